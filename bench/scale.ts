@@ -5,7 +5,7 @@ import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Status } from "../shared/crawl/model.ts";
+import type { Status } from "../shared/crawl/stored/model.ts";
 import { inScratch, type Measure, machine, measure, median, verdict } from "./support/measure.ts";
 import { debianSite, serveFolder } from "./support/sites.ts";
 

@@ -6,7 +6,7 @@ import { say } from "./terminal.ts";
 const SETTLE_MS = 5000;
 
 async function cancel(id: string | undefined, options: HomeOptions): Promise<void> {
-  const { cancelCrawl, findCrawl, statusOf } = await import("../shared/crawl/control.ts");
+  const { cancelCrawl, findCrawl, statusOf } = await import("../shared/crawl/control/commands.ts");
   await withHome(options, async (home) => {
     const crawl = await findCrawl(home, id);
     await cancelCrawl(home, crawl);

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { Home } from "../shared/crawl/ports.ts";
+import type { Home } from "../shared/crawl/stored/ports.ts";
 import { DEFAULT_DATA, type HomeOptions, openHome } from "../shared/homes/open.ts";
 import { quoted } from "./terminal.ts";
 

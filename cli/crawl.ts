@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { Results } from "../shared/crawl/results.ts";
+import type { Results } from "../shared/crawl/read/results.ts";
 import { UsageError } from "../shared/errors.ts";
 import { counted } from "../shared/words.ts";
 import { commandLine, EXIT, examples, homeOptions, interrupt, withHome } from "./context.ts";
@@ -37,9 +37,9 @@ async function crawl(args: string[], options: Options): Promise<void> {
   const target = { to, format, table, key, name, upcoming: spec, onNotice: say };
   const exportItems = to && (await (await import("../shared/export/export.ts")).prepareExport("items", target));
   const [{ startCrawl }, { followToEnd }, { openResults }] = await Promise.all([
-    import("../shared/crawl/start.ts"),
+    import("../shared/crawl/control/start.ts"),
     import("./following.ts"),
-    import("../shared/crawl/results.ts"),
+    import("../shared/crawl/read/results.ts"),
   ]);
 
   await withHome(options, async (home) => {

@@ -1,11 +1,11 @@
 // Follows a crawl to its end, for `crawl`, `resume` and `retry`.
-import { counterOf, toStatus } from "../shared/crawl/control.ts";
-import { readDefinition } from "../shared/crawl/definition.ts";
-import { follow } from "../shared/crawl/follow.ts";
-import type { Crawl, Status } from "../shared/crawl/model.ts";
-import { addTallies } from "../shared/crawl/pack.ts";
-import type { Home } from "../shared/crawl/ports.ts";
-import { openResults } from "../shared/crawl/results.ts";
+import { counterOf, toStatus } from "../shared/crawl/control/commands.ts";
+import { follow } from "../shared/crawl/read/follow.ts";
+import { openResults } from "../shared/crawl/read/results.ts";
+import { readDefinition } from "../shared/crawl/stored/definition.ts";
+import type { Crawl, Status } from "../shared/crawl/stored/model.ts";
+import { addTallies } from "../shared/crawl/stored/pack.ts";
+import type { Home } from "../shared/crawl/stored/ports.ts";
 import { StoreError } from "../shared/errors.ts";
 import type { Tallies } from "../shared/extract/types.ts";
 import type { HomeOptions } from "../shared/homes/open.ts";

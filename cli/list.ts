@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Status } from "../shared/crawl/model.ts";
+import type { Status } from "../shared/crawl/stored/model.ts";
 import type { HomeOptions } from "../shared/homes/open.ts";
 import { formatCount } from "../shared/words.ts";
 import { examples, homeOptions, withHome } from "./context.ts";
@@ -28,8 +28,8 @@ function table(statuses: Status[]): string[] {
 }
 
 async function list(options: HomeOptions & { json?: boolean }): Promise<void> {
-  const { eachCrawl, toStatus } = await import("../shared/crawl/control.ts");
-  const { readAhead } = await import("../shared/crawl/log.ts");
+  const { eachCrawl, toStatus } = await import("../shared/crawl/control/commands.ts");
+  const { readAhead } = await import("../shared/crawl/stored/log.ts");
   await withHome(options, async (home) => {
     const statuses: Status[] = [];
     const found = readAhead(eachCrawl(home), STATUSES_AHEAD, async (crawl) => ({

@@ -1,5 +1,5 @@
 // What a crawl prints while it runs: a line a page on stdout, and on a terminal a live line on stderr.
-import type { PageRecord, Status } from "../shared/crawl/model.ts";
+import type { PageRecord, Status } from "../shared/crawl/stored/model.ts";
 import { counted, formatCount } from "../shared/words.ts";
 import { printable, say } from "./terminal.ts";
 

@@ -1,16 +1,16 @@
 // What the commands that read a whole crawl share.
 import { setFlagsFromString } from "node:v8";
-import type { Status } from "../shared/crawl/model.ts";
-import type { Home } from "../shared/crawl/ports.ts";
-import type { Results } from "../shared/crawl/results.ts";
+import type { Results } from "../shared/crawl/read/results.ts";
+import type { Status } from "../shared/crawl/stored/model.ts";
+import type { Home } from "../shared/crawl/stored/ports.ts";
 import { say } from "./terminal.ts";
 
 /** Opens a crawl's results, and warns if they are not all that the spec asked for. */
 export async function readCrawl(home: Home, id?: string): Promise<{ results: Results; status: Status }> {
   // A walk makes garbage fast, and V8 would let the heap grow to four times what is live before it collects.
   setFlagsFromString("--heap-growing-percent=50");
-  const { findCrawl, statusOf } = await import("../shared/crawl/control.ts");
-  const { openResults } = await import("../shared/crawl/results.ts");
+  const { findCrawl, statusOf } = await import("../shared/crawl/control/commands.ts");
+  const { openResults } = await import("../shared/crawl/read/results.ts");
   const crawl = await findCrawl(home, id);
   const status = await statusOf(home, crawl);
   if (status.state !== "finished") {

@@ -4,8 +4,8 @@ import { commandLine, examples, homeOptions, withHome } from "./context.ts";
 import { statusLines } from "./summary.ts";
 
 async function status(id: string | undefined, options: HomeOptions & { json?: boolean }): Promise<void> {
-  const { findCrawl, statusOf } = await import("../shared/crawl/control.ts");
-  const { readDefinition } = await import("../shared/crawl/definition.ts");
+  const { findCrawl, statusOf } = await import("../shared/crawl/control/commands.ts");
+  const { readDefinition } = await import("../shared/crawl/stored/definition.ts");
   await withHome(options, async (home) => {
     const crawl = await findCrawl(home, id);
     const current = await statusOf(home, crawl);

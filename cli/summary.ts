@@ -1,4 +1,4 @@
-import type { Limit, PageRecord, Status } from "../shared/crawl/model.ts";
+import type { Limit, PageRecord, Status } from "../shared/crawl/stored/model.ts";
 import type { Spec } from "../shared/spec/types.ts";
 import { counted, formatCount } from "../shared/words.ts";
 import { formatBytes, formatSeconds } from "./terminal.ts";

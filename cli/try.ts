@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { TriedPage } from "../shared/crawl/trial.ts";
+import type { TriedPage } from "../shared/crawl/control/try.ts";
 import type { Tallies } from "../shared/extract/types.ts";
 import type { Request } from "../shared/spec/types.ts";
 import { counted } from "../shared/words.ts";
@@ -47,7 +47,7 @@ function pageLines(title: string, tried: TriedPage, show: number): string[] {
 async function run(args: string[], options: TryOptions): Promise<void> {
   const spec = await readSpec(args, options);
   const [{ trySpec }, { ruleTitle, unmatched }, { createFetcher }, { systemClock, systemRandom }] = await Promise.all([
-    import("../shared/crawl/trial.ts"),
+    import("../shared/crawl/control/try.ts"),
     import("../shared/spec/rules.ts"),
     import("../shared/web/fetcher.ts"),
     import("../shared/homes/system.ts"),

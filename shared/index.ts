@@ -1,5 +1,5 @@
 // The library. Whatever is exported here must keep working for ever.
-export type { Outcome, PageRecord, Status } from "./crawl/model.ts";
+export type { Outcome, PageRecord, Status } from "./crawl/stored/model.ts";
 export { ConflictError, NotFoundError, StoreError, UsageError } from "./errors.ts";
 export { openCrawl, startCrawl } from "./library/crawl.ts";
 export type { Crawl, CrawlOptions, Fetcher, FetcherReply, FetcherRequest, Item } from "./library/types.ts";

@@ -1,6 +1,6 @@
 import { render, type VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Status } from "../../shared/crawl/model.ts";
+import type { Status } from "../../shared/crawl/stored/model.ts";
 import { CrawlView, crawlLink } from "./crawl.tsx";
 import { moment, number } from "./format.ts";
 import { usePaged } from "./hooks.ts";

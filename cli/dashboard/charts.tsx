@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Histograms } from "../../shared/api/schemas.ts";
-import type { Status } from "../../shared/crawl/model.ts";
+import type { Status } from "../../shared/crawl/stored/model.ts";
 import { call, crawlPath, withQuery } from "./client.ts";
 import { duration, number } from "./format.ts";
 import { usePolling } from "./hooks.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { PageRecord, Status } from "../../shared/crawl/model.ts";
+import type { PageRecord, Status } from "../../shared/crawl/stored/model.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { Charts } from "./charts.tsx";
 import { call, crawlPath } from "./client.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { PageRecord } from "../../shared/crawl/model.ts";
+import type { PageRecord } from "../../shared/crawl/stored/model.ts";
 import { bodyPath, crawlPath } from "./client.ts";
 import { clip, size } from "./format.ts";
 import { usePaged } from "./hooks.ts";

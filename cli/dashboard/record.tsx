@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { PageRecord } from "../../shared/crawl/model.ts";
+import type { PageRecord } from "../../shared/crawl/stored/model.ts";
 import { bodyPath } from "./client.ts";
 import { Badge } from "./parts.tsx";
 

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Status } from "../../shared/crawl/model.ts";
+import type { Status } from "../../shared/crawl/stored/model.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { call } from "./client.ts";
 import { crawlLink } from "./crawl.tsx";

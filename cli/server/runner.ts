@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
-import { eachCrawl, resumeCrawl } from "../../shared/crawl/control.ts";
-import type { Crawl } from "../../shared/crawl/model.ts";
-import type { Home } from "../../shared/crawl/ports.ts";
+import { eachCrawl, resumeCrawl } from "../../shared/crawl/control/commands.ts";
+import type { Crawl } from "../../shared/crawl/stored/model.ts";
+import type { Home } from "../../shared/crawl/stored/ports.ts";
 import { messageOf, NotFoundError } from "../../shared/errors.ts";
 
 /** More crawls wait their turn, which bounds memory and sockets. */

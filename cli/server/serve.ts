@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { getRequestListener, RequestError } from "@hono/node-server";
 import { problem, problemOf } from "../../shared/api/problem.ts";
 import { createApi } from "../../shared/api/routes.ts";
-import type { Home } from "../../shared/crawl/ports.ts";
+import type { Home } from "../../shared/crawl/stored/ports.ts";
 import { messageOf, UsageError } from "../../shared/errors.ts";
 import { say } from "../terminal.ts";
 import { asset } from "./assets.ts";

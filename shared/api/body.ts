@@ -1,6 +1,6 @@
-import type { Crawl } from "../crawl/model.ts";
-import type { Ports } from "../crawl/ports.ts";
-import { openResults } from "../crawl/results.ts";
+import { openResults } from "../crawl/read/results.ts";
+import type { Crawl } from "../crawl/stored/model.ts";
+import type { Ports } from "../crawl/stored/ports.ts";
 import { NotFoundError } from "../errors.ts";
 import { contentTypeOf } from "../web/types.ts";
 

@@ -1,7 +1,7 @@
-import { statusOf } from "../crawl/control.ts";
-import type { Crawl, PageRecord } from "../crawl/model.ts";
-import type { Ports } from "../crawl/ports.ts";
-import { openResults } from "../crawl/results.ts";
+import { statusOf } from "../crawl/control/commands.ts";
+import { openResults } from "../crawl/read/results.ts";
+import type { Crawl, PageRecord } from "../crawl/stored/model.ts";
+import type { Ports } from "../crawl/stored/ports.ts";
 import { NotFoundError } from "../errors.ts";
 import { listReply, openCursor, pageOf, sealCursor, timeLimit } from "./paging.ts";
 import type { CrawlsQuery, Histograms, ItemsQuery, PagesQuery } from "./schemas.ts";

@@ -1,10 +1,10 @@
 // Every route, once: the router and the OpenAPI document both read this table.
 import type { Context } from "hono";
 import type * as z from "zod";
-import { cancelCrawl, findCrawl, statusOf } from "../crawl/control.ts";
-import type { Crawl } from "../crawl/model.ts";
-import type { Home } from "../crawl/ports.ts";
-import { startCrawl } from "../crawl/start.ts";
+import { cancelCrawl, findCrawl, statusOf } from "../crawl/control/commands.ts";
+import { startCrawl } from "../crawl/control/start.ts";
+import type { Crawl } from "../crawl/stored/model.ts";
+import type { Home } from "../crawl/stored/ports.ts";
 import { MAX_SPEC_BYTES, parseSpecText } from "../spec/parse.ts";
 import { bodyReply } from "./body.ts";
 import { countPages, listCrawls, listItems, listPages } from "./lists.ts";

@@ -1,5 +1,5 @@
-import { shortHash } from "../crawl/keys.ts";
-import type { Clock } from "../crawl/ports.ts";
+import { shortHash } from "../crawl/stored/keys.ts";
+import type { Clock } from "../crawl/stored/ports.ts";
 import { UsageError } from "../errors.ts";
 import { problem } from "./problem.ts";
 

@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import type { Home } from "../crawl/ports.ts";
+import type { Home } from "../crawl/stored/ports.ts";
 import { type ApiOptions, routesOf } from "./operations.ts";
 import { problem, problemOf } from "./problem.ts";
 

@@ -1,6 +1,6 @@
 // What the routes take and give. Queries are checked with these, and the OpenAPI document is made from them.
 import * as z from "zod";
-import type { PageRecord, Status } from "../crawl/model.ts";
+import type { PageRecord, Status } from "../crawl/stored/model.ts";
 
 const DEFAULT_LIMIT = 100;
 const MAX_LIMIT = 1000;

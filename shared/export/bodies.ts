@@ -1,5 +1,5 @@
-import type { PageRecord } from "../crawl/model.ts";
-import type { Results, StoredPage } from "../crawl/results.ts";
+import type { Results, StoredPage } from "../crawl/read/results.ts";
+import type { PageRecord } from "../crawl/stored/model.ts";
 import { StoreError } from "../errors.ts";
 import type { Document } from "../extract/types.ts";
 import { contentTypeOf, type Headers } from "../web/types.ts";

@@ -1,5 +1,5 @@
 // What the MongoDB and MySQL targets have in common.
-import { shortHash } from "../crawl/keys.ts";
+import { shortHash } from "../crawl/stored/keys.ts";
 import { messageOf, StoreError, UsageError } from "../errors.ts";
 import { counted } from "../words.ts";
 import { groupsOf, mapAhead } from "./streams.ts";

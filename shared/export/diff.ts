@@ -1,8 +1,8 @@
 // What changed from one crawl to another.
 import { isDeepStrictEqual } from "node:util";
-import { urlOfKey } from "../crawl/keys.ts";
-import type { PageRecord, Status } from "../crawl/model.ts";
-import type { Results, StoredPage } from "../crawl/results.ts";
+import type { Results, StoredPage } from "../crawl/read/results.ts";
+import { urlOfKey } from "../crawl/stored/keys.ts";
+import type { PageRecord, Status } from "../crawl/stored/model.ts";
 import { groupsOf, mapAhead } from "./streams.ts";
 
 const GROUP_PAGES = 200;

@@ -1,7 +1,7 @@
 // Checks an export's options, and joins what is exported to where it goes.
 import { stat } from "node:fs/promises";
 import type { Writable } from "node:stream";
-import type { Results, StoredPage } from "../crawl/results.ts";
+import type { Results, StoredPage } from "../crawl/read/results.ts";
 import { UsageError } from "../errors.ts";
 import type { ExtractRule, Spec } from "../spec/types.ts";
 import { counted } from "../words.ts";

@@ -1,6 +1,6 @@
 import { extension, lookup } from "mime-types";
-import { rowKey } from "../crawl/keys.ts";
-import type { Results, StoredPage } from "../crawl/results.ts";
+import type { Results, StoredPage } from "../crawl/read/results.ts";
+import { rowKey } from "../crawl/stored/keys.ts";
 import { requestRules } from "../spec/rules.ts";
 import type { Spec } from "../spec/types.ts";
 import { isHtml } from "../web/charset.ts";

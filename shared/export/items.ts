@@ -1,4 +1,4 @@
-import { itemKey, type Results, type StoredPage } from "../crawl/results.ts";
+import { itemKey, type Results, type StoredPage } from "../crawl/read/results.ts";
 import { UsageError } from "../errors.ts";
 import type { Tallies } from "../extract/types.ts";
 import { itemColumns, unmatched } from "../spec/rules.ts";

@@ -1,4 +1,4 @@
-import type { Results, StoredPage } from "../crawl/results.ts";
+import type { Results, StoredPage } from "../crawl/read/results.ts";
 import { type Trail, trailFinder } from "./redirects.ts";
 import { groupsOf } from "./streams.ts";
 import type { Table, TableRow } from "./table.ts";

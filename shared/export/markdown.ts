@@ -1,4 +1,4 @@
-import type { Results, StoredPage } from "../crawl/results.ts";
+import type { Results, StoredPage } from "../crawl/read/results.ts";
 import { messageOf } from "../errors.ts";
 import { toMarkdown } from "../extract/markdown.ts";
 import { isHtml } from "../web/charset.ts";

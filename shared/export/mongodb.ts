@@ -1,5 +1,5 @@
 import { BSON, Decimal128, Long, MongoClient } from "mongodb";
-import { shortHash } from "../crawl/keys.ts";
+import { shortHash } from "../crawl/stored/keys.ts";
 import { UsageError } from "../errors.ts";
 import { CONNECT_MS, type Connect, type KeyedRow } from "./database.ts";
 import { textOf, type Value } from "./table.ts";

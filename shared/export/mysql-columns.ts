@@ -1,6 +1,6 @@
 // Keeps a MySQL table's columns fit for the rows that come.
 import type { Pool, RowDataPacket } from "mysql2/promise";
-import { shortHash } from "../crawl/keys.ts";
+import { shortHash } from "../crawl/stored/keys.ts";
 import type { KeyedRow } from "./database.ts";
 import type { Value } from "./table.ts";
 

@@ -1,5 +1,5 @@
 // File names that Linux, macOS and Windows all accept.
-import { shortHash } from "../crawl/keys.ts";
+import { shortHash } from "../crawl/stored/keys.ts";
 
 /** In UTF-8. With a suffix, a name stays under the 255 that file systems allow. */
 export const MAX_NAME_BYTES = 200;

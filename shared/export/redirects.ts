@@ -1,7 +1,8 @@
 // Where a URL leads in the end, and whether that is broken.
-import type { PageRecord } from "../crawl/model.ts";
-import { MAX_REDIRECTS } from "../crawl/result.ts";
-import type { Results } from "../crawl/results.ts";
+
+import { MAX_REDIRECTS } from "../crawl/fetch/record.ts";
+import type { Results } from "../crawl/read/results.ts";
+import type { PageRecord } from "../crawl/stored/model.ts";
 
 /** Roughly the memory of each of the cache's two generations. */
 const CACHE_BYTES = 24 * 2 ** 20;

@@ -1,4 +1,4 @@
-import type { Home } from "../crawl/ports.ts";
+import type { Home } from "../crawl/stored/ports.ts";
 import { UsageError } from "../errors.ts";
 
 export interface HomeOptions {

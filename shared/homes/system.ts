@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import type { Clock } from "../crawl/ports.ts";
+import type { Clock } from "../crawl/stored/ports.ts";
 
 export const systemClock: Clock = {
   now: Date.now,

@@ -1,10 +1,10 @@
 import path from "node:path";
-import { cancelCrawl, findCrawl, statusOf } from "../crawl/control.ts";
-import { follow } from "../crawl/follow.ts";
-import type { PageRecord, Status, Crawl as StoredCrawl } from "../crawl/model.ts";
-import type { DriveOptions } from "../crawl/ports.ts";
-import { openResults } from "../crawl/results.ts";
-import { startCrawl as start } from "../crawl/start.ts";
+import { cancelCrawl, findCrawl, statusOf } from "../crawl/control/commands.ts";
+import { startCrawl as start } from "../crawl/control/start.ts";
+import { follow } from "../crawl/read/follow.ts";
+import { openResults } from "../crawl/read/results.ts";
+import type { PageRecord, Status, Crawl as StoredCrawl } from "../crawl/stored/model.ts";
+import type { DriveOptions } from "../crawl/stored/ports.ts";
 import { UsageError } from "../errors.ts";
 import { parseJson } from "../extract/json.ts";
 import { DEFAULT_DATA, openHome } from "../homes/open.ts";

@@ -1,4 +1,4 @@
-import type { Home } from "../crawl/ports.ts";
+import type { Home } from "../crawl/stored/ports.ts";
 
 /** Opening a stack costs a call to CloudFormation, which a run of calls should pay once. */
 const AWS_LINGER_MS = 10_000;

@@ -1,4 +1,4 @@
-import type { PageRecord, Status } from "../crawl/model.ts";
+import type { PageRecord, Status } from "../crawl/stored/model.ts";
 
 export interface FetcherRequest {
   url: string;

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { existsSync, openSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { startCrawl } from "../../shared/crawl/start.ts";
+import { startCrawl } from "../../shared/crawl/control/start.ts";
 import { openLocalHome } from "../../shared/homes/local/home.ts";
 import { parseSpec } from "../../shared/spec/parse.ts";
 import { BIN, parseLines, scratchCli } from "../support/cli.ts";

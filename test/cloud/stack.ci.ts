@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { test } from "node:test";
 import { DynamoDB } from "@aws-sdk/client-dynamodb";
-import { deleteCrawl } from "../../shared/crawl/control.ts";
+import { deleteCrawl } from "../../shared/crawl/control/commands.ts";
 import { crawlOnCloud, readCrawl, sendStart } from "../support/cloud/client.ts";
 import { startCloud } from "../support/cloud/cloud.ts";
 import { ROOT } from "../support/cloud/synth.ts";

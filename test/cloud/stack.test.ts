@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { createHmac } from "node:crypto";
 import { after, test } from "node:test";
-import { blobKeys } from "../../shared/crawl/keys.ts";
-import { STALL_MS } from "../../shared/crawl/watch.ts";
+import { STALL_MS } from "../../shared/crawl/control/watch.ts";
+import { blobKeys } from "../../shared/crawl/stored/keys.ts";
 import { crawlOnCloud, finishEvent, readCrawl, sendStart } from "../support/cloud/client.ts";
 import { startCloud } from "../support/cloud/cloud.ts";
 import { html, serveSite, waitFor } from "../support/site.ts";

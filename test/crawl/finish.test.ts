@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { cancelCrawl, statusOf } from "../../shared/crawl/control.ts";
-import { blobKeys } from "../../shared/crawl/keys.ts";
-import { startCrawl } from "../../shared/crawl/start.ts";
+import { cancelCrawl, statusOf } from "../../shared/crawl/control/commands.ts";
+import { startCrawl } from "../../shared/crawl/control/start.ts";
+import { blobKeys } from "../../shared/crawl/stored/keys.ts";
 import { parseSpec } from "../../shared/spec/parse.ts";
 import { readBack, scratchHome } from "../support/local.ts";
 import { html, serveSite, waitFor } from "../support/site.ts";

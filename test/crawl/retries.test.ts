@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { backoffMs, MAX_RETRY_AFTER_MS, retryAfterMs } from "../../shared/crawl/retries.ts";
+import { backoffMs, MAX_RETRY_AFTER_MS, retryAfterMs } from "../../shared/crawl/rules/retries.ts";
 
 const NOW = Date.UTC(2030, 0, 1, 12);
 

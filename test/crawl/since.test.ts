@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { deleteCrawl } from "../../shared/crawl/control.ts";
+import { deleteCrawl } from "../../shared/crawl/control/commands.ts";
 import { crawlSite } from "../support/local.ts";
 import { html, serveSite } from "../support/site.ts";
 

@@ -4,7 +4,7 @@ import path from "node:path";
 import { PassThrough } from "node:stream";
 import { text as textOf } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
-import { blobKeys } from "../../shared/crawl/keys.ts";
+import { blobKeys } from "../../shared/crawl/stored/keys.ts";
 import { prepareExport } from "../../shared/export/export.ts";
 import { parseLines } from "../support/cli.ts";
 

@@ -1,8 +1,8 @@
 // The crawls that each sample of a stored format holds, and the web that they came from.
-import { finish } from "../../shared/crawl/finish.ts";
-import { step } from "../../shared/crawl/step.ts";
-import { sweepAll } from "../../shared/crawl/sweep.ts";
-import { createWorker } from "../../shared/crawl/worker.ts";
+import { finish } from "../../shared/crawl/control/finish.ts";
+import { sweepAll } from "../../shared/crawl/control/sweep.ts";
+import { createWorker } from "../../shared/crawl/run.ts";
+import { step } from "../../shared/crawl/step/step.ts";
 import { LOCAL_BUDGET } from "../../shared/homes/local/runner.ts";
 import { adaptFetcher } from "../../shared/library/fetcher.ts";
 

@@ -1,6 +1,6 @@
 // The report as one HTML page without scripts. `html` escapes every value that is not itself made by `html`.
 import { html, raw } from "hono/html";
-import type { PageRecord, Status } from "../../crawl/model.ts";
+import type { PageRecord, Status } from "../../crawl/stored/model.ts";
 import { counted } from "../../words.ts";
 import type { Hop, Trail } from "../redirects.ts";
 import { STYLE } from "./style.ts";

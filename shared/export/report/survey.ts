@@ -1,7 +1,8 @@
 // Gathers what a report shows.
-import type { PageRecord } from "../../crawl/model.ts";
-import { MAX_REDIRECTS } from "../../crawl/result.ts";
-import type { Results } from "../../crawl/results.ts";
+
+import { MAX_REDIRECTS } from "../../crawl/fetch/record.ts";
+import type { Results } from "../../crawl/read/results.ts";
+import type { PageRecord } from "../../crawl/stored/model.ts";
 import { type BrokenLink, findBroken } from "../links.ts";
 import { type Trail, trailFinder } from "../redirects.ts";
 

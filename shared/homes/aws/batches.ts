@@ -1,6 +1,6 @@
 // Batch items, and the settle that ties a batch to the counter and the log.
-import type { BatchItem, PackRef } from "../../crawl/model.ts";
-import type { Settlement, Store } from "../../crawl/ports.ts";
+import type { BatchItem, PackRef } from "../../crawl/stored/model.ts";
+import type { Settlement, Store } from "../../crawl/stored/ports.ts";
 import { costValue } from "./counter.ts";
 import { type Item, writeUnits } from "./item.ts";
 import { keys, sortableTime } from "./layout.ts";

@@ -5,7 +5,7 @@ import {
   PutObjectCommand,
   type S3Client,
 } from "@aws-sdk/client-s3";
-import type { Blobs } from "../../crawl/ports.ts";
+import type { Blobs } from "../../crawl/stored/ports.ts";
 import { StoreError } from "../../errors.ts";
 import { backOff, nameOf, orStoreError, storeError } from "./client.ts";
 import type { Meter } from "./meter.ts";

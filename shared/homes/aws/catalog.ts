@@ -1,5 +1,5 @@
-import type { Crawl } from "../../crawl/model.ts";
-import type { Catalog } from "../../crawl/ports.ts";
+import type { Crawl } from "../../crawl/stored/model.ts";
+import type { Catalog } from "../../crawl/stored/ports.ts";
 import { StoreError } from "../../errors.ts";
 import { MAX_TRIES } from "./client.ts";
 import type { Item } from "./item.ts";

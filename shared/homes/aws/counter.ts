@@ -1,6 +1,6 @@
 // The counter item. Every write has a condition, since an update would create a deleted counter again.
-import type { Counter, Limit } from "../../crawl/model.ts";
-import type { Store } from "../../crawl/ports.ts";
+import type { Counter, Limit } from "../../crawl/stored/model.ts";
+import type { Store } from "../../crawl/stored/ports.ts";
 import type { Item } from "./item.ts";
 import { keys } from "./layout.ts";
 import { EXISTS, type Table } from "./table.ts";

@@ -1,4 +1,4 @@
-import type { Home } from "../../crawl/ports.ts";
+import type { Home } from "../../crawl/stored/ports.ts";
 import type { Deployment } from "./deployment.ts";
 import { awaitLeases } from "./lease.ts";
 import { type AwsPorts, createAwsPorts, type PortsOptions } from "./ports.ts";

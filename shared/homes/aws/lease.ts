@@ -1,6 +1,6 @@
 // A lease says that steps of a run may be writing. It guards nothing: it only tells a delete how long to wait.
 import { randomUUID } from "node:crypto";
-import type { Clock } from "../../crawl/ports.ts";
+import type { Clock } from "../../crawl/stored/ports.ts";
 import { keys, LEASE } from "./layout.ts";
 import type { Table } from "./table.ts";
 

@@ -5,9 +5,9 @@ import {
   SendMessageCommand,
   type SQSClient,
 } from "@aws-sdk/client-sqs";
-import { shortHash } from "../../crawl/keys.ts";
-import type { Message } from "../../crawl/model.ts";
-import type { Queue } from "../../crawl/ports.ts";
+import { shortHash } from "../../crawl/stored/keys.ts";
+import type { Message } from "../../crawl/stored/model.ts";
+import type { Queue } from "../../crawl/stored/ports.ts";
 import { StoreError } from "../../errors.ts";
 import { backOff, MAX_TRIES, orStoreError } from "./client.ts";
 import { type Meter, sqsRequests } from "./meter.ts";

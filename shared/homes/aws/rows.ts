@@ -1,7 +1,7 @@
 // URL rows. A page record's fields are attributes of their own, so that the table reads well in the console.
-import { hostOf } from "../../crawl/keys.ts";
-import type { Reach, Recorded, Row } from "../../crawl/model.ts";
-import type { Store } from "../../crawl/ports.ts";
+import { hostOf } from "../../crawl/stored/keys.ts";
+import type { Reach, Recorded, Row } from "../../crawl/stored/model.ts";
+import type { Store } from "../../crawl/stored/ports.ts";
 import type { Item } from "./item.ts";
 import { keys } from "./layout.ts";
 import { mapBounded } from "./parallel.ts";

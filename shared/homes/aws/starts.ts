@@ -1,7 +1,7 @@
 // The start queue: each message is a spec as JSON, or a bare URL.
 import type { SQSBatchResponse, SQSRecord } from "aws-lambda";
-import type { Home } from "../../crawl/ports.ts";
-import { startCrawl } from "../../crawl/start.ts";
+import { startCrawl } from "../../crawl/control/start.ts";
+import type { Home } from "../../crawl/stored/ports.ts";
 import { messageOf, UsageError } from "../../errors.ts";
 import { parseSpecText } from "../../spec/parse.ts";
 import type { Observer } from "./observer.ts";

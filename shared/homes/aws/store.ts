@@ -1,5 +1,5 @@
-import type { LogItem } from "../../crawl/model.ts";
-import type { Store } from "../../crawl/ports.ts";
+import type { LogItem } from "../../crawl/stored/model.ts";
+import type { Store } from "../../crawl/stored/ports.ts";
 import { createBatches } from "./batches.ts";
 import { createCounter } from "./counter.ts";
 import type { Item, Key } from "./item.ts";

@@ -1,7 +1,7 @@
 // A death counts against every batch that its invocation was fetching, and those messages all come back together.
 // Left together, they would die together until a healthy page was blamed for its neighbour.
 import type { SQSRecord } from "aws-lambda";
-import type { Message } from "../../crawl/model.ts";
+import type { Message } from "../../crawl/stored/model.ts";
 import { groupBy } from "./parallel.ts";
 import type { AwsPorts } from "./ports.ts";
 import { groupOf } from "./queue.ts";

@@ -1,9 +1,9 @@
 // The state machine's Lambda tasks. Each returns the machine's whole next state; infra/machine.ts has the graph.
-import { announce } from "../../crawl/announce.ts";
-import { finish } from "../../crawl/finish.ts";
-import type { Status } from "../../crawl/model.ts";
-import { review, type Watch } from "../../crawl/watch.ts";
-import type { WorkerOptions } from "../../crawl/worker.ts";
+import { announce } from "../../crawl/control/announce.ts";
+import { finish } from "../../crawl/control/finish.ts";
+import { review, type Watch } from "../../crawl/control/watch.ts";
+import type { WorkerOptions } from "../../crawl/run.ts";
+import type { Status } from "../../crawl/stored/model.ts";
 import { addCost, crawlIdOf } from "./counter.ts";
 import { type Execution, ensureExecution } from "./execution.ts";
 import { awaitLeases } from "./lease.ts";

@@ -1,9 +1,9 @@
 // One invocation of the fetch function: its message groups side by side, and each group's steps in order.
 import type { SQSBatchResponse, SQSRecord } from "aws-lambda";
 import { Cache, cached } from "../../crawl/cache.ts";
-import { FORMAT, type Message } from "../../crawl/model.ts";
-import { step } from "../../crawl/step.ts";
-import { type Budget, createWorker, type WorkerOptions } from "../../crawl/worker.ts";
+import { type Budget, createWorker, type WorkerOptions } from "../../crawl/run.ts";
+import { step } from "../../crawl/step/step.ts";
+import { FORMAT, type Message } from "../../crawl/stored/model.ts";
 import { messageOf } from "../../errors.ts";
 import { crawlIdOf } from "./counter.ts";
 import { withLease } from "./lease.ts";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, open, readdir, readFile, rename, rm, rmdir, stat } from "node:fs/promises";
 import path from "node:path";
-import type { Blobs } from "../../crawl/ports.ts";
+import type { Blobs } from "../../crawl/stored/ports.ts";
 import { makeDataFolder } from "./database.ts";
 import { storeFault } from "./faults.ts";
 

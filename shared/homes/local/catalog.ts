@@ -1,5 +1,5 @@
-import type { Crawl } from "../../crawl/model.ts";
-import type { Catalog } from "../../crawl/ports.ts";
+import type { Crawl } from "../../crawl/stored/model.ts";
+import type { Catalog } from "../../crawl/stored/ports.ts";
 import type { Database } from "./database.ts";
 
 /** Looking into a folder that has no crawl yet creates nothing. */

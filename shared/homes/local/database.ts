@@ -1,8 +1,8 @@
 import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import Sqlite from "libsql";
-import { FORMAT } from "../../crawl/model.ts";
-import { checkFormat } from "../../crawl/pack.ts";
+import { FORMAT } from "../../crawl/stored/model.ts";
+import { checkFormat } from "../../crawl/stored/pack.ts";
 import { storeFault } from "./faults.ts";
 
 const SCHEMA = `

@@ -1,10 +1,10 @@
 // Plays the part of the state machine: sees a crawl through to its end and its notice.
-import { announce, WebhookError } from "../../crawl/announce.ts";
-import { finish } from "../../crawl/finish.ts";
-import type { Crawl, Status } from "../../crawl/model.ts";
-import type { DriveOptions, Ports } from "../../crawl/ports.ts";
-import { backoffMs } from "../../crawl/retries.ts";
-import { createWorker, type WorkerOptions } from "../../crawl/worker.ts";
+import { announce, WebhookError } from "../../crawl/control/announce.ts";
+import { finish } from "../../crawl/control/finish.ts";
+import { backoffMs } from "../../crawl/rules/retries.ts";
+import { createWorker, type WorkerOptions } from "../../crawl/run.ts";
+import type { Crawl, Status } from "../../crawl/stored/model.ts";
+import type { DriveOptions, Ports } from "../../crawl/stored/ports.ts";
 import { StoreError } from "../../errors.ts";
 import { createFetcher } from "../../web/fetcher.ts";
 import { removeStaleParts } from "./blobs.ts";

@@ -1,6 +1,6 @@
 import path from "node:path";
-import { blobKeys } from "../../crawl/keys.ts";
-import type { Home } from "../../crawl/ports.ts";
+import { blobKeys } from "../../crawl/stored/keys.ts";
+import type { Home } from "../../crawl/stored/ports.ts";
 import { StoreError } from "../../errors.ts";
 import { systemClock, systemRandom } from "../system.ts";
 import { localBlobs } from "./blobs.ts";

@@ -1,5 +1,5 @@
-import type { Message } from "../../crawl/model.ts";
-import type { Queue } from "../../crawl/ports.ts";
+import type { Message } from "../../crawl/stored/model.ts";
+import type { Queue } from "../../crawl/stored/ports.ts";
 import type { Database } from "./database.ts";
 
 const ORDER = "first DESC, seq";

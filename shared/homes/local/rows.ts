@@ -1,5 +1,5 @@
-import type { Claim, Reach, Row } from "../../crawl/model.ts";
-import type { Store } from "../../crawl/ports.ts";
+import type { Claim, Reach, Row } from "../../crawl/stored/model.ts";
+import type { Store } from "../../crawl/stored/ports.ts";
 import type { Database } from "./database.ts";
 
 const CLAIMANTS = `',"claimedBy":' || json_quote(claimed_by)

@@ -1,10 +1,10 @@
 // Plays the part of SQS and Lambda for one run: hands each host's messages to the step, in order.
 import { setMaxListeners } from "node:events";
-import { DEATHS_TO_SPLIT } from "../../crawl/attempt.ts";
-import type { Message } from "../../crawl/model.ts";
-import { step } from "../../crawl/step.ts";
-import { sweepAll } from "../../crawl/sweep.ts";
-import type { Budget, Worker } from "../../crawl/worker.ts";
+import { sweepAll } from "../../crawl/control/sweep.ts";
+import type { Budget, Worker } from "../../crawl/run.ts";
+import { DEATHS_TO_SPLIT } from "../../crawl/step/attempt.ts";
+import { step } from "../../crawl/step/step.ts";
+import type { Message } from "../../crawl/stored/model.ts";
 import type { LocalQueue } from "./queue.ts";
 
 /** A step commits within a second of its first answer, so that a kill costs little. */

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { BatchItem, Counter, LogItem, Totals } from "../../crawl/model.ts";
-import type { Store } from "../../crawl/ports.ts";
+import type { BatchItem, Counter, LogItem, Totals } from "../../crawl/stored/model.ts";
+import type { Store } from "../../crawl/stored/ports.ts";
 import type { Database } from "./database.ts";
 import { localRows } from "./rows.ts";
 

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
-import { blobKeys, shortHash } from "../../../shared/crawl/keys.ts";
+import { blobKeys, shortHash } from "../../../shared/crawl/stored/keys.ts";
 import { itemBytes, toWire } from "../../../shared/homes/aws/item.ts";
 import { keys } from "../../../shared/homes/aws/layout.ts";
 import { Meter } from "../../../shared/homes/aws/meter.ts";

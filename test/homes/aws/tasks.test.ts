@@ -1,8 +1,8 @@
 // The state machine's tasks and executions. The machine here only waits: test/cloud runs the real one.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { cancelCrawl, deleteCrawl } from "../../../shared/crawl/control.ts";
-import { startCrawl } from "../../../shared/crawl/start.ts";
+import { cancelCrawl, deleteCrawl } from "../../../shared/crawl/control/commands.ts";
+import { startCrawl } from "../../../shared/crawl/control/start.ts";
 import { ensureExecution } from "../../../shared/homes/aws/execution.ts";
 import { MAX_EVENTS, runTask } from "../../../shared/homes/aws/tasks.ts";
 import { parseSpec } from "../../../shared/spec/parse.ts";

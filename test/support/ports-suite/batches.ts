@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { LogItem } from "../../../shared/crawl/model.ts";
+import type { LogItem } from "../../../shared/crawl/stored/model.ts";
 import {
   begun,
   counterOf,

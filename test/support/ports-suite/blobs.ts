@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { blobKeys } from "../../../shared/crawl/keys.ts";
-import type { Blobs } from "../../../shared/crawl/ports.ts";
+import { blobKeys } from "../../../shared/crawl/stored/keys.ts";
+import type { Blobs } from "../../../shared/crawl/stored/ports.ts";
 import { type Open, times, unique } from "./fixtures.ts";
 
 const TYPE = "application/octet-stream";

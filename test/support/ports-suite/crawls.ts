@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Crawl, Limit } from "../../../shared/crawl/model.ts";
+import type { Crawl, Limit } from "../../../shared/crawl/stored/model.ts";
 import {
   begun,
   counterOf,

@@ -8,8 +8,8 @@ import {
   type Reach,
   type Recorded,
   type Totals,
-} from "../../../shared/crawl/model.ts";
-import type { Ports, Settlement, Store } from "../../../shared/crawl/ports.ts";
+} from "../../../shared/crawl/stored/model.ts";
+import type { Ports, Settlement, Store } from "../../../shared/crawl/stored/ports.ts";
 
 export type Storage = Pick<Ports, "catalog" | "store" | "blobs">;
 export type Open = (t: TestContext) => Promise<Storage>;

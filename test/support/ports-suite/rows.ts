@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { rowKey } from "../../../shared/crawl/keys.ts";
-import type { Recorded } from "../../../shared/crawl/model.ts";
+import { rowKey } from "../../../shared/crawl/stored/keys.ts";
+import type { Recorded } from "../../../shared/crawl/stored/model.ts";
 import { begun, ODD_TEXT, type Open, reach, recorded, same, times } from "./fixtures.ts";
 
 const key = "http://a.test/page";

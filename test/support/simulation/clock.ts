@@ -1,5 +1,5 @@
 import { setImmediate as quiet } from "node:timers/promises";
-import type { Clock } from "../../../shared/crawl/ports.ts";
+import type { Clock } from "../../../shared/crawl/stored/ports.ts";
 
 export const EPOCH = 1_800_000_000_000;
 

@@ -1,8 +1,9 @@
 // Separate workers behind a FIFO queue, and a watcher that does what the state machine does.
-import type { Crawl, Message } from "../../../shared/crawl/model.ts";
-import type { Queue } from "../../../shared/crawl/ports.ts";
-import type { StepResult } from "../../../shared/crawl/step.ts";
-import type { Worker } from "../../../shared/crawl/worker.ts";
+
+import type { Worker } from "../../../shared/crawl/run.ts";
+import type { StepResult } from "../../../shared/crawl/step/step.ts";
+import type { Crawl, Message } from "../../../shared/crawl/stored/model.ts";
+import type { Queue } from "../../../shared/crawl/stored/ports.ts";
 import { copy } from "./memory.ts";
 import { Process } from "./process.ts";
 import type { Runner, World } from "./world.ts";

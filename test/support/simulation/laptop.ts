@@ -1,7 +1,7 @@
 // The local home's own runner and queue, in a process that is killed, stopped with Ctrl-C and started again.
 import assert from "node:assert/strict";
-import type { Crawl } from "../../../shared/crawl/model.ts";
-import type { Queue } from "../../../shared/crawl/ports.ts";
+import type { Crawl } from "../../../shared/crawl/stored/model.ts";
+import type { Queue } from "../../../shared/crawl/stored/ports.ts";
 import { copy } from "./memory.ts";
 import type { Process } from "./process.ts";
 import type { Runner, World } from "./world.ts";

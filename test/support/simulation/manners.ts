@@ -1,6 +1,6 @@
 // What the sites' own logs must show.
 import assert from "node:assert/strict";
-import type { Row } from "../../../shared/crawl/model.ts";
+import type { Row } from "../../../shared/crawl/stored/model.ts";
 import { EPOCH } from "./clock.ts";
 import type { RunData } from "./memory.ts";
 import { LATE_MS } from "./process.ts";

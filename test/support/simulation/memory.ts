@@ -1,7 +1,7 @@
 // The storage ports in memory. Every call takes effect before it returns, so each is atomic.
-import { urlOfKey } from "../../../shared/crawl/keys.ts";
-import type { BatchItem, Counter, Crawl, LogItem, Row, Totals } from "../../../shared/crawl/model.ts";
-import type { Blobs, Catalog, Store } from "../../../shared/crawl/ports.ts";
+import { urlOfKey } from "../../../shared/crawl/stored/keys.ts";
+import type { BatchItem, Counter, Crawl, LogItem, Row, Totals } from "../../../shared/crawl/stored/model.ts";
+import type { Blobs, Catalog, Store } from "../../../shared/crawl/stored/ports.ts";
 
 /** Values are copied in and out, as over a wire, so that no caller can change what is stored. */
 export function copy<T>(value: T): T {

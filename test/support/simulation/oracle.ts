@@ -1,8 +1,8 @@
 // Watches the stored state after every event, and judges the run.
 import assert from "node:assert/strict";
-import { blobKeys } from "../../../shared/crawl/keys.ts";
-import type { Counter, Crawl, Recorded, Row } from "../../../shared/crawl/model.ts";
-import type { Ports } from "../../../shared/crawl/ports.ts";
+import { blobKeys } from "../../../shared/crawl/stored/keys.ts";
+import type { Counter, Crawl, Recorded, Row } from "../../../shared/crawl/stored/model.ts";
+import type { Ports } from "../../../shared/crawl/stored/ports.ts";
 import { checkManners } from "./manners.ts";
 import type { RunData } from "./memory.ts";
 import { checkSearch, nameOfRow } from "./search.ts";

@@ -1,5 +1,5 @@
 // One process's view of the world: ports whose calls take time and go wrong. Nothing answers a dead process.
-import type { Blobs, Catalog, Ports, Queue, Store } from "../../../shared/crawl/ports.ts";
+import type { Blobs, Catalog, Ports, Queue, Store } from "../../../shared/crawl/stored/ports.ts";
 import type { Fetcher } from "../../../shared/web/types.ts";
 import type { World } from "./world.ts";
 

@@ -1,5 +1,5 @@
 // What one seed stands for: a web, a spec, a home, what the user does, and which faults strike.
-import type { Budget } from "../../../shared/crawl/worker.ts";
+import type { Budget } from "../../../shared/crawl/run.ts";
 import type { Spec } from "../../../shared/spec/types.ts";
 import { drawApi } from "./api.ts";
 import type { Dice } from "./dice.ts";

@@ -1,6 +1,6 @@
 // The plain breadth-first search that a crawl's rows must agree with. It shares no code with the engine.
 import assert from "node:assert/strict";
-import type { Recorded, Role, Row } from "../../../shared/crawl/model.ts";
+import type { Recorded, Role, Row } from "../../../shared/crawl/stored/model.ts";
 import type { RunData } from "./memory.ts";
 import { hostIn, nameOf } from "./web.ts";
 import type { World } from "./world.ts";

@@ -1,6 +1,6 @@
 // Ways to get the engine wrong, each of which the simulation must catch: a broken port, or a patched copy.
-import type { Row } from "../../../shared/crawl/model.ts";
-import type { Store } from "../../../shared/crawl/ports.ts";
+import type { Row } from "../../../shared/crawl/stored/model.ts";
+import type { Store } from "../../../shared/crawl/stored/ports.ts";
 import type { Patch } from "./engine.ts";
 import type { RunData } from "./memory.ts";
 import type { Scenario } from "./scenario.ts";
@@ -87,8 +87,8 @@ export const SHORTCUTS: Shortcut[] = [
   {
     name: "no pack is pinned",
     patches: [
-      ["crawl/step.ts", "const committed = item?.pack", "const committed = false"],
-      ["crawl/step.ts", "if (item.pack) return", "if (false) return"],
+      ["crawl/step/step.ts", "const committed = item?.pack", "const committed = false"],
+      ["crawl/step/step.ts", "if (item.pack) return", "if (false) return"],
     ],
     breaks: (_, data) => ({
       async pinPack(batch, pack) {
@@ -131,7 +131,7 @@ export const SHORTCUTS: Shortcut[] = [
   },
   {
     name: "a replay does not send again",
-    patches: [["crawl/step.ts", "if (plan.length) await", "if (plan.length && !item?.plan) await"]],
+    patches: [["crawl/step/step.ts", "if (plan.length) await", "if (plan.length && !item?.plan) await"]],
     shows: diesAt("send"),
     symptom: /no step sent|batches pending/,
   },
@@ -186,14 +186,14 @@ export const SHORTCUTS: Shortcut[] = [
   },
   {
     name: "a row is reopened before its batch has settled",
-    patches: [["crawl/attempt.ts", "of expansion.unsettled)", "of [])"]],
+    patches: [["crawl/step/attempt.ts", "of expansion.unsettled)", "of [])"]],
     shows: ({ home }) => home === "cloud",
     stage: staged("host", { "a/": { links: ["c/x"] }, "b/": { ms: 1500, images: ["c/x"] }, "c/x": { to: "c/y" } }),
     symptom: /is missing/,
   },
   {
     name: "an image that turns out to be a page is not looked at for the depth limit",
-    patches: [["crawl/publish.ts", "at.depth <= 1", "at.depth === 1"]],
+    patches: [["crawl/step/publish.ts", "at.depth <= 1", "at.depth === 1"]],
     shows: () => true,
     stage: staged(
       "any",
@@ -204,7 +204,7 @@ export const SHORTCUTS: Shortcut[] = [
   },
   {
     name: "a host's next request is not reserved ahead of a death",
-    patches: [["crawl/host.ts", "beforeStart: () => this.#reserve()", "beforeStart: () => undefined"]],
+    patches: [["crawl/fetch/host.ts", "beforeStart: () => this.#reserve()", "beforeStart: () => undefined"]],
     shows: ({ spec, rates }) => spec.delay === 3 && rates.death > 0.03,
     symptom: /sooner than the delay/,
   },

@@ -1,7 +1,7 @@
 // What a user does with the crawl. Each command may die at any call, and is then typed again.
 import assert from "node:assert/strict";
-import type { Crawl } from "../../../shared/crawl/model.ts";
-import type { Home } from "../../../shared/crawl/ports.ts";
+import type { Crawl } from "../../../shared/crawl/stored/model.ts";
+import type { Home } from "../../../shared/crawl/stored/ports.ts";
 import { LATE_MS, type Process } from "./process.ts";
 import type { Runner, World } from "./world.ts";
 

@@ -1,7 +1,8 @@
 // All that the parts of one simulated run share.
-import type { Crawl } from "../../../shared/crawl/model.ts";
-import type { Queue } from "../../../shared/crawl/ports.ts";
-import type { Worker } from "../../../shared/crawl/worker.ts";
+
+import type { Worker } from "../../../shared/crawl/run.ts";
+import type { Crawl } from "../../../shared/crawl/stored/model.ts";
+import type { Queue } from "../../../shared/crawl/stored/ports.ts";
 import { EPOCH, VirtualClock } from "./clock.ts";
 import { Dice } from "./dice.ts";
 import type { Engine } from "./engine.ts";

@@ -1,0 +1,50 @@
+import { createHmac } from "node:crypto";
+import { USER_AGENT } from "../rules/request.ts";
+import { isFailure, isTransient } from "../rules/retries.ts";
+import type { WorkerOptions } from "../run.ts";
+import { getJson, readDefinition } from "../stored/definition.ts";
+import { blobKeys } from "../stored/keys.ts";
+import type { Status } from "../stored/model.ts";
+
+const TIMEOUT_MS = 10_000;
+
+export class WebhookError extends Error {
+  override name = "WebhookError";
+}
+
+/**
+ * Posts the final status to the spec's webhook, if it has one. Rejects if another try may help,
+ * and returns the reason if none will. The address may hold a token, so no message has more than its host.
+ */
+export async function announce(
+  { ports, fetcher, privateAddresses }: Pick<WorkerOptions, "ports" | "fetcher" | "privateAddresses">,
+  run: string,
+  status: Status,
+): Promise<string | undefined> {
+  const { webhook } = (await readDefinition(ports.blobs, run)).spec;
+  if (!webhook) return undefined;
+  const { secret } = await getJson<{ secret?: string }>(ports.blobs, blobKeys.webhookSecret(run));
+  const body = JSON.stringify(status);
+  // The time is signed too, so that a receiver can refuse a replay.
+  const time = Math.floor(ports.clock.now() / 1000);
+  const signature = secret && createHmac("sha256", secret).update(`${time}.${body}`).digest("hex");
+  const reply = await fetcher({
+    url: webhook,
+    method: "POST",
+    headers: {
+      "user-agent": USER_AGENT,
+      "content-type": "application/json",
+      ...(signature && { "orbweaver-signature": `t=${time},sha256=${signature}` }),
+    },
+    body,
+    timeoutMs: TIMEOUT_MS,
+    maxBodyBytes: 0,
+    read: "none",
+    mayBePrivate: () => privateAddresses !== "none",
+  });
+  if (!isFailure(reply) && reply.status < 300) return undefined;
+  const cause = isFailure(reply) ? `${reply.reason}, ${reply.detail}` : `status ${reply.status}`;
+  const problem = `the webhook on ${new URL(webhook).host} was not delivered (${cause})`;
+  if (isTransient(reply)) throw new WebhookError(problem);
+  return problem;
+}

@@ -1,0 +1,81 @@
+// The end of a pass: what limited it, and what its lost attempts left behind.
+import type { Spec } from "../../spec/types.ts";
+import { linksBeyond } from "../rules/offers.ts";
+import { createScope } from "../rules/scope.ts";
+import { readDefinition } from "../stored/definition.ts";
+import { batchOfPack, blobKeys } from "../stored/keys.ts";
+import { eachLogItem, readAhead } from "../stored/log.ts";
+import type { LogItem, Status } from "../stored/model.ts";
+import { readSection } from "../stored/pack.ts";
+import type { Ports } from "../stored/ports.ts";
+import { removeAll, toStatus } from "./commands.ts";
+
+/** However large a crawl is, it must finish. Past this, lost packs stay and depth is reported without proof. */
+const SURVEY_MS = 120_000;
+/** After looking this long for a link that depth cut off, the limit is reported without proof. */
+const PROOF_MS = 30_000;
+const PROOF_KEYS = 100;
+
+/** The log items with pages at the depth limit, and the packs of settled batches that pinned another. */
+async function survey(ports: Ports, run: string): Promise<{ edges: LogItem[]; lost: string[] } | undefined> {
+  const giveUpAt = ports.clock.now() + SURVEY_MS;
+  const pinned = new Map<string, string>();
+  const edges: LogItem[] = [];
+  for await (const item of eachLogItem(ports.store(run))) {
+    if (ports.clock.now() > giveUpAt) return undefined;
+    pinned.set(item.batch, item.pack.key);
+    if (item.edge > 0) edges.push(item);
+  }
+  const lost: string[] = [];
+  for await (const key of ports.blobs.list(blobKeys.packs(run))) {
+    if (ports.clock.now() > giveUpAt) break;
+    if ((pinned.get(batchOfPack(key)) ?? key) !== key) lost.push(key);
+  }
+  return { edges, lost };
+}
+
+/** Whether a link of a page at the depth limit leads to a URL that no shorter path found. Only the end can tell. */
+async function cutByDepth(ports: Ports, run: string, spec: Spec, edges: LogItem[]): Promise<boolean> {
+  if (spec.depth === 0 || !edges.length) return spec.depth === 0;
+  const store = ports.store(run);
+  const rules = { spec, scope: await createScope(spec) };
+  const giveUpAt = ports.clock.now() + PROOF_MS;
+  const beyond = async ({ pack }: LogItem): Promise<string[]> => {
+    const { results } = await readSection(ports.blobs, pack, "results");
+    const { found } = await readSection(ports.blobs, pack, "links");
+    const keys = results.map(({ key }) => key);
+    const rows = await store.rows(keys, "strong");
+    const links = results.flatMap(({ entry }, index) => {
+      const row = rows[index];
+      return row ? linksBeyond(rules, entry.url, found[index] ?? {}, row.reach) : [];
+    });
+    return [...new Set(links)];
+  };
+  for await (const links of readAhead(edges.reverse(), 1, beyond)) {
+    for (let start = 0; start < links.length; start += PROOF_KEYS) {
+      const rows = await store.rows(links.slice(start, start + PROOF_KEYS), "strong");
+      if (rows.includes(undefined) || ports.clock.now() > giveUpAt) return true;
+    }
+  }
+  return false;
+}
+
+/**
+ * Marks the crawl finished if nothing is pending, and removes the packs of attempts that lost.
+ * Returns the status of a pass that has ended, in whatever way.
+ */
+export async function finish(ports: Ports, run: string, pass: number): Promise<Status | undefined> {
+  const store = ports.store(run);
+  let counter = await store.counter();
+  if (counter?.pass !== pass || (counter.state === "running" && counter.pending > 0)) return undefined;
+  const { crawl, spec } = await readDefinition(ports.blobs, run);
+  const found = await survey(ports, run);
+  await removeAll(ports.blobs, found?.lost ?? []);
+  if (counter.state === "running") {
+    const limitedBy = counter.limitedBy.filter((limit) => limit !== "depth");
+    const depth = !found || (await cutByDepth(ports, run, spec, found.edges)) ? (["depth"] as const) : [];
+    await store.end("finished", pass, ports.clock.now(), [...depth, ...limitedBy]);
+    counter = await store.counter();
+  }
+  return counter?.pass === pass ? toStatus(crawl, counter) : undefined;
+}

@@ -1,0 +1,71 @@
+import { ConflictError, NotFoundError } from "../../errors.ts";
+import { splitSecrets } from "../../spec/secrets.ts";
+import type { Spec } from "../../spec/types.ts";
+import { NO_TOTALS } from "../step/settle.ts";
+import { type Definition, type FetchSettings, putJson } from "../stored/definition.ts";
+import { blobKeys, randomId, shortHash } from "../stored/keys.ts";
+import { type Counter, type Crawl, FORMAT } from "../stored/model.ts";
+import { checkFormat } from "../stored/pack.ts";
+import type { Home, Ports } from "../stored/ports.ts";
+import { eachCrawl, removeObjects } from "./commands.ts";
+
+export interface StartOptions {
+  /** For a spec without an id. A start that may be repeated passes the same one each time. */
+  defaultId?: string;
+  /** Locally, lets the crawl reach private addresses that its spec does not name. */
+  allowPrivate?: boolean;
+}
+
+function newId(ports: Ports): string {
+  const day = new Date(ports.clock.now()).toISOString().slice(0, 10).replaceAll("-", "");
+  return `${day}-${randomId(ports.random, 6)}`;
+}
+
+async function earlierRun(ports: Ports, { since, label }: Spec): Promise<string | undefined> {
+  if (since === undefined) return undefined;
+  if (since !== "last") {
+    const earlier = await ports.catalog.get(since);
+    if (!earlier) throw new NotFoundError(`since: there is no crawl "${since}"`);
+    return earlier.run;
+  }
+  for await (const crawl of eachCrawl(ports)) {
+    if (crawl.label === label && (await ports.store(crawl.run).counter())?.state === "finished") return crawl.run;
+  }
+  // The first crawl of a series has nothing to compare with.
+  return undefined;
+}
+
+/** Creates a crawl and has it watched. A repeat, also after a death half way, gives the same crawl. */
+export async function startCrawl(home: Home, given: Spec, options: StartOptions = {}): Promise<Crawl> {
+  const { blobs, catalog } = home;
+  const id = given.id ?? options.defaultId ?? newId(home);
+  const { spec, secrets, webhookSecret } = splitSecrets({ ...given, id });
+  const fingerprint = shortHash(JSON.stringify({ ...spec, id: undefined }));
+  const putSecrets = async (run: string): Promise<void> => {
+    const settings: FetchSettings = { ...secrets, allowPrivate: options.allowPrivate ?? false };
+    await putJson(blobs, blobKeys.fetchSecrets(run), settings);
+    if (spec.webhook) await putJson(blobs, blobKeys.webhookSecret(run), { secret: webhookSecret });
+  };
+
+  let crawl = await catalog.get(id);
+  const run = randomId(home.random, 14);
+  if (!crawl) {
+    const now = home.clock.now();
+    const fresh: Crawl = { v: FORMAT, id, run, ...(spec.label && { label: spec.label }), fingerprint, createdAt: now };
+    const definition: Definition = { crawl: fresh, spec, sinceRun: await earlierRun(home, spec) };
+    await Promise.all([putJson(blobs, blobKeys.spec(run), definition), putSecrets(run)]);
+    const state = { state: "running", pass: 0, startedAt: now, settles: 0, announced: false } as const;
+    const counter: Counter = { ...NO_TOTALS, ...state, pending: 1, limitedBy: [] };
+    crawl = await catalog.create(fresh, counter);
+    if (crawl.run !== run) await removeObjects(blobs, run);
+  }
+  checkFormat(`the crawl "${id}"`, crawl.v);
+  if (crawl.fingerprint !== fingerprint) {
+    throw new ConflictError(`the crawl "${id}" exists with another spec: choose another id, or delete that crawl`);
+  }
+  const counter = await home.store(crawl.run).counter();
+  if (!counter) throw new ConflictError(`the crawl "${id}" is half deleted: delete it again, then start`);
+  if (crawl.run !== run) await putSecrets(crawl.run);
+  if (!counter.announced) await home.watch(crawl, counter.pass);
+  return crawl;
+}

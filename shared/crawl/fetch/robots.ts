@@ -1,0 +1,104 @@
+// Gets a host's robots.txt once for the whole crawl, by the rules of RFC 9309.
+import { resolveLocation } from "../../web/location.ts";
+import { parseRobots, ROBOTS_MAX_BYTES, type Robots } from "../../web/robots.ts";
+import { type Answer, type Failure, headerOf } from "../../web/types.ts";
+import { cached } from "../cache.ts";
+import { backoffMs, isFailure, isTransient } from "../rules/retries.ts";
+import type { Run } from "../run.ts";
+import { hostOf } from "../stored/keys.ts";
+import { stash, unstash } from "../stored/stash.ts";
+import type { Host } from "./host.ts";
+import { type Refusal, refusalOf } from "./record.ts";
+
+const MAX_REDIRECTS = 5;
+/** A robots.txt that could not be had is not asked for again within this time. */
+const REFUSAL_MS = 10 * 60_000;
+/** The host's state is written often, so longer rules lie apart. */
+const INLINE_BYTES = 600;
+
+export type RobotsState = { rules: string } | { tries: number } | { refusal: Refusal; until: number };
+
+/** `stop` ends the waiting at the gate, and `abort` a request in flight. */
+export interface Signals {
+  stop: AbortSignal;
+  abort: AbortSignal;
+}
+
+/** Undefined if the host may not be asked now. */
+async function download(run: Run, host: Host, first: string, signals: Signals): Promise<Answer | Failure | undefined> {
+  const requester = await run.requester();
+  const nothing: Answer = { status: 404, headers: [], body: Buffer.alloc(0) };
+  let url = first;
+  for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
+    // A chain is not kept between steps, so once begun it is waited for.
+    const entered = hop ? host.gate.enter(Infinity, signals.abort) : host.gate.enter(run.budget.waitMs, signals.stop);
+    if (!(await entered)) return undefined;
+    const request = { ...requester({ url }), read: "prefix", maxBodyBytes: ROBOTS_MAX_BYTES } as const;
+    request.headers.accept = "text/plain,*/*;q=0.8";
+    const ask = hostOf(url) === hostOf(first) ? host.ask.bind(host) : run.fetcher;
+    const reply = await ask({ ...request, signal: signals.abort }).finally(() => host.gate.leave());
+    if (isFailure(reply)) {
+      if (reply.reason === "aborted") return undefined;
+      return hop > 0 && reply.reason === "private-address" ? nothing : reply;
+    }
+    reply.release?.();
+    const location = reply.status >= 300 && reply.status < 400 && headerOf(reply.headers, "location");
+    const next = location && resolveLocation(location, url);
+    if (!next) return reply;
+    url = next;
+  }
+  return nothing;
+}
+
+/** Asks once, and notes what came of it. False if the host may not be asked now. */
+async function askOnce(run: Run, host: Host, origin: string, tries: number, signals: Signals): Promise<boolean> {
+  const { clock, random, blobs } = run.ports;
+  const url = `${origin}/robots.txt`;
+  const reply = await download(run, host, url, signals);
+  if (!reply) return false;
+
+  if (isTransient(reply) && tries <= run.spec.retries) {
+    host.state.robots[origin] = { tries };
+    host.gate.pauseUntil(clock.now() + backoffMs(tries, random));
+  } else if (isFailure(reply) || reply.status >= 500) {
+    const refusal: Refusal = isFailure(reply)
+      ? { ...refusalOf(reply), status: undefined, detail: `${reply.detail} (asking for robots.txt)` }
+      : { outcome: "skipped", reason: "robots", detail: `robots.txt answers ${reply.status}`, retryable: true };
+    host.state.robots[origin] = { refusal, until: clock.now() + REFUSAL_MS };
+  } else {
+    const robots = parseRobots(reply.status < 300 ? reply.body : Buffer.alloc(0), url);
+    if (run.spec.robots && robots.crawlDelay) {
+      host.state.crawlDelayMs = Math.max(host.state.crawlDelayMs, robots.crawlDelay * 1000);
+      host.gate.pauseUntil(clock.now() + host.state.crawlDelayMs);
+    }
+    host.state.robots[origin] = { rules: await stash(blobs, run.id, robots, INLINE_BYTES) };
+  }
+  await host.save();
+  return true;
+}
+
+/** An origin's rules, or why none of it can be fetched. Undefined if that is not known yet. */
+export async function robotsOf(
+  run: Run,
+  host: Host,
+  origin: string,
+  signals: Signals,
+): Promise<{ robots: Robots } | { refusal: Refusal } | undefined> {
+  for (;;) {
+    const known = host.state.robots[origin];
+    if (known && "rules" in known) {
+      const robots = await cached(run.unstashed, known.rules, () => unstash(run.ports.blobs, known.rules));
+      return { robots: robots as Robots };
+    }
+    if (known && "refusal" in known && run.ports.clock.now() < known.until) return known;
+    const underWay = host.asking.get(origin);
+    if (underWay) {
+      await underWay;
+      continue;
+    }
+    const asked = askOnce(run, host, origin, known && "tries" in known ? known.tries + 1 : 1, signals);
+    const settled = asked.finally(() => host.asking.delete(origin));
+    host.asking.set(origin, settled);
+    if (!(await settled)) return undefined;
+  }
+}

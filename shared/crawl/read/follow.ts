@@ -1,0 +1,75 @@
+import type { Tallies } from "../../extract/types.ts";
+import { counterOf, toStatus } from "../control/commands.ts";
+import { eachLogItem, readAhead } from "../stored/log.ts";
+import type { Crawl, LogItem, PageRecord, Status } from "../stored/model.ts";
+import { readSection } from "../stored/pack.ts";
+import type { DriveOptions, Home } from "../stored/ports.ts";
+import { standing } from "./results.ts";
+
+export interface Progress {
+  status: Status;
+  /** Newly recorded. A page that is asked for again, by `retry` or for a cookie, may come twice. */
+  pages: PageRecord[];
+  /** To be added up. */
+  tallies: Tallies;
+  /** The pass that recorded the pages. */
+  pass: number;
+  /** How many of them `retry` would ask for again. */
+  retryable: number;
+  /** How many settled batches have been read, this one included. */
+  settles: number;
+}
+
+type Counted = LogItem & Pick<Progress, "settles">;
+
+const POLL_MS = { local: 100, aws: 500 };
+const RECENT_ITEMS = 200;
+
+/** Runs the crawl where the home does so in this process, and yields its whole log until it ends or the signal aborts. */
+export async function* follow(home: Home, crawl: Crawl, options: DriveOptions = {}): AsyncGenerator<Progress> {
+  const store = home.store(crawl.run);
+  const stop = new AbortController();
+  const driven = new AbortController();
+  const onAbort = (): void => stop.abort();
+  if (options.signal?.aborted) onAbort();
+  options.signal?.addEventListener("abort", onAbort);
+  const driving = home.drive?.(crawl, { ...options, signal: stop.signal }).finally(() => driven.abort());
+  driving?.catch(() => {});
+
+  const seen = new Set<string>();
+  let newest: string | undefined;
+  async function* unseen(after: string | undefined): AsyncGenerator<Counted> {
+    for await (const item of eachLogItem(store, after)) {
+      if (seen.has(item.key)) continue;
+      seen.add(item.key);
+      if (item.key > (newest ?? "")) newest = item.key;
+      if (item.records > 0) yield { ...item, settles: seen.size };
+    }
+  }
+  const load = async ({ pack, batch, pass, retryable, settles }: Counted): Promise<Omit<Progress, "status">> => {
+    const { results, tallies } = await readSection(home.blobs, pack, "results");
+    const pages = (await standing(store, batch, results)).flatMap((page) => page?.record ?? []);
+    return { pages, tallies, pass, retryable, settles };
+  };
+
+  try {
+    for (;;) {
+      const stopped = driving ? driven.signal.aborted : stop.signal.aborted;
+      if (stopped) await driving;
+      const counter = await counterOf(home, crawl);
+      const status = toStatus(crawl, counter);
+      // A slow settle may land behind the newest. The counter tells, and the search widens until it is found.
+      for (const from of [() => newest, () => [...seen].sort().at(-RECENT_ITEMS), () => undefined]) {
+        if (seen.size >= counter.settles) break;
+        for await (const progress of readAhead(unseen(from()), 4, load)) yield { status, ...progress };
+      }
+      yield { status, pages: [], tallies: {}, pass: counter.pass, retryable: 0, settles: seen.size };
+      if (stopped || (!driving && counter.state !== "running")) return;
+      await home.clock.sleep(POLL_MS[home.kind], driving ? driven.signal : stop.signal);
+    }
+  } finally {
+    options.signal?.removeEventListener("abort", onAbort);
+    stop.abort();
+    await driving?.catch(() => {});
+  }
+}

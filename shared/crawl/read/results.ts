@@ -1,0 +1,182 @@
+// Reads a crawl back: along its log, pack by pack, with the rows as the judge of what still stands.
+import { UsageError } from "../../errors.ts";
+import type { Spec } from "../../spec/types.ts";
+import { canonicalUrl } from "../../web/url.ts";
+import { readDefinition } from "../stored/definition.ts";
+import { shortHash } from "../stored/keys.ts";
+import { eachLogItem, readAhead } from "../stored/log.ts";
+import type { BodyRef, Crawl, LogItem, PageRecord, Recorded, Role, Row } from "../stored/model.ts";
+import { type Result, readResponse, readSection, type StoredResponse } from "../stored/pack.ts";
+import type { Ports, Store } from "../stored/ports.ts";
+
+export interface StoredPage {
+  key: string;
+  role: Role;
+  record: PageRecord;
+  body?: BodyRef;
+}
+
+export interface StoredItem {
+  /** One line of JSON. */
+  json: string;
+  /** The same in every export, and in every crawl that finds an item at this place of this page. */
+  key: string;
+  change?: PageRecord["change"];
+  cursor: string;
+}
+
+/** Each `cursor` resumes after its element. */
+export interface Results {
+  crawl: Crawl;
+  /** Without secrets. */
+  spec: Spec;
+  pages(options?: {
+    cursor?: string;
+    where?: (page: Recorded["page"]) => boolean;
+  }): AsyncGenerator<StoredPage & { cursor: string }>;
+  items(options?: { cursor?: string }): AsyncGenerator<StoredItem>;
+  /** Every link of each page, followed or not. */
+  links(): AsyncGenerator<{ from: StoredPage; links: string[]; images: string[] }>;
+  /** By row key. A plain page's key is its URL. */
+  lookup(keys: string[]): Promise<(StoredPage | undefined)[]>;
+  /** By a URL as a user types it. Where several requests went to it, one with a body. */
+  find(url: string): Promise<StoredPage | undefined>;
+  response(page: StoredPage): Promise<StoredResponse | undefined>;
+}
+
+const PACKS_AHEAD = 3;
+const FIELDS = [
+  ...["url", "method", "requestBody", "outcome", "reason", "detail", "warning", "status", "hops", "parent"],
+  ...["location", "contentType", "charset", "title", "bytes", "sha256", "fetchedAt", "responseMs", "saveAs", "change"],
+] as (keyof PageRecord)[];
+
+export function pageOf(row: Row | undefined): StoredPage | undefined {
+  if (!row?.record) return undefined;
+  const { role, hops, parent } = row.reach;
+  const fields: PageRecord = { ...row.record.page, hops, parent };
+  const record: Partial<Record<keyof PageRecord, unknown>> = {};
+  for (const name of FIELDS) if (fields[name] !== undefined) record[name] = fields[name];
+  return { key: row.key, role, record: record as PageRecord, body: row.record.body };
+}
+
+/** The results as their rows have them now; undefined where a row has been reopened since. */
+export async function standing(store: Store, batch: string, results: Result[]): Promise<(StoredPage | undefined)[]> {
+  const keys = results.map(({ key }) => key);
+  const rows = keys.length ? await store.rows(keys, "strong") : [];
+  return rows.map((row) => (row?.record?.batch === batch ? pageOf(row) : undefined));
+}
+
+/** A place in the log: so many elements into the item that follows `after`. */
+interface Place {
+  after?: string;
+  key?: string;
+  skip: number;
+}
+
+function parseCursor(cursor: string | undefined): Place {
+  if (cursor === undefined) return { skip: 0 };
+  const match = /^([!-~]{0,200}) ([!-~]{1,200}) (\d{1,9})$/.exec(Buffer.from(cursor, "base64url").toString());
+  if (!match) throw new UsageError("cursor: it is not one that an earlier page of results gave");
+  return { after: match[1] || undefined, key: match[2], skip: Number(match[3]) };
+}
+
+interface Stretch {
+  item: LogItem;
+  skip: number;
+  cursorAfter(index: number): string;
+}
+
+async function* stretches(
+  store: Store,
+  cursor: string | undefined,
+  count: "records" | "items",
+): AsyncGenerator<Stretch> {
+  const place = parseCursor(cursor);
+  let previous = place.after;
+  for await (const item of eachLogItem(store, place.after)) {
+    const prefix = `${previous ?? ""} ${item.key} `;
+    const skip = item.key === place.key ? place.skip : 0;
+    previous = item.key;
+    if (item[count] <= skip || item.key < (place.key ?? "")) continue;
+    yield { item, skip, cursorAfter: (index) => Buffer.from(prefix + (index + 1)).toString("base64url") };
+  }
+}
+
+/** A class, since an object literal with getters of its own doubles the memory of a large export. */
+class PackedItem implements StoredItem {
+  readonly json: string;
+  readonly change: StoredItem["change"];
+  readonly #origin;
+
+  constructor(
+    json: string,
+    change: StoredItem["change"],
+    origin: { key: string; place: number; at: number } & Pick<Stretch, "cursorAfter">,
+  ) {
+    this.json = json;
+    this.change = change;
+    this.#origin = origin;
+  }
+
+  get key(): string {
+    return itemKey(this.#origin.key, this.#origin.place);
+  }
+
+  get cursor(): string {
+    return this.#origin.cursorAfter(this.#origin.at);
+  }
+}
+
+export async function openResults(ports: Ports, crawl: Crawl): Promise<Results> {
+  const { blobs } = ports;
+  const store = ports.store(crawl.run);
+  const { spec } = await readDefinition(blobs, crawl.run);
+  const resultsOf = async (item: LogItem): Promise<Result[]> =>
+    (await readSection(blobs, item.pack, "results")).results;
+  async function* walk<T>(source: AsyncIterable<Stretch>, load: (stretch: Stretch) => Promise<T[]>): AsyncGenerator<T> {
+    for await (const elements of readAhead(source, PACKS_AHEAD, load)) yield* elements;
+  }
+
+  return {
+    crawl,
+    spec,
+    pages: ({ cursor, where = () => true } = {}) =>
+      walk(stretches(store, cursor, "records"), async ({ item, skip, cursorAfter }) => {
+        const chosen = [...(await resultsOf(item)).entries()].filter(([at, { page }]) => at >= skip && where(page));
+        const results = chosen.map(([, result]) => result);
+        const pages = await standing(store, item.batch, results);
+        return chosen.flatMap(([at], index) => (pages[index] ? [{ ...pages[index], cursor: cursorAfter(at) }] : []));
+      }),
+    // A result with items is never reopened, so the rows need not be asked.
+    items: ({ cursor } = {}) =>
+      walk(stretches(store, cursor, "items"), async ({ item, skip, cursorAfter }) => {
+        const [results, { items }] = await Promise.all([resultsOf(item), readSection(blobs, item.pack, "items")]);
+        let next = 0;
+        const stored = results.flatMap(({ key, page, items: count = 0 }) =>
+          Array.from(
+            { length: count },
+            (_, place) => new PackedItem(items[next] as string, page.change, { key, place, at: next++, cursorAfter }),
+          ),
+        );
+        return stored.slice(skip);
+      }),
+    links: () =>
+      walk(stretches(store, undefined, "records"), async ({ item }) => {
+        const [results, { found }] = await Promise.all([resultsOf(item), readSection(blobs, item.pack, "links")]);
+        return (await standing(store, item.batch, results)).flatMap((from, index) => {
+          const { links = [], images = [], listed = [], sitemaps = [] } = found[index] ?? {};
+          return from ? [{ from, links: [...links, ...listed, ...sitemaps], images }] : [];
+        });
+      }),
+    lookup: async (keys) => (keys.length ? (await store.rows(keys, "strong")).map(pageOf) : []),
+    async find(typed) {
+      const url = canonicalUrl(/^[a-z][a-z\d+.-]*:\/\//i.test(typed.trim()) ? typed : `https://${typed.trim()}`);
+      const pages = url ? (await store.rowsOf(url)).map(pageOf).filter((page) => page !== undefined) : [];
+      pages.sort((a, b) => (a.key < b.key ? -1 : 1));
+      return pages.find(({ record }) => record.sha256) ?? pages[0];
+    },
+    response: async ({ body }) => body && readResponse(blobs, body),
+  };
+}
+
+export const itemKey = (rowKey: string, place: number): string => shortHash(`${place} ${rowKey}`);

@@ -1,0 +1,26 @@
+import type { Spec } from "../../spec/types.ts";
+import type { Counter, Counts, Limit } from "../stored/model.ts";
+
+/** The least that a URL which is taken on, but not yet fetched, is expected to cost in dollars. */
+const URL_COST = 3e-6;
+/** What taking it on has cost already. */
+const CLAIM_COST = 1e-6;
+/** A crawl's start costs about as much as this many URLs, which must not make its first few look dear. */
+const START_URLS = 200;
+
+export const recordedOf = (counts: Counts): number =>
+  counts.ok + counts.redirect + counts.httpError + counts.failed + counts.skipped;
+
+/** How many more URLs the crawl may take on, and the limit that says so. Once it is 0 it stays 0. */
+export function roomOf({ maxPages, maxCost }: Spec, counter: Counter): { room: number; limit: Limit } {
+  const room = Math.max(0, maxPages - counter.admitted);
+  if (maxCost === undefined || counter.cost === undefined) return { room, limit: "maxPages" };
+  const recorded = recordedOf(counter);
+  const waiting = counter.admitted - recorded;
+  // A slow or broad crawl pays several times more for a URL, as its cost so far shows.
+  const urlCost = Math.max(URL_COST, (counter.cost - waiting * CLAIM_COST) / (recorded + START_URLS));
+  const affordable = counter.limitedBy.includes("maxCost")
+    ? 0
+    : Math.floor((maxCost - counter.cost) / urlCost) - waiting;
+  return affordable < room ? { room: Math.max(0, affordable), limit: "maxCost" } : { room, limit: "maxPages" };
+}

@@ -1,0 +1,153 @@
+// Which of a page's finds are offered, and at what reach. Pure: a replay offers the same.
+import type { Request, Spec } from "../../spec/types.ts";
+import { MAX_URL_LENGTH } from "../../web/url.ts";
+import { rowKey, shortHash } from "../stored/keys.ts";
+import type { FetchEntry, Reach, Role } from "../stored/model.ts";
+import type { Found, Wanted } from "../stored/pack.ts";
+import type { Scope } from "./scope.ts";
+
+export interface Rules {
+  spec: Spec;
+  scope: Scope;
+}
+
+const MAX_HOPS = 1_000_000;
+
+/** Any page outranks any image, and an image any check; then fewer hops win; then a seed or a sitemap. */
+export function reachOf(spec: Spec, role: Role, hops: number, parent?: string, moved?: Reach["moved"]): Reach {
+  const [kind, tie] = { check: [0, 0], image: [1, 0], page: [2, 0], sitemap: [2, 1], seed: [2, 2] }[role] as [
+    number,
+    number,
+  ];
+  return {
+    rank: (kind * (MAX_HOPS + 1) + MAX_HOPS - hops) * 3 + tie,
+    role,
+    depth: kind === 2 ? spec.depth - hops : 0,
+    hops,
+    ...(parent && { parent }),
+    ...(moved && { moved }),
+  };
+}
+
+/** A URL past the limit is kept only as long as it takes to refuse it by name, and to tell it from others. */
+export const bounded = (url: string): string =>
+  url.length > MAX_URL_LENGTH ? `${url.slice(0, MAX_URL_LENGTH)}~${shortHash(url)}` : url;
+
+/** A seed, or a request. One that the seeds' scope does not hold brings its own. */
+export function wantRequest({ spec, scope }: Rules, request: Request): Wanted {
+  const { details } = request;
+  const url = bounded(request.url);
+  const moved: Reach["moved"] = scope.locate(url, undefined) ? undefined : ["", scope.areaOf(url)];
+  const reach = reachOf(spec, "seed", 0, request.parent, moved);
+  return { key: rowKey(url, details), reach, ...(details && { extra: { request: details } }) };
+}
+
+/** The distinct URLs of a step, each at its best reach. */
+export class Offers {
+  readonly #best = new Map<string, Wanted>();
+  readonly #limit: number;
+
+  constructor(limit: number, wanted: Wanted[] = []) {
+    this.#limit = limit;
+    for (const one of wanted) this.add(one.key, one.reach, one.extra);
+  }
+
+  get room(): number {
+    return Math.max(0, this.#limit - this.#best.size);
+  }
+
+  add(key: string, reach: Reach, extra?: Partial<FetchEntry>): void {
+    const known = this.#best.get(key);
+    if (!known || known.reach.rank < reach.rank) this.#best.set(key, { key, reach, extra });
+  }
+
+  list(): Wanted[] {
+    return [...this.#best.values()];
+  }
+}
+
+type Judge = (url: string) => Reach | undefined;
+
+/** Judges URLs that scope and globs apply to. With `checks`, those out of scope may be asked for their status. */
+function pageJudge({ spec, scope }: Rules, from: string, at: Reach, hops: number, checks: boolean): Judge {
+  const reaches = {
+    seeds: reachOf(spec, "page", hops, from),
+    moved: reachOf(spec, "page", hops, from, at.moved),
+    outside: checks && spec.external === "check" ? reachOf(spec, "check", hops, from) : undefined,
+  };
+  return (url) => {
+    const place = scope.locate(url, at.moved);
+    if (place ? !scope.included(url) : !reaches.outside) return undefined;
+    return scope.excluded(url) ? undefined : reaches[place ?? "outside"];
+  };
+}
+
+/** The links of a page at the depth limit that one more hop would have followed. */
+export function linksBeyond(rules: Rules, url: string, found: Found, at: Reach): string[] {
+  return at.depth === 1 && found.links ? found.links.filter(pageJudge(rules, url, at, at.hops + 1, true)) : [];
+}
+
+/** Where a seed's area lies after one more redirect. */
+function movedBy({ spec, scope }: Rules, from: string, to: string, moved: Reach["moved"]): Reach["moved"] {
+  const [first, present] = moved ?? [scope.areaOf(from), scope.areaOf(from)];
+  const entered = scope.areaOf(to);
+  let area = entered;
+  // `/docs` to `/docs/` shows that the seed was itself a folder.
+  if (spec.scope === "prefix" && !entered.startsWith(scope.areaOf(`${from.split("?", 1)[0]}/`))) {
+    // A redirect within the area, such as to a language's folder, leaves it as it is.
+    const holding = [first, present].filter((folder) => folder && entered.startsWith(folder));
+    area = holding.sort((a, b) => b.length - a.length)[0] ?? entered;
+  }
+  return area === first ? undefined : [first, area];
+}
+
+function redirectReach(rules: Rules, from: string, to: string, at: Reach): Reach | undefined {
+  const { spec, scope } = rules;
+  if (at.role === "page") return pageJudge(rules, from, at, at.hops, true)(to);
+  if (at.role === "seed") return reachOf(spec, "seed", at.hops, from, movedBy(rules, from, to, at.moved));
+  return at.role !== "sitemap" && scope.excluded(to) ? undefined : reachOf(spec, at.role, at.hops, from, at.moved);
+}
+
+/**
+ * Offers what a page leads to, from `offset` on among its finds.
+ * Returns the offset to go on from, if `offers` ran out of room.
+ */
+export function offerFound(
+  rules: Rules,
+  offers: Offers,
+  page: { entry: FetchEntry; found: Found; at: Reach },
+  offset = 0,
+): number | undefined {
+  const { spec, scope } = rules;
+  const { entry, found, at } = page;
+  const from = entry.url;
+  if (found.redirect) {
+    const { url, ...extra } = found.redirect;
+    const reach = redirectReach(rules, from, url, at);
+    const chain = [...(entry.chain ?? []), shortHash(from)];
+    if (reach) offers.add(rowKey(url, extra.request), reach, { ...extra, chain, referer: entry.referer });
+  }
+  if (at.depth === 0) return undefined;
+
+  const image = reachOf(spec, "image", at.hops, from);
+  const sitemap = reachOf(spec, "sitemap", at.hops, from, at.moved);
+  const isMap = at.role !== "page";
+  const lists: [urls: string[] | undefined, judge: Judge | false, extra?: Partial<FetchEntry>][] = [
+    [found.images, (url) => (scope.excluded(url) ? undefined : image), { referer: from }],
+    [found.links, at.depth > 1 && pageJudge(rules, from, at, at.hops + 1, true)],
+    [found.listed, isMap && pageJudge(rules, from, at, at.hops, false)],
+    [found.sitemaps, isMap && (() => sitemap)],
+  ];
+  let start = 0;
+  for (const [urls = [], judge, extra] of lists) {
+    for (let index = Math.max(0, offset - start); judge && index < urls.length; index++) {
+      const url = urls[index] as string;
+      const reach = judge(url);
+      if (!reach) continue;
+      if (offers.room === 0) return start + index;
+      offers.add(url, reach, extra);
+    }
+    start += urls.length;
+  }
+  return undefined;
+}

@@ -1,0 +1,78 @@
+// A plan is a batch's children: entries grouped by host, and cut to what one step and one message can take.
+import { StoreError } from "../../errors.ts";
+import type { Run } from "../run.ts";
+import { hostOf, shortHash } from "../stored/keys.ts";
+import { type BatchRef, type Entry, FORMAT, type Message } from "../stored/model.ts";
+import type { Leftover } from "../stored/pack.ts";
+import type { Ports } from "../stored/ports.ts";
+import { unstash } from "../stored/stash.ts";
+
+export type Child = Pick<Message, "host" | "notBefore" | "alone" | "first"> & { entries: Entry[] };
+
+/** A character takes up to 3 bytes, and a message up to 200 KB. */
+const MAX_ENTRY_CHARS = 64_000;
+
+const rootBatch = (pass: number): string => (pass === 0 ? "root" : `retry${pass}`);
+
+export function rootMessage(run: string, pass: number): Message {
+  const entry: Entry = pass === 0 ? { kind: "seeds", offset: 0 } : { kind: "retry" };
+  return { v: FORMAT, run, batch: rootBatch(pass), host: "", entries: [entry] };
+}
+
+/** As many URLs as one step can ask for at the host's rate. */
+export function batchSizeFor({ spec, budget }: Run, crawlDelayMs = 0): number {
+  const delay = typeof spec.delay === "number" ? spec.delay : (spec.delay[0] + spec.delay[1]) / 2;
+  const gap = Math.max(delay * 1000, crawlDelayMs);
+  if (gap > budget.waitMs) return 1;
+  return Math.max(1, Math.min(budget.batchSize, Math.floor(budget.fetchMs / gap)));
+}
+
+function hostOfEntry(entry: Entry): string {
+  if (entry.kind === "fetch") return hostOf(entry.url);
+  if (entry.kind === "revisit") return hostOf(entry.key);
+  return entry.kind === "sitemaps" ? hostOf(entry.origin) : "";
+}
+
+export function cutIntoBatches(run: Run, groups: Leftover[]): Child[] {
+  const plan: Child[] = [];
+  for (const { entries, host: fixedHost, size = batchSizeFor(run), ...flags } of groups) {
+    const open = new Map<string, { child: Child; fetches: number; chars: number }>();
+    for (const entry of entries) {
+      const host = fixedHost ?? hostOfEntry(entry);
+      const chars = JSON.stringify(entry).length + 1;
+      const fetches = Number(entry.kind === "fetch");
+      let batch = open.get(host);
+      const fits =
+        batch &&
+        batch.chars + chars <= MAX_ENTRY_CHARS &&
+        (flags.alone || (batch.fetches + fetches <= size && batch.child.entries.length < run.budget.batchSize));
+      if (!batch || !fits) {
+        batch = { child: { host, ...flags, entries: [] }, fetches: 0, chars: 0 };
+        open.set(host, batch);
+        plan.push(batch.child);
+      }
+      batch.child.entries.push(entry);
+      batch.fetches += fetches;
+      batch.chars += chars;
+    }
+  }
+  return plan;
+}
+
+const childId = (parent: string, place: number): string => shortHash(`${parent}/${place}`);
+
+export function messagesOf(run: string, parent: string, plan: Child[]): Message[] {
+  return plan.map(({ entries, ...child }, place) => {
+    // Only a lone entry can be too large.
+    const fits = entries.length > 1 || JSON.stringify(entries).length <= MAX_ENTRY_CHARS;
+    return { v: FORMAT, run, batch: childId(parent, place), parent, ...child, ...(fits && { entries }) };
+  });
+}
+
+export async function plannedEntries(ports: Ports, run: string, { batch, parent = "" }: BatchRef): Promise<Entry[]> {
+  const [item] = await ports.store(run).batches([parent]);
+  const plan = item?.plan ? await unstash<Child[]>(ports.blobs, item.plan) : [];
+  const child = plan.find((_, place) => childId(parent, place) === batch);
+  if (!child) throw new StoreError(`batch ${batch} is not in the plan of batch ${parent}`);
+  return child.entries;
+}

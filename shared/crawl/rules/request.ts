@@ -1,0 +1,67 @@
+// Turns an entry into an HTTP request: which headers go where, which proxy, which addresses.
+import { namedOrigins } from "../../spec/requests.ts";
+import type { Spec } from "../../spec/types.ts";
+import type { FetchRequest } from "../../web/types.ts";
+import type { FetchSettings } from "../stored/definition.ts";
+import type { FetchEntry } from "../stored/model.ts";
+
+/** `named` lets the spec's own hosts be private, and all others if the crawl was started to allow it. */
+export type PrivateAddresses = "none" | "named" | "all";
+
+export type Requester = (entry: Pick<FetchEntry, "url" | "request" | "referer"> & Partial<FetchEntry>) => FetchRequest;
+
+export const USER_AGENT = "Mozilla/5.0 (compatible; orbweaver/1)";
+const ACCEPT_PAGE = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
+const CREDENTIALS = ["authorization", "cookie"];
+const MAX_REFERER_LENGTH = 4096;
+
+function refererOf(page: string): string {
+  const { origin, pathname, search } = new URL(page);
+  const whole = origin + pathname + search;
+  return whole.length > MAX_REFERER_LENGTH ? `${origin}/` : whole;
+}
+
+export function createRequester(
+  spec: Spec,
+  settings: FetchSettings,
+  privateAddresses: PrivateAddresses,
+  random: () => number,
+): Requester {
+  const origins = new Set(namedOrigins(spec));
+  const names = new Set([...origins, ...settings.proxies].map((url) => new URL(url).hostname));
+  const mayBePrivate = (hostname: string): boolean =>
+    privateAddresses === "all" || (privateAddresses === "named" && (settings.allowPrivate || names.has(hostname)));
+  const isNamed = (url: string): boolean => {
+    const { origin } = new URL(url);
+    // A host named with http may have them over https, but not the other way round.
+    return origins.has(origin) || origins.has(origin.replace(/^https:/, "http:"));
+  };
+  // Workers come and go, so each starts its turns somewhere else.
+  let turn = Math.floor(random() * settings.proxies.length);
+
+  return ({ url, role, request, referer, away }) => {
+    const own = request && settings.requestHeaders[request.place];
+    const headers: Record<string, string> = {
+      "user-agent": USER_AGENT,
+      accept: role === "image" ? "image/*,*/*;q=0.8" : request ? "*/*" : ACCEPT_PAGE,
+      ...(referer && { referer: refererOf(referer) }),
+      ...(request?.contentType && { "content-type": request.contentType }),
+      ...settings.headers,
+      ...own,
+    };
+    for (const name of CREDENTIALS) {
+      if (name in headers && (!isNamed(url) || (away && own && name in own))) delete headers[name];
+    }
+    return {
+      url,
+      method: request?.method ?? "GET",
+      headers,
+      body: request?.body,
+      timeoutMs: spec.timeout * 1000,
+      maxBodyBytes: spec.maxBodyBytes,
+      read: role === "check" ? "none" : "whole",
+      proxy: settings.proxies[turn++ % settings.proxies.length],
+      mayBePrivate,
+    };
+  };
+}

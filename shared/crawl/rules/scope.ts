@@ -1,0 +1,69 @@
+import { followsLinks, unfold } from "../../spec/requests.ts";
+import type { Spec } from "../../spec/types.ts";
+import { globMatcher } from "../../web/glob.ts";
+import { Cache } from "../cache.ts";
+import { hostOf } from "../stored/keys.ts";
+import type { Reach } from "../stored/model.ts";
+
+/** Which URLs a crawl follows. An area is one seed's share of the scope: a host, a domain, or a host and folder. */
+export interface Scope {
+  areaOf(url: string): string;
+  /** `seeds` if the URL lies in a seed's area, `moved` if in the one that a seed's redirect led to. */
+  locate(url: string, moved: Reach["moved"]): "seeds" | "moved" | undefined;
+  included(url: string): boolean;
+  excluded(url: string): boolean;
+}
+
+function folderOf(url: string): string {
+  const path = url.slice(url.indexOf("/", url.indexOf("//") + 2)).split("?", 1)[0] ?? "/";
+  // Some sites write escapes in lower case, and a seed typed as text has them in upper case.
+  return hostOf(url) + path.slice(0, path.lastIndexOf("/") + 1).replace(/%[\da-f]{2}/gi, (hex) => hex.toUpperCase());
+}
+
+async function domainNamer(): Promise<(url: string) => string> {
+  const { getDomain } = await import("tldts");
+  const domains = new Cache<string>(10_000);
+  return (url) => {
+    const host = hostOf(url);
+    let domain = domains.get(host);
+    if (!domain) {
+      // Private suffixes count, or one github.io site would take in all the others.
+      domain = getDomain(host, { allowPrivateDomains: true, validateHostname: false }) ?? host.replace(/:\d+$/, "");
+      domains.set(host, domain);
+    }
+    return domain;
+  };
+}
+
+function seedUrls(spec: Spec): string[] {
+  return spec.seeds.flatMap((seed, index) => {
+    if (typeof seed === "string") return seed;
+    const place = `seeds.${index}`;
+    return followsLinks(spec, place) ? unfold(spec, { place }, 0, 1).requests.map(({ url }) => url) : [];
+  });
+}
+
+export async function createScope(spec: Spec): Promise<Scope> {
+  const areaOf =
+    spec.scope === "domain" ? await domainNamer() : { host: hostOf, prefix: folderOf, any: () => "" }[spec.scope];
+  const seedsIn = new Map<string, number>();
+  for (const area of seedUrls(spec).map(areaOf)) seedsIn.set(area, (seedsIn.get(area) ?? 0) + 1);
+
+  const enclosing = (area: string): string | undefined =>
+    spec.scope === "prefix" ? area.slice(0, area.lastIndexOf("/", area.length - 2) + 1) || undefined : undefined;
+
+  return {
+    areaOf,
+    locate(url, moved) {
+      if (spec.scope === "any") return "seeds";
+      for (let area: string | undefined = areaOf(url); area !== undefined; area = enclosing(area)) {
+        if (area === moved?.[1]) return "moved";
+        // The seed that moved no longer holds its old area.
+        if ((seedsIn.get(area) ?? 0) > (area === moved?.[0] ? 1 : 0)) return "seeds";
+      }
+      return undefined;
+    },
+    included: spec.include?.length ? globMatcher(spec.include) : () => true,
+    excluded: spec.exclude?.length ? globMatcher(spec.exclude) : () => false,
+  };
+}

@@ -1,0 +1,42 @@
+// Lets a step absorb the small batches that wait behind its own, since a step costs the same whatever its size.
+
+import { plannedEntries } from "../rules/plan.ts";
+import type { Run } from "../run.ts";
+import type { BatchRef, Entry, Message } from "../stored/model.ts";
+
+/** The list is pinned on the batch item, whose every later write pays for its size. */
+const MAX_ABSORBED = 16;
+
+/** The first of the waiting batches that fit into one step with this one. */
+export function chooseAbsorbs(message: Message, waiting: Message[], size: number, now: number): BatchRef[] {
+  if (message.alone || !message.entries) return [];
+  const chosen: BatchRef[] = [];
+  let total = message.entries.length;
+  for (const { batch, parent, entries, alone, notBefore = 0 } of waiting.slice(0, MAX_ABSORBED)) {
+    if (batch === message.batch || chosen.some((other) => other.batch === batch)) continue;
+    total += entries?.length ?? Infinity;
+    if (alone || !parent || notBefore > now || total > size) break;
+    chosen.push({ batch, parent });
+  }
+  return chosen;
+}
+
+/** The step's entries: its own, and those of each pinned batch that it wins. A replay wins the same ones. */
+export async function gather(
+  run: Run,
+  message: Message,
+  waiting: Message[],
+  absorbs: BatchRef[],
+): Promise<{ entries: Entry[]; absorbed: string[] }> {
+  const ids = absorbs.map(({ batch }) => batch);
+  const won = ids.length ? await run.store.absorb(ids, message.batch) : [];
+  const absorbed = absorbs.filter((_, index) => won[index]);
+  const entries = await Promise.all(
+    [message, ...absorbed].map(
+      (ref) =>
+        [message, ...waiting].find(({ batch }) => batch === ref.batch)?.entries ??
+        plannedEntries(run.ports, run.id, ref),
+    ),
+  );
+  return { entries: entries.flat(), absorbed: absorbed.map(({ batch }) => batch) };
+}

@@ -1,0 +1,197 @@
+// The entries that ask no page: each turns into offers, or into rows to ask for again.
+import { followsLinks, unfold } from "../../spec/requests.ts";
+import type { Call, Request } from "../../spec/types.ts";
+import { Cache, cached } from "../cache.ts";
+import type { Visited } from "../fetch/record.ts";
+import { roomOf } from "../rules/cap.ts";
+import { bounded, Offers, offerFound, reachOf, wantRequest } from "../rules/offers.ts";
+import { gatedAgain } from "../rules/retries.ts";
+import type { Run } from "../run.ts";
+import { hostOf, originOf, rowKey, shortHash } from "../stored/keys.ts";
+import type { Counter, Entry, FetchEntry, Reach, Row } from "../stored/model.ts";
+import { type Found, type Result, readSection, type Sequel } from "../stored/pack.ts";
+import type { Committed } from "./settle.ts";
+
+/** A loop is unfolded this far past the cap, since some of its requests may be repeats. */
+const SPARE_REQUESTS = 100;
+const RETRY_LOG_ITEMS = 100;
+
+/** `unsettled` is its batch, if that has yet to be counted. */
+type Stored = { result: Result; found: Found; unsettled?: Pinned };
+
+type Pinned = Omit<Committed, "pack">;
+
+export class Expansion {
+  /** Batches that must be settled before this one may reopen their rows. */
+  readonly unsettled = new Set<Pinned>();
+  readonly #run: Run;
+  readonly #counter: Counter;
+  readonly #sequel: Sequel;
+  readonly #offers: Offers;
+  readonly #packs = new Cache<Promise<Map<string, Stored>>>(4);
+
+  constructor(run: Run, counter: Counter, sequel: Sequel) {
+    this.#run = run;
+    this.#counter = counter;
+    this.#sequel = sequel;
+    this.#offers = new Offers(run.budget.offers);
+  }
+
+  async expand(entries: Entry[]): Promise<void> {
+    for (const entry of entries) {
+      if (entry.kind === "seeds") this.#seeds(entry.offset);
+      else if (entry.kind === "unfold") this.#unfold(entry.call, entry.offset);
+      else if (entry.kind === "retry") await this.#retry(entry.after);
+    }
+    await this.#revisit(entries.filter((entry) => entry.kind === "revisit"));
+  }
+
+  /** Takes in the requests that a result leads to, and a redirect back to a page that wanted a cookie. */
+  async follow({ result, found, calls = [], following = [] }: Visited): Promise<void> {
+    for (const request of following) this.#want(request);
+    for (const call of calls) this.#unfold(call, 0);
+    const redirect = found?.redirect;
+    if (!redirect?.sawCookie || !result.entry.chain?.includes(shortHash(redirect.url))) return;
+    const [row] = await this.#run.store.rows([rowKey(redirect.url, redirect.request)], "strong");
+    const stored = row && (await this.#stored(row));
+    const gated = stored?.result.page.outcome === "redirect" && gatedAgain(stored.result.entry);
+    if (stored && gated) this.#reopen(stored, { ...gated, cookies: redirect.cookies });
+  }
+
+  addSitemaps(urls: string[], moved: Reach["moved"]): void {
+    const reach = reachOf(this.#run.spec, "sitemap", 0, undefined, moved);
+    for (const url of urls) this.#offers.add(bounded(url), reach);
+  }
+
+  end(): void {
+    this.#sequel.wanted = this.#offers.list();
+  }
+
+  #want(request: Request): void {
+    const { key, reach, extra } = wantRequest(this.#run, request);
+    this.#offers.add(key, reach, extra);
+  }
+
+  #later(entry: Entry, host?: string): void {
+    const { leftovers } = this.#sequel;
+    const last = leftovers.at(-1);
+    if (last && last.host === host && last.entries[0]?.kind === entry.kind) last.entries.push(entry);
+    else leftovers.push({ host, entries: [entry] });
+  }
+
+  #seeds(offset: number): void {
+    const { seeds, depth } = this.#run.spec;
+    for (let index = offset; index < seeds.length && depth > 0; index++) {
+      const seed = seeds[index];
+      if (this.#offers.room === 0) {
+        this.#later({ kind: "seeds", offset: index }, "");
+        return;
+      }
+      if (typeof seed === "string") this.#want({ url: seed });
+      else this.#unfold({ place: `seeds.${index}` }, 0);
+    }
+  }
+
+  #unfold(call: Call, offset: number): void {
+    const { spec } = this.#run;
+    if (this.#offers.room === 0) {
+      this.#later({ kind: "unfold", call, offset }, "");
+      return;
+    }
+    const { room, limit } = roomOf(spec, this.#counter);
+    const window = Math.min(this.#offers.room, room + SPARE_REQUESTS);
+    const { requests, skipped, more } = unfold(spec, call, offset, window);
+    for (const request of requests) this.#want(request);
+    this.#sequel.skippedRequests += skipped;
+    if (!more) return;
+    if (room === 0 || offset > spec.maxPages) {
+      this.#sequel.limitedBy = [limit];
+      return;
+    }
+    // Behind its own requests in their host's queue, so that a long loop unfolds no faster than it is fetched.
+    const last = requests.at(-1);
+    this.#later({ kind: "unfold", call, offset: offset + window }, last ? hostOf(last.url) : "");
+  }
+
+  async #revisit(entries: Extract<Entry, { kind: "revisit" }>[]): Promise<void> {
+    if (!entries.length) return;
+    const keys = entries.map(({ key }) => key);
+    const rows = await this.#run.store.rows(keys, "strong");
+    const work = entries.flatMap((entry, index) => (rows[index]?.record ? [{ entry, row: rows[index] }] : []));
+    // Pack by pack, so that each is read once.
+    const batchOf = ({ row }: { row: Row }): string => row.record?.batch ?? "";
+    work.sort((a, b) => Number(batchOf(a) > batchOf(b)) - Number(batchOf(a) < batchOf(b)));
+    for (const { entry, row } of work) {
+      if (this.#offers.room === 0) {
+        this.#later(entry);
+        continue;
+      }
+      const stored = await this.#stored(row);
+      if (!stored) continue;
+      const { result, found } = stored;
+      const { reach } = row;
+      if (result.entry.role === "check" && reach.role !== "check") {
+        // Only its status was taken, and now its body is wanted.
+        this.#reopen(stored, {
+          role: reach.role,
+          depth: reach.depth,
+          ...(reach.role === "image" && { referer: reach.parent }),
+        });
+        continue;
+      }
+      const offset = offerFound(this.#run, this.#offers, { entry: result.entry, found, at: reach }, entry.offset);
+      if (offset !== undefined) this.#later({ ...entry, offset });
+      const sitemaps = sitemapsEntry(this.#run, result, reach);
+      if (sitemaps && !entry.offset) this.#later(sitemaps);
+    }
+  }
+
+  async #retry(after: string | undefined): Promise<void> {
+    const { store, ports, budget } = this.#run;
+    const items = await store.log(RETRY_LOG_ITEMS, after);
+    for (const item of items) {
+      if (item.retryable > 0 && item.pass < this.#counter.pass) {
+        const failed = (await readSection(ports.blobs, item.pack, "results")).results.filter((one) => one.retryable);
+        for (const result of failed) this.#reopen({ result }, { gated: undefined });
+      }
+      if (this.#sequel.reopenings.length >= budget.offers || item === items[RETRY_LOG_ITEMS - 1]) {
+        this.#later({ kind: "retry", after: item.key }, "");
+        return;
+      }
+    }
+  }
+
+  /** It takes effect only if the row is still in the result's round. */
+  #reopen({ result, unsettled }: Omit<Stored, "found">, changes: Partial<FetchEntry>): void {
+    const { key, entry, page } = result;
+    const round = entry.round ?? 0;
+    const { reopenings } = this.#sequel;
+    if (reopenings.some((other) => other.key === key && other.round === round)) return;
+    if (unsettled) this.unsettled.add(unsettled);
+    const { outcome, bytes } = page;
+    reopenings.push({ key, round, entry: { ...entry, ...changes, round: round + 1 }, page: { outcome, bytes } });
+  }
+
+  async #stored({ key, record }: Row): Promise<Stored | undefined> {
+    if (!record) return undefined;
+    const { store, ports } = this.#run;
+    const pages = await cached(this.#packs, record.batch, async () => {
+      const [item] = await store.batches([record.batch]);
+      if (!item?.pack) return new Map<string, Stored>();
+      const [{ results }, { found }] = await Promise.all([
+        readSection(ports.blobs, item.pack, "results"),
+        readSection(ports.blobs, item.pack, "links"),
+      ]);
+      const unsettled = item.plan ? undefined : { batch: record.batch, ref: item.pack };
+      return new Map(results.map((result, index) => [result.key, { result, found: found[index] ?? {}, unsettled }]));
+    });
+    return pages.get(key);
+  }
+}
+
+/** A seed's sitemaps are looked for where its redirects end, since that is where its scope lies. */
+export function sitemapsEntry({ spec }: Run, { entry, page }: Result, at: Reach): Entry | undefined {
+  if (!spec.sitemaps || at.role !== "seed" || page.outcome === "redirect") return undefined;
+  if (entry.request && !followsLinks(spec, entry.request.place)) return undefined;
+  return { kind: "sitemaps", origin: originOf(entry.url), moved: at.moved };
+}

@@ -1,0 +1,121 @@
+// Writes a pinned pack's results on their rows and offers its links. Every attempt comes to the same end.
+import { roomOf } from "../rules/cap.ts";
+import { Offers, offerFound } from "../rules/offers.ts";
+import type { Run } from "../run.ts";
+import { blobKeys, urlOfKey } from "../stored/keys.ts";
+import type { Claim, Counter, Entry, FetchEntry, Reach, Row } from "../stored/model.ts";
+import type { Pack, Reopening, Wanted } from "../stored/pack.ts";
+import { sitemapsEntry } from "./expand.ts";
+
+export interface Published {
+  /** New URLs, the nearest first. Each needs room under the cap. */
+  claimed: FetchEntry[];
+  /** Work on URLs that are taken on already. */
+  others: Entry[];
+  reopened: Reopening[];
+  /** A new URL was turned away because the crawl is full. */
+  turnedAway: boolean;
+  edge: number;
+}
+
+/** Reads stay close to their puts, or steps that find the same URLs at once would all pay for putting them. */
+const KEYS_A_TURN = 200;
+
+const keysOf = (some: Wanted[]): string[] => some.map(({ key }) => key);
+
+/** Whether another batch has the URL in hand, at a reach that is as good. */
+function isTaken(one: Wanted, { rank, claimedBy, raisedBy }: Claim, batch: string): boolean {
+  return rank >= one.reach.rank && claimedBy !== batch && raisedBy !== batch;
+}
+
+/** Leaves out what the store's cheap read shows to be taken. In a large crawl, that is most of the links. */
+async function untaken({ store, seen }: Run, batch: string, some: Wanted[]): Promise<Wanted[]> {
+  if (!store.claims) return some;
+  const claims = await store.claims(keysOf(some));
+  return some.filter((one, index) => {
+    const claim = claims[index];
+    if (claim) seen.set(one.key, claim);
+    return !claim || !isTaken(one, claim, batch);
+  });
+}
+
+/** The rows of the wanted URLs, claimed or raised where need be. Those that others have in hand are left out. */
+async function offer(run: Run, batch: string, all: Wanted[], full: boolean): Promise<Map<Wanted, Row | undefined>> {
+  const { store, seen } = run;
+  const rows = new Map<Wanted, Row | undefined>();
+  const wanted: Wanted[] = [];
+  for (const one of all) {
+    const known = seen.get(one.key);
+    if (known === "turned-away" && full) rows.set(one, undefined);
+    else if (typeof known !== "object" || !isTaken(one, known, batch)) wanted.push(one);
+  }
+  const update = async (some: Wanted[], call: (some: Wanted[]) => Promise<(Row | undefined)[]>): Promise<void> => {
+    const answers = some.length ? await call(some) : [];
+    for (const [index, one] of some.entries()) rows.set(one, answers[index]);
+  };
+  const offersOf = (some: Wanted[]): Pick<Wanted, "key" | "reach">[] => some.map(({ key, reach }) => ({ key, reach }));
+  const isAbsent = (one: Wanted): boolean => !full && !rows.get(one);
+  const isLower = (one: Wanted): boolean => (rows.get(one)?.reach.rank ?? Infinity) < one.reach.rank;
+
+  // A stale read is safe only where a conditional put follows for what it missed.
+  const read = full ? "strong" : "stale";
+  for (let start = 0; start < wanted.length; start += KEYS_A_TURN) {
+    const turn = await untaken(run, batch, wanted.slice(start, start + KEYS_A_TURN));
+    await update(turn, (some) => store.rows(keysOf(some), read));
+    await update(turn.filter(isAbsent), (some) => store.claim(offersOf(some), batch));
+    await update(turn.filter(isLower), (some) => store.raise(offersOf(some), batch));
+  }
+  for (const [{ key }, row] of rows) {
+    seen.set(key, row ? { rank: row.reach.rank, claimedBy: row.claimedBy, raisedBy: row.raisedBy } : "turned-away");
+  }
+  return rows;
+}
+
+export async function publish(run: Run, batch: string, pack: Pack, counter: Counter): Promise<Published> {
+  const { store, ports, budget } = run;
+  const { results, found, items, sequel } = pack;
+  const records = results.map(({ key, entry, page, body, etag, lastModified }) => ({
+    key,
+    round: entry.round ?? 0,
+    record: { batch, page, body, etag, lastModified },
+  }));
+  const reopenings = sequel.reopenings.map(({ key, round }) => ({ key, round }));
+  const [reaches, reopens] = await Promise.all([
+    records.length ? store.record(records) : [],
+    reopenings.length ? store.reopen(reopenings, batch) : [],
+    items.length &&
+      ports.blobs.put(blobKeys.items(run.id, batch), Buffer.from(`${items.join("\n")}\n`), "application/x-ndjson"),
+  ]);
+  const reopened = sequel.reopenings.filter((_, index) => reopens[index]);
+  const published: Published = { claimed: [], others: [], reopened, turnedAway: false, edge: 0 };
+  // A row is reopened only after its batch has settled, so whatever a later attempt claimed would be lost.
+  if (counter.state !== "running" || reaches.some((at) => !at)) return published;
+
+  const offers = new Offers(budget.offers + sequel.wanted.length, sequel.wanted);
+  const sitemaps = new Map<string, Entry>();
+  for (const [index, result] of results.entries()) {
+    const { key, entry } = result;
+    const at = reaches[index] as Reach;
+    if (entry.role === "check" && at.role !== "check") {
+      published.others.push({ kind: "revisit", key });
+      continue;
+    }
+    const page = { entry, found: found[index] ?? {}, at };
+    const offset = offerFound(run, offers, page);
+    if (offset !== undefined) published.others.push({ kind: "revisit", key, offset });
+    // An image that turns out to be a page may yet be raised to the depth limit.
+    if (at.depth <= 1 && page.found.links) published.edge++;
+    const lookUp = sitemapsEntry(run, result, at);
+    if (lookUp) sitemaps.set(JSON.stringify(lookUp), lookUp);
+  }
+  published.others.push(...sitemaps.values());
+
+  const rows = await offer(run, batch, offers.list(), roomOf(run.spec, counter).room === 0);
+  for (const [{ key, reach, extra }, row] of [...rows].sort(([a], [b]) => a.reach.hops - b.reach.hops)) {
+    if (!row) published.turnedAway = true;
+    else if (row.claimedBy === batch) {
+      published.claimed.push({ kind: "fetch", url: urlOfKey(key), role: reach.role, depth: reach.depth, ...extra });
+    } else if (row.raisedBy === batch && row.record) published.others.push({ kind: "revisit", key });
+  }
+  return published;
+}

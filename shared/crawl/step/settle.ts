@@ -1,0 +1,87 @@
+import { roomOf } from "../rules/cap.ts";
+import { type Child, cutIntoBatches } from "../rules/plan.ts";
+import type { Run } from "../run.ts";
+import type { Counter, Counts, Limit, Outcome, PackRef, Totals } from "../stored/model.ts";
+import type { Pack } from "../stored/pack.ts";
+import { stash, unstash } from "../stored/stash.ts";
+import type { Published } from "./publish.ts";
+
+const COUNT_OF: Record<Outcome, keyof Counts> = {
+  ok: "ok",
+  redirect: "redirect",
+  "http-error": "httpError",
+  failed: "failed",
+  skipped: "skipped",
+};
+
+export const NO_TOTALS: Readonly<Totals> = {
+  pending: 0,
+  admitted: 0,
+  ok: 0,
+  redirect: 0,
+  httpError: 0,
+  failed: 0,
+  skipped: 0,
+  items: 0,
+  bytes: 0,
+  skippedRequests: 0,
+};
+
+function totalsOf({ results, items, sequel }: Pack, { reopened }: Published): Totals {
+  const totals = { ...NO_TOTALS, items: items.length, skippedRequests: sequel.skippedRequests };
+  for (const [pages, sign] of [
+    [results, 1],
+    [reopened, -1],
+  ] as const) {
+    for (const { page } of pages) {
+      totals[COUNT_OF[page.outcome]] += sign;
+      totals.bytes += sign * (page.bytes ?? 0);
+    }
+  }
+  return totals;
+}
+
+export interface Committed {
+  batch: string;
+  ref: PackRef;
+  pack: Pack;
+}
+
+/** Pins the batch's plan and counts it, once. Returns the pinned plan, or undefined if the crawl is deleted. */
+export async function settle(
+  run: Run,
+  { batch, ref, pack }: Committed,
+  published: Published,
+  known: Counter,
+): Promise<Child[] | undefined> {
+  const { store, ports, spec, budget } = run;
+  const { sequel, results, items } = pack;
+  const { claimed, others, reopened, edge } = published;
+  const totals = totalsOf(pack, published);
+  const retryable = results.filter((result) => result.retryable).length;
+
+  for (let counter: Counter | undefined = known; counter; counter = await store.counter()) {
+    const { room, limit } = roomOf(spec, counter);
+    const admitted = claimed.slice(0, room);
+    const limitedBy = new Set<Limit>(sequel.limitedBy);
+    if (admitted.length < claimed.length || published.turnedAway) limitedBy.add(limit);
+    const groups = [
+      ...sequel.leftovers.filter(({ first }) => first),
+      { entries: [...others, ...reopened.map(({ entry }) => entry), ...admitted] },
+      ...sequel.leftovers.filter(({ first }) => !first),
+    ];
+    const children = counter.state === "running" ? cutIntoBatches(run, groups) : [];
+    const plan = await stash(ports.blobs, run.id, children, budget.inlineBytes);
+    const at = ports.clock.now();
+    const outcome = await store.settle(batch, {
+      plan,
+      add: { ...totals, pending: children.length - 1 - sequel.absorbed.length, admitted: admitted.length },
+      cap: spec.maxPages,
+      limitedBy: [...limitedBy],
+      log: { batch, pass: counter.pass, at, pack: ref, records: results.length, items: items.length, retryable, edge },
+    });
+    if (outcome === "gone") return undefined;
+    if (outcome !== "over-cap") return outcome.plan === plan ? children : unstash(ports.blobs, outcome.plan);
+  }
+  return undefined;
+}

@@ -1,0 +1,32 @@
+// What a run was started with, as its objects hold it.
+import type { Secrets, Spec } from "../../spec/types.ts";
+import { blobKeys } from "./keys.ts";
+import { type Crawl, FORMAT } from "./model.ts";
+import { checkFormat } from "./pack.ts";
+import type { Blobs } from "./ports.ts";
+import { mustGet } from "./stash.ts";
+
+export interface Definition {
+  crawl: Crawl;
+  /** Without secrets. */
+  spec: Spec;
+  /** The run that `since` named at the start. */
+  sinceRun?: string;
+}
+
+/** What may differ between two starts of the same crawl. The later one wins. */
+export interface FetchSettings extends Secrets {
+  allowPrivate: boolean;
+}
+
+export function putJson(blobs: Blobs, key: string, value: object): Promise<void> {
+  return blobs.put(key, Buffer.from(JSON.stringify({ v: FORMAT, ...value })), "application/json");
+}
+
+export async function getJson<T>(blobs: Blobs, key: string): Promise<T> {
+  const value = JSON.parse((await mustGet(blobs, key)).toString());
+  checkFormat(key, value.v);
+  return value;
+}
+
+export const readDefinition = (blobs: Blobs, run: string): Promise<Definition> => getJson(blobs, blobKeys.spec(run));

@@ -1,0 +1,47 @@
+import { createHash } from "node:crypto";
+import type { RequestDetails } from "../../spec/types.ts";
+
+export const sha256 = (data: string | Buffer): string => createHash("sha256").update(data).digest("hex");
+
+/** 96 bits: among a billion of them, a collision is less likely than one in 10^11. */
+export const shortHash = (text: string): string => sha256(text).slice(0, 24);
+
+export function randomId(random: () => number, length: number): string {
+  return Array.from({ length }, () => Math.floor(random() * 36).toString(36)).join("");
+}
+
+/** A canonical URL has no space, so a request's key never equals a page's. */
+export function rowKey(url: string, request?: RequestDetails): string {
+  if (!request) return url;
+  return `${url} ${shortHash(JSON.stringify([request.place, request.method ?? "GET", request.body ?? ""]))}`;
+}
+
+export function urlOfKey(key: string): string {
+  const space = key.indexOf(" ");
+  return space < 0 ? key : key.slice(0, space);
+}
+
+/** The name and port of a canonical URL or a row key, without the cost of parsing it. */
+export function hostOf(url: string): string {
+  const start = url.indexOf("//") + 2;
+  const end = url.indexOf("/", start);
+  const authority = url.slice(start, end < 0 ? undefined : end);
+  return authority.slice(authority.lastIndexOf("@") + 1);
+}
+
+export const originOf = (url: string): string => url.slice(0, url.indexOf("//") + 2) + hostOf(url);
+
+/** Where a run's objects lie. Secrets have a prefix of their own, so that a policy can keep readers out. */
+export const blobKeys = {
+  crawl: (run: string): string => `crawls/${run}/`,
+  spec: (run: string): string => `crawls/${run}/spec.json`,
+  packs: (run: string): string => `crawls/${run}/packs/`,
+  pack: (run: string, batch: string, attempt: string): string => `crawls/${run}/packs/${batch}-${attempt}.warc.gz`,
+  file: (run: string, hash: string): string => `crawls/${run}/files/${hash}`,
+  items: (run: string, batch: string): string => `crawls/${run}/items/${batch}.jsonl`,
+  stash: (run: string, hash: string): string => `crawls/${run}/state/${hash}.json.gz`,
+  fetchSecrets: (run: string): string => `secrets/fetch/${run}.json`,
+  webhookSecret: (run: string): string => `secrets/webhook/${run}.json`,
+};
+
+export const batchOfPack = (key: string): string => key.slice(key.lastIndexOf("/") + 1, key.lastIndexOf("-"));

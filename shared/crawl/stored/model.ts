@@ -1,0 +1,243 @@
+// The data of a crawl. All of it is plain JSON, and all of it is stored or sent: see FORMAT.
+import type { Call, RequestDetails } from "../../spec/types.ts";
+import type { StoredCookie } from "../../web/cookies.ts";
+
+/** The version of every stored item, pack and message. */
+export const FORMAT = 1;
+
+export type Outcome = "ok" | "redirect" | "http-error" | "failed" | "skipped";
+export type State = "running" | "finished" | "cancelled" | "failed";
+export type Limit = "depth" | "maxPages" | "maxCost";
+
+export interface PageRecord {
+  url: string;
+  method?: string;
+  requestBody?: string;
+  outcome: Outcome;
+  reason?: string;
+  /** The cause behind `reason`, in words. */
+  detail?: string;
+  /** A limit that kept part of an `ok` page from being read, such as `too-many-links`. */
+  warning?: string;
+  status?: number;
+  hops: number;
+  parent?: string;
+  location?: string;
+  contentType?: string;
+  charset?: string;
+  title?: string;
+  bytes?: number;
+  sha256?: string;
+  fetchedAt?: string;
+  /** Milliseconds from the request to the end of the body. */
+  responseMs?: number;
+  saveAs?: string;
+  change?: "new" | "changed" | "unchanged";
+}
+
+export interface Counts {
+  ok: number;
+  redirect: number;
+  httpError: number;
+  failed: number;
+  skipped: number;
+}
+
+export interface Status {
+  id: string;
+  state: State;
+  counts: { total: number; pending: number } & Counts;
+  items: number;
+  bytes: number;
+  limitedBy: Limit[];
+  /** Requests left out because one of their variables was null. */
+  skippedRequests: number;
+  /** Names the crawl's rows and objects. */
+  run: string;
+  label?: string;
+  startedAt: string;
+  endedAt?: string;
+  /** In dollars, on AWS only. */
+  estimatedCost?: number;
+}
+
+/** The crawl item. It never changes. */
+export interface Crawl {
+  v: number;
+  id: string;
+  run: string;
+  label?: string;
+  /** A hash of the spec without its secrets, which tells "the same spec". */
+  fingerprint: string;
+  /** Epoch milliseconds, as every time in this file. */
+  createdAt: number;
+}
+
+/** The numbers that a settle adds to. */
+export interface Totals extends Counts {
+  /** Batches not yet settled. */
+  pending: number;
+  /** URLs taken on. */
+  admitted: number;
+  items: number;
+  bytes: number;
+  skippedRequests: number;
+}
+
+export interface Counter extends Totals {
+  state: State;
+  /** 0 at first, and one more with each `retry`. */
+  pass: number;
+  /** When this pass began. */
+  startedAt: number;
+  endedAt?: number;
+  /** The number of log items. */
+  settles: number;
+  limitedBy: Limit[];
+  /** This pass's finish notice has been dealt with. */
+  announced: boolean;
+  /** Estimated dollars so far. A home that costs money adds to it in its settle. */
+  cost?: number;
+}
+
+/** Why a URL is wanted. A `check` is asked for its status alone. */
+export type Role = "check" | "image" | "page" | "sitemap" | "seed";
+
+/** The best way found to a URL. */
+export interface Reach {
+  /** Orders reaches: higher is better. It follows from `role` and `hops`. */
+  rank: number;
+  role: Role;
+  /** Remaining. Links are followed from 2 up. */
+  depth: number;
+  hops: number;
+  parent?: string;
+  /** A seed's redirect replaced one scope by another. */
+  moved?: [from: string, to: string];
+}
+
+export interface FetchEntry {
+  kind: "fetch";
+  url: string;
+  role: Role;
+  depth: number;
+  request?: RequestDetails;
+  /** The row's round, if not 0. */
+  round?: number;
+  referer?: string;
+  /** Short hashes of the URLs that redirected here. */
+  chain?: string[];
+  /** Cookies that the redirecting host set for this one. */
+  cookies?: StoredCookie[];
+  /** `chain` has left its first host, so the request's own credentials stay behind. */
+  away?: true;
+  /** A hop of `chain` set a cookie. */
+  sawCookie?: true;
+  /** How often it has been asked again for a cookie's sake. */
+  gated?: number;
+  /** The earlier crawl's body is gone, so it is asked for without conditions. */
+  fresh?: true;
+  /** Failed requests so far. */
+  tries?: number;
+  /** How often it was passed over in the outage of its host that began at `since`. */
+  outage?: { since: number; passes: number };
+}
+
+export type Entry =
+  | FetchEntry
+  /** Offer a recorded row's links again, from `offset` on. */
+  | { kind: "revisit"; key: string; offset?: number }
+  | { kind: "seeds"; offset: number }
+  | { kind: "unfold"; call: Call; offset: number }
+  | { kind: "sitemaps"; origin: string; moved?: Reach["moved"] }
+  /** Reopen what failed, walking the log from `after`. */
+  | { kind: "retry"; after?: string };
+
+/** Finds a batch's entries in its parent's plan. */
+export interface BatchRef {
+  batch: string;
+  /** Unset for a root batch. */
+  parent?: string;
+}
+
+export interface Message extends BatchRef {
+  v: number;
+  run: string;
+  /** Name and port; empty for a root batch. */
+  host: string;
+  /** Unset where they would make the message too large; the parent's plan has them. */
+  entries?: Entry[];
+  notBefore?: number;
+  /** Never merged with another batch: it is half of a split, or its requests are in flight already. */
+  alone?: true;
+  /** It goes on with what its parent left over, so a queue that can do so delivers it first. */
+  first?: true;
+}
+
+export interface PackRef {
+  key: string;
+  /** Where the links, items and results records start, and where the pack ends. */
+  sections: [links: number, items: number, results: number, end: number];
+}
+
+export interface BatchItem {
+  /** Attempts that began to fetch and were not released. Until a pack is pinned, all but the live one are deaths. */
+  attempts: string[];
+  /** The waiting batches that the first attempt set out to absorb. */
+  absorbs: BatchRef[];
+  absorbedBy?: string;
+  pack?: PackRef;
+  /** See `stash.ts`. */
+  plan?: string;
+  sent?: boolean;
+}
+
+export interface BodyRef {
+  /** The pack that holds the WARC response record, which is gzipped alone. */
+  pack: string;
+  offset: number;
+  length: number;
+  /** The key of the body, where it is an object of its own and the record holds only the headers. */
+  file?: string;
+}
+
+/** What a fetch leaves on a row. */
+export interface Recorded {
+  batch: string;
+  page: Omit<PageRecord, "hops" | "parent">;
+  body?: BodyRef;
+  etag?: string;
+  lastModified?: string;
+}
+
+export interface Row {
+  /** The URL; for a request, the URL, a space and a hash. */
+  key: string;
+  reach: Reach;
+  claimedBy: string;
+  raisedBy?: string;
+  /** Rises when the row is reopened, which fences off late writes of its old record. */
+  round: number;
+  reopenedBy?: string;
+  /** The reach when the record was first written. Its `parent` may be left out. */
+  recordedAt?: Reach;
+  record?: Recorded;
+}
+
+/** As much of a row as tells whether a link to it is news. */
+export type Claim = Pick<Row, "claimedBy" | "raisedBy"> & { rank: number };
+
+export interface LogItem {
+  /** Given by the store. Keys sort by time, but a slow settle may land behind one already read. */
+  key: string;
+  batch: string;
+  pass: number;
+  at: number;
+  pack: PackRef;
+  /** How many records and items the pack holds, and how many of the records `retry` would ask for again. */
+  records: number;
+  items: number;
+  retryable: number;
+  /** How many of its pages were too deep for their links to be followed. */
+  edge: number;
+}

@@ -1,0 +1,161 @@
+// What the engine needs of a home. Any call may fail, before or after it took effect, so each can be repeated.
+// A home reports its own faults as StoreError.
+import type { Fetcher } from "../../web/types.ts";
+import type {
+  BatchItem,
+  BatchRef,
+  Claim,
+  Counter,
+  Crawl,
+  Limit,
+  LogItem,
+  Message,
+  PackRef,
+  Reach,
+  Recorded,
+  Row,
+  State,
+  Totals,
+} from "./model.ts";
+
+export interface Catalog {
+  /** Creates the crawl item and its counter together, unless the id is taken. Returns the crawl that has the id. */
+  create(crawl: Crawl, counter: Counter): Promise<Crawl>;
+  get(id: string): Promise<Crawl | undefined>;
+  /** Newest first, by `createdAt` and then `run`. Fewer than `limit` means that there are no more. */
+  list(limit: number, after?: Pick<Crawl, "createdAt" | "run">): Promise<Crawl[]>;
+  /** Removes the crawl item, if the id still belongs to this run. */
+  remove(crawl: Crawl): Promise<void>;
+}
+
+export interface Offer {
+  key: string;
+  reach: Reach;
+}
+
+export interface Settlement {
+  plan: string;
+  add: Totals;
+  /** If `add.admitted` is above 0, `admitted` must stay within this. */
+  cap: number;
+  limitedBy: Limit[];
+  log: Omit<LogItem, "key">;
+}
+
+/**
+ * The items of one run. Every read is strong, except where it says otherwise.
+ * A call on many rows is atomic for each row, not as a whole, and answers in the order asked.
+ */
+export interface Store {
+  /** Undefined once the crawl is deleted. No call creates it again. */
+  counter(): Promise<Counter | undefined>;
+  /** Ends the crawl if it is running in this pass and, for `finished`, nothing is pending. Sets `limitedBy` if given. */
+  end(state: Exclude<State, "running">, pass: number, at: number, limitedBy?: Limit[]): Promise<void>;
+  /** If the crawl is finished in `pass`, sets it running in the next one: 1 pending, started `at`, not announced. */
+  restart(pass: number, at: number): Promise<void>;
+  /** Only if the crawl is still in this pass. */
+  markAnnounced(pass: number): Promise<void>;
+
+  batches(ids: string[]): Promise<(BatchItem | undefined)[]>;
+  /** Creates the item if need be. Unless it is absorbed, adds the attempt and pins `absorbs` if this is the first. */
+  begin(batch: string, attempt: string, absorbs: BatchRef[]): Promise<BatchItem>;
+  /** Takes back an attempt that ended without a death. */
+  release(batch: string, attempt: string): Promise<void>;
+  /** Creates each batch's item as absorbed, unless it exists. Tells for each whether it is now absorbed by `by`. */
+  absorb(ids: string[], by: string): Promise<boolean[]>;
+  /** Pins the pack on a begun batch unless one is pinned. Returns the pinned one; undefined if the item is gone. */
+  pinPack(batch: string, pack: PackRef): Promise<PackRef | undefined>;
+  /**
+   * In one transaction, if the batch has no plan: pins the plan, adds to the counter (and 1 to `settles`), and
+   * writes the log item. Returns the pinned plan, whoever pinned it; that comes before `over-cap`.
+   */
+  settle(batch: string, settlement: Settlement): Promise<{ plan: string } | "over-cap" | "gone">;
+  markSent(batch: string): Promise<void>;
+
+  rows(keys: string[], read: "strong" | "stale"): Promise<(Row | undefined)[]>;
+  /** Only in a home where it costs far less than `rows`. It may be stale. */
+  claims?(keys: string[]): Promise<(Claim | undefined)[]>;
+  /** The rows of one URL: its own, and those of requests to it. */
+  rowsOf(url: string): Promise<Row[]>;
+  /** Puts each absent row, in round 0. Returns each row as it then stands. */
+  claim(offers: Offer[], by: string): Promise<Row[]>;
+  /** Replaces each row's reach where its rank is lower. Returns each row as it then stands. */
+  raise(offers: Offer[], by: string): Promise<(Row | undefined)[]>;
+  /**
+   * Writes each record where the row is in that round, and pins `recordedAt` to the row's reach if it is unset.
+   * Returns each `recordedAt`, or undefined where the row is gone or in another round.
+   */
+  record(results: { key: string; round: number; record: Recorded }[]): Promise<(Reach | undefined)[]>;
+  /**
+   * Moves each row that is in that round to the next, without record or `recordedAt`.
+   * Tells for each whether it is now in the next round and `reopenedBy` this batch.
+   */
+  reopen(rows: { key: string; round: number }[], by: string): Promise<boolean[]>;
+
+  /** A host's state, as `stash.ts` encodes it. */
+  host(host: string): Promise<string | undefined>;
+  /** Dropped if a state with a later `at` is stored. */
+  putHost(host: string, state: string, at: number): Promise<void>;
+
+  /** In key order. Fewer than `limit` means that there are no more. */
+  log(limit: number, after?: string): Promise<LogItem[]>;
+  /** Removes the counter first, then every other item of the run. */
+  purge(): Promise<void>;
+}
+
+/** Objects by key; `keys.ts` has the layout. An object appears whole or not at all. */
+export interface Blobs {
+  put(key: string, data: Buffer, contentType: string): Promise<void>;
+  /** Undefined if there is no such object. */
+  get(key: string, range?: { offset: number; length: number }): Promise<Buffer | undefined>;
+  /** The keys under a prefix that ends in a slash. */
+  list(prefix: string): AsyncIterable<string>;
+  remove(keys: string[]): Promise<void>;
+  /** A short-lived address from which a browser downloads the object as an attachment. */
+  presign?(key: string): Promise<string>;
+}
+
+export interface Queue {
+  /** Delivers each at least once, in order within a run and host. None is above 200 KB as JSON. */
+  send(messages: Message[]): Promise<void>;
+}
+
+export interface Clock {
+  now(): number;
+  /** Resolves early, without an error, when the signal aborts. */
+  sleep(ms: number, signal?: AbortSignal): Promise<void>;
+}
+
+export interface Ports {
+  catalog: Catalog;
+  store(run: string): Store;
+  blobs: Blobs;
+  queue: Queue;
+  clock: Clock;
+  /** From 0 up to 1. Ids are drawn from it. */
+  random(): number;
+}
+
+export interface DriveOptions {
+  signal?: AbortSignal;
+  fetcher?: Fetcher;
+  /** Hears of what the user would otherwise wait for in silence. */
+  onNotice?(text: string): void;
+}
+
+/** A place where crawls live, as the command line, the API and the library see it. */
+export interface Home extends Ports {
+  kind: "local" | "aws";
+  /** Sees to it that this pass is swept, watched and finished. Harmless to repeat. */
+  watch(crawl: Crawl, pass: number): Promise<void>;
+  /**
+   * Set where steps run in the caller's process. Runs them until the crawl has ended and is announced, or the
+   * signal aborts. While another process runs the same crawl, it waits and takes over if that one stops.
+   */
+  drive?(crawl: Crawl, options: DriveOptions): Promise<void>;
+  /** Resolves once no step of this run that began before its end can still write. */
+  quiesce(crawl: Crawl): Promise<void>;
+  /** Where the results are, in words. */
+  locate(crawl: Crawl): string;
+  close(): Promise<void>;
+}
