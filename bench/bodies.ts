@@ -9,7 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
-import { createFetcher } from "../shared/web/fetcher.ts";
+import { createFetcher } from "../shared/web/http/fetcher.ts";
 
 const BODIES = 30;
 const BODY_BYTES = 45_000_000;

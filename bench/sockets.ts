@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { createFetcher } from "../shared/web/fetcher.ts";
+import { createFetcher } from "../shared/web/http/fetcher.ts";
 
 const PER_HOST = 8;
 const ANSWER_MS = 2000;

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { readSpec } from "../cli/spec-input.ts";
 import { extractItems } from "../shared/extract/items.ts";
-import { parseSpec } from "../shared/spec/parse.ts";
+import { parseSpec } from "../shared/spec/parse/parse.ts";
 import type { ItemsRule } from "../shared/spec/types.ts";
 
 /** Prepares a job of a size. The job says what came of it. */

@@ -1,8 +1,8 @@
 // A list of URLs: one a line, or a column of a table.
 import { parse } from "csv-parse/sync";
 import { UsageError } from "../shared/errors.ts";
-import { hasScheme, readUrl, startsWithHost, trimmed } from "../shared/spec/addresses.ts";
 import { MAX_EXPANDED_BYTES, MAX_SEEDS } from "../shared/spec/limits.ts";
+import { hasScheme, readUrl, startsWithHost, trimmed } from "../shared/spec/parse/addresses.ts";
 import { quote } from "../shared/spec/problems.ts";
 import { GARBLED, isGarbled, readTextFile } from "./text-file.ts";
 

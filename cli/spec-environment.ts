@@ -1,8 +1,8 @@
 // `${NAME}` in a spec file. Only the CLI fills it, so a spec sent to the stack can never read a function's variables.
 
 import { MAX_SPEC_NESTING } from "../shared/spec/limits.ts";
+import { isMapping } from "../shared/spec/parse/shape.ts";
 import type { Path, Report } from "../shared/spec/problems.ts";
-import { isMapping } from "../shared/spec/shape.ts";
 
 const REFERENCE = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
 

@@ -1,8 +1,8 @@
 // A flag for each key of the spec that has a plain value, made from the schema.
 import { type Command, Option } from "commander";
 import { UsageError } from "../shared/errors.ts";
-import { notes, type Schema, specSchema } from "../shared/spec/schema.ts";
-import { definitionOf } from "../shared/spec/shape.ts";
+import { notes, type Schema, specSchema } from "../shared/spec/parse/schema.ts";
+import { definitionOf } from "../shared/spec/parse/shape.ts";
 
 export type Flags = Record<string, unknown>;
 

@@ -1,10 +1,10 @@
 // One spec from a command's arguments: URLs, a spec file, seeds files and flags.
 import { statSync } from "node:fs";
 import { UsageError } from "../shared/errors.ts";
-import { startsWithHost } from "../shared/spec/addresses.ts";
-import { parseExtractRules, parseSpec } from "../shared/spec/parse.ts";
+import { startsWithHost } from "../shared/spec/parse/addresses.ts";
+import { parseExtractRules, parseSpec } from "../shared/spec/parse/parse.ts";
+import { isMapping } from "../shared/spec/parse/shape.ts";
 import { collectProblems, describeProblem, type Problem, SpecError } from "../shared/spec/problems.ts";
-import { isMapping } from "../shared/spec/shape.ts";
 import type { Spec } from "../shared/spec/types.ts";
 import { fillEnvironment } from "./spec-environment.ts";
 import type { SpecFile } from "./spec-file.ts";

@@ -49,7 +49,7 @@ async function run(args: string[], options: TryOptions): Promise<void> {
   const [{ trySpec }, { ruleTitle, unmatched }, { createFetcher }, { systemClock, systemRandom }] = await Promise.all([
     import("../shared/crawl/control/try.ts"),
     import("../shared/spec/rules.ts"),
-    import("../shared/web/fetcher.ts"),
+    import("../shared/web/http/fetcher.ts"),
     import("../shared/homes/system.ts"),
   ]);
   const { show: limit, allowPrivate = false } = options;

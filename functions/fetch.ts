@@ -1,7 +1,7 @@
 import type { SQSEvent } from "aws-lambda";
 import { createAwsPorts } from "../shared/homes/aws/ports.ts";
 import { createWork } from "../shared/homes/aws/work.ts";
-import { createFetcher } from "../shared/web/fetcher.ts";
+import { createFetcher } from "../shared/web/http/fetcher.ts";
 import { deadLetterQueueUrl, deployment, maxPages, memoryMb, privateAddresses } from "./environment.ts";
 import { observed, observer } from "./observe.ts";
 

@@ -1,6 +1,6 @@
 import { createAwsPorts } from "../shared/homes/aws/ports.ts";
 import { runTask, type TaskEvent } from "../shared/homes/aws/tasks.ts";
-import { createFetcher } from "../shared/web/fetcher.ts";
+import { createFetcher } from "../shared/web/http/fetcher.ts";
 import { deployment, memoryMb, privateAddresses } from "./environment.ts";
 import { observed, observer } from "./observe.ts";
 

@@ -2,7 +2,7 @@ import { type Duration, type RemovalPolicy, Token } from "aws-cdk-lib";
 import type { IVpc, SubnetSelection } from "aws-cdk-lib/aws-ec2";
 import type { RetentionDays } from "aws-cdk-lib/aws-logs";
 import type { ITopic } from "aws-cdk-lib/aws-sns";
-import type { SpecInput } from "../shared/spec/parse.ts";
+import type { SpecInput } from "../shared/spec/parse/parse.ts";
 
 export interface CrawlSchedule {
   /** In UTC. Five fields as in a crontab (`0 3 * * *`), or EventBridge's six. */

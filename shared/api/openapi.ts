@@ -1,6 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import * as z from "zod";
-import { specJsonSchema } from "../spec/json-schema.ts";
+import { specJsonSchema } from "../spec/parse/json-schema.ts";
 import * as schemas from "./schemas.ts";
 
 export interface Operation {

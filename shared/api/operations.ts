@@ -5,7 +5,7 @@ import { cancelCrawl, findCrawl, statusOf } from "../crawl/control/commands.ts";
 import { startCrawl } from "../crawl/control/start.ts";
 import type { Crawl } from "../crawl/stored/model.ts";
 import type { Home } from "../crawl/stored/ports.ts";
-import { MAX_SPEC_BYTES, parseSpecText } from "../spec/parse.ts";
+import { MAX_SPEC_BYTES, parseSpecText } from "../spec/parse/parse.ts";
 import { bodyReply } from "./body.ts";
 import { countPages, listCrawls, listItems, listPages } from "./lists.ts";
 import { type Operation, openApi } from "./openapi.ts";

@@ -2,13 +2,13 @@
 import { load } from "cheerio/slim";
 import { select } from "cheerio-select";
 import { type ChildNode, type Element, Document as Fragment, isTag, type ParentNode } from "domhandler";
+import { Unreadable } from "../spec/unreadable.ts";
 import { decodeText, isXhtml } from "../web/charset.ts";
 import { parseDom } from "./dom.ts";
 import { memoize, type Queryable, splitCssField } from "./fields.ts";
 import { positionPseudos as pseudos } from "./positions.ts";
 import { baseUrl, withEncodedQuery } from "./references.ts";
 import type { Document } from "./types.ts";
-import { Unreadable } from "./unreadable.ts";
 import { parseXml } from "./xml.ts";
 
 /** In characters. The parser builds text a character at a time, which takes many times its size in memory. */

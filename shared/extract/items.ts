@@ -1,17 +1,18 @@
 // Applies a spec's rules to one answer: its items, the calls that they lead to, and the next request in order.
+
+import { stringifyEntries } from "../spec/json.ts";
 import { orderedLoop } from "../spec/loops.ts";
 import { followsLinks, requestAfter } from "../spec/requests.ts";
 import { childPlace, extractPlace, onwardField, ruleAt, tallyKeys } from "../spec/rules.ts";
 import type { Variables } from "../spec/template.ts";
 import type { ExtractRule, ItemsRule, Request, RequestDetails, RequestRule } from "../spec/types.ts";
+import { Unreadable } from "../spec/unreadable.ts";
 import { sourceOf } from "../spec/url-template.ts";
 import { decodeVariables, encodeVariables, needsOf } from "../spec/variables.ts";
 import { isHtml } from "../web/charset.ts";
 import { globMatcher } from "../web/glob.ts";
 import { isJsonPath, memoize, type Queryable } from "./fields.ts";
-import { stringifyEntries } from "./json.ts";
 import type { Document, Extraction, Extractor } from "./types.ts";
-import { Unreadable } from "./unreadable.ts";
 
 /** Of one answer: its items and calls together, and their characters. */
 const MAX_ITEMS = 1_000_000;

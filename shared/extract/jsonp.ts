@@ -1,5 +1,5 @@
 // JSON that a server wraps in a script: a callback, or a guard against being run as one.
-import { endOfString } from "./json.ts";
+import { endOfString } from "../spec/json.ts";
 
 /** Of the script on either side of the JSON. */
 const MAX_WRAPPER_LENGTH = 512;

@@ -1,12 +1,12 @@
 // RFC 9535 queries over an answer's JSON.
 import { isUtf8 } from "node:buffer";
 import { JSONPathEnvironment, JSONPathNodeList, type JSONPathQuery, type JSONValue, jsonpath } from "json-p3";
+import { MAX_JSON_DEPTH, parseJson } from "../spec/json.ts";
+import { Unreadable } from "../spec/unreadable.ts";
 import { decodeText } from "../web/charset.ts";
 import { memoize, type Queryable } from "./fields.ts";
-import { MAX_JSON_DEPTH, parseJson } from "./json.ts";
 import { unwrapJson } from "./jsonp.ts";
 import type { Document } from "./types.ts";
-import { Unreadable } from "./unreadable.ts";
 
 const { InfixExpression, NumberLiteral } = jsonpath.expressions;
 const environment = new JSONPathEnvironment({ maxRecursionDepth: MAX_JSON_DEPTH + 2 });

@@ -1,9 +1,9 @@
 // XML as a tree for selectors, within the limits that HTML has.
 import { type ChildNode, type Document, DomHandler } from "domhandler";
 import { Parser } from "htmlparser2";
+import { Unreadable } from "../spec/unreadable.ts";
 import { MAX_ELEMENTS } from "./dom.ts";
 import { MAX_DEPTH } from "./elements.ts";
-import { Unreadable } from "./unreadable.ts";
 
 class BoundedHandler extends DomHandler {
   #elements = 0;

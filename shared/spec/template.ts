@@ -1,6 +1,7 @@
 // Text with `{name}` variables, and how a value is escaped for the place where it lands.
-import { stringifyJson } from "../extract/json.ts";
+
 import { unpackInteger } from "./exact.ts";
+import { stringifyJson } from "./json.ts";
 import type { RequestRule } from "./types.ts";
 
 export type Variables = Map<string, unknown>;

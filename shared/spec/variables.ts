@@ -1,5 +1,5 @@
 // Which variables a rule needs, and how they travel in messages.
-import { parseJson, stringifyJson } from "../extract/json.ts";
+import { parseJson, stringifyJson } from "./json.ts";
 import { orderedLoop } from "./loops.ts";
 import { type Variables, variablesIn, variablesInBody, wholeVariable } from "./template.ts";
 import type { RequestRule } from "./types.ts";

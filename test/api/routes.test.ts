@@ -6,7 +6,7 @@ import * as schemas from "../../shared/api/schemas.ts";
 import { StoreError } from "../../shared/errors.ts";
 import { openLocalHome } from "../../shared/homes/local/home.ts";
 import { startCrawl } from "../../shared/index.ts";
-import { MAX_SPEC_BYTES } from "../../shared/spec/parse.ts";
+import { MAX_SPEC_BYTES } from "../../shared/spec/parse/parse.ts";
 import { html } from "../support/site.ts";
 import { scratch, times } from "./support.ts";
 

@@ -4,7 +4,7 @@ import { createRunner, MAX_RUNNING } from "../../cli/server/runner.ts";
 import { statusOf } from "../../shared/crawl/control/commands.ts";
 import { startCrawl } from "../../shared/crawl/control/start.ts";
 import { StoreError } from "../../shared/errors.ts";
-import { parseSpec } from "../../shared/spec/parse.ts";
+import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { scratchHome } from "../support/local.ts";
 import { waitFor } from "../support/site.ts";
 import { times } from "./support.ts";

@@ -6,7 +6,7 @@ import path from "node:path";
 import { test } from "node:test";
 import { startCrawl } from "../../shared/crawl/control/start.ts";
 import { openLocalHome } from "../../shared/homes/local/home.ts";
-import { parseSpec } from "../../shared/spec/parse.ts";
+import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { BIN, parseLines, scratchCli } from "../support/cli.ts";
 import { crawlSite } from "../support/local.ts";
 import { html, serveSite } from "../support/site.ts";

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { cancelCrawl, statusOf } from "../../shared/crawl/control/commands.ts";
 import { startCrawl } from "../../shared/crawl/control/start.ts";
 import { blobKeys } from "../../shared/crawl/stored/keys.ts";
-import { parseSpec } from "../../shared/spec/parse.ts";
+import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { readBack, scratchHome } from "../support/local.ts";
 import { html, serveSite, waitFor } from "../support/site.ts";
 

@@ -6,7 +6,7 @@ import { parse as parseCsv } from "csv-parse/sync";
 import { parse as parseYaml } from "yaml";
 import { prepareExport } from "../../shared/export/export.ts";
 import { itemsTable } from "../../shared/export/items.ts";
-import { parseSpec } from "../../shared/spec/parse.ts";
+import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { crawlSite } from "../support/local.ts";
 import { html, serveSite } from "../support/site.ts";

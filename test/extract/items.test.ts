@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { extractItems } from "../../shared/extract/items.ts";
-import { parseJson, stringifyJson } from "../../shared/extract/json.ts";
-import { parseSpec } from "../../shared/spec/parse.ts";
+import { parseJson, stringifyJson } from "../../shared/spec/json.ts";
+import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { itemColumns, unmatched } from "../../shared/spec/rules.ts";
 
 const url = "https://a.example/shop/1";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { extractItems } from "../../shared/extract/items.ts";
-import { parseSpec, parseSpecText } from "../../shared/spec/parse.ts";
+import { parseSpec, parseSpecText } from "../../shared/spec/parse/parse.ts";
 import { followsLinks, namedOrigins, unfold } from "../../shared/spec/requests.ts";
 
 const ROOT = { place: "seeds.0" };

@@ -9,7 +9,7 @@ import { findCrawl, retryCrawl } from "../../shared/crawl/control/commands.ts";
 import { startCrawl } from "../../shared/crawl/control/start.ts";
 import { FORMAT } from "../../shared/crawl/stored/model.ts";
 import { openLocalHome } from "../../shared/homes/local/home.ts";
-import { parseSpec } from "../../shared/spec/parse.ts";
+import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { emulatedAws } from "../support/aws.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { readBack } from "../support/local.ts";

@@ -8,7 +8,7 @@ import { startCrawl } from "../../shared/crawl/control/start.ts";
 import { FORMAT } from "../../shared/crawl/stored/model.ts";
 import { createAwsHome } from "../../shared/homes/aws/home.ts";
 import { openLocalHome } from "../../shared/homes/local/home.ts";
-import { parseSpec } from "../../shared/spec/parse.ts";
+import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { createTable } from "../support/aws.ts";
 import { startStores } from "../support/cloud/stores.ts";
 import { runSteps, SPEC, shop } from "./crawls.ts";

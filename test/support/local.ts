@@ -2,7 +2,7 @@ import { statusOf } from "../../shared/crawl/control/commands.ts";
 import { startCrawl } from "../../shared/crawl/control/start.ts";
 import { openResults } from "../../shared/crawl/read/results.ts";
 import { openLocalHome } from "../../shared/homes/local/home.ts";
-import { parseSpec } from "../../shared/spec/parse.ts";
+import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { scratchFolder } from "./cli.ts";
 
 export async function scratchHome(t) {

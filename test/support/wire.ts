@@ -3,7 +3,7 @@ import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
 import net from "node:net";
-import { createFetcher } from "../../shared/web/fetcher.ts";
+import { createFetcher } from "../../shared/web/http/fetcher.ts";
 
 /** Listens until the test ends, and keeps count of the connections. */
 export async function listen(t, server, host = "127.0.0.1") {

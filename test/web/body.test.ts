@@ -4,7 +4,7 @@ import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import zlib from "node:zlib";
 import fc from "fast-check";
-import { decodeWhole } from "../../shared/web/codings.ts";
+import { decodeWhole } from "../../shared/web/http/codings.ts";
 import { fetcher, serve, told, until } from "../support/wire.ts";
 
 const { gzipSync: gzip, deflateSync: deflate, deflateRawSync: raw } = zlib;

@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import { socketAllowance } from "../../shared/web/descriptors.ts";
+import { socketAllowance } from "../../shared/web/http/descriptors.ts";
 import { fetcher, serve, serveRaw, told, until } from "../support/wire.ts";
 
 const OK = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";
@@ -62,7 +62,7 @@ describe("connections", () => {
   test("a process that runs out of descriptors slows down and fails nothing", async (t) => {
     const site = await serve(t, (_, response) => setTimeout(() => response.end("ok"), 20));
     const script = `
-      import { createFetcher } from ${JSON.stringify(import.meta.resolve("../../shared/web/fetcher.ts"))};
+      import { createFetcher } from ${JSON.stringify(import.meta.resolve("../../shared/web/http/fetcher.ts"))};
       const { fetch } = createFetcher({ maxSockets: 1000 });
       const request = { url: "${site.url}", method: "GET", headers: {}, timeoutMs: 20000, maxBodyBytes: 9, read: "whole" };
       // Unbundled, undici reads its parser from a file at the first connection.

@@ -3,7 +3,7 @@ import type { SQSBatchResponse, SQSRecord } from "aws-lambda";
 import { startCrawl } from "../../crawl/control/start.ts";
 import type { Home } from "../../crawl/stored/ports.ts";
 import { messageOf, UsageError } from "../../errors.ts";
-import { parseSpecText } from "../../spec/parse.ts";
+import { parseSpecText } from "../../spec/parse/parse.ts";
 import type { Observer } from "./observer.ts";
 import type { AwsPorts } from "./ports.ts";
 import { deadLetter } from "./queue.ts";

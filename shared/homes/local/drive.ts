@@ -6,7 +6,7 @@ import { createWorker, type WorkerOptions } from "../../crawl/run.ts";
 import type { Crawl, Status } from "../../crawl/stored/model.ts";
 import type { DriveOptions, Ports } from "../../crawl/stored/ports.ts";
 import { StoreError } from "../../errors.ts";
-import { createFetcher } from "../../web/fetcher.ts";
+import { createFetcher } from "../../web/http/fetcher.ts";
 import { removeStaleParts } from "./blobs.ts";
 import { tryLock } from "./lock.ts";
 import type { LocalQueue } from "./queue.ts";

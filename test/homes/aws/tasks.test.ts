@@ -5,8 +5,8 @@ import { cancelCrawl, deleteCrawl } from "../../../shared/crawl/control/commands
 import { startCrawl } from "../../../shared/crawl/control/start.ts";
 import { ensureExecution } from "../../../shared/homes/aws/execution.ts";
 import { MAX_EVENTS, runTask } from "../../../shared/homes/aws/tasks.ts";
-import { parseSpec } from "../../../shared/spec/parse.ts";
-import { createFetcher } from "../../../shared/web/fetcher.ts";
+import { parseSpec } from "../../../shared/spec/parse/parse.ts";
+import { createFetcher } from "../../../shared/web/http/fetcher.ts";
 import { emulatedAws } from "../../support/aws.ts";
 import { Stack } from "../../support/cloud/stack.ts";
 import { StepFunctions } from "../../support/cloud/states.ts";

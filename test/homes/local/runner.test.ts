@@ -7,7 +7,7 @@ import Sqlite from "libsql";
 import { deleteCrawl, findCrawl, statusOf } from "../../../shared/crawl/control/commands.ts";
 import { startCrawl } from "../../../shared/crawl/control/start.ts";
 import { openLocalHome } from "../../../shared/homes/local/home.ts";
-import { parseSpec } from "../../../shared/spec/parse.ts";
+import { parseSpec } from "../../../shared/spec/parse/parse.ts";
 import { scratchFolder } from "../../support/cli.ts";
 import { crawlSite, scratchHome } from "../../support/local.ts";
 import { html, serveSite, waitFor } from "../../support/site.ts";

@@ -1,8 +1,8 @@
 // Selectors and paths are compiled before a crawl starts. Their libraries load only for a spec that has some.
-import { messageOf } from "../errors.ts";
-import { isJsonPath, splitCssField } from "../extract/fields.ts";
-import { type Path, quote, type Report } from "./problems.ts";
-import type { ExtractRule } from "./types.ts";
+import { messageOf } from "../../errors.ts";
+import { isJsonPath, splitCssField } from "../../extract/fields.ts";
+import { type Path, quote, type Report } from "../problems.ts";
+import type { ExtractRule } from "../types.ts";
 
 /** A selector or path, and where the spec has it. */
 export interface Query {
@@ -32,8 +32,8 @@ function hint(text: string): string {
 async function faultOf({ text, each }: Query): Promise<string | undefined> {
   const json = isJsonPath(text);
   const compile = json
-    ? (await import("../extract/jsonpath.ts")).compileJsonPath
-    : (await import("../extract/css.ts")).checkSelector;
+    ? (await import("../../extract/jsonpath.ts")).compileJsonPath
+    : (await import("../../extract/css.ts")).checkSelector;
   const { selector, attribute } = json ? { selector: text, attribute: undefined } : splitCssField(text);
   if (each && attribute) return "must find elements, not an attribute";
   try {

@@ -1,6 +1,6 @@
 // URLs and headers as users type them.
-import { canonicalUrl, MAX_URL_LENGTH } from "../web/url.ts";
-import { type Path, quote, quoteKey, type Report } from "./problems.ts";
+import { canonicalUrl, MAX_URL_LENGTH } from "../../web/url.ts";
+import { type Path, quote, quoteKey, type Report } from "../problems.ts";
 
 const BARE_HOST =
   /^(([\p{L}\p{M}\p{N}_-]+\.)+\p{L}[\p{L}\p{M}\p{N}-]+\.?|localhost|\d+(\.\d+){3}|\[[\da-f:.]+\]|[\w-]+(?=:\d))(:\d+)?([/?#]|$)/iu;

@@ -1,4 +1,4 @@
-import type { FetchRequest } from "./types.ts";
+import type { FetchRequest } from "../types.ts";
 
 export interface RequestHead {
   path: string;

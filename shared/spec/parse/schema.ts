@@ -8,8 +8,8 @@ import {
   MAX_PATTERN_LENGTH,
   MAX_SEEDS,
   MAX_TEXT_LENGTH,
-} from "./limits.ts";
-import type { ExtractRule, ItemsRule, RequestRule, Spec } from "./types.ts";
+} from "../limits.ts";
+import type { ExtractRule, ItemsRule, RequestRule, Spec } from "../types.ts";
 
 export type Schema = z.ZodMiniType;
 

@@ -1,14 +1,14 @@
 // From what a user wrote to a checked spec. Nothing here reads the environment: a spec may come from anyone.
-import { messageOf, UsageError } from "../errors.ts";
-import { parseJson } from "../extract/json.ts";
+import { messageOf, UsageError } from "../../errors.ts";
+import { parseJson } from "../json.ts";
+import { MAX_SPEC_BYTES } from "../limits.ts";
+import { collectProblems, quote, type Report } from "../problems.ts";
+import type { ExtractRule, Spec } from "../types.ts";
 import { checkHeaders, checkProxy, checkSeed, readUrl } from "./addresses.ts";
 import { checkQueries, queriesOf } from "./check-fields.ts";
 import { checkRequest } from "./check-requests.ts";
-import { MAX_SPEC_BYTES } from "./limits.ts";
-import { collectProblems, quote, type Report } from "./problems.ts";
 import { extractRules, type Shaped, specSchema } from "./schema.ts";
 import { fitShape } from "./shape.ts";
-import type { ExtractRule, Spec } from "./types.ts";
 
 export type { SpecInput } from "./schema.ts";
 export { MAX_SPEC_BYTES };
@@ -32,7 +32,7 @@ async function checkSettings(spec: Shaped, report: Report): Promise<void> {
       : [checkProxy(spec.proxy, ["proxy"], report)];
   }
   if (spec.encoding !== undefined) {
-    const { encodingOf } = await import("../web/charset.ts");
+    const { encodingOf } = await import("../../web/charset.ts");
     if (!encodingOf(spec.encoding)) {
       report(["encoding"], `${quote(spec.encoding)} is not a charset of the web, such as utf-8, gbk or windows-1252`);
     }

@@ -1,5 +1,5 @@
-import { messageOf } from "../errors.ts";
-import type { Failure } from "./types.ts";
+import { messageOf } from "../../errors.ts";
+import type { Failure } from "../types.ts";
 
 /** Carries a failure up to the fetcher, which returns it. */
 export class FetchError extends Error {

@@ -1,3 +1,4 @@
+import type { Answer, Failure, Fetcher, FetchRequest } from "../types.ts";
 import { Deadline } from "./deadline.ts";
 import { socketAllowance } from "./descriptors.ts";
 import { createDial, type Endpoint, type Route } from "./dial.ts";
@@ -8,7 +9,6 @@ import { createMemory } from "./memory.ts";
 import { Pool } from "./pool.ts";
 import { parseProxy, proxyRefusal } from "./proxy.ts";
 import { requestHead } from "./request-head.ts";
-import type { Answer, Failure, Fetcher, FetchRequest } from "./types.ts";
 
 export interface FetcherOptions {
   /** For large bodies, from their first bytes until they are released. One more body may go beyond it. */

@@ -1,9 +1,9 @@
 // Fits a value to a schema. zod judges each plain value and each length. The walk between them is ours, because
 // zod's cannot say which branch of a union was meant, bound the nesting, or keep a key named `__proto__`.
 import type * as z from "zod/mini";
-import { packInteger, unpackInteger } from "./exact.ts";
-import { MAX_EXPANDED_BYTES, MAX_SPEC_NESTING } from "./limits.ts";
-import { didYouMean, type Path, quote, quoteKey, type Report, SpecError } from "./problems.ts";
+import { packInteger, unpackInteger } from "../exact.ts";
+import { MAX_EXPANDED_BYTES, MAX_SPEC_NESTING } from "../limits.ts";
+import { didYouMean, type Path, quote, quoteKey, type Report, SpecError } from "../problems.ts";
 import { notes, type Schema } from "./schema.ts";
 
 type Mapping = Record<string, unknown>;

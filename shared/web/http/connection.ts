@@ -1,10 +1,10 @@
 import type { Socket } from "node:net";
 import type { Dispatcher } from "undici";
 import Client from "undici/lib/dispatcher/client.js";
+import type { Headers } from "../types.ts";
 import { asFetchError, codeOf, FetchError } from "./failure.ts";
 import type { RequestHead } from "./request-head.ts";
 import { MAX_HEADER_BYTES, prepareHead } from "./response-head.ts";
-import type { Headers } from "./types.ts";
 
 const NOTHING = Buffer.alloc(0);
 const IDLE_MS = 10_000;

@@ -1,12 +1,13 @@
 // What a request rule must mean, beyond its shape. Rules are tidied in place, so that equal ones are written alike.
+
+import { MAX_COMBINATIONS, MAX_REQUEST_BYTES } from "../limits.ts";
+import { axesOf, combination, combinations, isOrdered } from "../loops.ts";
+import { didYouMean, type Path, quote, type Report } from "../problems.ts";
+import { fill, fillBody, variablesIn, variablesInBody, wholeVariable } from "../template.ts";
+import type { Loop, RequestRule } from "../types.ts";
+import { fillUrl, splitUrl } from "../url-template.ts";
 import { checkHeaders, checkSeed, hasScheme, readUrl, startsWithHost, trimmed } from "./addresses.ts";
 import { checkQueries, queriesOf } from "./check-fields.ts";
-import { MAX_COMBINATIONS, MAX_REQUEST_BYTES } from "./limits.ts";
-import { axesOf, combination, combinations, isOrdered } from "./loops.ts";
-import { didYouMean, type Path, quote, type Report } from "./problems.ts";
-import { fill, fillBody, variablesIn, variablesInBody, wholeVariable } from "./template.ts";
-import type { Loop, RequestRule } from "./types.ts";
-import { fillUrl, splitUrl } from "./url-template.ts";
 
 const VARIABLE_NAME = "a variable's name is letters, digits, _ and -, a letter first";
 
