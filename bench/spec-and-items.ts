@@ -3,7 +3,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { readSpec } from "../cli/spec-input.ts";
+import { readSpec } from "../cli/input/spec-input.ts";
 import { extractItems } from "../shared/extract/items.ts";
 import { parseSpec } from "../shared/spec/parse/parse.ts";
 import type { ItemsRule } from "../shared/spec/types.ts";

@@ -1,21 +1,21 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { StoreError, UsageError } from "../shared/errors.ts";
-import * as cancel from "./cancel.ts";
-import * as cat from "./cat.ts";
+import * as cancel from "./commands/cancel.ts";
+import * as cat from "./commands/cat.ts";
+import * as crawl from "./commands/crawl.ts";
+import * as remove from "./commands/delete.ts";
+import * as diff from "./commands/diff.ts";
+import * as exporting from "./commands/export.ts";
+import * as list from "./commands/list.ts";
+import * as report from "./commands/report.ts";
+import * as resume from "./commands/resume.ts";
+import * as retry from "./commands/retry.ts";
+import * as serve from "./commands/serve.ts";
+import * as status from "./commands/status.ts";
+import * as trying from "./commands/try.ts";
 import { EXIT, examples } from "./context.ts";
-import * as crawl from "./crawl.ts";
-import * as remove from "./delete.ts";
-import * as diff from "./diff.ts";
-import * as exporting from "./export.ts";
-import * as list from "./list.ts";
-import * as report from "./report.ts";
-import * as resume from "./resume.ts";
-import * as retry from "./retry.ts";
-import * as serve from "./serve.ts";
-import * as status from "./status.ts";
 import { say } from "./terminal.ts";
-import * as trying from "./try.ts";
 
 const COMMANDS = [crawl, trying, status, list, resume, retry, cancel, remove, cat, exporting, diff, report, serve];
 

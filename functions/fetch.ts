@@ -1,6 +1,6 @@
 import type { SQSEvent } from "aws-lambda";
+import { createWork } from "../shared/homes/aws/lambda/work.ts";
 import { createAwsPorts } from "../shared/homes/aws/ports.ts";
-import { createWork } from "../shared/homes/aws/work.ts";
 import { createFetcher } from "../shared/web/http/fetcher.ts";
 import { deadLetterQueueUrl, deployment, maxPages, memoryMb, privateAddresses } from "./environment.ts";
 import { observed, observer } from "./observe.ts";

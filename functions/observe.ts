@@ -1,7 +1,7 @@
 import { Logger } from "@aws-lambda-powertools/logger";
 import { Metrics } from "@aws-lambda-powertools/metrics";
 import type { Context } from "aws-lambda";
-import { METRICS_NAMESPACE, type Metric, type Observer } from "../shared/homes/aws/observer.ts";
+import { METRICS_NAMESPACE, type Metric, type Observer } from "../shared/homes/aws/lambda/observer.ts";
 
 const logger = new Logger();
 const metrics = new Metrics({ namespace: METRICS_NAMESPACE });

@@ -1,6 +1,6 @@
 import type { SQSEvent } from "aws-lambda";
 import { createAwsHome } from "../shared/homes/aws/home.ts";
-import { startAll } from "../shared/homes/aws/starts.ts";
+import { startAll } from "../shared/homes/aws/lambda/starts.ts";
 import { deadLetterQueueUrl, deployment } from "./environment.ts";
 import { observed, observer } from "./observe.ts";
 

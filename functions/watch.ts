@@ -1,5 +1,5 @@
+import { runTask, type TaskEvent } from "../shared/homes/aws/lambda/tasks.ts";
 import { createAwsPorts } from "../shared/homes/aws/ports.ts";
-import { runTask, type TaskEvent } from "../shared/homes/aws/tasks.ts";
 import { createFetcher } from "../shared/web/http/fetcher.ts";
 import { deployment, memoryMb, privateAddresses } from "./environment.ts";
 import { observed, observer } from "./observe.ts";

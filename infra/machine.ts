@@ -1,4 +1,4 @@
-// The state machine that watches one pass of a crawl. shared/homes/aws/tasks.ts has its Lambda tasks.
+// The state machine that watches one pass of a crawl. shared/homes/aws/lambda/tasks.ts has its Lambda tasks.
 import { Duration } from "aws-cdk-lib";
 import type { ITable } from "aws-cdk-lib/aws-dynamodb";
 import { Policy } from "aws-cdk-lib/aws-iam";

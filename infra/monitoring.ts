@@ -7,7 +7,7 @@ import type { IFunction } from "aws-cdk-lib/aws-lambda";
 import type { ITopic } from "aws-cdk-lib/aws-sns";
 import type { IStateMachine } from "aws-cdk-lib/aws-stepfunctions";
 import { Construct } from "constructs";
-import { METRICS_NAMESPACE, type Metric } from "../shared/homes/aws/observer.ts";
+import { METRICS_NAMESPACE, type Metric } from "../shared/homes/aws/lambda/observer.ts";
 import type { Storage } from "./storage.ts";
 
 export interface Monitored extends Storage {

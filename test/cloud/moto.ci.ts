@@ -12,7 +12,7 @@ import { DynamoDB } from "@aws-sdk/client-dynamodb";
 import { SFN } from "@aws-sdk/client-sfn";
 import { SQS } from "@aws-sdk/client-sqs";
 import { TURNS_A_REVIEW } from "../../shared/homes/aws/deployment.ts";
-import { keys } from "../../shared/homes/aws/layout.ts";
+import { keys } from "../../shared/homes/aws/table/layout.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { enterSafeEnvironment } from "../support/cloud/environment.ts";
 import { ACCOUNT, REGION } from "../support/cloud/protocol.ts";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { readSpec } from "../../cli/spec-input.ts";
+import { readSpec } from "../../cli/input/spec-input.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { crawlSite } from "../support/local.ts";
 import { serveSite } from "../support/site.ts";

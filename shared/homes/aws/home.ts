@@ -1,7 +1,7 @@
 import type { Home } from "../../crawl/stored/ports.ts";
 import type { Deployment } from "./deployment.ts";
-import { awaitLeases } from "./lease.ts";
 import { type AwsPorts, createAwsPorts, type PortsOptions } from "./ports.ts";
+import { awaitLeases } from "./table/lease.ts";
 
 export function createAwsHome(deployment: Deployment, options: PortsOptions = {}): Home & AwsPorts {
   const ports = createAwsPorts(deployment, options);

@@ -4,13 +4,13 @@ import { SQSClient } from "@aws-sdk/client-sqs";
 import type { Ports } from "../../crawl/stored/ports.ts";
 import { systemClock, systemRandom } from "../system.ts";
 import { createBlobs } from "./blobs.ts";
-import { createCatalog } from "./catalog.ts";
 import { type ClientOptions, clientConfig } from "./client.ts";
 import type { Deployment } from "./deployment.ts";
 import { Meter } from "./meter.ts";
 import { createQueue } from "./queue.ts";
-import { createStore } from "./store.ts";
-import { Table } from "./table.ts";
+import { createCatalog } from "./table/catalog.ts";
+import { createStore } from "./table/store.ts";
+import { Table } from "./table/table.ts";
 
 export interface AwsPorts extends Ports {
   table: Table;

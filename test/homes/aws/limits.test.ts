@@ -3,10 +3,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { blobKeys, shortHash } from "../../../shared/crawl/stored/keys.ts";
-import { itemBytes, toWire } from "../../../shared/homes/aws/item.ts";
-import { keys } from "../../../shared/homes/aws/layout.ts";
 import { Meter } from "../../../shared/homes/aws/meter.ts";
-import { Table } from "../../../shared/homes/aws/table.ts";
+import { itemBytes, toWire } from "../../../shared/homes/aws/table/item.ts";
+import { keys } from "../../../shared/homes/aws/table/layout.ts";
+import { Table } from "../../../shared/homes/aws/table/table.ts";
 import { emulatedAws } from "../../support/aws.ts";
 import { AwsError } from "../../support/cloud/protocol.ts";
 import {

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { cancelCrawl, deleteCrawl } from "../../../shared/crawl/control/commands.ts";
 import { startCrawl } from "../../../shared/crawl/control/start.ts";
 import { ensureExecution } from "../../../shared/homes/aws/execution.ts";
-import { MAX_EVENTS, runTask } from "../../../shared/homes/aws/tasks.ts";
+import { MAX_EVENTS, runTask } from "../../../shared/homes/aws/lambda/tasks.ts";
 import { parseSpec } from "../../../shared/spec/parse/parse.ts";
 import { createFetcher } from "../../../shared/web/http/fetcher.ts";
 import { emulatedAws } from "../../support/aws.ts";

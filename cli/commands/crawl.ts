@@ -1,0 +1,89 @@
+import { type Command, Option } from "commander";
+import type { Results } from "../../shared/crawl/read/results.ts";
+import { UsageError } from "../../shared/errors.ts";
+import { counted } from "../../shared/words.ts";
+import { commandLine, EXIT, examples, homeOptions, interrupt, withHome } from "../context.ts";
+import type { FollowOptions } from "../following.ts";
+import { readSpec, specOptions } from "../input/spec-input.ts";
+import { say } from "../terminal.ts";
+
+interface Options extends FollowOptions {
+  detach?: boolean;
+  allowPrivate?: boolean;
+  failOn?: "broken";
+  to?: string;
+  format?: string;
+  table?: string;
+  key?: string;
+  name?: string;
+}
+
+const BROKEN_SHOWN = 10;
+
+async function failOnBroken(results: Results): Promise<void> {
+  const broken = await (await import("../../shared/export/links.ts")).findBroken(results);
+  if (broken.length === 0) return;
+  say(`${counted(broken.length, "broken link")}${broken.length > BROKEN_SHOWN ? ", among them" : ""}:`);
+  for (const { hops, fault } of broken.slice(0, BROKEN_SHOWN)) say(`  ${hops[0].url} (${fault})`);
+  process.exitCode = EXIT.failed;
+}
+
+async function crawl(args: string[], options: Options): Promise<void> {
+  const { to, format, table, key, name, detach, allowPrivate } = options;
+  const spec = await readSpec(args, options);
+  if (to === undefined && (format ?? table ?? key ?? name) !== undefined) {
+    throw new UsageError("--format, --table, --key and --name say how --to exports the items, and need it");
+  }
+  const target = { to, format, table, key, name, upcoming: spec, onNotice: say };
+  const exportItems = to && (await (await import("../../shared/export/export.ts")).prepareExport("items", target));
+  const [{ startCrawl }, { followToEnd }, { openResults }] = await Promise.all([
+    import("../../shared/crawl/control/start.ts"),
+    import("../following.ts"),
+    import("../../shared/crawl/read/results.ts"),
+  ]);
+
+  await withHome(options, async (home) => {
+    if (detach && home.drive) throw new UsageError("--detach needs --stack: a local crawl runs in this process");
+    if (allowPrivate && !home.drive) {
+      throw new UsageError("--allow-private is for local crawls: a stack must be deployed to allow private networks");
+    }
+    if (spec.maxCost !== undefined && home.drive) say("A local crawl costs nothing, so maxCost will not cut it.");
+    const signal = interrupt();
+    const isNew = spec.id === undefined || !(await home.catalog.get(spec.id));
+    const started = await startCrawl(home, spec, { allowPrivate });
+    if (detach) {
+      process.stdout.write(`${started.id}\n`);
+      return say(`To follow it: ${commandLine(options, "resume", started.id)}`);
+    }
+    say(`Crawl ${started.id} ${isNew ? "has started" : "exists already, so nothing that it has is fetched again"}.`);
+    if (!(await followToEnd(home, started, options, { signal, isNew }))) return;
+    if (options.failOn) await failOnBroken(await openResults(home, started));
+    if (exportItems) say(await exportItems(await openResults(home, started)));
+  });
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("crawl")
+    .description("start a crawl and follow it to its end")
+    .argument("[url-or-spec...]", "seed URLs, or one spec file in YAML or JSON");
+  homeOptions(specOptions(command))
+    .option("-q, --quiet", "print no line for each page")
+    .addOption(new Option("--detach", "on AWS: print the crawl's id and return").conflicts(["to", "failOn"]))
+    .option("--allow-private", "locally: also reach private addresses that the spec does not name")
+    .addOption(new Option("--fail-on <what>", "exit with 1 if a link is broken").choices(["broken"]))
+    .option("--to <target>", "export the items at the end: to a file, or a mongodb:// or mysql:// URL")
+    .option("--format <format>", "with --to: jsonl, json or csv (default: by the file's extension)")
+    .option("--table <name>", "with --to: the table or collection")
+    .option("--key <field>", "with --to: the field to upsert on")
+    .option("--name <name>", "with --to: only the items of this name")
+    .action(crawl);
+  examples(
+    command,
+    "crawl example.com --depth 2",
+    "crawl https://example.com/docs/ --scope prefix --images",
+    "crawl example.com --external check --fail-on broken",
+    "crawl shop.yaml --to products.csv",
+    "crawl --seeds-file urls.csv --depth 1 --stack Orbweaver --detach",
+  );
+}

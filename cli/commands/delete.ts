@@ -1,0 +1,17 @@
+import type { Command } from "commander";
+import type { HomeOptions } from "../../shared/homes/open.ts";
+import { examples, homeOptions, withHome } from "../context.ts";
+import { say } from "../terminal.ts";
+
+async function remove(id: string, options: HomeOptions): Promise<void> {
+  const { deleteCrawl, findCrawl } = await import("../../shared/crawl/control/commands.ts");
+  await withHome(options, async (home) => {
+    await deleteCrawl(home, await findCrawl(home, id));
+    say(`Crawl ${id} is deleted.`);
+  });
+}
+
+export function register(program: Command): void {
+  const command = program.command("delete").description("stop a crawl and remove all that it stored").argument("<id>");
+  examples(homeOptions(command).action(remove), "delete docs-2026");
+}

@@ -1,0 +1,30 @@
+import type { Command } from "commander";
+import type { HomeOptions } from "../../shared/homes/open.ts";
+import { homeOptions, withHome } from "../context.ts";
+import { readCrawl } from "../reading.ts";
+import { say } from "../terminal.ts";
+
+export function register(program: Command): void {
+  homeOptions(program.command("diff"))
+    .description("print a JSON line for each URL that is new, changed, gone or unknown in the newer crawl")
+    .argument("<old>", "the id of the older crawl")
+    .argument("<new>", "the id of the newer crawl")
+    .action((oldId: string, newId: string, flags: HomeOptions) =>
+      withHome(flags, async (home) => {
+        const { diffCrawls } = await import("../../shared/export/diff.ts");
+        const { writeStream } = await import("../../shared/export/output.ts");
+        const older = await readCrawl(home, oldId);
+        const newer = await readCrawl(home, newId);
+        async function* lines(): AsyncGenerator<string> {
+          const counts = { new: 0, changed: 0, gone: 0, unknown: 0 };
+          for await (const difference of diffCrawls(older.results, newer.results, newer.status)) {
+            counts[difference.change]++;
+            yield `${JSON.stringify(difference)}\n`;
+          }
+          const parts = Object.entries(counts).map(([change, count]) => `${count} ${change}`);
+          say(parts.join(", "));
+        }
+        await writeStream(process.stdout, lines());
+      }),
+    );
+}

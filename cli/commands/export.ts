@@ -1,0 +1,49 @@
+import type { Command } from "commander";
+import type { ExportOptions } from "../../shared/export/export.ts";
+import type { HomeOptions } from "../../shared/homes/open.ts";
+import { EXIT, examples, homeOptions, interrupt, withHome } from "../context.ts";
+import { readCrawl } from "../reading.ts";
+import { say } from "../terminal.ts";
+
+type Flags = HomeOptions & ExportOptions & { crawl?: string; spec?: string };
+
+export function register(program: Command): void {
+  const command = homeOptions(program.command("export"))
+    .description("write a crawl's results to stdout, a file, a folder or a database")
+    .argument("<what>", "pages, items, links, markdown, files or warc")
+    .option("--crawl <id>", "the crawl (default: the latest)")
+    .option("--to <target>", "a file, a folder, or a mongodb:// or mysql:// URL (default: stdout)")
+    .option("--format <format>", "jsonl, json or csv (default: by the file's extension, else jsonl)")
+    .option("--table <name>", "the database table or collection (default: named after the export)")
+    .option("--key <field>", "items in a database: keep one row for each value of this field")
+    .option("--name <name>", "items: only those of the rule with this name")
+    .option("--spec <file>", "items: run this spec's extract rules over the stored bodies")
+    .option("--select <css>", "markdown: the part of each page to keep")
+    .option("--changed", "only what comes from new and changed pages")
+    .action(async (what: string, flags: Flags) => {
+      const { prepareExport } = await import("../../shared/export/export.ts");
+      const extract =
+        flags.spec === undefined
+          ? undefined
+          : await (await import("../input/spec-input.ts")).readExtractRules(flags.spec);
+      // Only a path can be left half written; elsewhere Ctrl-C may end the process at once.
+      const signal = flags.to && !flags.to.includes("://") ? interrupt() : undefined;
+      const run = await prepareExport(what, { ...flags, extract, signal, onNotice: say });
+      await withHome(flags, async (home) => {
+        const summary = await run((await readCrawl(home, flags.crawl)).results);
+        if (flags.to !== undefined && flags.to !== "-") say(summary);
+      }).catch((error) => {
+        if (!signal?.aborted) throw error;
+        say("Interrupted. No file was left half written.");
+        process.exitCode = EXIT.interrupted;
+      });
+    });
+  examples(
+    command,
+    "export pages --to pages.csv",
+    "export items --to mongodb://localhost/shop --table products --key sku",
+    "export items --spec better-rules.yaml",
+    "export markdown --to notes/ --changed",
+    "export warc --to site.warc.gz",
+  );
+}

@@ -1,0 +1,55 @@
+import type { Command } from "commander";
+import type { Status } from "../../shared/crawl/stored/model.ts";
+import type { HomeOptions } from "../../shared/homes/open.ts";
+import { formatCount } from "../../shared/words.ts";
+import { examples, homeOptions, withHome } from "../context.ts";
+import { printable, say } from "../terminal.ts";
+
+const STATUSES_AHEAD = 16;
+
+function table(statuses: Status[]): string[] {
+  const head = ["ID", "STATE", "STARTED (UTC)", "URLS", "OK", "PENDING", "ITEMS", "LABEL"];
+  const rows = statuses.map(({ id, state, startedAt, counts, items, label = "" }) => [
+    id,
+    state,
+    startedAt.slice(0, 16).replace("T", " "),
+    ...[counts.total, counts.ok, counts.pending, items].map(formatCount),
+    printable(label),
+  ]);
+  const widths = head.map((name, column) =>
+    rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), name.length),
+  );
+  return [head, ...rows].map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+async function list(options: HomeOptions & { json?: boolean }): Promise<void> {
+  const { eachCrawl, toStatus } = await import("../../shared/crawl/control/commands.ts");
+  const { readAhead } = await import("../../shared/crawl/stored/log.ts");
+  await withHome(options, async (home) => {
+    const statuses: Status[] = [];
+    const found = readAhead(eachCrawl(home), STATUSES_AHEAD, async (crawl) => ({
+      crawl,
+      counter: await home.store(crawl.run).counter(),
+    }));
+    for await (const { crawl, counter } of found) {
+      if (counter) statuses.push(toStatus(crawl, counter));
+      else say(`Crawl ${crawl.id} is half deleted; \`delete\` finishes that.`);
+    }
+    if (!statuses.length) return say("There is no crawl yet.");
+    const lines = options.json ? statuses.map((status) => JSON.stringify(status)) : table(statuses);
+    process.stdout.write(`${lines.join("\n")}\n`);
+  });
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("list")
+    .description("list the crawls, newest first")
+    .option("--json", "as JSON lines");
+  examples(homeOptions(command).action(list), "list", "list --stack Orbweaver --json");
+}

@@ -1,0 +1,25 @@
+import type { Command } from "commander";
+import type { HomeOptions } from "../../shared/homes/open.ts";
+import { homeOptions, withHome } from "../context.ts";
+import { readCrawl } from "../reading.ts";
+import { say } from "../terminal.ts";
+
+export function register(program: Command): void {
+  homeOptions(program.command("report"))
+    .description("write one HTML page with a crawl's totals, broken links, redirects, and largest and slowest pages")
+    .argument("[id]", "the crawl (default: the latest)")
+    .requiredOption("--to <file>", "the file to write, or - for stdout")
+    .action(async (id: string | undefined, flags: HomeOptions & { to: string }) => {
+      const { checkPath, writeFile, writeStream } = await import("../../shared/export/output.ts");
+      const { surveyCrawl } = await import("../../shared/export/report/survey.ts");
+      const { reportPage } = await import("../../shared/export/report/page.ts");
+      if (flags.to !== "-") await checkPath(flags.to, "file");
+      await withHome(flags, async (home) => {
+        const { results, status } = await readCrawl(home, id);
+        const page = reportPage(status, await surveyCrawl(results));
+        if (flags.to === "-") return writeStream(process.stdout, [page]);
+        await writeFile(flags.to, [page]);
+        say(`Wrote the report of ${status.id} to ${flags.to}.`);
+      });
+    });
+}

@@ -1,0 +1,26 @@
+import type { Command } from "commander";
+import { examples, homeOptions, interrupt, withHome } from "../context.ts";
+import type { FollowOptions } from "../following.ts";
+
+/** Adds a command that sets a crawl going again, and follows it. */
+export function registerRestart(program: Command, name: "resume" | "retry", description: string): void {
+  const command = homeOptions(
+    program.command(name).description(description).argument("[id]", "default: the latest crawl"),
+  )
+    .option("-q, --quiet", "print no line for each page")
+    .action(async (id: string | undefined, options: FollowOptions) => {
+      const { findCrawl, resumeCrawl, retryCrawl } = await import("../../shared/crawl/control/commands.ts");
+      const { followToEnd } = await import("../following.ts");
+      await withHome(options, async (home) => {
+        const signal = interrupt();
+        const crawl = await findCrawl(home, id);
+        await (name === "resume" ? resumeCrawl : retryCrawl)(home, crawl);
+        await followToEnd(home, crawl, options, { signal, isNew: name === "retry" });
+      });
+    });
+  examples(command, name, `${name} docs-2026 --stack Orbweaver`);
+}
+
+export function register(program: Command): void {
+  registerRestart(program, "resume", "go on with an unfinished crawl, and follow it to its end");
+}

@@ -1,0 +1,93 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { TriedPage } from "../../shared/crawl/control/try.ts";
+import type { Tallies } from "../../shared/extract/types.ts";
+import type { Request } from "../../shared/spec/types.ts";
+import { counted } from "../../shared/words.ts";
+import { EXIT, examples, interrupt } from "../context.ts";
+import { readSpec, specOptions } from "../input/spec-input.ts";
+import { printable, say } from "../terminal.ts";
+
+const MAX_SHOWN = 10_000;
+
+interface TryOptions {
+  show: number;
+  allowPrivate?: boolean;
+}
+
+function parseShow(text: string): number {
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_SHOWN) return Number(text);
+  throw new InvalidArgumentError(`Expected a whole number from 1 to ${MAX_SHOWN}.`);
+}
+
+function requestLine({ url, details }: Request): string {
+  const body = details?.body === undefined ? "" : ` ${details.body}`;
+  return `${details?.method ?? "GET"} ${url}${body}${details?.saveAs ? ` -> ${details.saveAs}` : ""}`;
+}
+
+function section(heading: string, lines: string[], show: number, more = lines.length > show): string[] {
+  return lines.length
+    ? [`  ${heading}`, ...lines.slice(0, show).map((line) => `    ${line}`), ...(more ? ["    …"] : [])]
+    : [];
+}
+
+function pageLines(title: string, tried: TriedPage, show: number): string[] {
+  const { page, items, requests, moreRequests, skipped, links } = tried;
+  const { url, method, requestBody: body, saveAs } = page;
+  const facts = [page.status, page.reason, page.detail, page.bytes === undefined ? undefined : `${page.bytes} bytes`];
+  return [
+    `${title}: ${requestLine({ url, details: { place: "", method, body, saveAs } })}`,
+    `  ${page.outcome}: ${facts.filter((fact) => fact !== undefined).join(", ")}`,
+    ...section(`${counted(items.length, "item")}:`, items, show),
+    ...section("requests that would follow:", requests.map(requestLine), show, moreRequests),
+    ...(skipped ? [`  ${skipped} would be skipped for a variable that is null or does not fit`] : []),
+    ...section(`${counted(links.length, "link")} that would be followed:`, links, show),
+  ];
+}
+
+async function run(args: string[], options: TryOptions): Promise<void> {
+  const spec = await readSpec(args, options);
+  const [{ trySpec }, { ruleTitle, unmatched }, { createFetcher }, { systemClock, systemRandom }] = await Promise.all([
+    import("../../shared/crawl/control/try.ts"),
+    import("../../shared/spec/rules.ts"),
+    import("../../shared/web/http/fetcher.ts"),
+    import("../../shared/homes/system.ts"),
+  ]);
+  const { show: limit, allowPrivate = false } = options;
+  const { fetch: fetcher, close } = createFetcher();
+  const signal = interrupt();
+  const tallies: Tallies = {};
+  let anyOk = false;
+  try {
+    for await (const tried of trySpec(spec, {
+      fetcher,
+      clock: systemClock,
+      random: systemRandom,
+      signal,
+      allowPrivate,
+      limit,
+    })) {
+      const title = tried.place === undefined ? "page" : ruleTitle(tried.place);
+      console.log(`${pageLines(title, tried, limit).map(printable).join("\n")}\n`);
+      for (const [name, count] of Object.entries(tried.tallies)) tallies[name] = (tallies[name] ?? 0) + count;
+      anyOk ||= tried.page.outcome === "ok";
+    }
+    for (const sentence of unmatched(spec, tallies)) say(sentence);
+    if (!anyOk) process.exitCode = EXIT.failed;
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    process.exitCode = EXIT.interrupted;
+  } finally {
+    await close();
+  }
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("try")
+    .summary("show what a spec's rules find, and store nothing")
+    .description("Fetches the first page of each rule, and prints its items and the requests that would follow.")
+    .argument("[spec...]", "a spec file, and any URLs to try its extract rules on")
+    .option("--show <n>", "how many items, requests and links to print for a page", parseShow, 10)
+    .option("--allow-private", "also reach private addresses that the spec does not name");
+  examples(specOptions(command), "try shop.yaml", "try shop.yaml https://shop.example/product/7").action(run);
+}

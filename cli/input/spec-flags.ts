@@ -1,0 +1,84 @@
+// A flag for each key of the spec that has a plain value, made from the schema.
+import { type Command, Option } from "commander";
+import { UsageError } from "../../shared/errors.ts";
+import { notes, type Schema, specSchema } from "../../shared/spec/parse/schema.ts";
+import { definitionOf } from "../../shared/spec/parse/shape.ts";
+
+export type Flags = Record<string, unknown>;
+
+const STRUCTURED = ["$schema", "seeds", "extract"];
+const KEYS = Object.entries<Schema>(specSchema.shape).filter(([key]) => !STRUCTURED.includes(key));
+
+/** What the help calls a value, where its type says too little. */
+const VALUE_NAMES: Record<string, string> = {
+  delay: "seconds[,seconds]",
+  timeout: "seconds",
+  deadline: "seconds",
+  maxCost: "dollars",
+  since: "id",
+  include: "glob",
+  exclude: "glob",
+  ignoreParams: "name",
+  headers: "name: value",
+  proxy: "url",
+  encoding: "charset",
+  webhook: "url",
+  webhookSecret: "key",
+};
+
+const optionName = (key: string): string => (key === "headers" ? "header" : key);
+export const flagOf = (key: string): string => `--${optionName(key).replace(/[A-Z]/g, (c) => `-${c.toLowerCase()}`)}`;
+
+const append = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function takesMany(schema: Schema): boolean {
+  const definition = definitionOf(schema);
+  return definition.type === "union"
+    ? definition.options.some(takesMany)
+    : ["array", "record"].includes(definition.type);
+}
+
+// No option has a default of commander's, since a flag that was not typed must not beat the file.
+function optionsFor(key: string, schema: Schema): Option[] {
+  const outer = definitionOf(schema);
+  const inner = "innerType" in outer ? outer.innerType : schema;
+  const definition = definitionOf(inner);
+  const preset = outer.type === "default" ? outer.defaultValue : undefined;
+  const help = notes.get(schema)?.description ?? "";
+  const flag = flagOf(key);
+  if (definition.type === "boolean") {
+    return [
+      new Option(flag, help).hideHelp(preset === true),
+      new Option(`--no-${flag.slice(2)}`, `do not ${help}`).hideHelp(preset !== true),
+    ];
+  }
+  const choices = definition.type === "enum" ? `: ${Object.keys(definition.entries).join(", ")}` : "";
+  const usage = `${flag} <${VALUE_NAMES[key] ?? (definition.type === "number" ? "n" : "name")}>`;
+  if (takesMany(inner)) return [new Option(usage, `${help} (repeatable)`).argParser(append)];
+  return [new Option(usage, `${help}${choices}${preset === undefined ? "" : ` (default: ${preset})`}`)];
+}
+
+export function specOptions(command: Command): Command {
+  const help = "a list of URLs, plain or CSV; - reads stdin (repeatable)";
+  command.addOption(new Option("--seeds-file <file>", help).argParser(append));
+  for (const option of KEYS.flatMap(([key, schema]) => optionsFor(key, schema))) command.addOption(option);
+  return command;
+}
+
+function headerEntry(line: string): [string, string] {
+  const colon = line.indexOf(":");
+  if (colon < 1) throw new UsageError('--header: expected "Name: value"');
+  return [line.slice(0, colon).trim(), line.slice(colon + 1)];
+}
+
+/** The keys that flags set. Their values stay text, which the schema reads as it does a file's. */
+export function flagValues(flags: Flags): Flags {
+  const values: Flags = {};
+  for (const [key] of KEYS) {
+    const value = flags[optionName(key)];
+    if (value === undefined) continue;
+    if (key === "headers") values[key] = Object.fromEntries((value as string[]).map(headerEntry));
+    else values[key] = key === "delay" && String(value).includes(",") ? String(value).split(",") : value;
+  }
+  return values;
+}

@@ -1,0 +1,108 @@
+// One spec from a command's arguments: URLs, a spec file, seeds files and flags.
+import { statSync } from "node:fs";
+import { UsageError } from "../../shared/errors.ts";
+import { startsWithHost } from "../../shared/spec/parse/addresses.ts";
+import { parseExtractRules, parseSpec } from "../../shared/spec/parse/parse.ts";
+import { isMapping } from "../../shared/spec/parse/shape.ts";
+import { collectProblems, describeProblem, type Problem, SpecError } from "../../shared/spec/problems.ts";
+import type { Spec } from "../../shared/spec/types.ts";
+import { say } from "../terminal.ts";
+import { fillEnvironment } from "./spec-environment.ts";
+import type { SpecFile } from "./spec-file.ts";
+import { type Flags, flagOf, flagValues } from "./spec-flags.ts";
+
+export { specOptions } from "./spec-flags.ts";
+
+const LIST_FILE = /\.(txt|csv|tsv)$/i;
+
+/** `example.com` is a site unless a file has that name, while `typo.yaml` is a file even if none has. */
+function isFile(argument: string): boolean {
+  if (/^[a-z][a-z\d+.-]+:\/\//i.test(argument)) return false;
+  try {
+    if (!statSync(argument).isDirectory()) return true;
+  } catch {
+    // Not a file that is there, but perhaps one that was meant.
+  }
+  if (argument === "-" || /^(\.{0,2}[/\\]|[a-z]:\\)/i.test(argument)) return true;
+  return /\.(ya?ml|json|txt|csv|tsv)$/i.test(argument) && !(argument.includes("/") && startsWithHost(argument));
+}
+
+async function openSpecFile(file: string): Promise<SpecFile> {
+  return (await import("./spec-file.ts")).readSpecFile(file);
+}
+
+/** Runs a check, and words its problems by where the user wrote each value. */
+async function located<T>(check: () => Promise<T>, word: (problem: Problem) => string): Promise<T> {
+  try {
+    return await check();
+  } catch (error) {
+    throw error instanceof SpecError ? new UsageError(error.problems.map(word).join("\n")) : error;
+  }
+}
+
+const inFile = (file: string, source: SpecFile, problem: Problem): string =>
+  `${file}:${source.lineOf(problem.path)}: ${describeProblem(problem)}`;
+
+function keysOf(file: string, { value }: SpecFile): Flags {
+  if (isMapping(value)) return value;
+  if (typeof value === "string" && !/\s/.test(value)) return { seeds: value };
+  throw new UsageError(`${file}:1: expected keys such as "seeds: …"; for a list of URLs, use --seeds-file`);
+}
+
+/** Flags beat the file, `--header` name by name. URLs and seeds files add to the file's seeds. */
+export async function readSpec(args: string[], options: object): Promise<Spec> {
+  const flags = options as Flags;
+  const files = args.filter(isFile);
+  const [file, another] = files.filter((name) => !LIST_FILE.test(name));
+  if (another !== undefined) throw new UsageError(`${file} and ${another} are both spec files, but a crawl has one`);
+  const lists = [...files.filter((name) => LIST_FILE.test(name)), ...[flags.seedsFile ?? []].flat().map(String)];
+  if (!args.length && !lists.length) throw new UsageError("nothing to crawl: give a URL, a spec file or --seeds-file");
+
+  const source = file === undefined ? undefined : await openSpecFile(file);
+  const written = file !== undefined && source ? keysOf(file, source) : {};
+  const typed = flagValues(flags);
+  const typedHeaders = Object.keys(typed.headers ?? {}).map((name) => name.toLowerCase());
+  for (const key of Object.keys(typed)) if (key !== "headers") delete written[key];
+  if (isMapping(written.headers)) {
+    const entries = Object.entries(written.headers);
+    written.headers = Object.fromEntries(entries.filter(([name]) => !typedHeaders.includes(name.toLowerCase())));
+  }
+
+  const ownSeeds: unknown[] = [written.seeds ?? []].flat();
+  let added = args.filter((argument) => !files.includes(argument));
+  for (const list of lists) {
+    const { readSeedsFile } = await import("./seeds-file.ts");
+    added = added.concat(await readSeedsFile(list, say));
+  }
+
+  function word(problem: Problem): string {
+    const [key = "", entry] = problem.path;
+    const isTyped = key === "headers" ? typedHeaders.includes(String(entry).toLowerCase()) : Object.hasOwn(typed, key);
+    if (isTyped) return `${flagOf(String(key))}: ${problem.cause}`;
+    if (key === "seeds" && added.length && Number(entry) >= ownSeeds.length) return problem.cause;
+    return file !== undefined && source ? inFile(file, source, problem) : describeProblem(problem);
+  }
+
+  return located(async () => {
+    await collectProblems((report) => fillEnvironment(written, process.env, report));
+    const input = { ...written, ...typed };
+    if (added.length) input.seeds = ownSeeds.concat(added);
+    if (typed.headers && written.headers) {
+      input.headers = isMapping(written.headers) ? { ...written.headers, ...typed.headers } : written.headers;
+    }
+    return parseSpec(input);
+  }, word);
+}
+
+/** The `extract` rules of a spec file, or of a file that holds only the rules. */
+export async function readExtractRules(file: string): Promise<Spec["extract"]> {
+  const source = await openSpecFile(file);
+  const { value } = source;
+  const bare = !isMapping(value) || "fields" in value;
+  const rules = bare ? value : value.extract;
+  if (rules === undefined || rules === null) throw new UsageError(`${file}: there are no extract rules in it`);
+  return located(
+    () => parseExtractRules(rules),
+    (problem) => `${file}:${source.lineOf(problem.path.slice(bare ? 1 : 0))}: ${describeProblem(problem)}`,
+  );
+}

@@ -1,0 +1,41 @@
+// The start queue: each message is a spec as JSON, or a bare URL.
+import type { SQSBatchResponse, SQSRecord } from "aws-lambda";
+import { startCrawl } from "../../../crawl/control/start.ts";
+import type { Home } from "../../../crawl/stored/ports.ts";
+import { messageOf, UsageError } from "../../../errors.ts";
+import { parseSpecText } from "../../../spec/parse/parse.ts";
+import type { AwsPorts } from "../ports.ts";
+import { deadLetter } from "../queue.ts";
+import type { Observer } from "./observer.ts";
+
+export interface StartsOptions {
+  home: Home & AwsPorts;
+  observer: Observer;
+  deadLetterQueueUrl: string;
+}
+
+async function startOne({ home, observer, deadLetterQueueUrl }: StartsOptions, record: SQSRecord): Promise<void> {
+  const { messageId } = record;
+  try {
+    // A message that is delivered twice has one id, and so starts one crawl.
+    const { id, run } = await startCrawl(home, await parseSpecText(record.body), { defaultId: messageId });
+    observer.log("info", "started", { crawl: id, run, messageId });
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    await deadLetter(home.sqs, deadLetterQueueUrl, record, error.message);
+    // The reason may quote the spec, so it stays with the message.
+    observer.log("error", "dead-lettered", { messageId });
+  }
+}
+
+export async function startAll(options: StartsOptions, records: SQSRecord[]): Promise<SQSBatchResponse> {
+  const batchItemFailures: SQSBatchResponse["batchItemFailures"] = [];
+  for (const record of records) {
+    await startOne(options, record).catch((error) => {
+      options.observer.count("Faults");
+      options.observer.log("error", "start failed", { messageId: record.messageId, error: messageOf(error) });
+      batchItemFailures.push({ itemIdentifier: record.messageId });
+    });
+  }
+  return { batchItemFailures };
+}

@@ -1,0 +1,123 @@
+// The state machine's Lambda tasks. Each returns the machine's whole next state; infra/machine.ts has the graph.
+import { announce } from "../../../crawl/control/announce.ts";
+import { finish } from "../../../crawl/control/finish.ts";
+import { review, type Watch } from "../../../crawl/control/watch.ts";
+import type { WorkerOptions } from "../../../crawl/run.ts";
+import type { Status } from "../../../crawl/stored/model.ts";
+import { type Execution, ensureExecution } from "../execution.ts";
+import type { AwsPorts } from "../ports.ts";
+import { addCost, crawlIdOf } from "../table/counter.ts";
+import { awaitLeases } from "../table/lease.ts";
+import type { Observer } from "./observer.ts";
+
+/** Step Functions fails an execution at 25,000 history events. The rest is room for retries and the ending. */
+export const MAX_EVENTS = 15_000;
+export const EVENTS = { review: 7, turn: 11 };
+/** A review is a task and a choice; a turn is a wait, a read, a choice and a count. */
+const TRANSITIONS = { start: 2, review: 2, turn: 4, ending: 6 };
+
+export interface MachineState extends Execution {
+  next?: "review" | "wait" | "announce" | "stop";
+  watch?: Watch;
+  /** DynamoDB's numbers reach the machine as text, so it compares them with this. */
+  passText?: string;
+  /** Reads of the counter since the last review. */
+  turns?: { count: number };
+  /** History events so far, roughly. */
+  events?: number;
+  status?: Status;
+  /** The event's detail. */
+  notice?: Status & { table: string; bucket: string };
+  /** As the machine catches it. */
+  webhookError?: { Cause?: string };
+}
+
+export interface TaskEvent {
+  task: "review" | "finish" | "webhook" | "close";
+  state: MachineState;
+  machine: string;
+}
+
+export interface TasksOptions extends Pick<WorkerOptions, "fetcher" | "privateAddresses"> {
+  ports: AwsPorts;
+  observer: Observer;
+  bucket: string;
+}
+
+type Task = (options: TasksOptions, event: TaskEvent, crawl: string) => Promise<MachineState>;
+
+/** The machine's transitions are most of a small crawl's bill, and only these tasks can count them. */
+async function payForWatching({ meter, table }: AwsPorts, { run, turns }: MachineState, own: number): Promise<void> {
+  const count = turns?.count ?? 0;
+  meter.charge("stateTransition", own + count * TRANSITIONS.turn);
+  meter.charge("readUnit", count);
+  await addCost(table, run);
+}
+
+const TASKS: Record<TaskEvent["task"], Task> = {
+  async review({ ports, observer }, { state, machine }, crawl) {
+    const { run, pass, generation } = state;
+    await payForWatching(ports, state, TRANSITIONS.review + (state.watch ? 0 : TRANSITIONS.start));
+    const events = (state.events ?? 0) + EVENTS.review + (state.turns?.count ?? 0) * EVENTS.turn;
+    if (events > MAX_EVENTS) {
+      await ensureExecution(machine, { run, pass, generation: generation + 1 });
+      return { run, pass, generation, next: "stop" };
+    }
+    if (!state.watch && generation === 0) observer.count("Crawls");
+    const watch = await review(ports, state.watch ?? { run, pass });
+    if (watch.stalled) {
+      observer.count("Stalls");
+      observer.log("warn", "stalled, so swept", { crawl, run, pass });
+    }
+    const next = watch.sweeping ? "review" : "wait";
+    return { run, pass, generation, next, watch, events, passText: String(pass), turns: { count: 0 } };
+  },
+
+  async finish({ ports, observer, bucket }, { state }, crawl) {
+    const { run, pass } = state;
+    const counter = await ports.store(run).counter();
+    if (counter?.pass !== pass || counter.announced) return { ...state, next: "stop" };
+    // Steps that had begun still settle, and the notice promises that all results can be read.
+    if (counter.state === "cancelled" || counter.state === "failed") await awaitLeases(ports.table, run, ports.clock);
+    ports.meter.charge("event");
+    await payForWatching(ports, state, TRANSITIONS.ending);
+    const status = await finish(ports, run, pass);
+    if (!status) return { ...state, next: "review", turns: { count: 0 } };
+    if (status.state === "failed") observer.count("FailedCrawls");
+    observer.log("info", "ended", { crawl, run, pass, state: status.state, ...status.counts });
+    return { ...state, next: "announce", status, notice: { ...status, table: ports.table.name, bucket } };
+  },
+
+  async webhook(options, { state }) {
+    const problem = state.status && (await announce(options, state.run, state.status));
+    return problem ? { ...state, webhookError: { Cause: problem } } : state;
+  },
+
+  async close({ ports, observer }, { state }, crawl) {
+    const { run, pass, webhookError } = state;
+    if (webhookError) {
+      observer.count("LostWebhooks");
+      observer.log("error", "gave up on the webhook", { crawl, run, pass, error: webhookError.Cause?.slice(0, 500) });
+    }
+    await ports.store(run).markAnnounced(pass);
+    return { ...state, next: "stop" };
+  },
+};
+
+export function runTask(options: TasksOptions, event: TaskEvent): Promise<MachineState> {
+  const { meter, table } = options.ports;
+  const { run } = event.state;
+  const stop: MachineState = { ...event.state, next: "stop" };
+  return meter.bill(run, async () => {
+    meter.charge("lambdaRequest");
+    const crawl = await crawlIdOf(table, run);
+    if (crawl === undefined) return stop;
+    try {
+      return await TASKS[event.task](options, event, crawl);
+    } catch (error) {
+      // A crawl that is deleted meanwhile takes its spec along.
+      if ((await crawlIdOf(table, run)) === undefined) return stop;
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,139 @@
+// URL rows. A page record's fields are attributes of their own, so that the table reads well in the console.
+import { hostOf } from "../../../crawl/stored/keys.ts";
+import type { Reach, Recorded, Row } from "../../../crawl/stored/model.ts";
+import type { Store } from "../../../crawl/stored/ports.ts";
+import { mapBounded } from "../parallel.ts";
+import type { Item } from "./item.ts";
+import { keys } from "./layout.ts";
+import { ABSENT, type Table } from "./table.ts";
+
+/** Writes in flight for one call. At about 10 ms each, that is as many as a partition takes. */
+export const WRITE_WIDTH = 16;
+const REMEMBERED_SITES = 20_000;
+
+const PAGE_FIELDS = Object.keys({
+  url: 1,
+  method: 1,
+  requestBody: 1,
+  outcome: 1,
+  reason: 1,
+  detail: 1,
+  warning: 1,
+  status: 1,
+  location: 1,
+  contentType: 1,
+  charset: 1,
+  title: 1,
+  bytes: 1,
+  sha256: 1,
+  fetchedAt: 1,
+  responseMs: 1,
+  saveAs: 1,
+  change: 1,
+} satisfies Record<keyof Recorded["page"], 1>);
+const BODY_FIELDS = ["pack", "offset", "length", "file"];
+const VALIDATORS = ["etag", "lastModified"];
+const RECORD_FIELDS = [...PAGE_FIELDS, ...BODY_FIELDS, ...VALIDATORS, "batch"];
+
+const pick = (item: Item, names: string[]): Item =>
+  Object.fromEntries(names.filter((name) => item[name] !== undefined).map((name) => [name, item[name]]));
+
+/** `reach` is one attribute, so that an update can copy it. Without `parent` the copy leaves a row under 1 KB. */
+const reachFields = ({ parent, ...reach }: Reach): Item => ({ reach, hops: reach.hops, parent });
+
+/** Sets the fields that have a value, and removes the others. */
+const assign = (names: string[], values: Item): { set: string[]; remove: string[] } => ({
+  set: names.filter((name) => values[name] !== undefined).map((name) => `#${name} = :${name}`),
+  remove: names.filter((name) => values[name] === undefined).map((name) => `#${name}`),
+});
+
+function toRow(key: string, item: Item): Row {
+  const body = item.pack !== undefined && { body: pick(item, BODY_FIELDS) };
+  const record = item.batch !== undefined && {
+    record: { batch: item.batch, page: pick(item, PAGE_FIELDS), ...body, ...pick(item, VALIDATORS) },
+  };
+  return {
+    key,
+    reach: { ...(item.reach as Reach), ...pick(item, ["parent"]) },
+    ...pick(item, ["claimedBy", "raisedBy", "round", "reopenedBy", "recordedAt"]),
+    ...record,
+  } as Row;
+}
+
+type Rows = Pick<Store, "rows" | "rowsOf" | "claim" | "raise" | "record" | "reopen">;
+
+export function createRows(table: Table, run: string): Rows {
+  const listed = new Set<string>();
+
+  /** Comes before the host's first row, so that a purge finds the rows of a host that never had a step. */
+  async function listSites(hosts: string[]): Promise<void> {
+    if (listed.size > REMEMBERED_SITES) listed.clear();
+    const fresh = [...new Set(hosts)].filter((host) => !listed.has(host));
+    await mapBounded(fresh, WRITE_WIDTH, async (host) => {
+      await table.put({ item: keys.site(run, host) });
+      listed.add(host);
+    });
+  }
+
+  return {
+    async rows(wanted, read) {
+      const places = wanted.map((key) => keys.row(run, key));
+      const items = await table.getMany(places, read === "strong");
+      return wanted.map((key, index) => items[index] && toRow(key, items[index]));
+    },
+
+    async rowsOf(url) {
+      const { pk, sk } = keys.row(run, url);
+      // "$" is the character after the "#" that starts a request's hash.
+      const items = await table.query({ pk, where: "sk BETWEEN :own AND :end", values: { own: sk, end: `${sk} $` } });
+      return items.map((item) => toRow(url + item.sk.slice(sk.length).replace("#", ""), item));
+    },
+
+    async claim(offers, by) {
+      await listSites(offers.map(({ key }) => hostOf(key)));
+      return mapBounded(offers, WRITE_WIDTH, async ({ key, reach }) => {
+        const fresh = { ...keys.row(run, key), ...reachFields(reach), claimedBy: by, round: 0 };
+        // A row that refused the put and then cannot be read has been purged, and the step's settle will say so.
+        return toRow(key, (await table.put({ item: fresh, when: ABSENT })).item ?? fresh);
+      });
+    },
+
+    raise: (offers, by) =>
+      mapBounded(offers, WRITE_WIDTH, async ({ key, reach }) => {
+        const fields = { ...reachFields(reach), raisedBy: by };
+        const { item } = await table.update({
+          key: keys.row(run, key),
+          ...assign(Object.keys(fields), fields),
+          when: "#reach.#rank < :rank",
+          values: { ...fields, rank: reach.rank },
+        });
+        return item && toRow(key, item);
+      }),
+
+    record: (results) =>
+      mapBounded(results, WRITE_WIDTH, async ({ key, round, record: { page, body, ...rest } }) => {
+        const fields = { ...page, ...body, ...rest };
+        const { set, remove } = assign(RECORD_FIELDS, fields);
+        const { done, item } = await table.update({
+          key: keys.row(run, key),
+          set: [...set, "recordedAt = if_not_exists(recordedAt, #reach)"],
+          remove,
+          when: "#round = :round",
+          values: { ...fields, round },
+        });
+        return done ? (item?.recordedAt as Reach) : undefined;
+      }),
+
+    reopen: (rows, by) =>
+      mapBounded(rows, WRITE_WIDTH, async ({ key, round }) => {
+        const { item } = await table.update({
+          key: keys.row(run, key),
+          set: ["#round = :next", "reopenedBy = :by"],
+          remove: [...RECORD_FIELDS.map((name) => `#${name}`), "recordedAt"],
+          when: "#round = :round",
+          values: { round, next: round + 1, by },
+        });
+        return item?.round === round + 1 && item.reopenedBy === by;
+      }),
+  };
+}

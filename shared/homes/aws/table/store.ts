@@ -1,0 +1,54 @@
+import type { LogItem } from "../../../crawl/stored/model.ts";
+import type { Store } from "../../../crawl/stored/ports.ts";
+import { mapBounded } from "../parallel.ts";
+import { createBatches } from "./batches.ts";
+import { createCounter } from "./counter.ts";
+import type { Item, Key } from "./item.ts";
+import { keys, LOG, rowsPartition, SITE } from "./layout.ts";
+import { createRows } from "./rows.ts";
+import { ABSENT, type Table } from "./table.ts";
+
+const SITES_AT_ONCE = 8;
+
+const toLogItem = ({ pk: _pk, sk, expiresAt: _at, ...item }: Key & Item): LogItem =>
+  ({ key: sk.slice(LOG.length), ...item }) as LogItem;
+
+export function createStore(table: Table, run: string): Store {
+  async function empty(pk: string): Promise<void> {
+    for await (const page of table.pages({ pk })) await table.deleteMany(page);
+  }
+
+  return {
+    ...createCounter(table, run),
+    ...createBatches(table, run),
+    ...createRows(table, run),
+
+    host: async (host) => (await table.get(keys.host(run, host)))?.state as string | undefined,
+
+    async putHost(host, state, at) {
+      await table.put({
+        item: { ...keys.host(run, host), state, at },
+        when: `${ABSENT} OR #at <= :at`,
+        values: { at },
+      });
+    },
+
+    async log(limit, after = "") {
+      // A range, not a start key, since a cursor may be any text and DynamoDB refuses a start key out of range.
+      const from = `${LOG}${after.slice(0, 200)} `;
+      const values = { from, to: "log$" };
+      return (await table.query({ pk: run, where: "sk BETWEEN :from AND :to", values, limit })).map(toLogItem);
+    },
+
+    async purge() {
+      await table.delete(keys.counter(run));
+      await empty(keys.batch(run, "").pk);
+      for await (const page of table.pages({ pk: run })) {
+        // A site's item outlives its rows, so that a purge which was cut short can be repeated.
+        const sites = page.filter(({ sk }) => sk.startsWith(SITE));
+        await mapBounded(sites.map(rowsPartition), SITES_AT_ONCE, empty);
+        await table.deleteMany(page);
+      }
+    },
+  };
+}
