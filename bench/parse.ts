@@ -2,8 +2,8 @@
 import { Tokenizer } from "htmlparser2";
 import { scanHtml } from "../shared/extract/links.ts";
 import { toMarkdown } from "../shared/extract/markdown.ts";
-import type { Document } from "../shared/extract/types.ts";
 import { readSitemap } from "../shared/web/sitemap.ts";
+import type { Document } from "../shared/web/types.ts";
 import { debianSite, pagesOf } from "./support/sites.ts";
 
 const SMALL = 100_000;

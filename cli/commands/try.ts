@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { TriedPage } from "../../shared/crawl/control/try.ts";
-import type { Tallies } from "../../shared/extract/types.ts";
-import type { Request } from "../../shared/spec/types.ts";
+import type { Request, Tallies } from "../../shared/spec/types.ts";
 import { counted } from "../../shared/words.ts";
 import { EXIT, examples, interrupt } from "../context.ts";
 import { readSpec, specOptions } from "../input/spec-input.ts";

@@ -1,7 +1,7 @@
 import type { Results, StoredPage } from "../crawl/read/results.ts";
 import type { PageRecord } from "../crawl/stored/model.ts";
 import { StoreError } from "../errors.ts";
-import type { Document } from "../extract/types.ts";
+import type { Document } from "../web/types.ts";
 import { contentTypeOf, type Headers } from "../web/types.ts";
 import { mapAhead } from "./streams.ts";
 

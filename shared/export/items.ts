@@ -1,8 +1,7 @@
 import { itemKey, type Results, type StoredPage } from "../crawl/read/results.ts";
 import { UsageError } from "../errors.ts";
-import type { Tallies } from "../extract/types.ts";
 import { itemColumns, unmatched } from "../spec/rules.ts";
-import type { ExtractRule, Spec } from "../spec/types.ts";
+import type { ExtractRule, Spec, Tallies } from "../spec/types.ts";
 import { counted } from "../words.ts";
 import { isChanged, isContent, responsesOf } from "./bodies.ts";
 import type { Table, TableRow } from "./table.ts";

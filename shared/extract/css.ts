@@ -4,11 +4,11 @@ import { select } from "cheerio-select";
 import { type ChildNode, type Element, Document as Fragment, isTag, type ParentNode } from "domhandler";
 import { Unreadable } from "../spec/unreadable.ts";
 import { decodeText, isXhtml } from "../web/charset.ts";
+import type { Document } from "../web/types.ts";
 import { parseDom } from "./dom.ts";
 import { memoize, type Queryable, splitCssField } from "./fields.ts";
 import { positionPseudos as pseudos } from "./positions.ts";
 import { baseUrl, withEncodedQuery } from "./references.ts";
-import type { Document } from "./types.ts";
 import { parseXml } from "./xml.ts";
 
 /** In characters. The parser builds text a character at a time, which takes many times its size in memory. */

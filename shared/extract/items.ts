@@ -11,8 +11,9 @@ import { sourceOf } from "../spec/url-template.ts";
 import { decodeVariables, encodeVariables, needsOf } from "../spec/variables.ts";
 import { isHtml } from "../web/charset.ts";
 import { globMatcher } from "../web/glob.ts";
+import type { Document } from "../web/types.ts";
 import { isJsonPath, memoize, type Queryable } from "./fields.ts";
-import type { Document, Extraction, Extractor } from "./types.ts";
+import type { Extraction, Extractor } from "./types.ts";
 
 /** Of one answer: its items and calls together, and their characters. */
 const MAX_ITEMS = 1_000_000;

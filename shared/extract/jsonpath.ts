@@ -4,9 +4,9 @@ import { JSONPathEnvironment, JSONPathNodeList, type JSONPathQuery, type JSONVal
 import { MAX_JSON_DEPTH, parseJson } from "../spec/json.ts";
 import { Unreadable } from "../spec/unreadable.ts";
 import { decodeText } from "../web/charset.ts";
+import type { Document } from "../web/types.ts";
 import { memoize, type Queryable } from "./fields.ts";
 import { unwrapJson } from "./jsonp.ts";
-import type { Document } from "./types.ts";
 
 const { InfixExpression, NumberLiteral } = jsonpath.expressions;
 const environment = new JSONPathEnvironment({ maxRecursionDepth: MAX_JSON_DEPTH + 2 });

@@ -1,6 +1,7 @@
 import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
 import { charsetOf, decodeBytes, isXhtml } from "../web/charset.ts";
 import type { Tags } from "../web/tags.ts";
+import type { Document } from "../web/types.ts";
 import { canonicalUrl } from "../web/url.ts";
 import { allBut, eachElement, type Place } from "./elements.ts";
 import {
@@ -12,7 +13,6 @@ import {
   withEncodedQuery,
 } from "./references.ts";
 import { cleanTitle } from "./title.ts";
-import type { Document } from "./types.ts";
 
 /** The most distinct links that are read from one page, and likewise images. */
 export const MAX_LINKS = 100_000;

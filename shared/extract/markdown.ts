@@ -4,13 +4,13 @@ import { type Options, toMarkdown as write } from "mdast-util-to-markdown";
 import { html } from "parse5";
 import { messageOf, UsageError } from "../errors.ts";
 import { decodeText, isXhtml } from "../web/charset.ts";
+import type { Document } from "../web/types.ts";
 import { parseDom } from "./dom.ts";
 import { blocksOf } from "./markdown/blocks.ts";
 import { mainContent } from "./markdown/content.ts";
 import { descendants, textOf } from "./markdown/nodes.ts";
 import { baseUrl } from "./references.ts";
 import { cleanTitle } from "./title.ts";
-import type { Document } from "./types.ts";
 
 /** The rest of a page is left out, since its tree takes dozens of times its size in memory. */
 export const MAX_MARKDOWN_SOURCE = 16_000_000;

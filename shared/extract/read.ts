@@ -1,8 +1,9 @@
 import { followsLinks } from "../spec/requests.ts";
 import type { RequestDetails, Spec } from "../spec/types.ts";
 import { isHtml } from "../web/charset.ts";
+import type { Document } from "../web/types.ts";
 import { scanHtml } from "./links.ts";
-import type { Document, Extraction, Extractor } from "./types.ts";
+import type { Extraction, Extractor } from "./types.ts";
 
 export interface Reading extends Partial<Extraction> {
   charset?: string;

@@ -1,15 +1,5 @@
-import type { Call, Request, RequestDetails, Spec } from "../spec/types.ts";
-
-/** A body with what is needed to read it. */
-export interface Document {
-  url: string;
-  /** The Content-Type header, parameters included. */
-  contentType?: string;
-  body: Buffer;
-}
-
-/** Counts by name, added up over a crawl to tell which rules and fields matched. */
-export type Tallies = Record<string, number>;
+import type { Call, Request, RequestDetails, Spec, Tallies } from "../spec/types.ts";
+import type { Document } from "../web/types.ts";
 
 export interface Extraction {
   /** One line of JSON each, with `_url` and `_name`. Text, so that big integers stay exact. */

@@ -1,6 +1,5 @@
 // From rules to requests. All of it is deterministic, so a replayed step makes the same ones.
-import { hostOf } from "../crawl/stored/keys.ts";
-import { canonicalUrl } from "../web/url.ts";
+import { canonicalUrl, hostOf } from "../web/url.ts";
 import { MAX_LOOP_VALUES, MAX_REQUEST_BYTES } from "./limits.ts";
 import { type Axis, axesOf, axisOf, combination, combinations, orderedLoop } from "./loops.ts";
 import { type PlacedRule, requestRules, ruleAt } from "./rules.ts";

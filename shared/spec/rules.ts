@@ -1,10 +1,9 @@
 // A spec's rules by their places, and what they matched.
 
-import type { Tallies } from "../extract/types.ts";
 import { counted } from "../words.ts";
 import { orderedLoop } from "./loops.ts";
 import { quote } from "./problems.ts";
-import type { ExtractRule, ItemsRule, RequestRule, Spec } from "./types.ts";
+import type { ExtractRule, ItemsRule, RequestRule, Spec, Tallies } from "./types.ts";
 
 export interface PlacedRule {
   place: string;

@@ -103,3 +103,6 @@ export interface Request {
   /** The page whose answer led to it: the one before it in its run, or the one with its item. Unset for a seed. */
   parent?: string;
 }
+
+/** Counts by name, added up over a crawl to tell which rules and fields matched. */
+export type Tallies = Record<string, number>;

@@ -2,8 +2,8 @@
 // This one follows it, and unpacks a charset's table only when a page needs it.
 import { isUtf8 } from "node:buffer";
 import { getBOMEncoding, legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js";
-import type { Document } from "../extract/types.ts";
 import { Tags } from "./tags.ts";
+import type { Document } from "./types.ts";
 
 /** How far into a page a `meta` may declare its charset. Inline styles and scripts often come first. */
 export const MAX_META_OFFSET = 1 << 20;

@@ -1,7 +1,7 @@
 import { createGunzip } from "node:zlib";
 import { TextDecoder } from "@exodus/bytes/encoding.js";
-import type { Document } from "../extract/types.ts";
 import { declaredCharset } from "./charset.ts";
+import type { Document } from "./types.ts";
 import { canonicalUrl, MAX_URL_LENGTH } from "./url.ts";
 
 /** After decompression. The protocol allows 50 MB and 50,000 URLs, and real sitemaps overshoot both. */

@@ -49,3 +49,11 @@ export function contentTypeOf(headers: Headers): string | undefined {
   const last = types.at(-1);
   return types.findLast((type) => type.toLowerCase().startsWith(`${last?.toLowerCase()};`)) ?? last;
 }
+
+/** A body with what is needed to read it. */
+export interface Document {
+  url: string;
+  /** The Content-Type header, parameters included. */
+  contentType?: string;
+  body: Buffer;
+}

@@ -28,3 +28,13 @@ export function paramDropper(patterns: string[]): (url: string) => string {
     return url.slice(0, query ? mark + 1 : mark) + query;
   };
 }
+
+/** The name and port of a canonical URL or a row key, without the cost of parsing it. */
+export function hostOf(url: string): string {
+  const start = url.indexOf("//") + 2;
+  const end = url.indexOf("/", start);
+  const authority = url.slice(start, end < 0 ? undefined : end);
+  return authority.slice(authority.lastIndexOf("@") + 1);
+}
+
+export const originOf = (url: string): string => url.slice(0, url.indexOf("//") + 2) + hostOf(url);

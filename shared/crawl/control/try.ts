@@ -1,14 +1,14 @@
 // Tries a spec on the first page of each rule. Pages go through the crawl's own `visit`, so robots.txt, headers,
 // cookies, delays and the address guard are as they will be in the crawl.
 
-import type { Tallies } from "../../extract/types.ts";
 import { followsLinks, unfold } from "../../spec/requests.ts";
 import { extractPlace, tallyKeys } from "../../spec/rules.ts";
 import { splitSecrets } from "../../spec/secrets.ts";
-import type { Call, Request, Spec } from "../../spec/types.ts";
+import type { Call, Request, Spec, Tallies } from "../../spec/types.ts";
 import { globMatcher } from "../../web/glob.ts";
 import { robotsAllow } from "../../web/robots.ts";
 import type { Fetcher } from "../../web/types.ts";
+import { hostOf, originOf } from "../../web/url.ts";
 import { holdHost } from "../fetch/host.ts";
 import { refused, type Visited } from "../fetch/record.ts";
 import { robotsOf } from "../fetch/robots.ts";
@@ -17,7 +17,7 @@ import { Offers, offerFound, wantRequest } from "../rules/offers.ts";
 import { createWorker, type Run } from "../run.ts";
 import type { Definition, FetchSettings } from "../stored/definition.ts";
 import { putJson } from "../stored/definition.ts";
-import { blobKeys, hostOf, originOf, urlOfKey } from "../stored/keys.ts";
+import { blobKeys, urlOfKey } from "../stored/keys.ts";
 import { type FetchEntry, FORMAT } from "../stored/model.ts";
 import type { Wanted } from "../stored/pack.ts";
 import type { Blobs, Clock, Ports, Store } from "../stored/ports.ts";

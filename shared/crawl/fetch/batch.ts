@@ -1,11 +1,11 @@
 // Fetches a batch's entries under their host's limits, until the step's budget is spent.
 import { setMaxListeners } from "node:events";
 import { robotsAllow } from "../../web/robots.ts";
-import { MAX_URL_LENGTH } from "../../web/url.ts";
+import { hostOf, MAX_URL_LENGTH, originOf } from "../../web/url.ts";
 import { chooseProbes, noteProbed, passesOf } from "../rules/outage.ts";
 import { backoffMs } from "../rules/retries.ts";
 import type { Run } from "../run.ts";
-import { hostOf, originOf, rowKey } from "../stored/keys.ts";
+import { rowKey } from "../stored/keys.ts";
 import type { FetchEntry, Recorded } from "../stored/model.ts";
 import type { PackWriter } from "../stored/pack.ts";
 import { type Host, holdHost } from "./host.ts";

@@ -2,10 +2,10 @@
 import { resolveLocation } from "../../web/location.ts";
 import { parseRobots, ROBOTS_MAX_BYTES, type Robots } from "../../web/robots.ts";
 import { type Answer, type Failure, headerOf } from "../../web/types.ts";
+import { hostOf } from "../../web/url.ts";
 import { cached } from "../cache.ts";
 import { backoffMs, isFailure, isTransient } from "../rules/retries.ts";
 import type { Run } from "../run.ts";
-import { hostOf } from "../stored/keys.ts";
 import { stash, unstash } from "../stored/stash.ts";
 import type { Host } from "./host.ts";
 import { type Refusal, refusalOf } from "./record.ts";

@@ -1,10 +1,11 @@
 // One request for one entry, and what comes of it: a result, or the entry again.
 import { StoreError } from "../../errors.ts";
 import type { Answer } from "../../web/types.ts";
+import { hostOf } from "../../web/url.ts";
 import type { Requester } from "../rules/request.ts";
 import { backoffMs, gatedAgain, isFailure, isTransient } from "../rules/retries.ts";
 import type { Run } from "../run.ts";
-import { hostOf, rowKey } from "../stored/keys.ts";
+import { rowKey } from "../stored/keys.ts";
 import type { FetchEntry, Recorded } from "../stored/model.ts";
 import { readResponse } from "../stored/pack.ts";
 import type { Host } from "./host.ts";

@@ -1,4 +1,4 @@
-import type { Tallies } from "../../extract/types.ts";
+import type { Tallies } from "../../spec/types.ts";
 import { counterOf, toStatus } from "../control/commands.ts";
 import { eachLogItem, readAhead } from "../stored/log.ts";
 import type { Crawl, LogItem, PageRecord, Status } from "../stored/model.ts";

@@ -1,7 +1,8 @@
 // A plan is a batch's children: entries grouped by host, and cut to what one step and one message can take.
 import { StoreError } from "../../errors.ts";
+import { hostOf } from "../../web/url.ts";
 import type { Run } from "../run.ts";
-import { hostOf, shortHash } from "../stored/keys.ts";
+import { shortHash } from "../stored/keys.ts";
 import { type BatchRef, type Entry, FORMAT, type Message } from "../stored/model.ts";
 import type { Leftover } from "../stored/pack.ts";
 import type { Ports } from "../stored/ports.ts";

@@ -1,8 +1,8 @@
 import { followsLinks, unfold } from "../../spec/requests.ts";
 import type { Spec } from "../../spec/types.ts";
 import { globMatcher } from "../../web/glob.ts";
+import { hostOf } from "../../web/url.ts";
 import { Cache } from "../cache.ts";
-import { hostOf } from "../stored/keys.ts";
 import type { Reach } from "../stored/model.ts";
 
 /** Which URLs a crawl follows. An area is one seed's share of the scope: a host, a domain, or a host and folder. */

@@ -1,13 +1,14 @@
 // The entries that ask no page: each turns into offers, or into rows to ask for again.
 import { followsLinks, unfold } from "../../spec/requests.ts";
 import type { Call, Request } from "../../spec/types.ts";
+import { hostOf, originOf } from "../../web/url.ts";
 import { Cache, cached } from "../cache.ts";
 import type { Visited } from "../fetch/record.ts";
 import { roomOf } from "../rules/cap.ts";
 import { bounded, Offers, offerFound, reachOf, wantRequest } from "../rules/offers.ts";
 import { gatedAgain } from "../rules/retries.ts";
 import type { Run } from "../run.ts";
-import { hostOf, originOf, rowKey, shortHash } from "../stored/keys.ts";
+import { rowKey, shortHash } from "../stored/keys.ts";
 import type { Counter, Entry, FetchEntry, Reach, Row } from "../stored/model.ts";
 import { type Found, type Result, readSection, type Sequel } from "../stored/pack.ts";
 import type { Committed } from "./settle.ts";

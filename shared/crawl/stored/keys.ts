@@ -21,16 +21,6 @@ export function urlOfKey(key: string): string {
   return space < 0 ? key : key.slice(0, space);
 }
 
-/** The name and port of a canonical URL or a row key, without the cost of parsing it. */
-export function hostOf(url: string): string {
-  const start = url.indexOf("//") + 2;
-  const end = url.indexOf("/", start);
-  const authority = url.slice(start, end < 0 ? undefined : end);
-  return authority.slice(authority.lastIndexOf("@") + 1);
-}
-
-export const originOf = (url: string): string => url.slice(0, url.indexOf("//") + 2) + hostOf(url);
-
 /** Where a run's objects lie. Secrets have a prefix of their own, so that a policy can keep readers out. */
 export const blobKeys = {
   crawl: (run: string): string => `crawls/${run}/`,

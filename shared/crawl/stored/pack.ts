@@ -1,6 +1,6 @@
 // A pack is one WARC file: a response record for each answer, then three metadata records of JSON.
 import { StoreError } from "../../errors.ts";
-import type { Tallies } from "../../extract/types.ts";
+import type { Tallies } from "../../spec/types.ts";
 import type { Headers } from "../../web/types.ts";
 import {
   type BodyRef,

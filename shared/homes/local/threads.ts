@@ -2,8 +2,9 @@
 import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
-import type { Document, Extraction, Extractor } from "../../extract/types.ts";
+import type { Extraction, Extractor } from "../../extract/types.ts";
 import type { RequestDetails, Spec } from "../../spec/types.ts";
+import type { Document } from "../../web/types.ts";
 
 export interface Job {
   document: Omit<Document, "body"> & { body: Uint8Array };

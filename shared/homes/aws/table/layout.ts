@@ -1,6 +1,7 @@
 // Where each item lies in the table. docs/storage.md describes it for those who query it.
-import { hostOf, shortHash, urlOfKey } from "../../../crawl/stored/keys.ts";
+import { shortHash, urlOfKey } from "../../../crawl/stored/keys.ts";
 import type { Crawl } from "../../../crawl/stored/model.ts";
+import { hostOf } from "../../../web/url.ts";
 import type { Key } from "./item.ts";
 
 /** A sort key has at most 1,024 bytes, and a suffix must still fit. */

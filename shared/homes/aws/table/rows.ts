@@ -1,7 +1,8 @@
 // URL rows. A page record's fields are attributes of their own, so that the table reads well in the console.
-import { hostOf } from "../../../crawl/stored/keys.ts";
+
 import type { Reach, Recorded, Row } from "../../../crawl/stored/model.ts";
 import type { Store } from "../../../crawl/stored/ports.ts";
+import { hostOf } from "../../../web/url.ts";
 import { mapBounded } from "../parallel.ts";
 import type { Item } from "./item.ts";
 import { keys } from "./layout.ts";
