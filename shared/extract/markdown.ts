@@ -1,6 +1,4 @@
 import type { Element, Document as Root } from "domhandler";
-import { gfmTableToMarkdown } from "mdast-util-gfm-table";
-import { type Options, toMarkdown as write } from "mdast-util-to-markdown";
 import { html } from "parse5";
 import { messageOf, UsageError } from "../errors.ts";
 import { decodeText, isXhtml } from "../web/charset.ts";
@@ -9,20 +7,12 @@ import { parseDom } from "./dom.ts";
 import { blocksOf } from "./markdown/blocks.ts";
 import { mainContent } from "./markdown/content.ts";
 import { descendants, textOf } from "./markdown/nodes.ts";
+import { writeBlocks } from "./markdown/write.ts";
 import { baseUrl } from "./references.ts";
 import { cleanTitle } from "./title.ts";
 
 /** The rest of a page is left out, since its tree takes dozens of times its size in memory. */
 export const MAX_MARKDOWN_SOURCE = 16_000_000;
-
-const STYLE: Options = {
-  bullet: "-",
-  rule: "-",
-  resourceLink: true,
-  // Two of them would strike text through.
-  unsafe: [{ character: "~", after: "~", inConstruct: "phrasing" }],
-  extensions: [gfmTableToMarkdown({ tablePipeAlign: false })],
-};
 
 /** The outermost matches, so that nothing comes out twice. */
 async function selected(root: Root, selector: string): Promise<Element[]> {
@@ -51,5 +41,5 @@ export async function toMarkdown(
 
   const content = options.select ? await selected(root, options.select) : mainContent(root);
   const children = blocksOf(content, { base: baseUrl(document.url, href, charset), charset });
-  return { ...(title && { title }), markdown: write({ type: "root", children }, STYLE), ...(warning && { warning }) };
+  return { ...(title && { title }), markdown: writeBlocks(children), ...(warning && { warning }) };
 }
