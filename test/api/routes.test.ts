@@ -219,9 +219,12 @@ test("a store's fault is a 503, and any other fault shows its cause only to the 
 });
 
 test("real answers hold nothing that their schemas leave out", async () => {
-  for (const status of (await get("/crawls")).data) schemas.status.strict().parse(status);
-  for (const page of (await get("/crawls/site/pages")).data) schemas.page.strict().parse(page);
-  schemas.itemList.parse(await get("/crawls/data/items?name=ids"));
+  const crawls = (await get("/crawls")).data.map((status) => schemas.status.strict().parse(status).id);
+  assert.deepEqual(crawls.slice(-2), ["data", "site"]);
+  const records = (await get("/crawls/site/pages")).data.map((page) => schemas.page.strict().parse(page));
+  assert.equal(records.length, TOTAL);
+  const items = (await get("/crawls/data/items?name=ids")).data.map((item) => schemas.item.parse(item)._name);
+  assert.deepEqual(items, ["ids", "ids", "ids"]);
 });
 
 test("the OpenAPI document has the router's routes, and each of its references resolves", async () => {
