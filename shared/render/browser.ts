@@ -1,0 +1,98 @@
+// A few tabs that pages take turns in. No browser starts before a page needs one.
+import pLimit from "p-limit";
+import { findBrowser } from "./find.ts";
+import { MAX_TABS, PAGES_A_TAB, TAB_MEMORY_MB } from "./limits.ts";
+import { Page } from "./page.ts";
+import { BrowserFault } from "./protocol.ts";
+import { render } from "./render.ts";
+import { signIn } from "./sign-in.ts";
+import { Tab } from "./tab.ts";
+import type { Failed, Job, Renderer } from "./types.ts";
+
+/** After its time is up, how long a page may take to be read. One that takes longer has hung. */
+const READ_MS = { dom: 5000, screenshot: 20_000 };
+const CLEAN_MS = 5000;
+/** A tab that holds more than this share of its memory between pages is replaced. */
+const KEPT_SHARE = 0.25;
+/** Each costs a navigation to clean, so past this a new browser is cheaper. */
+const MAX_CLEANED_ORIGINS = 10;
+
+export interface BrowserOptions {
+  /** The program and its first arguments. By default, the user's own browser. */
+  command?(): Promise<string[]>;
+  tabs?: number;
+  /** Of each tab. */
+  memoryMb?: number;
+}
+
+export function createRenderer(options: BrowserOptions = {}): Renderer {
+  const { command = async () => [findBrowser()], tabs = MAX_TABS, memoryMb = TAB_MEMORY_MB } = options;
+  const limit = pLimit(tabs);
+  const idle: Tab[] = [];
+  const closed = new AbortController();
+  const jobs = new Set<Promise<unknown>>();
+
+  async function take(): Promise<Tab> {
+    for (let tab = idle.pop(); tab; tab = idle.pop()) {
+      if (!tab.protocol.ended.aborted) return tab;
+      await tab.close();
+    }
+    return Tab.open({ command: await command(), memoryMb });
+  }
+
+  async function giveBack(tab: Tab): Promise<void> {
+    const isFit = async (): Promise<boolean> => {
+      if (++tab.pages >= PAGES_A_TAB || tab.origins.size > MAX_CLEANED_ORIGINS) return false;
+      await tab.clean();
+      return (await tab.megabytes()) < memoryMb * KEPT_SHARE;
+    };
+    if (await tab.within(CLEAN_MS, "it would not unload", isFit).catch(() => false)) idle.push(tab);
+    else await tab.close();
+  }
+
+  async function inTab<Result>(
+    job: Job,
+    screenshot: boolean,
+    work: (page: Page) => Promise<Result>,
+  ): Promise<Result | Failed> {
+    const signals = [closed.signal, ...(job.signal ? [job.signal] : [])];
+    const throwIfAborted = (): void => signals.find(({ aborted }) => aborted)?.throwIfAborted();
+    throwIfAborted();
+    const tab = await take();
+    const page = new Page(tab, job, screenshot);
+    const stop = (): void => tab.protocol.end("it was stopped");
+    for (const signal of signals) signal.addEventListener("abort", stop);
+    const unwatch = tab.watchMemory();
+    try {
+      throwIfAborted();
+      const ms = job.timeoutMs + (screenshot ? READ_MS.screenshot : READ_MS.dom);
+      return await tab.within(ms, `it kept the browser busy for over ${job.timeoutMs / 1000} s`, () => work(page));
+    } catch (error) {
+      throwIfAborted();
+      if (page.traffic.failure) throw page.traffic.failure.error;
+      if (!(error instanceof BrowserFault)) throw error;
+      return { failed: error.message };
+    } finally {
+      page.traffic.end();
+      await giveBack(tab);
+      unwatch();
+      for (const signal of signals) signal.removeEventListener("abort", stop);
+    }
+  }
+
+  function queue<Result>(work: () => Promise<Result>): Promise<Result> {
+    const job: Promise<Result> = limit(work).finally(() => jobs.delete(job));
+    jobs.add(job);
+    return job;
+  }
+
+  return {
+    render: (job) => queue(() => inTab(job, job.screenshot === true, (page) => render(page, job))),
+    signIn: (job) => queue(() => inTab(job, false, (page) => signIn(page, job))),
+    async close() {
+      closed.abort();
+      await Promise.allSettled(jobs);
+      await Promise.all(idle.splice(0).map((tab) => tab.close()));
+    },
+  };
+}

@@ -1,0 +1,20 @@
+// What one page may take. docs/rendering.md states each.
+
+/** Requests that a page makes itself. Images, fonts and media count only where they are fetched. */
+export const MAX_REQUESTS = 500;
+/** Of their bodies together, sent and received. */
+export const MAX_REQUEST_BYTES = 64 * 2 ** 20;
+/** Of the DOM as HTML. */
+export const MAX_DOM_CHARACTERS = 16_000_000;
+export const MAX_CLICKS = 100;
+/** How often a page may load itself again, as one does that has just set a cookie. */
+export const MAX_RELOADS = 3;
+export const VIEWPORT = { width: 1280, height: 800 };
+export const MAX_SCREENSHOT_HEIGHT = 16_000;
+export const MAX_TABS = 4;
+/** Of one tab's processes together. Half of it may be JavaScript's heap. */
+export const TAB_MEMORY_MB = 1024;
+/** A browser grows with use, so it is replaced after so many pages. */
+export const PAGES_A_TAB = 200;
+/** Of what a login leaves in web storage. */
+export const MAX_STORAGE_CHARACTERS = 1_000_000;

@@ -1,0 +1,98 @@
+// One page in a tab: loading it, telling when it has settled, and reading it.
+import { setTimeout as sleep } from "node:timers/promises";
+import { MAX_DOM_CHARACTERS } from "./limits.ts";
+import type { Look } from "./page-script.ts";
+import { BrowserFault } from "./protocol.ts";
+import type { Paused, Tab } from "./tab.ts";
+import { Traffic } from "./traffic.ts";
+import type { Dom, Job } from "./types.ts";
+
+/** How long the DOM and the network must be still. */
+const QUIET_MS = 50;
+const POLL_MS = 10;
+/** A page that shows next to nothing, or has a worker, may be busy where that cannot be seen. */
+const QUIET_LOOKS = { usual: 1, doubtful: 6 };
+const NEXT_TO_NOTHING = 20;
+/** How long timers alone are waited for. One that fills an empty page is worth more. */
+const PATIENCE_MS = { usual: 1000, empty: 5000 };
+const EMPTY = 100;
+/** What a call gets when the document is replaced under it. */
+const REPLACED = /navigated|context was destroyed|find (default execution )?context|promise was collected/i;
+
+export const withoutFragment = (url: string): string => url.split("#", 1)[0] ?? url;
+
+export class Page {
+  readonly tab: Tab;
+  readonly traffic: Traffic;
+  readonly #job: Job;
+  readonly #deadline: number;
+  /** Ends all waiting. */
+  stopped = false;
+
+  constructor(tab: Tab, job: Job, withImages = false) {
+    this.tab = tab;
+    this.traffic = new Traffic(tab, job, withImages);
+    this.#job = job;
+    this.#deadline = performance.now() + job.timeoutMs;
+  }
+
+  /** `onDocument` answers the requests of the main frame. */
+  async load(onDocument: (paused: Paused) => void): Promise<void> {
+    const { tab, traffic } = this;
+    const { url, userAgent, storage = {} } = this.#job;
+    await tab.store(storage);
+    await Promise.all([traffic.cookies.load(), tab.send("Emulation.setUserAgentOverride", { userAgent })]);
+    tab.onRequest = (paused) => {
+      if (paused.resourceType === "Document" && paused.frameId === tab.frameId) onDocument(paused);
+      else traffic.pass(paused);
+    };
+    const { errorText } = await tab.send<{ errorText?: string }>("Page.navigate", { url });
+    if (errorText && !this.stopped)
+      throw new BrowserFault(traffic.warnings[0] ?? `the browser did not load it: ${errorText}`);
+  }
+
+  /** Calls a function of the page. Undefined if another document came in between. */
+  async tryCall<Result>(name: string, ...args: unknown[]): Promise<Result | undefined> {
+    try {
+      return await this.tab.call<Result>(name, ...args);
+    } catch (error) {
+      if (error instanceof BrowserFault && REPLACED.test(error.message)) return undefined;
+      throw error;
+    }
+  }
+
+  /** Waits until nothing more is to be expected, and `isReady` agrees. False if time ran out first. */
+  async settle(isReady?: () => Promise<boolean | undefined>, limitMs = Number.POSITIVE_INFINITY): Promise<boolean> {
+    const { traffic } = this;
+    const deadline = Math.min(this.#deadline, performance.now() + limitMs);
+    let [quietLooks, waitedMs] = [0, 0];
+    while (!this.stopped && performance.now() < deadline) {
+      this.tab.protocol.ended.throwIfAborted();
+      if (!traffic.idle) {
+        quietLooks = 0;
+        await sleep(POLL_MS);
+        continue;
+      }
+      const [events, began] = [traffic.events, performance.now()];
+      const look = await this.tryCall<Look>("look", QUIET_MS);
+      quietLooks = look && !look.busy && traffic.events === events && traffic.idle ? quietLooks + 1 : 0;
+      if (!look || quietLooks === 0) continue;
+      const patienceMs = look.text < EMPTY ? PATIENCE_MS.empty : PATIENCE_MS.usual;
+      const leftMs = Math.min(patienceMs - waitedMs, deadline - performance.now() - 10 * QUIET_MS);
+      waitedMs += performance.now() - began;
+      if (look.timerInMs !== null && look.timerInMs < leftMs) continue;
+      if (quietLooks < (look.text < NEXT_TO_NOTHING || look.hasWorkers ? QUIET_LOOKS.doubtful : QUIET_LOOKS.usual))
+        continue;
+      if (!isReady || (await isReady())) return true;
+    }
+    return quietLooks > 0 && !isReady;
+  }
+
+  async read(): Promise<Dom> {
+    const url = await this.tab.call<string>("url");
+    if (!/^https?:/.test(url)) throw new BrowserFault(`its script left it for ${url.slice(0, 100)}`);
+    const dom = await this.tab.call<Dom | null>("read", withoutFragment(this.#job.url), MAX_DOM_CHARACTERS);
+    if (typeof dom?.html === "string" && dom.html.length <= MAX_DOM_CHARACTERS) return dom;
+    throw new BrowserFault(`its DOM has over ${MAX_DOM_CHARACTERS} characters`);
+  }
+}

@@ -1,0 +1,40 @@
+// Fills and sends a login form that a script builds, and keeps what the login left in web storage.
+import { MAX_STORAGE_CHARACTERS } from "./limits.ts";
+import type { Page } from "./page.ts";
+import type { SignedIn, SignInJob, WebStorage } from "./types.ts";
+
+async function storageOf({ tab }: Page): Promise<WebStorage> {
+  const storage: WebStorage = {};
+  for (const origin of [...tab.origins]) {
+    await tab.enter(origin);
+    const stored = await tab.call<WebStorage[string]>("stored");
+    if (stored.local.length || stored.session.length) storage[origin] = stored;
+  }
+  return storage;
+}
+
+/** Unlike a crawled page, a login goes wherever its scripts and redirects lead. */
+export async function signIn(page: Page, job: SignInJob): Promise<SignedIn> {
+  const { tab, traffic } = page;
+  const { success } = job;
+  const names = Object.keys(job.fields);
+  const hasForm = async (): Promise<boolean> => (await page.tryCall<boolean>("hasForm", names)) === true;
+  await page.load((paused) => traffic.pass(paused));
+  // A page that polls never settles, but its form can be used all the same.
+  await page.settle(hasForm, job.timeoutMs / 3);
+  const submitted = await hasForm();
+  if (submitted) {
+    await tab.call("fill", Object.entries(job.fields));
+    // Many forms enable their button only after they have checked what was typed.
+    await page.settle(undefined, job.timeoutMs / 10);
+    await page.tryCall("submit", names);
+    await page.settle(success === undefined ? undefined : () => page.tryCall("has", success));
+  }
+  const [formRemains, url, dom] = [await hasForm(), await tab.call<string>("url"), await page.read()];
+  await traffic.cookies.report();
+  const storage = await storageOf(page);
+  if (JSON.stringify(storage).length > MAX_STORAGE_CHARACTERS) {
+    return { failed: `it left over ${MAX_STORAGE_CHARACTERS} characters in web storage` };
+  }
+  return { submitted, formRemains, url, dom, storage, warnings: traffic.warnings };
+}

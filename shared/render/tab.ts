@@ -1,0 +1,199 @@
+// A browser with one tab, which serves one page after another. With a browser to itself, every request that is seen
+// is that page's, no other page shares its storage, and a crash costs nobody else.
+import { readFile } from "node:fs/promises";
+import { UsageError } from "../errors.ts";
+import { type BrowserProcess, type LaunchOptions, launch } from "./launch.ts";
+import { VIEWPORT } from "./limits.ts";
+import { HELPER, PAGE_SCRIPT } from "./page-script.ts";
+import { BrowserFault, type Protocol } from "./protocol.ts";
+import type { PageAnswer, WebStorage } from "./types.ts";
+
+const START_MS = 60_000;
+const MEMORY_POLL_MS = 250;
+/** An empty document of each origin, from which its storage is set. It is never asked of the site. */
+const BLANK_PATH = "/.orbweaver-blank";
+const BLANK: PageAnswer = {
+  status: 200,
+  headers: [["content-type", "text/html"]],
+  body: Buffer.from("<!doctype html>"),
+};
+const NOTHING_STORED = { local: [], session: [] };
+
+/** A request that the browser holds until it is answered. */
+export interface Paused {
+  requestId: string;
+  networkId?: string;
+  frameId: string;
+  resourceType: string;
+  request: {
+    url: string;
+    method: string;
+    headers: Record<string, string>;
+    hasPostData?: boolean;
+    postDataEntries?: { bytes?: string }[];
+  };
+}
+
+interface Evaluated<Result> {
+  result: { value: Result };
+  exceptionDetails?: { text: string; exception?: { description?: string } };
+}
+
+const ignore = (): void => {};
+
+/** A process's own memory, without the program's pages, which all share. 0 where there is no /proc. */
+async function megabytesOf(pid: number): Promise<number> {
+  const status = await readFile(`/proc/${pid}/status`, "latin1").catch(() => "");
+  return [...status.matchAll(/^Rss(?:Anon|Shmem):\s*(\d+)/gm)].reduce((sum, [, kb]) => sum + Number(kb) / 1024, 0);
+}
+
+export class Tab {
+  readonly protocol: Protocol;
+  /** Of the main frame. */
+  frameId = "";
+  pages = 0;
+  /** Answers requests while a page is open. */
+  onRequest: ((paused: Paused) => void) | undefined;
+  /** Those whose documents have been loaded since it was last cleaned. */
+  readonly origins = new Set<string>();
+  readonly #process: BrowserProcess;
+  readonly #memoryMb: number;
+  #sessionId = "";
+
+  private constructor(browser: BrowserProcess, memoryMb: number) {
+    this.#process = browser;
+    this.protocol = browser.protocol;
+    this.#memoryMb = memoryMb;
+  }
+
+  /** A browser that does not start is no page's fault, so that is an error. */
+  static async open(options: LaunchOptions): Promise<Tab> {
+    const browser = await launch(options);
+    const tab = new Tab(browser, options.memoryMb);
+    try {
+      await tab.within(START_MS, "it did not answer", () => tab.#attach());
+      return tab;
+    } catch (error) {
+      await tab.close();
+      if (!(error instanceof BrowserFault)) throw error;
+      const said = browser.complaint().split("\n").slice(-3).join(" ").slice(-400) || error.message;
+      throw new UsageError(
+        `render: the browser ${options.command[0]} does not start (${said}): mend that, or set ORBWEAVER_BROWSER to another Chromium, Chrome or Edge`,
+      );
+    }
+  }
+
+  send<Result = unknown>(method: string, params?: object): Promise<Result> {
+    return this.protocol.send(method, params, this.#sessionId);
+  }
+
+  /** Calls a function of `page-script.ts`. */
+  async call<Result = void>(name: string, ...args: unknown[]): Promise<Result> {
+    const expression = `${HELPER}.${name}(${JSON.stringify(args).slice(1, -1)})`;
+    const options = { expression, awaitPromise: true, returnByValue: true };
+    const { result, exceptionDetails: thrown } = await this.send<Evaluated<Result>>("Runtime.evaluate", options);
+    if (thrown) throw new BrowserFault((thrown.exception?.description ?? thrown.text).split("\n", 1)[0]);
+    return result.value;
+  }
+
+  /** Gives the browser up if `work` takes longer. */
+  async within<Result>(ms: number, cause: string, work: () => Promise<Result>): Promise<Result> {
+    const timer = setTimeout(() => this.protocol.end(cause), ms);
+    return work().finally(() => clearTimeout(timer));
+  }
+
+  /** The page may have dropped the request meanwhile, which is no fault. */
+  answer({ requestId }: Paused, { status, headers, body }: PageAnswer): void {
+    const binaryResponseHeaders = Buffer.from(headers.map((header) => header.join(": ")).join("\0"), "latin1");
+    const answer = { responseCode: status, responsePhrase: "-", body: body.toString("base64") };
+    this.protocol
+      .send("Fetch.fulfillRequest", {
+        requestId,
+        ...answer,
+        binaryResponseHeaders: binaryResponseHeaders.toString("base64"),
+      })
+      .catch(() => this.refuse({ requestId }));
+  }
+
+  refuse({ requestId }: Pick<Paused, "requestId">): void {
+    this.protocol.send("Fetch.failRequest", { requestId, errorReason: "BlockedByClient" }).catch(ignore);
+  }
+
+  /** Ends the browser if it outgrows its memory, until the function that this returns is called. */
+  watchMemory(): () => void {
+    const check = async (): Promise<void> => {
+      if ((await this.megabytes()) > this.#memoryMb) this.protocol.end(`it took over ${this.#memoryMb} MB of memory`);
+    };
+    const timer = setInterval(() => check().catch(ignore), MEMORY_POLL_MS);
+    return () => clearInterval(timer);
+  }
+
+  async megabytes(): Promise<number> {
+    const { processInfo } = await this.protocol.send<{ processInfo: { id: number }[] }>("SystemInfo.getProcessInfo");
+    const sizes = await Promise.all(processInfo.map(({ id }) => megabytesOf(id)));
+    return sizes.reduce((sum, size) => sum + size, 0);
+  }
+
+  /** Leaves the open page for an empty document of this origin. */
+  async enter(origin: string): Promise<void> {
+    this.onRequest = undefined;
+    await this.send("Page.navigate", { url: origin + BLANK_PATH });
+  }
+
+  async store(storage: WebStorage): Promise<void> {
+    for (const [origin, stored] of Object.entries(storage)) {
+      this.origins.add(origin);
+      await this.enter(origin);
+      await this.call("store", stored);
+    }
+  }
+
+  /** Removes all that the page left. It is unloaded first, since it may write as it goes. */
+  async clean(): Promise<void> {
+    const origins = [...this.origins].reverse();
+    await this.store(Object.fromEntries(origins.map((origin) => [origin, NOTHING_STORED])));
+    this.origins.clear();
+    const storageTypes = "indexeddb,cache_storage,file_systems,service_workers,storage_buckets";
+    await Promise.all([
+      ...origins.map((origin) => this.send("Storage.clearDataForOrigin", { origin, storageTypes })),
+      this.send("Network.clearBrowserCookies"),
+      this.send("Page.resetNavigationHistory"),
+    ]);
+  }
+
+  close(): Promise<void> {
+    return this.#process.close();
+  }
+
+  async #attach(): Promise<void> {
+    const { protocol } = this;
+    const { targetId } = await protocol.send<{ targetId: string }>("Target.createTarget", { url: "about:blank" });
+    const attached = await protocol.send<{ sessionId: string }>("Target.attachToTarget", { targetId, flatten: true });
+    [this.frameId, this.#sessionId] = [targetId, attached.sessionId];
+
+    protocol.on("Fetch.requestPaused", (paused: Paused) => {
+      if (this.onRequest) this.onRequest(paused);
+      else if (paused.request.url.endsWith(BLANK_PATH)) this.answer(paused, BLANK);
+      else this.refuse(paused);
+    });
+    protocol.on("Page.javascriptDialogOpening", ({ type }: { type: string }) => {
+      this.send("Page.handleJavaScriptDialog", { accept: type === "beforeunload" }).catch(ignore);
+    });
+    protocol.on("Target.targetCreated", ({ targetInfo }: { targetInfo: { targetId: string } }) => {
+      if (targetInfo.targetId !== targetId)
+        protocol.send("Target.closeTarget", { targetId: targetInfo.targetId }).catch(ignore);
+    });
+    protocol.on("Inspector.targetCrashed", () => protocol.end("it crashed the browser, or ran out of memory"));
+    await Promise.all([
+      // On the browser's own session, which also sees the requests of workers.
+      protocol.send("Fetch.enable"),
+      protocol.send("Target.setDiscoverTargets", { discover: true, filter: [{ type: "page" }] }),
+      protocol.send("Browser.setDownloadBehavior", { behavior: "deny" }),
+      this.send("Page.enable"),
+      this.send("Network.enable", { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1 }),
+      this.send("Emulation.setDeviceMetricsOverride", { ...VIEWPORT, deviceScaleFactor: 1, mobile: false }),
+      this.send("Emulation.setFocusEmulationEnabled", { enabled: true }),
+      this.send("Page.addScriptToEvaluateOnNewDocument", { source: PAGE_SCRIPT }),
+    ]);
+  }
+}

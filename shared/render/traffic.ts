@@ -1,0 +1,172 @@
+// A page's own requests: which are passed on, within what limits, and whether any is still open.
+import { isUtf8 } from "node:buffer";
+import { setMaxListeners } from "node:events";
+import { originOf } from "../web/url.ts";
+import { Cookies } from "./cookies.ts";
+import { MAX_REQUEST_BYTES, MAX_REQUESTS } from "./limits.ts";
+import type { Paused, Tab } from "./tab.ts";
+import type { Job, PageAnswer, PageRequest } from "./types.ts";
+
+const ASSETS = new Set(["Script", "Stylesheet", "Image", "Font"]);
+const ONLY_SEEN = new Set(["Image", "Font", "Media", "TextTrack"]);
+/** No page waits for these, and a site should not count a crawler as a visitor. */
+const UNNEEDED = new Set(["Ping", "CSPViolationReport", "Prefetch", "Manifest"]);
+/** The body is decoded and whole. The rest would make the browser remember, or act on its own. */
+const WITHHELD =
+  /^(content-(encoding|length|disposition)|transfer-encoding|cache-control|refresh|strict-transport-security|alt-svc|clear-site-data|cross-origin-opener-policy|origin-agent-cluster)$/;
+/** An image that fails would have many pages put a placeholder in its `src`. */
+const PIXEL: PageAnswer = {
+  status: 200,
+  headers: [
+    ["content-type", "image/gif"],
+    ["access-control-allow-origin", "*"],
+  ],
+  body: Buffer.from("R0lGODlhAQABAIAAAAAAAAAAACH5BAEAAAAALAAAAAABAAEAAAIBRAA7", "base64"),
+};
+/** The end of some requests, such as that for a worker's script, is never reported. */
+const DELIVERY_MS = 2000;
+const MAX_SHOWN_URL = 120;
+
+const shown = (url: string): string => (url.split("?", 1)[0] ?? "").slice(0, MAX_SHOWN_URL);
+
+/** Or why it cannot be sent. */
+function requestOf({ request, resourceType }: Paused): PageRequest | string {
+  const { url, method, hasPostData, postDataEntries: parts = [] } = request;
+  const headers = Object.fromEntries(Object.entries(request.headers).map(([name, text]) => [name.toLowerCase(), text]));
+  if (headers.accept === "text/event-stream") return "an event stream";
+  const body = Buffer.concat(parts.map(({ bytes = "" }) => Buffer.from(bytes, "base64")));
+  const isWhole = parts.length > 0 && parts.every(({ bytes }) => bytes !== undefined);
+  if (hasPostData && !(isWhole && isUtf8(body))) return "its body is not text";
+  const kind =
+    resourceType === "Document" ? "document" : ASSETS.has(resourceType) && method === "GET" ? "asset" : "data";
+  return { url, method, headers, kind, ...(hasPostData && { body: body.toString() }) };
+}
+
+export class Traffic {
+  readonly cookies: Cookies;
+  /** Rises whenever a request starts or ends. */
+  events = 0;
+  /** What `ask` threw, which is no fault of the page. */
+  failure: { error: unknown } | undefined;
+  readonly #tab: Tab;
+  readonly #job: Job;
+  readonly #withImages: boolean;
+  readonly #done = new AbortController();
+  /** By the renderer's account, which is in step with the page's scripts. Each with the time to stop waiting for it. */
+  readonly #loading = new Map<string, number>();
+  #asking = 0;
+  #requests = 0;
+  #bytes = 0;
+  #refused = 0;
+  #firstRefusal = "";
+  #limit: string | undefined;
+
+  constructor(tab: Tab, job: Job, withImages: boolean) {
+    this.#tab = tab;
+    this.#job = job;
+    this.#withImages = withImages;
+    this.cookies = new Cookies(tab, job);
+    setMaxListeners(0, this.#done.signal);
+    const ended = ({ requestId }: { requestId: string }): void => {
+      if (this.#loading.delete(requestId)) this.events++;
+    };
+    this.listen("Network.loadingFinished", ended);
+    this.listen("Network.loadingFailed", ended);
+    this.listen("Network.webSocketCreated", ({ url }: { url: string }) => this.#noteRefusal(url, "a WebSocket"));
+    this.listen("Network.requestWillBeSent", ({ requestId, loaderId }: { requestId: string; loaderId: string }) => {
+      // Until it is paused, which one that the browser answers itself never is.
+      if (loaderId) this.#loading.set(requestId, performance.now() + DELIVERY_MS);
+      this.events++;
+    });
+  }
+
+  get idle(): boolean {
+    for (const [id, until] of this.#loading) if (until < performance.now()) this.#loading.delete(id);
+    return this.#asking === 0 && this.#loading.size === 0;
+  }
+
+  get warnings(): string[] {
+    const more = this.#refused > 1 ? ` and ${this.#refused - 1} more` : "";
+    return [
+      ...(this.#limit ? [this.#limit] : []),
+      ...(this.#refused ? [`the page did not get ${this.#firstRefusal}${more}`] : []),
+    ];
+  }
+
+  /** Hears an event until the page is done with. */
+  listen<Event>(name: string, listener: (event: Event) => void): void {
+    const { protocol } = this.#tab;
+    protocol.on(name, listener);
+    this.#done.signal.addEventListener("abort", () => protocol.off(name, listener));
+  }
+
+  end(): void {
+    this.#done.abort();
+  }
+
+  answer(paused: Paused, { status, headers, body }: PageAnswer): void {
+    if (paused.resourceType === "Document") this.#tab.origins.add(originOf(paused.request.url));
+    this.cookies.noteAnswer(headers);
+    // Were the browser to keep an answer, a later page's record would lack it.
+    const passed = headers.filter(([name]) => !WITHHELD.test(name)).concat([["cache-control", "no-cache"]]);
+    this.#tab.answer(paused, { status, headers: passed, body });
+  }
+
+  pass(paused: Paused): void {
+    const { resourceType: type, request, networkId = "" } = paused;
+    const isFavicon = type === "Other" && request.url.endsWith("/favicon.ico");
+    const isPrefetch = Object.keys(request.headers).some((name) => /^(sec-)?purpose$/i.test(name));
+    const unseen = ONLY_SEEN.has(type) && !this.#withImages;
+    if (unseen && type === "Image") this.#tab.answer(paused, PIXEL);
+    else if (unseen || isFavicon || isPrefetch || UNNEEDED.has(type)) this.#tab.refuse(paused);
+    else {
+      this.#asking++;
+      void this.#ask(paused).finally(() => {
+        this.#asking--;
+        this.events++;
+        if (this.#loading.has(networkId)) this.#loading.set(networkId, performance.now() + DELIVERY_MS);
+      });
+    }
+  }
+
+  async #ask(paused: Paused): Promise<void> {
+    const { signal } = this.#done;
+    try {
+      const request = requestOf(paused);
+      if (typeof request === "string") return this.#refuse(paused, request);
+      if (++this.#requests > MAX_REQUESTS)
+        this.#limit ??= `it made over ${MAX_REQUESTS} requests, and the rest were refused`;
+      if (!this.#fits(request.body?.length ?? 0)) return this.#tab.refuse(paused);
+      await this.cookies.reportBefore(request.headers.cookie);
+      const answer = await this.#job.ask(request, signal);
+      if (signal.aborted) return this.#tab.refuse(paused);
+      if ("refused" in answer) return this.#refuse(paused, answer.refused);
+      if (answer.status >= 400 && !ONLY_SEEN.has(paused.resourceType))
+        this.#noteRefusal(request.url, `status ${answer.status}`);
+      this.#fits(answer.body.length);
+      if (this.#bytes > MAX_REQUEST_BYTES) this.#tab.refuse(paused);
+      else this.answer(paused, answer);
+    } catch (error) {
+      if (signal.aborted || this.#tab.protocol.ended.aborted) return;
+      this.failure ??= { error };
+      this.#tab.protocol.end("a request could not be made");
+    }
+  }
+
+  #fits(bytes: number): boolean {
+    this.#bytes += bytes;
+    if (this.#bytes > MAX_REQUEST_BYTES) {
+      this.#limit ??= `its requests came to over ${MAX_REQUEST_BYTES / 2 ** 20} MB, and the rest were refused`;
+    }
+    return this.#limit === undefined;
+  }
+
+  #refuse(paused: Paused, cause: string): void {
+    this.#noteRefusal(paused.request.url, cause);
+    this.#tab.refuse(paused);
+  }
+
+  #noteRefusal(url: string, cause: string): void {
+    if (this.#refused++ === 0) this.#firstRefusal = `${shown(url)} (${cause})`;
+  }
+}

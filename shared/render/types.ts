@@ -1,0 +1,85 @@
+import type { StoredCookie } from "../web/cookies.ts";
+import type { Headers } from "../web/types.ts";
+
+/** A request that a page makes. */
+export interface PageRequest {
+  /** Without a fragment. */
+  url: string;
+  method: string;
+  /** Names in lower case. `cookie` has what the browser would send. */
+  headers: Record<string, string>;
+  body?: string;
+  /** An `asset` is the same for every page: a script, style sheet, image or font. */
+  kind: "document" | "asset" | "data";
+}
+
+export interface PageAnswer {
+  status: number;
+  headers: Headers;
+  /** Decompressed. */
+  body: Buffer;
+}
+
+/** The browser's only way to the network. It follows no redirect. `signal` aborts when the page is done with. */
+export type Ask = (request: PageRequest, signal: AbortSignal) => Promise<PageAnswer | { refused: string }>;
+
+export type BrowserCookie = StoredCookie & { httpOnly?: true };
+
+/** `localStorage` and `sessionStorage`, by origin. Plain JSON. */
+export type WebStorage = Record<string, { local: [string, string][]; session: [string, string][] }>;
+
+/** What any use of a tab needs. */
+export interface Job {
+  url: string;
+  ask: Ask;
+  timeoutMs: number;
+  userAgent: string;
+  /** What the page starts with. */
+  cookies?: BrowserCookie[];
+  storage?: WebStorage;
+  /** Hears of what scripts did to cookies, before the next request. One that was removed has `expires: 0`. */
+  onCookies?(changed: BrowserCookie[]): void | Promise<void>;
+  /** The job then rejects with its reason. */
+  signal?: AbortSignal;
+}
+
+export interface RenderJob extends Job {
+  /** The answer to `url`, which is not asked for again. */
+  served: PageAnswer;
+  waitFor?: string;
+  scroll?: number;
+  click?: string;
+  screenshot?: boolean;
+}
+
+export interface Dom {
+  html: string;
+  /** `text/html`, unless the page was served as XHTML. */
+  type: string;
+  /** The site links to a heading as `#/route?id=heading`. */
+  headingsById: boolean;
+}
+
+/** The page hung or crashed its browser, or passed a limit. */
+export interface Failed {
+  failed: string;
+}
+
+export type Rendered = { dom: Dom; screenshot?: Buffer; warnings: string[] } | { redirect: string } | Failed;
+
+export interface SignInJob extends Job {
+  /** By each control's `name`, else its `id`. */
+  fields: Record<string, string>;
+  /** A selector to wait for after the form is sent. */
+  success?: string;
+}
+
+/** Where the browser ended up, which the caller judges. `submitted` is false if no form had the fields. */
+export type SignedIn =
+  { submitted: boolean; formRemains: boolean; url: string; dom: Dom; storage: WebStorage; warnings: string[] } | Failed;
+
+export interface Renderer {
+  render(job: RenderJob): Promise<Rendered>;
+  signIn(job: SignInJob): Promise<SignedIn>;
+  close(): Promise<void>;
+}

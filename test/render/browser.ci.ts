@@ -1,0 +1,186 @@
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { createRenderer } from "../../shared/render/browser.ts";
+import { jobFor, js } from "./support.ts";
+
+// One tab, so that each case also shows that the one before it has left nothing behind.
+const renderer = createRenderer({ tabs: 1, memoryMb: 768 });
+after(() => renderer.close());
+const render = (...given) => renderer.render(jobFor(...given));
+const titleOf = (result) => /<title>(.*?)<\/title>/.exec(result.dom?.html)?.[1] ?? result;
+const TEXT = `<p>${"Words of its own. ".repeat(10)}</p>`;
+
+test("a page is read once its requests, timers and workers are done", async () => {
+  const routes = {
+    "/a.js": js(`fetch("/slow").then((r) => r.text()).then((text) => setTimeout(() => {
+      new Worker("/w.js").onmessage = ({ data }) => (document.title = text + data);
+    }, 400))`),
+    "/w.js": js(`fetch("/b", { method: "POST", body: "é" }).then((r) => r.text()).then(postMessage)`),
+    "/slow": () => sleep(300, "one "),
+    "/b": ({ body }) => body,
+  };
+  const result = await render(`<meta charset=utf-8>${TEXT}<script src="/a.js"></script>`, routes);
+  assert.deepEqual([titleOf(result), result.warnings], ["one é", []]);
+});
+
+test("an empty page is given longer for its timers", async () => {
+  assert.equal(titleOf(await render(`<script>setTimeout(() => (document.title = "late"), 1800)</script>`)), "late");
+});
+
+test("a page finds nothing that the one before it stored", async () => {
+  const page = `${TEXT}<script>
+    const open = indexedDB.open("db");
+    let isNew = false;
+    open.onupgradeneeded = () => (isNew = true);
+    const wait = setInterval(() => document.body.append(" "), 10);
+    open.onsuccess = () => {
+      clearInterval(wait);
+      document.title = JSON.stringify([localStorage.a, sessionStorage.a, window.name, document.cookie, isNew]);
+      (onpagehide = () => (localStorage.a = sessionStorage.a = window.name = document.cookie = "a=1"))();
+    };</script>`;
+  for (const _ of [1, 2]) assert.equal(titleOf(await render(page)), '[null,null,"","",true]');
+});
+
+test("scripts see the jar's cookies but for HttpOnly ones, and their changes are reported before a request", async () => {
+  const cookie = (name, more) => ({ name, value: "1", domain: "site.test", path: "/", ...more });
+  const changes = [];
+  const cookies = [cookie("open"), cookie("old"), cookie("hidden", { httpOnly: true })];
+  const script = `const seen = document.cookie.split("; ").sort(); document.cookie = "made=2"; document.cookie = "old=; max-age=0";
+    fetch("/n").then((r) => r.text()).then((n) => (document.title = seen + " " + n))`;
+  const routes = { "/n": () => ({ body: String(changes.length), headers: [["set-cookie", "served=1"]] }) };
+  const result = await render(`${TEXT}<script>${script}</script>`, routes, {
+    cookies,
+    onCookies: (some) => void changes.push(...some),
+  });
+  assert.equal(titleOf(result), "old=1,open=1 2");
+  assert.deepEqual(changes, [cookie("made", { value: "2" }), cookie("old", { expires: 0 })]);
+});
+
+test("the DOM has open shadow trees as they are shown, no noscript, and the base that pushState gave it", async () => {
+  const { dom } =
+    await render(`${TEXT}<noscript>Enable it</noscript><x-card><b slot="s">given</b><i>unshown</i></x-card><script>
+    document.querySelector("x-card").attachShadow({ mode: "open" }).innerHTML = '<style></style><h2><slot name="s"></slot></h2><slot name="t">default</slot>';
+    history.pushState(0, "", "/deep/er")</script>`);
+  assert.match(dom.html, /<base href="http:\/\/site.test\/deep\/er">/);
+  assert.match(dom.html, /<\/p><x-card><h2><b slot="s">given<\/b><\/h2>default<\/x-card>/);
+});
+
+test("only a script that loads another document is a redirect", async () => {
+  assert.deepEqual(await render(`<script>location.href = "/app#/home"</script>`), {
+    redirect: "http://site.test/app#/home",
+  });
+  assert.deepEqual(await render(`<script>setTimeout(() => location.assign("//other.test/"), 200)</script>`), {
+    redirect: "http://other.test/",
+  });
+  assert.equal(titleOf(await render(`<meta http-equiv="refresh" content="0;url=/next"><title>stays</title>`)), "stays");
+  assert.equal(
+    titleOf(await render(`<title>stays</title>${TEXT}<script>location.hash = "/x"; open("/popup")</script>`)),
+    "stays",
+  );
+  const reload = "<script>location.reload()</script>";
+  assert.equal(titleOf(await render(reload, { "/": `<title>second</title>${TEXT}` })), "second");
+  assert.deepEqual(await render(reload, { "/": reload }), { redirect: "http://site.test/" });
+});
+
+test("images, fonts and media are asked for only for a screenshot, which is cut at its limit", async () => {
+  const page = `<style>@font-face { font-family: f; src: url(/f.woff) } p { font-family: f; height: 20000px }</style>${TEXT}
+    <img src="/i.png" loading="lazy"><img src="/j.png" onerror="this.remove()">`;
+  const plain = jobFor(page);
+  assert.match((await renderer.render(plain)).dom.html, /j\.png/);
+  assert.deepEqual(plain.asked, []);
+  const pictured = jobFor(page, { "*": "" }, { screenshot: true });
+  const { screenshot, warnings } = await renderer.render(pictured);
+  assert.deepEqual(
+    ["/f.woff", "/i.png"].map((path) => pictured.asked.some(({ url }) => url.endsWith(path))),
+    [true, true],
+  );
+  assert.deepEqual([screenshot.readUInt32BE(16), screenshot.readUInt32BE(20)], [1280, 16_000]);
+  assert.deepEqual(warnings, ["the screenshot is cut at 16000 pixels"]);
+});
+
+test("an element that scrolls is scrolled, and clicks end at their limit or at a link", async () => {
+  const list = `${TEXT}<div id="d" style="height:300px;overflow:auto"><p style="height:900px"></div><script>
+    d.onscroll = () => (document.title = d.appendChild(d.lastChild.cloneNode()).parentNode.children.length)</script>`;
+  assert.equal(titleOf(await render(list, {}, { scroll: 3 })), "4");
+  const endless = await render(
+    `<title>0</title>${TEXT}<button onclick="document.title++">more</button>`,
+    {},
+    { click: "button" },
+  );
+  assert.deepEqual([titleOf(endless), endless.warnings], ["100", ['"button" was still there after 100 clicks']]);
+  assert.deepEqual((await render(`${TEXT}<a href="/2">more</a>`, {}, { click: "a" })).warnings, [
+    '"a" leads to another page',
+  ]);
+});
+
+test("a warning names what did not come", async () => {
+  const page = `${TEXT}<script>fetch("/gone?key=secret"); new EventSource("/events").onerror = ({ target }) => target.close()</script>`;
+  const { warnings } = await render(page, {}, { waitFor: ".never", timeoutMs: 3000 });
+  assert.equal(warnings[0], '".never" did not appear in 3 s');
+  assert.match(
+    warnings[1],
+    /^the page did not get http:\/\/site.test\/(gone \(no route\)|events \(an event stream\)) and 1 more$/,
+  );
+});
+
+test("requests past the limits on their number and bytes are refused, and the page is kept", async () => {
+  const many = jobFor(`${TEXT}<script>for (let n = 0; n < 520; n++) fetch("/" + n)</script>`, { "*": "" });
+  assert.deepEqual((await renderer.render(many)).warnings, ["it made over 500 requests, and the rest were refused"]);
+  assert.equal(many.asked.length, 500);
+  const large = jobFor(`${TEXT}<script>fetch("/a").catch(() => fetch("/b"))</script>`, {
+    "*": { body: Buffer.alloc(65 * 2 ** 20) },
+  });
+  assert.deepEqual((await renderer.render(large)).warnings, [
+    "its requests came to over 64 MB, and the rest were refused",
+  ]);
+  assert.equal(large.asked.length, 1);
+});
+
+for (const [what, script, cause, options] of [
+  ["never yields", "for (;;);", /kept the browser busy for over 1 s/, { timeoutMs: 1000 }],
+  ["fills its heap", "for (const all = []; ; ) all.push(new Array(1e6).fill(0.5));", /memory|crashed/],
+  [
+    "fills memory outside its heap",
+    "const all = []; setInterval(() => { all.push(new Uint8Array(5e7).fill(1)); document.title++ }, 20)",
+    /over 768 MB/,
+  ],
+  ["has too large a DOM", `document.head.append(new Comment("x".repeat(16e6)))`, /DOM has over 16000000/],
+  ["meets a selector that the browser lacks", "", /not a valid selector/, { waitFor: "p:contains(x)" }],
+]) {
+  test(`a page that ${what} fails alone`, async () => {
+    assert.match((await render(`<script>${script}</script>`, {}, options)).failed, cause);
+    assert.equal(titleOf(await render(`<title>next</title>${TEXT}`)), "next");
+  });
+}
+
+test("a fault of the caller's, or its signal, is not blamed on the page", async () => {
+  const page = `<script>fetch("/a")</script>`;
+  await assert.rejects(render(page, { "/a": () => Promise.reject(new Error("the disk is full")) }), /the disk is full/);
+  const stop = new AbortController();
+  await assert.rejects(render(page, { "/a": () => stop.abort() }, { signal: stop.signal }), { name: "AbortError" });
+});
+
+test("a login form that a script builds is sent, and its storage starts later pages", async () => {
+  const routes = {
+    "/login": `<body><script>setTimeout(() => {
+      document.body.innerHTML = '<form id="f"><input name="user"><input id="pass" type="password"><button disabled>Go</button></form>';
+      f.oninput = () => (f.lastChild.disabled = false);
+      f.onsubmit = (event) => {
+        event.preventDefault();
+        fetch("/token", { method: "POST", body: f.user.value + pass.value }).then((r) => r.text()).then((token) => {
+          localStorage.token = sessionStorage.token = token;
+          location.href = "/home";
+        });
+      };
+    }, 100)</script>`,
+    "/token": ({ body }) => `for ${body}`,
+    "/home": `<nav>${TEXT}</nav>`,
+  };
+  const job = jobFor("", routes, { url: "http://site.test/login", fields: { user: "ann", pass: "7" }, success: "nav" });
+  const { submitted, formRemains, url, storage } = await renderer.signIn(job);
+  assert.deepEqual([submitted, formRemains, url], [true, false, "http://site.test/home"]);
+  const page = `${TEXT}<script>document.title = [localStorage.token, sessionStorage.token]</script>`;
+  assert.equal(titleOf(await render(page, {}, { storage })), "for ann7,for ann7");
+  assert.equal(titleOf(await render(page)), ",");
+});
