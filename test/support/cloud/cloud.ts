@@ -12,6 +12,7 @@ import { type Stores, startStores } from "./stores.ts";
 import { STACK, synthesise } from "./synth.ts";
 
 export const DEFAULT_CONCURRENCY = 6;
+export const DEFAULT_CONTEXT = { allowPrivateNetworks: "true" };
 
 export interface CloudOptions {
   faults?: FaultRates;
@@ -53,7 +54,7 @@ async function createStores(stack: Stack, { gateway, s3, sqs }: Stores): Promise
 
 /** Like `startStores`, this points the AWS clients that this process makes afterwards at the cloud. */
 export async function startCloud(options: CloudOptions = {}): Promise<Cloud> {
-  const { concurrency = DEFAULT_CONCURRENCY, context = { allowPrivateNetworks: "true" }, verbose = false } = options;
+  const { concurrency = DEFAULT_CONCURRENCY, context = DEFAULT_CONTEXT, verbose = false } = options;
   const stores = await startStores(options);
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);

@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { constants } from "node:os";
 import { Command, InvalidArgumentError, Option } from "commander";
-import { DEFAULT_CONCURRENCY, startCloud } from "./cloud.ts";
+import { DEFAULT_CONCURRENCY, DEFAULT_CONTEXT, startCloud } from "./cloud.ts";
 import { FAULTS, type Fault, type FaultRates } from "./faults.ts";
 
 /** A terminal sends Ctrl-C to the command too. It gets this long to end before the signal is passed on. */
@@ -14,6 +14,12 @@ function between(least: number, most: number, whole = false): (text: string) => 
     if (value >= least && value <= most && (!whole || Number.isInteger(value))) return value;
     throw new InvalidArgumentError(`Give a ${whole ? "whole " : ""}number from ${least} to ${most}.`);
   };
+}
+
+function addContext(text: string, context: Record<string, string> = {}): Record<string, string> {
+  const at = text.indexOf("=");
+  if (at < 1) throw new InvalidArgumentError("Give KEY=VALUE.");
+  return { ...context, [text.slice(0, at)]: text.slice(at + 1) };
 }
 
 function setting(flags: string, description: string): Option {
@@ -29,6 +35,7 @@ const program = new Command("npm run cloud --")
   .argument("<command...>")
   .passThroughOptions()
   .exitOverride((error) => process.exit(error.exitCode && 2))
+  .option("-c, --context <key=value>", "CDK context, as for `cdk deploy -c`; repeat it for each key", addContext)
   .addOption(setting("--verbose", "show all that the handlers log, not only errors"))
   .addOption(setting("--usage", "print the counts of calls, billed units and faults at the end"))
   .addOption(
@@ -57,7 +64,8 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
   });
 }
 
-const cloud = await startCloud({ ...options, faults }).catch((error) => {
+const context = { ...DEFAULT_CONTEXT, ...options.context };
+const cloud = await startCloud({ ...options, context, faults }).catch((error) => {
   if (!interruption) console.error(`[cloud] the stack did not come up: ${error.message}`);
   process.exit(interruption ? signalCode(interruption) : 1);
 });
