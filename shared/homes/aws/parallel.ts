@@ -1,21 +1,13 @@
+import pLimit from "p-limit";
+
 /** Maps in order with at most `width` calls in flight. After a failure it starts none, and waits for the rest. */
 export async function mapBounded<T, R>(items: T[], width: number, work: (item: T) => Promise<R>): Promise<R[]> {
-  const results: R[] = [];
   const failures: unknown[] = [];
-  const queue = items.entries();
-  const lane = async (): Promise<void> => {
-    for (const [index, item] of queue) {
-      if (failures.length) return;
-      try {
-        results[index] = await work(item);
-      } catch (error) {
-        failures.push(error);
-      }
-    }
-  };
-  await Promise.all(Array.from({ length: Math.min(width, items.length) }, lane));
+  const results = await pLimit(width).map(items, (item) =>
+    failures.length ? undefined : work(item).catch((error) => void failures.push(error)),
+  );
   if (failures.length) throw failures[0];
-  return results;
+  return results as R[];
 }
 
 export function chunks<T>(items: T[], size: number): T[][] {
