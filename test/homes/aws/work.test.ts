@@ -6,6 +6,7 @@ import { DynamoDB } from "@aws-sdk/client-dynamodb";
 import { cancelCrawl, statusOf } from "../../../shared/crawl/control/commands.ts";
 import { startCrawl } from "../../../shared/crawl/control/start.ts";
 import { rootMessage } from "../../../shared/crawl/rules/plan.ts";
+import { FORMAT } from "../../../shared/crawl/stored/model.ts";
 import { HELD_SECONDS } from "../../../shared/homes/aws/lambda/receipts.ts";
 import { createWork, WHOLE_STEP_MS } from "../../../shared/homes/aws/lambda/work.ts";
 import { PRICES } from "../../../shared/homes/aws/prices.ts";
@@ -144,9 +145,9 @@ test("before Lambda's deadline, fetching stops and what is left stays in the cra
   assert.equal((await statusOf(fn.home, crawl)).counts.ok, 1);
 });
 
-test("a message of an unknown version or shape is dead-lettered whole, with the reason", async (t) => {
+test("a message of a later version or an unknown shape is dead-lettered whole, with the reason", async (t) => {
   const fn = fetchFunction(t);
-  const bodies = ['{"v":2,"run":"r","host":"","batch":"b"}', "not json", "null", '{"v":1}'];
+  const bodies = [JSON.stringify({ v: FORMAT + 1, run: "r", host: "", batch: "b" }), "not json", "null", '{"v":1}'];
   for (const body of bodies) fn.queue.send({ body, attributes: {}, group: "g", deduplicationId: body });
   assert.deepEqual(await fn.invoke(), [4, 0]);
   const dead = [...fn.deadLetters.messages.values()];

@@ -40,7 +40,9 @@ function readMessage(body: string): Message | string {
   } catch {
     return "the message is not JSON";
   }
-  if (message?.v !== FORMAT) return `the message's version is not ${FORMAT}, which this function reads`;
+  if (typeof message?.v !== "number") return "the message has no version";
+  // An update leaves the earlier release's messages in the queue.
+  if (message.v > FORMAT) return `the message's version is above ${FORMAT}, the latest that this function reads`;
   const named =
     typeof message.host === "string" && [message.run, message.batch].every((id) => id && typeof id === "string");
   return named ? (message as Message) : "the message names no run, host and batch";
