@@ -12,7 +12,7 @@ export function register(program: Command): void {
     .action((oldId: string, newId: string, flags: HomeOptions) =>
       withHome(flags, async (home) => {
         const { diffCrawls } = await import("../../shared/export/diff.ts");
-        const { writeStream } = await import("../../shared/export/output.ts");
+        const { writeStream } = await import("../../shared/export/disk/output.ts");
         const older = await readCrawl(home, oldId);
         const newer = await readCrawl(home, newId);
         async function* lines(): AsyncGenerator<string> {

@@ -10,7 +10,7 @@ export function register(program: Command): void {
     .argument("[id]", "the crawl (default: the latest)")
     .requiredOption("--to <file>", "the file to write, or - for stdout")
     .action(async (id: string | undefined, flags: HomeOptions & { to: string }) => {
-      const { checkPath, writeFile, writeStream } = await import("../../shared/export/output.ts");
+      const { checkPath, writeFile, writeStream } = await import("../../shared/export/disk/output.ts");
       const { surveyCrawl } = await import("../../shared/export/report/survey.ts");
       const { reportPage } = await import("../../shared/export/report/page.ts");
       if (flags.to !== "-") await checkPath(flags.to, "file");

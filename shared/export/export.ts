@@ -6,13 +6,13 @@ import { UsageError } from "../errors.ts";
 import type { ExtractRule, Spec } from "../spec/types.ts";
 import { counted } from "../words.ts";
 import { isChanged } from "./bodies.ts";
-import type { NamedFile } from "./folder.ts";
-import { columnsOf, itemsTable } from "./items.ts";
+import type { NamedFile } from "./disk/folder.ts";
+import { checkPath } from "./disk/output.ts";
 import { linksTable } from "./links.ts";
-import { checkPath } from "./output.ts";
-import { pagesTable } from "./pages.ts";
-import type { Table, TableTarget, Written } from "./table.ts";
-import { fileTarget, formatOfFile, streamTarget } from "./text.ts";
+import { columnsOf, itemsTable } from "./tables/items.ts";
+import { pagesTable } from "./tables/pages.ts";
+import type { Table, TableTarget, Written } from "./tables/table.ts";
+import { fileTarget, formatOfFile, streamTarget } from "./tables/text.ts";
 
 export interface ExportOptions {
   /** A file, a folder or a database URL. Unset or `-` for `stdout`. */
@@ -60,9 +60,9 @@ async function tableTarget(job: Job, defaultTable: string): Promise<TableTarget>
   }
   refuse(job, ["format"], "does not apply to a database");
   const connect = scheme.startsWith("mongodb")
-    ? (await import("./mongodb.ts")).connectMongodb
-    : (await import("./mysql.ts")).connectMysql;
-  return (await import("./database.ts")).databaseTarget(connect, to, { ...job, table });
+    ? (await import("./databases/mongodb.ts")).connectMongodb
+    : (await import("./databases/mysql.ts")).connectMysql;
+  return (await import("./databases/database.ts")).databaseTarget(connect, to, { ...job, table });
 }
 
 async function toTable(job: Job, what: string, tableOf: (results: Results) => Table): Promise<Run> {
@@ -79,7 +79,7 @@ async function pathOf(job: Job, kind: "file" | "folder"): Promise<string> {
 
 async function toFolder(job: Job, filesOf: (results: Results) => AsyncIterable<NamedFile>): Promise<Run> {
   const where = await pathOf(job, "folder");
-  const { writeFolder } = await import("./folder.ts");
+  const { writeFolder } = await import("./disk/folder.ts");
   return async (results) => ({ count: await writeFolder(where, filesOf(results)), where });
 }
 

@@ -5,7 +5,7 @@ import { requestRules } from "../spec/rules.ts";
 import type { Spec } from "../spec/types.ts";
 import { isHtml } from "../web/charset.ts";
 import { isContent, responsesOf } from "./bodies.ts";
-import type { NamedFile } from "./folder.ts";
+import type { NamedFile } from "./disk/folder.ts";
 import { partsOfUrl } from "./names.ts";
 
 /** Keeps the URL's own extension, and adds the type's where there is none or an image would not open without. */

@@ -1,7 +1,7 @@
 import type { Results, StoredPage } from "../crawl/read/results.ts";
 import { type Trail, trailFinder } from "./redirects.ts";
 import { groupsOf } from "./streams.ts";
-import type { Table, TableRow } from "./table.ts";
+import type { Table, TableRow } from "./tables/table.ts";
 
 /** How many links are looked up together. */
 const GROUP_LINKS = 5000;

@@ -4,9 +4,9 @@ import { toMarkdown } from "../extract/markdown.ts";
 import { isHtml } from "../web/charset.ts";
 import { counted } from "../words.ts";
 import { isContent, responsesOf } from "./bodies.ts";
-import type { NamedFile } from "./folder.ts";
+import type { NamedFile } from "./disk/folder.ts";
 import { partsOfUrl } from "./names.ts";
-import type { Table, TableRow } from "./table.ts";
+import type { Table, TableRow } from "./tables/table.ts";
 
 export interface MarkdownOptions {
   select?: string;

@@ -7,7 +7,7 @@ import { MAX_PACKED_BODY_BYTES } from "../crawl/fetch/record.ts";
 import type { Results, StoredPage } from "../crawl/read/results.ts";
 import { httpHead, warcRecord } from "../crawl/stored/warc.ts";
 import { responsesOf, type StoredResponse } from "./bodies.ts";
-import { scratchBeside, writeFile } from "./output.ts";
+import { scratchBeside, writeFile } from "./disk/output.ts";
 import { lineSorter } from "./sorted-lines.ts";
 import { groupsOf } from "./streams.ts";
 

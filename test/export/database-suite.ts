@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { inspect } from "node:util";
-import { databaseTarget } from "../../shared/export/database.ts";
+import { databaseTarget } from "../../shared/export/databases/database.ts";
 import { scratchCli } from "../support/cli.ts";
 import { serveSite } from "../support/site.ts";
 import { cutAfter, tableOf } from "./fixtures.ts";

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { parse as parseCsv } from "csv-parse/sync";
 import { parse as parseYaml } from "yaml";
 import { prepareExport } from "../../shared/export/export.ts";
-import { itemsTable } from "../../shared/export/items.ts";
+import { itemsTable } from "../../shared/export/tables/items.ts";
 import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { crawlSite } from "../support/local.ts";

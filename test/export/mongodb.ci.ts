@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { BSON } from "mongodb";
-import { connectMongodb } from "../../shared/export/mongodb.ts";
+import { connectMongodb } from "../../shared/export/databases/mongodb.ts";
 import { databaseSuite } from "./database-suite.ts";
 import { tableOf } from "./fixtures.ts";
 import { startMongodb } from "./servers.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { connectMysql } from "../../shared/export/mysql.ts";
+import { connectMysql } from "../../shared/export/databases/mysql.ts";
 import { databaseSuite } from "./database-suite.ts";
 import { tableOf } from "./fixtures.ts";
 import { startMysql } from "./servers.ts";

@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
 import { parse } from "csv-parse/sync";
-import { fileTarget, streamTarget } from "../../shared/export/text.ts";
+import { fileTarget, streamTarget } from "../../shared/export/tables/text.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { cutAfter, filesIn, tableOf } from "./fixtures.ts";
 

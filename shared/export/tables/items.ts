@@ -1,9 +1,9 @@
-import { itemKey, type Results, type StoredPage } from "../crawl/read/results.ts";
-import { UsageError } from "../errors.ts";
-import { itemColumns, unmatched } from "../spec/rules.ts";
-import type { ExtractRule, Spec, Tallies } from "../spec/types.ts";
-import { counted } from "../words.ts";
-import { isChanged, isContent, responsesOf } from "./bodies.ts";
+import { itemKey, type Results, type StoredPage } from "../../crawl/read/results.ts";
+import { UsageError } from "../../errors.ts";
+import { itemColumns, unmatched } from "../../spec/rules.ts";
+import type { ExtractRule, Spec, Tallies } from "../../spec/types.ts";
+import { counted } from "../../words.ts";
+import { isChanged, isContent, responsesOf } from "../bodies.ts";
 import type { Table, TableRow } from "./table.ts";
 
 export interface ItemsOptions {
@@ -27,7 +27,7 @@ export function columnsOf(spec: Spec, { name, key }: Pick<ItemsOptions, "name" |
 }
 
 async function* extractAgain(results: Results, spec: Spec, options: ItemsOptions): AsyncGenerator<TableRow> {
-  const { extractItems } = await import("../extract/items.ts");
+  const { extractItems } = await import("../../extract/items.ts");
   const tallies: Tallies = {};
   let [unreadable, example] = [0, ""];
   for await (const { page, document } of responsesOf(results, (page) => isContent(page) && options.wanted(page))) {

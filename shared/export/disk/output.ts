@@ -5,7 +5,7 @@ import { access, mkdir, realpath, rename, rm, stat } from "node:fs/promises";
 import path from "node:path";
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { StoreError, UsageError } from "../errors.ts";
+import { StoreError, UsageError } from "../../errors.ts";
 
 export type Chunks = AsyncIterable<string | Buffer> | Iterable<string | Buffer>;
 

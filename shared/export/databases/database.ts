@@ -1,9 +1,9 @@
 // What the MongoDB and MySQL targets have in common.
-import { shortHash } from "../crawl/stored/keys.ts";
-import { messageOf, StoreError, UsageError } from "../errors.ts";
-import { counted } from "../words.ts";
-import { groupsOf, mapAhead } from "./streams.ts";
-import { type TableRow, type TableTarget, textOf, type Value, valuesOf } from "./table.ts";
+import { shortHash } from "../../crawl/stored/keys.ts";
+import { messageOf, StoreError, UsageError } from "../../errors.ts";
+import { counted } from "../../words.ts";
+import { groupsOf, mapAhead } from "../streams.ts";
+import { type TableRow, type TableTarget, textOf, type Value, valuesOf } from "../tables/table.ts";
 
 export const CONNECT_MS = 10_000;
 const WRITE_ROWS = 1000;

@@ -1,8 +1,8 @@
 // Keeps a MySQL table's columns fit for the rows that come.
 import type { Pool, RowDataPacket } from "mysql2/promise";
-import { shortHash } from "../crawl/stored/keys.ts";
+import { shortHash } from "../../crawl/stored/keys.ts";
+import type { Value } from "../tables/table.ts";
 import type { KeyedRow } from "./database.ts";
-import type { Value } from "./table.ts";
 
 export const KEY_COLUMN = "_key";
 const KEY_TYPE = "CHAR(24) CHARACTER SET ascii";

@@ -1,5 +1,5 @@
 // What the line, CSV and database targets all take: rows of JSON under known columns.
-import { parseJson, stringifyJson } from "../spec/json.ts";
+import { parseJson, stringifyJson } from "../../spec/json.ts";
 
 export interface TableRow {
   /** One line. Text, so that big integers stay exact. */

@@ -1,5 +1,5 @@
-import type { Results, StoredPage } from "../crawl/read/results.ts";
-import type { PageRecord } from "../crawl/stored/model.ts";
+import type { Results, StoredPage } from "../../crawl/read/results.ts";
+import type { PageRecord } from "../../crawl/stored/model.ts";
 import type { Table, TableRow } from "./table.ts";
 
 // An object, so that the compiler notices a field without a column.

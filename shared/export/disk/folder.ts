@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Stats } from "node:fs";
 import { lstat, mkdir } from "node:fs/promises";
 import path from "node:path";
-import { folded, otherName, safePath } from "./names.ts";
+import { folded, otherName, safePath } from "../names.ts";
 import { ifAbsent, replaceFile, writeFault } from "./output.ts";
 
 export interface NamedFile {

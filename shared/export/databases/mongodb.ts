@@ -1,8 +1,8 @@
 import { BSON, Decimal128, Long, MongoClient } from "mongodb";
-import { shortHash } from "../crawl/stored/keys.ts";
-import { UsageError } from "../errors.ts";
+import { shortHash } from "../../crawl/stored/keys.ts";
+import { UsageError } from "../../errors.ts";
+import { textOf, type Value } from "../tables/table.ts";
 import { CONNECT_MS, type Connect, type KeyedRow } from "./database.ts";
-import { textOf, type Value } from "./table.ts";
 
 /** The server's 16 MiB, less room for the command around the document. */
 const MAX_DOCUMENT_BYTES = 16 * 2 ** 20 - 1024;

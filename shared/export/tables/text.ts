@@ -2,9 +2,9 @@
 import { fstatSync } from "node:fs";
 import type { Writable } from "node:stream";
 import { gzipSync } from "node:zlib";
-import { UsageError } from "../errors.ts";
-import { checkPath, writeFile, writeStream } from "./output.ts";
-import { groupsOf } from "./streams.ts";
+import { UsageError } from "../../errors.ts";
+import { checkPath, writeFile, writeStream } from "../disk/output.ts";
+import { groupsOf } from "../streams.ts";
 import type { Table, TableRow, TableTarget, Written } from "./table.ts";
 
 const FORMATS = ["jsonl", "json", "csv"] as const;

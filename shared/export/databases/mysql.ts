@@ -1,8 +1,8 @@
 import { createPool, escape as literal, type RowDataPacket } from "mysql2/promise";
-import { UsageError } from "../errors.ts";
+import { UsageError } from "../../errors.ts";
+import { textOf, type Value } from "../tables/table.ts";
 import { CONNECT_MS, type Connect, type KeyedRow } from "./database.ts";
 import { columnKeeper, columnNames, KEY_COLUMN, quoted, validName } from "./mysql-columns.ts";
-import { textOf, type Value } from "./table.ts";
 
 // Strict, so that a column of the user's own refuses what it would otherwise cut. This also switches off
 // NO_BACKSLASH_ESCAPES, under which the driver's escaping would let a site's text end its string.
