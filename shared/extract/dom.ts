@@ -1,4 +1,5 @@
 // A whole tree, as a browser with scripts off builds it. parse5 alone takes quadratic time on deep markup.
+// The limits override methods that parse5 does not promise to keep, so package.json pins its exact version.
 import type { Document as Root } from "domhandler";
 import { html, Parser, Token, Tokenizer, TokenizerMode } from "parse5";
 import { adapter, type Htmlparser2TreeAdapterMap as Tree } from "parse5-htmlparser2-tree-adapter";

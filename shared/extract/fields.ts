@@ -1,3 +1,5 @@
+import QuickLRU from "quick-lru";
+
 /** A body parsed for queries. A node is an element or a JSON value. */
 export interface Queryable<Node = unknown> {
   root: Node;
@@ -20,11 +22,10 @@ const MAX_COMPILED = 2000;
 
 /** Caches by source text, which unlike a rule's identity survives the trip to a worker thread. */
 export function memoize<T>(compile: (source: string) => T): (source: string) => T {
-  const compiled = new Map<string, T>();
+  const compiled = new QuickLRU<string, T>({ maxSize: MAX_COMPILED });
   return (source) => {
     let result = compiled.get(source);
     if (result === undefined) {
-      if (compiled.size >= MAX_COMPILED) compiled.clear();
       result = compile(source);
       compiled.set(source, result);
     }

@@ -1,4 +1,5 @@
 // RFC 9535 queries over an answer's JSON.
+// Exact comparison changes json-p3's compiled queries, so package.json pins its exact version.
 import { isUtf8 } from "node:buffer";
 import { JSONPathEnvironment, JSONPathNodeList, type JSONPathQuery, type JSONValue, jsonpath } from "json-p3";
 import { MAX_JSON_DEPTH, parseJson } from "../spec/json.ts";

@@ -1,6 +1,6 @@
 // Fits a value to a schema. zod judges each plain value and each length. The walk between them is ours, because
 // zod's cannot say which branch of a union was meant, bound the nesting, or keep a key named `__proto__`.
-import type * as z from "zod/mini";
+import * as z from "zod/mini";
 import { packInteger, unpackInteger } from "../exact.ts";
 import { MAX_EXPANDED_BYTES, MAX_SPEC_NESTING } from "../limits.ts";
 import { didYouMean, type Path, quote, quoteKey, type Report, SpecError } from "../problems.ts";
@@ -48,12 +48,23 @@ function coerce(type: Definition["type"], value: unknown): unknown {
   return type === "enum" ? value.toLowerCase() : value;
 }
 
+const lengths = new WeakMap<Schema, Schema>();
+
+/** A list's schema with its checks of length alone, which looks at no entry. */
+function lengthOf(list: Schema): Schema {
+  const schema = lengths.get(list) ?? z.any().check(...((list.def.checks ?? []) as z.core.$ZodCheck<unknown>[]));
+  lengths.set(list, schema);
+  return schema;
+}
+
 /** How well a value's kind suits a branch of a union: 0 is not at all. */
 function suitability(schema: Schema, value: unknown): number {
   const definition = definitionOf(schema);
   switch (definition.type) {
     case "union":
       return Math.max(...definition.options.map((option) => suitability(option, value)));
+    case "lazy":
+      return suitability(definition.getter(), value);
     case "object":
       return isMapping(value) ? 1 + Object.keys(value).filter((key) => Object.hasOwn(definition.shape, key)).length : 0;
     case "array":
@@ -110,11 +121,8 @@ export function fitShape<T extends Schema>(root: T, input: unknown, report: Repo
   function fitList(schema: Schema, element: Schema, value: unknown, path: Path): unknown {
     if (value === null) return expected("a list", value, path);
     if (!Array.isArray(value)) return [fit(element, value, path)];
-    const lengths = (schema.def.checks ?? []) as z.core.$ZodCheck<unknown>[];
-    const issues: z.core.$ZodRawIssue[] = [];
-    for (const check of lengths) check._zod.check({ value, issues });
-    const [issue] = issues;
-    if (issue) return expected(String((issue.inst as z.core.$ZodCheck)._zod.def.error?.(issue as never)), value, path);
+    const fault = complaint(lengthOf(schema), value);
+    if (fault) return expected(fault, value, path);
     return Array.from(value, (entry, index) => fit(element, entry, [...path, index]));
   }
 
