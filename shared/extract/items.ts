@@ -29,7 +29,7 @@ interface Reading {
 }
 
 const matcherOf = memoize((glob) => globMatcher([glob]));
-const firstQuery = (rule: ItemsRule): string => rule.each ?? String(Object.values(rule.fields)[0]);
+const firstQuery = (rule: ItemsRule): string => String(rule.each ?? Object.values(rule.fields)[0]);
 const isBlank = (value: unknown): boolean => value === null || (Array.isArray(value) && value.length === 0);
 
 function tally({ result }: Reading, key: string): void {
@@ -84,10 +84,10 @@ async function addItems(
   if (rule.name !== undefined) labels.push(["_name", rule.name]);
   const sources = fields.map(([name]): [string, unknown] => [sourceOf(name), body.base]);
 
-  for (const node of rule.each === undefined ? [body.root] : body.nodes(rule.each)) {
+  for (const node of rule.each === undefined ? [body.root] : body.nodes(String(rule.each))) {
     const values = fields.map(([name, field]): [string, unknown] => [
       name,
-      typeof field === "string" ? firstValue(body, node, field) : allValues(reading, body, node, field[0]),
+      typeof field === "string" ? firstValue(body, node, field) : allValues(reading, body, node, String(field)),
     ]);
     const matched = values.filter(([, value]) => !isBlank(value));
     if (needsMatch && rule.each === undefined && !matched.length) return;
@@ -111,8 +111,8 @@ async function applyRequest(reading: Reading, rule: RequestRule, details: Reques
   if (rule.items) await addItems(reading, rule.items, place, decodeVariables(details.vars), untilEmpty);
 
   const field = onwardField(rule);
-  const body = field === undefined ? undefined : await reading.open(field);
-  const onward = body && field ? firstValue(body, body.root, field) : null;
+  const body = field === undefined ? undefined : await reading.open(String(field));
+  const onward = body && field ? firstValue(body, body.root, String(field)) : null;
   if (rule.next === undefined ? onward !== null : typeof onward === "string") tally(reading, tallyKeys.onward(place));
   const base = body?.base ?? reading.document.url;
   goOn(reading, requestAfter(rule, details, { hadItems: reading.result.items.length > 0, onward, base }));

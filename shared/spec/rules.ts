@@ -1,9 +1,10 @@
 // A spec's rules by their places, and what they matched.
 
 import { counted } from "../words.ts";
+import { queryOf } from "./fields.ts";
 import { orderedLoop } from "./loops.ts";
 import { quote } from "./problems.ts";
-import type { ExtractRule, ItemsRule, RequestRule, Spec, Tallies } from "./types.ts";
+import type { ExtractRule, ItemsRule, RequestRule, SingleField, Spec, Tallies } from "./types.ts";
 
 export interface PlacedRule {
   place: string;
@@ -38,7 +39,7 @@ export function ruleAt(spec: Spec, place: string): RequestRule | string {
 }
 
 /** The field that leads from an answer to the next request: `next`, or a cursor's. */
-export function onwardField(rule: RequestRule): string | undefined {
+export function onwardField(rule: RequestRule): SingleField | undefined {
   const loop = orderedLoop(rule)?.[1];
   return loop && "first" in loop ? loop.next : rule.next;
 }
@@ -74,7 +75,7 @@ export function unmatched(spec: Spec, tallies: Tallies): string[] {
   const sentences: string[] = [];
   const count = (key: string): number => tallies[key] ?? 0;
 
-  function review(place: string, rule: ExtractRule | undefined, idle?: string, onward?: string): void {
+  function review(place: string, rule: ExtractRule | undefined, idle?: string, onward?: SingleField): void {
     const say = (text: string): number => sentences.push(`${ruleTitle(place, rule?.name)}: ${text}.`);
     const pages = count(tallyKeys.pages(place));
     const unreadable = count(tallyKeys.unreadable(place));
@@ -85,12 +86,13 @@ export function unmatched(spec: Spec, tallies: Tallies): string[] {
       return;
     }
     if (rule && !items)
-      say(`${rule.each ? quote(rule.each) : "the rule"} matched nothing on ${counted(pages, "page")}`);
+      say(`${rule.each ? quote(queryOf(rule.each)) : "the rule"} matched nothing on ${counted(pages, "page")}`);
     for (const [name, field] of Object.entries(rule && items ? rule.fields : {})) {
       if (count(tallyKeys.field(place, name))) continue;
-      say(`the field ${quote(name)} (${quote(String(field))}) matched nothing in ${counted(items, "item")}`);
+      say(`the field ${quote(name)} (${quote(queryOf(field))}) matched nothing in ${counted(items, "item")}`);
     }
-    if (onward && !count(tallyKeys.onward(place))) say(`next (${quote(onward)}) matched nothing, so no page followed`);
+    if (onward && !count(tallyKeys.onward(place)))
+      say(`next (${quote(queryOf(onward))}) matched nothing, so no page followed`);
   }
 
   for (const { place, rule, parent } of requestRules(spec)) {

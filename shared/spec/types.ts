@@ -1,5 +1,30 @@
-/** A CSS selector, `selector@attribute` or a JSONPath; in a list of one, all its matches. */
-export type Field = string | [string];
+export type ValueType = "number" | "integer" | "boolean" | "date" | "datetime" | "url";
+
+/** What finds items: a CSS selector, a JSONPath or an XPath. */
+export type Each = string | { xpath: string };
+
+/** A field in full. Its keys are in the order in which they apply. */
+export interface FieldRule {
+  from?: "item" | "page";
+  select?: string;
+  xpath?: string;
+  jsonld?: string;
+  header?: string;
+  text?: "own" | "html" | "markdown";
+  json?: string;
+  each?: Each;
+  fields?: Record<string, Field>;
+  regex?: string;
+  type?: ValueType;
+  default?: unknown;
+  required?: boolean;
+}
+
+/** Text is a CSS selector, `selector@attribute` or a JSONPath. */
+export type SingleField = string | FieldRule;
+
+/** In a list of one, a field gives all its matches. */
+export type Field = SingleField | [SingleField];
 
 /** An integer too big for a number is kept as text: see `exact.ts`. */
 export type Scalar = string | number | boolean;
@@ -7,11 +32,11 @@ export type Scalar = string | number | boolean;
 export type Loop =
   | Scalar[]
   | { from: number; to: number; step?: number; until?: "empty" | "missing" }
-  | { first: Scalar | null; next: string };
+  | { first: Scalar | null; next: SingleField };
 
 export interface ItemsRule {
   name?: string;
-  each?: string;
+  each?: Each;
   fields: Record<string, Field>;
   keep?: string[];
   then?: RequestRule[];
@@ -24,7 +49,7 @@ export interface RequestRule {
   form?: Record<string, Scalar | Scalar[]>;
   json?: unknown;
   for?: Record<string, Loop>;
-  next?: string;
+  next?: SingleField;
   items?: ItemsRule;
   saveAs?: string;
 }
@@ -32,7 +57,7 @@ export interface RequestRule {
 export interface ExtractRule {
   name?: string;
   match?: string;
-  each?: string;
+  each?: Each;
   fields: Record<string, Field>;
 }
 
@@ -66,6 +91,7 @@ export interface Spec {
   webhook?: string;
   webhookSecret?: string;
   extract?: ExtractRule[];
+  locale?: string;
 }
 
 /** What a spec holds that only the fetcher may read. Header names are in lower case. */

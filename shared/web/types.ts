@@ -56,4 +56,6 @@ export interface Document {
   /** The Content-Type header, parameters included. */
   contentType?: string;
   body: Buffer;
+  /** For the fields that read one, and for the page's language. */
+  headers?: Headers;
 }

@@ -12,8 +12,19 @@ export interface Query {
   each?: boolean;
 }
 
+/** The tag in its usual spelling. `de_DE.UTF-8`, as a shell has it, is `de-DE`. */
+export function checkLocale(written: string, report: Report): string {
+  try {
+    const [tag] = Intl.NumberFormat.supportedLocalesOf(written.trim().replace(/\..*/, "").replaceAll("_", "-"));
+    if (tag) return tag;
+  } catch {}
+  report(["locale"], `${quote(written)} is not a known language tag, such as en-GB, de or pt-BR`);
+  return written;
+}
+
 export function queriesOf(rule: ExtractRule, path: Path, report: Report): Query[] {
-  const queries: Query[] = rule.each === undefined ? [] : [{ text: rule.each, path: [...path, "each"], each: true }];
+  const queries: Query[] =
+    rule.each === undefined ? [] : [{ text: String(rule.each), path: [...path, "each"], each: true }];
   for (const [name, field] of Object.entries(rule.fields)) {
     const at = [...path, "fields", name];
     if (name === "_url" || name === "_name") report(at, "items have this key already: choose another name");

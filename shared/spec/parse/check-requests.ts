@@ -166,9 +166,9 @@ export async function checkRequest(
   const saveAs = rule.saveAs && checkSaveAs(rule.saveAs, path, report);
 
   const queries = items ? queriesOf(items, [...path, "items"], report) : [];
-  if (next !== undefined) queries.push({ text: next, path: [...path, "next"] });
+  if (next !== undefined) queries.push({ text: String(next), path: [...path, "next"] });
   for (const [name, loop] of Object.entries(rule.for ?? {})) {
-    if ("next" in loop) queries.push({ text: loop.next, path: [...path, "for", name, "next"] });
+    if ("next" in loop) queries.push({ text: String(loop.next), path: [...path, "for", name, "next"] });
   }
   await checkQueries(queries, report);
 

@@ -5,7 +5,7 @@ import { MAX_SPEC_BYTES } from "../limits.ts";
 import { collectProblems, quote, type Report } from "../problems.ts";
 import type { ExtractRule, Spec } from "../types.ts";
 import { checkHeaders, checkProxy, checkSeed, readUrl } from "./addresses.ts";
-import { checkQueries, queriesOf } from "./check-fields.ts";
+import { checkLocale, checkQueries, queriesOf } from "./check-fields.ts";
 import { checkRequest } from "./check-requests.ts";
 import { extractRules, type Shaped, specSchema } from "./schema.ts";
 import { fitShape } from "./shape.ts";
@@ -37,6 +37,7 @@ async function checkSettings(spec: Shaped, report: Report): Promise<void> {
       report(["encoding"], `${quote(spec.encoding)} is not a charset of the web, such as utf-8, gbk or windows-1252`);
     }
   }
+  if (spec.locale !== undefined) spec.locale = checkLocale(spec.locale, report);
   if (spec.webhook !== undefined) {
     const read = readUrl(spec.webhook);
     if ("url" in read) spec.webhook = read.url;

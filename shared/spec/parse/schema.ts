@@ -9,7 +9,7 @@ import {
   MAX_SEEDS,
   MAX_TEXT_LENGTH,
 } from "../limits.ts";
-import type { ExtractRule, ItemsRule, RequestRule, Spec } from "../types.ts";
+import type { ExtractRule, FieldRule, ItemsRule, RequestRule, Spec } from "../types.ts";
 
 export type Schema = z.ZodMiniType;
 
@@ -75,17 +75,38 @@ const gap = amount("seconds", 0, 3600);
 const bound = whole(-Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
 const scalar = z.union([text(MAX_TEXT_LENGTH, 0), z.number("a finite number"), toggle], "text, a number or a boolean");
 
+const nestedField = z.lazy((): z.ZodMiniType<FieldRule, FieldRule> => fieldRule);
+const single = z.union([pattern, nestedField], "a selector, a JSONPath or a mapping");
+const field = z.union([pattern, nestedField, z.tuple([single], "a list of one field")], "a field, or a list of one");
+const each = z.union([pattern, z.strictObject({ xpath: pattern })], "a selector, a JSONPath or { xpath }");
+
+const fieldRule = noted(
+  z.strictObject({
+    from: optional(choice("item", "page"), "where to look; the item unless given"),
+    select: optional(pattern, "a CSS selector, selector@attribute or JSONPath"),
+    xpath: optional(pattern, "an XPath 1.0 expression"),
+    jsonld: optional(pattern, "the page's JSON-LD of this @type"),
+    header: optional(pattern, "a header of the response"),
+    text: optional(choice("own", "html", "markdown"), "the element's own text, its HTML or its Markdown"),
+    json: optional(pattern, "a JSONPath into the JSON that was found"),
+    each: optional(each, "finds the entries of a nested list"),
+    fields: optional(mapping(field, 1, MAX_ENTRIES), "the keys of a nested object"),
+    regex: optional(pattern, "takes its first group, else its whole match"),
+    type: optional(choice("number", "integer", "boolean", "date", "datetime", "url"), "what to read the value as"),
+    default: optional(z.unknown(), "the value in place of null"),
+    required: optional(toggle, "drop an item that lacks this field"),
+  }),
+  { id: "field" },
+);
+
 const itemKeys = {
   name: optional(pattern, "becomes each item's _name"),
-  each: optional(pattern, "a CSS selector or JSONPath that finds the items; without it, a page is one item"),
-  fields: noted(
-    mapping(z.union([pattern, z.tuple([pattern], "a list of one field")], "a field, or a list of one"), 1, MAX_ENTRIES),
-    {
-      description: "for each name a CSS selector, selector@attribute or JSONPath; in a list, all its matches",
-      minProperties: 1,
-      maxProperties: MAX_ENTRIES,
-    },
-  ),
+  each: optional(each, "a CSS selector, JSONPath or { xpath } that finds the items; without it, a page is one item"),
+  fields: noted(mapping(field, 1, MAX_ENTRIES), {
+    description: "for each name a CSS selector, selector@attribute, JSONPath or mapping; in a list, all its matches",
+    minProperties: 1,
+    maxProperties: MAX_ENTRIES,
+  }),
 };
 
 const loop = z.union(
@@ -97,7 +118,7 @@ const loop = z.union(
       step: optional(bound, "1 unless given; negative to count down"),
       until: optional(choice("empty", "missing"), "go in order, and stop at a page with no items, or one not 2xx"),
     }),
-    z.strictObject({ first: z.nullable(scalar), next: pattern }),
+    z.strictObject({ first: z.nullable(scalar), next: single }),
   ],
   "a list, { from, to } or { first, next }",
 );
@@ -124,7 +145,7 @@ const request = noted(
     ),
     json: optional(z.unknown(), "a JSON body"),
     for: optional(mapping(loop, 0, MAX_LOOP_VARIABLES), "variables, each over a list, a range or a cursor"),
-    next: optional(pattern, "a field whose value is the next URL for this same request"),
+    next: optional(single, "a field whose value is the next URL for this same request"),
     items: optional(items, "the items to take from each answer"),
     saveAs: optional(pattern, "the path under which `export files` writes the body"),
   }),
@@ -169,6 +190,7 @@ export const specSchema = z.strictObject({
   webhook: optional(url, "a URL that gets the final status by POST"),
   webhookSecret: optional(pattern, "the key that signs the webhook's body"),
   extract: optional(extractRules, "rules that take items from crawled pages"),
+  locale: optional(text(40), "the language of fields' numbers and dates, such as de-CH, in place of each page's"),
 });
 
 /** A spec as a user writes it. */
@@ -180,6 +202,7 @@ export type Shaped = z.output<typeof specSchema>;
 // The engine reads types.ts, which loads no zod. This stops compiling if those types drift from the schema.
 type Same<A, B> = [A, B, keyof A, keyof B] extends [B, A, keyof B, keyof A] ? true : false;
 true satisfies Same<z.output<typeof request>, RequestRule>;
+true satisfies Same<z.output<typeof fieldRule>, FieldRule>;
 true satisfies Same<z.output<typeof items>, ItemsRule>;
 true satisfies Same<z.output<typeof extractRule>, ExtractRule>;
 true satisfies Same<Omit<Shaped, "$schema" | "proxy"> & { proxy?: string[] }, Spec>;
