@@ -54,6 +54,11 @@ export class Tags {
     this.#text = text;
   }
 
+  /** Where this tag's attributes begin, and where the cursor is: after the tag, or after its raw text once that is read. */
+  span(): [attributes: number, end: number] {
+    return [this.#attributesAt, this.#at];
+  }
+
   /** Jumps over what a pattern of `tagsOtherThan` matches. */
   skip(pattern: RegExp): void {
     pattern.lastIndex = this.#at;
