@@ -18,6 +18,9 @@ import { cleanTitle } from "./title.ts";
 export const MAX_LINKS = 100_000;
 /** The same for their total length, since a long `base` makes short links long. */
 export const MAX_LINK_CHARACTERS = 32_000_000;
+/** Of the addresses of one kind that cannot be parsed, how many are kept from one page, and how much of each. */
+export const MAX_INVALID = 1000;
+const INVALID_LENGTH = 500;
 /** How much of a `title` is read, which is the rest of the page if it is never closed. */
 const TITLE_SOURCE_LENGTH = 16_384;
 
@@ -28,6 +31,8 @@ const TITLE_SOURCE_LENGTH = 16_384;
 const DECODE_FIRST = new Set(["utf-16le", "utf-16be", "iso-2022-jp", "replacement"]);
 const UNWANTED = allBut("a area frame iframe img image source title base meta");
 const NEEDS_DECODING = /[&\0\x80-\xff]/;
+/** What another program makes of its own scheme is not ours to judge. */
+const OTHER_SCHEME = /^\s*(?!https?:)[a-z][a-z\d+.-]*:/i;
 const NOT_HTTP = /^(?:data|javascript|mailto|tel|blob|about):/i;
 
 export interface Scan {
@@ -36,14 +41,18 @@ export interface Scan {
   /** Canonical and distinct, in the page's order. */
   links: string[];
   images: string[];
+  /** Addresses that cannot be parsed, as written. Unset if there are none. */
+  invalid?: [type: "link" | "image", href: string][];
   /** Names the limit that left some of them out. */
   warning?: string;
 }
 
 /** Most links of a page differ only in their fragments, so they are thinned out before the costly resolving. */
-class References {
+export class References {
   readonly #hrefs = new Set<string>();
   readonly #kind: string;
+  /** Filled by `resolve`. */
+  readonly invalid: string[] = [];
   warning?: string;
 
   constructor(kind: string) {
@@ -75,10 +84,17 @@ class References {
       }
       const url = canonicalUrl(withEncodedQuery(href, charset), base);
       if (url) urls.add(url);
+      else if (this.invalid.length < MAX_INVALID && !OTHER_SCHEME.test(href) && !URL.canParse(href, base)) {
+        this.invalid.push(href.trim().slice(0, INVALID_LENGTH));
+      }
     }
     return [...urls];
   }
 }
+
+export const typed =
+  <Type>(type: Type) =>
+  (href: string): [Type, string] => [type, href];
 
 /** The title, links and images of a page, as a browser with scripts off finds them. */
 export function scanHtml(document: Document, options: { encoding?: string; images: boolean }): Scan {
@@ -159,6 +175,9 @@ export function scanHtml(document: Document, options: { encoding?: string; image
   const clean = cleanTitle(title ?? "");
   const warning = links.warning ?? images.warning;
   if (clean) scan.title = clean;
+  if (links.invalid.length || images.invalid.length) {
+    scan.invalid = [...links.invalid.map(typed("link")), ...images.invalid.map(typed("image"))];
+  }
   if (warning) scan.warning = warning;
   return scan;
 }

@@ -1,0 +1,48 @@
+// The places in a page that a fragment can name, and the fragments that its links name.
+import { ANY_ANCHOR, anchorDigest, lacksAnchor, namesAnchor } from "../../web/anchors.ts";
+import { canonicalUrl } from "../../web/url.ts";
+import { MAX_LINK_CHARACTERS, MAX_LINKS } from "../links.ts";
+import { refreshTarget, withEncodedQuery } from "../references.ts";
+import type { Markup } from "./markup.ts";
+
+/** Their digest lies on the page's row, which DynamoDB holds to 400 kB. */
+export const MAX_ANCHORS = 20_000;
+
+export interface Anchors {
+  /** As `anchorDigest` makes it. */
+  anchors: string;
+  /** URLs with their fragments. Of the links within the page, only those that miss. */
+  fragments: string[];
+  warning?: string;
+}
+
+export function pageAnchors({ each, base, charset }: Markup, pageUrl: string): Anchors {
+  const names = new Set<string>();
+  const hrefs = new Set<string>();
+  let forwards = false;
+  each(({ name, get }) => {
+    for (const anchor of [get("id"), name === "a" && get("name")]) if (anchor) names.add(anchor);
+    const href = name === "a" || name === "area" ? (get("href") ?? get("xlink:href")) : undefined;
+    if (href?.includes("#") && hrefs.size < MAX_LINKS) hrefs.add(href);
+    if (name === "meta" && get("http-equiv")?.toLowerCase() === "refresh") {
+      forwards ||= Boolean(refreshTarget(get("content") ?? ""));
+    }
+  });
+
+  const tooMany = names.size > MAX_ANCHORS;
+  // A page that stands in for a redirect hands the fragment on by script.
+  const anchors = tooMany || forwards ? ANY_ANCHOR : anchorDigest(names);
+  let warning = tooMany ? `its anchors are not checked, since it has over ${MAX_ANCHORS}` : undefined;
+  const fragments = new Set<string>();
+  let characters = 0;
+  for (const href of hrefs) {
+    characters += base.length + href.length;
+    if (characters > MAX_LINK_CHARACTERS) break;
+    const url = canonicalUrl(withEncodedQuery(href, charset), base);
+    const fragment = URL.parse(href, base)?.hash.slice(1) ?? "";
+    if (!url || !namesAnchor(fragment)) continue;
+    if (url !== pageUrl || lacksAnchor(anchors, fragment)) fragments.add(`${url.split("#", 1)[0]}#${fragment}`);
+  }
+  if (hrefs.size === MAX_LINKS || characters > MAX_LINK_CHARACTERS) warning ??= "not all its fragments were read";
+  return { anchors, fragments: [...fragments], warning };
+}

@@ -1,0 +1,25 @@
+// Whether a page has the place that a fragment names. A digest is stored, so its form must stay.
+import { unescape as percentDecode } from "node:querystring";
+import { crc32 } from "node:zlib";
+
+/** The digest of a page whose anchors cannot be judged. */
+export const ANY_ANCHOR = "*";
+
+const hashOf = (name: string): string => crc32(name).toString(36);
+
+/** Seven characters a name. On a page of a thousand, one missing anchor in four million passes for present. */
+export const anchorDigest = (names: Iterable<string>): string => ` ${Array.from(names, hashOf).join(" ")} `;
+
+/** Without a directive such as `:~:text=`, which is the browser's own. */
+const nameOf = (fragment: string): string => fragment.split(":~:", 1)[0] ?? "";
+
+/** False for the top of the page, and for a hash route. */
+export const namesAnchor = (fragment: string): boolean => !/^(?:$|top$|[/!])/i.test(nameOf(fragment));
+
+export function lacksAnchor(digest: string, fragment: string): boolean {
+  if (digest === ANY_ANCHOR || !namesAnchor(fragment)) return false;
+  const name = nameOf(fragment);
+  const decoded = percentDecode(name);
+  // Forges put this before the ids in a README, and scroll to them by script.
+  return ![name, decoded, `user-content-${decoded}`].some((each) => digest.includes(` ${hashOf(each)} `));
+}
