@@ -93,7 +93,7 @@ export class References {
 }
 
 export const typed =
-  <Type>(type: Type) =>
+  <const Type>(type: Type) =>
   (href: string): [Type, string] => [type, href];
 
 /** The title, links and images of a page, as a browser with scripts off finds them. */
