@@ -3,7 +3,7 @@ import { setMaxListeners } from "node:events";
 import { EventBridge } from "./events.ts";
 import type { FaultRates } from "./faults.ts";
 import { callApi } from "./http-api.ts";
-import { Lambda } from "./lambda.ts";
+import { DEFAULT_QUOTA, Lambda } from "./lambda.ts";
 import { startMapping } from "./mapping.ts";
 import { ADMIN } from "./protocol.ts";
 import { Stack } from "./stack.ts";
@@ -19,6 +19,8 @@ export interface CloudOptions {
   seed?: number;
   /** Most invocations at once from each queue, if the template allows as many. */
   concurrency?: number;
+  /** The account's most invocations at once. */
+  quota?: number;
   /** The CDK app's context. The default lets the stack crawl loopback. */
   context?: Record<string, string>;
   /** Shows every line that the handlers log. */
@@ -68,6 +70,7 @@ export async function startCloud(options: CloudOptions = {}): Promise<Cloud> {
     const stack = new Stack(await synthesise(stores.endpoint, context), stores.endpoint);
     await createStores(stack, stores);
     lambda = new Lambda(stack, stores, verbose);
+    lambda.quota = options.quota ?? DEFAULT_QUOTA;
     const states = new StepFunctions(stack, stores, stopping.signal);
     const eventBridge = new EventBridge(stores.meter);
     Object.assign(stores.gateway.services, { cloudformation: stack, lambda, states, events: eventBridge });

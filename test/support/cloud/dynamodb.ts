@@ -1,4 +1,5 @@
 // DynamoDB: dynalite, one call at a time, plus transactions, old items on failed conditions, billing and faults.
+import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { Dynalite, itemBytes } from "./dynalite.ts";
 import type { Faults } from "./faults.ts";
@@ -29,6 +30,9 @@ interface Write {
 
 export class DynamoDb implements Service {
   actions: Service["actions"] = {};
+  /** How long a transaction holds its items. Meanwhile other transactions on them are cancelled, and writes refused. */
+  holdMs = 10;
+  #held = new Set<string>();
   #engine = new Dynalite();
   #tables = new Map<string, Json>();
   #transacted = new Set<string>();
@@ -55,7 +59,8 @@ export class DynamoDb implements Service {
       this.actions[name] = (input, caller) => {
         const reply = this.#turn.then(() => action(input, caller));
         this.#turn = reply.catch(() => {});
-        return reply;
+        // A transaction's hold outlasts its turn, and its reply waits for the end of it.
+        return reply.then(({ released, ...rest } = {}) => released?.then(() => rest) ?? rest);
       };
     }
   }
@@ -199,7 +204,9 @@ export class DynamoDb implements Service {
 
   async #write(action: string, input: Json, caller: Caller): Promise<Json> {
     const write = await this.#prepare(action, input);
-    if (caller !== ADMIN && this.#transacted.has(write.id) && this.#faults.strikes("conflict")) {
+    const injected = caller !== ADMIN && this.#transacted.has(write.id) && this.#faults.strikes("conflict");
+    if (injected || this.#held.has(write.id)) {
+      this.#meter.add("dynamodb.conflicts");
       throw new AwsError("TransactionConflictException", CONFLICT);
     }
     if (!this.#engine.passes(write.request, write.old)) {
@@ -227,11 +234,14 @@ export class DynamoDb implements Service {
       throw invalid("Transaction request cannot include multiple operations on one item");
     }
     for (const write of writes) this.#transacted.add(write.id);
-    const conflicts = caller !== ADMIN && this.#faults.strikes("conflict");
-    const contested = conflicts ? writes[Math.floor(this.#faults.random("contested") * writes.length)] : undefined;
+    const contested =
+      caller !== ADMIN && this.#faults.strikes("conflict")
+        ? writes[Math.floor(this.#faults.random("contested") * writes.length)]
+        : writes.find(({ id }) => this.#held.has(id));
+    if (contested) this.#meter.add("dynamodb.conflicts");
     const reasons = writes.map((write) => {
       if (write === contested) return { Code: "TransactionConflict", Message: CONFLICT };
-      if (conflicts || this.#engine.passes(write.request, write.old)) return { Code: "None" };
+      if (contested || this.#engine.passes(write.request, write.old)) return { Code: "None" };
       return { Code: "ConditionalCheckFailed", Message: CONDITION_FAILED, ...oldItem(write) };
     });
     const table = writes[0]?.input.TableName;
@@ -250,7 +260,11 @@ export class DynamoDb implements Service {
     }
     if (input.ClientRequestToken) this.#tokens.set(input.ClientRequestToken, text);
     const consumed = this.#bill("write", input, table, units);
-    return { ConsumedCapacity: consumed && [consumed] };
+    for (const { id } of writes) this.#held.add(id);
+    const released = sleep(this.holdMs).then(() => {
+      for (const { id } of writes) this.#held.delete(id);
+    });
+    return { ConsumedCapacity: consumed && [consumed], released };
   }
 }
 

@@ -99,6 +99,12 @@ export class Gateway {
           ...readS3Request(request.method ?? "", request.url ?? "", request.headers, body),
         );
       }
+      if (service === "lambda") {
+        const FunctionName = decodeURIComponent(request.url?.split("/")[3] ?? "");
+        const InvocationType = request.headers["x-amz-invocation-type"];
+        await this.call(caller, service, "Invoke", { FunctionName, InvocationType, Payload: JSON.parse(String(body)) });
+        return { status: 202 };
+      }
       const { Action = "", ...input } = Object.fromEntries(new URLSearchParams(String(body)));
       const result = await this.call(caller, service, Action, input);
       return { headers, body: xml({ [`${Action}Response`]: { [`${Action}Result`]: result } }) };
@@ -107,6 +113,8 @@ export class Gateway {
       const { name, message, status, fields } =
         error instanceof AwsError ? error : new AwsError("InternalFailure", String(error), 500);
       if (target) return { status, headers, body: JSON.stringify({ __type: name, message, ...fields }) };
+      if (service === "lambda")
+        return { status, headers: { "x-amzn-errortype": name }, body: JSON.stringify({ message }) };
       const content = { Error: { Code: name, Message: message } };
       return { status, headers, body: xml(service === "s3" ? content : { ErrorResponse: content }) };
     }

@@ -2,6 +2,7 @@
 import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { safeEnvironment } from "./environment.ts";
 import { assumeRole } from "./iam.ts";
 import { Instance, type Outcome } from "./instance.ts";
@@ -13,9 +14,13 @@ import { ROOT } from "./synth.ts";
 const MAX_PAYLOAD_BYTES = 6 * 1024 * 1024;
 const MAX_ENVIRONMENT_BYTES = 4096;
 const KEPT_LOG_LINES = 10_000;
+/** What a new account may have. */
+export const DEFAULT_QUOTA = 10;
+export const THROTTLED = "Lambda.TooManyRequestsException";
+const THROTTLE_WAITS_MS = [1000, 2000, 4000];
 
 export interface DeployedFunction extends Resource {
-  /** The name of its folder under dist/functions. */
+  /** Its construct's name in lower case. */
   label: string;
   role: Caller;
   seconds: number;
@@ -35,6 +40,8 @@ export class Lambda implements Service {
   /** The latest lines that the handlers wrote. */
   logs: string[] = [];
   running = 0;
+  /** The account's most invocations at once. Further ones are throttled. */
+  quota = DEFAULT_QUOTA;
   #instances = new Set<Instance>();
   #folder = mkdtempSync(path.join(tmpdir(), "orbweaver-cloud-"));
   #stopped = false;
@@ -51,7 +58,8 @@ export class Lambda implements Service {
   }
 
   actions: Service["actions"] = {
-    Invoke: async ({ FunctionName, Payload }) => {
+    Invoke: async ({ FunctionName, Payload, InvocationType }) => {
+      if (InvocationType === "Event") return void this.invokePatiently(this.find(FunctionName), Payload);
       const { payload, error } = await this.invoke(this.find(FunctionName), Payload ?? {});
       if (error) throw new AwsError(error.errorType, JSON.stringify(error));
       return { StatusCode: 200, ExecutedVersion: "$LATEST", Payload: JSON.parse(payload as string) };
@@ -89,7 +97,7 @@ export class Lambda implements Service {
       AWS_LAMBDA_INITIALIZATION_TYPE: "on-demand",
     };
     const role = assumeRole(stack, Role);
-    const label = path.basename(source);
+    const label = /([A-Z][a-z]+)Function[0-9A-F]{8}$/.exec(resource.id)?.[1]?.toLowerCase() ?? path.basename(source);
     return { ...resource, label, role, env, seconds: Timeout, megabytes: MemorySize, idle: [], callCounts: [] };
   }
 
@@ -120,12 +128,27 @@ export class Lambda implements Service {
     fn.idle.push(this.#spawn(fn));
   }
 
+  /** As Lambda's own pollers do it: a throttled invocation is tried a few more times. */
+  async invokePatiently(fn: DeployedFunction, event: Json): Promise<Outcome> {
+    let outcome = await this.invoke(fn, event);
+    for (const ms of THROTTLE_WAITS_MS) {
+      if (outcome.error?.errorType !== THROTTLED) break;
+      await sleep(ms, undefined, { ref: false });
+      outcome = await this.invoke(fn, event);
+    }
+    return outcome;
+  }
+
   async invoke(fn: DeployedFunction, event: Json): Promise<Outcome> {
     const payload = JSON.stringify(event);
     if (this.#stopped) return failure("Lambda.ServiceException", "The cloud has stopped");
     if (Buffer.byteLength(payload) > MAX_PAYLOAD_BYTES)
       return failure("RequestTooLargeException", "The event is over 6 MB");
     const { faults, meter, gateway } = this.#stores;
+    if (this.running >= this.quota) {
+      meter.add("lambda.throttles");
+      return failure(THROTTLED, "Rate Exceeded.");
+    }
     fn.idle = fn.idle.filter((each) => each.alive);
     const instance = fn.idle.pop() ?? this.#spawn(fn);
     instance.calls = 0;

@@ -4,6 +4,7 @@ import { constants } from "node:os";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { DEFAULT_CONCURRENCY, DEFAULT_CONTEXT, startCloud } from "./cloud.ts";
 import { FAULTS, type Fault, type FaultRates } from "./faults.ts";
+import { DEFAULT_QUOTA } from "./lambda.ts";
 
 /** A terminal sends Ctrl-C to the command too. It gets this long to end before the signal is passed on. */
 const INTERRUPT_GRACE_MS = 2000;
@@ -42,6 +43,11 @@ const program = new Command("npm run cloud --")
     setting("--concurrency <n>", "most invocations at once from each queue")
       .argParser(between(1, 100, true))
       .default(DEFAULT_CONCURRENCY),
+  )
+  .addOption(
+    setting("--quota <n>", "the account's most invocations at once")
+      .argParser(between(1, 1000, true))
+      .default(DEFAULT_QUOTA),
   )
   .addOption(
     setting("--seed <n>", "seeds the faults")

@@ -67,7 +67,7 @@ export function startMapping(
   lambda.warm(fn);
 
   const invoke = (messages: QueuedMessage[]): Promise<Outcome> =>
-    lambda.invoke(fn, { Records: messages.map((message) => recordOf(queue, message)) });
+    lambda.invokePatiently(fn, { Records: messages.map((message) => recordOf(queue, message)) });
 
   async function deliver(messages: QueuedMessage[]): Promise<void> {
     sqs.bill(queue, Buffer.byteLength(messages.map((message) => message.body).join("")));

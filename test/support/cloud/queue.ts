@@ -28,6 +28,8 @@ export class Queue {
   /** In the order sent. */
   messages = new Map<string, QueuedMessage>();
   deadLetters?: { queue: Queue; maxReceiveCount: number };
+  /** FIFO looks for a free group among this many messages, and no further. */
+  lookAhead = 120_000;
   #seen = new Map<string, { at: number; message: QueuedMessage }>();
   #listeners = new Set<() => void>();
   #sequence = 0;
@@ -65,10 +67,12 @@ export class Queue {
 
   /** What a receive could take: for FIFO, group after group, leaving out each group with a message in flight. */
   #available(now: number): QueuedMessage[] {
+    const keptSince = now - Number(this.settings.MessageRetentionPeriod ?? 4 * 86_400) * 1000;
+    for (const { id, sentAt } of this.messages.values()) if (sentAt < keptSince) this.messages.delete(id);
     const all = [...this.messages.values()];
     if (!this.fifo) return all.filter((message) => message.visibleAt <= now);
     const groups = new Map<string | undefined, QueuedMessage[]>();
-    for (const message of all) {
+    for (const message of all.slice(0, this.lookAhead)) {
       if (!groups.get(message.group)?.push(message)) groups.set(message.group, [message]);
     }
     return [...groups.values()].flatMap((group) =>

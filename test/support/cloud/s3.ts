@@ -25,7 +25,7 @@ interface S3Request {
   body: Buffer;
 }
 
-type Bucket = Map<string, { data: Buffer; headers: Json; modified: Date }>;
+type Bucket = Map<string, { data: Buffer; headers: Json; modified: Date; tags: Record<string, string> }>;
 
 export function readS3Request(
   method: string,
@@ -82,7 +82,8 @@ export class S3 implements Service {
     DeleteObjects: (request, caller) => this.#deleteMany(request, caller),
   };
 
-  needs(action: string, { bucket, key, query }: S3Request): Need[] {
+  needs(action: string, { bucket, key, query, headers }: S3Request): Need[] {
+    if (headers["x-amz-tagging"]) return ["PutObject", "PutObjectTagging"].map((name) => objectNeed(name, bucket, key));
     // Its keys are refused one by one, under status 200.
     if (action === "DeleteObjects") return [];
     if (action === "ListObjectsV2" || action === "HeadBucket") return [listNeed(bucket, query.prefix)];
@@ -107,6 +108,7 @@ export class S3 implements Service {
     const kept = Object.entries(request.headers).filter(([name]) => KEPT_HEADERS.test(name));
     bucket.set(request.key, {
       data: request.body,
+      tags: Object.fromEntries(new URLSearchParams(request.headers["x-amz-tagging"] as string)),
       headers: { ...Object.fromEntries(kept), etag },
       modified: new Date(),
     });

@@ -1,4 +1,5 @@
 // Runs a state machine's definition from its first state to its end.
+import { randomUUID } from "node:crypto";
 import { AwsError, type Json } from "./protocol.ts";
 import { chooses, fill, place, type Scope, select } from "./states-data.ts";
 
@@ -8,6 +9,8 @@ const MAX_DATA_BYTES = 256 * 1024;
 export interface Host {
   task(resource: string, parameters: Json): Promise<Json>;
   sleep(seconds: number): Promise<void>;
+  /** Runs `start`, and then waits until the token is sent back. Rejects with `States.Timeout` after `seconds`. */
+  awaitToken?(token: string, seconds: number, start: () => Promise<unknown>): Promise<Json>;
   /** Hears of each billed transition: a state entered, or a task tried again. */
   onTransition(state: string): void;
 }
@@ -36,11 +39,23 @@ export async function runMachine(definition: Json, input: Json, context: Json, h
     host.onTransition(name);
   }
 
-  async function retrying(name: string, state: Json, parameters: Json): Promise<Json> {
+  function runTask(state: Json, scope: Scope, parameters: Json): Promise<Json> {
+    const seconds = state.TimeoutSecondsPath ? select(state.TimeoutSecondsPath, scope) : state.TimeoutSeconds;
+    const [resource, pattern] = state.Resource.split(".");
+    if (!pattern) return within(seconds, host.task(resource, parameters));
+    if (pattern !== "waitForTaskToken" || !host.awaitToken || !(Number.isInteger(seconds) && seconds > 0)) {
+      throw new AwsError("States.Runtime", `The emulated cloud cannot run ${state.Resource} for ${seconds} seconds`);
+    }
+    // The task's submission is an event of its own.
+    events++;
+    return host.awaitToken(scope.context.Task.Token, seconds, () => host.task(resource, parameters));
+  }
+
+  async function retrying(name: string, state: Json, attempt: () => Promise<Json>): Promise<Json> {
     const tries = new Map<Json, number>();
     for (;;) {
       try {
-        return await within(state.TimeoutSeconds, host.task(state.Resource, parameters));
+        return await attempt();
       } catch (error) {
         const retrier = handlerFor(state.Retry, error as Error);
         const done = tries.get(retrier) ?? 0;
@@ -58,7 +73,8 @@ export async function runMachine(definition: Json, input: Json, context: Json, h
     const state = definition.States[name];
     record(name, state.Type === "Task" ? 5 : 2);
     const State = { Name: name, EnteredTime: new Date().toISOString() };
-    const scope = (data: Json): Scope => ({ data, context: { ...context, State } });
+    const Task = { Token: randomUUID().padEnd(800, "A") };
+    const scope = (data: Json): Scope => ({ data, context: { ...context, State, Task } });
     const given = select(state.InputPath, scope(raw));
     const parameters = state.Parameters ? fill(state.Parameters, scope(given)) : given;
     const leave = (data: Json, next = state.Next): Json => ({ data: select(state.OutputPath, scope(data)), next });
@@ -83,7 +99,7 @@ export async function runMachine(definition: Json, input: Json, context: Json, h
       }
       case "Task":
         try {
-          const result = await retrying(name, state, parameters);
+          const result = await retrying(name, state, () => runTask(state, scope(given), parameters));
           return leave(
             place(state.ResultPath, raw, state.ResultSelector ? fill(state.ResultSelector, scope(result)) : result),
           );

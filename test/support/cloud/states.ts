@@ -31,9 +31,10 @@ export interface Execution {
 
 export class StepFunctions implements Service {
   executions = new Map<string, Execution>();
-  /** Waits and retry intervals take this share of their real time. */
+  /** Waits, also those for a token, and retry intervals take this share of their real time. */
   waitScale = 1;
   #machines = new Map<string, { definition: Json; role: Caller; name: string }>();
+  #tokens = new Map<string, { stateMachineArn: string; resolve?(output: Json): void }>();
   #stores: Stores;
   #signal: AbortSignal;
 
@@ -51,6 +52,12 @@ export class StepFunctions implements Service {
       const { executionArn, startDate } = this.#start(input);
       return { executionArn, startDate };
     },
+    SendTaskSuccess: ({ taskToken, output }) => {
+      const task = this.#tokens.get(taskToken);
+      if (!task) throw new AwsError("InvalidToken", "Invalid Token");
+      if (!task.resolve) throw new AwsError("TaskTimedOut", "Provided task does not exist anymore");
+      task.resolve(JSON.parse(output));
+    },
     DescribeExecution: ({ executionArn }) => {
       if (this.executions.has(executionArn)) return this.executions.get(executionArn);
       throw new AwsError("ExecutionDoesNotExist", `Execution Does Not Exist: '${executionArn}'`);
@@ -58,7 +65,24 @@ export class StepFunctions implements Service {
   };
 
   needs(action: string, input: Json): Need[] {
-    return [{ action: `states:${action}`, resource: input.executionArn ?? input.stateMachineArn }];
+    const resource = input.executionArn ?? (this.#tokens.get(input.taskToken) ?? input).stateMachineArn ?? "*";
+    return [{ action: `states:${action}`, resource }];
+  }
+
+  async #awaitToken(stateMachineArn: string, token: string, ms: number, start: () => Promise<unknown>): Promise<Json> {
+    const answered = new Promise((resolve) => this.#tokens.set(token, { stateMachineArn, resolve }));
+    const ended = new AbortController();
+    const timedOut = async (): Promise<never> => {
+      await start();
+      await sleep(ms, undefined, { signal: AbortSignal.any([this.#signal, ended.signal]) });
+      throw new AwsError("States.Timeout", "The task timed out");
+    };
+    try {
+      return await Promise.race([answered, timedOut()]);
+    } finally {
+      ended.abort();
+      this.#tokens.set(token, { stateMachineArn });
+    }
   }
 
   #start({ stateMachineArn, name = randomUUID(), input = "{}" }: Json): Execution {
@@ -92,6 +116,8 @@ export class StepFunctions implements Service {
     runMachine(machine.definition, data, context, {
       task: (resource, parameters) => this.#task(machine.role, resource, parameters),
       sleep: (seconds) => sleep(seconds * 1000 * this.waitScale, undefined, { signal: this.#signal }),
+      awaitToken: (token, seconds, start) =>
+        this.#awaitToken(stateMachineArn, token, seconds * 1000 * this.waitScale, start),
       onTransition: () => meter.add("states.transitions"),
     }).then(
       (output) => end({ status: "SUCCEEDED", output: JSON.stringify(output) }),

@@ -11,6 +11,7 @@ export interface Stores {
   gateway: Gateway;
   meter: Meter;
   faults: Faults;
+  dynamodb: DynamoDb;
   s3: S3;
   sqs: Sqs;
   /** Credentials that may do anything but, unlike those in the environment, meet the injected faults. */
@@ -23,12 +24,12 @@ export async function startStores(options: { faults?: FaultRates; seed?: number 
   const meter = new Meter();
   const faults = new Faults(meter, options.faults, options.seed);
   const gateway = new Gateway(meter, faults);
-  const [s3, sqs] = [new S3(meter), new Sqs(meter, faults)];
-  Object.assign(gateway.services, { dynamodb: new DynamoDb(meter, faults), s3, sqs });
+  const [dynamodb, s3, sqs] = [new DynamoDb(meter, faults), new S3(meter), new Sqs(meter, faults)];
+  Object.assign(gateway.services, { dynamodb, s3, sqs });
   const faultyCredentials = { accessKeyId: "EMULATEDFAULTY", secretAccessKey: "emulated" };
   gateway.callers.set(faultyCredentials.accessKeyId, { name: "faulty", may: () => true });
   const endpoint = await gateway.listen();
   sqs.endpoint = endpoint;
   enterSafeEnvironment(endpoint);
-  return { endpoint, gateway, meter, faults, s3, sqs, faultyCredentials, stop: () => gateway.close() };
+  return { endpoint, gateway, meter, faults, dynamodb, s3, sqs, faultyCredentials, stop: () => gateway.close() };
 }
