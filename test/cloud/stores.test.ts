@@ -41,17 +41,21 @@ before(() =>
 );
 after(() => stores.stop());
 
-test("of racing transactions on one condition one wins, and the others are told what it wrote", async () => {
-  const race = Array.from({ length: 12 }, (_, i) =>
-    dynamo.transactWriteItems({
-      TransactItems: [{ Update: addOne("sum") }, { Put: putOnce("once", { by: { N: `${i}` } }) }],
-    }),
-  );
-  const lost = (await Promise.allSettled(race)).filter((result) => result.status === "rejected");
-  assert.equal(lost.length, 11);
-  assert.equal((await read("sum")).n.N, "1");
-  const [first, second] = lost[0].reason.CancellationReasons;
+test("a transaction holds its items against others, and one that comes later is told what it wrote", async (t) => {
+  const { holdMs } = stores.dynamodb;
+  t.after(() => Object.assign(stores.dynamodb, { holdMs }));
+  stores.dynamodb.holdMs = 1500;
+  const transact = () =>
+    dynamo.transactWriteItems({ TransactItems: [{ Update: addOne("sum") }, { Put: putOnce("once") }] });
+  const reasons = () => transact().catch((error) => error.CancellationReasons);
+  const winner = transact();
+  while (!(await read("once")));
+  const [[held], plain] = await Promise.all([reasons(), dynamo.updateItem(addOne("sum")).catch(({ name }) => name)]);
+  assert.deepEqual([held.Code, plain], ["TransactionConflict", "TransactionConflictException"]);
+  await winner;
+  const [first, second] = await reasons();
   assert.deepEqual([first.Code, second.Code, second.Item], ["None", "ConditionalCheckFailed", await read("once")]);
+  assert.equal((await read("sum")).n.N, "1");
 });
 
 test("a transaction that fails half way leaves nothing, and one that is repeated counts once", async () => {
