@@ -12,7 +12,12 @@ const READ_ITEMS = ["GetItem", "BatchGetItem", "Query"];
 export function accessTo({ table, bucket, workQueue }: Storage): Record<Job, () => PolicyStatement[]> {
   const items = (...actions: string[]): PolicyStatement => allow("dynamodb", actions, table.tableArn);
   const objects = (actions: string[], ...keys: string[]): PolicyStatement =>
-    allow("s3", actions, ...keys.map((key) => bucket.arnForObjects(key)));
+    // An object's tags say when it expires.
+    allow(
+      "s3",
+      actions.includes("PutObject") ? [...actions, "PutObjectTagging"] : actions,
+      ...keys.map((key) => bucket.arnForObjects(key)),
+    );
   // Without it S3 answers 403 for a missing object, which cannot be told from a refusal.
   const list = (): PolicyStatement => allow("s3", ["ListBucket"], bucket.bucketArn);
   const send = (): PolicyStatement => allow("sqs", ["SendMessage"], workQueue.queueArn);
@@ -31,14 +36,15 @@ export function accessTo({ table, bucket, workQueue }: Storage): Record<Job, () 
     fetch: () => [
       ...read(),
       items("PutItem", "UpdateItem", "DeleteItem"),
-      objects(["PutObject"], "crawls/*"),
+      // Not the spec, from which the watcher takes the webhook's address.
+      objects(["PutObject"], ...["packs", "files", "items", "state"].map((folder) => `crawls/*/${folder}/*`)),
       objects(["DeleteObject"], "crawls/*/packs/*"),
       objects(["GetObject"], "secrets/fetch/*"),
       send(),
     ],
     watch: () => [
       ...read(),
-      items("UpdateItem"),
+      items("UpdateItem", "DeleteItem"),
       objects(["DeleteObject"], "crawls/*/packs/*"),
       objects(["GetObject"], "secrets/webhook/*"),
       send(),

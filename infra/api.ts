@@ -27,12 +27,14 @@ export function createHttpApi(parent: Construct, handler: IFunction, props: Craw
     integration: new HttpLambdaIntegration("Handler", handler),
     authorizer: new HttpIamAuthorizer(),
   });
+  // Under any other prefix, each group adds to a policy of the region, which fills up.
+  const logGroupName = `/aws/vendedlogs/orbweaver/${httpApi.apiId}`;
   new HttpStage(scope, "Stage", {
     httpApi,
     autoDeploy: true,
     throttle: { rateLimit: 100, burstLimit: 200 },
     accessLogSettings: {
-      destination: new LogGroupLogDestination(createLogGroup(scope, props)),
+      destination: new LogGroupLogDestination(createLogGroup(scope, props, logGroupName)),
       format: AccessLogFormat.custom(JSON.stringify(ACCESS_LOG)),
     },
   });

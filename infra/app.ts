@@ -6,7 +6,7 @@ const app = new App();
 const stack = new Stack(app, app.node.tryGetContext("stackName") ?? "Orbweaver", {
   description: "Orbweaver, a serverless web crawler",
 });
-const crawler = new Crawler(stack, "Crawler", propsFromContext(app.node));
+const crawler = new Crawler(stack, "Crawler", propsFromContext(app.node, stack));
 
 new CfnOutput(stack, "StartQueueUrl", { value: crawler.startQueue.queueUrl });
 new CfnOutput(stack, "ApiUrl", { value: crawler.api.apiEndpoint });

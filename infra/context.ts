@@ -1,9 +1,10 @@
 // The app's props, from `-c key=value` (always text) or from "context" in cdk.json (any JSON).
 import { Duration, RemovalPolicy } from "aws-cdk-lib";
-import type { Node } from "constructs";
+import { Topic } from "aws-cdk-lib/aws-sns";
+import type { Construct, Node } from "constructs";
 import type { CrawlerProps } from "./props.ts";
 
-export function propsFromContext(node: Node): CrawlerProps {
+export function propsFromContext(node: Node, stack?: Construct): CrawlerProps {
   const read = <T>(key: string, expected: string, fits: (value: unknown) => value is T): T | undefined => {
     const given: unknown = node.tryGetContext(key);
     if (given === undefined) return undefined;
@@ -19,14 +20,17 @@ export function propsFromContext(node: Node): CrawlerProps {
   const number = (key: string): number | undefined => read(key, "a number", (value) => typeof value === "number");
   const days = number("retentionDays");
   const removal = read("removalPolicy", "retain or destroy", (value) => value === "retain" || value === "destroy");
+  const isTopic = (value: unknown): value is string => /^arn:[\w-]+:sns:[\w-]+:\d{12}:[\w-]+$/.test(String(value));
+  const topic = read("alarmTopic", "the ARN of an SNS topic", isTopic);
   return {
+    alarmTopic: topic && stack ? Topic.fromTopicArn(stack, "AlarmTopic", topic) : undefined,
     concurrency: number("concurrency"),
     memory: number("memory"),
     maxPages: number("maxPages"),
     retention: days === undefined ? undefined : Duration.days(days),
     logRetention: number("logRetentionDays"),
     allowPrivateNetworks: read("allowPrivateNetworks", "true or false", (value) => typeof value === "boolean"),
-    removalPolicy: removal === "destroy" ? RemovalPolicy.DESTROY : RemovalPolicy.RETAIN,
+    removalPolicy: removal === "destroy" ? RemovalPolicy.DESTROY : undefined,
     schedules: read("schedules", "a list of { cron, spec }", Array.isArray),
   };
 }

@@ -23,7 +23,7 @@ import { createHttpApi } from "./api.ts";
 import { createFunction } from "./function.ts";
 import { createMachine } from "./machine.ts";
 import { createMonitoring } from "./monitoring.ts";
-import { type CrawlerProps, checkProps } from "./props.ts";
+import { type CrawlerProps, checkProps, DEFAULT_CONCURRENCY } from "./props.ts";
 import { createSchedules } from "./schedules.ts";
 import { createStorage, START_TIMEOUT_SECONDS } from "./storage.ts";
 
@@ -56,9 +56,24 @@ export class Crawler extends Construct {
       ...common,
       WORK_QUEUE_URL: workQueue.queueUrl,
       ALLOW_PRIVATE_NETWORKS: String(props.allowPrivateNetworks === true),
+      // libuv gives half of its threads to look-ups, and the SDK's wait behind those of slow hosts.
+      UV_THREADPOOL_SIZE: "64",
     };
     const network = { vpc: props.vpc, vpcSubnets: props.vpcSubnets };
     const deadLetters = (queue: IQueue): PolicyStatement => allow("sqs", ["SendMessage"], queue.queueArn);
+
+    const watchOptions = {
+      ...network,
+      description: "Orbweaver: sweeps, finishes and announces crawls",
+      memorySize: 512,
+      timeout: Duration.minutes(15),
+      // It starts the execution that continues its own.
+      recursiveLoop: RecursiveLoop.ALLOW,
+      environment: onTheWeb,
+    };
+    const watch = createFunction(this, "Watch", props, watchOptions, access.watch());
+    this.machine = createMachine(this, watch, table);
+    this.access = access;
 
     const fetchOptions = {
       ...network,
@@ -73,25 +88,13 @@ export class Crawler extends Construct {
         ...(props.maxPages && { MAX_PAGES: String(props.maxPages) }),
       },
     };
-    const fetchAccess = [...access.fetch(), deadLetters(storage.workDeadLetters)];
+    const fetchAccess = [...access.fetch(), this.toWake(), deadLetters(storage.workDeadLetters)];
     const fetch = createFunction(this, "Fetch", props, fetchOptions, fetchAccess);
-    const maxConcurrency = props.concurrency ?? 50;
+    const maxConcurrency = props.concurrency ?? DEFAULT_CONCURRENCY;
     fetch.addEventSource(
       new SqsEventSource(workQueue, { batchSize: 10, reportBatchItemFailures: true, maxConcurrency }),
     );
 
-    const watchOptions = {
-      ...network,
-      description: "Orbweaver: sweeps, finishes and announces crawls",
-      memorySize: 512,
-      timeout: Duration.minutes(15),
-      // It starts the execution that continues its own.
-      recursiveLoop: RecursiveLoop.ALLOW,
-      environment: onTheWeb,
-    };
-    const watch = createFunction(this, "Watch", props, watchOptions, access.watch());
-    this.machine = createMachine(this, watch, table);
-    this.access = access;
     const starting = { ...common, STATE_MACHINE_ARN: this.machine.stateMachineArn };
 
     const startOptions = {
@@ -102,7 +105,9 @@ export class Crawler extends Construct {
     };
     const startAccess = [...this.toStart(), deadLetters(storage.startDeadLetters)];
     const start = createFunction(this, "Start", props, startOptions, startAccess);
-    start.addEventSource(new SqsEventSource(startQueue, { batchSize: 10, reportBatchItemFailures: true }));
+    start.addEventSource(
+      new SqsEventSource(startQueue, { batchSize: 10, reportBatchItemFailures: true, maxConcurrency: 2 }),
+    );
 
     const apiOptions = {
       description: "Orbweaver: the HTTP API",
@@ -110,7 +115,7 @@ export class Crawler extends Construct {
       timeout: Duration.seconds(29),
       environment: starting,
     };
-    const apiAccess = [...access.read(), ...this.toStart(), ...access.cancel()];
+    const apiAccess = [...access.read(), ...this.toStart(), ...access.cancel(), this.toWake()];
     const api = createFunction(this, "Api", props, apiOptions, apiAccess);
 
     this.api = createHttpApi(this, api, props);
@@ -163,7 +168,7 @@ export class Crawler extends Construct {
   grantOperate(grantee: IGrantable): void {
     this.grantStart(grantee);
     this.grantRead(grantee);
-    this.grant(grantee, [...this.toStart(), ...this.access.operate()]);
+    this.grant(grantee, [...this.toStart(), ...this.access.operate(), this.toWake()]);
   }
 
   /** A rule for the event that each of this crawler's crawls sends when it has ended. */
@@ -180,6 +185,10 @@ export class Crawler extends Construct {
 
   private toStart(): PolicyStatement[] {
     return [...this.access.start(), allow("states", ["StartExecution"], this.machine.stateMachineArn)];
+  }
+
+  private toWake(): PolicyStatement {
+    return allow("states", ["SendTaskSuccess"], this.machine.stateMachineArn);
   }
 
   private route(method: string, path: string): string {

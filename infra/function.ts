@@ -1,13 +1,12 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { RemovalPolicy } from "aws-cdk-lib";
 import { type PolicyStatement, Role, ServicePrincipal } from "aws-cdk-lib/aws-iam";
 import { Architecture, Code, type FunctionOptions, Function as Lambda, Runtime } from "aws-cdk-lib/aws-lambda";
 import { LogGroup, RetentionDays } from "aws-cdk-lib/aws-logs";
 import { Construct } from "constructs";
 import { allow } from "./access.ts";
 import { acknowledge } from "./acknowledge.ts";
-import type { CrawlerProps } from "./props.ts";
+import { type CrawlerProps, removalPolicyOf } from "./props.ts";
 
 const NETWORK_ACTIONS = [
   "CreateNetworkInterface",
@@ -18,10 +17,11 @@ const NETWORK_ACTIONS = [
   "UnassignPrivateIpAddresses",
 ];
 
-export function createLogGroup(scope: Construct, props: CrawlerProps): LogGroup {
+export function createLogGroup(scope: Construct, props: CrawlerProps, logGroupName?: string): LogGroup {
   return new LogGroup(scope, "Logs", {
+    logGroupName,
     retention: props.logRetention ?? RetentionDays.ONE_MONTH,
-    removalPolicy: props.removalPolicy ?? RemovalPolicy.RETAIN,
+    removalPolicy: removalPolicyOf(props),
   });
 }
 

@@ -6,7 +6,7 @@ import type { Function as Lambda } from "aws-cdk-lib/aws-lambda";
 import * as sfn from "aws-cdk-lib/aws-stepfunctions";
 import * as tasks from "aws-cdk-lib/aws-stepfunctions-tasks";
 import { Construct } from "constructs";
-import { EVENT_SOURCE, EVENT_TYPE, TURNS_A_REVIEW } from "../shared/homes/aws/deployment.ts";
+import { EVENT_SOURCE, EVENT_TYPE } from "../shared/homes/aws/deployment.ts";
 import { allow } from "./access.ts";
 import { acknowledge } from "./acknowledge.ts";
 
@@ -17,7 +17,7 @@ const PATIENT: sfn.RetryProps = { interval: Duration.seconds(2), backoffRate: 2,
 /** About twelve minutes in all. */
 const WEBHOOK: sfn.RetryProps = { interval: Duration.seconds(2), backoffRate: 3, maxAttempts: 6 };
 
-function define(scope: Construct, watch: Lambda, table: ITable): sfn.IChainable {
+function define(scope: Construct, watch: Lambda): sfn.IChainable {
   const task = (name: string): tasks.LambdaInvoke =>
     new tasks.LambdaInvoke(scope, name, {
       lambdaFunction: watch,
@@ -36,39 +36,31 @@ function define(scope: Construct, watch: Lambda, table: ITable): sfn.IChainable 
   const close = task("Close").addRetry(PATIENT);
   const webhook = task("Webhook").addRetry(WEBHOOK).addCatch(close, { resultPath: "$.webhookError" });
   const done = new sfn.Succeed(scope, "Done");
-  const wait = new sfn.Wait(scope, "Wait", { time: sfn.WaitTime.secondsPath("$.watch.waitSeconds") });
-  const count = new sfn.Pass(scope, "Count", {
-    parameters: { "count.$": "States.MathAdd($.turns.count, 1)" },
-    resultPath: "$.turns",
-  });
-  const read = new tasks.DynamoGetItem(scope, "ReadCounter", {
-    table,
-    key: {
-      pk: tasks.DynamoAttributeValue.fromString(JsonPath.stringAt("$.run")),
-      sk: tasks.DynamoAttributeValue.fromString("counter"),
-    },
-    consistentRead: true,
-    resultPath: "$.counter",
-  }).addRetry(PATIENT);
+  const sleep = new tasks.LambdaInvoke(scope, "Sleep", {
+    lambdaFunction: watch,
+    integrationPattern: sfn.IntegrationPattern.WAIT_FOR_TASK_TOKEN,
+    payload: sfn.TaskInput.fromObject({ task: "sleep", state: JsonPath.entirePayload, token: JsonPath.taskToken }),
+    taskTimeout: sfn.Timeout.at("$.sleepSeconds"),
+    resultPath: JsonPath.DISCARD,
+    retryOnServiceExceptions: false,
+  })
+    // Every error but the timeout, which is how most sleeps end.
+    .addRetry({ ...PATIENT, errors: [sfn.Errors.TASKS_FAILED] })
+    .addCatch(review, { errors: [sfn.Errors.TIMEOUT], resultPath: JsonPath.DISCARD });
   // A task of its own, because Step Functions' own status events are best effort.
   const event = new tasks.EventBridgePutEvents(scope, "Event", {
     entries: [{ source: EVENT_SOURCE, detailType: EVENT_TYPE, detail: sfn.TaskInput.fromJsonPathAt("$.notice") }],
     resultPath: JsonPath.DISCARD,
   }).addRetry(PATIENT);
 
-  const over = Condition.or(
-    Condition.stringEquals("$.counter.Item.pending.N", "0"),
-    Condition.not(Condition.stringEquals("$.counter.Item.state.S", "running")),
-    Condition.not(Condition.stringEqualsJsonPath("$.counter.Item.pass.N", "$.passText")),
+  review.next(
+    new sfn.Choice(scope, "Over?")
+      .when(next("stop"), done)
+      .when(next("review"), review)
+      .when(Condition.booleanEquals("$.over", true), finish)
+      .otherwise(sleep),
   );
-  const judge = new sfn.Choice(scope, "Over?")
-    .when(Condition.isNotPresent("$.counter.Item"), done)
-    .when(over, finish)
-    .when(Condition.numberGreaterThanEquals("$.turns.count", TURNS_A_REVIEW), review)
-    .otherwise(wait);
-
-  review.next(new sfn.Choice(scope, "Swept?").when(next("wait"), wait).when(next("review"), review).otherwise(done));
-  wait.next(count).next(read).next(judge);
+  sleep.next(review);
   finish.next(
     new sfn.Choice(scope, "Ended?").when(next("announce"), event).when(next("review"), review).otherwise(done),
   );
@@ -79,10 +71,12 @@ function define(scope: Construct, watch: Lambda, table: ITable): sfn.IChainable 
 export function createMachine(parent: Construct, watch: Lambda, table: ITable): sfn.StateMachine {
   const scope = new Construct(parent, "Watcher");
   const machine = new sfn.StateMachine(scope, "Machine", {
-    definitionBody: sfn.DefinitionBody.fromChainable(define(scope, watch, table)),
+    definitionBody: sfn.DefinitionBody.fromChainable(define(scope, watch)),
   });
+  // Executions that 0.1.0 started read the counter themselves, with this role.
+  machine.addToRolePolicy(allow("dynamodb", ["GetItem"], table.tableArn));
   // Apart from the function's own policy, on which the function depends, and the machine on the function.
-  const statements = [allow("states", ["StartExecution"], machine.stateMachineArn)];
+  const statements = [allow("states", ["StartExecution", "SendTaskSuccess"], machine.stateMachineArn)];
   watch.role?.attachInlinePolicy(new Policy(scope, "Continue", { statements }));
 
   acknowledge(machine, "IAM5", "The wildcard covers the versions of the one function that the machine calls.");

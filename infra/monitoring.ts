@@ -58,6 +58,11 @@ export function createMonitoring(parent: Construct, parts: Monitored): cloudwatc
   );
   // The watch function is left out: a user's webhook makes it fail, and its own faults fail the execution.
   const errors = total("errors", [own("Faults"), ...[fetch, start, api].map((lambda) => lambda.metricErrors(sum))]);
+  const functions = [fetch, start, watch, api];
+  const throttles = total(
+    "throttles",
+    functions.map((lambda) => lambda.metricThrottles(sum)),
+  );
   const alarms = [
     alarm("DeadLetters", deadLetters, 1, "A start message was refused, or a batch could not be delivered."),
     alarm("Errors", errors, 5, "Steps, starts or API calls keep failing."),
@@ -70,12 +75,12 @@ export function createMonitoring(parent: Construct, parts: Monitored): cloudwatc
     ),
     alarm("FailedCrawls", own("FailedCrawls"), 1, "A crawl has passed its deadline."),
     alarm("LostWebhooks", own("LostWebhooks"), 1, "A crawl has ended, and its webhook could not be delivered."),
+    alarm("Throttles", throttles, 1, "Lambda refused an invocation, since the account's quota was used up."),
   ];
   if (parts.alarmTopic) notify(parts.alarmTopic, alarms, Stack.of(scope).account);
 
   const graph = (title: string, left: cloudwatch.IMetric[], right: cloudwatch.IMetric[] = []): cloudwatch.IWidget =>
     new cloudwatch.GraphWidget({ title, left, right, width: 8 });
-  const functions = [fetch, start, watch, api];
   new cloudwatch.Dashboard(scope, "Dashboard", {
     widgets: [
       [

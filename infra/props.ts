@@ -1,4 +1,4 @@
-import { type Duration, type RemovalPolicy, Token } from "aws-cdk-lib";
+import { type Duration, RemovalPolicy, Token } from "aws-cdk-lib";
 import type { IVpc, SubnetSelection } from "aws-cdk-lib/aws-ec2";
 import type { RetentionDays } from "aws-cdk-lib/aws-logs";
 import type { ITopic } from "aws-cdk-lib/aws-sns";
@@ -12,7 +12,7 @@ export interface CrawlSchedule {
 }
 
 export interface CrawlerProps {
-  /** The most fetch invocations at once, from 2 to 1,000. @default 50 */
+  /** The most fetch invocations at once, from 2 to 1,000. @default 6, which fits a new account's quota */
   readonly concurrency?: number;
   /** The fetch function's memory in MB, from 512 to 10,240. @default 1024 */
   readonly memory?: number;
@@ -28,12 +28,18 @@ export interface CrawlerProps {
   readonly vpc?: IVpc;
   /** They need a route to the sites and to AWS. @default the private subnets with egress */
   readonly vpcSubnets?: SubnetSelection;
-  /** For the table, the bucket and the logs. @default RemovalPolicy.RETAIN */
+  /** For the table, the bucket and the logs. @default kept, unless their first deploy fails */
   readonly removalPolicy?: RemovalPolicy;
   readonly schedules?: CrawlSchedule[];
   /** Is told of every alarm. @default none */
   readonly alarmTopic?: ITopic;
 }
+
+/** With the start queue's 2, that leaves 2 of a new account's 10 invocations for the watcher and the API. */
+export const DEFAULT_CONCURRENCY = 6;
+
+export const removalPolicyOf = ({ removalPolicy }: CrawlerProps): RemovalPolicy =>
+  removalPolicy ?? RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE;
 
 function checkRange(name: string, value: number | undefined, min: number, max: number): void {
   if (value === undefined || Token.isUnresolved(value)) return;

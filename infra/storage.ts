@@ -5,8 +5,9 @@ import { BlockPublicAccess, Bucket, BucketEncryption } from "aws-cdk-lib/aws-s3"
 import { DeduplicationScope, FifoThroughputLimit, Queue, QueueEncryption } from "aws-cdk-lib/aws-sqs";
 import type { Construct } from "constructs";
 import { FETCH_TIMEOUT_SECONDS } from "../shared/homes/aws/deployment.ts";
+import { expiryRules } from "../shared/homes/aws/retention.ts";
 import { acknowledge } from "./acknowledge.ts";
-import type { CrawlerProps } from "./props.ts";
+import { type CrawlerProps, removalPolicyOf } from "./props.ts";
 
 export const START_TIMEOUT_SECONDS = 60;
 
@@ -32,7 +33,8 @@ function denyPlainHttp(): PolicyStatement {
 }
 
 export function createStorage(scope: Construct, props: CrawlerProps): Storage {
-  const { retention, removalPolicy = RemovalPolicy.RETAIN } = props;
+  const { retention } = props;
+  const removalPolicy = removalPolicyOf(props);
   const table = new Table(scope, "Table", {
     partitionKey: { name: "pk", type: AttributeType.STRING },
     sortKey: { name: "sk", type: AttributeType.STRING },
@@ -47,8 +49,12 @@ export function createStorage(scope: Construct, props: CrawlerProps): Storage {
     blockPublicAccess: BlockPublicAccess.BLOCK_ALL,
     encryption: BucketEncryption.S3_MANAGED,
     enforceSSL: true,
-    // A day later than the items, so that no crawl is listed whose objects are gone.
-    lifecycleRules: retention && [{ expiration: retention.plus(Duration.days(1)) }],
+    lifecycleRules:
+      retention &&
+      expiryRules(retention.toDays()).map(([tag, days]) => ({
+        tagFilters: { [tag]: String(days) },
+        expiration: Duration.days(days),
+      })),
     autoDeleteObjects: removalPolicy === RemovalPolicy.DESTROY,
     removalPolicy,
   });

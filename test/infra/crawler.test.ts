@@ -53,8 +53,25 @@ test("the fetch function may loop through SQS, within a bound on concurrency and
   has(one(defaults, "Lambda::EventSourceMapping", "Fetch"), {
     BatchSize: 10,
     FunctionResponseTypes: ["ReportBatchItemFailures"],
-    ScalingConfig: { MaximumConcurrency: 50 },
+    ScalingConfig: { MaximumConcurrency: 6 },
   });
+});
+
+test("by default the queues together use 8 invocations at most, and a throttle of any function rings an alarm", () => {
+  const limits = all(defaults, "Lambda::EventSourceMapping").map((each) => each.ScalingConfig?.MaximumConcurrency);
+  assert.ok(limits.reduce((sum, limit) => sum + limit) <= 8, `${limits}`);
+  const watched = one(defaults, "CloudWatch::Alarm", "MonitoringThrottles").Metrics.filter(
+    ({ MetricStat }) => MetricStat?.Metric.MetricName === "Throttles",
+  );
+  assert.equal(watched.length, all(defaults, "Lambda::Function").length);
+});
+
+test("the fetch function may write what a step makes, and no spec", () => {
+  const [bucket] = resolved.resources("AWS::S3::Bucket");
+  const role = assumeRole(resolved, resolved.resources("AWS::IAM::Role").find(({ id }) => id.includes("Fetch")).arn);
+  const made = ["packs/p", "files/f", "items/i", "state/s"];
+  const may = (key) => role.may({ action: "s3:PutObject", resource: `${bucket.arn}/crawls/r/${key}` });
+  assert.deepEqual([...made, "spec.json"].filter(may), made);
 });
 
 test("the work queue is high-throughput FIFO, and a message outlasts 1,000 deferrals and 14 days", () => {
@@ -73,20 +90,21 @@ test("the work queue is high-throughput FIFO, and a message outlasts 1,000 defer
 
 test("by default data is kept, private, encrypted and recoverable, and private addresses are refused", () => {
   has(one(defaults, "DynamoDB::Table"), {
-    DeletionPolicy: "Retain",
+    DeletionPolicy: "RetainExceptOnCreate",
     BillingMode: "PAY_PER_REQUEST",
     PointInTimeRecoverySpecification: { PointInTimeRecoveryEnabled: true },
     TimeToLiveSpecification: undefined,
     GlobalSecondaryIndexes: undefined,
   });
   const bucket = one(defaults, "S3::Bucket");
-  has(bucket, { DeletionPolicy: "Retain", LifecycleConfiguration: undefined });
+  has(bucket, { DeletionPolicy: "RetainExceptOnCreate", LifecycleConfiguration: undefined });
   assert.deepEqual(Object.values(bucket.PublicAccessBlockConfiguration), [true, true, true, true]);
   assert.match(JSON.stringify(bucket.BucketEncryption), /AES256/);
   assert.deepEqual(
     all(defaults, "Logs::LogGroup").map((group) => group.RetentionInDays),
     [30, 30, 30, 30, 30],
   );
+  for (const group of all(defaults, "Logs::LogGroup")) has(group, { DeletionPolicy: "RetainExceptOnCreate" });
   for (const name of ["Fetch", "Watch"]) {
     has(one(defaults, "Lambda::Function", name).Environment.Variables, { ALLOW_PRIVATE_NETWORKS: "false" });
   }
@@ -143,17 +161,17 @@ test("asl-validator accepts the state machine, whose tasks all retry and whose h
   assert.ok(isValid, errorsText());
   const { States } = definition;
   const tasks = Object.values(States).filter(({ Type }) => Type === "Task");
-  for (const { Retry } of tasks) assert.deepEqual(Retry[0].ErrorEquals, ["States.ALL"]);
+  for (const task of tasks) {
+    assert.deepEqual(task.Retry[0].ErrorEquals, [task === States.Sleep ? "States.TaskFailed" : "States.ALL"]);
+  }
   assert.deepEqual(
     [States.Event.Next, States.Webhook.Next, States.Webhook.Catch[0].Next],
     ["Webhook", "Close", "Close"],
   );
   // A task leaves five events in the history, and any other state two.
   const events = (...names) => names.reduce((sum, name) => sum + (States[name].Type === "Task" ? 5 : 2), 0);
-  assert.deepEqual(EVENTS, {
-    review: events("Review", "Swept?"),
-    turn: events("Wait", "Count", "ReadCounter", "Over?"),
-  });
+  // Waiting for a token is one more.
+  assert.equal(EVENTS.review, events("Review", "Over?", "Sleep") + 1);
   assert.ok(MAX_EVENTS + TURNS_A_REVIEW * EVENTS.turn < 20_000);
 });
 
@@ -189,7 +207,10 @@ test("each prop reaches its resource", () => {
     DeletionPolicy: "Delete",
     TimeToLiveSpecification: { AttributeName: "expiresAt", Enabled: true },
   });
-  assert.equal(one(custom, "S3::Bucket").LifecycleConfiguration.Rules[0].ExpirationInDays, 31);
+  const { Rules } = one(custom, "S3::Bucket").LifecycleConfiguration;
+  assert.equal(Rules[0].ExpirationInDays, 31);
+  // A rule without a tag would take the objects of crawls that were started before it.
+  for (const { TagFilters, ExpirationInDays } of Rules) assert.equal(TagFilters[0].Value, `${ExpirationInDays}`);
   has(one(custom, "Logs::LogGroup"), { RetentionInDays: 7, DeletionPolicy: "Delete" });
   for (const alarm of all(custom, "CloudWatch::Alarm")) assert.equal(alarm.AlarmActions.length, 1);
   const { ScheduleExpression, Targets } = one(custom, "Events::Rule", "Schedule");
@@ -246,6 +267,10 @@ test("a wrong prop or context value is refused with its name", () => {
     maxPages: 9,
   });
   assert.throws(() => from({ allowPrivateNetworks: "yes" }), /allowPrivateNetworks must be true or false/);
+  assert.throws(() => from({ alarmTopic: "alarms" }), /alarmTopic must be the ARN/);
+  const alarmTopic = "arn:aws:sns:us-east-1:123456789012:alarms";
+  const told = crawlerIn(path.join(folder, "told"), (stack) => propsFromContext(stack.node, stack), { alarmTopic });
+  assert.deepEqual(one(told.template(), "CloudWatch::Alarm").AlarmActions, [alarmTopic]);
 });
 
 test("a crontab's expression means the same days to EventBridge", () => {

@@ -10,6 +10,7 @@ import { StoreError } from "../../errors.ts";
 import { backOff, nameOf, orStoreError, storeError } from "./client.ts";
 import type { Meter } from "./meter.ts";
 import { chunks } from "./parallel.ts";
+import type { Retention } from "./retention.ts";
 
 const KEYS_A_DELETE = 1000;
 const BODY_TRIES = 3;
@@ -18,13 +19,14 @@ export const PRESIGN_SECONDS = 300;
 /** A site's content type goes into a signed header, which takes neither any character nor any length. */
 const headerSafe = (type: string): string => (/^[!-~][ -~]{0,254}$/.test(type) ? type : "application/octet-stream");
 
-export function createBlobs(client: S3Client, Bucket: string, meter: Meter): Blobs {
+export function createBlobs(client: S3Client, Bucket: string, meter: Meter, retention?: Retention): Blobs {
   const what = `a call to the bucket ${Bucket}`;
   return {
     async put(Key, Body, contentType) {
       meter.charge("s3Put");
       const ContentType = headerSafe(contentType);
-      await orStoreError(what, client.send(new PutObjectCommand({ Bucket, Key, Body, ContentType })));
+      const Tagging = await retention?.tagsOf(Key);
+      await orStoreError(what, client.send(new PutObjectCommand({ Bucket, Key, Body, ContentType, Tagging })));
     },
 
     async get(Key, range) {

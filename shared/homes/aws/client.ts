@@ -4,7 +4,7 @@ import { messageOf, StoreError } from "../../errors.ts";
 
 /** For each client, so that together with the fetcher's they stay within Lambda's 1,024 descriptors. */
 export const MAX_SOCKETS = 50;
-/** For what the SDK leaves to its caller: conflicts, and the unprocessed part of a batch. */
+/** For what the SDK leaves to its caller: throttled transactions, and the unprocessed part of a batch. */
 export const MAX_TRIES = 14;
 
 export interface ClientOptions {

@@ -14,6 +14,6 @@ export const OUTPUT_VERSION = 1;
 export const EVENT_SOURCE = "orbweaver";
 export const EVENT_TYPE = "Crawl Ended";
 
-/** The state machine reads the counter this often between two reviews. */
+/** The time between two reviews, in multiples of a watch's `waitSeconds`. */
 export const TURNS_A_REVIEW = 10;
 export const FETCH_TIMEOUT_SECONDS = 900;

@@ -11,6 +11,7 @@ import { createQueue } from "./queue.ts";
 import { createCatalog } from "./table/catalog.ts";
 import { createStore } from "./table/store.ts";
 import { Table } from "./table/table.ts";
+import { wake } from "./wake.ts";
 
 export interface AwsPorts extends Ports {
   table: Table;
@@ -40,8 +41,8 @@ export function createAwsPorts(
     sqs,
     meter,
     catalog: createCatalog(table),
-    store: (run) => createStore(table, run),
-    blobs: createBlobs(s3, deployment.bucket, meter),
+    store: (run) => createStore(table, run, () => wake(table, run, options)),
+    blobs: createBlobs(s3, deployment.bucket, meter, table.retention),
     queue: createQueue(sqs, deployment.workQueueUrl, meter),
     clock: systemClock,
     random: systemRandom,

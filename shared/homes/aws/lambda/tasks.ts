@@ -2,27 +2,35 @@
 import { announce } from "../../../crawl/control/announce.ts";
 import { finish } from "../../../crawl/control/finish.ts";
 import { review, type Watch } from "../../../crawl/control/watch.ts";
+import { isOver } from "../../../crawl/rules/over.ts";
 import type { WorkerOptions } from "../../../crawl/run.ts";
 import type { Status } from "../../../crawl/stored/model.ts";
+import { TURNS_A_REVIEW } from "../deployment.ts";
 import { type Execution, ensureExecution } from "../execution.ts";
 import type { AwsPorts } from "../ports.ts";
 import { addCost, crawlIdOf } from "../table/counter.ts";
 import { awaitLeases } from "../table/lease.ts";
+import { fallAsleep } from "../wake.ts";
 import type { Observer } from "./observer.ts";
 
 /** Step Functions fails an execution at 25,000 history events. The rest is room for retries and the ending. */
 export const MAX_EVENTS = 15_000;
-export const EVENTS = { review: 7, turn: 11 };
-/** A review is a task and a choice; a turn is a wait, a read, a choice and a count. */
-const TRANSITIONS = { start: 2, review: 2, turn: 4, ending: 6 };
+export const EVENTS = { review: 13, turn: 11 };
+/** A review is a task and a choice, and a sleep follows. A turn is one read of the counter: see `turns`. */
+const TRANSITIONS = { start: 2, review: 2, sleep: 1, turn: 4, ending: 6 };
 
 export interface MachineState extends Execution {
   next?: "review" | "wait" | "announce" | "stop";
   watch?: Watch;
-  /** DynamoDB's numbers reach the machine as text, so it compares them with this. */
-  passText?: string;
-  /** Reads of the counter since the last review. */
+  /** There is nothing left to wait for. */
+  over?: boolean;
+  sleepSeconds?: number;
+  /**
+   * An execution keeps the definition that it was started with, and that of 0.1.0 does not sleep but reads the counter.
+   * It counts its reads since the last review in `turns`, and compares the counter's pass with `passText`.
+   */
   turns?: { count: number };
+  passText?: string;
   /** History events so far, roughly. */
   events?: number;
   status?: Status;
@@ -33,9 +41,11 @@ export interface MachineState extends Execution {
 }
 
 export interface TaskEvent {
-  task: "review" | "finish" | "webhook" | "close";
+  task: "review" | "sleep" | "finish" | "webhook" | "close";
   state: MachineState;
   machine: string;
+  /** Ends the sleep. */
+  token?: string;
 }
 
 export interface TasksOptions extends Pick<WorkerOptions, "fetcher" | "privateAddresses"> {
@@ -70,7 +80,26 @@ const TASKS: Record<TaskEvent["task"], Task> = {
       observer.log("warn", "stalled, so swept", { crawl, run, pass });
     }
     const next = watch.sweeping ? "review" : "wait";
-    return { run, pass, generation, next, watch, events, passText: String(pass), turns: { count: 0 } };
+    const over = isOver(await ports.store(run).counter(), pass);
+    const sleepSeconds = watch.waitSeconds * TURNS_A_REVIEW;
+    return {
+      run,
+      pass,
+      generation,
+      next,
+      watch,
+      events,
+      over,
+      sleepSeconds,
+      passText: String(pass),
+      turns: { count: 0 },
+    };
+  },
+
+  async sleep({ ports }, { state, token = "" }) {
+    await payForWatching(ports, state, TRANSITIONS.sleep);
+    await fallAsleep(ports.table, state.run, state.pass, token);
+    return state;
   },
 
   async finish({ ports, observer, bucket }, { state }, crawl) {
@@ -111,9 +140,10 @@ export function runTask(options: TasksOptions, event: TaskEvent): Promise<Machin
   return meter.bill(run, async () => {
     meter.charge("lambdaRequest");
     const crawl = await crawlIdOf(table, run);
-    if (crawl === undefined) return stop;
+    // A sleep must end itself, or the execution would outlive the crawl by its whole timeout.
+    if (crawl === undefined && event.task !== "sleep") return stop;
     try {
-      return await TASKS[event.task](options, event, crawl);
+      return await TASKS[event.task](options, event, crawl ?? "");
     } catch (error) {
       // A crawl that is deleted meanwhile takes its spec along.
       if ((await crawlIdOf(table, run)) === undefined) return stop;

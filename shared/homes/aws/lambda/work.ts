@@ -1,6 +1,7 @@
 // One invocation of the fetch function: its message groups side by side, and each group's steps in order.
 import type { SQSBatchResponse, SQSRecord } from "aws-lambda";
 import { Cache, cached } from "../../../crawl/cache.ts";
+import { isOver } from "../../../crawl/rules/over.ts";
 import { type Budget, createWorker, type WorkerOptions } from "../../../crawl/run.ts";
 import { step } from "../../../crawl/step/step.ts";
 import { FORMAT, type Message } from "../../../crawl/stored/model.ts";
@@ -11,6 +12,7 @@ import type { AwsPorts } from "../ports.ts";
 import { deadLetter } from "../queue.ts";
 import { crawlIdOf } from "../table/counter.ts";
 import { withLease } from "../table/lease.ts";
+import { wake } from "../wake.ts";
 import type { Observer } from "./observer.ts";
 import { HELD_SECONDS, Receipts } from "./receipts.ts";
 import { bystanders, type Delivery } from "./suspects.ts";
@@ -68,6 +70,11 @@ export function createWork(
     overlap: false,
   };
   const worker = createWorker({ ...options, budget });
+
+  /** Before the step's message is deleted, so that a death in between repeats it. */
+  async function wakeIfOver(run: string): Promise<void> {
+    if (isOver(await ports.store(run).counter())) await wake(table, run);
+  }
 
   /** Takes what is done off the front of `left`. Returns the seconds after which the rest should come again. */
   async function drain(
@@ -141,6 +148,7 @@ export function createWork(
       running++;
       const seconds = await drain(left, lease, lastStart, signal);
       running--;
+      await wakeIfOver(group[0]?.message.run ?? "").catch(warn);
       unfinished -= group.length;
       const back = left.map(({ record }) => record);
       failed.push(...back);

@@ -73,15 +73,20 @@ export function createBatches(table: Table, run: string): Batches {
       const { plan, log } = settlement;
       const key = keys.batch(run, batch);
       // A transaction pays twice for each of its three items, whether it succeeds or not.
-      meter.charge("writeUnit", 2 * (writeUnits(BATCH_BYTES + Buffer.byteLength(plan)) + 2));
+      const pay = (): void => meter.charge("writeUnit", 2 * (writeUnits(BATCH_BYTES + Buffer.byteLength(plan)) + 2));
+      // The first is paid ahead, so that it rides on this settle.
+      pay();
       const dollars = meter.take(run);
       let done = false;
       try {
-        done = await table.transact([
-          { key, set: ["#plan = :plan"], when: `${EXISTS} AND attribute_not_exists(#plan)`, values: { plan } },
-          counterUpdate(run, settlement, dollars),
-          { item: { ...keys.log(run, `${sortableTime(log.at)}#${batch}`), ...log } },
-        ]);
+        done = await table.transact(
+          [
+            { key, set: ["#plan = :plan"], when: `${EXISTS} AND attribute_not_exists(#plan)`, values: { plan } },
+            counterUpdate(run, settlement, dollars),
+            { item: { ...keys.log(run, `${sortableTime(log.at)}#${batch}`), ...log } },
+          ],
+          pay,
+        );
       } finally {
         if (!done) meter.owe(run, dollars);
       }

@@ -25,7 +25,11 @@ export async function crawlIdOf(table: Table, run: string): Promise<string | und
   return (await table.get(keys.counter(run)))?.id as string | undefined;
 }
 
-export function createCounter(table: Table, run: string): Pick<Store, "counter" | "end" | "restart" | "markAnnounced"> {
+export function createCounter(
+  table: Table,
+  run: string,
+  wake: () => Promise<void>,
+): Pick<Store, "counter" | "end" | "restart" | "markAnnounced"> {
   const key = keys.counter(run);
   return {
     async counter() {
@@ -42,6 +46,8 @@ export function createCounter(table: Table, run: string): Pick<Store, "counter" 
         when: ["#state = :running", IN_PASS, ...(state === "finished" ? [NOTHING_PENDING] : [])].join(" AND "),
         values: { state, at, pass, running: "running", zero: 0, limits: new Set(limitedBy) },
       });
+      // The cancel has worked. If the caller may not wake the watcher, a step or the watcher's own timeout does.
+      if (state === "cancelled") await wake().catch(() => {});
     },
 
     async restart(pass, at) {

@@ -37,6 +37,8 @@ export const keys = {
     sk: `${sortableTime(createdAt)}#${bounded(run)}`,
   }),
   counter: (run: string): Key => ({ pk: run, sk: COUNTER }),
+  /** The token on which the state machine sleeps. */
+  watcher: (run: string): Key => ({ pk: run, sk: "watcher" }),
   host: (run: string, host: string): Key => ({ pk: run, sk: `host#${bounded(host)}` }),
   /** Says that the host may have rows. */
   site: (run: string, host: string): Key => ({ pk: run, sk: `${SITE}${bounded(host)}` }),
@@ -53,3 +55,9 @@ export const keys = {
 };
 
 export const rowsPartition = (site: Key): string => `${site.pk}/${site.sk.slice(SITE.length)}`;
+
+/** Undefined for an item that belongs to no run. */
+export function runOf({ pk }: Key): string | undefined {
+  const [first] = pk.split(/[#/]/, 1);
+  return first === "crawl" || first === CRAWL_LIST ? undefined : first;
+}

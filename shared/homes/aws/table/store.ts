@@ -13,13 +13,13 @@ const SITES_AT_ONCE = 8;
 const toLogItem = ({ pk: _pk, sk, expiresAt: _at, ...item }: Key & Item): LogItem =>
   ({ key: sk.slice(LOG.length), ...item }) as LogItem;
 
-export function createStore(table: Table, run: string): Store {
+export function createStore(table: Table, run: string, wake: () => Promise<void>): Store {
   async function empty(pk: string): Promise<void> {
     for await (const page of table.pages({ pk })) await table.deleteMany(page);
   }
 
   return {
-    ...createCounter(table, run),
+    ...createCounter(table, run, wake),
     ...createBatches(table, run),
     ...createRows(table, run),
 

@@ -16,6 +16,7 @@ import { StoreError } from "../../../errors.ts";
 import { backOff, MAX_TRIES, nameOf, storeError } from "../client.ts";
 import type { Meter } from "../meter.ts";
 import { chunks, mapBounded } from "../parallel.ts";
+import { Retention } from "../retention.ts";
 import {
   fromWire,
   type Item,
@@ -27,6 +28,7 @@ import {
   type Wire,
   writeUnits,
 } from "./item.ts";
+import { keys as layout, runOf } from "./layout.ts";
 
 export const EXISTS = "attribute_exists(pk)";
 export const ABSENT = "attribute_not_exists(pk)";
@@ -34,8 +36,12 @@ export const ABSENT = "attribute_not_exists(pk)";
 const KEYS_A_READ = 100;
 const KEYS_A_DELETE = 25;
 const BATCH_CALLS = 8;
-const PASSING =
-  /^(TransactionConflict|TransactionInProgress|Throttling|RequestLimitExceeded|ProvisionedThroughputExceeded)/;
+const CONFLICT = /^(TransactionConflict|TransactionInProgress)/;
+const THROTTLED = /^(Throttling|RequestLimitExceeded|ProvisionedThroughputExceeded)/;
+/** A conflict says only that others were first, so it is tried again for a time, however many tries that takes. */
+const CONFLICTS_MS = 60_000;
+/** A plain write that is refused costs nothing and hinders nobody, so its waits stay this short. */
+const QUICK_TRIES = 3;
 
 interface Guard {
   when?: string;
@@ -75,14 +81,14 @@ const idOf = ({ pk, sk }: Item): string => `${pk}\n${sk}`;
 export class Table {
   readonly name: string;
   readonly meter: Meter;
+  readonly retention?: Retention;
   private readonly client: DynamoDBClient;
-  private readonly retentionDays?: number;
 
   constructor(client: DynamoDBClient, name: string, meter: Meter, retentionDays?: number) {
     this.client = client;
     this.name = name;
     this.meter = meter;
-    this.retentionDays = retentionDays;
+    if (retentionDays) this.retention = new Retention(retentionDays, (run) => this.get(layout.counter(run)));
   }
 
   async get(key: Key): Promise<Item | undefined> {
@@ -139,17 +145,17 @@ export class Table {
     return pages.flat();
   }
 
-  put(put: Put): Promise<Written> {
-    const input = { ...this.putInput(put), ReturnValuesOnConditionCheckFailure: "ALL_OLD" as const };
+  async put(put: Put): Promise<Written> {
+    const input = { ...(await this.putInput(put)), ReturnValuesOnConditionCheckFailure: "ALL_OLD" as const };
     return this.write({ pk: put.item.pk, sk: put.item.sk }, async () => {
       await this.client.send(new PutItemCommand(input));
       return input.Item;
     });
   }
 
-  update(update: Update): Promise<Written> {
+  async update(update: Update): Promise<Written> {
     const returns = { ReturnValues: "ALL_NEW", ReturnValuesOnConditionCheckFailure: "ALL_OLD" } as const;
-    const input = { ...this.updateInput(update), ...returns };
+    const input = { ...(await this.updateInput(update)), ...returns };
     return this.write(update.key, async () => (await this.client.send(new UpdateItemCommand(input))).Attributes);
   }
 
@@ -176,13 +182,19 @@ export class Table {
     );
   }
 
-  /** Tells whether every condition held. The caller charges for it, since only the caller knows the items' sizes. */
-  async transact(writes: (Put | Update)[]): Promise<boolean> {
-    const TransactItems = writes.map((write) =>
-      "item" in write ? { Put: this.putInput(write) } : { Update: this.updateInput(write) },
+  /** Tells whether every condition held. Only the caller knows the items' sizes, so it charges for each try. */
+  async transact(writes: (Put | Update)[], onRetry?: () => void): Promise<boolean> {
+    const TransactItems = await Promise.all(
+      writes.map(async (write) =>
+        "item" in write ? { Put: await this.putInput(write) } : { Update: await this.updateInput(write) },
+      ),
     );
     try {
-      await this.call(() => this.client.send(new TransactWriteItemsCommand({ TransactItems })));
+      let tries = 0;
+      await this.call(() => {
+        if (tries++) onRetry?.();
+        return this.client.send(new TransactWriteItemsCommand({ TransactItems }));
+      });
       return true;
     } catch (error) {
       if (refused((error as StoreError).cause)) return false;
@@ -190,22 +202,22 @@ export class Table {
     }
   }
 
-  private expiresAt(): number | undefined {
-    return this.retentionDays && Math.ceil(Date.now() / 1000) + this.retentionDays * 86_400;
-  }
-
-  private putInput({ item, when, values }: Put): { TableName: string; Item: Wire; ConditionExpression?: string } {
-    const Item = toWire({ ...item, expiresAt: this.expiresAt() });
+  private async putInput({
+    item,
+    when,
+    values,
+  }: Put): Promise<{ TableName: string; Item: Wire; ConditionExpression?: string }> {
+    const Item = toWire({ ...item, expiresAt: await this.retention?.expiresAt(runOf(item)) });
     return { TableName: this.name, Item, ConditionExpression: when, ...placeholders([when], values) };
   }
 
-  private updateInput(update: Update): {
+  private async updateInput(update: Update): Promise<{
     TableName: string;
     Key: Wire;
     UpdateExpression: string;
     ConditionExpression?: string;
-  } {
-    const expiresAt = this.expiresAt();
+  }> {
+    const expiresAt = await this.retention?.expiresAt(runOf(update.key));
     const expiry = expiresAt ? ["expiresAt = if_not_exists(expiresAt, :expiresAt)"] : [];
     const SET = [...(update.set ?? []), ...expiry];
     const UpdateExpression = Object.entries({ SET, ADD: update.add, REMOVE: update.remove, DELETE: update.delete })
@@ -238,13 +250,15 @@ export class Table {
 
   /** The SDK retries neither a conflict nor a throttled transaction, and a hot partition soon uses up its retry quota. */
   private async call<T>(send: () => Promise<T>): Promise<T> {
-    for (let tries = 1; ; tries++) {
+    const giveUpAt = Date.now() + CONFLICTS_MS;
+    for (let tries = 1, throttles = 0; ; tries++) {
       try {
         return await send();
       } catch (error) {
-        const passing = !refused(error) && [nameOf(error), ...reasonsOf(error)].some((code) => PASSING.test(code));
-        if (!passing || tries === MAX_TRIES) throw storeError(`a call to the table ${this.name}`, error);
-        await backOff(tries);
+        const is = (kind: RegExp): boolean => [nameOf(error), ...reasonsOf(error)].some((code) => kind.test(code));
+        const passing = is(CONFLICT) ? Date.now() < giveUpAt : is(THROTTLED) && ++throttles < MAX_TRIES;
+        if (refused(error) || !passing) throw storeError(`a call to the table ${this.name}`, error);
+        await backOff(nameOf(error) === "TransactionConflictException" ? Math.min(tries, QUICK_TRIES) : tries);
       }
     }
   }
