@@ -24,16 +24,15 @@ async function readBytes(file: string, maxBytes: number): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-function decode(bytes: Buffer): string {
-  const head = bytes.subarray(0, 256);
-  const zerosAt = (parity: number): number => head.filter((byte, at) => byte === 0 && at % 2 === parity).length;
-  const mark = head.toString("hex", 0, 2);
-  if (mark === "fffe" || (mark !== "feff" && zerosAt(1) > head.length / 4)) return bytes.toString("utf16le");
-  if (mark !== "feff" && zerosAt(0) <= head.length / 4) return bytes.toString();
-  return bytes
-    .subarray(0, bytes.length & ~1)
-    .swap16()
-    .toString("utf16le");
+/** A stray NUL or two do no harm. */
+const isText = (text: string): boolean => text.split("\0", 4).length <= 3;
+
+async function decode(bytes: Buffer): Promise<string> {
+  // The detector must not overrule UTF-8: it misnames short files, and takes 0.1 s and 60 MB to start.
+  const text = bytes.toString();
+  if (isText(text)) return text;
+  const [{ detect }, { default: iconv }] = await Promise.all([import("jschardet"), import("iconv-lite")]);
+  return iconv.decode(bytes, detect(bytes.subarray(0, 512)).encoding?.match(/^utf-16.*/i)?.[0] ?? "utf-8");
 }
 
 /** Reads UTF-8 or UTF-16, from stdin for `-`. The text has no BOM, and its lines end in a line feed. */
@@ -42,8 +41,8 @@ export async function readTextFile(file: string, maxBytes: number): Promise<stri
   if (["504b0304", "d0cf11e0"].includes(bytes.toString("hex", 0, 4))) {
     throw new UsageError(`${file}: this is a workbook or an archive: save it as CSV or plain text`);
   }
-  const text = decode(bytes);
-  if (text.slice(0, 1024).split("\0").length > 3) throw new UsageError(`${file}: this is not text in UTF-8 or UTF-16`);
+  const text = await decode(bytes);
+  if (!isText(text.slice(0, 1024))) throw new UsageError(`${file}: this is not text in UTF-8 or UTF-16`);
   // Files that were joined have a BOM in the middle, and DOS tools end one with Ctrl-Z.
   const content = text.endsWith("\x1a") ? text.slice(0, -1) : text;
   const lines = content.replace(/\r\r?\n|\r/g, "\n").replace(/^\ufeff+/gm, "");

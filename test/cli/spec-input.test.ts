@@ -39,6 +39,8 @@ const resaved = (text) => [
   utf16(`\ufeff${text}`),
   utf16(`\ufeff${text}`).swap16(),
   utf16(text),
+  utf16(text).swap16(),
+  Buffer.concat([utf16(`\ufeff${text}`), Buffer.from("\n")]),
   `\`\`\`\n${text}\`\`\`\n`,
 ];
 
