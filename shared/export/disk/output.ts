@@ -1,10 +1,11 @@
 // Bytes on their way to a file or a pipe.
 import { randomBytes } from "node:crypto";
-import { constants, createWriteStream, type Stats } from "node:fs";
+import { constants, createWriteStream, rmSync, type Stats } from "node:fs";
 import { access, mkdir, realpath, rename, rm, stat } from "node:fs/promises";
 import path from "node:path";
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { onExit } from "signal-exit";
 import { StoreError, UsageError } from "../../errors.ts";
 
 export type Chunks = AsyncIterable<string | Buffer> | Iterable<string | Buffer>;
@@ -56,21 +57,41 @@ export async function checkPath(target: string, kind: "file" | "folder"): Promis
   }
 }
 
-/** An unused name in the folder of `file`, from which a rename is atomic. */
-export const scratchBeside = (file: string): string =>
-  path.join(path.dirname(file), `.orbweaver-${randomBytes(6).toString("hex")}.tmp`);
+const unfinished = new Set<string>();
+let watching = false;
 
-/** Puts a whole new file in the place of whatever has that name, or changes nothing. */
-export async function replaceFile(file: string, chunks: Chunks, mode?: number): Promise<void> {
+/** An unused name in the folder of `file`, from which a rename is atomic. What has it when the process ends is removed. */
+export function scratchBeside(file: string): string {
+  const scratch = path.resolve(path.dirname(file), `.orbweaver-${randomBytes(6).toString("hex")}.tmp`);
+  unfinished.add(scratch);
+  if (!watching) {
+    // Also at a signal that nothing else handles, such as the SIGHUP of a closed terminal.
+    onExit(() => {
+      for (const name of unfinished) rmSync(name, { force: true, recursive: true });
+    });
+  }
+  watching = true;
+  return scratch;
+}
+
+/** Puts the file that `write` makes in the place of whatever has that name, or changes nothing. */
+export async function replaceWith(file: string, write: (scratch: string) => Promise<void>): Promise<void> {
   const scratch = scratchBeside(file);
   try {
-    await pipeline(chunks, createWriteStream(scratch, { flags: "wx", mode, highWaterMark: 2 ** 20 }));
+    await write(scratch);
     await rename(scratch, file);
   } catch (error) {
     await rm(scratch, { force: true });
     throw error;
+  } finally {
+    unfinished.delete(scratch);
   }
 }
+
+export const replaceFile = (file: string, chunks: Chunks, mode?: number): Promise<void> =>
+  replaceWith(file, (scratch) =>
+    pipeline(chunks, createWriteStream(scratch, { flags: "wx", mode, highWaterMark: 2 ** 20 })),
+  );
 
 /** Writes to a path that the user named: its folder is made, a link is followed, and a device or pipe is kept. */
 export async function writeFile(target: string, chunks: Chunks): Promise<void> {
