@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, open, readdir, readFile, rename, rm, rmdir, stat } from "node:fs/promises";
 import path from "node:path";
+import pLimit from "p-limit";
+import QuickLRU from "quick-lru";
 import type { Blobs } from "../../crawl/stored/ports.ts";
 import { makeDataFolder } from "./database.ts";
 import { storeFault } from "./faults.ts";
@@ -38,6 +40,16 @@ async function readRange(file: string, offset: number, length: number): Promise<
   }
 }
 
+/** Windows and some network file systems cannot sync a folder. A folder that is gone was deleted meanwhile. */
+async function syncFolder(folder: string): Promise<void> {
+  try {
+    const handle = await open(folder);
+    await handle.sync().finally(() => handle.close());
+  } catch (error) {
+    if (!/^(EISDIR|EPERM|EINVAL|ENOTSUP|ENOENT)$/.test((error as { code?: string }).code ?? "")) throw error;
+  }
+}
+
 async function* filesUnder(dir: string, prefix: string): AsyncGenerator<string> {
   for (const entry of await readdir(path.join(dir, prefix), { withFileTypes: true }).catch(orElse([]))) {
     if (entry.isDirectory()) yield* filesUnder(dir, `${prefix}${entry.name}/`);
@@ -46,20 +58,20 @@ async function* filesUnder(dir: string, prefix: string): AsyncGenerator<string> 
 }
 
 export function localBlobs(dir: string): Blobs {
-  let free = MAX_OPEN;
-  const waiting: (() => void)[] = [];
-  async function withFile<T>(work: () => Promise<T>): Promise<T> {
-    if (free > 0) free--;
-    else await new Promise<void>((resolve) => waiting.push(resolve));
-    try {
-      return await work();
-    } catch (error) {
+  const limit = pLimit(MAX_OPEN);
+  const withFile = <T>(work: () => Promise<T>): Promise<T> =>
+    limit(work).catch((error) => {
       throw storeFault(dir, error);
-    } finally {
-      const next = waiting.shift();
-      if (next) next();
-      else free++;
-    }
+    });
+
+  /** Folders whose own names are known to be on the disk. */
+  const rooted = new QuickLRU<string, true>({ maxSize: 100 });
+  async function syncName(file: string): Promise<void> {
+    const folder = path.dirname(file);
+    await syncFolder(folder);
+    if (folder.length <= path.resolve(dir).length || rooted.has(folder)) return;
+    await syncName(folder);
+    rooted.set(folder, true);
   }
 
   async function inFolderOf<T>(file: string, work: () => Promise<T>): Promise<T> {
@@ -69,6 +81,7 @@ export function localBlobs(dir: string): Blobs {
       if (!isMissing(error)) throw error;
       makeDataFolder(dir);
       await mkdir(path.dirname(file), { recursive: true });
+      rooted.clear();
       return work();
     }
   }
@@ -76,15 +89,16 @@ export function localBlobs(dir: string): Blobs {
   return {
     put: (key, data) =>
       withFile(async () => {
-        const [part, file] = [path.join(dir, PARTS, randomUUID()), path.join(dir, key)];
+        const [part, file] = [path.join(dir, PARTS, randomUUID()), path.resolve(path.join(dir, key))];
         const handle = await inFolderOf(part, () => open(part, "wx", key.startsWith("secrets/") ? 0o600 : 0o666));
         try {
-          // On the disk before a row points to it.
+          // Its bytes and its name are on the disk before a row points to it.
           await handle
             .writeFile(data)
             .then(() => handle.datasync())
             .finally(() => handle.close());
           await inFolderOf(file, () => rename(part, file));
+          await syncName(file);
         } catch (error) {
           await rm(part, { force: true });
           throw error;
