@@ -1,28 +1,12 @@
-import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import Sqlite from "libsql";
-import { FORMAT } from "../../crawl/stored/model.ts";
-import { checkFormat } from "../../crawl/stored/pack.ts";
-import { storeFault } from "./faults.ts";
+import { BUSY_MS, Connection, isBusy } from "../../sqlite.ts";
+import { isFull, isReadOnly, storeFault } from "./faults.ts";
+import { MIGRATIONS, stepsAfter } from "./schema.ts";
 
-const SCHEMA = `
-  CREATE TABLE crawls (id TEXT PRIMARY KEY, run TEXT NOT NULL, created_at INTEGER NOT NULL, item TEXT NOT NULL);
-  CREATE INDEX crawls_by_age ON crawls (created_at, run);
-  CREATE TABLE counters (run TEXT PRIMARY KEY, item TEXT NOT NULL);
-  CREATE TABLE batches (run TEXT NOT NULL, id TEXT NOT NULL, item TEXT NOT NULL, PRIMARY KEY (run, id));
-  CREATE TABLE hosts (run TEXT NOT NULL, host TEXT NOT NULL, state TEXT NOT NULL, at REAL NOT NULL, PRIMARY KEY (run, host));
-  CREATE TABLE log (seq INTEGER PRIMARY KEY AUTOINCREMENT, run TEXT NOT NULL, item TEXT NOT NULL);
-  CREATE INDEX log_by_run ON log (run, seq);
-  CREATE TABLE rows (
-    run TEXT NOT NULL, key TEXT NOT NULL, reach TEXT NOT NULL, rank INTEGER NOT NULL, claimed_by TEXT NOT NULL,
-    raised_by TEXT, round INTEGER NOT NULL DEFAULT 0, reopened_by TEXT, recorded_at TEXT, record TEXT,
-    PRIMARY KEY (run, key)
-  );
-  CREATE INDEX claims ON rows (run, key, rank, claimed_by, raised_by);
-  PRAGMA user_version = ${FORMAT};`;
-
-/** How long to wait for another process's write. */
-const BUSY_MS = 30_000;
+/** Each checkpoint waits for the disk, so they come when the log is this long, and not at SQLite's 4 MB. */
+const WAL_BYTES = 32 * 2 ** 20;
 
 export type Value = string | number | null;
 
@@ -40,12 +24,15 @@ export function makeDataFolder(dir: string): void {
 export class Database {
   readonly #dir: string;
   readonly #file: string;
-  readonly #statements = new Map<string, Sqlite.Statement>();
-  #connection: Sqlite.Database | undefined;
+  readonly #migrations: readonly string[];
+  #connection: Connection | undefined;
+  /** Set while the disk takes no writes: how the files stood when they were opened for reading only. */
+  #readingAt: string | undefined;
 
-  constructor(dir: string) {
+  constructor(dir: string, migrations = MIGRATIONS) {
     this.#dir = dir;
     this.#file = path.join(dir, "crawls.db");
+    this.#migrations = migrations;
   }
 
   get exists(): boolean {
@@ -54,12 +41,12 @@ export class Database {
 
   /** Returns the number of rows changed. */
   run(sql: string, ...values: Value[]): number {
-    return this.#guard(() => this.#statement(sql).run(values).changes);
+    return this.#write((connection) => connection.run(sql, values));
   }
 
   /** The column `value` of the first row, which is JSON. */
   json<T>(sql: string, ...values: Value[]): T | undefined {
-    const row = this.#guard(() => this.#statement(sql).get(values) as { value: string | null } | undefined);
+    const row = this.#guard(() => this.#reader().get<{ value: string | null }>(sql, values));
     return JSON.parse(row?.value ?? "null") ?? undefined;
   }
 
@@ -69,53 +56,124 @@ export class Database {
   }
 
   transaction<T>(work: () => T): T {
-    return this.#guard(() => transact(this.#open(), work));
+    return this.#write((connection) => transact(connection, work));
+  }
+
+  /**
+   * Copies the log into the file, so that the next write can start the log again.
+   * Before SQLite 3.51.3, a checkpoint beside another connection's write can lose that write (the WAL-reset bug).
+   * So none runs by itself, and for this one a second connection holds the write lock. `wal_checkpoint(FULL)` is
+   * not enough: if it cannot get that lock, it goes on without. The checkpoint of the last `close` is alone anyway.
+   */
+  checkpoint(): void {
+    const connection = this.#connection;
+    if (!connection || this.#readingAt) return;
+    this.#guard(() =>
+      directly(this.#file, (lock) => transact(lock, () => connection.exec("PRAGMA file.wal_checkpoint(PASSIVE)"))),
+    );
   }
 
   close(): void {
-    this.#statements.clear();
-    this.#connection?.close();
-    this.#connection = undefined;
-  }
-
-  #statement(sql: string): Sqlite.Statement {
-    const statement = this.#statements.get(sql) ?? this.#open().prepare(sql);
-    this.#statements.set(sql, statement);
-    return statement;
+    const connection = this.#connection;
+    this.#connection = this.#readingAt = undefined;
+    this.#guard(() => connection?.close());
   }
 
   #guard<T>(work: () => T): T {
     try {
       return work();
     } catch (error) {
-      // A statement that failed may not be usable again.
-      this.#statements.clear();
       throw storeFault(this.#dir, error);
     }
   }
 
-  #open(): Sqlite.Database {
-    if (this.#connection) return this.#connection;
+  #write<T>(work: (connection: Connection) => T): T {
+    if (this.#readingAt) this.close();
+    this.#connection ??= this.#guard(() => this.#open());
+    const connection = this.#connection;
+    const result = this.#guard(() => work(connection));
+    try {
+      if (!connection.inTransaction && walBytes(this.#file) > WAL_BYTES) this.checkpoint();
+    } catch {
+      // The write stands, so this is no failure of it. The next one tries again.
+    }
+    return result;
+  }
+
+  #reader(): Connection {
+    // Such a reader may hold no lock, so it must notice by itself that somebody has begun to write.
+    if (this.#readingAt && this.#readingAt !== stampOf(this.#file)) this.close();
+    try {
+      this.#connection ??= this.#open();
+    } catch (error) {
+      if (!(isFull(error) || isReadOnly(error)) || !sizeOf(this.#file)) throw error;
+      this.#connection = prepared(openToRead(this.#file), (connection) => this.#stepsDue(connection));
+      this.#readingAt = stampOf(this.#file);
+    }
+    return this.#connection;
+  }
+
+  #open(): Connection {
     makeDataFolder(this.#dir);
     // It holds the hosts' cookies. SQLite gives its other files the same mode.
     if (!this.exists) writeFileSync(this.#file, "", { flag: "a", mode: 0o600 });
-    const connection = new Sqlite(this.#file);
-    connection.exec(`PRAGMA busy_timeout = ${BUSY_MS}; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000;`);
-    // Each checkpoint waits for the disk, so they come every 32 MB and not every 4.
-    connection.exec("PRAGMA temp_store = FILE; PRAGMA wal_autocheckpoint = 8000;");
-    const version = (): number =>
-      (connection.prepare("SELECT user_version AS value FROM pragma_user_version").get() as { value: number }).value;
-    checkFormat(this.#file, version());
-    if (version() === 0) {
-      useWal(connection);
-      transact(connection, () => version() === 0 && connection.exec(SCHEMA));
-    }
-    this.#connection = connection;
-    return connection;
+    return prepared(Connection.open(this.#file), (connection) => {
+      if (this.#stepsDue(connection).length) this.#migrate(connection);
+      connection.exec(`PRAGMA file.synchronous = NORMAL; PRAGMA file.cache_size = -16000;
+        PRAGMA wal_autocheckpoint = 0; PRAGMA file.journal_size_limit = ${WAL_BYTES}`);
+    });
+  }
+
+  #stepsDue(connection: Connection): string[] {
+    const version = connection.get<{ user_version: number }>("PRAGMA file.user_version")?.user_version ?? 0;
+    return stepsAfter(this.#file, version, this.#migrations);
+  }
+
+  /** All steps or none. */
+  #migrate(connection: Connection): void {
+    directly(this.#file, (direct) => {
+      useWal(direct);
+      transact(direct, () => {
+        // Asked again under the lock, since another process may have been quicker.
+        for (const step of this.#stepsDue(connection)) direct.exec(step);
+        direct.exec(`PRAGMA user_version = ${this.#migrations.length}`);
+      });
+    });
   }
 }
 
-export const isBusy = (error: unknown): boolean => /^SQLITE_BUSY/.test((error as { code?: string }).code ?? "");
+const sizeOf = (file: string): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+const walBytes = (file: string): number => sizeOf(`${file}-wal`);
+const stampOf = (file: string): string => `${statSync(file).mtimeMs} ${walBytes(file)}`;
+
+function prepared(connection: Connection, prepare: (connection: Connection) => void): Connection {
+  try {
+    prepare(connection);
+    return connection;
+  } catch (error) {
+    connection.close();
+    throw error;
+  }
+}
+
+/** For a disk that is full or read-only, where SQLite cannot make the index of its log, `crawls.db-shm`. */
+function openToRead(file: string): Connection {
+  if (walBytes(file) === 0) return Connection.open(file, "immutable=1");
+  // The log has writes that the file lacks. Both of these keep its index in memory.
+  if (existsSync(`${file}-shm`)) return Connection.open(file, "mode=ro&readonly_shm=1");
+  return Connection.open(file, `mode=ro&vfs=${process.platform === "win32" ? "win32" : "unix"}-none`, "EXCLUSIVE");
+}
+
+/** A short-lived connection whose main database is the file. It must prepare no statement, or it would stay open. */
+function directly(file: string, work: (direct: Sqlite.Database) => void): void {
+  const direct = new Sqlite(file);
+  try {
+    direct.exec(`PRAGMA busy_timeout = ${BUSY_MS}; PRAGMA wal_autocheckpoint = 0`);
+    work(direct);
+  } finally {
+    direct.close();
+  }
+}
 
 /** SQLite does not wait here for another process that is creating the same file. */
 function useWal(connection: Sqlite.Database): void {
@@ -129,7 +187,7 @@ function useWal(connection: Sqlite.Database): void {
   }
 }
 
-function transact<T>(connection: Sqlite.Database, work: () => T): T {
+function transact<T>(connection: Pick<Connection, "exec" | "inTransaction">, work: () => T): T {
   connection.exec("BEGIN IMMEDIATE");
   try {
     const result = work();

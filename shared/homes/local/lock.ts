@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync } from "node:fs";
 import path from "node:path";
 import Sqlite from "libsql";
-import { isBusy } from "./database.ts";
+import { isBusy } from "../../sqlite.ts";
 import { storeFault } from "./faults.ts";
 
 const fileOf = (dir: string, run: string): string => path.join(dir, "locks", run);
