@@ -92,7 +92,7 @@ export async function removeObjects(blobs: Blobs, run: string): Promise<void> {
 }
 
 /** The crawl item goes last, so that a delete which was cut short can be repeated. */
-export async function deleteCrawl(home: Home, crawl: Crawl): Promise<void> {
+async function removeCrawl(home: Home, crawl: Crawl): Promise<void> {
   const store = home.store(crawl.run);
   const counter = await store.counter();
   if (counter) await store.end("cancelled", counter.pass, home.clock.now());
@@ -101,3 +101,6 @@ export async function deleteCrawl(home: Home, crawl: Crawl): Promise<void> {
   await removeObjects(home.blobs, crawl.run);
   await home.catalog.remove(crawl);
 }
+
+export const deleteCrawl = (home: Home, crawl: Crawl): Promise<void> =>
+  removeCrawl(home, crawl).catch((error) => home.deleteWhenFull?.(crawl, error) ?? Promise.reject(error));

@@ -155,6 +155,8 @@ export interface Home extends Ports {
   drive?(crawl: Crawl, options: DriveOptions): Promise<void>;
   /** Resolves once no step of this run that began before its end can still write. */
   quiesce(crawl: Crawl): Promise<void>;
+  /** Takes over a delete that failed for lack of room. Throws any other `error` again. */
+  deleteWhenFull?(crawl: Crawl, error: unknown): Promise<void>;
   /** Where the results are, in words. */
   locate(crawl: Crawl): string;
   close(): Promise<void>;

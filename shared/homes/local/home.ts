@@ -8,6 +8,7 @@ import { localCatalog } from "./catalog.ts";
 import { Database } from "./database.ts";
 import { removeLock, tryLock } from "./lock.ts";
 import { LocalQueue } from "./queue.ts";
+import { deleteWhenFull, finishDeletes } from "./room.ts";
 import { localStore } from "./store.ts";
 
 const QUIESCE_MS = 60_000;
@@ -28,7 +29,10 @@ export async function openLocalHome(folder: string): Promise<Home> {
     kind: "local",
     // Whoever drives a crawl sweeps and finishes it.
     watch: async () => {},
-    drive: async (crawl, options) => (await import("./drive.ts")).drive(dir, ports, crawl, options),
+    async drive(crawl, options) {
+      await finishDeletes(dir, db);
+      await (await import("./drive.ts")).drive(dir, ports, crawl, options);
+    },
     async quiesce({ id, run }) {
       for (const giveUpAt = Date.now() + QUIESCE_MS; Date.now() < giveUpAt; await systemClock.sleep(100)) {
         const unlock = tryLock(dir, run);
@@ -40,6 +44,7 @@ export async function openLocalHome(folder: string): Promise<Home> {
       }
       throw new StoreError(`another process is still running the crawl "${id}": stop it, and try again`);
     },
+    deleteWhenFull: (crawl, error) => deleteWhenFull(dir, db, crawl, error),
     locate: ({ run }) => `${path.join(dir, "crawls.db")} (records) and ${path.join(dir, blobKeys.crawl(run))} (bodies)`,
     close: async () => db.close(),
   };
