@@ -1,14 +1,13 @@
 // CSS queries over a page, in cheerio's dialect.
-import { load } from "cheerio/slim";
-import { select } from "cheerio-select";
-import { type ChildNode, type Element, Document as Fragment, isTag, type ParentNode } from "domhandler";
+import { type Element, isTag, type ParentNode, Document as Root } from "domhandler";
+import { textContent } from "domutils";
 import { Unreadable } from "../spec/unreadable.ts";
 import { decodeText, isXhtml } from "../web/charset.ts";
 import type { Document } from "../web/types.ts";
 import { parseDom } from "./dom.ts";
 import { memoize, type Queryable, splitCssField } from "./fields.ts";
-import { positionPseudos as pseudos } from "./positions.ts";
 import { baseUrl, withEncodedQuery } from "./references.ts";
+import { select } from "./selectors/select.ts";
 import { parseXml } from "./xml.ts";
 
 /** In characters. The parser builds text a character at a time, which takes many times its size in memory. */
@@ -20,10 +19,7 @@ const split = memoize(splitCssField);
 export function checkSelector(selector: string): void {
   if (!selector) throw new Error("it is empty");
   if (/(?<!\\)[>+~]$/.test(selector)) throw new Error("it ends in a combinator");
-  // What follows a positional filter is compiled only once something has matched, so each part is tried alone too.
-  const { root } = parseDom("");
-  select(selector, root);
-  select(selector.replace(/:(first|last|even|odd|(eq|nth|gt|lt)\(\s*-?\d+\s*\))(?![\w(-])/g, ":not(_)"), root);
+  select(selector, new Root([]));
 }
 
 /** A feed's <link> and CDATA mean something else to an HTML parser. XHTML is read as HTML, as most of it is. */
@@ -31,18 +27,6 @@ function isXml(document: Document, text: string): boolean {
   const head = text.slice(0, 1024);
   const declared = /^[^;]*[/+]xml\s*(;|$)/i.test(document.contentType ?? "") || /^\s*<\?xml\s/.test(head);
   return declared && !/html/i.test(document.contentType ?? "") && !/<html|<!doctype html/i.test(head);
-}
-
-/** What a selector is to look in. For `+ dd`, the library would compare each later sibling with every other. */
-function searched(node: ParentNode, selector: string): ParentNode {
-  if (!node.parent || !/^(:scope|[+~])/.test(selector)) return node;
-  let wanted = selector.includes("~") ? Infinity : selector.split("+").length;
-  const nodes: ChildNode[] = [];
-  for (let next: ChildNode | null = node; next && wanted > 0; next = next.next) {
-    nodes.push(next);
-    if (isTag(next)) wanted--;
-  }
-  return new Fragment(nodes);
 }
 
 export function openMarkup(document: Document, encoding?: string): Queryable<ParentNode> {
@@ -54,16 +38,8 @@ export function openMarkup(document: Document, encoding?: string): Queryable<Par
     : parseDom(text, { xml: isXhtml(document) });
   // Items from part of a page would pass for all of them.
   if (warning) throw new Unreadable("too-complex", `could not be parsed whole: ${warning}`);
-  const $ = load(root);
-
-  // As `$(node).find`, which cannot stop at the first match, and takes quadratic time in the node's children.
   const find = (node: ParentNode, selector: string, limit = Infinity): Element[] =>
-    select(
-      selector,
-      searched(node, selector),
-      { xmlMode, root, pseudos, ...(node !== root && { context: [node] }) },
-      limit,
-    );
+    select(selector, node, { xml: xmlMode, limit });
 
   const declaredBase = /<base\s/i.test(text) ? find(root, "base[href]", 1)[0]?.attribs.href : undefined;
   const base = baseUrl(document.url, declaredBase, charset);
@@ -82,7 +58,7 @@ export function openMarkup(document: Document, encoding?: string): Queryable<Par
   function* values(node: ParentNode, field: string, all: boolean): Generator<string> {
     const { selector, attribute } = split(field);
     if (attribute === undefined) {
-      for (const element of find(node, selector, all ? Infinity : 1)) yield $.text([element]).trim();
+      for (const element of find(node, selector, all ? Infinity : 1)) yield textContent(element).trim();
       return;
     }
     for (const element of selector ? find(node, selector) : (node === root ? root.children : [node]).filter(isTag)) {
