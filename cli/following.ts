@@ -1,7 +1,8 @@
 // Follows a crawl to its end, for `crawl`, `resume` and `retry`.
-import { counterOf, toStatus } from "../shared/crawl/control/commands.ts";
+
 import { follow } from "../shared/crawl/read/follow.ts";
 import { openResults } from "../shared/crawl/read/results.ts";
+import { counterOf, toStatus } from "../shared/crawl/read/status.ts";
 import { readDefinition } from "../shared/crawl/stored/definition.ts";
 import type { Crawl, Status } from "../shared/crawl/stored/model.ts";
 import { addTallies } from "../shared/crawl/stored/pack.ts";

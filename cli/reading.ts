@@ -9,7 +9,7 @@ import { say } from "./terminal.ts";
 export async function readCrawl(home: Home, id?: string): Promise<{ results: Results; status: Status }> {
   // A walk makes garbage fast, and V8 would let the heap grow to four times what is live before it collects.
   setFlagsFromString("--heap-growing-percent=50");
-  const { findCrawl, statusOf } = await import("../shared/crawl/control/commands.ts");
+  const { findCrawl, statusOf } = await import("../shared/crawl/read/status.ts");
   const { openResults } = await import("../shared/crawl/read/results.ts");
   const crawl = await findCrawl(home, id);
   const status = await statusOf(home, crawl);

@@ -6,7 +6,8 @@ import { say } from "../terminal.ts";
 const SETTLE_MS = 5000;
 
 async function cancel(id: string | undefined, options: HomeOptions): Promise<void> {
-  const { cancelCrawl, findCrawl, statusOf } = await import("../../shared/crawl/control/commands.ts");
+  const { cancelCrawl } = await import("../../shared/crawl/control/commands.ts");
+  const { findCrawl, statusOf } = await import("../../shared/crawl/read/status.ts");
   await withHome(options, async (home) => {
     const crawl = await findCrawl(home, id);
     await cancelCrawl(home, crawl);

@@ -5,7 +5,7 @@ import { examples, homeOptions, withHome } from "../context.ts";
 import { pageLine } from "../progress.ts";
 
 async function cat(url: string, options: HomeOptions & { crawl?: string }): Promise<void> {
-  const { findCrawl } = await import("../../shared/crawl/control/commands.ts");
+  const { findCrawl } = await import("../../shared/crawl/read/status.ts");
   const { openResults } = await import("../../shared/crawl/read/results.ts");
   await withHome(options, async (home) => {
     const crawl = await findCrawl(home, options.crawl);

@@ -4,7 +4,8 @@ import { examples, homeOptions, withHome } from "../context.ts";
 import { say } from "../terminal.ts";
 
 async function remove(id: string, options: HomeOptions): Promise<void> {
-  const { deleteCrawl, findCrawl } = await import("../../shared/crawl/control/commands.ts");
+  const { deleteCrawl } = await import("../../shared/crawl/control/commands.ts");
+  const { findCrawl } = await import("../../shared/crawl/read/status.ts");
   await withHome(options, async (home) => {
     await deleteCrawl(home, await findCrawl(home, id));
     say(`Crawl ${id} is deleted.`);

@@ -28,7 +28,7 @@ function table(statuses: Status[]): string[] {
 }
 
 async function list(options: HomeOptions & { json?: boolean }): Promise<void> {
-  const { eachCrawl, toStatus } = await import("../../shared/crawl/control/commands.ts");
+  const { eachCrawl, toStatus } = await import("../../shared/crawl/read/status.ts");
   const { readAhead } = await import("../../shared/crawl/stored/log.ts");
   await withHome(options, async (home) => {
     const statuses: Status[] = [];

@@ -9,7 +9,8 @@ export function registerRestart(program: Command, name: "resume" | "retry", desc
   )
     .option("-q, --quiet", "print no line for each page")
     .action(async (id: string | undefined, options: FollowOptions) => {
-      const { findCrawl, resumeCrawl, retryCrawl } = await import("../../shared/crawl/control/commands.ts");
+      const { resumeCrawl, retryCrawl } = await import("../../shared/crawl/control/commands.ts");
+      const { findCrawl } = await import("../../shared/crawl/read/status.ts");
       const { followToEnd } = await import("../following.ts");
       await withHome(options, async (home) => {
         const signal = interrupt();

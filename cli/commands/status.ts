@@ -4,7 +4,7 @@ import { commandLine, examples, homeOptions, withHome } from "../context.ts";
 import { statusLines } from "../summary.ts";
 
 async function status(id: string | undefined, options: HomeOptions & { json?: boolean }): Promise<void> {
-  const { findCrawl, statusOf } = await import("../../shared/crawl/control/commands.ts");
+  const { findCrawl, statusOf } = await import("../../shared/crawl/read/status.ts");
   const { readDefinition } = await import("../../shared/crawl/stored/definition.ts");
   await withHome(options, async (home) => {
     const crawl = await findCrawl(home, id);

@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
-import { eachCrawl, resumeCrawl } from "../../shared/crawl/control/commands.ts";
+import { resumeCrawl } from "../../shared/crawl/control/commands.ts";
+import { eachCrawl } from "../../shared/crawl/read/status.ts";
 import type { Crawl } from "../../shared/crawl/stored/model.ts";
 import type { Home } from "../../shared/crawl/stored/ports.ts";
 import { messageOf, NotFoundError } from "../../shared/errors.ts";

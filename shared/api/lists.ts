@@ -1,5 +1,5 @@
-import { statusOf } from "../crawl/control/commands.ts";
 import { openResults } from "../crawl/read/results.ts";
+import { statusOf } from "../crawl/read/status.ts";
 import type { Crawl, PageRecord } from "../crawl/stored/model.ts";
 import type { Ports } from "../crawl/stored/ports.ts";
 import { NotFoundError } from "../errors.ts";

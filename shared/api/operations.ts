@@ -1,8 +1,9 @@
 // Every route, once: the router and the OpenAPI document both read this table.
 import type { Context } from "hono";
 import type * as z from "zod";
-import { cancelCrawl, findCrawl, statusOf } from "../crawl/control/commands.ts";
+import { cancelCrawl } from "../crawl/control/commands.ts";
 import { startCrawl } from "../crawl/control/start.ts";
+import { findCrawl, statusOf } from "../crawl/read/status.ts";
 import type { Crawl } from "../crawl/stored/model.ts";
 import type { Home } from "../crawl/stored/ports.ts";
 import { MAX_SPEC_BYTES, parseSpecText } from "../spec/parse/parse.ts";

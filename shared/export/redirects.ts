@@ -1,7 +1,7 @@
 // Where a URL leads in the end, and whether that is broken.
 
-import { MAX_REDIRECTS } from "../crawl/fetch/record.ts";
 import type { Results } from "../crawl/read/results.ts";
+import { MAX_REDIRECTS } from "../crawl/rules/offers.ts";
 import type { PageRecord } from "../crawl/stored/model.ts";
 
 /** Roughly the memory of each of the cache's two generations. */

@@ -1,4 +1,4 @@
-import type { Call, Request, RequestDetails, Spec, Tallies } from "../spec/types.ts";
+import type { Call, Examples, Request, RequestDetails, Spec, Tallies } from "../spec/types.ts";
 import type { Document } from "../web/types.ts";
 
 export interface Extraction {
@@ -9,8 +9,9 @@ export interface Extraction {
   /** What comes after this answer in its own run: `next`, a cursor or `until`. */
   following: Request[];
   tallies: Tallies;
+  examples?: Examples;
   /** The body could not be read as its rule expects. */
-  problem?: { reason: string; detail: string };
+  problem?: { reason: string; detail: string; retryable?: boolean };
 }
 
 /** Applies a request's own rule to its 2xx answer, or the spec's `extract` rules to a crawled page. */

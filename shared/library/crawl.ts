@@ -1,8 +1,9 @@
 import path from "node:path";
-import { cancelCrawl, findCrawl, statusOf } from "../crawl/control/commands.ts";
+import { cancelCrawl } from "../crawl/control/commands.ts";
 import { startCrawl as start } from "../crawl/control/start.ts";
 import { follow } from "../crawl/read/follow.ts";
 import { openResults } from "../crawl/read/results.ts";
+import { findCrawl, statusOf } from "../crawl/read/status.ts";
 import type { PageRecord, Status, Crawl as StoredCrawl } from "../crawl/stored/model.ts";
 import type { DriveOptions } from "../crawl/stored/ports.ts";
 import { UsageError } from "../errors.ts";

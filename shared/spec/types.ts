@@ -132,3 +132,6 @@ export interface Request {
 
 /** Counts by name, added up over a crawl to tell which rules and fields matched. */
 export type Tallies = Record<string, number>;
+
+/** For some tallies, by the same name, one case to show in a warning. */
+export type Examples = Record<string, string>;

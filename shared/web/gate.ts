@@ -28,7 +28,7 @@ export class Gate {
     this.nextAt = Math.max(this.nextAt, at);
   }
 
-  /** Takes a place, which `leave` gives back. False if the signal aborts, or the host is paused for over `waitMs`. */
+  /** Takes a slot, which `leave` gives back. False if the signal aborts, or the host is paused for over `waitMs`. */
   async enter(waitMs: number, signal: AbortSignal): Promise<boolean> {
     const { clock, concurrency, gap, beforeStart } = this.#options;
     this.#entering++;
@@ -37,7 +37,7 @@ export class Gate {
         const wait = this.nextAt - clock.now();
         if (wait > waitMs) return false;
         const hold =
-          wait > 0 ? clock.sleep(wait, signal) : this.#active >= concurrency ? this.#place(signal) : beforeStart();
+          wait > 0 ? clock.sleep(wait, signal) : this.#active >= concurrency ? this.#freeSlot(signal) : beforeStart();
         if (hold) {
           await hold;
           continue;
@@ -58,7 +58,7 @@ export class Gate {
     for (const wake of this.#waiters) wake();
   }
 
-  #place(signal: AbortSignal): Promise<void> {
+  #freeSlot(signal: AbortSignal): Promise<void> {
     return new Promise((resolve) => {
       const wake = (): void => {
         this.#waiters.delete(wake);

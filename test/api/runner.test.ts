@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createRunner, MAX_RUNNING } from "../../cli/server/runner.ts";
-import { statusOf } from "../../shared/crawl/control/commands.ts";
 import { startCrawl } from "../../shared/crawl/control/start.ts";
+import { statusOf } from "../../shared/crawl/read/status.ts";
 import { StoreError } from "../../shared/errors.ts";
 import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { scratchHome } from "../support/local.ts";

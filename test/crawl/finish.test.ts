@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { cancelCrawl, statusOf } from "../../shared/crawl/control/commands.ts";
+import { cancelCrawl } from "../../shared/crawl/control/commands.ts";
 import { startCrawl } from "../../shared/crawl/control/start.ts";
+import { statusOf } from "../../shared/crawl/read/status.ts";
 import { blobKeys } from "../../shared/crawl/stored/keys.ts";
 import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { readBack, scratchHome } from "../support/local.ts";

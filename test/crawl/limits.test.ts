@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { roomOf } from "../../shared/crawl/rules/cap.ts";
-import { NO_TOTALS } from "../../shared/crawl/step/settle.ts";
+import { NO_TOTALS, roomOf } from "../../shared/crawl/rules/cap.ts";
 import { MAX_URL_LENGTH } from "../../shared/web/url.ts";
 import { crawlSite } from "../support/local.ts";
 import { html, moved, serveSite } from "../support/site.ts";

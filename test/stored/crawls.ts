@@ -1,8 +1,8 @@
 // The crawls that each sample of a stored format holds, and the web that they came from.
 import { finish } from "../../shared/crawl/control/finish.ts";
 import { sweepAll } from "../../shared/crawl/control/sweep.ts";
-import { createWorker } from "../../shared/crawl/run.ts";
 import { step } from "../../shared/crawl/step/step.ts";
+import { createWorker } from "../../shared/crawl/step/worker.ts";
 import { LOCAL_BUDGET } from "../../shared/homes/local/runner.ts";
 import { adaptFetcher } from "../../shared/library/fetcher.ts";
 
@@ -59,7 +59,7 @@ export async function runSteps(home, { run }, fetcher, { messages = [], steps = 
   const waiting = [...messages];
   const ports = { ...home, queue: { send: async (sent) => void waiting.push(...sent) } };
   // So small that plans and hosts spill into objects.
-  const budget = { ...LOCAL_BUDGET, overlap: false, inlineBytes: 300 };
+  const budget = { ...LOCAL_BUDGET, inlineBytes: 300 };
   const worker = createWorker({ ports, fetcher, privateAddresses: "named", budget });
   const { pass } = await home.store(run).counter();
   await sweepAll(ports, run, pass);

@@ -1,6 +1,6 @@
-import { statusOf } from "../../shared/crawl/control/commands.ts";
 import { startCrawl } from "../../shared/crawl/control/start.ts";
 import { openResults } from "../../shared/crawl/read/results.ts";
+import { statusOf } from "../../shared/crawl/read/status.ts";
 import { openLocalHome } from "../../shared/homes/local/home.ts";
 import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { scratchFolder } from "./cli.ts";

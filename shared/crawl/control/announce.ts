@@ -1,10 +1,11 @@
 import { createHmac } from "node:crypto";
+import type { Network } from "../fetch/visitor.ts";
 import { USER_AGENT } from "../rules/request.ts";
 import { isFailure, isTransient } from "../rules/retries.ts";
-import type { WorkerOptions } from "../run.ts";
 import { getJson, readDefinition } from "../stored/definition.ts";
 import { blobKeys } from "../stored/keys.ts";
 import type { Status } from "../stored/model.ts";
+import type { Ports } from "../stored/ports.ts";
 
 const TIMEOUT_MS = 10_000;
 
@@ -17,7 +18,7 @@ export class WebhookError extends Error {
  * and returns the reason if none will. The address may hold a token, so no message has more than its host.
  */
 export async function announce(
-  { ports, fetcher, privateAddresses }: Pick<WorkerOptions, "ports" | "fetcher" | "privateAddresses">,
+  { ports, fetcher, privateAddresses }: Network & { ports: Ports },
   run: string,
   status: Status,
 ): Promise<string | undefined> {

@@ -1,5 +1,6 @@
 // The end of a pass: what limited it, and what its lost attempts left behind.
 import type { Spec } from "../../spec/types.ts";
+import { toStatus } from "../read/status.ts";
 import { linksBeyond } from "../rules/offers.ts";
 import { createScope } from "../rules/scope.ts";
 import { readDefinition } from "../stored/definition.ts";
@@ -8,7 +9,7 @@ import { eachLogItem, readAhead } from "../stored/log.ts";
 import type { LogItem, Status } from "../stored/model.ts";
 import { readSection } from "../stored/pack.ts";
 import type { Ports } from "../stored/ports.ts";
-import { removeAll, toStatus } from "./commands.ts";
+import { removeAll } from "./commands.ts";
 
 /** However large a crawl is, it must finish. Past this, lost packs stay and depth is reported without proof. */
 const SURVEY_MS = 120_000;

@@ -1,13 +1,14 @@
 import { ConflictError, NotFoundError } from "../../errors.ts";
 import { splitSecrets } from "../../spec/secrets.ts";
 import type { Spec } from "../../spec/types.ts";
-import { NO_TOTALS } from "../step/settle.ts";
+import { eachCrawl } from "../read/status.ts";
+import { NO_TOTALS } from "../rules/cap.ts";
 import { type Definition, type FetchSettings, putJson } from "../stored/definition.ts";
 import { blobKeys, randomId, shortHash } from "../stored/keys.ts";
 import { type Counter, type Crawl, FORMAT } from "../stored/model.ts";
 import { checkFormat } from "../stored/pack.ts";
 import type { Home, Ports } from "../stored/ports.ts";
-import { eachCrawl, removeObjects } from "./commands.ts";
+import { removeObjects } from "./commands.ts";
 
 export interface StartOptions {
   /** For a spec without an id. A start that may be repeated passes the same one each time. */

@@ -1,34 +1,30 @@
 // Tries a spec on the first page of each rule. Pages go through the crawl's own `visit`, so robots.txt, headers,
 // cookies, delays and the address guard are as they will be in the crawl.
 
+import { cached } from "../../cached.ts";
 import { followsLinks, unfold } from "../../spec/requests.ts";
 import { extractPlace, tallyKeys } from "../../spec/rules.ts";
 import { splitSecrets } from "../../spec/secrets.ts";
 import type { Call, Request, Spec, Tallies } from "../../spec/types.ts";
 import { globMatcher } from "../../web/glob.ts";
-import { robotsAllow } from "../../web/robots.ts";
-import type { Fetcher } from "../../web/types.ts";
-import { hostOf, originOf } from "../../web/url.ts";
-import { holdHost } from "../fetch/host.ts";
-import { refused, type Visited } from "../fetch/record.ts";
-import { robotsOf } from "../fetch/robots.ts";
+import { hostOf } from "../../web/url.ts";
+import { admitter } from "../fetch/admit.ts";
+import { type Host, loadHost } from "../fetch/host.ts";
+import { refused, type Visit } from "../fetch/record.ts";
 import { visit } from "../fetch/visit.ts";
-import { Offers, offerFound, wantRequest } from "../rules/offers.ts";
-import { createWorker, type Run } from "../run.ts";
-import type { Definition, FetchSettings } from "../stored/definition.ts";
-import { putJson } from "../stored/definition.ts";
-import { blobKeys, urlOfKey } from "../stored/keys.ts";
-import { type FetchEntry, FORMAT } from "../stored/model.ts";
-import type { Wanted } from "../stored/pack.ts";
-import type { Blobs, Clock, Ports, Store } from "../stored/ports.ts";
+import { createVisitor, type Network, type VisitedRun, type Visitor } from "../fetch/visitor.ts";
+import { Offers, offerFound, offerOf, type Rules } from "../rules/offers.ts";
+import { createScope } from "../rules/scope.ts";
+import { urlOfKey } from "../stored/keys.ts";
+import type { FetchEntry, Offer, Refusal } from "../stored/model.ts";
+import type { Clock } from "../stored/ports.ts";
 
 /** How many pages are fetched to find one for each `extract` rule. */
 const MAX_SEARCHED_PAGES = 20;
 const MAX_WAIT_MS = 60_000;
 const MAX_LINKS = 10_000;
 
-export interface TrialOptions {
-  fetcher: Fetcher;
+export interface TrialOptions extends Omit<Network, "privateAddresses"> {
   clock: Clock;
   random(): number;
   signal: AbortSignal;
@@ -40,7 +36,7 @@ export interface TrialOptions {
 export interface TriedPage {
   /** The request rule that asked for it, unless it is a crawled page. */
   place?: string;
-  page: Visited["result"]["page"];
+  page: Visit["result"]["page"];
   items: string[];
   tallies: Tallies;
   /** The first of the requests that would follow. */
@@ -52,65 +48,65 @@ export interface TriedPage {
   links: string[];
 }
 
-/** A run that lives in memory. Fetching needs no more of a home than a place for its settings and hosts. */
-async function scratchRun(given: Spec, { fetcher, clock, random, allowPrivate, signal }: TrialOptions): Promise<Run> {
-  const objects = new Map<string, Buffer>();
-  const blobs: Pick<Blobs, "put" | "get"> = {
-    put: async (key, data) => void objects.set(key, data),
-    get: async (key) => objects.get(key),
-  };
-  const store: Pick<Store, "host" | "putHost"> = { host: async () => undefined, putHost: async () => {} };
-  const ports = { blobs, store: () => store, clock, random } as unknown as Ports;
-
-  const id = "trial";
-  const { spec, secrets } = splitSecrets({ ...given, retries: 0, since: undefined });
-  const definition: Definition = { crawl: { v: FORMAT, id, run: id, fingerprint: "", createdAt: 0 }, spec };
-  await putJson(ports.blobs, blobKeys.spec(id), definition);
-  await putJson(ports.blobs, blobKeys.fetchSecrets(id), { ...secrets, allowPrivate } satisfies FetchSettings);
-  signal.throwIfAborted();
-  const budget = { batchSize: 1, fetchMs: 0, waitMs: MAX_WAIT_MS, packBytes: 0, offers: MAX_LINKS, overlap: true };
-  return createWorker({ ports, fetcher, privateAddresses: "named", budget: { ...budget, inlineBytes: Infinity } }).run(
-    id,
-  );
+/** A crawl that has no home: its hosts and files stay in memory. */
+interface Trial extends Rules {
+  visitor: Visitor;
+  hosts: Map<string, Promise<Host>>;
+  signal: AbortSignal;
 }
 
-async function fetchEntry(run: Run, entry: FetchEntry, signal: AbortSignal): Promise<Visited> {
-  const host = await holdHost(run, hostOf(entry.url), 0).host;
-  const later = {
-    outcome: "skipped",
-    reason: "wait",
-    detail: "the host may not be asked for a minute or more",
-  } as const;
-  if (run.spec.robots) {
-    const verdict = await robotsOf(run, host, originOf(entry.url), { stop: signal, abort: signal });
-    if (!verdict || "refusal" in verdict) return refused(entry, verdict?.refusal ?? later);
-    if (!robotsAllow(verdict.robots, entry.url)) {
-      return refused(entry, { outcome: "skipped", reason: "robots", detail: "robots.txt disallows it" });
-    }
-  }
-  if (!(await host.gate.enter(MAX_WAIT_MS, signal))) return refused(entry, later);
-  const outcome = await visit(run, host, entry, { requester: await run.requester(), signal });
+const WAIT: Refusal = { outcome: "skipped", reason: "wait", detail: "the host may not be asked for a minute or more" };
+
+async function startTrial(given: Spec, options: TrialOptions): Promise<Trial> {
+  const { clock, random, allowPrivate, signal } = options;
+  signal.throwIfAborted();
+  const { spec, secrets } = splitSecrets({ ...given, retries: 0, since: undefined });
+  const objects = new Map<string, Buffer>();
+  const run: VisitedRun = {
+    id: "trial",
+    spec,
+    ports: {
+      clock,
+      random,
+      blobs: { put: async (key, data) => void objects.set(key, data), get: async (key) => objects.get(key) },
+    },
+    store: { host: async () => undefined, putHost: async () => {} },
+    budget: { batchSize: 1, fetchMs: 0, waitMs: MAX_WAIT_MS, inlineBytes: Infinity },
+  };
+  const network = { ...options, privateAddresses: "named" } as const;
+  const visitor = createVisitor(run, network, async () => ({ ...secrets, allowPrivate }));
+  return { spec, scope: await createScope(spec), visitor, hosts: new Map(), signal };
+}
+
+async function fetchEntry(trial: Trial, entry: FetchEntry): Promise<Visit> {
+  const { visitor, hosts, signal } = trial;
+  const name = hostOf(entry.url);
+  const host = await cached(hosts, name, () => loadHost(visitor, name, 0));
+  const admission = await admitter(visitor, host, { stop: signal, abort: signal })(entry);
+  if (typeof admission !== "string") return refused(entry, admission);
+  if (admission === "later" || !(await host.gate.enter(MAX_WAIT_MS, signal))) return refused(entry, WAIT);
+  const outcome = await visit(visitor, host, entry, { requester: await visitor.requester(), signal });
   host.gate.leave();
-  return "again" in outcome ? fetchEntry(run, outcome.again, signal) : outcome;
+  return "again" in outcome ? fetchEntry(trial, outcome.again) : outcome;
 }
 
 /** Fetches a URL to the end of its redirects. `onward` is what the crawl would take on from that page. */
-async function fetchPage(run: Run, wanted: Wanted, signal: AbortSignal): Promise<Visited & { onward: Wanted[] }> {
-  const { key, reach, extra } = wanted;
+async function fetchPage(trial: Trial, offer: Offer): Promise<Visit & { onward: Offer[] }> {
+  const { key, reach, extra } = offer;
   const entry: FetchEntry = { kind: "fetch", url: urlOfKey(key), role: reach.role, depth: reach.depth, ...extra };
-  const visited = await fetchEntry(run, entry, signal);
-  signal.throwIfAborted();
+  const visited = await fetchEntry(trial, entry);
+  trial.signal.throwIfAborted();
   const offers = new Offers(MAX_LINKS);
-  offerFound(run, offers, { entry, found: visited.found ?? {}, at: reach });
+  offerFound(trial, offers, { entry, found: visited.found ?? {}, at: reach });
   const onward = offers.list().filter(({ reach: { role } }) => role === "page" || role === "seed");
-  return visited.found?.redirect && onward[0] ? fetchPage(run, onward[0], signal) : { ...visited, onward };
+  return visited.found?.redirect && onward[0] ? fetchPage(trial, onward[0]) : { ...visited, onward };
 }
 
-function describe(run: Run, visited: Visited & { onward: Wanted[] }, limit: number, own?: Request[]): TriedPage {
+function describe(trial: Trial, visited: Visit & { onward: Offer[] }, limit: number, own?: Request[]): TriedPage {
   const requests = [...(visited.following ?? [])];
   let [skipped, moreRequests] = [0, false];
   for (const call of visited.calls ?? []) {
-    const unfolded = unfold(run.spec, call, 0, limit + 1);
+    const unfolded = unfold(trial.spec, call, 0, limit + 1);
     skipped += unfolded.skipped;
     if (requests.length <= limit) requests.push(...unfolded.requests);
     moreRequests ||= unfolded.more;
@@ -130,15 +126,15 @@ function describe(run: Run, visited: Visited & { onward: Wanted[] }, limit: numb
 
 /** Yields each page as it is fetched. Rejects with the signal's reason if that aborts. */
 export async function* trySpec(spec: Spec, options: TrialOptions): AsyncGenerator<TriedPage> {
-  const { signal, limit } = options;
-  const run = await scratchRun(spec, options);
+  const { limit } = options;
+  const trial = await startTrial(spec, options);
   const plainSeeds = spec.seeds.filter((seed) => typeof seed === "string");
-  const frontier = new Map(plainSeeds.slice(0, MAX_LINKS).map((url) => [url, wantRequest(run, { url })]));
+  const frontier = new Map(plainSeeds.slice(0, MAX_LINKS).map((url) => [url, offerOf(trial, { url })]));
   const fetched = new Set<string>();
   let untried = (spec.extract ?? []).map(({ match = "**" }, index) => ({ index, matches: globMatcher([match]) }));
 
   /** Whether the page was the first for an `extract` rule. */
-  function note({ key }: Wanted, { tallies = {}, onward, result }: Visited & { onward: Wanted[] }): boolean {
+  function note({ key }: Offer, { tallies = {}, onward, result }: Visit & { onward: Offer[] }): boolean {
     fetched.add(key).add(result.key);
     for (const next of onward) if (!frontier.has(next.key)) frontier.set(next.key, next);
     const before = untried.length;
@@ -150,12 +146,12 @@ export async function* trySpec(spec: Spec, options: TrialOptions): AsyncGenerato
   /** Tries one rule with the first of its calls that gives a request, then the rules nested in it. */
   async function* tryRule(calls: Call[]): AsyncGenerator<TriedPage> {
     for (const call of calls) {
-      const [first, ...rest] = unfold(run.spec, call, 0, limit + 2).requests;
+      const [first, ...rest] = unfold(trial.spec, call, 0, limit + 2).requests;
       if (!first) continue;
-      const wanted = wantRequest(run, first);
-      const visited = await fetchPage(run, wanted, signal);
-      if (followsLinks(spec, call.place)) note(wanted, visited);
-      yield { place: call.place, ...describe(run, visited, limit, call.base === undefined ? rest : []) };
+      const offer = offerOf(trial, first);
+      const visited = await fetchPage(trial, offer);
+      if (followsLinks(spec, call.place)) note(offer, visited);
+      yield { place: call.place, ...describe(trial, visited, limit, call.base === undefined ? rest : []) };
       const nested = visited.calls ?? [];
       for (const place of new Set(nested.map((child) => child.place))) {
         yield* tryRule(nested.filter((child) => child.place === place));
@@ -171,9 +167,9 @@ export async function* trySpec(spec: Spec, options: TrialOptions): AsyncGenerato
   for (let searched = 0; searched < MAX_SEARCHED_PAGES; searched++) {
     const isFirstSeed = searched === 0 && plainSeeds.length > 0;
     const waiting = [...frontier.values()].filter(({ key }) => !fetched.has(key));
-    const wanted = waiting.find(({ key }) => untried.some(({ matches }) => matches(urlOfKey(key)))) ?? waiting[0];
-    if (!wanted || (!untried.length && !isFirstSeed)) return;
-    const visited = await fetchPage(run, wanted, signal);
-    if (note(wanted, visited) || isFirstSeed) yield describe(run, visited, limit);
+    const offer = waiting.find(({ key }) => untried.some(({ matches }) => matches(urlOfKey(key)))) ?? waiting[0];
+    if (!offer || (!untried.length && !isFirstSeed)) return;
+    const visited = await fetchPage(trial, offer);
+    if (note(offer, visited) || isFirstSeed) yield describe(trial, visited, limit);
   }
 }

@@ -1,13 +1,15 @@
-// What a crawl remembers of a host from one step to the next, and the one way to ask it.
+// What a crawl remembers of a host from one step to the next.
 import type { StoredCookie } from "../../web/cookies.ts";
 import { Gate } from "../../web/gate.ts";
-import type { Answer, Failure, FetchRequest } from "../../web/types.ts";
-import { type Health, noteReply } from "../rules/outage.ts";
+import type { Health } from "../rules/outage.ts";
 import { batchSizeFor } from "../rules/plan.ts";
-import { isFailure, retryAfterMs } from "../rules/retries.ts";
-import type { Run } from "../run.ts";
+import type { Refusal } from "../stored/model.ts";
 import { stash, unstash } from "../stored/stash.ts";
-import type { RobotsState } from "./robots.ts";
+import type { VisitedRun } from "./visitor.ts";
+
+/** Rules are stashed. Format 1 gave them no `until`. */
+export type RobotsState =
+  { rules: string; until?: number; crawlDelayMs?: number } | { tries: number } | { refusal: Refusal; until: number };
 
 interface HostState {
   pass: number;
@@ -25,16 +27,16 @@ export class Host {
   readonly state: HostState;
   /** Requests for robots.txt that are under way, by origin. */
   readonly asking = new Map<string, Promise<unknown>>();
-  readonly #run: Run;
-  readonly #name: string;
+  readonly #run: VisitedRun;
+  readonly name: string;
   #reservedUntil = 0;
   #saved: string;
   #savedAt = 0;
   #saving: Promise<unknown> = Promise.resolve();
 
-  constructor(run: Run, name: string, state: HostState) {
+  constructor(run: VisitedRun, name: string, state: HostState) {
     this.#run = run;
-    this.#name = name;
+    this.name = name;
     this.state = state;
     this.#saved = JSON.stringify(state);
     this.gate = new Gate({
@@ -53,41 +55,10 @@ export class Host {
     return batchSizeFor(this.#run, this.state.crawlDelayMs);
   }
 
-  /** Makes a request for which the caller holds a place at the gate, with the host's cookies. */
-  async ask(request: FetchRequest, brought: StoredCookie[] = []): Promise<Answer | Failure> {
-    const { state } = this;
-    const { clock } = this.#run.ports;
-    if (state.cookies.length || brought.length) {
-      const { cookieHeader, cookiesFor, mergeCookies } = await import("../../web/cookies.ts");
-      if (brought.length) state.cookies = mergeCookies(state.cookies, brought);
-      const sent = [request.headers.cookie, cookieHeader(cookiesFor(state.cookies, request.url, clock.now()))];
-      if (sent[1]) request.headers.cookie = sent.filter(Boolean).join("; ");
-    }
-    const reply = await this.#run.fetcher(request);
-    noteReply(state.health, reply, clock.now());
-    if (isFailure(reply)) return reply;
-
-    const pause = retryAfterMs(reply, clock.now());
-    if (pause) this.gate.pauseUntil(clock.now() + pause);
-    try {
-      const setCookies = reply.headers.filter(([name]) => name === "set-cookie").map(([, value]) => value);
-      if (setCookies.length) {
-        const { storeCookies } = await import("../../web/cookies.ts");
-        state.cookies = storeCookies(state.cookies, setCookies, request.url, clock.now());
-      }
-      // Saved at once, so that the pause outlives this worker.
-      if (pause) await this.#write();
-    } catch (error) {
-      reply.release?.();
-      throw error;
-    }
-    return reply;
-  }
-
   /** Stores the state if it changed, with the true time of the next request. */
   save(): Promise<void> {
     this.#reservedUntil = 0;
-    return this.#write();
+    return this.write();
   }
 
   #gaps(): [least: number, most: number] {
@@ -104,21 +75,21 @@ export class Host {
     const needed = ports.clock.now() + gap;
     if (gap === 0 || needed <= this.#reservedUntil) return undefined;
     const until = needed + budget.fetchMs;
-    return this.#write(until).then(() => {
+    return this.write(until).then(() => {
       // A save that came in between has stored an earlier time.
       if (this.state.nextAt >= until) this.#reservedUntil = until;
     });
   }
 
   /** One write at a time, each with a later stamp, so that a slow one cannot undo a newer one. */
-  #write(reserved = this.#reservedUntil): Promise<void> {
+  write(reserved = this.#reservedUntil): Promise<void> {
     const { ports, budget, store, id } = this.#run;
     this.state.nextAt = Math.max(this.gate.nextAt, reserved);
     const written = this.#saving.then(async () => {
       const json = JSON.stringify(this.state);
       if (json === this.#saved) return;
       this.#savedAt = Math.max(ports.clock.now(), this.#savedAt + 1);
-      await store.putHost(this.#name, await stash(ports.blobs, id, this.state, budget.inlineBytes), this.#savedAt);
+      await store.putHost(this.name, await stash(ports.blobs, id, this.state, budget.inlineBytes), this.#savedAt);
       this.#saved = json;
     });
     this.#saving = written.catch(() => {});
@@ -126,7 +97,7 @@ export class Host {
   }
 }
 
-async function loadHost(run: Run, name: string, pass: number): Promise<Host> {
+export async function loadHost(run: VisitedRun, name: string, pass: number): Promise<Host> {
   const stored = await run.store.host(name);
   const fresh: HostState = { pass, nextAt: 0, crawlDelayMs: 0, cookies: [], robots: {}, health: { failures: 0 } };
   const state = stored ? await unstash<HostState>(run.ports.blobs, stored) : fresh;
@@ -134,18 +105,4 @@ async function loadHost(run: Run, name: string, pass: number): Promise<Host> {
   // A retry gives the host a new chance.
   const robots = Object.fromEntries(Object.entries(state.robots).filter(([, known]) => "rules" in known));
   return new Host(run, name, { ...state, pass, robots, health: fresh.health });
-}
-
-/** Keeps a host in memory, for overlapping steps to share, until each who holds it has let go. */
-export function holdHost(run: Run, name: string, pass: number): { host: Promise<Host>; letGo(): void } {
-  if (!run.budget.overlap) return { host: loadHost(run, name, pass), letGo: () => {} };
-  const shared = run.hosts.get(name) ?? { host: loadHost(run, name, pass), users: 0 };
-  run.hosts.set(name, shared);
-  shared.users++;
-  return {
-    host: shared.host,
-    letGo: () => {
-      if (--shared.users === 0) run.hosts.delete(name);
-    },
-  };
 }

@@ -1,14 +1,15 @@
 // Gets a host's robots.txt once for the whole crawl, by the rules of RFC 9309.
 import { resolveLocation } from "../../web/location.ts";
 import { parseRobots, ROBOTS_MAX_BYTES, type Robots } from "../../web/robots.ts";
-import { type Answer, type Failure, headerOf } from "../../web/types.ts";
+import { type Answer, headerOf } from "../../web/types.ts";
 import { hostOf } from "../../web/url.ts";
-import { cached } from "../cache.ts";
-import { backoffMs, isFailure, isTransient } from "../rules/retries.ts";
-import type { Run } from "../run.ts";
-import { stash, unstash } from "../stored/stash.ts";
+import { backoffMs, isFailure, isTransient, type Reply } from "../rules/retries.ts";
+import type { Refusal } from "../stored/model.ts";
+import { stash } from "../stored/stash.ts";
+import { ask } from "./ask.ts";
 import type { Host } from "./host.ts";
-import { type Refusal, refusalOf } from "./record.ts";
+import { refusalOf } from "./record.ts";
+import type { Visitor } from "./visitor.ts";
 
 const MAX_REDIRECTS = 5;
 /** A robots.txt that could not be had is not asked for again within this time. */
@@ -16,7 +17,7 @@ const REFUSAL_MS = 10 * 60_000;
 /** The host's state is written often, so longer rules lie apart. */
 const INLINE_BYTES = 600;
 
-export type RobotsState = { rules: string } | { tries: number } | { refusal: Refusal; until: number };
+export type RobotsVerdict = { robots: Robots } | { refusal: Refusal };
 
 /** `stop` ends the waiting at the gate, and `abort` a request in flight. */
 export interface Signals {
@@ -25,18 +26,25 @@ export interface Signals {
 }
 
 /** Undefined if the host may not be asked now. */
-async function download(run: Run, host: Host, first: string, signals: Signals): Promise<Answer | Failure | undefined> {
-  const requester = await run.requester();
+async function download(visitor: Visitor, host: Host, first: string, signals: Signals): Promise<Reply | undefined> {
+  const requester = await visitor.requester();
   const nothing: Answer = { status: 404, headers: [], body: Buffer.alloc(0) };
   let url = first;
   for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
     // A chain is not kept between steps, so once begun it is waited for.
-    const entered = hop ? host.gate.enter(Infinity, signals.abort) : host.gate.enter(run.budget.waitMs, signals.stop);
+    const entered = hop
+      ? host.gate.enter(Infinity, signals.abort)
+      : host.gate.enter(visitor.budget.waitMs, signals.stop);
     if (!(await entered)) return undefined;
-    const request = { ...requester({ url }), read: "prefix", maxBodyBytes: ROBOTS_MAX_BYTES } as const;
+    const request = {
+      ...requester({ url }),
+      read: "prefix",
+      maxBodyBytes: ROBOTS_MAX_BYTES,
+      signal: signals.abort,
+    } as const;
     request.headers.accept = "text/plain,*/*;q=0.8";
-    const ask = hostOf(url) === hostOf(first) ? host.ask.bind(host) : run.fetcher;
-    const reply = await ask({ ...request, signal: signals.abort }).finally(() => host.gate.leave());
+    const asking = hostOf(url) === host.name ? ask(visitor, host, request) : visitor.fetcher(request);
+    const reply = await asking.finally(() => host.gate.leave());
     if (isFailure(reply)) {
       if (reply.reason === "aborted") return undefined;
       return hop > 0 && reply.reason === "private-address" ? nothing : reply;
@@ -51,13 +59,19 @@ async function download(run: Run, host: Host, first: string, signals: Signals): 
 }
 
 /** Asks once, and notes what came of it. False if the host may not be asked now. */
-async function askOnce(run: Run, host: Host, origin: string, tries: number, signals: Signals): Promise<boolean> {
-  const { clock, random, blobs } = run.ports;
+async function askOnce(
+  visitor: Visitor,
+  host: Host,
+  origin: string,
+  tries: number,
+  signals: Signals,
+): Promise<boolean> {
+  const { clock, random, blobs } = visitor.ports;
   const url = `${origin}/robots.txt`;
-  const reply = await download(run, host, url, signals);
+  const reply = await download(visitor, host, url, signals);
   if (!reply) return false;
 
-  if (isTransient(reply) && tries <= run.spec.retries) {
+  if (isTransient(reply) && tries <= visitor.spec.retries) {
     host.state.robots[origin] = { tries };
     host.gate.pauseUntil(clock.now() + backoffMs(tries, random));
   } else if (isFailure(reply) || reply.status >= 500) {
@@ -67,11 +81,11 @@ async function askOnce(run: Run, host: Host, origin: string, tries: number, sign
     host.state.robots[origin] = { refusal, until: clock.now() + REFUSAL_MS };
   } else {
     const robots = parseRobots(reply.status < 300 ? reply.body : Buffer.alloc(0), url);
-    if (run.spec.robots && robots.crawlDelay) {
+    if (visitor.spec.robots && robots.crawlDelay) {
       host.state.crawlDelayMs = Math.max(host.state.crawlDelayMs, robots.crawlDelay * 1000);
       host.gate.pauseUntil(clock.now() + host.state.crawlDelayMs);
     }
-    host.state.robots[origin] = { rules: await stash(blobs, run.id, robots, INLINE_BYTES) };
+    host.state.robots[origin] = { rules: await stash(blobs, visitor.id, robots, INLINE_BYTES) };
   }
   await host.save();
   return true;
@@ -79,26 +93,35 @@ async function askOnce(run: Run, host: Host, origin: string, tries: number, sign
 
 /** An origin's rules, or why none of it can be fetched. Undefined if that is not known yet. */
 export async function robotsOf(
-  run: Run,
+  visitor: Visitor,
   host: Host,
   origin: string,
   signals: Signals,
-): Promise<{ robots: Robots } | { refusal: Refusal } | undefined> {
+): Promise<RobotsVerdict | undefined> {
   for (;;) {
     const known = host.state.robots[origin];
-    if (known && "rules" in known) {
-      const robots = await cached(run.unstashed, known.rules, () => unstash(run.ports.blobs, known.rules));
-      return { robots: robots as Robots };
-    }
-    if (known && "refusal" in known && run.ports.clock.now() < known.until) return known;
+    if (known && "rules" in known) return { robots: await visitor.robots(known.rules) };
+    if (known && "refusal" in known && visitor.ports.clock.now() < known.until) return known;
     const underWay = host.asking.get(origin);
     if (underWay) {
       await underWay;
       continue;
     }
-    const asked = askOnce(run, host, origin, known && "tries" in known ? known.tries + 1 : 1, signals);
+    const asked = askOnce(visitor, host, origin, known && "tries" in known ? known.tries + 1 : 1, signals);
     const settled = asked.finally(() => host.asking.delete(origin));
     host.asking.set(origin, settled);
     if (!(await settled)) return undefined;
   }
+}
+
+/** The sitemaps that an origin names, or else the usual one. Undefined if that is not known yet. */
+export async function sitemapsOf(
+  visitor: Visitor,
+  host: Host,
+  origin: string,
+  signals: Signals,
+): Promise<string[] | undefined> {
+  const verdict = await robotsOf(visitor, host, origin, signals);
+  const named = verdict && "robots" in verdict ? verdict.robots.sitemaps : [];
+  return verdict && (named.length ? named : [`${origin}/sitemap.xml`]);
 }

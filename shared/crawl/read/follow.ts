@@ -1,10 +1,10 @@
 import type { Tallies } from "../../spec/types.ts";
-import { counterOf, toStatus } from "../control/commands.ts";
 import { eachLogItem, readAhead } from "../stored/log.ts";
 import type { Crawl, LogItem, PageRecord, Status } from "../stored/model.ts";
 import { readSection } from "../stored/pack.ts";
 import type { DriveOptions, Home } from "../stored/ports.ts";
 import { standing } from "./results.ts";
+import { counterOf, toStatus } from "./status.ts";
 
 export interface Progress {
   status: Status;

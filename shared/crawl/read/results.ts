@@ -6,6 +6,7 @@ import { readDefinition } from "../stored/definition.ts";
 import { shortHash } from "../stored/keys.ts";
 import { eachLogItem, readAhead } from "../stored/log.ts";
 import type { BodyRef, Crawl, LogItem, PageRecord, Recorded, Role, Row } from "../stored/model.ts";
+import { PAGE_FIELDS } from "../stored/model.ts";
 import { type Result, readResponse, readSection, type StoredResponse } from "../stored/pack.ts";
 import type { Ports, Store } from "../stored/ports.ts";
 
@@ -45,17 +46,13 @@ export interface Results {
 }
 
 const PACKS_AHEAD = 3;
-const FIELDS = [
-  ...["url", "method", "requestBody", "outcome", "reason", "detail", "warning", "status", "hops", "parent"],
-  ...["location", "contentType", "charset", "title", "bytes", "sha256", "fetchedAt", "responseMs", "saveAs", "change"],
-] as (keyof PageRecord)[];
 
 export function pageOf(row: Row | undefined): StoredPage | undefined {
   if (!row?.record) return undefined;
   const { role, hops, parent } = row.reach;
   const fields: PageRecord = { ...row.record.page, hops, parent };
   const record: Partial<Record<keyof PageRecord, unknown>> = {};
-  for (const name of FIELDS) if (fields[name] !== undefined) record[name] = fields[name];
+  for (const name of PAGE_FIELDS) if (fields[name] !== undefined) record[name] = fields[name];
   return { key: row.key, role, record: record as PageRecord, body: row.record.body };
 }
 
@@ -66,14 +63,14 @@ export async function standing(store: Store, batch: string, results: Result[]): 
   return rows.map((row) => (row?.record?.batch === batch ? pageOf(row) : undefined));
 }
 
-/** A place in the log: so many elements into the item that follows `after`. */
-interface Place {
+/** A position in the log: so many elements into the item that follows `after`. */
+interface Position {
   after?: string;
   key?: string;
   skip: number;
 }
 
-function parseCursor(cursor: string | undefined): Place {
+function parseCursor(cursor: string | undefined): Position {
   if (cursor === undefined) return { skip: 0 };
   const match = /^([!-~]{0,200}) ([!-~]{1,200}) (\d{1,9})$/.exec(Buffer.from(cursor, "base64url").toString());
   if (!match) throw new UsageError("cursor: it is not one that an earlier page of results gave");

@@ -1,5 +1,5 @@
 import type { Spec } from "../../spec/types.ts";
-import type { Counter, Counts, Limit } from "../stored/model.ts";
+import type { Counter, Counts, Limit, Totals } from "../stored/model.ts";
 
 /** The least that a URL which is taken on, but not yet fetched, is expected to cost in dollars. */
 const URL_COST = 3e-6;
@@ -24,3 +24,16 @@ export function roomOf({ maxPages, maxCost }: Spec, counter: Counter): { room: n
     : Math.floor((maxCost - counter.cost) / urlCost) - waiting;
   return affordable < room ? { room: Math.max(0, affordable), limit: "maxCost" } : { room, limit: "maxPages" };
 }
+
+export const NO_TOTALS: Readonly<Totals> = {
+  pending: 0,
+  admitted: 0,
+  ok: 0,
+  redirect: 0,
+  httpError: 0,
+  failed: 0,
+  skipped: 0,
+  items: 0,
+  bytes: 0,
+  skippedRequests: 0,
+};

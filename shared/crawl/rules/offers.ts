@@ -1,9 +1,10 @@
 // Which of a page's finds are offered, and at what reach. Pure: a replay offers the same.
+import { followsLinks } from "../../spec/requests.ts";
 import type { Request, Spec } from "../../spec/types.ts";
-import { MAX_URL_LENGTH } from "../../web/url.ts";
+import { MAX_URL_LENGTH, originOf } from "../../web/url.ts";
 import { rowKey, shortHash } from "../stored/keys.ts";
-import type { FetchEntry, Reach, Role } from "../stored/model.ts";
-import type { Found, Wanted } from "../stored/pack.ts";
+import type { Entry, FetchEntry, Offer, Reach, Role } from "../stored/model.ts";
+import type { Found, Result } from "../stored/pack.ts";
 import type { Scope } from "./scope.ts";
 
 export interface Rules {
@@ -11,6 +12,7 @@ export interface Rules {
   scope: Scope;
 }
 
+export const MAX_REDIRECTS = 20;
 const MAX_HOPS = 1_000_000;
 
 /** Any page outranks any image, and an image any check; then fewer hops win; then a seed or a sitemap. */
@@ -34,7 +36,7 @@ export const bounded = (url: string): string =>
   url.length > MAX_URL_LENGTH ? `${url.slice(0, MAX_URL_LENGTH)}~${shortHash(url)}` : url;
 
 /** A seed, or a request. One that the seeds' scope does not hold brings its own. */
-export function wantRequest({ spec, scope }: Rules, request: Request): Wanted {
+export function offerOf({ spec, scope }: Rules, request: Request): Offer {
   const { details } = request;
   const url = bounded(request.url);
   const moved: Reach["moved"] = scope.locate(url, undefined) ? undefined : ["", scope.areaOf(url)];
@@ -44,12 +46,12 @@ export function wantRequest({ spec, scope }: Rules, request: Request): Wanted {
 
 /** The distinct URLs of a step, each at its best reach. */
 export class Offers {
-  readonly #best = new Map<string, Wanted>();
+  readonly #best = new Map<string, Offer>();
   readonly #limit: number;
 
-  constructor(limit: number, wanted: Wanted[] = []) {
+  constructor(limit: number, offers: Offer[] = []) {
     this.#limit = limit;
-    for (const one of wanted) this.add(one.key, one.reach, one.extra);
+    for (const one of offers) this.add(one.key, one.reach, one.extra);
   }
 
   get room(): number {
@@ -61,7 +63,7 @@ export class Offers {
     if (!known || known.reach.rank < reach.rank) this.#best.set(key, { key, reach, extra });
   }
 
-  list(): Wanted[] {
+  list(): Offer[] {
     return [...this.#best.values()];
   }
 }
@@ -76,9 +78,9 @@ function pageJudge({ spec, scope }: Rules, from: string, at: Reach, hops: number
     outside: checks && spec.external === "check" ? reachOf(spec, "check", hops, from) : undefined,
   };
   return (url) => {
-    const place = scope.locate(url, at.moved);
-    if (place ? !scope.included(url) : !reaches.outside) return undefined;
-    return scope.excluded(url) ? undefined : reaches[place ?? "outside"];
+    const area = scope.locate(url, at.moved);
+    if (area ? !scope.included(url) : !reaches.outside) return undefined;
+    return scope.excluded(url) ? undefined : reaches[area ?? "outside"];
   };
 }
 
@@ -150,4 +152,11 @@ export function offerFound(
     start += urls.length;
   }
   return undefined;
+}
+
+/** A seed's sitemaps are looked for where its redirects end, since that is where its scope lies. */
+export function sitemapsEntry({ spec }: Pick<Rules, "spec">, { entry, page }: Result, at: Reach): Entry | undefined {
+  if (!spec.sitemaps || at.role !== "seed" || page.outcome === "redirect") return undefined;
+  if (entry.request && !followsLinks(spec, entry.request.place)) return undefined;
+  return { kind: "sitemaps", origin: originOf(entry.url), moved: at.moved };
 }

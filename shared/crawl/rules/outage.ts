@@ -1,8 +1,5 @@
-// A host that has stopped answering is probed with a few URLs at a time, while the others are passed over.
-// So a dead host costs a few timeouts, not one for each URL, and a short outage costs nothing.
-import type { Answer, Failure } from "../../web/types.ts";
-import type { FetchEntry } from "../stored/model.ts";
-import { isFailure } from "./retries.ts";
+import type { FetchEntry, Refusal } from "../stored/model.ts";
+import { backoffMs, isFailure, type Reply } from "./retries.ts";
 
 /** An outage is this many requests in a row without an answer, over at least this long. */
 const OUTAGE_FAILURES = 20;
@@ -15,7 +12,7 @@ export interface Health {
   outage?: { since: number; probedPass: number; nextProbeAt: number };
 }
 
-export function noteReply(health: Health, reply: Answer | Failure, now: number): void {
+export function noteReply(health: Health, reply: Reply, now: number): void {
   if (!isFailure(reply) || reply.status !== undefined) {
     Object.assign(health, { failures: 0, firstFailureAt: undefined, outage: undefined });
   } else if (reply.transient && reply.reason !== "aborted") {
@@ -27,20 +24,20 @@ export function noteReply(health: Health, reply: Answer | Failure, now: number):
   }
 }
 
-/** How often an entry has been passed over in the present outage. */
-export const passesOf = (entry: FetchEntry, { outage }: Health): number =>
+/** How often an entry has been postponed in the present outage. */
+const postponementsOf = (entry: FetchEntry, { outage }: Health): number =>
   outage && entry.outage?.since === outage.since ? entry.outage.passes : 0;
 
 /**
- * The entries to probe with: once for each pass through the queue, and otherwise so that probing takes
+ * The entries to probe with: once for each trip through the queue, and otherwise so that probing takes
  * a third of the time at most. One has failed before, and the others lie far apart, in case only some pages fail.
  */
 export function chooseProbes(entries: FetchEntry[], health: Health, concurrency: number, now: number): FetchEntry[] {
   const { outage } = health;
   if (!outage || !entries.length) return [];
-  const pass = Math.max(...entries.map((entry) => passesOf(entry, health)));
-  if (pass <= outage.probedPass && now < outage.nextProbeAt) return [];
-  outage.probedPass = Math.max(outage.probedPass, pass);
+  const trip = Math.max(...entries.map((entry) => postponementsOf(entry, health)));
+  if (trip <= outage.probedPass && now < outage.nextProbeAt) return [];
+  outage.probedPass = Math.max(outage.probedPass, trip);
   const count = Math.min(PROBES, Math.max(2, concurrency)) - 1;
   const spread = Array.from({ length: count }, (_, i) => entries.at(-1 - Math.floor((i * entries.length) / count)));
   return [...new Set([entries.find((entry) => entry.tries), ...spread])].filter((entry) => entry !== undefined);
@@ -48,4 +45,20 @@ export function chooseProbes(entries: FetchEntry[], health: Health, concurrency:
 
 export function noteProbed({ outage }: Health, startedAt: number, now: number): void {
   if (outage) outage.nextProbeAt = now + 2 * (now - startedAt);
+}
+
+/** In an outage, being postponed counts like a failed try. */
+export function postpone(
+  entry: FetchEntry,
+  health: Health,
+  retries: number,
+  random: () => number,
+): { refusal: Refusal } | { again: FetchEntry; waitMs: number } {
+  const times = postponementsOf(entry, health) + 1;
+  if (times > Math.max(1, retries)) {
+    const detail = `the host answered none of its last ${health.failures} requests`;
+    return { refusal: { outcome: "failed", reason: "host-down", detail, retryable: true } };
+  }
+  const outage = { since: health.outage?.since ?? 0, passes: times };
+  return { again: { ...entry, outage }, waitMs: backoffMs(times + 2, random) };
 }

@@ -1,17 +1,22 @@
-// A plan is a batch's children: entries grouped by host, and cut to what one step and one message can take.
-import { StoreError } from "../../errors.ts";
+import type { Spec } from "../../spec/types.ts";
 import { hostOf } from "../../web/url.ts";
-import type { Run } from "../run.ts";
 import { shortHash } from "../stored/keys.ts";
-import { type BatchRef, type Entry, FORMAT, type Message } from "../stored/model.ts";
+import { type Entry, FORMAT, type Message } from "../stored/model.ts";
 import type { Leftover } from "../stored/pack.ts";
-import type { Ports } from "../stored/ports.ts";
-import { unstash } from "../stored/stash.ts";
+import type { Budget } from "./budget.ts";
 
 export type Child = Pick<Message, "host" | "notBefore" | "alone" | "first"> & { entries: Entry[] };
 
+interface Sizing {
+  spec: Pick<Spec, "delay">;
+  budget: Pick<Budget, "batchSize" | "fetchMs" | "waitMs">;
+}
+
 /** A character takes up to 3 bytes, and a message up to 200 KB. */
 const MAX_ENTRY_CHARS = 64_000;
+
+/** An earlier step has started its requests, and left them to this batch. */
+export const isInFlight = ({ alone, first }: Message): boolean => Boolean(alone && first);
 
 const rootBatch = (pass: number): string => (pass === 0 ? "root" : `retry${pass}`);
 
@@ -21,7 +26,7 @@ export function rootMessage(run: string, pass: number): Message {
 }
 
 /** As many URLs as one step can ask for at the host's rate. */
-export function batchSizeFor({ spec, budget }: Run, crawlDelayMs = 0): number {
+export function batchSizeFor({ spec, budget }: Sizing, crawlDelayMs = 0): number {
   const delay = typeof spec.delay === "number" ? spec.delay : (spec.delay[0] + spec.delay[1]) / 2;
   const gap = Math.max(delay * 1000, crawlDelayMs);
   if (gap > budget.waitMs) return 1;
@@ -34,7 +39,7 @@ function hostOfEntry(entry: Entry): string {
   return entry.kind === "sitemaps" ? hostOf(entry.origin) : "";
 }
 
-export function cutIntoBatches(run: Run, groups: Leftover[]): Child[] {
+export function cutIntoBatches(run: Sizing, groups: Leftover[]): Child[] {
   const plan: Child[] = [];
   for (const { entries, host: fixedHost, size = batchSizeFor(run), ...flags } of groups) {
     const open = new Map<string, { child: Child; fetches: number; chars: number }>();
@@ -60,20 +65,12 @@ export function cutIntoBatches(run: Run, groups: Leftover[]): Child[] {
   return plan;
 }
 
-const childId = (parent: string, place: number): string => shortHash(`${parent}/${place}`);
+export const childId = (parent: string, index: number): string => shortHash(`${parent}/${index}`);
 
 export function messagesOf(run: string, parent: string, plan: Child[]): Message[] {
-  return plan.map(({ entries, ...child }, place) => {
+  return plan.map(({ entries, ...child }, index) => {
     // Only a lone entry can be too large.
     const fits = entries.length > 1 || JSON.stringify(entries).length <= MAX_ENTRY_CHARS;
-    return { v: FORMAT, run, batch: childId(parent, place), parent, ...child, ...(fits && { entries }) };
+    return { v: FORMAT, run, batch: childId(parent, index), parent, ...child, ...(fits && { entries }) };
   });
-}
-
-export async function plannedEntries(ports: Ports, run: string, { batch, parent = "" }: BatchRef): Promise<Entry[]> {
-  const [item] = await ports.store(run).batches([parent]);
-  const plan = item?.plan ? await unstash<Child[]>(ports.blobs, item.plan) : [];
-  const child = plan.find((_, place) => childId(parent, place) === batch);
-  if (!child) throw new StoreError(`batch ${batch} is not in the plan of batch ${parent}`);
-  return child.entries;
 }

@@ -5,11 +5,14 @@ import type { FetchEntry } from "../stored/model.ts";
 export const MAX_RETRY_AFTER_MS = 15 * 60_000;
 const FIRST_BACKOFF_MS = 500;
 const MAX_BACKOFF_MS = 30_000;
-const MAX_GATES = 3;
+const MAX_BOUNCES = 3;
 
-export const isFailure = (reply: Answer | Failure): reply is Failure => "reason" in reply;
+/** What a request comes to: an answer, or the failure to get one. */
+export type Reply = Answer | Failure;
 
-export function isTransient(reply: Answer | Failure): boolean {
+export const isFailure = (reply: Reply): reply is Failure => "reason" in reply;
+
+export function isTransient(reply: Reply): boolean {
   return isFailure(reply) ? reply.transient : reply.status === 408 || reply.status === 429 || reply.status >= 500;
 }
 
@@ -32,6 +35,6 @@ export function retryAfterMs(answer: Answer, now: number): number {
 /** The oldest of HTTP's three date forms names no zone, and means GMT all the same. */
 const httpDate = (text: string): number => Date.parse(/:\d\d \d{4}$/.test(text) ? `${text} GMT` : text);
 
-/** The entry once more, after a redirect that set a cookie came back to it. A site may set one at each of a few gates. */
-export const gatedAgain = ({ gated = 0 }: FetchEntry): Pick<FetchEntry, "gated"> | undefined =>
-  gated < MAX_GATES ? { gated: gated + 1 } : undefined;
+/** The entry once more, after a redirect that set a cookie bounced back to it. A site may do that a few times. */
+export const afterBounce = ({ gated = 0 }: FetchEntry): Pick<FetchEntry, "gated"> | undefined =>
+  gated < MAX_BOUNCES ? { gated: gated + 1 } : undefined;

@@ -1,8 +1,8 @@
+import QuickLRU from "quick-lru";
 import { followsLinks, unfold } from "../../spec/requests.ts";
 import type { Spec } from "../../spec/types.ts";
 import { globMatcher } from "../../web/glob.ts";
 import { hostOf } from "../../web/url.ts";
-import { Cache } from "../cache.ts";
 import type { Reach } from "../stored/model.ts";
 
 /** Which URLs a crawl follows. An area is one seed's share of the scope: a host, a domain, or a host and folder. */
@@ -22,7 +22,7 @@ function folderOf(url: string): string {
 
 async function domainNamer(): Promise<(url: string) => string> {
   const { getDomain } = await import("tldts");
-  const domains = new Cache<string>(10_000);
+  const domains = new QuickLRU<string, string>({ maxSize: 10_000 });
   return (url) => {
     const host = hostOf(url);
     let domain = domains.get(host);

@@ -1,42 +1,75 @@
-// Lets a step absorb the small batches that wait behind its own, since a step costs the same whatever its size.
+// Begins an attempt at a batch: waits for its host, notes the attempt, and gathers its entries.
+import { type Host, loadHost } from "../fetch/host.ts";
+import { isInFlight } from "../rules/plan.ts";
+import { randomId } from "../stored/keys.ts";
+import type { Entry, Message, PackRef } from "../stored/model.ts";
+import { chooseAbsorbs, gather } from "./absorb.ts";
+import { type Committed, reload } from "./commit.ts";
+import type { OpenRun } from "./worker.ts";
 
-import { plannedEntries } from "../rules/plan.ts";
-import type { Run } from "../run.ts";
-import type { BatchRef, Entry, Message } from "../stored/model.ts";
-
-/** The list is pinned on the batch item, whose every later write pays for its size. */
-const MAX_ABSORBED = 16;
-
-/** The first of the waiting batches that fit into one step with this one. */
-export function chooseAbsorbs(message: Message, waiting: Message[], size: number, now: number): BatchRef[] {
-  if (message.alone || !message.entries) return [];
-  const chosen: BatchRef[] = [];
-  let total = message.entries.length;
-  for (const { batch, parent, entries, alone, notBefore = 0 } of waiting.slice(0, MAX_ABSORBED)) {
-    if (batch === message.batch || chosen.some((other) => other.batch === batch)) continue;
-    total += entries?.length ?? Infinity;
-    if (alone || !parent || notBefore > now || total > size) break;
-    chosen.push({ batch, parent });
-  }
-  return chosen;
+export interface Deferral {
+  deferUntil: number;
 }
 
-/** The step's entries: its own, and those of each pinned batch that it wins. A replay wins the same ones. */
-export async function gather(
-  run: Run,
-  message: Message,
-  waiting: Message[],
-  absorbs: BatchRef[],
-): Promise<{ entries: Entry[]; absorbed: string[] }> {
-  const ids = absorbs.map(({ batch }) => batch);
-  const won = ids.length ? await run.store.absorb(ids, message.batch) : [];
-  const absorbed = absorbs.filter((_, index) => won[index]);
-  const entries = await Promise.all(
-    [message, ...absorbed].map(
-      (ref) =>
-        [message, ...waiting].find(({ batch }) => batch === ref.batch)?.entries ??
-        plannedEntries(run.ports, run.id, ref),
-    ),
-  );
-  return { entries: entries.flat(), absorbed: absorbed.map(({ batch }) => batch) };
+export interface Attempt {
+  id: string;
+  batch: string;
+  host: Host;
+  entries: Entry[];
+  /** The batches whose entries are among them. */
+  absorbed: string[];
+  /** Earlier attempts that were neither committed nor released. */
+  deaths: number;
+  /** A pinned pack that cannot be read, and so may be replaced. */
+  damaged?: PackRef;
+}
+
+interface Delivery {
+  message: Message;
+  waiting: Message[];
+  pass: number;
+  signal?: AbortSignal;
+}
+
+/**
+ * Runs `work` as one attempt, which counts as a death unless it commits, defers or throws.
+ * Undefined if the batch is no longer this step's to do.
+ */
+export async function begin(
+  { run, visitor, overlap }: OpenRun,
+  { message, waiting, pass, signal }: Delivery,
+  work: (attempt: Attempt) => Promise<Committed | "idle" | undefined>,
+): Promise<Committed | Deferral | undefined> {
+  const { store, ports, budget } = run;
+  const { clock } = ports;
+  const { batch } = message;
+  const load = (): Promise<Host> => loadHost(visitor, message.host, pass);
+  const held = overlap?.hold(run.id, message.host, load);
+  let id: string | undefined;
+  try {
+    const host = await (held?.host ?? load());
+    // Requests that are in flight already need no turn at the gate.
+    const notBefore = isInFlight(message) ? 0 : Math.max(message.notBefore ?? 0, host.gate.nextAt);
+    const wait = notBefore - clock.now();
+    if (wait > budget.waitMs) return { deferUntil: notBefore };
+    if (wait > 0) await clock.sleep(wait, signal);
+
+    id = randomId(ports.random, 10);
+    const state = await store.begin(batch, id, chooseAbsorbs(message, waiting, host.batchSize, clock.now()));
+    if (state.absorbedBy) return undefined;
+    const pinned = state.pack && (await reload(run, batch, state.pack));
+    if (pinned) return pinned;
+    const { entries, absorbed } = await gather(run, message, waiting, state.absorbs);
+    const deaths = state.attempts.filter((other) => other !== id).length;
+    const committed = await work({ id, batch, host, entries, absorbed, deaths, damaged: state.pack });
+    if (committed !== "idle") return committed;
+    await store.release(batch, id);
+    return { deferUntil: Math.max(host.gate.nextAt, clock.now()) };
+  } catch (error) {
+    // An error that was caught is no death, and must not get a page blamed.
+    if (id) await store.release(batch, id).catch(() => {});
+    throw error;
+  } finally {
+    held?.letGo();
+  }
 }

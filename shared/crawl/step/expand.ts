@@ -1,44 +1,76 @@
 // The entries that ask no page: each turns into offers, or into rows to ask for again.
-import { followsLinks, unfold } from "../../spec/requests.ts";
+
+import QuickLRU from "quick-lru";
+import { cached } from "../../cached.ts";
+import { unfold } from "../../spec/requests.ts";
 import type { Call, Request } from "../../spec/types.ts";
-import { hostOf, originOf } from "../../web/url.ts";
-import { Cache, cached } from "../cache.ts";
-import type { Visited } from "../fetch/record.ts";
+import { hostOf } from "../../web/url.ts";
+import type { Fetched } from "../fetch/batch.ts";
+import type { Visit } from "../fetch/record.ts";
 import { roomOf } from "../rules/cap.ts";
-import { bounded, Offers, offerFound, reachOf, wantRequest } from "../rules/offers.ts";
-import { gatedAgain } from "../rules/retries.ts";
+import { bounded, Offers, offerFound, offerOf, reachOf, sitemapsEntry } from "../rules/offers.ts";
+import { afterBounce } from "../rules/retries.ts";
 import type { Run } from "../run.ts";
 import { rowKey, shortHash } from "../stored/keys.ts";
-import type { Counter, Entry, FetchEntry, Reach, Row } from "../stored/model.ts";
+import type { Counter, Entry, FetchEntry, LogItem, Reach, Row } from "../stored/model.ts";
 import { type Found, type Result, readSection, type Sequel } from "../stored/pack.ts";
-import type { Committed } from "./settle.ts";
+import { unlessDamaged } from "../stored/stash.ts";
+import { type Committed, reload } from "./commit.ts";
 
 /** A loop is unfolded this far past the cap, since some of its requests may be repeats. */
 const SPARE_REQUESTS = 100;
 const RETRY_LOG_ITEMS = 100;
 
+const PACKS_KEPT = 4;
+
 /** `unsettled` is its batch, if that has yet to be counted. */
-type Stored = { result: Result; found: Found; unsettled?: Pinned };
+type Stored = { result: Result; found: Found; unsettled?: Committed };
 
-type Pinned = Omit<Committed, "pack">;
-
-export class Expansion {
+export interface Expanded {
+  sequel: Omit<Sequel, "absorbed">;
   /** Batches that must be settled before this one may reopen their rows. */
-  readonly unsettled = new Set<Pinned>();
+  unsettled: Set<Committed>;
+  /** Whether anything came of the batch, so that it is worth a commit. */
+  progressed: boolean;
+}
+
+export async function expand(run: Run, counter: Counter, entries: Entry[], fetched: Fetched): Promise<Expanded> {
+  const expansion = new Expansion(run, counter);
+  for (const { urls, moved } of fetched.sitemaps) expansion.addSitemaps(urls, moved);
+  await expansion.addEntries(entries);
+  for (const visit of fetched.visits) await expansion.addVisit(visit);
+  const { sequel, unsettled } = expansion;
+  return {
+    sequel: { ...sequel, leftovers: [...fetched.leftovers, ...sequel.leftovers] },
+    unsettled,
+    progressed: fetched.progressed || entries.some(({ kind }) => kind !== "fetch" && kind !== "sitemaps"),
+  };
+}
+
+class Expansion {
+  readonly unsettled = new Set<Committed>();
   readonly #run: Run;
   readonly #counter: Counter;
-  readonly #sequel: Sequel;
   readonly #offers: Offers;
-  readonly #packs = new Cache<Promise<Map<string, Stored>>>(4);
+  readonly #sequel: Omit<Sequel, "absorbed" | "wanted"> = {
+    leftovers: [],
+    reopenings: [],
+    skippedRequests: 0,
+    limitedBy: [],
+  };
+  readonly #packs = new QuickLRU<string, Promise<Map<string, Stored>>>({ maxSize: PACKS_KEPT });
 
-  constructor(run: Run, counter: Counter, sequel: Sequel) {
+  constructor(run: Run, counter: Counter) {
     this.#run = run;
     this.#counter = counter;
-    this.#sequel = sequel;
     this.#offers = new Offers(run.budget.offers);
   }
 
-  async expand(entries: Entry[]): Promise<void> {
+  get sequel(): Expanded["sequel"] {
+    return { ...this.#sequel, wanted: this.#offers.list() };
+  }
+
+  async addEntries(entries: Entry[]): Promise<void> {
     for (const entry of entries) {
       if (entry.kind === "seeds") this.#seeds(entry.offset);
       else if (entry.kind === "unfold") this.#unfold(entry.call, entry.offset);
@@ -48,15 +80,15 @@ export class Expansion {
   }
 
   /** Takes in the requests that a result leads to, and a redirect back to a page that wanted a cookie. */
-  async follow({ result, found, calls = [], following = [] }: Visited): Promise<void> {
-    for (const request of following) this.#want(request);
+  async addVisit({ result, found, calls = [], following = [] }: Visit): Promise<void> {
+    for (const request of following) this.#offer(request);
     for (const call of calls) this.#unfold(call, 0);
     const redirect = found?.redirect;
     if (!redirect?.sawCookie || !result.entry.chain?.includes(shortHash(redirect.url))) return;
     const [row] = await this.#run.store.rows([rowKey(redirect.url, redirect.request)], "strong");
     const stored = row && (await this.#stored(row));
-    const gated = stored?.result.page.outcome === "redirect" && gatedAgain(stored.result.entry);
-    if (stored && gated) this.#reopen(stored, { ...gated, cookies: redirect.cookies });
+    const bounced = stored?.result.page.outcome === "redirect" && afterBounce(stored.result.entry);
+    if (stored && bounced) this.#reopen(stored, { ...bounced, cookies: redirect.cookies });
   }
 
   addSitemaps(urls: string[], moved: Reach["moved"]): void {
@@ -64,12 +96,8 @@ export class Expansion {
     for (const url of urls) this.#offers.add(bounded(url), reach);
   }
 
-  end(): void {
-    this.#sequel.wanted = this.#offers.list();
-  }
-
-  #want(request: Request): void {
-    const { key, reach, extra } = wantRequest(this.#run, request);
+  #offer(request: Request): void {
+    const { key, reach, extra } = offerOf(this.#run, request);
     this.#offers.add(key, reach, extra);
   }
 
@@ -88,7 +116,7 @@ export class Expansion {
         this.#later({ kind: "seeds", offset: index }, "");
         return;
       }
-      if (typeof seed === "string") this.#want({ url: seed });
+      if (typeof seed === "string") this.#offer({ url: seed });
       else this.#unfold({ place: `seeds.${index}` }, 0);
     }
   }
@@ -102,7 +130,7 @@ export class Expansion {
     const { room, limit } = roomOf(spec, this.#counter);
     const window = Math.min(this.#offers.room, room + SPARE_REQUESTS);
     const { requests, skipped, more } = unfold(spec, call, offset, window);
-    for (const request of requests) this.#want(request);
+    for (const request of requests) this.#offer(request);
     this.#sequel.skippedRequests += skipped;
     if (!more) return;
     if (room === 0 || offset > spec.maxPages) {
@@ -148,17 +176,27 @@ export class Expansion {
   }
 
   async #retry(after: string | undefined): Promise<void> {
-    const { store, ports, budget } = this.#run;
+    const { store, budget } = this.#run;
     const items = await store.log(RETRY_LOG_ITEMS, after);
     for (const item of items) {
-      if (item.retryable > 0 && item.pass < this.#counter.pass) {
-        const failed = (await readSection(ports.blobs, item.pack, "results")).results.filter((one) => one.retryable);
-        for (const result of failed) this.#reopen({ result }, { gated: undefined });
-      }
+      // The finish names a damaged pack in its warnings.
+      if (item.retryable > 0 && item.pass < this.#counter.pass) await unlessDamaged(this.#retryBatch(item));
       if (this.#sequel.reopenings.length >= budget.offers || item === items[RETRY_LOG_ITEMS - 1]) {
         this.#later({ kind: "retry", after: item.key }, "");
         return;
       }
+    }
+  }
+
+  async #retryBatch({ pack, pass, records }: LogItem): Promise<void> {
+    const { blobs } = this.#run.ports;
+    if (records > 0) {
+      const { results } = await readSection(blobs, pack, "results");
+      for (const result of results) if (result.retryable) this.#reopen({ result }, { gated: undefined });
+    } else if (pass === this.#counter.pass - 1) {
+      // What an earlier pass abandoned was taken up by the one after it.
+      const { abandoned = [] } = (await readSection(blobs, pack, "links")).sequel;
+      for (const entry of abandoned) this.#later(entry);
     }
   }
 
@@ -175,24 +213,14 @@ export class Expansion {
 
   async #stored({ key, record }: Row): Promise<Stored | undefined> {
     if (!record) return undefined;
-    const { store, ports } = this.#run;
+    const { store } = this.#run;
     const pages = await cached(this.#packs, record.batch, async () => {
-      const [item] = await store.batches([record.batch]);
-      if (!item?.pack) return new Map<string, Stored>();
-      const [{ results }, { found }] = await Promise.all([
-        readSection(ports.blobs, item.pack, "results"),
-        readSection(ports.blobs, item.pack, "links"),
-      ]);
-      const unsettled = item.plan ? undefined : { batch: record.batch, ref: item.pack };
+      const [state] = await store.batches([record.batch]);
+      const committed = state?.pack && (await reload(this.#run, record.batch, state.pack));
+      const { results = [], found = [] } = committed?.pack ?? {};
+      const unsettled = state?.plan ? undefined : committed;
       return new Map(results.map((result, index) => [result.key, { result, found: found[index] ?? {}, unsettled }]));
     });
     return pages.get(key);
   }
-}
-
-/** A seed's sitemaps are looked for where its redirects end, since that is where its scope lies. */
-export function sitemapsEntry({ spec }: Run, { entry, page }: Result, at: Reach): Entry | undefined {
-  if (!spec.sitemaps || at.role !== "seed" || page.outcome === "redirect") return undefined;
-  if (entry.request && !followsLinks(spec, entry.request.place)) return undefined;
-  return { kind: "sitemaps", origin: originOf(entry.url), moved: at.moved };
 }

@@ -1,11 +1,20 @@
 // Writes a pinned pack's results on their rows and offers its links. Every attempt comes to the same end.
+
+import type QuickLRU from "quick-lru";
 import { roomOf } from "../rules/cap.ts";
-import { Offers, offerFound } from "../rules/offers.ts";
+import { Offers, offerFound, sitemapsEntry } from "../rules/offers.ts";
 import type { Run } from "../run.ts";
 import { blobKeys, urlOfKey } from "../stored/keys.ts";
-import type { Claim, Counter, Entry, FetchEntry, Reach, Row } from "../stored/model.ts";
-import type { Pack, Reopening, Wanted } from "../stored/pack.ts";
-import { sitemapsEntry } from "./expand.ts";
+import type { Claim, Counter, Entry, FetchEntry, Offer, Reach, Row } from "../stored/model.ts";
+import type { Reopening } from "../stored/pack.ts";
+import type { Store } from "../stored/ports.ts";
+import type { Committed } from "./commit.ts";
+
+/**
+ * The rows that a worker has met. It may be behind them, which costs a read. It is never ahead of them, which would
+ * lose a link. A URL that had no row when the crawl was full is `turned-away` for good.
+ */
+export type Seen = QuickLRU<string, Claim | "turned-away">;
 
 export interface Published {
   /** New URLs, the nearest first. Each needs room under the cap. */
@@ -21,15 +30,15 @@ export interface Published {
 /** Reads stay close to their puts, or steps that find the same URLs at once would all pay for putting them. */
 const KEYS_A_TURN = 200;
 
-const keysOf = (some: Wanted[]): string[] => some.map(({ key }) => key);
+const keysOf = (some: Offer[]): string[] => some.map(({ key }) => key);
 
 /** Whether another batch has the URL in hand, at a reach that is as good. */
-function isTaken(one: Wanted, { rank, claimedBy, raisedBy }: Claim, batch: string): boolean {
+function isTaken(one: Offer, { rank, claimedBy, raisedBy }: Claim, batch: string): boolean {
   return rank >= one.reach.rank && claimedBy !== batch && raisedBy !== batch;
 }
 
 /** Leaves out what the store's cheap read shows to be taken. In a large crawl, that is most of the links. */
-async function untaken({ store, seen }: Run, batch: string, some: Wanted[]): Promise<Wanted[]> {
+async function untaken(store: Store, seen: Seen, batch: string, some: Offer[]): Promise<Offer[]> {
   if (!store.claims) return some;
   const claims = await store.claims(keysOf(some));
   return some.filter((one, index) => {
@@ -40,30 +49,34 @@ async function untaken({ store, seen }: Run, batch: string, some: Wanted[]): Pro
 }
 
 /** The rows of the wanted URLs, claimed or raised where need be. Those that others have in hand are left out. */
-async function offer(run: Run, batch: string, all: Wanted[], full: boolean): Promise<Map<Wanted, Row | undefined>> {
-  const { store, seen } = run;
-  const rows = new Map<Wanted, Row | undefined>();
-  const wanted: Wanted[] = [];
+async function offer(
+  store: Store,
+  seen: Seen,
+  batch: string,
+  all: Offer[],
+  full: boolean,
+): Promise<Map<Offer, Row | undefined>> {
+  const rows = new Map<Offer, Row | undefined>();
+  const wanted: Offer[] = [];
   for (const one of all) {
     const known = seen.get(one.key);
     if (known === "turned-away" && full) rows.set(one, undefined);
     else if (typeof known !== "object" || !isTaken(one, known, batch)) wanted.push(one);
   }
-  const update = async (some: Wanted[], call: (some: Wanted[]) => Promise<(Row | undefined)[]>): Promise<void> => {
+  const update = async (some: Offer[], call: (some: Offer[]) => Promise<(Row | undefined)[]>): Promise<void> => {
     const answers = some.length ? await call(some) : [];
     for (const [index, one] of some.entries()) rows.set(one, answers[index]);
   };
-  const offersOf = (some: Wanted[]): Pick<Wanted, "key" | "reach">[] => some.map(({ key, reach }) => ({ key, reach }));
-  const isAbsent = (one: Wanted): boolean => !full && !rows.get(one);
-  const isLower = (one: Wanted): boolean => (rows.get(one)?.reach.rank ?? Infinity) < one.reach.rank;
+  const isAbsent = (one: Offer): boolean => !full && !rows.get(one);
+  const isLower = (one: Offer): boolean => (rows.get(one)?.reach.rank ?? Infinity) < one.reach.rank;
 
   // A stale read is safe only where a conditional put follows for what it missed.
   const read = full ? "strong" : "stale";
   for (let start = 0; start < wanted.length; start += KEYS_A_TURN) {
-    const turn = await untaken(run, batch, wanted.slice(start, start + KEYS_A_TURN));
+    const turn = await untaken(store, seen, batch, wanted.slice(start, start + KEYS_A_TURN));
     await update(turn, (some) => store.rows(keysOf(some), read));
-    await update(turn.filter(isAbsent), (some) => store.claim(offersOf(some), batch));
-    await update(turn.filter(isLower), (some) => store.raise(offersOf(some), batch));
+    await update(turn.filter(isAbsent), (some) => store.claim(some, batch));
+    await update(turn.filter(isLower), (some) => store.raise(some, batch));
   }
   for (const [{ key }, row] of rows) {
     seen.set(key, row ? { rank: row.reach.rank, claimedBy: row.claimedBy, raisedBy: row.raisedBy } : "turned-away");
@@ -71,7 +84,7 @@ async function offer(run: Run, batch: string, all: Wanted[], full: boolean): Pro
   return rows;
 }
 
-export async function publish(run: Run, batch: string, pack: Pack, counter: Counter): Promise<Published> {
+export async function publish(run: Run, seen: Seen, { batch, pack }: Committed, counter: Counter): Promise<Published> {
   const { store, ports, budget } = run;
   const { results, found, items, sequel } = pack;
   const records = results.map(({ key, entry, page, body, etag, lastModified }) => ({
@@ -110,7 +123,7 @@ export async function publish(run: Run, batch: string, pack: Pack, counter: Coun
   }
   published.others.push(...sitemaps.values());
 
-  const rows = await offer(run, batch, offers.list(), roomOf(run.spec, counter).room === 0);
+  const rows = await offer(store, seen, batch, offers.list(), roomOf(run.spec, counter).room === 0);
   for (const [{ key, reach, extra }, row] of [...rows].sort(([a], [b]) => a.reach.hops - b.reach.hops)) {
     if (!row) published.turnedAway = true;
     else if (row.claimedBy === batch) {

@@ -1,9 +1,10 @@
-import { roomOf } from "../rules/cap.ts";
+import { NO_TOTALS, roomOf } from "../rules/cap.ts";
 import { type Child, cutIntoBatches } from "../rules/plan.ts";
 import type { Run } from "../run.ts";
-import type { Counter, Counts, Limit, Outcome, PackRef, Totals } from "../stored/model.ts";
+import type { Counter, Counts, Limit, Outcome, Totals } from "../stored/model.ts";
 import type { Pack } from "../stored/pack.ts";
 import { stash, unstash } from "../stored/stash.ts";
+import type { Committed } from "./commit.ts";
 import type { Published } from "./publish.ts";
 
 const COUNT_OF: Record<Outcome, keyof Counts> = {
@@ -12,19 +13,6 @@ const COUNT_OF: Record<Outcome, keyof Counts> = {
   "http-error": "httpError",
   failed: "failed",
   skipped: "skipped",
-};
-
-export const NO_TOTALS: Readonly<Totals> = {
-  pending: 0,
-  admitted: 0,
-  ok: 0,
-  redirect: 0,
-  httpError: 0,
-  failed: 0,
-  skipped: 0,
-  items: 0,
-  bytes: 0,
-  skippedRequests: 0,
 };
 
 function totalsOf({ results, items, sequel }: Pack, { reopened }: Published): Totals {
@@ -41,12 +29,6 @@ function totalsOf({ results, items, sequel }: Pack, { reopened }: Published): To
   return totals;
 }
 
-export interface Committed {
-  batch: string;
-  ref: PackRef;
-  pack: Pack;
-}
-
 /** Pins the batch's plan and counts it, once. Returns the pinned plan, or undefined if the crawl is deleted. */
 export async function settle(
   run: Run,
@@ -58,16 +40,16 @@ export async function settle(
   const { sequel, results, items } = pack;
   const { claimed, others, reopened, edge } = published;
   const totals = totalsOf(pack, published);
-  const retryable = results.filter((result) => result.retryable).length;
+  const retryable = results.filter((result) => result.retryable).length + (sequel.abandoned?.length ?? 0);
 
   for (let counter: Counter | undefined = known; counter; counter = await store.counter()) {
     const { room, limit } = roomOf(spec, counter);
-    const admitted = claimed.slice(0, room);
+    const takenOn = claimed.slice(0, room);
     const limitedBy = new Set<Limit>(sequel.limitedBy);
-    if (admitted.length < claimed.length || published.turnedAway) limitedBy.add(limit);
+    if (takenOn.length < claimed.length || published.turnedAway) limitedBy.add(limit);
     const groups = [
       ...sequel.leftovers.filter(({ first }) => first),
-      { entries: [...others, ...reopened.map(({ entry }) => entry), ...admitted] },
+      { entries: [...others, ...reopened.map(({ entry }) => entry), ...takenOn] },
       ...sequel.leftovers.filter(({ first }) => !first),
     ];
     const children = counter.state === "running" ? cutIntoBatches(run, groups) : [];
@@ -75,7 +57,7 @@ export async function settle(
     const at = ports.clock.now();
     const outcome = await store.settle(batch, {
       plan,
-      add: { ...totals, pending: children.length - 1 - sequel.absorbed.length, admitted: admitted.length },
+      add: { ...totals, pending: children.length - 1 - sequel.absorbed.length, admitted: takenOn.length },
       cap: spec.maxPages,
       limitedBy: [...limitedBy],
       log: { batch, pass: counter.pass, at, pack: ref, records: results.length, items: items.length, retryable, edge },

@@ -1,20 +1,30 @@
 // The step: all that a worker does with a message. It may die at any call, and run twice at once.
-
-import type { FetchOptions } from "../fetch/batch.ts";
-import { type Host, holdHost } from "../fetch/host.ts";
+//
+// No crash loses a page, for five reasons:
+// 1. One pack is pinned for a batch, and all that follows is a function of it. So a replay writes the same records
+//    and offers the same links, even if the site has changed.
+// 2. A claim or a raise leaves the batch's name on the row. So a replay finds its own claims there, and plans the
+//    URLs that a dead attempt won.
+// 3. One write pins the plan, counts the batch, and moves `pending` from it to its children. So nothing is counted
+//    twice, and `pending` is 0 only when all is recorded.
+// 4. A batch is marked as sent only after its children are, and its message is deleted only after that. So a replay
+//    sends them again. Their ids follow from the plan, so a second copy finds its work done.
+// 5. The sweep sends each planned batch that is not done under that same id. So a lost message only delays a crawl.
+import { type FetchOptions, fetchBatch } from "../fetch/batch.ts";
 import { type Child, messagesOf } from "../rules/plan.ts";
-import type { Run, Worker } from "../run.ts";
-import { blobKeys, randomId } from "../stored/keys.ts";
-import type { Counter, Message, PackRef } from "../stored/model.ts";
-import { checkFormat, PackWriter, readPack } from "../stored/pack.ts";
+import type { Message } from "../stored/model.ts";
+import { checkFormat } from "../stored/pack.ts";
 import { unstash } from "../stored/stash.ts";
-import { fill, isolate } from "./attempt.ts";
-import { chooseAbsorbs, gather } from "./begin.ts";
+import { begin, type Deferral } from "./begin.ts";
+import { type Committed, commit, reload } from "./commit.ts";
+import { expand } from "./expand.ts";
+import { isolate } from "./isolate.ts";
 import { publish } from "./publish.ts";
-import { type Committed, settle } from "./settle.ts";
+import { settle } from "./settle.ts";
+import type { Worker } from "./worker.ts";
 
 /** `done` names the batches whose messages can be deleted. */
-export type StepResult = { done: string[]; records: number } | { deferUntil: number };
+export type StepResult = { done: string[]; records: number } | Deferral;
 
 /**
  * `waiting` holds the next messages of the same run and host, some of which the step may absorb.
@@ -32,101 +42,54 @@ export async function step(
   const result = { done: [batch], records: 0 };
   checkFormat("the message", message.v);
 
-  // 1. Begin where the last attempt stopped. A pinned pack is settled even after a cancel, so that counts match rows.
-  const [counter, [item]] = await Promise.all([store.counter(), store.batches([batch])]);
-  if (!counter || item?.sent || item?.absorbedBy) return result;
-  if (counter.state !== "running" && (!item?.pack || item.plan)) return result;
-  const run = await worker.run(message.run);
+  // Go on where the last attempt stopped. A pinned pack is settled even after a cancel, so that counts match rows.
+  const [counter, [state]] = await Promise.all([store.counter(), store.batches([batch])]);
+  if (!counter || state?.sent || state?.absorbedBy) return result;
+  if (counter.state !== "running" && (!state?.pack || state.plan)) return result;
+  const open = await worker.open(message.run);
+  const { run, seen } = open;
 
-  let plan = item?.plan === undefined ? undefined : await unstash<Child[]>(blobs, item.plan);
+  async function publishAndSettle(committed: Committed): Promise<Child[] | undefined> {
+    // Fetching took time, so the counter is read anew.
+    const current = await store.counter();
+    if (!current) return undefined;
+    // 5. Publish the records, and claim or raise their links.
+    const published = await publish(run, seen, committed, current);
+    // 6. Settle: `pending` rises for the children in the write that lowers it for this batch.
+    return settle(run, committed, published, current);
+  }
+
+  let plan = state?.plan === undefined ? undefined : await unstash<Child[]>(blobs, state.plan);
   if (!plan) {
-    // 2. Fetch, and 3. commit. All that follows is a function of the pinned pack.
-    const committed = item?.pack
-      ? await reload(run, batch, item.pack)
-      : await fetchAndCommit(run, message, waiting, counter, options);
+    const pinned = state?.pack && (await reload(run, batch, state.pack));
+    if (!pinned && counter.state !== "running") return result;
+    // 1. Begin an attempt.
+    const delivery = { message, waiting, pass: counter.pass, signal: options.signal };
+    const committed =
+      pinned ??
+      (await begin(open, delivery, async (attempt) => {
+        // 2. Fetch, unless the batch keeps killing its worker.
+        const isolated = await isolate(run, attempt);
+        const fetched = isolated ?? (await fetchBatch(open, attempt.host, attempt.entries, options));
+        // 3. Expand the entries that ask for no page, and the requests that the pages lead to.
+        const { sequel, unsettled, progressed } = await expand(run, counter, isolated ? [] : attempt.entries, fetched);
+        if (!progressed) return "idle";
+        // Once its row is reopened, a replay of such a batch could not tell what it had claimed.
+        for (const earlier of unsettled) await publishAndSettle(earlier);
+        // 4. Commit.
+        const decided = { ...sequel, absorbed: attempt.absorbed, abandoned: isolated?.abandoned };
+        return commit(run, attempt, { pages: fetched.visits, sequel: decided });
+      }));
     if (!committed) return result;
     if ("deferUntil" in committed) return committed;
     result.done.push(...committed.pack.sequel.absorbed);
     result.records = committed.pack.results.length;
-
-    // 4. Publish the results, and claim or raise their links. Fetching took time, so the counter is read anew.
-    const current = await store.counter();
-    if (!current) return result;
-    const published = await publish(run, batch, committed.pack, current);
-
-    // 5. Settle: `pending` rises for the children in the write that lowers it for this batch.
-    plan = await settle(run, committed, published, current);
+    plan = await publishAndSettle(committed);
     if (!plan) return result;
   }
 
-  // 6. Send the children.
+  // 7. Send the children.
   if (plan.length) await queue.send(messagesOf(run.id, batch, plan));
   await store.markSent(batch);
   return result;
-}
-
-async function reload(run: Run, batch: string, ref: PackRef): Promise<Committed> {
-  return { batch, ref, pack: await readPack(run.ports.blobs, ref) };
-}
-
-/** Undefined if the batch is no longer this step's to do. */
-async function fetchAndCommit(
-  run: Run,
-  message: Message,
-  waiting: Message[],
-  counter: Counter,
-  options: FetchOptions,
-): Promise<Committed | { deferUntil: number } | undefined> {
-  const { clock } = run.ports;
-  const held = holdHost(run, message.host, counter.pass);
-  try {
-    const host = await held.host;
-    // Requests that are in flight already need no turn at the gate.
-    const notBefore = message.alone && message.first ? 0 : Math.max(message.notBefore ?? 0, host.gate.nextAt);
-    const wait = notBefore - clock.now();
-    if (wait > run.budget.waitMs) return { deferUntil: notBefore };
-    if (wait > 0) await clock.sleep(wait, options.signal);
-    return await attempt(run, message, waiting, { host, counter }, options);
-  } finally {
-    held.letGo();
-  }
-}
-
-async function attempt(
-  run: Run,
-  message: Message,
-  waiting: Message[],
-  { host, counter }: { host: Host; counter: Counter },
-  options: FetchOptions,
-): Promise<Committed | { deferUntil: number } | undefined> {
-  const { batch } = message;
-  const { store, ports } = run;
-  const id = randomId(ports.random, 10);
-  const writer = new PackWriter(blobKeys.pack(run.id, batch, id));
-  try {
-    const item = await store.begin(batch, id, chooseAbsorbs(message, waiting, host.batchSize, ports.clock.now()));
-    if (item.absorbedBy) return undefined;
-    if (item.pack) return await reload(run, batch, item.pack);
-    const { entries, absorbed } = await gather(run, message, waiting, item.absorbs);
-    writer.pack.sequel.absorbed = absorbed;
-
-    const deaths = item.attempts.filter((other) => other !== id).length;
-    const progressed =
-      isolate(run, writer, message.host, entries, deaths) ||
-      (await fill(run, writer, { host, entries, counter }, options));
-    if (!progressed) {
-      await store.release(batch, id);
-      return { deferUntil: Math.max(host.gate.nextAt, ports.clock.now()) };
-    }
-
-    const written = await writer.write(ports);
-    const pinned = await store.pinPack(batch, written);
-    if (pinned?.key === written.key) return { batch, ref: written, pack: writer.pack };
-    await ports.blobs.remove([written.key]);
-    return pinned && (await reload(run, batch, pinned));
-  } catch (error) {
-    // An error that was caught is no death, and must not get a page blamed.
-    await store.release(batch, id).catch(() => {});
-    throw error;
-  }
 }

@@ -35,6 +35,33 @@ export interface PageRecord {
   change?: "new" | "changed" | "unchanged";
 }
 
+/** Every field of a record, in its order. An object, so that the compiler notices one that is left out. */
+export const PAGE_FIELDS = Object.keys({
+  url: 0,
+  method: 0,
+  requestBody: 0,
+  outcome: 0,
+  reason: 0,
+  detail: 0,
+  warning: 0,
+  status: 0,
+  hops: 0,
+  parent: 0,
+  location: 0,
+  contentType: 0,
+  charset: 0,
+  title: 0,
+  bytes: 0,
+  sha256: 0,
+  fetchedAt: 0,
+  responseMs: 0,
+  saveAs: 0,
+  change: 0,
+} satisfies Record<keyof PageRecord, 0>) as (keyof PageRecord)[];
+
+/** Why an entry gets no whole answer. */
+export type Refusal = Pick<PageRecord, "outcome" | "reason" | "detail" | "status"> & { retryable?: boolean };
+
 export interface Counts {
   ok: number;
   redirect: number;
@@ -116,6 +143,13 @@ export interface Reach {
   moved?: [from: string, to: string];
 }
 
+/** A URL on offer, with what its entry needs if this batch claims it. */
+export interface Offer {
+  key: string;
+  reach: Reach;
+  extra?: Partial<FetchEntry>;
+}
+
 export interface FetchEntry {
   kind: "fetch";
   url: string;
@@ -133,13 +167,13 @@ export interface FetchEntry {
   away?: true;
   /** A hop of `chain` set a cookie. */
   sawCookie?: true;
-  /** How often it has been asked again for a cookie's sake. */
+  /** How often a redirect that set a cookie has bounced back to it. */
   gated?: number;
   /** The earlier crawl's body is gone, so it is asked for without conditions. */
   fresh?: true;
   /** Failed requests so far. */
   tries?: number;
-  /** How often it was passed over in the outage of its host that began at `since`. */
+  /** How often it was postponed in the outage of its host that began at `since`. */
   outage?: { since: number; passes: number };
 }
 

@@ -1,6 +1,6 @@
 // A pack is one WARC file: a response record for each answer, then three metadata records of JSON.
 import { StoreError } from "../../errors.ts";
-import type { Tallies } from "../../spec/types.ts";
+import type { Examples, Tallies } from "../../spec/types.ts";
 import type { Headers } from "../../web/types.ts";
 import {
   type BodyRef,
@@ -9,12 +9,12 @@ import {
   FORMAT,
   type Limit,
   type Message,
+  type Offer,
   type PackRef,
-  type Reach,
   type Recorded,
 } from "./model.ts";
 import type { Blobs, Ports } from "./ports.ts";
-import { mustGet } from "./stash.ts";
+import { DamageError, mustGet } from "./stash.ts";
 import { parseHttp, warcBlock, warcId, warcRecord } from "./warc.ts";
 
 export interface Result extends Omit<Recorded, "batch"> {
@@ -24,6 +24,8 @@ export interface Result extends Omit<Recorded, "batch"> {
   /** How many of the pack's items are this page's. */
   items?: number;
   retryable?: true;
+  /** Those of a result that `retry` may replace, which are kept out of the pack's sums. */
+  tallies?: Tallies;
 }
 
 /** Where a page leads. Which of it is followed depends on the row's reach, which may rise later. */
@@ -34,13 +36,6 @@ export interface Found {
   listed?: string[];
   sitemaps?: string[];
   redirect?: Pick<FetchEntry, "url" | "request" | "cookies" | "sawCookie" | "away">;
-}
-
-/** A URL on offer, with what its entry needs if this batch claims it. */
-export interface Wanted {
-  key: string;
-  reach: Reach;
-  extra?: Partial<FetchEntry>;
 }
 
 /** Entries for a child batch. One without a host goes to that of each entry. */
@@ -62,32 +57,35 @@ export interface Reopening {
 /** What a step decided before its commit, besides its results. */
 export interface Sequel {
   absorbed: string[];
-  wanted: Wanted[];
+  wanted: Offer[];
   leftovers: Leftover[];
   reopenings: Reopening[];
   skippedRequests: number;
   limitedBy: Limit[];
+  /** Entries with no row of their own that kept killing their worker. `retry` takes them up again. */
+  abandoned?: Entry[];
 }
 
 interface Sections {
   /** `found` is in the order of the results. */
   links: { found: Found[]; sequel: Sequel };
   items: { items: string[] };
-  results: { results: Result[]; tallies: Tallies };
+  results: { results: Result[]; tallies: Tallies; examples?: Examples };
 }
 
 export type Pack = Sections["links"] & Sections["items"] & Sections["results"];
 
-/** Items are read back a whole pack at a time, and take several times their length in memory. */
-const ITEM_WEIGHT = 6;
+/** A larger body is an object of its own: packs stay small, and the API can presign it. */
+export const MAX_PACKED_BODY_BYTES = 3 * 2 ** 20;
 const SECTIONS = ["links", "items", "results"] as const;
 
-/** All that came of one entry. */
-export interface Fetched {
+/** One entry's share of a pack. */
+export interface Packed {
   result: Result;
   found?: Found;
   items?: string[];
   tallies?: Tallies;
+  examples?: Examples;
   /** The WARC response record. */
   response?: Buffer;
   file?: string;
@@ -97,67 +95,49 @@ export function addTallies(sum: Tallies, more: Tallies = {}): void {
   for (const [name, count] of Object.entries(more)) sum[name] = (sum[name] ?? 0) + count;
 }
 
-export class PackWriter {
-  readonly pack: Pack = {
-    results: [],
-    found: [],
-    items: [],
-    tallies: {},
-    sequel: { absorbed: [], wanted: [], leftovers: [], reopenings: [], skippedRequests: 0, limitedBy: [] },
+export async function writePack(
+  { blobs, clock, random }: Ports,
+  key: string,
+  { pages, sequel }: { pages: Packed[]; sequel: Sequel },
+): Promise<{ ref: PackRef; pack: Pack }> {
+  const records: Buffer[] = [];
+  let end = 0;
+  /** Returns the record's offset. */
+  const append = (record: Buffer): number => {
+    records.push(record);
+    end += record.length;
+    return end - record.length;
   };
-  readonly #key: string;
-  readonly #records: Buffer[] = [];
-  #offset = 0;
-  #itemBytes = 0;
-  links = 0;
-
-  constructor(key: string) {
-    this.#key = key;
-  }
-
-  get bytes(): number {
-    return this.#offset + this.#itemBytes;
-  }
-
-  add({ result, found = {}, items = [], tallies, response, file }: Fetched): void {
-    if (response) {
-      result.body = { pack: this.#key, offset: this.#offset, length: response.length, ...(file && { file }) };
-      this.#append(response);
-    }
-    if (items.length) result.items = items.length;
-    for (const item of items) {
-      this.pack.items.push(item);
-      this.#itemBytes += item.length * ITEM_WEIGHT;
-    }
-    this.pack.results.push(result);
-    this.pack.found.push(found);
-    this.links += (found.links?.length ?? 0) + (found.images?.length ?? 0) + (found.listed?.length ?? 0);
-    addTallies(this.pack.tallies, tallies);
-  }
-
-  async write({ blobs, clock, random }: Ports): Promise<PackRef> {
-    const { found, sequel, items, results, tallies } = this.pack;
-    const contents: Sections = { links: { found, sequel }, items: { items }, results: { results, tallies } };
-    const starts = SECTIONS.map((name) => {
-      const start = this.#offset;
-      const fields = {
-        "WARC-Type": "metadata",
-        "WARC-Record-ID": warcId(random),
-        "WARC-Date": new Date(clock.now()).toISOString(),
-        "WARC-Target-URI": `urn:orbweaver:${name}`,
-        "Content-Type": "application/json",
-      };
-      this.#append(warcRecord(fields, Buffer.from(JSON.stringify({ v: FORMAT, ...contents[name] }))));
-      return start;
-    });
-    await blobs.put(this.#key, Buffer.concat(this.#records.splice(0)), "application/gzip");
-    return { key: this.#key, sections: [...starts, this.#offset] as PackRef["sections"] };
-  }
-
-  #append(record: Buffer): void {
-    this.#records.push(record);
-    this.#offset += record.length;
-  }
+  const tallies: Tallies = {};
+  let examples: Examples | undefined;
+  const results = pages.map(({ result, items, response, file, ...page }): Result => {
+    if (!result.retryable) addTallies(tallies, page.tallies);
+    if (page.examples) examples = { ...page.examples, ...examples };
+    return {
+      ...result,
+      body: response && { pack: key, offset: append(response), length: response.length, ...(file && { file }) },
+      items: items?.length || undefined,
+      tallies: result.retryable && page.tallies,
+    };
+  });
+  const contents: Sections = {
+    links: { found: pages.map(({ found = {} }) => found), sequel },
+    items: { items: pages.flatMap(({ items = [] }) => items) },
+    results: { results, tallies, examples },
+  };
+  const starts = SECTIONS.map((name) => {
+    const fields = {
+      "WARC-Type": "metadata",
+      "WARC-Record-ID": warcId(random),
+      "WARC-Date": new Date(clock.now()).toISOString(),
+      "WARC-Target-URI": `urn:orbweaver:${name}`,
+      "Content-Type": "application/json",
+    };
+    return append(warcRecord(fields, Buffer.from(JSON.stringify({ v: FORMAT, ...contents[name] }))));
+  });
+  await blobs.put(key, Buffer.concat(records), "application/gzip");
+  const ref = { key, sections: [...starts, end] as PackRef["sections"] };
+  return { ref, pack: { ...contents.links, ...contents.items, ...contents.results } };
 }
 
 export function checkFormat(what: string, version: number): void {
@@ -167,7 +147,7 @@ export function checkFormat(what: string, version: number): void {
 }
 
 export async function readSection<Name extends keyof Sections>(
-  blobs: Blobs,
+  blobs: Pick<Blobs, "get">,
   { key, sections }: PackRef,
   name: Name,
 ): Promise<Sections[Name]> {
@@ -177,7 +157,7 @@ export async function readSection<Name extends keyof Sections>(
   return section;
 }
 
-export async function readPack(blobs: Blobs, ref: PackRef): Promise<Pack> {
+export async function readPack(blobs: Pick<Blobs, "get">, ref: PackRef): Promise<Pack> {
   const [links, items, results] = await Promise.all([
     readSection(blobs, ref, "links"),
     readSection(blobs, ref, "items"),
@@ -192,16 +172,19 @@ export interface StoredResponse {
   body: Buffer;
 }
 
-export async function readResponse(blobs: Blobs, { pack, offset, length, file }: BodyRef): Promise<StoredResponse> {
+export async function readResponse(
+  blobs: Pick<Blobs, "get">,
+  { pack, offset, length, file }: BodyRef,
+): Promise<StoredResponse> {
   const response = parseHttp(await readBlock(blobs, pack, offset, length));
   return file ? { ...response, body: await mustGet(blobs, file) } : response;
 }
 
-async function readBlock(blobs: Blobs, key: string, offset: number, length: number): Promise<Buffer> {
+async function readBlock(blobs: Pick<Blobs, "get">, key: string, offset: number, length: number): Promise<Buffer> {
   const record = await mustGet(blobs, key, { offset, length });
   try {
     return warcBlock(record);
   } catch (cause) {
-    throw new StoreError(`the pack ${key} is damaged at byte ${offset}`, { cause });
+    throw new DamageError(key, `the pack ${key} is damaged at byte ${offset}`, { cause });
   }
 }

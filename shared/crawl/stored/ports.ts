@@ -10,6 +10,7 @@ import type {
   Limit,
   LogItem,
   Message,
+  Offer,
   PackRef,
   Reach,
   Recorded,
@@ -26,11 +27,6 @@ export interface Catalog {
   list(limit: number, after?: Pick<Crawl, "createdAt" | "run">): Promise<Crawl[]>;
   /** Removes the crawl item, if the id still belongs to this run. */
   remove(crawl: Crawl): Promise<void>;
-}
-
-export interface Offer {
-  key: string;
-  reach: Reach;
 }
 
 export interface Settlement {
@@ -63,8 +59,11 @@ export interface Store {
   release(batch: string, attempt: string): Promise<void>;
   /** Creates each batch's item as absorbed, unless it exists. Tells for each whether it is now absorbed by `by`. */
   absorb(ids: string[], by: string): Promise<boolean[]>;
-  /** Pins the pack on a begun batch unless one is pinned. Returns the pinned one; undefined if the item is gone. */
-  pinPack(batch: string, pack: PackRef): Promise<PackRef | undefined>;
+  /**
+   * Pins the pack on a begun batch unless one is pinned, or in the place of `damaged` while there is no plan.
+   * Returns the pinned one; undefined if the batch is gone.
+   */
+  pinPack(batch: string, pack: PackRef, damaged?: PackRef): Promise<PackRef | undefined>;
   /**
    * In one transaction, if the batch has no plan: pins the plan, adds to the counter (and 1 to `settles`), and
    * writes the log item. Returns the pinned plan, whoever pinned it; that comes before `over-cap`.

@@ -7,7 +7,12 @@ import type { Blobs } from "./ports.ts";
 /** Below this, gzip and base64 save less than they cost. */
 const PLAIN_CHARS = 400;
 
-export async function stash(blobs: Blobs, run: string, value: unknown, inlineBytes: number): Promise<string> {
+export async function stash(
+  blobs: Pick<Blobs, "put">,
+  run: string,
+  value: unknown,
+  inlineBytes: number,
+): Promise<string> {
   const json = JSON.stringify(value);
   if (json.length <= Math.min(PLAIN_CHARS, inlineBytes)) return `json:${json}`;
   const packed = gzipSync(json, { level: 1 });
@@ -17,15 +22,44 @@ export async function stash(blobs: Blobs, run: string, value: unknown, inlineByt
   return `blob:${key}`;
 }
 
-export async function unstash<T>(blobs: Blobs, stashed: string): Promise<T> {
+export async function unstash<T>(blobs: Pick<Blobs, "get">, stashed: string): Promise<T> {
   const content = stashed.slice(5);
   if (stashed.startsWith("json:")) return JSON.parse(content);
   const packed = stashed.startsWith("gzip:") ? Buffer.from(content, "base64") : await mustGet(blobs, content);
   return JSON.parse(gunzipSync(packed).toString());
 }
 
-export async function mustGet(blobs: Blobs, key: string, range?: { offset: number; length: number }): Promise<Buffer> {
+/** An object is cut or missing. Unlike a store that is out of reach, it will not mend by waiting. */
+export class DamageError extends StoreError {
+  readonly key: string;
+
+  constructor(key: string, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.key = key;
+  }
+}
+
+/** Undefined where the reading meets a damaged object. */
+export async function unlessDamaged<T>(
+  reading: Promise<T>,
+  onDamage?: (error: DamageError) => void,
+): Promise<T | undefined> {
+  try {
+    return await reading;
+  } catch (error) {
+    if (!(error instanceof DamageError)) throw error;
+    onDamage?.(error);
+    return undefined;
+  }
+}
+
+export async function mustGet(
+  blobs: Pick<Blobs, "get">,
+  key: string,
+  range?: { offset: number; length: number },
+): Promise<Buffer> {
   const data = await blobs.get(key, range);
-  if (!data) throw new StoreError(`the stored object ${key} is missing; was the crawl deleted, or has it expired?`);
+  if (!data)
+    throw new DamageError(key, `the stored object ${key} is missing; was the crawl deleted, or has it expired?`);
   return data;
 }

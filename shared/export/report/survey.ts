@@ -1,7 +1,7 @@
 // Gathers what a report shows.
 
-import { MAX_REDIRECTS } from "../../crawl/fetch/record.ts";
 import type { Results } from "../../crawl/read/results.ts";
+import { MAX_REDIRECTS } from "../../crawl/rules/offers.ts";
 import type { PageRecord } from "../../crawl/stored/model.ts";
 import { type BrokenLink, findBroken } from "../links.ts";
 import { type Trail, trailFinder } from "../redirects.ts";

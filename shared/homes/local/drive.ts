@@ -1,8 +1,9 @@
 // Plays the part of the state machine: sees a crawl through to its end and its notice.
 import { announce, WebhookError } from "../../crawl/control/announce.ts";
 import { finish } from "../../crawl/control/finish.ts";
+import { Overlap } from "../../crawl/fetch/overlap.ts";
 import { backoffMs } from "../../crawl/rules/retries.ts";
-import { createWorker, type WorkerOptions } from "../../crawl/run.ts";
+import { createWorker, type WorkerOptions } from "../../crawl/step/worker.ts";
 import type { Crawl, Status } from "../../crawl/stored/model.ts";
 import type { DriveOptions, Ports } from "../../crawl/stored/ports.ts";
 import { StoreError } from "../../errors.ts";
@@ -14,6 +15,8 @@ import { LOCAL_BUDGET, Runner } from "./runner.ts";
 import { ExtractorThreads } from "./threads.ts";
 
 const LOCK_POLL_MS = 200;
+/** The store is in this process, so a read is cheaper than the memory that would save it. */
+const SEEN_URLS = 20_000;
 const WEBHOOK_TRIES = 5;
 
 type LocalPorts = Ports & { queue: LocalQueue };
@@ -44,6 +47,8 @@ async function runPass(ports: LocalPorts, { id, run }: Crawl, pass: number, opti
     extractor: threads.extract,
     privateAddresses: "named",
     budget: LOCAL_BUDGET,
+    overlap: new Overlap(),
+    seenUrls: SEEN_URLS,
   };
   try {
     await new Runner(createWorker(workerOptions), ports.queue, run, onNotice).run(pass, signal);

@@ -1,9 +1,11 @@
 // Plays the part of SQS and Lambda for one run: hands each host's messages to the step, in order.
 import { setMaxListeners } from "node:events";
 import { sweepAll } from "../../crawl/control/sweep.ts";
-import type { Budget, Worker } from "../../crawl/run.ts";
-import { DEATHS_TO_SPLIT } from "../../crawl/step/attempt.ts";
+import type { Budget } from "../../crawl/rules/budget.ts";
+import { isInFlight } from "../../crawl/rules/plan.ts";
+import { DEATHS_TO_SPLIT } from "../../crawl/step/isolate.ts";
 import { step } from "../../crawl/step/step.ts";
+import type { Worker } from "../../crawl/step/worker.ts";
 import type { Message } from "../../crawl/stored/model.ts";
 import type { LocalQueue } from "./queue.ts";
 
@@ -15,7 +17,6 @@ export const LOCAL_BUDGET: Budget = {
   packBytes: 16 * 2 ** 20,
   offers: 20_000,
   inlineBytes: 64_000,
-  overlap: true,
 };
 
 const MAX_HOSTS = 2000;
@@ -84,7 +85,7 @@ export class Runner {
     signal?.removeEventListener("abort", stop);
     unlisten();
     if (this.#failure) throw this.#failure.error;
-    for (const flight of (await this.#worker.run(this.#run)).flights.values()) flight.abort();
+    this.#worker.overlap?.abort();
   }
 
   /**
@@ -142,7 +143,7 @@ export class Runner {
   #receive(message: Message): void {
     const lane = this.#laneOf(message.host);
     // Its requests are in flight already, and their answers should not wait behind the queue.
-    if (message.alone && message.first && this.#open) void this.#step(lane, message, [], false);
+    if (isInFlight(message) && this.#open) void this.#step(lane, message, [], false);
     else this.#queue.add(message);
     this.#schedule(lane, 0);
   }

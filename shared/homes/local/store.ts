@@ -73,7 +73,10 @@ export function localStore(db: Database, run: string): Store {
     },
     absorb: async (ids, by) =>
       ids.map((id) => changeBatch(id, (item) => (item ? undefined : { absorbedBy: by }))?.absorbedBy === by),
-    pinPack: async (id, pack) => changeBatch(id, (item) => (item && !item.pack ? { pack } : undefined))?.pack,
+    pinPack: async (id, pack, damaged) =>
+      changeBatch(id, (item) =>
+        item && (!item.pack || (!item.plan && item.pack.key === damaged?.key)) ? { pack } : undefined,
+      )?.pack,
     settle: async (id, { plan, add, cap, limitedBy, log }) =>
       db.transaction(() => {
         const [totals, item] = [counter(), batch(id)];

@@ -1,7 +1,7 @@
 // Using the stack as its users do: a message on the start queue, and the finish event.
 import { randomUUID } from "node:crypto";
 import { SQS } from "@aws-sdk/client-sqs";
-import { findCrawl } from "../../../shared/crawl/control/commands.ts";
+import { findCrawl } from "../../../shared/crawl/read/status.ts";
 import { openAwsHome } from "../../../shared/homes/aws/home.ts";
 import { readBack } from "../local.ts";
 import { waitFor } from "../site.ts";

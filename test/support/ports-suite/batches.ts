@@ -91,6 +91,16 @@ export function batchTests(open: Open): void {
     same((await it.begin("b", "later", [])).pack, item.pack);
   });
 
+  test("a damaged pack is replaced once, and never after the settle", async (t) => {
+    const { it } = await begun(await open(t));
+    await it.begin("b", "a", []);
+    await it.pinPack("b", pack("cut"));
+    same(await it.pinPack("b", pack("new"), pack("cut")), pack("new"));
+    same(await it.pinPack("b", pack("rival"), pack("cut")), pack("new"));
+    await it.settle("b", settlement("b", {}));
+    same(await it.pinPack("b", pack("late"), pack("new")), pack("new"));
+  });
+
   test("a settle pins the plan, adds to the counter and writes the log item, once", async (t) => {
     const { it } = await begun(await open(t));
     const add = { ok: 1, redirect: 2, httpError: 3, failed: 4, skipped: 5, admitted: 6, items: 7, skippedRequests: 8 };

@@ -1,7 +1,7 @@
 // Separate workers behind a FIFO queue, and a watcher that does what the state machine does.
 
-import type { Worker } from "../../../shared/crawl/run.ts";
 import type { StepResult } from "../../../shared/crawl/step/step.ts";
+import type { Worker } from "../../../shared/crawl/step/worker.ts";
 import type { Crawl, Message } from "../../../shared/crawl/stored/model.ts";
 import type { Queue } from "../../../shared/crawl/stored/ports.ts";
 import { copy } from "./memory.ts";

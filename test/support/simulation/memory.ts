@@ -130,9 +130,9 @@ function memoryStore(data: RunData, lag: () => number): Store {
         if (!data.batches.has(id)) data.batches.set(id, { attempts: [], absorbs: [], absorbedBy: by });
         return data.batches.get(id)?.absorbedBy === by;
       }),
-    async pinPack(batch, pack) {
+    async pinPack(batch, pack, damaged) {
       const item = data.batches.get(batch);
-      if (item) item.pack ??= copy(pack);
+      if (item && (!item.pack || (!item.plan && item.pack.key === damaged?.key))) item.pack = copy(pack);
       return copy(item?.pack);
     },
     async settle(batch, { plan, add, cap, limitedBy, log }) {

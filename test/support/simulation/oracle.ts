@@ -120,7 +120,11 @@ export class Oracle {
     const rows = this.#recorded();
     const pages = rows.map(({ record }) => record.page);
     assert.equal(new Set(rows.map(nameOfRow)).size, rows.length, "a URL has two records");
-    checkSearch(world, this.#data, complete);
+    // Only a storm can get an entry with no row abandoned, and then pages are missing, as a warning says.
+    const abandoned = this.#data.log.some(({ records, retryable }) => retryable > records);
+    assert.ok(!abandoned || world.scenario.weather === "harsh", "healthy work was abandoned");
+    if (abandoned) world.note("abandoned work");
+    else checkSearch(world, this.#data, complete);
 
     const items = this.#expectedItems();
     const expected = {
@@ -136,13 +140,14 @@ export class Oracle {
       settles: this.#data.log.length,
       ...(complete && { admitted: rows.length }),
       ...(complete &&
+        !abandoned &&
         !counter.limitedBy.includes("maxPages") && {
           skippedRequests: sum(pages.map(({ sha256 = "" }) => world.web.served.get(sha256)?.skippedRequests)),
         }),
     };
     assert.deepEqual(counter, expected, "the counts differ from the rows");
     assert.deepEqual(tokensOf(this.#itemObjects()), items, "the items objects do not hold each item once");
-    for (const row of rows) this.#checkOutcome(row, complete);
+    for (const row of rows) this.#checkOutcome(row, complete && !abandoned);
   }
 
   /** A record says what its site does, whatever befell the workers. */

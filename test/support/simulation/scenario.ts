@@ -1,5 +1,5 @@
 // What one seed stands for: a web, a spec, a home, what the user does, and which faults strike.
-import type { Budget } from "../../../shared/crawl/run.ts";
+import type { Budget } from "../../../shared/crawl/rules/budget.ts";
 import type { Spec } from "../../../shared/spec/types.ts";
 import { drawApi } from "./api.ts";
 import type { Dice } from "./dice.ts";
@@ -107,7 +107,6 @@ export function drawScenario(dice: Dice): Scenario {
       packBytes: dice.pick([700, 1e6, 1e6]),
       offers: dice.pick([2, 4, 8, 1000]),
       inlineBytes: dice.pick([200, 4000, 4000]),
-      overlap: home === "laptop",
     },
     user: {
       starters: dice.chance(0.15) ? 2 : 1,

@@ -87,8 +87,8 @@ export const SHORTCUTS: Shortcut[] = [
   {
     name: "no pack is pinned",
     patches: [
-      ["crawl/step/step.ts", "const committed = item?.pack", "const committed = false"],
-      ["crawl/step/step.ts", "if (item.pack) return", "if (false) return"],
+      ["crawl/step/step.ts", "const pinned = state?.pack &&", "const pinned = undefined &&"],
+      ["crawl/step/begin.ts", "if (pinned) return", "if (false) return"],
     ],
     breaks: (_, data) => ({
       async pinPack(batch, pack) {
@@ -131,7 +131,7 @@ export const SHORTCUTS: Shortcut[] = [
   },
   {
     name: "a replay does not send again",
-    patches: [["crawl/step/step.ts", "if (plan.length) await", "if (plan.length && !item?.plan) await"]],
+    patches: [["crawl/step/step.ts", "if (plan.length) await", "if (plan.length && !state?.plan) await"]],
     shows: diesAt("send"),
     symptom: /no step sent|batches pending/,
   },
@@ -186,7 +186,7 @@ export const SHORTCUTS: Shortcut[] = [
   },
   {
     name: "a row is reopened before its batch has settled",
-    patches: [["crawl/step/attempt.ts", "of expansion.unsettled)", "of [])"]],
+    patches: [["crawl/step/step.ts", "of unsettled)", "of [])"]],
     shows: ({ home }) => home === "cloud",
     stage: staged("host", { "a/": { links: ["c/x"] }, "b/": { ms: 1500, images: ["c/x"] }, "c/x": { to: "c/y" } }),
     symptom: /is missing/,

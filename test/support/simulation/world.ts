@@ -1,6 +1,6 @@
 // All that the parts of one simulated run share.
 
-import type { Worker } from "../../../shared/crawl/run.ts";
+import type { Worker } from "../../../shared/crawl/step/worker.ts";
 import type { Crawl } from "../../../shared/crawl/stored/model.ts";
 import type { Queue } from "../../../shared/crawl/stored/ports.ts";
 import { EPOCH, VirtualClock } from "./clock.ts";
@@ -107,6 +107,8 @@ export class World {
   }
 
   worker({ ports, fetcher }: Process): Worker {
-    return this.engine.createWorker({ ports, fetcher, privateAddresses: "all", budget: this.scenario.budget });
+    const { home, budget } = this.scenario;
+    const overlap = home === "laptop" ? new this.engine.Overlap() : undefined;
+    return this.engine.createWorker({ ports, fetcher, privateAddresses: "all", budget, overlap });
   }
 }

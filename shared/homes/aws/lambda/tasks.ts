@@ -3,7 +3,7 @@ import { announce } from "../../../crawl/control/announce.ts";
 import { finish } from "../../../crawl/control/finish.ts";
 import { review, type Watch } from "../../../crawl/control/watch.ts";
 import { isOver } from "../../../crawl/rules/over.ts";
-import type { WorkerOptions } from "../../../crawl/run.ts";
+import type { WorkerOptions } from "../../../crawl/step/worker.ts";
 import type { Status } from "../../../crawl/stored/model.ts";
 import { TURNS_A_REVIEW } from "../deployment.ts";
 import { type Execution, ensureExecution } from "../execution.ts";

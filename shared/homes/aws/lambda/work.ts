@@ -1,9 +1,11 @@
 // One invocation of the fetch function: its message groups side by side, and each group's steps in order.
 import type { SQSBatchResponse, SQSRecord } from "aws-lambda";
-import { Cache, cached } from "../../../crawl/cache.ts";
+import QuickLRU from "quick-lru";
+import { cached } from "../../../cached.ts";
+import type { Budget } from "../../../crawl/rules/budget.ts";
 import { isOver } from "../../../crawl/rules/over.ts";
-import { type Budget, createWorker, type WorkerOptions } from "../../../crawl/run.ts";
 import { step } from "../../../crawl/step/step.ts";
+import { createWorker, type WorkerOptions } from "../../../crawl/step/worker.ts";
 import { FORMAT, type Message } from "../../../crawl/stored/model.ts";
 import { messageOf } from "../../../errors.ts";
 import { sqsRequests } from "../meter.ts";
@@ -55,7 +57,7 @@ export function createWork(
 ): (records: SQSRecord[], remainingMs: number) => Promise<SQSBatchResponse> {
   const { ports, observer } = options;
   const { meter, table } = ports;
-  const ids = new Cache<Promise<string | undefined>>(100);
+  const ids = new QuickLRU<string, Promise<string | undefined>>({ maxSize: 100 });
   let running = 0;
   const budget: Budget = {
     batchSize: 256,
@@ -67,7 +69,6 @@ export function createWork(
     },
     offers: 8000,
     inlineBytes: 3000,
-    overlap: false,
   };
   const worker = createWorker({ ...options, budget });
 

@@ -63,7 +63,16 @@ export function createBatches(table: Table, run: string): Batches {
         return item?.absorbedBy === by;
       }),
 
-    async pinPack(batch, pack) {
+    async pinPack(batch, pack, damaged) {
+      if (damaged) {
+        const when = "#pack.#key = :damaged AND attribute_not_exists(#plan)";
+        await table.update({
+          key: keys.batch(run, batch),
+          set: ["#pack = :pack"],
+          when,
+          values: { pack, damaged: damaged.key },
+        });
+      }
       const set = ["#pack = if_not_exists(#pack, :pack)"];
       const { item } = await table.update({ key: keys.batch(run, batch), set, when: EXISTS, values: { pack } });
       return item?.pack as PackRef | undefined;

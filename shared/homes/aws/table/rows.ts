@@ -1,6 +1,6 @@
 // URL rows. A page record's fields are attributes of their own, so that the table reads well in the console.
 
-import type { Reach, Recorded, Row } from "../../../crawl/stored/model.ts";
+import { PAGE_FIELDS, type Reach, type Row } from "../../../crawl/stored/model.ts";
 import type { Store } from "../../../crawl/stored/ports.ts";
 import { hostOf } from "../../../web/url.ts";
 import { mapBounded } from "../parallel.ts";
@@ -12,29 +12,11 @@ import { ABSENT, type Table } from "./table.ts";
 export const WRITE_WIDTH = 16;
 const REMEMBERED_SITES = 20_000;
 
-const PAGE_FIELDS = Object.keys({
-  url: 1,
-  method: 1,
-  requestBody: 1,
-  outcome: 1,
-  reason: 1,
-  detail: 1,
-  warning: 1,
-  status: 1,
-  location: 1,
-  contentType: 1,
-  charset: 1,
-  title: 1,
-  bytes: 1,
-  sha256: 1,
-  fetchedAt: 1,
-  responseMs: 1,
-  saveAs: 1,
-  change: 1,
-} satisfies Record<keyof Recorded["page"], 1>);
+/** `hops` and `parent` belong to the reach. */
+const FETCHED_FIELDS = PAGE_FIELDS.filter((name) => name !== "hops" && name !== "parent");
 const BODY_FIELDS = ["pack", "offset", "length", "file"];
 const VALIDATORS = ["etag", "lastModified"];
-const RECORD_FIELDS = [...PAGE_FIELDS, ...BODY_FIELDS, ...VALIDATORS, "batch"];
+const RECORD_FIELDS = [...FETCHED_FIELDS, ...BODY_FIELDS, ...VALIDATORS, "batch"];
 
 const pick = (item: Item, names: string[]): Item =>
   Object.fromEntries(names.filter((name) => item[name] !== undefined).map((name) => [name, item[name]]));
@@ -51,7 +33,7 @@ const assign = (names: string[], values: Item): { set: string[]; remove: string[
 function toRow(key: string, item: Item): Row {
   const body = item.pack !== undefined && { body: pick(item, BODY_FIELDS) };
   const record = item.batch !== undefined && {
-    record: { batch: item.batch, page: pick(item, PAGE_FIELDS), ...body, ...pick(item, VALIDATORS) },
+    record: { batch: item.batch, page: pick(item, FETCHED_FIELDS), ...body, ...pick(item, VALIDATORS) },
   };
   return {
     key,

@@ -1,0 +1,27 @@
+// Whether a URL may be asked for, and if not, why.
+import { robotsAllow } from "../../web/robots.ts";
+import { MAX_URL_LENGTH, originOf } from "../../web/url.ts";
+import type { FetchEntry, Refusal } from "../stored/model.ts";
+import type { Host } from "./host.ts";
+import { type RobotsVerdict, robotsOf, type Signals } from "./robots.ts";
+import type { Visitor } from "./visitor.ts";
+
+/** `later` while the host's robots.txt is not known. */
+export type Admission = "admitted" | "later" | Refusal;
+
+const skipped = (reason: string, detail: string): Refusal => ({ outcome: "skipped", reason, detail });
+
+/** For the entries of one batch: a robots.txt that cannot be had now is waited for only once. */
+export function admitter(visitor: Visitor, host: Host, signals: Signals): (entry: FetchEntry) => Promise<Admission> {
+  const verdicts = new Map<string, RobotsVerdict | undefined>();
+  return async ({ url }) => {
+    if (url.length > MAX_URL_LENGTH) return skipped("url-too-long", `over ${MAX_URL_LENGTH} characters`);
+    if (!visitor.spec.robots) return "admitted";
+    const origin = originOf(url);
+    if (!verdicts.has(origin)) verdicts.set(origin, await robotsOf(visitor, host, origin, signals));
+    const verdict = verdicts.get(origin);
+    if (!verdict) return "later";
+    if ("refusal" in verdict) return verdict.refusal;
+    return robotsAllow(verdict.robots, url) ? "admitted" : skipped("robots", "robots.txt disallows it");
+  };
+}

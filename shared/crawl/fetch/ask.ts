@@ -1,0 +1,35 @@
+// The one way to make a request of a host. Whatever changes every request, or learns from every reply, joins here.
+import type { StoredCookie } from "../../web/cookies.ts";
+import type { FetchRequest } from "../../web/types.ts";
+import { noteReply } from "../rules/outage.ts";
+import { isFailure, type Reply, retryAfterMs } from "../rules/retries.ts";
+import { addCookies, keepCookies } from "./cookies.ts";
+import type { Host } from "./host.ts";
+import type { Visitor } from "./visitor.ts";
+
+/** The caller holds a slot at the host's gate. `brought` are cookies that a redirect from another host set. */
+export async function ask(
+  visitor: Visitor,
+  host: Host,
+  request: FetchRequest,
+  brought: StoredCookie[] = [],
+): Promise<Reply> {
+  const { clock } = visitor.ports;
+  const { state } = host;
+  if (state.cookies.length || brought.length) await addCookies(state, request, brought, clock.now());
+  const reply = await visitor.fetcher(request);
+  noteReply(state.health, reply, clock.now());
+  if (isFailure(reply)) return reply;
+
+  const pause = retryAfterMs(reply, clock.now());
+  if (pause) host.gate.pauseUntil(clock.now() + pause);
+  try {
+    await keepCookies(state, request.url, reply, clock.now());
+    // At once, so that the pause outlives this worker.
+    if (pause) await host.write();
+  } catch (error) {
+    reply.release?.();
+    throw error;
+  }
+  return reply;
+}

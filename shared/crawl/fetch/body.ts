@@ -1,0 +1,49 @@
+// What a 2xx body holds: its title, links and items.
+import { messageOf } from "../../errors.ts";
+import { type Reading, readDocument } from "../../extract/read.ts";
+import { refreshTarget } from "../../extract/references.ts";
+import { resolveLocation } from "../../web/location.ts";
+import { type Answer, contentTypeOf, headerOf } from "../../web/types.ts";
+import { bounded } from "../rules/offers.ts";
+import type { FetchEntry } from "../stored/model.ts";
+import type { Findings } from "./record.ts";
+import type { Visitor } from "./visitor.ts";
+
+export async function readBody(
+  { spec, extractor, dropParams }: Pick<Visitor, "spec" | "extractor" | "dropParams">,
+  entry: FetchEntry,
+  { headers, body }: Answer,
+): Promise<Findings> {
+  const document = { url: entry.url, contentType: contentTypeOf(headers), body };
+  const target = refreshTarget(headerOf(headers, "refresh") ?? "");
+  const refresh = target && resolveLocation(target, entry.url);
+  const options = { request: entry.request, sitemap: entry.role === "sitemap", refresh, extractor };
+  const reading = await readDocument(spec, document, options).catch(
+    (error: unknown): Reading => ({ problem: { reason: "unreadable", detail: messageOf(error).slice(0, 200) } }),
+  );
+  const { charset, title, warning, problem, items, tallies, examples, calls, following } = reading;
+  const urls = (list?: string[]): string[] | undefined => {
+    if (!list?.length) return undefined;
+    return spec.ignoreParams ? [...new Set(list.map((url) => bounded(dropParams(url))))] : list.map(bounded);
+  };
+  return {
+    page: {
+      charset,
+      title,
+      warning,
+      ...(problem && { outcome: "failed", reason: problem.reason, detail: problem.detail }),
+    },
+    retryable: problem?.retryable,
+    found: {
+      links: urls(reading.links),
+      images: urls(reading.images),
+      listed: urls(reading.listed),
+      sitemaps: urls(reading.sitemaps),
+    },
+    items,
+    tallies,
+    examples,
+    calls,
+    following,
+  };
+}

@@ -1,0 +1,42 @@
+// A host's cookies. Their library is loaded only once a site sets one.
+import type { StoredCookie } from "../../web/cookies.ts";
+import type { Answer, FetchRequest } from "../../web/types.ts";
+import { hostOf } from "../../web/url.ts";
+import { afterBounce } from "../rules/retries.ts";
+import { rowKey } from "../stored/keys.ts";
+import type { FetchEntry } from "../stored/model.ts";
+import type { Again, Visit } from "./record.ts";
+
+interface Jar {
+  cookies: StoredCookie[];
+}
+
+export async function addCookies(jar: Jar, request: FetchRequest, brought: StoredCookie[], now: number): Promise<void> {
+  const { cookieHeader, cookiesFor, mergeCookies } = await import("../../web/cookies.ts");
+  if (brought.length) jar.cookies = mergeCookies(jar.cookies, brought);
+  const sent = [request.headers.cookie, cookieHeader(cookiesFor(jar.cookies, request.url, now))];
+  if (sent[1]) request.headers.cookie = sent.filter(Boolean).join("; ");
+}
+
+export async function keepCookies(jar: Jar, url: string, { headers }: Answer, now: number): Promise<void> {
+  const lines = headers.filter(([name]) => name === "set-cookie").map(([, value]) => value);
+  if (!lines.length) return;
+  const { storeCookies } = await import("../../web/cookies.ts");
+  jar.cookies = storeCookies(jar.cookies, lines, url, now);
+}
+
+/** Carries a redirect's cookies on to another host, or asks once more if it set one and bounces straight back. */
+export async function carryCookies(jar: Jar, entry: FetchEntry, visit: Visit, now: number): Promise<Visit | Again> {
+  const redirect = visit.found?.redirect;
+  if (!redirect?.sawCookie) return visit;
+  const bounced = afterBounce(entry);
+  if (bounced && rowKey(redirect.url, redirect.request) === visit.result.key) {
+    return { again: { ...entry, ...bounced, cookies: undefined } };
+  }
+  if (hostOf(redirect.url) !== hostOf(entry.url)) {
+    const { cookiesFor } = await import("../../web/cookies.ts");
+    const cookies = cookiesFor(jar.cookies, redirect.url, now);
+    if (cookies.length) redirect.cookies = cookies;
+  }
+  return visit;
+}

@@ -1,0 +1,43 @@
+// The stored form of an answer: a WARC record for the pack, and an object of its own for a file or a large body.
+import type { Answer, Headers } from "../../web/types.ts";
+import { blobKeys } from "../stored/keys.ts";
+import { MAX_PACKED_BODY_BYTES, type Result } from "../stored/pack.ts";
+import { httpHead, warcId, warcRecord } from "../stored/warc.ts";
+import type { Visit } from "./record.ts";
+import type { Visitor } from "./visitor.ts";
+
+/** The stored body is decoded, and a session cookie is a secret. */
+const UNSTORED_HEADERS = new Set(["content-encoding", "content-length", "transfer-encoding", "set-cookie"]);
+const CUT_WARNING = `only the first ${MAX_PACKED_BODY_BYTES} bytes of its body were kept`;
+
+function isFile({ entry, page }: Result): boolean {
+  const { bytes, contentType = "", charset, saveAs } = page;
+  if (bytes === undefined) return false;
+  const isImage = /^image\//i.test(contentType) || (entry.role === "image" && charset === undefined);
+  return isImage || saveAs !== undefined || bytes > MAX_PACKED_BODY_BYTES;
+}
+
+export async function keep({ id, ports }: Pick<Visitor, "id" | "ports">, visit: Visit, answer: Answer): Promise<Visit> {
+  const { result } = visit;
+  const { url, sha256, contentType = "", fetchedAt } = result.page;
+  const file = isFile(result) ? blobKeys.file(id, sha256 as string) : undefined;
+  if (file)
+    await ports.blobs.put(file, answer.body, /^[ -~]+$/.test(contentType) ? contentType : "application/octet-stream");
+  // Only an error page or a redirect can be too large here.
+  const isCut = !file && answer.body.length > MAX_PACKED_BODY_BYTES;
+  const body = isCut ? answer.body.subarray(0, MAX_PACKED_BODY_BYTES) : answer.body;
+  const headers: Headers = answer.headers.filter(([name]) => !UNSTORED_HEADERS.has(name));
+  headers.push(["content-length", String(body.length)]);
+  const fields = {
+    "WARC-Type": "response",
+    "WARC-Record-ID": warcId(ports.random),
+    "WARC-Date": fetchedAt as string,
+    "WARC-Target-URI": url,
+    ...(file && { "WARC-Truncated": "unspecified", "Orbweaver-File": file }),
+    ...(isCut && { "WARC-Truncated": "length" }),
+    "Content-Type": "application/http; msgtype=response",
+  };
+  const response = warcRecord(fields, httpHead(answer.status, headers), ...(file ? [] : [body]));
+  const page = isCut ? { ...result.page, warning: CUT_WARNING } : result.page;
+  return { ...visit, result: { ...result, page }, response, file };
+}

@@ -1,0 +1,48 @@
+// Where a redirect leads, and what its request takes along.
+import type { RequestDetails } from "../../spec/types.ts";
+import { resolveLocation } from "../../web/location.ts";
+import { type Answer, headerOf } from "../../web/types.ts";
+import { hostOf } from "../../web/url.ts";
+import { bounded, MAX_REDIRECTS } from "../rules/offers.ts";
+import { shortHash } from "../stored/keys.ts";
+import type { FetchEntry } from "../stored/model.ts";
+import type { Findings } from "./record.ts";
+
+const REDIRECTS = new Set([300, 301, 302, 303, 307, 308]);
+
+/** As in a browser, a POST becomes a GET unless the redirect is a 307 or 308. */
+function redirected(request: RequestDetails, status: number): RequestDetails {
+  if (status !== 303 && (status > 303 || request.method !== "POST")) return request;
+  const { method, body, contentType, ...rest } = request;
+  return rest;
+}
+
+/** Undefined if the answer is no redirect. */
+export function readRedirect(
+  entry: FetchEntry,
+  { status, headers }: Pick<Answer, "status" | "headers">,
+  dropParams: (url: string) => string,
+): Findings | undefined {
+  const location = REDIRECTS.has(status) ? headerOf(headers, "location") : undefined;
+  if (location === undefined) return undefined;
+  const resolved = resolveLocation(location, entry.url);
+  if (!resolved) return { page: { detail: "its Location is no http or https URL" } };
+  // Dropping parameters must not turn a redirect that adds them into a loop.
+  const plain = entry.request || entry.role === "seed" ? resolved : dropParams(resolved);
+  const url = bounded(plain === entry.url || entry.chain?.includes(shortHash(plain)) ? resolved : plain);
+  if ((entry.chain?.length ?? 0) >= MAX_REDIRECTS) {
+    const detail = `over ${MAX_REDIRECTS} in a row`;
+    return { page: { outcome: "failed", reason: "too-many-redirects", detail, location: url } };
+  }
+  return {
+    page: { outcome: "redirect", location: url },
+    found: {
+      redirect: {
+        url,
+        ...(entry.request && { request: redirected(entry.request, status) }),
+        ...((entry.away || hostOf(url) !== hostOf(entry.url)) && { away: true }),
+        ...((entry.sawCookie || headerOf(headers, "set-cookie") !== undefined) && { sawCookie: true }),
+      },
+    },
+  };
+}

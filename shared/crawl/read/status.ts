@@ -1,0 +1,52 @@
+// Finds crawls, and tells how they stand.
+import { NotFoundError } from "../../errors.ts";
+import { recordedOf } from "../rules/cap.ts";
+import type { Counter, Crawl, Limit, Status } from "../stored/model.ts";
+import { checkFormat } from "../stored/pack.ts";
+import type { Ports } from "../stored/ports.ts";
+
+const LIMITS: Limit[] = ["depth", "maxPages", "maxCost"];
+const LIST_PAGE = 100;
+
+/** Newest first. */
+export async function* eachCrawl({ catalog }: Ports): AsyncGenerator<Crawl> {
+  for (let page = await catalog.list(LIST_PAGE); ; page = await catalog.list(LIST_PAGE, page.at(-1))) {
+    yield* page;
+    if (page.length < LIST_PAGE) return;
+  }
+}
+
+/** The latest crawl, if no id is given. */
+export async function findCrawl({ catalog }: Ports, id?: string): Promise<Crawl> {
+  const crawl = id === undefined ? (await catalog.list(1))[0] : await catalog.get(id);
+  if (!crawl) throw new NotFoundError(id === undefined ? "there is no crawl yet" : `there is no crawl "${id}"`);
+  checkFormat(`the crawl "${crawl.id}"`, crawl.v);
+  return crawl;
+}
+
+export async function counterOf(ports: Ports, crawl: Crawl): Promise<Counter> {
+  const counter = await ports.store(crawl.run).counter();
+  if (!counter) throw new NotFoundError(`the crawl "${crawl.id}" has been deleted`);
+  return counter;
+}
+
+export function toStatus(crawl: Crawl, counter: Counter): Status {
+  const { state, admitted, ok, redirect, httpError, failed, skipped, items, bytes, endedAt, cost } = counter;
+  return {
+    id: crawl.id,
+    state,
+    counts: { total: admitted, pending: admitted - recordedOf(counter), ok, redirect, httpError, failed, skipped },
+    items,
+    bytes,
+    limitedBy: LIMITS.filter((limit) => counter.limitedBy.includes(limit)),
+    skippedRequests: counter.skippedRequests,
+    run: crawl.run,
+    ...(crawl.label && { label: crawl.label }),
+    startedAt: new Date(crawl.createdAt).toISOString(),
+    ...(state !== "running" && endedAt !== undefined && { endedAt: new Date(endedAt).toISOString() }),
+    ...(cost !== undefined && { estimatedCost: Number(cost.toPrecision(4)) }),
+  };
+}
+
+export const statusOf = async (ports: Ports, crawl: Crawl): Promise<Status> =>
+  toStatus(crawl, await counterOf(ports, crawl));
