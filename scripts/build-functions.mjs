@@ -25,6 +25,8 @@ const forLambda = {
       path in STAND_INS ? { path, namespace: "stand-in" } : undefined,
     );
     onLoad({ filter: /./, namespace: "stand-in" }, ({ path }) => ({ contents: STAND_INS[path], resolveDir: root }));
+    // It starts its threads from a file of its own, so it is copied and not bundled.
+    onResolve({ filter: /^tinypool$/ }, () => ({ path: "./tinypool/dist/index.js", external: true }));
     // Its tables have no side effects, but the version that cheerio's serialiser uses does not say so.
     onResolve({ filter: /^\.\/(encode|decode)\.js$/ }, async ({ path, importer, resolveDir, kind, pluginData }) => {
       if (pluginData || !/[\\/]entities[\\/]/.test(importer)) return undefined;
@@ -33,11 +35,18 @@ const forLambda = {
   },
 };
 
+function copyOf(name, outdir) {
+  const folder = path.dirname(fileURLToPath(import.meta.resolve(`${name}/package.json`)));
+  return readdirSync(folder, { recursive: true })
+    .filter((file) => /(\.js|package\.json|LICENSE)$/.test(file))
+    .map((file) => ({ path: path.join(outdir, name, file), contents: readFileSync(path.join(folder, file)) }));
+}
+
 async function bundle(name) {
   const outdir = path.join(target, name);
   const { outputFiles } = await build({
     absWorkingDir: root,
-    entryPoints: { index: `functions/${name}.ts` },
+    entryPoints: { index: `functions/${name}.ts`, ...(name === "fetch" && { thread: "shared/threads/thread.ts" }) },
     outdir,
     outExtension: { ".js": ".mjs" },
     write: false,
@@ -58,15 +67,17 @@ async function bundle(name) {
     },
     logLevel: "warning",
   });
-  mkdirSync(outdir, { recursive: true });
+  if (outputFiles.some(({ text }) => text.includes("./tinypool/"))) outputFiles.push(...copyOf("tinypool", outdir));
   for (const { path: file, contents } of outputFiles) {
     if (existsSync(file) && readFileSync(file).equals(contents)) continue;
+    mkdirSync(path.dirname(file), { recursive: true });
     const draft = path.join(target, `.${name}-${process.pid}`);
     writeFileSync(draft, contents);
     renameSync(draft, file);
   }
-  const current = new Set(outputFiles.map((file) => path.basename(file.path)));
-  for (const file of readdirSync(outdir)) if (!current.has(file)) rmSync(path.join(outdir, file), { force: true });
+  const current = new Set(outputFiles.map((file) => path.relative(outdir, file.path).split(path.sep)[0]));
+  for (const file of readdirSync(outdir))
+    if (!current.has(file)) rmSync(path.join(outdir, file), { force: true, recursive: true });
 }
 
 await Promise.all(["start", "fetch", "watch", "api"].map(bundle));

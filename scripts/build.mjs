@@ -16,7 +16,7 @@ await Promise.all([
     entryPoints: {
       cli: "cli/main.ts",
       index: "shared/index.ts",
-      "extract-thread": "shared/homes/local/extract-thread.ts",
+      thread: "shared/threads/thread.ts",
     },
     outdir: "dist",
     splitting: true,
@@ -25,8 +25,8 @@ await Promise.all([
     minifySyntax: true,
     platform: "node",
     target: "node20.18",
-    // Native, or large and loaded only by the commands that need them.
-    external: ["libsql", "@aws-sdk/*", "mongodb", "mysql2"],
+    // Native, in need of their own files, or large and loaded only by the commands that need them.
+    external: ["libsql", "tinypool", "@aws-sdk/*", "mongodb", "mysql2"],
     banner: {
       js: 'import { createRequire as __require_ } from "node:module"; const require = __require_(import.meta.url);',
     },

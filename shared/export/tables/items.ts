@@ -27,11 +27,11 @@ export function columnsOf(spec: Spec, { name, key }: Pick<ItemsOptions, "name" |
 }
 
 async function* extractAgain(results: Results, spec: Spec, options: ItemsOptions): AsyncGenerator<TableRow> {
-  const { extractItems } = await import("../../extract/items.ts");
+  const { extractInThread } = await import("../../threads/extractor.ts");
   const tallies: Tallies = {};
   let [unreadable, example] = [0, ""];
   for await (const { page, document } of responsesOf(results, (page) => isContent(page) && options.wanted(page))) {
-    const found = await extractItems(spec, document);
+    const found = await extractInThread(spec, document);
     for (const [name, count] of Object.entries(found.tallies)) tallies[name] = (tallies[name] ?? 0) + count;
     if (found.problem) {
       unreadable++;

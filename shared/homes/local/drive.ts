@@ -7,12 +7,12 @@ import { createWorker, type WorkerOptions } from "../../crawl/step/worker.ts";
 import type { Crawl, Status } from "../../crawl/stored/model.ts";
 import type { DriveOptions, Ports } from "../../crawl/stored/ports.ts";
 import { StoreError } from "../../errors.ts";
+import { extractInThread } from "../../threads/extractor.ts";
 import { createFetcher } from "../../web/http/fetcher.ts";
 import { removeStaleParts } from "./blobs.ts";
 import { tryLock } from "./lock.ts";
 import type { LocalQueue } from "./queue.ts";
 import { LOCAL_BUDGET, Runner } from "./runner.ts";
-import { ExtractorThreads } from "./threads.ts";
 
 const LOCK_POLL_MS = 200;
 /** The store is in this process, so a read is cheaper than the memory that would save it. */
@@ -40,11 +40,10 @@ async function sendWebhook(options: WorkerOptions, status: Status, { signal, onN
 async function runPass(ports: LocalPorts, { id, run }: Crawl, pass: number, options: DriveOptions): Promise<void> {
   const { signal, onNotice = () => {} } = options;
   const network = createFetcher();
-  const threads = new ExtractorThreads();
   const workerOptions: WorkerOptions = {
     ports,
     fetcher: options.fetcher ?? network.fetch,
-    extractor: threads.extract,
+    extractor: extractInThread,
     privateAddresses: "named",
     budget: LOCAL_BUDGET,
     overlap: new Overlap(),
@@ -61,7 +60,7 @@ async function runPass(ports: LocalPorts, { id, run }: Crawl, pass: number, opti
     await sendWebhook(workerOptions, status, options);
     if (!signal?.aborted) await ports.store(run).markAnnounced(pass);
   } finally {
-    await Promise.all([network.close(), threads.close()]);
+    await network.close();
   }
 }
 

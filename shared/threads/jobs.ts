@@ -1,0 +1,70 @@
+// What a thread can be asked to do. Each job first loads what it needs, which is not held against the page, and
+// gives the work that is timed.
+import { messageOf } from "../errors.ts";
+import { ruleAt } from "../spec/rules.ts";
+import type { RequestDetails, Spec } from "../spec/types.ts";
+import type { Document } from "../web/types.ts";
+import { type Parcel, unwrap } from "./parcel.ts";
+
+interface Answered {
+  spec: Parcel<Spec>;
+  document: Document;
+  request?: RequestDetails;
+}
+
+async function loadRules(): Promise<typeof import("../extract/items.ts")> {
+  const [items] = await Promise.all([
+    import("../extract/items.ts"),
+    import("../extract/css.ts"),
+    import("../extract/jsonpath.ts"),
+  ]);
+  return items;
+}
+
+let rules: ReturnType<typeof loadRules> | undefined;
+
+export const JOBS = {
+  async extract({ spec, document, request }: Answered) {
+    rules ??= loadRules();
+    const [{ extractItems }, opened] = [await rules, unwrap(spec)];
+    return () => extractItems(opened, document, request);
+  },
+
+  /** Only the request that comes after this answer, for when its items cannot be had. */
+  async following({ spec, document, request }: Required<Answered>) {
+    rules ??= loadRules();
+    const [{ extractItems }, bare] = [await rules, { ...structuredClone(unwrap(spec)), extract: undefined }];
+    const rule = ruleAt(bare, request.place);
+    if (typeof rule === "object") rule.items = undefined;
+    return async () => (await extractItems(bare, document, request)).following;
+  },
+};
+
+export type JobName = keyof typeof JOBS;
+export type JobInput<Name extends JobName> = Parameters<(typeof JOBS)[Name]>[0];
+export type JobOutput<Name extends JobName> = Awaited<ReturnType<Awaited<ReturnType<(typeof JOBS)[Name]>>>>;
+
+export interface Job {
+  name: JobName;
+  input: unknown;
+  /** In shared memory: when the timed work began, by `process.hrtime`, which all threads share. */
+  startedAt: BigInt64Array;
+}
+
+/** An error is passed back as a value, which tells it from the death of the thread. */
+export type Done = { output: unknown; ms: number } | { error: string };
+
+export async function doJob({ name, input, startedAt }: Job): Promise<Done> {
+  try {
+    const work = await JOBS[name](input as never);
+    const start = process.hrtime.bigint();
+    Atomics.store(startedAt, 0, start);
+    const output = await work();
+    return { output, ms: Number(process.hrtime.bigint() - start) / 1e6 };
+  } catch (error) {
+    return { error: messageOf(error) };
+  } finally {
+    // Its time is over, however long the answer then waits for a busy main thread.
+    Atomics.store(startedAt, 0, 0n);
+  }
+}

@@ -1,0 +1,29 @@
+import type { Spec } from "../spec/types.ts";
+
+const MAX_SECONDS = 10;
+
+/** The time that one page has for all that a user wrote. Each job takes what it used off `leftMs`. */
+export interface TimeLimit {
+  readonly seconds: number;
+  leftMs: number;
+  /** Gives up a job, whether it waits or runs. */
+  readonly signal?: AbortSignal;
+}
+
+export function timeLimitOf({ timeout }: Pick<Spec, "timeout">, signal?: AbortSignal): TimeLimit {
+  const seconds = Math.min(MAX_SECONDS, timeout);
+  return { seconds, leftMs: seconds * 1000, signal };
+}
+
+/** A job passed its time limit, or took its thread down. The message goes on from a subject: "the rules …". */
+export class Stopped extends Error {
+  override name = "Stopped";
+  readonly why: "time" | "crash";
+
+  constructor(why: Stopped["why"], message: string) {
+    super(message);
+    this.why = why;
+  }
+}
+
+export const tooSlow = ({ seconds }: TimeLimit): Stopped => new Stopped("time", `did not end within ${seconds} s`);
