@@ -46,6 +46,7 @@ function optionsFor(key: string, schema: Schema): Option[] {
   const preset = outer.type === "default" ? outer.defaultValue : undefined;
   const help = notes.get(schema)?.description ?? "";
   const flag = flagOf(key);
+  if (key === "render") return [new Option(`${flag} [auto]`, help), new Option("--no-render").hideHelp()];
   if (definition.type === "boolean") {
     return [
       new Option(flag, help).hideHelp(preset === true),

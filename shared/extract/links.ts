@@ -2,7 +2,7 @@ import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
 import { charsetOf, decodeBytes, isXhtml } from "../web/charset.ts";
 import type { Tags } from "../web/tags.ts";
 import type { Document } from "../web/types.ts";
-import { canonicalUrl } from "../web/url.ts";
+import { canonicalUrl, isRouteAt } from "../web/url.ts";
 import { allBut, eachElement, type Place } from "./elements.ts";
 import {
   baseUrl,
@@ -49,20 +49,23 @@ export interface Scan {
 
 /** Most links of a page differ only in their fragments, so they are thinned out before the costly resolving. */
 export class References {
+  readonly #routes: boolean;
   readonly #hrefs = new Set<string>();
   readonly #kind: string;
   /** Filled by `resolve`. */
   readonly invalid: string[] = [];
   warning?: string;
 
-  constructor(kind: string) {
+  constructor(kind: string, routes = false) {
     this.#kind = kind;
+    this.#routes = routes;
   }
 
   add(href: string): void {
     const hash = href.indexOf("#");
     // Space before a fragment is part of the URL, but would be trimmed from its end.
-    const bare = hash < 0 ? href : href.slice(0, href.charCodeAt(hash - 1) <= 0x20 ? hash + 1 : hash);
+    const isWhole = hash < 0 || (this.#routes && isRouteAt(href, hash));
+    const bare = isWhole ? href : href.slice(0, href.charCodeAt(hash - 1) <= 0x20 ? hash + 1 : hash);
     if (this.#hrefs.has(bare) || NOT_HTTP.test(bare)) return;
     if (this.#hrefs.size < MAX_LINKS) this.#hrefs.add(bare);
     else this.warning ??= `only the first ${MAX_LINKS} ${this.#kind} were read`;
@@ -82,7 +85,7 @@ export class References {
         this.warning = `only the first ${MAX_LINK_CHARACTERS} characters of ${this.#kind} were read`;
         break;
       }
-      const url = canonicalUrl(withEncodedQuery(href, charset), base);
+      const url = canonicalUrl(withEncodedQuery(href, charset), base, this.#routes);
       if (url) urls.add(url);
       else if (this.invalid.length < MAX_INVALID && !OTHER_SCHEME.test(href) && !URL.canParse(href, base)) {
         this.invalid.push(href.trim().slice(0, INVALID_LENGTH));
@@ -97,12 +100,12 @@ export const typed =
   (href: string): [Type, string] => [type, href];
 
 /** The title, links and images of a page, as a browser with scripts off finds them. */
-export function scanHtml(document: Document, options: { encoding?: string; images: boolean }): Scan {
+export function scanHtml(document: Document, options: { encoding?: string; images: boolean; routes?: boolean }): Scan {
   const charset = charsetOf(document, options.encoding);
   const xml = isXhtml(document);
   const isDecoded = DECODE_FIRST.has(charset);
   const markup = isDecoded ? decodeBytes(document.body, charset) : document.body.toString("latin1");
-  const links = new References("links");
+  const links = new References("links", options.routes);
   const images = new References("images");
   let title: string | undefined;
   let base: string | undefined;

@@ -29,17 +29,22 @@ export async function readDocument(spec: Spec, document: Document, options: Read
   const { request, sitemap, refresh, extractor } = options;
   const follows = !request || followsLinks(spec, request.place);
   const html = isHtml(document);
+  const routes = spec.render !== undefined;
   const reading: Reading = {};
 
   if (spec.sitemaps && follows && (sitemap || !html)) {
     const { readSitemap } = await import("../web/sitemap.ts");
-    const map = await readSitemap(document, { text: sitemap });
+    const map = await readSitemap(document, { text: sitemap, routes });
     if (map) return { listed: map.urls, sitemaps: map.sitemaps, warning: map.warning };
     // A list or feed that a link led to may be named as a sitemap later, and is not fetched again then.
-    if (!sitemap) reading.listed = (await readSitemap(document, { text: true }))?.urls;
+    if (!sitemap) reading.listed = (await readSitemap(document, { text: true, routes }))?.urls;
   }
   if (html) {
-    const { links, images, ...head } = scanHtml(document, { encoding: spec.encoding, images: spec.images && follows });
+    const { links, images, ...head } = scanHtml(document, {
+      encoding: spec.encoding,
+      images: spec.images && follows,
+      routes,
+    });
     Object.assign(reading, head, follows && { links, images });
   }
   if (refresh && follows) reading.links = [...new Set([refresh, ...(reading.links ?? [])])];

@@ -1,5 +1,6 @@
 // One page in a tab: loading it, telling when it has settled, and reading it.
 import { setTimeout as sleep } from "node:timers/promises";
+import { withoutFragment } from "../web/url.ts";
 import { MAX_DOM_CHARACTERS } from "./limits.ts";
 import type { Look } from "./page-script.ts";
 import { BrowserFault } from "./protocol.ts";
@@ -18,8 +19,6 @@ const PATIENCE_MS = { usual: 1000, empty: 5000 };
 const EMPTY = 100;
 /** What a call gets when the document is replaced under it. */
 const REPLACED = /navigated|context was destroyed|find (default execution )?context|promise was collected/i;
-
-export const withoutFragment = (url: string): string => url.split("#", 1)[0] ?? url;
 
 export class Page {
   readonly tab: Tab;

@@ -1,6 +1,8 @@
 // From a served page to its DOM: wait, scroll, click, and take the picture.
+
+import { withoutFragment } from "../web/url.ts";
 import { MAX_CLICKS, MAX_RELOADS, MAX_SCREENSHOT_HEIGHT, VIEWPORT } from "./limits.ts";
-import { type Page, withoutFragment } from "./page.ts";
+import type { Page } from "./page.ts";
 import type { Paused } from "./tab.ts";
 import type { PageAnswer, Rendered, RenderJob } from "./types.ts";
 

@@ -61,6 +61,15 @@ export interface ExtractRule {
   fields: Record<string, Field>;
 }
 
+export interface RenderSettings {
+  when: "auto" | "always";
+  match?: string[];
+  waitFor?: string;
+  scroll?: number;
+  click?: string;
+  screenshot?: boolean;
+}
+
 /** A checked spec with its defaults filled in. It survives `JSON.stringify` unchanged. */
 export interface Spec {
   /** A plain seed is a canonical URL. */
@@ -91,6 +100,7 @@ export interface Spec {
   webhook?: string;
   webhookSecret?: string;
   extract?: ExtractRule[];
+  render?: RenderSettings;
   locale?: string;
 }
 

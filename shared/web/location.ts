@@ -8,5 +8,5 @@ export const escapeHighBytes = (bytes: string): string =>
  * Where a `Location` header points. As in a browser, raw bytes are escaped and not decoded, so the server gets
  * back what it sent, whichever charset that was.
  */
-export const resolveLocation = (latin1Value: string, base: string): string | undefined =>
-  canonicalUrl(escapeHighBytes(latin1Value), base);
+export const resolveLocation = (latin1Value: string, base: string, routes = false): string | undefined =>
+  canonicalUrl(escapeHighBytes(latin1Value), base, routes);

@@ -1,5 +1,6 @@
 // robots.txt by RFC 9309.
 import { escapeHighBytes, resolveLocation } from "./location.ts";
+import { withoutFragment } from "./url.ts";
 
 export interface Robots {
   /** `+` (allow) or `-`, then the pattern. In order of precedence, so the first that matches decides. */
@@ -141,7 +142,7 @@ function matches({ start, middle, end, exact }: Matcher, path: string): boolean 
 /** `url` is canonical. */
 export function robotsAllow({ rules }: Robots, url: string): boolean {
   if (rules.length === 0) return true;
-  const path = normalize(url.slice(url.indexOf("/", "https://".length)))
+  const path = normalize(withoutFragment(url).slice(url.indexOf("/", "https://".length)))
     .replaceAll("*", "%2A")
     .replaceAll("$", "%24");
   if (path === "/robots.txt") return true;

@@ -122,11 +122,14 @@ async function* chunksOf(body: Buffer): AsyncGenerator<Buffer> {
  * The addresses in a sitemap, or undefined, after a look at its start, if the body is none.
  * With `text`, for a body that was named as a sitemap, a plain list or a feed counts too.
  */
-export async function readSitemap(document: Document, options: { text: boolean }): Promise<Sitemap | undefined> {
+export async function readSitemap(
+  document: Document,
+  options: { text: boolean; routes?: boolean },
+): Promise<Sitemap | undefined> {
   const lists = { urls: new Set<string>(), sitemaps: new Set<string>() };
   let characters = 0;
   const found: Found = (list, href) => {
-    const url = href.trim() && canonicalUrl(href.trim(), document.url);
+    const url = href.trim() && canonicalUrl(href.trim(), document.url, options.routes);
     if (!url || lists[list].has(url)) return;
     characters += url.length;
     if (lists.urls.size + lists.sitemaps.size === MAX_SITEMAP_URLS || characters > MAX_SITEMAP_BYTES) {

@@ -3,14 +3,19 @@ import { globMatcher } from "./glob.ts";
 /** A longer URL is never asked for. Common servers refuse one past 8 kB. */
 export const MAX_URL_LENGTH = 32_768;
 
-/** The WHATWG form of an http(s) URL without its fragment, or undefined for anything else. */
-export function canonicalUrl(href: string, base?: string): string | undefined {
+/** Whether the fragment whose `#` stands at this place is a route of an app, such as `#/cart` or `#!cart`. */
+export const isRouteAt = (url: string, hash: number): boolean => url[hash + 1] === "/" || url[hash + 1] === "!";
+
+export const withoutFragment = (url: string): string => (url.includes("#") ? url.slice(0, url.indexOf("#")) : url);
+
+/** The WHATWG form of an http(s) URL, or undefined for anything else. Its fragment goes, unless `routes` keeps it. */
+export function canonicalUrl(href: string, base?: string, routes = false): string | undefined {
   const url = URL.parse(href, base)?.href;
   if (!url || !(url.startsWith("http:") || url.startsWith("https:"))) return undefined;
   const hash = url.indexOf("#");
-  const bare = hash < 0 ? url : url.slice(0, hash);
+  const bare = hash < 0 || (routes && isRouteAt(url, hash)) ? url : url.slice(0, hash);
   // The standard escapes a caret in a path, and Node 20 does not. A URL must have one key on every Node.
-  return bare.includes("^") ? bare.replace(/^[^?]*/, (path) => path.replaceAll("^", "%5E")) : bare;
+  return bare.includes("^") ? bare.replace(/^[^?#]*/, (path) => path.replaceAll("^", "%5E")) : bare;
 }
 
 /** Removes the query parameters whose names match a glob, and keeps every other byte of a canonical URL. */
@@ -18,7 +23,7 @@ export function paramDropper(patterns: string[]): (url: string) => string {
   if (patterns.length === 0) return (url) => url;
   // A slash in a name divides nothing.
   const matches = globMatcher(patterns.map((pattern) => pattern.replace(/\*+/g, "**")));
-  return (url) => {
+  const drop = (url: string): string => {
     const mark = url.indexOf("?");
     if (mark < 0) return url;
     const params = url.slice(mark + 1).split("&");
@@ -27,6 +32,8 @@ export function paramDropper(patterns: string[]): (url: string) => string {
     const query = kept.join("&");
     return url.slice(0, query ? mark + 1 : mark) + query;
   };
+  // A route has parameters of its own.
+  return (url) => (url.includes("#") ? url.split("#").map(drop).join("#") : drop(url));
 }
 
 /** The name and port of a canonical URL or a row key, without the cost of parsing it. */

@@ -15,14 +15,14 @@ export const trimmed = (text: string): string =>
   text.trim().replace(/^[\u200b-\u200f\u202a-\u202e\u2060]+|[\u200b-\u200f\u202a-\u202e\u2060]{1,8}$/g, "");
 
 /** A typed address as a canonical URL, or why it is none. The cause does not repeat the address. */
-export function readUrl(typed: string): { url: string } | { cause: string } {
+export function readUrl(typed: string, routes = false): { url: string } | { cause: string } {
   const text = trimmed(typed);
   const bare = startsWithHost(text);
   const scheme = bare ? undefined : /^([a-z][a-z\d+.-]{0,30}):\S/i.exec(text)?.[1];
   if (scheme && !/^https?$/i.test(scheme)) return { cause: "is not an http or https URL" };
   if (/[\t\r\n]|\shttps?:\/\//i.test(text)) return { cause: "holds more than one URL, or a line break" };
   if (/\p{Cc}/u.test(text)) return { cause: "holds a control character" };
-  const url = bare || scheme ? canonicalUrl(bare ? `https://${text}` : text) : undefined;
+  const url = bare || scheme ? canonicalUrl(bare ? `https://${text}` : text, undefined, routes) : undefined;
   if (url === undefined || /^[^/]*\/\/[^/@]*[,;"'()!*{}][^/@]*\//.test(url)) return { cause: "is not a URL" };
   if (/^[^/]*\/\/[^/?#]*@/.test(text)) {
     return { cause: "has a user and password, which every record would show: send an Authorization header instead" };
@@ -30,8 +30,8 @@ export function readUrl(typed: string): { url: string } | { cause: string } {
   return url.length > MAX_URL_LENGTH ? { cause: `is longer than ${MAX_URL_LENGTH} characters` } : { url };
 }
 
-export function checkSeed(typed: string, path: Path, report: Report): string {
-  const read = readUrl(typed);
+export function checkSeed(typed: string, path: Path, report: Report, routes = false): string {
+  const read = readUrl(typed, routes);
   if ("url" in read) return read.url;
   report(path, `${quote(typed.replace(/\/\/[^/?#]*@/, "//…@"))} ${read.cause}`);
   return typed;

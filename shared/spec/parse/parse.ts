@@ -6,6 +6,7 @@ import { collectProblems, quote, type Report } from "../problems.ts";
 import type { ExtractRule, Spec } from "../types.ts";
 import { checkHeaders, checkProxy, checkSeed, readUrl } from "./addresses.ts";
 import { checkLocale, checkQueries, queriesOf } from "./check-fields.ts";
+import { checkRender } from "./check-render.ts";
 import { checkRequest } from "./check-requests.ts";
 import { extractRules, type Shaped, specSchema } from "./schema.ts";
 import { fitShape } from "./shape.ts";
@@ -56,16 +57,20 @@ export async function parseSpec(value: unknown): Promise<Spec> {
   const input = typeof value === "string" ? { seeds: value } : value;
   const { $schema: _, ...spec } = await collectProblems((report) => fitShape(specSchema, input, report));
   await collectProblems(async (report) => {
+    if (spec.render !== undefined) spec.render = await checkRender(spec.render, report);
+    const routes = spec.render !== undefined;
     for (const [index, seed] of spec.seeds.entries()) {
       const path = ["seeds", index];
       spec.seeds[index] =
-        typeof seed === "string" ? checkSeed(seed, path, report) : await checkRequest(seed, path, report);
+        typeof seed === "string" ? checkSeed(seed, path, report, routes) : await checkRequest(seed, path, report);
     }
     await checkSettings(spec, report);
     await checkExtract(spec.extract ?? [], report);
   });
   // An empty `include` is no filter, rather than one that nothing passes.
-  return Object.fromEntries(Object.entries(spec).filter(([, entry]) => !isEmpty(entry))) as unknown as Spec;
+  return Object.fromEntries(
+    Object.entries(spec).filter(([, entry]) => entry !== undefined && !isEmpty(entry)),
+  ) as unknown as Spec;
 }
 
 /** Checks the value of an `extract` key on its own. */

@@ -155,6 +155,16 @@ const request = noted(
 const extractRule = z.strictObject({ match: optional(pattern, "a glob over the page's URL"), ...itemKeys });
 export const extractRules = list(extractRule, 0, MAX_ENTRIES);
 
+const when = choice("auto", "always");
+const rendering = z.strictObject({
+  when: preset(when, "always", "every HTML page, or with auto those that need it"),
+  match: optional(list(pattern, 1, MAX_ENTRIES), "with auto, render the pages that match these globs in any case"),
+  waitFor: optional(pattern, "a CSS selector that must appear"),
+  scroll: optional(whole(0, 1000), "scroll to the end while the page grows, so often at most"),
+  click: optional(pattern, "a CSS selector to click while it is there"),
+  screenshot: optional(toggle, "keep a PNG of the whole page"),
+});
+
 export const specSchema = z.strictObject({
   $schema: optional(url, "where an editor finds this schema"),
   seeds: noted(list(z.union([url, request], "a URL or a request"), 1, MAX_SEEDS), {
@@ -190,6 +200,10 @@ export const specSchema = z.strictObject({
   webhook: optional(url, "a URL that gets the final status by POST"),
   webhookSecret: optional(pattern, "the key that signs the webhook's body"),
   extract: optional(extractRules, "rules that take items from crawled pages"),
+  render: optional(
+    z.union([toggle, when, rendering], "true, false, auto or a mapping"),
+    "build pages in a browser: all of them, or with auto those that need it",
+  ),
   locale: optional(text(40), "the language of fields' numbers and dates, such as de-CH, in place of each page's"),
 });
 
@@ -205,4 +219,4 @@ true satisfies Same<z.output<typeof request>, RequestRule>;
 true satisfies Same<z.output<typeof fieldRule>, FieldRule>;
 true satisfies Same<z.output<typeof items>, ItemsRule>;
 true satisfies Same<z.output<typeof extractRule>, ExtractRule>;
-true satisfies Same<Omit<Shaped, "$schema" | "proxy"> & { proxy?: string[] }, Spec>;
+true satisfies Same<Omit<Shaped, "$schema" | "proxy" | "render"> & Pick<Spec, "proxy" | "render">, Spec>;

@@ -70,6 +70,8 @@ function suitability(schema: Schema, value: unknown): number {
     case "array":
     case "tuple":
       return Array.isArray(value) ? 1 : 0;
+    case "enum":
+      return Number(typeof value === "string" && Object.hasOwn(definition.entries, value.toLowerCase()));
     default:
       return typeof value === definition.type ? 2 : Number(typeof coerce(definition.type, value) === definition.type);
   }

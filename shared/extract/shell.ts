@@ -1,0 +1,47 @@
+// Tells a page that a script has yet to fill. Every crawl asks this of every page, so it stops at the first proof.
+import { decodeBytes } from "../web/charset.ts";
+
+/** A shell has fewer characters of text than this. With an empty mount point, it may also have a menu or a footer. */
+const MAX_TEXT = { bare: 100, withMount: 1000 };
+
+/** Each branch also ends at the end of the page, so nothing is searched twice. */
+const NOT_TEXT =
+  /<!--.*?(?:-->|$)|<(script|style|noscript|title)(?=[\s>]).*?(?:<\/\1[^>]*>?|$)|<[a-z!/?][^>]*>?|\s+/gis;
+const SCRIPT = /<script(?=[\s>])[^>]*/gi;
+const DATA_TYPE = /\stype\s*=\s*["']?(?![^\s"'>]*(?:script|module|babel))[a-z]/i;
+const EMPTY_MOUNT =
+  /<(?:(?:div|main|section)\s(?:[^<>]{0,200}\s)?id=["']?(?:(?:[a-z]{1,12}[-_])?(?:app|root)|application|mount|main|_{0,3}(?:next|nuxt|gatsby|svelte))(?=["'\s>])|app-root|app(?=[\s>]))[^<>]{0,200}>\s*<\//i;
+
+/** Markup is ASCII in every other charset. */
+const markupOf = (body: Buffer, charset = ""): string =>
+  charset.startsWith("utf-16") ? decodeBytes(body, charset) : body.toString("latin1");
+
+function holdsScript(markup: string): boolean {
+  for (const [tag] of markup.matchAll(SCRIPT)) if (!DATA_TYPE.test(tag)) return true;
+  return false;
+}
+
+/** Without white space. In UTF-8, the bytes after a character's first are not counted. */
+function textLength(markup: string, isUtf8: boolean, enough: number): number {
+  let length = 0;
+  for (let at = 0; length < enough && at < markup.length; ) {
+    NOT_TEXT.lastIndex = at;
+    const end = NOT_TEXT.exec(markup)?.index ?? markup.length;
+    for (; at < end && length < enough; at++) if (!isUtf8 || markup.charCodeAt(at) >> 6 !== 2) length++;
+    at = NOT_TEXT.lastIndex || markup.length;
+  }
+  return length;
+}
+
+/** JSON-LD and templates do not count. */
+export const hasScript = (body: Buffer, charset?: string): boolean => holdsScript(markupOf(body, charset));
+
+/** Whether an HTML page has a script, and almost no text. */
+export function isShell(body: Buffer, charset?: string): boolean {
+  const markup = markupOf(body, charset);
+  const isUtf8 = charset === "utf-8";
+  const isEmpty =
+    textLength(markup, isUtf8, MAX_TEXT.bare) < MAX_TEXT.bare ||
+    (EMPTY_MOUNT.test(markup) && textLength(markup, isUtf8, MAX_TEXT.withMount) < MAX_TEXT.withMount);
+  return isEmpty && holdsScript(markup);
+}

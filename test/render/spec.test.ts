@@ -1,0 +1,83 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { scanHtml } from "../../shared/extract/links.ts";
+import { hasScript, isShell } from "../../shared/extract/shell.ts";
+import { parseSpec } from "../../shared/spec/parse/parse.ts";
+import { parseRobots, robotsAllow } from "../../shared/web/robots.ts";
+import { paramDropper } from "../../shared/web/url.ts";
+
+const parse = (render, seed = "https://a.test/") => parseSpec({ seeds: [seed], render });
+
+test("every form of render comes to one, and false is the same spec as none", async () => {
+  for (const form of [true, "true", "Yes", "always", {}])
+    assert.deepEqual((await parse(form)).render, { when: "always" });
+  for (const form of ["auto", "AUTO", { when: "auto" }]) assert.deepEqual((await parse(form)).render, { when: "auto" });
+  assert.deepEqual((await parse({ when: "auto", match: "**/app/**" })).render.match, ["**/app/**"]);
+  assert.deepEqual(await parse(false), await parse(undefined));
+});
+
+test("a wrong render is refused with its cause", async () => {
+  for (const [render, cause] of [
+    ["sometimes", /expected true, false, auto or a mapping/],
+    [{ waitfor: "a" }, /did you mean "waitFor"/],
+    [{ match: ["**"] }, /add `when: auto`/],
+    [{ click: "a:contains(More)" }, /has no :contains/],
+    [{ waitFor: "a[" }, /not a CSS selector/],
+    [{ scroll: true }, /whole number/],
+  ]) {
+    await assert.rejects(parse(render), cause);
+  }
+  await parse({ click: "a[title=':first']:first-child" });
+});
+
+test("with render, a route is part of a seed and of a link, and other fragments are not", async () => {
+  assert.deepEqual((await parse(true, "a.test/#/cart")).seeds, ["https://a.test/#/cart"]);
+  assert.deepEqual((await parse(false, "a.test/#/cart")).seeds, ["https://a.test/"]);
+  const page = {
+    url: "https://a.test/#/x",
+    body: Buffer.from('<a href="#/a"></a><a href="b#!c"></a><a href="#top"></a>'),
+  };
+  const links = (routes) => scanHtml(page, { images: false, routes }).links.map((url) => url.slice(14));
+  assert.deepEqual(links(true), ["/#/a", "/b#!c", "/"]);
+  assert.deepEqual(links(false), ["/", "/b"]);
+});
+
+test("ignoreParams reads a route's parameters, and robots.txt does not read the route", () => {
+  const drop = paramDropper(["utm_*"]);
+  assert.equal(drop("https://a.test/?utm_a=1#/b?utm_c=2&id=7"), "https://a.test/#/b?id=7");
+  const robots = parseRobots(Buffer.from("User-agent: *\nDisallow: /app$\nDisallow: /*?"), "https://a.test/robots.txt");
+  assert.deepEqual(
+    ["/app#/a", "/#/a?b"].map((path) => robotsAllow(robots, `https://a.test${path}`)),
+    [false, true],
+  );
+});
+
+test("a shell has a script and almost no text", () => {
+  const script = '<script src="a.js"></script>';
+  const words = (count) => "word ".repeat(count);
+  for (const [html, expected] of [
+    [
+      `<title>${words(50)}</title><noscript>${words(50)}</noscript><!-- ${words(50)} --><div>Loading</div>${script}`,
+      true,
+    ],
+    [`<SCRIPT type=module>${words(500)}</SCRIPT><style>${words(500)}</style>`, true],
+    [`<nav>${words(100)}</nav><div class="x" id="root">\n</div>${script}`, true],
+    [`<nav>${words(100)}</nav><app-root></app-root>${script}`, true],
+    [`<p>${"字".repeat(90)}${script}`, true],
+    [`<p>${words(30)}${script}`, false],
+    [`<nav>${words(100)}</nav><div id="root"><p>served</div>${script}`, false],
+    [`<nav>${words(300)}</nav><div id="root"></div>${script}`, false],
+    ['<p>short<script type="application/ld+json">{}</script>', false],
+    ["<p>short", false],
+    ["", false],
+  ]) {
+    assert.equal(isShell(Buffer.from(html), "utf-8"), expected, html.slice(0, 80));
+  }
+  assert.equal(isShell(Buffer.from(script, "utf16le"), "utf-16le"), true);
+  assert.equal(hasScript(Buffer.from(`${words(500)}${script}`)), true);
+});
+
+test("markup that never closes is judged in one pass", { timeout: 60_000 }, () => {
+  for (const piece of ["<!--", "<style ", "<a", "<div id=app ", " "])
+    assert.equal(isShell(Buffer.from(piece.repeat(1e6))), false);
+});
