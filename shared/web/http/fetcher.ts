@@ -1,13 +1,13 @@
 import type { Answer, Failure, Fetcher, FetchRequest } from "../types.ts";
 import { Deadline } from "./deadline.ts";
 import { socketAllowance } from "./descriptors.ts";
-import { createDial, type Endpoint, type Route } from "./dial.ts";
-import { type Resolver, systemResolver } from "./dns.ts";
+import { createDial, type Endpoint, type Route } from "./dial/dial.ts";
+import { type Resolver, systemResolver } from "./dial/dns.ts";
+import { parseProxy, proxyRefusal } from "./dial/proxy.ts";
 import { exchange } from "./exchange.ts";
 import { asFetchError, FetchError } from "./failure.ts";
 import { createMemory } from "./memory.ts";
 import { Pool } from "./pool.ts";
-import { parseProxy, proxyRefusal } from "./proxy.ts";
 import { requestHead } from "./request-head.ts";
 
 export interface FetcherOptions {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Connection } from "./connection.ts";
 import type { Deadline } from "./deadline.ts";
-import type { Dial, Endpoint, Route } from "./dial.ts";
+import type { Dial, Endpoint, Route } from "./dial/dial.ts";
 import { outOfDescriptors } from "./failure.ts";
 
 const SHORTAGE_WAIT_MS = 100;

@@ -1,9 +1,9 @@
 import { isIP, type Socket } from "node:net";
 import type { SecureContext } from "node:tls";
-import { isPrivateAddress, unbracket } from "./address.ts";
-import type { Deadline } from "./deadline.ts";
+import { isPrivateAddress, unbracket } from "../address.ts";
+import type { Deadline } from "../deadline.ts";
+import { asFetchError, FetchError, outOfDescriptors, tlsError } from "../failure.ts";
 import { createLookup, type Resolver } from "./dns.ts";
-import { asFetchError, FetchError, outOfDescriptors, tlsError } from "./failure.ts";
 import { openTunnel } from "./proxy.ts";
 import { connectToAny } from "./tcp.ts";
 
