@@ -1,6 +1,7 @@
-import { createGunzip } from "node:zlib";
+import { Readable } from "node:stream";
 import { TextDecoder } from "@exodus/bytes/encoding.js";
 import { declaredCharset } from "./charset.ts";
+import { ByteSource, gunzip } from "./http/gunzip.ts";
 import type { Document } from "./types.ts";
 import { canonicalUrl, MAX_URL_LENGTH } from "./url.ts";
 
@@ -10,6 +11,8 @@ export const MAX_SITEMAP_URLS = 250_000;
 /** A sitemap with every extension is six elements deep. */
 const MAX_SITEMAP_DEPTH = 64;
 const CHUNK_BYTES = 1 << 16;
+const START_BYTES = 1 << 14;
+const MAX_GZIP_LAYERS = 2;
 
 export interface Sitemap {
   urls: string[];
@@ -106,14 +109,26 @@ async function readerFor(start: string, isNamed: boolean, found: Found): Promise
   return root === undefined && /^[ \t]*https?:\/\//im.test(start) ? textReader(found) : undefined;
 }
 
+const isGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
+
+function* slices(body: Buffer): Generator<Buffer> {
+  for (let at = 0; at < body.length; at += CHUNK_BYTES) yield body.subarray(at, at + CHUNK_BYTES);
+}
+
+/** The first chunk is long enough to tell the body's kind. A server may have gzipped a `.gz` again, and not said so. */
 async function* chunksOf(body: Buffer): AsyncGenerator<Buffer> {
-  if (body[0] !== 0x1f || body[1] !== 0x8b) {
-    for (let at = 0; at < body.length; at += CHUNK_BYTES) yield body.subarray(at, at + CHUNK_BYTES);
-    return;
-  }
+  if (!isGzip(body)) return yield* slices(body);
+  let source = new ByteSource(Readable.from(slices(body)));
   try {
-    yield* createGunzip({ chunkSize: CHUNK_BYTES }).end(body);
+    for (let layer = 0; layer < MAX_GZIP_LAYERS && isGzip(await source.peek(2)); layer++) {
+      source = new ByteSource(gunzip(source, CHUNK_BYTES));
+    }
+    await source.peek(START_BYTES);
+    yield* source;
   } catch {
+    // What came whole before the damage.
+    const rest = await source.read(0);
+    if (rest.length > 0) yield rest;
     throw new Cut("the sitemap's gzip is damaged or cut short");
   }
 }

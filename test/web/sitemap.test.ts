@@ -37,6 +37,27 @@ test("a sitemap reads the same in any charset, gzipped or not", async () => {
   }
 });
 
+test("whatever follows a sitemap's gzip is passed over, and its members and layers are joined", async () => {
+  for (const urls of [numbered(2), numbered(6000)]) {
+    for (const text of [urlset(urls), urls.join("\n")]) {
+      const packed = gzipSync(text, { level: 1 });
+      const trailed = ["\r\n", "\0\0\0", "<!-- cached -->".repeat(9000)].map((tail) => [packed, tail]);
+      const members = [gzipSync(""), gzipSync(text.slice(0, 3)), gzipSync(text.slice(3)), "\n"];
+      for (const parts of [...trailed, members, [gzipSync(packed), "\n"]]) {
+        assert.deepEqual(await read(Buffer.concat(parts.map((part) => Buffer.from(part))), true), {
+          urls,
+          sitemaps: [],
+        });
+      }
+    }
+  }
+});
+
+test("a small sitemap whose gzip lacks its end gives its pages, with a warning", async () => {
+  const { urls, warning } = await read(gzipSync(urlset(["/a"])).subarray(0, -3));
+  assert.deepEqual([urls, /gzip/.test(warning)], [[`${A}/a`], true]);
+});
+
 test("a list or a feed counts only where a sitemap was expected", async () => {
   for (const body of [
     `\ufeff# pages\r\n${A}/1\r\n\r\n  ${A}/2`,

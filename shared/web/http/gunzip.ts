@@ -19,12 +19,14 @@ export class ByteSource {
   /** At least `size` bytes, or all that are left. */
   async read(size = 1): Promise<Buffer> {
     let bytes = this.#held ?? Buffer.alloc(0);
-    this.#held = undefined;
     while (bytes.length < size) {
       const next = await this.#chunks.next();
       if (next.done) break;
       bytes = bytes.length > 0 ? Buffer.concat([bytes, next.value]) : next.value;
+      // Should the next chunk fail, `read(0)` still gives these.
+      this.#held = bytes;
     }
+    this.#held = undefined;
     return bytes;
   }
 
