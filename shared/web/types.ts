@@ -3,6 +3,8 @@ export interface FetchRequest {
   method: string;
   /** Names in lower case. The fetcher adds only what the transport needs, such as `accept-encoding`. */
   headers: Record<string, string>;
+  /** How to write a name on the wire, where not in its usual case. */
+  spellings?: ReadonlyMap<string, string>;
   body?: string;
   /** For the whole response. Time spent waiting for our own memory or sockets does not count. */
   timeoutMs: number;
@@ -13,6 +15,8 @@ export interface FetchRequest {
   proxy?: string;
   /** Whether this host name (as `URL.hostname` gives it), of the page or of the proxy, may have a private address. */
   mayBePrivate(hostname: string): boolean;
+  /** The host has answered this crawl before, so a look-up that finds no such name is a passing fault. */
+  hasAnswered?: boolean;
   signal?: AbortSignal;
 }
 

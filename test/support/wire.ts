@@ -52,6 +52,25 @@ export function fetcher(t, { names = {}, ...options } = {}) {
 export const told = (outcome) =>
   outcome.reason ? `${outcome.reason}${outcome.transient ? ", transient" : ""}` : `${outcome.status} ${outcome.body}`;
 
+const nextTurn = () => new Promise((resume) => setImmediate(resume));
+
+/** Writes, and lets a client in this process read that before anything more is written. */
+export async function sendApart(stream, text) {
+  stream.setNoDelay?.();
+  await new Promise((written) => stream.write(text, "latin1", written));
+  await nextTurn();
+  await nextTurn();
+}
+
+/** From here on time passes for `setTimeout` only by `pass(ms)`. */
+export function stopClock(t) {
+  t.mock.timers.enable({ apis: ["setTimeout"] });
+  return (ms) => t.mock.timers.tick(ms);
+}
+
+// Taken now, so that `until` works with the clock stopped.
+const { setTimeout } = globalThis;
+
 export async function until(condition) {
   for (let tries = 0; !condition(); tries++) {
     if (tries > 4000) throw new Error(`never came true: ${condition}`);

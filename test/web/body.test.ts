@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { describe, test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import zlib from "node:zlib";
 import fc from "fast-check";
 import { decodeWhole } from "../../shared/web/http/codings.ts";
-import { fetcher, serve, told, until } from "../support/wire.ts";
+import { fetcher, serve, stopClock, told, until } from "../support/wire.ts";
 
 const { gzipSync: gzip, deflateSync: deflate, deflateRawSync: raw } = zlib;
 const brotli = (bytes) => zlib.brotliCompressSync(bytes, { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 2 } });
@@ -150,6 +150,11 @@ describe("the memory budget", () => {
     else response.end(body);
   };
 
+  /** Enough turns of the event loop for a body that is free to come. */
+  const turns = async () => {
+    for (let turn = 0; turn < 300; turn++) await nextTurn();
+  };
+
   test("bodies of every framing take turns, and hold at most the budget and one body more", async (t) => {
     const site = await serve(t, reply);
     const get = fetcher(t, { memoryBytes: 5_000_000 });
@@ -158,7 +163,7 @@ describe("the memory budget", () => {
     const fetchAndStore = async (path) => {
       const answer = await get(site.url + path);
       most = Math.max(most, ++held);
-      await sleep(30);
+      await turns();
       held--;
       answer.release();
       answer.release();
@@ -174,10 +179,13 @@ describe("the memory budget", () => {
   test("waiting for memory is no timeout, and holds up no small body", async (t) => {
     const site = await serve(t, reply);
     const get = fetcher(t, { memoryBytes: 1 });
+    const pass = stopClock(t);
     const first = await get(site.url);
-    const second = get(`${site.url}/chunked`, { timeoutMs: 1000 });
+    const second = get(`${site.url}/chunked`);
     assert.equal(told(await get(`${site.url}/small`)), "200 ok");
-    assert.equal(await Promise.race([second, sleep(1200, "waiting")]), "waiting");
+    await turns();
+    pass(60_000);
+    assert.equal(await Promise.race([second, turns().then(() => "waiting")]), "waiting");
     first.release();
     assert.ok((await second).body.equals(body));
   });
@@ -188,7 +196,9 @@ describe("the memory budget", () => {
     assert.equal(told(await get(`${site.url}/cut`)), "network, transient");
     assert.equal(told(await get(`${site.url}/gzip`, { maxBodyBytes: 1e6 })), "too-large");
     const first = await get(site.url);
-    assert.equal((await get(site.url, { signal: AbortSignal.timeout(100) })).reason, "aborted");
+    const stop = new AbortController();
+    turns().then(() => stop.abort());
+    assert.equal((await get(site.url, { signal: stop.signal })).reason, "aborted");
     first.release();
     assert.ok((await get(site.url)).body.equals(body));
   });

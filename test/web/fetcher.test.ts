@@ -3,7 +3,7 @@ import { text } from "node:stream/consumers";
 import { describe, test } from "node:test";
 import { headerOf } from "../../shared/web/types.ts";
 import { createAuthority } from "../support/certificates.ts";
-import { fetcher, serve, serveRaw, told, until } from "../support/wire.ts";
+import { fetcher, sendApart, serve, serveRaw, stopClock, told, until } from "../support/wire.ts";
 
 const OK = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";
 
@@ -45,11 +45,22 @@ describe("requests", () => {
     );
   });
 
+  test("names go out as browsers write them, or as they are spelt, and the body as it is", async (t) => {
+    const site = await serve(t, async (request, response) => response.end(await text(request)));
+    const headers = { "user-agent": "a", "x-shopid": "7", "x-api-key": "k", dnt: "1", "sec-ch-ua": "b" };
+    const request = { method: "POST", body: "\nhost: x", headers, spellings: new Map([["x-shopid", "X-ShopID"]]) };
+    assert.equal(told(await fetcher(t)(site.url, request)), "200 \nhost: x");
+    assert.equal(
+      site.requests[0].rawHeaders.filter((_, i) => i % 2 === 0).join(" "),
+      "Host Connection User-Agent X-ShopID X-Api-Key DNT sec-ch-ua Accept-Encoding Content-Length",
+    );
+  });
+
   test("a line break in a header is refused without showing the value", async (t) => {
     const site = await serve(t);
     const failure = await fetcher(t)(site.url, { headers: { "x-key": "secret\r\nx-other: 1" } });
     assert.deepEqual([told(failure), site.requests.length], ["network", 0]);
-    assert.match(failure.detail, /x-key/);
+    assert.match(failure.detail, /X-Key/);
     assert.doesNotMatch(failure.detail, /secret/);
   });
 });
@@ -60,6 +71,16 @@ describe("answers", () => {
   for (const [name, reply, expected] of [
     ["a body that ends with the connection is whole", "HTTP/1.0 200 OK\r\n\r\nok", "200 ok"],
     ["chunks and trailers are read", `${chunked}\r\n1;x=y\r\no\r\n1\r\nk\r\n0\r\nA: b\r\n\r\n`, "200 ok"],
+    ["a size may have spaces around it", `${chunked}\r\n1  \r\no\r\n 1\t; a=b\r\nk\r\n000 \r\n\r\n`, "200 ok"],
+    ["chunks may have bare line feeds", `${chunked}\r\n1\no\n\n0x1\nk\n0\nA: b\n\n`, "200 ok"],
+    ["a last chunk needs no blank line", `${chunked}\r\n2\r\nok\r\n0\r\n`, "200 ok"],
+    ["a chunk longer than its size is refused", `${chunked}\r\n1\r\no1\r\nk\r\n0\r\n\r\n`, "bad-response"],
+    ["an endless line between chunks is refused", `${chunked}\r\n1;${"x".repeat(20_000)}`, "bad-response"],
+    [
+      "a redirect with bad chunks is a redirect",
+      "HTTP/1.1 301 M\r\nLocation: /\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n",
+      "301 ",
+    ],
     ["a status needs no reason phrase", "HTTP/1.1 999\r\nContent-Length: 2\r\n\r\nok", "999 ok"],
     ["100 Continue is passed over", `HTTP/1.1 100 Continue\r\n\r\n${OK}`, "200 ok"],
     [
@@ -108,8 +129,7 @@ describe("answers", () => {
     const reply =
       "HTTP/1.1 100 Go on\n\nhttp/1.1  200 Tr\xe8s bien\nA : 1\nno colon\nb c: 2\nD: 3\n\t4\nE: \x005\nContent-Length:2\n\nok";
     const site = await serveRaw(t, async (socket) => {
-      for (const byte of reply)
-        await new Promise((sent) => socket.setNoDelay().write(byte, "latin1", () => setTimeout(sent)));
+      for (const byte of reply) await sendApart(socket, byte);
     });
     const answer = await fetcher(t)(site.url);
     assert.deepEqual(
@@ -118,11 +138,23 @@ describe("answers", () => {
     );
   });
 
+  test("sloppy chunks give the same body wherever the network cuts them, and keep the connection", async (t) => {
+    const reply = `${chunked}\r\n3 ;x\na\r\n\r\n00A\r\n0123456789\n0\nA: b\n\r\n`;
+    let cut = 0;
+    const site = await serveRaw(t, async (socket) => {
+      await sendApart(socket, reply.slice(0, cut));
+      socket.write(reply.slice(cut));
+    });
+    const get = fetcher(t);
+    for (cut = 1; cut < reply.length; cut++) assert.equal(told(await get(site.url)), "200 a\r\n0123456789");
+    assert.equal(site.connections, 1);
+  });
+
   test("a reset does not end a body that has no length", async (t) => {
-    const site = await serveRaw(t, (socket) => {
-      socket.write("HTTP/1.0 200 OK\r\n\r\nhalf");
+    const site = await serveRaw(t, async (socket) => {
       // The client must read the data first: libuv reports a reset that comes along with it as an orderly close.
-      setTimeout(() => setImmediate(() => socket.resetAndDestroy()), 100);
+      await sendApart(socket, "HTTP/1.0 200 OK\r\n\r\nhalf");
+      socket.resetAndDestroy();
     });
     assert.equal(told(await fetcher(t)(site.url)), "network, transient");
   });
@@ -154,19 +186,25 @@ describe("answers", () => {
 
 describe("stopping", () => {
   test("a dripping body meets the deadline", async (t) => {
-    const site = await serve(t, (_, response) => {
-      const timer = setInterval(() => response.write("."), 10);
-      response.on("close", () => clearInterval(timer));
+    const pass = stopClock(t);
+    let drops = 0;
+    const site = await serve(t, async (_, response) => {
+      for (; !response.destroyed; drops++) {
+        await sendApart(response, ".");
+        pass(1000);
+      }
     });
-    assert.equal(told(await fetcher(t)(site.url, { timeoutMs: 200 })), "timeout, transient");
+    assert.equal(told(await fetcher(t)(site.url, { timeoutMs: 5000 })), "timeout, transient");
+    assert.equal(drops, 5);
     await until(() => site.sockets.size === 0);
   });
 
   test("so do a silent handshake and a silent resolver", async (t) => {
-    const site = await serveRaw(t, () => {});
-    const get = fetcher(t, { resolve: () => new Promise(() => {}) });
+    const pass = stopClock(t);
+    const site = await serveRaw(t, () => pass(20_000));
+    const get = fetcher(t, { resolve: () => new Promise(() => setImmediate(pass, 20_000)) });
     for (const url of [`https://127.0.0.1:${site.port}/`, "http://silent.test/"]) {
-      assert.equal(told(await get(url, { timeoutMs: 100 })), "timeout, transient");
+      assert.equal(told(await get(url)), "timeout, transient");
     }
   });
 

@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { describe, test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { socketAllowance } from "../../shared/web/http/descriptors.ts";
-import { fetcher, serve, serveRaw, told, until } from "../support/wire.ts";
+import { fetcher, serve, serveRaw, stopClock, told, until } from "../support/wire.ts";
 
 const OK = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";
 const times = (count, make) => Promise.all(Array.from({ length: count }, (_, i) => make(i)));
@@ -47,11 +46,13 @@ describe("connections", () => {
   });
 
   test("requests beyond the bound wait, and the wait is no timeout", async (t) => {
-    const site = await serve(t, ({ url }, response) =>
-      setTimeout(() => response.end("ok"), url === "/slow" ? 1200 : 0),
-    );
+    const pass = stopClock(t);
+    const site = await serve(t, ({ url }, response) => {
+      if (url === "/slow") pass(15_000);
+      response.end("ok");
+    });
     const get = fetcher(t, { maxSockets: 1 });
-    const outcomes = await Promise.all([get(`${site.url}/slow`), get(site.url, { timeoutMs: 1000 })]);
+    const outcomes = await Promise.all([get(`${site.url}/slow`), get(site.url, { timeoutMs: 10_000 })]);
     assert.deepEqual([outcomes.map(told), site.connections], [["200 ok", "200 ok"], 1]);
   });
 
@@ -60,7 +61,7 @@ describe("connections", () => {
   });
 
   test("a process that runs out of descriptors slows down and fails nothing", async (t) => {
-    const site = await serve(t, (_, response) => setTimeout(() => response.end("ok"), 20));
+    const site = await serve(t);
     const script = `
       import { createFetcher } from ${JSON.stringify(import.meta.resolve("../../shared/web/http/fetcher.ts"))};
       const { fetch } = createFetcher({ maxSockets: 1000 });
@@ -95,11 +96,38 @@ describe("names", () => {
     }
   });
 
+  test("a name that had an address may be tried again when it is not found, and is asked for anew", async (t) => {
+    t.mock.timers.enable({ apis: ["Date"] });
+    const site = await serve(t, (_, response) => response.setHeader("connection", "close").end("ok"));
+    const names = { "site.test": ["127.0.0.1"] };
+    const get = fetcher(t, { names });
+    const url = `http://site.test:${site.port}/`;
+    assert.equal(told(await get(url)), "200 ok");
+    t.mock.timers.tick(61_000);
+    names["site.test"] = undefined;
+    assert.equal(told(await get(url)), "network, transient");
+    names["site.test"] = ["127.0.0.1"];
+    assert.equal(told(await get(url)), "200 ok");
+  });
+
+  test("so may one whose host has answered another worker, whatever this one remembers", async (t) => {
+    const site = await serve(t);
+    const names = {};
+    const get = fetcher(t, { names });
+    const url = `http://site.test:${site.port}/`;
+    assert.equal(told(await get(url)), "network");
+    assert.equal(told(await get(url, { hasAnswered: true })), "network, transient");
+    names["site.test"] = ["127.0.0.1"];
+    assert.equal(told(await get(url, { hasAnswered: true })), "200 ok");
+  });
+
   test("waiting behind other look-ups is no timeout", async (t) => {
     const site = await serve(t);
-    const get = fetcher(t, { resolve: (name) => sleep(name === "quick.test" ? 0 : 1200, ["127.0.0.1"]) });
+    const pass = stopClock(t);
+    const later = new Promise((resume) => setImmediate(resume)).then(() => pass(15_000));
+    const get = fetcher(t, { resolve: () => later.then(() => ["127.0.0.1"]) });
     const slow = times(2, (i) => get(`http://slow${i}.test:${site.port}/`));
-    assert.equal(told(await get(`http://quick.test:${site.port}/`, { timeoutMs: 1000 })), "200 ok");
+    assert.equal(told(await get(`http://quick.test:${site.port}/`, { timeoutMs: 10_000 })), "200 ok");
     await slow;
   });
 

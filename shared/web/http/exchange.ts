@@ -17,6 +17,8 @@ export interface Exchange {
 }
 
 const NO_BODY = Buffer.alloc(0);
+/** Its `then` costs less than `queueMicrotask`. */
+const NOW = Promise.resolve();
 
 /** One request on one connection, which then goes back to the pool or is destroyed. */
 export function exchange(connection: Connection, context: Exchange): Promise<Answer> {
@@ -76,7 +78,7 @@ export function exchange(connection: Connection, context: Exchange): Promise<Ans
       onEnd() {
         held = false;
         // By then undici has closed a connection that cannot be kept.
-        queueMicrotask(() => context.pool.giveBack(connection));
+        NOW.then(() => context.pool.giveBack(connection));
         try {
           if (reader) reader.end();
           else done(NO_BODY);

@@ -24,13 +24,15 @@ const DEFAULT_MEMORY_BYTES = 256 * 1024 * 1024;
 
 const aborted = (): FetchError => new FetchError("aborted", "the request was stopped", true);
 
+function endpoint(request: FetchRequest, url: URL, hasAnswered?: boolean): Endpoint {
+  return { url, mayBePrivate: request.mayBePrivate(url.hostname), hasAnswered };
+}
+
 function routeOf(request: FetchRequest): Route {
-  const endpoint = (url: URL): Endpoint => ({ url, mayBePrivate: request.mayBePrivate(url.hostname) });
-  if (!/^https?:/i.test(request.url) || !URL.canParse(request.url)) {
-    throw new FetchError("network", "the URL is not an http:// or https:// URL");
-  }
-  const target = endpoint(new URL(request.url));
-  return request.proxy ? { target, proxy: endpoint(parseProxy(request.proxy)) } : { target };
+  const url = /^https?:/i.test(request.url) ? URL.parse(request.url) : null;
+  if (!url) throw new FetchError("network", "the URL is not an http:// or https:// URL");
+  const target = endpoint(request, url, request.hasAnswered);
+  return request.proxy ? { target, proxy: endpoint(request, parseProxy(request.proxy)) } : { target };
 }
 
 export function createFetcher(options: FetcherOptions = {}): { fetch: Fetcher; close(): Promise<void> } {
@@ -60,7 +62,7 @@ export function createFetcher(options: FetcherOptions = {}): { fetch: Fetcher; c
     try {
       const route = routeOf(request);
       const forwarder = route.target.url.protocol === "http:" ? route.proxy?.url : undefined;
-      const head = requestHead(request.headers, route.target.url, forwarder);
+      const head = requestHead(request, route.target.url, forwarder);
       const onStatus = (answered: number): void => {
         if (forwarder && answered === 407) throw proxyRefusal(answered);
         status = answered;

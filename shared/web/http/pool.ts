@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Connection } from "./connection.ts";
+import type { Connection } from "./connection.ts";
 import type { Deadline } from "./deadline.ts";
 import type { Dial, Endpoint, Route } from "./dial/dial.ts";
 import { outOfDescriptors } from "./failure.ts";
+import { Http1Connection } from "./http1.ts";
 
 const SHORTAGE_WAIT_MS = 100;
 /** How long the bound stays lowered after the process ran out of descriptors. */
@@ -52,7 +53,7 @@ export class Pool {
         if (handed) return handed;
       }
       try {
-        return new Connection(await this.#dial(route, deadline), key, (closed) => this.#onClose(closed));
+        return await this.#connect(route, key, deadline);
       } catch (error) {
         const short = outOfDescriptors(error);
         if (short) this.#shrink();
@@ -87,6 +88,14 @@ export class Pool {
     }
   }
 
+  async #connect(route: Route, key: string, deadline: Deadline): Promise<Connection> {
+    const socket = await this.#dial(route, deadline);
+    const connection = new Http1Connection(socket, key);
+    if (socket.destroyed) queueMicrotask(() => this.#onClose(connection));
+    else socket.once("close", () => this.#onClose(connection));
+    return connection;
+  }
+
   #hasRoom(): boolean {
     return this.#open < (Date.now() < this.#shortage.until ? this.#shortage.bound : this.#maxSockets);
   }
@@ -112,7 +121,8 @@ export class Pool {
   #forget(connection: Connection): void {
     if (!this.#idle.delete(connection)) return;
     const siblings = this.#idleByKey.get(connection.key) as Connection[];
-    siblings.splice(siblings.lastIndexOf(connection), 1);
+    if (siblings.at(-1) === connection) siblings.pop();
+    else siblings.splice(siblings.indexOf(connection), 1);
     if (siblings.length === 0) this.#idleByKey.delete(connection.key);
   }
 

@@ -1,8 +1,9 @@
+import QuickLRU from "quick-lru";
 import type { FetchRequest } from "../types.ts";
 
 export interface RequestHead {
   path: string;
-  /** Names and values in turn. */
+  /** Names, as they are to be written, and values in turn. */
   headers: string[];
 }
 
@@ -12,6 +13,7 @@ const NOT_THE_CALLERS = new Set([
   "connection",
   "content-length",
   "expect",
+  "host",
   "keep-alive",
   "proxy-authorization",
   "te",
@@ -30,19 +32,40 @@ export function basicAuth({ username, password }: URL): string | undefined {
   return `Basic ${Buffer.from(bytes, "latin1").toString("base64")}`;
 }
 
+/** Where browsers depart from a capital for each word. */
+const SPELLINGS = new Map([
+  ["dnt", "DNT"],
+  ["sec-gpc", "Sec-GPC"],
+]);
+const spelt = new QuickLRU<string, string>({ maxSize: 200 });
+
+/** A header's name as browsers write it, from its lower case. */
+function usualCase(name: string): string {
+  let usual = spelt.get(name);
+  if (usual === undefined) {
+    const capitals = name.replace(/(?<=^|-)[a-z]/g, (letter) => letter.toUpperCase());
+    usual = SPELLINGS.get(name) ?? (name.startsWith("sec-ch-") ? name : capitals);
+    spelt.set(name, usual);
+  }
+  return usual;
+}
+
 /** `forwarder` is a proxy that is sent the request itself, with no tunnel. */
-export function requestHead(given: FetchRequest["headers"], url: URL, forwarder: URL | undefined): RequestHead {
-  const codings = given["accept-encoding"] === "identity" ? "identity" : "gzip, deflate, br";
-  const headers = ["accept-encoding", codings];
-  if (given.host === undefined) headers.push("host", url.host);
-  for (const [name, value] of Object.entries(given)) if (!NOT_THE_CALLERS.has(name)) headers.push(name, asBytes(value));
+export function requestHead(request: FetchRequest, url: URL, forwarder: URL | undefined): RequestHead {
+  const { headers: given, spellings } = request;
+  const headers = ["Host", given.host ?? url.host];
+  const add = (name: string, value: string): void => {
+    headers.push(spellings?.get(name) ?? usualCase(name), value);
+  };
+  for (const name in given) if (!NOT_THE_CALLERS.has(name)) add(name, asBytes(given[name] as string));
+  add("accept-encoding", given["accept-encoding"] === "identity" ? "identity" : "gzip, deflate, br");
   const auth = basicAuth(url);
-  if (auth && given.authorization === undefined) headers.push("authorization", auth);
+  if (auth && given.authorization === undefined) add("authorization", auth);
 
   // `search` is empty for a lone "?", which is part of the URL all the same.
   const path = url.pathname + (url.search || (url.href.endsWith("?") ? "?" : ""));
   if (!forwarder) return { path, headers };
   const proxyAuth = basicAuth(forwarder);
-  if (proxyAuth) headers.push("proxy-authorization", proxyAuth);
+  if (proxyAuth) add("proxy-authorization", proxyAuth);
   return { path: url.origin + path, headers };
 }

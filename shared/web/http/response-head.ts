@@ -1,38 +1,64 @@
-// undici's parser is strict, and refuses heads that every browser reads. They are mended before it sees them.
+// undici's parser is strict, and refuses heads that every browser reads. So it is shown only a head's framing, mended.
+import type { Headers } from "../types.ts";
+import { FetchError } from "./failure.ts";
 
 export const MAX_HEADER_BYTES = 262_144;
 
-const SOUND = /^HTTP\/1\.[01] \d{3} [ -~]*\r\n(?:[\w-]+:[\t -~\x80-\xff]*\r\n)*\r\n$/;
-const FRAMING = /\n(?:content-length|transfer-encoding):[^\r]*/gi;
-const SOUND_FRAMING = /^\n(?:content-length: \d+|transfer-encoding: chunked)$/i;
 const STATUS_LINE = /^HTTP\/(\d(?:\.\d)?)[ \t]+(\d{3})(?!\d)/i;
-const FIELD = /^([\w!#$%&'*+.^`|~-]+)[ \t]*:(.*)$/s;
+const FIELD = /\n([\w!#$%&'*+.^`|~-]+)[ \t]*:[ \t]*([^\r\n]*)/g;
+/** What stands for a space: a folded line's break, and any control character that ends no line. */
+const SPACE = /\r?\n[ \t]+|\r(?!\n)|[^\t\r\n -~\x80-\xff]/g;
 
-function isSound(head: string): boolean {
-  const [framing, second] = head.match(FRAMING) ?? [];
-  return !second && (!framing || SOUND_FRAMING.test(framing)) && SOUND.test(head);
+export interface Head {
+  headers: Headers;
+  /** The same head for the parser: the status, and what says where the body and the connection end. */
+  framing: string;
+  chunked: boolean;
 }
 
-function mend(head: string, version: string, status: string): string {
-  const fields: string[] = [];
-  const lengths = new Set<string>();
+export const notHttp = (cause: string): FetchError =>
+  new FetchError("bad-response", `the answer is not valid HTTP: ${cause}`);
+
+export const headersTooLong = (): FetchError =>
+  new FetchError("bad-response", `the headers are over ${MAX_HEADER_BYTES} bytes`);
+
+/** Not `trimEnd`, which would also take the byte A0 off the end of a UTF-8 character. */
+function withoutLastSpaces(value: string): string {
+  let end = value.length;
+  while (value[end - 1] === " " || value[end - 1] === "\t") end--;
+  return end < value.length ? value.slice(0, end) : value;
+}
+
+function parseHead(text: string, version: string, status: string): Head {
+  const headers: Headers = [];
+  let framing = `HTTP/${version < "1.1" ? "1.0" : "1.1"} ${status} \r\n`;
+  const implied = version < "1.1" ? "close" : "keep-alive";
   let chunked = false;
-  for (const line of head.replace(/\r?\n[ \t]+/g, " ").split(/\r?\n/)) {
-    const [, name, value = ""] = FIELD.exec(line) ?? [];
-    if (!name) continue;
-    if (/^content-length$/i.test(name)) {
-      for (const length of value.split(",")) if (/^\d+$/.test(length.trim())) lengths.add(length.trim());
+  const lengths = new Set<string>();
+  const lines = text.replace(SPACE, " ");
+  for (let field = FIELD.exec(lines); field; field = FIELD.exec(lines)) {
+    const name = (field[1] as string).toLowerCase();
+    const value = withoutLastSpaces(field[2] as string);
+    if (name === "content-length") {
+      for (const part of value.split(",")) {
+        const length = /^0*(\d{1,20})$/.exec(part.trim())?.[1];
+        if (length === undefined) continue;
+        if (lengths.size === 0) headers.push([name, length]);
+        lengths.add(length);
+      }
       continue;
     }
-    chunked ||= /^transfer-encoding$/i.test(name) && /chunked/i.test(value);
-    if (/^transfer-encoding$/i.test(name) && !/gzip|deflate/i.test(value)) continue;
-    fields.push(`${name}:${value.replace(/[^\t -~\x80-\xff]/g, " ")}`);
+    if (name === "transfer-encoding") chunked ||= /chunked/i.test(value);
+    else if (name === "keep-alive" || (name === "connection" && value !== implied)) framing += `${name}: ${value}\r\n`;
+    headers.push([name, value]);
   }
-  // Lengths that differ are all kept, for the parser to refuse.
-  if (!chunked) for (const length of lengths) fields.push(`Content-Length: ${length}`);
-  else if (!fields.some((field) => /^transfer-encoding:.*chunked/i.test(field)))
-    fields.push("Transfer-Encoding: chunked");
-  return `HTTP/${version < "1.1" ? "1.0" : "1.1"} ${status} \r\n${fields.map((field) => `${field}\r\n`).join("")}\r\n`;
+  if (chunked) {
+    const kept = lengths.size > 0 ? headers.filter(([name]) => name !== "content-length") : headers;
+    return { headers: kept, framing: `${framing}transfer-encoding: chunked\r\n\r\n`, chunked };
+  }
+  if (lengths.size > 1) throw notHttp("its lengths disagree");
+  for (const length of lengths) framing += `content-length: ${length}\r\n`;
+  return { headers, framing: `${framing}\r\n`, chunked };
 }
 
 /** Where the first head ends, or 0 if it goes on. */
@@ -45,25 +71,23 @@ function endOfHead(bytes: Buffer): number {
 }
 
 /**
- * Takes the first bytes of a response. Once `ready`, `bytes` are for the parser: the final head, mended, and what
- * follows it. Until then they are to be given again with more. Interim answers (1xx) are dropped.
+ * Takes the first bytes of a response, and throws if they are no HTTP. With the final `head`, `rest` is what follows
+ * it. Without, `rest` is to be given again with more. Interim answers (1xx) are dropped.
  */
-export function prepareHead(received: Buffer): { ready: boolean; bytes: Buffer } {
-  let bytes = received;
+export function readHead(received: Buffer): { head?: Head; rest: Buffer } {
+  let rest = received;
   for (;;) {
-    const blank = bytes.findIndex((byte) => byte > 32);
-    if (blank !== 0) bytes = bytes.subarray(blank < 0 ? bytes.length : blank);
-    if (!"HTTP/".startsWith(bytes.toString("latin1", 0, 5).toUpperCase())) return { ready: true, bytes };
-    const end = endOfHead(bytes);
-    if (end === 0 || end > MAX_HEADER_BYTES) return { ready: bytes.length > MAX_HEADER_BYTES, bytes };
-    const head = bytes.toString("latin1", 0, end);
-    const [, version, status] = STATUS_LINE.exec(head) ?? [];
-    if (status?.[0] === "1" && status !== "101") bytes = bytes.subarray(end);
-    else if (!version || !status || isSound(head)) return { ready: true, bytes };
-    else
-      return {
-        ready: true,
-        bytes: Buffer.concat([Buffer.from(mend(head, version, status), "latin1"), bytes.subarray(end)]),
-      };
+    const start = rest.findIndex((byte) => byte > 32);
+    if (start !== 0) rest = rest.subarray(start < 0 ? rest.length : start);
+    if (!"HTTP/".startsWith(rest.toString("latin1", 0, 5).toUpperCase())) throw notHttp("it has no status line");
+    const end = endOfHead(rest);
+    if ((end || rest.length) > MAX_HEADER_BYTES) throw headersTooLong();
+    if (end === 0) return { rest };
+    const text = rest.toString("latin1", 0, end);
+    const [, version, status] = STATUS_LINE.exec(text) ?? [];
+    if (!version || !status || status < "100") throw notHttp("its status is no number from 100 to 999");
+    if (status === "101") throw new FetchError("bad-response", "the server sent an answer that was not asked for");
+    rest = rest.subarray(end);
+    if (status[0] !== "1") return { head: parseHead(text, version, status), rest };
   }
 }

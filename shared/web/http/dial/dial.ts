@@ -1,5 +1,6 @@
 import { isIP, type Socket } from "node:net";
 import type { SecureContext } from "node:tls";
+import QuickLRU from "quick-lru";
 import { isPrivateAddress, unbracket } from "../address.ts";
 import type { Deadline } from "../deadline.ts";
 import { asFetchError, FetchError, outOfDescriptors, tlsError } from "../failure.ts";
@@ -10,6 +11,7 @@ import { connectToAny } from "./tcp.ts";
 export interface Endpoint {
   url: URL;
   mayBePrivate: boolean;
+  hasAnswered?: boolean;
 }
 
 export interface Route {
@@ -32,12 +34,16 @@ function privateAddress(who: string, url: URL): FetchError {
 
 export function createDial(resolve: Resolver, ca: string | undefined): Dial {
   const lookup = createLookup(resolve);
-  const sessions = new Map<string, Buffer>();
+  const sessions = new QuickLRU<string, Buffer>({ maxSize: MAX_TLS_SESSIONS });
   let secureContext: SecureContext | undefined;
 
   // The socket is given the checked addresses and never the name, so a second look-up cannot change them.
-  async function connect({ url, mayBePrivate }: Endpoint, who: string, deadline: Deadline): Promise<Socket> {
-    const all = await lookup(url.hostname, deadline);
+  async function connect(
+    { url, mayBePrivate, hasAnswered }: Endpoint,
+    who: string,
+    deadline: Deadline,
+  ): Promise<Socket> {
+    const all = await lookup(url.hostname, deadline, hasAnswered);
     const allowed = mayBePrivate ? all : all.filter((address) => !isPrivateAddress(address));
     if (allowed.length === 0) throw privateAddress(who, url);
     const socket = await connectToAny(allowed, portOf(url), deadline);
@@ -61,9 +67,7 @@ export function createDial(resolve: Resolver, ca: string | undefined): Dial {
       });
       socket.on("session", (session) => {
         // A resumed session is not checked against the name again.
-        if (!socket.authorized) return;
-        if (sessions.set(url.host, session).size > MAX_TLS_SESSIONS)
-          sessions.delete(sessions.keys().next().value ?? "");
+        if (socket.authorized) sessions.set(url.host, session);
       });
       await deadline.race(new Promise((ready, failed) => socket.once("secureConnect", ready).on("error", failed)));
       return socket;

@@ -1,12 +1,15 @@
 import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
+import pLimit from "p-limit";
+import QuickLRU from "quick-lru";
 import { unbracket } from "../address.ts";
 import type { Deadline } from "../deadline.ts";
 import { codeOf, FetchError, outOfDescriptors } from "../failure.ts";
 
 /** Gives a name's IPv4 and IPv6 addresses, best first, or rejects with a `code` as `dns.lookup` does. */
 export type Resolver = (hostname: string) => Promise<string[]>;
-export type Lookup = (hostname: string, deadline: Deadline) => Promise<string[]>;
+/** `hasAnswered` says that the name is known to exist, though this process may never have looked it up. */
+export type Lookup = (hostname: string, deadline: Deadline, hasAnswered?: boolean) => Promise<string[]>;
 
 const KEEP_MS = 60_000;
 const MAX_NAMES = 10_000;
@@ -19,63 +22,72 @@ export const systemResolver: Resolver = async (hostname) =>
 interface Query {
   /** Unset once the look-up has begun. */
   turn?: Promise<void>;
+  /** Empty if there is no such name. */
   addresses: Promise<string[]>;
   expires: number;
+  missing?: boolean;
 }
 
-/** Asks once for a name however many requests want it, and remembers the answer, "no such name" included. */
-export function createLookup(resolve: Resolver): Lookup {
-  const queries = new Map<string, Query>();
-  const queue: (() => void)[] = [];
-  let running = 0;
+const NO_SUCH_NAME = ["ENOTFOUND", "ENODATA", "EINVAL"];
 
-  async function ask(hostname: string, query: Pick<Query, "turn" | "expires">): Promise<string[]> {
-    if (running < LANES) running++;
-    else {
-      query.turn = new Promise((start) => queue.push(start));
-      await query.turn;
-      query.turn = undefined;
-    }
+/**
+ * Asks once for a name however many requests want it, and remembers the answer. "No such name" is believed only of a
+ * name that never had an address: resolvers also say it when they are overloaded, or the machine is off the network.
+ */
+export function createLookup(resolve: Resolver): Lookup {
+  const queries = new QuickLRU<string, Query>({ maxSize: MAX_NAMES });
+  const existing = new QuickLRU<string, true>({ maxSize: MAX_NAMES });
+  const lanes = pLimit(LANES);
+
+  async function ask(hostname: string, query: Query): Promise<string[]> {
     try {
-      const addresses = await resolve(hostname);
-      if (addresses.length > 0) return addresses;
-      throw Object.assign(new Error("no address"), { code: "ENODATA" });
+      const addresses = await resolve(hostname).catch((error: unknown) => {
+        if (NO_SUCH_NAME.includes(codeOf(error))) return [];
+        throw error;
+      });
+      query.expires = Date.now() + KEEP_MS;
+      if (addresses.length > 0) existing.set(hostname, true);
+      else query.missing = true;
+      return addresses;
     } catch (error) {
-      const code = codeOf(error);
-      if (code === "ENOTFOUND" || code === "ENODATA" || code === "EINVAL") {
-        throw new FetchError("network", "the host name does not exist (ENOTFOUND)");
-      }
       query.expires = 0;
       if (outOfDescriptors(error)) throw error;
-      throw new FetchError("network", `the look-up of the host name failed (${code})`, true);
-    } finally {
-      query.expires = Math.min(query.expires, Date.now() + KEEP_MS);
-      const next = queue.shift();
-      if (next) next();
-      else running--;
+      throw new FetchError("network", `the look-up of the host name failed (${codeOf(error)})`, true);
     }
   }
 
-  function queryFor(hostname: string): Query {
+  function queryFor(hostname: string, exists: boolean): Query {
     const known = queries.get(hostname);
-    if (known && known.expires > Date.now()) return known;
-    const begun = { expires: Infinity };
-    const query = Object.assign(begun, { addresses: ask(hostname, begun) });
+    if (known && known.expires > Date.now() && !(known.missing && exists)) return known;
+    let begin: () => void;
+    const query: Query = {
+      expires: Infinity,
+      turn: new Promise((begun) => {
+        begin = begun;
+      }),
+      addresses: lanes(() => {
+        query.turn = undefined;
+        begin();
+        return ask(hostname, query);
+      }),
+    };
     // Every request that wanted it may have gone by the time it fails.
     query.addresses.catch(() => {});
-    queries.delete(hostname);
     queries.set(hostname, query);
-    if (queries.size > MAX_NAMES) queries.delete(queries.keys().next().value as string);
     return query;
   }
 
-  return async (hostname, deadline) => {
+  return async (hostname, deadline, hasAnswered = false) => {
     const bare = unbracket(hostname);
     if (isIP(bare)) return [bare];
     // RFC 6761 keeps these for loopback, whatever a resolver says.
     if (/(^|\.)localhost\.?$/.test(hostname)) return ["127.0.0.1", "::1"];
-    const query = queryFor(hostname);
+    const exists = hasAnswered || existing.has(hostname);
+    const query = queryFor(hostname, exists);
     if (query.turn) await deadline.excuse(query.turn);
-    return deadline.race(query.addresses);
+    const addresses = await deadline.race(query.addresses);
+    if (addresses.length > 0) return addresses;
+    if (exists) throw new FetchError("network", "the host name was found before, but not now (ENOTFOUND)", true);
+    throw new FetchError("network", "the host name does not exist (ENOTFOUND)");
   };
 }
