@@ -14,14 +14,12 @@ const STAND_INS = {
   "@aws-sdk/credential-provider-node": 'export { fromEnv as defaultProvider } from "@aws-sdk/credential-provider-env";',
   // The SDK's way to name a browser.
   bowser: "export default {};",
-  // undici's parser for processors without SIMD.
-  "../llhttp/llhttp-wasm.js": 'module.exports = require("undici/lib/llhttp/llhttp_simd-wasm.js");',
 };
 
 const forLambda = {
   name: "for-lambda",
   setup({ onResolve, onLoad, resolve }) {
-    onResolve({ filter: /credential-provider-node|bowser|llhttp-wasm/ }, ({ path }) =>
+    onResolve({ filter: /credential-provider-node|bowser/ }, ({ path }) =>
       path in STAND_INS ? { path, namespace: "stand-in" } : undefined,
     );
     onLoad({ filter: /./, namespace: "stand-in" }, ({ path }) => ({ contents: STAND_INS[path], resolveDir: root }));
