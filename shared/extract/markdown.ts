@@ -1,18 +1,36 @@
 import type { Element, Document as Root } from "domhandler";
-import { html } from "parse5";
 import { messageOf, UsageError } from "../errors.ts";
 import { decodeText, isXhtml } from "../web/charset.ts";
 import type { Document } from "../web/types.ts";
 import { parseDom } from "./dom.ts";
+import { assemble } from "./markdown/assemble.ts";
 import { blocksOf } from "./markdown/blocks.ts";
 import { mainContent } from "./markdown/content.ts";
-import { descendants, textOf } from "./markdown/nodes.ts";
+import { typesets } from "./markdown/math.ts";
+import { claimsOf, type Metadata, metadataOf, titleElement } from "./markdown/metadata.ts";
+import { descendants, removeAll, textOf } from "./markdown/nodes.ts";
+import { unfold } from "./markdown/unfold.ts";
 import { writeBlocks } from "./markdown/write.ts";
 import { baseUrl } from "./references.ts";
 import { cleanTitle } from "./title.ts";
 
 /** The rest of a page is left out, since its tree takes dozens of times its size in memory. */
 export const MAX_MARKDOWN_SOURCE = 16_000_000;
+
+export interface MarkdownOptions {
+  /** What to keep, in place of the main content. */
+  select?: string;
+  /** What to take away first. */
+  remove?: string[];
+  encoding?: string;
+}
+
+export interface Converted extends Metadata {
+  title?: string;
+  markdown: string;
+  /** Names a limit that cut it. */
+  warning?: string;
+}
 
 /** The outermost matches, so that nothing comes out twice. */
 async function selected(root: Root, selector: string): Promise<Element[]> {
@@ -26,20 +44,28 @@ async function selected(root: Root, selector: string): Promise<Element[]> {
   return descendants(root, (element) => !matches.has(element)).filter((element) => matches.has(element));
 }
 
-/** A page's main content, or what `select` matches, as GitHub-flavoured Markdown. `warning` names a limit that cut it. */
-export async function toMarkdown(
-  document: Document,
-  options: { select?: string; encoding?: string } = {},
-): Promise<{ title?: string; markdown: string; warning?: string }> {
+/** An HTML page's main content, or what `select` matches, as GitHub-flavoured Markdown. */
+export async function toMarkdown(document: Document, options: MarkdownOptions = {}): Promise<Converted> {
   const { text, charset } = decodeText(document, options.encoding);
   const cut = text.length > MAX_MARKDOWN_SOURCE ? `only the first ${MAX_MARKDOWN_SOURCE} characters were read` : "";
   const { root, warning = cut } = parseDom(text.slice(0, MAX_MARKDOWN_SOURCE), { xml: isXhtml(document) });
-  const elements = descendants(root).filter((element) => element.namespace === html.NS.HTML);
-  const titleElement = elements.find(({ name }) => name === "title");
-  const title = titleElement && cleanTitle(textOf(titleElement));
-  const href = elements.find(({ name, attribs }) => name === "base" && "href" in attribs)?.attribs.href;
+  const served = descendants(root);
+  const head = titleElement(served);
+  const title = head && cleanTitle(textOf(head));
+  const href = served.find(({ name, attribs }) => name === "base" && "href" in attribs)?.attribs.href;
+  const base = baseUrl(document.url, href, charset);
+  const claims = claimsOf(served);
 
-  const content = options.select ? await selected(root, options.select) : mainContent(root);
-  const children = blocksOf(content, { base: baseUrl(document.url, href, charset), charset });
-  return { ...(title && { title }), markdown: writeBlocks(children), ...(warning && { warning }) };
+  // The user's selectors see the page as a browser's inspector shows it.
+  const elements = assemble(root, served);
+  const unwanted = await Promise.all((options.remove ?? []).map((selector) => selected(root, selector)));
+  const chosen = options.select ? await selected(root, options.select) : undefined;
+  removeAll(unwanted.flat());
+  const left = options.remove?.length ? descendants(root) : elements;
+  unfold(left);
+
+  const remains = chosen && new Set(left);
+  const content = chosen?.filter((element) => remains?.has(element)) ?? mainContent(root, claims, title);
+  const markdown = writeBlocks(blocksOf(content, { base, charset, typesets: typesets(served) }));
+  return { ...(title && { title }), markdown, ...metadataOf(claims, base), ...(warning && { warning }) };
 }

@@ -3,8 +3,11 @@ import { type AnyNode, type Element, isTag, isText } from "domhandler";
 import type { BlockContent, Heading, ListItem, PhrasingContent } from "mdast";
 import { MAX_LINK_CHARACTERS } from "../links.ts";
 import { IMAGE_ATTRIBUTES, SRCSET_ATTRIBUTES, srcsetUrls, withEncodedQuery } from "../references.ts";
+import { codeOf } from "./code.ts";
+import { iconText } from "./icons.ts";
 import { Line, type Marks } from "./line.ts";
-import { BLOCKS, descendants, isHeading, isSilent, printable, textOf } from "./nodes.ts";
+import { type Formula, formulaOf, splitFormulas } from "./math.ts";
+import { BLOCKS, CAPTION, isHeading, isSilent, oneLine, parentOf, printable, rawText } from "./nodes.ts";
 import { tableBlocks } from "./table.ts";
 
 /** Lists, quotes and tables nested deeper than this are written flat, since each level is written on every line. */
@@ -24,17 +27,13 @@ const MARKS = new Map<string, "strong" | "emphasis" | "deleted" | "code">([
   ["samp", "code"],
   ["tt", "code"],
 ]);
-const LANGUAGE = /(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush:\s*)(?!default|none)([\w+#.-]+)/;
+const ORDINAL_OR_SIGN = /^(?:st|nd|rd|th|e|er|re|ère|ème|nde?|[oaºª°®™©*†‡]+|TM|SM|\[.*\]|\(.*\))$/s;
 
-/** Highlighters name the language on the `pre`, on its `code`, or on a wrapper or two around it. */
-function languageOf(pre: Element): string | undefined {
-  for (const node of [pre.children.find(isTag), pre, pre.parent, pre.parent?.parent]) {
-    if (!node || !isTag(node)) continue;
-    const { class: classes = "", "data-lang": lang, "data-language": language = lang } = node.attribs;
-    const name = LANGUAGE.exec(language ? `lang-${language}` : classes)?.[1];
-    if (name) return name;
-  }
-  return undefined;
+/** Where the page came from. With `typesets`, a script of the page draws the TeX in its text. */
+export interface Source {
+  base: string;
+  charset: string;
+  typesets?: boolean;
 }
 
 class Addresses {
@@ -75,14 +74,21 @@ class Addresses {
   }
 }
 
+function isNoteMark(link: Element): boolean {
+  const isRaised = parentOf(link)?.name === "sup" || link.children.some((child) => isTag(child) && child.name === "sup");
+  return (isRaised || link.attribs.role === "doc-noteref") && /^\s*\d{1,4}\s*$/.test(rawText(link));
+}
+
 /** The blocks of one container: the page, a list item, a quote or a cell. */
 class Flow {
   readonly #blocks: BlockContent[] = [];
   readonly #line = new Line();
   readonly #addresses: Addresses;
+  readonly #typesets: boolean;
   readonly #nesting: number;
 
-  constructor(addresses: Addresses, nesting: number) {
+  constructor(addresses: Addresses, typesets: boolean, nesting: number) {
+    this.#typesets = typesets;
     this.#addresses = addresses;
     this.#nesting = nesting;
   }
@@ -94,7 +100,7 @@ class Flow {
   }
 
   #inner(nodes: AnyNode[], marks: Marks): BlockContent[] {
-    return new Flow(this.#addresses, this.#nesting + 1).read(nodes, marks);
+    return new Flow(this.#addresses, this.#typesets, this.#nesting + 1).read(nodes, marks);
   }
 
   #endLine(): void {
@@ -102,10 +108,44 @@ class Flow {
     if (children.length > 0) this.#blocks.push({ type: "paragraph", children });
   }
 
+  #text(text: string, marks: Marks): void {
+    for (const part of this.#typesets && !marks.code ? splitFormulas(text) : [text]) {
+      if (typeof part === "string") this.#line.text(printable(part), marks);
+      else this.#formula(part, marks);
+    }
+  }
+
+  /** As GitHub and GitLab write formulas. Any other reader sees code, so TeX never turns into markup. */
+  #formula({ tex, display }: Formula, marks: Marks): void {
+    const value = printable(tex).trim();
+    if (!value) return;
+    if (display) {
+      this.#endLine();
+      this.#blocks.push({ type: "code", lang: "math", value });
+      return;
+    }
+    const plain = { ...marks, code: undefined };
+    this.#line.add("$", plain);
+    this.#line.text(value, { ...marks, code: {} });
+    this.#line.add("$", plain);
+  }
+
+  /** Returns whether the element is a formula, an icon or a block of code, and has been written. */
+  #special(element: Element, marks: Marks): boolean {
+    const formula = formulaOf(element);
+    if (formula) this.#formula(formula, marks);
+    const icon = formula ? undefined : iconText(element);
+    if (icon) this.#line.text(` ${icon} `, marks);
+    const code = formula || icon || isSilent(element) ? undefined : codeOf(element);
+    if (code) this.#endLine();
+    if (code?.value) this.#blocks.push(code);
+    return Boolean(formula || icon || code);
+  }
+
   #visit(node: AnyNode, marks: Marks): void {
-    if (isText(node)) this.#line.text(printable(node.data), marks);
-    if (!isTag(node) || isSilent(node)) return;
-    const isBlock = BLOCKS.has(node.name) || node.name === "xmp" || node.name === "listing";
+    if (isText(node)) this.#text(node.data, marks);
+    if (!isTag(node) || this.#special(node, marks) || isSilent(node)) return;
+    const isBlock = BLOCKS.has(node.name);
     if (isBlock) this.#endLine();
     const blocks = isBlock ? this.#block(node, marks) : undefined;
     if (blocks) for (const block of blocks) this.#blocks.push(block);
@@ -134,34 +174,32 @@ class Flow {
     if (name === "br" && this.#line.break()) this.#endLine();
     if (name === "img") {
       const url = this.#addresses.image(element);
-      const alt = printable(attribs.alt ?? "")
-        .replace(/\s+/g, " ")
-        .trim();
-      if (url) this.#line.add({ type: "image", url, alt }, marks);
+      const title = element.attribs[CAPTION];
+      if (url) this.#line.add({ type: "image", url, alt: oneLine(attribs.alt ?? ""), ...(title && { title }) }, marks);
     }
-    // Without its caret, 2³¹ would read as 231.
-    if (name === "sup" && /^[-−+]?\d+$/.test(text)) this.#line.add("^", marks);
-    if (name === "math") {
-      const annotation = descendants(element, ({ name }) => name !== "math").find(
-        ({ attribs }) => attribs.encoding === "application/x-tex",
-      );
-      const tex = attribs.alttext ?? (annotation && textOf(annotation));
-      if (tex) this.#line.text(printable(tex), { ...marks, code: {} });
-      return Boolean(tex);
+    if ((name === "sup" || name === "sub") && this.#script(element, text, marks)) return true;
+    if (name === "a" && attribs.href?.includes("#") && isNoteMark(element)) {
+      // Without its brackets, the number of a note would join the number before it.
+      this.#line.text(`[${rawText(element).trim()}]`, this.#marked(element, marks));
+      return true;
     }
-    return name === "a" && /^[¶#§🔗]$/u.test(text) && attribs.href?.startsWith("#") === true;
+    return name === "a" && /^(?:[¶#§🔗]|↩\ufe0e?)$/u.test(text) && attribs.href?.startsWith("#") === true;
+  }
+
+  /** Unmarked, 2³¹ would read as 231, and 101₂ as 1012. Returns whether it wrote the text. */
+  #script({ name, prev }: Element, text: string, marks: Marks): boolean {
+    const followsDigit = prev !== null && isText(prev) && /\d/.test(prev.data.slice(-1));
+    if (!text || text.length > 20 || ORDINAL_OR_SIGN.test(text) || (name === "sub" && !followsDigit)) return false;
+    const isWhole = /^[-−+]?[\p{L}\p{N}.,]+$/u.test(text);
+    this.#line.add(name === "sup" ? "^" : "_", marks);
+    if (!isWhole) this.#line.text(`(${printable(text)})`, marks);
+    return !isWhole;
   }
 
   /** Undefined for an element that only holds other blocks. */
   #block(element: Element, marks: Marks): BlockContent[] | undefined {
     const { name } = element;
     if (name === "hr") return [{ type: "thematicBreak" }];
-    if (name === "pre" || name === "xmp" || name === "listing") {
-      const value = textOf(element)
-        .replace(/^\s*\n/, "")
-        .trimEnd();
-      return value ? [{ type: "code", lang: languageOf(element), value }] : [];
-    }
     if (this.#nesting >= MAX_NESTING) return undefined;
     if (isHeading(element)) return this.#heading(element, marks);
     if (name === "ul" || name === "ol" || name === "menu" || name === "dir") return this.#list(element, marks);
@@ -206,7 +244,7 @@ class Flow {
   }
 }
 
-export function blocksOf(elements: Element[], page: { base: string; charset: string }): BlockContent[] {
+export function blocksOf(elements: Element[], page: Source): BlockContent[] {
   const addresses = new Addresses(page.base, page.charset);
-  return elements.flatMap((element) => new Flow(addresses, 0).read([element], {}));
+  return elements.flatMap((element) => new Flow(addresses, page.typesets ?? false, 0).read([element], {}));
 }
