@@ -16,6 +16,7 @@ await Promise.all([
     entryPoints: {
       cli: "cli/main.ts",
       index: "shared/index.ts",
+      "document-thread": "shared/export/markdown/document-thread.ts",
       thread: "shared/threads/thread.ts",
     },
     outdir: "dist",

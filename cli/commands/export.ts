@@ -19,6 +19,9 @@ export function register(program: Command): void {
     .option("--name <name>", "items: only those of the rule with this name")
     .option("--spec <file>", "items: run this spec's extract rules over the stored bodies")
     .option("--select <css>", "markdown: the part of each page to keep")
+    .option("--remove <css>", "markdown: parts of each page to take away", (css, all: string[] = []) => [...all, css])
+    .option("--unique", "markdown: one row for pages that share a canonical URL or their text")
+    .option("--chunk <characters>", "markdown: rows of at most this size, cut at headings and between blocks", Number)
     .option("--changed", "only what comes from new and changed pages")
     .action(async (what: string, flags: Flags) => {
       const { prepareExport } = await import("../../shared/export/export.ts");

@@ -22,6 +22,9 @@ export interface ExportOptions {
   key?: string;
   name?: string;
   select?: string;
+  remove?: string | string[];
+  unique?: boolean;
+  chunk?: number;
   /** Rules to run over the stored bodies, in place of the crawl's own items. */
   extract?: ExtractRule[];
   changed?: boolean;
@@ -39,7 +42,7 @@ interface Job extends ExportOptions {
 }
 
 type Run = (results: Results) => Promise<Written>;
-type Flag = "format" | "table" | "key" | "name" | "select" | "extract";
+type Flag = "format" | "table" | "key" | "name" | "select" | "remove" | "unique" | "chunk" | "extract";
 
 const URL_SCHEME = /^([a-z][a-z\d+.-]+):\/\//i;
 
@@ -108,9 +111,12 @@ const EXPORTS: Record<string, { noun: string; prepare(job: Job): Promise<Run> }>
   markdown: {
     noun: "page",
     async prepare(job) {
-      const { checkSelector, markdownFiles, markdownTable } = await import("./markdown.ts");
-      if (job.select !== undefined) await checkSelector(job.select);
-      if (await meansFolder(job)) return toFolder(job, (results) => markdownFiles(results, job));
+      const { checkMarkdownOptions, markdownFiles, markdownTable } = await import("./markdown.ts");
+      await checkMarkdownOptions(job);
+      if (await meansFolder(job)) {
+        refuse(job, ["chunk"], "gives rows, not files: name a .jsonl file or a database with --to");
+        return toFolder(job, (results) => markdownFiles(results, job));
+      }
       return toTable(job, "markdown", (results) => markdownTable(results, job));
     },
   },
@@ -166,7 +172,7 @@ export async function prepareExport(
     notice: (text) => options.onNotice?.(text),
   };
   if (what !== "items") refuse(job, ["name", "key", "extract"], 'applies only to "export items"');
-  if (what !== "markdown") refuse(job, ["select"], 'applies only to "export markdown"');
+  if (what !== "markdown") refuse(job, ["select", "remove", "unique", "chunk"], 'applies only to "export markdown"');
   const run = await kind.prepare(job);
 
   return async (results) => {
@@ -174,6 +180,6 @@ export async function prepareExport(
       throw new UsageError(`--changed needs a crawl made with --since, and ${results.crawl.id} was not`);
     }
     const { count, where } = await run(job.signal ? abortable(results, job.signal) : results);
-    return `Exported ${counted(count, kind.noun)}${where ? ` to ${where}` : ""}.`;
+    return `Exported ${counted(count, job.chunk ? "chunk" : kind.noun)}${where ? ` to ${where}` : ""}.`;
   };
 }

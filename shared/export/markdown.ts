@@ -1,54 +1,155 @@
+import { hash } from "node:crypto";
 import type { Results, StoredPage } from "../crawl/read/results.ts";
-import { messageOf } from "../errors.ts";
+import { UsageError } from "../errors.ts";
+import { mayHaveMarkdown } from "../extract/markdown/documents/formats.ts";
 import { toMarkdown } from "../extract/markdown.ts";
-import { isHtml } from "../web/charset.ts";
-import { counted } from "../words.ts";
+import { counted, formatCount } from "../words.ts";
 import { isContent, responsesOf } from "./bodies.ts";
 import type { NamedFile } from "./disk/folder.ts";
+import { convert, type Text } from "./markdown/convert.ts";
+import { LeftOut } from "./markdown/left-out.ts";
+import { Groups } from "./markdown/unique.ts";
 import { partsOfUrl } from "./names.ts";
 import type { Table, TableRow } from "./tables/table.ts";
 
+const MIN_CHUNK = 20;
+/** `unique` reads every page before it gives one. So many characters of them are kept, and not converted twice. */
+const KEPT_CHARACTERS = 32 * 2 ** 20;
+
 export interface MarkdownOptions {
   select?: string;
-  wanted(page: StoredPage): boolean;
-  notice(text: string): void;
+  remove?: string | string[];
+  unique?: boolean;
+  chunk?: number;
+  /** That of the last row that was taken. */
+  cursor?: string;
+  /** What one PDF, docx or text file may take. */
+  documentSeconds?: number;
+  wanted?(page: StoredPage): boolean;
+  notice?(text: string): void;
 }
 
-interface Article {
-  page: StoredPage;
+export interface MarkdownRow {
+  url: string;
   title: string | null;
   markdown: string;
+  description: string | null;
+  language: string | null;
+  canonical: string | null;
+  published: string | null;
+  contentType: string;
+  sha256: string;
+  /** These two only with `chunk`. */
+  chunk?: number;
+  headings?: string[];
 }
 
-/** Rejects a bad selector before any page is read. */
-export async function checkSelector(select: string): Promise<void> {
-  await toMarkdown({ url: "http://localhost/", contentType: "text/html", body: Buffer.from("<p>text") }, { select });
+interface PageText {
+  page: StoredPage & { cursor: string };
+  text: Text;
 }
 
-async function* articles(results: Results, { select, wanted, notice }: MarkdownOptions): AsyncGenerator<Article> {
-  let [empty, unreadable, example] = [0, 0, ""];
-  for await (const { page, document } of responsesOf(results, (page) => isContent(page) && wanted(page))) {
-    if (!isHtml(document)) continue;
-    const article = await toMarkdown(document, { select, encoding: results.spec.encoding }).catch((error) => {
-      unreadable++;
-      example ||= `${document.url}: ${messageOf(error)}`;
-    });
-    if (!article) continue;
-    if (article.markdown === "") empty++;
-    if (article.warning) notice(`${document.url}: ${article.warning}`);
-    yield { page, title: article.title ?? null, markdown: article.markdown };
+const COLUMNS = "url title markdown description language canonical published contentType sha256".split(" ");
+
+const removed = ({ remove = [] }: MarkdownOptions): string[] => [remove].flat();
+
+/** Rejects a bad selector or size before any page is read. */
+export async function checkMarkdownOptions(options: MarkdownOptions): Promise<void> {
+  const { select, chunk } = options;
+  if (chunk !== undefined && !(Number.isSafeInteger(chunk) && chunk >= MIN_CHUNK)) {
+    throw new UsageError(`--chunk must be a whole number of characters, ${MIN_CHUNK} or more`);
+  }
+  if (removed(options).some((selector) => !selector.trim())) throw new UsageError("--remove needs a CSS selector");
+  const page = { url: "http://localhost/", contentType: "text/html", body: Buffer.from("<p>text") };
+  await toMarkdown(page, { select, remove: removed(options) });
+}
+
+async function* textsOf(
+  results: Results,
+  options: MarkdownOptions,
+  known?: Map<string, Text>,
+): AsyncGenerator<PageText> {
+  const { select, cursor, documentSeconds, wanted = () => true, notice = () => {} } = options;
+  const how = { select, remove: removed(options), encoding: results.spec.encoding, documentSeconds };
+  const leftOut = new LeftOut(notice);
+  const isWanted = (page: StoredPage): boolean => {
+    if (!isContent(page) || !wanted(page)) return false;
+    if (!mayHaveMarkdown(page.record)) leftOut.otherType(page.record);
+    return mayHaveMarkdown(page.record);
+  };
+  let empty = 0;
+  for await (const response of responsesOf({ ...results, pages: () => results.pages({ cursor }) }, isWanted)) {
+    const { page, document } = response;
+    let text = known?.get(page.key);
+    try {
+      text ??= await convert(response, how);
+      if (!text) leftOut.otherType(document);
+    } catch (error) {
+      leftOut.failed(document, error);
+    }
+    if (!text) continue;
+    if (text.markdown === "") empty++;
+    if (text.warning) notice(`${document.url}: ${text.warning}`);
+    yield { page: page as PageText["page"], text };
   }
   if (empty) notice(`${counted(empty, "page")} had no text${select ? ` in "${select}"` : ""}.`);
-  if (unreadable) notice(`Left out ${counted(unreadable, "page")} that could not be converted, first ${example}`);
+  leftOut.tell();
+}
+
+/** A page is a repeat of any page of the crawl, wanted or not. */
+async function* uniqueTextsOf(results: Results, options: MarkdownOptions): AsyncGenerator<PageText> {
+  const { cursor, wanted = () => true, notice, ...how } = options;
+  const groups = new Groups();
+  const known = new Map<string, Text>();
+  let characters = 0;
+  for await (const { page, text } of textsOf(results, how)) {
+    groups.add(page, text);
+    characters += text.markdown.length;
+    if (characters <= KEPT_CHARACTERS) known.set(page.key, text);
+  }
+  const { keys, differing } = groups.repeats();
+  yield* textsOf(results, { ...options, wanted: (page) => !keys.has(page.key) && wanted(page) }, known);
+  const caution = differing
+    ? ` Of them, ${formatCount(differing)} had other text, and shared only a canonical URL.`
+    : "";
+  if (keys.size) notice?.(`--unique left out ${counted(keys.size, "page")}.${caution}`);
+}
+
+function rowOf({ page, text }: PageText, markdown = text.markdown): MarkdownRow {
+  const { title = null, description = null, language = null, canonical = null, published = null, contentType } = text;
+  const sha256 = hash("sha256", markdown);
+  return { url: page.record.url, title, markdown, description, language, canonical, published, contentType, sha256 };
+}
+
+/** Each `cursor` resumes after its row, and each `key` is the same in every export. */
+export async function* markdownRows(
+  results: Results,
+  options: MarkdownOptions = {},
+): AsyncGenerator<{ row: MarkdownRow; page: StoredPage; key: string; cursor: string }> {
+  // Within a page, a cursor is that of the page before and the number of chunks taken.
+  let [, before = "", taken = "0"] = /^(.*?)(?:\.(\d{1,9}))?$/s.exec(options.cursor ?? "") ?? [];
+  const source = (options.unique ? uniqueTextsOf : textsOf)(results, { ...options, cursor: before || undefined });
+  for await (const found of source) {
+    const { page } = found;
+    if (options.chunk === undefined) {
+      yield { row: rowOf(found), page, key: page.key, cursor: page.cursor };
+      continue;
+    }
+    const chunks = (await import("../extract/markdown/chunks.ts")).chunksOf(found.text.markdown, options.chunk);
+    for (const [chunk, { markdown, headings }] of chunks.entries()) {
+      if (chunk < Number(taken)) continue;
+      const cursor = chunk === chunks.length - 1 ? page.cursor : `${before}.${chunk + 1}`;
+      yield { row: { ...rowOf(found, markdown), chunk, headings }, page, key: `${chunk} ${page.key}`, cursor };
+    }
+    [before, taken] = [page.cursor, "0"];
+  }
 }
 
 export function markdownTable(results: Results, options: MarkdownOptions): Table {
   async function* rows(): AsyncGenerator<TableRow> {
-    for await (const { page, title, markdown } of articles(results, options)) {
-      yield { json: JSON.stringify({ url: page.record.url, title, markdown }), key: page.key };
-    }
+    for await (const { row, key } of markdownRows(results, options)) yield { json: JSON.stringify(row), key };
   }
-  return { columns: ["url", "title", "markdown"], rows: rows() };
+  return { columns: options.chunk === undefined ? COLUMNS : [...COLUMNS, "chunk", "headings"], rows: rows() };
 }
 
 /** A JSON string is a YAML one, but for a few characters that YAML forbids or takes for line breaks. */
@@ -56,13 +157,14 @@ const yamlText = (text: string | null): string =>
   JSON.stringify(text).replace(/[\x7f-\x9f\u2028\u2029\ufffe\uffff]/g, " ");
 
 export async function* markdownFiles(results: Results, options: MarkdownOptions): AsyncGenerator<NamedFile> {
-  for await (const { page, title, markdown } of articles(results, options)) {
-    const { url, fetchedAt = null } = page.record;
-    const front = Object.entries({ url, title, fetchedAt }).map(([name, text]) => `${name}: ${yamlText(text)}\n`);
+  for await (const { row, page } of markdownRows(results, options)) {
+    const { url, title, markdown, description, language, canonical, published } = row;
+    const stated = Object.entries({ description, language, canonical, published }).filter(([, text]) => text);
+    const fields = [...Object.entries({ url, title, fetchedAt: page.record.fetchedAt ?? null }), ...stated];
     yield {
-      parts: partsOfUrl(url, (own) => (/^\.x?html?$/i.test(own) ? ".md" : `${own}.md`)),
+      parts: partsOfUrl(url, (own) => (/^\.(?:x?html?|md)$/i.test(own) ? ".md" : `${own}.md`)),
       key: page.key,
-      data: `---\n${front.join("")}---\n\n${markdown.trimEnd()}\n`,
+      data: `---\n${fields.map(([name, text]) => `${name}: ${yamlText(text)}\n`).join("")}---\n\n${markdown.trimEnd()}\n`,
     };
   }
 }

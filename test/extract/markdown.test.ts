@@ -53,7 +53,7 @@ for (const [name, body, expected] of [
   [
     "powers, old prices and formulas keep their meaning",
     "2<sup>31</sup> <del>9</del> <math><mi>x</mi><annotation encoding=application/x-tex>x_1</annotation></math>",
-    "2^31 <del>9</del> `x_1`",
+    "2^31 <del>9</del> $`x_1`$",
   ],
   [
     "code keeps its spaces and language, and outgrows its fence",

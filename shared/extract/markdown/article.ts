@@ -27,7 +27,8 @@ const OTHER_TYPE =
 const OTHER_GENERATOR =
   /wiki|sphinx|docutils|mkdocs|docusaurus|vitepress|vuepress|starlight|antora|asciidoc|docbook|doxygen|javadoc|rustdoc|gitbook|mintlify|discourse|phpbb|vbulletin/i;
 /** On forums and manuals that name no generator. */
-const OTHER_CLASS = /(?:^|\s)(?:postbody|message--post|cPost|bbp-reply-content|td-content|rst-content|mw-parser-output)(?:\s|$)/;
+const OTHER_CLASS =
+  /(?:^|\s)(?:postbody|message--post|cPost|bbp-reply-content|td-content|rst-content|mw-parser-output)(?:\s|$)/;
 
 const COMMENTS = words("comments? comment-list disqus replies responses");
 const OPENING = words("standfirst dek deck lede lead intro subtitle subheadline summary abstract chapo");
@@ -39,7 +40,8 @@ const BESIDE = words(`
   sidebar rail widget modal popup overlay cta donat\\w+ print tools (?:prev|next)-(?:post|article|story)
   slide-count counter screen-reader-text sr-only visually-hidden nocontent`);
 /** A post's wrapper is named for its own tags and author, and a layout for what it has. */
-const DESCRIBES = /(?:^|\s)(?:tag|category|author|has|with|no|is|format)-(?!(?:bio|box|info|list|links?|name|card)\b)\S+/g;
+const DESCRIBES =
+  /(?:^|\s)(?:tag|category|author|has|with|no|is|format)-(?!(?:bio|box|info|list|links?|name|card)\b)\S+/g;
 
 export function kindOf({ meta, types }: Claims, elements: Element[]): Kind {
   const has = (pattern: RegExp): boolean => [...types].some((type) => pattern.test(type));
@@ -73,7 +75,12 @@ function headlineOf({ elements, title, claims }: Page, weigh: Weigh): Element | 
   };
   const tops = headings.filter(({ name }) => name === "h1");
   const isPlain = (heading: Element): boolean => weigh(heading).prose > 0 && weigh(heading).links === 0;
-  return tops.findLast((top) => isPlain(top) && repeats(top)) ?? tops.find(repeats) ?? headings.find(repeats) ?? tops.find(isPlain);
+  return (
+    tops.findLast((top) => isPlain(top) && repeats(top)) ??
+    tops.find(repeats) ??
+    headings.find(repeats) ??
+    tops.find(isPlain)
+  );
 }
 
 /** A block that opens with a link to another page, as its heading or its picture, and says little more. */
@@ -111,10 +118,12 @@ function seedOf(region: Element, weigh: Weigh, headline: Element | undefined): E
     const label = aboveHeadline.has(element) || element === region ? "" : fullLabel(element);
     let here = worth;
     if (COMMENTS.test(label)) here = Math.min(here, 0.05);
-    else if (element.name === "aside" || BESIDE.test(label) || /caption|gallery/.test(label)) here = Math.min(here, 0.3);
+    else if (element.name === "aside" || BESIDE.test(label) || /caption|gallery/.test(label))
+      here = Math.min(here, 0.3);
     if (element.attribs.itemprop === "articleBody") here = 2;
     if (own > 0) {
-      let holder = /^(?:div|td|section|article|main|body)$/.test(element.name) && own > 600 ? element : parentOf(element);
+      let holder =
+        /^(?:div|td|section|article|main|body)$/.test(element.name) && own > 600 ? element : parentOf(element);
       // A wrapper of one paragraph is that paragraph.
       while (holder && holder !== element && holder !== region && weigh(holder).running === own) {
         if (sizeOf(holder, weigh) > sizeOf(element, weigh)) break;
@@ -191,7 +200,13 @@ function grown(seed: Element, region: Element, headline: Element | undefined, we
 }
 
 /** The picture and the opening words that stand between the headline and the text, unless the description has those. */
-function leadOf(headline: Element, core: Element, { elements, claims }: Page, region: Element, weigh: Weigh): Element[] {
+function leadOf(
+  headline: Element,
+  core: Element,
+  { elements, claims }: Page,
+  region: Element,
+  weigh: Weigh,
+): Element[] {
   const aboveCore = ancestorsOf(core);
   const remaining = new Set(descendants(region));
   const between = elements
@@ -239,5 +254,7 @@ export function articleIn(region: Element, page: Page): Element[] | undefined {
   const weigh = weigher(region);
   const core = grown(seed, region, headline, weigh);
   trim(core, headline, weigh);
-  return headline && !descendants(core).includes(headline) ? [headline, ...leadOf(headline, core, page, region, weigh), core] : [core];
+  return headline && !descendants(core).includes(headline)
+    ? [headline, ...leadOf(headline, core, page, region, weigh), core]
+    : [core];
 }

@@ -75,7 +75,8 @@ class Addresses {
 }
 
 function isNoteMark(link: Element): boolean {
-  const isRaised = parentOf(link)?.name === "sup" || link.children.some((child) => isTag(child) && child.name === "sup");
+  const isRaised =
+    parentOf(link)?.name === "sup" || link.children.some((child) => isTag(child) && child.name === "sup");
   return (isRaised || link.attribs.role === "doc-noteref") && /^\s*\d{1,4}\s*$/.test(rawText(link));
 }
 

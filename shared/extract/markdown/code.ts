@@ -76,7 +76,9 @@ function textIn(block: Element): string | undefined {
   if (!hasClass(block, LINES)) return fragmentOf(block);
   const isLine = (element: Element): boolean => hasClass(element, /(?:^|\s)(?:line|blob-code|cm-line)(?:\s|$)/);
   const lines = descendants(block, (element) => !isLine(element) && !isLineNumber(element)).filter(isLine);
-  return lines.length > 0 ? lines.map((line) => textOf(line).trimEnd().replaceAll("\u00a0", " ")).join("\n") : undefined;
+  return lines.length > 0
+    ? lines.map((line) => textOf(line).trimEnd().replaceAll("\u00a0", " ")).join("\n")
+    : undefined;
 }
 
 /** Undefined for an element that is no block of code. */

@@ -52,7 +52,8 @@ const isOwnFooter = (element: Element): boolean =>
 
 const isSkipLink = (link: Element): boolean =>
   link.attribs.href?.startsWith("#") === true &&
-  (/skip/i.test(link.attribs.class ?? "") || /^(?:skip|jump) to (?:the )?(?:main|content|nav)/i.test(oneLine(rawText(link))));
+  (/skip/i.test(link.attribs.class ?? "") ||
+    /^(?:skip|jump) to (?:the )?(?:main|content|nav)/i.test(oneLine(rawText(link))));
 
 const isCookieNotice = (element: Element): boolean =>
   /^.{0,60}\b(?:we|(?:web ?)?site) uses? cookies\b/i.test(oneLine(textOf(element)));

@@ -79,6 +79,9 @@ export function isoDate(text: string | undefined): string | undefined {
 export const languageTag = (text: string | undefined): string | undefined =>
   /^[a-z]{2,3}(?:[-_][a-z\d]{1,8}){0,5}(?=$|[\s,])/i.exec(text?.trim() ?? "")?.[0].replaceAll("_", "-");
 
+export const descriptionOf = (text: string | undefined): string | undefined =>
+  oneLine(text?.slice(0, MAX_DESCRIPTION) ?? "").replace(/[\ud800-\udbff]$/, "") || undefined;
+
 export function webUrl(href: string | undefined, base: string): string | undefined {
   const url = href === undefined || href.length > MAX_CANONICAL ? null : URL.parse(href, base);
   return url && /^https?:$/.test(url.protocol) ? url.href.split("#")[0] : undefined;
@@ -88,10 +91,7 @@ export function metadataOf({ meta }: Claims, base: string): Metadata {
   const first = (names: string[], read: (text: string | undefined) => string | undefined): string | undefined =>
     names.map((name) => read(meta.get(name))).find(Boolean);
   const found: Metadata = {
-    description: first(
-      ["description", "og:description", "twitter:description"],
-      (text) => text && oneLine(text.slice(0, MAX_DESCRIPTION)).replace(/[\ud800-\udbff]$/, ""),
-    ),
+    description: first(["description", "og:description", "twitter:description"], descriptionOf),
     language: first(["html lang", "content-language", "og:locale", "inlanguage"], languageTag),
     canonical: webUrl(meta.get("link canonical"), base),
     published: first(PUBLISHED, isoDate),

@@ -8,7 +8,8 @@ const MAX_CAPTION = 700;
 /** A link to another story, after a label or in capitals. */
 const POINTER = /^(?:[\p{L} ]{4,22}:\s*(?!http|www)\S+ \S+ \S|\p{Lu}[^\p{Ll}]* [^\p{Ll}]* \p{Lu}[^\p{Ll}]*$)/u;
 /** What stands where a script would put an advertisement or a slide. */
-const FILLER = /^[-– ]*(?:advert(?:isement|ising)?s?|ad|sponsored|(?:image|photo|slide) \d+ (?:of|\/) \d+|anzeige|werbung|publicidade?|publicité|pubblicità|реклама|广告|(?:story|article)? ?continues? (?:reading )?(?:below|after|the main).{0,25})[-–: ]*$/i;
+const FILLER =
+  /^[-– ]*(?:advert(?:isement|ising)?s?|ad|sponsored|(?:image|photo|slide) \d+ (?:of|\/) \d+|anzeige|werbung|publicidade?|publicité|pubblicità|реклама|广告|(?:story|article)? ?continues? (?:reading )?(?:below|after|the main).{0,25})[-–: ]*$/i;
 
 const SIGN_OFF =
   /\b(?:follow|like) (?:us|me|him|her|\S+ \S+) (?:on (?:twitter|facebook|instagram|x)\b|@)|\b(?:sign up|subscribe) (?:for|to) (?:our|my|the) .{0,40}(?:newsletter|channel)/i;
@@ -28,11 +29,13 @@ function pictureFor(caption: Element, weigh: Weigh): Element | undefined {
 export function foldCaptions(region: Element, kept: Set<Element>, weigh: Weigh): void {
   prune(region, (element) => {
     const { images, prose, linked, code, heads } = weigh(element);
-    if (images + code + heads > 0 || prose + linked > MAX_CAPTION || kept.has(element) || !isCaption(element)) return false;
+    if (images + code + heads > 0 || prose + linked > MAX_CAPTION || kept.has(element) || !isCaption(element))
+      return false;
     const picture = pictureFor(element, weigh);
     const text = oneLine(textOf(element));
     const { [CAPTION]: before = "", alt = "" } = picture?.attribs ?? {};
-    if (picture && !before.includes(text) && oneLine(alt) !== text) picture.attribs[CAPTION] = `${before} ${text}`.trim();
+    if (picture && !before.includes(text) && oneLine(alt) !== text)
+      picture.attribs[CAPTION] = `${before} ${text}`.trim();
     // What it described, such as a video, is not in the Markdown either.
     const figure = weigh(parentOf(element) ?? element);
     const isAlone = figure.prose + figure.linked < (prose + linked) * 1.5 && figure.code + figure.heads === 0;
@@ -71,7 +74,10 @@ export function trim(core: Element, headline: Element | undefined, weigh: Weigh)
     const isPointer = linked > 20 && prose < 25 && POINTER.test(text);
     const isAtEdge = hasEdges && (at < first || at > last);
     const isLinks = (linked > prose * 2 && !/https?:|www\./.test(text)) || isSignOff(part, weigh);
-    const isLabel = at < first ? !isHeading(part) && !/^(?:p|ul|ol|dl|table|blockquote)$/.test(part.name) : part.name === "div" || part.name === "span";
+    const isLabel =
+      at < first
+        ? !isHeading(part) && !/^(?:p|ul|ol|dl|table|blockquote)$/.test(part.name)
+        : part.name === "div" || part.name === "span";
     if (images === 0 && (isPointer || (isAtEdge && (isLinks || (isLabel && prose < 80))))) gone.add(part);
   });
   // A heading with nothing left under it headed what has gone.

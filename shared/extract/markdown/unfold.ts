@@ -131,7 +131,8 @@ function openFolds(elements: Element[], byId: Map<string | undefined, Element>):
 function keepWords(control: Element): void {
   if (control.name !== "button" && control.name !== "a") return;
   const words = wordsOf(control);
-  if (/^(?:(?:show|read|see|view|load) (?:more|less|all)|more|close|toggle|expand|collapse|menu)\b/i.test(words)) return;
+  if (/^(?:(?:show|read|see|view|load) (?:more|less|all)|more|close|toggle|expand|collapse|menu)\b/i.test(words))
+    return;
   const parent = parentOf(control);
   control.name = parent && isHeading(parent) ? "span" : "div";
 }

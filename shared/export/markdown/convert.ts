@@ -1,0 +1,45 @@
+// The Markdown of one stored response, whatever its format.
+import { formatOf, MEDIA_TYPES, mediaTypeOf, Unconvertible } from "../../extract/markdown/documents/formats.ts";
+import { languageTag, webUrl } from "../../extract/markdown/metadata.ts";
+import { type Converted, type MarkdownOptions, toMarkdown } from "../../extract/markdown.ts";
+import { type Document, type Headers, headerOf } from "../../web/types.ts";
+
+export const MAX_DOCUMENT_BYTES = 100 * 2 ** 20;
+
+export interface ConvertOptions extends MarkdownOptions {
+  /** What one PDF, docx or text file may take. */
+  documentSeconds?: number;
+}
+
+export interface Text extends Converted {
+  contentType: string;
+}
+
+/** Undefined for a type that has no Markdown. Rejects for a document that should have, and does not. */
+export async function convert(
+  { document, headers }: { document: Document; headers: Headers },
+  { documentSeconds, ...options }: ConvertOptions,
+): Promise<Text | undefined> {
+  const format = formatOf(document);
+  if (!format) return undefined;
+  if (format !== "html" && document.body.length > MAX_DOCUMENT_BYTES) {
+    throw new Unconvertible("too large", `it has over ${MAX_DOCUMENT_BYTES / 2 ** 20} MiB`);
+  }
+  const converted =
+    format === "html"
+      ? await toMarkdown(document, options)
+      : await (await import("./documents.ts")).convertDocument(
+          { format, document, encoding: options.encoding },
+          documentSeconds,
+        );
+  const linked = /<([^<>]*)>[^<,]{0,200}\brel="?canonical\b/i.exec(
+    headers.filter(([name]) => name === "link").join(),
+  )?.[1];
+  const declared = mediaTypeOf(document.contentType);
+  return {
+    ...converted,
+    language: converted.language ?? languageTag(headerOf(headers, "content-language")),
+    canonical: converted.canonical ?? webUrl(linked, document.url),
+    contentType: format === "html" && declared.includes("html") ? declared : MEDIA_TYPES[format],
+  };
+}
