@@ -1,5 +1,5 @@
 // From elements to a Markdown tree. mdast-util-to-markdown then writes it, and knows what must be escaped where.
-import { type AnyNode, type Element, isTag, isText } from "domhandler";
+import { type AnyNode, type Element, isTag, isText, Text } from "domhandler";
 import type { BlockContent, Heading, ListItem, PhrasingContent } from "mdast";
 import { MAX_LINK_CHARACTERS } from "../links.ts";
 import { IMAGE_ATTRIBUTES, SRCSET_ATTRIBUTES, srcsetUrls, withEncodedQuery } from "../references.ts";
@@ -7,7 +7,7 @@ import { codeOf } from "./code.ts";
 import { iconText } from "./icons.ts";
 import { Line, type Marks } from "./line.ts";
 import { type Formula, formulaOf, splitFormulas } from "./math.ts";
-import { BLOCKS, CAPTION, isHeading, isSilent, oneLine, parentOf, printable, rawText } from "./nodes.ts";
+import { BLOCKS, CAPTION, descendants, isHeading, isSilent, oneLine, parentOf, printable, rawText } from "./nodes.ts";
 import { tableBlocks } from "./table.ts";
 
 /** Lists, quotes and tables nested deeper than this are written flat, since each level is written on every line. */
@@ -78,6 +78,14 @@ function isNoteMark(link: Element): boolean {
   const isRaised =
     parentOf(link)?.name === "sup" || link.children.some((child) => isTag(child) && child.name === "sup");
   return (isRaised || link.attribs.role === "doc-noteref") && /^\s*\d{1,4}\s*$/.test(rawText(link));
+}
+
+/** In a table for layout, a few words side by side are one line. */
+function isShortRow(row: Element): boolean {
+  const cells = row.children.filter(isTag);
+  const holdsBlock = (cell: Element): boolean =>
+    descendants(cell, ({ name }) => !BLOCKS.has(name)).some(({ name }) => BLOCKS.has(name) || name === "br");
+  return !cells.some((cell) => isSilent(cell) || holdsBlock(cell)) && rawText(row).length < 300;
 }
 
 /** The blocks of one container: the page, a list item, a quote or a cell. */
@@ -184,7 +192,7 @@ class Flow {
       this.#line.text(`[${rawText(element).trim()}]`, this.#marked(element, marks));
       return true;
     }
-    return name === "a" && /^(?:[¶#§🔗]|↩\ufe0e?)$/u.test(text) && attribs.href?.startsWith("#") === true;
+    return name === "a" && /^(?:[¶#§🔗◆]|↩\ufe0e?)$/u.test(text) && attribs.href?.startsWith("#") === true;
   }
 
   /** Unmarked, 2³¹ would read as 231, and 101₂ as 1012. Returns whether it wrote the text. */
@@ -205,6 +213,12 @@ class Flow {
     if (isHeading(element)) return this.#heading(element, marks);
     if (name === "ul" || name === "ol" || name === "menu" || name === "dir") return this.#list(element, marks);
     if (name === "table") return tableBlocks(element, (cell) => this.#inner(cell.children, marks));
+    if (name === "tr" && isShortRow(element)) {
+      return this.#inner(
+        element.children.filter(isTag).flatMap((cell) => [...cell.children, new Text(" ")]),
+        marks,
+      );
+    }
     if (name !== "blockquote") return undefined;
     const children = this.#inner(element.children, marks);
     return children.length > 0 ? [{ type: "blockquote", children }] : [];

@@ -5,7 +5,7 @@ import { type Element, isTag, isText, type ParentNode } from "domhandler";
 import { articleIn, kindOf } from "./article.ts";
 import { FURNITURE_TAGS, isFurniture, prune } from "./furniture.ts";
 import type { Claims } from "./metadata.ts";
-import { descendants, isSilent } from "./nodes.ts";
+import { closest, descendants, isSilent, parentOf } from "./nodes.ts";
 import { isHidden } from "./unfold.ts";
 import { type Weigh, weigher } from "./weigh.ts";
 
@@ -44,11 +44,32 @@ function dropLogos(body: Element, weigh: Weigh): void {
   body.children = body.children.filter((child, index) => index >= first || !isTag(child) || !isLogo(child));
 }
 
+/** A column of links that comes before the one with the page's heading and nearly all its text is a menu. */
+function dropMenus(region: Element, weigh: Weigh): void {
+  const all = weigh(region);
+  const holdsAll = (element: Element): boolean =>
+    weigh(element).running > all.running * 0.9 && weigh(element).code === all.code && descendants(element).some(isTop);
+  for (let parent = region, level = 0; level < 8; level++) {
+    const column = parent.children.filter(isTag).find(holdsAll);
+    if (!column) return;
+    const isMenu = (child: Element): boolean => weigh(child).links >= 5 && weigh(child).linked > weigh(child).prose * 3;
+    const end = parent.children.indexOf(column);
+    parent.children = parent.children.filter((child, at) => at >= end || !isTag(child) || !isMenu(child));
+    parent = column;
+  }
+}
+
 /** Many themes put the page's heading just above the region. */
 function headingAbove(body: Element, region: Element, weigh: Weigh): Element | undefined {
   if (descendants(region).some(isTop)) return undefined;
   const above = descendants(body, (element) => element !== region && !FURNITURE_TAGS.has(element.name));
-  return above.slice(0, above.indexOf(region)).findLast((element) => isTop(element) && weigh(element).links === 0);
+  const heading = above
+    .slice(0, above.indexOf(region))
+    .findLast((element) => isTop(element) && weigh(element).links === 0);
+  // The words under the heading come with it.
+  const block = heading && parentOf(heading);
+  const isOpening = block && weigh(block).links === 0 && weigh(block).running > 0 && weigh(block).prose < 1000;
+  return isOpening && !closest(region, (element) => element === block) ? block : heading;
 }
 
 /** The elements that make up the main content. It takes the furniture out of the tree. */
@@ -65,6 +86,7 @@ export function mainContent(root: ParentNode, claims: Claims, title: string | un
 
   const article = kind === "other" ? undefined : articleIn(region, { kind, elements, title, claims });
   if (article) return article;
+  if (!isMain(region)) dropMenus(region, weigh);
   if (region === body) dropLogos(body, weigh);
   const heading = region === body ? undefined : headingAbove(body, region, weigh);
   return heading ? [heading, region] : [region];

@@ -7,7 +7,7 @@ import { isHidden } from "./unfold.ts";
 import type { Weigh } from "./weigh.ts";
 
 /** Only these are judged by their names. On a row or a word, a class describes the data. */
-const CONTAINERS = names("aside center div dl form header menu ol p section table ul");
+const CONTAINERS = names("address aside center div dl form header menu ol p section table ul");
 const SECTIONS = names("article section");
 export const FURNITURE_TAGS = names("nav footer dialog");
 const FURNITURE_ROLES = names("navigation banner contentinfo search dialog alertdialog menu menubar toolbar tooltip");
@@ -25,7 +25,7 @@ const FURNITURE_WORD = words(`
   sharedaddy addthis newsletter-(?:signup|form) outbrain taboola noprint`);
 /** The roots of the common consent managers, and the parts of MediaWiki, DokuWiki and Doxygen that are not the page. */
 const FURNITURE_NAME =
-  /(?:^|\s)(?:onetrust-|CybotCookiebot|didomi-|usercentrics-|qc-cmp|truste[-_]|cmplz-cookie|osano-cm|cc-window|sp_message_|iubenda-cs|(?:siteSub|jump-to-nav|dw__toc|dokuwiki__(?:pagetools|header|aside)|docInfo|pageId|secedit|MSearchSelectWindow|titlearea)(?:\s|$))/;
+  /(?:^|\s)(?:onetrust-|CybotCookiebot|didomi-|usercentrics-|qc-cmp|truste[-_]|cmplz-cookie|osano-cm|cc-window|sp_message_|iubenda-cs|(?:siteSub|mw-indicators|jump-to-nav|dw__toc|dokuwiki__(?:pagetools|header|aside)|docInfo|pageId|secedit|MSearchSelectWindow|titlearea)(?:\s|$))/;
 /** Words that also name content, such as a book's sidebars or a restaurant's menu. They count where links abound. */
 const DOUBTFUL_WORD = /menu|sidebar|header|banner|related|share|social|widget|toolbar/;
 /** As an id, one of these is a region of the layout. */
@@ -88,13 +88,19 @@ export function isFurniture(element: Element, region: Element, weigh: Weigh): bo
   if (NOTES.test(label)) return false;
   if (FURNITURE_WORD.test(label)) return true;
   if (name === "div" && attribs.id === "respond" && fields > 0) return true;
-  if (isLoose && name === "div" && FURNITURE_ID.test(attribs.id ?? "") && headings !== 1) return true;
+  if (isLoose && name === "div" && FURNITURE_ID.test(attribs.id ?? "") && headings !== 1) {
+    if (attribs.id !== "header" || links > 0 || headings === 0) return true;
+  }
   const isAside = name === "aside" || attribs.role === "complementary";
   if (isAside && isLoose && element.parent === region) return true;
   const isHeader = name === "header" || label.includes("header");
+  if (isHeader && headings > 0 && descendants(element).some((inner) => inner.name === "h1" && weigh(inner).prose > 0)) {
+    return false;
+  }
   // Outside an article or a section, a `header` is the site's.
-  const isSites = name === "header" && isLoose && links > 5 && !closest(element, ({ name }) => SECTIONS.has(name));
-  if (isSites && !descendants(element).some((inner) => inner.name === "h1" && weigh(inner).prose > 0)) return true;
+  if (name === "header" && isLoose && links > 5 && !closest(element, ({ name }) => SECTIONS.has(name))) return true;
+  if (name === "ul" && links > 2 && linked > prose * 2 && closest(element, ({ name }) => name === "header"))
+    return true;
   if (isHeader && headings > 0 && (!isLoose || links < 2 || running > 0)) return false;
   if (name === "header" && element.parent === region && isLoose) return true;
   return (isAside || isHeader || DOUBTFUL_WORD.test(label)) && linked > prose * 2 && !label.includes("note");

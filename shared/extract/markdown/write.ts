@@ -1,7 +1,7 @@
 import type { Element } from "domhandler";
 import type { BlockContent } from "mdast";
 import { gfmTableToMarkdown } from "mdast-util-gfm-table";
-import { type Options, toMarkdown } from "mdast-util-to-markdown";
+import { defaultHandlers, type Options, toMarkdown } from "mdast-util-to-markdown";
 import { blocksOf } from "./blocks.ts";
 
 const STYLE: Options = {
@@ -10,6 +10,13 @@ const STYLE: Options = {
   resourceLink: true,
   // Two of them would strike text through.
   unsafe: [{ character: "~", after: "~", inConstruct: "phrasing" }],
+  handlers: {
+    // Only an entity's ampersand needs its backslash. With one in every query, a URL could not be copied.
+    root(node, parent, state, info) {
+      state.unsafe = state.unsafe.map((rule) => (rule.character === "&" ? { ...rule, after: "#?\\w{1,40};" } : rule));
+      return defaultHandlers.root(node, parent, state, info);
+    },
+  },
   extensions: [gfmTableToMarkdown({ tablePipeAlign: false })],
 };
 
