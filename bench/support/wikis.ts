@@ -39,11 +39,17 @@ async function freePort(): Promise<number> {
   return port;
 }
 
+/** With no way to open a connection or look up a name, a wiki can ask nothing of any other host. */
+const OFFLINE = "fsockopen,pfsockopen,stream_socket_client,curl_exec,curl_multi_exec,gethostbyaddr,gethostbyname,mail";
+
 const phpOptions = (root: string): string[] =>
-  [`include_path=.:${root}/usr/share/php`, `session.save_path=${root}`, "display_errors=0"].flatMap((set) => [
-    "-d",
-    set,
-  ]);
+  [
+    `include_path=.:${root}/usr/share/php`,
+    `session.save_path=${root}`,
+    "display_errors=0",
+    "allow_url_fopen=0",
+    `disable_functions=${OFFLINE}`,
+  ].flatMap((setting) => ["-d", setting]);
 
 async function serve(root: string, folder: string, port: number): Promise<Wiki["close"]> {
   const php = spawn("php", [...phpOptions(root), "-q", "-S", `127.0.0.1:${port}`, "-t", folder]);
@@ -62,11 +68,17 @@ export async function dokuWiki(): Promise<Wiki> {
   // Debian's preload.php names /etc. Without it, DokuWiki looks in its own folder.
   await rm(`${folder}/inc/preload.php`);
   await cp(`${root}/etc/dokuwiki`, `${folder}/conf`, { recursive: true });
-  await writeFile(`${folder}/conf/local.php`, `<?php $conf['savedir'] = '${data}'; $conf['updatecheck'] = 0;`);
+  await writeFile(
+    `${folder}/conf/local.php`,
+    `<?php $conf['savedir'] = '${data}'; $conf['updatecheck'] = $conf['dnslookups'] = 0;`,
+  );
   for (const name of await readdir(`${folder}/vendor/composer`)) {
     const file = `${folder}/vendor/composer/${name}`;
     await writeFile(file, (await readFile(file, "utf8")).replaceAll("'/usr/share/", `'${root}/usr/share/`));
   }
+  // The sample of its syntax would show another site's feed.
+  const sample = `${data}/pages/wiki/syntax.txt`;
+  await writeFile(sample, (await readFile(sample, "utf8")).replace(/^\{\{rss>.*$/gm, ""));
   // Its themes find the rest of it by their own place.
   for (const part of ["plugins", "tpl"]) {
     await rm(`${folder}/lib/${part}`);
