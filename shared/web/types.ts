@@ -13,6 +13,8 @@ export interface FetchRequest {
   /** `whole` refuses a longer body, `prefix` cuts it at the limit, and `none` stops after the headers. */
   read: "whole" | "prefix" | "none";
   proxy?: string;
+  /** Hosts, as `name` or `name:port`, from which any certificate and old TLS are taken. */
+  insecure?: readonly string[];
   /** Whether this host name (as `URL.hostname` gives it), of the page or of the proxy, may have a private address. */
   mayBePrivate(hostname: string): boolean;
   /** The host has answered this crawl before, so a look-up that finds no such name is a passing fault. */

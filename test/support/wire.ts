@@ -3,6 +3,7 @@ import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
 import net from "node:net";
+import { Server as TlsServer } from "node:tls";
 import { createFetcher } from "../../shared/web/http/fetcher.ts";
 
 /** Listens until the test ends, and keeps count of the connections. */
@@ -19,7 +20,7 @@ export async function listen(t, server, host = "127.0.0.1") {
     for (const socket of site.sockets) socket.destroy();
   });
   site.port = server.address().port;
-  site.url = `${server instanceof https.Server ? "https" : "http"}://${host}:${site.port}`;
+  site.url = `${server instanceof TlsServer ? "https" : "http"}://${host}:${site.port}`;
   return site;
 }
 

@@ -189,7 +189,7 @@ describe("stopping", () => {
     const pass = stopClock(t);
     let drops = 0;
     const site = await serve(t, async (_, response) => {
-      for (; !response.destroyed; drops++) {
+      for (; drops < 5; drops++) {
         await sendApart(response, ".");
         pass(1000);
       }

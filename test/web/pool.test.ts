@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { describe, test } from "node:test";
 import { promisify } from "node:util";
-import { socketAllowance } from "../../shared/web/http/descriptors.ts";
+import { socketAllowance } from "../../shared/web/http/dial/descriptors.ts";
 import { fetcher, serve, serveRaw, stopClock, told, until } from "../support/wire.ts";
 
 const OK = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";

@@ -63,7 +63,10 @@ test("a proxy's faults are named as the proxy's, with no part of its URL", async
     ["http://site.test/", down.url, "proxy, transient", /refused/],
     ["http://site.test/", "http://nowhere.test", "proxy", /does not exist/],
     ["http://site.test/", (await serve(t, undefined, identity)).url, "proxy", /bad certificate/],
-    ["http://site.test/", "socks5://nowhere.test", "proxy", /not an http/],
+    ["http://site.test/", "socks4://nowhere.test", "proxy", /not an http/],
+    ["http://site.test/", refusing.url.replace("http", "socks5"), "proxy", /not SOCKS5/],
+    ["http://site.test/", (await serveRaw(t, "")).url.replace("http", "socks5"), "proxy, transient", /closed/],
+    [`http://${"a.".repeat(130)}test/`, refusing.url.replace("http", "socks5"), "proxy", /over 255 bytes/],
   ]) {
     const failure = await fetcher(t)(url, { proxy: withLogin(proxy) });
     assert.deepEqual([proxy, told(failure), failure.status], [proxy, expected, undefined]);

@@ -12,6 +12,9 @@ export class FetchError extends Error {
   }
 }
 
+/** The server will not speak the version of HTTP that it was asked in. */
+export class OtherVersion extends FetchError {}
+
 export const codeOf = (error: unknown): string => String((error as { code?: unknown } | undefined)?.code ?? "");
 
 export const outOfDescriptors = (error: unknown): boolean => ["EMFILE", "ENFILE"].includes(codeOf(error));
@@ -35,16 +38,4 @@ export function asFetchError(error: unknown): FetchError {
   return new FetchError("network", NETWORK_FAULTS[code] ?? (code || messageOf(error)), true);
 }
 
-/** What OpenSSL makes of a plain answer, before and since its version 3.2. */
-const NOT_TLS = ["ERR_SSL_WRONG_VERSION_NUMBER", "ERR_SSL_PACKET_LENGTH_TOO_LONG"];
-
-/** For an error in the handshake. Only a broken connection is worth another try. */
-export function tlsError(error: unknown): FetchError {
-  const code = codeOf(error);
-  if (code in NETWORK_FAULTS) return asFetchError(error);
-  // Node's own message lists the names in the certificate, which are the site's text and may be hundreds.
-  if (code === "ERR_TLS_CERT_ALTNAME_INVALID") return new FetchError("tls", "bad certificate: it is for another host");
-  if (NOT_TLS.includes(code)) return new FetchError("tls", "the TLS handshake failed: the port may want http://");
-  if (!/^(ERR_|EPROTO)/.test(code)) return new FetchError("tls", `bad certificate: ${messageOf(error).split(";")[0]}`);
-  return new FetchError("tls", `the TLS handshake failed: ${(error as { reason?: string }).reason ?? code}`);
-}
+export const isNetworkFault = (error: unknown): boolean => codeOf(error) in NETWORK_FAULTS;

@@ -1,14 +1,18 @@
 import type { Answer, Failure, Fetcher, FetchRequest } from "../types.ts";
+import type { Connection } from "./connection.ts";
 import { Deadline } from "./deadline.ts";
-import { socketAllowance } from "./descriptors.ts";
-import { createDial, type Endpoint, type Route } from "./dial/dial.ts";
+import { socketAllowance } from "./dial/descriptors.ts";
+import { createDial } from "./dial/dial.ts";
 import { type Resolver, systemResolver } from "./dial/dns.ts";
-import { parseProxy, proxyRefusal } from "./dial/proxy.ts";
-import { exchange } from "./exchange.ts";
+import { proxyRefusal } from "./dial/proxy.ts";
+import { type Download, IncompleteChain } from "./dial/tls-failure.ts";
+import { type Exchange, exchange } from "./exchange.ts";
 import { asFetchError, FetchError } from "./failure.ts";
 import { createMemory } from "./memory.ts";
 import { Pool } from "./pool.ts";
 import { requestHead } from "./request-head.ts";
+import { forwarderOf, type Route, routeOf } from "./route.ts";
+import { createVersions } from "./versions.ts";
 
 export interface FetcherOptions {
   /** For large bodies, from their first bytes until they are released. One more body may go beyond it. */
@@ -22,18 +26,11 @@ export interface FetcherOptions {
 
 const DEFAULT_MEMORY_BYTES = 256 * 1024 * 1024;
 
+/** For one request, in one version of HTTP. A server that is shutting down may turn several new ones away. */
+const MAX_CONNECTIONS = 4;
+const ISSUER_TIMEOUT_MS = 10_000;
+
 const aborted = (): FetchError => new FetchError("aborted", "the request was stopped", true);
-
-function endpoint(request: FetchRequest, url: URL, hasAnswered?: boolean): Endpoint {
-  return { url, mayBePrivate: request.mayBePrivate(url.hostname), hasAnswered };
-}
-
-function routeOf(request: FetchRequest): Route {
-  const url = /^https?:/i.test(request.url) ? URL.parse(request.url) : null;
-  if (!url) throw new FetchError("network", "the URL is not an http:// or https:// URL");
-  const target = endpoint(request, url, request.hasAnswered);
-  return request.proxy ? { target, proxy: endpoint(request, parseProxy(request.proxy)) } : { target };
-}
 
 export function createFetcher(options: FetcherOptions = {}): { fetch: Fetcher; close(): Promise<void> } {
   const pool = new Pool(
@@ -41,6 +38,7 @@ export function createFetcher(options: FetcherOptions = {}): { fetch: Fetcher; c
     options.maxSockets ?? socketAllowance(),
   );
   const openShare = createMemory(options.memoryBytes ?? DEFAULT_MEMORY_BYTES);
+  const inItsVersion = createVersions();
   const running = new Map<Deadline, AbortSignal | undefined>();
   const watched = new WeakSet<AbortSignal>();
 
@@ -53,7 +51,32 @@ export function createFetcher(options: FetcherOptions = {}): { fetch: Fetcher; c
     });
   }
 
-  async function fetch(request: FetchRequest): Promise<Answer | Failure> {
+  /** An issuer's address is the site's choice, so it gets the page's guard and proxy, and none of its secrets. */
+  function downloadFor({ headers, proxy, mayBePrivate }: FetchRequest): Download {
+    const agent = headers["user-agent"];
+    const own = { accept: "*/*", ...(agent && { "user-agent": agent }) };
+    const plain = { method: "GET", headers: own, timeoutMs: ISSUER_TIMEOUT_MS, read: "whole" } as const;
+    return (url, maxBodyBytes) => fetch({ ...plain, url, maxBodyBytes, proxy, mayBePrivate }, false);
+  }
+
+  /** Sends the request, and again where a connection failed before the server can have begun on it. */
+  async function send(route: Route, context: Exchange, completesChains: boolean): Promise<Answer> {
+    const { request, deadline } = context;
+    for (let tries = 1; ; tries++) {
+      let connection: Connection | undefined;
+      try {
+        connection = await pool.take(route, deadline, tries > 1);
+        return await exchange(connection, context);
+      } catch (error) {
+        if (deadline.error || tries === MAX_CONNECTIONS) throw error;
+        if (error instanceof IncompleteChain && completesChains) {
+          await deadline.race(error.complete(downloadFor(request)));
+        } else if (!connection?.mayBeStale || !asFetchError(error).failure.transient) throw error;
+      }
+    }
+  }
+
+  async function fetch(request: FetchRequest, completesChains: boolean): Promise<Answer | Failure> {
     if (request.signal?.aborted) return aborted().failure;
     if (request.signal) watch(request.signal);
     const deadline = new Deadline(request.timeoutMs);
@@ -61,21 +84,17 @@ export function createFetcher(options: FetcherOptions = {}): { fetch: Fetcher; c
     let status: number | undefined;
     try {
       const route = routeOf(request);
-      const forwarder = route.target.url.protocol === "http:" ? route.proxy?.url : undefined;
+      const forwarder = forwarderOf(route);
       const head = requestHead(request, route.target.url, forwarder);
       const onStatus = (answered: number): void => {
         if (forwarder && answered === 407) throw proxyRefusal(answered);
         status = answered;
       };
-      for (let fresh = false; ; fresh = true) {
-        const connection = await pool.take(route, deadline, fresh);
-        try {
-          return await exchange(connection, { request, head, deadline, pool, openShare, onStatus });
-        } catch (error) {
-          const stale = connection.mayBeStale && status === undefined && asFetchError(error).failure.transient;
-          if (deadline.error || !stale) throw error;
-        }
-      }
+      const context = { request, head, deadline, pool, openShare, onStatus };
+      return await inItsVersion(route.target, () => {
+        status = undefined;
+        return send(route, context, completesChains);
+      });
     } catch (error) {
       const stopped = deadline.error ?? asFetchError(error);
       deadline.stop(stopped);
@@ -91,5 +110,5 @@ export function createFetcher(options: FetcherOptions = {}): { fetch: Fetcher; c
     pool.closeIdle();
   }
 
-  return { fetch, close };
+  return { fetch: (request) => fetch(request, true), close };
 }

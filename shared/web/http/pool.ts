@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Connection } from "./connection.ts";
 import type { Deadline } from "./deadline.ts";
-import type { Dial, Endpoint, Route } from "./dial/dial.ts";
+import type { Dial } from "./dial/dial.ts";
 import { outOfDescriptors } from "./failure.ts";
 import { Http1Connection } from "./http1.ts";
+import { keyOf, type Route } from "./route.ts";
 
 const SHORTAGE_WAIT_MS = 100;
 /** How long the bound stays lowered after the process ran out of descriptors. */
@@ -14,11 +15,6 @@ interface Waiter {
   /** Hands over an open connection, or else the right to open one. */
   wake(connection?: Connection): void;
 }
-
-// The guard's answer is in the key, so that a connection made where private addresses were allowed serves no other.
-const keyOfEnd = ({ url, mayBePrivate }: Endpoint): string => `${url.origin} ${mayBePrivate}`;
-const keyOf = ({ target, proxy }: Route): string =>
-  proxy ? `${keyOfEnd(target)} ${keyOfEnd(proxy)} ${proxy.url.username}:${proxy.url.password}` : keyOfEnd(target);
 
 /** Keeps connections alive, under one bound on the sockets of all hosts, idle ones included. */
 export class Pool {
@@ -44,8 +40,9 @@ export class Pool {
       const idle = fresh ? undefined : this.#idleByKey.get(key)?.at(-1);
       if (idle) {
         this.#forget(idle);
-        if (idle.closed) continue;
-        return idle;
+        if (!idle.closed) return idle;
+        idle.destroy();
+        continue;
       }
       if (this.#waiters.size === 0 && this.#hasRoom()) this.#open++;
       else {
@@ -65,9 +62,9 @@ export class Pool {
   }
 
   giveBack(connection: Connection): void {
-    if (connection.closed) return;
     const [waiter] = this.#waiters;
-    if (waiter?.key === connection.key) {
+    if (connection.closed) connection.destroy();
+    else if (waiter?.key === connection.key) {
       this.#waiters.delete(waiter);
       waiter.wake(connection);
     } else if (waiter) connection.destroy();
@@ -89,8 +86,9 @@ export class Pool {
   }
 
   async #connect(route: Route, key: string, deadline: Deadline): Promise<Connection> {
+    const Version = route.target.http2 ? (await import("./http2.ts")).Http2Connection : Http1Connection;
     const socket = await this.#dial(route, deadline);
-    const connection = new Http1Connection(socket, key);
+    const connection = new Version(socket, key);
     if (socket.destroyed) queueMicrotask(() => this.#onClose(connection));
     else socket.once("close", () => this.#onClose(connection));
     return connection;

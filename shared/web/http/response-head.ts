@@ -1,6 +1,6 @@
 // undici's parser is strict, and refuses heads that every browser reads. So it is shown only a head's framing, mended.
 import type { Headers } from "../types.ts";
-import { FetchError } from "./failure.ts";
+import { FetchError, OtherVersion } from "./failure.ts";
 
 export const MAX_HEADER_BYTES = 262_144;
 
@@ -61,6 +61,9 @@ function parseHead(text: string, version: string, status: string): Head {
   return { headers, framing: `${framing}\r\n`, chunked };
 }
 
+/** A SETTINGS or GOAWAY frame, which a server that has only HTTP/2 sends whatever it is asked. */
+const startsHttp2 = (bytes: Buffer): boolean => bytes[0] === 0 && bytes[1] === 0 && (bytes[3] === 4 || bytes[3] === 7);
+
 /** Where the first head ends, or 0 if it goes on. */
 function endOfHead(bytes: Buffer): number {
   for (let at = bytes.indexOf(10); at >= 0; at = bytes.indexOf(10, at + 1)) {
@@ -75,6 +78,7 @@ function endOfHead(bytes: Buffer): number {
  * it. Without, `rest` is to be given again with more. Interim answers (1xx) are dropped.
  */
 export function readHead(received: Buffer): { head?: Head; rest: Buffer } {
+  if (startsHttp2(received)) throw new OtherVersion("bad-response", "the answer is in HTTP/2");
   let rest = received;
   for (;;) {
     const start = rest.findIndex((byte) => byte > 32);

@@ -1,31 +1,15 @@
 import { isIP, type Socket } from "node:net";
-import type { SecureContext } from "node:tls";
-import QuickLRU from "quick-lru";
 import { isPrivateAddress, unbracket } from "../address.ts";
 import type { Deadline } from "../deadline.ts";
-import { asFetchError, FetchError, outOfDescriptors, tlsError } from "../failure.ts";
+import { asFetchError, FetchError, outOfDescriptors } from "../failure.ts";
+import { type Endpoint, isSecure, isSocks, portOf, type Route } from "../route.ts";
 import { createLookup, type Resolver } from "./dns.ts";
 import { openTunnel } from "./proxy.ts";
 import { connectToAny } from "./tcp.ts";
-
-export interface Endpoint {
-  url: URL;
-  mayBePrivate: boolean;
-  hasAnswered?: boolean;
-}
-
-export interface Route {
-  target: Endpoint;
-  proxy?: Endpoint;
-}
+import { Tls } from "./tls.ts";
 
 /** Opens a socket on which the target can be asked. Rejects with a `FetchError`, unless descriptors ran out. */
 export type Dial = (route: Route, deadline: Deadline) => Promise<Socket>;
-
-const MAX_TLS_SESSIONS = 1000;
-
-const isSecure = (url: URL): boolean => url.protocol === "https:";
-const portOf = (url: URL): number => Number(url.port || (isSecure(url) ? 443 : 80));
 
 function privateAddress(who: string, url: URL): FetchError {
   const verb = isIP(unbracket(url.hostname)) ? "is" : "has";
@@ -34,48 +18,18 @@ function privateAddress(who: string, url: URL): FetchError {
 
 export function createDial(resolve: Resolver, ca: string | undefined): Dial {
   const lookup = createLookup(resolve);
-  const sessions = new QuickLRU<string, Buffer>({ maxSize: MAX_TLS_SESSIONS });
-  let secureContext: SecureContext | undefined;
+  const tls = new Tls(ca);
 
   // The socket is given the checked addresses and never the name, so a second look-up cannot change them.
-  async function connect(
-    { url, mayBePrivate, hasAnswered }: Endpoint,
-    who: string,
-    deadline: Deadline,
-  ): Promise<Socket> {
+  async function connect(endpoint: Endpoint, who: string, deadline: Deadline): Promise<Socket> {
+    const { url, mayBePrivate, hasAnswered } = endpoint;
     const all = await lookup(url.hostname, deadline, hasAnswered);
     const allowed = mayBePrivate ? all : all.filter((address) => !isPrivateAddress(address));
     if (allowed.length === 0) throw privateAddress(who, url);
     const socket = await connectToAny(allowed, portOf(url), deadline);
     // The list is the cache's own: the next connection begins with the address that worked.
     if (all.length > 1) all.unshift(...all.splice(Math.max(0, all.indexOf(socket.remoteAddress ?? "")), 1));
-    return isSecure(url) ? secure(socket, url, deadline) : socket;
-  }
-
-  async function secure(plain: Socket, url: URL, deadline: Deadline): Promise<Socket> {
-    try {
-      const tls = await import("node:tls");
-      secureContext ??= tls.createSecureContext({ ca });
-      const host = unbracket(url.hostname).replace(/\.$/, "");
-      const socket = tls.connect({
-        socket: plain,
-        host,
-        servername: isIP(host) ? undefined : host,
-        secureContext,
-        session: sessions.get(url.host),
-        ALPNProtocols: ["http/1.1"],
-      });
-      socket.on("session", (session) => {
-        // A resumed session is not checked against the name again.
-        if (socket.authorized) sessions.set(url.host, session);
-      });
-      await deadline.race(new Promise((ready, failed) => socket.once("secureConnect", ready).on("error", failed)));
-      return socket;
-    } catch (error) {
-      plain.destroy();
-      sessions.delete(url.host);
-      throw error instanceof FetchError || outOfDescriptors(error) ? error : tlsError(error);
-    }
+    return isSecure(url) ? tls.secure(socket, endpoint, deadline) : socket;
   }
 
   // The proxy does its own look-up. Ours is the best guess at what it will find, and may find nothing.
@@ -101,9 +55,11 @@ export function createDial(resolve: Resolver, ca: string | undefined): Dial {
   return async ({ target, proxy }, deadline) => {
     if (!proxy) return connect(target, target.url.hostname, deadline);
     await checkBehindProxy(target, deadline);
+    const socks = isSocks(proxy.url) ? await import("./socks.ts") : undefined;
     const socket = await connectToProxy(proxy, deadline);
-    if (!isSecure(target.url)) return socket;
-    await openTunnel(socket, `${target.url.hostname}:${portOf(target.url)}`, proxy.url, deadline);
-    return secure(socket, target.url, deadline);
+    const [hostname, port] = [target.url.hostname, portOf(target.url)];
+    if (socks) await socks.openSocksTunnel(socket, { hostname, port }, proxy.url, deadline);
+    else if (isSecure(target.url)) await openTunnel(socket, `${hostname}:${port}`, proxy.url, deadline);
+    return isSecure(target.url) ? tls.secure(socket, target, deadline) : socket;
   };
 }

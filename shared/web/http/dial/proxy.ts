@@ -5,12 +5,6 @@ import { basicAuth } from "../request-head.ts";
 
 const MAX_REPLY_BYTES = 65_536;
 
-export function parseProxy(text: string): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (url?.protocol === "http:" || url?.protocol === "https:") return url;
-  throw new FetchError("proxy", "the proxy is not an http:// or https:// URL");
-}
-
 export function proxyRefusal(status: number): FetchError {
   const wantsPassword = status === 407 || status === 401;
   const detail = wantsPassword ? "the proxy wants another user name or password" : "the proxy refused the tunnel";
