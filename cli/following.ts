@@ -1,19 +1,17 @@
 // Follows a crawl to its end, for `crawl`, `resume` and `retry`.
 
 import { follow } from "../shared/crawl/read/follow.ts";
-import { openResults } from "../shared/crawl/read/results.ts";
+import { gotPages } from "../shared/crawl/read/results.ts";
 import { counterOf, toStatus } from "../shared/crawl/read/status.ts";
 import { readDefinition } from "../shared/crawl/stored/definition.ts";
 import type { Crawl, Status } from "../shared/crawl/stored/model.ts";
-import { addTallies } from "../shared/crawl/stored/pack.ts";
 import type { Home } from "../shared/crawl/stored/ports.ts";
 import { StoreError } from "../shared/errors.ts";
 import type { HomeOptions } from "../shared/homes/open.ts";
-import { unmatched } from "../shared/spec/rules.ts";
-import type { Tallies } from "../shared/spec/types.ts";
 import { commandLine, EXIT } from "./context.ts";
 import { ProgressView, pageLine } from "./progress.ts";
-import { statusLines, Troubles } from "./summary.ts";
+import { reportDamage } from "./reading.ts";
+import { Reasons, statusLines } from "./summary.ts";
 import { say } from "./terminal.ts";
 import { tuneForCrawling } from "./tuning.ts";
 
@@ -30,14 +28,8 @@ function nextSteps(options: HomeOptions, { id, state, counts, items }: Status, r
   return ["Next:", ...commands.filter((command) => command !== false).map((command) => `  ${command}`)];
 }
 
-/** Whether all that is `ok` is the sitemaps that the crawl looked for by itself. */
-async function onlySitemaps(home: Home, crawl: Crawl): Promise<boolean> {
-  const results = await openResults(home, crawl);
-  for await (const { role } of results.pages({ where: ({ outcome }) => outcome === "ok" })) {
-    if (role !== "sitemap") return false;
-  }
-  return true;
-}
+/** The warnings that mean that stored results are missing. */
+const LOSSES = ["abandoned", "damaged-pack"];
 
 /**
  * Prints the pages and the summary, and sets the exit code. Returns the status if the crawl has ended.
@@ -54,17 +46,19 @@ export async function followToEnd(
   const before = await counterOf(home, crawl);
   const resume = commandLine(options, "resume", crawl.id);
   const view = new ProgressView();
-  const troubles = new Troubles(spec);
-  const tallies: Tallies = {};
+  const reasons = new Reasons();
   let status = toStatus(crawl, before);
   let retryable = 0;
   try {
-    for await (const progress of follow(home, crawl, { signal, onNotice: (text) => view.notice(text) })) {
+    for await (const progress of follow(home, crawl, {
+      signal,
+      onNotice: (text) => view.notice(text),
+      onDamage: reportDamage,
+    })) {
       status = progress.status;
-      addTallies(tallies, progress.tallies);
       if (progress.pass < before.pass) continue;
       retryable += progress.retryable;
-      for (const page of progress.pages) troubles.add(page);
+      for (const page of progress.pages) reasons.add(page);
       const shown = !options.quiet && (isNew || progress.settles > before.settles);
       view.show(status, shown ? progress.pages.map(pageLine) : []);
     }
@@ -87,9 +81,10 @@ export async function followToEnd(
     return undefined;
   }
   const results = `Results: ${home.locate(crawl)}`;
-  say([...troubles.lines(), ...unmatched(spec, tallies), results, ...nextSteps(options, status, retryable)].join("\n"));
+  say([...reasons.lines(), results, ...nextSteps(options, status, retryable)].join("\n"));
   const { total, ok } = status.counts;
-  const fruitless = total > 0 && (ok === 0 || (spec.sitemaps && (await onlySitemaps(home, crawl))));
-  if (status.state !== "finished" || fruitless) process.exitCode = EXIT.failed;
+  const fruitless = total > 0 && (ok === 0 || !(await gotPages(home, crawl)));
+  const incomplete = status.warnings.some(({ code }) => LOSSES.includes(code));
+  if (status.state !== "finished" || fruitless || incomplete) process.exitCode = EXIT.failed;
   return status;
 }

@@ -1,22 +1,15 @@
-import type { Limit, PageRecord, Status } from "../shared/crawl/stored/model.ts";
+import type { Limit, PageRecord, Status, Warning } from "../shared/crawl/stored/model.ts";
+import { ADVICE } from "../shared/crawl/warnings/advice.ts";
 import type { Spec } from "../shared/spec/types.ts";
 import { counted, formatCount } from "../shared/words.ts";
 import { formatBytes, formatSeconds } from "./terminal.ts";
-
-const SEEDS_SHOWN = 5;
-
-const ADVICE: Record<string, string> = {
-  robots: "if the site is yours, --no-robots crawls it all the same",
-  "private-address": "locally --allow-private permits it; a stack must be deployed to allow private networks",
-  "too-large": "--max-body-bytes raises the limit",
-  timeout: "--timeout gives it longer",
-  "not-json": "the answer is not the JSON that its rule expects; `cat` shows it",
-};
 
 function limitLine(limit: Limit, spec: Spec): string {
   const flag = { depth: "--depth", maxPages: "--max-pages", maxCost: "--max-cost" }[limit];
   return `Cut short by ${limit} (${spec[limit]}): some links were not followed. A new crawl with a higher ${flag} gets more.`;
 }
+
+export const warningLine = ({ message, remedy }: Warning): string => `Warning: ${message} ${remedy}`;
 
 /** A status in a few lines. */
 export function statusLines(status: Status, spec: Spec): string[] {
@@ -42,49 +35,22 @@ export function statusLines(status: Status, spec: Spec): string[] {
     ...status.limitedBy.map((limit) => limitLine(limit, spec)),
     estimatedCost !== undefined &&
       `Estimated cost: $${estimatedCost.toFixed(estimatedCost < 0.01 ? 6 : 2)} at list prices.`,
+    ...status.warnings.map(warningLine),
   ].filter((line) => line !== false);
 }
 
-/** Gathers what went wrong, to be told at the end. */
-export class Troubles {
-  readonly #reasons = new Map<string, number>();
-  /** With the targets of their redirects. */
-  readonly #seeds: Set<unknown>;
-  readonly #redirects = new Map<string, string>();
-  readonly #lost: string[] = [];
+/** Counts the records by their reasons, to be told at the end. */
+export class Reasons {
+  readonly #counts = new Map<string, number>();
 
-  constructor({ seeds }: Pick<Spec, "seeds">) {
-    this.#seeds = new Set(seeds);
-  }
-
-  add({ url, outcome, reason, warning, detail, status, location, hops }: PageRecord): void {
+  add({ reason, warning }: PageRecord): void {
     const name = reason ?? warning;
-    if (name) this.#reasons.set(name, (this.#reasons.get(name) ?? 0) + 1);
-    if (hops > 0 || !this.#seeds.has(url)) return;
-    // A cookie gate's redirect is replaced by the page behind it.
-    this.#redirects.delete(url);
-    if (outcome === "redirect" && location) {
-      this.#seeds.add(location);
-      this.#redirects.set(url, location);
-    } else if (outcome !== "ok") this.#lose(url, detail ?? reason ?? `it answers ${status}`);
+    if (name) this.#counts.set(name, (this.#counts.get(name) ?? 0) + 1);
   }
 
-  /** To be called once, at the end. */
   lines(): string[] {
-    const walked = new Map<string, string>();
-    for (const seed of this.#redirects.keys()) {
-      let url: string | undefined = seed;
-      for (; url !== undefined && !walked.has(url); url = this.#redirects.get(url)) walked.set(url, seed);
-      if (url !== undefined && walked.get(url) === seed) this.#lose(seed, "its redirects go round in a loop");
-    }
-    const reasons = [...this.#reasons].sort((a, b) => b[1] - a[1]);
-    return [
-      ...this.#lost,
-      ...reasons.map(([name, count]) => `${name}: ${counted(count, "URL")}${ADVICE[name] ? `; ${ADVICE[name]}` : ""}.`),
-    ];
-  }
-
-  #lose(seed: string, cause: string): void {
-    if (this.#lost.length < SEEDS_SHOWN) this.#lost.push(`The seed ${seed} was not crawled: ${cause}.`);
+    return [...this.#counts]
+      .sort((a, b) => b[1] - a[1])
+      .map(([name, count]) => `${name}: ${counted(count, "URL")}${ADVICE[name] ? `; ${ADVICE[name]}` : ""}.`);
   }
 }

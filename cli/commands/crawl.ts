@@ -1,16 +1,20 @@
-import { type Command, Option } from "commander";
+import { stat } from "node:fs/promises";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Results } from "../../shared/crawl/read/results.ts";
+import type { Status } from "../../shared/crawl/stored/model.ts";
 import { UsageError } from "../../shared/errors.ts";
 import { counted } from "../../shared/words.ts";
 import { commandLine, EXIT, examples, homeOptions, interrupt, withHome } from "../context.ts";
 import type { FollowOptions } from "../following.ts";
 import { readSpec, specOptions } from "../input/spec-input.ts";
+import { reportDamage } from "../reading.ts";
+import { warningLine } from "../summary.ts";
 import { say } from "../terminal.ts";
 
 interface Options extends FollowOptions {
   detach?: boolean;
   allowPrivate?: boolean;
-  failOn?: "broken";
+  failOn?: string[];
   to?: string;
   format?: string;
   table?: string;
@@ -28,6 +32,19 @@ async function failOnBroken(results: Results): Promise<void> {
   process.exitCode = EXIT.failed;
 }
 
+function addFailOn(value: string, earlier: string[] = []): string[] {
+  const named = value.split(",");
+  if (named.every((what) => what === "broken" || what === "warning")) return [...earlier, ...named];
+  throw new InvalidArgumentError("Allowed choices are broken, warning.");
+}
+
+/** A site that answered well and had no items does replace the file. */
+async function wouldLoseFile({ state, items, counts }: Status, to: string): Promise<boolean> {
+  const wentWrong = state !== "finished" || counts.ok === 0 || counts.failed + counts.httpError + counts.skipped > 0;
+  const file = items === 0 && wentWrong ? await stat(to).catch(() => undefined) : undefined;
+  return file?.isFile() === true && file.size > 0;
+}
+
 async function crawl(args: string[], options: Options): Promise<void> {
   const { to, format, table, key, name, detach, allowPrivate } = options;
   const spec = await readSpec(args, options);
@@ -36,10 +53,11 @@ async function crawl(args: string[], options: Options): Promise<void> {
   }
   const target = { to, format, table, key, name, upcoming: spec, onNotice: say };
   const exportItems = to && (await (await import("../../shared/export/export.ts")).prepareExport("items", target));
-  const [{ startCrawl }, { followToEnd }, { openResults }] = await Promise.all([
+  const [{ startCrawl }, { followToEnd }, { openResults }, { statusOf }] = await Promise.all([
     import("../../shared/crawl/control/start.ts"),
     import("../following.ts"),
     import("../../shared/crawl/read/results.ts"),
+    import("../../shared/crawl/read/status.ts"),
   ]);
 
   await withHome(options, async (home) => {
@@ -51,14 +69,21 @@ async function crawl(args: string[], options: Options): Promise<void> {
     const signal = interrupt();
     const isNew = spec.id === undefined || !(await home.catalog.get(spec.id));
     const started = await startCrawl(home, spec, { allowPrivate });
+    if (isNew) for (const warning of (await statusOf(home, started)).warnings) say(warningLine(warning));
     if (detach) {
       process.stdout.write(`${started.id}\n`);
       return say(`To follow it: ${commandLine(options, "resume", started.id)}`);
     }
     say(`Crawl ${started.id} ${isNew ? "has started" : "exists already, so nothing that it has is fetched again"}.`);
-    if (!(await followToEnd(home, started, options, { signal, isNew }))) return;
-    if (options.failOn) await failOnBroken(await openResults(home, started));
-    if (exportItems) say(await exportItems(await openResults(home, started)));
+    const status = await followToEnd(home, started, options, { signal, isNew });
+    if (!status) return;
+    if (options.failOn?.includes("warning") && status.warnings.length) process.exitCode = EXIT.failed;
+    if (options.failOn?.includes("broken")) await failOnBroken(await openResults(home, started, reportDamage));
+    if (to && (await wouldLoseFile(status, to))) {
+      const command = commandLine(options, "export", "items", "--crawl", status.id, "--to", to);
+      say(`The crawl went wrong and has no items, so ${to} is left as it was. To empty it all the same: ${command}`);
+      process.exitCode = EXIT.failed;
+    } else if (exportItems) say(await exportItems(await openResults(home, started, reportDamage)));
   });
 }
 
@@ -71,7 +96,12 @@ export function register(program: Command): void {
     .option("-q, --quiet", "print no line for each page")
     .addOption(new Option("--detach", "on AWS: print the crawl's id and return").conflicts(["to", "failOn"]))
     .option("--allow-private", "locally: also reach private addresses that the spec does not name")
-    .addOption(new Option("--fail-on <what>", "exit with 1 if a link is broken").choices(["broken"]))
+    .addOption(
+      new Option(
+        "--fail-on <what>",
+        "exit with 1 on a broken link or a warning: broken, warning (repeatable)",
+      ).argParser(addFailOn),
+    )
     .option("--to <target>", "export the items at the end: to a file, or a mongodb:// or mysql:// URL")
     .option("--format <format>", "with --to: jsonl, json or csv (default: by the file's extension)")
     .option("--table <name>", "with --to: the table or collection")

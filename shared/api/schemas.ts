@@ -34,6 +34,9 @@ export const status = z.looseObject({
   startedAt: time,
   endedAt: time.optional(),
   estimatedCost: z.number().optional().describe("In dollars, on AWS only"),
+  warnings: z
+    .array(z.object({ code: z.string(), message: z.string(), remedy: z.string() }))
+    .describe("The ways in which the crawl missed its point, and what to do about each"),
 }) satisfies z.ZodType<Status>;
 
 export const page = z.looseObject({

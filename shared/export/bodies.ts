@@ -1,6 +1,5 @@
 import type { Results, StoredPage } from "../crawl/read/results.ts";
 import type { PageRecord } from "../crawl/stored/model.ts";
-import { StoreError } from "../errors.ts";
 import type { Document } from "../web/types.ts";
 import { contentTypeOf, type Headers } from "../web/types.ts";
 import { mapAhead } from "./streams.ts";
@@ -15,21 +14,27 @@ export interface StoredResponse {
   document: Document;
 }
 
-export const isChanged = ({ change }: Pick<PageRecord, "change">): boolean => change === "new" || change === "changed";
+/** A page that could not be compared may have changed. */
+export const isChanged = ({ change }: Pick<PageRecord, "change">): boolean => change !== "unchanged";
 
 /** The stored responses of the pages that `wanted` picks, in the crawl's order. */
-export function responsesOf(results: Results, wanted: (page: StoredPage) => boolean): AsyncGenerator<StoredResponse> {
+export async function* responsesOf(
+  results: Results,
+  wanted: (page: StoredPage) => boolean,
+): AsyncGenerator<StoredResponse> {
   async function* pages(): AsyncGenerator<StoredPage> {
     for await (const page of results.pages()) if (page.body && wanted(page)) yield page;
   }
-  async function read(page: StoredPage): Promise<StoredResponse> {
+  async function read(page: StoredPage): Promise<StoredResponse | undefined> {
     const { url } = page.record;
     const response = await results.response(page);
-    if (!response) throw new StoreError(`the stored body of ${url} is missing: was the crawl deleted meanwhile?`);
+    if (!response) return undefined;
     const { status, headers, body } = response;
     return { page, status, headers, document: { url, contentType: contentTypeOf(headers), body } };
   }
-  return mapAhead(pages(), read, READ_AHEAD, READ_AHEAD_BYTES, (page) => page.record.bytes ?? 0);
+  const responses = mapAhead(pages(), read, READ_AHEAD, READ_AHEAD_BYTES, (page) => page.record.bytes ?? 0);
+  // The results have reported each body that is damaged.
+  for await (const response of responses) if (response) yield response;
 }
 
 /** Whether it is a 2xx answer to a link or a request, even one that a rule failed to read. */

@@ -4,7 +4,6 @@ import { describe, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { pageLine } from "../../cli/progress.ts";
-import { Troubles } from "../../cli/summary.ts";
 import { BIN, scratchCli, scratchFolder } from "../support/cli.ts";
 import { html, serveSite, waitFor } from "../support/site.ts";
 
@@ -14,14 +13,6 @@ const fan = (count) => html("root", ...Array.from({ length: count }, (_, n) => `
 test("a site's text cannot act on the terminal", () => {
   const line = pageLine({ url: "http://a.test/", outcome: "ok", title: '\x1b[2J\x9b"a"\r\u202eb' });
   assert.equal(line, 'found: http://a.test/ "\ufffd[2J\ufffd\\"a\\"\ufffd\ufffdb"');
-});
-
-test("a seed whose redirects loop is named once, and one behind a cookie gate is not", () => {
-  const troubles = new Troubles({ seeds: ["loop", "gate", "moved"] });
-  const answers = [["loop", "a"], ["a", "b"], ["b", "a"], ["gate", "c"], ["c", "gate"], ["gate"], ["moved", "d"]];
-  for (const [url, location] of answers)
-    troubles.add({ url, location, hops: 0, outcome: location ? "redirect" : "ok" });
-  assert.deepEqual(troubles.lines(), ["The seed loop was not crawled: its redirects go round in a loop."]);
 });
 
 describe("the command line", { concurrency: 3 }, () => {

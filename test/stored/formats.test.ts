@@ -1,5 +1,6 @@
 // What was stored in each format opens whole, and goes on, in both homes.
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
@@ -65,8 +66,14 @@ async function assertWhole(home, crawl, { busy }) {
   assert.deepEqual(names.sort(), ["cup", "pot", "绿茶"]);
 }
 
+const sampleOf = (format) => readFileSync(new URL(`format-${format}.json.gz`, import.meta.url));
+
+test("a released format's sample is never recorded again", () => {
+  assert.equal(createHash("sha256").update(sampleOf(1)).digest("hex"), "a47f35ebfada44e2d1497aafaf6b09d0bf00dfc32c6dd663e92b94dec1f5c466");
+});
+
 for (let format = 1; format <= FORMAT; format++) {
-  const samples = JSON.parse(gunzipSync(readFileSync(new URL(`format-${format}.json.gz`, import.meta.url))));
+  const samples = JSON.parse(gunzipSync(sampleOf(format)));
   for (const [kind, restore] of Object.entries(RESTORE)) {
     test(`format ${format}, ${kind}: a crawl is read, resumed, compared with and retried`, async (t) => {
       const home = await restore(t, samples[kind]);
@@ -79,9 +86,11 @@ for (let format = 1; format <= FORMAT; format++) {
       await runSteps(home, unfinished, shop({ asked: resumed }), { messages: samples[kind].messages });
       await assertWhole(home, unfinished, { busy: false });
       assert.deepEqual(
-        ["/ 200", "/robots.txt 200", "/members 200"].map((request) => resumed.includes(request)),
-        [false, false, true],
+        ["/ 200", "/members 200"].map((request) => resumed.includes(request)),
+        [false, true],
       );
+      // Later formats know when they read robots.txt, and read it again after a day.
+      if (format === 1) assert.ok(!resumed.includes("/robots.txt 200"));
 
       const later = await startCrawl(home, await parseSpec({ ...SPEC, since: "finished" }));
       const compared = [];

@@ -1,7 +1,5 @@
-// The end of a pass: what limited it, and what its lost attempts left behind.
-import type { Spec } from "../../spec/types.ts";
 import { toStatus } from "../read/status.ts";
-import { linksBeyond } from "../rules/offers.ts";
+import { linksBeyond, type Rules } from "../rules/offers.ts";
 import { createScope } from "../rules/scope.ts";
 import { readDefinition } from "../stored/definition.ts";
 import { batchOfPack, blobKeys } from "../stored/keys.ts";
@@ -9,6 +7,8 @@ import { eachLogItem, readAhead } from "../stored/log.ts";
 import type { LogItem, Status } from "../stored/model.ts";
 import { readSection } from "../stored/pack.ts";
 import type { Ports } from "../stored/ports.ts";
+import { unlessDamaged } from "../stored/stash.ts";
+import { gatherWarnings } from "../warnings/gather.ts";
 import { removeAll } from "./commands.ts";
 
 /** However large a crawl is, it must finish. Past this, lost packs stay and depth is reported without proof. */
@@ -17,29 +17,30 @@ const SURVEY_MS = 120_000;
 const PROOF_MS = 30_000;
 const PROOF_KEYS = 100;
 
-/** The log items with pages at the depth limit, and the packs of settled batches that pinned another. */
-async function survey(ports: Ports, run: string): Promise<{ edges: LogItem[]; lost: string[] } | undefined> {
+/** The log, and the packs of settled batches that pinned another. */
+async function survey(ports: Ports, run: string): Promise<{ log: LogItem[]; lost: string[] } | undefined> {
   const giveUpAt = ports.clock.now() + SURVEY_MS;
   const pinned = new Map<string, string>();
-  const edges: LogItem[] = [];
+  const log: LogItem[] = [];
   for await (const item of eachLogItem(ports.store(run))) {
     if (ports.clock.now() > giveUpAt) return undefined;
     pinned.set(item.batch, item.pack.key);
-    if (item.edge > 0) edges.push(item);
+    log.push(item);
   }
   const lost: string[] = [];
   for await (const key of ports.blobs.list(blobKeys.packs(run))) {
     if (ports.clock.now() > giveUpAt) break;
     if ((pinned.get(batchOfPack(key)) ?? key) !== key) lost.push(key);
   }
-  return { edges, lost };
+  return { log, lost };
 }
 
 /** Whether a link of a page at the depth limit leads to a URL that no shorter path found. Only the end can tell. */
-async function cutByDepth(ports: Ports, run: string, spec: Spec, edges: LogItem[]): Promise<boolean> {
+async function cutByDepth(ports: Ports, run: string, rules: Rules, log: LogItem[]): Promise<boolean> {
+  const { spec } = rules;
+  const edges = log.filter(({ edge }) => edge > 0);
   if (spec.depth === 0 || !edges.length) return spec.depth === 0;
   const store = ports.store(run);
-  const rules = { spec, scope: await createScope(spec) };
   const giveUpAt = ports.clock.now() + PROOF_MS;
   const beyond = async ({ pack }: LogItem): Promise<string[]> => {
     const { results } = await readSection(ports.blobs, pack, "results");
@@ -52,8 +53,8 @@ async function cutByDepth(ports: Ports, run: string, spec: Spec, edges: LogItem[
     });
     return [...new Set(links)];
   };
-  for await (const links of readAhead(edges.reverse(), 1, beyond)) {
-    for (let start = 0; start < links.length; start += PROOF_KEYS) {
+  for await (const links of readAhead(edges.reverse(), 1, (line) => unlessDamaged(beyond(line)))) {
+    for (let start = 0; links && start < links.length; start += PROOF_KEYS) {
       const rows = await store.rows(links.slice(start, start + PROOF_KEYS), "strong");
       if (rows.includes(undefined) || ports.clock.now() > giveUpAt) return true;
     }
@@ -62,7 +63,7 @@ async function cutByDepth(ports: Ports, run: string, spec: Spec, edges: LogItem[
 }
 
 /**
- * Marks the crawl finished if nothing is pending, and removes the packs of attempts that lost.
+ * Marks the crawl finished if nothing is pending, gathers its warnings, and removes the packs of attempts that lost.
  * Returns the status of a pass that has ended, in whatever way.
  */
 export async function finish(ports: Ports, run: string, pass: number): Promise<Status | undefined> {
@@ -72,11 +73,17 @@ export async function finish(ports: Ports, run: string, pass: number): Promise<S
   const { crawl, spec } = await readDefinition(ports.blobs, run);
   const found = await survey(ports, run);
   await removeAll(ports.blobs, found?.lost ?? []);
+  const scope = await createScope(spec);
+  let ended = counter;
   if (counter.state === "running") {
-    const limitedBy = counter.limitedBy.filter((limit) => limit !== "depth");
-    const depth = !found || (await cutByDepth(ports, run, spec, found.edges)) ? (["depth"] as const) : [];
-    await store.end("finished", pass, ports.clock.now(), [...depth, ...limitedBy]);
-    counter = await store.counter();
+    const cut = !found || (await cutByDepth(ports, run, { spec, scope }, found.log));
+    const others = counter.limitedBy.filter((limit) => limit !== "depth");
+    ended = { ...counter, state: "finished", limitedBy: cut ? ["depth", ...others] : others };
   }
+  // Before the end, so that whoever sees a finished crawl sees its warnings.
+  const warnings = await gatherWarnings(ports, { run, spec, scope, counter: ended, log: found?.log });
+  if (warnings.length || counter.warnings?.length) await store.warn(pass, warnings);
+  if (counter.state === "running") await store.end("finished", pass, ports.clock.now(), ended.limitedBy);
+  counter = await store.counter();
   return counter?.pass === pass ? toStatus(crawl, counter) : undefined;
 }

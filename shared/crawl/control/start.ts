@@ -1,6 +1,8 @@
 import { ConflictError, NotFoundError } from "../../errors.ts";
+import { fingerprintText } from "../../spec/fingerprint.ts";
 import { splitSecrets } from "../../spec/secrets.ts";
 import type { Spec } from "../../spec/types.ts";
+import { gotPages } from "../read/results.ts";
 import { eachCrawl } from "../read/status.ts";
 import { NO_TOTALS } from "../rules/cap.ts";
 import { type Definition, type FetchSettings, putJson } from "../stored/definition.ts";
@@ -8,6 +10,8 @@ import { blobKeys, randomId, shortHash } from "../stored/keys.ts";
 import { type Counter, type Crawl, FORMAT } from "../stored/model.ts";
 import { checkFormat } from "../stored/pack.ts";
 import type { Home, Ports } from "../stored/ports.ts";
+import { warningsAtStart } from "../warnings/checks.ts";
+import { withinLimits } from "../warnings/gather.ts";
 import { removeObjects } from "./commands.ts";
 
 export interface StartOptions {
@@ -30,7 +34,9 @@ async function earlierRun(ports: Ports, { since, label }: Spec): Promise<string 
     return earlier.run;
   }
   for await (const crawl of eachCrawl(ports)) {
-    if (crawl.label === label && (await ports.store(crawl.run).counter())?.state === "finished") return crawl.run;
+    const counter = crawl.label === label ? await ports.store(crawl.run).counter() : undefined;
+    // After a night on which the site was down, every page would look changed.
+    if (counter?.state === "finished" && counter.ok > 0 && (await gotPages(ports, crawl))) return crawl.run;
   }
   // The first crawl of a series has nothing to compare with.
   return undefined;
@@ -41,7 +47,7 @@ export async function startCrawl(home: Home, given: Spec, options: StartOptions 
   const { blobs, catalog } = home;
   const id = given.id ?? options.defaultId ?? newId(home);
   const { spec, secrets, webhookSecret } = splitSecrets({ ...given, id });
-  const fingerprint = shortHash(JSON.stringify({ ...spec, id: undefined }));
+  const fingerprint = shortHash(fingerprintText(spec));
   const putSecrets = async (run: string): Promise<void> => {
     const settings: FetchSettings = { ...secrets, allowPrivate: options.allowPrivate ?? false };
     await putJson(blobs, blobKeys.fetchSecrets(run), settings);
@@ -56,7 +62,14 @@ export async function startCrawl(home: Home, given: Spec, options: StartOptions 
     const definition: Definition = { crawl: fresh, spec, sinceRun: await earlierRun(home, spec) };
     await Promise.all([putJson(blobs, blobKeys.spec(run), definition), putSecrets(run)]);
     const state = { state: "running", pass: 0, startedAt: now, settles: 0, announced: false } as const;
-    const counter: Counter = { ...NO_TOTALS, ...state, pending: 1, limitedBy: [] };
+    const warnings = withinLimits(warningsAtStart(spec));
+    const counter: Counter = {
+      ...NO_TOTALS,
+      ...state,
+      pending: 1,
+      limitedBy: [],
+      ...(warnings.length && { warnings }),
+    };
     crawl = await catalog.create(fresh, counter);
     if (crawl.run !== run) await removeObjects(blobs, run);
   }

@@ -1,8 +1,8 @@
-import type { Tallies } from "../../spec/types.ts";
 import { eachLogItem, readAhead } from "../stored/log.ts";
 import type { Crawl, LogItem, PageRecord, Status } from "../stored/model.ts";
 import { readSection } from "../stored/pack.ts";
 import type { DriveOptions, Home } from "../stored/ports.ts";
+import { type DamageError, unlessDamaged } from "../stored/stash.ts";
 import { standing } from "./results.ts";
 import { counterOf, toStatus } from "./status.ts";
 
@@ -10,8 +10,6 @@ export interface Progress {
   status: Status;
   /** Newly recorded. A page that is asked for again, by `retry` or for a cookie, may come twice. */
   pages: PageRecord[];
-  /** To be added up. */
-  tallies: Tallies;
   /** The pass that recorded the pages. */
   pass: number;
   /** How many of them `retry` would ask for again. */
@@ -26,7 +24,11 @@ const POLL_MS = { local: 100, aws: 500 };
 const RECENT_ITEMS = 200;
 
 /** Runs the crawl where the home does so in this process, and yields its whole log until it ends or the signal aborts. */
-export async function* follow(home: Home, crawl: Crawl, options: DriveOptions = {}): AsyncGenerator<Progress> {
+export async function* follow(
+  home: Home,
+  crawl: Crawl,
+  options: DriveOptions & { onDamage?(error: DamageError): void } = {},
+): AsyncGenerator<Progress> {
   const store = home.store(crawl.run);
   const stop = new AbortController();
   const driven = new AbortController();
@@ -47,9 +49,10 @@ export async function* follow(home: Home, crawl: Crawl, options: DriveOptions = 
     }
   }
   const load = async ({ pack, batch, pass, retryable, settles }: Counted): Promise<Omit<Progress, "status">> => {
-    const { results, tallies } = await readSection(home.blobs, pack, "results");
+    const reading = readSection(home.blobs, pack, "results");
+    const { results = [] } = (await unlessDamaged(reading, options.onDamage)) ?? {};
     const pages = (await standing(store, batch, results)).flatMap((page) => page?.record ?? []);
-    return { pages, tallies, pass, retryable, settles };
+    return { pages, pass, retryable, settles };
   };
 
   try {
@@ -63,7 +66,7 @@ export async function* follow(home: Home, crawl: Crawl, options: DriveOptions = 
         if (seen.size >= counter.settles) break;
         for await (const progress of readAhead(unseen(from()), 4, load)) yield { status, ...progress };
       }
-      yield { status, pages: [], tallies: {}, pass: counter.pass, retryable: 0, settles: seen.size };
+      yield { status, pages: [], pass: counter.pass, retryable: 0, settles: seen.size };
       if (stopped || (!driving && counter.state !== "running")) return;
       await home.clock.sleep(POLL_MS[home.kind], driving ? driven.signal : stop.signal);
     }

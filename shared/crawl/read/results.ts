@@ -9,6 +9,7 @@ import type { BodyRef, Crawl, LogItem, PageRecord, Recorded, Role, Row } from ".
 import { PAGE_FIELDS } from "../stored/model.ts";
 import { type Result, readResponse, readSection, type StoredResponse } from "../stored/pack.ts";
 import type { Ports, Store } from "../stored/ports.ts";
+import { type DamageError, unlessDamaged } from "../stored/stash.ts";
 
 export interface StoredPage {
   key: string;
@@ -124,14 +125,26 @@ class PackedItem implements StoredItem {
   }
 }
 
-export async function openResults(ports: Ports, crawl: Crawl): Promise<Results> {
+/** With `onDamage`, what lies in an object that is cut or missing is left out. It hears of each such object once. */
+export async function openResults(
+  ports: Ports,
+  crawl: Crawl,
+  onDamage?: (error: DamageError) => void,
+): Promise<Results> {
   const { blobs } = ports;
   const store = ports.store(crawl.run);
   const { spec } = await readDefinition(blobs, crawl.run);
   const resultsOf = async (item: LogItem): Promise<Result[]> =>
     (await readSection(blobs, item.pack, "results")).results;
+  const damaged = new Set<string>();
+  const note = (error: DamageError): void => {
+    if (!damaged.has(error.key)) onDamage?.(error);
+    damaged.add(error.key);
+  };
+  const tolerant = <T>(reading: Promise<T>): Promise<T | undefined> =>
+    onDamage ? unlessDamaged(reading, note) : reading;
   async function* walk<T>(source: AsyncIterable<Stretch>, load: (stretch: Stretch) => Promise<T[]>): AsyncGenerator<T> {
-    for await (const elements of readAhead(source, PACKS_AHEAD, load)) yield* elements;
+    for await (const elements of readAhead(source, PACKS_AHEAD, (one) => tolerant(load(one)))) yield* elements ?? [];
   }
 
   return {
@@ -172,8 +185,18 @@ export async function openResults(ports: Ports, crawl: Crawl): Promise<Results> 
       pages.sort((a, b) => (a.key < b.key ? -1 : 1));
       return pages.find(({ record }) => record.sha256) ?? pages[0];
     },
-    response: async ({ body }) => body && readResponse(blobs, body),
+    response: async ({ body }) => body && tolerant(readResponse(blobs, body)),
   };
 }
 
 export const itemKey = (rowKey: string, place: number): string => shortHash(`${place} ${rowKey}`);
+
+/** Whether anything is `ok` but the sitemaps that the crawl looked for by itself. Its counter says that something is. */
+export async function gotPages(ports: Ports, crawl: Crawl): Promise<boolean> {
+  const results = await openResults(ports, crawl, () => {});
+  if (!results.spec.sitemaps) return true;
+  for await (const { role } of results.pages({ where: ({ outcome }) => outcome === "ok" })) {
+    if (role !== "sitemap") return true;
+  }
+  return false;
+}

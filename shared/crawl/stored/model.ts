@@ -3,7 +3,7 @@ import type { Call, RequestDetails } from "../../spec/types.ts";
 import type { StoredCookie } from "../../web/cookies.ts";
 
 /** The version of every stored item, pack and message. */
-export const FORMAT = 1;
+export const FORMAT = 2;
 
 export type Outcome = "ok" | "redirect" | "http-error" | "failed" | "skipped";
 export type State = "running" | "finished" | "cancelled" | "failed";
@@ -70,6 +70,15 @@ export interface Counts {
   skipped: number;
 }
 
+/** A way in which a crawl missed what its user plainly wanted. */
+export interface Warning {
+  /** Stable, for programs. */
+  code: string;
+  message: string;
+  /** What to do about it. */
+  remedy: string;
+}
+
 export interface Status {
   id: string;
   state: State;
@@ -86,6 +95,8 @@ export interface Status {
   endedAt?: string;
   /** In dollars, on AWS only. */
   estimatedCost?: number;
+  /** While it runs, those that the spec alone shows. */
+  warnings: Warning[];
 }
 
 /** The crawl item. It never changes. */
@@ -125,6 +136,7 @@ export interface Counter extends Totals {
   announced: boolean;
   /** Estimated dollars so far. A home that costs money adds to it in its settle. */
   cost?: number;
+  warnings?: Warning[];
 }
 
 /** Why a URL is wanted. A `check` is asked for its status alone. */

@@ -17,6 +17,7 @@ import type {
   Row,
   State,
   Totals,
+  Warning,
 } from "./model.ts";
 
 export interface Catalog {
@@ -47,7 +48,9 @@ export interface Store {
   counter(): Promise<Counter | undefined>;
   /** Ends the crawl if it is running in this pass and, for `finished`, nothing is pending. Sets `limitedBy` if given. */
   end(state: Exclude<State, "running">, pass: number, at: number, limitedBy?: Limit[]): Promise<void>;
-  /** If the crawl is finished in `pass`, sets it running in the next one: 1 pending, started `at`, not announced. */
+  /** Replaces the warnings, if the crawl is still in this pass. */
+  warn(pass: number, warnings: Warning[]): Promise<void>;
+  /** If the crawl is finished in `pass`, sets it running in the next one: 1 pending, started `at`, not announced, no warnings. */
   restart(pass: number, at: number): Promise<void>;
   /** Only if the crawl is still in this pass. */
   markAnnounced(pass: number): Promise<void>;

@@ -57,9 +57,11 @@ export function localStore(db: Database, run: string): Store {
             pending: 1,
             startedAt,
             endedAt: undefined,
+            warnings: undefined,
             announced: false,
           },
       ),
+    warn: (pass, warnings) => changeCounter((item) => item.pass === pass && { warnings }),
     markAnnounced: (pass) => changeCounter((item) => item.pass === pass && { announced: true }),
 
     batches: async (ids) => ids.map(batch),

@@ -107,8 +107,11 @@ function memoryStore(data: RunData, lag: () => number): Store {
     },
     async restart(pass, at) {
       if (data.counter?.state !== "finished" || data.counter.pass !== pass) return;
-      const { endedAt: _, ...kept } = data.counter;
+      const { endedAt: _, warnings: __, ...kept } = data.counter;
       data.counter = { ...kept, state: "running", pass: pass + 1, pending: 1, startedAt: at, announced: false };
+    },
+    async warn(pass, warnings) {
+      if (data.counter?.pass === pass) data.counter = { ...data.counter, warnings: copy(warnings) };
     },
     async markAnnounced(pass) {
       if (data.counter?.pass === pass) data.counter.announced = true;

@@ -99,7 +99,7 @@ export class Oracle {
     return keys.flatMap((key) => String(memory.objects.get(key)).trimEnd().split("\n"));
   }
 
-  #snapshot({ state, pass, pending, startedAt, endedAt, announced, ...totals }: Counter): string {
+  #snapshot({ state, pass, pending, startedAt, endedAt, announced, warnings, ...totals }: Counter): string {
     const rows = this.#recorded().map(({ key, reach, record }) => [key, reach, record]);
     return JSON.stringify([totals, rows, this.#itemObjects()]);
   }

@@ -29,7 +29,7 @@ export function createCounter(
   table: Table,
   run: string,
   wake: () => Promise<void>,
-): Pick<Store, "counter" | "end" | "restart" | "markAnnounced"> {
+): Pick<Store, "counter" | "end" | "warn" | "restart" | "markAnnounced"> {
   const key = keys.counter(run);
   return {
     async counter() {
@@ -54,10 +54,14 @@ export function createCounter(
       await table.update({
         key,
         set: ["#state = :running", "#pass = :next", "#pending = :one", "startedAt = :at", "announced = :no"],
-        remove: ["endedAt"],
+        remove: ["endedAt", "warnings"],
         when: `#state = :finished AND ${IN_PASS}`,
         values: { pass, at, next: pass + 1, running: "running", finished: "finished", one: 1, no: false },
       });
+    },
+
+    async warn(pass, warnings) {
+      await table.update({ key, set: ["warnings = :warnings"], when: IN_PASS, values: { pass, warnings } });
     },
 
     async markAnnounced(pass) {

@@ -1,0 +1,8 @@
+/** What to do about a record's reason, as the end of a sentence. */
+export const ADVICE: Partial<Record<string, string>> = {
+  robots: "if the site is yours, --no-robots crawls it all the same",
+  "private-address": "locally --allow-private permits it; a stack must be deployed to allow private networks",
+  "too-large": "--max-body-bytes raises the limit",
+  timeout: "--timeout gives it longer",
+  "not-json": "the answer is not the JSON that its rule expects; `cat` shows it",
+};

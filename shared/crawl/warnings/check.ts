@@ -1,0 +1,25 @@
+import type { Examples, Spec, Tallies } from "../../spec/types.ts";
+import type { Scope } from "../rules/scope.ts";
+import type { Counter, Warning } from "../stored/model.ts";
+import type { Found, Result } from "../stored/pack.ts";
+import type { Store } from "../stored/ports.ts";
+
+/** What is known of a pass that has ended. */
+export interface Facts {
+  /** With the state and the limits that it ends with. */
+  counter: Counter;
+  /** The sums of what its visits reported. */
+  tallies: Tallies;
+  examples: Examples;
+  /** False if some packs were not read, so that a tally of 0 proves nothing. */
+  whole: boolean;
+  scope: Scope;
+  store: Pick<Store, "rows">;
+}
+
+/** Looks for one way in which a crawl can miss its point. */
+export type Check = (spec: Spec) => {
+  /** Gets every record that stands, the newest first. `found` reads its links, and is costly. */
+  see?(result: Result, found: () => Promise<Found>): void | Promise<void>;
+  warnings(facts: Facts): Warning[] | Promise<Warning[]>;
+};

@@ -1,0 +1,98 @@
+// Reads a pass's packs once, for all the checks.
+import type { Examples, Spec, Tallies } from "../../spec/types.ts";
+import { counted } from "../../words.ts";
+import type { Scope } from "../rules/scope.ts";
+import { readAhead } from "../stored/log.ts";
+import type { Counter, LogItem, Warning } from "../stored/model.ts";
+import { addTallies, type Found, readSection } from "../stored/pack.ts";
+import type { Ports } from "../stored/ports.ts";
+import { unlessDamaged } from "../stored/stash.ts";
+import { CHECKS } from "./checks.ts";
+
+/** However large a crawl is, it must finish. Past this, the older packs go unread. */
+const READ_MS = 60_000;
+const PACKS_AHEAD = 8;
+/** The list lies on the counter, and travels in the finish notice. */
+const MAX_WARNINGS = 30;
+const MAX_SENTENCE_LENGTH = 600;
+
+const clip = (text: string): string =>
+  Buffer.from(text.length > MAX_SENTENCE_LENGTH ? `${text.slice(0, MAX_SENTENCE_LENGTH - 1)}…` : text).toString();
+
+export function withinLimits(warnings: Warning[]): Warning[] {
+  const shown = warnings.length > MAX_WARNINGS ? warnings.slice(0, MAX_WARNINGS - 1) : warnings;
+  const message = `There are ${counted(warnings.length - shown.length, "more warning")}.`;
+  const more = shown === warnings ? [] : [{ code: "more", message, remedy: "Mend those above, and crawl again." }];
+  return [...shown, ...more].map(({ code, message, remedy }) => ({
+    code,
+    message: clip(message),
+    remedy: clip(remedy),
+  }));
+}
+
+function abandonedWork(log: LogItem[], pass: number): Warning[] {
+  const count = log.filter((line) => line.pass === pass && line.retryable > line.records).length;
+  const message = `Pages may be missing: ${counted(count, "task")} that would have led to more kept killing the worker.`;
+  return count
+    ? [{ code: "abandoned", message, remedy: "Give the crawler more memory, then run `orbweaver retry`." }]
+    : [];
+}
+
+function damagedPacks(keys: string[]): Warning[] {
+  const message = `${counted(keys.length, "pack")} cannot be read, so results are missing: ${keys.slice(0, 3).join(", ")}.`;
+  return keys.length ? [{ code: "damaged-pack", message, remedy: "Restore from a backup, or start a new crawl." }] : [];
+}
+
+interface Ended {
+  run: string;
+  spec: Spec;
+  scope: Scope;
+  counter: Counter;
+  /** Unset if it was too long to read. */
+  log?: LogItem[];
+}
+
+export async function gatherWarnings(ports: Ports, { run, spec, scope, counter, log }: Ended): Promise<Warning[]> {
+  const { blobs, clock } = ports;
+  const checks = CHECKS.map((check) => check(spec));
+  const tallies: Tallies = {};
+  const examples: Examples = {};
+  const damaged: string[] = [];
+  /** The latest round of each row that was reopened. */
+  const rounds = new Map<string, number>();
+  const giveUpAt = clock.now() + READ_MS;
+  let whole = log !== undefined;
+
+  const lines = (log ?? []).filter(({ records }) => records > 0).reverse();
+  const sections = readAhead(lines, PACKS_AHEAD, async ({ pack }) => {
+    const section = await unlessDamaged(readSection(blobs, pack, "results"), ({ key }) => damaged.push(key));
+    return section && { ...section, pack };
+  });
+  for await (const section of sections) {
+    if (clock.now() > giveUpAt) whole = false;
+    if (!whole) break;
+    if (!section) continue;
+    addTallies(tallies, section.tallies);
+    Object.assign(examples, section.examples);
+    let links: Promise<{ found: Found[] } | undefined> | undefined;
+    for (const [index, result] of section.results.entries()) {
+      const { round = 0 } = result.entry;
+      if ((rounds.get(result.key) ?? 0) > round) continue;
+      if (round > 0) rounds.set(result.key, round);
+      addTallies(tallies, result.tallies);
+      const found = async (): Promise<Found> => {
+        links ??= unlessDamaged(readSection(blobs, section.pack, "links"));
+        return (await links)?.found[index] ?? {};
+      };
+      for (const check of checks) {
+        const seeing = check.see?.(result, found);
+        if (seeing) await seeing;
+      }
+    }
+  }
+
+  const facts = { counter, tallies, examples, whole: whole && !damaged.length, scope, store: ports.store(run) };
+  const warnings = [...damagedPacks(damaged), ...abandonedWork(log ?? [], counter.pass)];
+  for (const check of checks) warnings.push(...(await check.warnings(facts)));
+  return withinLimits(warnings);
+}
