@@ -69,7 +69,10 @@ async function assertWhole(home, crawl, { busy }) {
 const sampleOf = (format) => readFileSync(new URL(`format-${format}.json.gz`, import.meta.url));
 
 test("a released format's sample is never recorded again", () => {
-  assert.equal(createHash("sha256").update(sampleOf(1)).digest("hex"), "a47f35ebfada44e2d1497aafaf6b09d0bf00dfc32c6dd663e92b94dec1f5c466");
+  assert.equal(
+    createHash("sha256").update(sampleOf(1)).digest("hex"),
+    "a47f35ebfada44e2d1497aafaf6b09d0bf00dfc32c6dd663e92b94dec1f5c466",
+  );
 });
 
 for (let format = 1; format <= FORMAT; format++) {
