@@ -22,6 +22,8 @@ export interface FetcherOptions {
   /** PEM certificates to trust in place of Node's own and NODE_EXTRA_CA_CERTS. */
   ca?: string;
   resolve?: Resolver;
+  /** A server of this machine, as `host:port`, that is refused even where private addresses are allowed. */
+  closed?: string;
 }
 
 const DEFAULT_MEMORY_BYTES = 256 * 1024 * 1024;
@@ -34,7 +36,7 @@ const aborted = (): FetchError => new FetchError("aborted", "the request was sto
 
 export function createFetcher(options: FetcherOptions = {}): { fetch: Fetcher; close(): Promise<void> } {
   const pool = new Pool(
-    createDial(options.resolve ?? systemResolver, options.ca),
+    createDial(options.resolve ?? systemResolver, options.ca, options.closed),
     options.maxSockets ?? socketAllowance(),
   );
   const openShare = createMemory(options.memoryBytes ?? DEFAULT_MEMORY_BYTES);

@@ -3,6 +3,7 @@ import { isPrivateAddress, unbracket } from "../address.ts";
 import type { Deadline } from "../deadline.ts";
 import { asFetchError, FetchError, outOfDescriptors } from "../failure.ts";
 import { type Endpoint, isSecure, isSocks, portOf, type Route } from "../route.ts";
+import { closedTo } from "./closed.ts";
 import { createLookup, type Resolver } from "./dns.ts";
 import { openTunnel } from "./proxy.ts";
 import { connectToAny } from "./tcp.ts";
@@ -16,7 +17,8 @@ function privateAddress(who: string, url: URL): FetchError {
   return new FetchError("private-address", `${who} ${verb} a private address`);
 }
 
-export function createDial(resolve: Resolver, ca: string | undefined): Dial {
+export function createDial(resolve: Resolver, ca: string | undefined, closed?: string): Dial {
+  const isClosed = closedTo(closed);
   const lookup = createLookup(resolve);
   const tls = new Tls(ca);
 
@@ -24,7 +26,9 @@ export function createDial(resolve: Resolver, ca: string | undefined): Dial {
   async function connect(endpoint: Endpoint, who: string, deadline: Deadline): Promise<Socket> {
     const { url, mayBePrivate, hasAnswered } = endpoint;
     const all = await lookup(url.hostname, deadline, hasAnswered);
-    const allowed = mayBePrivate ? all : all.filter((address) => !isPrivateAddress(address));
+    const allowed = all.filter((address) =>
+      mayBePrivate ? !isClosed(address, portOf(url)) : !isPrivateAddress(address),
+    );
     if (allowed.length === 0) throw privateAddress(who, url);
     const socket = await connectToAny(allowed, portOf(url), deadline);
     // The list is the cache's own: the next connection begins with the address that worked.
@@ -34,12 +38,13 @@ export function createDial(resolve: Resolver, ca: string | undefined): Dial {
 
   // The proxy does its own look-up. Ours is the best guess at what it will find, and may find nothing.
   async function checkBehindProxy({ url, mayBePrivate }: Endpoint, deadline: Deadline): Promise<void> {
-    if (mayBePrivate) return;
+    if (mayBePrivate && !isClosed("127.0.0.1", portOf(url))) return;
     const addresses = await lookup(url.hostname, deadline).catch((error: unknown) => {
       if (deadline.error || outOfDescriptors(error)) throw error;
       return [];
     });
-    if (addresses.some(isPrivateAddress)) throw privateAddress(url.hostname, url);
+    if (addresses.some((address) => (mayBePrivate ? isClosed(address, portOf(url)) : isPrivateAddress(address))))
+      throw privateAddress(url.hostname, url);
   }
 
   async function connectToProxy(proxy: Endpoint, deadline: Deadline): Promise<Socket> {
