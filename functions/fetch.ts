@@ -1,14 +1,28 @@
 import type { SQSEvent } from "aws-lambda";
+import { type HandOff, inSeat } from "../shared/homes/aws/lambda/slow.ts";
 import { createWork } from "../shared/homes/aws/lambda/work.ts";
 import { createAwsPorts } from "../shared/homes/aws/ports.ts";
 import { extractInThread } from "../shared/threads/extractor.ts";
 import { createFetcher } from "../shared/web/http/fetcher.ts";
-import { deadLetterQueueUrl, deployment, maxPages, memoryMb, privateAddresses } from "./environment.ts";
+import {
+  deadLetterQueueUrl,
+  deployment,
+  isSlowFunction,
+  maxPages,
+  memoryMb,
+  privateAddresses,
+  runtimeApi,
+  slowFunction,
+} from "./environment.ts";
 import { observed, observer } from "./observe.ts";
 
+const ports = createAwsPorts(deployment, { memoryMb });
 const work = createWork({
-  ports: createAwsPorts(deployment, { memoryMb }),
-  fetcher: createFetcher({ memoryBytes: (memoryMb * 2 ** 20) / 4 }).fetch,
+  ports,
+  lanes: deployment.lanes,
+  slowFunction,
+  isSlowFunction,
+  fetcher: createFetcher({ memoryBytes: (memoryMb * 2 ** 20) / 4, closed: runtimeApi }).fetch,
   extractor: extractInThread,
   workQueueUrl: deployment.workQueueUrl,
   deadLetterQueueUrl,
@@ -18,4 +32,7 @@ const work = createWork({
   observer,
 });
 
-export const handler = observed((event: SQSEvent, context) => work(event.Records, context.getRemainingTimeInMillis()));
+export const handler = observed(async (event: SQSEvent | HandOff, context) => {
+  const run = (): ReturnType<typeof work> => work(event.Records, context.getRemainingTimeInMillis());
+  return "seat" in event ? inSeat(ports.table, event, run) : run();
+});

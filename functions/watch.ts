@@ -1,12 +1,12 @@
 import { runTask, type TaskEvent } from "../shared/homes/aws/lambda/tasks.ts";
 import { createAwsPorts } from "../shared/homes/aws/ports.ts";
 import { createFetcher } from "../shared/web/http/fetcher.ts";
-import { deployment, memoryMb, privateAddresses } from "./environment.ts";
+import { deployment, memoryMb, privateAddresses, runtimeApi } from "./environment.ts";
 import { observed, observer } from "./observe.ts";
 
 const options = {
   ports: createAwsPorts(deployment, { memoryMb }),
-  fetcher: createFetcher().fetch,
+  fetcher: createFetcher({ closed: runtimeApi }).fetch,
   bucket: deployment.bucket,
   privateAddresses,
   observer,

@@ -23,9 +23,13 @@ import { createHttpApi } from "./api.ts";
 import { createFunction } from "./function.ts";
 import { createMachine } from "./machine.ts";
 import { createMonitoring } from "./monitoring.ts";
-import { type CrawlerProps, checkProps, DEFAULT_CONCURRENCY } from "./props.ts";
+import { type CrawlerProps, checkProps, DEFAULT_CONCURRENCY, shareOf } from "./props.ts";
 import { createSchedules } from "./schedules.ts";
+import { createSlowFunction } from "./slow.ts";
 import { createStorage, START_TIMEOUT_SECONDS } from "./storage.ts";
+
+/** More would send each other more messages than a step can absorb. */
+const MAX_LANES = 256;
 
 /** A whole Orbweaver: queues, functions, table, bucket, state machine, HTTP API and alarms. */
 export class Crawler extends Construct {
@@ -46,7 +50,11 @@ export class Crawler extends Construct {
     const access = accessTo(storage);
     const service = Names.uniqueResourceName(this, { separator: "-" });
     const retentionDays = props.retention?.toDays();
+    const maxConcurrency = props.concurrency ?? DEFAULT_CONCURRENCY;
+    // A third of the invocations is left to the hosts that are apart.
+    const lanes = Math.min(MAX_LANES, shareOf(maxConcurrency, 2 / 3));
     const common = {
+      LANES: String(lanes),
       POWERTOOLS_SERVICE_NAME: service,
       TABLE_NAME: table.tableName,
       BUCKET_NAME: bucket.bucketName,
@@ -90,7 +98,7 @@ export class Crawler extends Construct {
     };
     const fetchAccess = [...access.fetch(), this.toWake(), deadLetters(storage.workDeadLetters)];
     const fetch = createFunction(this, "Fetch", props, fetchOptions, fetchAccess);
-    const maxConcurrency = props.concurrency ?? DEFAULT_CONCURRENCY;
+    const slow = createSlowFunction(this, props, { fetch, options: fetchOptions, statements: fetchAccess, workQueue });
     fetch.addEventSource(
       new SqsEventSource(workQueue, { batchSize: 10, reportBatchItemFailures: true, maxConcurrency }),
     );
@@ -128,6 +136,7 @@ export class Crawler extends Construct {
       ...storage,
       service,
       fetch,
+      slow,
       start,
       watch,
       api,
@@ -141,6 +150,7 @@ export class Crawler extends Construct {
       workQueueUrl: workQueue.queueUrl,
       stateMachineArn: machine.stateMachineArn,
       retentionDays,
+      lanes,
     });
   }
 

@@ -35,7 +35,7 @@ function codeOf(name: string): Code {
 /** A function with a role and a log group of its own. */
 export function createFunction(
   parent: Construct,
-  name: "Start" | "Fetch" | "Watch" | "Api",
+  name: "Start" | "Fetch" | "Slow" | "Watch" | "Api",
   props: CrawlerProps,
   options: FunctionOptions,
   statements: PolicyStatement[],
@@ -52,7 +52,7 @@ export function createFunction(
     ...options,
     runtime: Runtime.NODEJS_24_X,
     architecture: Architecture.ARM_64,
-    code: codeOf(name.toLowerCase()),
+    code: codeOf(name === "Slow" ? "fetch" : name.toLowerCase()),
     handler: "index.handler",
     role,
     logGroup,

@@ -14,6 +14,7 @@ export interface Monitored extends Storage {
   /** The dimension that sets this crawler's own metrics apart. */
   service: string;
   fetch: IFunction;
+  slow: IFunction;
   start: IFunction;
   watch: IFunction;
   api: IFunction;
@@ -58,7 +59,7 @@ export function createMonitoring(parent: Construct, parts: Monitored): cloudwatc
   );
   // The watch function is left out: a user's webhook makes it fail, and its own faults fail the execution.
   const errors = total("errors", [own("Faults"), ...[fetch, start, api].map((lambda) => lambda.metricErrors(sum))]);
-  const functions = [fetch, start, watch, api];
+  const functions = [fetch, parts.slow, start, watch, api];
   const throttles = total(
     "throttles",
     functions.map((lambda) => lambda.metricThrottles(sum)),

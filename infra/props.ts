@@ -35,8 +35,12 @@ export interface CrawlerProps {
   readonly alarmTopic?: ITopic;
 }
 
-/** With the start queue's 2, that leaves 2 of a new account's 10 invocations for the watcher and the API. */
+/** With the start queue's 2, that leaves 2 of a new account's 10 invocations for all else. */
 export const DEFAULT_CONCURRENCY = 6;
+
+/** Of the fetch invocations. A number that only the deploy will know counts as the default. */
+export const shareOf = (concurrency: number, share: number): number =>
+  Math.ceil((Token.isUnresolved(concurrency) ? DEFAULT_CONCURRENCY : concurrency) * share);
 
 export const removalPolicyOf = ({ removalPolicy }: CrawlerProps): RemovalPolicy =>
   removalPolicy ?? RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE;

@@ -8,17 +8,22 @@ export function registerRestart(program: Command, name: "resume" | "retry", desc
     program.command(name).description(description).argument("[id]", "default: the latest crawl"),
   )
     .option("-q, --quiet", "print no line for each page")
-    .action(async (id: string | undefined, options: FollowOptions) => {
+    .action(async (id: string | undefined, options: FollowOptions & { deadline?: number }) => {
       const { resumeCrawl, retryCrawl } = await import("../../shared/crawl/control/commands.ts");
       const { findCrawl } = await import("../../shared/crawl/read/status.ts");
       const { followToEnd } = await import("../following.ts");
       await withHome(options, async (home) => {
         const signal = interrupt();
         const crawl = await findCrawl(home, id);
+        if (options.deadline !== undefined) {
+          await (await import("../../shared/crawl/control/deadline.ts")).extendDeadline(home, crawl, options.deadline);
+        }
         await (name === "resume" ? resumeCrawl : retryCrawl)(home, crawl);
         await followToEnd(home, crawl, options, { signal, isNew: name === "retry" });
       });
     });
+  if (name === "resume")
+    command.option("--deadline <seconds>", "on AWS: extend the deadline, counted from the start", Number);
   examples(command, name, `${name} docs-2026 --stack Orbweaver`);
 }
 

@@ -1,5 +1,5 @@
 import type { Spec } from "../spec/types.ts";
-import type { Budget } from "./rules/budget.ts";
+import type { Budget, LaneBudget } from "./rules/budget.ts";
 import { createScope, type Scope } from "./rules/scope.ts";
 import { readDefinition } from "./stored/definition.ts";
 import type { Ports, Store } from "./stored/ports.ts";
@@ -16,12 +16,25 @@ export interface Run {
   sinceRun?: string;
   store: Store;
   ports: Ports;
-  budget: Budget;
+  budget: Budget | LaneBudget;
+  /** How many its small hosts share. */
+  lanes?: number;
 }
 
 /** `maxPages` is a ceiling on the spec's own cap. */
-export async function loadRun(ports: Ports, id: string, budget: Budget, maxPages = Infinity): Promise<Run> {
-  const { crawl, spec: given, sinceRun } = await readDefinition(ports.blobs, id);
+export async function loadRun(ports: Ports, id: string, offered: Budget, maxPages = Infinity): Promise<Run> {
+  const { crawl, spec: given, sinceRun, lanes } = await readDefinition(ports.blobs, id);
   const spec = { ...given, maxPages: Math.min(given.maxPages, maxPages) };
-  return { id, format: crawl.v, spec, scope: await createScope(spec), sinceRun, store: ports.store(id), ports, budget };
+  const budget = (lanes && offered.lanes) || offered;
+  return {
+    id,
+    lanes,
+    format: crawl.v,
+    spec,
+    scope: await createScope(spec),
+    sinceRun,
+    store: ports.store(id),
+    ports,
+    budget,
+  };
 }

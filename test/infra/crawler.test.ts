@@ -11,8 +11,8 @@ import { AwsSolutionsChecks } from "cdk-nag";
 import { propsFromContext } from "../../infra/context.ts";
 import { cronExpression } from "../../infra/schedules.ts";
 import { TURNS_A_REVIEW } from "../../shared/homes/aws/deployment.ts";
+import { WHOLE_STEP_MS } from "../../shared/homes/aws/lambda/budget.ts";
 import { EVENTS, MAX_EVENTS } from "../../shared/homes/aws/lambda/tasks.ts";
-import { WHOLE_STEP_MS } from "../../shared/homes/aws/lambda/work.ts";
 import { assumeRole } from "../support/cloud/iam.ts";
 import { ACCOUNT, REGION } from "../support/cloud/protocol.ts";
 import { Stack } from "../support/cloud/stack.ts";
@@ -102,7 +102,7 @@ test("by default data is kept, private, encrypted and recoverable, and private a
   assert.match(JSON.stringify(bucket.BucketEncryption), /AES256/);
   assert.deepEqual(
     all(defaults, "Logs::LogGroup").map((group) => group.RetentionInDays),
-    [30, 30, 30, 30, 30],
+    Array(6).fill(30),
   );
   for (const group of all(defaults, "Logs::LogGroup")) has(group, { DeletionPolicy: "RetainExceptOnCreate" });
   for (const name of ["Fetch", "Watch"]) {

@@ -11,7 +11,7 @@ const REMOVE_PAGE = 1000;
 export async function resumeCrawl(home: Home, crawl: Crawl): Promise<void> {
   const { state, pass, announced } = await counterOf(home, crawl);
   // The sweep of a watcher that is alive may be minutes away.
-  if (state === "running" && !home.drive) await sweepAll(home, crawl.run, pass);
+  if (state === "running" && !home.drive) await sweepAll(home, crawl.run, pass, "roll call");
   if (!announced) await home.watch(crawl, pass);
 }
 
@@ -41,7 +41,7 @@ export async function removeAll(blobs: Blobs, keys: AsyncIterable<string> | stri
 }
 
 export async function removeObjects(blobs: Blobs, run: string): Promise<void> {
-  await blobs.remove([blobKeys.fetchSecrets(run), blobKeys.webhookSecret(run)]);
+  await blobs.remove([blobKeys.fetchSecrets(run), blobKeys.laterFetchSecrets(run), blobKeys.webhookSecret(run)]);
   await removeAll(blobs, blobs.list(blobKeys.crawl(run)));
 }
 

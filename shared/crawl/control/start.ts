@@ -5,12 +5,15 @@ import type { Spec } from "../../spec/types.ts";
 import { gotPages } from "../read/results.ts";
 import { eachCrawl } from "../read/status.ts";
 import { NO_TOTALS } from "../rules/cap.ts";
+import { lanesFor } from "../rules/lanes.ts";
 import { type Definition, type FetchSettings, putJson } from "../stored/definition.ts";
+import { putFetchSettings } from "../stored/fetch-settings.ts";
 import { blobKeys, randomId, shortHash } from "../stored/keys.ts";
 import { type Counter, type Crawl, FORMAT } from "../stored/model.ts";
 import { checkFormat } from "../stored/pack.ts";
 import type { Home, Ports } from "../stored/ports.ts";
 import { warningsAtStart } from "../warnings/checks.ts";
+import { tooLong } from "../warnings/deadline.ts";
 import { withinLimits } from "../warnings/gather.ts";
 import { removeObjects } from "./commands.ts";
 
@@ -48,10 +51,11 @@ export async function startCrawl(home: Home, given: Spec, options: StartOptions 
   const id = given.id ?? options.defaultId ?? newId(home);
   const { spec, secrets, webhookSecret } = splitSecrets({ ...given, id });
   const fingerprint = shortHash(fingerprintText(spec));
-  const putSecrets = async (run: string): Promise<void> => {
+  const putSecrets = async (run: string, again = false): Promise<void> => {
     const settings: FetchSettings = { ...secrets, allowPrivate: options.allowPrivate ?? false };
-    await putJson(blobs, blobKeys.fetchSecrets(run), settings);
-    if (spec.webhook) await putJson(blobs, blobKeys.webhookSecret(run), { secret: webhookSecret });
+    await putFetchSettings(blobs, run, settings, again);
+    if (spec.webhook && (!again || webhookSecret !== undefined))
+      await putJson(blobs, blobKeys.webhookSecret(run), { secret: webhookSecret });
   };
 
   let crawl = await catalog.get(id);
@@ -59,10 +63,15 @@ export async function startCrawl(home: Home, given: Spec, options: StartOptions 
   if (!crawl) {
     const now = home.clock.now();
     const fresh: Crawl = { v: FORMAT, id, run, ...(spec.label && { label: spec.label }), fingerprint, createdAt: now };
-    const definition: Definition = { crawl: fresh, spec, sinceRun: await earlierRun(home, spec) };
+    const definition: Definition = {
+      crawl: fresh,
+      spec,
+      sinceRun: await earlierRun(home, spec),
+      lanes: lanesFor(spec, home.lanes),
+    };
     await Promise.all([putJson(blobs, blobKeys.spec(run), definition), putSecrets(run)]);
     const state = { state: "running", pass: 0, startedAt: now, settles: 0, announced: false } as const;
-    const warnings = withinLimits(warningsAtStart(spec));
+    const warnings = withinLimits([...warningsAtStart(spec), ...(home.drive ? [] : tooLong(spec))]);
     const counter: Counter = {
       ...NO_TOTALS,
       ...state,
@@ -79,7 +88,7 @@ export async function startCrawl(home: Home, given: Spec, options: StartOptions 
   }
   const counter = await home.store(crawl.run).counter();
   if (!counter) throw new ConflictError(`the crawl "${id}" is half deleted: delete it again, then start`);
-  if (crawl.run !== run) await putSecrets(crawl.run);
+  if (crawl.run !== run) await putSecrets(crawl.run, true);
   if (!counter.announced) await home.watch(crawl, counter.pass);
   return crawl;
 }

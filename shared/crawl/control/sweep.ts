@@ -1,39 +1,79 @@
-// Sends every batch that is not done again, so that a lost message delays a crawl and cannot hang it.
+// Finds every batch that is not done and has it sent again, so that a lost message delays a crawl and cannot hang it.
 
-import { type Child, messagesOf, rootMessage } from "../rules/plan.ts";
+import { type Child, isDone, messagesOf, rootMessage } from "../rules/plan.ts";
 import { readAhead } from "../stored/log.ts";
-import type { Message } from "../stored/model.ts";
+import { FORMAT, type Message } from "../stored/model.ts";
 import type { Ports } from "../stored/ports.ts";
 import { unstash } from "../stored/stash.ts";
 
 const LOG_ITEMS = 500;
+/** So many of a host's batches are simply sent again, since a roll call is a message too. */
+const COPIES = 2;
+/** Each takes up to 60 bytes of a message. */
+const NAMES_A_CALL = 3000;
+
+/**
+ * `copies` suits a queue that is known to be empty. Elsewhere most batches are still waiting, and copies would flood it.
+ * So a roll call names them instead, and has only those sent again that are not done when it reaches the front.
+ */
+export type Manner = "copies" | "roll call";
+
+async function undone(ports: Ports, run: string, messages: Message[]): Promise<Message[]> {
+  const states = messages.length ? await ports.store(run).batches(messages.map(({ batch }) => batch)) : [];
+  return messages.filter((_, index) => !isDone(states[index]));
+}
+
+export async function sendRoot(ports: Ports, run: string, pass: number): Promise<void> {
+  const root = await undone(ports, run, [rootMessage(run, pass)]);
+  if (root.length) await ports.queue.send(root);
+}
+
+function* rollCalls(run: string, host: string, names: Pick<Message, "batch" | "parent">[]): Generator<Message> {
+  for (let start = COPIES; start < names.length; start += NAMES_A_CALL) {
+    const rollCall: Record<string, string[]> = {};
+    for (const { batch, parent = "" } of names.slice(start, start + NAMES_A_CALL)) {
+      if (!rollCall[parent]?.push(batch)) rollCall[parent] = [batch];
+    }
+    yield { v: FORMAT, run, host, batch: `roll-call-${names[start]?.batch}`, rollCall };
+  }
+}
 
 /** Sweeps a stretch of the log. Returns where to go on, or undefined at its end. */
-export async function sweep(ports: Ports, run: string, pass: number, after?: string): Promise<string | undefined> {
+export async function sweep(
+  ports: Ports,
+  run: string,
+  pass: number,
+  manner: Manner,
+  after?: string,
+): Promise<string | undefined> {
   const store = ports.store(run);
-  const resend = async (messages: Message[]): Promise<void> => {
-    if (!messages.length) return;
-    const items = await store.batches(messages.map(({ batch }) => batch));
-    const open = messages.filter((_, index) => !items[index]?.sent && !items[index]?.absorbedBy);
-    if (open.length) await ports.queue.send(open);
-  };
   // Read before the root is sent, or a new crawl's first batches would be sent twice.
   const log = await store.log(LOG_ITEMS, after);
-  if (after === undefined) await resend([rootMessage(run, pass)]);
+  if (after === undefined) await sendRoot(ports, run, pass);
 
   const parents = log.filter((item) => item.pass === pass).map(({ batch }) => batch);
-  const items = parents.length ? await store.batches(parents) : [];
+  const states = parents.length ? await store.batches(parents) : [];
   const childrenOf = async ([index, parent]: [number, string]): Promise<Message[]> => {
     // A parent that is not marked as sent is swept itself, and sends its children then.
-    const { plan, sent } = items[index] ?? {};
+    const { plan, sent } = states[index] ?? {};
     return plan && sent ? messagesOf(run, parent, await unstash<Child[]>(ports.blobs, plan)) : [];
   };
-  for await (const messages of readAhead(parents.entries(), 8, childrenOf)) await resend(messages);
+  const byHost = new Map<string, Pick<Message, "batch" | "parent">[]>();
+  const isCopied = ({ host, batch, parent }: Message): boolean => {
+    if (!byHost.has(host)) byHost.set(host, []);
+    return (byHost.get(host)?.push({ batch, parent }) ?? 0) <= COPIES;
+  };
+  for await (const children of readAhead(parents.entries(), 8, childrenOf)) {
+    const copies = (await undone(ports, run, children)).filter((child) => manner === "copies" || isCopied(child));
+    if (copies.length) await ports.queue.send(copies);
+  }
+  const calls = [...byHost].flatMap(([host, names]) => [...rollCalls(run, host, names)]);
+  if (calls.length) await ports.queue.send(calls);
   return log.length === LOG_ITEMS ? log.at(-1)?.key : undefined;
 }
 
-export async function sweepAll(ports: Ports, run: string, pass: number): Promise<void> {
+export async function sweepAll(ports: Ports, run: string, pass: number, manner: Manner = "copies"): Promise<void> {
   let after: string | undefined;
-  do after = await sweep(ports, run, pass, after);
+  do after = await sweep(ports, run, pass, manner, after);
   while (after !== undefined);
 }

@@ -1,8 +1,9 @@
-// What the state machine does for a running crawl, between its reads of the counter.
+// What the state machine does for a running crawl, between its sleeps.
 import type { Spec } from "../../spec/types.ts";
+import { isOver } from "../rules/over.ts";
 import { readDefinition } from "../stored/definition.ts";
 import type { Ports } from "../stored/ports.ts";
-import { sweep } from "./sweep.ts";
+import { sendRoot, sweep } from "./sweep.ts";
 
 /** A crawl has stalled when nothing has settled for this long, beyond its own timeout and delay. */
 export const STALL_MS = 120_000;
@@ -12,7 +13,7 @@ const MAX_WAIT_SECONDS = 30;
 export interface Watch {
   run: string;
   pass: number;
-  /** Between two reads of the counter. It grows with the crawl's age, since each read costs state transitions. */
+  /** A tenth of the time to the next review. It grows with the crawl's age, since reviews cost state transitions. */
   waitSeconds: number;
   stalled: boolean;
   /** A sweep is half done: review again at once. */
@@ -30,30 +31,28 @@ function patienceMs({ timeout, delay }: Spec, stalls: number): number {
   return ownMs + Math.min(MAX_STALL_MS, STALL_MS * 2 ** stalls);
 }
 
-/** Sweeps at first and on a stall, and ends a crawl that is past its deadline. */
+/** Sends the root batch at first, sweeps on a stall, and ends a crawl that is past its deadline. */
 export async function review(ports: Ports, last: Pick<Watch, "run" | "pass"> | Watch): Promise<Watch> {
   const { run, pass } = last;
   const store = ports.store(run);
   const now = ports.clock.now();
-  const first = { waitSeconds: 1, sweeping: true, settles: 0, quietSince: now, stalls: 0 };
+  const first = { waitSeconds: 1, sweeping: false, settles: 0, quietSince: now, stalls: 0 };
   const watch: Watch = { ...first, ...last, stalled: false };
   const counter = await store.counter();
-  if (counter?.state !== "running" || counter.pass !== pass || counter.pending === 0) {
-    return { ...watch, sweeping: false };
-  }
-  const { spec } = await readDefinition(ports.blobs, run);
+  if (!counter || isOver(counter, pass)) return { ...watch, sweeping: false };
+  const { spec, deadline = spec.deadline } = await readDefinition(ports.blobs, run);
   const age = (now - counter.startedAt) / 1000;
-  if (age >= spec.deadline) {
+  if (age >= deadline) {
     await store.end("failed", pass, now);
     return { ...watch, sweeping: false };
   }
-  // The counter is read about ten times between two reviews.
-  watch.waitSeconds = Math.max(1, Math.floor(Math.min(MAX_WAIT_SECONDS, age / 10, (spec.deadline - age) / 10)));
+  if (!("settles" in last)) await sendRoot(ports, run, pass);
+  watch.waitSeconds = Math.max(1, Math.floor(Math.min(MAX_WAIT_SECONDS, age / 10, (deadline - age) / 10)));
   if (counter.settles !== watch.settles) Object.assign(watch, { settles: counter.settles, quietSince: now, stalls: 0 });
   if (!watch.sweeping && now - watch.quietSince >= patienceMs(spec, watch.stalls)) {
     Object.assign(watch, { stalled: true, sweeping: true, stalls: watch.stalls + 1 });
   }
   if (!watch.sweeping) return watch;
-  const sweptTo = await sweep(ports, run, pass, watch.sweptTo);
+  const sweptTo = await sweep(ports, run, pass, "roll call", watch.sweptTo);
   return { ...watch, sweptTo, sweeping: sweptTo !== undefined, quietSince: ports.clock.now() };
 }

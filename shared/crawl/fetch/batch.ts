@@ -19,6 +19,8 @@ export interface FetchOptions {
   signal?: AbortSignal;
   /** Called once the step will start no more requests. */
   onStarted?(): void;
+  /** From a lane, which keeps the budget of all its hosts and looks out for a cancel. */
+  shared?: { load: Load; stop: AbortSignal };
 }
 
 /** What the fetch stage gives the rest of the step. */
@@ -29,6 +31,8 @@ export interface Fetched {
   leftovers: Leftover[];
   /** Whether anything came of the entries, so that the step is worth a commit. */
   progressed: boolean;
+  /** Those of a lane's hosts that have left it. */
+  apart?: string[];
 }
 
 interface Fetchers {
@@ -47,7 +51,7 @@ export async function fetchBatch(
   entries: Entry[],
   options: FetchOptions,
 ): Promise<Fetched> {
-  const fetching = new Fetching(fetchers, host, options.signal);
+  const fetching = new Fetching(fetchers, host, options);
   try {
     for (const entry of entries) if (entry.kind === "sitemaps") await fetching.findSitemaps(entry);
     await fetching.fetch(
@@ -59,6 +63,17 @@ export async function fetchBatch(
   }
   await host.save();
   return fetching.fetched;
+}
+
+/** Resolves once the crawl no longer runs, or the signal aborts. */
+export async function untilEnded({ ports, store }: Run, signal: AbortSignal): Promise<void> {
+  for (;;) {
+    await ports.clock.sleep(CANCEL_POLL_MS, signal);
+    if (signal.aborted) return;
+    // A fault of the store will show at the commit.
+    const counter = await store.counter().catch(() => ({ state: "running" }));
+    if (counter?.state !== "running") return;
+  }
 }
 
 class Fetching {
@@ -81,18 +96,21 @@ class Fetching {
   #failure: { error: unknown } | undefined;
   #onChange = (): void => {};
 
-  constructor({ run, visitor, overlap }: Fetchers, host: Host, signal?: AbortSignal) {
+  constructor({ run, visitor, overlap }: Fetchers, host: Host, { signal, shared }: FetchOptions) {
     this.#run = run;
     this.#visitor = visitor;
     this.#overlap = overlap;
     this.#host = host;
-    this.#load = new Load(run.budget);
+    this.#load = shared?.load ?? new Load(run.budget);
     setMaxListeners(0, this.#abort.signal);
     if (signal?.aborted) this.#halt();
     signal?.addEventListener("abort", this.#halt);
     this.#ended.signal.addEventListener("abort", () => signal?.removeEventListener("abort", this.#halt));
+    if (shared?.stop.aborted) this.#stop.abort();
+    shared?.stop.addEventListener("abort", () => this.#stop.abort());
+    if (shared) return;
     if (!overlap) void this.#watchTime();
-    void this.#watchState();
+    void untilEnded(run, this.#ended.signal).then(() => this.#ended.signal.aborted || this.#halt());
   }
 
   async findSitemaps(entry: Extract<Entry, { kind: "sitemaps" }>): Promise<void> {
@@ -136,17 +154,6 @@ class Fetching {
     await this.#run.ports.clock.sleep(this.#run.budget.fetchMs, this.#ended.signal);
     this.#timeIsUp = true;
     this.#checkBudget();
-  }
-
-  async #watchState(): Promise<void> {
-    const { ports, store } = this.#run;
-    for (;;) {
-      await ports.clock.sleep(CANCEL_POLL_MS, this.#ended.signal);
-      if (this.#ended.signal.aborted) return;
-      // A fault of the store will show at the commit.
-      const counter = await store.counter().catch(() => ({ state: "running" }));
-      if (counter?.state !== "running") return this.#halt();
-    }
   }
 
   #checkBudget(): void {

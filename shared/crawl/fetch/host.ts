@@ -20,6 +20,10 @@ interface HostState {
   /** By origin. */
   robots: Record<string, RobotsState>;
   health: Health;
+  /** It has left its lane, and has steps of its own. */
+  apart?: true;
+  /** A worker of its lane may have requests to it under way until then. */
+  heldUntil?: number;
 }
 
 export class Host {
@@ -53,6 +57,11 @@ export class Host {
 
   get batchSize(): number {
     return batchSizeFor(this.#run, this.state.crawlDelayMs);
+  }
+
+  /** The least time between two requests. */
+  get gapMs(): number {
+    return this.#gaps()[0];
   }
 
   /** Stores the state if it changed, with the true time of the next request. */

@@ -8,17 +8,25 @@ const CLAIM_COST = 1e-6;
 /** A crawl's start costs about as much as this many URLs, which must not make its first few look dear. */
 const START_URLS = 200;
 
+/** What recording a URL as skipped costs. */
+const SKIP_COST = 0.8e-6;
+/** This far past `maxCost`, the URLs that wait are given up. */
+const OVERRUN = { share: 0.05, least: 0.005 };
+/** What waiting for a host costs a second, and the most that a URL pays for it, since a longer wait is deferred. */
+const WAIT_COST = { second: 6e-6, most: 20e-6 };
+
 export const recordedOf = (counts: Counts): number =>
   counts.ok + counts.redirect + counts.httpError + counts.failed + counts.skipped;
 
 /** How many more URLs the crawl may take on, and the limit that says so. Once it is 0 it stays 0. */
-export function roomOf({ maxPages, maxCost }: Spec, counter: Counter): { room: number; limit: Limit } {
+export function roomOf({ maxPages, maxCost, delay }: Spec, counter: Counter): { room: number; limit: Limit } {
   const room = Math.max(0, maxPages - counter.admitted);
   if (maxCost === undefined || counter.cost === undefined) return { room, limit: "maxPages" };
   const recorded = recordedOf(counter);
   const waiting = counter.admitted - recorded;
   // A slow or broad crawl pays several times more for a URL, as its cost so far shows.
-  const urlCost = Math.max(URL_COST, (counter.cost - waiting * CLAIM_COST) / (recorded + START_URLS));
+  const waitCost = Math.min(WAIT_COST.most, WAIT_COST.second * (typeof delay === "number" ? delay : delay[0]));
+  const urlCost = Math.max(URL_COST, waitCost, (counter.cost - waiting * CLAIM_COST) / (recorded + START_URLS));
   const affordable = counter.limitedBy.includes("maxCost")
     ? 0
     : Math.floor((maxCost - counter.cost) / urlCost) - waiting;
@@ -37,3 +45,10 @@ export const NO_TOTALS: Readonly<Totals> = {
   bytes: 0,
   skippedRequests: 0,
 };
+
+/** URLs are taken on long before they are fetched, at a guess of their cost. This is for when the guess was too low. */
+export function isSpent({ maxCost }: Spec, counter: Counter): boolean {
+  if (maxCost === undefined || counter.cost === undefined) return false;
+  const limit = maxCost + Math.max(OVERRUN.least, maxCost * OVERRUN.share);
+  return counter.cost + (counter.admitted - recordedOf(counter)) * SKIP_COST >= limit;
+}

@@ -1,9 +1,9 @@
 import type { Spec } from "../../spec/types.ts";
-import { hostOf } from "../../web/url.ts";
 import { shortHash } from "../stored/keys.ts";
-import { type Entry, FORMAT, type Message } from "../stored/model.ts";
+import { type BatchItem, type Entry, FORMAT, type Message } from "../stored/model.ts";
 import type { Leftover } from "../stored/pack.ts";
-import type { Budget } from "./budget.ts";
+import type { Budget, LaneBudget } from "./budget.ts";
+import { hostOfEntry, isLane, laneOf } from "./lanes.ts";
 
 export type Child = Pick<Message, "host" | "notBefore" | "alone" | "first"> & { entries: Entry[] };
 
@@ -17,6 +17,8 @@ const MAX_ENTRY_CHARS = 64_000;
 
 /** An earlier step has started its requests, and left them to this batch. */
 export const isInFlight = ({ alone, first }: Message): boolean => Boolean(alone && first);
+
+export const isDone = (state?: BatchItem): boolean => Boolean(state?.sent || state?.absorbedBy);
 
 const rootBatch = (pass: number): string => (pass === 0 ? "root" : `retry${pass}`);
 
@@ -33,25 +35,39 @@ export function batchSizeFor({ spec, budget }: Sizing, crawlDelayMs = 0): number
   return Math.max(1, Math.min(budget.batchSize, Math.floor(budget.fetchMs / gap)));
 }
 
-function hostOfEntry(entry: Entry): string {
-  if (entry.kind === "fetch") return hostOf(entry.url);
-  if (entry.kind === "revisit") return hostOf(entry.key);
-  return entry.kind === "sitemaps" ? hostOf(entry.origin) : "";
+interface Cutting extends Sizing {
+  budget: Budget | LaneBudget;
+  lanes?: number;
 }
 
-export function cutIntoBatches(run: Sizing, groups: Leftover[]): Child[] {
+/** A slow host's leftovers and its new links share batches, or each of its steps would make the queue longer. */
+function joinPlain(groups: Leftover[]): Leftover[] {
+  const isPlain = ({ host, alone, notBefore }: Leftover): boolean => host === undefined && !alone && !notBefore;
+  const entries = groups.filter(isPlain).flatMap((group) => group.entries);
+  const others = groups.filter((group) => !isPlain(group));
+  return [...others.filter(({ first }) => first), { entries }, ...others.filter(({ first }) => !first)];
+}
+
+/** `apart` names hosts that have left their lanes. Entries of any other go to its lane, if the crawl has lanes. */
+export function cutIntoBatches(run: Cutting, groups: Leftover[], apart: string[] = []): Child[] {
+  const { budget, lanes } = run;
+  const direct = new Set(["", ...apart]);
+  const groupOf = (host: string): string => (!lanes || direct.has(host) || isLane(host) ? host : laneOf(host, lanes));
   const plan: Child[] = [];
-  for (const { entries, host: fixedHost, size = batchSizeFor(run), ...flags } of groups) {
+  for (const { entries, host: fixedHost, size = batchSizeFor(run), ...flags } of budget.window
+    ? joinPlain(groups)
+    : groups) {
     const open = new Map<string, { child: Child; fetches: number; chars: number }>();
     for (const entry of entries) {
-      const host = fixedHost ?? hostOfEntry(entry);
+      const host = groupOf(fixedHost ?? hostOfEntry(entry));
+      const most = isLane(host) && "urls" in budget ? budget.urls : budget.batchSize;
       const chars = JSON.stringify(entry).length + 1;
       const fetches = Number(entry.kind === "fetch");
       let batch = open.get(host);
       const fits =
         batch &&
         batch.chars + chars <= MAX_ENTRY_CHARS &&
-        (flags.alone || (batch.fetches + fetches <= size && batch.child.entries.length < run.budget.batchSize));
+        (flags.alone || ((budget.window || batch.fetches + fetches <= size) && batch.child.entries.length < most));
       if (!batch || !fits) {
         batch = { child: { host, ...flags, entries: [] }, fetches: 0, chars: 0 };
         open.set(host, batch);

@@ -1,6 +1,8 @@
 // Lets a step absorb the small batches that wait behind its own, since a step costs the same whatever its size.
 
 import { StoreError } from "../../errors.ts";
+import type { Host } from "../fetch/host.ts";
+import { isLane } from "../rules/lanes.ts";
 import { type Child, childId } from "../rules/plan.ts";
 import type { Run } from "../run.ts";
 import type { BatchRef, Entry, Message } from "../stored/model.ts";
@@ -8,14 +10,29 @@ import type { Ports } from "../stored/ports.ts";
 import { unstash } from "../stored/stash.ts";
 
 /** The list is pinned on the batch, whose every later write pays for its size. */
-const MAX_ABSORBED = 16;
+const MAX_ABSORBED = { host: 16, lane: 400 };
+
+/** How many entries a step of this host or lane holds. */
+export function stepSizeOf({ budget }: Run, { name, batchSize }: Host): number {
+  if (isLane(name) && "urls" in budget) return budget.urls;
+  return budget.window && batchSize < budget.batchSize ? budget.window : batchSize;
+}
+
+/** A step that cannot ask for all its entries begins with those nearest to the seeds, which keeps the crawl breadth first. */
+export function nearestFirst(entries: Entry[]): Entry[] {
+  const depthOf = (entry: Entry): number => (entry.kind === "fetch" && entry.depth) || Number.MAX_SAFE_INTEGER;
+  return entries.toSorted((a, b) => depthOf(b) - depthOf(a));
+}
 
 /** The first of the waiting batches that fit into one step with this one. */
 export function chooseAbsorbs(message: Message, waiting: Message[], size: number, now: number): BatchRef[] {
   if (message.alone || !message.entries) return [];
   const chosen: BatchRef[] = [];
   let total = message.entries.length;
-  for (const { batch, parent, entries, alone, notBefore = 0 } of waiting.slice(0, MAX_ABSORBED)) {
+  for (const { batch, parent, entries, alone, notBefore = 0 } of waiting.slice(
+    0,
+    MAX_ABSORBED[isLane(message.host) ? "lane" : "host"],
+  )) {
     if (batch === message.batch || chosen.some((other) => other.batch === batch)) continue;
     total += entries?.length ?? Infinity;
     if (alone || !parent || notBefore > now || total > size) break;

@@ -1,9 +1,10 @@
 // Begins an attempt at a batch: waits for its host, notes the attempt, and gathers its entries.
 import { type Host, loadHost } from "../fetch/host.ts";
+import { isLane } from "../rules/lanes.ts";
 import { isInFlight } from "../rules/plan.ts";
 import { randomId } from "../stored/keys.ts";
 import type { Entry, Message, PackRef } from "../stored/model.ts";
-import { chooseAbsorbs, gather } from "./absorb.ts";
+import { chooseAbsorbs, gather, nearestFirst, stepSizeOf } from "./absorb.ts";
 import { type Committed, reload } from "./commit.ts";
 import type { OpenRun } from "./worker.ts";
 
@@ -14,6 +15,7 @@ export interface Deferral {
 export interface Attempt {
   id: string;
   batch: string;
+  pass: number;
   host: Host;
   entries: Entry[];
   /** The batches whose entries are among them. */
@@ -24,12 +26,24 @@ export interface Attempt {
   damaged?: PackRef;
 }
 
-interface Delivery {
+export interface BeginOptions {
+  signal?: AbortSignal;
+  /** This worker is the one whose lane left the host's requests under way. */
+  holdsHost?: boolean;
+  /** This worker has less memory than the next will, so its death blames no page. */
+  frail?: boolean;
+}
+
+interface Delivery extends BeginOptions {
   message: Message;
   waiting: Message[];
   pass: number;
-  signal?: AbortSignal;
 }
+
+/** Marks the attempt of a frail worker. */
+const FRAIL = "_";
+/** How soon to look again whether a lane's worker has let go of the host. */
+const HELD_POLL_MS = 5000;
 
 /**
  * Runs `work` as one attempt, which counts as a death unless it commits, defers or throws.
@@ -37,7 +51,7 @@ interface Delivery {
  */
 export async function begin(
   { run, visitor, overlap }: OpenRun,
-  { message, waiting, pass, signal }: Delivery,
+  { message, waiting, pass, signal, holdsHost, frail }: Delivery,
   work: (attempt: Attempt) => Promise<Committed | "idle" | undefined>,
 ): Promise<Committed | Deferral | undefined> {
   const { store, ports, budget } = run;
@@ -48,20 +62,25 @@ export async function begin(
   let id: string | undefined;
   try {
     const host = await (held?.host ?? load());
+    const { heldUntil = 0 } = host.state;
+    if (heldUntil > clock.now() && !holdsHost) return { deferUntil: Math.min(heldUntil, clock.now() + HELD_POLL_MS) };
+    // Its lane has stored this, unless a rival there overwrote it.
+    if (run.lanes && message.host && !isLane(message.host)) host.state.apart = true;
     // Requests that are in flight already need no turn at the gate.
     const notBefore = isInFlight(message) ? 0 : Math.max(message.notBefore ?? 0, host.gate.nextAt);
     const wait = notBefore - clock.now();
     if (wait > budget.waitMs) return { deferUntil: notBefore };
     if (wait > 0) await clock.sleep(wait, signal);
 
-    id = randomId(ports.random, 10);
-    const state = await store.begin(batch, id, chooseAbsorbs(message, waiting, host.batchSize, clock.now()));
+    id = (frail ? FRAIL : "") + randomId(ports.random, 10);
+    const state = await store.begin(batch, id, chooseAbsorbs(message, waiting, stepSizeOf(run, host), clock.now()));
     if (state.absorbedBy) return undefined;
     const pinned = state.pack && (await reload(run, batch, state.pack));
     if (pinned) return pinned;
-    const { entries, absorbed } = await gather(run, message, waiting, state.absorbs);
-    const deaths = state.attempts.filter((other) => other !== id).length;
-    const committed = await work({ id, batch, host, entries, absorbed, deaths, damaged: state.pack });
+    const { entries: all, absorbed } = await gather(run, message, waiting, state.absorbs);
+    const entries = budget.window && all.length > host.batchSize && !message.alone ? nearestFirst(all) : all;
+    const deaths = state.attempts.filter((other) => other !== id && !other.startsWith(FRAIL)).length;
+    const committed = await work({ id, batch, pass, host, entries, absorbed, deaths, damaged: state.pack });
     if (committed !== "idle") return committed;
     await store.release(batch, id);
     return { deferUntil: Math.max(host.gate.nextAt, clock.now()) };

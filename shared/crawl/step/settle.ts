@@ -6,6 +6,7 @@ import type { Pack } from "../stored/pack.ts";
 import { stash, unstash } from "../stored/stash.ts";
 import type { Committed } from "./commit.ts";
 import type { Published } from "./publish.ts";
+import { MAX_COST } from "./spent.ts";
 
 const COUNT_OF: Record<Outcome, keyof Counts> = {
   ok: "ok",
@@ -47,12 +48,13 @@ export async function settle(
     const takenOn = claimed.slice(0, room);
     const limitedBy = new Set<Limit>(sequel.limitedBy);
     if (takenOn.length < claimed.length || published.turnedAway) limitedBy.add(limit);
+    if (results.some(({ page }) => page.reason === MAX_COST)) limitedBy.add("maxCost");
     const groups = [
       ...sequel.leftovers.filter(({ first }) => first),
       { entries: [...others, ...reopened.map(({ entry }) => entry), ...takenOn] },
       ...sequel.leftovers.filter(({ first }) => !first),
     ];
-    const children = counter.state === "running" ? cutIntoBatches(run, groups) : [];
+    const children = counter.state === "running" ? cutIntoBatches(run, groups, sequel.apart) : [];
     const plan = await stash(ports.blobs, run.id, children, budget.inlineBytes);
     const at = ports.clock.now();
     const outcome = await store.settle(batch, {

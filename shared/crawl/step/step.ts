@@ -10,21 +10,29 @@
 // 4. A batch is marked as sent only after its children are, and its message is deleted only after that. So a replay
 //    sends them again. Their ids follow from the plan, so a second copy finds its work done.
 // 5. The sweep sends each planned batch that is not done under that same id. So a lost message only delays a crawl.
-import { type FetchOptions, fetchBatch } from "../fetch/batch.ts";
+import { type Fetched, type FetchOptions, fetchBatch } from "../fetch/batch.ts";
 import { type Child, messagesOf } from "../rules/plan.ts";
 import type { Message } from "../stored/model.ts";
 import { checkFormat } from "../stored/pack.ts";
 import { unstash } from "../stored/stash.ts";
-import { begin, type Deferral } from "./begin.ts";
+import { type Attempt, type BeginOptions, begin, type Deferral } from "./begin.ts";
 import { type Committed, commit, reload } from "./commit.ts";
 import { expand } from "./expand.ts";
 import { isolate } from "./isolate.ts";
 import { publish } from "./publish.ts";
 import { settle } from "./settle.ts";
-import type { Worker } from "./worker.ts";
+import { skipIfSpent } from "./spent.ts";
+import type { OpenRun, Worker } from "./worker.ts";
 
 /** `done` names the batches whose messages can be deleted. */
-export type StepResult = { done: string[]; records: number } | Deferral;
+export type StepResult = { done: string[]; records: number; sent: Message[] } | Deferral;
+
+export type FetchStage = (open: OpenRun, attempt: Attempt) => Promise<Fetched>;
+
+export interface StepOptions extends FetchOptions, BeginOptions {
+  /** For a batch that is not simply one host's. */
+  fetch?: FetchStage;
+}
 
 /**
  * `waiting` holds the next messages of the same run and host, some of which the step may absorb.
@@ -34,12 +42,13 @@ export async function step(
   worker: Worker,
   message: Message,
   waiting: Message[] = [],
-  options: FetchOptions = {},
+  options: StepOptions = {},
 ): Promise<StepResult> {
   const { batch } = message;
   const { blobs, queue } = worker.ports;
   const store = worker.ports.store(message.run);
-  const result = { done: [batch], records: 0 };
+  const { fetch = (open, { host, entries }) => fetchBatch(open, host, entries, options) } = options;
+  const result = { done: [batch], records: 0, sent: [] as Message[] };
   checkFormat("the message", message.v);
 
   // Go on where the last attempt stopped. A pinned pack is settled even after a cancel, so that counts match rows.
@@ -64,20 +73,21 @@ export async function step(
     const pinned = state?.pack && (await reload(run, batch, state.pack));
     if (!pinned && counter.state !== "running") return result;
     // 1. Begin an attempt.
-    const delivery = { message, waiting, pass: counter.pass, signal: options.signal };
+    const delivery = { ...options, message, waiting, pass: counter.pass };
     const committed =
       pinned ??
       (await begin(open, delivery, async (attempt) => {
-        // 2. Fetch, unless the batch keeps killing its worker.
+        // 2. Fetch, unless the batch keeps killing its worker, or the crawl's money is spent.
         const isolated = await isolate(run, attempt);
-        const fetched = isolated ?? (await fetchBatch(open, attempt.host, attempt.entries, options));
+        const fetched = isolated ?? (await skipIfSpent(run, counter, attempt)) ?? (await fetch(open, attempt));
         // 3. Expand the entries that ask for no page, and the requests that the pages lead to.
         const { sequel, unsettled, progressed } = await expand(run, counter, isolated ? [] : attempt.entries, fetched);
         if (!progressed) return "idle";
         // Once its row is reopened, a replay of such a batch could not tell what it had claimed.
         for (const earlier of unsettled) await publishAndSettle(earlier);
         // 4. Commit.
-        const decided = { ...sequel, absorbed: attempt.absorbed, abandoned: isolated?.abandoned };
+        const apart = fetched.apart ?? (attempt.host.state.apart && [message.host]);
+        const decided = { ...sequel, apart, absorbed: attempt.absorbed, abandoned: isolated?.abandoned };
         return commit(run, attempt, { pages: fetched.visits, sequel: decided });
       }));
     if (!committed) return result;
@@ -89,7 +99,8 @@ export async function step(
   }
 
   // 7. Send the children.
-  if (plan.length) await queue.send(messagesOf(run.id, batch, plan));
+  result.sent = messagesOf(run.id, batch, plan);
+  if (plan.length) await queue.send(result.sent);
   await store.markSent(batch);
   return result;
 }

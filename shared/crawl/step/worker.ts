@@ -5,8 +5,7 @@ import type { Overlap } from "../fetch/overlap.ts";
 import { createVisitor, type Network, type Visitor } from "../fetch/visitor.ts";
 import type { Budget } from "../rules/budget.ts";
 import { loadRun, type Run } from "../run.ts";
-import { type FetchSettings, getJson } from "../stored/definition.ts";
-import { blobKeys } from "../stored/keys.ts";
+import { getFetchSettings } from "../stored/fetch-settings.ts";
 import type { Ports } from "../stored/ports.ts";
 import type { Seen } from "./publish.ts";
 
@@ -40,7 +39,7 @@ const SEEN_URLS = 100_000;
 async function openRun(options: WorkerOptions, id: string): Promise<OpenRun> {
   const { ports, budget, maxPages, overlap, seenUrls = SEEN_URLS } = options;
   const run = await loadRun(ports, id, budget, maxPages);
-  const visitor = createVisitor(run, options, () => getJson<FetchSettings>(ports.blobs, blobKeys.fetchSecrets(id)));
+  const visitor = createVisitor(run, options, () => getFetchSettings(ports.blobs, id));
   return { run, visitor, overlap, seen: new QuickLRU({ maxSize: seenUrls }) };
 }
 

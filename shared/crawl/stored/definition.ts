@@ -12,6 +12,10 @@ export interface Definition {
   spec: Spec;
   /** The run that `since` named at the start. */
   sinceRun?: string;
+  /** How many lanes its small hosts share. Unset where each host has steps of its own. */
+  lanes?: number;
+  /** In seconds. It takes the place of the spec's, once that has been extended. */
+  deadline?: number;
 }
 
 /** What may differ between two starts of the same crawl. The later one wins. */

@@ -31,6 +31,7 @@ export const blobKeys = {
   items: (run: string, batch: string): string => `crawls/${run}/items/${batch}.jsonl`,
   stash: (run: string, hash: string): string => `crawls/${run}/state/${hash}.json.gz`,
   fetchSecrets: (run: string): string => `secrets/fetch/${run}.json`,
+  laterFetchSecrets: (run: string): string => `secrets/fetch/${run}.later.json`,
   webhookSecret: (run: string): string => `secrets/webhook/${run}.json`,
 };
 

@@ -209,7 +209,7 @@ export interface BatchRef {
 export interface Message extends BatchRef {
   v: number;
   run: string;
-  /** Name and port; empty for a root batch. */
+  /** Name and port, or a lane's name; empty for a root batch. */
   host: string;
   /** Unset where they would make the message too large; the parent's plan has them. */
   entries?: Entry[];
@@ -218,6 +218,8 @@ export interface Message extends BatchRef {
   alone?: true;
   /** It goes on with what its parent left over, so a queue that can do so delivers it first. */
   first?: true;
+  /** Set on a message that is no batch: the batches, by parent, that a sweep found waiting in this host's queue. */
+  rollCall?: Record<string, string[]>;
 }
 
 export interface PackRef {

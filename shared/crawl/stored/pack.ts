@@ -57,6 +57,8 @@ export interface Reopening {
 /** What a step decided before its commit, besides its results. */
 export interface Sequel {
   absorbed: string[];
+  /** Hosts known to be apart from their lanes, whose entries go straight to them. */
+  apart?: string[];
   wanted: Offer[];
   leftovers: Leftover[];
   reopenings: Reopening[];

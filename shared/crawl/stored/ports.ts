@@ -148,6 +148,8 @@ export interface DriveOptions {
 /** A place where crawls live, as the command line, the API and the library see it. */
 export interface Home extends Ports {
   kind: "local" | "aws";
+  /** How many lanes a broad crawl gets here. */
+  lanes?: number;
   /** Sees to it that this pass is swept, watched and finished. Harmless to repeat. */
   watch(crawl: Crawl, pass: number): Promise<void>;
   /**

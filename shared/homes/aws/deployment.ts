@@ -5,6 +5,8 @@ export interface Deployment {
   workQueueUrl: string;
   stateMachineArn: string;
   retentionDays?: number;
+  /** How many lanes a broad crawl gets. A stack of 0.1.0 has none. */
+  lanes?: number;
 }
 
 /** An output's name changes with the construct's place in its stack, so it is found by this description. */

@@ -9,6 +9,7 @@ export function createAwsHome(deployment: Deployment, options: PortsOptions = {}
   return {
     ...ports,
     kind: "aws",
+    lanes: deployment.lanes,
     async watch({ run }, pass) {
       const { ensureExecution } = await import("./execution.ts");
       await ensureExecution(deployment.stateMachineArn, { run, pass, generation: 0 }, clientOptions);

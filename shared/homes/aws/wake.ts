@@ -9,7 +9,7 @@ import type { Table } from "./table/table.ts";
 const NOT_ASLEEP = /^(TaskTimedOut|TaskDoesNotExist|InvalidToken)/;
 
 async function send(taskToken: string, options: ClientOptions): Promise<void> {
-  const { SFNClient, SendTaskSuccessCommand } = await import("./states.ts");
+  const { SFNClient, SendTaskSuccessCommand } = await import("./lazy-clients.ts");
   const client = new SFNClient(clientConfig(options));
   try {
     await client.send(new SendTaskSuccessCommand({ taskToken, output: "{}" }));

@@ -4,65 +4,20 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { DynamoDB } from "@aws-sdk/client-dynamodb";
 import { cancelCrawl } from "../../../shared/crawl/control/commands.ts";
-import { startCrawl } from "../../../shared/crawl/control/start.ts";
 import { statusOf } from "../../../shared/crawl/read/status.ts";
-import { rootMessage } from "../../../shared/crawl/rules/plan.ts";
 import { FORMAT } from "../../../shared/crawl/stored/model.ts";
+import { WHOLE_STEP_MS } from "../../../shared/homes/aws/lambda/budget.ts";
 import { HELD_SECONDS } from "../../../shared/homes/aws/lambda/receipts.ts";
-import { createWork, WHOLE_STEP_MS } from "../../../shared/homes/aws/lambda/work.ts";
 import { PRICES } from "../../../shared/homes/aws/prices.ts";
 import { keys } from "../../../shared/homes/aws/table/layout.ts";
 import { awaitLeases, LEASE_MS } from "../../../shared/homes/aws/table/lease.ts";
-import { parseSpec } from "../../../shared/spec/parse/parse.ts";
-import { createFetcher } from "../../../shared/web/http/fetcher.ts";
 import { emulatedAws } from "../../support/aws.ts";
-import { systemAttributes } from "../../support/cloud/queue.ts";
 import { html, serveSite, waitFor } from "../../support/site.ts";
+import { fetchFunctionOn } from "./fetch-function.ts";
 
 const aws = emulatedAws();
 
-function fetchFunction(t, options = {}) {
-  const { home, queue, ...rest } = aws.open(t);
-  const fetcher = createFetcher();
-  t.after(fetcher.close);
-  const lines = [];
-  const observer = { log: (level, text, fields) => lines.push({ level, text, ...fields }), count() {} };
-  const work = createWork({
-    ports: home,
-    fetcher: fetcher.fetch,
-    privateAddresses: "all",
-    memoryMb: 1024,
-    observer,
-    ...rest,
-    ...options,
-  });
-
-  /** As Lambda's poller does it. Returns how many messages were taken, and how many reported as failed. */
-  async function invoke(remainingMs = 900_000) {
-    const taken = queue.receive(10);
-    const records = taken.map((each) => ({
-      messageId: each.id,
-      receiptHandle: each.receipt,
-      body: each.body,
-      attributes: systemAttributes(each),
-    }));
-    const failed = (await work(records, remainingMs)).batchItemFailures.map((each) => each.itemIdentifier);
-    for (const { id, receipt } of taken) if (!failed.includes(id)) queue.delete(receipt);
-    return [taken.length, failed.length];
-  }
-  /** Starts a crawl, and runs its root batch. */
-  async function start(spec) {
-    const crawl = await startCrawl({ ...home, watch: async () => {} }, await parseSpec({ robots: false, ...spec }));
-    await home.queue.send([rootMessage(crawl.run, 0)]);
-    await invoke();
-    return crawl;
-  }
-  const runOut = async () => {
-    while (queue.messages.size) await invoke();
-  };
-  const hiddenSeconds = () => [...queue.messages.values()].map(({ visibleAt }) => (visibleAt - Date.now()) / 1000);
-  return { home, queue, lines, invoke, start, runOut, hiddenSeconds, ...rest };
-}
+const fetchFunction = fetchFunctionOn(aws);
 
 async function stuckSite(t) {
   let answer = () => {};

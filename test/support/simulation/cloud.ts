@@ -68,7 +68,7 @@ export class Cloud implements Runner {
   async #deliver(group: Group): Promise<void> {
     const world = this.#world;
     const { dice, clock } = world;
-    const received = group.messages.splice(0, dice.pick([1, 3, 10]));
+    const received = group.messages.splice(0, dice.pick([1, 3, 10, 30]));
     group.held = received.length > 0;
     if (!received[0]) return;
     const rivalled = received.slice(dice.int(0, received.length - 1));
@@ -93,10 +93,11 @@ export class Cloud implements Runner {
     const [warm] = this.#warm.splice(world.dice.int(0, this.#warm.length), 1);
     const process = warm?.process.alive ? warm.process : new Process(world, "worker", this.queue);
     const worker = warm?.process === process ? warm.worker : world.worker(process);
+    const late: Promise<unknown>[] = [];
     const work = async (): Promise<{ left: Message[]; ms: number }> => {
       let left = received;
       while (left[0]) {
-        const result = await this.#step(process, worker, copy(left));
+        const result = await this.#step(process, worker, copy(left), late);
         if (!result) return { left, ms: 1000 };
         if ("deferUntil" in result) return { left, ms: Math.max(100, result.deferUntil - world.clock.now()) };
         left = left.filter(({ batch }) => !result.done.includes(batch));
@@ -105,30 +106,50 @@ export class Cloud implements Runner {
     };
     return new Promise((resolve) => {
       process.onDeath = () => resolve({ left: received, ms: world.dice.pick([10, VISIBILITY_MS]) });
-      void work().then((outcome) => {
-        if (this.#warm.length < 4) this.#warm.push({ process, worker });
+      void work().then(async (outcome) => {
+        // The group goes on while this worker sees its late hosts to their end.
         resolve(outcome);
+        await Promise.all(late);
+        if (this.#warm.length < 4) this.#warm.push({ process, worker });
       });
     });
   }
 
   /** Undefined if the step rejected. */
-  async #step(by: Process, worker: Worker, [message, ...waiting]: Message[]): Promise<StepResult | undefined> {
+  async #step(
+    by: Process,
+    worker: Worker,
+    [message, ...waiting]: Message[],
+    late: Promise<unknown>[],
+  ): Promise<StepResult | undefined> {
     const world = this.#world;
     const step = { by };
     const stop = new AbortController();
     if (world.strikes("interrupt")) world.clock.after(world.dice.int(0, 300), () => stop.abort());
     world.trace?.(`step ${JSON.stringify(message)}`);
     this.#steps.add(step);
+    const onLate = (records: Promise<number>): void => {
+      const lateStep = { by };
+      world.note("a late host");
+      this.#steps.add(lateStep);
+      late.push(records.catch((error) => world.excuse(error)).finally(() => this.#steps.delete(lateStep)));
+    };
+    if (message?.rollCall) world.note("a roll call");
+    if (message?.host.startsWith("#")) world.note("a lane's step");
     try {
-      const result = await world.engine.step(worker, message as Message, waiting, { signal: stop.signal });
+      const frail = world.dice.chance(0.1);
+      const result = await world.engine.queuedStep(worker, message as Message, waiting, {
+        signal: stop.signal,
+        onLate,
+        frail,
+      });
       if ("deferUntil" in result) world.note("deferral");
       return result;
     } catch (error) {
       return void world.excuse(error);
     } finally {
       this.#steps.delete(step);
-      by.attempts.clear();
+      by.attempts.delete(message?.batch ?? "");
     }
   }
 

@@ -42,6 +42,8 @@ export class Memory {
   lag = (): number => 0;
   /** The AWS home has no `claims`, so the engine must be run without it too. */
   hasClaims = true;
+  /** What a settle adds to the cost for each page that was fetched. */
+  pageCost: number | undefined;
 
   data(run: string): RunData {
     const data = this.runs.get(run) ?? new RunData();
@@ -50,7 +52,7 @@ export class Memory {
   }
 
   store = (run: string): Store => {
-    const { claims, ...rest } = memoryStore(this.data(run), () => this.lag());
+    const { claims, ...rest } = memoryStore(this.data(run), () => this.lag(), this.pageCost);
     return this.hasClaims ? { ...rest, claims } : rest;
   };
 
@@ -95,7 +97,7 @@ async function* each(keys: string[]): AsyncGenerator<string> {
   yield* keys;
 }
 
-function memoryStore(data: RunData, lag: () => number): Store {
+function memoryStore(data: RunData, lag: () => number, pageCost?: number): Store {
   const staleRow = (key: string): Row | undefined => data.versions.get(key)?.at(-1 - lag());
   return {
     counter: async () => copy(data.counter),
@@ -147,6 +149,7 @@ function memoryStore(data: RunData, lag: () => number): Store {
       item.plan = plan;
       for (const name of Object.keys(add) as (keyof Totals)[]) counter[name] += add[name];
       counter.settles++;
+      if (pageCost) counter.cost = (counter.cost ?? 0) + pageCost * Math.max(0, log.records - add.skipped);
       counter.limitedBy = [...new Set([...counter.limitedBy, ...limitedBy])];
       data.log.push({ ...copy(log), key: `${String(log.at).padStart(14, "0")}-${batch}` });
       data.log.sort((a, b) => (a.key < b.key ? -1 : 1));

@@ -11,6 +11,10 @@ import type { World } from "./world.ts";
 
 const OUTCOMES = { ok: "ok", redirect: "redirect", httpError: "http-error", failed: "failed", skipped: "skipped" };
 
+const SPARE_DOLLARS = 0.005;
+/** No request of a step starts later. */
+const STEP_MS = 15_000;
+
 const sum = (numbers: (number | undefined)[]): number => numbers.reduce((total: number, n = 0) => total + n, 0);
 const tokensOf = (lines: string[]): string[] => lines.map((line) => JSON.parse(line).token).sort();
 
@@ -19,6 +23,7 @@ export class Oracle {
   readonly #crawl: Crawl;
   readonly #data: RunData;
   #state: Counter["state"] = "running";
+  #spentAt: number | undefined;
   /** The results when the crawl finished, and the packs when its last batch settled. */
   #final: string | undefined;
   #packs: string[] | undefined;
@@ -36,6 +41,7 @@ export class Oracle {
     const { memory, scenario } = this.#world;
     if (!counter) return;
     assert.ok(counter.admitted <= scenario.spec.maxPages, "the cap was passed");
+    if (scenario.weather === "calm") this.#checkSpending(counter);
     assert.ok(counter.pending >= 0, "fewer than no batches are pending");
     if (counter.pending === 0 && counter.state === "running" && !this.#packs) {
       // The watcher could look at this very moment.
@@ -141,7 +147,7 @@ export class Oracle {
       ...(complete && { admitted: rows.length }),
       ...(complete &&
         !abandoned &&
-        !counter.limitedBy.includes("maxPages") && {
+        counter.limitedBy.every((limit) => limit === "depth") && {
           skippedRequests: sum(pages.map(({ sha256 = "" }) => world.web.served.get(sha256)?.skippedRequests)),
         }),
     };
@@ -162,6 +168,13 @@ export class Oracle {
     if (row.round > 0) world.note("a reopened row");
     if (row.raisedBy) world.note("a raised row");
     if (complete && outcome === "ok" && row.reach.role !== "check") assert.ok(sha256, `${name} has no body`);
+    this.#checkChange(row);
+    if (reason === "max-cost") {
+      const { cost = 0, limitedBy = [] } = this.#data.counter ?? {};
+      assert.ok(cost > (spec.maxCost ?? Infinity), `${name} was given up with money left`);
+      assert.ok(limitedBy.includes("maxCost"), "maxCost cut the crawl in silence");
+      return;
+    }
     if (reason === "crashed") {
       assert.ok(page?.kind === "killer" || weather === "harsh", `the healthy page ${name} was blamed`);
       return;
@@ -182,6 +195,29 @@ export class Oracle {
     }
     const due = page ? { body: "ok", redirect: "redirect", killer: "crashed" }[page.kind] : "http-error";
     assert.equal(outcome, due, `${name} is recorded as ${reason ?? outcome}`);
+  }
+
+  #checkChange({ key, record: { page } }: Row & { record: Recorded }): void {
+    const { memory, scenario } = this.#world;
+    const before = memory.crawls.get(scenario.spec.since ?? "");
+    const earlier = before && memory.data(before.run).row(key)?.record?.page;
+    if (page.change) this.#world.note(`a page that is ${page.change}`);
+    if (!before) assert.equal(page.change, undefined, `${key} is compared with nothing`);
+    // The earlier crawl is read with a stale read, which may miss a record.
+    else if (scenario.rates.stale > 0) assert.ok(page.change, `${key} is not compared`);
+    else if (!earlier) assert.equal(page.change, "new", `${key} is new`);
+    else if (page.sha256 && earlier.sha256 && page.outcome === "ok" && earlier.outcome === "ok") {
+      assert.equal(page.change, page.sha256 === earlier.sha256 ? "unchanged" : "changed", `${key} is compared wrongly`);
+    }
+  }
+
+  /** Once the money is spent, only the steps that have begun may still fetch. */
+  #checkSpending({ cost = 0 }: Counter): void {
+    const { scenario, clock, web } = this.#world;
+    if (cost < (scenario.spec.maxCost ?? Infinity) + SPARE_DOLLARS) return;
+    this.#spentAt ??= clock.now();
+    const last = web.hits.at(-1)?.at ?? 0;
+    assert.ok(last <= this.#spentAt + STEP_MS, "requests went on long after maxCost was spent");
   }
 
   /** What an export would read. */
@@ -206,6 +242,10 @@ export class Oracle {
     const { counter, versions, batches, hosts, log } = this.#data;
     const objects = [...memory.objects.keys()].filter((key) => key.includes(this.#crawl.run));
     const items = [...versions.keys(), ...batches.keys(), ...hosts.keys(), ...log, ...(counter ? [counter] : [])];
-    assert.deepEqual([...objects, ...items, ...memory.crawls.keys()], [], "something outlived the delete");
+    assert.deepEqual(
+      [...objects, ...items, ...[...memory.crawls.keys()].filter((id) => id === this.#crawl.id)],
+      [],
+      "something outlived the delete",
+    );
   }
 }

@@ -6,7 +6,7 @@ export { review } from "../../../shared/crawl/control/watch.ts";
 export { Overlap } from "../../../shared/crawl/fetch/overlap.ts";
 export { openResults } from "../../../shared/crawl/read/results.ts";
 export { statusOf } from "../../../shared/crawl/read/status.ts";
-export { step } from "../../../shared/crawl/step/step.ts";
+export { queuedStep } from "../../../shared/crawl/step/queued.ts";
 export { createWorker } from "../../../shared/crawl/step/worker.ts";
 export { ConflictError, NotFoundError, StoreError } from "../../../shared/errors.ts";
 export { LocalQueue } from "../../../shared/homes/local/queue.ts";

@@ -18,6 +18,24 @@ export interface Verdict {
   seen: Record<string, number>;
 }
 
+/** Crawls the same web once before, in calm weather, and gives this world what that crawl stored. */
+async function crawlBefore(world: World, seed: number, { stage }: Options): Promise<void> {
+  const before = new World(world.engine, seed, { stage });
+  const { scenario, dice, clock, memory, web } = before;
+  // Or the two runs would get the same name.
+  dice.next();
+  for (const kind of Object.keys(scenario.rates)) Object.assign(scenario.rates, { [kind]: 0 });
+  Object.assign(scenario, { weakSpot: undefined, user: { starters: 1, retries: 0 } });
+  Object.assign(scenario.spec, { id: scenario.spec.since, since: undefined });
+  void use(before, new Cloud(before));
+  await clock.run(() => before.fault !== undefined);
+  world.fault = before.fault;
+  for (const [id, crawl] of memory.crawls) world.memory.crawls.set(id, crawl);
+  for (const [run, data] of memory.runs) world.memory.runs.set(run, data);
+  for (const [key, data] of memory.objects) world.memory.objects.set(key, data);
+  for (const [hash, served] of web.served) world.web.served.set(hash, served);
+}
+
 /** One crawl, from its start until nothing more can happen. The seed decides everything. */
 export async function simulate(engine: Engine, seed: number, options: Options = {}): Promise<Verdict> {
   const { trace, tamper } = options;
@@ -35,6 +53,7 @@ export async function simulate(engine: Engine, seed: number, options: Options = 
   let events = 0;
   process.on("unhandledRejection", fail);
   try {
+    if (scenario.spec.since) await crawlBefore(world, seed, options);
     const runner = scenario.home === "cloud" ? new Cloud(world) : new Laptop(world);
     use(world, runner).catch(fail);
     await clock.run(() => {

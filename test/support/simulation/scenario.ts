@@ -37,6 +37,9 @@ export interface Scenario {
   /** The requests that the spec's rules begin with. */
   requests: string[];
   budget: Budget;
+  lanes?: number;
+  /** What a fetched page costs, in a home that costs money. */
+  pageCost?: number;
   user: { starters: number; retries: number; resumeAt?: number; cancelAt?: number; deleteAt?: number };
 }
 
@@ -58,6 +61,21 @@ function drawRates(dice: Dice, weather: Scenario["weather"]): Rates {
     reorder: rate(1),
     rival: rate(0.8, 0.45),
   };
+}
+
+function drawBudget(dice: Dice, home: Scenario["home"]): Budget {
+  const budget = {
+    batchSize: dice.pick([2, 3, 6, 50]),
+    fetchMs: dice.pick([400, 2000, 10_000]),
+    waitMs: dice.pick([300, 2000]),
+    packBytes: dice.pick([700, 1e6, 1e6]),
+    offers: dice.pick([2, 4, 8, 1000]),
+    inlineBytes: dice.pick([200, 4000, 4000]),
+  };
+  if (home === "laptop") return budget;
+  const own = { ...budget, window: 2 * budget.batchSize };
+  const lane = { urls: dice.pick([4, 12, 100]), requests: dice.pick([1, 4, 50]), patienceMs: dice.pick([100, 1000]) };
+  return { ...own, lanes: { ...own, ...lane } };
 }
 
 export function drawScenario(dice: Dice): Scenario {
@@ -86,6 +104,8 @@ export function drawScenario(dice: Dice): Scenario {
     maxBodyBytes: 2 ** 20,
     deadline: home === "cloud" && dice.chance(0.05) ? dice.int(1, 60) : 604_800,
     ...(tangled && { scope: "host", external: "check", images: true, depth: 6 }),
+    ...(dice.chance(0.1) && { since: "before" }),
+    ...(home === "cloud" && dice.chance(0.12) && { maxCost: dice.pick([5e-5, 0.001, 0.01]) }),
     ...(dice.chance(0.1) && { exclude: ["**/p3"] }),
     ...(dice.chance(0.15) && { extract: [{ each: "li", fields: { token: "@id" } }] }),
   };
@@ -100,14 +120,8 @@ export function drawScenario(dice: Dice): Scenario {
     spec,
     scope: spec.scope === "host" ? seeds : undefined,
     requests: api.requests,
-    budget: {
-      batchSize: dice.pick([2, 3, 6, 50]),
-      fetchMs: dice.pick([400, 2000, 10_000]),
-      waitMs: dice.pick([300, 2000]),
-      packBytes: dice.pick([700, 1e6, 1e6]),
-      offers: dice.pick([2, 4, 8, 1000]),
-      inlineBytes: dice.pick([200, 4000, 4000]),
-    },
+    budget: drawBudget(dice, home),
+    ...(home === "cloud" && { lanes: dice.pick([undefined, 1, 1, 2, 3]), pageCost: dice.pick([2e-6, 2e-3]) }),
     user: {
       starters: dice.chance(0.15) ? 2 : 1,
       retries: dice.pick([0, 0, 0, 1, 1, 2]),

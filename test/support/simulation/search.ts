@@ -102,8 +102,15 @@ export function checkSearch(world: World, data: RunData, complete: boolean): voi
   for (const best of must) {
     const reach = rows.get(best.name)?.reach;
     if (reach) assert.ok(compare(reach, best) <= 0, `${best.name} is too far: a ${best.role} at ${best.hops} hops`);
-    else assert.ok(rows.size === spec.maxPages, `${best.name} is missing, though ${best.from} leads to it`);
-    if (!reach) assert.ok(limitedBy.includes("maxPages"), "the cap cut the crawl in silence");
+    else if (!limitedBy.includes("maxCost")) {
+      assert.ok(rows.size === spec.maxPages, `${best.name} is missing, though ${best.from} leads to it`);
+      assert.ok(limitedBy.includes("maxPages"), "the cap cut the crawl in silence");
+    }
+  }
+  if (limitedBy.includes("maxCost")) {
+    world.note("a crawl that maxCost cut");
+    assert.ok(spec.maxCost, "maxCost is named, but was not set");
+    return;
   }
   if (limitedBy.includes("maxPages")) {
     assert.equal(rows.size, spec.maxPages, "the cap is named, but was not reached");

@@ -23,7 +23,7 @@ export interface Shortcut {
 const LOST = /is missing|is too far|counts differ/;
 
 const roomy = ({ spec, user }: Scenario): boolean =>
-  spec.depth >= 3 && spec.maxPages > 100 && user.cancelAt === undefined && user.deleteAt === undefined;
+  spec.depth >= 3 && spec.maxPages > 100 && !spec.maxCost && user.cancelAt === undefined && user.deleteAt === undefined;
 const diesAt = (call: string) => (scenario: Scenario) => roomy(scenario) && scenario.weakSpot === call;
 const hasRivals = (scenario: Scenario): boolean =>
   scenario.home === "cloud" && scenario.rates.rival > 0.4 && roomy(scenario);
@@ -42,13 +42,23 @@ function staged(
       : { kind: "body", ms, serve: (serial) => html(serial, links.map(urlOf), images.map(urlOf), 0) },
   ]);
   return (scenario) => {
-    const plain = { maxPages: 100, delay: 0, robots: false, sitemaps: false, exclude: undefined, deadline: 604_800 };
+    const plain = {
+      maxPages: 100,
+      delay: 0,
+      robots: false,
+      sitemaps: false,
+      exclude: undefined,
+      since: undefined,
+      maxCost: undefined,
+      deadline: 604_800,
+    };
     const seeds = ["a/", "b/"].map(urlOf);
     Object.assign(scenario.spec, plain, { seeds, scope, depth, images: true, external: "check" });
     Object.assign(scenario.budget, { offers: 2, batchSize: 6, packBytes: 1e6 });
     for (const kind of Object.keys(scenario.rates))
       Object.assign(scenario.rates, { [kind]: kind === "loss" ? 0.01 : 0 });
     Object.assign(scenario, {
+      lanes: undefined,
       weather: "harsh",
       weakSpot: "settle",
       sites: { hosts: [], pages: new Map(pages), robots: new Map() },
@@ -207,6 +217,25 @@ export const SHORTCUTS: Shortcut[] = [
     patches: [["crawl/fetch/host.ts", "beforeStart: () => this.#reserve()", "beforeStart: () => undefined"]],
     shows: ({ spec, rates }) => spec.delay === 3 && rates.death > 0.03,
     symptom: /sooner than the delay/,
+  },
+  {
+    name: "a late host is not held for the worker that is still asking it",
+    patches: [["crawl/step/begin.ts", "heldUntil > clock.now() && !holdsHost", "false"]],
+    shows: ({ lanes, spec, weather }) => Boolean(lanes) && spec.scope === "any" && weather === "calm",
+    symptom: /one too many at once|times without a fault/,
+  },
+  {
+    name: "a lane goes on asking a host that is apart",
+    patches: [["crawl/step/lane.ts", "if (host.state.apart) return { visits", "if (false) return { visits"]],
+    shows: ({ lanes = 0, spec }) => lanes > 0 && spec.scope === "any" && (spec.delay !== 0 || spec.concurrency === 1),
+    symptom: /one too many at once|sooner than the delay/,
+  },
+  {
+    name: "the URLs that wait are fetched whatever they cost",
+    patches: [["crawl/step/spent.ts", "!isSpent(run.spec, counter)", "true"]],
+    shows: ({ spec, pageCost = 0, weather }) =>
+      spec.maxCost === 0.001 && pageCost > 1e-3 && spec.delay === 3 && weather === "calm",
+    symptom: /after maxCost was spent/,
   },
   {
     name: "an error that was caught counts as a death",

@@ -9,6 +9,7 @@ function homeOf(world: World, runner: Runner, process: Process): Home {
   return {
     ...process.ports,
     kind: world.scenario.home === "cloud" ? "aws" : "local",
+    lanes: world.scenario.lanes,
     watch: (crawl, pass) => process.call("watch", async () => runner.watch(crawl, pass)),
     async quiesce() {
       for (const busy = runner.busy(); busy(); ) await process.sleep(500);

@@ -85,9 +85,18 @@ export class Web {
     if (gate && !request.headers.cookie?.includes(`${gate.cookie}=1`)) {
       return redirect(gate.to, gate.to === name ? gate.cookie : undefined);
     }
+    if (this.served.has(request.headers["if-none-match"] ?? "") && this.#world.dice.chance(0.7)) return answer(304);
     const served = page.serve(this.hits.length);
-    this.served.set(createHash("sha256").update(served.body).digest("hex"), served);
-    return answer(200, [["content-type", served.type]], served.body);
+    const hash = createHash("sha256").update(served.body).digest("hex");
+    this.served.set(hash, served);
+    return answer(
+      200,
+      [
+        ["content-type", served.type],
+        ["etag", hash],
+      ],
+      served.body,
+    );
   }
 
   #fail(trouble: Trouble): Answer | Failure {

@@ -57,6 +57,7 @@ export class World {
     this.web = new Web(this);
     this.trace = trace && ((line) => trace(`${this.clock.now() - EPOCH} ${line}`));
     this.memory.hasClaims = this.scenario.home !== "cloud";
+    this.memory.pageCost = this.scenario.pageCost;
     this.memory.lag = () => (this.dice.chance(this.scenario.rates.stale) ? this.dice.int(1, 3) : 0);
   }
 

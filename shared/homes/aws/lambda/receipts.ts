@@ -28,6 +28,11 @@ export class Receipts {
     return this.hide(records, seconds);
   }
 
+  /** Hides them once more, and from then on leaves them to another invocation. */
+  passOn(records: SQSRecord[]): Promise<void> {
+    return this.handBack(records, HELD_SECONDS);
+  }
+
   delete(records: SQSRecord[]): Promise<void> {
     for (const record of records) this.held.delete(record);
     return this.inTurn(records, (Entries) =>

@@ -2,9 +2,9 @@
 import type { SQSBatchResponse, SQSRecord } from "aws-lambda";
 import QuickLRU from "quick-lru";
 import { cached } from "../../../cached.ts";
-import type { Budget } from "../../../crawl/rules/budget.ts";
+import { isLane } from "../../../crawl/rules/lanes.ts";
 import { isOver } from "../../../crawl/rules/over.ts";
-import { step } from "../../../crawl/step/step.ts";
+import { queuedStep } from "../../../crawl/step/queued.ts";
 import { createWorker, type WorkerOptions } from "../../../crawl/step/worker.ts";
 import { FORMAT, type Message } from "../../../crawl/stored/model.ts";
 import { messageOf } from "../../../errors.ts";
@@ -15,18 +15,17 @@ import { deadLetter } from "../queue.ts";
 import { crawlIdOf } from "../table/counter.ts";
 import { withLease } from "../table/lease.ts";
 import { wake } from "../wake.ts";
+import { COMMIT_MS, createBudget, WHOLE_STEP_MS } from "./budget.ts";
 import type { Observer } from "./observer.ts";
+import { FEW_LANES, park, readParked, unpark } from "./parked.ts";
 import { HELD_SECONDS, Receipts } from "./receipts.ts";
+import { handOff, isSlow, leaveSeat, type SlowFunction, takeSeat } from "./slow.ts";
 import { bystanders, type Delivery } from "./suspects.ts";
 
-const FETCH_MS = 20_000;
-const COMMIT_MS = 60_000;
-/** A request that starts at the end of the fetch budget may take the longest `timeout` that a spec can have. */
-export const WHOLE_STEP_MS = FETCH_MS + 600_000 + COMMIT_MS;
-const MAX_PACK_BYTES = 32 * 2 ** 20;
 /** SQS allows 12 hours. A message that comes back early is deferred again. */
 const MAX_DEFER_SECONDS = 3600;
 const MAX_FAULT_SECONDS = 60;
+const MESSAGES_A_RECEIVE = 10;
 
 export interface WorkOptions extends Omit<WorkerOptions, "ports" | "budget"> {
   ports: AwsPorts;
@@ -34,6 +33,26 @@ export interface WorkOptions extends Omit<WorkerOptions, "ports" | "budget"> {
   workQueueUrl: string;
   deadLetterQueueUrl: string;
   memoryMb: number;
+  /** The stack's. */
+  lanes?: number;
+  /** Takes the steps of slow hosts. */
+  slowFunction?: SlowFunction;
+  /** This is that function, so no poller deletes its messages. */
+  isSlowFunction?: boolean;
+}
+
+/** What the groups of one invocation share. */
+interface Invocation {
+  receipts: Receipts;
+  /** No further step starts after this. */
+  lastStart: number;
+  signal: AbortSignal;
+  /** The receive gave all that it can, so more may be waiting. */
+  full: boolean;
+  /** Messages whose groups are still at work. */
+  unfinished: number;
+  /** Messages that stay on the queue. */
+  failed: SQSRecord[];
 }
 
 /** The message, or why this code cannot take it. */
@@ -59,17 +78,9 @@ export function createWork(
   const { meter, table } = ports;
   const ids = new QuickLRU<string, Promise<string | undefined>>({ maxSize: 100 });
   let running = 0;
-  const budget: Budget = {
-    batchSize: 256,
-    fetchMs: FETCH_MS,
-    waitMs: 2000,
-    // Bodies are held plain, packed and joined, and the groups share the function's memory.
-    get packBytes() {
-      return Math.min(MAX_PACK_BYTES, Math.floor((options.memoryMb * 2 ** 20) / 8 / Math.max(1, running)));
-    },
-    offers: 8000,
-    inlineBytes: 3000,
-  };
+  const warn = (error: unknown): void => observer.log("warn", "a side call failed", { error: messageOf(error) });
+  const { slowFunction, isSlowFunction = false, lanes = 0 } = options;
+  const budget = createBudget(options.memoryMb, () => running, isSlowFunction);
   const worker = createWorker({ ...options, budget });
 
   /** Before the step's message is deleted, so that a death in between repeats it. */
@@ -78,43 +89,103 @@ export function createWork(
   }
 
   /** Takes what is done off the front of `left`. Returns the seconds after which the rest should come again. */
-  async function drain(
-    left: Delivery[],
-    lease: Promise<unknown>,
-    lastStart: number,
-    signal: AbortSignal,
-  ): Promise<number> {
+  async function drain(left: Message[], late: Promise<unknown>[], { lastStart, signal }: Invocation): Promise<number> {
     for (let first = true; left[0] && (first || Date.now() < lastStart); first = false) {
-      const { message, record } = left[0];
+      const [message, ...waiting] = left;
       const { run, host, batch } = message;
       const began = Date.now();
-      let crawl: string | undefined;
-      try {
-        [crawl] = await Promise.all([cached(ids, run, () => crawlIdOf(table, run)), lease]);
-        const waiting = left.slice(1).map((delivery) => delivery.message);
-        const result = await step(worker, message, waiting, { signal });
-        if ("deferUntil" in result) {
-          observer.count("Deferrals");
-          return Math.min(MAX_DEFER_SECONDS, Math.max(0, Math.ceil((result.deferUntil - Date.now()) / 1000)));
-        }
-        const rest = left.slice(1).filter((delivery) => !result.done.includes(delivery.message.batch));
-        left.splice(0, left.length, ...rest);
-        observer.count("Steps");
-        observer.count("Records", result.records);
-        observer.log("info", "step", { crawl, run, host, batch, records: result.records, ms: Date.now() - began });
-      } catch (error) {
-        observer.count("Faults");
-        observer.log("error", "step failed", { crawl, run, host, batch, error: messageOf(error) });
-        return Math.min(MAX_FAULT_SECONDS, Number(record.attributes.ApproximateReceiveCount) || 1);
+      const onLate = (records: Promise<number>): void =>
+        void late.push(records.then((count) => observer.count("Records", count), warn));
+      const result = await queuedStep(worker, message, waiting, { signal, onLate, frail: isSlowFunction });
+      if ("deferUntil" in result) {
+        observer.count("Deferrals");
+        return Math.min(MAX_DEFER_SECONDS, Math.max(0, Math.ceil((result.deferUntil - Date.now()) / 1000)));
       }
+      const done = new Set(result.done);
+      left.splice(0, left.length, ...waiting.filter((other) => !done.has(other.batch)));
+      observer.count("Steps");
+      observer.count("Records", result.records);
+      const crawl = await ids.get(run);
+      observer.log("info", "step", { crawl, run, host, batch, records: result.records, ms: Date.now() - began });
     }
     return 0;
+  }
+
+  /** True if the small function has the group now. */
+  async function passOn(group: Delivery[], { receipts }: Invocation): Promise<boolean> {
+    if (!slowFunction || !(await isSlow(worker, group))) return false;
+    const seat = await takeSeat(table, slowFunction);
+    if (!seat) return false;
+    const records = group.map(({ record }) => record);
+    meter.charge("sqsFifoRequest");
+    await receipts.passOn(records);
+    // It may have been invoked all the same, so the messages are left to come back by themselves.
+    await handOff(slowFunction, records, seat).catch(async (error) => {
+      warn(error);
+      await leaveSeat(table, seat).catch(warn);
+    });
+    return true;
+  }
+
+  /** As `drain`, with the messages that the lane has parked. It may park these instead, all but the last. */
+  async function drainLane(left: Message[], late: Promise<unknown>[], invocation: Invocation): Promise<number> {
+    const [head] = left as [Message];
+    const [parked, counter] = await Promise.all([readParked(table, head), ports.store(head.run).counter()]);
+    if (invocation.full && !isOver(counter) && (await park(table, parked, left.slice(0, -1)))) {
+      left.splice(0, left.length - 1);
+      return 0;
+    }
+    const all = [...parked.messages, ...left];
+    const seconds = await drain(all, late, invocation);
+    await unpark(
+      ports,
+      parked,
+      all.filter((message) => !left.includes(message)),
+    );
+    left.splice(0, left.length, ...left.filter((message) => all.includes(message)));
+    return seconds;
+  }
+
+  async function runGroup(group: Delivery[], lease: Promise<unknown>, invocation: Invocation): Promise<void> {
+    const { receipts, failed } = invocation;
+    const [
+      {
+        message: { run, host },
+        record,
+      },
+    ] = group as [Delivery];
+    const left = group.map(({ message }) => message);
+    const late: Promise<unknown>[] = [];
+    let crawl: string | undefined;
+    let seconds: number;
+    running++;
+    try {
+      [crawl] = await Promise.all([cached(ids, run, () => crawlIdOf(table, run)), lease]);
+      if (await passOn(group, invocation)) return void failed.push(...group.map((each) => each.record));
+      seconds = await (isLane(host) && lanes > FEW_LANES ? drainLane : drain)(left, late, invocation);
+      await wakeIfOver(run).catch(warn);
+    } catch (error) {
+      observer.count("Faults");
+      observer.log("error", "step failed", { crawl, run, host, batch: left[0]?.batch, error: messageOf(error) });
+      seconds = Math.min(MAX_FAULT_SECONDS, Number(record.attributes.ApproximateReceiveCount) || 1);
+    } finally {
+      running--;
+      invocation.unfinished -= group.length;
+    }
+    const recordsOf = (stay: boolean): SQSRecord[] =>
+      group.filter(({ message }) => left.includes(message) === stay).map((each) => each.record);
+    const back = recordsOf(true);
+    failed.push(...back);
+    // Lambda deletes only when the whole invocation ends, and until then the group's next messages are held up.
+    const done = invocation.unfinished || late.length || isSlowFunction ? recordsOf(false) : [];
+    meter.charge("sqsFifoRequest", Math.sign(done.length) + Math.sign(back.length));
+    await Promise.all([receipts.delete(done), receipts.handBack(back, seconds), ...late]);
+    if (late.length) await wakeIfOver(run).catch(warn);
   }
 
   return async (records, remainingMs) => {
     const lastStart = Date.now() + remainingMs - WHOLE_STEP_MS;
     const signal = AbortSignal.timeout(Math.floor(Math.max(remainingMs - COMMIT_MS, remainingMs / 2)));
-    const warn = (error: unknown): void => observer.log("warn", "a side call failed", { error: messageOf(error) });
     const receipts = new Receipts(ports.sqs, options.workQueueUrl, records, warn);
     let renewed = receipts.renew();
     const heartbeat = setInterval(
@@ -140,32 +211,17 @@ export function createWork(
 
     // Lambda's own receive and delete, and the first renewal.
     const sqsCalls = 2 + sqsRequests(records.reduce((bytes, { body }) => bytes + body.length, 0));
-    let unfinished = deliveries.length;
-
-    async function runGroup(group: Delivery[], lease: Promise<unknown>): Promise<void> {
-      meter.charge("sqsFifoRequest", (sqsCalls * group.length) / records.length);
-      meter.charge("lambdaRequest", group.length / records.length);
-      const left = [...group];
-      running++;
-      const seconds = await drain(left, lease, lastStart, signal);
-      running--;
-      await wakeIfOver(group[0]?.message.run ?? "").catch(warn);
-      unfinished -= group.length;
-      const back = left.map(({ record }) => record);
-      failed.push(...back);
-      // Lambda deletes only when the whole invocation ends, and until then the host's next messages are held up.
-      const done = unfinished ? group.map(({ record }) => record).filter((record) => !back.includes(record)) : [];
-      meter.charge("sqsFifoRequest", Math.sign(done.length) + Math.sign(back.length));
-      await Promise.all([receipts.delete(done), receipts.handBack(back, seconds)]);
-    }
-
+    const full = records.length === MESSAGES_A_RECEIVE;
+    const invocation = { receipts, lastStart, signal, full, unfinished: deliveries.length, failed };
     const runAll = ([run, all]: [string, Delivery[]]): Promise<void> =>
-      meter.bill(run, () =>
-        withLease(table, run, warn, (lease) => {
-          const groups = [...groupBy(all, ({ message }) => message.host).values()];
-          return Promise.all(groups.map((group) => runGroup(group, lease)));
-        }),
-      );
+      meter.bill(run, () => {
+        meter.charge("sqsFifoRequest", (sqsCalls * all.length) / records.length);
+        meter.charge("lambdaRequest", all.length / records.length);
+        const groups = [...groupBy(all, ({ message }) => message.host).values()];
+        return withLease(table, run, warn, (lease) =>
+          Promise.all(groups.map((group) => runGroup(group, lease, invocation))),
+        );
+      });
     await Promise.all([...groupBy(deliveries, ({ message }) => message.run)].map(runAll));
     clearInterval(heartbeat);
     await renewed;

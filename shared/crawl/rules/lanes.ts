@@ -1,0 +1,31 @@
+// A step costs the same whatever it holds, so in a broad crawl small hosts share their steps: each belongs to a lane.
+// A host that would hold its lane up is set apart, for good. From then on its lane only passes its entries on.
+import type { Spec } from "../../spec/types.ts";
+import { hostOf } from "../../web/url.ts";
+import { shortHash } from "../stored/keys.ts";
+import type { Entry } from "../stored/model.ts";
+
+/** No host's name starts with this. */
+const LANE = "#";
+
+export const isLane = (group: string): boolean => group.startsWith(LANE);
+
+export const laneOf = (host: string, lanes: number): string =>
+  `${LANE}${Number.parseInt(shortHash(host).slice(0, 8), 16) % lanes}`;
+
+/** Empty for an entry that is of no host. */
+export function hostOfEntry(entry: Entry): string {
+  if (entry.kind === "fetch") return hostOf(entry.url);
+  if (entry.kind === "revisit") return hostOf(entry.key);
+  return entry.kind === "sitemaps" ? hostOf(entry.origin) : "";
+}
+
+export const seedHosts = ({ seeds }: Spec): number =>
+  new Set(seeds.map((seed) => (typeof seed === "string" ? seed : seed.url).split("/", 3)[2])).size;
+
+/** How many lanes a new crawl gets, of those that its home offers. None if it stays on a few hosts. */
+export function lanesFor(spec: Spec, offered = 0): number | undefined {
+  const broad = spec.scope === "any" || spec.external === "check" || seedHosts(spec) > offered;
+  // One browser renders a few pages at a time, so its step is full with one host.
+  return offered && broad && !spec.render ? offered : undefined;
+}

@@ -1,0 +1,196 @@
+// The fetch stage of a lane: its hosts side by side, each under its own limits, within one budget.
+import { setMaxListeners } from "node:events";
+import { type Fetched, fetchBatch, untilEnded } from "../fetch/batch.ts";
+import { type Host, loadHost } from "../fetch/host.ts";
+import { Load } from "../fetch/load.ts";
+import type { LaneBudget } from "../rules/budget.ts";
+import { hostOfEntry } from "../rules/lanes.ts";
+import type { Entry } from "../stored/model.ts";
+import type { Leftover } from "../stored/pack.ts";
+import type { OpenRun } from "./worker.ts";
+
+/** A host that its lane did not wait for. Its requests go on in this process, for a batch of its own. */
+export interface LateHost {
+  host: Host;
+  entries: Entry[];
+  fetched: Promise<Fetched>;
+  abort(): void;
+}
+
+/** One host's share of the step. */
+interface Part {
+  entries: Entry[];
+  /** The most requests that it has in flight. */
+  width: number;
+  /** When each request in flight began. */
+  flying: Set<{ since: number }>;
+  host?: Host;
+  fetched?: Promise<Fetched>;
+}
+
+/** What a late host gets beyond the spec's `timeout`, to commit, before another worker may have it. */
+const HOLD_MS = 30_000;
+/** So often within its patience does the lane look at its hosts. */
+const LOOKS = 4;
+
+export class Lane {
+  /** The caller must see each of them to its end. */
+  readonly late: LateHost[] = [];
+  readonly #fetched: Required<Fetched> = { visits: [], sitemaps: [], leftovers: [], apart: [], progressed: false };
+  readonly #retries: Leftover = { entries: [] };
+  readonly #working = new Set<Part>();
+  readonly #stop = new AbortController();
+  readonly #abort = new AbortController();
+  readonly #open: OpenRun;
+  readonly #budget: LaneBudget;
+  readonly #pass: number;
+  readonly #load: Load;
+  #finished = 0;
+  #failure: { error: unknown } | undefined;
+  #changed = new AbortController();
+
+  constructor(open: OpenRun, budget: LaneBudget, pass: number) {
+    this.#open = open;
+    this.#budget = budget;
+    this.#pass = pass;
+    this.#load = new Load(budget);
+    setMaxListeners(0, this.#stop.signal, this.#abort.signal);
+  }
+
+  async fetch(entries: Entry[], signal?: AbortSignal): Promise<Fetched> {
+    const waiting = new Map<string, Entry[]>();
+    for (const entry of entries.filter(({ kind }) => kind === "fetch" || kind === "sitemaps")) {
+      if (!waiting.get(hostOfEntry(entry))?.push(entry)) waiting.set(hostOfEntry(entry), [entry]);
+    }
+    const ended = new AbortController();
+    if (signal?.aborted) this.#halt();
+    signal?.addEventListener("abort", this.#halt);
+    void untilEnded(this.#open.run, ended.signal).then(() => ended.signal.aborted || this.#halt());
+    try {
+      await this.#workThrough(waiting);
+    } finally {
+      void Promise.allSettled(this.late.map(({ fetched }) => fetched)).then(() => {
+        ended.abort();
+        signal?.removeEventListener("abort", this.#halt);
+      });
+    }
+    if (this.#failure) throw this.#failure.error;
+    this.#fetched.leftovers.push({ entries: [...waiting.values()].flat(), first: true }, this.#retries);
+    return this.#fetched;
+  }
+
+  readonly #halt = (): void => {
+    this.#stop.abort();
+    this.#abort.abort();
+  };
+
+  /** Starts hosts while there is room, until only late ones are at work. */
+  async #workThrough(waiting: Map<string, Entry[]>): Promise<void> {
+    const { clock } = this.#open.run.ports;
+    const { fetchMs, patienceMs, requests } = this.#budget;
+    const startedAt = clock.now();
+    const alone = waiting.size === 1;
+    const isLate = ({ flying }: Part): boolean => [...flying].some(({ since }) => clock.now() - since >= patienceMs);
+    for (;;) {
+      const age = clock.now() - startedAt;
+      const prompt = [...this.#working].filter((part) => !isLate(part));
+      // Once most hosts are done, their links should not wait for the few that have more to do.
+      const mostlyDone = !waiting.size && age >= patienceMs && prompt.length <= this.#finished;
+      if (this.#load.full || age >= fetchMs || mostlyDone) this.#stop.abort();
+      let room = requests - prompt.reduce((sum, { width }) => sum + width, 0);
+      for (const [name, entries] of waiting) {
+        if (room <= 0 || this.#stop.signal.aborted) break;
+        waiting.delete(name);
+        const part = this.#start(name, entries, alone);
+        prompt.push(part);
+        room -= part.width;
+      }
+      if (this.#abort.signal.aborted ? !this.#working.size : !prompt.length) return this.#leaveLateHosts();
+      this.#changed = new AbortController();
+      await clock.sleep(patienceMs / LOOKS, this.#changed.signal);
+    }
+  }
+
+  #start(name: string, entries: Entry[], alone: boolean): Part {
+    const { spec } = this.#open.run;
+    const part: Part = {
+      entries,
+      width: spec.delay ? 1 : Math.min(entries.length, spec.concurrency),
+      flying: new Set(),
+    };
+    this.#working.add(part);
+    part.fetched = this.#fetchHost(name, part, alone);
+    void part.fetched
+      .then((fetched) => (this.#working.has(part) ? this.#take(part.host as Host, fetched) : undefined))
+      .catch((error: unknown) => {
+        if (!this.#working.has(part)) return;
+        this.#failure ??= { error };
+        this.#halt();
+      })
+      .then(() => {
+        this.#working.delete(part);
+        this.#changed.abort();
+      });
+    return part;
+  }
+
+  async #fetchHost(name: string, part: Part, alone: boolean): Promise<Fetched> {
+    const { run, visitor } = this.#open;
+    const { entries, flying } = part;
+    const host = await loadHost(visitor, name, this.#pass);
+    part.host = host;
+    // Such a backlog fills steps of its own.
+    if (entries.length > (alone ? host.batchSize : run.budget.batchSize)) await setApart(host);
+    if (host.state.apart) return { visits: [], sitemaps: [], leftovers: [{ entries, first: true }], progressed: true };
+    const fetcher: typeof visitor.fetcher = (request) => {
+      const flight = { since: run.ports.clock.now() };
+      flying.add(flight);
+      return visitor.fetcher(request).finally(() => flying.delete(flight));
+    };
+    const shared = { load: this.#load, stop: this.#stop.signal };
+    return fetchBatch({ run, visitor: { ...visitor, fetcher } }, host, entries, { signal: this.#abort.signal, shared });
+  }
+
+  /** A lane is never deferred, so a host that has to wait goes apart with what it has left. */
+  async #take(host: Host, { visits, sitemaps, leftovers, progressed }: Fetched): Promise<void> {
+    const all = this.#fetched;
+    const left = leftovers.filter(({ entries }) => entries.length);
+    const dueAt = Math.max(host.gate.nextAt, ...left.map(({ notBefore = 0 }) => notBefore));
+    if (left.length && dueAt - this.#open.run.ports.clock.now() > this.#budget.waitMs) await setApart(host);
+    if (host.state.apart) all.apart.push(host.name);
+    else if (!left.some(({ notBefore }) => !notBefore)) this.#finished++;
+    for (const leftover of left) {
+      if (host.state.apart || !leftover.notBefore) all.leftovers.push(leftover);
+      else {
+        this.#retries.entries.push(...leftover.entries);
+        this.#retries.notBefore = Math.max(this.#retries.notBefore ?? 0, leftover.notBefore);
+      }
+    }
+    all.visits.push(...visits);
+    all.sitemaps.push(...sitemaps);
+    all.progressed ||= progressed || host.state.apart === true;
+  }
+
+  /** All of a late host's entries go into one child batch, so a death loses nothing but its requests. */
+  async #leaveLateHosts(): Promise<void> {
+    const { spec, ports } = this.#open.run;
+    const parts = [...this.#working] as Required<Part>[];
+    this.#working.clear();
+    this.#stop.abort();
+    for (const { host, entries, fetched } of parts) {
+      this.late.push({ host, entries, fetched, abort: this.#halt });
+      this.#fetched.leftovers.push({ entries, alone: true, first: true });
+      this.#fetched.apart.push(host.name);
+      this.#fetched.progressed = true;
+      host.state.heldUntil = ports.clock.now() + spec.timeout * 1000 + HOLD_MS;
+    }
+    await Promise.all(parts.map(({ host }) => setApart(host)));
+  }
+}
+
+/** Stored before any batch of the host's own exists, so that it never has two workers. */
+async function setApart(host: Host): Promise<void> {
+  if (host.state.apart) return;
+  host.state.apart = true;
+  await host.write();
+}

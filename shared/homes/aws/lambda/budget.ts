@@ -1,0 +1,39 @@
+import type { Budget } from "../../../crawl/rules/budget.ts";
+
+/** A step's fixed cost is shared by its pages, so one whose pages come slowly or from many hosts may take longer. */
+const FETCH_MS = { host: 20_000, long: 50_000 };
+export const COMMIT_MS = 60_000;
+/** A request that starts at the end of the fetch budget may take the longest `timeout` that a spec can have. */
+export const WHOLE_STEP_MS = FETCH_MS.long + 600_000 + COMMIT_MS;
+export const WAIT_MS = 2000;
+export const LANE_URLS = 2000;
+const MAX_PACK_BYTES = 32 * 2 ** 20;
+
+/** `groups` tells how many are at work now. The two `offers` must never change, or a replay would differ. */
+export function createBudget(memoryMb: number, groups: () => number, slow: boolean): Budget {
+  // Bodies are held plain, packed and joined, and the groups share the function's memory.
+  const packBytes = (): number =>
+    Math.min(MAX_PACK_BYTES, Math.floor((memoryMb * 2 ** 20) / 8 / Math.max(1, groups())));
+  const common = { batchSize: 256, window: 512, waitMs: WAIT_MS, inlineBytes: 3000 };
+  return {
+    ...common,
+    fetchMs: slow ? FETCH_MS.long : FETCH_MS.host,
+    offers: 8000,
+    get packBytes() {
+      return packBytes();
+    },
+    lanes: {
+      ...common,
+      fetchMs: FETCH_MS.long,
+      offers: 50_000,
+      urls: LANE_URLS,
+      patienceMs: 3000,
+      get packBytes() {
+        return packBytes();
+      },
+      get requests() {
+        return Math.ceil(128 / Math.max(1, groups()));
+      },
+    },
+  };
+}

@@ -1,0 +1,80 @@
+// A step of a slow host mostly waits, and Lambda bills waiting by memory. So it runs on a small copy of the function.
+// Its messages stay in flight meanwhile, which keeps the host to one worker, and brings them back if that copy dies.
+import { randomUUID } from "node:crypto";
+import { InvokeCommand, LambdaClient } from "@aws-sdk/client-lambda";
+import type { SQSRecord } from "aws-lambda";
+import { loadHost } from "../../../crawl/fetch/host.ts";
+import { isLane } from "../../../crawl/rules/lanes.ts";
+import type { Worker } from "../../../crawl/step/worker.ts";
+import { clientConfig, orStoreError } from "../client.ts";
+import { FETCH_TIMEOUT_SECONDS } from "../deployment.ts";
+import { keys } from "../table/layout.ts";
+import { ABSENT, type Table } from "../table/table.ts";
+import { WAIT_MS } from "./budget.ts";
+import { HELD_SECONDS } from "./receipts.ts";
+import type { Delivery } from "./suspects.ts";
+
+/** At a faster pace, the small function's share of a processor would not keep up. */
+const LEAST_GAP_MS = 400;
+/** Less waiting saves less than the second invocation costs. */
+const LEAST_WAITING_MS = 5000;
+const SEATS_TRIED = 3;
+
+export interface SlowFunction {
+  name: string;
+  /** The most invocations of it at once. No mapping bounds them, so each holds an item in the table. */
+  seats: number;
+}
+
+export interface HandOff {
+  Records: SQSRecord[];
+  seat: { index: number; holder: string };
+  /** Past this time, the messages may be back on the queue. */
+  staleAt: number;
+}
+
+/** Only at a first delivery, so that what the small function failed at comes back to the large one. */
+export async function isSlow(worker: Worker, [head, ...rest]: Delivery[]): Promise<boolean> {
+  if (head?.record.attributes.ApproximateReceiveCount !== "1") return false;
+  const { run: id, host: name, alone, notBefore } = head.message;
+  if (!name || isLane(name) || alone || notBefore) return false;
+  const entries = [head, ...rest].flatMap(({ message }) => message.entries ?? []);
+  const urls = entries.filter(({ kind }) => kind === "fetch").length;
+  if (urls * WAIT_MS < LEAST_WAITING_MS) return false;
+  if ((await worker.ports.store(id).counter())?.state !== "running") return false;
+  const { gapMs, gate } = await loadHost((await worker.open(id)).visitor, name, 0);
+  const waits = Math.max(gapMs, gate.nextAt - Date.now()) <= WAIT_MS;
+  return waits && gapMs >= LEAST_GAP_MS && gapMs * urls >= LEAST_WAITING_MS;
+}
+
+export async function takeSeat(table: Table, { seats }: SlowFunction): Promise<HandOff["seat"] | undefined> {
+  const [now, holder, first] = [Date.now(), randomUUID(), Math.floor(Math.random() * seats)];
+  for (let tries = 0; tries < Math.min(seats, SEATS_TRIED); tries++) {
+    const index = (first + tries) % seats;
+    const item = { ...keys.seat(index), holder, until: now + FETCH_TIMEOUT_SECONDS * 1000 };
+    const taken = await table.put({ item, when: `${ABSENT} OR #until < :now`, values: { now } });
+    if (taken.item?.holder === holder) return { index, holder };
+  }
+  return undefined;
+}
+
+export const leaveSeat = (table: Table, { index, holder }: HandOff["seat"]): Promise<void> =>
+  table.delete(keys.seat(index), { when: "holder = :holder", values: { holder } });
+
+/** The messages must just have been hidden anew. */
+export async function handOff({ name }: SlowFunction, Records: SQSRecord[], seat: HandOff["seat"]): Promise<void> {
+  // One try, since a second could start a second worker.
+  const client = new LambdaClient({ ...clientConfig({}), maxAttempts: 1 });
+  const Payload = JSON.stringify({ Records, seat, staleAt: Date.now() + (HELD_SECONDS * 1000) / 2 } satisfies HandOff);
+  const command = new InvokeCommand({ FunctionName: name, InvocationType: "Event", Payload });
+  await orStoreError("invoking the small function", client.send(command)).finally(() => client.destroy());
+}
+
+/** The small function's side of a hand-off. */
+export async function inSeat(table: Table, { seat, staleAt }: HandOff, work: () => Promise<unknown>): Promise<void> {
+  try {
+    if (Date.now() < staleAt) await work();
+  } finally {
+    await leaveSeat(table, seat);
+  }
+}
