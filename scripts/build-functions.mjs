@@ -40,11 +40,14 @@ function copyOf(name, outdir) {
     .map((file) => ({ path: path.join(outdir, name, file), contents: readFileSync(path.join(folder, file)) }));
 }
 
+const thread = "shared/threads/thread.ts";
+const THREADS = { fetch: { thread }, api: { thread, "document-thread": "shared/export/markdown/document-thread.ts" } };
+
 async function bundle(name) {
   const outdir = path.join(target, name);
   const { outputFiles } = await build({
     absWorkingDir: root,
-    entryPoints: { index: `functions/${name}.ts`, ...(name === "fetch" && { thread: "shared/threads/thread.ts" }) },
+    entryPoints: { index: `functions/${name}.ts`, ...THREADS[name] },
     outdir,
     outExtension: { ".js": ".mjs" },
     write: false,

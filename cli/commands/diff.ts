@@ -9,7 +9,8 @@ export function register(program: Command): void {
     .description("print a JSON line for each URL that is new, changed, gone or unknown in the newer crawl")
     .argument("<old>", "the id of the older crawl")
     .argument("<new>", "the id of the newer crawl")
-    .action((oldId: string, newId: string, flags: HomeOptions) =>
+    .option("--patch", "add a unified diff of each page's Markdown")
+    .action((oldId: string, newId: string, flags: HomeOptions & { patch?: boolean }) =>
       withHome(flags, async (home) => {
         const { diffCrawls } = await import("../../shared/export/diff.ts");
         const { writeStream } = await import("../../shared/export/disk/output.ts");
@@ -17,7 +18,8 @@ export function register(program: Command): void {
         const newer = await readCrawl(home, newId);
         async function* lines(): AsyncGenerator<string> {
           const counts = { new: 0, changed: 0, gone: 0, unknown: 0 };
-          for await (const difference of diffCrawls(older.results, newer.results, newer.status)) {
+          const options = { patch: flags.patch, notice: say };
+          for await (const difference of diffCrawls(older.results, newer.results, newer.status, options)) {
             counts[difference.change]++;
             yield `${JSON.stringify(difference)}\n`;
           }

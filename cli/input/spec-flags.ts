@@ -16,6 +16,7 @@ const VALUE_NAMES: Record<string, string> = {
   deadline: "seconds",
   maxCost: "dollars",
   since: "id",
+  compare: "content",
   include: "glob",
   exclude: "glob",
   ignoreParams: "name",

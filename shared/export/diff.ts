@@ -3,13 +3,23 @@ import { isDeepStrictEqual } from "node:util";
 import type { Results, StoredPage } from "../crawl/read/results.ts";
 import { urlOfKey } from "../crawl/stored/keys.ts";
 import type { PageRecord, Status } from "../crawl/stored/model.ts";
+import { type ChangeOptions, Changes } from "./markdown/changes.ts";
 import { groupsOf, mapAhead } from "./streams.ts";
 
 const GROUP_PAGES = 200;
 const GROUPS_AHEAD = 4;
+const PAGES_AHEAD = 4;
 
 export interface Difference extends Pick<PageRecord, "url" | "method" | "requestBody"> {
   change: "new" | "changed" | "gone" | "unknown";
+  /** Null where neither version has Markdown or JSON, and for `unknown`. */
+  patch?: string | null;
+}
+
+interface Found {
+  before?: StoredPage;
+  after?: StoredPage;
+  change: Difference["change"];
 }
 
 const exists = ({ outcome }: PageRecord): boolean => outcome === "ok" || outcome === "redirect";
@@ -70,11 +80,27 @@ async function spreadDoubt(older: Results, newer: Results, unlinked: Set<string>
 }
 
 /** `status` is that of the newer crawl. */
-export async function* diffCrawls(older: Results, newer: Results, status: Status): AsyncGenerator<Difference> {
+export async function* diffCrawls(
+  older: Results,
+  newer: Results,
+  status: Status,
+  options: ChangeOptions = {},
+): AsyncGenerator<Difference> {
+  const changes = new Changes(older, newer, options);
+  const describe = async ({ before, after, change }: Found): Promise<Difference | undefined> => {
+    const more = await (change === "unknown" ? changes.of(undefined, undefined) : changes.of(before, after));
+    return more && { ...difference(((after ?? before) as StoredPage).record, change), ...more };
+  };
+  for await (const row of mapAhead(byRecords(older, newer, status), describe, PAGES_AHEAD)) if (row) yield row;
+  changes.tell();
+}
+
+/** What differs by the records alone. */
+async function* byRecords(older: Results, newer: Results, status: Status): AsyncGenerator<Found> {
   const hidden = new Set<string>();
   for await (const [after, before] of paired(newer, older)) {
     const change = changeOf(before?.record, after.record);
-    if (change) yield difference(after.record, change);
+    if (change) yield { before, after, change };
     if (before && exists(before.record) && hidesLinks(after)) hidden.add(after.record.url);
   }
 
@@ -99,7 +125,7 @@ export async function* diffCrawls(older: Results, newer: Results, status: Status
   if (absent.size === 0) return;
 
   if (unlinked.size) await spreadDoubt(older, newer, unlinked, hidden);
-  for await (const { key, record } of older.pages()) {
-    if (absent.has(key)) yield difference(record, unlinked.has(key) ? "gone" : "unknown");
+  for await (const before of older.pages()) {
+    if (absent.has(before.key)) yield { before, change: unlinked.has(before.key) ? "gone" : "unknown" };
   }
 }

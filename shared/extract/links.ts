@@ -1,5 +1,6 @@
 import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
 import { charsetOf, decodeBytes, isXhtml } from "../web/charset.ts";
+import { forbidsFollowing, hasNofollow, isForUs } from "../web/nofollow.ts";
 import type { Tags } from "../web/tags.ts";
 import type { Document } from "../web/types.ts";
 import { canonicalUrl, isRouteAt } from "../web/url.ts";
@@ -41,6 +42,8 @@ export interface Scan {
   /** Canonical and distinct, in the page's order. */
   links: string[];
   images: string[];
+  /** With the option `nofollow`, the links that the page asks robots not to follow. They are not in `links`. */
+  unfollowed?: string[];
   /** Addresses that cannot be parsed, as written. Unset if there are none. */
   invalid?: [type: "link" | "image", href: string][];
   /** Names the limit that left some of them out. */
@@ -100,13 +103,18 @@ export const typed =
   (href: string): [Type, string] => [type, href];
 
 /** The title, links and images of a page, as a browser with scripts off finds them. */
-export function scanHtml(document: Document, options: { encoding?: string; images: boolean; routes?: boolean }): Scan {
+export function scanHtml(
+  document: Document,
+  options: { encoding?: string; images: boolean; routes?: boolean; nofollow?: boolean },
+): Scan {
   const charset = charsetOf(document, options.encoding);
   const xml = isXhtml(document);
   const isDecoded = DECODE_FIRST.has(charset);
   const markup = isDecoded ? decodeBytes(document.body, charset) : document.body.toString("latin1");
   const links = new References("links", options.routes);
   const images = new References("images");
+  const unfollowed = new References("links", options.routes);
+  let followsNone = false;
   let title: string | undefined;
   let base: string | undefined;
   let refresh: string | undefined;
@@ -133,7 +141,8 @@ export function scanHtml(document: Document, options: { encoding?: string; image
 
   function readLink(tags: Tags, { namespace }: Place): void {
     const href = value(tags.href() ?? (namespace === "svg" ? tags.attributes().get("xlink:href") : undefined));
-    if (href !== undefined) links.add(href);
+    if (href !== undefined)
+      (options.nofollow && hasNofollow(tags.attributes().get("rel")) ? unfollowed : links).add(href);
   }
 
   eachElement(markup, xml, UNWANTED, (tags, place) => {
@@ -166,6 +175,8 @@ export function scanHtml(document: Document, options: { encoding?: string; image
         break;
       case "meta": {
         const attributes = tags.attributes();
+        if (options.nofollow && isForUs(attributes.get("name")))
+          followsNone ||= forbidsFollowing(attributes.get("content"));
         if (place.shadow || refresh !== undefined || attributes.get("http-equiv")?.toLowerCase() !== "refresh") break;
         refresh = refreshTarget(value(attributes.get("content")) ?? "");
         links.addSource(refresh);
@@ -177,6 +188,12 @@ export function scanHtml(document: Document, options: { encoding?: string; image
   const scan: Scan = { charset, links: links.resolve(against, charset), images: images.resolve(against, charset) };
   const clean = cleanTitle(title ?? "");
   const warning = links.warning ?? images.warning;
+  if (options.nofollow) {
+    const followed = new Set(followsNone ? [] : scan.links);
+    const all = new Set([...scan.links, ...unfollowed.resolve(against, charset)]);
+    scan.links = [...followed];
+    scan.unfollowed = [...all].filter((url) => !followed.has(url));
+  }
   if (clean) scan.title = clean;
   if (links.invalid.length || images.invalid.length) {
     scan.invalid = [...links.invalid.map(typed("link")), ...images.invalid.map(typed("image"))];

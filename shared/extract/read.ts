@@ -10,6 +10,7 @@ export interface Reading extends Partial<Extraction> {
   title?: string;
   warning?: string;
   links?: string[];
+  unfollowed?: string[];
   images?: string[];
   listed?: string[];
   sitemaps?: string[];
@@ -40,12 +41,13 @@ export async function readDocument(spec: Spec, document: Document, options: Read
     if (!sitemap) reading.listed = (await readSitemap(document, { text: true, routes }))?.urls;
   }
   if (html) {
-    const { links, images, ...head } = scanHtml(document, {
+    const { links, unfollowed, images, ...head } = scanHtml(document, {
       encoding: spec.encoding,
       images: spec.images && follows,
       routes,
+      nofollow: spec.nofollow,
     });
-    Object.assign(reading, head, follows && { links, images });
+    Object.assign(reading, head, follows && { links, unfollowed, images });
   }
   if (refresh && follows) reading.links = [...new Set([refresh, ...(reading.links ?? [])])];
   return request || spec.extract ? { ...reading, ...(await extractor(spec, document, request)) } : reading;

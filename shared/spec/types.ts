@@ -102,6 +102,8 @@ export interface Spec {
   extract?: ExtractRule[];
   render?: RenderSettings;
   locale?: string;
+  compare?: "content" | { ignore: string[] };
+  nofollow?: boolean;
 }
 
 /** What a spec holds that only the fetcher may read. Header names are in lower case. */

@@ -1,6 +1,8 @@
 // What a thread can be asked to do. Each job first loads what it needs, which is not held against the page, and
 // gives the work that is timed.
 import { messageOf } from "../errors.ts";
+import type { ContentOptions } from "../extract/markdown/compare.ts";
+import type { MarkdownOptions } from "../extract/markdown.ts";
 import { ruleAt } from "../spec/rules.ts";
 import type { RequestDetails, Spec } from "../spec/types.ts";
 import type { Document } from "../web/types.ts";
@@ -23,11 +25,27 @@ async function loadRules(): Promise<typeof import("../extract/items.ts")> {
 
 let rules: ReturnType<typeof loadRules> | undefined;
 
+/** A Buffer arrives in a thread as a plain Uint8Array. */
+const revived = ({ body, ...rest }: Document): Document => ({
+  ...rest,
+  body: Buffer.from(body.buffer, body.byteOffset, body.byteLength),
+});
+
 export const JOBS = {
   async extract({ spec, document, request }: Answered) {
     rules ??= loadRules();
     const [{ extractItems }, opened] = [await rules, unwrap(spec)];
     return () => extractItems(opened, document, request);
+  },
+
+  async content({ document, options }: { document: Document; options: ContentOptions }) {
+    const [{ contentOf }] = await Promise.all([import("../extract/markdown/compare.ts"), import("cheerio/slim")]);
+    return () => contentOf(revived(document), options);
+  },
+
+  async markdown({ document, options }: { document: Document; options: MarkdownOptions }) {
+    const { toMarkdown } = await import("../extract/markdown.ts");
+    return () => toMarkdown(revived(document), options);
   },
 
   /** Only the request that comes after this answer, for when its items cannot be had. */

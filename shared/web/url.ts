@@ -18,12 +18,18 @@ export function canonicalUrl(href: string, base?: string, routes = false): strin
   return bare.includes("^") ? bare.replace(/^[^?#]*/, (path) => path.replaceAll("^", "%5E")) : bare;
 }
 
-/** Removes the query parameters whose names match a glob, and keeps every other byte of a canonical URL. */
+/** Removes the parameters, of the query or after a `;` in the path, whose names match a glob, and keeps every other byte of a canonical URL. */
 export function paramDropper(patterns: string[]): (url: string) => string {
   if (patterns.length === 0) return (url) => url;
   // A slash in a name divides nothing.
   const matches = globMatcher(patterns.map((pattern) => pattern.replace(/\*+/g, "**")));
-  const drop = (url: string): string => {
+  const dropFromPath = (url: string): string => {
+    const start = url.indexOf("/", url.indexOf("//") + 2);
+    const kept = (param: string, name: string): string => (matches(name) ? "" : param);
+    return url.slice(0, start) + url.slice(start).replace(/^[^?]*/, (path) => path.replace(/;([^;/=]+)=[^;/]*/g, kept));
+  };
+  const drop = (given: string): string => {
+    const url = given.includes(";") ? dropFromPath(given) : given;
     const mark = url.indexOf("?");
     if (mark < 0) return url;
     const params = url.slice(mark + 1).split("&");

@@ -1,6 +1,7 @@
 // Whether a URL may be asked for, and if not, why.
 import { robotsAllow } from "../../web/robots.ts";
 import { MAX_URL_LENGTH, originOf } from "../../web/url.ts";
+import { trapIn } from "../rules/traps.ts";
 import type { FetchEntry, Refusal } from "../stored/model.ts";
 import type { Host } from "./host.ts";
 import { type RobotsVerdict, robotsOf, type Signals } from "./robots.ts";
@@ -14,8 +15,11 @@ const skipped = (reason: string, detail: string): Refusal => ({ outcome: "skippe
 /** For the entries of one batch: a robots.txt that cannot be had now is waited for only once. */
 export function admitter(visitor: Visitor, host: Host, signals: Signals): (entry: FetchEntry) => Promise<Admission> {
   const verdicts = new Map<string, RobotsVerdict | undefined>();
-  return async ({ url }) => {
+  return async (entry) => {
+    const { url } = entry;
     if (url.length > MAX_URL_LENGTH) return skipped("url-too-long", `over ${MAX_URL_LENGTH} characters`);
+    const trap = trapIn(visitor.spec, entry);
+    if (trap) return skipped("trap", trap);
     if (!visitor.spec.robots) return "admitted";
     const origin = originOf(url);
     if (!verdicts.has(origin)) verdicts.set(origin, await robotsOf(visitor, host, origin, signals));

@@ -3,6 +3,7 @@ import { messageOf } from "../../errors.ts";
 import { type Reading, readDocument } from "../../extract/read.ts";
 import { refreshTarget } from "../../extract/references.ts";
 import { resolveLocation } from "../../web/location.ts";
+import { headersForbidFollowing } from "../../web/nofollow.ts";
 import { type Answer, contentTypeOf, headerOf } from "../../web/types.ts";
 import { bounded } from "../rules/offers.ts";
 import type { FetchEntry } from "../stored/model.ts";
@@ -26,6 +27,10 @@ export async function readBody(
     if (!list?.length) return undefined;
     return spec.ignoreParams ? [...new Set(list.map((url) => bounded(dropParams(url))))] : list.map(bounded);
   };
+  if (spec.nofollow && headersForbidFollowing(headers)) {
+    reading.unfollowed = (reading.links ?? []).concat(reading.unfollowed ?? []);
+    reading.links = undefined;
+  }
   return {
     page: {
       charset,
@@ -36,6 +41,7 @@ export async function readBody(
     retryable: problem?.retryable,
     found: {
       links: urls(reading.links),
+      unfollowed: urls(reading.unfollowed),
       images: urls(reading.images),
       listed: urls(reading.listed),
       sitemaps: urls(reading.sitemaps),

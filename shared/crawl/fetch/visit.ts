@@ -62,7 +62,11 @@ export async function visit(
 
     // 5. Keep the answer, and 6. compare it with the earlier crawl's.
     const kept = entry.role === "check" ? recorded : await keep(visitor, recorded, answer);
-    return await carryCookies(host.state, entry, markChange(kept, earlier), clock.now());
+    const marked = markChange(kept, earlier);
+    const compared = visitor.spec.compare
+      ? await (await import("./compare.ts")).compareContent(visitor, marked, answer, earlier)
+      : marked;
+    return await carryCookies(host.state, entry, compared, clock.now());
   } finally {
     if (!isFailure(reply)) reply.release?.();
   }

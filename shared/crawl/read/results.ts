@@ -174,8 +174,8 @@ export async function openResults(
       walk(stretches(store, undefined, "records"), async ({ item }) => {
         const [results, { found }] = await Promise.all([resultsOf(item), readSection(blobs, item.pack, "links")]);
         return (await standing(store, item.batch, results)).flatMap((from, index) => {
-          const { links = [], images = [], listed = [], sitemaps = [] } = found[index] ?? {};
-          return from ? [{ from, links: [...links, ...listed, ...sitemaps], images }] : [];
+          const { links = [], unfollowed = [], images = [], listed = [], sitemaps = [] } = found[index] ?? {};
+          return from ? [{ from, links: [...links, ...unfollowed, ...listed, ...sitemaps], images }] : [];
         });
       }),
     lookup: async (keys) => (keys.length ? (await store.rows(keys, "strong")).map(pageOf) : []),

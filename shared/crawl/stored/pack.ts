@@ -32,6 +32,8 @@ export interface Result extends Omit<Recorded, "batch"> {
 export interface Found {
   links?: string[];
   images?: string[];
+  /** Links that `nofollow` keeps the crawl from following. */
+  unfollowed?: string[];
   /** A sitemap's pages, and its further sitemaps. */
   listed?: string[];
   sitemaps?: string[];

@@ -2,9 +2,11 @@
 import { formatOf, MEDIA_TYPES, mediaTypeOf, Unconvertible } from "../../extract/markdown/documents/formats.ts";
 import { languageTag, webUrl } from "../../extract/markdown/metadata.ts";
 import { type Converted, type MarkdownOptions, toMarkdown } from "../../extract/markdown.ts";
+import { Stopped } from "../../threads/time-limit.ts";
 import { type Document, type Headers, headerOf } from "../../web/types.ts";
 
 export const MAX_DOCUMENT_BYTES = 100 * 2 ** 20;
+const DOCUMENT_SECONDS = 60;
 
 export interface ConvertOptions extends MarkdownOptions {
   /** What one PDF, docx or text file may take. */
@@ -15,23 +17,32 @@ export interface Text extends Converted {
   contentType: string;
 }
 
+/** A user's selector runs where it can be stopped. */
+async function convertPage(document: Document, options: MarkdownOptions, seconds: number): Promise<Converted> {
+  if (!options.select && !options.remove?.length) return toMarkdown(document, options);
+  const { inThread } = await import("../../threads/pool.ts");
+  return inThread("markdown", { document, options }, { seconds, leftMs: seconds * 1000 }).catch((error) => {
+    if (!(error instanceof Stopped)) throw error;
+    throw new Unconvertible(error.why === "time" ? "too slow" : "too large", `its selectors ${error.message}`);
+  });
+}
+
 /** Undefined for a type that has no Markdown. Rejects for a document that should have, and does not. */
 export async function convert(
   { document, headers }: { document: Document; headers: Headers },
-  { documentSeconds, ...options }: ConvertOptions,
+  { documentSeconds = DOCUMENT_SECONDS, ...options }: ConvertOptions,
 ): Promise<Text | undefined> {
   const format = formatOf(document);
   if (!format) return undefined;
   if (format !== "html" && document.body.length > MAX_DOCUMENT_BYTES) {
     throw new Unconvertible("too large", `it has over ${MAX_DOCUMENT_BYTES / 2 ** 20} MiB`);
   }
-  const converted =
-    format === "html"
-      ? await toMarkdown(document, options)
-      : await (await import("./documents.ts")).convertDocument(
-          { format, document, encoding: options.encoding },
-          documentSeconds,
-        );
+  const converted = await (format === "html"
+    ? convertPage(document, options, documentSeconds)
+    : (await import("./documents.ts")).convertDocument(
+        { format, document, encoding: options.encoding },
+        documentSeconds,
+      ));
   const linked = /<([^<>]*)>[^<,]{0,200}\brel="?canonical\b/i.exec(
     headers.filter(([name]) => name === "link").join(),
   )?.[1];

@@ -9,7 +9,6 @@ import type { Converted } from "../../extract/markdown.ts";
 import type { DocumentJob, DocumentReply } from "./document-thread.ts";
 
 const MAX_MEGABYTES = 512;
-export const DOCUMENT_SECONDS = 60;
 const TICK_MS = 25;
 const IDLE_MS = 5000;
 
@@ -63,7 +62,7 @@ async function inThread(job: DocumentJob, seconds: number): Promise<DocumentRepl
 }
 
 /** Rejects with `Unconvertible`. */
-export async function convertDocument(job: DocumentJob, seconds = DOCUMENT_SECONDS): Promise<Converted> {
+export async function convertDocument(job: DocumentJob, seconds: number): Promise<Converted> {
   const reply = await (HAS_THREAD ? turn(inThread, job, seconds) : (await import("./document-thread.ts")).default(job));
   if ("why" in reply) throw new Unconvertible(reply.why, reply.detail);
   return reply;

@@ -5,6 +5,7 @@ import { MAX_SPEC_BYTES } from "../limits.ts";
 import { collectProblems, quote, type Report } from "../problems.ts";
 import type { ExtractRule, Spec } from "../types.ts";
 import { checkHeaders, checkProxy, checkSeed, readUrl } from "./addresses.ts";
+import { checkIgnored } from "./check-compare.ts";
 import { checkLocale, checkQueries, queriesOf } from "./check-fields.ts";
 import { checkRender } from "./check-render.ts";
 import { checkRequest } from "./check-requests.ts";
@@ -65,6 +66,8 @@ export async function parseSpec(value: unknown): Promise<Spec> {
         typeof seed === "string" ? checkSeed(seed, path, report, routes) : await checkRequest(seed, path, report);
     }
     await checkSettings(spec, report);
+    if (typeof spec.compare === "object") spec.compare = await checkIgnored(spec.compare.ignore, report);
+    if (spec.nofollow === false) spec.nofollow = undefined;
     await checkExtract(spec.extract ?? [], report);
   });
   // An empty `include` is no filter, rather than one that nothing passes.

@@ -193,7 +193,7 @@ export const specSchema = z.strictObject({
   maxCost: optional(amount("dollars", 0.000001, 10 ** 6), "estimated dollars after which AWS takes on no more URLs"),
   include: optional(globs, "follow only links that match one of these globs"),
   exclude: optional(globs, "follow no link that matches one of these globs"),
-  ignoreParams: optional(globs, "query parameters to drop from links, such as utm_*"),
+  ignoreParams: optional(globs, "parameters to drop from links, such as utm_* or jsessionid"),
   headers: optional(headers, "headers to send"),
   proxy: optional(z.union([url, list(url, 1, MAX_ENTRIES)], "a URL or a list of them"), "proxies, used in turn"),
   encoding: optional(text(40), "the charset of every page, in place of detection"),
@@ -205,6 +205,14 @@ export const specSchema = z.strictObject({
     "build pages in a browser: all of them, or with auto those that need it",
   ),
   locale: optional(text(40), "the language of fields' numbers and dates, such as de-CH, in place of each page's"),
+  compare: optional(
+    z.union(
+      [choice("content"), z.strictObject({ ignore: list(pattern, 0, MAX_ENTRIES) })],
+      "content, or { ignore: [CSS…] }",
+    ),
+    "judge changes by a page's title and Markdown, and by the values of JSON, not by bytes",
+  ),
+  nofollow: optional(toggle, "obey nofollow on links, in robots meta tags and in X-Robots-Tag"),
 });
 
 /** A spec as a user writes it. */

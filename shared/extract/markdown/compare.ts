@@ -1,0 +1,62 @@
+// What `compare` judges a body by: an HTML page's title and Markdown, or the values of JSON.
+import { parseJson } from "../../spec/json.ts";
+import { decodeText } from "../../web/charset.ts";
+import type { Document } from "../../web/types.ts";
+import { paramDropper } from "../../web/url.ts";
+import { toMarkdown } from "../markdown.ts";
+import { formatOf, mediaTypeOf } from "./documents/formats.ts";
+
+export interface Content {
+  title?: string;
+  /** Markdown, or JSON with a value on each line and its keys in order. */
+  text: string;
+}
+
+export interface ContentOptions {
+  ignore?: string[];
+  ignoreParams?: string[];
+  encoding?: string;
+}
+
+function sortedJson(value: unknown, indent: string): string {
+  if (typeof value !== "object" || value === null)
+    return typeof value === "bigint" ? `${value}` : JSON.stringify(value);
+  const inner = `${indent}  `;
+  const lines = Array.isArray(value)
+    ? value.map((entry) => sortedJson(entry, inner))
+    : Object.entries(value)
+        .sort(([a], [b]) => (a < b ? -1 : 1))
+        .map(([key, entry]) => `${JSON.stringify(key)}: ${sortedJson(entry, inner)}`);
+  const [open, close] = Array.isArray(value) ? "[]" : "{}";
+  return lines.length ? `${open}\n${inner}${lines.join(`,\n${inner}`)}\n${indent}${close}` : `${open}${close}`;
+}
+
+/** Many APIs send their JSON as text or as HTML. */
+function jsonIn(document: Document, encoding: string | undefined): string | undefined {
+  const type = mediaTypeOf(document.contentType);
+  const looksLikeIt = /^(?:text\/|$)/.test(type) && /^\s*[{[]/.test(document.body.toString("utf8", 0, 64));
+  if (!/[/+]json$/.test(type) && !looksLikeIt) return undefined;
+  try {
+    return `${sortedJson(parseJson(decodeText(document, encoding).text), "")}\n`;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A session id in each link is no change of the page. */
+function withoutParams(markdown: string, patterns: string[]): string {
+  const drop = paramDropper(patterns);
+  return markdown.replace(/(?<=\]\()https?:(?:\\.|[^\s()\\])+/g, (url) => drop(url));
+}
+
+/** Undefined for a body that only its bytes can judge. */
+export async function contentOf(document: Document, options: ContentOptions): Promise<Content | undefined> {
+  const { ignore, ignoreParams, encoding } = options;
+  const json = jsonIn(document, encoding);
+  if (json !== undefined) return { text: json };
+  if (formatOf(document) !== "html") return undefined;
+  const { title, markdown, warning } = await toMarkdown(document, { remove: ignore, encoding });
+  // The change may lie in the part that was not read.
+  if (warning) throw new Error(warning);
+  return { title, text: ignoreParams ? withoutParams(markdown, ignoreParams) : markdown };
+}
