@@ -1,9 +1,11 @@
 // What AWS would bill for a crawl: all that the emulated cloud sees of it, at list prices, per million pages.
 // Usage: npm run bench:bill -- [--scale FACTOR] [--calls] [crawl…]
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { parseArgs } from "node:util";
 import { PRICES, PRICES_AS_OF, type Unit } from "../shared/homes/aws/prices.ts";
 import { finishEvent, sendStart } from "../test/support/cloud/client.ts";
-import { startCloud } from "../test/support/cloud/cloud.ts";
+import { DEFAULT_CONTEXT, startCloud } from "../test/support/cloud/cloud.ts";
 import { waitFor } from "../test/support/site.ts";
 import { generateSites } from "./bill-site.ts";
 
@@ -11,22 +13,31 @@ interface Scenario {
   hosts: number;
   pages: number;
   spec?: { delay?: number; maxCost?: number };
-  /** Most dollars for a million pages. */
-  target?: number;
+  /** Every host is a seed, and the scope is the seeds' hosts. */
+  listed?: true;
+  /** The stack's, if not its default. The emulated cloud still runs 6 at a time. */
+  concurrency?: number;
+  /** Most dollars for a million pages: in all, in a long crawl of this kind, and without Lambda time. */
+  target?: { bill?: number; long?: number; requests?: number; pagesATransaction?: number };
   /** Most dollars for the whole crawl. */
   most?: number;
 }
 
 const SCENARIOS: Record<string, Scenario> = {
-  one: { hosts: 1, pages: 20_000, target: 3.5 },
-  linked: { hosts: 20, pages: 20_000, target: 8 },
-  slow: { hosts: 1, pages: 300, spec: { delay: 1 } },
-  broad: { hosts: 500, pages: 5000 },
+  one: { hosts: 1, pages: 6000, target: { bill: 2 } },
+  slow: { hosts: 1, pages: 150, spec: { delay: 1 }, target: { long: 9 } },
+  linked: { hosts: 20, pages: 10_000, target: { bill: 3 } },
+  broad: { hosts: 500, pages: 5000, target: { bill: 4 } },
+  listed: { hosts: 300, pages: 3000, listed: true, target: { requests: 3, pagesATransaction: 50 } },
+  wide: { hosts: 2000, pages: 20_000, listed: true, concurrency: 96 },
   capped: { hosts: 1, pages: 20_000, spec: { maxCost: 0.03 }, most: 0.03 },
-  "capped-broad": { hosts: 500, pages: 50_000, spec: { maxCost: 0.1 } },
+  "capped-broad": { hosts: 500, pages: 50_000, spec: { maxCost: 0.1 }, most: 0.12 },
 };
+/** What runs if no crawl is named. Those of a round run side by side, since they mostly wait. */
+const ROUNDS = [["one", "slow"], ["linked"], ["broad"], ["listed"]];
 const ESTIMATE_TOLERANCE = 0.15;
-const MAX_FETCHERS = 20;
+/** Once a crawl is five minutes old, the watcher takes three transitions every five minutes. */
+const LONG_TRANSITIONS_A_SECOND = 3 / 300;
 const LIMIT_MS = 3_600_000;
 /** Lambda keeps five receives open on each queue, and an empty one ends after 20 s. */
 const IDLE_POLLS_A_SECOND = 5 / 20;
@@ -48,16 +59,16 @@ function unitsOf(counts: Record<string, number>, seconds: number): Record<Unit, 
 }
 
 /** Nobody follows the crawl, so the counts hold none of a client's polling. */
-async function crawl({ hosts, pages, spec }: Scenario) {
+async function crawl({ hosts, pages, spec, listed, concurrency }: Scenario) {
   const sites = await generateSites(hosts, pages / hosts);
-  const cloud = await startCloud({ concurrency: MAX_FETCHERS });
+  const cloud = await startCloud({
+    context: { ...DEFAULT_CONTEXT, ...(concurrency && { concurrency: `${concurrency}` }) },
+  });
   try {
     const began = performance.now();
-    const seeds = [`${sites.origins[0]}/`];
-    await sendStart(
-      cloud,
-      JSON.stringify({ id: "bill", seeds, scope: "any", depth: 100, maxPages: 2 * pages, ...spec }),
-    );
+    const seeds = listed ? sites.origins : sites.origins.slice(0, 1);
+    const scope = listed ? "host" : "any";
+    await sendStart(cloud, JSON.stringify({ id: "bill", seeds, scope, depth: 100, maxPages: 2 * pages, ...spec }));
     const status = await finishEvent(cloud, "bill", LIMIT_MS);
     const executions = cloud.states.executions;
     await waitFor(() => cloud.lambda.running === 0 && [...executions.values()].every((each) => each.stopDate));
@@ -94,14 +105,20 @@ async function measure(name: string, scenario: Scenario, showCalls: boolean): Pr
   );
   const requests = total - (counts["lambda.gbSeconds"] ?? 0) * PRICES.lambdaGbSecond;
   console.log(`without Lambda time, which a busy machine inflates: $${perMillion(requests)} per million pages`);
-  console.log(`bill: $${perMillion(total)} per million pages${scenario.target ? ` (target $${scenario.target})` : ""}`);
+  console.log(`bill: $${perMillion(total)} per million pages`);
+  const { target = {} } = scenario;
+  const watching = (seconds * LONG_TRANSITIONS_A_SECOND - (counts["states.transitions"] ?? 0)) * PRICES.stateTransition;
+  if (target.long) console.log(`with the watcher at a long crawl's rate: $${perMillion(total + watching)}`);
+  const pagesATransaction = pages / (counts["call.dynamodb.TransactWriteItems"] ?? 1);
+  console.log(`pages for each transaction: ${pagesATransaction.toFixed(0)}; targets: ${JSON.stringify(target)}`);
   console.log(
     `this crawl: $${total.toPrecision(4)}; its own estimate: $${status.estimatedCost} (${(100 * error).toFixed(1)}%)`,
   );
   console.log(
     `fetch function, ${megabytes} MB: ${count("lambda.requests.fetch")} runs, ${count("lambda.seconds.fetch")} s billed, ` +
       `${count("lambda.cpuSeconds.fetch")} s of CPU; ${count("call.dynamodb.TransactWriteItems")} transactions, ` +
-      `${count("dynamodb.failedConditions")} failed conditions`,
+      `${count("dynamodb.failedConditions")} failed conditions, ${count("dynamodb.conflicts")} conflicts, ` +
+      `${count("lambda.throttles")} throttles; small function: ${count("lambda.seconds.slow")} s billed`,
   );
   if (showCalls) console.table(Object.fromEntries(Object.entries(counts).filter(([key]) => key.startsWith("call."))));
 
@@ -109,7 +126,10 @@ async function measure(name: string, scenario: Scenario, showCalls: boolean): Pr
   if (maxCost) console.log(`maxCost: $${maxCost}; limited by ${status.limitedBy.join(", ") || "nothing"}`);
   const checks = {
     "every page": maxCost !== undefined || pages === scenario.pages,
-    "the bill's target": perMillion(total) <= (scenario.target ?? Infinity),
+    "the bill": perMillion(total) <= (target.bill ?? Infinity),
+    "a long crawl's bill": perMillion(total + watching) <= (target.long ?? Infinity),
+    "the requests' bill": perMillion(requests) <= (target.requests ?? Infinity),
+    "pages for each transaction": pagesATransaction >= (target.pagesATransaction ?? 0),
     "the estimate": Math.abs(error) <= ESTIMATE_TOLERANCE,
     maxCost: !maxCost || (status.limitedBy.includes("maxCost") && total <= (scenario.most ?? Infinity)),
   };
@@ -120,10 +140,20 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { scale: { type: "string", default: "1" }, calls: { type: "boolean", default: false } },
 });
-const names = positionals.length ? positionals : Object.keys(SCENARIOS);
+const names = positionals;
 if (!names.every((name) => name in SCENARIOS) || !(Number(values.scale) > 0)) {
   console.error(`The crawls are ${Object.keys(SCENARIOS).join(", ")}, and --scale is a number above 0.`);
   process.exit(2);
+}
+if (!names.length) {
+  // A process for each, since a cloud takes over its process's environment.
+  const run = async (name: string): Promise<number> => {
+    const args = [...process.execArgv, ...process.argv.slice(1), name];
+    return (await once(spawn(process.execPath, args, { stdio: "inherit" }), "exit"))[0] ?? 1;
+  };
+  const codes: number[] = [];
+  for (const round of ROUNDS) codes.push(...(await Promise.all(round.map(run))));
+  process.exit(Math.max(...codes));
 }
 console.log(`List prices of ${PRICES_AS_OF.region} on ${PRICES_AS_OF.date}. Counted on emulators, so an estimate.`);
 const missed: string[] = [];
