@@ -3,6 +3,7 @@ import type { Spec } from "../../spec/types.ts";
 import type { Warning } from "../stored/model.ts";
 import { lostBaseline } from "./baseline.ts";
 import type { Check } from "./check.ts";
+import { uncompared } from "./compare.ts";
 import { unfetched } from "./failures.ts";
 import { deadGlobs } from "./globs.ts";
 import { widePrefix, widePrefixAtStart } from "./prefix.ts";
@@ -10,6 +11,7 @@ import { redirectsOverCap } from "./redirects.ts";
 import { idleRules } from "./rules.ts";
 import { lostSeeds } from "./seeds.ts";
 import { sitemapsOutside } from "./sitemaps.ts";
+import { budgetTakers, nofollowSeeds, traps } from "./traps.ts";
 
 export const CHECKS: Check[] = [
   lostSeeds,
@@ -18,7 +20,11 @@ export const CHECKS: Check[] = [
   widePrefix,
   sitemapsOutside,
   redirectsOverCap,
+  budgetTakers,
+  traps,
+  nofollowSeeds,
   lostBaseline,
+  uncompared,
   idleRules,
 ];
 

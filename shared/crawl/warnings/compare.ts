@@ -1,0 +1,12 @@
+import { counted } from "../../words.ts";
+import type { Check } from "./check.ts";
+
+export const uncompared: Check = () => ({
+  warnings({ tallies, examples }) {
+    if (!tallies.uncompared) return [];
+    const message = `The content of ${counted(tallies.uncompared, "page")} could not be compared, such as ${examples.uncompared}.`;
+    const remedy =
+      "Their bytes differ, so they count as changed. If they took too long, make `compare.ignore` simpler.";
+    return [{ code: "uncompared", message, remedy }];
+  },
+});
