@@ -65,7 +65,7 @@ export async function toMarkdown(document: Document, options: MarkdownOptions = 
   unfold(left);
 
   const remains = chosen && new Set(left);
-  const content = chosen?.filter((element) => remains?.has(element)) ?? mainContent(root, claims, title);
+  const content = chosen?.filter((element) => remains?.has(element)) ?? mainContent(root, { url: base, title, claims });
   const markdown = writeBlocks(blocksOf(content, { base, charset, typesets: typesets(served) }));
   return { ...(title && { title }), markdown, ...metadataOf(claims, base), ...(warning && { warning }) };
 }

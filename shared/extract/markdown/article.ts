@@ -1,36 +1,21 @@
 // An article is one run of paragraphs among bylines, teasers and comments. This finds the run.
 import { type Element, isTag } from "domhandler";
 import { isNotes, prune, words, wordsIn } from "./furniture.ts";
+import { COMMENTS, isArticle, type Kind } from "./kind.ts";
 import type { Claims } from "./metadata.ts";
-import { BLOCKS, CAPTION, closest, descendants, isHeading, isSilent, oneLine, parentOf, textOf } from "./nodes.ts";
+import { BLOCKS, CAPTION, closest, descendants, isHeading, oneLine, parentOf, textOf } from "./nodes.ts";
 import { foldCaptions, trim } from "./trim.ts";
 import { type Weigh, weigher } from "./weigh.ts";
 
-/** `unknown` is a page that does not say. */
-export type Kind = "article" | "other" | "unknown";
-
 interface Page {
   kind: Kind;
+  url: string;
   /** Those of the body, from before any was removed. */
   elements: Element[];
-  title: string | undefined;
+  title?: string;
   claims: Claims;
 }
 
-/** With less running text than this, a page is not narrowed. */
-const MIN_ARTICLE = 200;
-const MIN_UNDECLARED = 1000;
-
-const ARTICLE_TYPE = /^(?!tech|api)\w*(?:article|blogposting)$/;
-const OTHER_TYPE =
-  /^(?:og:product.*|product(?:group)?|discussionforumposting|qapage|collectionpage|searchresultspage|techarticle|jobposting)$/;
-const OTHER_GENERATOR =
-  /wiki|sphinx|docutils|mkdocs|docusaurus|vitepress|vuepress|starlight|antora|asciidoc|docbook|doxygen|javadoc|rustdoc|gitbook|mintlify|discourse|phpbb|vbulletin/i;
-/** On forums and manuals that name no generator. */
-const OTHER_CLASS =
-  /(?:^|\s)(?:postbody|message--post|cPost|bbp-reply-content|td-content|rst-content|mw-parser-output)(?:\s|$)/;
-
-const COMMENTS = words("comments? comment-list disqus replies responses");
 const OPENING = words("standfirst dek deck lede lead intro subtitle subheadline summary abstract chapo");
 /** Around an article or within it, these name what is not its text. */
 const BESIDE = words(`
@@ -42,18 +27,6 @@ const BESIDE = words(`
 /** A post's wrapper is named for its own tags and author, and a layout for what it has. */
 const DESCRIBES =
   /(?:^|\s)(?:tag|category|author|has|with|no|is|format)-(?!(?:bio|box|info|list|links?|name|card)\b)\S+/g;
-
-export function kindOf({ meta, types }: Claims, elements: Element[]): Kind {
-  const has = (pattern: RegExp): boolean => [...types].some((type) => pattern.test(type));
-  if (OTHER_GENERATOR.test(meta.get("generator") ?? "")) return "other";
-  if (elements.some(({ attribs }) => attribs.class && OTHER_CLASS.test(attribs.class))) return "other";
-  if (has(OTHER_TYPE) && !has(/newsarticle|blogposting/)) return "other";
-  const bodies = elements.filter(
-    ({ attribs }) => attribs.itemprop === "articleBody" || /(?:^|\s)h-?entry(?:\s|$)/.test(attribs.class ?? ""),
-  );
-  const isDeclared = has(ARTICLE_TYPE) || types.has("og:article") || meta.has("article:published_time");
-  return isDeclared || bodies.length === 1 ? "article" : "unknown";
-}
 
 const sizeOf = (element: Element, weigh: Weigh): number => weigh(element).prose + weigh(element).linked;
 const labelOf = ({ attribs }: Element): string =>
@@ -98,15 +71,32 @@ function isTeaser(element: Element, weigh: Weigh): boolean {
   return weigh(element).linked > 15 && element.name !== "p" && element.name !== "figure";
 }
 
-/** The children of an element that are teasers, if there are several alike. */
-function teasersIn(parent: Element, weigh: Weigh): Element[] {
-  if (weigh(parent).links < 2) return [];
-  const teasers = parent.children.filter(isTag).filter((child) => isTeaser(child, weigh));
-  return teasers.length >= 2 ? teasers : [];
+/** Those that stand beside others like them. */
+function teasersIn(region: Element, { url, claims }: Page, weigh: Weigh): Set<Element> {
+  const siteOf = (href: string | undefined): string | undefined =>
+    href && URL.parse(href, url)?.hostname.replace(/^www\./, "");
+  const own = new Set([url, claims.meta.get("link canonical"), claims.meta.get("og:url")].map(siteOf));
+  // An article that reviews things links each to its own site.
+  const isReview = (block: Element): boolean =>
+    weigh(block).running > 100 &&
+    !descendants(block).some(({ attribs }) => attribs.href && own.has(siteOf(attribs.href)));
+  const parents = [region, ...descendants(region, (element) => weigh(element).links > 1)];
+  return new Set(
+    parents.flatMap((parent) => {
+      if (weigh(parent).links < 2) return [];
+      const teasers = parent.children.filter(isTag).filter((child) => isTeaser(child, weigh) && !isReview(child));
+      return teasers.length >= 2 ? teasers : [];
+    }),
+  );
 }
 
 /** The element that holds the most paragraphs itself, or nearly so. What is named as lying beside counts for less. */
-function seedOf(region: Element, weigh: Weigh, headline: Element | undefined): Element | undefined {
+function seedOf(
+  region: Element,
+  weigh: Weigh,
+  headline: Element | undefined,
+  teasers: Set<Element>,
+): Element | undefined {
   const scores = new Map<Element, number>();
   const aboveHeadline = ancestorsOf(headline);
   const credit = (element: Element | undefined, score: number): void => {
@@ -131,7 +121,6 @@ function seedOf(region: Element, weigh: Weigh, headline: Element | undefined): E
       }
       credit(element === region ? region : holder, own * here);
     }
-    const teasers = new Set(teasersIn(element, weigh));
     for (const child of element.children) if (isTag(child)) visit(child, teasers.has(child) ? here * 0.1 : here);
   }
   visit(region, 1);
@@ -219,34 +208,15 @@ function leadOf(
   return between.filter((element) => element === picture || (isNew && element === opening));
 }
 
-/** A page that does not say what it is must show it: much running text in one place, and no data elsewhere. */
-function isPlainlyArticle(seed: Element, region: Element, weigh: Weigh): boolean {
-  const [inner, outer] = [weigh(seed), weigh(region)];
-  const outside = sizeOf(region, weigh) - sizeOf(seed, weigh);
-  return (
-    seed !== region &&
-    inner.running >= MIN_UNDECLARED &&
-    inner.running > outer.running * 0.7 &&
-    inner.running > outside * 0.7 &&
-    outer.code + outer.heads === 0 &&
-    outer.linked - inner.linked > outside * 0.3
-  );
-}
-
 /** The headline and the text of the article in a region. Undefined, with the tree as it was, if it has none. */
 export function articleIn(region: Element, page: Page): Element[] | undefined {
   const before = weigher(region);
   const headline = headlineOf(page, (element) => weigher(element)(element));
-  const seed = seedOf(region, before, headline);
-  if (!seed || before(seed).running < MIN_ARTICLE) return undefined;
-  if (page.kind === "unknown" && !isPlainlyArticle(seed, region, before)) return undefined;
+  const teasers = teasersIn(region, page, before);
+  const seed = seedOf(region, before, headline, teasers);
+  if (!seed || !isArticle(page.kind, seed, region, headline, before)) return undefined;
 
   const kept = new Set([...ancestorsOf(seed), ...ancestorsOf(headline)]);
-  const teasers = new Set(
-    descendants(region, (element) => !isSilent(element))
-      .concat(region)
-      .flatMap((parent) => teasersIn(parent, before)),
-  );
   foldCaptions(region, kept, before);
   const whole = before(seed).running;
   prune(region, (element) => !kept.has(element) && (teasers.has(element) || isBeside(element, before, whole)));

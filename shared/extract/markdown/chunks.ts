@@ -139,8 +139,8 @@ class Cutter {
     const margin = indent.replace(/[^>]/g, " ");
     const [lead, tail] = [`${margin}${fence}${info}\n`, `\n${margin}${fence}`];
     const room = this.#size - lead.length - tail.length;
-    const end = to - from > 2 && this.#lines[to - 1]?.includes(fence) ? to - 1 : to;
-    if (room < 2) {
+    const end = to - from > 2 && /^[\s>]*(?:`{3,}|~{3,})\s*$/.test(this.#lines[to - 1] ?? "") ? to - 1 : to;
+    if (room < 2 || !this.#text(from + 1, end).trim()) {
       this.#eachLine(from, to);
       return;
     }

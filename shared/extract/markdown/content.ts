@@ -2,8 +2,9 @@
 // to, since scoring paragraphs, as reader modes do, loses the code, tables and lists that reference pages consist of.
 // Only a page that is an article is then narrowed to its running text.
 import { type Element, isTag, isText, type ParentNode } from "domhandler";
-import { articleIn, kindOf } from "./article.ts";
+import { articleIn } from "./article.ts";
 import { FURNITURE_TAGS, isFurniture, prune } from "./furniture.ts";
+import { kindOf } from "./kind.ts";
 import type { Claims } from "./metadata.ts";
 import { closest, descendants, isSilent, parentOf } from "./nodes.ts";
 import { isHidden } from "./unfold.ts";
@@ -73,18 +74,19 @@ function headingAbove(body: Element, region: Element, weigh: Weigh): Element | u
 }
 
 /** The elements that make up the main content. It takes the furniture out of the tree. */
-export function mainContent(root: ParentNode, claims: Claims, title: string | undefined): Element[] {
+export function mainContent(root: ParentNode, page: { url: string; title?: string; claims: Claims }): Element[] {
   const body = descendants(root, ({ name }) => name === "html").find(({ name }) => name === "body");
   if (!body) return [];
   const weigh = weigher(body);
   const elements = descendants(body, (element) => !isSilent(element));
-  const kind = kindOf(claims, elements);
+  const kind = kindOf(page.claims, elements);
   const marked = regionOf(body, weigh);
   // Some pages mark a strip of links as their main part.
-  const region = kind === "article" && weigh(marked).running < weigh(body).running / 10 ? body : marked;
+  const region =
+    (kind === "article" || kind === "likely") && weigh(marked).running < weigh(body).running / 10 ? body : marked;
   prune(region, (element) => isFurniture(element, region, weigh));
 
-  const article = kind === "other" ? undefined : articleIn(region, { kind, elements, title, claims });
+  const article = kind === "other" ? undefined : articleIn(region, { ...page, kind, elements });
   if (article) return article;
   if (!isMain(region)) dropMenus(region, weigh);
   if (region === body) dropLogos(body, weigh);

@@ -1,0 +1,94 @@
+// Whether a page is an article. Narrowing any other page would lose its price, its replies or its list.
+import { type Element, isTag } from "domhandler";
+import { words, wordsIn } from "./furniture.ts";
+import type { Claims } from "./metadata.ts";
+import { closest, descendants, hasClass, oneLine, parentOf, rawText } from "./nodes.ts";
+import type { Weigh, Weight } from "./weigh.ts";
+
+/** Many sites give every page Open Graph's type `article`, so that alone only makes it `likely`. */
+export type Kind = "article" | "likely" | "unknown" | "other";
+
+/** Characters of running text in one place. */
+const MIN_ARTICLE = 200;
+const MIN_UNDECLARED = 1000;
+
+const ARTICLE_TYPE = /^(?!tech|api)[a-z]*(?:article|blogposting)$/;
+const OTHER_TYPE =
+  /^(?:og:product.*|product(?:group)?|discussionforumposting|qapage|collectionpage|searchresultspage|techarticle|jobposting)$/;
+const OTHER_GENERATOR =
+  /wiki|sphinx|docutils|mkdocs|docusaurus|vitepress|vuepress|starlight|antora|asciidoc|docbook|doxygen|javadoc|rustdoc|gitbook|mintlify|discourse|phpbb|vbulletin/i;
+/** On forums and manuals that name no generator. */
+const OTHER_CLASS =
+  /(?:^|\s)(?:postbody|message--post|cPost|bbp-reply-content|td-content|rst-content|mw-parser-output)(?:\s|$)/;
+export const COMMENTS = words("comments? comment-list disqus replies responses");
+const POST = /(?:^|[\s_-])(?:post|message|comment|reply|answer)(?:$|\s)/i;
+const PRICE = /\p{Sc} ?\d|\d ?(?:\p{Sc}|USD|EUR|GBP|CHF|kr|zł|元)/u;
+
+export function kindOf({ meta, types }: Claims, elements: Element[]): Kind {
+  const has = (pattern: RegExp): boolean => [...types].some((type) => pattern.test(type));
+  if (OTHER_GENERATOR.test(meta.get("generator") ?? "")) return "other";
+  if (elements.some((element) => hasClass(element, OTHER_CLASS))) return "other";
+  if (has(OTHER_TYPE) && !has(/newsarticle|blogposting/)) return "other";
+  const bodies = elements.filter(({ attribs }) => attribs.itemprop === "articleBody");
+  if (has(ARTICLE_TYPE) || meta.has("article:published_time") || bodies.length === 1) return "article";
+  const entries = elements.filter((element) => hasClass(element, /(?:^|\s)h-?entry(?:\s|$)/));
+  return types.has("og:article") || entries.length === 1 ? "likely" : "unknown";
+}
+
+/** Whether the text lies in one of several posts. */
+function isInThread(seed: Element, weigh: Weigh): boolean {
+  const hasPeer = (post: Element): boolean =>
+    parentOf(post)?.children.some(
+      (other) =>
+        other !== post && isTag(other) && other.name === post.name && hasClass(other, POST) && weigh(other).prose > 0,
+    ) === true;
+  return closest(seed, (element) => hasClass(element, POST) && hasPeer(element)) !== undefined;
+}
+
+/** Whether a price stands by itself in the block that holds both the heading and the text. */
+function isPriced(seed: Element, headline: Element | undefined, weigh: Weigh): boolean {
+  const block = closest(seed, (above) => closest(headline, (element) => element === above) !== undefined);
+  if (!block || block === seed) return false;
+  return descendants(block, (element) => element !== seed && element.name !== "a").some(
+    (element) => weigh(element).prose > 0 && weigh(element).prose < 30 && PRICE.test(oneLine(rawText(element))),
+  );
+}
+
+/** Readers' comments say nothing of what the page itself is. */
+function withoutComments(region: Element, seed: Element, weigh: Weigh): Weight {
+  const isComments = (element: Element): boolean =>
+    COMMENTS.test(wordsIn(`${element.attribs.class ?? ""} ${element.attribs.id ?? ""}`)) &&
+    !closest(seed, (above) => above === element);
+  const weight = { ...weigh(region) };
+  for (const comments of descendants(region, (element) => !isComments(element)).filter(isComments)) {
+    for (const key of ["running", "prose", "linked", "code", "heads"] as const) weight[key] -= weigh(comments)[key];
+  }
+  return weight;
+}
+
+/** `seed` holds the most running text of the region. The less a page says of itself, the more it must show. */
+export function isArticle(
+  kind: Kind,
+  seed: Element,
+  region: Element,
+  headline: Element | undefined,
+  weigh: Weigh,
+): boolean {
+  const inner = weigh(seed);
+  if (kind === "other" || inner.running < MIN_ARTICLE) return false;
+  if (kind === "article") return true;
+  const outer = withoutComments(region, seed, weigh);
+  if (isInThread(seed, weigh) || isPriced(seed, headline, weigh)) return false;
+  if (kind === "likely") return inner.running >= MIN_UNDECLARED || inner.running > outer.running * 0.4;
+  const outside = outer.prose + outer.linked - inner.prose - inner.linked;
+  return (
+    seed !== region &&
+    inner.running >= MIN_UNDECLARED &&
+    inner.running > outer.running * 0.7 &&
+    inner.running > outside * 0.7 &&
+    outer.code + outer.heads === 0 &&
+    // What follows the text may be what the page lists.
+    outer.linked - inner.linked > outside * 0.3 &&
+    (region.name !== "main" || region.children.some((child) => isTag(child) && child.name === "article"))
+  );
+}

@@ -1,0 +1,177 @@
+// Nothing that a reader of the page can see, or open with a click, is lost or changed.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { toMarkdown } from "../../shared/extract/markdown.ts";
+
+const PAGE = "http://a.test/page";
+const PROSE = "Green tea wants water well below the boil, and a short steep, or it turns bitter. ".repeat(3).trim();
+const convert = (html, options) =>
+  toMarkdown({ url: PAGE, contentType: "text/html", body: Buffer.from(html) }, options);
+const cells = (...list) => `<table><tr>${"<th>h".repeat(list.length)}<tr><td>${list.join("<td>")}</table>`;
+const row = (...list) => `${"| h ".repeat(list.length)}|\n${"| - ".repeat(list.length)}|\n| ${list.join(" | ")} |`;
+const TABS = "**Pot**\n\none\n\n**Cup**\n\ntwo";
+const CODE = "```js\na = 1\n  b = 2\n```";
+
+for (const [name, body, expected, after = ""] of [
+  [
+    "streamed parts take their places, one inside another",
+    `<!--$?--><template id="B:0"></template><!--$--><p>Wait</p><!--/$--><p>Loading</p><!--/$--><p>three</p>`,
+    "one\n\ntwo\n\nthree",
+    `<div hidden id="S:0"><p>one</p><template id="P:1"></template></div><div hidden id="S:1"><p>two</p></div>
+     <script>$RS("S:1","P:1");$RC("B:0","S:0")</script>`,
+  ],
+  [
+    "a part that is streamed into itself stays out",
+    `<p>one</p>`,
+    "one",
+    `<div hidden id="S:0"><template id="B:0"></template>no</div><script>$RC("B:0","S:0")</script>`,
+  ],
+  [
+    "a shadow tree shows, with its slots filled",
+    `<x-card><template shadowrootmode=open><h2><slot name=t></slot></h2><slot>no</slot></template>two<b slot=t>one</b></x-card>`,
+    "## **one**\n\ntwo",
+  ],
+  [
+    "tabs that name their panels",
+    `<div role=tablist><button role=tab aria-controls=a>Pot</button><button role=tab aria-controls=b>Cup</button></div>
+     <div id=a>one</div><div id=b hidden>two</div>`,
+    TABS,
+  ],
+  [
+    "tabs in the order of their panels",
+    `<div><ul role=tablist><li role=tab>Pot<li role=tab>Cup</ul><div><div role=tabpanel>one</div><div role=tabpanel hidden>two</div></div></div>`,
+    TABS,
+  ],
+  [
+    "Bootstrap's tabs",
+    `<ul class="nav nav-tabs"><li><a data-toggle=tab href=#a>Pot</a><li><a data-toggle=tab href=#b>Cup</a></ul>
+     <div id=a>one</div><div id=b style="display:none">two</div>`,
+    TABS,
+  ],
+  [
+    "a fold keeps its question, and a menu stays shut",
+    `<button aria-expanded=false aria-controls=a>Why?</button><div id=a hidden>Because.</div>
+     <button aria-haspopup=menu aria-controls=m>Account</button><div id=m hidden>Log out</div>
+     <div class=faq-answer style="display: none">Yes.</div><details><summary>How?</summary>So.</details>`,
+    "Why?\n\nBecause.\n\nYes.\n\nHow?\n\nSo.",
+  ],
+  [
+    "KaTeX gives its source once",
+    `<span class=katex><span class=katex-mathml><math><semantics><mi>x</mi><annotation encoding="application/x-tex">x_1</annotation></semantics></math></span><span class=katex-html aria-hidden=true>x1</span></span>`,
+    "$`x_1`$",
+  ],
+  [
+    "MathJax gives its source once",
+    `<span class=MathJax_Preview>a2</span><span class=MathJax>a2</span><script type="math/tex; mode=display">a^2 < b</script>`,
+    "```math\na^2 < b\n```",
+  ],
+  [
+    "MathML alone becomes TeX",
+    "<math><msqrt><mfrac><mn>1</mn><mn>2</mn></mfrac></msqrt></math>",
+    "$`\\sqrt{\\frac{1}{2}}`$",
+  ],
+  ["a picture of a formula gives its TeX", `<img class=math src=a.png alt="n_i">`, "$`n_i`$"],
+  [
+    "TeX in the text is a formula where a script draws it",
+    "Pay $5 or $6 for \\(a_i * b_j\\).",
+    "Pay $5 or $6 for $`a_i * b_j`$.",
+    "<script src=/mathjax.js></script>",
+  ],
+  [
+    "powers and bases",
+    "x<sup>n+1</sup> 2<sup>k</sup> 1<sup>st</sup> 101<sub>2</sub> H<sub>2</sub>O",
+    "x^(n+1) 2^k 1st 101_2 H2O",
+  ],
+  [
+    "a note's number does not join a number",
+    `10<sup><a href=#n>1</a></sup><aside class=footnotes><p>Or so. <a href=#r>↩</a></aside>`,
+    `10[\\[1\\]](${PAGE}#n)\n\nOr so.`,
+  ],
+  ["a quotation keeps its source", "<blockquote>Tea.<footer>Lu Yu</footer></blockquote>", "> Tea.\n>\n> Lu Yu"],
+  [
+    "line numbers in spans",
+    `<pre class=language-js><span class="linenumber">1</span>a = 1\n<span style="user-select:none">2</span>  b = <span class=number>2</span></pre>`,
+    CODE,
+  ],
+  [
+    "line numbers in a column",
+    `<div class=language-js><table><tr><td><pre>9\n10</pre><td><pre>a = 1\n  b = 2</pre></table></div>`,
+    CODE,
+  ],
+  [
+    "lines that only a style sheet breaks",
+    `<pre data-language=js><code><span class=line>a = 1</span><span class=line>  b = 2</span></code></pre>`,
+    CODE,
+  ],
+  [
+    "a gist's rows",
+    `<table class=js-file-line-container data-tagsearch-lang=js><tr><td class=blob-num>1<td class=blob-code>a = 1<tr><td class=blob-num>2<td class=blob-code>  b = 2</table>`,
+    CODE,
+  ],
+  [
+    "ticks of every make",
+    cells(
+      "<svg><title>Yes</title></svg>",
+      `<i class="fa fa-check" aria-hidden=true></i>`,
+      `<span><svg class="lucide lucide-x"></svg></span>`,
+      "<span aria-hidden=true>✔</span>",
+      "<span aria-hidden=true>✔</span><span class=sr-only>Yes</span>",
+      "<input type=checkbox checked>",
+    ),
+    row("Yes", "✓", "✗", "✔", "Yes", "☑"),
+  ],
+  [
+    "a rating speaks, and a link's icon does not",
+    `<span role=img aria-label="4 of 5"></span> <a href=/b>b<svg role=img aria-label=external></svg></a>`,
+    "4 of 5 [b](http://a.test/b)",
+  ],
+  [
+    "a list of tasks",
+    "<ul><li><input type=checkbox disabled checked> a<li><input type=checkbox disabled> b</ul>",
+    "- ☑ a\n- ☐ b",
+  ],
+  [
+    "a placeholder gives way to its picture",
+    `<img class=lazy src=/blank.gif alt=Pot><noscript><img src=/pot.jpg alt=Pot></noscript>`,
+    "![Pot](http://a.test/pot.jpg)",
+  ],
+  [
+    "a query keeps its plain ampersands",
+    `<a href="/?a=1&b=2">R&D</a> &amp;lt;`,
+    "[R&D](http://a.test/?a=1&b=2) \\&lt;",
+  ],
+]) {
+  test(name, async () => {
+    const { markdown } = await convert(`<main><p>${PROSE}</p>${body}</main>${after}`);
+    assert.equal(markdown, `${PROSE}\n\n${expected}\n`);
+  });
+}
+
+test("streamed parts that nest without end are still read", async () => {
+  const part = (n) =>
+    `<div hidden id="S:${n}">${"<div>".repeat(30)}x<template id="B:${n + 1}"></template>${"</div>".repeat(31)}`;
+  const parts = Array.from({ length: 200 }, (_, n) => `${part(n)}<script>$RC("B:${n}","S:${n}")</script>`);
+  const { markdown } = await convert(`<body><template id="B:0"></template>${parts.join("")}`);
+  assert.equal(markdown.replace(/\s/g, ""), "x".repeat(200));
+});
+
+test("metadata comes from the first source that has it in a plain form", async () => {
+  const { markdown, ...stated } = await convert(`<html lang=pt_BR><meta property=og:description content=" On\n tea ">
+    <link rel="Canonical" href="/tea#top"><meta property=article:published_time content="03/04/2024">
+    <script type=application/ld+json>{"@graph":[{"@type":"Article","datePublished":"2024-03-04 09:00:00+0100"}]}</script>
+    <svg><title>no</title></svg>`);
+  assert.deepEqual(stated, {
+    description: "On tea",
+    language: "pt-BR",
+    canonical: "http://a.test/tea",
+    published: "2024-03-04T09:00:00+01:00",
+  });
+  const odd = `<html lang="{{lang}}"><link rel=canonical href="javascript:x"><meta name=date content=2024-02-30><script type=application/ld+json>[null,{</script>`;
+  assert.deepEqual(await convert(odd), { markdown: "" });
+});
+
+test("remove takes parts away before the content is chosen, and from what select keeps", async () => {
+  const html = "<main><p>a <b>b</b></p><p class=x>c</p></main>";
+  assert.equal((await convert(html, { remove: ["b", "p + .x"] })).markdown, "a\n");
+  assert.equal((await convert(html, { select: "p", remove: [".x"] })).markdown, "a **b**\n");
+});
