@@ -6,10 +6,10 @@ import { Charts } from "./charts.tsx";
 import { call, crawlPath } from "./client.ts";
 import { duration, moment, number, size } from "./format.ts";
 import { usePolling } from "./hooks.ts";
-import { Items } from "./items.tsx";
-import { Images, Pages } from "./pages.tsx";
 import { Alert, Badge } from "./parts.tsx";
 import { RecordDialog } from "./record.tsx";
+import { Items } from "./tabs/items.tsx";
+import { Images, Pages } from "./tabs/pages.tsx";
 
 const TABS = [
   { name: "pages", label: "Pages", View: Pages },

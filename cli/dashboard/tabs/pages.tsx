@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { PageRecord } from "../../shared/crawl/stored/model.ts";
-import { bodyPath, crawlPath } from "./client.ts";
-import { clip, size } from "./format.ts";
-import { usePaged } from "./hooks.ts";
-import { Badge, Listing } from "./parts.tsx";
+import type { PageRecord } from "../../../shared/crawl/stored/model.ts";
+import { bodyPath, crawlPath } from "../client.ts";
+import { clip, size } from "../format.ts";
+import { usePaged } from "../hooks.ts";
+import { Badge, Listing } from "../parts.tsx";
 
 const ROWS = 100;
 const TILES = 48;

@@ -1,10 +1,10 @@
 import { stringify } from "lossless-json";
 import type { VNode } from "preact";
-import { crawlPath } from "./client.ts";
-import { clip } from "./format.ts";
-import { usePaged } from "./hooks.ts";
+import { crawlPath } from "../client.ts";
+import { clip } from "../format.ts";
+import { usePaged } from "../hooks.ts";
+import { Listing } from "../parts.tsx";
 import type { TabProps } from "./pages.tsx";
-import { Listing } from "./parts.tsx";
 
 const ROWS = 100;
 const MAX_CELL_LENGTH = 500;
