@@ -1,9 +1,7 @@
 import { stat } from "node:fs/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { Results } from "../../shared/crawl/read/results.ts";
 import type { Status } from "../../shared/crawl/stored/model.ts";
 import { UsageError } from "../../shared/errors.ts";
-import { counted } from "../../shared/words.ts";
 import { commandLine, EXIT, examples, homeOptions, interrupt, withHome } from "../context.ts";
 import type { FollowOptions } from "../following.ts";
 import { readSpec, specOptions } from "../input/spec-input.ts";
@@ -20,16 +18,6 @@ interface Options extends FollowOptions {
   table?: string;
   key?: string;
   name?: string;
-}
-
-const BROKEN_SHOWN = 10;
-
-async function failOnBroken(results: Results): Promise<void> {
-  const broken = await (await import("../../shared/export/links.ts")).findBroken(results);
-  if (broken.length === 0) return;
-  say(`${counted(broken.length, "broken link")}${broken.length > BROKEN_SHOWN ? ", among them" : ""}:`);
-  for (const { hops, fault } of broken.slice(0, BROKEN_SHOWN)) say(`  ${hops[0].url} (${fault})`);
-  process.exitCode = EXIT.failed;
 }
 
 function addFailOn(value: string, earlier: string[] = []): string[] {
@@ -78,7 +66,7 @@ async function crawl(args: string[], options: Options): Promise<void> {
     const status = await followToEnd(home, started, options, { signal, isNew });
     if (!status) return;
     if (options.failOn?.includes("warning") && status.warnings.length) process.exitCode = EXIT.failed;
-    if (options.failOn?.includes("broken")) await failOnBroken(await openResults(home, started, reportDamage));
+    await (await import("../broken.ts")).tellBroken(home, started, options.failOn?.includes("broken"));
     if (to && (await wouldLoseFile(status, to))) {
       const command = commandLine(options, "export", "items", "--crawl", status.id, "--to", to);
       say(`The crawl went wrong and has no items, so ${to} is left as it was. To empty it all the same: ${command}`);

@@ -10,7 +10,7 @@ type Flags = HomeOptions & ExportOptions & { crawl?: string; spec?: string };
 export function register(program: Command): void {
   const command = homeOptions(program.command("export"))
     .description("write a crawl's results to stdout, a file, a folder or a database")
-    .argument("<what>", "pages, items, links, markdown, files or warc")
+    .argument("<what>", "pages, items, links, markdown, files, mirror or warc")
     .option("--crawl <id>", "the crawl (default: the latest)")
     .option("--to <target>", "a file, a folder, or a mongodb:// or mysql:// URL (default: stdout)")
     .option("--format <format>", "jsonl, json or csv (default: by the file's extension, else jsonl)")
@@ -47,6 +47,7 @@ export function register(program: Command): void {
     "export items --to mongodb://localhost/shop --table products --key sku",
     "export items --spec better-rules.yaml",
     "export markdown --to notes/ --changed",
+    "export mirror --to copy/",
     "export warc --to site.warc.gz",
   );
 }

@@ -19,7 +19,8 @@ export function registerRestart(program: Command, name: "resume" | "retry", desc
           await (await import("../../shared/crawl/control/deadline.ts")).extendDeadline(home, crawl, options.deadline);
         }
         await (name === "resume" ? resumeCrawl : retryCrawl)(home, crawl);
-        await followToEnd(home, crawl, options, { signal, isNew: name === "retry" });
+        if (!(await followToEnd(home, crawl, options, { signal, isNew: name === "retry" }))) return;
+        await (await import("../broken.ts")).tellBroken(home, crawl);
       });
     });
   if (name === "resume")

@@ -60,8 +60,8 @@ async function spreadDoubt(older: Results, newer: Results, unlinked: Set<string>
     if (unlinked.delete(key)) hidden.add(urlOfKey(key));
   };
   const doubtLinks = async (results: Results, of: (url: string) => boolean): Promise<void> => {
-    for await (const { from, links, images } of results.links()) {
-      if (of(from.record.url)) for (const url of links.concat(images)) doubt(url);
+    for await (const { from, links, images, assets } of results.links()) {
+      if (of(from.record.url)) for (const url of links.concat(images, assets)) doubt(url);
     }
   };
   await doubtLinks(newer, () => true);
@@ -112,7 +112,8 @@ async function* byRecords(older: Results, newer: Results, status: Status): Async
     !cutShort &&
     record.parent !== undefined &&
     (key === record.url || sameRequests) &&
-    (role !== "image" || newer.spec.images) &&
+    (role !== "image" || newer.spec.images || newer.spec.assets === true) &&
+    (role !== "asset" || newer.spec.assets === true) &&
     (role !== "sitemap" || newer.spec.sitemaps);
   const absent = new Set<string>();
   const unlinked = new Set<string>();

@@ -127,6 +127,14 @@ const EXPORTS: Record<string, { noun: string; prepare(job: Job): Promise<Run> }>
       return toFolder(job, (results) => namedFiles(results, job.wanted));
     },
   },
+  mirror: {
+    noun: "file",
+    async prepare(job) {
+      const where = await pathOf(job, "folder");
+      const { writeMirror } = await import("./mirror/mirror.ts");
+      return async (results) => ({ count: await writeMirror(results, where, job), where });
+    },
+  },
   warc: {
     noun: "response",
     async prepare(job) {
@@ -141,7 +149,7 @@ const EXPORTS: Record<string, { noun: string; prepare(job: Job): Promise<Run> }>
 };
 
 /** The same results, whose walks fail once the signal aborts. */
-function abortable(results: Results, signal: AbortSignal): Results {
+export function abortable(results: Results, signal: AbortSignal): Results {
   async function* watched<T>(source: AsyncIterable<T>): AsyncGenerator<T> {
     for await (const element of source) {
       signal.throwIfAborted();
@@ -152,7 +160,7 @@ function abortable(results: Results, signal: AbortSignal): Results {
     ...results,
     pages: (options) => watched(results.pages(options)),
     items: (options) => watched(results.items(options)),
-    links: () => watched(results.links()),
+    links: (options) => watched(results.links(options)),
   };
 }
 

@@ -33,7 +33,7 @@ export async function* namedFiles(results: Results, wanted: (page: StoredPage) =
   const candidate = (page: StoredPage): boolean => {
     const { sha256, saveAs, contentType = "" } = page.record;
     if (!sha256 || !wanted(page)) return false;
-    if (saveAs || page.role === "image") return true;
+    if (saveAs || page.role === "image" || page.role === "asset") return true;
     return isContent(page) && !/^text\/html/i.test(contentType) && !isItemSource(page);
   };
   for await (const { page, document } of responsesOf(results, candidate)) {

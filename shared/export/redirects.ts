@@ -3,6 +3,7 @@
 import type { Results } from "../crawl/read/results.ts";
 import { MAX_REDIRECTS } from "../crawl/rules/offers.ts";
 import type { PageRecord } from "../crawl/stored/model.ts";
+import { BLOCKED, turnsRobotsAway } from "../web/blocked.ts";
 
 /** Roughly the memory of each of the cache's two generations. */
 const CACHE_BYTES = 24 * 2 ** 20;
@@ -12,6 +13,9 @@ export type Hop = Pick<PageRecord, "status" | "reason" | "location"> & {
   url: string;
   /** Unset where the crawl has no record of the URL. */
   outcome?: PageRecord["outcome"];
+  /** All of it came that a link check needs. */
+  whole?: boolean;
+  anchors?: string;
 };
 
 export interface Trail {
@@ -19,11 +23,26 @@ export interface Trail {
   hops: [Hop, ...Hop[]];
   /** In a word or a status code. Unset unless it is broken. */
   fault?: string;
+  /** Why it is not broken, though the crawl got no page. */
+  excuse?: string;
+}
+
+/** Cloudflare puts this link in the place of an e-mail address, and a script turns it back. */
+const EMAIL_STAND_IN = /^[^?]*\/cdn-cgi\/l\/email-protection(?:\?|$)/;
+
+function excuseOf({ url, outcome, status = 0, reason, whole }: Hop): string | undefined {
+  if (EMAIL_STAND_IN.test(url)) return "email";
+  if (reason === BLOCKED || turnsRobotsAway(status)) return BLOCKED;
+  // The site gave the page, and it was our limit or rule that failed.
+  return outcome === "failed" && status >= 200 && status < 300 && (whole || reason === "too-large")
+    ? reason
+    : undefined;
 }
 
 function faultOf(hops: Hop[]): string | undefined {
   const last = hops.at(-1);
   if (last?.outcome === "http-error") return String(last.status);
+  if (last?.reason === "too-large" && last.status) return String(last.status);
   if (last?.outcome === "failed") return last.reason ?? "failed";
   if (!last?.location) return undefined;
   return hops.some((hop) => hop.url === last.location) ? "redirect-loop" : "too-many-redirects";
@@ -36,7 +55,7 @@ export function trailFinder(results: Results): (urls: string[]) => Promise<Map<s
   let youngBytes = 0;
 
   function remember(hop: Hop): void {
-    youngBytes += ENTRY_BYTES + hop.url.length + (hop.location?.length ?? 0);
+    youngBytes += ENTRY_BYTES + hop.url.length + (hop.location?.length ?? 0) + (hop.anchors?.length ?? 0);
     if (youngBytes > CACHE_BYTES) [old, young, youngBytes] = [young, new Map(), 0];
     young.set(hop.url, hop);
   }
@@ -51,8 +70,10 @@ export function trailFinder(results: Results): (urls: string[]) => Promise<Map<s
     }
     const pages = unknown.length ? await results.lookup(unknown) : [];
     for (const [at, url] of unknown.entries()) {
-      const { outcome, status, reason, location } = pages[at]?.record ?? {};
-      hops.set(url, { url, outcome, status, reason, location: outcome === "redirect" ? location : undefined });
+      const { outcome, status, reason, location, sha256 } = pages[at]?.record ?? {};
+      const next = outcome === "redirect" ? location : undefined;
+      const whole = sha256 !== undefined || pages[at]?.role === "check";
+      hops.set(url, { url, outcome, status, reason, location: next, whole, anchors: pages[at]?.anchors });
     }
     for (const hop of hops.values()) if (!young.has(hop.url)) remember(hop);
     return hops;
@@ -71,7 +92,10 @@ export function trailFinder(results: Results): (urls: string[]) => Promise<Map<s
       const hops = await hopsOf(next);
       for (const [at, trail] of open.entries()) trail.hops.push(hops.get(next[at] as string) as Hop);
     }
-    for (const trail of trails.values()) trail.fault = faultOf(trail.hops);
+    for (const trail of trails.values()) {
+      trail.excuse = excuseOf(trail.hops.at(-1) as Hop);
+      if (!trail.excuse) trail.fault = faultOf(trail.hops);
+    }
     return trails;
   };
 }

@@ -3,7 +3,7 @@ import type { RequestDetails, Spec } from "../spec/types.ts";
 import { isHtml } from "../web/charset.ts";
 import type { Document } from "../web/types.ts";
 import { scanHtml } from "./links.ts";
-import type { Extraction, Extractor } from "./types.ts";
+import type { Extraction, Extractor, LinkType } from "./types.ts";
 
 export interface Reading extends Partial<Extraction> {
   charset?: string;
@@ -14,6 +14,12 @@ export interface Reading extends Partial<Extraction> {
   images?: string[];
   listed?: string[];
   sitemaps?: string[];
+  assets?: string[];
+  /** It is a style sheet. */
+  sheet?: true;
+  fragments?: string[];
+  anchors?: string;
+  invalid?: [LinkType, string][];
 }
 
 export interface ReadOptions {
@@ -31,7 +37,7 @@ export async function readDocument(spec: Spec, document: Document, options: Read
   const follows = !request || followsLinks(spec, request.place);
   const html = isHtml(document);
   const routes = spec.render !== undefined;
-  const reading: Reading = {};
+  let reading: Reading = {};
 
   if (spec.sitemaps && follows && (sitemap || !html)) {
     const { readSitemap } = await import("../web/sitemap.ts");
@@ -41,13 +47,16 @@ export async function readDocument(spec: Spec, document: Document, options: Read
     if (!sitemap) reading.listed = (await readSitemap(document, { text: true, routes }))?.urls;
   }
   if (html) {
-    const { links, unfollowed, images, ...head } = scanHtml(document, {
+    const { links, unfollowed, images, invalid, ...head } = scanHtml(document, {
       encoding: spec.encoding,
-      images: spec.images && follows,
+      images: (spec.images || spec.assets === true) && follows,
       routes,
       nofollow: spec.nofollow,
     });
-    Object.assign(reading, head, follows && { links, unfollowed, images });
+    Object.assign(reading, head, follows && { links, unfollowed, images, invalid });
+  }
+  if (follows && (spec.assets || spec.anchors)) {
+    reading = (await import("./linked/linked.ts")).readLinked(spec, document, html, reading);
   }
   if (refresh && follows) reading.links = [...new Set([refresh, ...(reading.links ?? [])])];
   return request || spec.extract ? { ...reading, ...(await extractor(spec, document, request)) } : reading;

@@ -1,6 +1,8 @@
 import type { Call, Examples, Request, RequestDetails, Spec, Tallies } from "../spec/types.ts";
 import type { Document } from "../web/types.ts";
 
+export type LinkType = "link" | "image" | "asset";
+
 export interface Extraction {
   /** One line of JSON each, with `_url` and `_name`. Text, so that big integers stay exact. */
   items: string[];

@@ -104,6 +104,8 @@ export interface Spec {
   locale?: string;
   compare?: "content" | { ignore: string[] };
   nofollow?: boolean;
+  assets?: boolean;
+  anchors?: boolean;
 }
 
 /** What a spec holds that only the fetcher may read. Header names are in lower case. */

@@ -3,6 +3,9 @@ import { globMatcher } from "./glob.ts";
 /** A longer URL is never asked for. Common servers refuse one past 8 kB. */
 export const MAX_URL_LENGTH = 32_768;
 
+/** The reason, tally and warning of a link that cannot be parsed. */
+export const INVALID_URL = "invalid-url";
+
 /** Whether the fragment whose `#` stands at this place is a route of an app, such as `#/cart` or `#!cart`. */
 export const isRouteAt = (url: string, hash: number): boolean => url[hash + 1] === "/" || url[hash + 1] === "!";
 

@@ -55,9 +55,10 @@ test("a report tells the totals, the broken links with their pages, the chains a
 
   await t.test("a link on very many pages lists some and counts the rest", async () => {
     const [{ hops }] = survey.broken;
+    const none = { images: [], assets: [], fragments: [], invalid: [] };
     async function* links() {
       for (let at = 0; at < 1000; at++)
-        yield { from: { record: { url: `${site.origin}/${at}` } }, links: [hops[0].url], images: [] };
+        yield { from: { record: { url: `${site.origin}/${at}` } }, links: [hops[0].url], ...none };
     }
     const [row] = rowsOf(open(reportPage(status, await surveyCrawl({ ...results, links }))), "broken");
     assert.match(row, new RegExp(`1,000 pages /0 /1 .* /${MAX_HOLDERS - 1} and 800 more$`));

@@ -2,9 +2,11 @@
 import { messageOf } from "../../errors.ts";
 import { type Reading, readDocument } from "../../extract/read.ts";
 import { refreshTarget } from "../../extract/references.ts";
+import { quote } from "../../spec/problems.ts";
 import { resolveLocation } from "../../web/location.ts";
 import { headersForbidFollowing } from "../../web/nofollow.ts";
 import { type Answer, contentTypeOf, headerOf } from "../../web/types.ts";
+import { INVALID_URL } from "../../web/url.ts";
 import { bounded } from "../rules/offers.ts";
 import type { FetchEntry } from "../stored/model.ts";
 import type { Findings } from "./record.ts";
@@ -23,6 +25,7 @@ export async function readBody(
     (error: unknown): Reading => ({ problem: { reason: "unreadable", detail: messageOf(error).slice(0, 200) } }),
   );
   const { charset, title, warning, problem, items, tallies, examples, calls, following } = reading;
+  const invalid = reading.invalid?.length ? reading.invalid : undefined;
   const urls = (list?: string[]): string[] | undefined => {
     if (!list?.length) return undefined;
     return spec.ignoreParams ? [...new Set(list.map((url) => bounded(dropParams(url))))] : list.map(bounded);
@@ -45,10 +48,17 @@ export async function readBody(
       images: urls(reading.images),
       listed: urls(reading.listed),
       sitemaps: urls(reading.sitemaps),
+      assets: urls(reading.assets),
+      sheet: reading.sheet,
+      fragments: urls(reading.fragments),
+      invalid,
     },
+    anchors: reading.anchors,
     items,
-    tallies,
-    examples,
+    tallies: invalid ? { ...tallies, [INVALID_URL]: invalid.length } : tallies,
+    examples: invalid
+      ? { ...examples, [INVALID_URL]: `${quote(invalid[0]?.[1] ?? "")} on ${quote(entry.url)}` }
+      : examples,
     calls,
     following,
   };

@@ -24,5 +24,6 @@ export class Load {
     this.#bytes += response?.length ?? 0;
     for (const item of items) this.#bytes += item.length * ITEM_WEIGHT;
     this.#links += (found.links?.length ?? 0) + (found.images?.length ?? 0) + (found.listed?.length ?? 0);
+    this.#links += (found.assets?.length ?? 0) + (found.fragments?.length ?? 0);
   }
 }

@@ -22,6 +22,7 @@ export interface Again {
 export interface Findings extends Omit<Visit, "result"> {
   page?: Partial<Recorded["page"]>;
   retryable?: boolean;
+  anchors?: string;
 }
 
 export const isOk = ({ status }: Pick<Answer, "status">): boolean => status >= 200 && status < 300;
@@ -51,7 +52,7 @@ export interface Exchange {
 }
 
 export function answered(entry: FetchEntry, answer: Answer, exchange: Exchange, findings: Findings = {}): Visit {
-  const { page, retryable = isTransient(answer), ...found } = findings;
+  const { page, retryable = isTransient(answer), anchors, ...found } = findings;
   const { headers, body } = answer;
   const hasBody = isOk(answer) && entry.role !== "check";
   const validator = (name: string): string | undefined => {
@@ -68,5 +69,5 @@ export function answered(entry: FetchEntry, answer: Answer, exchange: Exchange, 
     ...page,
   };
   const validators = { etag: validator("etag"), lastModified: validator("last-modified") };
-  return { ...found, result: { ...resultOf(entry, fields, retryable), ...validators } };
+  return { ...found, result: { ...resultOf(entry, fields, retryable), ...validators, anchors } };
 }

@@ -11,6 +11,7 @@ import { keep } from "./keep.ts";
 import { type Again, answered, type Findings, isOk, refusalOf, refused, type Visit } from "./record.ts";
 import { readRedirect } from "./redirect.ts";
 import { addConditions, type Earlier, markChange, storedAnswer } from "./since.ts";
+import { readChecked, readVerdict } from "./verdict.ts";
 import type { Visitor } from "./visitor.ts";
 
 export interface VisitOptions {
@@ -27,8 +28,9 @@ function anotherTry({ spec, ports }: Visitor, entry: FetchEntry, reply: Reply): 
 }
 
 async function read(visitor: Visitor, entry: FetchEntry, answer: Answer): Promise<Findings | undefined> {
-  if (!isOk(answer)) return readRedirect(entry, answer, visitor.dropParams);
-  return entry.role === "check" ? undefined : readBody(visitor, entry, answer);
+  if (!isOk(answer))
+    return { ...readVerdict(visitor.spec, answer), ...readRedirect(entry, answer, visitor.dropParams) };
+  return entry.role === "check" ? readChecked(visitor.spec, entry, answer) : readBody(visitor, entry, answer);
 }
 
 /** The caller holds a slot at the host's gate. */

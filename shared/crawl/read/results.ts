@@ -1,5 +1,6 @@
 // Reads a crawl back: along its log, pack by pack, with the rows as the judge of what still stands.
-import { UsageError } from "../../errors.ts";
+import { NotFoundError, UsageError } from "../../errors.ts";
+import type { LinkType } from "../../extract/types.ts";
 import type { Spec } from "../../spec/types.ts";
 import { canonicalUrl } from "../../web/url.ts";
 import { readDefinition } from "../stored/definition.ts";
@@ -16,6 +17,7 @@ export interface StoredPage {
   role: Role;
   record: PageRecord;
   body?: BodyRef;
+  anchors?: string;
 }
 
 export interface StoredItem {
@@ -26,6 +28,19 @@ export interface StoredItem {
   change?: PageRecord["change"];
   cursor: string;
 }
+
+export interface PageLinks {
+  from: StoredPage;
+  links: string[];
+  images: string[];
+  assets: string[];
+  fragments: string[];
+  invalid: [LinkType, string][];
+  cursor: string;
+}
+
+/** Tells one of several requests to a URL. What is unset may be anything. */
+export type Which = Pick<PageRecord, "method" | "requestBody">;
 
 /** Each `cursor` resumes after its element. */
 export interface Results {
@@ -38,11 +53,11 @@ export interface Results {
   }): AsyncGenerator<StoredPage & { cursor: string }>;
   items(options?: { cursor?: string }): AsyncGenerator<StoredItem>;
   /** Every link of each page, followed or not. */
-  links(): AsyncGenerator<{ from: StoredPage; links: string[]; images: string[] }>;
+  links(options?: { cursor?: string }): AsyncGenerator<PageLinks>;
   /** By row key. A plain page's key is its URL. */
   lookup(keys: string[]): Promise<(StoredPage | undefined)[]>;
   /** By a URL as a user types it. Where several requests went to it, one with a body. */
-  find(url: string): Promise<StoredPage | undefined>;
+  find(url: string, which?: Which): Promise<StoredPage | undefined>;
   response(page: StoredPage): Promise<StoredResponse | undefined>;
 }
 
@@ -54,7 +69,7 @@ export function pageOf(row: Row | undefined): StoredPage | undefined {
   const fields: PageRecord = { ...row.record.page, hops, parent };
   const record: Partial<Record<keyof PageRecord, unknown>> = {};
   for (const name of PAGE_FIELDS) if (fields[name] !== undefined) record[name] = fields[name];
-  return { key: row.key, role, record: record as PageRecord, body: row.record.body };
+  return { key: row.key, role, record: record as PageRecord, body: row.record.body, anchors: row.record.anchors };
 }
 
 /** The results as their rows have them now; undefined where a row has been reopened since. */
@@ -170,23 +185,37 @@ export async function openResults(
         );
         return stored.slice(skip);
       }),
-    links: () =>
-      walk(stretches(store, undefined, "records"), async ({ item }) => {
+    links: ({ cursor } = {}) =>
+      walk(stretches(store, cursor, "records"), async ({ item, skip, cursorAfter }) => {
         const [results, { found }] = await Promise.all([resultsOf(item), readSection(blobs, item.pack, "links")]);
         return (await standing(store, item.batch, results)).flatMap((from, index) => {
           const { links = [], unfollowed = [], images = [], listed = [], sitemaps = [] } = found[index] ?? {};
-          return from ? [{ from, links: [...links, ...unfollowed, ...listed, ...sitemaps], images }] : [];
+          const { assets = [], fragments = [], invalid = [] } = found[index] ?? {};
+          const lists = { links: [...links, ...unfollowed, ...listed, ...sitemaps], images, assets, fragments, invalid };
+          return from && index >= skip ? [{ from, ...lists, cursor: cursorAfter(index) }] : [];
         });
       }),
     lookup: async (keys) => (keys.length ? (await store.rows(keys, "strong")).map(pageOf) : []),
-    async find(typed) {
+    async find(typed, { method, requestBody } = {}) {
       const url = canonicalUrl(/^[a-z][a-z\d+.-]*:\/\//i.test(typed.trim()) ? typed : `https://${typed.trim()}`);
       const pages = url ? (await store.rowsOf(url)).map(pageOf).filter((page) => page !== undefined) : [];
       pages.sort((a, b) => (a.key < b.key ? -1 : 1));
-      return pages.find(({ record }) => record.sha256) ?? pages[0];
+      const chosen = pages.filter(
+        ({ record }) =>
+          (method === undefined || (record.method ?? "GET") === method.toUpperCase()) &&
+          (requestBody === undefined || (record.requestBody ?? "") === requestBody),
+      );
+      return chosen.find(({ record }) => record.sha256) ?? chosen[0];
     },
     response: async ({ body }) => body && tolerant(readResponse(blobs, body)),
   };
+}
+
+export async function mustFind(results: Results, url: string, which: Which): Promise<StoredPage> {
+  const page = await results.find(url, which);
+  if (page) return page;
+  const request = (await results.find(url)) ? " with that request" : "";
+  throw new NotFoundError(`the crawl "${results.crawl.id}" has no record of ${url}${request}`);
 }
 
 export const itemKey = (rowKey: string, place: number): string => shortHash(`${place} ${rowKey}`);

@@ -13,14 +13,15 @@ export interface Rules {
 }
 
 export const MAX_REDIRECTS = 20;
+/** Style sheets in a row. Imports add no hop, so depth would not end them. */
+export const MAX_IMPORTS = 10;
 const MAX_HOPS = 1_000_000;
 
-/** Any page outranks any image, and an image any check; then fewer hops win; then a seed or a sitemap. */
+/** Any page outranks any image or asset, and those any check; then fewer hops win; then a seed, sitemap or asset. */
 export function reachOf(spec: Spec, role: Role, hops: number, parent?: string, moved?: Reach["moved"]): Reach {
-  const [kind, tie] = { check: [0, 0], image: [1, 0], page: [2, 0], sitemap: [2, 1], seed: [2, 2] }[role] as [
-    number,
-    number,
-  ];
+  const [kind, tie] = { check: [0, 0], image: [1, 0], asset: [1, 1], page: [2, 0], sitemap: [2, 1], seed: [2, 2] }[
+    role
+  ] as [number, number];
   return {
     rank: (kind * (MAX_HOPS + 1) + MAX_HOPS - hops) * 3 + tie,
     role,
@@ -127,11 +128,19 @@ export function offerFound(
     const { url, ...extra } = found.redirect;
     const reach = redirectReach(rules, from, url, at);
     const chain = [...(entry.chain ?? []), shortHash(from)];
-    if (reach) offers.add(rowKey(url, extra.request), reach, { ...extra, chain, referer: entry.referer });
+    if (reach)
+      offers.add(rowKey(url, extra.request), reach, {
+        ...extra,
+        chain,
+        imports: entry.imports,
+        referer: entry.referer,
+      });
   }
-  if (at.depth === 0) return undefined;
+  const imports = found.sheet && (entry.imports ?? 0) + 1;
+  if (imports ? imports > MAX_IMPORTS : at.depth === 0) return undefined;
 
   const image = reachOf(spec, "image", at.hops, from);
+  const asset = reachOf(spec, "asset", at.hops, from);
   const sitemap = reachOf(spec, "sitemap", at.hops, from, at.moved);
   const isMap = at.role !== "page";
   const lists: [urls: string[] | undefined, judge: Judge | false, extra?: Partial<FetchEntry>][] = [
@@ -139,6 +148,7 @@ export function offerFound(
     [found.links, at.depth > 1 && pageJudge(rules, from, at, at.hops + 1, true)],
     [found.listed, isMap && pageJudge(rules, from, at, at.hops, false)],
     [found.sitemaps, isMap && (() => sitemap)],
+    [found.assets, (url) => (scope.excluded(url) ? undefined : asset), { referer: from, imports }],
   ];
   let start = 0;
   for (const [urls = [], judge, extra] of lists) {

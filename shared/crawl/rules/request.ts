@@ -21,6 +21,9 @@ function refererOf(page: string): string {
   return whole.length > MAX_REFERER_LENGTH ? `${origin}/` : whole;
 }
 
+/** With `anchors`, how much of a checked link's body is read for them. */
+export const checkedBytes = ({ maxBodyBytes }: Spec): number => Math.min(maxBodyBytes, 2 * 2 ** 20);
+
 export function createRequester(
   spec: Spec,
   settings: FetchSettings,
@@ -43,7 +46,7 @@ export function createRequester(
     const own = request && settings.requestHeaders[request.place];
     const headers: Record<string, string> = {
       "user-agent": USER_AGENT,
-      accept: role === "image" ? "image/*,*/*;q=0.8" : request ? "*/*" : ACCEPT_PAGE,
+      accept: role === "image" ? "image/*,*/*;q=0.8" : request || role === "asset" ? "*/*" : ACCEPT_PAGE,
       ...(referer && { referer: refererOf(referer) }),
       ...(request?.contentType && { "content-type": request.contentType }),
       ...settings.headers,
@@ -58,8 +61,8 @@ export function createRequester(
       headers,
       body: request?.body,
       timeoutMs: spec.timeout * 1000,
-      maxBodyBytes: spec.maxBodyBytes,
-      read: role === "check" ? "none" : "whole",
+      maxBodyBytes: role === "check" ? checkedBytes(spec) : spec.maxBodyBytes,
+      read: role !== "check" ? "whole" : spec.anchors ? "prefix" : "none",
       proxy: settings.proxies[turn++ % settings.proxies.length],
       mayBePrivate,
     };

@@ -164,7 +164,7 @@ class Expansion {
         this.#reopen(stored, {
           role: reach.role,
           depth: reach.depth,
-          ...(reach.role === "image" && { referer: reach.parent }),
+          ...((reach.role === "image" || reach.role === "asset") && { referer: reach.parent }),
         });
         continue;
       }

@@ -87,10 +87,10 @@ async function offer(
 export async function publish(run: Run, seen: Seen, { batch, pack }: Committed, counter: Counter): Promise<Published> {
   const { store, ports, budget } = run;
   const { results, found, items, sequel } = pack;
-  const records = results.map(({ key, entry, page, body, etag, lastModified }) => ({
+  const records = results.map(({ key, entry, page, body, etag, lastModified, anchors }) => ({
     key,
     round: entry.round ?? 0,
-    record: { batch, page, body, etag, lastModified },
+    record: { batch, page, body, etag, lastModified, anchors },
   }));
   const reopenings = sequel.reopenings.map(({ key, round }) => ({ key, round }));
   const [reaches, reopens] = await Promise.all([

@@ -140,7 +140,7 @@ export interface Counter extends Totals {
 }
 
 /** Why a URL is wanted. A `check` is asked for its status alone. */
-export type Role = "check" | "image" | "page" | "sitemap" | "seed";
+export type Role = "check" | "image" | "asset" | "page" | "sitemap" | "seed";
 
 /** The best way found to a URL. */
 export interface Reach {
@@ -171,6 +171,8 @@ export interface FetchEntry {
   /** The row's round, if not 0. */
   round?: number;
   referer?: string;
+  /** How many style sheets led to it. */
+  imports?: number;
   /** Short hashes of the URLs that redirected here. */
   chain?: string[];
   /** Cookies that the redirecting host set for this one. */
@@ -256,6 +258,8 @@ export interface Recorded {
   body?: BodyRef;
   etag?: string;
   lastModified?: string;
+  /** With `anchors`: a digest of those that the page has. See `web/anchors.ts`. */
+  anchors?: string;
 }
 
 export interface Row {

@@ -1,5 +1,6 @@
 // A pack is one WARC file: a response record for each answer, then three metadata records of JSON.
 import { StoreError } from "../../errors.ts";
+import type { LinkType } from "../../extract/types.ts";
 import type { Examples, Tallies } from "../../spec/types.ts";
 import type { Headers } from "../../web/types.ts";
 import {
@@ -34,6 +35,12 @@ export interface Found {
   images?: string[];
   /** Links that `nofollow` keeps the crawl from following. */
   unfollowed?: string[];
+  assets?: string[];
+  /** It is a style sheet, so its assets are wanted wherever it is. */
+  sheet?: true;
+  /** Links with their fragments, and addresses that cannot be parsed. Neither is ever offered. */
+  fragments?: string[];
+  invalid?: [LinkType, string][];
   /** A sitemap's pages, and its further sitemaps. */
   listed?: string[];
   sitemaps?: string[];

@@ -1,6 +1,7 @@
 // Every check, in the order in which their warnings are shown.
 import type { Spec } from "../../spec/types.ts";
 import type { Warning } from "../stored/model.ts";
+import { invalidAddresses } from "./addresses.ts";
 import { lostBaseline } from "./baseline.ts";
 import type { Check } from "./check.ts";
 import { uncompared } from "./compare.ts";
@@ -26,6 +27,7 @@ export const CHECKS: Check[] = [
   lostBaseline,
   uncompared,
   idleRules,
+  invalidAddresses,
 ];
 
 /** What the spec alone shows, before anything is fetched. */

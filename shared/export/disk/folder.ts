@@ -14,10 +14,10 @@ export interface NamedFile {
 }
 
 /**
- * Writes each file under `root`, and returns how many there were. A file from before is replaced.
+ * Returns a function that gives each file its path under `root`, and makes its folder. A file from before is replaced.
  * A name that this export has used, or that a link or the other of file and folder holds, gets a suffix.
  */
-export async function writeFolder(root: string, files: AsyncIterable<NamedFile>): Promise<number> {
+export function folderPlaces(root: string): (file: Omit<NamedFile, "data">) => Promise<string> {
   // Digests, so that a file costs the same few bytes however long its path is.
   const taken = new Set<string>();
   const folders = new Map<string, string>();
@@ -49,14 +49,22 @@ export async function writeFolder(root: string, files: AsyncIterable<NamedFile>)
     return folder;
   }
 
+  return async (file) => {
+    const wanted = safePath(file.parts);
+    let parent = root;
+    for (const folder of wanted.folders) parent = await enter(parent, folder);
+    return claim(parent, wanted.name, file.key, (found) => found.isFile());
+  };
+}
+
+/** Writes each file under `root`, and returns how many there were. */
+export async function writeFolder(root: string, files: AsyncIterable<NamedFile>): Promise<number> {
+  const place = folderPlaces(root);
   let count = 0;
   try {
     await mkdir(root, { recursive: true });
     for await (const file of files) {
-      const wanted = safePath(file.parts);
-      let parent = root;
-      for (const folder of wanted.folders) parent = await enter(parent, folder);
-      await replaceFile(await claim(parent, wanted.name, file.key, (found) => found.isFile()), [file.data]);
+      await replaceFile(await place(file), [file.data]);
       count++;
     }
   } catch (error) {

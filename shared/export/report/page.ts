@@ -1,6 +1,7 @@
 // The report as one HTML page without scripts. `html` escapes every value that is not itself made by `html`.
 import { html, raw } from "hono/html";
 import type { PageRecord, Status } from "../../crawl/stored/model.ts";
+import { legible } from "../../web/legible.ts";
 import { counted } from "../../words.ts";
 import type { Hop, Trail } from "../redirects.ts";
 import { STYLE } from "./style.ts";
@@ -38,19 +39,12 @@ function duration(ms: number): string {
   return ms < 7_200_000 ? `${Math.round(ms / 60_000)} min` : `${(ms / 3_600_000).toFixed(1)} h`;
 }
 
-/** Shows escaped letters and digits as themselves, so that a Chinese path can be read. */
-const legible = (url: string): string =>
-  url.replace(/(?:%[89a-f][\da-f])+/gi, (escaped) => {
-    const text = Buffer.from(escaped.replaceAll("%", ""), "hex").toString();
-    return /^[\p{L}\p{N}]+$/u.test(text) ? text : escaped;
-  });
-
 /** Returns a function that links to a URL, and leaves `origin` out of its text. */
 const linker =
   (origin: string) =>
   (url: string): Html => {
     const text = legible(origin && url.startsWith(`${origin}/`) ? url.slice(origin.length) : url);
-    const linkable = /^https?:\/\/[^{]*$/.test(url) && url.length <= MAX_URL_CHARS;
+    const linkable = /^https?:\/\/[^{]*$/.test(url) && url.length <= MAX_URL_CHARS && URL.canParse(url);
     return linkable ? html`<a href="${url}">${text}</a>` : html`${cut(text, MAX_URL_CHARS)}`;
   };
 type Link = ReturnType<typeof linker>;
@@ -83,10 +77,13 @@ function list(heads: [title: string, style?: string][], rows: Html[], total = ro
   return html`${shown.length < total && rest}<table class="list"><thead><tr>${head}</tr></thead><tbody>${shown}</tbody></table>`;
 }
 
-function trail({ hops }: Trail, link: Link): Html {
+/** `first` is the link as it is written, which may have a fragment. */
+function trail({ hops }: Trail, link: Link, first = hops[0].url): Html {
   const answer = (hop: Hop): string | number => hop.reason ?? hop.status ?? "not asked";
-  const steps = hops.map((hop) => html`<li>${link(hop.url)} <span class="soft">${answer(hop)}</span></li>`);
-  return hops.length === 1 ? link(hops[0].url) : html`<ol>${steps}</ol>`;
+  const steps = hops.map(
+    (hop, at) => html`<li>${link(at ? hop.url : first)} <span class="soft">${answer(hop)}</span></li>`,
+  );
+  return hops.length === 1 ? link(first) : html`<ol>${steps}</ol>`;
 }
 
 function holders({ from, holders: count }: Survey["broken"][number], link: Link): Html {
@@ -105,7 +102,7 @@ function ranking(pages: PageRecord[], measure: string, value: (page: PageRecord)
 }
 
 function header(status: Status, seeds: string[]): Html {
-  const { id, state, startedAt, limitedBy } = status;
+  const { id, state, startedAt, limitedBy, warnings } = status;
   const shown = seeds.slice(0, SEEDS_SHOWN).map((seed, at) => html`${at > 0 && ", "}${linker("")(seed)}`);
   const others = seeds.length > SEEDS_SHOWN && ` and ${number(seeds.length - SEEDS_SHOWN)} more`;
   return html`<header>
@@ -113,6 +110,7 @@ function header(status: Status, seeds: string[]): Html {
 <p class="soft">Started ${startedAt.slice(0, 16).replace("T", " ")} UTC from ${shown}${others}</p>
 ${state !== "finished" && html`<p class="warn">This crawl has not finished (its state is ${state}), so the report is partial.</p>`}
 ${limitedBy.length > 0 && html`<p class="warn">Some links were not followed because of ${limitedBy.join(" and ")}.</p>`}
+${warnings.map(({ message, remedy }) => html`<p class="warn">${message} ${remedy}</p>`)}
 <nav aria-label="Sections"><a href="#outcomes">Charts</a><a href="#largest">Largest and slowest</a><a href="#broken">Broken links</a><a href="#redirects">Redirect chains</a></nav>
 </header>`;
 }
@@ -139,7 +137,7 @@ export function reportPage(status: Status, survey: Survey): string {
   );
   const broken = survey.broken.map(
     (each) =>
-      html`<tr><td class="bad">${each.fault}</td><td>${trail(each, link)}</td><td>${holders(each, link)}</td></tr>\n`,
+      html`<tr><td class="bad">${each.fault}</td><td>${trail(each, link, each.url)}</td><td>${holders(each, link)}</td></tr>\n`,
   );
   const chains = survey.chains.map((chain) => {
     const fault = chain.fault && html`<span class="bad">Broken: ${chain.fault}</span>`;

@@ -26,7 +26,7 @@ export interface Survey {
   causes: Bars;
   brokenCount: number;
   /** Those on the most pages first. */
-  broken: (BrokenLink & { from: string[] })[];
+  broken: BrokenLink[];
   chainCount: number;
   /** The longest first. */
   chains: Trail[];
@@ -48,24 +48,12 @@ function timeLabel(step: number): string {
 }
 
 async function surveyBroken(results: Results): Promise<Pick<Survey, "broken" | "brokenCount">> {
-  const all = await findBroken(results);
-  const shown = all
-    .sort((a, b) => b.holders - a.holders || (a.hops[0].url < b.hops[0].url ? -1 : 1))
-    .slice(0, MAX_BROKEN);
+  const all = await findBroken(results, MAX_HOLDERS);
+  const shown = all.slice(0, MAX_BROKEN);
   const listed = (each: number): number => shown.reduce((sum, link) => sum + Math.min(link.holders, each), 0);
   let each = MAX_HOLDERS;
   while (listed(each) > MAX_ALL_HOLDERS) each--;
-
-  const broken = new Map(shown.map((link) => [link.hops[0].url, { ...link, from: [] as string[] }]));
-  if (listed(1)) {
-    for await (const { from, links, images } of results.links()) {
-      for (const url of new Set(links.concat(images))) {
-        const holders = broken.get(url)?.from;
-        if (holders && holders.length < each) holders.push(from.record.url);
-      }
-    }
-  }
-  return { brokenCount: all.length, broken: [...broken.values()] };
+  return { brokenCount: all.length, broken: shown.map((link) => ({ ...link, from: link.from.slice(0, each) })) };
 }
 
 /** `locations` has the target of each redirect. A chain is shown once, from its start. */

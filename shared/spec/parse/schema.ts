@@ -213,6 +213,8 @@ export const specSchema = z.strictObject({
     "judge changes by a page's title and Markdown, and by the values of JSON, not by bytes",
   ),
   nofollow: optional(toggle, "obey nofollow on links, in robots meta tags and in X-Robots-Tag"),
+  assets: optional(toggle, "save what each page needs: style sheets, scripts, fonts, icons, media and images"),
+  anchors: optional(toggle, "take a link to a fragment that its page lacks for broken"),
 });
 
 /** A spec as a user writes it. */

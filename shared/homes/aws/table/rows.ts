@@ -15,7 +15,7 @@ const REMEMBERED_SITES = 20_000;
 /** `hops` and `parent` belong to the reach. */
 const FETCHED_FIELDS = PAGE_FIELDS.filter((name) => name !== "hops" && name !== "parent");
 const BODY_FIELDS = ["pack", "offset", "length", "file"];
-const VALIDATORS = ["etag", "lastModified"];
+const VALIDATORS = ["etag", "lastModified", "anchors"];
 const RECORD_FIELDS = [...FETCHED_FIELDS, ...BODY_FIELDS, ...VALIDATORS, "batch"];
 
 const pick = (item: Item, names: string[]): Item =>

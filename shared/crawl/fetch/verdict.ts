@@ -1,0 +1,26 @@
+// What a link check needs to know of an answer whose body the crawl does not want.
+import type { Spec } from "../../spec/types.ts";
+import { ANY_ANCHOR } from "../../web/anchors.ts";
+import { BLOCKED, isChallenge } from "../../web/blocked.ts";
+import { isHtml } from "../../web/charset.ts";
+import { type Answer, contentTypeOf, headerOf } from "../../web/types.ts";
+import { checkedBytes } from "../rules/request.ts";
+import type { FetchEntry } from "../stored/model.ts";
+import type { Findings } from "./record.ts";
+
+/** The anchors of a page on another site, if all of it came. */
+export async function readChecked(spec: Spec, { url }: FetchEntry, { headers, body }: Answer): Promise<Findings> {
+  const document = { url, contentType: contentTypeOf(headers), body };
+  if (!spec.anchors || body.length >= checkedBytes(spec) || !isHtml(document)) return {};
+  const [{ pageAnchors }, { openMarkup }] = await Promise.all([
+    import("../../extract/linked/anchors.ts"),
+    import("../../extract/linked/markup.ts"),
+  ]);
+  return { anchors: pageAnchors(openMarkup(document), url).anchors };
+}
+
+/** Of an answer that is not 2xx: a challenge, or a redirect whose own fragment takes the place of the link's. */
+export function readVerdict(spec: Spec, answer: Answer): Findings {
+  if (isChallenge(answer)) return { page: { reason: BLOCKED, detail: "the site turns robots away" } };
+  return spec.anchors && headerOf(answer.headers, "location")?.includes("#") ? { anchors: ANY_ANCHOR } : {};
+}

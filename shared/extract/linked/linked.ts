@@ -1,0 +1,26 @@
+import type { Spec } from "../../spec/types.ts";
+import type { Document } from "../../web/types.ts";
+import { typed } from "../links.ts";
+import type { Reading } from "../read.ts";
+import { pageAnchors } from "./anchors.ts";
+import { pageAssets, styleSheetAssets } from "./assets.ts";
+import { openMarkup } from "./markup.ts";
+import { isStyleSheet } from "./style.ts";
+
+function withAssets(reading: Reading, { assets, invalid, warning }: ReturnType<typeof pageAssets>): Reading {
+  const unparsable = [...(reading.invalid ?? []), ...invalid.map(typed("asset"))];
+  return { ...reading, assets, invalid: unparsable, warning: reading.warning ?? warning };
+}
+
+/** Adds to a reading what `assets` and `anchors` ask for. */
+export function readLinked(spec: Spec, document: Document, html: boolean, found: Reading): Reading {
+  if (!html) {
+    const isSheet = spec.assets && isStyleSheet(document);
+    return isSheet ? { ...withAssets(found, styleSheetAssets(document)), sheet: true } : found;
+  }
+  const markup = openMarkup(document, spec.encoding);
+  const reading = spec.assets ? withAssets(found, pageAssets(markup)) : found;
+  if (!spec.anchors) return reading;
+  const { anchors, fragments, warning } = pageAnchors(markup, document.url);
+  return { ...reading, anchors, fragments, warning: reading.warning ?? warning };
+}

@@ -1,0 +1,21 @@
+// Answers that say "no robots" and nothing about the page.
+import { type Answer, headerOf } from "./types.ts";
+
+export const BLOCKED = "blocked";
+
+/** Each header by which a CDN marks its challenge, with the values that do. */
+const CHALLENGES: [name: string, value: RegExp][] = [
+  ["cf-mitigated", /./],
+  ["cf-chl-bypass", /./],
+  ["x-amzn-waf-action", /challenge|captcha/i],
+  ["x-vercel-mitigated", /./],
+  ["x-datadome", /./],
+  ["x-kpsdk-ct", /./],
+  ["server", /^ddos-guard/i],
+];
+
+/** Whatever the headers say. */
+export const turnsRobotsAway = (status: number): boolean => status === 429 || status === 999;
+
+export const isChallenge = ({ status, headers }: Pick<Answer, "status" | "headers">): boolean =>
+  (status === 403 || status === 503) && CHALLENGES.some(([name, value]) => value.test(headerOf(headers, name) ?? ""));
