@@ -1,0 +1,136 @@
+// A copy of a crawl that works from the disk. Every file gets its name first, so that links can be written to it.
+import { isAscii, isUtf8 } from "node:buffer";
+import path from "node:path";
+import { extension, lookup } from "mime-types";
+import type { Results, StoredPage } from "../../crawl/read/results.ts";
+import { MAX_REDIRECTS } from "../../crawl/rules/offers.ts";
+import { StoreError } from "../../errors.ts";
+import { openMarkup } from "../../extract/linked/markup.ts";
+import { decodeStyleSheet, isStyleSheet } from "../../extract/linked/style.ts";
+import { withEncodedQuery } from "../../extract/references.ts";
+import { decodeText, isHtml } from "../../web/charset.ts";
+import type { Document } from "../../web/types.ts";
+import { canonicalUrl, paramDropper } from "../../web/url.ts";
+import { responsesOf } from "../bodies.ts";
+import { folderPlaces } from "../disk/folder.ts";
+import { replaceFile, writeFault } from "../disk/output.ts";
+import { partsOfUrl } from "../names.ts";
+import { type Relink, rewritePage, rewriteStyle } from "./rewrite.ts";
+
+export interface MirrorOptions {
+  wanted(page: StoredPage): boolean;
+  notice(text: string): void;
+}
+
+const SCRIPT = /^[\w-]+\/(?:x-)?(?:java|ecma)script\b/i;
+
+const isCopied = ({ role, record }: StoredPage): boolean =>
+  record.sha256 !== undefined && record.method === undefined && role !== "sitemap";
+
+/** From the disk a browser knows a file's type only by its name. */
+function extensionFor(own: string, { record: { contentType = "", charset } }: StoredPage): string {
+  const type = contentType.split(";", 1)[0]?.trim().toLowerCase() ?? "";
+  // Only a page has a charset on its record.
+  if (charset && type !== "application/xhtml+xml") return /^\.html?$/i.test(own) ? own : `${own}.html`;
+  const usual = SCRIPT.test(type) ? "js" : extension(type);
+  const fits = extension(lookup(own) || "") === usual || (usual === "js" && /^\.m?js$/i.test(own));
+  const matters = !own || /^(?:css|js|svg|xhtml)$/.test(usual || "") || /^\.(?:x?html?|php|aspx?|jsp)$/i.test(own);
+  return usual && usual !== "bin" && matters && !fits ? `${own}.${usual}` : own;
+}
+
+/** The file of each stored URL, and of each URL that redirects to one. */
+async function nameFiles(results: Results, place: ReturnType<typeof folderPlaces>): Promise<Map<string, string>> {
+  const files = new Map<string, string>();
+  const redirects = new Map<string, string>();
+  for await (const page of results.pages()) {
+    const { url, outcome, location, method } = page.record;
+    if (outcome === "redirect" && location && !method) redirects.set(url, location);
+    if (!isCopied(page) || files.has(url)) continue;
+    const parts = partsOfUrl(url, (own) => extensionFor(own, page));
+    files.set(url, await place({ parts, key: url }));
+  }
+  for (const url of redirects.keys()) {
+    let end: string | undefined = url;
+    for (let hops = 0; end && !files.has(end) && hops <= MAX_REDIRECTS; hops++) end = redirects.get(end);
+    const file = end && files.get(end);
+    if (file) files.set(url, file);
+  }
+  return files;
+}
+
+const escaped = (name: string): string =>
+  encodeURIComponent(name).replace(/['()]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
+
+const relativeUrl = (from: string, to: string): string =>
+  path.relative(path.dirname(from), to).split(path.sep).map(escaped).join("/");
+
+/** No header tells the charset from the disk, and a byte order mark beats whatever the text declares. */
+function marked(text: string): Buffer {
+  const bytes = Buffer.from(text);
+  return isAscii(bytes) ? bytes : Buffer.concat([Buffer.from("\ufeff"), bytes]);
+}
+
+type FileOf = (url: string) => string | undefined;
+
+function relinker(file: string, fileOf: FileOf, base: string, charset: string): Relink {
+  return (href) => {
+    const url = URL.parse(withEncodedQuery(href, charset), base);
+    const bare = url && canonicalUrl(url.href);
+    if (!url || !bare) return href;
+    const route = url.hash ? fileOf(bare + url.hash) : undefined;
+    const target = route ?? fileOf(bare);
+    if (!target) return url.href;
+    const hash = route ? "" : url.hash;
+    if (target === file && !route && href.includes("#")) return hash || "#";
+    return relativeUrl(file, target) + hash;
+  };
+}
+
+function copyOf(document: Document, file: string, fileOf: FileOf, encoding: string | undefined): Buffer {
+  if (isStyleSheet(document)) {
+    const css = decodeStyleSheet(document).replace(/^@charset "[\w-]+";/, '@charset "utf-8";');
+    return marked(rewriteStyle(css, relinker(file, fileOf, document.url, "utf-8")));
+  }
+  if (isHtml(document)) {
+    const markup = openMarkup(document, encoding);
+    const text = rewritePage(markup, relinker(file, fileOf, markup.base, markup.charset));
+    return marked(text.replace(/^(<\?xml[^>]*?encoding\s*=\s*["'])[^"']*/, "$1utf-8"));
+  }
+  if (!SCRIPT.test(document.contentType ?? "")) return document.body;
+  // A script takes its page's charset, which may just have changed.
+  return marked(isUtf8(document.body) ? decodeText(document, "utf-8").text : decodeText(document, encoding).text);
+}
+
+const entrance = (href: string): string =>
+  `<!doctype html>\n<meta charset="utf-8">\n<meta http-equiv="refresh" content="0; url=${href}">\n` +
+  `<title>Mirror</title>\n<a href="${href}">Open the copy</a>\n`;
+
+/** Returns how many files it wrote, not counting `index.html`. */
+export async function writeMirror(results: Results, root: string, { wanted, notice }: MirrorOptions): Promise<number> {
+  const { spec, crawl } = results;
+  const place = folderPlaces(root);
+  try {
+    const index = await place({ parts: ["index.html"], key: "" });
+    const files = await nameFiles(results, place);
+    const dropParams = paramDropper(spec.ignoreParams ?? []);
+    const fileOf: FileOf = (url) => files.get(url) ?? files.get(dropParams(url));
+    const [first = ""] = spec.seeds.map((seed) => (typeof seed === "string" ? seed : (canonicalUrl(seed.url) ?? "")));
+    const [anyUrl] = files.keys();
+    if (anyUrl === undefined) throw new StoreError(`the crawl "${crawl.id}" stored no page, so there is no mirror`);
+    if (!files.has(first)) notice(`The first seed was not stored, so index.html leads to ${anyUrl}.`);
+    if (!spec.assets) notice("The crawl was made without --assets, so the copy lacks its styles and scripts.");
+
+    const written = new Set<string>();
+    for await (const { document } of responsesOf(results, (page) => isCopied(page) && wanted(page))) {
+      const file = files.get(document.url);
+      // A running crawl may have recorded it since the names were given.
+      if (!file || written.has(file)) continue;
+      await replaceFile(file, [copyOf(document, file, fileOf, spec.encoding)]);
+      written.add(file);
+    }
+    await replaceFile(index, [entrance(relativeUrl(index, (files.get(first) ?? files.get(anyUrl)) as string))]);
+    return written.size;
+  } catch (error) {
+    throw writeFault(root, error);
+  }
+}

@@ -1,0 +1,89 @@
+// Changes the URLs in a page or a style sheet, and leaves every other character as it is.
+import { escapeUTF8 } from "entities/escape";
+import type { Element, Markup } from "../../extract/linked/markup.ts";
+import { styleUrls } from "../../extract/linked/style.ts";
+import { IMAGE_ATTRIBUTES, refreshTarget, SRCSET_ATTRIBUTES, srcsetUrls } from "../../extract/references.ts";
+
+/** Gives what an `href` is to be in the copy. */
+export type Relink = (href: string) => string;
+
+type Edit = [start: number, end: number, text: string];
+
+const ATTRIBUTE = /([^\t\n\f\r />][^\t\n\f\r />=]*)(?:[\t\n\f\r ]*=[\t\n\f\r ]*(?:"[^"]*"|'[^']*'|[^\t\n\f\r >]*))?/g;
+const URL_ATTRIBUTES = new Set(["href", "xlink:href", "src", "poster", "background", "action", "formaction", "cite"]);
+/** A browser cannot check a file from the disk by these, and would refuse to load it. */
+const CHECKS = new Set(["integrity", "crossorigin"]);
+
+function edited(text: string, edits: Edit[]): string {
+  let done = 0;
+  const parts = edits.map(([start, end, replacement]) => {
+    const part = text.slice(done, start) + replacement;
+    done = end;
+    return part;
+  });
+  return parts.join("") + text.slice(done);
+}
+
+export function rewriteStyle(css: string, relink: Relink): string {
+  const edits = [...styleUrls(css)].flatMap(({ href, span, bare }): Edit[] => {
+    const target = relink(href);
+    // No character is left that could end the string, or the `style` element around it.
+    const text = `"${target.replace(/["\\<&\p{Cc}]/gu, (each) => `\\${each.charCodeAt(0).toString(16)} `)}"`;
+    return target === href ? [] : [[...span, bare ? `url(${text})` : text]];
+  });
+  return edited(css, edits);
+}
+
+function rewriteSrcset(srcset: string, relink: Relink): string {
+  let end = 0;
+  const edits = [...srcsetUrls(srcset)].map((url): Edit => {
+    const start = srcset.indexOf(url, end);
+    const edit: Edit = [start, start + url.length, relink(url)];
+    // A URL such as `2x` could also be found in the descriptors before it.
+    end = srcset.indexOf(",", edit[1]) + 1;
+    return edit;
+  });
+  return edited(srcset, edits);
+}
+
+function rewriteMeta({ get }: Element, name: string, value: string, relink: Relink): string | undefined {
+  const pragma = get("http-equiv")?.toLowerCase();
+  if (name === "charset") return "utf-8";
+  // The site's policy names its hosts, and so forbids the files of the copy.
+  if (pragma === "content-security-policy") return name === "http-equiv" ? undefined : value;
+  if (name !== "content") return value;
+  if (pragma === "content-type") return "text/html; charset=utf-8";
+  const target = pragma === "refresh" && refreshTarget(value);
+  return target ? `${Number.parseInt(value, 10) || 0}; url=${relink(target)}` : value;
+}
+
+/** Undefined takes the attribute away. */
+function rewriteValue(element: Element, name: string, value: string, relink: Relink): string | undefined {
+  const tag = element.name;
+  if (CHECKS.has(name) || (tag === "base" && name === "href")) return undefined;
+  if (tag === "meta") return rewriteMeta(element, name, value, relink);
+  if (name === "style") return rewriteStyle(value, relink);
+  if (name === "imagesrcset" || SRCSET_ATTRIBUTES.includes(name)) return rewriteSrcset(value, relink);
+  const isImage = (tag === "img" || tag === "image") && IMAGE_ATTRIBUTES.includes(name);
+  const isUrl = isImage || URL_ATTRIBUTES.has(name) || (tag === "object" && name === "data");
+  // A shape of this same page stays one, whatever the base.
+  const isInside = element.namespace === "svg" && tag !== "a" && value.startsWith("#");
+  return isUrl && !isInside && (value.trim() || name === "href") ? relink(value) : value;
+}
+
+export function rewritePage({ text, each }: Markup, relink: Relink): string {
+  const edits: Edit[] = [];
+  each((element) => {
+    const [start, end] = element.span;
+    for (const { 0: whole, 1: written = "", index } of text.slice(start, end).matchAll(ATTRIBUTE)) {
+      const name = written.toLowerCase();
+      const value = element.get(name) ?? "";
+      const wanted = rewriteValue(element, name, value, relink);
+      if (wanted === value) continue;
+      const attribute = wanted === undefined ? "" : `${written}="${escapeUTF8(wanted)}"`;
+      edits.push([start + index, start + index + whole.length, attribute]);
+    }
+    if (element.style) edits.push([end, end + element.style.length, rewriteStyle(element.style, relink)]);
+  });
+  return edited(text, edits);
+}
