@@ -5,7 +5,7 @@ import type { Storage } from "./storage.ts";
 export const allow = (service: string, actions: string[], ...resources: string[]): PolicyStatement =>
   new PolicyStatement({ actions: actions.map((action) => `${service}:${action}`), resources });
 
-type Job = "read" | "start" | "cancel" | "operate" | "fetch" | "watch";
+type Job = "read" | "start" | "operate" | "fetch" | "watch";
 
 const READ_ITEMS = ["GetItem", "BatchGetItem", "Query"];
 
@@ -31,7 +31,6 @@ export function accessTo({ table, bucket, workQueue }: Storage): Record<Job, () 
       objects(["PutObject", "DeleteObject"], "crawls/*/spec.json", "secrets/*"),
       list(),
     ],
-    cancel: () => [items("UpdateItem")],
     operate: () => [items("UpdateItem", "DeleteItem", "BatchWriteItem"), objects(["DeleteObject"], "crawls/*"), send()],
     fetch: () => [
       ...read(),

@@ -123,7 +123,7 @@ export class Crawler extends Construct {
       timeout: Duration.seconds(29),
       environment: starting,
     };
-    const apiAccess = [...access.read(), ...this.toStart(), ...access.cancel(), this.toWake()];
+    const apiAccess = [...access.read(), ...this.toStart(), ...access.operate(), this.toWake()];
     const api = createFunction(this, "Api", props, apiOptions, apiAccess);
 
     this.api = createHttpApi(this, api, props);
@@ -178,7 +178,8 @@ export class Crawler extends Construct {
   grantOperate(grantee: IGrantable): void {
     this.grantStart(grantee);
     this.grantRead(grantee);
-    this.grant(grantee, [...this.toStart(), ...this.access.operate(), this.toWake()]);
+    const routes = allow("execute-api", ["Invoke"], this.route("POST", "crawls/*"), this.route("DELETE", "crawls/*"));
+    this.grant(grantee, [...this.toStart(), ...this.access.operate(), this.toWake(), routes]);
   }
 
   /** A rule for the event that each of this crawler's crawls sends when it has ended. */

@@ -1,6 +1,9 @@
 // The library. Whatever is exported here must keep working for ever.
 export type { Outcome, PageRecord, Status } from "./crawl/stored/model.ts";
 export { ConflictError, NotFoundError, StoreError, UsageError } from "./errors.ts";
+export type { Difference } from "./export/diff.ts";
+export type { Link } from "./export/links.ts";
+export type { MarkdownRow } from "./export/markdown.ts";
 export { openCrawl, startCrawl } from "./library/crawl.ts";
 export type { Crawl, CrawlOptions, Fetcher, FetcherReply, FetcherRequest, Item } from "./library/types.ts";
 export type { SpecInput as Spec } from "./spec/parse/parse.ts";

@@ -11,6 +11,8 @@ const MAX_PAUSE_MS = 60_000;
 
 export interface Runner {
   run(crawl: Crawl): void;
+  /** Whether it runs here, or waits its turn. */
+  has(crawl: Crawl): boolean;
   resumeAll(): Promise<void>;
   /** After the signal has aborted: resolves once every crawl has put down its work. */
   stopped(): Promise<unknown>;
@@ -72,5 +74,6 @@ export function createRunner(home: Home, signal: AbortSignal, say: (line: string
     }
   }
 
-  return { run, resumeAll, stopped: () => Promise.all(running.values()) };
+  const has = ({ run }: Crawl): boolean => waiting.has(run) || running.has(run);
+  return { run, has, resumeAll, stopped: () => Promise.all(running.values()) };
 }

@@ -12,6 +12,8 @@ import { refusal } from "./guard.ts";
 import { createRunner } from "./runner.ts";
 
 const ADDRESS = "127.0.0.1";
+/** A query may name a record by its URL and its request's body, both escaped. */
+const MAX_HEAD_BYTES = 2 ** 20;
 
 export interface ServeOptions {
   port: number;
@@ -36,7 +38,7 @@ export async function serve(home: Home, { port, allowPrivate, signal }: ServeOpt
   const onError = (error: unknown): void => {
     if (!signal.aborted) say(`error: ${messageOf(error)}`);
   };
-  const api = createApi(home, { allowPrivate, onStart: runner.run, onError });
+  const api = createApi(home, { allowPrivate, onStart: runner.run, isRunning: runner.has, onError, streams: true });
   const listener = getRequestListener(
     async (request) => refusal(request) ?? (await asset(request)) ?? api.fetch(request),
     {
@@ -48,7 +50,7 @@ export async function serve(home: Home, { port, allowPrivate, signal }: ServeOpt
       },
     },
   );
-  const server = createServer(listener);
+  const server = createServer({ maxHeaderSize: MAX_HEAD_BYTES }, listener);
   console.log(`Orbweaver is at http://${ADDRESS}:${await listen(server, port)}/`);
 
   await runner.resumeAll().catch(onError);

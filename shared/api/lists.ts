@@ -1,25 +1,48 @@
+import QuickLRU from "quick-lru";
 import { openResults } from "../crawl/read/results.ts";
-import { statusOf } from "../crawl/read/status.ts";
+import { readDefinition } from "../crawl/stored/definition.ts";
 import type { Crawl, PageRecord } from "../crawl/stored/model.ts";
 import type { Ports } from "../crawl/stored/ports.ts";
 import { NotFoundError } from "../errors.ts";
+import { legible, unescaped } from "../web/legible.ts";
 import { listReply, openCursor, pageOf, sealCursor, timeLimit } from "./paging.ts";
-import type { CrawlsQuery, Histograms, ItemsQuery, PagesQuery } from "./schemas.ts";
+import type { CrawlStatus, CrawlsQuery, Histograms, ItemsQuery, PagesQuery } from "./schemas.ts";
 
 /** Pages counted in one call, which bounds its answer too. */
 const MAX_COUNTED = 20_000;
 
-export async function listCrawls(ports: Ports, query: CrawlsQuery): Promise<Response> {
+const MAX_SITE_LENGTH = 300;
+
+/** By run. A spec never changes, and may be large, while the dashboard asks for the list each second. */
+const sites = new QuickLRU<string, string>({ maxSize: 1000 });
+
+async function siteOf({ blobs }: Ports, { run }: Crawl): Promise<string | undefined> {
+  if (!sites.has(run)) {
+    // One spec that cannot be read must not cost the whole list.
+    const [seed] = (await readDefinition(blobs, run).catch(() => undefined))?.spec.seeds ?? [];
+    if (seed) sites.set(run, (typeof seed === "string" ? seed : seed.url).slice(0, MAX_SITE_LENGTH));
+  }
+  return sites.get(run);
+}
+
+export async function listCrawls(
+  ports: Ports,
+  query: CrawlsQuery,
+  statusOf: (crawl: Crawl) => Promise<CrawlStatus>,
+): Promise<Response> {
   const place = openCursor("crawls", query.cursor)?.split(" ");
   const after = place && { createdAt: Number(place[0]), run: place[1] ?? "" };
   const found = await ports.catalog.list(query.limit + 1, after);
   const crawls = found.slice(0, query.limit);
   const statuses = await Promise.all(
     crawls.map((crawl) =>
-      statusOf(ports, crawl).catch((error) => {
-        // It is being deleted.
-        if (!(error instanceof NotFoundError)) throw error;
-      }),
+      statusOf(crawl).then(
+        async (status) => ({ ...status, site: await siteOf(ports, crawl) }),
+        (error) => {
+          // It is being deleted.
+          if (!(error instanceof NotFoundError)) throw error;
+        },
+      ),
     ),
   );
   const last = found.length > query.limit ? crawls.at(-1) : undefined;
@@ -29,24 +52,17 @@ export async function listCrawls(ports: Ports, query: CrawlsQuery): Promise<Resp
   );
 }
 
-/** Lets a search for `图片` find `%E5%9B%BE%E7%89%87`. */
-function unescaped(url: string): string {
-  try {
-    return decodeURI(url);
-  } catch {
-    return url;
-  }
-}
-
 function pageFilter(query: PagesQuery): (page: Omit<PageRecord, "hops" | "parent">) => boolean {
   const type = query.type?.toLowerCase();
   const q = query.q?.toLowerCase();
+  // A search for `图片` finds `%E5%9B%BE%E7%89%87`, and so does one for a URL as the dashboard shows it.
+  const spellings = (url: string): string[] => (url.includes("%") ? [url, unescaped(url), legible(url)] : [url]);
   return (page) =>
     (!query.outcome || page.outcome === query.outcome) &&
     (!query.status || page.status === query.status) &&
     (!query.change || page.change === query.change) &&
     (!type || (page.contentType ?? "").toLowerCase().startsWith(type)) &&
-    (!q || [page.url, unescaped(page.url), page.title ?? ""].some((text) => text.toLowerCase().includes(q)));
+    (!q || [...spellings(page.url), page.title ?? ""].some((text) => text.toLowerCase().includes(q)));
 }
 
 export async function listPages(ports: Ports, crawl: Crawl, query: PagesQuery): Promise<Response> {

@@ -5,7 +5,7 @@ import * as schemas from "./schemas.ts";
 
 export interface Operation {
   name: string;
-  method: "get" | "post";
+  method: "get" | "post" | "delete";
   /** With `{id}` for a crawl's id. */
   path: string;
   summary: string;
@@ -19,9 +19,17 @@ const NAMED = {
   Status: schemas.status,
   Page: schemas.page,
   Item: schemas.item,
+  Link: schemas.link,
+  BrokenUrl: schemas.brokenUrl,
+  MarkdownRow: schemas.markdownRow,
+  Difference: schemas.difference,
   CrawlList: schemas.crawlList,
   PageList: schemas.pageList,
   ItemList: schemas.itemList,
+  LinkList: schemas.linkList,
+  BrokenList: schemas.brokenList,
+  MarkdownList: schemas.markdownList,
+  DifferenceList: schemas.differenceList,
   Histograms: schemas.histograms,
   Problem: schemas.problem,
 };
@@ -67,7 +75,10 @@ function describe(operation: Operation): object {
     operationId: operation.name,
     summary: operation.summary,
     parameters: parameters(operation),
-    requestBody: operation.takesSpec && { required: true, content: content("application/json", "Spec") },
+    requestBody: operation.takesSpec && {
+      required: true,
+      content: { ...content("application/json", "Spec"), ...content("application/yaml", "Spec") },
+    },
     responses: {
       ...Object.fromEntries(replies),
       default: { description: "What went wrong", content: content("application/problem+json", "Problem") },

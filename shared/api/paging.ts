@@ -29,8 +29,8 @@ export function openCursor(list: string, cursor: string | undefined): string | u
 }
 
 /** Elements are JSON text already, which keeps big integers exact. */
-export function listReply(elements: string[], next: string | null): Response {
-  return new Response(`{"data":[${elements.join(",")}],"next":${JSON.stringify(next)}}`, {
+export function listReply(elements: string[], next: string | null, more?: object): Response {
+  return new Response(`{"data":[${elements.join(",")}],${JSON.stringify({ next, ...more }).slice(1)}`, {
     headers: { "content-type": "application/json" },
   });
 }
@@ -40,6 +40,8 @@ export interface Paging<Element> {
   limit: number;
   late(): boolean;
   maxElementBytes?: number;
+  /** Further fields of the answer. */
+  more?: object;
   /** Undefined for an element that the filters leave out. */
   json(element: Element): string | undefined;
 }
@@ -47,7 +49,7 @@ export interface Paging<Element> {
 /** Ends the page at the count, the size or the time, whichever comes first. Each page moves the cursor on. */
 export async function pageOf<Element extends { cursor: string }>(
   source: AsyncIterable<Element>,
-  { list, limit, late, json, maxElementBytes = Infinity }: Paging<Element>,
+  { list, limit, late, json, more, maxElementBytes = Infinity }: Paging<Element>,
 ): Promise<Response> {
   const elements: string[] = [];
   let bytes = 0;
@@ -57,7 +59,7 @@ export async function pageOf<Element extends { cursor: string }>(
     if (text !== undefined) {
       bytes += Buffer.byteLength(text) + 1;
       if (elements.length === limit || (elements.length > 0 && bytes > MAX_LIST_BYTES)) {
-        return listReply(elements, sealCursor(list, place));
+        return listReply(elements, sealCursor(list, place), more);
       }
       if (bytes > maxElementBytes) {
         const detail = `the next element is over ${maxElementBytes} bytes; export it, or pass over it with "next"`;
@@ -66,7 +68,7 @@ export async function pageOf<Element extends { cursor: string }>(
       elements.push(text);
     }
     place = element.cursor;
-    if (late()) return listReply(elements, sealCursor(list, place));
+    if (late()) return listReply(elements, sealCursor(list, place), more);
   }
-  return listReply(elements, null);
+  return listReply(elements, null, more);
 }

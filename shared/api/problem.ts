@@ -3,6 +3,9 @@ import { ConflictError, NotFoundError, StoreError, UsageError } from "../errors.
 
 export class TooLargeError extends UsageError {}
 
+/** The answer, not the request, passes a limit. */
+export class TooMuchError extends UsageError {}
+
 /** An error as RFC 9457 has it. */
 export function problem(status: number, detail: string, more?: Record<string, unknown>): Response {
   const body = { type: "about:blank", title: STATUS_CODES[status], status, detail, ...more };
@@ -13,6 +16,7 @@ export function problemOf(error: unknown): Response {
   if (error instanceof NotFoundError) return problem(404, error.message);
   if (error instanceof ConflictError) return problem(409, error.message);
   if (error instanceof TooLargeError) return problem(413, error.message);
+  if (error instanceof TooMuchError) return problem(422, error.message);
   if (error instanceof UsageError) return problem(400, error.message);
   if (error instanceof StoreError) return problem(503, error.message);
   return problem(500, "an unexpected fault; the server's log has its cause");

@@ -41,6 +41,6 @@ export async function readText(request: Request, maxBytes: number): Promise<stri
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
   } catch {
-    throw new UsageError("the body must be JSON in UTF-8");
+    throw new UsageError("the body must be JSON or YAML in UTF-8");
   }
 }

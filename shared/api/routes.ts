@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import type { Home } from "../crawl/stored/ports.ts";
-import { type ApiOptions, routesOf } from "./operations.ts";
+import { routesOf } from "./operations/operations.ts";
+import type { ApiOptions } from "./operations/route.ts";
 import { problem, problemOf } from "./problem.ts";
 
 /** Any answer may hold a site's text, so none may run, be framed or be read by another origin's page. */

@@ -1,24 +1,22 @@
 import path from "node:path";
-import { cancelCrawl } from "../crawl/control/commands.ts";
+import { cancelCrawl, deleteCrawl, retryCrawl } from "../crawl/control/commands.ts";
 import { startCrawl as start } from "../crawl/control/start.ts";
 import { follow } from "../crawl/read/follow.ts";
-import { openResults } from "../crawl/read/results.ts";
 import { findCrawl, statusOf } from "../crawl/read/status.ts";
 import type { PageRecord, Status, Crawl as StoredCrawl } from "../crawl/stored/model.ts";
 import type { DriveOptions } from "../crawl/stored/ports.ts";
 import { UsageError } from "../errors.ts";
 import { DEFAULT_DATA, openHome } from "../homes/open.ts";
-import { parseJson } from "../spec/json.ts";
 import { parseSpec, type SpecInput } from "../spec/parse/parse.ts";
 import { adaptFetcher } from "./fetcher.ts";
 import { type Lender, lend } from "./lender.ts";
-import type { Crawl, CrawlOptions, Item } from "./types.ts";
+import { checkKeys, readers } from "./readers.ts";
+import type { Crawl, CrawlOptions } from "./types.ts";
 
 const OPTIONS = ["data", "stack", "fetcher", "allowPrivate", "signal"];
 
 function prepare(options: CrawlOptions): { lender: Lender; drive: DriveOptions } {
-  const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
-  if (unknown) throw new UsageError(`unknown option "${unknown}"; the options are ${OPTIONS.join(", ")}`);
+  checkKeys(options, OPTIONS);
   const { data, stack, fetcher, allowPrivate, signal } = options;
   if (data === "" || stack === "") throw new UsageError('"data" or "stack" is empty');
   if (stack !== undefined) {
@@ -47,24 +45,18 @@ function handleOf(lender: Lender, crawl: StoredCrawl, drive: DriveOptions): Craw
       }
       drive.signal?.throwIfAborted();
     });
+  async function wait(): Promise<Status> {
+    for await (const _ of pages());
+    return status();
+  }
   return {
     id: crawl.id,
     [Symbol.asyncIterator]: pages,
     status,
-    async wait() {
-      for await (const _ of pages());
-      return status();
-    },
-    items: () =>
-      lender.stream(async function* (home) {
-        for await (const { json } of (await openResults(home, crawl)).items()) yield parseJson(json, Infinity) as Item;
-      }),
-    body: (url) =>
-      lender.call(async (home) => {
-        const results = await openResults(home, crawl);
-        const page = await results.find(url);
-        return page?.record.sha256 ? (await results.response(page))?.body : undefined;
-      }),
+    wait,
+    ...readers(lender, crawl, drive.signal),
+    retry: () => lender.call((home) => retryCrawl(home, crawl)).then(wait),
+    delete: () => lender.call((home) => deleteCrawl(home, crawl)),
     cancel: () =>
       lender.call(async (home) => {
         await cancelCrawl(home, crawl);

@@ -1,4 +1,7 @@
 import type { PageRecord, Status } from "../crawl/stored/model.ts";
+import type { Difference } from "../export/diff.ts";
+import type { Link, LinkFilter } from "../export/links.ts";
+import type { MarkdownRow } from "../export/markdown.ts";
 
 export interface FetcherRequest {
   url: string;
@@ -38,6 +41,26 @@ export interface CrawlOptions {
 /** An integer too large for a `number` is a `bigint`. */
 export type Item = { _url: string; _name?: string } & Record<string, unknown>;
 
+/** What `export` takes, named as the command's flags. */
+export interface ExportOptions extends MarkdownOptions {
+  /** A file, a folder or a database URL. */
+  to: string;
+  format?: string;
+  table?: string;
+  key?: string;
+  name?: string;
+}
+
+export interface MarkdownOptions {
+  select?: string;
+  remove?: string | string[];
+  unique?: boolean;
+  chunk?: number;
+  changed?: boolean;
+  /** Hears of what the command prints on stderr, such as pages that were left out. */
+  onNotice?(text: string): void;
+}
+
 /**
  * `for await` gives every page from the first, as it is recorded, until the crawl ends.
  * A local crawl runs only during such a loop or `wait`. There is nothing to close.
@@ -49,8 +72,23 @@ export interface Crawl extends AsyncIterable<PageRecord> {
   status(): Promise<Status>;
   /** The items recorded so far. */
   items(): AsyncIterable<Item>;
-  /** The stored body, or `undefined` if this URL has none. */
-  body(url: string): Promise<Uint8Array | undefined>;
+  /** The stored body, or `undefined` if this URL has none. `request` chooses among several requests to it. */
+  body(url: string, request?: { method?: string; requestBody?: string }): Promise<Uint8Array | undefined>;
+  /** The rows of `export links`. */
+  links(filter?: LinkFilter): AsyncIterable<Link>;
+  /** The rows of `export markdown`. */
+  markdown(options?: MarkdownOptions): AsyncIterable<MarkdownRow>;
+  /** What differs in this crawl from the older one that has this id. */
+  diff(id: string): AsyncIterable<Difference>;
+  /** As the command. Tells in a sentence what it wrote. */
+  export(
+    what: "pages" | "items" | "links" | "markdown" | "files" | "warc" | "mirror",
+    options: ExportOptions,
+  ): Promise<string>;
+  /** Asks again for what failed in a finished crawl, and follows that to its end. */
+  retry(): Promise<Status>;
+  /** Stops the crawl, and removes all that it stored. */
+  delete(): Promise<void>;
   /** Ends the crawl for good, and keeps its results. */
   cancel(): Promise<Status>;
 }

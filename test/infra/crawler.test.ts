@@ -147,12 +147,14 @@ test("a grant on the API names the method, whatever words a crawl's id or a path
   const [stage] = resolved.resources("AWS::ApiGatewayV2::Stage");
   const prefix = `arn:aws:execute-api:${REGION}:${ACCOUNT}:${api.ref}/${stage.properties.StageName}`;
   const calls = ["GET/crawls", "GET/crawls/POST/crawls", "POST/crawls", "POST/crawls/GET/cancel"];
+  calls.push("POST/crawls/cancel/resume", "POST/crawls/a/retry", "DELETE/crawls/a");
   const allowed = (grant) => {
     const role = assumeRole(resolved, resolved.resources("AWS::IAM::Role").find(({ id }) => id.includes(grant)).arn);
     return calls.filter((call) => role.may({ action: "execute-api:Invoke", resource: `${prefix}/${call}` }));
   };
   assert.deepEqual(allowed("grantRead"), calls.slice(0, 2));
-  assert.deepEqual(allowed("grantStart"), calls.slice(2));
+  assert.deepEqual(allowed("grantStart"), calls.slice(2, 4));
+  assert.deepEqual(allowed("grantOperate"), calls);
 });
 
 test("asl-validator accepts the state machine, whose tasks all retry and whose history stays within its limit", () => {

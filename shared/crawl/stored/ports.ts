@@ -157,6 +157,8 @@ export interface Home extends Ports {
    * signal aborts. While another process runs the same crawl, it waits and takes over if that one stops.
    */
   drive?(crawl: Crawl, options: DriveOptions): Promise<void>;
+  /** Set where `drive` is. Whether no process is running the crawl just now. */
+  isIdle?(crawl: Crawl): boolean;
   /** Resolves once no step of this run that began before its end can still write. */
   quiesce(crawl: Crawl): Promise<void>;
   /** Takes over a delete that failed for lack of room. Throws any other `error` again. */

@@ -33,6 +33,11 @@ export async function openLocalHome(folder: string): Promise<Home> {
       await finishDeletes(dir, db);
       await (await import("./drive.ts")).drive(dir, ports, crawl, options);
     },
+    isIdle({ run }) {
+      const unlock = tryLock(dir, run);
+      unlock?.();
+      return unlock !== undefined;
+    },
     async quiesce({ id, run }) {
       for (const giveUpAt = Date.now() + QUIESCE_MS; Date.now() < giveUpAt; await systemClock.sleep(100)) {
         const unlock = tryLock(dir, run);

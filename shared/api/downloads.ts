@@ -1,0 +1,88 @@
+// The answers that are files.
+import { Readable } from "node:stream";
+import type { Results, StoredPage } from "../crawl/read/results.ts";
+import type { Status } from "../crawl/stored/model.ts";
+import type { Blobs } from "../crawl/stored/ports.ts";
+import { NotFoundError } from "../errors.ts";
+import { safeName } from "../export/names.ts";
+import { unescaped } from "../web/legible.ts";
+import { contentTypeOf } from "../web/types.ts";
+import { MAX_LAMBDA_BYTES, tooMuch } from "./limits.ts";
+import type { ExportQuery } from "./schemas.ts";
+
+/** Above this a body is presigned, where the home can: in base64 it would come close to Lambda's 6 MB. */
+const MAX_DIRECT_BODY_BYTES = 3_000_000;
+
+const MEDIA_TYPE = /^[\w.+-]{1,100}\/[\w.+-]{1,100}(;[ -+\--~]{0,200})?$/;
+const TYPES = { csv: "text/csv; charset=utf-8", jsonl: "application/x-ndjson", json: "application/json" };
+
+/** The name goes twice, as RFC 6266 has it: in ASCII, and whole where that is not the same. */
+function attachment(body: string | Buffer | ReadableStream, type: string, wanted: string): Response {
+  const name = safeName(wanted);
+  const plain = name.replace(/[^\w.-]+/g, "_");
+  const encoded = encodeURIComponent(name).replace(/['()]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
+  const disposition = `attachment; filename="${plain}"${plain === name ? "" : `; filename*=UTF-8''${encoded}`}`;
+  return new Response(body, { headers: { "content-type": type, "content-disposition": disposition } });
+}
+
+/** A body is a stranger's code, so a browser may save it or show it as an image, but never run it. */
+export async function bodyReply(results: Results, page: StoredPage, blobs?: Blobs): Promise<Response> {
+  const { record, body } = page;
+  if (body?.file && blobs?.presign && (record.bytes ?? Infinity) > MAX_DIRECT_BODY_BYTES) {
+    return new Response(null, { status: 303, headers: { location: await blobs.presign(body.file) } });
+  }
+  const response = record.sha256 ? await results.response(page) : undefined;
+  if (!response) {
+    const why = record.outcome === "ok" ? "it was only checked" : `its outcome is ${record.outcome}`;
+    throw new NotFoundError(`no body is stored for ${record.url}: ${why}`);
+  }
+  const type = contentTypeOf(response.headers) ?? "";
+  const name = record.saveAs?.split("/").at(-1) ?? unescaped(new URL(record.url).pathname.split("/").at(-1) ?? "");
+  return attachment(response.body, MEDIA_TYPE.test(type) ? type : "application/octet-stream", name || "body");
+}
+
+export const exportCommand = (what: string, id: string, format: string): string =>
+  `export ${what} --crawl ${id} --to ${what}.${format}`;
+
+/** With `whole`, the file is gathered first. Otherwise a fault after its first rows breaks the download off. */
+export async function exportReply(
+  results: Results,
+  what: string,
+  query: ExportQuery,
+  { whole, signal }: { whole: boolean; signal: AbortSignal },
+): Promise<Response> {
+  const { printedText } = await import("../export/printed.ts");
+  const { format } = query;
+  const texts = printedText(results, what, { ...query, signal });
+  // A wrong option shows here, while the status can still tell of it.
+  const first = await texts.next();
+  async function* chunks(): AsyncGenerator<Buffer> {
+    try {
+      // It is saved as a file, which Excel reads as UTF-8 only behind this mark.
+      yield Buffer.from((format === "csv" ? "\ufeff" : "") + (first.value ?? ""));
+      for await (const text of texts) yield Buffer.from(text);
+    } finally {
+      await texts.return(undefined);
+    }
+  }
+  const name = `${results.crawl.id}-${what}.${format}`;
+  if (!whole) return attachment(Readable.toWeb(Readable.from(chunks())) as ReadableStream, TYPES[format], name);
+  const gathered: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of chunks()) {
+    bytes += chunk.length;
+    if (bytes > MAX_LAMBDA_BYTES) throw tooMuch(exportCommand(what, results.crawl.id, format));
+    gathered.push(chunk);
+  }
+  return attachment(Buffer.concat(gathered), TYPES[format], name);
+}
+
+export const reportCommand = (id: string): string => `report ${id} --to report.html`;
+
+export async function reportReply(results: Results, status: Status, bounded: boolean): Promise<Response> {
+  const { surveyCrawl } = await import("../export/report/survey.ts");
+  const { reportPage } = await import("../export/report/page.ts");
+  const page = Buffer.from(reportPage(status, await surveyCrawl(results)));
+  if (bounded && page.length > MAX_LAMBDA_BYTES) throw tooMuch(reportCommand(status.id));
+  return attachment(page, "text/html; charset=utf-8", `${status.id}-report.html`);
+}

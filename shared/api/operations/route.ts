@@ -1,0 +1,39 @@
+import type { Context } from "hono";
+import type * as z from "zod";
+import type { Crawl } from "../../crawl/stored/model.ts";
+import type { Home } from "../../crawl/stored/ports.ts";
+import type { Limiter } from "../limits.ts";
+import type { Operation } from "../openapi.ts";
+import { readQuery } from "../request.ts";
+
+export interface ApiOptions {
+  allowPrivate?: boolean;
+  /** The answers go straight to the caller, so Lambda's limits do not apply even where the home is AWS. */
+  streams?: boolean;
+  /** Hears of each crawl that a call left work for: one started, asked for again or cancelled. */
+  onStart?(crawl: Crawl): void;
+  /** Whether this server runs the crawl, or is about to. */
+  isRunning?(crawl: Crawl): boolean;
+  /** Hears of each fault that was not the caller's. */
+  onError?(error: unknown): void;
+}
+
+/** What the routes share. */
+export interface Api {
+  home: Home;
+  options: ApiOptions;
+  inLambda: boolean;
+  limited: Limiter;
+  crawlOf(c: Context): Promise<Crawl>;
+}
+
+export interface Route extends Operation {
+  handle(c: Context): Promise<Response>;
+}
+
+export function route<Query extends z.ZodObject>(
+  operation: Operation & { query: Query },
+  handle: (c: Context, query: z.infer<Query>) => Promise<Response>,
+): Route {
+  return { ...operation, handle: (c) => handle(c, readQuery<Query>(operation.query, c.req.url)) };
+}
