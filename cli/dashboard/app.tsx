@@ -1,35 +1,25 @@
 import { render, type VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import type { Status } from "../../shared/crawl/stored/model.ts";
-import { CrawlView, crawlLink } from "./crawl.tsx";
-import { moment, number } from "./format.ts";
+import { useEffect, useRef } from "preact/hooks";
+import type { CrawlStatus } from "../../shared/api/schemas.ts";
+import { CrawlView } from "./crawl.tsx";
+import { address, moment, number, stateOf, toneOf } from "./format.ts";
 import { usePaged } from "./hooks.ts";
 import { Alert, Pager } from "./parts.tsx";
 import { StartForm } from "./start.tsx";
+import { crawlLink, replace, useView } from "./view.ts";
 
 const CRAWLS = 10;
 
-function useRoute(): URLSearchParams {
-  const [hash, setHash] = useState(location.hash);
-  useEffect(() => {
-    const update = (): void => setHash(location.hash);
-    addEventListener("hashchange", update);
-    update();
-    return () => removeEventListener("hashchange", update);
-  }, []);
-  return new URLSearchParams(hash.slice(1));
-}
-
 function App(): VNode {
-  const route = useRoute();
-  const id = route.get("crawl");
-  const starting = route.has("new");
-  const crawls = usePaged<Status>("/crawls", {}, CRAWLS);
+  const view = useView();
+  const id = view.crawl;
+  const starting = "new" in view;
+  const crawls = usePaged<CrawlStatus>("/crawls", {}, CRAWLS);
   const main = useRef<HTMLElement>(null);
 
   useEffect(() => {
     if (id || starting || !crawls.rows) return;
-    location.replace(crawls.rows[0] ? crawlLink(crawls.rows[0].id) : "#new");
+    replace(crawls.rows[0] ? crawlLink(crawls.rows[0].id) : "#new");
   }, [id, starting, crawls.rows]);
 
   // As after a page load, the keyboard goes on from the top of what is now shown.
@@ -52,8 +42,9 @@ function App(): VNode {
           {crawls.rows?.map((crawl) => (
             <a key={crawl.run} href={crawlLink(crawl.id)} aria-current={crawl.id === id ? "page" : undefined}>
               <b>{crawl.id}</b>
-              <small class={crawl.state}>
-                {crawl.state} · {number(crawl.counts.total - crawl.counts.pending)} recorded
+              {crawl.site && <span>{address(crawl.site.replace(/^https?:\/\/|\/$/g, ""))}</span>}
+              <small class={toneOf(crawl)}>
+                {stateOf(crawl)} · {number(crawl.counts.total - crawl.counts.pending)} recorded
               </small>
               <small>{moment(crawl.startedAt)}</small>
             </a>
@@ -62,7 +53,7 @@ function App(): VNode {
         {(crawls.previous || crawls.next) && <Pager paged={crawls} of="crawls" />}
       </aside>
       <main ref={main} tabIndex={-1}>
-        {id ? <CrawlView key={id} id={id} tab={route.get("tab")} /> : <Alert text={crawls.error} />}
+        {id ? <CrawlView key={id} id={id} /> : <Alert text={crawls.error} />}
         {!id && starting && <StartForm />}
       </main>
     </>

@@ -1,9 +1,8 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
-import type { Histograms } from "../../shared/api/schemas.ts";
-import type { Status } from "../../shared/crawl/stored/model.ts";
+import type { CrawlStatus, Histograms } from "../../shared/api/schemas.ts";
 import { call, crawlPath, withQuery } from "./client.ts";
-import { duration, number } from "./format.ts";
+import { duration, number, stateOf } from "./format.ts";
 import { usePolling } from "./hooks.ts";
 
 const MAX_RATE_BARS = 60;
@@ -14,7 +13,7 @@ type Sums = Pick<Histograms, "hops" | "seconds" | "cursor">;
 const noSums = (): Sums => ({ hops: {}, seconds: {}, cursor: null });
 
 /** Counts on from where it stopped. Pages can land out of order or move nearer a seed, so the end brings a recount. */
-function useHistograms(status: Status, version: string): Sums {
+function useHistograms(status: CrawlStatus, version: string): Sums {
   const [shown, setShown] = useState(noSums);
   const progress = useRef({ sums: shown, state: status.state, version: "" }).current;
   usePolling(status.run, async (signal) => {
@@ -36,12 +35,12 @@ function useHistograms(status: Status, version: string): Sums {
   return shown;
 }
 
-function Rate({ seconds, status }: { seconds: Histogram; status: Status }): VNode {
+function Rate({ seconds, status }: { seconds: Histogram; status: CrawlStatus }): VNode {
   const times = Object.keys(seconds).map(Number);
   const now = Math.floor(Date.now() / 1000);
   const from = times.reduce((a, b) => Math.min(a, b), times[0] ?? now);
   const span =
-    times.reduce((a, b) => Math.max(a, b), status.state === "running" ? Math.max(now, from) : from) - from + 1;
+    times.reduce((a, b) => Math.max(a, b), stateOf(status) === "running" ? Math.max(now, from) : from) - from + 1;
   const step = Math.ceil(span / MAX_RATE_BARS);
   const rates = new Array<number>(Math.ceil(span / step)).fill(0);
   for (const time of times) {
@@ -100,7 +99,7 @@ function depthRows(hops: Histogram): [string, number][] {
   });
 }
 
-export function Charts({ status, version }: { status: Status; version: string }): VNode {
+export function Charts({ status, version }: { status: CrawlStatus; version: string }): VNode {
   const { hops, seconds } = useHistograms(status, version);
   const { ok, redirect, httpError, failed, skipped } = status.counts;
   const outcomes = Object.entries({ ok, redirect, "http-error": httpError, failed, skipped });

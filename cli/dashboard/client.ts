@@ -1,11 +1,15 @@
 import { parse } from "lossless-json";
+import type { PageRecord } from "../../shared/crawl/stored/model.ts";
 
 export interface List<T> {
   data: T[];
   next: string | null;
 }
 
-export type Query = Record<string, string | number | undefined>;
+export type Query = Record<string, string | number | boolean | undefined>;
+
+/** The server has no such thing, or no longer. */
+export class Missing extends Error {}
 
 export const crawlPath = (id: string, rest = ""): string => `/crawls/${encodeURIComponent(id)}${rest}`;
 
@@ -14,13 +18,23 @@ export function withQuery(path: string, query: Query): string {
   return `${path}?${new URLSearchParams(set)}`;
 }
 
-export const bodyPath = (id: string, url: string): string => withQuery(crawlPath(id, "/body"), { url });
+/** Several requests may have gone to one URL, so a record is named by all three. */
+export const recordQuery = ({ url, method = "GET", requestBody }: PageRecord): Query => ({ url, method, requestBody });
 
-/** Items are read with their numbers as text, which keeps every digit. */
-export async function call<T>(path: string, init?: RequestInit): Promise<T> {
+export const bodyPath = (id: string, page: PageRecord, part?: string): string =>
+  withQuery(crawlPath(id, "/body"), { ...recordQuery(page), part });
+
+export async function send(path: string, init?: RequestInit): Promise<Response> {
   const response = await fetch(path, init).catch(() => {
     throw new Error("The server does not answer. Is orbweaver serve still running?");
   });
-  if (!response.ok) throw new Error((await response.json().catch(() => ({}))).detail ?? response.statusText);
-  return path.includes("/items?") ? (parse(await response.text()) as T) : response.json();
+  if (response.ok) return response;
+  const detail = (await response.json().catch(() => ({}))).detail ?? response.statusText;
+  throw response.status === 404 ? new Missing(detail) : new Error(detail);
+}
+
+/** Items and specs are read with their numbers as text, which keeps every digit. */
+export async function call<T>(path: string, init?: RequestInit): Promise<T> {
+  const response = await send(path, init);
+  return /^\/crawls\/[^/]+\/(items|spec)\b/.test(path) ? (parse(await response.text()) as T) : response.json();
 }

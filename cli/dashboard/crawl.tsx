@@ -1,33 +1,41 @@
-import type { VNode } from "preact";
+import { Fragment, type VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { PageRecord, Status } from "../../shared/crawl/stored/model.ts";
-import { messageOf } from "../../shared/errors.ts";
+import type { CrawlStatus } from "../../shared/api/schemas.ts";
+import { Actions } from "./actions.tsx";
 import { Charts } from "./charts.tsx";
-import { call, crawlPath } from "./client.ts";
-import { duration, moment, number, size } from "./format.ts";
-import { usePolling } from "./hooks.ts";
+import { call, crawlPath, Missing } from "./client.ts";
+import { duration, moment, number, size, stateOf, toneOf } from "./format.ts";
+import { useAnswer, usePolling } from "./hooks.ts";
 import { Alert, Badge } from "./parts.tsx";
 import { RecordDialog } from "./record.tsx";
+import { Changes } from "./tabs/changes.tsx";
+import { Export, Spec } from "./tabs/export.tsx";
 import { Items } from "./tabs/items.tsx";
+import { Broken, Links } from "./tabs/links.tsx";
 import { Images, Pages } from "./tabs/pages.tsx";
+import { kept, linkWith, params } from "./view.ts";
 
 const TABS = [
   { name: "pages", label: "Pages", View: Pages },
+  { name: "broken", label: "Broken links", View: Broken },
+  { name: "links", label: "All links", View: Links },
   { name: "items", label: "Items", View: Items },
   { name: "images", label: "Images", View: Images },
+  { name: "changes", label: "Changes", View: Changes },
+  { name: "spec", label: "Spec", View: Spec },
+  { name: "export", label: "Export", View: Export },
 ] as const;
 
-export const crawlLink = (id: string, tab = "pages"): string => `#${new URLSearchParams({ crawl: id, tab })}`;
-
-function Figures({ status }: { status: Status }): VNode {
+function Figures({ status, version }: { status: CrawlStatus; version: string }): VNode {
   const { counts, startedAt, endedAt, estimatedCost } = status;
+  const broken = useAnswer<{ count: number }>(crawlPath(status.id, "/broken?limit=1"), version);
   const figures = {
     Recorded: number(counts.total - counts.pending),
     Pending: number(counts.pending),
-    Broken: number(counts.httpError + counts.failed),
+    Broken: broken.value && !broken.error ? number(broken.value.count) : "…",
     Items: number(status.items),
     Fetched: size(status.bytes),
-    Time: duration((endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt)),
+    Time: status.interrupted ? "–" : duration((endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt)),
     ...(estimatedCost !== undefined && { "Estimated cost": `$${estimatedCost.toFixed(estimatedCost < 1 ? 4 : 2)}` }),
   };
   return (
@@ -42,57 +50,59 @@ function Figures({ status }: { status: Status }): VNode {
   );
 }
 
-function Cancel({ id }: { id: string }): VNode {
-  const [error, setError] = useState<string>();
-  const cancel = (): void => {
-    if (!confirm(`Cancel ${id}? Its results are kept, but it cannot go on.`)) return;
-    call(crawlPath(id, "/cancel"), { method: "POST" }).catch((fault) => setError(messageOf(fault)));
-  };
+function Results({ status, version }: { status: CrawlStatus; version: string }): VNode {
+  const current = TABS.find(({ name }) => name === params().tab) ?? TABS[0];
   return (
-    <>
-      <button type="button" class="danger" onClick={cancel}>
-        Cancel crawl
-      </button>
-      <Alert text={error} />
-    </>
+    <section class="card results" aria-label="Results">
+      <nav class="tabs" aria-label="Results">
+        {TABS.map(({ name, label }) => (
+          <a key={name} href={linkWith({ tab: name })} aria-current={name === current.name ? "page" : undefined}>
+            {label}
+          </a>
+        ))}
+      </nav>
+      <current.View id={status.id} version={version} />
+    </section>
   );
 }
 
-export function CrawlView({ id, tab }: { id: string; tab: string | null }): VNode {
-  const [status, setStatus] = useState<Status>();
-  const [opened, setOpened] = useState<PageRecord>();
-  const error = usePolling(id, async (signal) => setStatus(await call<Status>(crawlPath(id), { signal })));
+export function CrawlView({ id }: { id: string }): VNode {
+  const [status, setStatus] = useState<CrawlStatus | "gone">();
+  const error = usePolling(id, (signal) =>
+    call<CrawlStatus>(crawlPath(id), { signal }).then(setStatus, (fault) => {
+      if (!(fault instanceof Missing)) throw fault;
+      setStatus("gone");
+    }),
+  );
   if (!status) return <Alert text={error} />;
+  if (status === "gone") return <p class="card empty">There is no crawl {id}. It may have been deleted.</p>;
 
   const version = JSON.stringify([status.state, status.counts, status.items]);
-  const current = TABS.find(({ name }) => name === tab) ?? TABS[0];
+  const { record, notice } = kept();
   return (
     <>
       <header class="heading">
         <h1>{id}</h1>
         <span role="status">
-          <Badge kind={status.state} />
+          <Badge kind={toneOf(status)} text={stateOf(status)} />
         </span>
-        {status.state === "running" && <Cancel id={id} />}
+        <Actions status={status} onChange={setStatus} />
         <p>
           {status.label && `${status.label} · `}Started {moment(status.startedAt)}
           {status.limitedBy.length > 0 && ` · Links left unfollowed because of ${status.limitedBy.join(" and ")}`}
         </p>
       </header>
       <Alert text={error} />
-      <Figures status={status} />
-      <Charts key={status.run} status={status} version={version} />
-      <section class="card results" aria-label="Results">
-        <nav class="tabs" aria-label="Results">
-          {TABS.map(({ name, label }) => (
-            <a key={name} href={crawlLink(id, name)} aria-current={name === current.name ? "page" : undefined}>
-              {label}
-            </a>
-          ))}
-        </nav>
-        <current.View key={status.run} id={id} version={version} onOpen={setOpened} />
-      </section>
-      {opened && <RecordDialog id={id} page={opened} onClose={() => setOpened(undefined)} />}
+      <Alert text={notice} kind="notice" />
+      {status.warnings.map(({ message, remedy }) => (
+        <Alert key={message} text={`${message} ${remedy}`} kind="warning" />
+      ))}
+      <Fragment key={status.run}>
+        <Figures status={status} version={version} />
+        <Charts status={status} version={version} />
+        <Results status={status} version={version} />
+      </Fragment>
+      {record && <RecordDialog id={id} page={record} />}
     </>
   );
 }

@@ -1,3 +1,8 @@
+import type { CrawlStatus } from "../../shared/api/schemas.ts";
+import { legible } from "../../shared/web/legible.ts";
+
+const MAX_URL_LENGTH = 300;
+
 const numbers = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
 export const number = (value: number): string => numbers.format(value);
 
@@ -18,3 +23,13 @@ export const moment = (iso: string): string =>
 
 export const clip = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length)}…` : text;
+
+export const address = (url: string): string => clip(legible(url), MAX_URL_LENGTH);
+
+export function stateOf({ state, interrupted, warnings }: CrawlStatus): string {
+  if (interrupted) return "interrupted";
+  return state === "finished" && warnings.length ? "finished with warnings" : state;
+}
+
+/** Green is only for a crawl of which there is nothing more to say. */
+export const toneOf = (status: CrawlStatus): string => (stateOf(status) === status.state ? status.state : "warning");

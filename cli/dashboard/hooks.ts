@@ -1,8 +1,10 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../shared/errors.ts";
 import { call, type List, type Query, withQuery } from "./client.ts";
+import { keep, kept } from "./view.ts";
 
 const POLL_MS = 1000;
+const TYPING_MS = 250;
 /** A slow read is repeated less often, so that watching takes little from the crawl. */
 const REST_FACTOR = 3;
 
@@ -33,6 +35,26 @@ export function usePolling(key: string, read: (signal: AbortSignal) => Promise<v
   return error;
 }
 
+/** One answer, read again when `version` changes. Undefined until it has come. */
+export function useAnswer<T>(path: string, version = ""): { value?: T; error?: string } {
+  const [shown, setShown] = useState<{ path: string; version: string; value: T }>();
+  const error = usePolling(path, async (signal) => {
+    if (shown?.path === path && shown.version === version) return;
+    setShown({ path, version, value: await call<T>(path, { signal }) });
+  });
+  return { value: shown?.path === path ? shown.value : undefined, error };
+}
+
+/** The text, once the typing has paused. */
+export function useSettled(text: string): string {
+  const [settled, setSettled] = useState(text);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(text), TYPING_MS);
+    return () => clearTimeout(timer);
+  }, [text]);
+  return settled;
+}
+
 export interface Paged<T> {
   /** Undefined until the first have been read. */
   rows?: T[];
@@ -48,8 +70,12 @@ export interface Paged<T> {
 export function usePaged<T>(path: string, query: Query, size: number, version?: string): Paged<T> {
   const list = withQuery(path, query);
   const [trail, setTrail] = useState({ list, cursors: [] as string[] });
+  const turnTo = (cursors: string[]): void => {
+    setTrail({ list, cursors });
+    keep({ trails: { ...kept().trails, [list]: cursors } });
+  };
   const [shown, setShown] = useState<List<T> & { key: string; version?: string }>();
-  const cursors = trail.list === list ? trail.cursors : [];
+  const cursors = kept().trails?.[list] ?? (trail.list === list ? trail.cursors : []);
   const key = `${list} ${cursors.at(-1)}`;
   const busy = shown?.key !== key;
 
@@ -72,7 +98,7 @@ export function usePaged<T>(path: string, query: Query, size: number, version?: 
     first: cursors.length * size + 1,
     busy,
     error,
-    previous: cursors.length ? () => setTrail({ list, cursors: cursors.slice(0, -1) }) : undefined,
-    next: next ? () => setTrail({ list, cursors: [...cursors, next] }) : undefined,
+    previous: cursors.length ? () => turnTo(cursors.slice(0, -1)) : undefined,
+    next: next ? () => turnTo([...cursors, next]) : undefined,
   };
 }

@@ -1,17 +1,44 @@
 import type { ComponentChildren, VNode } from "preact";
-import { number } from "./format.ts";
+import { address, number } from "./format.ts";
 import type { Paged } from "./hooks.ts";
+import { linkWith, params, replace } from "./view.ts";
+
+export interface TabProps {
+  id: string;
+  /** Changes whenever the crawl has recorded more. */
+  version: string;
+}
 
 export const Badge = ({ kind, text = kind }: { kind: string; text?: string }): VNode => (
   <span class={`badge ${kind}`}>{text}</span>
 );
 
-export const Alert = ({ text }: { text?: string }): VNode | null =>
+export const Alert = ({ text, kind = "" }: { text?: string; kind?: string }): VNode | null =>
   text ? (
-    <p class="alert" role="alert">
+    <p class={`alert ${kind}`} role="alert">
       {text}
     </p>
   ) : null;
+
+/** A link to the site itself, where the URL is one that a browser may open. */
+export const Outside = ({ url }: { url: string }): VNode =>
+  /^https?:/.test(url) && URL.canParse(url) ? (
+    <a href={url} target="_blank" rel="noreferrer">
+      {address(url)}
+    </a>
+  ) : (
+    <span>{address(url)}</span>
+  );
+
+export const Search = ({ name, label }: { name: "q" | "to"; label: string }): VNode => (
+  <input
+    type="search"
+    aria-label={label}
+    placeholder={label}
+    value={params()[name] ?? ""}
+    onInput={(event) => replace(linkWith({ [name]: event.currentTarget.value }))}
+  />
+);
 
 /** The buttons are never `disabled`, which would drop the keyboard's focus. */
 export function Pager({ paged, of }: { paged: Paged<unknown>; of: string }): VNode {

@@ -1,8 +1,18 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { PageRecord } from "../../shared/crawl/stored/model.ts";
-import { bodyPath } from "./client.ts";
-import { Badge } from "./parts.tsx";
+import { legible } from "../../shared/web/legible.ts";
+import { bodyPath, crawlPath, type List, recordQuery, withQuery } from "./client.ts";
+import { useAnswer } from "./hooks.ts";
+import { Alert, Badge } from "./parts.tsx";
+import { kept, linkWith } from "./view.ts";
+
+interface Props {
+  id: string;
+  page: PageRecord;
+}
+
+const URL_FIELDS = ["url", "parent", "location"];
 
 const REASONS = new Map([
   ["timeout", "The whole answer did not come within the timeout."],
@@ -21,11 +31,35 @@ function why({ outcome, status, reason, detail }: PageRecord): string | undefine
   return [REASONS.get(reason) ?? `Reason: ${reason}.`, detail && `(${detail})`].filter(Boolean).join(" ");
 }
 
-export function RecordDialog({ id, page, onClose }: { id: string; page: PageRecord; onClose(): void }): VNode {
-  const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => dialog.current?.showModal(), []);
+function Markdown({ id, page }: Props): VNode {
+  const { value, error } = useAnswer<List<{ markdown: string }>>(
+    withQuery(crawlPath(id, "/markdown"), recordQuery(page)),
+  );
+  if (error) return <Alert text={error} />;
+  return <pre>{value ? value.data[0]?.markdown || "This page gives no text." : "Loading…"}</pre>;
+}
+
+/** Its content is loaded only once it is opened. */
+function Fold({ title, children }: { title: string; children: VNode }): VNode {
+  const [open, setOpen] = useState(false);
   return (
-    <dialog ref={dialog} onClose={onClose} aria-label="Page record">
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>{title}</summary>
+      {open && children}
+    </details>
+  );
+}
+
+export function RecordDialog({ id, page }: Props): VNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    // Closing gives the keyboard's focus back, and removing does not.
+    return () => element?.close();
+  }, []);
+  return (
+    <dialog ref={dialog} onClose={() => kept().record && history.back()} aria-label="Page record">
       <header>
         <h2>Page record</h2>
         <Badge kind={page.outcome} />
@@ -38,12 +72,18 @@ export function RecordDialog({ id, page, onClose }: { id: string; page: PageReco
         {Object.entries(page).map(([name, value]) => (
           <div key={name}>
             <dt>{name}</dt>
-            <dd>{String(value)}</dd>
+            <dd>{URL_FIELDS.includes(name) ? legible(String(value)) : String(value)}</dd>
           </div>
         ))}
       </dl>
+      {page.sha256 && !page.contentType?.startsWith("image/") && (
+        <Fold title="Markdown">
+          <Markdown id={id} page={page} />
+        </Fold>
+      )}
       <footer>
-        {page.outcome === "ok" && page.sha256 && <a href={bodyPath(id, page.url)}>Download the body</a>}
+        {page.sha256 && <a href={bodyPath(id, page)}>Download the body</a>}
+        {!page.method && <a href={linkWith({ tab: "links", to: page.url })}>Links to it</a>}
         {/^https?:/.test(page.url) && !page.method && (
           <a href={page.url} target="_blank" rel="noreferrer">
             Visit the live page

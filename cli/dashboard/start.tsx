@@ -1,41 +1,67 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Status } from "../../shared/crawl/stored/model.ts";
 import { messageOf } from "../../shared/errors.ts";
-import { call } from "./client.ts";
-import { crawlLink } from "./crawl.tsx";
+import { send, withQuery } from "./client.ts";
 import { Alert } from "./parts.tsx";
+import { crawlLink, go, keep, kept } from "./view.ts";
+
+type Draft = Record<string, string>;
+
+/** It outlives a step to another view, and ends with the browser's tab. */
+const DRAFT = "draft";
+
+const CHECKS = {
+  images: "Save images",
+  assets: "Save styles, scripts and media",
+  sitemaps: "Read sitemaps",
+  external: "Check external links",
+  anchors: "Check anchors",
+};
+
+/** No URL starts with a brace, or has a space or the line's end after its first colon. */
+const isSpec = (text = ""): boolean => /^\s*(?:\{|seeds\s*:|["']?[\w$]+["']?\s*:(?:\s|$))/m.test(text);
 
 /** A pasted spec goes to the server as it is, since parsing it here would round its big integers. */
-function specOf(form: FormData): string {
-  const text = (name: string): string => String(form.get(name) ?? "").trim();
-  if (text("seeds").startsWith("{")) return text("seeds");
-  const figure = (name: string): number | undefined => (text(name) ? Number(text(name)) : undefined);
-  return JSON.stringify({
-    seeds: text("seeds").split(/\s+/),
-    id: text("id") || undefined,
-    depth: figure("depth"),
-    maxPages: figure("maxPages"),
-    delay: figure("delay"),
-    scope: text("scope"),
-    images: form.has("images"),
-    sitemaps: form.has("sitemaps"),
-    external: form.has("external") ? "check" : "ignore",
-  });
+function requestOf(draft: Draft): RequestInit {
+  const { seeds = "", scope } = draft;
+  // JSON is YAML too, and that reader names the line of a mistake.
+  if (isSpec(seeds)) return { headers: { "content-type": "application/yaml" }, body: seeds };
+  const figure = (name: string): number | undefined => (draft[name] ? Number(draft[name]) : undefined);
+  const spec = {
+    seeds: seeds.trim().split(/\s+/),
+    ...Object.fromEntries(["depth", "maxPages", "delay"].map((name) => [name, figure(name)])),
+    ...Object.fromEntries(Object.keys(CHECKS).map((name) => [name, draft[name] ? true : undefined])),
+    scope,
+    external: draft.external && "check",
+  };
+  return { headers: { "content-type": "application/json" }, body: JSON.stringify(spec) };
 }
 
 export function StartForm(): VNode {
   const [error, setError] = useState<string>();
   const [busy, setBusy] = useState(false);
-  const [pasted, setPasted] = useState(false);
+  const [draft, setDraft] = useState<Draft>(() => JSON.parse(sessionStorage[DRAFT] ?? "null") ?? kept().draft ?? {});
+  const pasted = isSpec(draft.seeds);
+  const field = (name: string): { name: string; value: string } => ({ name, value: draft[name] ?? "" });
 
-  async function start(form: HTMLFormElement): Promise<void> {
+  function note({ name, type, value, checked }: HTMLInputElement): void {
+    const { [name]: _, ...others } = draft;
+    const changed = type === "checkbox" && !checked ? others : { ...others, [name]: value };
+    setDraft(changed);
+    sessionStorage[DRAFT] = JSON.stringify(changed);
+  }
+
+  async function start(): Promise<void> {
     if (busy) return;
     setBusy(true);
     try {
-      const headers = { "content-type": "application/json" };
-      const status = await call<Status>("/crawls", { method: "POST", headers, body: specOf(new FormData(form)) });
-      location.hash = crawlLink(status.id);
+      const reply = await send(withQuery("/crawls", { id: draft.id?.trim() }), { method: "POST", ...requestOf(draft) });
+      const { id } = await reply.json();
+      const exists = `Crawl ${id} exists already, so nothing that it has is fetched again.`;
+      // From now on only Back leads to it, and the next new crawl starts from an empty form.
+      keep({ draft });
+      sessionStorage.removeItem(DRAFT);
+      go(crawlLink(id), { notice: reply.headers.has("orbweaver-existed") ? exists : undefined });
     } catch (fault) {
       setError(messageOf(fault));
     }
@@ -47,37 +73,37 @@ export function StartForm(): VNode {
       class="card start"
       onSubmit={(event) => {
         event.preventDefault();
-        start(event.currentTarget);
+        start();
       }}
+      onInput={(event) => note(event.target as HTMLInputElement)}
     >
       <h1>New crawl</h1>
       <label>
-        URLs, one a line, or a whole spec in JSON
+        URLs, one a line, or a whole spec in YAML or JSON
         <textarea
-          name="seeds"
+          {...field("seeds")}
           rows={pasted ? 14 : 4}
           required
           spellcheck={false}
           placeholder="https://example.com/docs/"
-          onInput={(event) => setPasted(event.currentTarget.value.trimStart().startsWith("{"))}
         />
+      </label>
+      <label>
+        {pasted ? "Id, unless the spec has one" : "Id"} <input {...field("id")} placeholder="Made up for you" />
       </label>
       <fieldset disabled={pasted} aria-label="Settings">
         <label>
-          Id <input name="id" placeholder="Made up for you" />
+          Depth <input {...field("depth")} type="number" min={0} placeholder="5" />
         </label>
         <label>
-          Depth <input name="depth" type="number" min={0} placeholder="5" />
+          Most pages <input {...field("maxPages")} type="number" min={1} placeholder="10000" />
         </label>
         <label>
-          Most pages <input name="maxPages" type="number" min={1} placeholder="10000" />
-        </label>
-        <label>
-          Seconds between requests <input name="delay" type="number" min={0} step="any" placeholder="0" />
+          Seconds between requests <input {...field("delay")} type="number" min={0} step="any" placeholder="0" />
         </label>
         <label>
           Scope
-          <select name="scope">
+          <select name="scope" value={draft.scope ?? "host"}>
             <option value="host">The seed's host</option>
             <option value="prefix">The seed's folder</option>
             <option value="domain">The seed's domain</option>
@@ -85,15 +111,11 @@ export function StartForm(): VNode {
           </select>
         </label>
         <div class="checks">
-          <label>
-            <input name="images" type="checkbox" /> Save images
-          </label>
-          <label>
-            <input name="sitemaps" type="checkbox" /> Read sitemaps
-          </label>
-          <label>
-            <input name="external" type="checkbox" /> Check external links
-          </label>
+          {Object.entries(CHECKS).map(([name, label]) => (
+            <label key={name}>
+              <input name={name} type="checkbox" checked={name in draft} /> {label}
+            </label>
+          ))}
         </div>
       </fieldset>
       <Alert text={error} />

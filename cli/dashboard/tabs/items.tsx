@@ -1,10 +1,10 @@
 import { stringify } from "lossless-json";
 import type { VNode } from "preact";
 import { crawlPath } from "../client.ts";
-import { clip } from "../format.ts";
+import { address, clip } from "../format.ts";
 import { usePaged } from "../hooks.ts";
-import { Listing } from "../parts.tsx";
-import type { TabProps } from "./pages.tsx";
+import { Listing, type TabProps } from "../parts.tsx";
+import { Downloads } from "./export.tsx";
 
 const ROWS = 100;
 const MAX_CELL_LENGTH = 500;
@@ -13,6 +13,7 @@ type Item = Record<string, unknown>;
 
 function cell(item: Item, column: string): string {
   const value = Object.hasOwn(item, column) ? (item[column] ?? "") : "";
+  if (column === "_url") return address(String(value));
   return clip(typeof value === "string" ? value : (stringify(value) ?? ""), MAX_CELL_LENGTH);
 }
 
@@ -20,8 +21,14 @@ export function Items({ id, version }: TabProps): VNode {
   const paged = usePaged<Item>(crawlPath(id, "/items"), {}, ROWS, version);
   const added = (name: string): number => ["_name", "_url"].indexOf(name);
   const columns = [...new Set(paged.rows?.flatMap(Object.keys))].sort((a, b) => added(a) - added(b));
+  const downloads = paged.rows?.length ? <Downloads id={id} what="items" /> : undefined;
   return (
-    <Listing paged={paged} of="items" empty="No items. They come from a spec's extract rules and requests.">
+    <Listing
+      paged={paged}
+      of="items"
+      filters={downloads}
+      empty="No items. They come from a spec's extract rules and requests."
+    >
       <table class="items">
         <thead>
           <tr>

@@ -1,46 +1,28 @@
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
 import type { PageRecord } from "../../../shared/crawl/stored/model.ts";
 import { bodyPath, crawlPath } from "../client.ts";
-import { clip, size } from "../format.ts";
-import { usePaged } from "../hooks.ts";
-import { Badge, Listing } from "../parts.tsx";
+import { address, clip, size } from "../format.ts";
+import { usePaged, useSettled } from "../hooks.ts";
+import { Badge, Listing, Search, type TabProps } from "../parts.tsx";
+import { linkWith, openRecord, params, replace } from "../view.ts";
 
 const ROWS = 100;
 const TILES = 48;
-const TYPING_MS = 250;
-/** On AWS a larger body lies on another host, from which the dashboard loads nothing. */
+/** A screenful of larger images would be slow to load. */
 const MAX_PREVIEW_BYTES = 3_000_000;
 
-export interface TabProps {
-  id: string;
-  version: string;
-  onOpen(page: PageRecord): void;
-}
-
-function useSettled(text: string): string {
-  const [settled, setSettled] = useState(text);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(text), TYPING_MS);
-    return () => clearTimeout(timer);
-  }, [text]);
-  return settled;
-}
-
-export function Pages({ id, version, onOpen }: TabProps): VNode {
-  const [outcome, setOutcome] = useState("");
-  const [typed, setTyped] = useState("");
+export function Pages({ id, version }: TabProps): VNode {
+  const { outcome = "", q: typed = "" } = params();
   const q = useSettled(typed.trim());
   const paged = usePaged<PageRecord>(crawlPath(id, "/pages"), { outcome, q }, ROWS, version);
   const filters = (
     <>
-      <input
-        type="search"
-        aria-label="Filter by URL or title"
-        placeholder="Filter by URL or title"
-        onInput={(event) => setTyped(event.currentTarget.value)}
-      />
-      <select aria-label="Filter by outcome" onChange={(event) => setOutcome(event.currentTarget.value)}>
+      <Search name="q" label="Filter by URL or title" />
+      <select
+        aria-label="Filter by outcome"
+        value={outcome}
+        onChange={(event) => replace(linkWith({ outcome: event.currentTarget.value }))}
+      >
         <option value="">Any outcome</option>
         {["ok", "redirect", "http-error", "failed", "skipped"].map((name) => (
           <option key={name}>{name}</option>
@@ -67,8 +49,8 @@ export function Pages({ id, version, onOpen }: TabProps): VNode {
                 <Badge kind={page.outcome} text={`${page.reason ?? page.status ?? page.outcome}`} />
               </td>
               <td>
-                <button type="button" class="link" onClick={() => onOpen(page)}>
-                  {page.method} {clip(page.url, 300)}
+                <button type="button" class="link" onClick={() => openRecord(page)}>
+                  {page.method} {address(page.url)} {page.requestBody && <small>{clip(page.requestBody, 100)}</small>}
                 </button>
               </td>
               <td class="wide">{clip(page.title ?? "", 300)}</td>
@@ -83,20 +65,20 @@ export function Pages({ id, version, onOpen }: TabProps): VNode {
 }
 
 /** In an `img`, a browser runs no script of an SVG and loads nothing that it names. */
-export function Images({ id, version, onOpen }: TabProps): VNode {
+export function Images({ id, version }: TabProps): VNode {
   const paged = usePaged<PageRecord>(crawlPath(id, "/pages"), { outcome: "ok", type: "image/" }, TILES, version);
   return (
     <Listing paged={paged} of="images" empty="No images. A crawl saves them when its spec has images: true.">
       <ul class="gallery">
         {paged.rows?.map((page, tile) => (
           <li key={tile}>
-            <button type="button" onClick={() => onOpen(page)}>
+            <button type="button" onClick={() => openRecord(page)}>
               {page.sha256 && (page.bytes ?? 0) <= MAX_PREVIEW_BYTES ? (
-                <img src={bodyPath(id, page.url)} alt="" loading="lazy" />
+                <img src={bodyPath(id, page)} alt="" loading="lazy" />
               ) : (
                 <span class="blank">{page.sha256 ? "Too large to preview" : "Not stored"}</span>
               )}
-              <span>{clip(page.saveAs ?? (page.url.split("/").at(-1) || page.url), 100)}</span>
+              <span>{address(page.saveAs ?? (page.url.split("/").at(-1) || page.url))}</span>
             </button>
           </li>
         ))}

@@ -1,0 +1,68 @@
+import type { VNode } from "preact";
+import type { CrawlStatus } from "../../../shared/api/schemas.ts";
+import type { Difference } from "../../../shared/export/diff.ts";
+import { crawlPath, type List } from "../client.ts";
+import { address, clip, moment } from "../format.ts";
+import { useAnswer, usePaged } from "../hooks.ts";
+import { Alert, Badge, Listing, Outside, type TabProps } from "../parts.tsx";
+import { linkWith, params, replace } from "../view.ts";
+
+const ROWS = 100;
+
+function Differences({ id, version, since, chooser }: TabProps & { since: string; chooser: VNode }): VNode {
+  const paged = usePaged<Difference>(crawlPath(id, "/diff"), { since }, ROWS, version);
+  return (
+    <Listing paged={paged} of="changes" filters={chooser} empty={`Nothing has changed since ${since}.`}>
+      <table class="links">
+        <thead>
+          <tr>
+            <th>Change</th>
+            <th>URL</th>
+          </tr>
+        </thead>
+        <tbody>
+          {paged.rows?.map(({ url, change, method, requestBody = "" }, row) => (
+            <tr key={row}>
+              <td>
+                <Badge kind={change} />
+              </td>
+              <td>{method ? `${method} ${address(url)} ${clip(requestBody, 100)}` : <Outside url={url} />}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Listing>
+  );
+}
+
+/** The crawl before this one of the same site. */
+function earlierOf(id: string, crawls: CrawlStatus[]): string | undefined {
+  const at = crawls.findIndex((crawl) => crawl.id === id);
+  return crawls.slice(at + 1).find(({ site }) => site === crawls[at]?.site)?.id;
+}
+
+export function Changes(props: TabProps): VNode {
+  const { value, error } = useAnswer<List<CrawlStatus>>("/crawls");
+  if (!value) return <Alert text={error} />;
+  const since = params().since ?? earlierOf(props.id, value.data);
+  const others = value.data.filter(({ id }) => id !== props.id);
+  const chooser = (
+    <select
+      aria-label="Compare with"
+      value={since ?? ""}
+      onChange={(event) => replace(linkWith({ since: event.currentTarget.value }))}
+    >
+      <option value="" disabled>
+        Compare with…
+      </option>
+      {others.map(({ id, startedAt }) => (
+        <option key={id} value={id}>
+          Since {id}, {moment(startedAt)}
+        </option>
+      ))}
+    </select>
+  );
+  if (since) return <Differences {...props} since={since} chooser={chooser} />;
+  if (others.length === 0) return <p class="empty">There is no other crawl to compare with.</p>;
+  return <div class="toolbar">{chooser}</div>;
+}

@@ -1,0 +1,97 @@
+import type { VNode } from "preact";
+import type { BrokenUrl } from "../../../shared/api/schemas.ts";
+import type { Link } from "../../../shared/export/links.ts";
+import { crawlPath } from "../client.ts";
+import { address, number } from "../format.ts";
+import { usePaged, useSettled } from "../hooks.ts";
+import { Badge, Listing, Outside, Search, type TabProps } from "../parts.tsx";
+import { linkWith, params } from "../view.ts";
+
+const ROWS = 100;
+
+function Holders({ url, from, holders }: BrokenUrl): VNode {
+  if (holders === 0) return <small>a seed</small>;
+  return (
+    <ul>
+      {from.map((page, at) => (
+        <li key={at}>
+          <Outside url={page} />
+        </li>
+      ))}
+      {holders > from.length && (
+        <li>
+          <a href={linkWith({ tab: "links", to: url })}>All {number(holders)} pages</a>
+        </li>
+      )}
+    </ul>
+  );
+}
+
+const Target = ({ url, finalUrl }: { url: string; finalUrl?: string }): VNode => (
+  <td>
+    <Outside url={url} /> {finalUrl && <small>→ {address(finalUrl)}</small>}
+  </td>
+);
+
+const Head = ({ first }: { first: string }): VNode => (
+  <thead>
+    <tr>
+      <th>{first}</th>
+      <th>Link</th>
+      <th>Found on</th>
+    </tr>
+  </thead>
+);
+
+export function Broken({ id, version }: TabProps): VNode {
+  const paged = usePaged<BrokenUrl>(crawlPath(id, "/broken"), {}, ROWS, version);
+  return (
+    <Listing paged={paged} of="broken links" empty="No link is broken.">
+      <table class="links">
+        <Head first="Fault" />
+        <tbody>
+          {paged.rows?.map((link) => (
+            <tr key={link.url}>
+              <td>
+                <Badge kind="failed" text={link.reason} />
+              </td>
+              <Target {...link} />
+              <td data-label="Found on">
+                <Holders {...link} />
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Listing>
+  );
+}
+
+export function Links({ id, version }: TabProps): VNode {
+  const to = useSettled(params().to?.trim() ?? "");
+  const paged = usePaged<Link>(crawlPath(id, "/links"), { to }, ROWS, version);
+  const filter = <Search name="to" label="Only links to this URL" />;
+  return (
+    <Listing paged={paged} of="links" filters={filter} empty={to ? "No page links to this URL." : "No links yet."}>
+      <table class="links">
+        <Head first="Answer" />
+        <tbody>
+          {paged.rows?.map((link, row) => (
+            <tr key={row}>
+              <td>
+                <Badge
+                  kind={link.broken ? "failed" : (link.outcome ?? "skipped")}
+                  text={`${link.reason ?? link.status ?? "not asked"}`}
+                />
+              </td>
+              <Target url={link.to} finalUrl={link.finalUrl} />
+              <td data-label="Found on">
+                <Outside url={link.from} />
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Listing>
+  );
+}
