@@ -46,9 +46,7 @@ function assembleInDocker(folder: string): void {
       platform: browserArchitecture().dockerPlatform,
     });
   } catch (error) {
-    throw new Error(
-      `Crawler: browser needs Debian's packages on this machine (apt install ${PACKAGES}), or else Docker: ${messageOf(error)}`,
-    );
+    throw new Error(`Crawler: browser needs Debian's packages on this machine (apt install ${PACKAGES}), or else Docker: ${messageOf(error)}`);
   }
 }
 
