@@ -34,9 +34,14 @@ export function examples(page, language) {
   return [...text.matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, "gms"))].map((match) => match[1]);
 }
 
-/** Starts `orbweaver serve`. `origin` is undefined if it ended without listening. */
+/** Starts `orbweaver serve` on a data folder, or on `{ stack }`. `origin` is undefined if it ended without listening. */
 export async function startServe(t, data, args = ["--port", "0"], bin = BIN) {
-  const child = spawn(process.execPath, [bin, "serve", "--data", data, ...args]);
+  const child = spawn(process.execPath, [
+    bin,
+    "serve",
+    ...(data.stack ? ["--stack", data.stack] : ["--data", data]),
+    ...args,
+  ]);
   const ended = Promise.all([once(child, "close"), child.stderr.toArray()]).then(([[code], stderr]) => ({
     code,
     stderr: stderr.join(""),

@@ -1,33 +1,12 @@
 // Needs chromium.
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { startCrawl } from "../../shared/index.ts";
 import { scratch, startServe, times } from "../api/support.ts";
 import { html, serveSite, waitFor } from "../support/site.ts";
-import { launchChromium } from "./browser.ts";
+import { figure, hasRows, shows, startBrowser } from "./screen.ts";
 
-/** Long enough to count 100,000 pages on a busy machine: speed is not what these tests judge. */
-const PATIENCE_MS = 180_000;
-
-const browser = await launchChromium();
-after(() => browser.close());
-
-/** `faults` gathers script errors, breaches of the policy and requests to other hosts. */
-async function open(t, origin, route = "/", viewport = { width: 1280, height: 800 }) {
-  const page = await browser.newPage({ viewport });
-  page.setDefaultTimeout(PATIENCE_MS);
-  t.after(() => page.close());
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (message) => /Content Security Policy/i.test(message.text()) && faults.push(message.text()));
-  page.on("request", (request) => request.url().startsWith(`${origin}/`) || faults.push(request.url()));
-  await page.goto(origin + route);
-  return { page, faults };
-}
-
-const figure = (page, name) => page.locator(`dt:text-is("${name}") ~ dd:last-child`).first().textContent();
-const shows = (page, name, value) => waitFor(async () => (await figure(page, name)) === value, PATIENCE_MS);
-const hasRows = (page, count) => waitFor(async () => (await page.locator("tbody tr").count()) === count, PATIENCE_MS);
+const open = await startBrowser();
 
 async function tabTo(page, locator) {
   await locator.waitFor();
@@ -125,7 +104,7 @@ test("crawled text stays text in the pages, the items and the gallery, on a narr
   await page.getByRole("button", { name: "Close" }).click();
   await assertFits();
 
-  await page.getByRole("link", { name: "Items" }).click();
+  await page.getByRole("link", { name: "Items", exact: true }).click();
   await page.locator("table.items").waitFor();
   assert.deepEqual(await page.locator("th").allTextContents(), ["id", "<b>text", "_url"]);
   assert.deepEqual(await page.locator("td").allTextContents(), ["12345678901234567891", markup, request.url]);
