@@ -105,8 +105,9 @@ class Stack {
   }
 }
 
-/** For `eachElement`: what it may jump over, given the names of the elements that a visitor must see. */
-export const allBut = (list: string): RegExp => tagsOtherThan([...names(list), "svg", "math", "template"]);
+/** For `eachElement`: what it may jump over, given the names of the elements and attributes that a visitor must see. */
+export const allBut = (list: string, attributes?: string[]): RegExp =>
+  tagsOtherThan([...names(list), "svg", "math", "template"], attributes);
 
 /**
  * Calls `visit` at each start tag that becomes an element of the page, as in a browser with scripts off.

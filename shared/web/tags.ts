@@ -31,11 +31,12 @@ const RAW_TEXT_END = new Map(
 
 /**
  * A pattern for `skip`: a run of tidy tags, with the text between them, up to a start tag of one of these names or of
- * raw text. The bounds keep its backtracking small. Whatever it does not match is left to `next`.
+ * raw text, or one with one of these attributes. The bounds keep its backtracking small. Whatever it does not match is left to `next`.
  */
-export function tagsOtherThan(names: string[]): RegExp {
+export function tagsOtherThan(names: string[], attributes: string[] = []): RegExp {
+  const tidy = attributes.length ? `(?! (?:${attributes.join("|")})=)${TIDY}` : TIDY;
   const stops = [...names, "script", "plaintext", ...RAW_TEXT_END.keys()].join("|");
-  return new RegExp(`(?:[^<]*<(?:/|(?!(?:${stops})[ />]))[a-z][a-z0-9]*(?:${TIDY}){0,16} ?/?>){1,256}`, "iy");
+  return new RegExp(`(?:[^<]*<(?:/|(?!(?:${stops})[ />]))[a-z][a-z0-9]*(?:${tidy}){0,16} ?/?>){1,256}`, "iy");
 }
 
 /** A cursor over the tags of some markup. Any text in which ASCII stands for itself will do, such as bytes as latin1. */

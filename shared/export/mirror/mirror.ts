@@ -73,6 +73,8 @@ function marked(text: string): Buffer {
 type FileOf = (url: string) => string | undefined;
 
 function relinker(file: string, fileOf: FileOf, base: string, charset: string): Relink {
+  // Most links of a page differ only in their fragments.
+  const relative = new Map<string, string>();
   return (href) => {
     const url = URL.parse(withEncodedQuery(href, charset), base);
     const bare = url && canonicalUrl(url.href);
@@ -82,7 +84,8 @@ function relinker(file: string, fileOf: FileOf, base: string, charset: string): 
     if (!target) return url.href;
     const hash = route ? "" : url.hash;
     if (target === file && !route && href.includes("#")) return hash || "#";
-    return relativeUrl(file, target) + hash;
+    if (!relative.has(target)) relative.set(target, relativeUrl(file, target));
+    return relative.get(target) + hash;
   };
 }
 

@@ -1,5 +1,6 @@
 // Changes the URLs in a page or a style sheet, and leaves every other character as it is.
 import { escapeUTF8 } from "entities/escape";
+import { allBut } from "../../extract/elements.ts";
 import type { Element, Markup } from "../../extract/linked/markup.ts";
 import { styleUrls } from "../../extract/linked/style.ts";
 import { IMAGE_ATTRIBUTES, refreshTarget, SRCSET_ATTRIBUTES, srcsetUrls } from "../../extract/references.ts";
@@ -13,6 +14,13 @@ const ATTRIBUTE = /([^\t\n\f\r />][^\t\n\f\r />=]*)(?:[\t\n\f\r ]*=[\t\n\f\r ]*(
 const URL_ATTRIBUTES = new Set(["href", "xlink:href", "src", "poster", "background", "action", "formaction", "cite"]);
 /** A browser cannot check a file from the disk by these, and would refuse to load it. */
 const CHECKS = new Set(["integrity", "crossorigin"]);
+const UNWANTED = allBut("meta img image object", [
+  ...URL_ATTRIBUTES,
+  ...CHECKS,
+  ...SRCSET_ATTRIBUTES,
+  "imagesrcset",
+  "style",
+]);
 
 function edited(text: string, edits: Edit[]): string {
   let done = 0;
@@ -73,7 +81,7 @@ function rewriteValue(element: Element, name: string, value: string, relink: Rel
 
 export function rewritePage({ text, each }: Markup, relink: Relink): string {
   const edits: Edit[] = [];
-  each((element) => {
+  each(UNWANTED, (element) => {
     const [start, end] = element.span;
     for (const { 0: whole, 1: written = "", index } of text.slice(start, end).matchAll(ATTRIBUTE)) {
       const name = written.toLowerCase();

@@ -1,12 +1,15 @@
 // The places in a page that a fragment can name, and the fragments that its links name.
 import { ANY_ANCHOR, anchorDigest, lacksAnchor, namesAnchor } from "../../web/anchors.ts";
 import { canonicalUrl } from "../../web/url.ts";
+import { allBut } from "../elements.ts";
 import { MAX_LINK_CHARACTERS, MAX_LINKS } from "../links.ts";
 import { refreshTarget, withEncodedQuery } from "../references.ts";
 import type { Markup } from "./markup.ts";
 
 /** Their digest lies on the page's row, which DynamoDB holds to 400 kB. */
 export const MAX_ANCHORS = 20_000;
+
+const UNWANTED = allBut("a area meta", ["id"]);
 
 export interface Anchors {
   /** As `anchorDigest` makes it. */
@@ -16,11 +19,14 @@ export interface Anchors {
   warning?: string;
 }
 
+const canonicalFragment = (written: string): string =>
+  /^[\w.:-]*$/.test(written) ? written : new URL(`about:#${written}`).hash.slice(1);
+
 export function pageAnchors({ each, base, charset }: Markup, pageUrl: string): Anchors {
   const names = new Set<string>();
   const hrefs = new Set<string>();
   let forwards = false;
-  each(({ name, get }) => {
+  each(UNWANTED, ({ name, get }) => {
     for (const anchor of [get("id"), name === "a" && get("name")]) if (anchor) names.add(anchor);
     const href = name === "a" || name === "area" ? (get("href") ?? get("xlink:href")) : undefined;
     if (href?.includes("#") && hrefs.size < MAX_LINKS) hrefs.add(href);
@@ -34,14 +40,18 @@ export function pageAnchors({ each, base, charset }: Markup, pageUrl: string): A
   const anchors = tooMany || forwards ? ANY_ANCHOR : anchorDigest(names);
   let warning = tooMany ? `its anchors are not checked, since it has over ${MAX_ANCHORS}` : undefined;
   const fragments = new Set<string>();
+  const urls = new Map<string, string | undefined>();
   let characters = 0;
   for (const href of hrefs) {
     characters += base.length + href.length;
     if (characters > MAX_LINK_CHARACTERS) break;
-    const url = canonicalUrl(withEncodedQuery(href, charset), base);
-    const fragment = URL.parse(href, base)?.hash.slice(1) ?? "";
+    // Most links of a page differ only in their fragments.
+    const bare = href.slice(0, href.indexOf("#") + 1);
+    if (!urls.has(bare)) urls.set(bare, canonicalUrl(withEncodedQuery(bare, charset), base));
+    const url = urls.get(bare);
+    const fragment = canonicalFragment(href.slice(bare.length));
     if (!url || !namesAnchor(fragment)) continue;
-    if (url !== pageUrl || lacksAnchor(anchors, fragment)) fragments.add(`${url.split("#", 1)[0]}#${fragment}`);
+    if (url !== pageUrl || lacksAnchor(anchors, fragment)) fragments.add(`${url}#${fragment}`);
   }
   if (hrefs.size === MAX_LINKS || characters > MAX_LINK_CHARACTERS) warning ??= "not all its fragments were read";
   return { anchors, fragments: [...fragments], warning };

@@ -1,5 +1,6 @@
 // What a page or a style sheet needs, apart from the images that the link scanner finds.
 import type { Document } from "../../web/types.ts";
+import { allBut } from "../elements.ts";
 import { References } from "../links.ts";
 import { srcsetUrls } from "../references.ts";
 import type { Element, Markup } from "./markup.ts";
@@ -22,6 +23,7 @@ const SOURCES = new Map(
   }),
 );
 const SVG_SOURCES = new Set(["image", "use", "script", "feimage"]);
+const UNWANTED = allBut(`${[...SOURCES.keys()].join(" ")} input link`, ["style"]);
 
 function sourcesOf({ name, namespace, get }: Element): (string | undefined)[] {
   if (namespace === "svg") return SVG_SOURCES.has(name) ? [get("href") ?? get("xlink:href")] : [];
@@ -43,7 +45,7 @@ function resolved(references: References, base: string, charset: string): Assets
 
 export function pageAssets({ each, base, charset }: Markup): Assets {
   const references = new References("assets");
-  each((element) => {
+  each(UNWANTED, (element) => {
     for (const source of sourcesOf(element)) if (!source?.trimStart().startsWith("#")) references.addSource(source);
     for (const css of [element.style, element.get("style")]) {
       if (css) for (const { href } of styleUrls(css)) references.add(href);

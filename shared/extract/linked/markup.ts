@@ -6,10 +6,9 @@ import type { Document } from "../../web/types.ts";
 import { allBut, eachElement, type Place } from "../elements.ts";
 import { baseUrl } from "../references.ts";
 
-const SKIP_NOTHING = /(?!)/y;
 const ALL_BUT_BASE = allBut("base");
 
-export interface Element extends Place {
+export interface Element extends Omit<Place, "text"> {
   name: string;
   /** With its character references decoded. */
   get(attribute: string): string | undefined;
@@ -24,7 +23,8 @@ export interface Markup {
   charset: string;
   /** What its relative URLs are resolved against. */
   base: string;
-  each(visit: (element: Element) => void): void;
+  /** `unwanted` comes from `allBut`. */
+  each(unwanted: RegExp, visit: (element: Element) => void): void;
 }
 
 function elementOf(text: string, tags: Tags, place: Place): Element {
@@ -33,23 +33,23 @@ function elementOf(text: string, tags: Tags, place: Place): Element {
   const end = after - (place.text?.length ?? 0);
   const get = (name: string): string | undefined => {
     const raw = attributes.get(name);
-    return raw && decodeHTMLAttribute(raw);
+    return raw?.includes("&") ? decodeHTMLAttribute(raw) : raw;
   };
   // In XHTML and SVG it is no raw text, but ends at the next tag all the same.
   const loose = (): string => /^(?:<!\[CDATA\[[\s\S]*?(?:\]\]>|$)|[^<]+)*/.exec(text.slice(end))?.[0] ?? "";
   const style = tags.name === "style" && !tags.selfClosing ? (place.text ?? loose()) : undefined;
-  return { ...place, name: tags.name, get, span: [start, end], style };
+  return { namespace: place.namespace, shadow: place.shadow, name: tags.name, get, span: [start, end], style };
 }
 
 export function openMarkup(document: Document, encoding?: string): Markup {
   const { text, charset } = decodeText(document, encoding);
-  const walk = (unwanted: RegExp, visit: (element: Element) => void): void =>
+  const each = (unwanted: RegExp, visit: (element: Element) => void): void =>
     eachElement(text, isXhtml(document), unwanted, (tags, place) => visit(elementOf(text, tags, place)));
   let base: string | undefined;
   if (/<base\s/i.test(text)) {
-    walk(ALL_BUT_BASE, ({ name, namespace, shadow, get }) => {
+    each(ALL_BUT_BASE, ({ name, namespace, shadow, get }) => {
       if (name === "base" && namespace === "html" && !shadow) base ??= get("href");
     });
   }
-  return { text, charset, base: baseUrl(document.url, base, charset), each: (visit) => walk(SKIP_NOTHING, visit) };
+  return { text, charset, base: baseUrl(document.url, base, charset), each };
 }
