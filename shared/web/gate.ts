@@ -24,6 +24,11 @@ export class Gate {
     return this.#entering === 0 && this.#active < this.#options.concurrency;
   }
 
+  /** The slots that are taken. */
+  get active(): number {
+    return this.#active;
+  }
+
   pauseUntil(at: number): void {
     this.nextAt = Math.max(this.nextAt, at);
   }

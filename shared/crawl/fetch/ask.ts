@@ -2,6 +2,7 @@
 import type { StoredCookie } from "../../web/cookies.ts";
 import type { FetchRequest } from "../../web/types.ts";
 import { noteReply } from "../rules/outage.ts";
+import { quotaWaitMs } from "../rules/rate-limit.ts";
 import { isFailure, type Reply, retryAfterMs } from "../rules/retries.ts";
 import { addCookies, keepCookies } from "./cookies.ts";
 import type { Host } from "./host.ts";
@@ -21,8 +22,8 @@ export async function ask(
   noteReply(state.health, reply, clock.now());
   if (isFailure(reply)) return reply;
 
-  const pause = retryAfterMs(reply, clock.now());
-  if (pause) host.gate.pauseUntil(clock.now() + pause);
+  const pause = retryAfterMs(reply, clock.now()) || quotaWaitMs(reply, host.gate.active - 1, clock.now());
+  if (pause) host.pause(pause);
   try {
     await keepCookies(state, request.url, reply, clock.now());
     // At once, so that the pause outlives this worker.

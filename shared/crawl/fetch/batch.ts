@@ -232,7 +232,8 @@ class Fetching {
       this.#retryAt = Math.max(this.#retryAt, outcome.notBefore ?? 0);
     } else {
       this.#load.add(outcome);
-      this.fetched.visits.push(outcome);
+      const slowed = this.#host.takeSlowed();
+      this.fetched.visits.push(slowed ? { ...outcome, tallies: { ...outcome.tallies, ...slowed } } : outcome);
     }
     this.#checkBudget();
   }

@@ -14,8 +14,12 @@ interface Jar {
 export async function addCookies(jar: Jar, request: FetchRequest, brought: StoredCookie[], now: number): Promise<void> {
   const { cookieHeader, cookiesFor, mergeCookies } = await import("../../web/cookies.ts");
   if (brought.length) jar.cookies = mergeCookies(jar.cookies, brought);
-  const sent = [request.headers.cookie, cookieHeader(cookiesFor(jar.cookies, request.url, now))];
-  if (sent[1]) request.headers.cookie = sent.filter(Boolean).join("; ");
+  const cookies = cookiesFor(jar.cookies, request.url, now);
+  if (!cookies.length) return;
+  // One that the site has set since takes the place of the spec's.
+  const isRenewed = (pair: string): boolean => cookies.some(({ name }) => name === pair.split("=", 1)[0]?.trim());
+  const given = (request.headers.cookie ?? "").split(/; */).filter((pair) => pair && !isRenewed(pair));
+  request.headers.cookie = [...given, cookieHeader(cookies)].join("; ");
 }
 
 export async function keepCookies(jar: Jar, url: string, { headers }: Answer, now: number): Promise<void> {

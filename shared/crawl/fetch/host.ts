@@ -1,7 +1,10 @@
 // What a crawl remembers of a host from one step to the next.
+
+import type { Tallies } from "../../spec/types.ts";
 import type { StoredCookie } from "../../web/cookies.ts";
 import { Gate } from "../../web/gate.ts";
 import type { Health } from "../rules/outage.ts";
+import { type Pace, SLOWED, type Unpaced } from "../rules/pace.ts";
 import { batchSizeFor } from "../rules/plan.ts";
 import type { Refusal } from "../stored/model.ts";
 import { stash, unstash } from "../stored/stash.ts";
@@ -20,6 +23,10 @@ interface HostState {
   /** By origin. */
   robots: Record<string, RobotsState>;
   health: Health;
+  /** Unset until the host refuses a request. */
+  pace?: Pace;
+  /** How long it has held requests back, until a visit reports that. */
+  slowedMs?: number;
   /** It has left its lane, and has steps of its own. */
   apart?: true;
   /** A worker of its lane may have requests to it under way until then. */
@@ -31,6 +38,7 @@ export class Host {
   readonly state: HostState;
   /** Requests for robots.txt that are under way, by origin. */
   readonly asking = new Map<string, Promise<unknown>>();
+  readonly unpaced: Unpaced = { accepted: 0 };
   readonly #run: VisitedRun;
   readonly name: string;
   #reservedUntil = 0;
@@ -48,7 +56,10 @@ export class Host {
       concurrency: run.spec.concurrency,
       gap: () => {
         const [least, most] = this.#gaps();
-        return least === most ? least : least + run.ports.random() * (most - least);
+        const drawn = least === most ? least : least + run.ports.random() * (most - least);
+        const gap = Math.max(drawn, state.pace?.gapMs ?? 0);
+        this.#addSlowed(gap - drawn);
+        return gap;
       },
       beforeStart: () => this.#reserve(),
     });
@@ -64,10 +75,32 @@ export class Host {
     return this.#gaps()[0];
   }
 
+  get leastGapMs(): number {
+    return this.#gaps()[0];
+  }
+
+  /** For a wait that the host asked for. */
+  pause(ms: number): void {
+    const now = this.#run.ports.clock.now();
+    this.#addSlowed(now + ms - Math.max(now, this.gate.nextAt));
+    this.gate.pauseUntil(now + ms);
+  }
+
+  /** How long the host has held the crawl back since the last call. Unset if not at all. */
+  takeSlowed(): Tallies | undefined {
+    const ms = Math.round(this.state.slowedMs ?? 0);
+    this.state.slowedMs = undefined;
+    return ms > 0 ? { [SLOWED + this.name]: ms } : undefined;
+  }
+
   /** Stores the state if it changed, with the true time of the next request. */
   save(): Promise<void> {
     this.#reservedUntil = 0;
     return this.write();
+  }
+
+  #addSlowed(ms: number): void {
+    if (ms > 0) this.state.slowedMs = (this.state.slowedMs ?? 0) + ms;
   }
 
   #gaps(): [least: number, most: number] {

@@ -32,7 +32,7 @@ export function refusalOf({ reason, detail, status, transient }: Failure): Refus
 }
 
 function resultOf(entry: FetchEntry, fields: Omit<Recorded["page"], "url">, retryable?: boolean): Result {
-  const { tries, outage, cookies, ...kept } = entry;
+  const { tries, freeTries, outage, cookies, ...kept } = entry;
   const { url, request } = entry;
   const page = { url, method: request?.method, requestBody: request?.body, ...fields };
   return { key: rowKey(url, request), entry: kept, page, ...(retryable && { retryable }) };

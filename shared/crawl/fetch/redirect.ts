@@ -2,7 +2,7 @@
 import type { RequestDetails } from "../../spec/types.ts";
 import { resolveLocation } from "../../web/location.ts";
 import { type Answer, headerOf } from "../../web/types.ts";
-import { hostOf } from "../../web/url.ts";
+import { homeAfter, isSameHost } from "../rules/headers.ts";
 import { bounded, MAX_REDIRECTS } from "../rules/offers.ts";
 import { shortHash } from "../stored/keys.ts";
 import type { FetchEntry } from "../stored/model.ts";
@@ -39,8 +39,8 @@ export function readRedirect(
     found: {
       redirect: {
         url,
-        ...(entry.request && { request: redirected(entry.request, status) }),
-        ...((entry.away || hostOf(url) !== hostOf(entry.url)) && { away: true }),
+        ...(entry.request && { request: redirected(entry.request, status), ...homeAfter(entry, url) }),
+        ...((entry.away || !isSameHost(entry.url, url)) && { away: true }),
         ...((entry.sawCookie || headerOf(headers, "set-cookie") !== undefined) && { sawCookie: true }),
       },
     },

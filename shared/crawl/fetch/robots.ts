@@ -1,4 +1,4 @@
-// Gets a host's robots.txt once for the whole crawl, by the rules of RFC 9309.
+// Gets a host's robots.txt once a day, by the rules of RFC 9309.
 import { resolveLocation } from "../../web/location.ts";
 import { parseRobots, ROBOTS_MAX_BYTES, type Robots } from "../../web/robots.ts";
 import { type Answer, headerOf } from "../../web/types.ts";
@@ -12,6 +12,7 @@ import { refusalOf } from "./record.ts";
 import type { Visitor } from "./visitor.ts";
 
 const MAX_REDIRECTS = 5;
+const RULES_MS = 24 * 3_600_000;
 /** A robots.txt that could not be had is not asked for again within this time. */
 const REFUSAL_MS = 10 * 60_000;
 /** The host's state is written often, so longer rules lie apart. */
@@ -71,7 +72,11 @@ async function askOnce(
   const reply = await download(visitor, host, url, signals);
   if (!reply) return false;
 
-  if (isTransient(reply) && tries <= visitor.spec.retries) {
+  const known = host.state.robots[origin];
+  if (known && "rules" in known && (isFailure(reply) || isTransient(reply))) {
+    // The old rules hold until new ones can be read.
+    known.until = clock.now() + REFUSAL_MS;
+  } else if (isTransient(reply) && tries <= visitor.spec.retries) {
     host.state.robots[origin] = { tries };
     host.gate.pauseUntil(clock.now() + backoffMs(tries, random));
   } else if (isFailure(reply) || reply.status >= 500) {
@@ -81,11 +86,15 @@ async function askOnce(
     host.state.robots[origin] = { refusal, until: clock.now() + REFUSAL_MS };
   } else {
     const robots = parseRobots(reply.status < 300 ? reply.body : Buffer.alloc(0), url);
-    if (visitor.spec.robots && robots.crawlDelay) {
-      host.state.crawlDelayMs = Math.max(host.state.crawlDelayMs, robots.crawlDelay * 1000);
-      host.gate.pauseUntil(clock.now() + host.state.crawlDelayMs);
-    }
-    host.state.robots[origin] = { rules: await stash(blobs, visitor.id, robots, INLINE_BYTES) };
+    const crawlDelayMs = visitor.spec.robots ? (robots.crawlDelay ?? 0) * 1000 : 0;
+    const rules = await stash(blobs, visitor.id, robots, INLINE_BYTES);
+    host.state.robots[origin] = { rules, until: clock.now() + RULES_MS, crawlDelayMs };
+    // A host's origins share one gate. Rules of format 1 did not keep their own delay.
+    const delays = Object.values(host.state.robots).map((one) =>
+      "rules" in one ? (one.crawlDelayMs ?? host.state.crawlDelayMs) : 0,
+    );
+    host.state.crawlDelayMs = Math.max(...delays);
+    if (crawlDelayMs) host.gate.pauseUntil(clock.now() + host.state.crawlDelayMs);
   }
   await host.save();
   return true;
@@ -100,7 +109,11 @@ export async function robotsOf(
 ): Promise<RobotsVerdict | undefined> {
   for (;;) {
     const known = host.state.robots[origin];
-    if (known && "rules" in known) return { robots: await visitor.robots(known.rules) };
+    if (known && "rules" in known) {
+      const now = visitor.ports.clock.now();
+      known.until ??= now + RULES_MS;
+      if (now < known.until) return { robots: await visitor.robots(known.rules) };
+    }
     if (known && "refusal" in known && visitor.ports.clock.now() < known.until) return known;
     const underWay = host.asking.get(origin);
     if (underWay) {

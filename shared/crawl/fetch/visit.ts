@@ -1,12 +1,14 @@
 // One request for one entry, as a row of stages. A new feature is one more stage, in a file of its own.
 import type { Answer } from "../../web/types.ts";
 import type { Requester } from "../rules/request.ts";
-import { backoffMs, isFailure, isTransient, type Reply } from "../rules/retries.ts";
+import { isFailure } from "../rules/retries.ts";
 import type { FetchEntry } from "../stored/model.ts";
+import { findApology } from "./apology.ts";
 import { ask } from "./ask.ts";
 import { readBody } from "./body.ts";
 import { carryCookies } from "./cookies.ts";
 import type { Host } from "./host.ts";
+import { anotherTry } from "./judge.ts";
 import { keep } from "./keep.ts";
 import { type Again, answered, type Findings, isOk, refusalOf, refused, type Visit } from "./record.ts";
 import { readRedirect } from "./redirect.ts";
@@ -20,17 +22,12 @@ export interface VisitOptions {
   earlier?: Earlier;
 }
 
-function anotherTry({ spec, ports }: Visitor, entry: FetchEntry, reply: Reply): Again | undefined {
-  if (isFailure(reply) && reply.reason === "aborted") return { again: entry };
-  const tries = (entry.tries ?? 0) + 1;
-  if (!isTransient(reply) || tries > spec.retries) return undefined;
-  return { again: { ...entry, tries }, notBefore: ports.clock.now() + backoffMs(tries, ports.random) };
-}
-
 async function read(visitor: Visitor, entry: FetchEntry, answer: Answer): Promise<Findings | undefined> {
   if (!isOk(answer))
     return { ...readVerdict(visitor.spec, answer), ...readRedirect(entry, answer, visitor.dropParams) };
-  return entry.role === "check" ? readChecked(visitor.spec, entry, answer) : readBody(visitor, entry, answer);
+  return entry.role === "check"
+    ? readChecked(visitor.spec, entry, answer)
+    : (findApology(entry, answer) ?? readBody(visitor, entry, answer));
 }
 
 /** The caller holds a slot at the host's gate. */
@@ -49,7 +46,7 @@ export async function visit(
   const ms = clock.now() - askedAt;
   try {
     // 2. Judge the reply.
-    const again = anotherTry(visitor, entry, reply);
+    const again = anotherTry(visitor, host, entry, { reply, askedAt });
     if (again) return again;
     if (isFailure(reply)) {
       const refusal = refusalOf(reply);

@@ -1,10 +1,13 @@
 // Which of a page's finds are offered, and at what reach. Pure: a replay offers the same.
+
 import { followsLinks } from "../../spec/requests.ts";
+import { onwardField, ruleAt } from "../../spec/rules.ts";
 import type { Request, Spec } from "../../spec/types.ts";
 import { MAX_URL_LENGTH, originOf } from "../../web/url.ts";
 import { rowKey, shortHash } from "../stored/keys.ts";
 import type { Entry, FetchEntry, Offer, Reach, Role } from "../stored/model.ts";
 import type { Found, Result } from "../stored/pack.ts";
+import { homeAfter } from "./headers.ts";
 import type { Scope } from "./scope.ts";
 
 export interface Rules {
@@ -43,6 +46,14 @@ export function offerOf({ spec, scope }: Rules, request: Request): Offer {
   const moved: Reach["moved"] = scope.locate(url, undefined) ? undefined : ["", scope.areaOf(url)];
   const reach = reachOf(spec, "seed", 0, request.parent, moved);
   return { key: rowKey(url, details), reach, ...(details && { extra: { request: details } }) };
+}
+
+/** The request that comes after an entry's in its run. A `next` link or a cursor is the site's choice, like a redirect. */
+export function offerAfter(rules: Rules, entry: FetchEntry, next: Request): Offer {
+  const offer = offerOf(rules, next);
+  const rule = next.details && ruleAt(rules.spec, next.details.place);
+  if (typeof rule !== "object" || !rule.headers || onwardField(rule) === undefined) return offer;
+  return { ...offer, extra: { ...offer.extra, ...homeAfter(entry, next.url) } };
 }
 
 /** The distinct URLs of a step, each at its best reach. */

@@ -4,6 +4,7 @@ import type { Spec } from "../../spec/types.ts";
 import type { FetchRequest } from "../../web/types.ts";
 import type { FetchSettings } from "../stored/definition.ts";
 import type { FetchEntry } from "../stored/model.ts";
+import { harmless, isAbroad } from "./headers.ts";
 
 /** `named` lets the spec's own hosts be private, and all others if the crawl was started to allow it. */
 export type PrivateAddresses = "none" | "named" | "all";
@@ -42,8 +43,9 @@ export function createRequester(
   // Workers come and go, so each starts its turns somewhere else.
   let turn = Math.floor(random() * settings.proxies.length);
 
-  return ({ url, role, request, referer, away }) => {
-    const own = request && settings.requestHeaders[request.place];
+  return ({ url, role, request, referer, away, home }) => {
+    const given = request && settings.requestHeaders[request.place];
+    const own = given && isAbroad({ url, home, away }) ? harmless(given) : given;
     const headers: Record<string, string> = {
       "user-agent": USER_AGENT,
       accept: role === "image" ? "image/*,*/*;q=0.8" : request || role === "asset" ? "*/*" : ACCEPT_PAGE,
@@ -53,7 +55,9 @@ export function createRequester(
       ...own,
     };
     for (const name of CREDENTIALS) {
-      if (name in headers && (!isNamed(url) || (away && own && name in own))) delete headers[name];
+      if (!(name in headers)) continue;
+      const isOwn = given !== undefined && name in given;
+      if (isOwn ? away || own !== given || !isNamed(home ?? url) : !isNamed(url)) delete headers[name];
     }
     return {
       url,

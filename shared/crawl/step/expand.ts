@@ -3,16 +3,16 @@
 import QuickLRU from "quick-lru";
 import { cached } from "../../cached.ts";
 import { unfold } from "../../spec/requests.ts";
-import type { Call, Request } from "../../spec/types.ts";
+import type { Call } from "../../spec/types.ts";
 import { hostOf } from "../../web/url.ts";
 import type { Fetched } from "../fetch/batch.ts";
 import type { Visit } from "../fetch/record.ts";
 import { roomOf } from "../rules/cap.ts";
-import { bounded, Offers, offerFound, offerOf, reachOf, sitemapsEntry } from "../rules/offers.ts";
+import { bounded, Offers, offerAfter, offerFound, offerOf, reachOf, sitemapsEntry } from "../rules/offers.ts";
 import { afterBounce } from "../rules/retries.ts";
 import type { Run } from "../run.ts";
 import { rowKey, shortHash } from "../stored/keys.ts";
-import type { Counter, Entry, FetchEntry, LogItem, Reach, Row } from "../stored/model.ts";
+import type { Counter, Entry, FetchEntry, LogItem, Offer, Reach, Row } from "../stored/model.ts";
 import { type Found, type Result, readSection, type Sequel } from "../stored/pack.ts";
 import { unlessDamaged } from "../stored/stash.ts";
 import { type Committed, reload } from "./commit.ts";
@@ -81,7 +81,7 @@ class Expansion {
 
   /** Takes in the requests that a result leads to, and a redirect back to a page that wanted a cookie. */
   async addVisit({ result, found, calls = [], following = [] }: Visit): Promise<void> {
-    for (const request of following) this.#offer(request);
+    for (const request of following) this.#offer(offerAfter(this.#run, result.entry, request));
     for (const call of calls) this.#unfold(call, 0);
     const redirect = found?.redirect;
     if (!redirect?.sawCookie || !result.entry.chain?.includes(shortHash(redirect.url))) return;
@@ -96,8 +96,7 @@ class Expansion {
     for (const url of urls) this.#offers.add(bounded(url), reach);
   }
 
-  #offer(request: Request): void {
-    const { key, reach, extra } = offerOf(this.#run, request);
+  #offer({ key, reach, extra }: Offer): void {
     this.#offers.add(key, reach, extra);
   }
 
@@ -116,7 +115,7 @@ class Expansion {
         this.#later({ kind: "seeds", offset: index }, "");
         return;
       }
-      if (typeof seed === "string") this.#offer({ url: seed });
+      if (typeof seed === "string") this.#offer(offerOf(this.#run, { url: seed }));
       else this.#unfold({ place: `seeds.${index}` }, 0);
     }
   }
@@ -130,7 +129,7 @@ class Expansion {
     const { room, limit } = roomOf(spec, this.#counter);
     const window = Math.min(this.#offers.room, room + SPARE_REQUESTS);
     const { requests, skipped, more } = unfold(spec, call, offset, window);
-    for (const request of requests) this.#offer(request);
+    for (const request of requests) this.#offer(offerOf(this.#run, request));
     this.#sequel.skippedRequests += skipped;
     if (!more) return;
     if (room === 0 || offset > spec.maxPages) {

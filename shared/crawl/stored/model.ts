@@ -179,6 +179,8 @@ export interface FetchEntry {
   cookies?: StoredCookie[];
   /** `chain` has left its first host, so the request's own credentials stay behind. */
   away?: true;
+  /** The origin that the request's own headers are for, where the site has led it to or through another. */
+  home?: string;
   /** A hop of `chain` set a cookie. */
   sawCookie?: true;
   /** How often a redirect that set a cookie has bounced back to it. */
@@ -187,6 +189,8 @@ export interface FetchEntry {
   fresh?: true;
   /** Failed requests so far. */
   tries?: number;
+  /** Refusals so far that only taught the host's pace, and so were no tries. */
+  freeTries?: number;
   /** How often it was postponed in the outage of its host that began at `since`. */
   outage?: { since: number; passes: number };
 }

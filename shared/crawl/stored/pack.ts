@@ -44,7 +44,7 @@ export interface Found {
   /** A sitemap's pages, and its further sitemaps. */
   listed?: string[];
   sitemaps?: string[];
-  redirect?: Pick<FetchEntry, "url" | "request" | "cookies" | "sawCookie" | "away">;
+  redirect?: Pick<FetchEntry, "url" | "request" | "cookies" | "sawCookie" | "away" | "home">;
 }
 
 /** Entries for a child batch. One without a host goes to that of each entry. */

@@ -6,7 +6,9 @@ import { lostBaseline } from "./baseline.ts";
 import type { Check } from "./check.ts";
 import { uncompared } from "./compare.ts";
 import { unfetched } from "./failures.ts";
+import { pagesForFiles } from "./files.ts";
 import { deadGlobs } from "./globs.ts";
+import { slowHosts } from "./pace.ts";
 import { widePrefix, widePrefixAtStart } from "./prefix.ts";
 import { redirectsOverCap } from "./redirects.ts";
 import { idleRules } from "./rules.ts";
@@ -26,6 +28,8 @@ export const CHECKS: Check[] = [
   nofollowSeeds,
   lostBaseline,
   uncompared,
+  pagesForFiles,
+  slowHosts,
   idleRules,
   invalidAddresses,
 ];

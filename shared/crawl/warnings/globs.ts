@@ -22,6 +22,7 @@ function canMatch(glob: string): boolean {
 function mended(glob: string): string {
   if (/^https?:\/\//i.test(glob)) return `${glob}/**`;
   if (/^\*[^/]*\*$/.test(glob)) return `*${glob}*`;
+  if (glob.startsWith("{/")) return `**${glob}`;
   return `**/${glob.replace(/^(\.?\/+|\*\/)/, "")}`;
 }
 

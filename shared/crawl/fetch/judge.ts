@@ -1,0 +1,48 @@
+// What a reply teaches of its host's pace, and whether its page gets another try.
+import { slowDown, speedUp } from "../rules/pace.ts";
+import { isLimited } from "../rules/rate-limit.ts";
+import { backoffMs, isFailure, isTransient, type Reply, retryAfterMs } from "../rules/retries.ts";
+import type { FetchEntry } from "../stored/model.ts";
+import type { Host } from "./host.ts";
+import type { Again } from "./record.ts";
+import type { Visitor } from "./visitor.ts";
+
+/** Past this, it is the page that is refused, and not the pace. */
+const MAX_FREE_TRIES = 3;
+
+/** True if the reply refused only the pace, which is no fault of the page. */
+function learnPace(host: Host, entry: FetchEntry, reply: Reply, askedAt: number, now: number): boolean {
+  if (isFailure(reply)) return false;
+  const { state, unpaced, gate } = host;
+  const limited = isLimited(reply);
+  const first = !entry.tries && !entry.freeTries;
+  if (!limited && reply.status !== 503) {
+    if (state.pace) state.pace = speedUp(state.pace, askedAt);
+    unpaced.since ??= askedAt;
+    unpaced.accepted++;
+    return false;
+  }
+  // A page that answers 503 again is more likely broken than asked for too soon.
+  if (!limited && !first) return false;
+  const pauseMs = retryAfterMs(reply, now);
+  const { pace, hopeful } = slowDown(state.pace, unpaced, { askedAt, now, first, pauseMs, floorMs: host.leastGapMs });
+  state.pace = pace;
+  gate.pauseUntil(askedAt + pace.gapMs);
+  return limited && hopeful && (entry.freeTries ?? 0) < (pauseMs ? 1 : MAX_FREE_TRIES);
+}
+
+/** Undefined if the reply is the page's last. */
+export function anotherTry(
+  { spec, ports: { clock, random } }: Pick<Visitor, "spec" | "ports">,
+  host: Host,
+  entry: FetchEntry,
+  { reply, askedAt }: { reply: Reply; askedAt: number },
+): Again | undefined {
+  if (isFailure(reply) && reply.reason === "aborted") return { again: entry };
+  const now = clock.now();
+  const isFree = learnPace(host, entry, reply, askedAt, now) && spec.retries > 0;
+  const kind = isFree ? "freeTries" : "tries";
+  const count = (entry[kind] ?? 0) + 1;
+  if (!isTransient(reply) || (!isFree && count > spec.retries)) return undefined;
+  return { again: { ...entry, [kind]: count }, notBefore: now + backoffMs(count, random) };
+}
