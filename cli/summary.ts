@@ -30,7 +30,7 @@ export function statusLines(status: Status, spec: Spec): string[] {
   return [
     `Crawl ${id} ${how} after ${formatSeconds(Math.max(0, seconds))}.`,
     `${counted(counts.total, "URL")}: ${formatCount(counts.ok)} ok${others.join("")} (${size}).`,
-    state === "failed" && `It was not finished by its deadline of ${spec.deadline} s.`,
+    status.reason === "deadline" && `It was not finished by its deadline of ${spec.deadline} s.`,
     skippedRequests > 0 && `${counted(skippedRequests, "request")} skipped, because a variable was null.`,
     ...status.limitedBy.map((limit) => limitLine(limit, spec)),
     estimatedCost !== undefined &&

@@ -12,6 +12,7 @@ export const deployment: Deployment = {
   stateMachineArn: env.STATE_MACHINE_ARN ?? "",
   retentionDays: numberOf(env.RETENTION_DAYS),
   lanes: numberOf(env.LANES),
+  hooks: env.HOOKS?.split("/"),
 };
 export const deadLetterQueueUrl = env.DEAD_LETTER_QUEUE_URL ?? "";
 export const privateAddresses = env.ALLOW_PRIVATE_NETWORKS === "true" ? "all" : "none";

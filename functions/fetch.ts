@@ -14,6 +14,7 @@ import {
   runtimeApi,
   slowFunction,
 } from "./environment.ts";
+import { deployedHooks } from "./hooks.ts";
 import { observed, observer } from "./observe.ts";
 
 const ports = createAwsPorts(deployment, { memoryMb });
@@ -24,6 +25,7 @@ const work = createWork({
   isSlowFunction,
   fetcher: createFetcher({ memoryBytes: (memoryMb * 2 ** 20) / 4, closed: runtimeApi }).fetch,
   extractor: extractInThread,
+  hooks: deployedHooks,
   workQueueUrl: deployment.workQueueUrl,
   deadLetterQueueUrl,
   privateAddresses,

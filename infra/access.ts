@@ -27,7 +27,8 @@ export function accessTo({ table, bucket, workQueue }: Storage): Record<Job, () 
     read,
     // A start that loses the race for an id removes what it wrote.
     start: () => [
-      items("GetItem", "Query", "PutItem"),
+      // Starting a crawl whose login failed sets it running again.
+      items("GetItem", "Query", "PutItem", "UpdateItem"),
       objects(["PutObject", "DeleteObject"], "crawls/*/spec.json", "secrets/*"),
       list(),
     ],
@@ -39,6 +40,7 @@ export function accessTo({ table, bucket, workQueue }: Storage): Record<Job, () 
       objects(["PutObject"], ...["packs", "files", "items", "state"].map((folder) => `crawls/*/${folder}/*`)),
       objects(["DeleteObject"], "crawls/*/packs/*"),
       objects(["GetObject"], "secrets/fetch/*"),
+      objects(["GetObject", "PutObject"], "secrets/session/*"),
       send(),
     ],
     watch: () => [

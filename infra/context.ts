@@ -22,7 +22,11 @@ export function propsFromContext(node: Node, stack?: Construct): CrawlerProps {
   const removal = read("removalPolicy", "retain or destroy", (value) => value === "retain" || value === "destroy");
   const isTopic = (value: unknown): value is string => /^arn:[\w-]+:sns:[\w-]+:\d{12}:[\w-]+$/.test(String(value));
   const topic = read("alarmTopic", "the ARN of an SNS topic", isTopic);
+  const isFiles = (value: unknown): value is string | string[] =>
+    [value].flat().every((one) => typeof one === "string");
+  const hooks = read("hooks", "a file, files with commas between them, or a list", isFiles);
   return {
+    hooks: typeof hooks === "string" ? hooks.split(",").map((file) => file.trim()) : hooks,
     alarmTopic: topic && stack ? Topic.fromTopicArn(stack, "AlarmTopic", topic) : undefined,
     concurrency: number("concurrency"),
     memory: number("memory"),

@@ -21,6 +21,7 @@ import {
 import { accessTo, allow } from "./access.ts";
 import { createHttpApi } from "./api.ts";
 import { createFunction } from "./function.ts";
+import { hookNames } from "./hooks.ts";
 import { createMachine } from "./machine.ts";
 import { createMonitoring } from "./monitoring.ts";
 import { type CrawlerProps, checkProps, DEFAULT_CONCURRENCY, shareOf } from "./props.ts";
@@ -53,12 +54,14 @@ export class Crawler extends Construct {
     const maxConcurrency = props.concurrency ?? DEFAULT_CONCURRENCY;
     // A third of the invocations is left to the hosts that are apart.
     const lanes = Math.min(MAX_LANES, shareOf(maxConcurrency, 2 / 3));
+    const hooks = hookNames(props);
     const common = {
       LANES: String(lanes),
       POWERTOOLS_SERVICE_NAME: service,
       TABLE_NAME: table.tableName,
       BUCKET_NAME: bucket.bucketName,
       ...(retentionDays && { RETENTION_DAYS: String(retentionDays) }),
+      ...(hooks && { HOOKS: hooks.join("/") }),
     };
     const onTheWeb = {
       ...common,
@@ -151,6 +154,7 @@ export class Crawler extends Construct {
       stateMachineArn: machine.stateMachineArn,
       retentionDays,
       lanes,
+      hooks,
     });
   }
 

@@ -6,6 +6,7 @@ import { LogGroup, RetentionDays } from "aws-cdk-lib/aws-logs";
 import { Construct } from "constructs";
 import { allow } from "./access.ts";
 import { acknowledge } from "./acknowledge.ts";
+import { withHooks } from "./hooks.ts";
 import { type CrawlerProps, removalPolicyOf } from "./props.ts";
 
 const NETWORK_ACTIONS = [
@@ -26,10 +27,10 @@ export function createLogGroup(scope: Construct, props: CrawlerProps, logGroupNa
 }
 
 /** This file is one folder below the package's root, both as source and bundled. */
-function codeOf(name: string): Code {
+function codeOf(scope: Construct, name: string, props: CrawlerProps): Code {
   const folder = fileURLToPath(new URL(`../dist/functions/${name}`, import.meta.url));
   if (!existsSync(folder)) throw new Error(`Crawler: ${folder} is missing: run "node scripts/build-functions.mjs"`);
-  return Code.fromAsset(folder);
+  return Code.fromAsset(name === "fetch" ? withHooks(scope, folder, props) : folder);
 }
 
 /** A function with a role and a log group of its own. */
@@ -52,7 +53,7 @@ export function createFunction(
     ...options,
     runtime: Runtime.NODEJS_24_X,
     architecture: Architecture.ARM_64,
-    code: codeOf(name === "Slow" ? "fetch" : name.toLowerCase()),
+    code: codeOf(scope, name === "Slow" ? "fetch" : name.toLowerCase(), props),
     handler: "index.handler",
     role,
     logGroup,

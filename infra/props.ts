@@ -30,6 +30,8 @@ export interface CrawlerProps {
   readonly vpcSubnets?: SubnetSelection;
   /** For the table, the bucket and the logs. @default kept, unless their first deploy fails */
   readonly removalPolicy?: RemovalPolicy;
+  /** TypeScript or JavaScript files, bundled at synth. A spec's `hooks` picks one by its base name. @default none */
+  readonly hooks?: string[];
   readonly schedules?: CrawlSchedule[];
   /** Is told of every alarm. @default none */
   readonly alarmTopic?: ITopic;

@@ -27,7 +27,7 @@ await Promise.all([
     platform: "node",
     target: "node20.18",
     // Native, in need of their own files, or large and loaded only by the commands that need them.
-    external: ["libsql", "tinypool", "@aws-sdk/*", "mongodb", "mysql2"],
+    external: ["libsql", "tinypool", "esbuild", "@aws-sdk/*", "mongodb", "mysql2"],
     banner: {
       js: 'import { createRequire as __require_ } from "node:module"; const require = __require_(import.meta.url);',
     },

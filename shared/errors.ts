@@ -18,4 +18,7 @@ export class StoreError extends Error {
   override name = "StoreError";
 }
 
+/** `try` could not log in. Exit code 1. */
+export class LoginFailed extends Error {}
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

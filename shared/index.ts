@@ -4,6 +4,7 @@ export { ConflictError, NotFoundError, StoreError, UsageError } from "./errors.t
 export type { Difference } from "./export/diff.ts";
 export type { Link } from "./export/links.ts";
 export type { MarkdownRow } from "./export/markdown.ts";
+export type { HookItem, HookPage, HookRequest, Hooks } from "./hooks/types.ts";
 export { openCrawl, startCrawl } from "./library/crawl.ts";
 export type { Crawl, CrawlOptions, Fetcher, FetcherReply, FetcherRequest, Item } from "./library/types.ts";
 export type { SpecInput as Spec } from "./spec/parse/parse.ts";

@@ -54,9 +54,12 @@ async function crawl(args: string[], options: Options): Promise<void> {
       throw new UsageError("--allow-private is for local crawls: a stack must be deployed to allow private networks");
     }
     if (spec.maxCost !== undefined && home.drive) say("A local crawl costs nothing, so maxCost will not cut it.");
+    const hooks = spec.hooks === undefined ? [] : [spec.hooks];
+    if (home.drive)
+      for (const file of hooks) await (await import("../../shared/threads/file-hooks.ts")).fileHooks(file);
     const signal = interrupt();
     const isNew = spec.id === undefined || !(await home.catalog.get(spec.id));
-    const started = await startCrawl(home, spec, { allowPrivate });
+    const started = await startCrawl(home, spec, { allowPrivate, hooks });
     if (isNew) for (const warning of (await statusOf(home, started)).warnings) say(warningLine(warning));
     if (detach) {
       process.stdout.write(`${started.id}\n`);

@@ -17,7 +17,7 @@ export function register(program: Command): void {
     .option("--table <name>", "the database table or collection (default: named after the export)")
     .option("--key <field>", "items in a database: keep one row for each value of this field")
     .option("--name <name>", "items: only those of the rule with this name")
-    .option("--spec <file>", "items: run this spec's extract rules over the stored bodies")
+    .option("--spec <file>", "items: run this spec's extract rules and hooks over the stored bodies")
     .option("--select <css>", "markdown: the part of each page to keep")
     .option("--remove <css>", "markdown: parts of each page to take away", (css, all: string[] = []) => [...all, css])
     .option("--unique", "markdown: one row for pages that share a canonical URL or their text")
@@ -29,9 +29,13 @@ export function register(program: Command): void {
         flags.spec === undefined
           ? undefined
           : await (await import("../input/spec-input.ts")).readExtractRules(flags.spec);
+      const hooksFile = flags.spec && (await (await import("../input/spec-input.ts")).readHooksPath(flags.spec));
+      const hooks = hooksFile
+        ? await (await import("../../shared/threads/file-hooks.ts")).fileHooks(hooksFile)
+        : undefined;
       // Only a path can be left half written; elsewhere Ctrl-C may end the process at once.
       const signal = flags.to && !flags.to.includes("://") ? interrupt() : undefined;
-      const run = await prepareExport(what, { ...flags, extract, signal, onNotice: say });
+      const run = await prepareExport(what, { ...flags, extract, hooks, signal, onNotice: say });
       await withHome(flags, async (home) => {
         const summary = await run((await readCrawl(home, flags.crawl)).results);
         if (flags.to !== undefined && flags.to !== "-") say(summary);

@@ -1,5 +1,7 @@
+import path from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { UsageError } from "../../shared/errors.ts";
+import { checkDistinct } from "../../shared/hooks/names.ts";
 import { homeOptions, interrupt, withHome } from "../context.ts";
 
 const DEFAULT_PORT = 4747;
@@ -14,13 +16,24 @@ export function register(program: Command): void {
     .description("serve the HTTP API and the dashboard on loopback")
     .option("--port <number>", "the port; 0 picks a free one", portOf, DEFAULT_PORT)
     .option("--allow-private", "let the crawls started here fetch any private address")
+    .option(
+      "--hooks <file>",
+      "hooks that a spec may pick by their base name (repeatable)",
+      (file, all: string[] = []) => [...all, path.resolve(file)],
+    )
     .action(async (options) => {
       const { serve } = await import("../server/serve.ts");
       await withHome(options, async (home) => {
         if (options.allowPrivate && home.kind === "aws") {
           throw new UsageError("--allow-private works only locally: on AWS, the deployment decides");
         }
-        await serve(home, { port: options.port, allowPrivate: options.allowPrivate, signal: interrupt() });
+        const hooks: string[] = options.hooks ?? [];
+        if (hooks.length && home.kind === "aws") {
+          throw new UsageError("--hooks works only locally: on AWS, the construct's prop hooks lists them");
+        }
+        checkDistinct(hooks);
+        for (const file of hooks) await (await import("../../shared/threads/file-hooks.ts")).fileHooks(file);
+        await serve(home, { port: options.port, hooks, allowPrivate: options.allowPrivate, signal: interrupt() });
       });
     });
 }

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { TriedPage } from "../../shared/crawl/control/try.ts";
+import { LoginFailed } from "../../shared/errors.ts";
 import type { Request, Tallies } from "../../shared/spec/types.ts";
 import { counted } from "../../shared/words.ts";
 import { EXIT, examples, interrupt } from "../context.ts";
@@ -51,6 +52,8 @@ async function run(args: string[], options: TryOptions): Promise<void> {
     import("../../shared/web/http/fetcher.ts"),
     import("../../shared/homes/system.ts"),
   ]);
+  const { extractInThread } = await import("../../shared/threads/extractor.ts");
+  const hooks = spec.hooks && (await (await import("../../shared/threads/file-hooks.ts")).fileHooks(spec.hooks));
   const { show: limit, allowPrivate = false } = options;
   const { fetch: fetcher, close } = createFetcher();
   const signal = interrupt();
@@ -59,6 +62,8 @@ async function run(args: string[], options: TryOptions): Promise<void> {
   try {
     for await (const tried of trySpec(spec, {
       fetcher,
+      extractor: extractInThread,
+      hooks: hooks ? async () => hooks : undefined,
       clock: systemClock,
       random: systemRandom,
       signal,
@@ -73,8 +78,9 @@ async function run(args: string[], options: TryOptions): Promise<void> {
     for (const sentence of unmatched(spec, tallies)) say(sentence);
     if (!anyOk) process.exitCode = EXIT.failed;
   } catch (error) {
-    if (!signal.aborted) throw error;
-    process.exitCode = EXIT.interrupted;
+    if (error instanceof LoginFailed) say(`error: ${error.message}`);
+    else if (!signal.aborted) throw error;
+    process.exitCode = signal.aborted ? EXIT.interrupted : EXIT.failed;
   } finally {
     await close();
   }

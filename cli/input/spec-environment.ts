@@ -3,22 +3,36 @@
 import { MAX_SPEC_NESTING } from "../../shared/spec/limits.ts";
 import { isMapping } from "../../shared/spec/parse/shape.ts";
 import type { Path, Report } from "../../shared/spec/problems.ts";
+import type { Spec } from "../../shared/spec/types.ts";
+import { hideBodySecrets, textMapper } from "./body-secrets.ts";
 
 const REFERENCE = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
 
-/** Fills headers (a request's too), proxy and webhookSecret in place. `$${NAME}` gives the text itself. */
-export function fillEnvironment(spec: Record<string, unknown>, environment: NodeJS.ProcessEnv, report: Report): void {
+/**
+ * Fills headers (a request's too), proxy, webhookSecret, login and cookies in place. `$${NAME}` gives the text itself.
+ * The function that it returns adds the secrets of requests' bodies to the checked spec.
+ */
+export function fillEnvironment(
+  spec: Record<string, unknown>,
+  environment: NodeJS.ProcessEnv,
+  report: Report,
+): (spec: Spec) => Spec {
+  function lookUp(name: string, path: Path): string {
+    const found = Object.hasOwn(environment, name) ? environment[name] : undefined;
+    // CI systems give a secret that is missing as an empty one.
+    if (!found) report(path, `the environment variable ${name} is ${found === undefined ? "not set" : "empty"}`);
+    return found ?? "";
+  }
+
   function filled(value: unknown, path: Path): unknown {
     if (typeof value !== "string") return value;
     return value.replace(REFERENCE, (reference: string, escaped: string, name: string, offset: number) => {
       if (escaped) return reference.slice(1);
-      const found = Object.hasOwn(environment, name) ? environment[name] : undefined;
-      // CI systems give a secret that is missing as an empty one.
-      if (!found) report(path, `the environment variable ${name} is ${found === undefined ? "not set" : "empty"}`);
+      const found = lookUp(name, path);
       const inPassword =
         path[0] === "proxy" && value.includes("//") && offset > value.indexOf("//") && offset < value.lastIndexOf("@");
       // Colons and escapes stay, so that one variable may hold user:password, encoded or not.
-      return inPassword ? (found ?? "").replace(/[/?#@\\]|%(?![\da-f]{2})/gi, encodeURIComponent) : (found ?? "");
+      return inPassword ? found.replace(/[/?#@\\]|%(?![\da-f]{2})/gi, encodeURIComponent) : found;
     });
   }
 
@@ -45,4 +59,17 @@ export function fillEnvironment(spec: Record<string, unknown>, environment: Node
   spec.proxy = Array.isArray(spec.proxy)
     ? spec.proxy.map((proxy, index) => filled(proxy, ["proxy", index]))
     : filled(spec.proxy, ["proxy"]);
+  const mapped = textMapper();
+  const fillAll = (value: unknown, path: Path): unknown =>
+    mapped(value, path, (text, at) => filled(text, at) as string);
+  const { login } = spec;
+  if (isMapping(login)) {
+    spec.login = {
+      ...login,
+      form: fillAll(login.form, ["login", "form"]),
+      json: fillAll(login.json, ["login", "json"]),
+    };
+  }
+  spec.cookies = fillAll(spec.cookies, ["cookies"]);
+  return hideBodySecrets(spec, lookUp);
 }

@@ -6,7 +6,7 @@ import { definitionOf } from "../../shared/spec/parse/shape.ts";
 
 export type Flags = Record<string, unknown>;
 
-const STRUCTURED = ["$schema", "seeds", "extract"];
+const STRUCTURED = ["$schema", "seeds", "extract", "login"];
 const KEYS = Object.entries<Schema>(specSchema.shape).filter(([key]) => !STRUCTURED.includes(key));
 
 /** What the help calls a value, where its type says too little. */
@@ -25,6 +25,7 @@ const VALUE_NAMES: Record<string, string> = {
   encoding: "charset",
   webhook: "url",
   webhookSecret: "key",
+  hooks: "file",
 };
 
 const optionName = (key: string): string => (key === "headers" ? "header" : key);
@@ -48,6 +49,7 @@ function optionsFor(key: string, schema: Schema): Option[] {
   const help = notes.get(schema)?.description ?? "";
   const flag = flagOf(key);
   if (key === "render") return [new Option(`${flag} [auto]`, help), new Option("--no-render").hideHelp()];
+  if (key === "cookies") return [new Option(`${flag} <file>`, `${help}: a cookies.txt, or JSON`)];
   if (definition.type === "boolean") {
     return [
       new Option(flag, help).hideHelp(preset === true),

@@ -1,5 +1,7 @@
 // One spec from a command's arguments: URLs, a spec file, seeds files and flags.
+
 import { statSync } from "node:fs";
+import path from "node:path";
 import { UsageError } from "../../shared/errors.ts";
 import { startsWithHost } from "../../shared/spec/parse/addresses.ts";
 import { parseExtractRules, parseSpec } from "../../shared/spec/parse/parse.ts";
@@ -49,6 +51,10 @@ function keysOf(file: string, { value }: SpecFile): Flags {
   throw new UsageError(`${file}:1: expected keys such as "seeds: …"; for a list of URLs, use --seeds-file`);
 }
 
+/** A path in a spec file is relative to that file. */
+const besideFile = (file: string | undefined, written: string): string =>
+  path.resolve(path.dirname(file ?? "."), written);
+
 /** Flags beat the file, `--header` name by name. URLs and seeds files add to the file's seeds. */
 export async function readSpec(args: string[], options: object): Promise<Spec> {
   const flags = options as Flags;
@@ -61,6 +67,12 @@ export async function readSpec(args: string[], options: object): Promise<Spec> {
   const source = file === undefined ? undefined : await openSpecFile(file);
   const written = file !== undefined && source ? keysOf(file, source) : {};
   const typed = flagValues(flags);
+  const jar =
+    typeof typed.cookies === "string"
+      ? await (await import("./cookies-file.ts")).readCookiesFile(typed.cookies)
+      : undefined;
+  const cookiesFile = typed.cookies;
+  if (jar) typed.cookies = jar.cookies;
   const typedHeaders = Object.keys(typed.headers ?? {}).map((name) => name.toLowerCase());
   for (const key of Object.keys(typed)) if (key !== "headers") delete written[key];
   if (isMapping(written.headers)) {
@@ -77,6 +89,8 @@ export async function readSpec(args: string[], options: object): Promise<Spec> {
 
   function word(problem: Problem): string {
     const [key = "", entry] = problem.path;
+    if (key === "cookies" && jar)
+      return `${entry === undefined ? cookiesFile : jar.placeOf(Number(entry))}: ${problem.cause}`;
     const isTyped = key === "headers" ? typedHeaders.includes(String(entry).toLowerCase()) : Object.hasOwn(typed, key);
     if (isTyped) return `${flagOf(String(key))}: ${problem.cause}`;
     if (key === "seeds" && added.length && Number(entry) >= ownSeeds.length) return problem.cause;
@@ -84,14 +98,22 @@ export async function readSpec(args: string[], options: object): Promise<Spec> {
   }
 
   return located(async () => {
-    await collectProblems((report) => fillEnvironment(written, process.env, report));
+    const addSecrets = await collectProblems((report) => fillEnvironment(written, process.env, report));
     const input = { ...written, ...typed };
     if (added.length) input.seeds = ownSeeds.concat(added);
     if (typed.headers && written.headers) {
       input.headers = isMapping(written.headers) ? { ...written.headers, ...typed.headers } : written.headers;
     }
-    return parseSpec(input);
+    const spec = addSecrets(await parseSpec(input));
+    if (spec.hooks !== undefined) spec.hooks = besideFile(typed.hooks === undefined ? file : undefined, spec.hooks);
+    return spec;
   }, word);
+}
+
+/** The absolute path of the hooks that a spec file names. */
+export async function readHooksPath(file: string): Promise<string | undefined> {
+  const { value } = await openSpecFile(file);
+  return isMapping(value) && typeof value.hooks === "string" ? besideFile(file, value.hooks) : undefined;
 }
 
 /** The `extract` rules of a spec file, or of a file that holds only the rules. */
@@ -100,6 +122,7 @@ export async function readExtractRules(file: string): Promise<Spec["extract"]> {
   const { value } = source;
   const bare = !isMapping(value) || "fields" in value;
   const rules = bare ? value : value.extract;
+  if ((rules ?? undefined) === undefined && isMapping(value) && typeof value.hooks === "string") return [];
   if (rules === undefined || rules === null) throw new UsageError(`${file}: there are no extract rules in it`);
   return located(
     () => parseExtractRules(rules),

@@ -3,7 +3,7 @@ import { resumeCrawl } from "../../shared/crawl/control/commands.ts";
 import { eachCrawl } from "../../shared/crawl/read/status.ts";
 import type { Crawl } from "../../shared/crawl/stored/model.ts";
 import type { Home } from "../../shared/crawl/stored/ports.ts";
-import { messageOf, NotFoundError } from "../../shared/errors.ts";
+import { messageOf, NotFoundError, UsageError } from "../../shared/errors.ts";
 
 /** More crawls wait their turn, which bounds memory and sockets. */
 export const MAX_RUNNING = 16;
@@ -32,6 +32,8 @@ export function createRunner(home: Home, signal: AbortSignal, say: (line: string
         return await home.drive?.(crawl, { signal, onNotice: (text) => say(`${crawl.id}: ${text}`) });
       } catch (error) {
         if (error instanceof NotFoundError) return;
+        // Such as hooks that do not load, which no wait will mend.
+        if (error instanceof UsageError) return say(`${crawl.id}: ${error.message}`);
         say(`${crawl.id}: ${messageOf(error)}; trying again in ${pause / 1000} s`);
         await home.clock.sleep(pause, signal);
       }

@@ -18,6 +18,7 @@ const MAX_HEAD_BYTES = 2 ** 20;
 export interface ServeOptions {
   port: number;
   allowPrivate?: boolean;
+  hooks?: string[];
   signal: AbortSignal;
 }
 
@@ -33,12 +34,19 @@ async function listen(server: Server, port: number): Promise<number> {
 }
 
 /** Serves until the signal aborts. */
-export async function serve(home: Home, { port, allowPrivate, signal }: ServeOptions): Promise<void> {
+export async function serve(home: Home, { port, allowPrivate, hooks, signal }: ServeOptions): Promise<void> {
   const runner = createRunner(home, signal, say);
   const onError = (error: unknown): void => {
     if (!signal.aborted) say(`error: ${messageOf(error)}`);
   };
-  const api = createApi(home, { allowPrivate, onStart: runner.run, isRunning: runner.has, onError, streams: true });
+  const api = createApi(home, {
+    allowPrivate,
+    hooks,
+    onStart: runner.run,
+    isRunning: runner.has,
+    onError,
+    streams: true,
+  });
   const listener = getRequestListener(
     async (request) => refusal(request) ?? (await asset(request)) ?? api.fetch(request),
     {

@@ -25,6 +25,8 @@ export type CrawlStatus = Status & {
 export const status = z.looseObject({
   id: z.string(),
   state: z.enum(["running", "finished", "cancelled", "failed"]),
+  reason: z.enum(["login", "deadline"]).optional().describe("Why it failed"),
+  detail: z.string().optional().describe("The cause behind the reason, in words"),
   counts: z.looseObject({
     total: count,
     pending: count,

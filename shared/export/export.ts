@@ -1,9 +1,11 @@
 // Checks an export's options, and joins what is exported to where it goes.
+
 import { stat } from "node:fs/promises";
 import type { Writable } from "node:stream";
 import type { Results, StoredPage } from "../crawl/read/results.ts";
 import { UsageError } from "../errors.ts";
 import type { ExtractRule, Spec } from "../spec/types.ts";
+import type { HookRunner } from "../threads/hooks.ts";
 import { counted } from "../words.ts";
 import { isChanged } from "./bodies.ts";
 import type { NamedFile } from "./disk/folder.ts";
@@ -27,6 +29,8 @@ export interface ExportOptions {
   chunk?: number;
   /** Rules to run over the stored bodies, in place of the crawl's own items. */
   extract?: ExtractRule[];
+  /** With `extract`, the hooks to run again. */
+  hooks?: HookRunner;
   changed?: boolean;
   /** The spec of a crawl that is yet to start, against which `name` and `key` are checked at once. */
   upcoming?: Spec;
@@ -68,9 +72,9 @@ async function tableTarget(job: Job, defaultTable: string): Promise<TableTarget>
   return (await import("./databases/database.ts")).databaseTarget(connect, to, { ...job, table });
 }
 
-async function toTable(job: Job, what: string, tableOf: (results: Results) => Table): Promise<Run> {
+async function toTable(job: Job, what: string, tableOf: (results: Results) => Table | Promise<Table>): Promise<Run> {
   const target = await tableTarget(job, what);
-  return (results) => target(tableOf(results));
+  return async (results) => target(await tableOf(results));
 }
 
 async function pathOf(job: Job, kind: "file" | "folder"): Promise<string> {
@@ -99,7 +103,7 @@ const EXPORTS: Record<string, { noun: string; prepare(job: Job): Promise<Run> }>
   items: {
     noun: "item",
     prepare(job) {
-      if (job.upcoming && columnsOf(job.upcoming, job).length === 0) {
+      if (job.upcoming && !job.upcoming.hooks && columnsOf(job.upcoming, job).length === 0) {
         throw new UsageError(
           '--to exports items, and this spec has no rules for any: crawl without it, then "export pages"',
         );

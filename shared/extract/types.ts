@@ -16,5 +16,18 @@ export interface Extraction {
   problem?: { reason: string; detail: string; retryable?: boolean };
 }
 
+/** The time that one page has for all that a user wrote. Each job takes what it used off `leftMs`. */
+export interface TimeLimit {
+  readonly seconds: number;
+  leftMs: number;
+  /** Gives up a job, whether it waits or runs. */
+  readonly signal?: AbortSignal;
+}
+
 /** Applies a request's own rule to its 2xx answer, or the spec's `extract` rules to a crawled page. */
-export type Extractor = (spec: Spec, document: Document, request?: RequestDetails) => Promise<Extraction>;
+export type Extractor = (
+  spec: Spec,
+  document: Document,
+  request?: RequestDetails,
+  limit?: TimeLimit,
+) => Promise<Extraction>;

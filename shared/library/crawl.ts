@@ -7,13 +7,14 @@ import type { PageRecord, Status, Crawl as StoredCrawl } from "../crawl/stored/m
 import type { DriveOptions } from "../crawl/stored/ports.ts";
 import { UsageError } from "../errors.ts";
 import { DEFAULT_DATA, openHome } from "../homes/open.ts";
+import { OBJECT_HOOKS } from "../hooks/names.ts";
 import { parseSpec, type SpecInput } from "../spec/parse/parse.ts";
 import { adaptFetcher } from "./fetcher.ts";
 import { type Lender, lend } from "./lender.ts";
 import { checkKeys, readers } from "./readers.ts";
 import type { Crawl, CrawlOptions } from "./types.ts";
 
-const OPTIONS = ["data", "stack", "fetcher", "allowPrivate", "signal"];
+const OPTIONS = ["data", "stack", "fetcher", "allowPrivate", "signal", "hooks"];
 
 function prepare(options: CrawlOptions): { lender: Lender; drive: DriveOptions } {
   checkKeys(options, OPTIONS);
@@ -22,6 +23,8 @@ function prepare(options: CrawlOptions): { lender: Lender; drive: DriveOptions }
   if (stack !== undefined) {
     if (data !== undefined) throw new UsageError('give "data" or "stack", not both');
     if (fetcher) throw new UsageError("a fetcher of your own works only locally: on AWS, the stack's Lambda fetches");
+    if (options.hooks)
+      throw new UsageError('the option "hooks" works only locally: on AWS, the construct\'s prop hooks lists them');
     if (allowPrivate) throw new UsageError('"allowPrivate" works only locally: on AWS, the deployment decides');
   }
   signal?.throwIfAborted();
@@ -65,12 +68,20 @@ function handleOf(lender: Lender, crawl: StoredCrawl, drive: DriveOptions): Craw
   };
 }
 
+const objectHooks = async ({ hooks }: CrawlOptions): Promise<DriveOptions["hooks"]> =>
+  hooks === undefined ? undefined : (await import("../threads/object-hooks.ts")).objectHooks(hooks);
+
 /** Starts a crawl of a spec or a URL. A spec whose `id` is taken by the same spec gives that crawl. */
 export async function startCrawl(spec: SpecInput | string, options: CrawlOptions = {}): Promise<Crawl> {
   const { lender, drive } = prepare(options);
   const checked = await parseSpec(spec);
-  const crawl = await lender.call((home) => start(home, checked, { allowPrivate: options.allowPrivate }));
-  return handleOf(lender, crawl, drive);
+  const hooks = await objectHooks(options);
+  if (hooks && checked.hooks) throw new UsageError('give "hooks" in the spec or as an option, not both');
+  const file = checked.hooks && options.stack === undefined ? path.resolve(checked.hooks) : undefined;
+  if (file) await (await import("../threads/file-hooks.ts")).fileHooks(file);
+  if (hooks) checked.hooks = OBJECT_HOOKS;
+  const settings = { allowPrivate: options.allowPrivate, hooks: [file ?? OBJECT_HOOKS] };
+  return handleOf(lender, await lender.call((home) => start(home, checked, settings)), { ...drive, hooks });
 }
 
 /** Opens an earlier crawl. A loop over its pages, or `wait`, resumes it if it is unfinished. */
@@ -78,5 +89,8 @@ export async function openCrawl(id: string, options: Omit<CrawlOptions, "allowPr
   if (typeof id !== "string" || !id) throw new UsageError("openCrawl needs a crawl's id");
   if ((options as CrawlOptions).allowPrivate) throw new UsageError('"allowPrivate" is set when a crawl starts');
   const { lender, drive } = prepare(options);
-  return handleOf(lender, await lender.call((home) => findCrawl(home, id)), drive);
+  return handleOf(lender, await lender.call((home) => findCrawl(home, id)), {
+    ...drive,
+    hooks: await objectHooks(options),
+  });
 }

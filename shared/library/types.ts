@@ -2,6 +2,7 @@ import type { PageRecord, Status } from "../crawl/stored/model.ts";
 import type { Difference } from "../export/diff.ts";
 import type { Link, LinkFilter } from "../export/links.ts";
 import type { MarkdownRow } from "../export/markdown.ts";
+import type { Hooks } from "../hooks/types.ts";
 
 export interface FetcherRequest {
   url: string;
@@ -36,6 +37,8 @@ export interface CrawlOptions {
   allowPrivate?: boolean;
   /** Ends a loop over the pages, or `wait`, with the signal's reason. The crawl can be resumed. */
   signal?: AbortSignal;
+  /** In place of a spec's `hooks`. They run in this thread, and `openCrawl` needs them again. Local only. */
+  hooks?: Hooks;
 }
 
 /** An integer too large for a `number` is a `bigint`. */

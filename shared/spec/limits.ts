@@ -14,6 +14,7 @@ export const MAX_LOOP_VARIABLES = 10;
 export const MAX_COMBINATIONS = 10 ** 15;
 /** Of globs, proxies, rules, fields and form entries. */
 export const MAX_ENTRIES = 1000;
+export const MAX_COOKIES = 10_000;
 export const MAX_HEADERS = 100;
 /** Of a header's value, a URL template or any other text that has no limit of its own. */
 export const MAX_TEXT_LENGTH = 65_536;

@@ -116,13 +116,14 @@ function spelledOut({ rule, parent }: PlacedRule, name: string): Axis | undefine
   return parent && !Object.hasOwn(parent.rule.items?.fields ?? {}, name) ? spelledOut(parent, name) : undefined;
 }
 
-/** The origins that seeds and request rules spell out. Of one rule's, only the first MAX_LOOP_VALUES count. */
+/** The origins that seeds, request rules and the login spell out. Of one rule's, only the first MAX_LOOP_VALUES count. */
 export function namedOrigins(spec: Spec): string[] {
   const origins = new Set<string>();
   const add = (url: string | undefined): void => {
     if (url) origins.add(`${url.slice(0, url.indexOf(":"))}://${hostOf(url)}`);
   };
   for (const seed of spec.seeds) if (typeof seed === "string") add(seed);
+  add(spec.login?.url);
 
   for (const placed of requestRules(spec)) {
     const { url } = placed.rule;

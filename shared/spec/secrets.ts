@@ -15,6 +15,11 @@ export function splitSecrets(whole: Spec): { spec: Spec; secrets: Secrets; webho
       secrets.requestHeaders[place] = rule.headers;
       copy.headers = blanked(rule.headers);
     }
+    if (rule.secrets) {
+      secrets.bodySecrets ??= {};
+      secrets.bodySecrets[place] = rule.secrets;
+      copy.secrets = blanked(rule.secrets);
+    }
     if (rule.items?.then) {
       copy.items = {
         ...rule.items,
@@ -25,6 +30,16 @@ export function splitSecrets(whole: Spec): { spec: Spec; secrets: Secrets; webho
   }
 
   if (spec.headers) spec.headers = blanked(spec.headers);
+  const { login, cookies } = spec;
+  if (login) {
+    secrets.login = login;
+    spec.login = { ...login, ...(login.form ? { form: blanked(login.form) } : { json: {} }) };
+  }
+  if (cookies) {
+    secrets.cookies = cookies;
+    // Not even their names stay, since a newer file has others and must go on with the same crawl.
+    spec.cookies = [];
+  }
   spec.seeds = spec.seeds.map((seed, index) => (typeof seed === "string" ? seed : strip(seed, `seeds.${index}`)));
   return webhookSecret === undefined ? { spec, secrets } : { spec, secrets, webhookSecret };
 }

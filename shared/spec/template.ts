@@ -1,5 +1,6 @@
 // Text with `{name}` variables, and how a value is escaped for the place where it lands.
 
+import { withSecretNames } from "./body-secrets.ts";
 import { unpackInteger } from "./exact.ts";
 import { stringifyJson } from "./json.ts";
 import type { RequestRule } from "./types.ts";
@@ -53,9 +54,13 @@ function variablesInValue(value: unknown): string[] {
   return Object.entries(value).flatMap(([key, entry]) => [...variablesIn(key), ...variablesInValue(entry)]);
 }
 
-export const variablesInBody = (rule: RequestRule): string[] => variablesInValue(rule.form ?? rule.json);
+export const variablesInBody = (rule: RequestRule): string[] =>
+  variablesInValue(rule.form ?? rule.json).filter((name) => !Object.hasOwn(rule.secrets ?? {}, name));
 
 export function fillBody(rule: RequestRule, variables: Variables): { body: string; contentType: string } | undefined {
+  const { secrets, ...open } = rule;
+  if (secrets)
+    return withSecretNames(Object.keys(secrets), (names) => fillBody(open, new Map([...variables, ...names])));
   if (rule.json !== undefined) {
     return { body: stringifyJson(fillValue(rule.json, variables)), contentType: "application/json" };
   }

@@ -52,6 +52,8 @@ export interface RequestRule {
   next?: SingleField;
   items?: ItemsRule;
   saveAs?: string;
+  /** The values of `${NAME}` in its body. Only the command line sets them, from the environment. */
+  secrets?: Record<string, string>;
 }
 
 export interface ExtractRule {
@@ -68,6 +70,26 @@ export interface RenderSettings {
   scroll?: number;
   click?: string;
   screenshot?: boolean;
+}
+
+export interface Login {
+  url: string;
+  form?: Record<string, string>;
+  json?: unknown;
+  success?: string;
+  token?: string;
+}
+
+/** In the form that Playwright saves. A domain with a leading dot includes its subdomains. */
+export interface GivenCookie {
+  name: string;
+  value: string;
+  domain: string;
+  path: string;
+  secure?: true;
+  httpOnly?: true;
+  /** Seconds since 1970. */
+  expires?: number;
 }
 
 /** A checked spec with its defaults filled in. It survives `JSON.stringify` unchanged. */
@@ -106,6 +128,11 @@ export interface Spec {
   nofollow?: boolean;
   assets?: boolean;
   anchors?: boolean;
+  login?: Login;
+  /** Empty once its secrets are taken out. */
+  cookies?: GivenCookie[];
+  /** A path, of which a started crawl keeps the base name. */
+  hooks?: string;
 }
 
 /** What a spec holds that only the fetcher may read. Header names are in lower case. */
@@ -114,6 +141,10 @@ export interface Secrets {
   /** The headers of request rules, by place. */
   requestHeaders: Record<string, Record<string, string>>;
   proxies: string[];
+  /** The `secrets` of request rules, by place. */
+  bodySecrets?: Record<string, Record<string, string>>;
+  login?: Login;
+  cookies?: GivenCookie[];
 }
 
 /** A request rule with its inherited variables bound, still to be unfolded over its `for`. */

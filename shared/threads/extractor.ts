@@ -49,7 +49,7 @@ function hasWork(spec: Spec, request?: RequestDetails): boolean {
   return asks || (spec.extract !== undefined && followsLinks(spec, (request as RequestDetails).place));
 }
 
-/** An `Extractor`. It rejects only if the limit's signal aborts. */
+/** An `Extractor`. If the limit's signal aborts, the problem is one to retry. */
 export async function extractInThread(
   spec: Spec,
   document: Document,
@@ -62,13 +62,12 @@ export async function extractInThread(
     return await inThread("extract", { spec: wrap(spec), document, request }, limit);
   } catch (error) {
     const onward = request ? await following(spec, document, request, limit.signal) : [];
-    limit.signal?.throwIfAborted();
     return {
       items: [],
       calls: [],
       following: onward,
       tallies: unreadable(spec, document.url, request),
-      problem: problemOf(error),
+      problem: problemOf(limit.signal?.aborted ? new Stopped("time", "were stopped") : error),
     };
   }
 }

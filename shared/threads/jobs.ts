@@ -3,6 +3,8 @@
 import { messageOf } from "../errors.ts";
 import type { ContentOptions } from "../extract/markdown/compare.ts";
 import type { MarkdownOptions } from "../extract/markdown.ts";
+import type { PageInput } from "../hooks/call.ts";
+import type { CompiledHooks, HookRequest } from "../hooks/types.ts";
 import { ruleAt } from "../spec/rules.ts";
 import type { RequestDetails, Spec } from "../spec/types.ts";
 import type { Document } from "../web/types.ts";
@@ -12,6 +14,10 @@ interface Answered {
   spec: Parcel<Spec>;
   document: Document;
   request?: RequestDetails;
+}
+
+interface Hooked {
+  hooks: Parcel<CompiledHooks>;
 }
 
 async function loadRules(): Promise<typeof import("../extract/items.ts")> {
@@ -30,6 +36,12 @@ const revived = ({ body, ...rest }: Document): Document => ({
   ...rest,
   body: Buffer.from(body.buffer, body.byteOffset, body.byteLength),
 });
+let hooked: Promise<typeof import("./hook-jobs.ts")> | undefined;
+
+function hookJobs(): NonNullable<typeof hooked> {
+  hooked ??= import("./hook-jobs.ts");
+  return hooked;
+}
 
 export const JOBS = {
   async extract({ spec, document, request }: Answered) {
@@ -56,6 +68,11 @@ export const JOBS = {
     if (typeof rule === "object") rule.items = undefined;
     return async () => (await extractItems(bare, document, request)).following;
   },
+
+  loadHooks: async ({ hooks }: Hooked) => (await hookJobs()).names(hooks),
+  requestHook: async ({ hooks, request }: Hooked & { request: HookRequest }) =>
+    (await hookJobs()).request(hooks, request),
+  pageHook: async ({ hooks, page }: Hooked & { page: PageInput }) => (await hookJobs()).page(hooks, page),
 };
 
 export type JobName = keyof typeof JOBS;
@@ -65,7 +82,7 @@ export type JobOutput<Name extends JobName> = Awaited<ReturnType<Awaited<ReturnT
 export interface Job {
   name: JobName;
   input: unknown;
-  /** In shared memory: when the timed work began, by `process.hrtime`, which all threads share. */
+  /** In shared memory: when the timed work began, by `process.hrtime`, which all threads share. 0 before, and -1 after. */
   startedAt: BigInt64Array;
 }
 
@@ -83,6 +100,6 @@ export async function doJob({ name, input, startedAt }: Job): Promise<Done> {
     return { error: messageOf(error) };
   } finally {
     // Its time is over, however long the answer then waits for a busy main thread.
-    Atomics.store(startedAt, 0, 0n);
+    Atomics.store(startedAt, 0, -1n);
   }
 }

@@ -17,6 +17,8 @@ const MAX_THREADS = 4;
 const TICK_MS = 50;
 /** Each thread compiles all code anew, so another one starts only once jobs have had to wait for this long in all. */
 const BACKLOG_MS = 1000;
+/** Loading is not held against the page, but it runs the top level of a hooks file, which may never end. */
+const LOAD_MS = 60_000;
 const IDLE_MS = 30_000;
 /** A page's tree mostly dies young, and is never copied. Past the other limit a thread ends, and not the process. */
 const HEAP = { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 2048 };
@@ -25,6 +27,7 @@ interface Running {
   job: Job;
   limit: TimeLimit;
   stop: AbortController;
+  sentAt: number;
 }
 
 /** A thread has one job at a time, so that ending it costs no other page anything. */
@@ -60,15 +63,18 @@ function closePool(): void {
 
 function spentMs({ startedAt }: Job): number {
   const start = Atomics.load(startedAt, 0);
-  return start ? Number(process.hrtime.bigint() - start) / 1e6 : 0;
+  return start > 0 ? Number(process.hrtime.bigint() - start) / 1e6 : 0;
 }
 
 function tick(): void {
   let stuck = false;
-  for (const { job, limit, stop } of running) {
+  for (const { job, limit, stop, sentAt } of running) {
     const spent = spentMs(job);
     if (limit.signal?.aborted) stop.abort(limit.signal.reason);
     else if (spent > limit.leftMs) stop.abort(tooSlow(limit));
+    else if (Atomics.load(job.startedAt, 0) === 0n && performance.now() - sentAt > LOAD_MS) {
+      stop.abort(new Stopped("time", `did not load within ${LOAD_MS / 1000} s`));
+    }
     stuck ||= spent > BACKLOG_MS;
   }
   if (turns.pendingCount > 0) backlogMs += TICK_MS;
@@ -87,7 +93,7 @@ async function runInThread(job: Job, limit: TimeLimit): Promise<Done> {
   limit.signal?.throwIfAborted();
   pool ??= openPool();
   const opened = await pool;
-  const entry = { job, limit, stop: new AbortController() };
+  const entry = { job, limit, stop: new AbortController(), sentAt: performance.now() };
   const { signal } = entry.stop;
   running.add(entry);
   try {

@@ -1,14 +1,9 @@
+import type { TimeLimit } from "../extract/types.ts";
 import type { Spec } from "../spec/types.ts";
 
 const MAX_SECONDS = 10;
 
-/** The time that one page has for all that a user wrote. Each job takes what it used off `leftMs`. */
-export interface TimeLimit {
-  readonly seconds: number;
-  leftMs: number;
-  /** Gives up a job, whether it waits or runs. */
-  readonly signal?: AbortSignal;
-}
+export type { TimeLimit };
 
 export function timeLimitOf({ timeout }: Pick<Spec, "timeout">, signal?: AbortSignal): TimeLimit {
   const seconds = Math.min(MAX_SECONDS, timeout);

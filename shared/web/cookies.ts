@@ -11,6 +11,8 @@ export interface StoredCookie {
   /** It had a `Domain`, and so also goes to the hosts below that. */
   subdomains?: true;
   secure?: true;
+  /** A rendered page's scripts do not see it. */
+  httpOnly?: true;
   /** Epoch milliseconds. Without it, the cookie lasts as long as the crawl. */
   expires?: number;
 }
@@ -25,7 +27,7 @@ const MAX_AGE_MS = 400 * 86_400_000;
 const RENEWAL_SHARE = 0.9;
 
 const isLive = (cookie: StoredCookie, now: number): boolean => (cookie.expires ?? Infinity) > now;
-const sameSlot = (a: StoredCookie, b: StoredCookie): boolean =>
+export const sameSlot = (a: StoredCookie, b: StoredCookie): boolean =>
   a.name === b.name && a.domain === b.domain && a.path === b.path && a.subdomains === b.subdomains;
 const sameContent = (a: StoredCookie, b: StoredCookie): boolean => a.value === b.value && a.secure === b.secure;
 
@@ -58,6 +60,7 @@ function parseCookie(header: string, url: URL, now: number): StoredCookie | unde
 
   const cookie: StoredCookie = { name, value, ...reach, path };
   if (parsed.secure) cookie.secure = true;
+  if (parsed.httpOnly) cookie.httpOnly = true;
   const dated = parsed.expires instanceof Date ? parsed.expires.getTime() : undefined;
   const expires = parsed.maxAge === null ? dated : now + Number(parsed.maxAge) * 1000;
   if (expires !== undefined) cookie.expires = Math.max(0, Math.min(expires, now + MAX_AGE_MS));

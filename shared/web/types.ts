@@ -35,7 +35,16 @@ export interface Answer {
 }
 
 export interface Failure {
-  reason: "timeout" | "network" | "tls" | "proxy" | "bad-response" | "too-large" | "private-address" | "aborted";
+  reason:
+    | "timeout"
+    | "network"
+    | "tls"
+    | "proxy"
+    | "bad-response"
+    | "too-large"
+    | "private-address"
+    | "aborted"
+    | "hook";
   /** The cause in a few words, free of secrets. */
   detail: string;
   /** Whether asking again may help. */

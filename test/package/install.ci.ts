@@ -48,7 +48,7 @@ async function assertCommandLineWorks(t, bin, modules) {
   const packages = readdirSync(modules);
   assert.ok(packages.includes("libsql"));
   assert.deepEqual(
-    packages.filter((name) => /cdk|^constructs$|^esbuild$|^typescript$/.test(name)),
+    packages.filter((name) => /cdk|^constructs$|^typescript$/.test(name)),
     [],
   );
 }

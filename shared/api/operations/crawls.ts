@@ -38,7 +38,7 @@ export function crawlRoutes({ home, options, limited, crawlOf }: Api): Route[] {
       async (c, query) => {
         const spec = await readSpec(c.req.raw, query.id);
         const existed = spec.id !== undefined && (await home.catalog.get(spec.id));
-        const crawl = await startCrawl(home, spec, { allowPrivate: options.allowPrivate });
+        const crawl = await startCrawl(home, spec, { allowPrivate: options.allowPrivate, hooks: options.hooks });
         options.onStart?.(crawl);
         if (existed) c.header("orbweaver-existed", "true");
         return c.json(await statusOf(home, crawl), 202, { location: `/crawls/${encodeURIComponent(crawl.id)}` });

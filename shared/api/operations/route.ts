@@ -8,6 +8,8 @@ import { readQuery } from "../request.ts";
 
 export interface ApiOptions {
   allowPrivate?: boolean;
+  /** The files among which a spec's `hooks` may pick. */
+  hooks?: string[];
   /** The answers go straight to the caller, so Lambda's limits do not apply even where the home is AWS. */
   streams?: boolean;
   /** Hears of each crawl that a call left work for: one started, asked for again or cancelled. */

@@ -1,6 +1,6 @@
 // What a user can do with a crawl that exists.
 import { ConflictError } from "../../errors.ts";
-import { counterOf } from "../read/status.ts";
+import { counterOf, failureOf } from "../read/status.ts";
 import { blobKeys } from "../stored/keys.ts";
 import type { Crawl } from "../stored/model.ts";
 import type { Blobs, Home } from "../stored/ports.ts";
@@ -22,9 +22,10 @@ export async function cancelCrawl(home: Home, crawl: Crawl): Promise<void> {
 
 /** Starts a pass that asks again for what failed. On a crawl that is in such a pass, it only resumes. */
 export async function retryCrawl(home: Home, crawl: Crawl): Promise<void> {
-  const { state, pass } = await counterOf(home, crawl);
+  const counter = await counterOf(home, crawl);
+  const { state, pass } = counter;
   if (state === "running" && pass > 0) return resumeCrawl(home, crawl);
-  if (state !== "finished") {
+  if (state !== "finished" && failureOf(counter).reason !== "login") {
     const advice = state === "running" ? "resume it first" : "start a new one";
     throw new ConflictError(`the crawl "${crawl.id}" is ${state}, and only a finished crawl can be retried: ${advice}`);
   }
@@ -41,7 +42,12 @@ export async function removeAll(blobs: Blobs, keys: AsyncIterable<string> | stri
 }
 
 export async function removeObjects(blobs: Blobs, run: string): Promise<void> {
-  await blobs.remove([blobKeys.fetchSecrets(run), blobKeys.laterFetchSecrets(run), blobKeys.webhookSecret(run)]);
+  await blobs.remove([
+    blobKeys.fetchSecrets(run),
+    blobKeys.laterFetchSecrets(run),
+    blobKeys.session(run),
+    blobKeys.webhookSecret(run),
+  ]);
   await removeAll(blobs, blobs.list(blobKeys.crawl(run)));
 }
 

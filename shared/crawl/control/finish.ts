@@ -9,6 +9,7 @@ import { readSection } from "../stored/pack.ts";
 import type { Ports } from "../stored/ports.ts";
 import { unlessDamaged } from "../stored/stash.ts";
 import { gatherWarnings } from "../warnings/gather.ts";
+import { loginFailure } from "../warnings/session.ts";
 import { removeAll } from "./commands.ts";
 
 /** However large a crawl is, it must finish. Past this, lost packs stay and depth is reported without proof. */
@@ -74,6 +75,7 @@ export async function finish(ports: Ports, run: string, pass: number): Promise<S
   const found = await survey(ports, run);
   await removeAll(ports.blobs, found?.lost ?? []);
   const scope = await createScope(spec);
+  const failure = spec.login && (await loginFailure(ports.blobs, run, pass));
   let ended = counter;
   if (counter.state === "running") {
     const cut = !found || (await cutByDepth(ports, run, { spec, scope }, found.log));
@@ -81,9 +83,12 @@ export async function finish(ports: Ports, run: string, pass: number): Promise<S
     ended = { ...counter, state: "finished", limitedBy: cut ? ["depth", ...others] : others };
   }
   // Before the end, so that whoever sees a finished crawl sees its warnings.
-  const warnings = await gatherWarnings(ports, { run, spec, scope, counter: ended, log: found?.log });
+  const warnings = failure
+    ? [failure]
+    : await gatherWarnings(ports, { run, spec, scope, counter: ended, log: found?.log });
   if (warnings.length || counter.warnings?.length) await store.warn(pass, warnings);
-  if (counter.state === "running") await store.end("finished", pass, ports.clock.now(), ended.limitedBy);
+  if (counter.state === "running")
+    await store.end(failure ? "failed" : "finished", pass, ports.clock.now(), ended.limitedBy);
   counter = await store.counter();
   return counter?.pass === pass ? toStatus(crawl, counter) : undefined;
 }

@@ -1,9 +1,10 @@
 import { ConflictError, NotFoundError } from "../../errors.ts";
+import { baseName, pickHooks } from "../../hooks/names.ts";
 import { fingerprintText } from "../../spec/fingerprint.ts";
 import { splitSecrets } from "../../spec/secrets.ts";
 import type { Spec } from "../../spec/types.ts";
 import { gotPages } from "../read/results.ts";
-import { eachCrawl } from "../read/status.ts";
+import { eachCrawl, failureOf } from "../read/status.ts";
 import { NO_TOTALS } from "../rules/cap.ts";
 import { lanesFor } from "../rules/lanes.ts";
 import { type Definition, type FetchSettings, putJson } from "../stored/definition.ts";
@@ -15,13 +16,15 @@ import type { Home, Ports } from "../stored/ports.ts";
 import { warningsAtStart } from "../warnings/checks.ts";
 import { tooLong } from "../warnings/deadline.ts";
 import { withinLimits } from "../warnings/gather.ts";
-import { removeObjects } from "./commands.ts";
+import { removeObjects, retryCrawl } from "./commands.ts";
 
 export interface StartOptions {
   /** For a spec without an id. A start that may be repeated passes the same one each time. */
   defaultId?: string;
   /** Locally, lets the crawl reach private addresses that its spec does not name. */
   allowPrivate?: boolean;
+  /** Locally, the files among which a spec's `hooks` may pick. */
+  hooks?: string[];
 }
 
 function newId(ports: Ports): string {
@@ -49,10 +52,16 @@ async function earlierRun(ports: Ports, { since, label }: Spec): Promise<string 
 export async function startCrawl(home: Home, given: Spec, options: StartOptions = {}): Promise<Crawl> {
   const { blobs, catalog } = home;
   const id = given.id ?? options.defaultId ?? newId(home);
-  const { spec, secrets, webhookSecret } = splitSecrets({ ...given, id });
+  const hooksFile =
+    given.hooks && pickHooks(given.hooks, (home.kind === "aws" ? home.hooks : options.hooks) ?? [], home.kind);
+  const { spec, secrets, webhookSecret } = splitSecrets({
+    ...given,
+    id,
+    ...(hooksFile && { hooks: baseName(hooksFile) }),
+  });
   const fingerprint = shortHash(fingerprintText(spec));
   const putSecrets = async (run: string, again = false): Promise<void> => {
-    const settings: FetchSettings = { ...secrets, allowPrivate: options.allowPrivate ?? false };
+    const settings: FetchSettings = { ...secrets, allowPrivate: options.allowPrivate ?? false, hooksFile };
     await putFetchSettings(blobs, run, settings, again);
     if (spec.webhook && (!again || webhookSecret !== undefined))
       await putJson(blobs, blobKeys.webhookSecret(run), { secret: webhookSecret });
@@ -89,6 +98,7 @@ export async function startCrawl(home: Home, given: Spec, options: StartOptions 
   const counter = await home.store(crawl.run).counter();
   if (!counter) throw new ConflictError(`the crawl "${id}" is half deleted: delete it again, then start`);
   if (crawl.run !== run) await putSecrets(crawl.run, true);
-  if (!counter.announced) await home.watch(crawl, counter.pass);
+  if (failureOf(counter).reason === "login") await retryCrawl(home, crawl);
+  else if (!counter.announced) await home.watch(crawl, counter.pass);
   return crawl;
 }

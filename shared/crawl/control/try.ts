@@ -2,6 +2,7 @@
 // cookies, delays and the address guard are as they will be in the crawl.
 
 import { cached } from "../../cached.ts";
+import { LoginFailed } from "../../errors.ts";
 import { followsLinks, unfold } from "../../spec/requests.ts";
 import { extractPlace, tallyKeys } from "../../spec/rules.ts";
 import { splitSecrets } from "../../spec/secrets.ts";
@@ -11,6 +12,7 @@ import { hostOf } from "../../web/url.ts";
 import { admitter } from "../fetch/admit.ts";
 import { type Host, loadHost } from "../fetch/host.ts";
 import { refused, type Visit } from "../fetch/record.ts";
+import { logInFirst } from "../fetch/session/stages.ts";
 import { visit } from "../fetch/visit.ts";
 import { createVisitor, type Network, type VisitedRun, type Visitor } from "../fetch/visitor.ts";
 import { Offers, offerFound, offerOf, type Rules } from "../rules/offers.ts";
@@ -80,6 +82,8 @@ async function startTrial(given: Spec, options: TrialOptions): Promise<Trial> {
 
 async function fetchEntry(trial: Trial, entry: FetchEntry): Promise<Visit> {
   const { visitor, hosts, signal } = trial;
+  const failure = await logInFirst(visitor, 0, signal);
+  if (failure) throw new LoginFailed(failure);
   const name = hostOf(entry.url);
   const host = await cached(hosts, name, () => loadHost(visitor, name, 0));
   const admission = await admitter(visitor, host, { stop: signal, abort: signal })(entry);

@@ -20,6 +20,13 @@ export function admitter(visitor: Visitor, host: Host, signals: Signals): (entry
     if (url.length > MAX_URL_LENGTH) return skipped("url-too-long", `over ${MAX_URL_LENGTH} characters`);
     const trap = trapIn(visitor.spec, entry);
     if (trap) return skipped("trap", trap);
+    if (
+      visitor.session &&
+      entry.role !== "seed" &&
+      (entry.logout || (await import("./session/logout.ts")).isLogoutUrl(url))
+    ) {
+      return skipped("logout", "it would end the session");
+    }
     if (!visitor.spec.robots) return "admitted";
     const origin = originOf(url);
     if (!verdicts.has(origin)) verdicts.set(origin, await robotsOf(visitor, host, origin, signals));

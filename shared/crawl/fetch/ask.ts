@@ -1,10 +1,12 @@
 // The one way to make a request of a host. Whatever changes every request, or learns from every reply, joins here.
+
 import type { StoredCookie } from "../../web/cookies.ts";
 import type { FetchRequest } from "../../web/types.ts";
 import { noteReply } from "../rules/outage.ts";
 import { quotaWaitMs } from "../rules/rate-limit.ts";
 import { isFailure, type Reply, retryAfterMs } from "../rules/retries.ts";
 import { addCookies, keepCookies } from "./cookies.ts";
+import { hookRequest } from "./hooks/request.ts";
 import type { Host } from "./host.ts";
 import type { Visitor } from "./visitor.ts";
 
@@ -17,7 +19,12 @@ export async function ask(
 ): Promise<Reply> {
   const { clock } = visitor.ports;
   const { state } = host;
-  if (state.cookies.length || brought.length) await addCookies(state, request, brought, clock.now());
+  const session = visitor.session && (await visitor.session());
+  const jar = session?.jarFor(request.url) ?? state;
+  session?.authorize(request);
+  if (jar.cookies.length || brought.length) await addCookies(jar, request, brought, clock.now());
+  const unsent = visitor.hooks && (await hookRequest(visitor, request));
+  if (unsent) return { ...unsent, detail: session?.hide(unsent.detail, request.url) ?? unsent.detail };
   const reply = await visitor.fetcher(request);
   noteReply(state.health, reply, clock.now());
   if (isFailure(reply)) return reply;
@@ -25,12 +32,12 @@ export async function ask(
   const pause = retryAfterMs(reply, clock.now()) || quotaWaitMs(reply, host.gate.active - 1, clock.now());
   if (pause) host.pause(pause);
   try {
-    await keepCookies(state, request.url, reply, clock.now());
+    await keepCookies(jar, request.url, reply, clock.now());
     // At once, so that the pause outlives this worker.
     if (pause) await host.write();
   } catch (error) {
     reply.release?.();
     throw error;
   }
-  return reply;
+  return session ? { ...reply, headers: session.hideHeaders(reply.headers, request.url) } : reply;
 }

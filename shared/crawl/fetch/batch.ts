@@ -62,6 +62,7 @@ export async function fetchBatch(
     fetching.end();
   }
   await host.save();
+  if (fetchers.visitor.session) await (await fetchers.visitor.session()).save();
   return fetching.fetched;
 }
 

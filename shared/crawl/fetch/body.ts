@@ -1,29 +1,42 @@
 // What a 2xx body holds: its title, links and items.
+
 import { messageOf } from "../../errors.ts";
 import { type Reading, readDocument } from "../../extract/read.ts";
 import { refreshTarget } from "../../extract/references.ts";
+import type { Extractor } from "../../extract/types.ts";
 import { quote } from "../../spec/problems.ts";
+import { timeLimitOf } from "../../threads/time-limit.ts";
 import { resolveLocation } from "../../web/location.ts";
 import { headersForbidFollowing } from "../../web/nofollow.ts";
 import { type Answer, contentTypeOf, headerOf } from "../../web/types.ts";
 import { INVALID_URL } from "../../web/url.ts";
 import { bounded } from "../rules/offers.ts";
 import type { FetchEntry } from "../stored/model.ts";
+import { hookPage } from "./hooks/page.ts";
 import type { Findings } from "./record.ts";
+import { logoutsOf } from "./session/stages.ts";
 import type { Visitor } from "./visitor.ts";
 
 export async function readBody(
-  { spec, extractor, dropParams }: Pick<Visitor, "spec" | "extractor" | "dropParams">,
+  visitor: Pick<Visitor, "spec" | "extractor" | "dropParams" | "hooks" | "session">,
   entry: FetchEntry,
-  { headers, body }: Answer,
+  { status, headers, body }: Answer,
+  signal?: AbortSignal,
 ): Promise<Findings> {
+  const { spec, dropParams } = visitor;
+  const limit = timeLimitOf(spec, signal);
+  const extractor: Extractor = (rules, page, request) => visitor.extractor(rules, page, request, limit);
   const document = { url: entry.url, contentType: contentTypeOf(headers), body };
   const target = refreshTarget(headerOf(headers, "refresh") ?? "");
   const refresh = target && resolveLocation(target, entry.url);
   const options = { request: entry.request, sitemap: entry.role === "sitemap", refresh, extractor };
-  const reading = await readDocument(spec, document, options).catch(
+  const read = await readDocument(spec, document, options).catch(
     (error: unknown): Reading => ({ problem: { reason: "unreadable", detail: messageOf(error).slice(0, 200) } }),
   );
+  const reading = visitor.hooks
+    ? await hookPage(visitor, { role: entry.role, status, headers, document }, read, limit)
+    : read;
+  const session = visitor.session && (await visitor.session());
   const { charset, title, warning, problem, items, tallies, examples, calls, following } = reading;
   const invalid = reading.invalid?.length ? reading.invalid : undefined;
   const urls = (list?: string[]): string[] | undefined => {
@@ -39,12 +52,17 @@ export async function readBody(
       charset,
       title,
       warning,
-      ...(problem && { outcome: "failed", reason: problem.reason, detail: problem.detail }),
+      ...(problem && {
+        outcome: "failed",
+        reason: problem.reason,
+        detail: session?.hide(problem.detail) ?? problem.detail,
+      }),
     },
     retryable: problem?.retryable,
     found: {
       links: urls(reading.links),
       unfollowed: urls(reading.unfollowed),
+      logouts: session && urls(await logoutsOf(visitor, document, reading)),
       images: urls(reading.images),
       listed: urls(reading.listed),
       sitemaps: urls(reading.sitemaps),

@@ -7,7 +7,7 @@ import { rowKey } from "../stored/keys.ts";
 import type { FetchEntry } from "../stored/model.ts";
 import type { Again, Visit } from "./record.ts";
 
-interface Jar {
+export interface Jar {
   cookies: StoredCookie[];
 }
 

@@ -28,7 +28,8 @@ export interface Findings extends Omit<Visit, "result"> {
 export const isOk = ({ status }: Pick<Answer, "status">): boolean => status >= 200 && status < 300;
 
 export function refusalOf({ reason, detail, status, transient }: Failure): Refusal {
-  return { outcome: reason === "private-address" ? "skipped" : "failed", reason, detail, status, retryable: transient };
+  const retryable = transient || reason === "hook";
+  return { outcome: reason === "private-address" ? "skipped" : "failed", reason, detail, status, retryable };
 }
 
 function resultOf(entry: FetchEntry, fields: Omit<Recorded["page"], "url">, retryable?: boolean): Result {

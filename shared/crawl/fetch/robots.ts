@@ -44,7 +44,8 @@ async function download(visitor: Visitor, host: Host, first: string, signals: Si
       signal: signals.abort,
     } as const;
     request.headers.accept = "text/plain,*/*;q=0.8";
-    const asking = hostOf(url) === host.name ? ask(visitor, host, request) : visitor.fetcher(request);
+    const asking =
+      hostOf(url) === host.name ? ask({ ...visitor, hooks: undefined }, host, request) : visitor.fetcher(request);
     const reply = await asking.finally(() => host.gate.leave());
     if (isFailure(reply)) {
       if (reply.reason === "aborted") return undefined;

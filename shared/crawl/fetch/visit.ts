@@ -1,4 +1,5 @@
 // One request for one entry, as a row of stages. A new feature is one more stage, in a file of its own.
+
 import type { Answer } from "../../web/types.ts";
 import type { Requester } from "../rules/request.ts";
 import { isFailure } from "../rules/retries.ts";
@@ -7,11 +8,13 @@ import { findApology } from "./apology.ts";
 import { ask } from "./ask.ts";
 import { readBody } from "./body.ts";
 import { carryCookies } from "./cookies.ts";
+import { keepingGaps } from "./gap.ts";
 import type { Host } from "./host.ts";
 import { anotherTry } from "./judge.ts";
 import { keep } from "./keep.ts";
 import { type Again, answered, type Findings, isOk, refusalOf, refused, type Visit } from "./record.ts";
 import { readRedirect } from "./redirect.ts";
+import { askAsMember, markRefused } from "./session/stages.ts";
 import { addConditions, type Earlier, markChange, storedAnswer } from "./since.ts";
 import { readChecked, readVerdict } from "./verdict.ts";
 import type { Visitor } from "./visitor.ts";
@@ -22,12 +25,17 @@ export interface VisitOptions {
   earlier?: Earlier;
 }
 
-async function read(visitor: Visitor, entry: FetchEntry, answer: Answer): Promise<Findings | undefined> {
+async function read(
+  visitor: Visitor,
+  entry: FetchEntry,
+  answer: Answer,
+  signal: AbortSignal,
+): Promise<Findings | undefined> {
   if (!isOk(answer))
     return { ...readVerdict(visitor.spec, answer), ...readRedirect(entry, answer, visitor.dropParams) };
   return entry.role === "check"
     ? readChecked(visitor.spec, entry, answer)
-    : (findApology(entry, answer) ?? readBody(visitor, entry, answer));
+    : (findApology(entry, answer) ?? readBody(visitor, entry, answer, signal));
 }
 
 /** The caller holds a slot at the host's gate. */
@@ -42,7 +50,9 @@ export async function visit(
   const request = { ...requester(entry), signal };
   const conditional = addConditions(request, entry, earlier);
   const askedAt = clock.now();
-  const reply = await ask(visitor, host, request, entry.cookies);
+  const asker = visitor.session || visitor.hooks ? keepingGaps(visitor, host) : visitor;
+  const member = visitor.session && (await askAsMember(asker, await visitor.session(), host, request));
+  const reply = member?.reply ?? (await ask(asker, host, request, entry.cookies));
   const ms = clock.now() - askedAt;
   try {
     // 2. Judge the reply.
@@ -56,7 +66,10 @@ export async function visit(
     if (!answer) return { again: { ...entry, fresh: true } };
 
     // 3. Read the answer, and 4. make its record.
-    const findings = await read(visitor, entry, answer);
+    const found = await read(visitor, entry, answer, signal);
+    // Its rules or hooks were given up, which is no fault of the page.
+    if (signal.aborted && found?.retryable) return { again: entry };
+    const findings = member?.refused ? markRefused(entry.url, found) : found;
     const recorded = answered(entry, answer, { status: reply.status, askedAt, ms }, findings);
 
     // 5. Keep the answer, and 6. compare it with the earlier crawl's.

@@ -1,8 +1,10 @@
 // All that visiting a page needs. It holds no rows and no queue, so `try` can make one with no home.
+
 import QuickLRU from "quick-lru";
 import { cached } from "../../cached.ts";
 import type { Extractor } from "../../extract/types.ts";
 import type { Spec } from "../../spec/types.ts";
+import type { HookRunner } from "../../threads/hooks.ts";
 import type { Robots } from "../../web/robots.ts";
 import type { Fetcher } from "../../web/types.ts";
 import { paramDropper } from "../../web/url.ts";
@@ -11,19 +13,22 @@ import { createRequester, type PrivateAddresses, type Requester } from "../rules
 import type { FetchSettings } from "../stored/definition.ts";
 import type { Blobs, Ports, Store } from "../stored/ports.ts";
 import { unstash } from "../stored/stash.ts";
+import type { Session } from "./session/session.ts";
 
 /** How a home reaches pages and reads them. */
 export interface Network {
   fetcher: Fetcher;
   privateAddresses: PrivateAddresses;
   extractor?: Extractor;
+  /** Gives the hooks that a spec names. */
+  hooks?(name: string): Promise<HookRunner>;
 }
 
 /** The part of a run that a visit uses. */
 export interface VisitedRun {
   id: string;
   spec: Spec;
-  ports: Pick<Ports, "clock" | "random"> & { blobs: Pick<Blobs, "put" | "get"> };
+  ports: Pick<Ports, "clock" | "random"> & { blobs: Pick<Blobs, "put" | "get" | "versions"> };
   store: Pick<Store, "host" | "putHost">;
   budget: Pick<Budget, "batchSize" | "fetchMs" | "waitMs" | "inlineBytes">;
 }
@@ -32,6 +37,9 @@ export interface Visitor extends VisitedRun {
   fetcher: Fetcher;
   extractor: Extractor;
   requester(): Promise<Requester>;
+  /** Each is set only if the spec asks for it. */
+  hooks?(): Promise<HookRunner>;
+  session?(): Promise<Session>;
   dropParams(url: string): string;
   /** Decodes the rules that a host's state holds. */
   robots(stashed: string): Promise<Robots>;
@@ -43,16 +51,23 @@ const ROBOTS_KEPT = 100;
 
 const extractInProcess: Extractor = async (...args) => (await import("../../extract/items.ts")).extractItems(...args);
 
+const noHooks = (name: string): Promise<never> => Promise.reject(new Error(`the hooks ${name} are not known here`));
+
 export function createVisitor(
   { id, spec, ports, store, budget }: VisitedRun,
-  { fetcher, privateAddresses, extractor = extractInProcess }: Network,
+  { fetcher, privateAddresses, extractor = extractInProcess, hooks = noHooks }: Network,
   readSettings: () => Promise<FetchSettings>,
 ): Visitor {
   const requesters = new QuickLRU<string, Promise<Requester>>({ maxSize: 2 });
   const robots = new QuickLRU<string, Promise<Robots>>({ maxSize: ROBOTS_KEPT });
   const loadRequester = async (): Promise<Requester> =>
     createRequester(spec, await readSettings(), privateAddresses, ports.random);
-  return {
+  let session: Promise<Session> | undefined;
+  const openSession = (): Promise<Session> => {
+    session ??= import("./session/session.ts").then(({ Session }) => new Session(visitor, readSettings));
+    return session;
+  };
+  const visitor: Visitor = {
     id,
     spec,
     ports,
@@ -61,7 +76,10 @@ export function createVisitor(
     fetcher,
     extractor,
     requester: () => cached(requesters, String(Math.floor(ports.clock.now() / SETTINGS_MS)), loadRequester),
+    hooks: spec.hooks === undefined ? undefined : hooks.bind(undefined, spec.hooks),
+    session: spec.login || spec.cookies ? openSession : undefined,
     dropParams: spec.ignoreParams?.length ? paramDropper(spec.ignoreParams) : (url) => url,
     robots: (stashed) => cached(robots, stashed, () => unstash<Robots>(ports.blobs, stashed)),
   };
+  return visitor;
 }

@@ -1,7 +1,7 @@
 // Finds crawls, and tells how they stand.
 import { NotFoundError } from "../../errors.ts";
 import { recordedOf } from "../rules/cap.ts";
-import type { Counter, Crawl, Limit, Status } from "../stored/model.ts";
+import { type Counter, type Crawl, type Limit, LOGIN_FAILED, type Status } from "../stored/model.ts";
 import { checkFormat } from "../stored/pack.ts";
 import type { Ports } from "../stored/ports.ts";
 
@@ -30,6 +30,14 @@ export async function counterOf(ports: Ports, crawl: Crawl): Promise<Counter> {
   return counter;
 }
 
+export function failureOf({ state, warnings }: Counter): Pick<Status, "reason" | "detail"> {
+  if (state !== "failed") return {};
+  const login = warnings?.find(({ code }) => code === LOGIN_FAILED);
+  return login
+    ? { reason: "login", detail: login.message }
+    : { reason: "deadline", detail: "It was not finished by its deadline." };
+}
+
 export function toStatus(crawl: Crawl, counter: Counter): Status {
   const { state, admitted, ok, redirect, httpError, failed, skipped, items, bytes, endedAt, cost } = counter;
   return {
@@ -45,6 +53,7 @@ export function toStatus(crawl: Crawl, counter: Counter): Status {
     startedAt: new Date(crawl.createdAt).toISOString(),
     ...(state !== "running" && endedAt !== undefined && { endedAt: new Date(endedAt).toISOString() }),
     ...(cost !== undefined && { estimatedCost: Number(cost.toPrecision(4)) }),
+    ...failureOf(counter),
     warnings: (counter.warnings ?? []).map(({ code, message, remedy }) => ({ code, message, remedy })),
   };
 }

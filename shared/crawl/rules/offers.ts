@@ -156,6 +156,11 @@ export function offerFound(
   const isMap = at.role !== "page";
   const lists: [urls: string[] | undefined, judge: Judge | false, extra?: Partial<FetchEntry>][] = [
     [found.images, (url) => (scope.excluded(url) ? undefined : image), { referer: from }],
+    [
+      found.logouts,
+      found.logouts !== undefined && at.depth > 1 && pageJudge(rules, from, at, at.hops + 1, true),
+      { logout: true },
+    ],
     [found.links, at.depth > 1 && pageJudge(rules, from, at, at.hops + 1, true)],
     [found.listed, isMap && pageJudge(rules, from, at, at.hops, false)],
     [found.sitemaps, isMap && (() => sitemap)],

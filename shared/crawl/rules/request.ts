@@ -1,4 +1,5 @@
 // Turns an entry into an HTTP request: which headers go where, which proxy, which addresses.
+import { fillSecrets } from "../../spec/body-secrets.ts";
 import { namedOrigins } from "../../spec/requests.ts";
 import type { Spec } from "../../spec/types.ts";
 import type { FetchRequest } from "../../web/types.ts";
@@ -59,11 +60,12 @@ export function createRequester(
       const isOwn = given !== undefined && name in given;
       if (isOwn ? away || own !== given || !isNamed(home ?? url) : !isNamed(url)) delete headers[name];
     }
+    const secrets = request && !away && settings.bodySecrets?.[request.place];
     return {
       url,
       method: request?.method ?? "GET",
       headers,
-      body: request?.body,
+      body: secrets ? fillSecrets(request, secrets) : request?.body,
       timeoutMs: spec.timeout * 1000,
       maxBodyBytes: role === "check" ? checkedBytes(spec) : spec.maxBodyBytes,
       read: role !== "check" ? "whole" : spec.anchors ? "prefix" : "none",

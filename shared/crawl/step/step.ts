@@ -19,6 +19,7 @@ import { type Attempt, type BeginOptions, begin, type Deferral } from "./begin.t
 import { type Committed, commit, reload } from "./commit.ts";
 import { expand } from "./expand.ts";
 import { isolate } from "./isolate.ts";
+import { unlessLoggedIn } from "./login.ts";
 import { publish } from "./publish.ts";
 import { settle } from "./settle.ts";
 import { skipIfSpent } from "./spent.ts";
@@ -77,8 +78,9 @@ export async function step(
     const committed =
       pinned ??
       (await begin(open, delivery, async (attempt) => {
-        // 2. Fetch, unless the batch keeps killing its worker, or the crawl's money is spent.
-        const isolated = await isolate(run, attempt);
+        // 2. Fetch, unless the batch keeps killing its worker, the login has failed, or the crawl's money is spent.
+        const isolated =
+          (await isolate(run, attempt)) ?? (await unlessLoggedIn(open, attempt, counter.pass, options.signal));
         const fetched = isolated ?? (await skipIfSpent(run, counter, attempt)) ?? (await fetch(open, attempt));
         // 3. Expand the entries that ask for no page, and the requests that the pages lead to.
         const { sequel, unsettled, progressed } = await expand(run, counter, isolated ? [] : attempt.entries, fetched);

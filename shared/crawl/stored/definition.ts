@@ -21,6 +21,8 @@ export interface Definition {
 /** What may differ between two starts of the same crawl. The later one wins. */
 export interface FetchSettings extends Secrets {
   allowPrivate: boolean;
+  /** Locally, where the spec's hooks are. */
+  hooksFile?: string;
 }
 
 export function putJson(blobs: Blobs, key: string, value: object): Promise<void> {

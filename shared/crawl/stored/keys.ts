@@ -30,8 +30,10 @@ export const blobKeys = {
   file: (run: string, hash: string): string => `crawls/${run}/files/${hash}`,
   items: (run: string, batch: string): string => `crawls/${run}/items/${batch}.jsonl`,
   stash: (run: string, hash: string): string => `crawls/${run}/state/${hash}.json.gz`,
+  loginFailure: (run: string, pass: number): string => `crawls/${run}/state/login-${pass}.txt`,
   fetchSecrets: (run: string): string => `secrets/fetch/${run}.json`,
   laterFetchSecrets: (run: string): string => `secrets/fetch/${run}.later.json`,
+  session: (run: string): string => `secrets/session/${run}.json`,
   webhookSecret: (run: string): string => `secrets/webhook/${run}.json`,
 };
 

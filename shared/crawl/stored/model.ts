@@ -79,9 +79,18 @@ export interface Warning {
   remedy: string;
 }
 
+/** The code of the one warning that a crawl whose login failed has. */
+export const LOGIN_FAILED = "login-failed";
+/** Names a tally, and its warning. */
+export const SESSION_REFUSED = "session-refused";
+
 export interface Status {
   id: string;
   state: State;
+  /** Why it failed. */
+  reason?: "login" | "deadline";
+  /** The cause behind `reason`, in words. */
+  detail?: string;
   counts: { total: number; pending: number } & Counts;
   items: number;
   bytes: number;
@@ -187,6 +196,8 @@ export interface FetchEntry {
   gated?: number;
   /** The earlier crawl's body is gone, so it is asked for without conditions. */
   fresh?: true;
+  /** The text of a link to it says that it logs out. */
+  logout?: true;
   /** Failed requests so far. */
   tries?: number;
   /** Refusals so far that only taught the host's pace, and so were no tries. */

@@ -32,6 +32,8 @@ export interface Result extends Omit<Recorded, "batch"> {
 /** Where a page leads. Which of it is followed depends on the row's reach, which may rise later. */
 export interface Found {
   links?: string[];
+  /** Those of the links whose text says that they log out. */
+  logouts?: string[];
   images?: string[];
   /** Links that `nofollow` keeps the crawl from following. */
   unfollowed?: string[];
@@ -73,7 +75,7 @@ export interface Sequel {
   reopenings: Reopening[];
   skippedRequests: number;
   limitedBy: Limit[];
-  /** Entries with no row of their own that kept killing their worker. `retry` takes them up again. */
+  /** Entries with no row of their own that kept killing their worker, or any once the login has failed. `retry` takes them up again. */
   abandoned?: Entry[];
 }
 

@@ -1,5 +1,6 @@
 // What the engine needs of a home. Any call may fail, before or after it took effect, so each can be repeated.
 // A home reports its own faults as StoreError.
+import type { HookRunner } from "../../threads/hooks.ts";
 import type { Fetcher } from "../../web/types.ts";
 import type {
   BatchItem,
@@ -50,7 +51,7 @@ export interface Store {
   end(state: Exclude<State, "running">, pass: number, at: number, limitedBy?: Limit[]): Promise<void>;
   /** Replaces the warnings, if the crawl is still in this pass. */
   warn(pass: number, warnings: Warning[]): Promise<void>;
-  /** If the crawl is finished in `pass`, sets it running in the next one: 1 pending, started `at`, not announced, no warnings. */
+  /** If the crawl is finished or failed in `pass` with nothing pending, sets it running in the next one: 1 pending, started `at`, not announced, no warnings. */
   restart(pass: number, at: number): Promise<void>;
   /** Only if the crawl is still in this pass. */
   markAnnounced(pass: number): Promise<void>;
@@ -115,6 +116,11 @@ export interface Blobs {
   remove(keys: string[]): Promise<void>;
   /** A short-lived address from which a browser downloads the object as an attachment. */
   presign?(key: string): Promise<string>;
+  /** Only where several processes may change one object. `put` is false, and writes nothing, if the version has changed. */
+  versions?: {
+    get(key: string): Promise<{ data: Buffer; version: string } | undefined>;
+    put(key: string, data: Buffer, version: string | undefined): Promise<boolean>;
+  };
 }
 
 export interface Queue {
@@ -141,6 +147,8 @@ export interface Ports {
 export interface DriveOptions {
   signal?: AbortSignal;
   fetcher?: Fetcher;
+  /** Those that a program gave as an object. */
+  hooks?: HookRunner;
   /** Hears of what the user would otherwise wait for in silence. */
   onNotice?(text: string): void;
 }
@@ -150,6 +158,8 @@ export interface Home extends Ports {
   kind: "local" | "aws";
   /** How many lanes a broad crawl gets here. */
   lanes?: number;
+  /** The names of the hooks that are deployed there. */
+  hooks?: string[];
   /** Sees to it that this pass is swept, watched and finished. Harmless to repeat. */
   watch(crawl: Crawl, pass: number): Promise<void>;
   /**

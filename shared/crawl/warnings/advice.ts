@@ -3,6 +3,8 @@ export const ADVICE: Partial<Record<string, string>> = {
   robots: "if the site is yours, --no-robots crawls it all the same",
   "private-address": "locally --allow-private permits it; a stack must be deployed to allow private networks",
   "too-large": "--max-body-bytes raises the limit",
+  hook: "mend the hook, then run `orbweaver retry`",
+  "too-slow": "look for a pattern that backtracks, or raise a --timeout of under 10 s",
   timeout: "--timeout gives it longer",
   "not-json": "the answer is not the JSON that its rule expects; `cat` shows it",
 };

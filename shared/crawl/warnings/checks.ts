@@ -1,4 +1,5 @@
 // Every check, in the order in which their warnings are shown.
+
 import type { Spec } from "../../spec/types.ts";
 import type { Warning } from "../stored/model.ts";
 import { invalidAddresses } from "./addresses.ts";
@@ -13,11 +14,13 @@ import { widePrefix, widePrefixAtStart } from "./prefix.ts";
 import { redirectsOverCap } from "./redirects.ts";
 import { idleRules } from "./rules.ts";
 import { lostSeeds } from "./seeds.ts";
+import { refusedPages } from "./session.ts";
 import { sitemapsOutside } from "./sitemaps.ts";
 import { budgetTakers, nofollowSeeds, traps } from "./traps.ts";
 
 export const CHECKS: Check[] = [
   lostSeeds,
+  refusedPages,
   unfetched,
   (spec) => ({ warnings: () => deadGlobs(spec) }),
   widePrefix,

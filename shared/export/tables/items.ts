@@ -1,15 +1,24 @@
+import { hookPage } from "../../crawl/fetch/hooks/page.ts";
 import { itemKey, type Results, type StoredPage } from "../../crawl/read/results.ts";
 import { UsageError } from "../../errors.ts";
+import { scanHtml } from "../../extract/links.ts";
+import type { Reading } from "../../extract/read.ts";
 import { itemColumns, unmatched } from "../../spec/rules.ts";
 import type { ExtractRule, Spec, Tallies } from "../../spec/types.ts";
+import type { HookRunner } from "../../threads/hooks.ts";
+import { timeLimitOf } from "../../threads/time-limit.ts";
+import { isHtml } from "../../web/charset.ts";
 import { counted } from "../../words.ts";
 import { isChanged, isContent, responsesOf } from "../bodies.ts";
+import { columnsIn, spooled } from "./hooked-items.ts";
 import type { Table, TableRow } from "./table.ts";
 
 export interface ItemsOptions {
   name?: string;
   key?: string;
   extract?: ExtractRule[];
+  /** With `extract`, the hooks to run again. */
+  hooks?: HookRunner;
   changed?: boolean;
   wanted(page: StoredPage): boolean;
   notice(text: string): void;
@@ -28,16 +37,28 @@ export function columnsOf(spec: Spec, { name, key }: Pick<ItemsOptions, "name" |
 
 async function* extractAgain(results: Results, spec: Spec, options: ItemsOptions): AsyncGenerator<TableRow> {
   const { extractInThread } = await import("../../threads/extractor.ts");
+  const { hooks } = options;
   const tallies: Tallies = {};
   let [unreadable, example] = [0, ""];
-  for await (const { page, document } of responsesOf(results, (page) => isContent(page) && options.wanted(page))) {
-    const found = await extractInThread(spec, document);
-    for (const [name, count] of Object.entries(found.tallies)) tallies[name] = (tallies[name] ?? 0) + count;
+  for await (const { page, document, status, headers } of responsesOf(
+    results,
+    (page) => isContent(page) && options.wanted(page),
+  )) {
+    const limit = timeLimitOf(spec);
+    let found: Reading = spec.extract?.length ? await extractInThread(spec, document, undefined, limit) : {};
+    if (hooks) {
+      const { links } = isHtml(document)
+        ? scanHtml(document, { encoding: spec.encoding, images: false })
+        : { links: [] };
+      const caller = { spec, hooks: async () => hooks };
+      found = await hookPage(caller, { role: page.role, status, headers, document }, { ...found, links }, limit);
+    }
+    for (const [name, count] of Object.entries(found.tallies ?? {})) tallies[name] = (tallies[name] ?? 0) + count;
     if (found.problem) {
       unreadable++;
       example ||= `${document.url}: ${found.problem.detail}`;
     }
-    for (const [index, json] of found.items.entries()) yield { json, key: itemKey(page.key, index) };
+    for (const [index, json] of (found.items ?? []).entries()) yield { json, key: itemKey(page.key, index) };
   }
   if (unreadable) options.notice(`The rules could not read ${counted(unreadable, "page")}, first ${example}`);
   for (const sentence of unmatched(spec, tallies)) options.notice(sentence);
@@ -51,9 +72,28 @@ async function* named(rows: AsyncIterable<TableRow>, name: string): AsyncGenerat
   for await (const row of rows) if (JSON.parse(row.json)._name === name) yield row;
 }
 
-export function itemsTable(results: Results, options: ItemsOptions): Table {
+/** What hooks give is known only once they have run, so a name or key is checked against the items. */
+async function hookedTable(results: Results, spec: Spec, options: ItemsOptions): Promise<Table> {
+  const { name, key, extract, changed } = options;
+  const rows = (): AsyncGenerator<TableRow> => {
+    const all = extract ? extractAgain(results, spec, options) : storedItems(results, changed);
+    return name === undefined ? all : named(all, name);
+  };
+  const table = extract ? await spooled(rows()) : { columns: await columnsIn(rows()), rows: rows() };
+  if (!table.columns.length) {
+    options.notice(name === undefined ? "The rules and hooks gave no item." : `No item is named "${name}".`);
+    return { ...table, columns: [...new Set([...itemColumns(spec, name), ...(key ? [key] : []), "_url"])] };
+  }
+  if (key !== undefined && !table.columns.includes(key)) {
+    throw new UsageError(`--key: the items have no field "${key}", only ${table.columns.join(", ")}`);
+  }
+  return table;
+}
+
+export async function itemsTable(results: Results, options: ItemsOptions): Promise<Table> {
   const { name, extract, changed } = options;
   const spec = extract ? { ...results.spec, seeds: [], extract } : results.spec;
+  if (extract ? options.hooks : spec.hooks) return hookedTable(results, spec, options);
   const rows = extract ? extractAgain(results, spec, options) : storedItems(results, changed);
   const columns = columnsOf(spec, options);
   if (columns.length === 0) options.notice("The crawl's spec has no rules for items. --spec FILE applies some now.");

@@ -11,6 +11,7 @@ import { backOff, nameOf, orStoreError, storeError } from "./client.ts";
 import type { Meter } from "./meter.ts";
 import { chunks } from "./parallel.ts";
 import type { Retention } from "./retention.ts";
+import { createVersions } from "./versions.ts";
 
 const KEYS_A_DELETE = 1000;
 const BODY_TRIES = 3;
@@ -22,6 +23,8 @@ const headerSafe = (type: string): string => (/^[!-~][ -~]{0,254}$/.test(type) ?
 export function createBlobs(client: S3Client, Bucket: string, meter: Meter, retention?: Retention): Blobs {
   const what = `a call to the bucket ${Bucket}`;
   return {
+    versions: createVersions(client, Bucket, meter),
+
     async put(Key, Body, contentType) {
       meter.charge("s3Put");
       const ContentType = headerSafe(contentType);

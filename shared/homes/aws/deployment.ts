@@ -7,6 +7,8 @@ export interface Deployment {
   retentionDays?: number;
   /** How many lanes a broad crawl gets. A stack of 0.1.0 has none. */
   lanes?: number;
+  /** The base names of the files in its prop `hooks`. */
+  hooks?: string[];
 }
 
 /** An output's name changes with the construct's place in its stack, so it is found by this description. */

@@ -10,6 +10,7 @@ export function createAwsHome(deployment: Deployment, options: PortsOptions = {}
     ...ports,
     kind: "aws",
     lanes: deployment.lanes,
+    hooks: deployment.hooks,
     async watch({ run }, pass) {
       const { ensureExecution } = await import("./execution.ts");
       await ensureExecution(deployment.stateMachineArn, { run, pass, generation: 0 }, clientOptions);

@@ -1,4 +1,5 @@
 // Plays the part of the state machine: sees a crawl through to its end and its notice.
+
 import { announce, WebhookError } from "../../crawl/control/announce.ts";
 import { finish } from "../../crawl/control/finish.ts";
 import { Overlap } from "../../crawl/fetch/overlap.ts";
@@ -10,6 +11,7 @@ import { StoreError } from "../../errors.ts";
 import { extractInThread } from "../../threads/extractor.ts";
 import { createFetcher } from "../../web/http/fetcher.ts";
 import { removeStaleParts } from "./blobs.ts";
+import { hooksOf } from "./hooks.ts";
 import { tryLock } from "./lock.ts";
 import type { LocalQueue } from "./queue.ts";
 import { LOCAL_BUDGET, Runner } from "./runner.ts";
@@ -37,13 +39,17 @@ async function sendWebhook(options: WorkerOptions, status: Status, { signal, onN
 }
 
 /** The caller holds the crawl's lock. */
-async function runPass(ports: LocalPorts, { id, run }: Crawl, pass: number, options: DriveOptions): Promise<void> {
+async function runPass(ports: LocalPorts, crawl: Crawl, pass: number, options: DriveOptions): Promise<void> {
+  const { id, run } = crawl;
+  const isRunning = (await ports.store(run).counter())?.state === "running";
+  const hooks = isRunning ? await hooksOf(ports.blobs, crawl, options.hooks) : undefined;
   const { signal, onNotice = () => {} } = options;
   const network = createFetcher();
   const workerOptions: WorkerOptions = {
     ports,
     fetcher: options.fetcher ?? network.fetch,
     extractor: extractInThread,
+    hooks: hooks && (async () => hooks),
     privateAddresses: "named",
     budget: LOCAL_BUDGET,
     overlap: new Overlap(),

@@ -50,7 +50,8 @@ export function localStore(db: Database, run: string): Store {
     restart: (pass, startedAt) =>
       changeCounter(
         (item) =>
-          item.state === "finished" &&
+          (item.state === "finished" || item.state === "failed") &&
+          item.pending === 0 &&
           item.pass === pass && {
             state: "running",
             pass: pass + 1,

@@ -1,4 +1,5 @@
 // From what a user wrote to a checked spec. Nothing here reads the environment: a spec may come from anyone.
+
 import { messageOf, UsageError } from "../../errors.ts";
 import { parseJson } from "../json.ts";
 import { MAX_SPEC_BYTES } from "../limits.ts";
@@ -7,6 +8,7 @@ import type { ExtractRule, Spec } from "../types.ts";
 import { checkHeaders, checkProxy, checkSeed, readUrl } from "./addresses.ts";
 import { checkIgnored } from "./check-compare.ts";
 import { checkLocale, checkQueries, queriesOf } from "./check-fields.ts";
+import { checkCookies, checkLogin } from "./check-login.ts";
 import { checkRender } from "./check-render.ts";
 import { checkRequest } from "./check-requests.ts";
 import { extractRules, type Shaped, specSchema } from "./schema.ts";
@@ -69,7 +71,10 @@ export async function parseSpec(value: unknown): Promise<Spec> {
     if (typeof spec.compare === "object") spec.compare = await checkIgnored(spec.compare.ignore, report);
     if (spec.nofollow === false) spec.nofollow = undefined;
     await checkExtract(spec.extract ?? [], report);
+    if (spec.login) await checkLogin(spec.login, report);
   });
+  const { cookies } = spec;
+  if (cookies) spec.cookies = await collectProblems((report) => checkCookies(cookies, spec as Spec, report));
   // An empty `include` is no filter, rather than one that nothing passes.
   return Object.fromEntries(
     Object.entries(spec).filter(([, entry]) => entry !== undefined && !isEmpty(entry)),

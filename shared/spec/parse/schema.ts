@@ -1,6 +1,7 @@
 // The one definition of a spec. Validation, flags, the JSON Schema and OpenAPI all read it.
 import * as z from "zod/mini";
 import {
+  MAX_COOKIES,
   MAX_ENTRIES,
   MAX_HEADERS,
   MAX_LOOP_VALUES,
@@ -165,6 +166,14 @@ const rendering = z.strictObject({
   screenshot: optional(toggle, "keep a PNG of the whole page"),
 });
 
+const login = z.strictObject({
+  url: noted(url, { description: "the page with the form, or where to post" }),
+  form: optional(mapping(text(MAX_TEXT_LENGTH, 0), 1, MAX_ENTRIES), "values for the form that has these fields"),
+  json: optional(z.unknown(), "a JSON body to post"),
+  success: optional(pattern, "a CSS selector or JSONPath that matches once the login has worked"),
+  token: optional(pattern, "a JSONPath to the token, which is then sent as a bearer"),
+});
+
 export const specSchema = z.strictObject({
   $schema: optional(url, "where an editor finds this schema"),
   seeds: noted(list(z.union([url, request], "a URL or a request"), 1, MAX_SEEDS), {
@@ -215,6 +224,9 @@ export const specSchema = z.strictObject({
   nofollow: optional(toggle, "obey nofollow on links, in robots meta tags and in X-Robots-Tag"),
   assets: optional(toggle, "save what each page needs: style sheets, scripts, fonts, icons, media and images"),
   anchors: optional(toggle, "take a link to a fragment that its page lacks for broken"),
+  login: optional(login, "how to log in before the first page"),
+  cookies: optional(list(z.unknown(), 1, MAX_COOKIES), "a browser's cookies, to start the session from"),
+  hooks: optional(pattern, "a TypeScript or JavaScript file with request, page and item hooks"),
 });
 
 /** A spec as a user writes it. */
@@ -225,8 +237,11 @@ export type Shaped = z.output<typeof specSchema>;
 
 // The engine reads types.ts, which loads no zod. This stops compiling if those types drift from the schema.
 type Same<A, B> = [A, B, keyof A, keyof B] extends [B, A, keyof B, keyof A] ? true : false;
-true satisfies Same<z.output<typeof request>, RequestRule>;
+true satisfies Same<z.output<typeof request>, Omit<RequestRule, "secrets">>;
 true satisfies Same<z.output<typeof fieldRule>, FieldRule>;
 true satisfies Same<z.output<typeof items>, ItemsRule>;
 true satisfies Same<z.output<typeof extractRule>, ExtractRule>;
-true satisfies Same<Omit<Shaped, "$schema" | "proxy" | "render"> & Pick<Spec, "proxy" | "render">, Spec>;
+true satisfies Same<
+  Omit<Shaped, "$schema" | "proxy" | "render" | "cookies"> & Pick<Spec, "proxy" | "render" | "cookies">,
+  Spec
+>;

@@ -26,7 +26,7 @@ export const definitionOf = (schema: Schema): Definition => schema.def as Defini
 export const isMapping = (value: unknown): value is Mapping =>
   Object.prototype.toString.call(value) === "[object Object]";
 
-const SECRET_KEYS: Path = ["headers", "proxy", "webhook", "webhookSecret"];
+const SECRET_KEYS: Path = ["headers", "proxy", "webhook", "webhookSecret", "login", "cookies"];
 const DECIMAL = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
 
 function shown(value: unknown, path: Path): string {

@@ -104,6 +104,11 @@ export class S3 implements Service {
     if (request.headers["if-none-match"] === "*" && bucket.has(request.key)) {
       throw new AwsError("PreconditionFailed", "At least one of the preconditions did not hold", 412);
     }
+    const expected = request.headers["if-match"];
+    if (expected !== undefined && bucket.get(request.key)?.headers.etag !== expected) {
+      if (!bucket.has(request.key)) throw new AwsError("NoSuchKey", "The specified key does not exist.", 404);
+      throw new AwsError("PreconditionFailed", "At least one of the preconditions did not hold", 412);
+    }
     const etag = `"${createHash("md5").update(request.body).digest("hex")}"`;
     const kept = Object.entries(request.headers).filter(([name]) => KEPT_HEADERS.test(name));
     bucket.set(request.key, {

@@ -62,14 +62,20 @@ export async function synthesise(endpoint: string, settings: Record<string, stri
   mkdirSync(CACHE, { recursive: true });
   const [hash] = await Promise.all([inputsHash(context), buildFunctions()]);
   const cached = path.join(CACHE, `${hash}.json`);
-  if (!existsSync(cached)) {
+  // With hooks, the fetch function's code is a copy in the assembly, which must be fresh and must stay.
+  const hasHooks = "hooks" in context;
+  if (hasHooks || !existsSync(cached)) {
     const assembly = path.join(CACHE, randomUUID());
     try {
       Object.assign(env, { CDK_OUTDIR: assembly, CDK_CONTEXT_JSON: JSON.stringify(context) });
       await run(process.execPath, ["--import=tsx", APP], { cwd: ROOT, env });
-      renameSync(path.join(assembly, `${STACK}.template.json`), cached);
+      const template = path.join(assembly, `${STACK}.template.json`);
+      if (hasHooks) return JSON.parse(read(template));
+      renameSync(template, cached);
     } finally {
-      rmSync(assembly, { recursive: true, force: true });
+      const remove = (): void => rmSync(assembly, { recursive: true, force: true });
+      if (hasHooks) process.once("exit", remove);
+      else remove();
     }
   }
   return JSON.parse(read(cached));

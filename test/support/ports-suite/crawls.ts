@@ -114,10 +114,13 @@ export function crawlTests(open: Open): void {
       await it.end(state, 1, T0 + 1);
       same(await counterOf(it), FIRST_COUNTER);
       await it.end(state, 0, T0 + 2);
+      await it.restart(0, T0 + 2);
       same(await settle(it, settlement("root", { pending: -1, ok: 2 })), { plan: "plan of root" });
       await it.end("finished", 0, T0 + 3);
-      await it.restart(0, T0 + 4);
       same(await counterOf(it), { ...FIRST_COUNTER, pending: 0, ok: 2, settles: 1, state, endedAt: T0 + 2 });
+      // As after a failed login.
+      await it.restart(0, T0 + 4);
+      assert.equal((await counterOf(it)).state, state === "failed" ? "running" : state);
     });
   }
 

@@ -108,7 +108,7 @@ function memoryStore(data: RunData, lag: () => number, pageCost?: number): Store
       data.counter = { ...counter, state, endedAt: at, limitedBy: copy(limitedBy ?? counter.limitedBy) };
     },
     async restart(pass, at) {
-      if (data.counter?.state !== "finished" || data.counter.pass !== pass) return;
+      if (data.counter?.pass !== pass || data.counter.pending || !/finished|failed/.test(data.counter.state)) return;
       const { endedAt: _, warnings: __, ...kept } = data.counter;
       data.counter = { ...kept, state: "running", pass: pass + 1, pending: 1, startedAt: at, announced: false };
     },

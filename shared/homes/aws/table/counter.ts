@@ -55,8 +55,18 @@ export function createCounter(
         key,
         set: ["#state = :running", "#pass = :next", "#pending = :one", "startedAt = :at", "announced = :no"],
         remove: ["endedAt", "warnings"],
-        when: `#state = :finished AND ${IN_PASS}`,
-        values: { pass, at, next: pass + 1, running: "running", finished: "finished", one: 1, no: false },
+        when: `(#state = :finished OR #state = :failed) AND ${NOTHING_PENDING} AND ${IN_PASS}`,
+        values: {
+          pass,
+          at,
+          next: pass + 1,
+          running: "running",
+          finished: "finished",
+          failed: "failed",
+          zero: 0,
+          one: 1,
+          no: false,
+        },
       });
     },
 

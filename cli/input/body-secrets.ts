@@ -1,0 +1,78 @@
+// `${NAME}` in a request's form or JSON. The spec's checks would take it for a variable, so it passes them in
+// disguise, and comes out as it was written, with its value in the rule's `secrets`.
+import { randomUUID } from "node:crypto";
+import { MAX_SPEC_NESTING } from "../../shared/spec/limits.ts";
+import { isMapping } from "../../shared/spec/parse/shape.ts";
+import type { Path } from "../../shared/spec/problems.ts";
+import { requestRules } from "../../shared/spec/rules.ts";
+import type { Spec } from "../../shared/spec/types.ts";
+
+const REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
+const BODIES = ["form", "json"] as const;
+/** Aliases can multiply a small file. The spec's own checks refuse it long before this. */
+const MAX_VALUES = 2_000_000;
+
+/** A copy with each text in it changed. */
+export function textMapper(): (value: unknown, path: Path, change: (text: string, path: Path) => string) => unknown {
+  let values = 0;
+  return function mapped(value, path, change): unknown {
+    if (typeof value === "string") return change(value, path);
+    if (path.length > MAX_SPEC_NESTING || ++values > MAX_VALUES) return value;
+    if (Array.isArray(value)) return value.map((entry, index) => mapped(entry, [...path, index], change));
+    if (!isMapping(value)) return value;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, entry]) => [key, mapped(entry, [...path, key], change)]),
+    );
+  };
+}
+
+const keysOf = (value: unknown): string[] => (isMapping(value) ? Object.keys(value) : []);
+
+/** Disguises the references in `written.seeds`. The function that it returns puts them back into the checked spec. */
+export function hideBodySecrets(
+  written: Record<string, unknown>,
+  lookUp: (name: string, path: Path) => string,
+): (spec: Spec) => Spec {
+  const mark = randomUUID();
+  const values = new Map<string, string>();
+  const mapped = textMapper();
+  let rules = 0;
+
+  function hidden(rule: unknown, path: Path, inherited: string[]): unknown {
+    if (Array.isArray(rule))
+      return rule.map((one, index) => (isMapping(one) ? hidden(one, [...path, index], inherited) : one));
+    if (!isMapping(rule) || path.length > MAX_SPEC_NESTING || ++rules > MAX_VALUES) return rule;
+    const variables = [...inherited, ...keysOf(rule.for)];
+    const hide = (text: string, at: Path): string =>
+      text.replace(REFERENCE, (reference, name: string) => {
+        if (variables.includes(name)) return reference;
+        values.set(name, lookUp(name, at));
+        return `${mark}${name}${mark}`;
+      });
+    const copy = { ...rule };
+    for (const key of BODIES) if (key in rule) copy[key] = mapped(rule[key], [...path, key], hide);
+    const { items } = rule;
+    if (isMapping(items) && items.then) {
+      copy.items = {
+        ...items,
+        then: hidden(items.then, [...path, "items", "then"], [...variables, ...keysOf(items.fields)]),
+      };
+    }
+    return copy;
+  }
+
+  if (written.seeds !== undefined) written.seeds = hidden(written.seeds, ["seeds"], []);
+  return (spec) => {
+    const disguised = new RegExp(String.raw`${mark}(\w+?)${mark}`, "g");
+    const restored = textMapper();
+    for (const { rule } of values.size ? requestRules(spec) : []) {
+      const show = (text: string): string =>
+        text.replace(disguised, (_, name: string) => {
+          rule.secrets = { ...rule.secrets, [name]: values.get(name) as string };
+          return `\${${name}}`;
+        });
+      for (const key of BODIES) if (key in rule) Object.assign(rule, { [key]: restored(rule[key], [], show) });
+    }
+    return spec;
+  };
+}

@@ -1,0 +1,37 @@
+// The `request` hook, as the last thing before a request is sent.
+import { messageOf } from "../../../errors.ts";
+import type { Extractor } from "../../../extract/types.ts";
+import type { Spec } from "../../../spec/types.ts";
+import type { HookRunner } from "../../../threads/hooks.ts";
+import { timeLimitOf } from "../../../threads/time-limit.ts";
+import type { Failure, Fetcher, FetchRequest } from "../../../web/types.ts";
+import type { Requester } from "../../rules/request.ts";
+import type { Blobs, Ports } from "../../stored/ports.ts";
+
+/** What it takes to make a crawl's requests, apart from its hosts and its session. */
+export interface Caller {
+  id: string;
+  spec: Spec;
+  ports: Pick<Ports, "clock" | "random"> & { blobs: Pick<Blobs, "put" | "get" | "versions"> };
+  fetcher: Fetcher;
+  extractor: Extractor;
+  requester(): Promise<Requester>;
+  /** Only if the spec has hooks. */
+  hooks?(): Promise<HookRunner>;
+}
+
+/** Changes the request's headers. If it gives a failure, the request must not be sent. */
+export async function hookRequest({ spec, hooks }: Caller, request: FetchRequest): Promise<Failure | undefined> {
+  const { url, method, headers, body, signal } = request;
+  try {
+    const runner = await hooks?.();
+    if (!runner?.has.includes("request")) return undefined;
+    request.headers = await runner.request({ url, method, headers, body }, timeLimitOf(spec, signal));
+    return undefined;
+  } catch (error) {
+    if (signal?.aborted) return { reason: "aborted", detail: "the crawl was stopped", transient: true };
+    const credentials = [headers.authorization, headers.cookie].flatMap((value) => value || []);
+    const detail = credentials.reduce((text, value) => text.replaceAll(value, "[secret]"), messageOf(error));
+    return { reason: "hook", detail, transient: false };
+  }
+}

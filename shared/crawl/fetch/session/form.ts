@@ -1,0 +1,149 @@
+// Finds a login's form in a page, and gives the request that a browser would send for it.
+import { randomUUID } from "node:crypto";
+import { percentEncodeAfterEncoding } from "@exodus/bytes/whatwg.js";
+import { Parser } from "htmlparser2";
+import { baseUrl } from "../../../extract/references.ts";
+import { decodeText } from "../../../web/charset.ts";
+import type { Document } from "../../../web/types.ts";
+import { canonicalUrl } from "../../../web/url.ts";
+
+type Attributes = Record<string, string | undefined>;
+
+interface Control {
+  /** An input's type, or `select` or `textarea`. */
+  type: string;
+  attributes: Attributes;
+  /** What it sends if nobody touches it. */
+  values: string[];
+}
+
+export interface Form {
+  attributes: Attributes;
+  controls: Control[];
+  base: string;
+  charset: string;
+}
+
+export interface Submission {
+  url: string;
+  method: string;
+  body?: string;
+  contentType?: string;
+}
+
+const SILENT = ["button", "reset", "file", "submit", "image"];
+const FORM_ESCAPES = " !\"#$%&'()+,/:;<=>?@[\\]^`{|}~";
+
+function controlOf(tag: string, attributes: Attributes): Control {
+  const written = attributes.type?.toLowerCase();
+  const type = tag === "input" ? (written ?? "text") : tag === "button" ? (written ?? "submit") : tag;
+  const { value, checked } = attributes;
+  if (type === "checkbox" || type === "radio")
+    return { type, attributes, values: checked === undefined ? [] : [value ?? "on"] };
+  return { type, attributes, values: SILENT.includes(type) || type === "select" ? [] : [value ?? ""] };
+}
+
+/** By the order of the tags and not by the tree, as in browsers: a form that opens within a table keeps its fields. */
+export function formsOf(document: Document, encoding?: string): Form[] {
+  const { text, charset } = decodeText(document, encoding);
+  const forms: Attributes[] = [];
+  const controls: (Control & { within?: Attributes })[] = [];
+  let [form, base, inTemplate] = [undefined as Attributes | undefined, undefined as string | undefined, 0];
+  /** Takes the text of the open option or textarea. */
+  let onText: ((text: string) => void) | undefined;
+  let chosen = false;
+
+  function addOption(select: Control, { value, selected }: Attributes): void {
+    const multiple = select.attributes.multiple !== undefined;
+    if (selected === undefined && (multiple || chosen)) return;
+    if (!multiple) select.values = [];
+    chosen = true;
+    const at = select.values.push(value ?? "") - 1;
+    if (value === undefined) onText = (part) => select.values.splice(at, 1, (select.values[at] + part).trim());
+  }
+
+  new Parser({
+    onopentag(tag, attributes) {
+      onText = undefined;
+      if (tag === "template") inTemplate++;
+      if (inTemplate) return;
+      const last = controls.at(-1);
+      if (tag === "base") base ??= attributes.href;
+      else if (tag === "form") form = forms[forms.push(attributes) - 1];
+      else if (tag === "option" && last?.type === "select") addOption(last, attributes);
+      else if (["input", "button", "select", "textarea"].includes(tag)) {
+        const control = { ...controlOf(tag, attributes), within: form };
+        controls.push(control);
+        chosen = false;
+        if (tag === "textarea") onText = (part) => control.values.splice(0, 1, control.values[0] + part);
+      }
+    },
+    ontext: (part) => onText?.(part),
+    onclosetag(tag, implied) {
+      onText = undefined;
+      if (tag === "template") inTemplate--;
+      if (tag === "form" && !implied) form = undefined;
+    },
+  }).end(text);
+
+  const page = { base: baseUrl(document.url, base, charset), charset };
+  const owned = new Map(forms.map((attributes) => [attributes, [] as Control[]]));
+  const byId = new Map(forms.toReversed().map((attributes) => [attributes.id, attributes]));
+  for (const control of controls) {
+    const owner = control.attributes.form === undefined ? control.within : byId.get(control.attributes.form);
+    if (owner) owned.get(owner)?.push(control);
+  }
+  return [...owned].map(([attributes, own]) => ({ attributes, controls: own, ...page }));
+}
+
+/** The names that a person would fill in. */
+export const fieldsOf = ({ controls }: Form): string[] => [
+  ...new Set(
+    controls.flatMap(({ type, attributes }) =>
+      type === "hidden" || SILENT.includes(type) ? [] : (attributes.name ?? []),
+    ),
+  ),
+];
+
+/** Of the forms with all these fields, the one with the fewest others: a form to sign up has the same and more. */
+export function formWith(forms: Form[], names: string[]): Form | undefined {
+  const fitting = forms.filter(({ controls }) =>
+    names.every((name) => controls.some(({ attributes }) => attributes.name === name)),
+  );
+  return fitting.sort((a, b) => fieldsOf(a).length - fieldsOf(b).length)[0];
+}
+
+function multipart(entries: [string, string][]): Pick<Submission, "body" | "contentType"> {
+  const boundary = randomUUID();
+  const parts = entries.map(
+    ([name, value]) =>
+      `--${boundary}\r\nContent-Disposition: form-data; name="${name.replace(/["\r\n]/g, encodeURIComponent)}"\r\n\r\n${value}\r\n`,
+  );
+  return { body: `${parts.join("")}--${boundary}--\r\n`, contentType: `multipart/form-data; boundary=${boundary}` };
+}
+
+function urlEncoded(entries: [string, string][], charset: string): string {
+  if (/^(utf-|replacement)/i.test(charset)) return new URLSearchParams(entries).toString();
+  const escaped = (text: string): string => percentEncodeAfterEncoding(charset, text, FORM_ESCAPES, true);
+  return entries.map((entry) => entry.map(escaped).join("=")).join("&");
+}
+
+/** As if the values were typed and Enter pressed. Undefined if the form goes to no http or https URL. */
+export function submission(form: Form, pageUrl: string, values: Record<string, string>): Submission | undefined {
+  const live = form.controls.filter(({ attributes }) => attributes.disabled === undefined);
+  // Often it is disabled until a script sees the fields filled.
+  const button = form.controls.find(({ type }) => type === "submit" || type === "image")?.attributes ?? {};
+  const entries = live.flatMap(({ attributes: { name }, values: own }) =>
+    !name || Object.hasOwn(values, name) ? [] : own.map((value): [string, string] => [name, value]),
+  );
+  entries.push(...Object.entries(values));
+  if (button.name && !Object.hasOwn(values, button.name)) entries.push([button.name, button.value ?? ""]);
+
+  const setting = (name: string): string => (button[`form${name}`] ?? form.attributes[name] ?? "").trim();
+  const url = setting("action") ? canonicalUrl(setting("action"), form.base) : pageUrl;
+  if (!url) return undefined;
+  const query = urlEncoded(entries, /utf-?8/i.test(form.attributes["accept-charset"] ?? "") ? "utf-8" : form.charset);
+  if (setting("method").toLowerCase() !== "post") return { url: `${url.split("?", 1)[0]}?${query}`, method: "GET" };
+  if (/^multipart/i.test(setting("enctype"))) return { url, method: "POST", ...multipart(entries) };
+  return { url, method: "POST", body: query, contentType: "application/x-www-form-urlencoded" };
+}

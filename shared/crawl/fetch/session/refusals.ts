@@ -1,0 +1,189 @@
+// Tells a session that has run out from a page that no session gets, and renews the first.
+//
+// Refused pages wait in one line, and no other page is asked for while anyone is in it. Each in turn renews the
+// session if it must, and is asked for again. At first a refusal is reason enough for a login. Once a fresh session
+// has refused a page too, it takes a witness: a page that only a live session gets.
+
+import pLimit from "p-limit";
+import type { Spec } from "../../../spec/types.ts";
+import { resolveLocation } from "../../../web/location.ts";
+import { type Answer, type Failure, type FetchRequest, headerOf } from "../../../web/types.ts";
+import { isFailure, type Reply } from "../../rules/retries.ts";
+import { ask } from "../ask.ts";
+import { hookRequest } from "../hooks/request.ts";
+import type { Host } from "../host.ts";
+import { isOk } from "../record.ts";
+import type { Visitor } from "../visitor.ts";
+import type { Session } from "./session.ts";
+
+/** Where no witness can be had, a session counts as fresh for this long. */
+const FRESH_MS = 60_000;
+/** Only other workers' logins, or sessions that last a page or two, take a page this far. */
+const MAX_ASKS = 6;
+const CANDIDATES = 3;
+const MAX_WITNESSES = 50;
+
+/** The entry gets no record, and goes on in the next batch. */
+const PUT_OFF: Failure = { reason: "aborted", detail: "there is no session", transient: true };
+
+const pathOf = ({ pathname }: URL): string => pathname.replace(/;.*|\/$/, "");
+
+/** The same page, with at least the same parameters. */
+function isAt(url: URL, page: string, withParams: boolean): boolean {
+  const wanted = new URL(page);
+  if (url.host !== wanted.host || pathOf(url) !== pathOf(wanted)) return false;
+  return (
+    !withParams ||
+    [...wanted.searchParams].every(
+      ([name, value]) =>
+        /^(next|return|redirect|continue)/i.test(name) || url.searchParams.getAll(name).includes(value),
+    )
+  );
+}
+
+interface Asking {
+  visitor: Visitor;
+  host: Host;
+  request: FetchRequest & { signal: AbortSignal };
+}
+
+export class Refusals {
+  readonly #login: Spec["login"];
+  readonly #session: Session;
+  readonly #line = pLimit(1);
+  #inLine = 0;
+  /** By host, the latest pages that the session got. */
+  readonly #candidates = new WeakMap<Host, string[]>();
+  /** The session under which a refused page was last got. */
+  #redeemed = 0;
+  /** Counts refusals. A witness that was asked after some speaks for all of them. */
+  #refusals = 0;
+  #cleared = 0;
+
+  constructor(login: Spec["login"], session: Session) {
+    this.#login = login;
+    this.#session = session;
+  }
+
+  /** A 401 from where the session counts, or a redirect to the login. */
+  isRefusal(url: string, reply: Reply): boolean {
+    if (isFailure(reply)) return false;
+    if (reply.status === 401) return this.#session.reaches(url);
+    const login = this.#login;
+    const location = login && reply.status >= 300 && reply.status < 400 && headerOf(reply.headers, "location");
+    const target = location && resolveLocation(location, url);
+    if (!login || !target) return false;
+    const { formUrl } = this.#session.stored;
+    const elsewhere = formUrl !== undefined && !isAt(new URL(formUrl), login.url, false);
+    const isLogin = (one: string): boolean =>
+      isAt(new URL(one), login.url, true) || (elsewhere && isAt(new URL(one), formUrl, false));
+    return isLogin(target);
+  }
+
+  /** As `ask`, but a refusal that a login can mend is not the last word. The caller holds a slot at the gate. */
+  async ask(asking: Asking): Promise<Reply> {
+    const { host, request } = asking;
+    const session = this.#session;
+    while (this.#inLine > 0) await this.#line(() => {});
+    if (session.failure) return PUT_OFF;
+    const { number } = session.stored;
+    const reply = await this.#send(asking);
+    if (!this.#login) return reply;
+    if (isFailure(reply) || !this.isRefusal(request.url, reply)) {
+      if (isWitness(request, reply))
+        this.#candidates.set(host, [request.url, ...(this.#candidates.get(host) ?? [])].slice(0, CANDIDATES));
+      return reply;
+    }
+    reply.release?.();
+    const [refusal, nth] = [{ ...reply, release: undefined }, ++this.#refusals];
+    this.#inLine++;
+    return this.#line(() => this.#again(asking, refusal, number, nth).finally(() => this.#inLine--));
+  }
+
+  #send({ visitor, host, request }: Asking): Promise<Reply> {
+    return ask(visitor, host, { ...request, headers: { ...request.headers } });
+  }
+
+  async #again(asking: Asking, first: Answer, refusedBy: number, nth: number): Promise<Reply> {
+    const { host, request } = asking;
+    const session = this.#session;
+    let [refusal, number] = [first, refusedBy];
+    for (let asks = 1; asks < MAX_ASKS; asks++) {
+      // Another worker may have logged in already.
+      if (session.stored.number === number && nth > this.#cleared) await session.change((stored) => stored);
+      if (session.stored.number === number) {
+        const isOwn = asks > 1 && session.stored.login?.by === session.worker;
+        // If it has got another refused page, it did work, and may have run out since.
+        if (isOwn && this.#redeemed !== number) return this.#doubt(host).then(() => refusal);
+        if (!isOwn && !(await this.#hasRunOut(asking, asks > 1 ? ++this.#refusals : nth)))
+          return request.signal.aborted ? PUT_OFF : refusal;
+        while (session.stored.number === number && !session.failure && !request.signal.aborted)
+          await session.renew(number, request.signal);
+      }
+      if (session.failure || request.signal.aborted) return PUT_OFF;
+      number = session.stored.number;
+      const reply = await this.#send(asking);
+      if (isFailure(reply) || !this.isRefusal(request.url, reply)) return this.#redeem(asking, reply, number);
+      reply.release?.();
+      refusal = { ...reply, release: undefined };
+    }
+    return refusal;
+  }
+
+  async #doubt(host: Host): Promise<void> {
+    // If a witness called for this login, it was wrong.
+    await this.#session.change((stored) => ({
+      ...stored,
+      doubtful: true,
+      witnesses: stored.witnesses?.filter(([name]) => name !== host.name),
+    }));
+  }
+
+  #redeem({ host, request }: Asking, reply: Reply, number: number): Reply {
+    if (!isFailure(reply)) this.#redeemed = number;
+    if (isWitness(request, reply)) this.#candidates.set(host, [request.url]);
+    return reply;
+  }
+
+  async #hasRunOut(asking: Asking, nth: number): Promise<boolean> {
+    const { doubtful, login } = this.#session.stored;
+    if (!doubtful) return true;
+    if (nth <= this.#cleared) return false;
+    const witness = await this.#witnessFor(asking);
+    if (!witness) return asking.visitor.ports.clock.now() - (login?.at ?? 0) > FRESH_MS;
+    const before = this.#refusals;
+    const refused = await this.#refuses(asking, witness, true);
+    if (!refused) this.#cleared = before;
+    return refused;
+  }
+
+  /** A page that the session got is a witness if it is refused without one. */
+  async #witnessFor(asking: Asking): Promise<string | undefined> {
+    const { host } = asking;
+    const known = this.#session.stored.witnesses?.find(([name]) => name === host.name)?.[1];
+    if (known) return known;
+    for (const url of this.#candidates.get(host)?.splice(0) ?? []) {
+      if (!(await this.#refuses(asking, url, false))) continue;
+      await this.#session.change((stored) => ({
+        ...stored,
+        witnesses: [...(stored.witnesses ?? []).slice(1 - MAX_WITNESSES), [host.name, url]],
+      }));
+      return url;
+    }
+    return undefined;
+  }
+
+  /** Asks for a page's status alone, and leaves no record. */
+  async #refuses({ visitor, host, request: { signal } }: Asking, url: string, asMember: boolean): Promise<boolean> {
+    const request = { ...(await visitor.requester())({ url }), read: "none" as const, signal };
+    const reply = asMember
+      ? await ask(visitor, host, request)
+      : ((await hookRequest(visitor, request)) ?? (await visitor.fetcher(request)));
+    if (!isFailure(reply)) reply.release?.();
+    return this.isRefusal(url, reply);
+  }
+}
+
+/** Only a GET can be asked for again with no harm. */
+const isWitness = ({ method }: FetchRequest, reply: Reply): boolean =>
+  method === "GET" && !isFailure(reply) && (isOk(reply) || reply.status === 304);

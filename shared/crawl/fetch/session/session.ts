@@ -1,0 +1,235 @@
+// A crawl's one session, as one worker holds it: its cookies and token, and the login that all workers share.
+import { namedOrigins } from "../../../spec/requests.ts";
+import type { Login } from "../../../spec/types.ts";
+import type { StoredCookie } from "../../../web/cookies.ts";
+import type { FetchRequest, Headers } from "../../../web/types.ts";
+import { originOf } from "../../../web/url.ts";
+import type { FetchSettings } from "../../stored/definition.ts";
+import { randomId, shortHash } from "../../stored/keys.ts";
+import type { Jar } from "../cookies.ts";
+import type { Caller } from "../hooks/request.ts";
+import { type Jars, jarsOf, siteOf, withChanges } from "./jars.ts";
+import { LOGIN_MS, logIn, withoutQuery } from "./login.ts";
+import { openVault, type StoredSession, type Vault } from "./vault.ts";
+
+const LEASE_MS = LOGIN_MS + 10_000;
+const POLL_MS = 250;
+/** Besides those of the login and the spec. Past it, the site that set its cookies longest ago loses them. */
+const MAX_SITES = 200;
+/** A shorter value, such as a language, is no secret, and would be found in any text. */
+const MIN_SECRET_LENGTH = 8;
+/** These tell the crawl how to read the answer and where to go on, or are never stored. */
+const LEFT_WHOLE = /^(content-.*|location|link|refresh|set-cookie)$/;
+
+type Change = (stored: StoredSession) => StoredSession;
+
+const textsIn = (value: unknown): string[] =>
+  typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [String(value ?? "")];
+
+export class Session {
+  /** Names this worker in a lease and a login. */
+  readonly worker: string;
+  readonly #caller: Caller;
+  readonly #readSettings: () => Promise<FetchSettings>;
+  readonly #vault: Vault;
+  readonly #origins: Set<string>;
+  #given: { hash: string; login?: Login; jars: Jars } = { hash: "", jars: new Map() };
+  #stored: StoredSession = { number: 0, given: "", jars: [] };
+  #jars: Jars = new Map();
+  /** What this worker has done to each jar since it was stored. */
+  readonly #unsaved = new Map<string, { before: StoredCookie[]; after: StoredCookie[] }>();
+  #pass = 0;
+  #renewing: Promise<void> | undefined;
+
+  constructor(caller: Caller, readSettings: () => Promise<FetchSettings>) {
+    this.#caller = caller;
+    this.#readSettings = readSettings;
+    this.#vault = openVault(caller.ports.blobs, caller.id);
+    this.#origins = new Set(namedOrigins(caller.spec));
+    this.worker = randomId(caller.ports.random, 10);
+  }
+
+  get stored(): Readonly<StoredSession> {
+    return this.#stored;
+  }
+
+  get storage(): StoredSession["storage"] {
+    return this.#stored.storage;
+  }
+
+  /** Why the login has failed in this pass. */
+  get failure(): string | undefined {
+    return this.#failureOf(this.#stored);
+  }
+
+  /** Before each step: takes in what other workers and a repeated start have changed, and logs in if nobody has. */
+  async open(pass: number, signal: AbortSignal): Promise<void> {
+    this.#pass = Math.max(this.#pass, pass);
+    await this.#vault.update(async (stored) => {
+      // Read after the session, so that a worker never puts older settings back.
+      const { login, cookies = [] } = await this.#readSettings();
+      const hash = shortHash(JSON.stringify([login, cookies]));
+      if (hash !== this.#given.hash) this.#given = { hash, login, jars: jarsOf(cookies) };
+      if (stored?.given === hash) return stored;
+      // Batches have been given up in this pass, and only the next takes them up again.
+      return { number: (stored?.number ?? 0) + 1, given: hash, jars: [], failure: stored?.failure };
+    }, this.#adopt);
+    while (this.#given.login && !this.#stored.login && !this.failure && !signal.aborted)
+      await this.renew(this.#stored.number, signal);
+  }
+
+  /** Logs in, unless the session has moved on from that number. It may have to be called again if it was aborted. */
+  renew(number: number, signal: AbortSignal): Promise<void> {
+    this.#renewing ??= this.#renew(number, signal).finally(() => {
+      this.#renewing = undefined;
+    });
+    return this.#renewing;
+  }
+
+  /** The cookies of this URL's site. An answer to a request from before the last login changes nothing. */
+  jarFor(url: string): Jar {
+    const [site, { number }] = [siteOf(url), this.#stored];
+    const read = (): StoredCookie[] => this.#unsaved.get(site)?.after ?? this.#storedJar(this.#jars, site);
+    const write = (after: StoredCookie[]): void => {
+      if (number !== this.#stored.number || after === read()) return;
+      this.#unsaved.set(site, { before: this.#unsaved.get(site)?.before ?? read(), after });
+    };
+    return {
+      get cookies() {
+        return read();
+      },
+      set cookies(cookies) {
+        write(cookies);
+      },
+    };
+  }
+
+  /** The token goes where a spec's own `Authorization` does. */
+  authorize(request: FetchRequest): void {
+    const { token } = this.#stored;
+    if (token && this.#isNamed(request.url)) request.headers.authorization = `Bearer ${token}`;
+  }
+
+  /** Whether a 401 from this URL can be about the session. */
+  reaches(url: string): boolean {
+    return this.#isNamed(url) || (this.#stored.login?.sites.includes(siteOf(url)) ?? false);
+  }
+
+  /** The text without the login's values, the token, and the cookies that go to this URL or came with the login. */
+  hide(text: string, url?: string): string {
+    const jars = url ? [this.jarFor(url).cookies] : [...this.#origins].map((origin) => this.jarFor(origin).cookies);
+    return this.#secrets(jars.flat()).reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text);
+  }
+
+  /** Some servers repeat the token or the session's id in a header of their own. */
+  hideHeaders(headers: Headers, url: string): Headers {
+    const secrets = this.#secrets(this.jarFor(url).cookies);
+    const hidden = (value: string): string =>
+      secrets.reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), value);
+    return headers.map(([name, value]) => [name, LEFT_WHOLE.test(name) ? value : hidden(value)]);
+  }
+
+  /** Stores the cookies that have changed. */
+  async save(): Promise<void> {
+    if (!this.#unsaved.size) return;
+    const { number } = this.#stored;
+    let saved: [string, { before: StoredCookie[]; after: StoredCookie[] }][] = [];
+    await this.#vault.update(
+      (stored = this.#stored) => {
+        saved = stored.number === number ? [...this.#unsaved] : [];
+        if (!saved.length) return stored;
+        const jars: Jars = new Map(stored.jars);
+        for (const [site, { before, after }] of saved) {
+          const merged = withChanges(this.#storedJar(jars, site), before, after);
+          jars.delete(site);
+          jars.set(site, merged);
+        }
+        const own = new Set([...(stored.login?.sites ?? []), ...[...this.#origins].map(siteOf)]);
+        const others = [...jars.keys()].filter((site) => !own.has(site) && !this.#given.jars.has(site));
+        for (const site of others.slice(0, -MAX_SITES)) jars.delete(site);
+        return { ...stored, jars: [...jars] };
+      },
+      (stored) => {
+        for (const [site, { after }] of saved) {
+          const latest = this.#unsaved.get(site)?.after ?? after;
+          if (latest === after) this.#unsaved.delete(site);
+          else this.#unsaved.set(site, { before: after, after: latest });
+        }
+        this.#adopt(stored);
+      },
+    );
+  }
+
+  change(change: Change): Promise<void> {
+    return this.#vault.update((stored) => change(stored ?? this.#stored), this.#adopt);
+  }
+
+  readonly #adopt = (stored: StoredSession): void => {
+    if (stored.number !== this.#stored.number) this.#unsaved.clear();
+    this.#stored = stored;
+    this.#jars = new Map(stored.jars);
+  };
+
+  #storedJar(jars: Jars, site: string): StoredCookie[] {
+    return jars.get(site) ?? this.#given.jars.get(site) ?? [];
+  }
+
+  #failureOf({ failure }: StoredSession): string | undefined {
+    return failure && failure.pass >= this.#pass ? failure.detail : undefined;
+  }
+
+  #isNamed(url: string): boolean {
+    const origin = originOf(url);
+    return this.#origins.has(origin) || this.#origins.has(origin.replace(/^https:/, "http:"));
+  }
+
+  #secrets(cookies: StoredCookie[]): string[] {
+    const { form, json } = this.#given.login ?? {};
+    const all = [this.#stored.token ?? "", ...textsIn(form ?? json), ...cookies.map(({ value }) => value)];
+    return all.filter(({ length }) => length >= MIN_SECRET_LENGTH).sort((a, b) => b.length - a.length);
+  }
+
+  /** Waits until the session has moved on, or it is this worker's turn to log in. */
+  async #takeTurn(number: number, signal: AbortSignal): Promise<boolean> {
+    const { clock } = this.#caller.ports;
+    const isSettled = (stored: StoredSession): boolean =>
+      stored.number !== number || this.#failureOf(stored) !== undefined;
+    while (!signal.aborted) {
+      await this.change((stored) => {
+        const isTaken = stored.lease && stored.lease.until > clock.now() && stored.lease.by !== this.worker;
+        if (!this.#vault.shared || isSettled(stored) || isTaken) return stored;
+        return { ...stored, lease: { by: this.worker, until: clock.now() + LEASE_MS } };
+      });
+      if (isSettled(this.#stored)) return false;
+      if (!this.#vault.shared || this.#stored.lease?.by === this.worker) return true;
+      await clock.sleep(POLL_MS, signal);
+    }
+    return false;
+  }
+
+  async #renew(number: number, signal: AbortSignal): Promise<void> {
+    const { login, jars } = this.#given;
+    if (!login || !(await this.#takeTurn(number, signal))) return;
+    const outcome = await logIn(this.#caller, login, jars, signal);
+    await this.change((stored) => {
+      if (stored.number !== number) return stored;
+      const { lease, failure, given, doubtful, witnesses, ...old } = stored;
+      const kept = { given, doubtful, witnesses };
+      if (!outcome) return lease?.by === this.worker ? { ...stored, lease: undefined } : stored;
+      if ("failed" in outcome) {
+        const detail = `the login at ${withoutQuery(login.url)} failed: ${this.hide(outcome.failed)}`;
+        return { ...kept, number, jars: [], failure: { pass: this.#pass, detail } };
+      }
+      const sites = [...new Set([siteOf(login.url), ...outcome.jars.map(([site]) => site)])];
+      const others = old.jars.filter(([site]) => !sites.includes(site) && !old.login?.sites.includes(site));
+      const at = this.#caller.ports.clock.now();
+      return {
+        ...outcome,
+        ...kept,
+        number: number + 1,
+        jars: [...others, ...outcome.jars],
+        login: { at, by: this.worker, sites },
+      };
+    });
+  }
+}

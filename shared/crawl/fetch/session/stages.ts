@@ -1,0 +1,62 @@
+// Where a session joins a step and a visit. The rest of this folder is loaded only for a crawl that has one.
+import type { Reading } from "../../../extract/read.ts";
+import type { Document, FetchRequest } from "../../../web/types.ts";
+import type { Reply } from "../../rules/retries.ts";
+import { SESSION_REFUSED } from "../../stored/model.ts";
+import type { Host } from "../host.ts";
+import type { Findings } from "../record.ts";
+import type { Visitor } from "../visitor.ts";
+import type { Refusals } from "./refusals.ts";
+import type { Session } from "./session.ts";
+
+const lines = new WeakMap<Session, Refusals>();
+
+async function refusalsOf(visitor: Visitor, session: Session): Promise<Refusals> {
+  if (!lines.has(session)) {
+    const { Refusals } = await import("./refusals.ts");
+    if (!lines.has(session)) lines.set(session, new Refusals(visitor.spec.login, session));
+  }
+  return lines.get(session) as Refusals;
+}
+
+/** Logs in if nobody has. Gives why that failed, in which case nothing may be asked for. */
+export async function logInFirst(
+  visitor: Visitor,
+  pass: number,
+  signal = new AbortController().signal,
+): Promise<string | undefined> {
+  const session = await visitor.session?.();
+  await session?.open(pass, signal);
+  return session?.failure;
+}
+
+/** `ask`, with a new login if the session has run out. `refused` says that the session did not get the page. */
+export async function askAsMember(
+  visitor: Visitor,
+  session: Session,
+  host: Host,
+  request: FetchRequest & { signal: AbortSignal },
+): Promise<{ reply: Reply; refused: boolean }> {
+  const refusals = await refusalsOf(visitor, session);
+  const reply = await refusals.ask({ visitor, host, request });
+  return { reply, refused: refusals.isRefusal(request.url, reply) };
+}
+
+/** Its record is as the site answered. The crawl's warnings count it, and `retry` asks again. */
+export const markRefused = (url: string, findings?: Findings): Findings => ({
+  ...findings,
+  retryable: true,
+  tallies: { [SESSION_REFUSED]: 1 },
+  examples: { [SESSION_REFUSED]: url },
+});
+
+/** Those of a page's links whose text says that they log out. */
+export async function logoutsOf(
+  { spec }: Pick<Visitor, "spec">,
+  document: Document,
+  { links, charset }: Reading,
+): Promise<string[]> {
+  if (!links?.length || charset === undefined) return [];
+  const { logoutLinks } = await import("./logout.ts");
+  return logoutLinks(document, spec.encoding).filter((url) => links.includes(url));
+}

@@ -1,0 +1,36 @@
+// Conditional writes of an object, by its ETag.
+import { GetObjectCommand, PutObjectCommand, type S3Client } from "@aws-sdk/client-s3";
+import type { Blobs } from "../../crawl/stored/ports.ts";
+import { nameOf, storeError } from "./client.ts";
+import type { Meter } from "./meter.ts";
+
+/** Another write came first, came at the same time, or removed the object. */
+const LOST = ["PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey"];
+
+export function createVersions(client: S3Client, Bucket: string, meter: Meter): Blobs["versions"] {
+  const what = `a call to the bucket ${Bucket}`;
+  return {
+    async get(Key) {
+      meter.charge("s3Get");
+      try {
+        const { Body, ETag = "" } = await client.send(new GetObjectCommand({ Bucket, Key }));
+        return { data: Buffer.from((await Body?.transformToByteArray()) ?? []), version: ETag };
+      } catch (error) {
+        if (nameOf(error) === "NoSuchKey") return undefined;
+        throw storeError(what, error);
+      }
+    },
+
+    async put(Key, Body, version) {
+      meter.charge("s3Put");
+      const condition = version === undefined ? { IfNoneMatch: "*" } : { IfMatch: version };
+      try {
+        await client.send(new PutObjectCommand({ Bucket, Key, Body, ContentType: "application/json", ...condition }));
+        return true;
+      } catch (error) {
+        if (LOST.includes(nameOf(error) ?? "")) return false;
+        throw storeError(what, error);
+      }
+    },
+  };
+}

@@ -1,0 +1,106 @@
+// What `login` and `cookies` must mean, beyond their shape. No message repeats a value, since those are secrets.
+import { isJsonPath } from "../../extract/fields.ts";
+import { MAX_REQUEST_BYTES } from "../limits.ts";
+import type { Path, Report } from "../problems.ts";
+import { namedOrigins } from "../requests.ts";
+import type { GivenCookie, Login, Spec } from "../types.ts";
+import { readUrl } from "./addresses.ts";
+import { checkQueries } from "./check-fields.ts";
+import { isMapping } from "./shape.ts";
+
+const MAX_COOKIE_BYTES = 4096;
+/** A time in seconds this large lies in the year 5138, so it is one in milliseconds. */
+const MILLISECONDS_FROM = 1e11;
+const NAMES_SHOWN = 5;
+
+export async function checkLogin(login: Login, report: Report): Promise<void> {
+  const read = readUrl(login.url);
+  if ("url" in read) login.url = read.url;
+  else report(["login", "url"], `the value ${read.cause}`);
+  if ((login.form === undefined) === (login.json === undefined))
+    report(["login"], "a login has form or json, one of the two");
+  if (Buffer.byteLength(JSON.stringify(login.form ?? login.json ?? "")) > MAX_REQUEST_BYTES) {
+    report(["login"], `its values are larger than ${MAX_REQUEST_BYTES / 1024} KB`);
+  }
+  const { success, token } = login;
+  if (success !== undefined) await checkQueries([{ text: success, path: ["login", "success"], each: true }], report);
+  if (token === undefined) return;
+  if (isJsonPath(token)) await checkQueries([{ text: token, path: ["login", "token"] }], report);
+  else report(["login", "token"], "expected a JSONPath such as $.access_token, which finds the token in the answer");
+}
+
+/** In seconds. Undefined for a cookie that lasts as long as the browser runs, and NaN for what is no time. */
+function expiryOf(written: unknown): number | undefined {
+  if (written === undefined || written === null || written === "" || /^session$/i.test(String(written)))
+    return undefined;
+  const time = Number.isNaN(Number(written)) ? Date.parse(String(written)) / 1000 : Number(written);
+  return time <= 0 ? undefined : Math.floor(time >= MILLISECONDS_FROM ? time / 1000 : time);
+}
+
+const isTrue = (value: unknown): boolean => /^true$/i.test(String(value));
+
+/** One cookie as an extension, Playwright, Puppeteer or Selenium saves it; or what is wrong with it. */
+function readCookie(given: unknown): GivenCookie | string {
+  if (!isMapping(given)) return "expected a cookie with name, value and domain";
+  const missing = ["name", "value"].find((key) => !["string", "number"].includes(typeof given[key]));
+  if (missing) return `the cookie has no ${missing}`;
+  const written = String(given.domain ?? URL.parse(String(given.url))?.hostname ?? "").trim();
+  const host = written && URL.parse(`http://${written.replace(/^https?:\/\//i, "").replace(/^\./, "")}`)?.hostname;
+  if (!host) return "the cookie has no domain, such as example.com";
+  const expires = isTrue(given.session) ? undefined : expiryOf(given.expirationDate ?? given.expires ?? given.expiry);
+  if (Number.isNaN(expires)) return "the cookie's expiry is neither seconds since 1970 nor a date";
+  const [name, value] = [String(given.name), String(given.value)];
+  if (/[^\t\x20-\x7e\x80-\uffff]|;/.test(name + value)) return "the cookie holds a semicolon or a line break";
+  if (Buffer.byteLength(name + value) > MAX_COOKIE_BYTES) return `the cookie is larger than ${MAX_COOKIE_BYTES} bytes`;
+  const subdomains = given.hostOnly === undefined ? written.startsWith(".") : !isTrue(given.hostOnly);
+  return {
+    name,
+    value,
+    domain: subdomains ? `.${host}` : host,
+    path: String(given.path).startsWith("/") ? String(given.path) : "/",
+    ...(isTrue(given.secure) && { secure: true }),
+    ...(isTrue(given.httpOnly) && { httpOnly: true }),
+    ...(expires !== undefined && { expires }),
+  };
+}
+
+const listed = (names: string[]): string => {
+  const distinct = [...new Set(names)];
+  return distinct.slice(0, NAMES_SHOWN).join(", ") + (distinct.length > NAMES_SHOWN ? " and others" : "");
+};
+
+/** Without a cookie for its seeds, a crawl would see the site as a stranger does, and pass for a member's. */
+function checkUse(cookies: GivenCookie[], spec: Spec, path: Path, report: Report): void {
+  const hosts = namedOrigins(spec).map((origin) => new URL(origin).hostname);
+  const reaches = ({ domain }: GivenCookie): boolean =>
+    // A seed often redirects to its `www.`.
+    hosts.some((host) =>
+      [host, `www.${host}`].some((name) => name === domain || (domain.startsWith(".") && `.${name}`.endsWith(domain))),
+    );
+  const own = cookies.filter(reaches);
+  if (!own.length) {
+    const others = listed(cookies.map(({ domain }) => domain));
+    report(
+      path,
+      `there is no cookie for ${listed(hosts)}, only for ${others}: log in there, and save the cookies again`,
+    );
+  } else if (own.every(({ expires = Infinity }) => expires * 1000 <= Date.now())) {
+    const last = new Date(Math.max(...own.map(({ expires = 0 }) => expires)) * 1000).toISOString().slice(0, 16);
+    report(path, `the cookies for ${listed(hosts)} have expired, the last at ${last} UTC: log in, and save them again`);
+  }
+}
+
+/** Gives the cookies in one form. `spec` has been checked. */
+export function checkCookies(given: unknown[], spec: Spec, report: Report): GivenCookie[] {
+  if (typeof given[0] === "string") {
+    report(["cookies"], "expected a list of cookies, never a path: for a file, use --cookies FILE");
+    return [];
+  }
+  const cookies = given.flatMap((one, index) => {
+    const cookie = readCookie(one);
+    if (typeof cookie === "string") report(["cookies", index], cookie);
+    return typeof cookie === "string" ? [] : cookie;
+  });
+  if (cookies.length === given.length && !spec.login) checkUse(cookies, spec, ["cookies"], report);
+  return cookies;
+}
