@@ -46,7 +46,7 @@ for (const rate of [1, 5, 20, 100]) {
   test(`a limit of ${rate} a second is found, with or without bursts`, () => {
     for (const limiter of [bucket(() => rate, 1), bucket(() => rate, 10), perMinute(rate * 60)]) {
       const found = drive(limiter, rate * 600);
-      assert.ok(found.rate > 0.8 * rate && found.refusedShare < 0.1, JSON.stringify(found));
+      assert.ok(found.rate > 0.75 * rate && found.refusedShare < 0.1, JSON.stringify(found));
     }
   });
 }

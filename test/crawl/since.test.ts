@@ -50,3 +50,27 @@ test("since must name a crawl that exists", async (t) => {
     /since: there is no crawl "nothing"/,
   );
 });
+
+test("since: last passes over a crawl that got nothing but its sitemap", async (t) => {
+  const sitemap = { type: "text/xml", body: "<urlset></urlset>" };
+  const site = await serveSite(t, {
+    "/sitemap.xml": sitemap,
+    "/": ({ nth }) => (nth === 2 ? { status: 500 } : "root"),
+  });
+  const spec = { label: "night", since: "last", sitemaps: true, retries: 0 };
+  const { home } = await crawlSite(t, site, spec);
+  assert.equal((await crawlSite(t, site, spec, { home })).status.counts.ok, 1);
+  assert.equal((await crawlSite(t, site, spec, { home })).pages["/"].change, "unchanged");
+});
+
+test("pages are not called new because the earlier crawl was deleted meanwhile", async (t) => {
+  const root = async ({ nth }) => {
+    if (nth === 2) await deleteCrawl(home, crawl);
+    return html("root", "/a");
+  };
+  const site = await serveSite(t, { "/": root, "/a": "a" });
+  const { home, crawl } = await crawlSite(t, site);
+  const { pages, status } = await crawlSite(t, site, { since: crawl.id }, { home });
+  assert.deepEqual([pages["/"].change, pages["/a"].change], ["unchanged", undefined]);
+  assert.equal(status.warnings[0].code, "baseline-deleted");
+});

@@ -27,10 +27,12 @@ test("a slow page holds back neither its batch's records nor their links, and is
 
 test("overlapping batches of one host share its concurrency", async (t) => {
   const links = Array.from({ length: 600 }, (_, n) => `/${n}`);
-  const site = await serveSite(t, { "/": html("root", ...links), "*": { body: "leaf", delay: 10 } });
+  // No leaf is answered before the limit is reached, so too few at once would hang.
+  const leaf = () => waitFor(() => site.load.peak >= 20).then(() => ({ body: "leaf", delay: 10 }));
+  const site = await serveSite(t, { "/": html("root", ...links), "*": leaf });
   const { status } = await crawlSite(t, site, { concurrency: 20 });
   assert.deepEqual([status.counts.ok, site.asked().length], [601, 601]);
-  assert.ok(site.load.peak <= 20, `${site.load.peak} at once`);
+  assert.equal(site.load.peak, 20);
 });
 
 test("the webhook is signed, tried again, and not repeated once it is delivered", async (t) => {
