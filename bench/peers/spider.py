@@ -1,4 +1,4 @@
-"""Scrapy on one site: `python spider.py URL FOLDER CONCURRENCY [seen]`."""
+"""Scrapy on one site: `python spider.py URL FOLDER CONCURRENCY [seen] [autothrottle]`."""
 
 import hashlib
 import sys
@@ -59,6 +59,7 @@ process = CrawlerProcess(
         "COOKIES_ENABLED": False,
         "ROBOTSTXT_OBEY": False,
         "TELNETCONSOLE_ENABLED": False,
+        "AUTOTHROTTLE_ENABLED": "autothrottle" in sys.argv[4:],
         "LOG_LEVEL": "ERROR",
     }
 )

@@ -25,7 +25,7 @@ function npmProject(name: string): string {
   return dir;
 }
 
-function scrapy(...mode: string[]): Crawler {
+export function scrapy(...mode: string[]): Crawler {
   const python = path.join(TOOLS, "scrapy/bin/python");
   if (!existsSync(python))
     run(ROOT, "micromamba", "create", "-qy", "-p", path.join(TOOLS, "scrapy"), "-c", "conda-forge", "scrapy");

@@ -1,6 +1,7 @@
 // Globs over URLs. Libraries for file names treat dots, `?` and `//` in ways that surprise here, and compile to
 // regular expressions that backtrack. This carries the set of places reached, so time is at most pattern × URL.
 import { domainToUnicode } from "node:url";
+import { type Sieved, sieve } from "./sieve.ts";
 
 /** From the places in the text where a piece may start to those where it may end, both ascending and not empty. */
 type Piece = (text: string, starts: number[]) => number[];
@@ -61,6 +62,13 @@ function pieceOf(token: string): Piece {
 
 const compile = (glob: string): Piece => sequence((glob.match(TOKEN) ?? []).map(pieceOf));
 
+function patternOf(glob: string): Sieved {
+  const piece = compile(glob);
+  const plain = (glob.match(TOKEN) ?? []).map((token) => (/^\/?\*|^[{[]./s.test(token) ? "*" : token));
+  const needs = plain.join("").split("*").filter(Boolean);
+  return { needs, matches: (text) => piece(text, [0]).at(-1) === text.length };
+}
+
 /** One spelling for text that a user types plainly and a URL holds escaped. */
 function unescaped(text: string): string {
   if (!text.includes("%")) return text;
@@ -74,8 +82,9 @@ function unescaped(text: string): string {
 
 /** Whether a canonical URL matches any of the globs as a whole. `*` stops at a slash, and `**` does not. */
 export function globMatcher(globs: string[]): (url: string) => boolean {
-  const patterns = globs.map((glob) => compile(unescaped(glob.replace(ORIGIN, (origin) => origin.toLowerCase()))));
-  const matches = (text: string): boolean => patterns.some((pattern) => pattern(text, [0]).at(-1) === text.length);
+  const matches = sieve(
+    globs.map((glob) => patternOf(unescaped(glob.replace(ORIGIN, (origin) => origin.toLowerCase())))),
+  );
   return (url) => {
     const text = unescaped(url);
     if (matches(text)) return true;

@@ -74,3 +74,15 @@ test("globs agree with the regular expressions that they stand for", () => {
     { seed: 1, numRuns: 5000 },
   );
 });
+
+test("many globs match what they match one by one", () => {
+  const word = fc.constantFrom("a", "ab", "abc", "bca", "docs", "x.html");
+  const part = fc.oneof(word, fc.constantFrom("/", "/", "*", "**", "/**", "{abc,docs}", "[a-c]"));
+  const globs = fc.array(
+    fc.array(part, { minLength: 1, maxLength: 5 }).map((parts) => `**${parts.join("")}`),
+    { minLength: 8 },
+  );
+  const url = fc.array(word, { maxLength: 4 }).map((words) => `https://h.test/${words.join("/")}`);
+  const agree = (some, one) => globMatcher(some)(one) === some.some((glob) => globMatcher([glob])(one));
+  fc.assert(fc.property(globs, url, agree), { seed: 1, numRuns: 300 });
+});
