@@ -1,17 +1,28 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Which } from "../../shared/crawl/read/results.ts";
 import { NotFoundError } from "../../shared/errors.ts";
 import type { HomeOptions } from "../../shared/homes/open.ts";
 import { examples, homeOptions, withHome } from "../context.ts";
 import { pageLine } from "../progress.ts";
 
-async function cat(url: string, options: HomeOptions & { crawl?: string } & Which): Promise<void> {
+async function cat(
+  url: string,
+  options: HomeOptions & { crawl?: string; rendered?: boolean; screenshot?: boolean } & Which,
+): Promise<void> {
   const { findCrawl } = await import("../../shared/crawl/read/status.ts");
   const { mustFind, openResults } = await import("../../shared/crawl/read/results.ts");
   await withHome(options, async (home) => {
     const crawl = await findCrawl(home, options.crawl);
     const results = await openResults(home, crawl);
     const page = await mustFind(results, url, options);
+    if (options.rendered || options.screenshot) {
+      const data = options.screenshot ? await results.screenshot(page) : (await results.rendered(page))?.body;
+      if (data) return void process.stdout.write(data);
+      const [what, key] = options.screenshot ? ["screenshot", "render: { screenshot: true }"] : ["DOM", "render: true"];
+      throw new NotFoundError(
+        `the crawl "${crawl.id}" has no ${what} of this URL, which takes \`${key}\`. ${pageLine(page.record)}`,
+      );
+    }
     const response = page.record.sha256 && (await results.response(page));
     if (!response)
       throw new NotFoundError(`the crawl "${crawl.id}" has no body for this URL. ${pageLine(page.record)}`);
@@ -26,6 +37,8 @@ export function register(program: Command): void {
     .argument("<url>")
     .option("--request-body <text>", "of several requests to the URL, the one with this requestBody")
     .option("--method <name>", "likewise, the one with this method")
+    .option("--rendered", "print the DOM that the browser built")
+    .addOption(new Option("--screenshot", "print the page's PNG").conflicts("rendered"))
     .option("--crawl <id>", "default: the latest crawl");
   examples(
     homeOptions(command).action(cat),

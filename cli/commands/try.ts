@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { TriedPage } from "../../shared/crawl/control/try.ts";
 import { LoginFailed } from "../../shared/errors.ts";
+import { checkBrowser, lazyRenderer } from "../../shared/homes/renderer.ts";
 import type { Request, Tallies } from "../../shared/spec/types.ts";
 import { counted } from "../../shared/words.ts";
 import { EXIT, examples, interrupt } from "../context.ts";
@@ -37,6 +38,7 @@ function pageLines(title: string, tried: TriedPage, show: number): string[] {
   return [
     `${title}: ${requestLine({ url, details: { place: "", method, body, saveAs } })}`,
     `  ${page.outcome}: ${facts.filter((fact) => fact !== undefined).join(", ")}`,
+    ...[tried.decision, page.warning && `warning: ${page.warning}`].flatMap((note) => (note ? `  ${note}` : [])),
     ...section(`${counted(items.length, "item")}:`, items, show),
     ...section("requests that would follow:", requests.map(requestLine), show, moreRequests),
     ...(skipped ? [`  ${skipped} would be skipped for a variable that is null or does not fit`] : []),
@@ -55,6 +57,8 @@ async function run(args: string[], options: TryOptions): Promise<void> {
   const { extractInThread } = await import("../../shared/threads/extractor.ts");
   const hooks = spec.hooks && (await (await import("../../shared/threads/file-hooks.ts")).fileHooks(spec.hooks));
   const { show: limit, allowPrivate = false } = options;
+  if (spec.render) await checkBrowser();
+  const renderer = lazyRenderer();
   const { fetch: fetcher, close } = createFetcher();
   const signal = interrupt();
   const tallies: Tallies = {};
@@ -64,6 +68,7 @@ async function run(args: string[], options: TryOptions): Promise<void> {
       fetcher,
       extractor: extractInThread,
       hooks: hooks ? async () => hooks : undefined,
+      renderer,
       clock: systemClock,
       random: systemRandom,
       signal,
@@ -82,7 +87,7 @@ async function run(args: string[], options: TryOptions): Promise<void> {
     else if (!signal.aborted) throw error;
     process.exitCode = signal.aborted ? EXIT.interrupted : EXIT.failed;
   } finally {
-    await close();
+    await Promise.all([renderer.close(), close()]);
   }
 }
 

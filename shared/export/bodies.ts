@@ -6,6 +6,8 @@ import { mapAhead } from "./streams.ts";
 
 const READ_AHEAD = 32;
 const READ_AHEAD_BYTES = 16 * 2 ** 20;
+/** About how much larger a DOM is than its record. */
+const PACKED_RATIO = 8;
 
 export interface StoredResponse {
   page: StoredPage;
@@ -17,22 +19,25 @@ export interface StoredResponse {
 /** A page that could not be compared may have changed. */
 export const isChanged = ({ change }: Pick<PageRecord, "change">): boolean => change !== "unchanged";
 
-/** The stored responses of the pages that `wanted` picks, in the crawl's order. */
+/** The stored responses of the pages that `wanted` picks, in the crawl's order: for a rendered page its DOM, unless `served`. */
 export async function* responsesOf(
   results: Results,
   wanted: (page: StoredPage) => boolean,
+  { served = false } = {},
 ): AsyncGenerator<StoredResponse> {
   async function* pages(): AsyncGenerator<StoredPage> {
     for await (const page of results.pages()) if (page.body && wanted(page)) yield page;
   }
   async function read(page: StoredPage): Promise<StoredResponse | undefined> {
     const { url } = page.record;
-    const response = await results.response(page);
+    const response = await (served ? results.response(page) : results.content(page));
     if (!response) return undefined;
     const { status, headers, body } = response;
     return { page, status, headers, document: { url, contentType: contentTypeOf(headers), body } };
   }
-  const responses = mapAhead(pages(), read, READ_AHEAD, READ_AHEAD_BYTES, (page) => page.record.bytes ?? 0);
+  const bytesOf = ({ record, rendering }: StoredPage): number =>
+    (record.bytes ?? 0) + (rendering?.dom ?? 0) * PACKED_RATIO;
+  const responses = mapAhead(pages(), read, READ_AHEAD, READ_AHEAD_BYTES, bytesOf);
   // The results have reported each body that is damaged.
   for await (const response of responses) if (response) yield response;
 }

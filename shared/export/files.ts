@@ -36,7 +36,7 @@ export async function* namedFiles(results: Results, wanted: (page: StoredPage) =
     if (saveAs || page.role === "image" || page.role === "asset") return true;
     return isContent(page) && !/^text\/html/i.test(contentType) && !isItemSource(page);
   };
-  for await (const { page, document } of responsesOf(results, candidate)) {
+  for await (const { page, document } of responsesOf(results, candidate, { served: true })) {
     const { saveAs, url } = page.record;
     if (!saveAs && isHtml(document)) continue;
     const parts = saveAs?.split("/") ?? partsOfUrl(url, (own) => extensionFor(own, document.contentType));

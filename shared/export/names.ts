@@ -59,7 +59,8 @@ function decoded(text: string): string {
 
 /** The host, the folders and the name of a URL. `extensionFor` maps the URL's own extension to the file's. */
 export function partsOfUrl(url: string, extensionFor: (own: string) => string): string[] {
-  const { host, pathname, search } = new URL(url);
+  // A route goes on from its page's path, as folders.
+  const { host, pathname, search } = new URL(url.replace(/^([^?#]*)(\?[^#]*)?#!?\/?([^?]+)/, "$1/$3$2"));
   const parts = pathname.split("/").map(decoded);
   const [stem, extension] = splitExtension(parts.pop() || "index");
   const query = search && `_${decoded(search.slice(1))}`;

@@ -6,7 +6,8 @@ import { getSurt, postToGetUrl } from "warcio/utils";
 import type { Results, StoredPage } from "../crawl/read/results.ts";
 import { MAX_PACKED_BODY_BYTES } from "../crawl/stored/pack.ts";
 import { httpHead, warcRecord } from "../crawl/stored/warc.ts";
-import { responsesOf, type StoredResponse } from "./bodies.ts";
+import { archived } from "./archived.ts";
+import type { StoredResponse } from "./bodies.ts";
 import { scratchBeside, writeFile } from "./disk/output.ts";
 import { lineSorter } from "./sorted-lines.ts";
 import { groupsOf } from "./streams.ts";
@@ -91,7 +92,7 @@ export async function writeWarc(
       Buffer.from(`${info.join("\r\n")}\r\n`),
     );
 
-    for await (const response of responsesOf(results, wanted)) {
+    for await (const response of archived(results, wanted)) {
       const { page, status, headers, document } = response;
       const { fetchedAt = now, method, requestBody, sha256 } = page.record;
       const url = withoutUser(document.url);

@@ -2,7 +2,7 @@
 import { decodeBytes } from "../web/charset.ts";
 
 /** A shell has fewer characters of text than this. With an empty mount point, it may also have a menu or a footer. */
-const MAX_TEXT = { bare: 100, withMount: 1000 };
+const MAX_TEXT = { notice: 30, bare: 100, withMount: 1000 };
 
 /** Each branch also ends at the end of the page, so nothing is searched twice. */
 const NOT_TEXT =
@@ -35,6 +35,13 @@ function textLength(markup: string, isUtf8: boolean, enough: number): number {
 
 /** JSON-LD and templates do not count. */
 export const hasScript = (body: Buffer, charset?: string): boolean => holdsScript(markupOf(body, charset));
+
+/** Whether a page in UTF-8 shows no text, or only that it is loading. */
+export function showsNothing(body: Buffer): boolean {
+  const markup = markupOf(body);
+  const length = textLength(markup, true, MAX_TEXT.bare);
+  return length === 0 || (length < MAX_TEXT.notice && />\s*loading/i.test(markup));
+}
 
 /** Whether an HTML page has a script, and almost no text. */
 export function isShell(body: Buffer, charset?: string): boolean {

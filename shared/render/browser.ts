@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import { findBrowser } from "./find.ts";
 import { MAX_TABS, PAGES_A_TAB, TAB_MEMORY_MB } from "./limits.ts";
 import { Page } from "./page.ts";
-import { BrowserFault } from "./protocol.ts";
+import { BrowserFault, CRASHED } from "./protocol.ts";
 import { render } from "./render.ts";
 import { signIn } from "./sign-in.ts";
 import { Tab } from "./tab.ts";
@@ -71,7 +71,7 @@ export function createRenderer(options: BrowserOptions = {}): Renderer {
       throwIfAborted();
       if (page.traffic.failure) throw page.traffic.failure.error;
       if (!(error instanceof BrowserFault)) throw error;
-      return { failed: error.message };
+      return { failed: error.message, crashed: error.message === CRASHED };
     } finally {
       page.traffic.end();
       await giveBack(tab);

@@ -57,7 +57,7 @@ export class Cookies {
   }
 
   async load(): Promise<void> {
-    const { cookies = [] } = this.#job;
+    const cookies = (await this.#job.cookies?.()) ?? [];
     if (!cookies.length) return;
     // One by one, so that a cookie which the browser will not have does not take the others with it.
     await Promise.allSettled(cookies.map((cookie) => this.#tab.send("Network.setCookie", toBrowser(cookie))));

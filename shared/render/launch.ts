@@ -6,7 +6,7 @@ import path from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { VIEWPORT } from "./limits.ts";
-import { Protocol } from "./protocol.ts";
+import { CRASHED, Protocol } from "./protocol.ts";
 
 const PROFILE_PREFIX = "orbweaver-browser-";
 const EXIT_MS = 3000;
@@ -107,7 +107,7 @@ export async function launch({ command: [program = "", ...own], memoryMb }: Laun
       complaint = error.message;
       resolve();
     });
-  }).then(() => protocol.end("the browser crashed"));
+  }).then(() => protocol.end(CRASHED));
 
   function kill(): void {
     try {

@@ -5,6 +5,8 @@ import type { Readable, Writable } from "node:stream";
 /** Above the largest DOM or screenshot, however it is escaped. */
 const MAX_MESSAGE_BYTES = 128 * 2 ** 20;
 
+export const CRASHED = "the browser crashed, or ran out of memory";
+
 /** What went wrong in the browser. It costs the page in hand, and nothing else. */
 export class BrowserFault extends Error {}
 
@@ -30,7 +32,7 @@ export class Protocol extends EventEmitter {
   constructor(output: Writable, input: Readable) {
     super();
     this.#output = output;
-    const crashed = (): void => this.end("the browser crashed");
+    const crashed = (): void => this.end(CRASHED);
     output.on("error", crashed);
     input.on("error", crashed).on("close", crashed);
     input.on("data", (chunk: Buffer) => this.#read(chunk));

@@ -5,7 +5,7 @@ import { UsageError } from "../errors.ts";
 import { type BrowserProcess, type LaunchOptions, launch } from "./launch.ts";
 import { VIEWPORT } from "./limits.ts";
 import { HELPER, PAGE_SCRIPT } from "./page-script.ts";
-import { BrowserFault, type Protocol } from "./protocol.ts";
+import { BrowserFault, CRASHED, type Protocol } from "./protocol.ts";
 import type { PageAnswer, WebStorage } from "./types.ts";
 
 const START_MS = 60_000;
@@ -183,7 +183,7 @@ export class Tab {
       if (targetInfo.targetId !== targetId)
         protocol.send("Target.closeTarget", { targetId: targetInfo.targetId }).catch(ignore);
     });
-    protocol.on("Inspector.targetCrashed", () => protocol.end("it crashed the browser, or ran out of memory"));
+    protocol.on("Inspector.targetCrashed", () => protocol.end(CRASHED));
     await Promise.all([
       // On the browser's own session, which also sees the requests of workers.
       protocol.send("Fetch.enable"),

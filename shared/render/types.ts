@@ -34,8 +34,8 @@ export interface Job {
   ask: Ask;
   timeoutMs: number;
   userAgent: string;
-  /** What the page starts with. */
-  cookies?: BrowserCookie[];
+  /** What the page starts with, asked for when its turn has come. */
+  cookies?(): BrowserCookie[] | Promise<BrowserCookie[]>;
   storage?: WebStorage;
   /** Hears of what scripts did to cookies, before the next request. One that was removed has `expires: 0`. */
   onCookies?(changed: BrowserCookie[]): void | Promise<void>;
@@ -63,6 +63,8 @@ export interface Dom {
 /** The page hung or crashed its browser, or passed a limit. */
 export interface Failed {
   failed: string;
+  /** The browser ended by itself, which may not be this page's doing. */
+  crashed?: boolean;
 }
 
 export type Rendered = { dom: Dom; screenshot?: Buffer; warnings: string[] } | { redirect: string } | Failed;

@@ -50,7 +50,7 @@ test("scripts see the jar's cookies but for HttpOnly ones, and their changes are
     fetch("/n").then((r) => r.text()).then((n) => (document.title = seen + " " + n))`;
   const routes = { "/n": () => ({ body: String(changes.length), headers: [["set-cookie", "served=1"]] }) };
   const result = await render(`${TEXT}<script>${script}</script>`, routes, {
-    cookies,
+    cookies: () => cookies,
     onCookies: (some) => void changes.push(...some),
   });
   assert.equal(titleOf(result), "old=1,open=1 2");

@@ -51,6 +51,7 @@ async function earlierRun(ports: Ports, { since, label }: Spec): Promise<string 
 /** Creates a crawl and has it watched. A repeat, also after a death half way, gives the same crawl. */
 export async function startCrawl(home: Home, given: Spec, options: StartOptions = {}): Promise<Crawl> {
   const { blobs, catalog } = home;
+  if (given.render) await home.checkBrowser?.();
   const id = given.id ?? options.defaultId ?? newId(home);
   const hooksFile =
     given.hooks && pickHooks(given.hooks, (home.kind === "aws" ? home.hooks : options.hooks) ?? [], home.kind);

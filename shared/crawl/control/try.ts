@@ -39,6 +39,8 @@ export interface TriedPage {
   /** The request rule that asked for it, unless it is a crawled page. */
   place?: string;
   page: Visit["result"]["page"];
+  /** With `render`, whether it was rendered and why. */
+  decision?: string;
   items: string[];
   tallies: Tallies;
   /** The first of the requests that would follow. */
@@ -121,6 +123,7 @@ function describe(trial: Trial, visited: Visit & { onward: Offer[] }, limit: num
     page: visited.result.page,
     items: visited.items ?? [],
     tallies: visited.tallies ?? {},
+    decision: visited.decision,
     requests: all.slice(0, limit),
     moreRequests: moreRequests || all.length > limit || (own?.length ?? 0) > Math.ceil(limit / 2),
     skipped,

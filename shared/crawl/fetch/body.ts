@@ -3,6 +3,7 @@
 import { messageOf } from "../../errors.ts";
 import { type Reading, readDocument } from "../../extract/read.ts";
 import { refreshTarget } from "../../extract/references.ts";
+import { isShell } from "../../extract/shell.ts";
 import type { Extractor } from "../../extract/types.ts";
 import { quote } from "../../spec/problems.ts";
 import { timeLimitOf } from "../../threads/time-limit.ts";
@@ -11,6 +12,7 @@ import { headersForbidFollowing } from "../../web/nofollow.ts";
 import { type Answer, contentTypeOf, headerOf } from "../../web/types.ts";
 import { INVALID_URL } from "../../web/url.ts";
 import { bounded } from "../rules/offers.ts";
+import { SHELLS } from "../rules/shells.ts";
 import type { FetchEntry } from "../stored/model.ts";
 import { hookPage } from "./hooks/page.ts";
 import type { Findings } from "./record.ts";
@@ -39,6 +41,7 @@ export async function readBody(
   const session = visitor.session && (await visitor.session());
   const { charset, title, warning, problem, items, tallies, examples, calls, following } = reading;
   const invalid = reading.invalid?.length ? reading.invalid : undefined;
+  const isUnrendered = !spec.render && charset !== undefined && entry.depth > 0 && isShell(body, charset);
   const urls = (list?: string[]): string[] | undefined => {
     if (!list?.length) return undefined;
     return spec.ignoreParams ? [...new Set(list.map((url) => bounded(dropParams(url))))] : list.map(bounded);
@@ -73,10 +76,18 @@ export async function readBody(
     },
     anchors: reading.anchors,
     items,
-    tallies: invalid ? { ...tallies, [INVALID_URL]: invalid.length } : tallies,
-    examples: invalid
-      ? { ...examples, [INVALID_URL]: `${quote(invalid[0]?.[1] ?? "")} on ${quote(entry.url)}` }
-      : examples,
+    tallies:
+      invalid || isUnrendered
+        ? { ...tallies, ...(invalid && { [INVALID_URL]: invalid.length }), ...(isUnrendered && { [SHELLS]: 1 }) }
+        : tallies,
+    examples:
+      invalid || isUnrendered
+        ? {
+            ...examples,
+            ...(invalid && { [INVALID_URL]: `${quote(invalid[0]?.[1] ?? "")} on ${quote(entry.url)}` }),
+            ...(isUnrendered && { [SHELLS]: entry.url.slice(0, 200) }),
+          }
+        : examples,
     calls,
     following,
   };

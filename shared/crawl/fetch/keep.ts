@@ -7,7 +7,7 @@ import type { Visit } from "./record.ts";
 import type { Visitor } from "./visitor.ts";
 
 /** The stored body is decoded, and a session cookie is a secret. */
-const UNSTORED_HEADERS = new Set(["content-encoding", "content-length", "transfer-encoding", "set-cookie"]);
+export const UNSTORED_HEADERS = new Set(["content-encoding", "content-length", "transfer-encoding", "set-cookie"]);
 const CUT_WARNING = `only the first ${MAX_PACKED_BODY_BYTES} bytes of its body were kept`;
 
 function isFile({ entry, page }: Result): boolean {

@@ -20,8 +20,9 @@ export class Load {
     return this.#bytes >= this.#budget.packBytes || this.#links >= this.#budget.offers * LINKS_PER_OFFER;
   }
 
-  add({ response, items = [], found = {} }: Visit): void {
+  add({ response, rendering, items = [], found = {} }: Visit): void {
     this.#bytes += response?.length ?? 0;
+    if (rendering) this.#bytes += rendering.dom.length + rendering.requests.length;
     for (const item of items) this.#bytes += item.length * ITEM_WEIGHT;
     this.#links += (found.links?.length ?? 0) + (found.images?.length ?? 0) + (found.listed?.length ?? 0);
     this.#links += (found.assets?.length ?? 0) + (found.fragments?.length ?? 0);

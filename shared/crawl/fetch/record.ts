@@ -10,7 +10,11 @@ import type { Packed, Result } from "../stored/pack.ts";
 const MAX_VALUE_LENGTH = 256;
 
 /** All that came of one entry: what goes into the pack, and the requests that it leads to. */
-export type Visit = Packed & Pick<Reading, "calls" | "following">;
+export type Visit = Packed &
+  Pick<Reading, "calls" | "following"> & {
+    /** Whether it was rendered and why, for `try` to show. */
+    decision?: string;
+  };
 
 /** The entry is to be asked for once more, and has no record yet. */
 export interface Again {

@@ -2,6 +2,7 @@
 import type { RequestDetails } from "../../spec/types.ts";
 import { resolveLocation } from "../../web/location.ts";
 import { type Answer, headerOf } from "../../web/types.ts";
+import { withoutFragment } from "../../web/url.ts";
 import { homeAfter, isSameHost } from "../rules/headers.ts";
 import { bounded, MAX_REDIRECTS } from "../rules/offers.ts";
 import { shortHash } from "../stored/keys.ts";
@@ -22,10 +23,13 @@ export function readRedirect(
   entry: FetchEntry,
   { status, headers }: Pick<Answer, "status" | "headers">,
   dropParams: (url: string) => string,
+  routes = false,
 ): Findings | undefined {
   const location = REDIRECTS.has(status) ? headerOf(headers, "location") : undefined;
   if (location === undefined) return undefined;
-  const resolved = resolveLocation(location, entry.url);
+  // As in a browser, a route is taken along unless the target has a fragment of its own.
+  const route = location.includes("#") ? "" : entry.url.slice(withoutFragment(entry.url).length);
+  const resolved = resolveLocation(location + route, entry.url, routes);
   if (!resolved) return { page: { detail: "its Location is no http or https URL" } };
   // Dropping parameters must not turn a redirect that adds them into a loop.
   const plain = entry.request || entry.role === "seed" ? resolved : dropParams(resolved);

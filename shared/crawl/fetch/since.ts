@@ -52,14 +52,17 @@ export async function storedAnswer(
   }
 }
 
-function changeOf(earlier: Recorded | undefined, page: Recorded["page"]): Recorded["page"]["change"] {
+function changeOf(earlier: Recorded | undefined, { result: { page }, rendering }: Visit): Recorded["page"]["change"] {
   if (!earlier) return "new";
+  // The same shell may show other content, and another shell the same.
+  const before = earlier.body?.rendering;
+  if (before || rendering) return before?.sha256 === rendering?.sha256 ? "unchanged" : "changed";
   const fields = ["outcome", "sha256", "location", ...(page.outcome === "ok" ? [] : ["status" as const])] as const;
   return fields.every((field) => earlier.page[field] === page[field]) ? "unchanged" : "changed";
 }
 
 export function markChange(visit: Visit, earlier: Earlier): Visit {
   const { page } = visit.result;
-  if (earlier) page.change = changeOf(earlier.record, page);
+  if (earlier) page.change = changeOf(earlier.record, visit);
   return visit;
 }

@@ -29,13 +29,17 @@ async function read(
   visitor: Visitor,
   entry: FetchEntry,
   answer: Answer,
+  host: Host,
   signal: AbortSignal,
 ): Promise<Findings | undefined> {
+  const renders = visitor.spec.render !== undefined;
   if (!isOk(answer))
-    return { ...readVerdict(visitor.spec, answer), ...readRedirect(entry, answer, visitor.dropParams) };
-  return entry.role === "check"
-    ? readChecked(visitor.spec, entry, answer)
-    : (findApology(entry, answer) ?? readBody(visitor, entry, answer, signal));
+    return { ...readVerdict(visitor.spec, answer), ...readRedirect(entry, answer, visitor.dropParams, renders) };
+  if (entry.role === "check") return readChecked(visitor.spec, entry, answer);
+  const apology = findApology(entry, answer);
+  if (apology || !renders || (entry.role !== "page" && entry.role !== "seed"))
+    return apology ?? readBody(visitor, entry, answer, signal);
+  return (await import("./render/stage.ts")).readOrRender(visitor, host, entry, answer, signal);
 }
 
 /** The caller holds a slot at the host's gate. */
@@ -66,7 +70,7 @@ export async function visit(
     if (!answer) return { again: { ...entry, fresh: true } };
 
     // 3. Read the answer, and 4. make its record.
-    const found = await read(visitor, entry, answer, signal);
+    const found = await read(visitor, entry, answer, host, signal);
     // Its rules or hooks were given up, which is no fault of the page.
     if (signal.aborted && found?.retryable) return { again: entry };
     const findings = member?.refused ? markRefused(entry.url, found) : found;

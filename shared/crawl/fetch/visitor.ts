@@ -3,6 +3,7 @@
 import QuickLRU from "quick-lru";
 import { cached } from "../../cached.ts";
 import type { Extractor } from "../../extract/types.ts";
+import type { Renderer } from "../../render/types.ts";
 import type { Spec } from "../../spec/types.ts";
 import type { HookRunner } from "../../threads/hooks.ts";
 import type { Robots } from "../../web/robots.ts";
@@ -13,6 +14,7 @@ import { createRequester, type PrivateAddresses, type Requester } from "../rules
 import type { FetchSettings } from "../stored/definition.ts";
 import type { Blobs, Ports, Store } from "../stored/ports.ts";
 import { unstash } from "../stored/stash.ts";
+import { limitInFlight } from "./render/in-flight.ts";
 import type { Session } from "./session/session.ts";
 
 /** How a home reaches pages and reads them. */
@@ -22,6 +24,7 @@ export interface Network {
   extractor?: Extractor;
   /** Gives the hooks that a spec names. */
   hooks?(name: string): Promise<HookRunner>;
+  renderer?: Renderer;
 }
 
 /** The part of a run that a visit uses. */
@@ -36,6 +39,7 @@ export interface VisitedRun {
 export interface Visitor extends VisitedRun {
   fetcher: Fetcher;
   extractor: Extractor;
+  renderer?: Renderer;
   requester(): Promise<Requester>;
   /** Each is set only if the spec asks for it. */
   hooks?(): Promise<HookRunner>;
@@ -55,7 +59,7 @@ const noHooks = (name: string): Promise<never> => Promise.reject(new Error(`the 
 
 export function createVisitor(
   { id, spec, ports, store, budget }: VisitedRun,
-  { fetcher, privateAddresses, extractor = extractInProcess, hooks = noHooks }: Network,
+  { fetcher, privateAddresses, extractor = extractInProcess, hooks = noHooks, renderer }: Network,
   readSettings: () => Promise<FetchSettings>,
 ): Visitor {
   const requesters = new QuickLRU<string, Promise<Requester>>({ maxSize: 2 });
@@ -73,8 +77,9 @@ export function createVisitor(
     ports,
     store,
     budget,
-    fetcher,
+    fetcher: spec.render ? limitInFlight(fetcher, spec.concurrency) : fetcher,
     extractor,
+    renderer,
     requester: () => cached(requesters, String(Math.floor(ports.clock.now() / SETTINGS_MS)), loadRequester),
     hooks: spec.hooks === undefined ? undefined : hooks.bind(undefined, spec.hooks),
     session: spec.login || spec.cookies ? openSession : undefined,

@@ -4,13 +4,14 @@ import type { LinkType } from "../../extract/types.ts";
 import type { Spec } from "../../spec/types.ts";
 import { canonicalUrl } from "../../web/url.ts";
 import { readDefinition } from "../stored/definition.ts";
-import { shortHash } from "../stored/keys.ts";
+import { blobKeys, shortHash } from "../stored/keys.ts";
 import { eachLogItem, readAhead } from "../stored/log.ts";
-import type { BodyRef, Crawl, LogItem, PageRecord, Recorded, Role, Row } from "../stored/model.ts";
+import type { BodyRef, Crawl, LogItem, PageRecord, Recorded, Rendering, Role, Row } from "../stored/model.ts";
 import { PAGE_FIELDS } from "../stored/model.ts";
 import { type Result, readResponse, readSection, type StoredResponse } from "../stored/pack.ts";
 import type { Ports, Store } from "../stored/ports.ts";
-import { type DamageError, unlessDamaged } from "../stored/stash.ts";
+import { type OwnResponse, readDom, readOwnResponses } from "../stored/rendering.ts";
+import { type DamageError, mustGet, unlessDamaged } from "../stored/stash.ts";
 
 export interface StoredPage {
   key: string;
@@ -18,6 +19,7 @@ export interface StoredPage {
   record: PageRecord;
   body?: BodyRef;
   anchors?: string;
+  rendering?: Rendering;
 }
 
 export interface StoredItem {
@@ -58,7 +60,15 @@ export interface Results {
   lookup(keys: string[]): Promise<(StoredPage | undefined)[]>;
   /** By a URL as a user types it. Where several requests went to it, one with a body. */
   find(url: string, which?: Which): Promise<StoredPage | undefined>;
+  /** As it was served. */
   response(page: StoredPage): Promise<StoredResponse | undefined>;
+  /** What the page's title, links and items were read from: its DOM if it was rendered, else its response. */
+  content(page: StoredPage): Promise<StoredResponse | undefined>;
+  rendered(page: StoredPage): Promise<StoredResponse | undefined>;
+  /** A PNG. */
+  screenshot(page: StoredPage): Promise<Buffer | undefined>;
+  /** The answers to a rendered page's own requests. */
+  ownResponses(page: StoredPage, wanted: (own: OwnResponse) => boolean): AsyncGenerator<OwnResponse>;
 }
 
 const PACKS_AHEAD = 3;
@@ -66,10 +76,18 @@ const PACKS_AHEAD = 3;
 export function pageOf(row: Row | undefined): StoredPage | undefined {
   if (!row?.record) return undefined;
   const { role, hops, parent } = row.reach;
+  const { body } = row.record;
   const fields: PageRecord = { ...row.record.page, hops, parent };
   const record: Partial<Record<keyof PageRecord, unknown>> = {};
   for (const name of PAGE_FIELDS) if (fields[name] !== undefined) record[name] = fields[name];
-  return { key: row.key, role, record: record as PageRecord, body: row.record.body, anchors: row.record.anchors };
+  return {
+    key: row.key,
+    role,
+    record: record as PageRecord,
+    body,
+    anchors: row.record.anchors,
+    rendering: body?.rendering,
+  };
 }
 
 /** The results as their rows have them now; undefined where a row has been reopened since. */
@@ -191,13 +209,23 @@ export async function openResults(
         return (await standing(store, item.batch, results)).flatMap((from, index) => {
           const { links = [], unfollowed = [], images = [], listed = [], sitemaps = [] } = found[index] ?? {};
           const { assets = [], fragments = [], invalid = [] } = found[index] ?? {};
-          const lists = { links: [...links, ...unfollowed, ...listed, ...sitemaps], images, assets, fragments, invalid };
+          const lists = {
+            links: [...links, ...unfollowed, ...listed, ...sitemaps],
+            images,
+            assets,
+            fragments,
+            invalid,
+          };
           return from && index >= skip ? [{ from, ...lists, cursor: cursorAfter(index) }] : [];
         });
       }),
     lookup: async (keys) => (keys.length ? (await store.rows(keys, "strong")).map(pageOf) : []),
     async find(typed, { method, requestBody } = {}) {
-      const url = canonicalUrl(/^[a-z][a-z\d+.-]*:\/\//i.test(typed.trim()) ? typed : `https://${typed.trim()}`);
+      const url = canonicalUrl(
+        /^[a-z][a-z\d+.-]*:\/\//i.test(typed.trim()) ? typed : `https://${typed.trim()}`,
+        undefined,
+        spec.render !== undefined,
+      );
       const pages = url ? (await store.rowsOf(url)).map(pageOf).filter((page) => page !== undefined) : [];
       pages.sort((a, b) => (a.key < b.key ? -1 : 1));
       const chosen = pages.filter(
@@ -208,6 +236,18 @@ export async function openResults(
       return chosen.find(({ record }) => record.sha256) ?? chosen[0];
     },
     response: async ({ body }) => body && tolerant(readResponse(blobs, body)),
+    content: async ({ body }) => body && tolerant(body.rendering ? readDom(blobs, body) : readResponse(blobs, body)),
+    rendered: async ({ body }) => body && tolerant(readDom(blobs, body)),
+    async screenshot({ rendering }) {
+      const hash = rendering?.screenshot;
+      return hash === undefined ? undefined : tolerant(mustGet(blobs, blobKeys.file(crawl.run, hash)));
+    },
+    async *ownResponses(page, wanted) {
+      for (const own of (page.body && (await tolerant(readOwnResponses(blobs, page.body)))) ?? []) {
+        const body = wanted(own) && (own.file ? await tolerant(mustGet(blobs, own.file)) : own.body);
+        if (body) yield { ...own, body };
+      }
+    },
   };
 }
 

@@ -107,7 +107,7 @@ function movedBy({ spec, scope }: Rules, from: string, to: string, moved: Reach[
   const entered = scope.areaOf(to);
   let area = entered;
   // `/docs` to `/docs/` shows that the seed was itself a folder.
-  if (spec.scope === "prefix" && !entered.startsWith(scope.areaOf(`${from.split("?", 1)[0]}/`))) {
+  if (spec.scope === "prefix" && !entered.startsWith(scope.areaOf(`${from.split(/[?#]/, 1)[0]}/`))) {
     // A redirect within the area, such as to a language's folder, leaves it as it is.
     const holding = [first, present].filter((folder) => folder && entered.startsWith(folder));
     area = holding.sort((a, b) => b.length - a.length)[0] ?? entered;

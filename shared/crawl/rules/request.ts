@@ -3,6 +3,7 @@ import { fillSecrets } from "../../spec/body-secrets.ts";
 import { namedOrigins } from "../../spec/requests.ts";
 import type { Spec } from "../../spec/types.ts";
 import type { FetchRequest } from "../../web/types.ts";
+import { withoutFragment } from "../../web/url.ts";
 import type { FetchSettings } from "../stored/definition.ts";
 import type { FetchEntry } from "../stored/model.ts";
 import { harmless, isAbroad } from "./headers.ts";
@@ -62,7 +63,7 @@ export function createRequester(
     }
     const secrets = request && !away && settings.bodySecrets?.[request.place];
     return {
-      url,
+      url: withoutFragment(url),
       method: request?.method ?? "GET",
       headers,
       body: secrets ? fillSecrets(request, secrets) : request?.body,

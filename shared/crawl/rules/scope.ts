@@ -15,7 +15,7 @@ export interface Scope {
 }
 
 function folderOf(url: string): string {
-  const path = url.slice(url.indexOf("/", url.indexOf("//") + 2)).split("?", 1)[0] ?? "/";
+  const path = url.slice(url.indexOf("/", url.indexOf("//") + 2)).split(/[?#]/, 1)[0] ?? "/";
   // Some sites write escapes in lower case, and a seed typed as text has them in upper case.
   return hostOf(url) + path.slice(0, path.lastIndexOf("/") + 1).replace(/%[\da-f]{2}/gi, (hex) => hex.toUpperCase());
 }

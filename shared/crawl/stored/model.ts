@@ -33,6 +33,8 @@ export interface PageRecord {
   responseMs?: number;
   saveAs?: string;
   change?: "new" | "changed" | "unchanged";
+  /** Its title, links and items come from its DOM. */
+  rendered?: true;
 }
 
 /** Every field of a record, in its order. An object, so that the compiler notices one that is left out. */
@@ -57,6 +59,7 @@ export const PAGE_FIELDS = Object.keys({
   responseMs: 0,
   saveAs: 0,
   change: 0,
+  rendered: 0,
 } satisfies Record<keyof PageRecord, 0>) as (keyof PageRecord)[];
 
 /** Why an entry gets no whole answer. */
@@ -264,6 +267,18 @@ export interface BodyRef {
   length: number;
   /** The key of the body, where it is an object of its own and the record holds only the headers. */
   file?: string;
+  rendering?: Rendering;
+}
+
+/** What follows a rendered page's response in its pack: see `rendering.ts`. */
+export interface Rendering {
+  /** The length of the DOM's record, and of the records of the page's own requests. */
+  dom: number;
+  requests: number;
+  /** Of the DOM's content, which decides whether the page has changed. */
+  sha256: string;
+  /** The hash that names its file. */
+  screenshot?: string;
 }
 
 /** What a fetch leaves on a row. */

@@ -13,6 +13,7 @@ import {
   type Offer,
   type PackRef,
   type Recorded,
+  type Rendering,
 } from "./model.ts";
 import type { Blobs, Ports } from "./ports.ts";
 import { DamageError, mustGet } from "./stash.ts";
@@ -102,6 +103,7 @@ export interface Packed {
   /** The WARC response record. */
   response?: Buffer;
   file?: string;
+  rendering?: Omit<Rendering, "dom" | "requests"> & Record<"dom" | "requests", Buffer>;
 }
 
 export function addTallies(sum: Tallies, more: Tallies = {}): void {
@@ -123,12 +125,22 @@ export async function writePack(
   };
   const tallies: Tallies = {};
   let examples: Examples | undefined;
-  const results = pages.map(({ result, items, response, file, ...page }): Result => {
+  const results = pages.map(({ result, items, response, file, rendering, ...page }): Result => {
+    const body: BodyRef | undefined = response && {
+      pack: key,
+      offset: append(response),
+      length: response.length,
+      ...(file && { file }),
+    };
+    if (body && rendering) {
+      for (const record of [rendering.dom, rendering.requests]) append(record);
+      body.rendering = { ...rendering, dom: rendering.dom.length, requests: rendering.requests.length };
+    }
     if (!result.retryable) addTallies(tallies, page.tallies);
     if (page.examples) examples = { ...page.examples, ...examples };
     return {
       ...result,
-      body: response && { pack: key, offset: append(response), length: response.length, ...(file && { file }) },
+      body,
       items: items?.length || undefined,
       tallies: result.retryable && page.tallies,
     };

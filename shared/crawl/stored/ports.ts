@@ -160,6 +160,8 @@ export interface Home extends Ports {
   lanes?: number;
   /** The names of the hooks that are deployed there. */
   hooks?: string[];
+  /** Throws a `UsageError`, which says what to do, if this home cannot render. */
+  checkBrowser?(): Promise<void>;
   /** Sees to it that this pass is swept, watched and finished. Harmless to repeat. */
   watch(crawl: Crawl, pass: number): Promise<void>;
   /**

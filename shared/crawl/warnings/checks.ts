@@ -15,6 +15,7 @@ import { redirectsOverCap } from "./redirects.ts";
 import { idleRules } from "./rules.ts";
 import { lostSeeds } from "./seeds.ts";
 import { refusedPages } from "./session.ts";
+import { emptyPages } from "./shells.ts";
 import { sitemapsOutside } from "./sitemaps.ts";
 import { budgetTakers, nofollowSeeds, traps } from "./traps.ts";
 
@@ -30,6 +31,7 @@ export const CHECKS: Check[] = [
   traps,
   nofollowSeeds,
   lostBaseline,
+  emptyPages,
   uncompared,
   pagesForFiles,
   slowHosts,

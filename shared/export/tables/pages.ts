@@ -24,6 +24,7 @@ const COLUMNS: Record<keyof PageRecord, 0> = {
   method: 0,
   requestBody: 0,
   saveAs: 0,
+  rendered: 0,
 };
 
 export function pagesTable(results: Results, wanted: (page: StoredPage) => boolean): Table {

@@ -10,6 +10,7 @@ import type { DriveOptions, Ports } from "../../crawl/stored/ports.ts";
 import { StoreError } from "../../errors.ts";
 import { extractInThread } from "../../threads/extractor.ts";
 import { createFetcher } from "../../web/http/fetcher.ts";
+import { lazyRenderer } from "../renderer.ts";
 import { removeStaleParts } from "./blobs.ts";
 import { hooksOf } from "./hooks.ts";
 import { tryLock } from "./lock.ts";
@@ -45,11 +46,13 @@ async function runPass(ports: LocalPorts, crawl: Crawl, pass: number, options: D
   const hooks = isRunning ? await hooksOf(ports.blobs, crawl, options.hooks) : undefined;
   const { signal, onNotice = () => {} } = options;
   const network = createFetcher();
+  const renderer = lazyRenderer();
   const workerOptions: WorkerOptions = {
     ports,
     fetcher: options.fetcher ?? network.fetch,
     extractor: extractInThread,
     hooks: hooks && (async () => hooks),
+    renderer,
     privateAddresses: "named",
     budget: LOCAL_BUDGET,
     overlap: new Overlap(),
@@ -66,7 +69,7 @@ async function runPass(ports: LocalPorts, crawl: Crawl, pass: number, options: D
     await sendWebhook(workerOptions, status, options);
     if (!signal?.aborted) await ports.store(run).markAnnounced(pass);
   } finally {
-    await network.close();
+    await Promise.all([renderer.close(), network.close()]);
   }
 }
 

@@ -2,6 +2,7 @@ import path from "node:path";
 import { blobKeys } from "../../crawl/stored/keys.ts";
 import type { Home } from "../../crawl/stored/ports.ts";
 import { StoreError } from "../../errors.ts";
+import { checkBrowser } from "../renderer.ts";
 import { systemClock, systemRandom } from "../system.ts";
 import { localBlobs } from "./blobs.ts";
 import { localCatalog } from "./catalog.ts";
@@ -27,6 +28,7 @@ export async function openLocalHome(folder: string): Promise<Home> {
   return {
     ...ports,
     kind: "local",
+    checkBrowser,
     // Whoever drives a crawl sweeps and finishes it.
     watch: async () => {},
     async drive(crawl, options) {

@@ -14,7 +14,7 @@ const REMEMBERED_SITES = 20_000;
 
 /** `hops` and `parent` belong to the reach. */
 const FETCHED_FIELDS = PAGE_FIELDS.filter((name) => name !== "hops" && name !== "parent");
-const BODY_FIELDS = ["pack", "offset", "length", "file"];
+const BODY_FIELDS = ["pack", "offset", "length", "file", "rendering"];
 const VALIDATORS = ["etag", "lastModified", "anchors"];
 const RECORD_FIELDS = [...FETCHED_FIELDS, ...BODY_FIELDS, ...VALIDATORS, "batch"];
 

@@ -1,0 +1,81 @@
+// What a tab needs from the crawl: a way to ask, the cookies, and a record of all that it was given.
+import type { Job, PageAnswer, PageRequest } from "../../../render/types.ts";
+import { mergeCookies } from "../../../web/cookies.ts";
+import type { Headers } from "../../../web/types.ts";
+import { blobKeys, sha256 } from "../../stored/keys.ts";
+import { MAX_PACKED_BODY_BYTES } from "../../stored/pack.ts";
+import { ownRecord } from "../../stored/rendering.ts";
+import type { Host } from "../host.ts";
+import { UNSTORED_HEADERS } from "../keep.ts";
+import type { Visitor } from "../visitor.ts";
+import { type Asset, Assets } from "./assets.ts";
+import { OwnRequests } from "./own-requests.ts";
+
+/** A smaller asset takes less room in each pack than it would cost as a file. */
+const MIN_FILE_BYTES = 1024;
+/** A replay tool finds the answer to a POST by its body. */
+const MAX_KEPT_REQUEST_BODY = 16_384;
+
+const byWorker = new WeakMap<Visitor, { requests: OwnRequests; assets: Assets }>();
+
+async function recordOf(
+  { id, ports }: Visitor,
+  request: PageRequest,
+  answer: PageAnswer,
+  asFile: boolean,
+): Promise<Buffer> {
+  const { url, method, body: sent = "" } = request;
+  const { status, body } = answer;
+  const file = asFile || body.length > MAX_PACKED_BODY_BYTES ? blobKeys.file(id, sha256(body)) : undefined;
+  if (file) await ports.blobs.put(file, body, "application/octet-stream");
+  const headers: Headers = answer.headers.filter(([name]) => !UNSTORED_HEADERS.has(name));
+  headers.push(["content-length", String(body.length)]);
+  const asked = method !== "GET" && { method, requestBody: sent.length <= MAX_KEPT_REQUEST_BODY ? sent : undefined };
+  const fetchedAt = new Date(ports.clock.now()).toISOString();
+  return ownRecord({ url, status, headers, body, file, fetchedAt, ...asked }, ports.random);
+}
+
+/** Each page's record is whole by itself, since any other page's pack may never be committed. */
+function sharedRecord(visitor: Visitor, request: PageRequest, asset: Asset): Promise<Buffer> {
+  asset.shared ??= recordOf(visitor, request, asset.answer, asset.answer.body.length >= MIN_FILE_BYTES).catch(
+    (error) => {
+      asset.shared = undefined;
+      throw error;
+    },
+  );
+  return asset.shared;
+}
+
+/** The job for a page of this host. `records` gets a WARC record for each answer. */
+export async function jobFor(
+  visitor: Visitor,
+  host: Host,
+  url: string,
+  signal: AbortSignal,
+  records?: Buffer[],
+): Promise<Job> {
+  const worker = byWorker.get(visitor) ?? { requests: new OwnRequests(visitor), assets: new Assets() };
+  byWorker.set(visitor, worker);
+  const { headers } = (await visitor.requester())({ url });
+  return {
+    url,
+    signal,
+    timeoutMs: visitor.spec.timeout * 1000,
+    userAgent: headers["user-agent"] ?? "",
+    cookies: () => host.state.cookies,
+    onCookies(changed) {
+      const now = visitor.ports.clock.now();
+      host.state.cookies = mergeCookies(host.state.cookies, changed).filter(({ expires = Infinity }) => expires > now);
+    },
+    async ask(request, ended) {
+      const fetch = () => worker.requests.ask(host, url, request, ended);
+      // A server may allow each origin by name.
+      const key = `${request.headers.origin} ${request.url}`;
+      const { reply, asset } =
+        request.kind === "asset" ? await worker.assets.get(key, fetch) : { reply: await fetch() };
+      if ("refused" in reply || !records || request.method === "OPTIONS") return reply;
+      records.push(await (asset ? sharedRecord(visitor, request, asset) : recordOf(visitor, request, reply, false)));
+      return reply;
+    },
+  };
+}

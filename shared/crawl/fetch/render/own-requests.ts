@@ -1,0 +1,130 @@
+// A page's own requests take the way of every other: admission, the spec's headers, cookies, proxy and address guard.
+import pLimit, { type LimitFunction } from "p-limit";
+import QuickLRU from "quick-lru";
+import { cached } from "../../../cached.ts";
+import { MAX_REQUEST_BYTES } from "../../../render/limits.ts";
+import type { PageAnswer, PageRequest } from "../../../render/types.ts";
+import { namedOrigins } from "../../../spec/requests.ts";
+import { cookiesFor } from "../../../web/cookies.ts";
+import type { FetchRequest } from "../../../web/types.ts";
+import { hostOf, originOf } from "../../../web/url.ts";
+import { backoffMs, isFailure, isTransient, retryAfterMs } from "../../rules/retries.ts";
+import { admitter } from "../admit.ts";
+import { ask } from "../ask.ts";
+import { type Host, loadHost } from "../host.ts";
+import type { Visitor } from "../visitor.ts";
+
+/** Fewer than for a page, since they must fit into its time. */
+const MAX_RETRIES = 2;
+const HOSTS_KEPT = 200;
+/** These say who asks. Any other header of the spec's may be a key, which a page's advertisers must not get. */
+const FOR_EVERY_HOST = ["user-agent", "accept-language", "from"];
+/** The jar has the say on cookies, and there is no cache to validate. */
+const NOT_THE_BROWSERS = /^(cookie|user-agent|sec-ch-ua.*|if-none-match|if-modified-since)$/;
+
+export type OwnReply = PageAnswer | { refused: string; transient?: boolean };
+
+/** A host as pages' requests meet it. Its stored state belongs to the worker that has its pages, so this is in memory. */
+interface Side {
+  host: Host;
+  pausedUntil: number;
+  oneByOne: LimitFunction;
+}
+
+const NEVER = new AbortController().signal;
+
+export class OwnRequests {
+  readonly #visitor: Visitor;
+  /** For the robots.txt of other hosts. */
+  readonly #aside: Visitor;
+  readonly #named: Set<string>;
+  readonly #sides = new QuickLRU<string, Promise<Side>>({ maxSize: HOSTS_KEPT });
+
+  constructor(visitor: Visitor) {
+    const { spec, budget } = visitor;
+    this.#visitor = visitor;
+    this.#named = new Set(namedOrigins(spec));
+    this.#aside = {
+      ...visitor,
+      spec: { ...spec, delay: 0, retries: Math.min(spec.retries, MAX_RETRIES) },
+      store: { host: async () => undefined, putHost: async () => {} },
+      budget: { ...budget, waitMs: spec.timeout * 1000, inlineBytes: Number.POSITIVE_INFINITY },
+      requester: async () => {
+        const requester = await visitor.requester();
+        return (entry) => this.#withoutKeys(requester(entry));
+      },
+    };
+  }
+
+  /** `pageHost` is the host of the page at `pageUrl`, at whose gate that page holds a slot. */
+  async ask(pageHost: Host, pageUrl: string, request: PageRequest, signal: AbortSignal): Promise<OwnReply> {
+    const { spec } = this.#visitor;
+    const name = hostOf(request.url);
+    const side = await cached(this.#sides, name, async () => ({
+      host: await loadHost(this.#aside, name, 0),
+      pausedUntil: 0,
+      oneByOne: pLimit(1),
+    }));
+    const refused = await this.#refusal(side, pageHost, request.url);
+    if (refused) return refused;
+    const host = name === pageHost.name ? pageHost : side.host;
+    const send = (): Promise<OwnReply> => this.#send(side, host, pageHost, pageUrl, request, signal);
+    return spec.delay || host.state.crawlDelayMs ? side.oneByOne(send) : send();
+  }
+
+  async #refusal(side: Side, pageHost: Host, url: string): Promise<OwnReply | undefined> {
+    const origin = originOf(url);
+    // The page's own gate may be full of pages that wait for this, so robots.txt is never asked for through it.
+    const known = pageHost.state.robots[origin];
+    if (known && "rules" in known) side.host.state.robots[origin] = known;
+    // It is for all pages, so the end of one does not stop it.
+    const admit = admitter(this.#aside, side.host, { stop: NEVER, abort: NEVER });
+    const admission = await admit({ kind: "fetch", url, role: "image", depth: 0 });
+    if (admission === "admitted") return undefined;
+    if (admission === "later") return { refused: "its robots.txt could not be had in time", transient: true };
+    return { refused: admission.detail ?? String(admission.reason), transient: admission.retryable };
+  }
+
+  async #send(
+    side: Side,
+    host: Host,
+    pageHost: Host,
+    pageUrl: string,
+    own: PageRequest,
+    signal: AbortSignal,
+  ): Promise<OwnReply> {
+    const { spec, ports } = this.#visitor;
+    const { clock } = ports;
+    const shared = host === pageHost ? [] : pageHost.state.cookies.filter(({ subdomains }) => subdomains);
+    for (let tries = 1; ; tries++) {
+      if (side.pausedUntil > clock.now()) await clock.sleep(side.pausedUntil - clock.now(), signal);
+      const request = { ...(await this.#requestOf(own, pageUrl)), signal };
+      const reply = await ask(this.#visitor, host, request, cookiesFor(shared, own.url, clock.now()));
+      if (!isFailure(reply)) {
+        reply.release?.();
+        side.pausedUntil = Math.max(side.pausedUntil, clock.now() + retryAfterMs(reply, clock.now()));
+      }
+      const mayRepeat = own.method === "GET" && tries <= Math.min(spec.retries, MAX_RETRIES) && !signal.aborted;
+      if (!isTransient(reply) || !mayRepeat) {
+        return isFailure(reply) ? { refused: reply.detail, transient: reply.transient } : reply;
+      }
+      await clock.sleep(backoffMs(tries, ports.random), signal);
+    }
+  }
+
+  async #requestOf({ url, method, headers, body }: PageRequest, pageUrl: string): Promise<FetchRequest> {
+    const plain = (await this.#visitor.requester())({ url });
+    const base = originOf(url) === originOf(pageUrl) ? plain : this.#withoutKeys(plain);
+    const fromPage = Object.fromEntries(Object.entries(headers).filter(([name]) => !NOT_THE_BROWSERS.test(name)));
+    if ("accept-language" in base.headers) delete fromPage["accept-language"];
+    const maxBodyBytes = Math.min(base.maxBodyBytes, MAX_REQUEST_BYTES);
+    return { ...base, method, body, maxBodyBytes, headers: { ...base.headers, accept: "*/*", ...fromPage } };
+  }
+
+  #withoutKeys(request: FetchRequest): FetchRequest {
+    const origin = originOf(request.url);
+    if (this.#named.has(origin) || this.#named.has(origin.replace(/^https:/, "http:"))) return request;
+    const headers = Object.entries(request.headers).filter(([name]) => FOR_EVERY_HOST.includes(name));
+    return { ...request, headers: Object.fromEntries(headers) };
+  }
+}

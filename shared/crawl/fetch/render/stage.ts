@@ -1,0 +1,149 @@
+// The stage of a visit that reads a page from its DOM, where the spec wants that.
+
+import { UsageError } from "../../../errors.ts";
+import { hasScript, isShell, showsNothing } from "../../../extract/shell.ts";
+import type { Rendered, RenderJob } from "../../../render/types.ts";
+import { charsetOf, isHtml, isXhtml } from "../../../web/charset.ts";
+import { type Answer, contentTypeOf, type Headers } from "../../../web/types.ts";
+import { UNFILLED } from "../../rules/shells.ts";
+import { blobKeys, sha256 } from "../../stored/keys.ts";
+import type { FetchEntry } from "../../stored/model.ts";
+import { domRecord } from "../../stored/rendering.ts";
+import { readBody } from "../body.ts";
+import type { Host } from "../host.ts";
+import type { Findings } from "../record.ts";
+import { readRedirect } from "../redirect.ts";
+import type { Visitor } from "../visitor.ts";
+import { jobFor } from "./browse.ts";
+import { reasonToRender, ruleFoundNothing } from "./choose.ts";
+import { contentHash, withoutHeadings } from "./dom.ts";
+
+const MAX_WARNING_LENGTH = 400;
+/** Only a byte order mark overrules a spec's `encoding`. */
+const BOM = "\ufeff";
+
+const withType = (headers: Headers, type: string): Headers => [
+  ...headers.filter(([name]) => name !== "content-type"),
+  ["content-type", type],
+];
+
+/** As for a Location header, but that a route is not taken along. */
+function redirectTo(visitor: Visitor, entry: FetchEntry, answer: Answer, url: string, setCookie: boolean): Findings {
+  const headers: Headers = [["location", url.includes("#") ? url : `${url}#`], ...answer.headers];
+  if (setCookie) headers.push(["set-cookie", ""]);
+  const findings = readRedirect(entry, { status: 303, headers }, visitor.dropParams, true);
+  return { ...findings, page: { ...findings?.page, bytes: undefined, sha256: undefined } };
+}
+
+async function readDom(
+  visitor: Visitor,
+  entry: FetchEntry,
+  answer: Answer,
+  { dom, screenshot, warnings }: Extract<Rendered, { dom: unknown }>,
+  records: Buffer[],
+  signal: AbortSignal,
+): Promise<Findings> {
+  const { id, spec, ports } = visitor;
+  const type = `${dom.type === "application/xhtml+xml" ? dom.type : "text/html"}; charset=utf-8`;
+  const body = Buffer.from(spec.encoding ? BOM + dom.html : dom.html);
+  const findings = await readBody(visitor, entry, { ...answer, headers: withType(answer.headers, type), body }, signal);
+  if (dom.headingsById && findings.found?.links)
+    findings.found.links = withoutHeadings(findings.found.links, entry.url);
+  const picture = screenshot && sha256(screenshot);
+  if (screenshot && picture) await ports.blobs.put(blobKeys.file(id, picture), screenshot, "image/png");
+
+  const warning = [...warnings, findings.page?.warning].filter(Boolean).join("; ").slice(0, MAX_WARNING_LENGTH);
+  const isUnfilled = isShell(body, "utf-8") && (warnings.length > 0 || (showsNothing(body) && !findings.items?.length));
+  return {
+    ...findings,
+    page: { ...findings.page, rendered: true, warning: warning || undefined },
+    ...(isUnfilled && {
+      tallies: { ...findings.tallies, [UNFILLED]: 1 },
+      examples: { ...findings.examples, [UNFILLED]: entry.url.slice(0, 200) + (warning && `: ${warning}`) },
+    }),
+    rendering: {
+      dom: domRecord(entry.url, type, body, ports.clock.now(), ports.random),
+      requests: Buffer.concat(records),
+      sha256: contentHash(dom.html),
+      screenshot: picture,
+    },
+  };
+}
+
+async function render(
+  visitor: Visitor,
+  host: Host,
+  entry: FetchEntry,
+  answer: Answer,
+  served: Answer,
+  signal: AbortSignal,
+): Promise<Findings> {
+  const { spec, renderer } = visitor;
+  if (!renderer) throw new UsageError("render needs a browser, and this worker has none");
+  const records: Buffer[] = [];
+  const base = await jobFor(visitor, host, entry.url, signal, records);
+  let setCookie = false;
+  const job: RenderJob = {
+    ...spec.render,
+    ...base,
+    served,
+    onCookies: (changed) => {
+      setCookie = true;
+      return base.onCookies?.(changed);
+    },
+  };
+  let result = await renderer.render(job);
+  // A browser may be killed from outside, or brought down by an earlier page.
+  if ("failed" in result && result.crashed && spec.retries > 0) {
+    records.length = 0;
+    result = await renderer.render(job);
+  }
+  if ("redirect" in result) return redirectTo(visitor, entry, answer, result.redirect, setCookie);
+  if ("dom" in result) return readDom(visitor, entry, answer, result, records, signal);
+  // What lies behind the served page's own links is not lost with it.
+  const { page, found } = await readBody(visitor, entry, answer, signal);
+  return {
+    found,
+    retryable: true,
+    page: { ...page, outcome: "failed", reason: "render", detail: result.failed.slice(0, 200) },
+  };
+}
+
+/** For a 2xx answer to a page or a seed. */
+export async function readOrRender(
+  visitor: Visitor,
+  host: Host,
+  entry: FetchEntry,
+  answer: Answer,
+  signal: AbortSignal,
+): Promise<Findings> {
+  const { spec } = visitor;
+  const { headers, body } = answer;
+  const document = { url: entry.url, contentType: contentTypeOf(headers), body };
+  if (!isHtml(document)) return readBody(visitor, entry, answer, signal);
+  const charset = charsetOf(document, spec.encoding);
+  let why = reasonToRender(spec, entry.url, body, charset);
+  if (!why) {
+    const findings = await readBody(visitor, entry, answer, signal);
+    const lacksItems = ruleFoundNothing(spec, entry, findings.tallies) && hasScript(body, charset);
+    if (!lacksItems) return { ...findings, decision: "not rendered: it has text of its own, or no script" };
+    why = "it has a script, and a rule that names it found nothing";
+  }
+
+  const type = `${isXhtml(document) ? "application/xhtml+xml" : "text/html"}; charset=${charset}`;
+  try {
+    const findings = await render(
+      visitor,
+      host,
+      entry,
+      answer,
+      { status: 200, headers: withType(headers, type), body },
+      signal,
+    );
+    return { ...findings, page: { ...findings.page, charset }, decision: `rendered: ${why}` };
+  } catch (error) {
+    // The visit asks for it again.
+    if (signal.aborted) return { retryable: true };
+    throw error;
+  }
+}

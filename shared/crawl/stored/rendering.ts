@@ -1,0 +1,83 @@
+// What a pack holds of a rendered page, after its served response: its DOM, then the answers to its own requests.
+import { gunzipSync } from "node:zlib";
+import type { Headers } from "../../web/types.ts";
+import type { BodyRef } from "./model.ts";
+import { readResponse, type StoredResponse } from "./pack.ts";
+import type { Blobs } from "./ports.ts";
+import { DamageError, mustGet } from "./stash.ts";
+import { httpHead, parseHttp, warcId, warcRecord } from "./warc.ts";
+
+/** One of a page's own requests, with its answer. */
+export interface OwnResponse extends StoredResponse {
+  url: string;
+  fetchedAt: string;
+  /** Unset for GET. */
+  method?: string;
+  requestBody?: string;
+  /** The key of the body, where it is an object of its own. `body` is then empty. */
+  file?: string;
+}
+
+/** Not a `response`, so that no replay tool takes it for what the site served. */
+export function domRecord(url: string, type: string, dom: Buffer, at: number, random: () => number): Buffer {
+  const fields = {
+    "WARC-Type": "conversion",
+    "WARC-Record-ID": warcId(random),
+    "WARC-Date": new Date(at).toISOString(),
+    "WARC-Target-URI": url,
+    "Content-Type": "application/http; msgtype=response",
+  };
+  const headers: Headers = [["content-type", type]];
+  return warcRecord(fields, httpHead(200, headers), dom);
+}
+
+export function ownRecord(own: OwnResponse, random: () => number): Buffer {
+  const { method, requestBody, file } = own;
+  const fields = {
+    "WARC-Type": "response",
+    "WARC-Record-ID": warcId(random),
+    "WARC-Date": own.fetchedAt,
+    "WARC-Target-URI": own.url,
+    ...(method && { "Orbweaver-Request": JSON.stringify({ method, requestBody }) }),
+    ...(file && { "WARC-Truncated": "unspecified", "Orbweaver-File": file }),
+    "Content-Type": "application/http; msgtype=response",
+  };
+  return warcRecord(fields, httpHead(own.status, own.headers), ...(file ? [] : [own.body]));
+}
+
+export async function readDom(blobs: Pick<Blobs, "get">, body: BodyRef): Promise<StoredResponse | undefined> {
+  const { pack, offset, length, rendering } = body;
+  return rendering && readResponse(blobs, { pack, offset: offset + length, length: rendering.dom });
+}
+
+function parseOwn(records: Buffer): OwnResponse[] {
+  const found: OwnResponse[] = [];
+  for (let at = 0; at < records.length; ) {
+    const start = records.indexOf("\r\n\r\n", at) + 4;
+    const lines = records.toString("utf8", at, start).split("\r\n");
+    const field = (name: string): string | undefined =>
+      lines.find((line) => line.startsWith(`${name}: `))?.slice(name.length + 2);
+    const end = start + Number(field("Content-Length"));
+    found.push({
+      ...parseHttp(records.subarray(start, end)),
+      ...JSON.parse(field("Orbweaver-Request") ?? "{}"),
+      url: field("WARC-Target-URI"),
+      fetchedAt: field("WARC-Date"),
+      file: field("Orbweaver-File"),
+    });
+    at = end + 4;
+  }
+  return found;
+}
+
+export async function readOwnResponses(blobs: Pick<Blobs, "get">, body: BodyRef): Promise<OwnResponse[]> {
+  const { pack, rendering } = body;
+  if (!rendering?.requests) return [];
+  const offset = body.offset + body.length + rendering.dom;
+  const records = await mustGet(blobs, pack, { offset, length: rendering.requests });
+  try {
+    return parseOwn(gunzipSync(records));
+  } catch (cause) {
+    throw new DamageError(pack, `the pack ${pack} is damaged at byte ${offset}`, { cause });
+  }
+}
