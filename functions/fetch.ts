@@ -1,10 +1,12 @@
 import type { SQSEvent } from "aws-lambda";
+import { lambdaRenderer } from "../shared/homes/aws/lambda/browser.ts";
 import { type HandOff, inSeat } from "../shared/homes/aws/lambda/slow.ts";
 import { createWork } from "../shared/homes/aws/lambda/work.ts";
 import { createAwsPorts } from "../shared/homes/aws/ports.ts";
 import { extractInThread } from "../shared/threads/extractor.ts";
 import { createFetcher } from "../shared/web/http/fetcher.ts";
 import {
+  browserFolder,
   deadLetterQueueUrl,
   deployment,
   isSlowFunction,
@@ -17,7 +19,9 @@ import {
 import { deployedHooks } from "./hooks.ts";
 import { observed, observer } from "./observe.ts";
 
-const ports = createAwsPorts(deployment, { memoryMb });
+// Only the function with a browser may be other than arm64. What any of them sends belongs in its own queue.
+const isX86 = browserFolder !== undefined && process.arch === "x64";
+const ports = createAwsPorts({ ...deployment, renderQueueUrl: undefined }, { memoryMb, isX86 });
 const work = createWork({
   ports,
   lanes: deployment.lanes,
@@ -26,6 +30,7 @@ const work = createWork({
   fetcher: createFetcher({ memoryBytes: (memoryMb * 2 ** 20) / 4, closed: runtimeApi }).fetch,
   extractor: extractInThread,
   hooks: deployedHooks,
+  renderer: browserFolder ? lambdaRenderer(browserFolder, memoryMb) : undefined,
   workQueueUrl: deployment.workQueueUrl,
   deadLetterQueueUrl,
   privateAddresses,

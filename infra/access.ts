@@ -9,7 +9,7 @@ type Job = "read" | "start" | "operate" | "fetch" | "watch";
 
 const READ_ITEMS = ["GetItem", "BatchGetItem", "Query"];
 
-export function accessTo({ table, bucket, workQueue }: Storage): Record<Job, () => PolicyStatement[]> {
+export function accessTo({ table, bucket, workQueue, renderQueue }: Storage): Record<Job, () => PolicyStatement[]> {
   const items = (...actions: string[]): PolicyStatement => allow("dynamodb", actions, table.tableArn);
   const objects = (actions: string[], ...keys: string[]): PolicyStatement =>
     // An object's tags say when it expires.
@@ -20,7 +20,8 @@ export function accessTo({ table, bucket, workQueue }: Storage): Record<Job, () 
     );
   // Without it S3 answers 403 for a missing object, which cannot be told from a refusal.
   const list = (): PolicyStatement => allow("s3", ["ListBucket"], bucket.bucketArn);
-  const send = (): PolicyStatement => allow("sqs", ["SendMessage"], workQueue.queueArn);
+  const send = (): PolicyStatement =>
+    allow("sqs", ["SendMessage"], workQueue.queueArn, ...(renderQueue ? [renderQueue.queueArn] : []));
   const read = (): PolicyStatement[] => [items(...READ_ITEMS), objects(["GetObject"], "crawls/*"), list()];
 
   return {

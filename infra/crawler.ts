@@ -25,6 +25,7 @@ import { hookNames } from "./hooks.ts";
 import { createMachine } from "./machine.ts";
 import { createMonitoring } from "./monitoring.ts";
 import { type CrawlerProps, checkProps, DEFAULT_CONCURRENCY, shareOf } from "./props.ts";
+import { createRenderFunction } from "./render.ts";
 import { createSchedules } from "./schedules.ts";
 import { createSlowFunction } from "./slow.ts";
 import { createStorage, START_TIMEOUT_SECONDS } from "./storage.ts";
@@ -47,7 +48,7 @@ export class Crawler extends Construct {
     super(scope, id);
     checkProps(props);
     const storage = createStorage(this, props);
-    const { table, bucket, startQueue, workQueue } = storage;
+    const { table, bucket, startQueue, workQueue, renderQueue } = storage;
     const access = accessTo(storage);
     const service = Names.uniqueResourceName(this, { separator: "-" });
     const retentionDays = props.retention?.toDays();
@@ -60,6 +61,7 @@ export class Crawler extends Construct {
       POWERTOOLS_SERVICE_NAME: service,
       TABLE_NAME: table.tableName,
       BUCKET_NAME: bucket.bucketName,
+      ...(renderQueue && { RENDER_QUEUE_URL: renderQueue.queueUrl }),
       ...(retentionDays && { RETENTION_DAYS: String(retentionDays) }),
       ...(hooks && { HOOKS: hooks.join("/") }),
     };
@@ -102,6 +104,9 @@ export class Crawler extends Construct {
     const fetchAccess = [...access.fetch(), this.toWake(), deadLetters(storage.workDeadLetters)];
     const fetch = createFunction(this, "Fetch", props, fetchOptions, fetchAccess);
     const slow = createSlowFunction(this, props, { fetch, options: fetchOptions, statements: fetchAccess, workQueue });
+    const render =
+      renderQueue &&
+      createRenderFunction(this, props, { options: fetchOptions, statements: fetchAccess, queue: renderQueue });
     fetch.addEventSource(
       new SqsEventSource(workQueue, { batchSize: 10, reportBatchItemFailures: true, maxConcurrency }),
     );
@@ -140,6 +145,7 @@ export class Crawler extends Construct {
       service,
       fetch,
       slow,
+      render,
       start,
       watch,
       api,
@@ -155,6 +161,7 @@ export class Crawler extends Construct {
       retentionDays,
       lanes,
       hooks,
+      renderQueueUrl: renderQueue?.queueUrl,
     });
   }
 

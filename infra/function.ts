@@ -36,7 +36,7 @@ function codeOf(scope: Construct, name: string, props: CrawlerProps): Code {
 /** A function with a role and a log group of its own. */
 export function createFunction(
   parent: Construct,
-  name: "Start" | "Fetch" | "Slow" | "Watch" | "Api",
+  name: "Start" | "Fetch" | "Slow" | "Render" | "Watch" | "Api",
   props: CrawlerProps,
   options: FunctionOptions,
   statements: PolicyStatement[],
@@ -52,8 +52,8 @@ export function createFunction(
   const lambda = new Lambda(scope, "Function", {
     ...options,
     runtime: Runtime.NODEJS_24_X,
-    architecture: Architecture.ARM_64,
-    code: codeOf(scope, name === "Slow" ? "fetch" : name.toLowerCase(), props),
+    architecture: options.architecture ?? Architecture.ARM_64,
+    code: codeOf(scope, name === "Slow" || name === "Render" ? "fetch" : name.toLowerCase(), props),
     handler: "index.handler",
     role,
     logGroup,

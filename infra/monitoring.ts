@@ -15,6 +15,7 @@ export interface Monitored extends Storage {
   service: string;
   fetch: IFunction;
   slow: IFunction;
+  render?: IFunction;
   start: IFunction;
   watch: IFunction;
   api: IFunction;
@@ -57,9 +58,13 @@ export function createMonitoring(parent: Construct, parts: Monitored): cloudwatc
     "deadLetters",
     [parts.startDeadLetters, parts.workDeadLetters].map((queue) => queue.metricApproximateNumberOfMessagesVisible()),
   );
+  const render = parts.render ? [parts.render] : [];
   // The watch function is left out: a user's webhook makes it fail, and its own faults fail the execution.
-  const errors = total("errors", [own("Faults"), ...[fetch, start, api].map((lambda) => lambda.metricErrors(sum))]);
-  const functions = [fetch, parts.slow, start, watch, api];
+  const errors = total("errors", [
+    own("Faults"),
+    ...[fetch, start, api, ...render].map((lambda) => lambda.metricErrors(sum)),
+  ]);
+  const functions = [fetch, parts.slow, start, watch, api, ...render];
   const throttles = total(
     "throttles",
     functions.map((lambda) => lambda.metricThrottles(sum)),

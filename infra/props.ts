@@ -35,6 +35,11 @@ export interface CrawlerProps {
   readonly schedules?: CrawlSchedule[];
   /** Is told of every alarm. @default none */
   readonly alarmTopic?: ITopic;
+  /**
+   * Adds the function that runs crawls with `render`. Its `memory` is in MB, from 2,048 (the default) to 10,240, and its
+   * `concurrency` is by default the crawler's. Synthesis then needs Debian's chromium-headless-shell, or Docker. @default false
+   */
+  readonly browser?: boolean | { readonly memory?: number; readonly concurrency?: number };
 }
 
 /** With the start queue's 2, that leaves 2 of a new account's 10 invocations for all else. */
@@ -57,6 +62,10 @@ function checkRange(name: string, value: number | undefined, min: number, max: n
 export function checkProps(props: CrawlerProps): void {
   checkRange("concurrency", props.concurrency, 2, 1000);
   checkRange("memory", props.memory, 512, 10_240);
+  if (typeof props.browser === "object") {
+    checkRange("browser.memory", props.browser.memory, 2048, 10_240);
+    checkRange("browser.concurrency", props.browser.concurrency, 2, 1000);
+  }
   checkRange("maxPages", props.maxPages, 1, Number.MAX_SAFE_INTEGER);
   checkRange("retention, in days,", props.retention?.toDays({ integral: false }), 1, 36_500);
   if (props.vpcSubnets && !props.vpc) throw new Error("Crawler: vpcSubnets needs a vpc");

@@ -18,6 +18,8 @@ export interface Storage {
   startDeadLetters: Queue;
   workQueue: Queue;
   workDeadLetters: Queue;
+  /** The work queue of crawls with `render`, where there is a browser. */
+  renderQueue?: Queue;
 }
 
 /** What `enforceSSL` is to a bucket. A table's policy covers that table alone, and naming it would be a cycle. */
@@ -74,17 +76,19 @@ export function createStorage(scope: Construct, props: CrawlerProps): Storage {
     queueName: `${prefix}-WorkDeadLetters.fifo`,
     fifo: true,
   });
-  const workQueue = new Queue(scope, "WorkQueue", {
-    ...common,
-    queueName: `${prefix}-WorkQueue.fifo`,
-    fifo: true,
-    // Together these two are high-throughput mode.
-    deduplicationScope: DeduplicationScope.MESSAGE_GROUP,
-    fifoThroughputLimit: FifoThroughputLimit.PER_MESSAGE_GROUP_ID,
-    // Lambda demands at least the function's timeout. The function shortens it on entry.
-    visibilityTimeout: Duration.seconds(FETCH_TIMEOUT_SECONDS),
-    // Each deferral uses up a receive.
-    deadLetterQueue: { queue: workDeadLetters, maxReceiveCount: 1000 },
-  });
-  return { table, bucket, startQueue, startDeadLetters, workQueue, workDeadLetters };
+  const workQueueOf = (id: string): Queue =>
+    new Queue(scope, id, {
+      ...common,
+      queueName: `${prefix}-${id}.fifo`,
+      fifo: true,
+      // Together these two are high-throughput mode.
+      deduplicationScope: DeduplicationScope.MESSAGE_GROUP,
+      fifoThroughputLimit: FifoThroughputLimit.PER_MESSAGE_GROUP_ID,
+      // Lambda demands at least the function's timeout. The function shortens it on entry.
+      visibilityTimeout: Duration.seconds(FETCH_TIMEOUT_SECONDS),
+      // Each deferral uses up a receive.
+      deadLetterQueue: { queue: workDeadLetters, maxReceiveCount: 1000 },
+    });
+  const [workQueue, renderQueue] = [workQueueOf("WorkQueue"), props.browser ? workQueueOf("RenderQueue") : undefined];
+  return { table, bucket, startQueue, startDeadLetters, workQueue, workDeadLetters, renderQueue };
 }

@@ -2,10 +2,10 @@ import type { BrowserOptions } from "../render/browser.ts";
 import type { Renderer } from "../render/types.ts";
 
 /** Loads no code for the browser until a page needs it. */
-export function lazyRenderer(options: () => Promise<BrowserOptions> = async () => ({})): Renderer {
+export function lazyRenderer(options?: BrowserOptions): Renderer {
   let loaded: Promise<Renderer> | undefined;
   const load = (): Promise<Renderer> => {
-    loaded ??= import("../render/browser.ts").then(async ({ createRenderer }) => createRenderer(await options()));
+    loaded ??= import("../render/browser.ts").then(({ createRenderer }) => createRenderer(options));
     return loaded;
   };
   return {

@@ -12,8 +12,8 @@ import type { Failed, Job, Renderer } from "./types.ts";
 /** After its time is up, how long a page may take to be read. One that takes longer has hung. */
 const READ_MS = { dom: 5000, screenshot: 20_000 };
 const CLEAN_MS = 5000;
-/** A tab that holds more than this share of its memory between pages is replaced. */
-const KEPT_SHARE = 0.25;
+/** A tab that holds more than this between pages is replaced. */
+const MAX_KEPT_MB = 280;
 /** Each costs a navigation to clean, so past this a new browser is cheaper. */
 const MAX_CLEANED_ORIGINS = 10;
 
@@ -44,7 +44,7 @@ export function createRenderer(options: BrowserOptions = {}): Renderer {
     const isFit = async (): Promise<boolean> => {
       if (++tab.pages >= PAGES_A_TAB || tab.origins.size > MAX_CLEANED_ORIGINS) return false;
       await tab.clean();
-      return (await tab.megabytes()) < memoryMb * KEPT_SHARE;
+      return (await tab.megabytes()) < MAX_KEPT_MB;
     };
     if (await tab.within(CLEAN_MS, "it would not unload", isFit).catch(() => false)) idle.push(tab);
     else await tab.close();

@@ -9,6 +9,8 @@ export interface Deployment {
   lanes?: number;
   /** The base names of the files in its prop `hooks`. */
   hooks?: string[];
+  /** Set if the stack has a browser. */
+  renderQueueUrl?: string;
 }
 
 /** An output's name changes with the construct's place in its stack, so it is found by this description. */

@@ -1,4 +1,5 @@
 import type { Home } from "../../crawl/stored/ports.ts";
+import { UsageError } from "../../errors.ts";
 import type { Deployment } from "./deployment.ts";
 import { type AwsPorts, createAwsPorts, type PortsOptions } from "./ports.ts";
 import { awaitLeases } from "./table/lease.ts";
@@ -11,6 +12,12 @@ export function createAwsHome(deployment: Deployment, options: PortsOptions = {}
     kind: "aws",
     lanes: deployment.lanes,
     hooks: deployment.hooks,
+    async checkBrowser() {
+      if (deployment.renderQueueUrl) return;
+      throw new UsageError(
+        "render needs a browser, and this stack has none: deploy it with the construct's prop `browser: true`, or `cdk deploy -c browser=true`",
+      );
+    },
     async watch({ run }, pass) {
       const { ensureExecution } = await import("./execution.ts");
       await ensureExecution(deployment.stateMachineArn, { run, pass, generation: 0 }, clientOptions);

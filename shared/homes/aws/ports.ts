@@ -7,7 +7,9 @@ import { createBlobs } from "./blobs.ts";
 import { type ClientOptions, clientConfig } from "./client.ts";
 import type { Deployment } from "./deployment.ts";
 import { Meter } from "./meter.ts";
+import { X86_SURCHARGE } from "./prices.ts";
 import { createQueue } from "./queue.ts";
+import { splitByRender } from "./render-queue.ts";
 import { createCatalog } from "./table/catalog.ts";
 import { createStore } from "./table/store.ts";
 import { Table } from "./table/table.ts";
@@ -23,27 +25,31 @@ export interface AwsPorts extends Ports {
 export interface PortsOptions extends ClientOptions {
   /** Of the function that runs this, for the price of its time. */
   memoryMb?: number;
+  isX86?: boolean;
 }
 
 export function createAwsPorts(
   deployment: Omit<Deployment, "stateMachineArn">,
-  { memoryMb, ...options }: PortsOptions = {},
+  { memoryMb, isX86, ...options }: PortsOptions = {},
 ): AwsPorts {
-  const meter = new Meter(memoryMb);
+  const meter = new Meter(memoryMb && memoryMb * (isX86 ? X86_SURCHARGE : 1));
   const dynamo = new DynamoDBClient(clientConfig(options));
   // Another endpoint than AWS's own has no host name for each bucket.
   const forcePathStyle = !!(process.env.AWS_ENDPOINT_URL_S3 ?? process.env.AWS_ENDPOINT_URL);
   const s3 = new S3Client({ ...clientConfig(options, 30_000), forcePathStyle });
   const sqs = new SQSClient({ ...clientConfig(options), useQueueUrlAsEndpoint: false });
   const table = new Table(dynamo, deployment.table, meter, deployment.retentionDays);
+  const blobs = createBlobs(s3, deployment.bucket, meter, table.retention);
+  const queue = createQueue(sqs, deployment.workQueueUrl, meter);
+  const { renderQueueUrl } = deployment;
   return {
     table,
     sqs,
     meter,
     catalog: createCatalog(table),
     store: (run) => createStore(table, run, () => wake(table, run, options)),
-    blobs: createBlobs(s3, deployment.bucket, meter, table.retention),
-    queue: createQueue(sqs, deployment.workQueueUrl, meter),
+    blobs,
+    queue: renderQueueUrl ? splitByRender(blobs, queue, createQueue(sqs, renderQueueUrl, meter)) : queue,
     clock: systemClock,
     random: systemRandom,
     async close() {

@@ -16,6 +16,9 @@ export const PRICES = {
   event: 1e-6,
 } as const;
 
+/** What a GB-second on x86-64 costs, in those on arm64. */
+export const X86_SURCHARGE = 1.25;
+
 export const PRICES_AS_OF = { date: "2026-12-25", region: "us-east-1" } as const;
 
 export type Unit = keyof typeof PRICES;

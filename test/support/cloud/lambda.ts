@@ -88,6 +88,7 @@ export class Lambda implements Service {
     cpSync(source, code, { recursive: true });
     const env = {
       ...safeEnvironment(this.#stores.endpoint, variables),
+      ...this.#layerEnvironment(stack, resource, variables),
       TZ: "UTC",
       _HANDLER: Handler,
       LAMBDA_TASK_ROOT: code,
@@ -99,6 +100,15 @@ export class Lambda implements Service {
     const role = assumeRole(stack, Role);
     const label = /([A-Z][a-z]+)Function[0-9A-F]{8}$/.exec(resource.id)?.[1]?.toLowerCase() ?? path.basename(source);
     return { ...resource, label, role, env, seconds: Timeout, megabytes: MemorySize, idle: [], callCounts: [] };
+  }
+
+  /** A layer is not at /opt here, so the variables that name it are changed. Such a function gets a /tmp of its own. */
+  #layerEnvironment(stack: Stack, { properties }: Resource, variables: Record<string, string>): Record<string, string> {
+    const layer = stack.resources("AWS::Lambda::LayerVersion").find(({ ref }) => properties.Layers?.includes(ref));
+    if (!layer) return {};
+    const inLayer = Object.entries(variables).filter(([, value]) => value.startsWith("/opt/"));
+    const moved = inLayer.map(([name, value]) => [name, value.replace("/opt", layer.metadata["aws:asset:path"])]);
+    return { ...Object.fromEntries(moved), TMPDIR: mkdtempSync(path.join(this.#folder, "tmp-")) };
   }
 
   #log(fn: DeployedFunction, line: string, stream: string): void {

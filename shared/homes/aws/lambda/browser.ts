@@ -6,6 +6,8 @@ import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import type { BrowserOptions } from "../../../render/browser.ts";
+import type { Renderer } from "../../../render/types.ts";
+import { lazyRenderer } from "../../renderer.ts";
 
 /** Lambda allows neither the sandbox nor the processes that go with it. */
 const LAMBDA_FLAGS = ["--single-process", "--no-zygote", "--no-sandbox"];
@@ -18,13 +20,14 @@ const OWN_SHARE = 0.25;
 async function unpack(folder: string): Promise<string> {
   const program = path.join(tmpdir(), "chromium");
   if (existsSync(program)) return program;
+  const part = `${program}.${process.pid}`;
   const packed = createReadStream(path.join(folder, "chromium.gz"), { highWaterMark: 2 ** 20 });
-  await pipeline(packed, createGunzip({ chunkSize: 2 ** 20 }), createWriteStream(`${program}.part`, { mode: 0o755 }));
-  await rename(`${program}.part`, program);
+  await pipeline(packed, createGunzip({ chunkSize: 2 ** 20 }), createWriteStream(part, { mode: 0o755 }));
+  await rename(part, program);
   return program;
 }
 
-export function lambdaBrowser(folder: string, memoryMb: number): BrowserOptions {
+function lambdaBrowser(folder: string, memoryMb: number): BrowserOptions {
   let unpacked: Promise<string> | undefined;
   async function command(): Promise<string[]> {
     unpacked ??= unpack(folder).catch((error: unknown) => {
@@ -37,3 +40,7 @@ export function lambdaBrowser(folder: string, memoryMb: number): BrowserOptions 
   }
   return { command, tabs: TABS, memoryMb: Math.floor((memoryMb * (1 - OWN_SHARE)) / TABS) };
 }
+
+/** Its browsers are never closed: they sleep and end with the function's instance. */
+export const lambdaRenderer = (folder: string, memoryMb: number): Renderer =>
+  lazyRenderer(lambdaBrowser(folder, memoryMb));

@@ -1,0 +1,22 @@
+import QuickLRU from "quick-lru";
+import { cached } from "../../cached.ts";
+import { readDefinition } from "../../crawl/stored/definition.ts";
+import type { Blobs, Queue } from "../../crawl/stored/ports.ts";
+import { groupBy } from "./parallel.ts";
+
+const RUNS_KEPT = 100;
+
+/** Sends the messages of a crawl with `render` to the function that has a browser. */
+export function splitByRender(blobs: Blobs, plain: Queue, rendering: Queue): Queue {
+  const queues = new QuickLRU<string, Promise<Queue>>({ maxSize: RUNS_KEPT });
+  return {
+    async send(messages) {
+      for (const [run, own] of groupBy(messages, (message) => message.run)) {
+        const queue = await cached(queues, run, async () =>
+          (await readDefinition(blobs, run)).spec.render ? rendering : plain,
+        );
+        await queue.send(own);
+      }
+    },
+  };
+}
