@@ -6,5 +6,6 @@ export const ADVICE: Partial<Record<string, string>> = {
   hook: "mend the hook, then run `orbweaver retry`",
   "too-slow": "look for a pattern that backtracks, or raise a --timeout of under 10 s",
   timeout: "--timeout gives it longer",
+  render: "its `detail` has the cause; --timeout gives a slow page longer, and `retry` asks again",
   "not-json": "the answer is not the JSON that its rule expects; `cat` shows it",
 };

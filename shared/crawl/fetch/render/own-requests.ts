@@ -22,7 +22,7 @@ const FOR_EVERY_HOST = ["user-agent", "accept-language", "from"];
 /** The jar has the say on cookies, and there is no cache to validate. */
 const NOT_THE_BROWSERS = /^(cookie|user-agent|sec-ch-ua.*|if-none-match|if-modified-since)$/;
 
-export type OwnReply = PageAnswer | { refused: string; transient?: boolean };
+export type OwnReply = PageAnswer | { refused: string };
 
 /** A host as pages' requests meet it. Its stored state belongs to the worker that has its pages, so this is in memory. */
 interface Side {
@@ -81,8 +81,8 @@ export class OwnRequests {
     const admit = admitter(this.#aside, side.host, { stop: NEVER, abort: NEVER });
     const admission = await admit({ kind: "fetch", url, role: "image", depth: 0 });
     if (admission === "admitted") return undefined;
-    if (admission === "later") return { refused: "its robots.txt could not be had in time", transient: true };
-    return { refused: admission.detail ?? String(admission.reason), transient: admission.retryable };
+    if (admission === "later") return { refused: "its robots.txt could not be had in time" };
+    return { refused: admission.detail ?? String(admission.reason) };
   }
 
   async #send(
@@ -106,7 +106,7 @@ export class OwnRequests {
       }
       const mayRepeat = own.method === "GET" && tries <= Math.min(spec.retries, MAX_RETRIES) && !signal.aborted;
       if (!isTransient(reply) || !mayRepeat) {
-        return isFailure(reply) ? { refused: reply.detail, transient: reply.transient } : reply;
+        return isFailure(reply) ? { refused: reply.detail } : reply;
       }
       await clock.sleep(backoffMs(tries, ports.random), signal);
     }
