@@ -4,8 +4,6 @@ import markdownIt from "markdown-it";
 import { toMarkdown } from "../shared/extract/markdown.ts";
 import { debianSite, pagesOf, type SiteName } from "./support/sites.ts";
 
-const TARGET = 0.98;
-
 /** Where each site's generator puts its content, and words that only its furniture has. The converter is told neither. */
 const SITES: { name: SiteName; content: string; furniture: RegExp }[] = [
   { name: "python", content: "div.body", furniture: /Previous topic|Show Source|Please donate/ },
@@ -35,7 +33,7 @@ function rowsOf($: CheerioAPI, table: Parameters<CheerioAPI>[0]): string[] {
     $(row)
       .children()
       .toArray()
-      .map((cell) => squeezed($(cell).text()).replaceAll("^", "")),
+      .map((cell) => squeezed($(cell).text()).replace(/[\^_()[\]]/g, "")),
   );
   return cells.map((texts) => texts.filter(Boolean).join("\t")).filter(Boolean);
 }
@@ -93,7 +91,7 @@ for (const { name, content, furniture } of SITES) {
       else console.error(`table lost: ${page.url}: ${JSON.stringify(lost.slice(0, 60))}`);
     }
   }
-  if (count.fenced + count.inCell < count.code * TARGET || count.whole < count.tables * TARGET) process.exitCode = 1;
+  if (count.fenced + count.inCell < count.code || count.whole < count.tables) process.exitCode = 1;
   results.push({
     site: name,
     pages: pages.length,

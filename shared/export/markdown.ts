@@ -2,7 +2,6 @@ import { hash } from "node:crypto";
 import type { Results, StoredPage } from "../crawl/read/results.ts";
 import { UsageError } from "../errors.ts";
 import { mayHaveMarkdown } from "../extract/markdown/documents/formats.ts";
-import { toMarkdown } from "../extract/markdown.ts";
 import { counted, formatCount } from "../words.ts";
 import { isContent, responsesOf } from "./bodies.ts";
 import type { NamedFile } from "./disk/folder.ts";
@@ -23,7 +22,7 @@ export interface MarkdownOptions {
   chunk?: number;
   /** That of the last row that was taken. */
   cursor?: string;
-  /** What one PDF, docx or text file may take. */
+  /** What one page or document may take. */
   documentSeconds?: number;
   wanted?(page: StoredPage): boolean;
   notice?(text: string): void;
@@ -60,6 +59,8 @@ export async function checkMarkdownOptions(options: MarkdownOptions): Promise<vo
     throw new UsageError(`--chunk must be a whole number of characters, ${MIN_CHUNK} or more`);
   }
   if (removed(options).some((selector) => !selector.trim())) throw new UsageError("--remove needs a CSS selector");
+  if (select === undefined && removed(options).length === 0) return;
+  const { toMarkdown } = await import("../extract/markdown.ts");
   const page = { url: "http://localhost/", contentType: "text/html", body: Buffer.from("<p>text") };
   await toMarkdown(page, { select, remove: removed(options) });
 }

@@ -1,7 +1,8 @@
 // The Markdown of one stored response, whatever its format.
 import { formatOf, MEDIA_TYPES, mediaTypeOf, Unconvertible } from "../../extract/markdown/documents/formats.ts";
 import { languageTag, webUrl } from "../../extract/markdown/metadata.ts";
-import { type Converted, type MarkdownOptions, toMarkdown } from "../../extract/markdown.ts";
+import type { Converted, MarkdownOptions } from "../../extract/markdown.ts";
+import { inThread } from "../../threads/pool.ts";
 import { Stopped } from "../../threads/time-limit.ts";
 import { type Document, type Headers, headerOf } from "../../web/types.ts";
 
@@ -9,7 +10,7 @@ export const MAX_DOCUMENT_BYTES = 100 * 2 ** 20;
 const DOCUMENT_SECONDS = 60;
 
 export interface ConvertOptions extends MarkdownOptions {
-  /** What one PDF, docx or text file may take. */
+  /** What one page or document may take. */
   documentSeconds?: number;
 }
 
@@ -17,13 +18,11 @@ export interface Text extends Converted {
   contentType: string;
 }
 
-/** A user's selector runs where it can be stopped. */
+/** In a thread, where a user's selector or a page's tangled markup can be stopped. */
 async function convertPage(document: Document, options: MarkdownOptions, seconds: number): Promise<Converted> {
-  if (!options.select && !options.remove?.length) return toMarkdown(document, options);
-  const { inThread } = await import("../../threads/pool.ts");
   return inThread("markdown", { document, options }, { seconds, leftMs: seconds * 1000 }).catch((error) => {
     if (!(error instanceof Stopped)) throw error;
-    throw new Unconvertible(error.why === "time" ? "too slow" : "too large", `its selectors ${error.message}`);
+    throw new Unconvertible(error.why === "time" ? "too slow" : "too large", `converting it ${error.message}`);
   });
 }
 

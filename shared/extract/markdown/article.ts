@@ -22,7 +22,7 @@ const BESIDE = words(`
   related\\w* recommend\\w* trending popular most-(?:read|viewed) more-(?:stories|from|news|on|in) read-(?:more|next|also)
   also-read recirc\\w* teasers? promos? promotion sponsor\\w* ads? newsletters? subscri(?:be|ption) sign-?up paywall
   shar(?:e|es|ing) social follow authors? byline bio dateline timestamp date meta post-info tags? categor(?:y|ies) topics
-  sidebar rail widget modal popup overlay cta donat\\w+ print tools (?:prev|next)-(?:post|article|story)
+  ticker footer sidebar rail widget modal popup overlay cta donat\\w+ print tools (?:prev|next)-(?:post|article|story)
   slide-count counter screen-reader-text sr-only visually-hidden nocontent`);
 /** A post's wrapper is named for its own tags and author, and a layout for what it has. */
 const DESCRIBES =
@@ -58,8 +58,8 @@ function headlineOf({ elements, title, claims }: Page, weigh: Weigh): Element | 
 
 /** A block that opens with a link to another page, as its heading or its picture, and says little more. */
 function isTeaser(element: Element, weigh: Weigh): boolean {
-  const { links, running, prose, images, headings, code, heads } = weigh(element);
-  if (links === 0 || prose > 500 || running > 400 || code + heads > 0 || images + headings === 0) return false;
+  const { links, running, prose, images, code, heads } = weigh(element);
+  if (links === 0 || prose > 500 || running > 400 || code + heads > 0) return false;
   if (!BLOCKS.has(element.name) && element.name !== "a") return false;
   const inside = descendants(element);
   if (inside.length > 80) return false;
@@ -68,7 +68,8 @@ function isTeaser(element: Element, weigh: Weigh): boolean {
   if (![element, ...inside].some(leadsAway)) return false;
   const heading = inside.find(isHeading);
   if (heading) return weigh(heading).linked > weigh(heading).prose;
-  return weigh(element).linked > 15 && element.name !== "p" && element.name !== "figure";
+  const isCut = /(?:\.\.\.|…)\]?$/.test(textOf(element).trimEnd().slice(-4));
+  return (images > 0 || isCut) && weigh(element).linked > 15 && element.name !== "p" && element.name !== "figure";
 }
 
 /** Those that stand beside others like them. */
@@ -188,6 +189,20 @@ function grown(seed: Element, region: Element, headline: Element | undefined, we
   return core;
 }
 
+/** An article starts at its headline. */
+function dropBefore(headline: Element, core: Element, seed: Element): void {
+  const path = ancestorsOf(headline);
+  if (!path.has(core)) return;
+  const aboveSeed = ancestorsOf(seed);
+  for (const element of path) {
+    const parent = parentOf(element);
+    if (element === core || !parent || parent === seed) break;
+    const at = parent.children.indexOf(element);
+    if (parent.children.slice(0, at).some((child) => isTag(child) && aboveSeed.has(child))) break;
+    parent.children = parent.children.slice(Math.max(0, at));
+  }
+}
+
 /** The picture and the opening words that stand between the headline and the text, unless the description has those. */
 function leadOf(
   headline: Element,
@@ -223,6 +238,7 @@ export function articleIn(region: Element, page: Page): Element[] | undefined {
 
   const weigh = weigher(region);
   const core = grown(seed, region, headline, weigh);
+  if (headline) dropBefore(headline, core, seed);
   trim(core, headline, weigh);
   return headline && !descendants(core).includes(headline)
     ? [headline, ...leadOf(headline, core, page, region, weigh), core]

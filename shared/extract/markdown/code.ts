@@ -1,7 +1,7 @@
 // Blocks of code, in the shapes that highlighters give them.
-import { type Element, isTag } from "domhandler";
+import { type AnyNode, type Element, isTag, isText } from "domhandler";
 import type { Code } from "mdast";
-import { classes, descendants, hasClass, parentOf, rawText, textOf } from "./nodes.ts";
+import { classes, descendants, hasClass, parentOf, textOf } from "./nodes.ts";
 
 const LANGUAGE =
   /(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|mw-highlight-lang-|brush:\s*|src-)(?!default|none)([\w+#.-]+)/;
@@ -30,10 +30,13 @@ function languageOf(pre: Element): string | undefined {
   return BARE_LANGUAGE.exec(pre.attribs.class ?? "")?.[1];
 }
 
+const isDigits = (node: AnyNode): boolean =>
+  isText(node) ? /^[\s\d.:|]*$/.test(node.data) : !isTag(node) || node.children.every(isDigits);
+
 /** A class alone does not tell, since a line may be named for having a number. */
 function isLineNumber(element: Element): boolean {
   const isMarked = hasClass(element, LINE_NUMBER) || /user-select:\s*none/.test(element.attribs.style ?? "");
-  return isMarked && element.name !== "code" && /^[\s\d.:|]*$/.test(rawText(element));
+  return isMarked && element.name !== "code" && isDigits(element);
 }
 
 /** Where a style sheet breaks the lines, the text has no line feeds. */

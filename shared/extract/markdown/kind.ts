@@ -21,6 +21,7 @@ const OTHER_GENERATOR =
 const OTHER_CLASS =
   /(?:^|\s)(?:postbody|message--post|cPost|bbp-reply-content|td-content|rst-content|mw-parser-output)(?:\s|$)/;
 export const COMMENTS = words("comments? comment-list disqus replies responses");
+const BYLINE = words("byline dateline author date published");
 const POST = /(?:^|[\s_-])(?:post|message|comment|reply|answer)(?:$|\s)/i;
 const PRICE = /\p{Sc} ?\d|\d ?(?:\p{Sc}|USD|EUR|GBP|CHF|kr|zł|元)/u;
 
@@ -45,14 +46,17 @@ function isInThread(seed: Element, weigh: Weigh): boolean {
   return closest(seed, (element) => hasClass(element, POST) && hasPeer(element)) !== undefined;
 }
 
-/** Whether a price stands by itself in the block that holds both the heading and the text. */
-function isPriced(seed: Element, headline: Element | undefined, weigh: Weigh): boolean {
+/** What stands beside the text, in the block that holds both it and the heading. */
+function around(seed: Element, headline: Element | undefined): Element[] {
   const block = closest(seed, (above) => closest(headline, (element) => element === above) !== undefined);
-  if (!block || block === seed) return false;
-  return descendants(block, (element) => element !== seed && element.name !== "a").some(
-    (element) => weigh(element).prose > 0 && weigh(element).prose < 30 && PRICE.test(oneLine(rawText(element))),
-  );
+  return !block || block === seed ? [] : descendants(block, (element) => element !== seed && element.name !== "a");
 }
+
+const isPrice = (element: Element, weigh: Weigh): boolean =>
+  weigh(element).prose > 0 && weigh(element).prose < 30 && PRICE.test(oneLine(rawText(element)));
+
+const isByline = (element: Element, weigh: Weigh): boolean =>
+  weigh(element).prose < 200 && (element.name === "time" || BYLINE.test(wordsIn(element.attribs.class)));
 
 /** Readers' comments say nothing of what the page itself is. */
 function withoutComments(region: Element, seed: Element, weigh: Weigh): Weight {
@@ -78,8 +82,12 @@ export function isArticle(
   if (kind === "other" || inner.running < MIN_ARTICLE) return false;
   if (kind === "article") return true;
   const outer = withoutComments(region, seed, weigh);
-  if (isInThread(seed, weigh) || isPriced(seed, headline, weigh)) return false;
-  if (kind === "likely") return inner.running >= MIN_UNDECLARED || inner.running > outer.running * 0.4;
+  const beside = around(seed, headline);
+  if (isInThread(seed, weigh) || beside.some((element) => isPrice(element, weigh))) return false;
+  // A list of posts has a date on each.
+  const bylines = beside.filter((element) => isByline(element, weigh)).length;
+  const isSigned = bylines > 0 && bylines < 8 && inner.running >= MIN_UNDECLARED && outer.code === 0;
+  if (kind === "likely" || isSigned) return inner.running >= MIN_UNDECLARED || inner.running > outer.running * 0.4;
   const outside = outer.prose + outer.linked - inner.prose - inner.linked;
   return (
     seed !== region &&

@@ -6,7 +6,8 @@ import type { Weigh } from "./weigh.ts";
 
 const MAX_CAPTION = 700;
 /** A link to another story, after a label or in capitals. */
-const POINTER = /^(?:[\p{L} ]{4,22}:\s*(?!http|www)\S+ \S+ \S|\p{Lu}[^\p{Ll}]* [^\p{Ll}]* \p{Lu}[^\p{Ll}]*$)/u;
+const POINTER =
+  /^(?:[\p{L} ]{4,22}:\s*(?!http|www)\S+ \S+ \S|(?=(?:\P{Lu}*\p{Lu}){15})\P{Ll}*(?:\p{Ll}\P{Ll}*){0,2}$)/u;
 /** What stands where a script would put an advertisement or a slide. */
 const FILLER =
   /^[-– ]*(?:advert(?:isement|ising)?s?|ad|sponsored|(?:image|photo|slide) \d+ (?:of|\/) \d+|anzeige|werbung|publicidade?|publicité|pubblicità|реклама|广告|(?:story|article)? ?continues? (?:reading )?(?:below|after|the main).{0,25})[-–: ]*$/i;
