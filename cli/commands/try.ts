@@ -2,7 +2,8 @@ import { type Command, InvalidArgumentError } from "commander";
 import type { TriedPage } from "../../shared/crawl/control/try.ts";
 import { LoginFailed } from "../../shared/errors.ts";
 import { checkBrowser, lazyRenderer } from "../../shared/homes/renderer.ts";
-import type { Request, Tallies } from "../../shared/spec/types.ts";
+import { fieldWarnings, invalidSelectors } from "../../shared/spec/field-warnings.ts";
+import type { Examples, Request, Tallies } from "../../shared/spec/types.ts";
 import { counted } from "../../shared/words.ts";
 import { EXIT, examples, interrupt } from "../context.ts";
 import { readSpec, specOptions } from "../input/spec-input.ts";
@@ -31,15 +32,26 @@ function section(heading: string, lines: string[], show: number, more = lines.le
     : [];
 }
 
+/** The first items, each with the reasons for its nulls, and then why others were dropped. */
+function itemLines({ items, misses = [] }: TriedPage, show: number): string[] {
+  const reasons = (item: number | undefined, indent: string): string[] =>
+    misses.flatMap((miss) => (miss.item === item ? `${indent}${miss.field}: ${miss.why}` : []));
+  const shown = items.slice(0, show).flatMap((line, index) => [line, ...reasons(index, "  ").slice(0, show)]);
+  return [
+    ...section(`${counted(items.length, "item")}:`, shown, Infinity, items.length > show),
+    ...section("items that were dropped:", reasons(undefined, ""), show),
+  ];
+}
+
 function pageLines(title: string, tried: TriedPage, show: number): string[] {
-  const { page, items, requests, moreRequests, skipped, links } = tried;
+  const { page, requests, moreRequests, skipped, links } = tried;
   const { url, method, requestBody: body, saveAs } = page;
   const facts = [page.status, page.reason, page.detail, page.bytes === undefined ? undefined : `${page.bytes} bytes`];
   return [
     `${title}: ${requestLine({ url, details: { place: "", method, body, saveAs } })}`,
     `  ${page.outcome}: ${facts.filter((fact) => fact !== undefined).join(", ")}`,
     ...[tried.decision, page.warning && `warning: ${page.warning}`].flatMap((note) => (note ? `  ${note}` : [])),
-    ...section(`${counted(items.length, "item")}:`, items, show),
+    ...itemLines(tried, show),
     ...section("requests that would follow:", requests.map(requestLine), show, moreRequests),
     ...(skipped ? [`  ${skipped} would be skipped for a variable that is null or does not fit`] : []),
     ...section(`${counted(links.length, "link")} that would be followed:`, links, show),
@@ -62,6 +74,7 @@ async function run(args: string[], options: TryOptions): Promise<void> {
   const { fetch: fetcher, close } = createFetcher();
   const signal = interrupt();
   const tallies: Tallies = {};
+  const cases: Examples = {};
   let anyOk = false;
   try {
     for await (const tried of trySpec(spec, {
@@ -78,8 +91,10 @@ async function run(args: string[], options: TryOptions): Promise<void> {
       const title = tried.place === undefined ? "page" : ruleTitle(tried.place);
       console.log(`${pageLines(title, tried, limit).map(printable).join("\n")}\n`);
       for (const [name, count] of Object.entries(tried.tallies)) tallies[name] = (tallies[name] ?? 0) + count;
+      Object.assign(cases, tried.examples);
       anyOk ||= tried.page.outcome === "ok";
     }
+    for (const { message } of [...invalidSelectors(spec), ...fieldWarnings(spec, tallies, cases)]) say(message);
     for (const sentence of unmatched(spec, tallies)) say(sentence);
     if (!anyOk) process.exitCode = EXIT.failed;
   } catch (error) {

@@ -33,7 +33,7 @@ export async function* responsesOf(
     const response = await (served ? results.response(page) : results.content(page));
     if (!response) return undefined;
     const { status, headers, body } = response;
-    return { page, status, headers, document: { url, contentType: contentTypeOf(headers), body } };
+    return { page, status, headers, document: { url, contentType: contentTypeOf(headers), body, headers } };
   }
   const bytesOf = ({ record, rendering }: StoredPage): number =>
     (record.bytes ?? 0) + (rendering?.dom ?? 0) * PACKED_RATIO;

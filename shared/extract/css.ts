@@ -1,17 +1,21 @@
-// CSS queries over a page, in cheerio's dialect.
-import { type Element, isTag, type ParentNode, Document as Root } from "domhandler";
-import { textContent } from "domutils";
+// A page or feed as a tree, with CSS queries in cheerio's dialect.
+import render from "dom-serializer";
+import { type AnyNode, type Element, isTag, type ParentNode, Document as Root } from "domhandler";
 import { Unreadable } from "../spec/unreadable.ts";
 import { decodeText, isXhtml } from "../web/charset.ts";
 import type { Document } from "../web/types.ts";
 import { parseDom } from "./dom.ts";
-import { memoize, type Queryable, splitCssField } from "./fields.ts";
+import { fieldText } from "./fields/text.ts";
+import { memoize, splitCssField } from "./fields.ts";
 import { baseUrl, withEncodedQuery } from "./references.ts";
 import { select } from "./selectors/select.ts";
 import { parseXml } from "./xml.ts";
 
-/** In characters. The parser builds text a character at a time, which takes many times its size in memory. */
+/** In characters. A tree takes many times its markup's size in memory. */
 const MAX_MARKUP_LENGTH = 16 * 2 ** 20;
+const HEAD_LENGTH = 4096;
+const PROLOGUE = /^(?:\s|<\?[^>]*>|<!--.*?-->|<!doctype[^>[]*(?:\[[^\]]*\]\s*)?>)*/is;
+const FEED_ROOT = /^<(?:rss|feed|rdf:RDF|urlset|sitemapindex)[\s>]/;
 
 const split = memoize(splitCssField);
 
@@ -22,50 +26,92 @@ export function checkSelector(selector: string): void {
   select(selector, new Root([]));
 }
 
-/** A feed's <link> and CDATA mean something else to an HTML parser. XHTML is read as HTML, as most of it is. */
-function isXml(document: Document, text: string): boolean {
-  const head = text.slice(0, 1024);
-  const declared = /^[^;]*[/+]xml\s*(;|$)/i.test(document.contentType ?? "") || /^\s*<\?xml\s/.test(head);
-  return declared && !/html/i.test(document.contentType ?? "") && !/<html|<!doctype html/i.test(head);
+/**
+ * A feed's <link> and CDATA mean something else to an HTML parser. XHTML is read as HTML, as most of it is. A feed
+ * that passes for HTML is XML whose names match in any case, as HTML's do.
+ */
+function syntaxOf(document: Document, head: string): "html" | "xml" | "feed" {
+  const type = document.contentType ?? "";
+  const declared = /^[^;]*[/+]xml\s*(;|$)/i.test(type) || /^\s*<\?xml\s/.test(head);
+  if (declared && !/html/i.test(type) && !/<html|<!doctype html/i.test(head.slice(0, 1024))) return "xml";
+  return FEED_ROOT.test(head.replace(PROLOGUE, "")) ? "feed" : "html";
 }
 
-export function openMarkup(document: Document, encoding?: string): Queryable<ParentNode> {
-  const { text, charset } = decodeText(document, encoding);
-  if (text.length > MAX_MARKUP_LENGTH) throw new Unreadable("too-complex", `has over ${MAX_MARKUP_LENGTH} characters`);
-  const xmlMode = isXml(document, text);
-  const { root, warning } = xmlMode
-    ? { root: parseXml(text), warning: undefined }
-    : parseDom(text, { xml: isXhtml(document) });
-  // Items from part of a page would pass for all of them.
-  if (warning) throw new Unreadable("too-complex", `could not be parsed whole: ${warning}`);
-  const find = (node: ParentNode, selector: string, limit = Infinity): Element[] =>
-    select(selector, node, { xml: xmlMode, limit });
+export class Markup {
+  readonly root: Root;
+  readonly charset: string;
+  /** What relative links in the body are resolved against. */
+  readonly base: string;
+  /** Whether names match in any case. */
+  readonly anyCase: boolean;
+  readonly #xml: boolean;
 
-  const declaredBase = /<base\s/i.test(text) ? find(root, "base[href]", 1)[0]?.attribs.href : undefined;
-  const base = baseUrl(document.url, declaredBase, charset);
+  constructor(document: Document, encoding?: string) {
+    const { text, charset } = decodeText(document, encoding);
+    if (text.length > MAX_MARKUP_LENGTH)
+      throw new Unreadable("too-complex", `has over ${MAX_MARKUP_LENGTH} characters`);
+    const syntax = syntaxOf(document, text.slice(0, HEAD_LENGTH));
+    this.charset = charset;
+    this.anyCase = syntax !== "xml";
+    this.#xml = syntax !== "html";
+    const { root, warning } = this.#xml
+      ? { root: parseXml(text, { lowerCase: this.anyCase }), warning: undefined }
+      : parseDom(text, { xml: isXhtml(document) });
+    // Items from part of a page would pass for all of them.
+    if (warning) throw new Unreadable("too-complex", `could not be parsed whole: ${warning}`);
+    this.root = root;
+    const declaredBase = /<base\s/i.test(text) ? this.find(root, "base[href]", 1)[0]?.attribs.href : undefined;
+    this.base = baseUrl(document.url, declaredBase, charset);
+  }
 
-  function attributeOf({ attribs }: Element, written: string): string | undefined {
+  find(node: ParentNode, selector: string, limit = Infinity): Element[] {
+    return select(selector, node, { xml: !this.anyCase, limit });
+  }
+
+  /** The elements that a field matches within a node, or their values for its `@attribute`. */
+  matches(node: ParentNode, field: string, all: boolean): Iterable<Element | string> {
+    const { selector, attribute } = split(field);
+    if (attribute === undefined) return this.find(node, selector, all ? Infinity : 1);
+    const own = node === this.root ? node.children : [node];
+    return this.#attributes(selector ? this.find(node, selector) : own.filter(isTag), attribute);
+  }
+
+  *#attributes(elements: Element[], name: string): Generator<string> {
+    for (const element of elements) {
+      const value = this.attributeOf(element, name);
+      if (value !== undefined) yield value;
+    }
+  }
+
+  attributeOf({ attribs }: Element, written: string): string | undefined {
     // HTML's attributes are in lower case, but SVG's, such as viewBox, are not.
-    const name = Object.hasOwn(attribs, written) || xmlMode ? written : written.toLowerCase();
+    const name = Object.hasOwn(attribs, written) || !this.anyCase ? written : written.toLowerCase();
     const value = Object.hasOwn(attribs, name) ? attribs[name] : undefined;
     if (value === undefined || (name !== "href" && name !== "src")) return value;
     // An empty src is an image yet to be loaded, not the page itself.
     return name === "src" && !value.trim()
       ? undefined
-      : (URL.parse(withEncodedQuery(value, charset), base)?.href ?? value);
+      : (URL.parse(withEncodedQuery(value, this.charset), this.base)?.href ?? value);
   }
 
-  function* values(node: ParentNode, field: string, all: boolean): Generator<string> {
-    const { selector, attribute } = split(field);
-    if (attribute === undefined) {
-      for (const element of find(node, selector, all ? Infinity : 1)) yield textContent(element).trim();
-      return;
-    }
-    for (const element of selector ? find(node, selector) : (node === root ? root.children : [node]).filter(isTag)) {
-      const value = attributeOf(element, attribute);
-      if (value !== undefined) yield value;
-    }
+  textOf(node: ParentNode, own = false): string {
+    return fieldText(node, this.#xml, own);
   }
 
-  return { root, base, nodes: (each) => find(root, each.trim()), values };
+  htmlOf(nodes: AnyNode[]): string {
+    return render(nodes, { xmlMode: this.#xml, encodeEntities: "utf8" });
+  }
+
+  /** The element that holds the page's content. */
+  top(): Element | undefined {
+    const top = this.root.children.find(isTag);
+    return this.#xml || !top ? top : (this.find(top, "body", 1)[0] ?? top);
+  }
+
+  /** The language tags that the page gives itself, the best first. */
+  languages(): string[] {
+    const { lang, "xml:lang": xmlLang } = this.root.children.find(isTag)?.attribs ?? {};
+    const [other] = this.find(this.root, this.#xml ? "channel > language" : "meta[http-equiv=content-language]", 1);
+    return [lang, xmlLang, other && (other.attribs.content ?? this.textOf(other))].filter((tag) => tag !== undefined);
+  }
 }

@@ -1,6 +1,6 @@
 // A whole tree, as a browser with scripts off builds it. parse5 alone takes quadratic time on deep markup.
 // The limits override methods that parse5 does not promise to keep, so package.json pins its exact version.
-import type { Document as Root } from "domhandler";
+import type { AnyNode, Document as Root } from "domhandler";
 import { html, Parser, Token, Tokenizer, TokenizerMode } from "parse5";
 import { adapter, type Htmlparser2TreeAdapterMap as Tree } from "parse5-htmlparser2-tree-adapter";
 import { MAX_ATTRIBUTES } from "../web/tags.ts";
@@ -13,6 +13,11 @@ export const MAX_ELEMENTS = 500_000;
 const MAX_STEPS = 100_000_000;
 /** Copying or comparing an attribute costs about this many. */
 const STEPS_PER_ATTRIBUTE = 20;
+
+const impliedBodies = new WeakSet<AnyNode>();
+
+/** Whether this is a `tbody` that the parser added. */
+export const isImplied = (node: AnyNode): boolean => impliedBodies.has(node);
 
 /** Thrown to stop parsing, and to keep the tree so far. */
 class Full extends Error {}
@@ -63,6 +68,11 @@ class BoundedParser extends Parser<Tree> {
   override onEndTag(token: Token.TagToken): void {
     this.#budget.spend(this.openElements.stackTop + token.attrs.length ** 2 / 2);
     super.onEndTag(token);
+  }
+
+  override _insertFakeElement(name: string, id: html.TAG_ID): void {
+    super._insertFakeElement(name, id);
+    if (id === html.TAG_ID.TBODY) impliedBodies.add(this.openElements.current as AnyNode);
   }
 
   /** parse5 takes them off the front one by one, which moves all the others each time. */

@@ -1,16 +1,6 @@
 import QuickLRU from "quick-lru";
 
-/** A body parsed for queries. A node is an element or a JSON value. */
-export interface Queryable<Node = unknown> {
-  root: Node;
-  /** What relative links in the body are resolved against. */
-  base: string;
-  nodes(each: string): Iterable<Node>;
-  /** The values of a field within a node, found one at a time where that is cheaper. */
-  values(node: Node, field: string, all: boolean): Iterable<unknown>;
-}
-
-export const isJsonPath = (query: string): boolean => query.startsWith("$");
+export { isJsonPath } from "../spec/fields.ts";
 
 /** The selector is empty for the item's own attribute. */
 export function splitCssField(field: string): { selector: string; attribute?: string } {

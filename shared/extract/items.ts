@@ -1,62 +1,83 @@
 // Applies a spec's rules to one answer: its items, the calls that they lead to, and the next request in order.
 
+import { type BodyKind, isLinkHeader, kindOfRule, ruleOf } from "../spec/fields.ts";
 import { stringifyEntries } from "../spec/json.ts";
 import { orderedLoop } from "../spec/loops.ts";
 import { followsLinks, requestAfter } from "../spec/requests.ts";
 import { childPlace, extractPlace, onwardField, ruleAt, tallyKeys } from "../spec/rules.ts";
 import type { Variables } from "../spec/template.ts";
-import type { ExtractRule, ItemsRule, Request, RequestDetails, RequestRule } from "../spec/types.ts";
+import type { ExtractRule, ItemsRule, Request, RequestDetails, RequestRule, SingleField } from "../spec/types.ts";
 import { Unreadable } from "../spec/unreadable.ts";
 import { sourceOf } from "../spec/url-template.ts";
 import { decodeVariables, encodeVariables, needsOf } from "../spec/variables.ts";
 import { isHtml } from "../web/charset.ts";
 import { globMatcher } from "../web/glob.ts";
 import type { Document } from "../web/types.ts";
-import { isJsonPath, memoize, type Queryable } from "./fields.ts";
+import { Answer } from "./fields/answer.ts";
+import type { Found, Source, Step } from "./fields/found.ts";
+import { nextLink } from "./fields/headers.ts";
+import { recordNotes, tally } from "./fields/notes.ts";
+import {
+  type Entries,
+  fieldReader,
+  type ItemReader,
+  itemReader,
+  MAX_ITEMS,
+  MAX_ITEMS_LENGTH,
+  tooMany,
+} from "./fields/read.ts";
+import { hasMark, markOf, withMark } from "./fields/repeats.ts";
+import { sourceStep } from "./fields/steps.ts";
+import { memoize } from "./fields.ts";
 import type { Extraction, Extractor } from "./types.ts";
-
-/** Of one answer: its items and calls together, and their characters. */
-const MAX_ITEMS = 1_000_000;
-const MAX_ITEMS_LENGTH = 128 * 2 ** 20;
 
 /** One answer as it is being read. */
 interface Reading {
   document: Document;
-  /** Parses the body for the kind of this query, once for all rules. */
-  open(query: string): Promise<Queryable>;
+  answer: Answer;
   result: Extraction;
   length: number;
 }
 
-const matcherOf = memoize((glob) => globMatcher([glob]));
-const firstQuery = (rule: ItemsRule): string => String(rule.each ?? Object.values(rule.fields)[0]);
-const isBlank = (value: unknown): boolean => value === null || (Array.isArray(value) && value.length === 0);
+/** A rule, ready to be applied. */
+interface Compiled {
+  kind?: BodyKind;
+  each?: Step;
+  read: ItemReader;
+}
 
-function tally({ result }: Reading, key: string): void {
-  result.tallies[key] = (result.tallies[key] ?? 0) + 1;
+/** A rule and what it matched on the page. */
+interface Matched {
+  rule: ItemsRule;
+  place: string;
+  read: ItemReader;
+  source: Source;
+  matches: Iterable<Found>;
+}
+
+const matcherOf = memoize((glob) => globMatcher([glob]));
+const compiledRules = new WeakMap<ItemsRule, Compiled>();
+
+async function compiled(rule: ItemsRule): Promise<Compiled> {
+  const known = compiledRules.get(rule) ?? {
+    kind: kindOfRule(rule),
+    each: rule.each === undefined ? undefined : await sourceStep(ruleOf(rule.each), true),
+    read: await itemReader(rule.fields),
+  };
+  compiledRules.set(rule, known);
+  return known;
+}
+
+async function match({ answer }: Reading, rule: ItemsRule, place: string): Promise<Matched> {
+  const { kind, each, read } = await compiled(rule);
+  const source = await answer.source(kind, rule.each);
+  return { rule, place, read, source, matches: each ? each(source.root, source, true) : [source.root] };
 }
 
 function spend(reading: Reading, length: number): void {
   reading.length += length;
-  if (reading.length > MAX_ITEMS_LENGTH || reading.result.items.length + reading.result.calls.length > MAX_ITEMS) {
-    throw new Unreadable("too-many-items", `gives over ${MAX_ITEMS} items and requests, or over 128 MB of them`);
-  }
-}
-
-function firstValue(body: Queryable, node: unknown, field: string): unknown {
-  const [value = null] = body.values(node, field, false);
-  return value;
-}
-
-function allValues(reading: Reading, body: Queryable, node: unknown, field: string): unknown[] {
-  // Nested matches repeat each other's text, so a list can outgrow the page long before it is whole.
-  const before = reading.length;
-  const values = Array.from(body.values(node, field, true), (value) => {
-    if (typeof value === "string") spend(reading, value.length);
-    return value;
-  });
-  reading.length = before;
-  return values;
+  const { items, calls } = reading.result;
+  if (reading.length > MAX_ITEMS_LENGTH || items.length + calls.length > MAX_ITEMS) throw tooMany();
 }
 
 function addCalls(reading: Reading, rules: RequestRule[], place: string, variables: Variables): void {
@@ -69,62 +90,91 @@ function addCalls(reading: Reading, rules: RequestRule[], place: string, variabl
   }
 }
 
-/** With `needsMatch`, a page on which no field matches is empty, rather than one item of nulls. */
-async function addItems(
-  reading: Reading,
-  rule: ItemsRule,
-  place: string,
-  inherited: Variables = new Map(),
-  needsMatch = false,
-): Promise<void> {
-  const body = await reading.open(firstQuery(rule));
-  const fields = Object.entries(rule.fields);
-  const kept = (rule.keep ?? []).map((name): [string, unknown] => [name, inherited.get(name) ?? null]);
-  const labels: [string, unknown][] = [["_url", reading.document.url]];
+/**
+ * Returns whether there was any item, kept or dropped. With `needsMatch`, a page on which no field matches is empty,
+ * rather than one item of nulls.
+ */
+function addItems(reading: Reading, matched: Matched, inherited: Variables = new Map(), needsMatch = false): boolean {
+  const { rule, place, read, source, matches } = matched;
+  const { result } = reading;
+  const kept: Entries = (rule.keep ?? []).map((name) => [name, inherited.get(name) ?? null]);
+  const labels: Entries = [["_url", reading.document.url]];
   if (rule.name !== undefined) labels.push(["_name", rule.name]);
-  const sources = fields.map(([name]): [string, unknown] => [sourceOf(name), body.base]);
+  const sources: Entries = Object.keys(rule.fields).map((name) => [sourceOf(name), source.base]);
 
-  for (const node of rule.each === undefined ? [body.root] : body.nodes(String(rule.each))) {
-    const values = fields.map(([name, field]): [string, unknown] => [
-      name,
-      typeof field === "string" ? firstValue(body, node, field) : allValues(reading, body, node, String(field)),
-    ]);
-    const matched = values.filter(([, value]) => !isBlank(value));
-    if (needsMatch && rule.each === undefined && !matched.length) return;
-    for (const [name] of matched) tally(reading, tallyKeys.field(place, name));
-    tally(reading, tallyKeys.items(place));
+  let any = false;
+  for (const found of matches) {
+    source.notes = [];
+    source.length = reading.length;
+    const values = read(found, source);
+    if (needsMatch && rule.each === undefined && !source.notes.some((note) => note.what === "found" && !note.ofHeader))
+      return false;
+    any = true;
+    recordNotes(result, place, source.notes, values !== undefined);
+    if (!values) continue;
+    tally(result, tallyKeys.items(place));
     const line = stringifyEntries([...kept, ...values, ...labels]);
-    reading.result.items.push(line);
+    result.items.push(line);
     spend(reading, line.length);
     if (rule.then) addCalls(reading, rule.then, place, new Map([...inherited, ...sources, ...values]));
   }
+  return any;
+}
+
+/** Adds the items of a page of an `until: empty` run. Returns what the run has seen, if it goes on. */
+function addUnlessRepeated(
+  reading: Reading,
+  matched: Matched,
+  { vars, seen = "" }: RequestDetails,
+): string | undefined {
+  const matches = [...matched.matches];
+  const mark = markOf(matches, matched.source);
+  if (!hasMark(seen, mark)) {
+    return addItems(reading, { ...matched, matches }, decodeVariables(vars), true) ? withMark(seen, mark) : undefined;
+  }
+  tally(reading.result, tallyKeys.repeated(matched.place), () => reading.document.url);
+  return undefined;
 }
 
 function goOn({ result, document }: Reading, next: Request | undefined): void {
   if (next) result.following.push({ ...next, parent: document.url });
 }
 
+/** The value of a rule's `next`, or of its cursor's, and what it is resolved against. */
+async function onwardOf(
+  { answer, document }: Reading,
+  { items }: RequestRule,
+  field: SingleField | undefined,
+): Promise<{ onward: unknown; base: string }> {
+  if (field === undefined) return { onward: null, base: document.url };
+  if (isLinkHeader(field)) return { onward: nextLink(document) ?? null, base: document.url };
+  const source = await answer.source(kindOfRule({ fields: { field } }), items?.each);
+  return { onward: (await fieldReader(field, "next"))(source.root, source), base: source.base };
+}
+
 async function applyRequest(reading: Reading, rule: RequestRule, details: RequestDetails): Promise<void> {
   const { place } = details;
   const loop = orderedLoop(rule)?.[1];
-  const untilEmpty = loop !== undefined && "until" in loop && loop.until === "empty";
-  if (rule.items) await addItems(reading, rule.items, place, decodeVariables(details.vars), untilEmpty);
+  const matched = rule.items && (await match(reading, rule.items, place));
+  let seen: string | undefined;
+  if (matched && loop && "until" in loop && loop.until === "empty") seen = addUnlessRepeated(reading, matched, details);
+  else if (matched) addItems(reading, matched, decodeVariables(details.vars));
 
-  const field = onwardField(rule);
-  const body = field === undefined ? undefined : await reading.open(String(field));
-  const onward = body && field ? firstValue(body, body.root, String(field)) : null;
-  if (rule.next === undefined ? onward !== null : typeof onward === "string") tally(reading, tallyKeys.onward(place));
-  const base = body?.base ?? reading.document.url;
-  goOn(reading, requestAfter(rule, details, { hadItems: reading.result.items.length > 0, onward, base }));
+  const { onward, base } = await onwardOf(reading, rule, onwardField(rule));
+  const goesOn = rule.next === undefined ? onward !== null : typeof onward === "string";
+  if (goesOn) tally(reading.result, tallyKeys.onward(place));
+  const next = requestAfter(rule, details, { hadItems: seen !== undefined, onward, base });
+  if (next?.details && seen) next.details.seen = seen;
+  goOn(reading, next);
 }
 
 /** Runs one rule. If the body defeats it, the rule gives nothing at all, and the problem is reported. */
-async function attempt(reading: Reading, place: string, apply: () => Promise<void>): Promise<void> {
+async function attempt(reading: Reading, place: string, apply: () => Promise<unknown>): Promise<void> {
   const { result } = reading;
   const before = { items: result.items.length, calls: result.calls.length, tallies: { ...result.tallies } };
   try {
     await apply();
-    tally(reading, tallyKeys.pages(place));
+    tally(result, tallyKeys.pages(place));
   } catch (error) {
     // A RangeError is a library's stack or string running out on a body within our own limits.
     if (!(error instanceof Unreadable || error instanceof RangeError)) throw error;
@@ -133,19 +183,20 @@ async function attempt(reading: Reading, place: string, apply: () => Promise<voi
     result.items.length = before.items;
     result.calls.length = before.calls;
     result.tallies = before.tallies;
+    result.misses &&= result.misses.filter((miss) => miss.place !== place);
     result.problem ??= { reason, detail: `the answer ${message}` };
-    tally(reading, tallyKeys.unreadable(place));
+    tally(result, tallyKeys.unreadable(place));
   }
 }
 
 /** A crawl meets all kinds of files, and a rule is only for those that it could be about. */
-async function concerns(reading: Reading, rule: ExtractRule): Promise<boolean> {
-  const { document } = reading;
+async function concerns({ document, answer }: Reading, rule: ExtractRule): Promise<boolean> {
   if (rule.match !== undefined && !matcherOf(rule.match)(document.url)) return false;
   const type = document.contentType?.split(";")[0] ?? "";
-  if (!isJsonPath(firstQuery(rule))) return isHtml(document) || /[/+]xml\s*$/i.test(type);
-  if (rule.match !== undefined || /json/i.test(type)) return true;
-  return reading.open("$").then(
+  const kind = kindOfRule(rule);
+  if (kind === "markup") return isHtml(document) || /[/+]xml\s*$/i.test(type);
+  if (kind === undefined || rule.match !== undefined || /json/i.test(type)) return true;
+  return answer.json().then(
     () => true,
     () => false,
   );
@@ -154,32 +205,24 @@ async function concerns(reading: Reading, rule: ExtractRule): Promise<boolean> {
 export const extractItems: Extractor = async (spec, given, request) => {
   // A Buffer arrives in a worker thread as a plain Uint8Array.
   const document = { ...given, body: Buffer.from(given.body.buffer, given.body.byteOffset, given.body.byteLength) };
-  let json: Promise<Queryable> | undefined;
-  let markup: Promise<Queryable> | undefined;
-  function open(query: string): Promise<Queryable> {
-    if (isJsonPath(query)) {
-      json ??= import("./jsonpath.ts").then(({ openJson }) => openJson(document, spec.encoding));
-      return json;
-    }
-    markup ??= import("./css.ts").then(({ openMarkup }) => openMarkup(document, spec.encoding));
-    return markup;
-  }
-  const reading: Reading = { document, open, result: { items: [], calls: [], following: [], tallies: {} }, length: 0 };
+  const result: Extraction = { items: [], calls: [], following: [], tallies: {} };
+  const reading: Reading = { document, answer: new Answer(spec, document), result, length: 0 };
 
   const own = request && ruleAt(spec, request.place);
   if (request && typeof own === "object") {
     await attempt(reading, request.place, () => applyRequest(reading, own, request));
     const loop = orderedLoop(own)?.[1];
     // `until: missing` goes by the status alone.
-    if (reading.result.problem && loop && "until" in loop) {
+    if (result.problem && loop && "until" in loop) {
       goOn(reading, requestAfter(own, request, { hadItems: false, onward: null, base: document.url }));
     }
   }
   if (!request || followsLinks(spec, request.place)) {
     for (const [index, rule] of (spec.extract ?? []).entries()) {
       const place = extractPlace(index);
-      if (await concerns(reading, rule)) await attempt(reading, place, () => addItems(reading, rule, place));
+      if (!(await concerns(reading, rule))) continue;
+      await attempt(reading, place, async () => addItems(reading, await match(reading, rule, place)));
     }
   }
-  return reading.result;
+  return result;
 };

@@ -12,7 +12,7 @@ const CALL = /^(?:try ?\{ ?)?(?:if ?\([^()]*\) ?\{? ?|[^(){};<]*&& ?)?[\p{L}\p{N
 const CALL_END = /^\)\}{0,2}(?:catch\(\w*\)\{[^{}]*\})?$/;
 
 /** The place after the list or mapping that opens at `start`. */
-function endOfValue(text: string, start: number): number {
+export function endOfValue(text: string, start: number): number {
   for (let at = start, depth = 0; at < text.length; at++) {
     const char = text.charAt(at);
     if (char === '"') at = endOfString(text, at);

@@ -2,12 +2,13 @@
 // Exact comparison changes json-p3's compiled queries, so package.json pins its exact version.
 import { isUtf8 } from "node:buffer";
 import { JSONPathEnvironment, JSONPathNodeList, type JSONPathQuery, type JSONValue, jsonpath } from "json-p3";
-import { MAX_JSON_DEPTH, parseJson } from "../spec/json.ts";
+import { MAX_JSON_DEPTH } from "../spec/json.ts";
 import { Unreadable } from "../spec/unreadable.ts";
 import { decodeText } from "../web/charset.ts";
-import type { Document } from "../web/types.ts";
-import { memoize, type Queryable } from "./fields.ts";
+import { type Document, headerOf } from "../web/types.ts";
+import { memoize } from "./fields.ts";
 import { unwrapJson } from "./jsonp.ts";
+import { parseAnswer } from "./loose-json.ts";
 
 const { InfixExpression, NumberLiteral } = jsonpath.expressions;
 const environment = new JSONPathEnvironment({ maxRecursionDepth: MAX_JSON_DEPTH + 2 });
@@ -61,24 +62,36 @@ export const compileJsonPath = memoize((path): JSONPathQuery => {
   return query;
 });
 
-function* queryJson(path: string, value: unknown): Generator<unknown> {
+export function* queryJson(path: string, value: unknown): Generator<unknown> {
   // The eager query spreads its matches into a call, which overflows the stack on a long list.
   for (const node of compileJsonPath(path).lazyQuery(value as JSONValue)) yield node.value;
 }
 
-export function openJson(document: Document, encoding?: string): Queryable {
+export interface Json {
+  /** What `$` is for a rule with this `each`. */
+  rootFor(each?: string): unknown;
+}
+
+const LINES_TYPE = /^[^;]*(?:nd-?json|jsonl|json-?lines|ld-?json\s*(?:;|$))/i;
+const LINES_NAME = /\.(?:jsonl|ndjson|jsonlines|jl)(?:\.gz)?"?(?:;|$)/i;
+
+function saysLines(document: Document): boolean {
+  const names = [document.url.split("?", 1)[0], headerOf(document.headers ?? [], "content-disposition")];
+  return LINES_TYPE.test(document.contentType ?? "") || names.some((name) => LINES_NAME.test(name ?? ""));
+}
+
+export function openJson(document: Document, encoding?: string): Json {
   // Servers mislabel JSON's charset as freely as its type, and other charsets are hardly ever valid UTF-8.
   const plain = encoding === undefined && isUtf8(document.body) && !document.body.subarray(0, 2).includes(0);
   const text = unwrapJson(plain ? document.body.toString() : decodeText(document, encoding).text);
+  const declared = saysLines(document);
+  if (declared && !text) return { rootFor: () => [] };
   if (!/^[[{"\dtfn-]/.test(text)) {
     const what = text ? `starts with ${JSON.stringify(text.slice(0, 40).replace(/\p{Cc}/gu, " "))}` : "is empty";
     throw new Unreadable("not-json", `is not JSON: it ${what}`);
   }
-  const root = parseJson(text);
-  return {
-    root,
-    base: document.url,
-    nodes: (each) => queryJson(each, root),
-    values: (node, field) => queryJson(field, node),
-  };
+  const { value, isLines } = parseAnswer(text, declared);
+  const isLoneLine = declared && !isLines && !text.includes("\n");
+  // `$["rows"]` picks a key, so it asks for no list.
+  return { rootFor: (each = "") => (isLoneLine && /^\$\[(?!\s*["'])/.test(each) ? [value] : value) };
 }

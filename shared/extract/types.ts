@@ -3,6 +3,15 @@ import type { Document } from "../web/types.ts";
 
 export type LinkType = "link" | "image" | "asset";
 
+/** Why a field is null, or its item was dropped. */
+export interface Miss {
+  place: string;
+  /** Its index in `items`. Unset for one that was dropped. */
+  item?: number;
+  field: string;
+  why: string;
+}
+
 export interface Extraction {
   /** One line of JSON each, with `_url` and `_name`. Text, so that big integers stay exact. */
   items: string[];
@@ -12,6 +21,8 @@ export interface Extraction {
   following: Request[];
   tallies: Tallies;
   examples?: Examples;
+  /** The first of them, for `try`. */
+  misses?: Miss[];
   /** The body could not be read as its rule expects. */
   problem?: { reason: string; detail: string; retryable?: boolean };
 }

@@ -18,8 +18,8 @@ class BoundedHandler extends DomHandler {
   }
 }
 
-export function parseXml(text: string): Document {
+export function parseXml(text: string, { lowerCase = false } = {}): Document {
   const handler = new BoundedHandler(undefined, { xmlMode: true });
-  new Parser(handler, { xmlMode: true }).end(text);
+  new Parser(handler, { xmlMode: true, lowerCaseTags: lowerCase, lowerCaseAttributeNames: lowerCase }).end(text);
   return handler.root;
 }

@@ -19,6 +19,15 @@ function holds(type: ValueType | "text", value: unknown): boolean {
   return type !== "datetime" || /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d/.test(value);
 }
 
+/** Whether an XPath may give a number or a boolean: by a function, or by an operator outside its predicates. */
+function computes({ xpath = "." }: FieldRule): boolean {
+  let bare = xpath.replace(/"[^"]*"|'[^']*'/g, "''").trim();
+  while (/\[[^[\]]*\]/.test(bare)) bare = bare.replace(/\[[^[\]]*\]/g, "");
+  const outer = /^[(\s]*([\w:-]+)\s*\(/.exec(bare)?.[1] ?? "string";
+  const givesText = /^(string|concat|substring.*|normalize-space|translate|(local-)?name|id|text|node|comment)$/;
+  return !givesText.test(outer) || /^[-\d]|[=<>+]|[\w)]\s*\*|[\s)](div|mod|and|or|-)[\s\d(]/.test(bare);
+}
+
 function typeOfOne(rule: FieldRule): ColumnType {
   if (rule.fields) {
     return { kind: "nested", fields: Object.entries(rule.fields).map(([name, field]) => [name, typeOf(field)]) };
@@ -26,7 +35,7 @@ function typeOfOne(rule: FieldRule): ColumnType {
   if (rule.type) return scalar(rule.type);
   const isJson = rule.json !== undefined || rule.jsonld !== undefined || isJsonPath(rule.select ?? "");
   // A mapping with no source reads its item, which may be JSON.
-  const isText = !isJson && (rule.select ?? rule.xpath ?? rule.header ?? rule.text) !== undefined;
+  const isText = !isJson && (rule.select ?? rule.xpath ?? rule.header ?? rule.text) !== undefined && !computes(rule);
   return scalar(isText || rule.regex !== undefined ? "text" : "any");
 }
 

@@ -10,3 +10,10 @@ export const unpackInteger = <T>(value: T): T | bigint =>
   typeof value === "string" && value.startsWith(MARK) && /^-?\d{1,1000}$/.test(value.slice(1))
     ? BigInt(value.slice(1))
     : value;
+
+/** A JSON value of a spec, with its big integers as bigints. */
+export function unpackIntegers(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(unpackIntegers);
+  if (typeof value !== "object" || value === null) return unpackInteger(value);
+  return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, unpackIntegers(entry)]));
+}

@@ -24,19 +24,37 @@ export type BodyKind = "json" | "markup";
 export function kindOf(field: Field): BodyKind | undefined {
   const { select, xpath, jsonld, header, text, json, each, fields } = ruleOf(field);
   if (select !== undefined) return isJsonPath(select) ? "json" : "markup";
-  if (header !== undefined) return undefined;
   if ((xpath ?? jsonld ?? text) !== undefined) return "markup";
-  return json === undefined ? kindOfAll({ each, fields }) : "json";
+  return (header ?? json) === undefined ? firstKind({ each, fields }) : undefined;
 }
 
-/** The kind that the first query of a rule names. */
-export function kindOfAll({ each, fields = {} }: Pick<FieldRule, "each" | "fields">): BodyKind | undefined {
-  if (each !== undefined) return kindOf(each);
-  for (const field of Object.values(fields)) {
-    const kind = kindOf(field);
-    if (kind) return kind;
+function firstKind({ each, fields = {} }: Pick<FieldRule, "each" | "fields">): BodyKind | undefined {
+  return each === undefined ? Object.values(fields).map(kindOf).find(Boolean) : kindOf(each);
+}
+
+/** How a rule reads the body. Undefined if it reads only headers. */
+export function kindOfRule(rule: Pick<FieldRule, "each" | "fields">): BodyKind | undefined {
+  const ofBody = Object.values(rule.fields ?? {})
+    .map(ruleOf)
+    .filter(({ header }) => header === undefined);
+  if (rule.each === undefined && !ofBody.length) return undefined;
+  return firstKind(rule) ?? (ofBody.some(({ json }) => json !== undefined) ? "json" : "markup");
+}
+
+/** How messages and tallies name a field: `sizes.left`. */
+export const fieldPath = (within: string | undefined, name: string): string =>
+  within === undefined ? name : `${within}.${name}`;
+
+/** Every field, each before those nested in it. */
+export function* fieldsWithin(
+  fields: Record<string, Field> = {},
+  within?: string,
+): Generator<{ path: string; field: Field; within?: string }> {
+  for (const [name, field] of Object.entries(fields)) {
+    const path = fieldPath(within, name);
+    yield { path, field, within };
+    yield* fieldsWithin(ruleOf(field).fields, path);
   }
-  return undefined;
 }
 
 /** Whether a `next` is to follow a header in the form of `Link`, rather than its whole value. */

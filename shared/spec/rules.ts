@@ -1,7 +1,7 @@
 // A spec's rules by their places, and what they matched.
 
 import { counted } from "../words.ts";
-import { queryOf } from "./fields.ts";
+import { fieldsWithin, queryOf } from "./fields.ts";
 import { orderedLoop } from "./loops.ts";
 import { quote } from "./problems.ts";
 import type { ExtractRule, ItemsRule, RequestRule, SingleField, Spec, Tallies } from "./types.ts";
@@ -51,6 +51,10 @@ export const tallyKeys = {
   items: (place: string): string => `${place}:items`,
   onward: (place: string): string => `${place}:next`,
   field: (place: string, name: string): string => `${place}:field:${name}`,
+  /** What went wrong with a field: its value was `blank`, `unfit` for its type or `unmatched`, or its item `dropped`. */
+  fault: (place: string, name: string, what: string): string => `${place}:${what}:${name}`,
+  dropped: (place: string): string => `${place}:dropped`,
+  repeated: (place: string): string => `${place}:repeated`,
 };
 
 /** The keys of the items, or of those with this `_name`: the fields in the spec's order, then `_url` and `_name`. */
@@ -79,7 +83,7 @@ export function unmatched(spec: Spec, tallies: Tallies): string[] {
     const say = (text: string): number => sentences.push(`${ruleTitle(place, rule?.name)}: ${text}.`);
     const pages = count(tallyKeys.pages(place));
     const unreadable = count(tallyKeys.unreadable(place));
-    const items = count(tallyKeys.items(place));
+    const items = count(tallyKeys.items(place)) + count(tallyKeys.dropped(place));
     if (unreadable) say(`${counted(unreadable, "answer")} could not be read as the rule expects`);
     if (!pages) {
       if (idle && !unreadable) say(idle);
@@ -87,9 +91,10 @@ export function unmatched(spec: Spec, tallies: Tallies): string[] {
     }
     if (rule && !items)
       say(`${rule.each ? quote(queryOf(rule.each)) : "the rule"} matched nothing on ${counted(pages, "page")}`);
-    for (const [name, field] of Object.entries(rule && items ? rule.fields : {})) {
-      if (count(tallyKeys.field(place, name))) continue;
-      say(`the field ${quote(name)} (${quote(queryOf(field))}) matched nothing in ${counted(items, "item")}`);
+    for (const { path, field, within } of fieldsWithin(items ? rule?.fields : {})) {
+      const matched = count(tallyKeys.field(place, path)) + count(tallyKeys.fault(place, path, "unfit"));
+      if (matched || (within !== undefined && !count(tallyKeys.field(place, within)))) continue;
+      say(`the field ${quote(path)} (${quote(queryOf(field))}) matched nothing in ${counted(items, "item")}`);
     }
     if (onward && !count(tallyKeys.onward(place)))
       say(`next (${quote(queryOf(onward))}) matched nothing, so no page followed`);

@@ -165,6 +165,8 @@ export interface RequestDetails extends Call {
   contentType?: string;
   /** A relative path, in which only the spec's own slashes divide folders. */
   saveAs?: string;
+  /** Digests of the pages before it in an `until: empty` run. */
+  seen?: string;
 }
 
 export interface Request {

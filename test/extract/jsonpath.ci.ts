@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { isDeepStrictEqual } from "node:util";
-import { compileJsonPath, openJson } from "../../shared/extract/jsonpath.ts";
+import { compileJsonPath, openJson, queryJson } from "../../shared/extract/jsonpath.ts";
 
 const SUITE = new URL("../../../shared/conformance/jsonpath-cts/cts.json", import.meta.url);
 
@@ -15,7 +15,10 @@ function passes({ selector, invalid_selector: invalid, document, result, results
   }
   if (invalid) return false;
   const found = [
-    ...openJson({ url: "https://a.example/", body: Buffer.from(JSON.stringify(document)) }).nodes(selector),
+    ...queryJson(
+      selector,
+      openJson({ url: "https://a.example/", body: Buffer.from(JSON.stringify(document)) }).rootFor(),
+    ),
   ];
   return results.some((expected) => isDeepStrictEqual(found, expected));
 }

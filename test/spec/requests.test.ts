@@ -149,7 +149,7 @@ test("in-order loops stop at an empty page, at the end of the range, and at an e
   const until = (until, items) => ({ url: "a.example/{n}", for: { n: { from: 1, to: 3, until } }, items });
   const each = { each: "$[*]", fields: { a: "$" } };
   assert.deepEqual(await runOf(until("empty", each), [[1], []]), ["/1", "/2"]);
-  assert.deepEqual(await runOf(until("empty", each), [[1], [1], [1]]), ["/1", "/2", "/3"]);
+  assert.deepEqual(await runOf(until("empty", each), [[1], [2], [3]]), ["/1", "/2", "/3"]);
   assert.deepEqual(await runOf(until("empty", { fields: { a: "$.a" } }), [{ a: 0 }, {}]), ["/1", "/2"]);
   assert.deepEqual(await runOf(until("missing", each), [[], "<html>", []]), ["/1", "/2", "/3"]);
 

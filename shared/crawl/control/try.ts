@@ -43,6 +43,8 @@ export interface TriedPage {
   decision?: string;
   items: string[];
   tallies: Tallies;
+  examples?: Visit["examples"];
+  misses?: Visit["misses"];
   /** The first of the requests that would follow. */
   requests: Request[];
   moreRequests: boolean;
@@ -124,6 +126,8 @@ function describe(trial: Trial, visited: Visit & { onward: Offer[] }, limit: num
     items: visited.items ?? [],
     tallies: visited.tallies ?? {},
     decision: visited.decision,
+    examples: visited.examples,
+    misses: visited.misses,
     requests: all.slice(0, limit),
     moreRequests: moreRequests || all.length > limit || (own?.length ?? 0) > Math.ceil(limit / 2),
     skipped,

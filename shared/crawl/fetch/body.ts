@@ -28,7 +28,7 @@ export async function readBody(
   const { spec, dropParams } = visitor;
   const limit = timeLimitOf(spec, signal);
   const extractor: Extractor = (rules, page, request) => visitor.extractor(rules, page, request, limit);
-  const document = { url: entry.url, contentType: contentTypeOf(headers), body };
+  const document = { url: entry.url, contentType: contentTypeOf(headers), body, headers };
   const target = refreshTarget(headerOf(headers, "refresh") ?? "");
   const refresh = target && resolveLocation(target, entry.url);
   const options = { request: entry.request, sitemap: entry.role === "sitemap", refresh, extractor };
@@ -88,6 +88,7 @@ export async function readBody(
             ...(isUnrendered && { [SHELLS]: entry.url.slice(0, 200) }),
           }
         : examples,
+    misses: reading.misses,
     calls,
     following,
   };

@@ -11,7 +11,7 @@ const MAX_VALUE_LENGTH = 256;
 
 /** All that came of one entry: what goes into the pack, and the requests that it leads to. */
 export type Visit = Packed &
-  Pick<Reading, "calls" | "following"> & {
+  Pick<Reading, "calls" | "following" | "misses"> & {
     /** Whether it was rendered and why, for `try` to show. */
     decision?: string;
   };

@@ -1,5 +1,6 @@
 // Turns an entry into an HTTP request: which headers go where, which proxy, which addresses.
 import { fillSecrets } from "../../spec/body-secrets.ts";
+import { FORM_TYPE, inFormCharset } from "../../spec/form.ts";
 import { namedOrigins } from "../../spec/requests.ts";
 import type { Spec } from "../../spec/types.ts";
 import type { FetchRequest } from "../../web/types.ts";
@@ -62,11 +63,12 @@ export function createRequester(
       if (isOwn ? away || own !== given || !isNamed(home ?? url) : !isNamed(url)) delete headers[name];
     }
     const secrets = request && !away && settings.bodySecrets?.[request.place];
+    const body = secrets ? fillSecrets(request, secrets) : request?.body;
     return {
       url: withoutFragment(url),
       method: request?.method ?? "GET",
       headers,
-      body: secrets ? fillSecrets(request, secrets) : request?.body,
+      body: body && request?.contentType === FORM_TYPE ? inFormCharset(body, headers["content-type"]) : body,
       timeoutMs: spec.timeout * 1000,
       maxBodyBytes: role === "check" ? checkedBytes(spec) : spec.maxBodyBytes,
       read: role !== "check" ? "whole" : spec.anchors ? "prefix" : "none",

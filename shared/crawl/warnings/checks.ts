@@ -1,5 +1,6 @@
 // Every check, in the order in which their warnings are shown.
 
+import { invalidSelectors } from "../../spec/field-warnings.ts";
 import type { Spec } from "../../spec/types.ts";
 import type { Warning } from "../stored/model.ts";
 import { invalidAddresses } from "./addresses.ts";
@@ -12,7 +13,7 @@ import { deadGlobs } from "./globs.ts";
 import { slowHosts } from "./pace.ts";
 import { widePrefix, widePrefixAtStart } from "./prefix.ts";
 import { redirectsOverCap } from "./redirects.ts";
-import { idleRules } from "./rules.ts";
+import { idleRules, poorFields } from "./rules.ts";
 import { lostSeeds } from "./seeds.ts";
 import { refusedPages } from "./session.ts";
 import { emptyPages } from "./shells.ts";
@@ -35,9 +36,14 @@ export const CHECKS: Check[] = [
   uncompared,
   pagesForFiles,
   slowHosts,
+  poorFields,
   idleRules,
   invalidAddresses,
 ];
 
 /** What the spec alone shows, before anything is fetched. */
-export const warningsAtStart = (spec: Spec): Warning[] => [...deadGlobs(spec), ...widePrefixAtStart(spec)];
+export const warningsAtStart = (spec: Spec): Warning[] => [
+  ...deadGlobs(spec),
+  ...widePrefixAtStart(spec),
+  ...invalidSelectors(spec),
+];

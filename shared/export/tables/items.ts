@@ -3,8 +3,9 @@ import { itemKey, type Results, type StoredPage } from "../../crawl/read/results
 import { UsageError } from "../../errors.ts";
 import { scanHtml } from "../../extract/links.ts";
 import type { Reading } from "../../extract/read.ts";
+import { fieldWarnings, invalidSelectors } from "../../spec/field-warnings.ts";
 import { itemColumns, unmatched } from "../../spec/rules.ts";
-import type { ExtractRule, Spec, Tallies } from "../../spec/types.ts";
+import type { Examples, ExtractRule, Spec, Tallies } from "../../spec/types.ts";
 import type { HookRunner } from "../../threads/hooks.ts";
 import { timeLimitOf } from "../../threads/time-limit.ts";
 import { isHtml } from "../../web/charset.ts";
@@ -39,6 +40,7 @@ async function* extractAgain(results: Results, spec: Spec, options: ItemsOptions
   const { extractInThread } = await import("../../threads/extractor.ts");
   const { hooks } = options;
   const tallies: Tallies = {};
+  const examples: Examples = {};
   let [unreadable, example] = [0, ""];
   for await (const { page, document, status, headers } of responsesOf(
     results,
@@ -54,6 +56,7 @@ async function* extractAgain(results: Results, spec: Spec, options: ItemsOptions
       found = await hookPage(caller, { role: page.role, status, headers, document }, { ...found, links }, limit);
     }
     for (const [name, count] of Object.entries(found.tallies ?? {})) tallies[name] = (tallies[name] ?? 0) + count;
+    Object.assign(examples, found.examples);
     if (found.problem) {
       unreadable++;
       example ||= `${document.url}: ${found.problem.detail}`;
@@ -61,6 +64,8 @@ async function* extractAgain(results: Results, spec: Spec, options: ItemsOptions
     for (const [index, json] of (found.items ?? []).entries()) yield { json, key: itemKey(page.key, index) };
   }
   if (unreadable) options.notice(`The rules could not read ${counted(unreadable, "page")}, first ${example}`);
+  for (const { message } of [...invalidSelectors(spec), ...fieldWarnings(spec, tallies, examples)])
+    options.notice(message);
   for (const sentence of unmatched(spec, tallies)) options.notice(sentence);
 }
 

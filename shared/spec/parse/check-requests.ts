@@ -7,7 +7,7 @@ import { fill, fillBody, variablesIn, variablesInBody, wholeVariable } from "../
 import type { Loop, RequestRule } from "../types.ts";
 import { fillUrl, splitUrl } from "../url-template.ts";
 import { checkHeaders, checkSeed, hasScheme, readUrl, startsWithHost, trimmed } from "./addresses.ts";
-import { checkQueries, queriesOf } from "./check-fields.ts";
+import { checkQueries, fieldQueries, queriesOf } from "./check-fields.ts";
 
 const VARIABLE_NAME = "a variable's name is letters, digits, _ and -, a letter first";
 
@@ -166,9 +166,9 @@ export async function checkRequest(
   const saveAs = rule.saveAs && checkSaveAs(rule.saveAs, path, report);
 
   const queries = items ? queriesOf(items, [...path, "items"], report) : [];
-  if (next !== undefined) queries.push({ text: String(next), path: [...path, "next"] });
+  if (next !== undefined) queries.push(...fieldQueries(next, [...path, "next"], report));
   for (const [name, loop] of Object.entries(rule.for ?? {})) {
-    if ("next" in loop) queries.push({ text: String(loop.next), path: [...path, "for", name, "next"] });
+    if ("next" in loop) queries.push(...fieldQueries(loop.next, [...path, "for", name, "next"], report));
   }
   await checkQueries(queries, report);
 

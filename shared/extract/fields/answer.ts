@@ -1,0 +1,65 @@
+// One answer, parsed at most once as JSON and once as markup, whatever the number of rules.
+import { type BodyKind, ruleOf } from "../../spec/fields.ts";
+import type { Each, Spec } from "../../spec/types.ts";
+import type { Document } from "../../web/types.ts";
+import type { Markup } from "../css.ts";
+import { memoize } from "../fields.ts";
+import type { Json } from "../jsonpath.ts";
+import type { Found, Source } from "./found.ts";
+import { headerValues } from "./headers.ts";
+
+/** Empty for what names no language, or several. */
+const knownLocale = memoize((tag): string => {
+  try {
+    return Intl.NumberFormat.supportedLocalesOf(tag.trim().replaceAll("_", "-"))[0] ?? "";
+  } catch {
+    return "";
+  }
+});
+
+export class Answer {
+  readonly document: Document;
+  readonly #spec: Spec;
+  #json?: Promise<Json>;
+  #markup?: Promise<Markup>;
+
+  constructor(spec: Spec, document: Document) {
+    this.#spec = spec;
+    this.document = document;
+  }
+
+  json(): Promise<Json> {
+    this.#json ??= import("../jsonpath.ts").then(({ openJson }) => openJson(this.document, this.#spec.encoding));
+    return this.#json;
+  }
+
+  markup(): Promise<Markup> {
+    this.#markup ??= import("../css.ts").then(({ Markup }) => new Markup(this.document, this.#spec.encoding));
+    return this.#markup;
+  }
+
+  /** The answer as a rule of this kind and `each` sees it. A rule of no kind reads only headers. */
+  async source(kind: BodyKind | undefined, each?: Each): Promise<Source> {
+    const { document } = this;
+    const markup = kind === "markup" ? await this.markup() : undefined;
+    const value = kind === "json" ? (await this.json()).rootFor(each && ruleOf(each).select) : null;
+    const root: Found = markup ? { form: "text", node: markup.root } : { form: "machine", value };
+    let locale = this.#spec.locale;
+    return {
+      document,
+      root,
+      markup,
+      base: markup?.base ?? document.url,
+      charset: markup?.charset ?? "utf-8",
+      locale: () => (locale ??= this.#language(markup)),
+      notes: [],
+      length: 0,
+      shared: new Map(),
+    };
+  }
+
+  #language(markup: Markup | undefined): string {
+    const tags = [...(markup?.languages() ?? []), ...headerValues(this.document, "content-language")];
+    return tags.map((tag) => knownLocale(tag.slice(0, 40))).find(Boolean) ?? "en";
+  }
+}
