@@ -39,7 +39,8 @@ const crawl = (url: string, ...more: string[]): string[] => [
   "99",
   ...more,
 ];
-const textOf = (html: string): string => load(html)("main").text().replace(/\s+/g, " ").trim();
+const bare = (text: string): string => text.replace(/\s+/g, "");
+const textOf = (html: string): string => bare(load(html)("main").text());
 
 async function peers(): Promise<void> {
   const script = path.join(TOOLS, "crawlee-browser.mjs");
@@ -53,9 +54,9 @@ async function peers(): Promise<void> {
         ours.push((await run(crawl(app.start), dir)).tree.cpu());
         const peer = await run([process.execPath, script, app.start, findBrowser()], dir);
         theirs.push(peer.tree.cpu());
-        writeFileSync(path.join(dir, "rules.json"), '[{ "fields": { "html": { "select": "main", "text": "html" } } }]');
+        writeFileSync(path.join(dir, "rules.json"), '[{ "fields": { "text": "main" } }]');
         const items = rows((await run([...CLI, "export", "items", "--spec", "rules.json"], dir)).stdout);
-        const texts = new Map(items.map(({ _url, html }) => [_url, textOf(`<main>${html}</main>`)]));
+        const texts = new Map(items.map(({ _url, text }) => [_url, bare(text)]));
         const pages = rows(peer.stdout);
         same &&=
           texts.size === 40 && pages.length === 40 && pages.every(({ url, html }) => texts.get(url) === textOf(html));

@@ -26,13 +26,15 @@ const exists = ({ outcome }: PageRecord): boolean => outcome === "ok" || outcome
 const isGone = ({ outcome, status }: PageRecord): boolean =>
   outcome === "http-error" && (status === 404 || status === 410);
 
-function changeOf(before: PageRecord | undefined, after: PageRecord): Difference["change"] | undefined {
+function changeOf(older: StoredPage | undefined, newer: StoredPage): Difference["change"] | undefined {
+  const [before, after] = [older?.record, newer.record];
   if (!before || !exists(before)) return exists(after) ? "new" : undefined;
   if (!exists(after)) return isGone(after) ? "gone" : "unknown";
   if (before.outcome !== after.outcome || before.location !== after.location) return "changed";
   // A link that was only checked has no body to compare.
   const comparable = after.outcome === "ok" && before.sha256 && after.sha256;
-  return comparable && before.sha256 !== after.sha256 ? "changed" : undefined;
+  const differs = (older?.rendering?.sha256 ?? before.sha256) !== (newer.rendering?.sha256 ?? after.sha256);
+  return comparable && differs ? "changed" : undefined;
 }
 
 /** Whether the crawl cannot tell what this page leads to. */
@@ -99,7 +101,7 @@ export async function* diffCrawls(
 async function* byRecords(older: Results, newer: Results, status: Status): AsyncGenerator<Found> {
   const hidden = new Set<string>();
   for await (const [after, before] of paired(newer, older)) {
-    const change = changeOf(before?.record, after.record);
+    const change = changeOf(before, after);
     if (change) yield { before, after, change };
     if (before && exists(before.record) && hidesLinks(after)) hidden.add(after.record.url);
   }

@@ -1,7 +1,9 @@
 // The crawl's jar decides what is sent. The browser has a copy for scripts to read, and their changes go back.
+
+import type { StoredCookie } from "../web/cookies.ts";
 import type { Headers } from "../web/types.ts";
 import type { Tab } from "./tab.ts";
-import type { BrowserCookie, Job } from "./types.ts";
+import type { Job } from "./types.ts";
 
 /** As the protocol has it: a dot before the domain takes in subdomains, and times are in seconds. */
 interface Cookie {
@@ -14,12 +16,12 @@ interface Cookie {
   expires?: number;
 }
 
-const slotOf = ({ name, domain, subdomains, path }: BrowserCookie): string => `${name};${domain};${subdomains};${path}`;
+const slotOf = ({ name, domain, subdomains, path }: StoredCookie): string => `${name};${domain};${subdomains};${path}`;
 /** The jar keeps a header's bytes, and the protocol speaks UTF-8. */
 const asText = (bytes: string): string => Buffer.from(bytes, "latin1").toString();
 const asBytes = (text: string): string => Buffer.from(text).toString("latin1");
 
-function toBrowser({ name, value, domain, subdomains, expires, ...rest }: BrowserCookie): Cookie {
+function toBrowser({ name, value, domain, subdomains, expires, ...rest }: StoredCookie): Cookie {
   const named = { name: asText(name), value: asText(value), domain: subdomains ? `.${domain}` : domain };
   return {
     path: rest.path,
@@ -30,7 +32,7 @@ function toBrowser({ name, value, domain, subdomains, expires, ...rest }: Browse
   };
 }
 
-function fromBrowser({ name, value, domain, path, secure, expires = -1 }: Cookie): BrowserCookie {
+function fromBrowser({ name, value, domain, path, secure, expires = -1 }: Cookie): StoredCookie {
   return {
     name: asBytes(name),
     value: asBytes(value),
@@ -45,7 +47,7 @@ function fromBrowser({ name, value, domain, path, secure, expires = -1 }: Cookie
 export class Cookies {
   readonly #tab: Tab;
   readonly #job: Job;
-  #known = new Map<string, BrowserCookie>();
+  #known = new Map<string, StoredCookie>();
   /** The `name=value` of each `Set-Cookie`. The jar has those already, or a newer value from another page. */
   readonly #served = new Set<string>();
   #lastHeader = "";
@@ -91,7 +93,7 @@ export class Cookies {
   }
 
   /** Those that a script can touch. */
-  async #read(): Promise<Map<string, BrowserCookie>> {
+  async #read(): Promise<Map<string, StoredCookie>> {
     const { cookies } = await this.#tab.protocol.send<{ cookies: Cookie[] }>("Storage.getCookies");
     const open = cookies.filter(({ httpOnly }) => !httpOnly).map(fromBrowser);
     return new Map(open.map((cookie) => [slotOf(cookie), cookie]));

@@ -23,8 +23,6 @@ export interface PageAnswer {
 /** The browser's only way to the network. It follows no redirect. `signal` aborts when the page is done with. */
 export type Ask = (request: PageRequest, signal: AbortSignal) => Promise<PageAnswer | { refused: string }>;
 
-export type BrowserCookie = StoredCookie & { httpOnly?: true };
-
 /** `localStorage` and `sessionStorage`, by origin. Plain JSON. */
 export type WebStorage = Record<string, { local: [string, string][]; session: [string, string][] }>;
 
@@ -35,10 +33,10 @@ export interface Job {
   timeoutMs: number;
   userAgent: string;
   /** What the page starts with, asked for when its turn has come. */
-  cookies?(): BrowserCookie[] | Promise<BrowserCookie[]>;
+  cookies?(): StoredCookie[] | Promise<StoredCookie[]>;
   storage?: WebStorage;
   /** Hears of what scripts did to cookies, before the next request. One that was removed has `expires: 0`. */
-  onCookies?(changed: BrowserCookie[]): void | Promise<void>;
+  onCookies?(changed: StoredCookie[]): void | Promise<void>;
   /** The job then rejects with its reason. */
   signal?: AbortSignal;
 }

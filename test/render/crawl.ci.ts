@@ -86,7 +86,13 @@ test("exports read the stored DOM with no browser, and the archive has each own 
   const cli = scratchCli(t);
   await crawl(cli, web, { id: "one", render: "auto", encoding: "gbk", concurrency: 1 });
   name = "New";
-  const { at } = await crawl(cli, web, { id: "two", since: "one", render: "auto", encoding: "gbk" });
+  const { at } = await crawl(cli, web, {
+    id: "two",
+    since: "one",
+    render: "auto",
+    encoding: "gbk",
+    compare: "content",
+  });
   assert.deepEqual([at["/2"].change, at["/3"].change], ["unchanged", "changed"]);
 
   const reader = scratchCli(t, { ORBWEAVER_BROWSER: "none" });
@@ -226,4 +232,29 @@ test("auto also renders what match or an idle rule names, and try says why", asy
     stdout,
     /not rendered: it has text of its own.*rendered: it has a script, and a rule that names it found nothing.*"made"/s,
   );
+});
+
+test("a page's own requests have the session and the hook, renew the login, and leave no secret stored", async (t) => {
+  let sid = 0;
+  const web = await serveSite(t, {
+    "/login": ({ method }) =>
+      method === "GET"
+        ? '<form method="post"><input name="user"></form>'
+        : { body: "in", headers: { "set-cookie": [`sid=session-${++sid}; HttpOnly`, "csrf=csrf-secret"] } },
+    "/": `${TEXT}<script>fetch("/logout"); fetch("/data?" + document.cookie).then((r) => r.text()).then((text) => (document.title = text))</script>`,
+    "/data?csrf=csrf-secret": ({ headers }) =>
+      headers.cookie.includes("session-2") ? `hello ${headers["x-signed"]}` : { status: 401 },
+  });
+  const cli = scratchCli(t);
+  const hooks = cli.write("hooks.mjs", 'export default { request({ headers }) { headers["x-signed"] = "ann"; } }');
+  const { at } = await crawl(cli, web, {
+    render: true,
+    hooks,
+    login: { url: `${web.origin}/login`, form: { user: "ann" } },
+  });
+  assert.deepEqual([at["/"].title, sid, web.hits("/logout")], ["hello ann", 2, 0]);
+  await cli.ok("export", "warc", "--to", "out.warc");
+  const archive = readFileSync(path.join(cli.dir, "out.warc"), "utf8");
+  assert.match(archive, /hello ann/);
+  assert.doesNotMatch(archive, /csrf-secret|session-\d/);
 });

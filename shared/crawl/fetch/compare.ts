@@ -5,6 +5,8 @@ import { contentInThread, isSameContent } from "../../threads/content.ts";
 import { timeLimitOf } from "../../threads/time-limit.ts";
 import { type Answer, contentTypeOf } from "../../web/types.ts";
 import { readResponse } from "../stored/pack.ts";
+import { readDom } from "../stored/rendering.ts";
+import { parseHttp, warcBlock } from "../stored/warc.ts";
 import type { Visit } from "./record.ts";
 import type { Earlier } from "./since.ts";
 import type { Visitor } from "./visitor.ts";
@@ -28,9 +30,9 @@ export async function compareContent(
   const read = ({ headers, body }: Pick<Answer, "headers" | "body">): ReturnType<typeof contentInThread> =>
     contentInThread(spec, { url: page.url, contentType: contentTypeOf(headers), body }, limit);
   try {
-    const content = await read(answer);
+    const content = await read(visit.rendering ? parseHttp(warcBlock(visit.rendering.dom)) : answer);
     if (!content) return visit;
-    const stored = await readResponse(ports.blobs, before.body);
+    const stored = (await readDom(ports.blobs, before.body)) ?? (await readResponse(ports.blobs, before.body));
     if (!stored) throw new StoreError("the earlier body is gone");
     if (isSameContent(content, await read(stored))) page.change = "unchanged";
     return visit;

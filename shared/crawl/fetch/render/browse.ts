@@ -5,6 +5,7 @@ import type { Headers } from "../../../web/types.ts";
 import { blobKeys, sha256 } from "../../stored/keys.ts";
 import { MAX_PACKED_BODY_BYTES } from "../../stored/pack.ts";
 import { ownRecord } from "../../stored/rendering.ts";
+import type { Jar } from "../cookies.ts";
 import type { Host } from "../host.ts";
 import { UNSTORED_HEADERS } from "../keep.ts";
 import type { Visitor } from "../visitor.ts";
@@ -19,12 +20,16 @@ const MAX_KEPT_REQUEST_BODY = 16_384;
 const byWorker = new WeakMap<Visitor, { requests: OwnRequests; assets: Assets }>();
 
 async function recordOf(
-  { id, ports }: Visitor,
+  { id, ports, session }: Visitor,
   request: PageRequest,
   answer: PageAnswer,
   asFile: boolean,
 ): Promise<Buffer> {
-  const { url, method, body: sent = "" } = request;
+  const secrets = await session?.();
+  const [url = "", sent = ""] = [request.url, request.body ?? ""].map(
+    (text) => secrets?.hide(text, request.url) ?? text,
+  );
+  const { method } = request;
   const { status, body } = answer;
   const file = asFile || body.length > MAX_PACKED_BODY_BYTES ? blobKeys.file(id, sha256(body)) : undefined;
   if (file) await ports.blobs.put(file, body, "application/octet-stream");
@@ -57,15 +62,19 @@ export async function jobFor(
   const worker = byWorker.get(visitor) ?? { requests: new OwnRequests(visitor), assets: new Assets() };
   byWorker.set(visitor, worker);
   const { headers } = (await visitor.requester())({ url });
+  const session = await visitor.session?.();
+  const jar = (): Jar => session?.jarFor(url) ?? host.state;
   return {
     url,
     signal,
+    storage: session?.storage,
     timeoutMs: visitor.spec.timeout * 1000,
     userAgent: headers["user-agent"] ?? "",
-    cookies: () => host.state.cookies,
+    cookies: () => jar().cookies,
     onCookies(changed) {
       const now = visitor.ports.clock.now();
-      host.state.cookies = mergeCookies(host.state.cookies, changed).filter(({ expires = Infinity }) => expires > now);
+      const own = changed.filter(({ domain }) => `.${new URL(url).hostname}`.endsWith(`.${domain}`));
+      jar().cookies = mergeCookies(jar().cookies, own).filter(({ expires = Infinity }) => expires > now);
     },
     async ask(request, ended) {
       const fetch = () => worker.requests.ask(host, url, request, ended);

@@ -12,6 +12,8 @@ import { backoffMs, isFailure, isTransient, retryAfterMs } from "../../rules/ret
 import { admitter } from "../admit.ts";
 import { ask } from "../ask.ts";
 import { type Host, loadHost } from "../host.ts";
+import { isLogoutUrl } from "../session/logout.ts";
+import { askAsMember } from "../session/stages.ts";
 import type { Visitor } from "../visitor.ts";
 
 /** Fewer than for a page, since they must fit into its time. */
@@ -47,6 +49,7 @@ export class OwnRequests {
     this.#aside = {
       ...visitor,
       spec: { ...spec, delay: 0, retries: Math.min(spec.retries, MAX_RETRIES) },
+      session: undefined,
       store: { host: async () => undefined, putHost: async () => {} },
       budget: { ...budget, waitMs: spec.timeout * 1000, inlineBytes: Number.POSITIVE_INFINITY },
       requester: async () => {
@@ -73,13 +76,14 @@ export class OwnRequests {
   }
 
   async #refusal(side: Side, pageHost: Host, url: string): Promise<OwnReply | undefined> {
+    if (this.#visitor.session && isLogoutUrl(url)) return { refused: "it would end the session" };
     const origin = originOf(url);
     // The page's own gate may be full of pages that wait for this, so robots.txt is never asked for through it.
     const known = pageHost.state.robots[origin];
     if (known && "rules" in known) side.host.state.robots[origin] = known;
     // It is for all pages, so the end of one does not stop it.
     const admit = admitter(this.#aside, side.host, { stop: NEVER, abort: NEVER });
-    const admission = await admit({ kind: "fetch", url, role: "image", depth: 0 });
+    const admission = await admit({ kind: "fetch", url, role: "asset", depth: 0 });
     if (admission === "admitted") return undefined;
     if (admission === "later") return { refused: "its robots.txt could not be had in time" };
     return { refused: admission.detail ?? String(admission.reason) };
@@ -95,11 +99,16 @@ export class OwnRequests {
   ): Promise<OwnReply> {
     const { spec, ports } = this.#visitor;
     const { clock } = ports;
-    const shared = host === pageHost ? [] : pageHost.state.cookies.filter(({ subdomains }) => subdomains);
+    const session = await this.#visitor.session?.();
+    const shared = session || host === pageHost ? [] : pageHost.state.cookies.filter(({ subdomains }) => subdomains);
     for (let tries = 1; ; tries++) {
       if (side.pausedUntil > clock.now()) await clock.sleep(side.pausedUntil - clock.now(), signal);
       const request = { ...(await this.#requestOf(own, pageUrl)), signal };
-      const reply = await ask(this.#visitor, host, request, cookiesFor(shared, own.url, clock.now()));
+      // Behind a shell, it is a request for data that finds the session run out.
+      const reply =
+        session && own.kind === "data"
+          ? (await askAsMember(this.#visitor, session, host, request)).reply
+          : await ask(this.#visitor, host, request, cookiesFor(shared, own.url, clock.now()));
       if (!isFailure(reply)) {
         reply.release?.();
         side.pausedUntil = Math.max(side.pausedUntil, clock.now() + retryAfterMs(reply, clock.now()));

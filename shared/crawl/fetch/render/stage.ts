@@ -70,6 +70,32 @@ async function readDom(
   };
 }
 
+interface Attempt {
+  result: Rendered;
+  /** Of the page's own requests. */
+  records: Buffer[];
+  setCookie: boolean;
+}
+
+async function attempt(
+  visitor: Visitor,
+  host: Host,
+  url: string,
+  served: Answer,
+  signal: AbortSignal,
+): Promise<Attempt> {
+  if (!visitor.renderer) throw new UsageError("render needs a browser, and this worker has none");
+  const records: Buffer[] = [];
+  const job = await jobFor(visitor, host, url, signal, records);
+  let setCookie = false;
+  const onCookies: RenderJob["onCookies"] = (changed) => {
+    setCookie = true;
+    return job.onCookies?.(changed);
+  };
+  const result = await visitor.renderer.render({ ...visitor.spec.render, ...job, served, onCookies });
+  return { result, records, setCookie };
+}
+
 async function render(
   visitor: Visitor,
   host: Host,
@@ -78,34 +104,27 @@ async function render(
   served: Answer,
   signal: AbortSignal,
 ): Promise<Findings> {
-  const { spec, renderer } = visitor;
-  if (!renderer) throw new UsageError("render needs a browser, and this worker has none");
-  const records: Buffer[] = [];
-  const base = await jobFor(visitor, host, entry.url, signal, records);
-  let setCookie = false;
-  const job: RenderJob = {
-    ...spec.render,
-    ...base,
-    served,
-    onCookies: (changed) => {
-      setCookie = true;
-      return base.onCookies?.(changed);
-    },
-  };
-  let result = await renderer.render(job);
+  const session = await visitor.session?.();
+  const login = session?.stored.number;
+  const first = await attempt(visitor, host, entry.url, served, signal);
   // A browser may be killed from outside, or brought down by an earlier page.
-  if ("failed" in result && result.crashed && spec.retries > 0) {
-    records.length = 0;
-    result = await renderer.render(job);
+  const hasCrashed = "failed" in first.result && first.result.crashed && visitor.spec.retries > 0;
+  const hadOldToken = session?.storage !== undefined && session.stored.number !== login;
+  const { result, records, setCookie } =
+    hasCrashed || hadOldToken ? await attempt(visitor, host, entry.url, served, signal) : first;
+
+  const failure = session?.failure ?? ("failed" in result ? result.failed : undefined);
+  if (!failure && "redirect" in result) return redirectTo(visitor, entry, answer, result.redirect, setCookie);
+  if (!failure && "dom" in result) {
+    const warnings = result.warnings.map((text) => session?.hide(text) ?? text);
+    return readDom(visitor, entry, answer, { ...result, warnings }, records, signal);
   }
-  if ("redirect" in result) return redirectTo(visitor, entry, answer, result.redirect, setCookie);
-  if ("dom" in result) return readDom(visitor, entry, answer, result, records, signal);
   // What lies behind the served page's own links is not lost with it.
   const { page, found } = await readBody(visitor, entry, answer, signal);
   return {
     found,
     retryable: true,
-    page: { ...page, outcome: "failed", reason: "render", detail: result.failed.slice(0, 200) },
+    page: { ...page, outcome: "failed", reason: "render", detail: failure?.slice(0, 200) },
   };
 }
 
