@@ -24,7 +24,7 @@ export class Protocol extends EventEmitter {
   readonly #calls = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
   readonly #ended = new AbortController();
   /** Aborts, with a `BrowserFault`, once no more can be sent. */
-  readonly ended = this.#ended.signal;
+  readonly ended: AbortSignal = this.#ended.signal;
   #lastId = 0;
   #parts: Buffer[] = [];
   #length = 0;

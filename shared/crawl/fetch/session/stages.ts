@@ -23,7 +23,7 @@ async function refusalsOf(visitor: Visitor, session: Session): Promise<Refusals>
 export async function logInFirst(
   visitor: Visitor,
   pass: number,
-  signal = new AbortController().signal,
+  signal: AbortSignal = new AbortController().signal,
 ): Promise<string | undefined> {
   const session = await visitor.session?.();
   await session?.open(pass, signal);
