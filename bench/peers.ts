@@ -1,85 +1,87 @@
-// Orbweaver beside other crawlers on three real sites: `npm run bench -- [--runs N] [--only NAME,NAME]`.
-import { mkdirSync } from "node:fs";
+// Orbweaver beside other crawlers on three real sites:
+// `npm run bench -- [plain] [selectors] [latency] [globs] [--runs N] [--only PEER,PEER] [--bin bin/orbweaver.js]`.
 import path from "node:path";
 import { parseArgs } from "node:util";
-import { CRAWLERS, type Crawler, type CrawlerName } from "./support/crawlers.ts";
-import { inScratch, type Measure, machine, measure, median, verdict } from "./support/measure.ts";
-import { debianSite, type SiteName, serveFolder } from "./support/sites.ts";
+import { type Contest, contest, type Figures } from "./support/contest.ts";
+import { installOrbweaver, orbweaver, PEERS, type PeerName, scrapy } from "./support/crawlers.ts";
+import { machine, verdict } from "./support/measure.ts";
+import type { SiteName } from "./support/sites.ts";
 
 const SITES: SiteName[] = ["python", "postgresql", "sqlite"];
-const CPU_TARGETS: [CrawlerName, number][] = [
-  ["scrapy", 6],
-  ["crawlee", 8],
-  ["scrapy-seen", 2],
-];
+const CPU_TARGETS: Partial<Record<PeerName, number>> = { scrapy: 10, crawlee: 14, "scrapy-seen": 3.5 };
 
-const { values } = parseArgs({ options: { runs: { type: "string", default: "3" }, only: { type: "string" } } });
-const names = (Object.keys(CRAWLERS) as CrawlerName[]).filter(
-  (name) => name === "orbweaver" || (values.only?.split(",").includes(name) ?? true),
-);
-const crawlers = new Map<CrawlerName, Crawler>(names.map((name) => [name, CRAWLERS[name]()]));
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { runs: { type: "string", default: "3" }, only: { type: "string" }, bin: { type: "string" } },
+});
+const runs = Number(values.runs);
+const bin = values.bin ? path.resolve(values.bin) : installOrbweaver();
 
-type Medians = Map<CrawlerName, Pick<Measure, "cpu" | "wall" | "peakMb">>;
+type Results = Record<string, Figures>;
 
-/** The crawlers take turns, so that a slow spell of the machine falls on all of them. */
-async function compare(site: SiteName, who: CrawlerName[], delayMs = 0): Promise<Medians> {
-  const server = await serveFolder(await debianSite(site), { delayMs });
-  const runs = new Map<CrawlerName, (Measure & { requests: number })[]>(who.map((name) => [name, []]));
-  let expected: Set<string> | undefined;
-  for (let round = 0; round < Number(values.runs); round++) {
-    for (const name of who) {
-      server.log.length = 0;
-      const result = await inScratch((dir) => {
-        const folder = path.join(dir, "saved");
-        mkdirSync(folder);
-        return measure((crawlers.get(name) as Crawler).command(`${server.origin}/index.html`, folder), dir);
-      });
-      // wget2 also takes images, styles and scripts, so the HTML pages are what is compared.
-      const paths = server.log.flatMap(({ url, status }) => (status === 200 ? (url.split("?")[0] ?? []) : []));
-      const pages = new Set(paths.filter((one) => one.endsWith(".html")));
-      const ours = expected ?? pages;
-      const odd = [...new Set([...ours, ...pages])].filter((page) => ours.has(page) !== pages.has(page));
-      if (odd.length || !pages.size)
-        verdict(`${name} fetches the same pages of ${site}`, `${odd.length} differ: ${odd.slice(0, 5)}`, false);
-      expected = ours;
-      runs.get(name)?.push({ ...result, requests: server.log.length });
-    }
+const ratioOf = (results: Results, key: keyof Figures, over: string, under: string): number =>
+  (results[over]?.[key] ?? Number.NaN) / (results[under]?.[key] ?? Number.NaN);
+
+/** The peer's CPU over ours, as a geometric mean of the sites. */
+const cpuRatio = (bySite: Results[], peer: string): number =>
+  bySite.reduce((product, results) => product * ratioOf(results, "cpu", peer, "orbweaver"), 1) ** (1 / bySite.length);
+
+async function onEachSite(crawlers: Contest["crawlers"], limitMb: number, sameItems = false): Promise<Results[]> {
+  console.log(
+    `\n${Object.entries(crawlers)
+      .map(([name, { version }]) => `${name} ${version}`)
+      .join(", ")}`,
+  );
+  const bySite: Results[] = [];
+  for (const site of SITES) bySite.push(await contest({ site, crawlers, runs, sameItems }));
+  const peak = Math.max(...bySite.map((results) => results.orbweaver?.peakMb ?? Number.NaN));
+  console.log();
+  verdict(`at most ${limitMb} MB`, `${peak.toFixed(0)} MB`, peak <= limitMb);
+  return bySite;
+}
+
+async function plain(): Promise<void> {
+  const names = (Object.keys(PEERS) as PeerName[]).filter((name) => values.only?.split(",").includes(name) ?? true);
+  const peers = Object.fromEntries(names.map((name) => [name, PEERS[name]()]));
+  const bySite = await onEachSite({ orbweaver: orbweaver(bin), ...peers }, 200);
+  for (const name of names) {
+    const [target, ratio] = [CPU_TARGETS[name], cpuRatio(bySite, name)];
+    if (target) verdict(`${target}x less CPU than ${name}`, `${ratio.toFixed(2)}x`, ratio >= target);
+    if (name === "wget2") console.log(`       wget2 takes ${(1 / ratio).toFixed(2)}x less CPU than Orbweaver`);
   }
-  await server.close();
-
-  console.log(`\n${site}${delayMs ? ` with ${delayMs} ms added` : ""}, ${expected?.size} HTML pages`);
-  const medians: Medians = new Map();
-  for (const [name, results] of runs) {
-    const of = (key: "cpu" | "wall" | "peakMb" | "requests"): number => median(results.map((result) => result[key]));
-    medians.set(name, { cpu: of("cpu"), wall: of("wall"), peakMb: of("peakMb") });
-    const figures = [
-      `${of("cpu").toFixed(2)} s CPU`,
-      `${of("wall").toFixed(2)} s wall`,
-      `${of("peakMb").toFixed(0)} MB`,
-      `${of("requests")} requests`,
-    ];
-    console.log(`  ${name.padEnd(12)}${figures.map((figure) => figure.padStart(15)).join("")}`);
+  for (const [i, results] of names.includes("spider") ? bySite.entries() : []) {
+    const ratio = ratioOf(results, "cpu", "spider", "orbweaver");
+    if (ratioOf(results, "pages", "spider", "orbweaver") < 0.9) console.log(`       spider cannot crawl ${SITES[i]}`);
+    else verdict(`less CPU than spider on ${SITES[i]}`, `${ratio.toFixed(2)}x`, ratio > 1);
   }
-  return medians;
 }
 
-console.log(`${machine()}; medians of ${values.runs}`);
-console.log([...crawlers].map(([name, { version }]) => `${name} ${version}`).join(", "));
-const bySite: Medians[] = [];
-for (const site of SITES) bySite.push(await compare(site, names));
-const slow = names.includes("wget2") ? await compare("postgresql", ["orbweaver", "wget2"], 100) : undefined;
+async function selectors(): Promise<void> {
+  const extract = [{ fields: { heading: "h1", parts: ["h2"], code: ["pre"] } }];
+  const crawlers = { orbweaver: orbweaver(bin, { extract }), "scrapy-seen": scrapy("seen", "selectors") };
+  const ratio = cpuRatio(await onEachSite(crawlers, 400, true), "scrapy-seen");
+  verdict("with selectors, 1.3x less CPU than scrapy-seen", `${ratio.toFixed(2)}x`, ratio >= 1.3);
+}
 
-const meanCpu = (name: CrawlerName): number =>
-  bySite.reduce((product, medians) => product * (medians.get(name)?.cpu ?? Number.NaN), 1) ** (1 / bySite.length);
-console.log();
-for (const [name, target] of CPU_TARGETS.filter(([peer]) => names.includes(peer))) {
-  const ratio = meanCpu(name) / meanCpu("orbweaver");
-  verdict(`${target}x less CPU than ${name}`, `${ratio.toFixed(2)}x`, ratio >= target);
+async function latency(): Promise<void> {
+  const crawlers = { orbweaver: orbweaver(bin), wget2: PEERS.wget2() };
+  const ratio = ratioOf(
+    await contest({ site: "postgresql", crawlers, runs, delayMs: 100 }),
+    "wall",
+    "orbweaver",
+    "wget2",
+  );
+  verdict("at most 1.25x wget2's wall time with 100 ms added", `${ratio.toFixed(2)}x`, ratio <= 1.25);
 }
-if (slow) {
-  console.log(`       wget2 takes ${(meanCpu("orbweaver") / meanCpu("wget2")).toFixed(2)}x less CPU than Orbweaver`);
-  const ratio = (slow.get("orbweaver")?.wall ?? Number.NaN) / (slow.get("wget2")?.wall ?? Number.NaN);
-  verdict("at most 1.5x wget2's wall time with 100 ms added", `${ratio.toFixed(2)}x`, ratio <= 1.5);
+
+async function globs(): Promise<void> {
+  const shapes = [(n: number) => `**/folder${n}/**`, (n: number) => `**/page${n}-*.html`, (n: number) => `**?id=${n}`];
+  const exclude = Array.from({ length: 1000 }, (_, n) => shapes[n % shapes.length]?.(n));
+  const crawlers = { orbweaver: orbweaver(bin), "with globs": orbweaver(bin, { exclude }) };
+  const ratio = ratioOf(await contest({ site: "python", crawlers, runs }), "cpu", "with globs", "orbweaver");
+  verdict("1,000 globs take at most 1.5x the CPU of none", `${ratio.toFixed(2)}x`, ratio <= 1.5);
 }
-const peak = Math.max(...bySite.map((medians) => medians.get("orbweaver")?.peakMb ?? Number.NaN));
-verdict("at most 250 MB", `${peak.toFixed(0)} MB`, peak <= 250);
+
+console.log(`${machine()}; medians of ${runs}`);
+for (const part of [plain, selectors, latency, globs])
+  if (!positionals.length || positionals.includes(part.name)) await part();

@@ -1,6 +1,6 @@
 // Installs each crawler of the comparison outside the project's dependencies, and says how to run it.
 import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -13,10 +13,17 @@ export interface Crawler {
   version: string;
   /** Crawls from `url`, and saves the bodies in `folder`. */
   command(url: string, folder: string): string[];
+  /** The items that a crawl with selectors left in `folder`, as JSON Lines. */
+  items?(folder: string): string;
 }
 
 const run = (cwd: string, program: string, ...args: string[]): string =>
-  execFileSync(program, args, { cwd, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] }).trim();
+  execFileSync(program, args, {
+    cwd,
+    encoding: "utf8",
+    maxBuffer: 2 ** 30,
+    stdio: ["ignore", "pipe", "inherit"],
+  }).trim();
 
 function npmProject(name: string): string {
   const dir = path.join(TOOLS, name);
@@ -31,33 +38,55 @@ export function scrapy(...mode: string[]): Crawler {
     run(ROOT, "micromamba", "create", "-qy", "-p", path.join(TOOLS, "scrapy"), "-c", "conda-forge", "scrapy");
   return {
     version: run(ROOT, python, "-c", "import scrapy; print(scrapy.__version__)"),
-    command: (url, folder) => [python, path.join(ROOT, "bench/peers/spider.py"), url, folder, CONCURRENCY, ...mode],
+    command: (url, folder) => [
+      python,
+      path.join(ROOT, "bench/peers/scrapy_spider.py"),
+      url,
+      folder,
+      CONCURRENCY,
+      ...mode,
+    ],
+    items: (folder) => readFileSync(path.join(folder, "items.jsonl"), "utf8"),
   };
 }
 
-export const CRAWLERS = {
-  orbweaver(): Crawler {
-    const dir = npmProject("orbweaver");
-    const tarball = run(ROOT, "npm", "pack", "--silent", "--pack-destination", dir).split("\n").at(-1);
-    rmSync(path.join(dir, "node_modules/orbweaver"), { recursive: true, force: true });
-    run(dir, "npm", "install", "--silent", "--no-save", `./${tarball}`);
-    const bin = path.join(dir, "node_modules/.bin/orbweaver");
-    return {
-      version: run(dir, bin, "--version"),
-      command: (url, folder) => [bin, "crawl", url, "--data", folder, "--concurrency", CONCURRENCY, "--depth", "1000"],
-    };
-  },
+/** Installs the working tree from its tarball, as a user would get it. Gives the command's path. */
+export function installOrbweaver(): string {
+  const dir = npmProject("orbweaver");
+  const tarball = run(ROOT, "npm", "pack", "--silent", "--pack-destination", dir).split("\n").at(-1);
+  rmSync(path.join(dir, "node_modules/orbweaver"), { recursive: true, force: true });
+  run(dir, "npm", "install", "--silent", "--no-save", `./${tarball}`);
+  return path.join(dir, "node_modules/.bin/orbweaver");
+}
+
+export function orbweaver(bin: string, spec: object = {}): Crawler {
+  return {
+    version: run(ROOT, bin, "--version"),
+    command(url, folder) {
+      const file = `${folder}.json`;
+      writeFileSync(file, JSON.stringify({ seeds: [url], concurrency: Number(CONCURRENCY), depth: 1000, ...spec }));
+      return [bin, "crawl", file, "--data", folder];
+    },
+    items: (folder) => run(ROOT, bin, "export", "items", "--data", folder),
+  };
+}
+
+function nodePeer(name: string, library: string, range: string): Crawler {
+  const dir = npmProject(name);
+  if (!existsSync(path.join(dir, "node_modules"))) run(dir, "npm", "install", "--silent", `${library}@${range}`);
+  const script = path.join(dir, `${name}.mjs`);
+  copyFileSync(path.join(ROOT, `bench/peers/${name}.mjs`), script);
+  return {
+    version: JSON.parse(readFileSync(path.join(dir, "node_modules", library, "package.json"), "utf8")).version,
+    command: (url, folder) => [process.execPath, script, url, folder, CONCURRENCY],
+  };
+}
+
+export const PEERS = {
   scrapy: (): Crawler => scrapy(),
   "scrapy-seen": (): Crawler => scrapy("seen"),
-  crawlee(): Crawler {
-    const dir = npmProject("crawlee");
-    if (!existsSync(path.join(dir, "node_modules"))) run(dir, "npm", "install", "--silent", "@crawlee/cheerio@3");
-    copyFileSync(path.join(ROOT, "bench/peers/crawlee.mjs"), path.join(dir, "crawlee.mjs"));
-    return {
-      version: run(dir, process.execPath, "-p", 'require("@crawlee/cheerio/package.json").version'),
-      command: (url, folder) => [process.execPath, path.join(dir, "crawlee.mjs"), url, folder, CONCURRENCY],
-    };
-  },
+  crawlee: (): Crawler => nodePeer("crawlee", "@crawlee/cheerio", "3"),
+  spider: (): Crawler => nodePeer("spider", "@spider-rs/spider-rs", "0.0.157"),
   wget2: (): Crawler => ({
     version: run(ROOT, "wget2", "--version").split(" ")[2] ?? "",
     command: (url, folder) => [
@@ -75,4 +104,4 @@ export const CRAWLERS = {
   }),
 };
 
-export type CrawlerName = keyof typeof CRAWLERS;
+export type PeerName = keyof typeof PEERS;

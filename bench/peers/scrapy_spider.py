@@ -1,6 +1,7 @@
-"""Scrapy on one site: `python spider.py URL FOLDER CONCURRENCY [seen] [autothrottle]`."""
+"""Scrapy on one site: `python scrapy_spider.py URL FOLDER CONCURRENCY [seen] [selectors] [autothrottle]`."""
 
 import hashlib
+import json
 import sys
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -11,6 +12,15 @@ from scrapy.http import HtmlResponse
 
 start, folder, concurrency = sys.argv[1], Path(sys.argv[2]), int(sys.argv[3])
 origin = "{0.scheme}://{0.netloc}/".format(urlsplit(start))
+items = (folder / "items.jsonl").open("w") if "selectors" in sys.argv[4:] else None
+
+
+def extract(response):
+    def texts(selector):
+        return response.css(selector).xpath("string()")
+
+    item = {"heading": texts("h1").get(), "parts": texts("h2").getall(), "code": texts("pre").getall()}
+    print(json.dumps({"url": response.url, **item}), file=items)
 
 
 def save(response):
@@ -44,6 +54,8 @@ class OwnSeenSet(Usual):
     def parse(self, response):
         save(response)
         if isinstance(response, HtmlResponse):
+            if items:
+                extract(response)
             for href in {href.partition("#")[0] for href in response.xpath("//a/@href").getall()}:
                 url = response.urljoin(href.strip())
                 if url.startswith(origin) and url not in self.seen:
@@ -65,3 +77,5 @@ process = CrawlerProcess(
 )
 process.crawl(OwnSeenSet if "seen" in sys.argv[4:] else Usual)
 process.start()
+if items:
+    items.close()
