@@ -27,11 +27,20 @@ const pagesIn = (log: FolderServer["log"]): Set<string> =>
       .filter((one) => one.endsWith(".html")),
   );
 
+/**
+ * Pages of SQLite's manual on which Scrapy is not a browser: four leave an `h2` or a `pre` open, which lxml mends in its
+ * own way, and only a browser takes the link `\` to the root.
+ */
+const MISREAD = /:\d+\/((docs|doclist|keyword_index|lang_expr)\.html)?$/;
+
 /** White space is left out: we trim a field and put a line feed between blocks, and XPath's `string()` does neither. */
 function itemsIn(lines: string): Set<string> {
   const bare = (_key: string, value: unknown): unknown =>
     typeof value === "string" ? value.replace(/\s+/g, "") : value;
-  const items = lines.split("\n").flatMap((line) => (line ? [JSON.parse(line, bare)] : []));
+  const items = lines
+    .split("\n")
+    .flatMap((line) => (line ? [JSON.parse(line, bare)] : []))
+    .filter(({ url, _url }) => !MISREAD.test(url ?? _url));
   return new Set(
     items.map(({ url, _url, heading, parts, code }) => JSON.stringify([url ?? _url, heading, parts, code])),
   );
