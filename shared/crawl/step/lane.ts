@@ -22,7 +22,7 @@ interface Part {
   entries: Entry[];
   /** The most requests that it has in flight. */
   width: number;
-  /** When each request in flight began. */
+  /** When each request in flight began, in the lane's calm time. */
   flying: Set<{ since: number }>;
   host?: Host;
   fetched?: Promise<Fetched>;
@@ -31,7 +31,7 @@ interface Part {
 /** What a late host gets beyond the spec's `timeout`, to commit, before another worker may have it. */
 const HOLD_MS = 30_000;
 /** So often within its patience does the lane look at its hosts. */
-const LOOKS = 4;
+const LOOKS = 6;
 
 export class Lane {
   /** The caller must see each of them to its end. */
@@ -46,8 +46,10 @@ export class Lane {
   readonly #pass: number;
   readonly #load: Load;
   #finished = 0;
+  /** Time in which the process had nothing else to do. An answer that waits for the processor is not late. */
+  #calmMs = 0;
   #failure: { error: unknown } | undefined;
-  #changed = new AbortController();
+  #onChange = (): void => {};
 
   constructor(open: OpenRun, budget: LaneBudget, pass: number) {
     this.#open = open;
@@ -66,9 +68,12 @@ export class Lane {
     if (signal?.aborted) this.#halt();
     signal?.addEventListener("abort", this.#halt);
     void untilEnded(this.#open.run, ended.signal).then(() => ended.signal.aborted || this.#halt());
+    const left = new AbortController();
+    void this.#keepTime(left.signal);
     try {
       await this.#workThrough(waiting);
     } finally {
+      left.abort();
       void Promise.allSettled(this.late.map(({ fetched }) => fetched)).then(() => {
         ended.abort();
         signal?.removeEventListener("abort", this.#halt);
@@ -84,13 +89,24 @@ export class Lane {
     this.#abort.abort();
   };
 
+  async #keepTime(signal: AbortSignal): Promise<void> {
+    const { clock } = this.#open.run.ports;
+    const ms = Math.ceil(this.#budget.patienceMs / LOOKS);
+    while (!signal.aborted) {
+      const before = clock.now();
+      await clock.sleep(ms, signal);
+      if (clock.now() - before <= 1.5 * ms) this.#calmMs += ms;
+      this.#onChange();
+    }
+  }
+
   /** Starts hosts while there is room, until only late ones are at work. */
   async #workThrough(waiting: Map<string, Entry[]>): Promise<void> {
     const { clock } = this.#open.run.ports;
     const { fetchMs, patienceMs, requests } = this.#budget;
     const startedAt = clock.now();
     const alone = waiting.size === 1;
-    const isLate = ({ flying }: Part): boolean => [...flying].some(({ since }) => clock.now() - since >= patienceMs);
+    const isLate = ({ flying }: Part): boolean => [...flying].some(({ since }) => this.#calmMs - since >= patienceMs);
     for (;;) {
       const age = clock.now() - startedAt;
       const prompt = [...this.#working].filter((part) => !isLate(part));
@@ -106,8 +122,9 @@ export class Lane {
         room -= part.width;
       }
       if (this.#abort.signal.aborted ? !this.#working.size : !prompt.length) return this.#leaveLateHosts();
-      this.#changed = new AbortController();
-      await clock.sleep(patienceMs / LOOKS, this.#changed.signal);
+      await new Promise<void>((resolve) => {
+        this.#onChange = resolve;
+      });
     }
   }
 
@@ -129,7 +146,7 @@ export class Lane {
       })
       .then(() => {
         this.#working.delete(part);
-        this.#changed.abort();
+        this.#onChange();
       });
     return part;
   }
@@ -143,7 +160,7 @@ export class Lane {
     if (entries.length > (alone ? host.batchSize : run.budget.batchSize)) await setApart(host);
     if (host.state.apart) return { visits: [], sitemaps: [], leftovers: [{ entries, first: true }], progressed: true };
     const fetcher: typeof visitor.fetcher = (request) => {
-      const flight = { since: run.ports.clock.now() };
+      const flight = { since: this.#calmMs };
       flying.add(flight);
       return visitor.fetcher(request).finally(() => flying.delete(flight));
     };

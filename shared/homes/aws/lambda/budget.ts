@@ -32,7 +32,7 @@ export function createBudget(memoryMb: number, groups: () => number, slow: boole
         return packBytes();
       },
       get requests() {
-        return Math.ceil(128 / Math.max(1, groups()));
+        return Math.ceil(64 / Math.max(1, groups()));
       },
     },
   };
