@@ -1,5 +1,5 @@
 import type { Home } from "../../crawl/stored/ports.ts";
-import { UsageError } from "../../errors.ts";
+import { StoreError, UsageError } from "../../errors.ts";
 import type { Deployment } from "./deployment.ts";
 import { type AwsPorts, createAwsPorts, type PortsOptions } from "./ports.ts";
 import { awaitLeases } from "./table/lease.ts";
@@ -29,5 +29,12 @@ export function createAwsHome(deployment: Deployment, options: PortsOptions = {}
 
 export async function openAwsHome(stack: string): Promise<Home> {
   const { discover } = await import("./discover.ts");
-  return createAwsHome(await discover(stack));
+  const home = createAwsHome(await discover(stack));
+  if (home.lanes) return home;
+  // Its functions would refuse what this version writes, and the crawl would hang.
+  const refuse = (): Promise<never> =>
+    Promise.reject(
+      new StoreError(`the stack "${stack}" is of Orbweaver 0.1.0: deploy this version to start or resume crawls there`),
+    );
+  return { ...home, blobs: { ...home.blobs, put: refuse }, queue: { send: refuse } };
 }

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { test } from "node:test";
 import { discover } from "../../../shared/homes/aws/discover.ts";
+import { openAwsHome } from "../../../shared/homes/aws/home.ts";
 import { emulatedAws } from "../../support/aws.ts";
 import { scratchCli } from "../../support/cli.ts";
 import { Stack } from "../../support/cloud/stack.ts";
@@ -54,4 +55,13 @@ test("no credentials, no region and a dead endpoint each end the command with on
     assert.deepEqual([code, stderr.trim().split("\n").length], [1, 1], stderr);
     assert.match(stderr, words);
   }
+});
+
+test("a stack of the first release is given nothing that its functions would refuse", async (t) => {
+  deploy({ path: "Crawler", table: "crawls", bucket: "crawls" });
+  const home = await openAwsHome("Orbweaver");
+  t.after(() => home.close());
+  await assert.rejects(home.blobs.put("crawls/r/spec.json", Buffer.from("{}"), "x/y"), /deploy this version/);
+  await assert.rejects(home.queue.send([]), /deploy this version/);
+  assert.deepEqual(await home.catalog.list(1), []);
 });
