@@ -162,6 +162,7 @@ export class Crawler extends Construct {
       lanes,
       hooks,
       renderQueueUrl: renderQueue?.queueUrl,
+      service,
     });
   }
 

@@ -8,6 +8,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { figuresOf } from "./smoke-figures.mjs";
 
 const USAGE =
   "usage: npm run smoke:aws -- URL [--stack NAME]\nWith --stack, it checks a stack that is deployed already.";
@@ -26,6 +27,7 @@ async function node(args, stdout, timeout) {
 async function check(url, stack) {
   const cli = (...args) => node(["bin/orbweaver.js", ...args, "--stack", stack], "pipe", CRAWL_SECONDS * 1000);
   const limits = ["--depth", "2", "--max-pages", `${MAX_PAGES}`, "--deadline", `${CRAWL_SECONDS / 2}`];
+  const began = new Date();
   await cli("crawl", url, "--id", id, "--quiet", ...limits);
   const { state, counts } = JSON.parse(await cli("status", id, "--json"));
   const lines = String(await cli("export", "pages", "--crawl", id)).split("\n");
@@ -48,7 +50,8 @@ async function check(url, stack) {
     "a body came back with another length",
   );
   await cli("delete", id);
-  return `${pages.length} pages, ${ok.length} ok, and the counts agree`;
+  const figures = Object.entries(await figuresOf(stack, pages, began)).map(([name, value]) => `\n  ${name}: ${value}`);
+  return `${pages.length} pages, ${ok.length} ok, and the counts agree.${figures.join("")}`;
 }
 
 async function onThrowawayStack(work) {
@@ -84,7 +87,7 @@ function readArguments() {
 
 const [url, stack] = readArguments();
 try {
-  console.log(`Passed: ${await (stack ? check(url, stack) : onThrowawayStack((name) => check(url, name)))}.`);
+  console.log(`Passed: ${await (stack ? check(url, stack) : onThrowawayStack((name) => check(url, name)))}`);
 } catch (error) {
   console.error(`Failed: ${error.message}`);
   process.exitCode = 1;

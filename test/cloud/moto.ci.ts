@@ -11,8 +11,6 @@ import { CloudFormation } from "@aws-sdk/client-cloudformation";
 import { DynamoDB } from "@aws-sdk/client-dynamodb";
 import { SFN } from "@aws-sdk/client-sfn";
 import { SQS } from "@aws-sdk/client-sqs";
-import { TURNS_A_REVIEW } from "../../shared/homes/aws/deployment.ts";
-import { keys } from "../../shared/homes/aws/table/layout.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { enterSafeEnvironment } from "../support/cloud/environment.ts";
 import { ACCOUNT, REGION } from "../support/cloud/protocol.ts";
@@ -91,33 +89,25 @@ test("the smoke test deploys a stack of its own, and leaves nothing of it when i
 });
 
 /** moto runs no function without Docker, so each Lambda task gives a fixed reply. All other states are the template's. */
-function withoutFunctions(definition) {
-  const reviewed = { run: "run1", next: "wait", passText: "0", watch: { waitSeconds: 0 }, turns: { count: 0 } };
+function withReplies(definition, replies) {
   const states = Object.entries(definition.States).map(([name, state]) => {
-    if (!state.Resource?.endsWith("lambda:invoke")) return [name, state];
-    return [name, { Type: "Pass", Result: name === "Review" ? reviewed : { next: "stop" }, Next: state.Next }];
+    if (!state.Resource?.includes("lambda:invoke")) return [name, state];
+    return [name, name === "Sleep" ? { Type: "Succeed" } : { Type: "Pass", Result: replies[name], Next: state.Next }];
   });
-  return { ...definition, States: Object.fromEntries(states) };
+  return JSON.stringify({ ...definition, States: Object.fromEntries(states) });
 }
 
-test("moto runs the counter loop: round while batches are pending, out when the pass is over", async (t) => {
+test("moto takes the watcher from a review to its sleep, to the finish, or out", async (t) => {
   const endpoint = await startMoto(t);
   const stack = new Stack(await synthesise(endpoint, {}), endpoint);
-  const [machine] = stack.resources("AWS::StepFunctions::StateMachine");
-  const [{ name: TableName, properties }] = stack.resources("AWS::DynamoDB::Table");
-  const definition = JSON.stringify(withoutFunctions(JSON.parse(machine.properties.DefinitionString)));
-  const [dynamo, sfn] = [new DynamoDB({}), new SFN({})];
-  const { pk, sk } = keys.counter("run1");
-  const Key = { pk: { S: pk }, sk: { S: sk } };
-  const running = { ...Key, pending: { N: "1" }, state: { S: "running" }, pass: { N: "0" } };
-  const endings = {
-    "nothing is pending": [{ pending: { N: "0" } }, "Finish"],
-    "the crawl is cancelled": [{ state: { S: "cancelled" } }, "Finish"],
-    "another pass began": [{ pass: { N: "1" } }, "Finish"],
-    "the crawl is deleted": [undefined, "Done"],
-  };
-
-  for (const [ending, [change, exit]] of Object.entries(endings)) {
+  const [{ properties }] = stack.resources("AWS::StepFunctions::StateMachine");
+  const sfn = new SFN({});
+  const stop = { next: "stop" };
+  for (const [Review, exit] of [
+    [{ next: "wait", over: false }, "Sleep"],
+    [{ next: "wait", over: true }, "Finish"],
+    [stop, "Done"],
+  ]) {
     // moto keeps state from one execution to the next.
     await fetch(`${endpoint}/moto-api/reset`, { method: "POST" });
     const body = JSON.stringify({ stepfunctions: { execute_state_machine: true } });
@@ -126,35 +116,20 @@ test("moto runs the counter loop: round while batches are pending, out when the 
       headers: { "content-type": "application/json" },
       body,
     });
-    const { KeySchema, AttributeDefinitions, BillingMode } = properties;
-    await dynamo.createTable({ TableName, KeySchema, AttributeDefinitions, BillingMode });
-    await dynamo.putItem({ TableName, Item: running });
+    const replies = { Review, Finish: stop, Webhook: stop, Close: stop };
+    const definition = withReplies(JSON.parse(properties.DefinitionString), replies);
     const { stateMachineArn } = await sfn.createStateMachine({
       name: "watcher",
       definition,
-      roleArn: machine.properties.RoleArn,
+      roleArn: properties.RoleArn,
     });
     const { executionArn } = await sfn.startExecution({ stateMachineArn, input: "{}" });
-    const ended = async () => {
+    await waitFor(async () => {
       await sleep(200);
       return (await sfn.describeExecution({ executionArn })).status !== "RUNNING";
-    };
-    const entered = async () =>
-      (await sfn.getExecutionHistory({ executionArn })).events.flatMap(
-        (event) => event.stateEnteredEventDetails?.name ?? [],
-      );
-
-    await waitFor(async () => (await ended()) || (await entered()).lastIndexOf("Review") > 0, 120_000);
-    const lap = await entered();
-    const reads = lap.slice(0, lap.indexOf("Review", 1)).filter((name) => name === "ReadCounter");
-    assert.deepEqual([reads.length, lap.includes("Finish")], [TURNS_A_REVIEW, false], `${ending}: ${lap}`);
-
-    await (change
-      ? dynamo.putItem({ TableName, Item: { ...running, ...change } })
-      : dynamo.deleteItem({ TableName, Key }));
-    await waitFor(ended, 120_000);
-    const trail = await entered();
-    const { status } = await sfn.describeExecution({ executionArn });
-    assert.deepEqual([status, trail[trail.lastIndexOf("Over?") + 1]], ["SUCCEEDED", exit], ending);
+    }, 120_000);
+    const { events } = await sfn.getExecutionHistory({ executionArn });
+    const trail = events.flatMap((event) => event.stateEnteredEventDetails?.name ?? []);
+    assert.deepEqual(trail.slice(0, 3), ["Review", "Over?", exit]);
   }
 });

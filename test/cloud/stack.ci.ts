@@ -5,9 +5,13 @@ import { once } from "node:events";
 import { test } from "node:test";
 import { DynamoDB } from "@aws-sdk/client-dynamodb";
 import { deleteCrawl } from "../../shared/crawl/control/commands.ts";
-import { crawlOnCloud, readCrawl, sendStart } from "../support/cloud/client.ts";
-import { startCloud } from "../support/cloud/cloud.ts";
-import { ROOT } from "../support/cloud/synth.ts";
+import { startCrawl } from "../../shared/crawl/control/start.ts";
+import { rootMessage } from "../../shared/crawl/rules/plan.ts";
+import { openAwsHome } from "../../shared/homes/aws/home.ts";
+import { parseSpec } from "../../shared/spec/parse/parse.ts";
+import { crawlOnCloud, finishEvent, readCrawl, sendStart } from "../support/cloud/client.ts";
+import { DEFAULT_CONTEXT, startCloud } from "../support/cloud/cloud.ts";
+import { ROOT, STACK } from "../support/cloud/synth.ts";
 import { html, serveSite, waitFor } from "../support/site.ts";
 
 async function cloudFor(t, options) {
@@ -112,4 +116,43 @@ test("on Ctrl-C the cloud outlives its command, then leaves no process", async (
       return true;
     }
   });
+});
+
+test("many crawls at once are throttled in a new account at a concurrency of 50, and not at the default", async (t) => {
+  async function throttles(context) {
+    const cloud = await cloudFor(t, { concurrency: 50, quota: 10, context: { ...DEFAULT_CONTEXT, ...context } });
+    // It never answers, so each crawl keeps an invocation.
+    const site = await serveSite(t, { "*": () => new Promise(() => {}) });
+    const home = await openAwsHome(STACK);
+    t.after(() => home.close());
+    const spec = await parseSpec({ seeds: [site.origin], robots: false, timeout: 600 });
+    const queue = cloud.sqs.find(
+      cloud.stack.resources("AWS::SQS::Queue").find(({ id }) => id.includes("WorkQueue")).arn,
+    );
+    const throttled = () => cloud.meter.counts["lambda.throttles"] ?? 0;
+    const most = Number(context.concurrency ?? 6);
+    for (let crawls = 1; crawls <= 11 && !throttled(); crawls++) {
+      const { run } = await startCrawl({ ...home, watch: async () => {} }, spec);
+      await home.queue.send([rootMessage(run, 0)]);
+      if (crawls <= most) await waitFor(() => site.log.length >= crawls || throttled(), 120_000);
+    }
+    assert.ok(queue.messages.size >= 10);
+    await cloud.stop();
+    return throttled();
+  }
+  assert.ok((await throttles({ concurrency: "50" })) > 0);
+  assert.equal(await throttles({}), 0);
+});
+
+test("the watcher sleeps while a crawl runs, and the last step or a cancel wakes it", async (t) => {
+  const cloud = await cloudFor(t);
+  // No sleep of this test ends by its timeout.
+  cloud.states.waitScale = 1000;
+  const site = await serveSite(t, { "/": html("page"), "/later": { status: 429, headers: { "retry-after": "600" } } });
+  assert.equal((await crawlOnCloud(cloud, site)).event.state, "finished");
+  await sendStart(cloud, JSON.stringify({ id: "paused", seeds: [`${site.origin}/later`] }));
+  await waitFor(() => site.hits("/later") && cloud.lambda.running === 0, 90_000);
+  assert.ok((await cloud.api("/crawls/paused/cancel", { method: "POST" })).ok);
+  assert.equal((await finishEvent(cloud, "paused")).state, "cancelled");
+  assert.ok(cloud.meter.counts["states.transitions"] <= 30);
 });

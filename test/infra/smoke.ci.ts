@@ -15,7 +15,9 @@ test("the smoke test passes on a working site and removes its crawl, and fails o
   const smoke = (url) =>
     promisify(execFile)(process.execPath, ["scripts/smoke-aws.mjs", url, "--stack", STACK], { cwd: ROOT });
 
-  assert.match((await smoke(site.origin)).stdout, /^Passed: 3 pages, 2 ok/);
+  const { stdout } = await smoke(site.origin);
+  assert.match(stdout, /^Passed: 3 pages, 2 ok/);
+  assert.match(stdout, /hop: \d+ ms\n.*receive: 10\n.*conflicts: \d+\n.*writes: 0\n.*account: 0\n/);
   const home = await openAwsHome(STACK);
   t.after(() => home.close());
   assert.deepEqual(await home.catalog.list(1), []);

@@ -11,6 +11,8 @@ export interface Deployment {
   hooks?: string[];
   /** Set if the stack has a browser. */
   renderQueueUrl?: string;
+  /** The dimension of its metrics. */
+  service?: string;
 }
 
 /** An output's name changes with the construct's place in its stack, so it is found by this description. */

@@ -1,11 +1,12 @@
 // What goes wrong on AWS only in a long or a broad crawl.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { isSpent, roomOf } from "../../../shared/crawl/rules/cap.ts";
 import { blobKeys } from "../../../shared/crawl/stored/keys.ts";
 import { PRICES } from "../../../shared/homes/aws/prices.ts";
 import { expiryRules } from "../../../shared/homes/aws/retention.ts";
 import { emulatedAws } from "../../support/aws.ts";
-import { begun, settle, settlement, times } from "../../support/ports-suite/fixtures.ts";
+import { begun, FIRST_COUNTER, settle, settlement, times } from "../../support/ports-suite/fixtures.ts";
 
 const aws = emulatedAws();
 
@@ -85,5 +86,21 @@ test("a crawl keeps the term that it was started with, when the stack's retentio
         [early, late],
       ],
     );
+  }
+});
+
+test("a crawl whose pages cost far more than was guessed passes a maxCost of 10 cents by less than a fifth", () => {
+  // A million links are known at once, and the host's Crawl-delay only after they are taken on.
+  for (const pageCost of [3e-6, 8e-6, 30e-6]) {
+    const spec = { maxPages: 1e6, maxCost: 0.1, delay: 0 };
+    const counter = { ...FIRST_COUNTER, cost: 0.0005 };
+    counter.admitted = roomOf(spec, counter).room;
+    counter.cost += counter.admitted * (PRICES.writeUnit + PRICES.readUnit);
+    while (counter.ok + counter.skipped < counter.admitted) {
+      const spent = isSpent(spec, counter);
+      counter[spent ? "skipped" : "ok"] += spent ? 512 : 50;
+      counter.cost += spent ? 512 * PRICES.writeUnit + 30e-6 : 50 * pageCost;
+    }
+    assert.ok(counter.cost > 0.08 && counter.cost < 0.12, `${counter.cost} at ${pageCost} a page`);
   }
 });

@@ -1,5 +1,6 @@
 // Brings the synthesised stack up on the emulators.
 import { setMaxListeners } from "node:events";
+import { cloudWatch } from "./cloudwatch.ts";
 import { EventBridge } from "./events.ts";
 import type { FaultRates } from "./faults.ts";
 import { callApi } from "./http-api.ts";
@@ -73,7 +74,13 @@ export async function startCloud(options: CloudOptions = {}): Promise<Cloud> {
     lambda.quota = options.quota ?? DEFAULT_QUOTA;
     const states = new StepFunctions(stack, stores, stopping.signal);
     const eventBridge = new EventBridge(stores.meter);
-    Object.assign(stores.gateway.services, { cloudformation: stack, lambda, states, events: eventBridge });
+    Object.assign(stores.gateway.services, {
+      cloudformation: stack,
+      lambda,
+      states,
+      events: eventBridge,
+      monitoring: cloudWatch(stores.meter, lambda),
+    });
     for (const { properties } of stack.resources("AWS::Lambda::EventSourceMapping")) {
       startMapping(properties, stores, lambda, concurrency, stopping.signal);
     }

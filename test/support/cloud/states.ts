@@ -49,7 +49,7 @@ export class StepFunctions implements Service {
 
   actions: Service["actions"] = {
     StartExecution: (input) => {
-      const { executionArn, startDate } = this.#start(input);
+      const { executionArn, startDate } = this.start(input);
       return { executionArn, startDate };
     },
     SendTaskSuccess: ({ taskToken, output }) => {
@@ -85,7 +85,8 @@ export class StepFunctions implements Service {
     }
   }
 
-  #start({ stateMachineArn, name = randomUUID(), input = "{}" }: Json): Execution {
+  /** An execution keeps the definition that it was started with, so a test may give an earlier one. */
+  start({ stateMachineArn, name = randomUUID(), input = "{}" }: Json, definition?: Json): Execution {
     const machine = this.#machines.get(stateMachineArn);
     if (!machine) throw new AwsError("StateMachineDoesNotExist", `State Machine Does Not Exist: '${stateMachineArn}'`);
     if (!NAME.test(name)) throw new AwsError("InvalidName", `Invalid Name: '${name}'`);
@@ -113,7 +114,7 @@ export class StepFunctions implements Service {
       Object.assign(execution, fields, { stopDate: Date.now() / 1000 });
     // The start and the end are billed too.
     meter.add("states.transitions", 2);
-    runMachine(machine.definition, data, context, {
+    runMachine(definition ?? machine.definition, data, context, {
       task: (resource, parameters) => this.#task(machine.role, resource, parameters),
       sleep: (seconds) => sleep(seconds * 1000 * this.waitScale, undefined, { signal: this.#signal }),
       awaitToken: (token, seconds, start) =>

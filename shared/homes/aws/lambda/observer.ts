@@ -1,7 +1,7 @@
 export const METRICS_NAMESPACE = "Orbweaver";
 
 export type Metric =
-  "Crawls" | "Records" | "Steps" | "Deferrals" | "Faults" | "Stalls" | "FailedCrawls" | "LostWebhooks";
+  "Crawls" | "Messages" | "Records" | "Steps" | "Deferrals" | "Faults" | "Stalls" | "FailedCrawls" | "LostWebhooks";
 
 export type Fields = Record<string, string | number | undefined>;
 

@@ -186,6 +186,7 @@ export function createWork(
   return async (records, remainingMs) => {
     const lastStart = Date.now() + remainingMs - WHOLE_STEP_MS;
     const signal = AbortSignal.timeout(Math.floor(Math.max(remainingMs - COMMIT_MS, remainingMs / 2)));
+    if (!isSlowFunction) observer.count("Messages", records.length);
     const receipts = new Receipts(ports.sqs, options.workQueueUrl, records, warn);
     let renewed = receipts.renew();
     const heartbeat = setInterval(
