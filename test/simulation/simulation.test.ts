@@ -24,6 +24,8 @@ test(`${SEEDS} simulated crawls keep every promise, and meet every kind of fault
     ...["cloud", "laptop", "resume", "retry", "delete", "finished", "cancelled", "failed"],
     ...["an absorbed batch", "a plan in an object", "a raised row", "a reopened row"],
     ...["a lane's step", "a late host", "a roll call", "a crawl that maxCost cut"],
+    ...["throws", "never ends", "ends its thread"].map((fate) => `a hook that ${fate}`),
+    ...["death in a hook", "a record that is hook"],
     ...["new", "changed", "unchanged"].map((change) => `a page that is ${change}`),
     ...["ok", "redirect", "http-error", "robots", "timeout", "crashed"].map((what) => `a record that is ${what}`),
   ];

@@ -1,19 +1,21 @@
-import type { Host } from "./host.ts";
+// The gate spaces requests as they enter. Those that then wait for a hook or a login would start all at once, or in
+// a pause that began meanwhile. So they pass a second gate, right before they are sent.
+import type { Failure } from "../../web/types.ts";
+import { type Host, MAX_LATE_WAIT_MS } from "./host.ts";
 import type { Visitor } from "./visitor.ts";
 
-const nextStarts = new WeakMap<Host, number>();
+/** The entry gets no record, and goes on in the next batch. */
+export const PUT_OFF: Failure = { reason: "aborted", detail: "it was put off", transient: true };
 
-/** The gate spaces requests as they enter. Those that then wait for a hook or a login would start all at once. */
-export function keepingGaps(visitor: Visitor, host: Host): Visitor {
-  const { clock } = visitor.ports;
-  const gap = Math.max(([visitor.spec.delay].flat()[0] ?? 0) * 1000, host.state.crawlDelayMs);
+export function keepingGaps(visitor: Visitor, host: Host, signal: AbortSignal, onSend: () => void): Visitor {
   return {
     ...visitor,
     async fetcher(request) {
-      const at = Math.max(clock.now(), nextStarts.get(host) ?? 0);
-      nextStarts.set(host, at + gap);
-      if (gap > 0) host.gate.pauseUntil(at + gap);
-      if (at > clock.now()) await clock.sleep(at - clock.now(), request.signal);
+      const { lateGate } = host;
+      if (!(await lateGate.enter(MAX_LATE_WAIT_MS, signal))) return PUT_OFF;
+      lateGate.leave();
+      host.gate.pauseUntil(lateGate.nextAt);
+      onSend();
       return visitor.fetcher(request);
     },
   };

@@ -33,8 +33,13 @@ interface HostState {
   heldUntil?: number;
 }
 
+/** A request that holds a slot waits no longer for its turn. */
+export const MAX_LATE_WAIT_MS = 60_000;
+
 export class Host {
   readonly gate: Gate;
+  /** See `gap.ts`. */
+  readonly lateGate: Gate;
   readonly state: HostState;
   /** Requests for robots.txt that are under way, by origin. */
   readonly asking = new Map<string, Promise<unknown>>();
@@ -64,6 +69,12 @@ export class Host {
       beforeStart: () => this.#reserve(),
     });
     this.gate.pauseUntil(state.nextAt);
+    this.lateGate = new Gate({
+      clock: run.ports.clock,
+      concurrency: 1,
+      gap: () => Math.min(MAX_LATE_WAIT_MS, Math.max(this.#gaps()[0], state.pace?.gapMs ?? 0)),
+      beforeStart: () => this.#reserve(),
+    });
   }
 
   get batchSize(): number {
@@ -84,6 +95,7 @@ export class Host {
     const now = this.#run.ports.clock.now();
     this.#addSlowed(now + ms - Math.max(now, this.gate.nextAt));
     this.gate.pauseUntil(now + ms);
+    this.lateGate.pauseUntil(now + ms);
   }
 
   /** How long the host has held the crawl back since the last call. Unset if not at all. */

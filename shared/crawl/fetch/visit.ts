@@ -53,8 +53,11 @@ export async function visit(
   // 1. Ask.
   const request = { ...requester(entry), signal };
   const conditional = addConditions(request, entry, earlier);
-  const askedAt = clock.now();
-  const asker = visitor.session || visitor.hooks ? keepingGaps(visitor, host) : visitor;
+  let askedAt = clock.now();
+  const onSend = (): void => {
+    askedAt = clock.now();
+  };
+  const asker = visitor.session || visitor.hooks ? keepingGaps(visitor, host, signal, onSend) : visitor;
   const member = visitor.session && (await askAsMember(asker, await visitor.session(), host, request));
   const reply = member?.reply ?? (await ask(asker, host, request, entry.cookies));
   const ms = clock.now() - askedAt;

@@ -62,7 +62,7 @@ export function createRequester(
       const isOwn = given !== undefined && name in given;
       if (isOwn ? away || own !== given || !isNamed(home ?? url) : !isNamed(url)) delete headers[name];
     }
-    const secrets = request && !away && settings.bodySecrets?.[request.place];
+    const secrets = request && !away && !isAbroad({ url, home, away }) && settings.bodySecrets?.[request.place];
     const body = secrets ? fillSecrets(request, secrets) : request?.body;
     return {
       url: withoutFragment(url),

@@ -41,7 +41,9 @@ function checkOnce({ scenario, web }: World, data: RunData, row: Row): void {
   const whole = hits.filter(({ statusOnly }) => !statusOnly).length;
   const troubled = hostIn(name) === scenario.sites.dead?.host || (page?.kind === "body" && page.trouble);
   const tries = (scenario.spec.retries + 1) * ((data.counter?.pass ?? 0) + 1);
-  const most = troubled ? tries : page?.kind === "body" && page.gate ? 2 : 1;
+  // `retry` asks again for a page whose hook failed.
+  const passes = scenario.spec.hooks ? (data.counter?.pass ?? 0) : 0;
+  const most = passes + (troubled ? tries : page?.kind === "body" && page.gate ? 2 : 1);
   assert.ok(whole <= most && hits.length - whole <= most, `${name} was asked for ${hits.length} times without a fault`);
 }
 

@@ -115,10 +115,17 @@ export class Oracle {
   }
 
   #expectedItems(): string[] {
-    const { web, scenario } = this.#world;
-    const bodies = this.#recorded().map(({ record }) => web.served.get(record.page.sha256 ?? ""));
-    const read = bodies.filter((body) => body?.type !== "text/html" || scenario.spec.extract);
-    return read.flatMap((body) => body?.items ?? []).sort();
+    const { web, scenario, hookLog } = this.#world;
+    const stored = new Set(tokensOf(this.#itemObjects()));
+    const itemsOf = ({ sha256 = "", reason }: Recorded["page"]): string[] => {
+      const body = web.served.get(sha256);
+      if (reason === "hook") return [];
+      const ruled = body?.type !== "text/html" || scenario.spec.extract ? body?.items : [];
+      return hookLog.storedFor(sha256, stored) ?? ruled ?? [];
+    };
+    return this.#recorded()
+      .flatMap(({ record }) => itemsOf(record.page))
+      .sort();
   }
 
   #checkRows(counter: Counter, complete: boolean): void {
@@ -148,7 +155,11 @@ export class Oracle {
       ...(complete &&
         !abandoned &&
         counter.limitedBy.every((limit) => limit === "depth") && {
-          skippedRequests: sum(pages.map(({ sha256 = "" }) => world.web.served.get(sha256)?.skippedRequests)),
+          skippedRequests: sum(
+            pages.map(({ sha256 = "", reason }) =>
+              reason === "hook" ? 0 : world.web.served.get(sha256)?.skippedRequests,
+            ),
+          ),
         }),
     };
     assert.deepEqual(counter, expected, "the counts differ from the rows");
@@ -175,6 +186,7 @@ export class Oracle {
       assert.ok(limitedBy.includes("maxCost"), "maxCost cut the crawl in silence");
       return;
     }
+    if (reason === "hook") return assert.ok(spec.hooks, `${name} failed for a hook that is not there`);
     if (reason === "crashed") {
       assert.ok(page?.kind === "killer" || weather === "harsh", `the healthy page ${name} was blamed`);
       return;

@@ -43,6 +43,8 @@ export interface Scenario {
   user: { starters: number; retries: number; resumeAt?: number; cancelAt?: number; deleteAt?: number };
 }
 
+export const HOOKS = "simulated.ts";
+
 const WEAK_SPOTS = ["pinPack", "record", "reopen", "claim", "raise", "settle", "settle", "send", "markSent", "put"];
 
 function drawRates(dice: Dice, weather: Scenario["weather"]): Rates {
@@ -108,6 +110,7 @@ export function drawScenario(dice: Dice): Scenario {
     ...(home === "cloud" && dice.chance(0.12) && { maxCost: dice.pick([5e-5, 0.001, 0.01]) }),
     ...(dice.chance(0.1) && { exclude: ["**/p3"] }),
     ...(dice.chance(0.15) && { extract: [{ each: "li", fields: { token: "@id" } }] }),
+    ...(dice.chance(0.15) && { hooks: HOOKS }),
   };
   const sometime = (chance: number): number | undefined =>
     dice.chance(chance) ? dice.int(0, dice.pick([1000, 5000, 60_000])) : undefined;

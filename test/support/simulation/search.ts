@@ -41,7 +41,9 @@ function waysOn({ scenario, web }: World, { name: from, role, hops }: Way, page:
     return ways;
   }
   if (KINDS[role] > 0) return ways;
-  for (const name of content.requests ?? []) ways.push({ name, role: "seed", hops: 0 });
+  // A page whose hook failed has no items to lead to their details.
+  const requests = content.requests?.filter((name) => page.reason !== "hook" || !name.includes("/detail/"));
+  for (const name of requests ?? []) ways.push({ name, role: "seed", hops: 0 });
   for (const url of (hops + 1 < depth && content.links) || []) link(url, hops + 1, true);
   for (const url of (spec.images && content.images?.filter(wanted)) || []) add(url, "image", hops);
   for (const url of content.listed ?? []) link(url, hops, false);

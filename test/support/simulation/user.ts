@@ -1,14 +1,17 @@
 // What a user does with the crawl. Each command may die at any call, and is then typed again.
+
 import assert from "node:assert/strict";
 import type { Crawl } from "../../../shared/crawl/stored/model.ts";
 import type { Home } from "../../../shared/crawl/stored/ports.ts";
 import { LATE_MS, type Process } from "./process.ts";
+import { HOOKS } from "./scenario.ts";
 import type { Runner, World } from "./world.ts";
 
 function homeOf(world: World, runner: Runner, process: Process): Home {
   return {
     ...process.ports,
     kind: world.scenario.home === "cloud" ? "aws" : "local",
+    hooks: [HOOKS],
     lanes: world.scenario.lanes,
     watch: (crawl, pass) => process.call("watch", async () => runner.watch(crawl, pass)),
     async quiesce() {
@@ -27,7 +30,9 @@ export async function use(world: World, runner: Runner): Promise<void> {
   const command = <T>(name: string, job: (home: Home) => Promise<T>): Promise<T> =>
     world.persist(name, runner.queue, (process) => job(homeOf(world, runner, process)));
 
-  const starts = Array.from({ length: user.starters }, () => command("start", (home) => engine.startCrawl(home, spec)));
+  const starts = Array.from({ length: user.starters }, () =>
+    command("start", (home) => engine.startCrawl(home, spec, { hooks: [HOOKS] })),
+  );
   const crawls = await Promise.all(starts);
   const crawl = crawls[0] as Crawl;
   for (const other of crawls) assert.deepEqual(other, crawl, "two starts of one id made two crawls");

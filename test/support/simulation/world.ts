@@ -6,6 +6,7 @@ import type { Queue } from "../../../shared/crawl/stored/ports.ts";
 import { EPOCH, VirtualClock } from "./clock.ts";
 import { Dice } from "./dice.ts";
 import type { Engine } from "./engine.ts";
+import { HookLog, simulatedHooks } from "./hooks.ts";
 import { Memory } from "./memory.ts";
 import { INJECTED, Process } from "./process.ts";
 import { drawScenario, type Rates, type Scenario } from "./scenario.ts";
@@ -39,6 +40,7 @@ export class World {
   readonly clock = new VirtualClock();
   readonly memory = new Memory();
   readonly web: Web;
+  readonly hookLog = new HookLog();
   /** How often each kind of thing happened. */
   readonly seen: Record<string, number> = {};
   readonly trace: ((line: string) => void) | undefined;
@@ -107,9 +109,18 @@ export class World {
     }
   }
 
-  worker({ ports, fetcher }: Process): Worker {
+  worker(process: Process): Worker {
+    const { ports, fetcher } = process;
+    const hooks = simulatedHooks(this, process);
     const { home, budget } = this.scenario;
     const overlap = home === "laptop" ? new this.engine.Overlap() : undefined;
-    return this.engine.createWorker({ ports, fetcher, privateAddresses: "all", budget, overlap });
+    return this.engine.createWorker({
+      ports,
+      fetcher,
+      hooks: async () => hooks,
+      privateAddresses: "all",
+      budget,
+      overlap,
+    });
   }
 }

@@ -16,7 +16,7 @@ function isPage({ role, document }: Page, { sitemaps }: Reading): boolean {
   return (role === "page" || role === "seed") && !sitemaps && !/^\s*image\//i.test(document.contentType ?? "");
 }
 
-/** The reading as the hooks leave it. If they fail, it has no items, and keeps the links that the crawler found. */
+/** The reading as the hooks leave it. If they fail, it loses its items and their `then`, and keeps its links. */
 export async function hookPage(
   { spec, hooks }: Pick<Caller, "spec" | "hooks">,
   page: Page,
@@ -35,6 +35,6 @@ export async function hookPage(
     const output = await runner.page(input, limit);
     return { ...reading, links: output.links ?? reading.links, items: output.items };
   } catch (error) {
-    return { ...reading, items: [], problem: { reason: "hook", detail: messageOf(error), retryable: true } };
+    return { ...reading, items: [], calls: [], problem: { reason: "hook", detail: messageOf(error), retryable: true } };
   }
 }

@@ -1,6 +1,8 @@
 // Finds a login's form in a page, and gives the request that a browser would send for it.
+
 import { randomUUID } from "node:crypto";
 import { percentEncodeAfterEncoding } from "@exodus/bytes/whatwg.js";
+import { decodeHTML } from "entities/decode";
 import { Parser } from "htmlparser2";
 import { baseUrl } from "../../../extract/references.ts";
 import { decodeText } from "../../../web/charset.ts";
@@ -31,6 +33,7 @@ export interface Submission {
   contentType?: string;
 }
 
+const FORM_END = /<\/?form[\s>]/gi;
 const SILENT = ["button", "reset", "file", "submit", "image"];
 const FORM_ESCAPES = " !\"#$%&'()+,/:;<=>?@[\\]^`{|}~";
 
@@ -62,9 +65,12 @@ export function formsOf(document: Document, encoding?: string): Form[] {
     if (value === undefined) onText = (part) => select.values.splice(at, 1, (select.values[at] + part).trim());
   }
 
-  new Parser({
+  /** Where the `</form>` is, of a form that the parser has closed with its parent. */
+  let formEnd = Number.POSITIVE_INFINITY;
+  const parser = new Parser({
     onopentag(tag, attributes) {
       onText = undefined;
+      if (parser.startIndex >= formEnd) [form, formEnd] = [undefined, Number.POSITIVE_INFINITY];
       if (tag === "template") inTemplate++;
       if (inTemplate) return;
       const last = controls.at(-1);
@@ -75,16 +81,20 @@ export function formsOf(document: Document, encoding?: string): Form[] {
         const control = { ...controlOf(tag, attributes), within: form };
         controls.push(control);
         chosen = false;
-        if (tag === "textarea") onText = (part) => control.values.splice(0, 1, control.values[0] + part);
+        if (tag === "textarea") onText = (part) => control.values.splice(0, 1, control.values[0] + decodeHTML(part));
       }
     },
     ontext: (part) => onText?.(part),
     onclosetag(tag, implied) {
       onText = undefined;
       if (tag === "template") inTemplate--;
-      if (tag === "form" && !implied) form = undefined;
+      if (tag !== "form") return;
+      FORM_END.lastIndex = parser.startIndex;
+      if (implied) formEnd = FORM_END.exec(text)?.index ?? text.length;
+      else form = undefined;
     },
-  }).end(text);
+  });
+  parser.end(text);
 
   const page = { base: baseUrl(document.url, base, charset), charset };
   const owned = new Map(forms.map((attributes) => [attributes, [] as Control[]]));

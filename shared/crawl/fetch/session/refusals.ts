@@ -5,11 +5,15 @@
 // has refused a page too, it takes a witness: a page that only a live session gets.
 
 import pLimit from "p-limit";
+import QuickLRU from "quick-lru";
 import type { Spec } from "../../../spec/types.ts";
 import { resolveLocation } from "../../../web/location.ts";
-import { type Answer, type Failure, type FetchRequest, headerOf } from "../../../web/types.ts";
+import { robotsAllow } from "../../../web/robots.ts";
+import { type Answer, type FetchRequest, headerOf } from "../../../web/types.ts";
+import { originOf } from "../../../web/url.ts";
 import { isFailure, type Reply } from "../../rules/retries.ts";
 import { ask } from "../ask.ts";
+import { PUT_OFF } from "../gap.ts";
 import { hookRequest } from "../hooks/request.ts";
 import type { Host } from "../host.ts";
 import { isOk } from "../record.ts";
@@ -22,9 +26,6 @@ const FRESH_MS = 60_000;
 const MAX_ASKS = 6;
 const CANDIDATES = 3;
 const MAX_WITNESSES = 50;
-
-/** The entry gets no record, and goes on in the next batch. */
-const PUT_OFF: Failure = { reason: "aborted", detail: "there is no session", transient: true };
 
 const pathOf = ({ pathname }: URL): string => pathname.replace(/;.*|\/$/, "");
 
@@ -53,7 +54,7 @@ export class Refusals {
   readonly #line = pLimit(1);
   #inLine = 0;
   /** By host, the latest pages that the session got. */
-  readonly #candidates = new WeakMap<Host, string[]>();
+  readonly #candidates = new QuickLRU<string, string[]>({ maxSize: MAX_WITNESSES });
   /** The session under which a refused page was last got. */
   #redeemed = 0;
   /** Counts refusals. A witness that was asked after some speaks for all of them. */
@@ -91,7 +92,7 @@ export class Refusals {
     if (!this.#login) return reply;
     if (isFailure(reply) || !this.isRefusal(request.url, reply)) {
       if (isWitness(request, reply))
-        this.#candidates.set(host, [request.url, ...(this.#candidates.get(host) ?? [])].slice(0, CANDIDATES));
+        this.#candidates.set(host.name, [request.url, ...(this.#candidates.get(host.name) ?? [])].slice(0, CANDIDATES));
       return reply;
     }
     reply.release?.();
@@ -141,7 +142,7 @@ export class Refusals {
 
   #redeem({ host, request }: Asking, reply: Reply, number: number): Reply {
     if (!isFailure(reply)) this.#redeemed = number;
-    if (isWitness(request, reply)) this.#candidates.set(host, [request.url]);
+    if (isWitness(request, reply)) this.#candidates.set(host.name, [request.url]);
     return reply;
   }
 
@@ -162,7 +163,9 @@ export class Refusals {
     const { host } = asking;
     const known = this.#session.stored.witnesses?.find(([name]) => name === host.name)?.[1];
     if (known) return known;
-    for (const url of this.#candidates.get(host)?.splice(0) ?? []) {
+    const candidates = this.#candidates.get(host.name) ?? (await seedAt(asking));
+    this.#candidates.set(host.name, []);
+    for (const url of candidates) {
       if (!(await this.#refuses(asking, url, false))) continue;
       await this.#session.change((stored) => ({
         ...stored,
@@ -187,3 +190,14 @@ export class Refusals {
 /** Only a GET can be asked for again with no harm. */
 const isWitness = ({ method }: FetchRequest, reply: Reply): boolean =>
   method === "GET" && !isFailure(reply) && (isOk(reply) || reply.status === 304);
+
+/** The candidate of a worker that has got no page of this host yet. */
+async function seedAt({ visitor, host, request }: Asking): Promise<string[]> {
+  const origin = originOf(request.url);
+  const seed = visitor.spec.seeds.find((one) => typeof one === "string" && originOf(one) === origin);
+  if (typeof seed !== "string") return [];
+  const known = host.state.robots[origin];
+  const isAllowed =
+    !visitor.spec.robots || (known && "rules" in known && robotsAllow(await visitor.robots(known.rules), seed));
+  return isAllowed ? [seed] : [];
+}

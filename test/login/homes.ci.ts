@@ -1,0 +1,223 @@
+// The example files, and what must be the same in both homes, through the command line.
+import assert from "node:assert/strict";
+import { createHmac } from "node:crypto";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import path from "node:path";
+import { after, before, describe, test } from "node:test";
+import { gunzipSync } from "node:zlib";
+import { DynamoDB } from "@aws-sdk/client-dynamodb";
+import { scratchCli } from "../support/cli.ts";
+import { startCloud } from "../support/cloud/cloud.ts";
+import { ROOT, STACK } from "../support/cloud/synth.ts";
+import { html, serveSite, waitFor } from "../support/site.ts";
+import { numbered, PASSWORD, serveClub } from "./club.ts";
+
+const read = (file) => readFileSync(path.join(ROOT, file), "utf8");
+const json = (value) => ({ type: "application/json", body: JSON.stringify(value) });
+const unzipped = (data) => (data[0] === 0x1f && data[1] === 0x8b ? gunzipSync(data) : data).toString("latin1");
+/** With what `stash.ts` has packed into it. */
+const opened = (text) =>
+  text + Array.from(text.matchAll(/gzip:(H4sI[\w+/=]+)/g), ([, data]) => unzipped(Buffer.from(data, "base64")));
+
+let cloud;
+before(async () => {
+  cloud = await startCloud({
+    context: { allowPrivateNetworks: "true", hooks: "examples/signed.ts,examples/script-links.ts" },
+  });
+});
+after(() => cloud.stop());
+
+const HOMES = {
+  locally: {
+    env: () => ({}),
+    stored(cli) {
+      const files = readdirSync(cli.dir, { recursive: true }).filter((name) => /^\.orbweaver|^out/.test(name));
+      const paths = files.filter((name) => statSync(path.join(cli.dir, name)).isFile());
+      return paths.map((name) => [name.replace(".orbweaver/", ""), readFileSync(path.join(cli.dir, name))]);
+    },
+  },
+  "on the emulated cloud": {
+    env: () => ({ ...process.env, ORBWEAVER_STACK: STACK }),
+    async stored(cli) {
+      const [table] = cloud.stack.resources("AWS::DynamoDB::Table");
+      const items = [];
+      for (let page = {}; page; ) {
+        const { Items, LastEvaluatedKey } = await new DynamoDB({}).scan({ TableName: table.name, ...page });
+        items.push(...Items);
+        page = LastEvaluatedKey && { ExclusiveStartKey: LastEvaluatedKey };
+      }
+      const objects = [...cloud.s3.buckets.values()].flatMap((bucket) =>
+        [...bucket].map(([key, { data }]) => [key, data]),
+      );
+      const logs = ["logs", Buffer.from(JSON.stringify(cloud.lambda.logs))];
+      return [...objects, ["table", Buffer.from(JSON.stringify(items))], logs, ...HOMES.locally.stored(cli)];
+    },
+  },
+};
+
+for (const [where, home] of Object.entries(HOMES)) {
+  const cliFor = (t, env = {}) => scratchCli(t, { ...home.env(), ...env });
+
+  async function runExample(t, name, site, env = {}) {
+    const cli = cliFor(t, env);
+    const text = read(`examples/${name}.yaml`);
+    assert.ok(read("docs/recipes.md").includes(text.slice(text.indexOf("seeds:"))), "docs/recipes.md shows it");
+    if (text.includes("hooks:")) {
+      assert.ok(read("docs/recipes.md").includes(read(`examples/${name}.ts`)), "docs/recipes.md shows its hooks");
+      cli.write(`${name}.ts`, read(`examples/${name}.ts`));
+    }
+    await cli.ok(
+      "crawl",
+      cli.write("spec.yaml", text.replace(/https:\/\/[a-z]+\.example/g, site.origin)),
+      "--id",
+      name,
+    );
+    return (what) => cli.exported(what, "--crawl", name);
+  }
+
+  describe(where, { concurrency: 2 }, () => {
+    test("the members example gets the members' pages", async (t) => {
+      const inside =
+        (page) =>
+        ({ headers }) =>
+          headers.cookie === "sid=1" ? page : { status: 401 };
+      const site = await serveSite(t, {
+        "/login": ({ body }) =>
+          body === "username=ann&password=pw"
+            ? { headers: { "set-cookie": "sid=1" }, body: "<nav class=account-menu>" }
+            : "<form method=post><input name=username><input name=password></form>",
+        "/members/": inside(html("hall", "minutes", "logout")),
+        "/members/minutes": inside(html("minutes")),
+      });
+      const pages = await (await runExample(t, "members", site, { PASSWORD: "pw" }))("pages");
+      assert.deepEqual(pages.map(({ title, reason }) => title ?? reason).sort(), ["hall", "logout", "minutes"]);
+    });
+
+    test("the token example outlasts its first token", async (t) => {
+      const page =
+        (token, value) =>
+        ({ headers }) =>
+          headers.authorization === `Bearer ${token}` ? json(value) : { status: 401 };
+      const site = await serveSite(t, {
+        "/token": ({ body, nth }) => json({ access_token: JSON.parse(body).key === "k" && `t${nth}` }),
+        "/orders": page("t1", { orders: [{ id: 1, total: 5 }], next: "/orders?p=2" }),
+        "/orders?p=2": page("t2", { orders: [{ id: 2, total: 7 }] }),
+      });
+      const items = await (await runExample(t, "token-api", site, { API_KEY: "k" }))("items");
+      assert.deepEqual(items.map(({ total }) => total).sort(), [5, 7]);
+    });
+
+    test("the signing example signs, and never sends its key", async (t) => {
+      const site = await serveSite(t, {
+        "*": ({ url, headers }) => {
+          const expected = createHmac("sha256", "the-key").update(`${headers["x-timestamp"]} GET ${url}`).digest("hex");
+          return headers["x-signature"] === expected
+            ? json(url.endsWith("3") ? [] : [{ sku: url.at(-1) }])
+            : { status: 403 };
+        },
+      });
+      const items = await (await runExample(t, "signed", site, { SIGNING_KEY: "the-key" }))("items");
+      assert.deepEqual(items.map(({ sku }) => sku).sort(), ["1", "2"]);
+      assert.doesNotMatch(JSON.stringify(site.log), /the-key/);
+    });
+
+    test("the script example follows links that are in scripts", async (t) => {
+      const site = await serveSite(t, {
+        "/": `<tr onclick="location.href='/part/1'"><script>go = () => window.open("part/2")</script>`,
+        "*": ({ url }) => `<h1>${url}</h1>`,
+      });
+      const items = await (await runExample(t, "script-links", site))("items");
+      assert.deepEqual(items.map(({ name }) => name).sort(), ["/part/1", "/part/2"]);
+    });
+
+    test("no stored byte outside secrets/ has a password, a session or a key, after a wrong password and a right one", async (t) => {
+      const echo = ({ headers }) => ({
+        headers: { "x-session": /sid=([^;]*)/.exec(headers.cookie)[1], "set-cookie": "extra=extra-secret" },
+      });
+      const club = await serveClub(t, {
+        lasts: 4,
+        pages: { "/": html("root", "/echo", ...numbered("p", 6)), "/echo": echo },
+      });
+      const crawl = async (password) => {
+        const login = { ...club.login, form: { user: "ann", password } };
+        const seeds = [club.origin, { url: `${club.origin}/search`, form: { key: "${KEY}" } }];
+        const cookies = [{ name: "given", value: "given-secret", domain: "127.0.0.1" }];
+        return cli.run("crawl", cli.write("spec.json", { id: "secrets", seeds, login, cookies }));
+      };
+      const cli = cliFor(t, { KEY: "body-secret" });
+      const said = [await crawl("wrong horse"), await crawl(PASSWORD)];
+      assert.deepEqual(
+        said.map(({ code }) => code),
+        [1, 0],
+        said[1].stderr,
+      );
+      assert.equal((await cli.status("secrets")).counts.ok, 9);
+      said.push(
+        await cli.ok("export", "warc", "--crawl", "secrets", "--to", "out.warc"),
+        await cli.ok("report", "secrets", "--to", "out.html"),
+      );
+
+      const secret = /horse|-secret\b/;
+      const holders = (await home.stored(cli)).filter(([, data]) => secret.test(opened(unzipped(data))));
+      assert.deepEqual([...new Set(holders.map(([name]) => /secrets\/\w+/.exec(name)?.[0] ?? name))].sort(), [
+        "secrets/fetch",
+        "secrets/session",
+      ]);
+      assert.doesNotMatch(said.map(({ stdout, stderr }) => stdout + stderr).join(), secret);
+    });
+
+    test("the workers of many hosts log in once, and once more when the session ends", async (t) => {
+      let ended = false;
+      const member = (page) => (request) => (club.admits(request) ? page : { status: 401 });
+      const last = async (request) => {
+        if (!ended) club.sessions.clear();
+        ended = true;
+        return member(html("last"))(request);
+      };
+      const hosts = await Promise.all(
+        numbered("", 6).map(() => serveSite(t, { "/": member(html("in", "/last")), "/last": last })),
+      );
+      const club = await serveClub(t);
+      const cli = cliFor(t);
+      await cli.ok(
+        "crawl",
+        cli.write("spec.json", { id: "many", seeds: hosts.map(({ origin }) => origin), login: club.login }),
+      );
+      assert.deepEqual([(await cli.status("many")).counts.ok, club.logins], [12, 2]);
+    });
+
+    test("a pattern that never ends costs only its page", async (t) => {
+      const site = await serveSite(t, { "/a": json([`${"spade ".repeat(20)}!`]), "/b": json(["rake"]) });
+      const extract = [{ each: "$[?match(@, '([a-z]+ ?)*')]", fields: { name: "$" } }];
+      const cli = cliFor(t);
+      await cli.ok(
+        "crawl",
+        cli.write("spec.json", { id: "slow", seeds: [`${site.origin}/a`, `${site.origin}/b`], extract, timeout: 3 }),
+      );
+      assert.deepEqual((await cli.exported("pages", "--crawl", "slow")).map(({ reason }) => reason).sort(), [
+        "too-slow",
+        undefined,
+      ]);
+    });
+  });
+}
+
+test("a stack refuses hooks that it was not deployed with", async (t) => {
+  const cli = scratchCli(t, HOMES["on the emulated cloud"].env());
+  const { code, stderr } = await cli.run("crawl", (await serveSite(t, {})).origin, "--hooks", "other.ts");
+  assert.equal(code, 2);
+  assert.match(stderr, /"other\.ts" is not known here.*prop hooks.*Known: signed\.ts, script-links\.ts/);
+});
+
+test("a crawl that is killed goes on with its session", async (t) => {
+  const club = await serveClub(t, {
+    pages: { "/": html("root", "/a"), "/a": ({ nth }) => ({ body: html("a"), delay: nth === 1 ? 60_000 : 0 }) },
+  });
+  const cli = scratchCli(t);
+  const { child, done } = cli.start("crawl", cli.write("spec.json", { seeds: [club.origin], login: club.login }));
+  await waitFor(() => club.hits("/a") > 0);
+  child.kill("SIGKILL");
+  await done;
+  assert.match((await cli.ok("resume")).stderr, /2 URLs: 2 ok/);
+  assert.equal(club.logins, 1);
+});
