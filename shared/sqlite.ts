@@ -24,6 +24,8 @@ export class Connection {
     const connection = spare.pop() ?? new Connection();
     try {
       connection.exec(`PRAGMA busy_timeout = ${BUSY_MS}; PRAGMA temp_store = FILE; PRAGMA locking_mode = ${locking}`);
+      // Before SQLite 3.51.3, a checkpoint beside another connection's write can lose that write.
+      connection.exec("PRAGMA wal_autocheckpoint = 0");
       connection.exec(`ATTACH '${pathToFileURL(file).href.replaceAll("'", "%27")}?${query}' AS file`);
       return connection;
     } catch (error) {

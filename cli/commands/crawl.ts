@@ -15,6 +15,7 @@ interface Options extends FollowOptions {
   failOn?: string[];
   to?: string;
   format?: string;
+  raw?: boolean;
   table?: string;
   key?: string;
   name?: string;
@@ -34,12 +35,12 @@ async function wouldLoseFile({ state, items, counts }: Status, to: string): Prom
 }
 
 async function crawl(args: string[], options: Options): Promise<void> {
-  const { to, format, table, key, name, detach, allowPrivate } = options;
+  const { to, format, raw, table, key, name, detach, allowPrivate } = options;
   const spec = await readSpec(args, options);
-  if (to === undefined && (format ?? table ?? key ?? name) !== undefined) {
-    throw new UsageError("--format, --table, --key and --name say how --to exports the items, and need it");
+  if (to === undefined && (format ?? raw ?? table ?? key ?? name) !== undefined) {
+    throw new UsageError("--raw, --format, --table, --key and --name say how --to exports the items, and need it");
   }
-  const target = { to, format, table, key, name, upcoming: spec, onNotice: say };
+  const target = { to, format, raw, table, key, name, upcoming: spec, onNotice: say };
   const exportItems = to && (await (await import("../../shared/export/export.ts")).prepareExport("items", target));
   const [{ startCrawl }, { followToEnd }, { openResults }, { statusOf }] = await Promise.all([
     import("../../shared/crawl/control/start.ts"),
@@ -93,8 +94,9 @@ export function register(program: Command): void {
         "exit with 1 on a broken link or a warning: broken, warning (repeatable)",
       ).argParser(addFailOn),
     )
-    .option("--to <target>", "export the items at the end: to a file, or a mongodb:// or mysql:// URL")
-    .option("--format <format>", "with --to: jsonl, json or csv (default: by the file's extension)")
+    .option("--to <target>", "export the items at the end: to a file, or a mongodb://, mysql:// or postgres:// URL")
+    .option("--format <format>", "with --to: jsonl, json, csv, parquet or sqlite (default: by the file's extension)")
+    .option("--raw", "with --to: CSV with no ' before formulas and long numbers")
     .option("--table <name>", "with --to: the table or collection")
     .option("--key <field>", "with --to: the field to upsert on")
     .option("--name <name>", "with --to: only the items of this name")

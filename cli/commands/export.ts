@@ -12,8 +12,9 @@ export function register(program: Command): void {
     .description("write a crawl's results to stdout, a file, a folder or a database")
     .argument("<what>", "pages, items, links, markdown, files, mirror or warc")
     .option("--crawl <id>", "the crawl (default: the latest)")
-    .option("--to <target>", "a file, a folder, or a mongodb:// or mysql:// URL (default: stdout)")
-    .option("--format <format>", "jsonl, json or csv (default: by the file's extension, else jsonl)")
+    .option("--to <target>", "a file, a folder, or a mongodb://, mysql:// or postgres:// URL (default: stdout)")
+    .option("--format <format>", "jsonl, json, csv, parquet or sqlite (default: by the file's extension, else jsonl)")
+    .option("--raw", "CSV: put no ' before formulas and long numbers, for a program to read")
     .option("--table <name>", "the database table or collection (default: named after the export)")
     .option("--key <field>", "items in a database: keep one row for each value of this field")
     .option("--name <name>", "items: only those of the rule with this name")
@@ -49,6 +50,7 @@ export function register(program: Command): void {
     command,
     "export pages --to pages.csv",
     "export items --to mongodb://localhost/shop --table products --key sku",
+    "export items --to items.parquet",
     "export items --spec better-rules.yaml",
     "export markdown --to notes/ --changed",
     "export mirror --to copy/",

@@ -11,15 +11,19 @@ import { isChanged } from "./bodies.ts";
 import type { NamedFile } from "./disk/folder.ts";
 import { checkPath } from "./disk/output.ts";
 import { linksTable } from "./links.ts";
+import { RECORD_TYPES } from "./tables/declared.ts";
+import { formatOfFile } from "./tables/formats.ts";
 import { columnsOf, itemsTable } from "./tables/items.ts";
 import { pagesTable } from "./tables/pages.ts";
-import type { Table, TableTarget, Written } from "./tables/table.ts";
-import { fileTarget, formatOfFile, streamTarget } from "./tables/text.ts";
+import type { Table, Written } from "./tables/table.ts";
+import { tableTarget, URL_SCHEME } from "./targets.ts";
 
 export interface ExportOptions {
   /** A file, a folder or a database URL. Unset or `-` for `stdout`. */
   to?: string;
   format?: string;
+  /** CSV with no `'` before any cell. */
+  raw?: boolean;
   table?: string;
   key?: string;
   name?: string;
@@ -46,40 +50,22 @@ interface Job extends ExportOptions {
 }
 
 type Run = (results: Results) => Promise<Written>;
-type Flag = "format" | "table" | "key" | "name" | "select" | "remove" | "unique" | "chunk" | "extract";
-
-const URL_SCHEME = /^([a-z][a-z\d+.-]+):\/\//i;
+type Flag = "format" | "raw" | "table" | "key" | "name" | "select" | "remove" | "unique" | "chunk" | "extract";
 
 function refuse(job: Job, flags: Flag[], why: string): void {
   const flag = flags.find((name) => job[name] !== undefined);
   if (flag) throw new UsageError(`--${flag === "extract" ? "spec" : flag} ${why}`);
 }
 
-async function tableTarget(job: Job, defaultTable: string): Promise<TableTarget> {
-  const { to, format, table = defaultTable } = job;
-  const scheme = URL_SCHEME.exec(to ?? "")?.[1];
-  if (to === undefined || scheme === undefined) {
-    refuse(job, ["table", "key"], "needs --to with a mongodb:// or mysql:// URL");
-    return to === undefined ? streamTarget(job.stdout ?? process.stdout, format) : fileTarget(to, format);
-  }
-  if (!["mongodb", "mongodb+srv", "mysql", "mariadb"].includes(scheme)) {
-    throw new UsageError(`cannot export to ${scheme}:// URLs, only to a path, mongodb:// or mysql://`);
-  }
-  refuse(job, ["format"], "does not apply to a database");
-  const connect = scheme.startsWith("mongodb")
-    ? (await import("./databases/mongodb.ts")).connectMongodb
-    : (await import("./databases/mysql.ts")).connectMysql;
-  return (await import("./databases/database.ts")).databaseTarget(connect, to, { ...job, table });
-}
-
 async function toTable(job: Job, what: string, tableOf: (results: Results) => Table | Promise<Table>): Promise<Run> {
   const target = await tableTarget(job, what);
-  return async (results) => target(await tableOf(results));
+  const types = what === "items" ? undefined : RECORD_TYPES;
+  return async (results) => target({ types, ...(await tableOf(results)) });
 }
 
 async function pathOf(job: Job, kind: "file" | "folder"): Promise<string> {
   if (job.to === undefined || URL_SCHEME.test(job.to)) throw new UsageError(`this export needs --to with a ${kind}`);
-  refuse(job, ["format", "table"], `does not apply to this export to a ${kind}`);
+  refuse(job, ["format", "raw", "table"], `does not apply to this export to a ${kind}`);
   await checkPath(job.to, kind);
   return job.to;
 }

@@ -40,6 +40,9 @@ test("options that do not fit are refused by name", async () => {
     ["markdown", { select: "a[" }, /not a CSS selector/],
     ["markdown", { to: "all.md" }, /name a folder/],
     ["files", {}, /needs --to with a folder/],
+    ["items", { raw: true }, /--raw applies only to CSV/],
+    ["items", { format: "sqlite" }, /needs --to with a file/],
+    ["items", { to: "a.parquet", key: "sku" }, /--key needs/],
     ["files", { to: "out", format: "csv" }, /--format does not apply/],
     ["warc", { to: "site.zip" }, /must end in \.warc\.gz/],
   ];
@@ -49,7 +52,7 @@ test("options that do not fit are refused by name", async () => {
 });
 
 test("a database URL that cannot be read is refused without its password", async () => {
-  const urls = ["postgres://u:s3cret@h/db", "mysql://u:s3cret/x@h/db", "mongodb://u:12#s3cret@h", "mysql://u:s3cret"];
+  const urls = ["oracle://u:s3cret@h/db", "mysql://u:s3cret/x@h/db", "mongodb://u:12#s3cret@h", "mysql://u:s3cret"];
   for (const to of urls) {
     await assert.rejects(
       prepareExport("items", { to }),

@@ -24,6 +24,40 @@ export const tableOf = (columns, rows) => ({
   rows: streamOf(rows.map((row, at) => ({ json: typeof row === "string" ? row : JSON.stringify(row), key: `${at}` }))),
 });
 
+/** The same table with declared types: a type's name, a list of one, or a mapping of them. */
+export function typed(declared, rows) {
+  const typeOf = (type) => {
+    if (typeof type === "string") return { kind: "scalar", type };
+    if (Array.isArray(type)) return { kind: "list", of: typeOf(type[0]) };
+    return { kind: "nested", fields: Object.entries(type).map(([name, inner]) => [name, typeOf(inner)]) };
+  };
+  return { ...tableOf(Object.keys(declared), rows), types: new Map(typeOf(declared).fields) };
+}
+
+/** A column of each kind: a row with values, and one with none. */
+export const everyKind = () =>
+  typed(
+    {
+      id: "any",
+      price: "number",
+      sold: "boolean",
+      day: "date",
+      local: "datetime",
+      instant: "datetime",
+      zip: "text",
+      tags: ["text"],
+      sizes: [{ size: "text", left: "integer" }],
+      extra: "any",
+      none: "integer",
+    },
+    [
+      `{"id":7234567890123456789,"price":12,"sold":true,"day":"2024-03-03","local":"2024-03-03T10:00:00.25",
+        "instant":"2024-03-03T10:00:00+02:00","zip":"01230","tags":["绿",null],"sizes":[{"size":"S","left":1},{"size":"M"}],
+        "extra":{"ids":[7234567890123456789]}}`.replaceAll("\n", ""),
+      {},
+    ],
+  );
+
 /** The same table, which fails after `count` rows. */
 export function cutAfter(count, { columns, rows }) {
   async function* cut() {

@@ -130,3 +130,10 @@ test("a terminal gets no control character from a site", async () => {
   const terminal = Object.assign(new PassThrough(), { isTTY: true });
   assert.equal(await printed(tableOf(["a"], [{ a: "x\x1b[2J\x9b" }]), "csv", terminal), "a\r\nx\\u001b[2J\\u009b\r\n");
 });
+
+test("raw CSV has each value as it is", async (t) => {
+  const file = path.join(scratchFolder(t), "raw.csv");
+  const row = '{"=a":"01230","b":"=1+1","c":7234567890123456789}';
+  await (await fileTarget(file, undefined, true))(tableOf(["=a", "b", "c"], [row]));
+  assert.equal(readFileSync(file, "utf8"), "\ufeff=a,b,c\r\n01230,=1+1,7234567890123456789\r\n");
+});

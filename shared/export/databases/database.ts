@@ -1,9 +1,18 @@
-// What the MongoDB and MySQL targets have in common.
+// What the database targets have in common.
 import { shortHash } from "../../crawl/stored/keys.ts";
 import { messageOf, StoreError, UsageError } from "../../errors.ts";
 import { counted } from "../../words.ts";
 import { groupsOf, mapAhead } from "../streams.ts";
-import { type TableRow, type TableTarget, textOf, type Value, valuesOf } from "../tables/table.ts";
+import { type Surveyed, type SurveyOptions, withSurvey } from "../tables/survey.ts";
+import {
+  type Table,
+  type TableRow,
+  type TableTarget,
+  textOf,
+  type Value,
+  valuesOf,
+  type Written,
+} from "../tables/table.ts";
 
 export const CONNECT_MS = 10_000;
 const WRITE_ROWS = 1000;
@@ -21,17 +30,18 @@ export interface Database {
   /** The table, with its database. */
   name: string;
   /** Inserts or replaces each row, the later of two with one key winning. Returns those too large for the server. */
-  upsert(columns: string[], rows: KeyedRow[]): Promise<KeyedRow[]>;
+  upsert(table: Table, rows: KeyedRow[]): Promise<KeyedRow[]>;
+  /** Where an export is written whole or not at all. Closing without a commit undoes it. */
+  transaction?: { begin(table: Surveyed): Promise<void>; commit(notice: (text: string) => void): Promise<void> };
   close(): Promise<void>;
 }
 
 /** Resolves once the server has accepted the user. */
-export type Connect = (url: string, table: string) => Promise<Database>;
+export type Connect = (url: string, table: string, notice?: (text: string) => void) => Promise<Database>;
 
-interface Options {
+export interface DatabaseOptions extends SurveyOptions {
   table: string;
   key?: string;
-  notice(text: string): void;
 }
 
 function splitUrl(url: string): { server: string; password: string } {
@@ -46,7 +56,38 @@ function splitUrl(url: string): { server: string; password: string } {
   return { server: `${scheme}://${hosts}`, password: /:(.*)/s.exec(user)?.[1] ?? "" };
 }
 
-export async function databaseTarget(connect: Connect, url: string, options: Options): Promise<TableTarget> {
+/** Keys the rows, and hands them to `upsert` in groups. `example` is the URL of the first that it refused. */
+export async function upsertAll(
+  { columns, rows }: Table,
+  options: DatabaseOptions,
+  upsert: (rows: KeyedRow[]) => Promise<KeyedRow[]>,
+): Promise<{ count: number; refused: number; example: string }> {
+  const keyAt = options.key === undefined ? -1 : columns.indexOf(options.key);
+  const nameAt = columns.indexOf("_name");
+  let [count, keyless, refused, example] = [0, 0, 0, ""];
+  const keyed = (row: TableRow): KeyedRow => {
+    const values = valuesOf(row, columns);
+    const own = values[keyAt] ?? "";
+    if (keyAt >= 0 && own === "") keyless++;
+    // Items of two rules are different things, even where they share a value.
+    const key = own === "" ? row.key : JSON.stringify([values[nameAt] ?? null, textOf(own)]);
+    return { key: shortHash(key), values, chars: row.json.length };
+  };
+  const groups = groupsOf(rows, WRITE_ROWS, WRITE_CHARS, (row) => row.json.length);
+  const write = (group: TableRow[]): Promise<KeyedRow[]> => {
+    count += group.length;
+    return upsert(group.map(keyed));
+  };
+  // One write at a time keeps equal keys in order, and the next group is read meanwhile.
+  for await (const tooLarge of mapAhead(groups, write, 1)) {
+    refused += tooLarge.length;
+    example ||= String(tooLarge[0]?.values[columns.findIndex((column) => /^_?url$/.test(column))] ?? "");
+  }
+  if (keyless) options.notice(`${counted(keyless, "row")} had no "${options.key}", and kept the default key.`);
+  return { count, refused, example };
+}
+
+export async function databaseTarget(connect: Connect, url: string, options: DatabaseOptions): Promise<TableTarget> {
   const { server, password } = splitUrl(url);
   async function guarded<T>(call: Promise<T>): Promise<T> {
     try {
@@ -60,42 +101,26 @@ export async function databaseTarget(connect: Connect, url: string, options: Opt
     }
   }
   // A crawl may run for days between this check and the export, so no connection is held.
-  await (await guarded(connect(url, options.table))).close();
+  const checked = await guarded(connect(url, options.table));
+  await checked.close();
 
-  return async ({ columns, rows }) => {
-    const keyAt = options.key === undefined ? -1 : columns.indexOf(options.key);
-    const nameAt = columns.indexOf("_name");
-    let [count, keyless, refused, example] = [0, 0, 0, ""];
-    const keyed = (row: TableRow): KeyedRow => {
-      const values = valuesOf(row, columns);
-      const own = values[keyAt] ?? "";
-      if (keyAt >= 0 && own === "") keyless++;
-      // Items of two rules are different things, even where they share a value.
-      const key = own === "" ? row.key : JSON.stringify([values[nameAt] ?? null, textOf(own)]);
-      return { key: shortHash(key), values, chars: row.json.length };
-    };
-
-    const database = await guarded(connect(url, options.table));
+  async function write(table: Table | Surveyed): Promise<Written> {
+    const database = await guarded(connect(url, options.table, options.notice));
+    const { transaction } = database;
     try {
-      const groups = groupsOf(rows, WRITE_ROWS, WRITE_CHARS, (row) => row.json.length);
-      const write = (group: TableRow[]): Promise<KeyedRow[]> => {
-        count += group.length;
-        return guarded(database.upsert(columns, group.map(keyed)));
-      };
-      // One write at a time keeps equal keys in order, and the next group is read meanwhile.
-      for await (const tooLarge of mapAhead(groups, write, 1)) {
-        refused += tooLarge.length;
-        example ||= String(tooLarge[0]?.values[columns.findIndex((column) => /^_?url$/.test(column))] ?? "");
+      if (transaction) await guarded(transaction.begin(table as Surveyed));
+      const { count, refused, example } = await upsertAll(table, options, (rows) =>
+        guarded(database.upsert(table, rows)),
+      );
+      if (transaction) await guarded(transaction.commit(options.notice));
+      if (refused) {
+        const what = `${counted(refused, "row")} too large for the server, first that of ${example}`;
+        throw new StoreError(`wrote ${counted(count - refused, "row")} to ${server}, but left out ${what}`);
       }
+      return { count, where: `${database.name} on ${server}` };
     } finally {
       await database.close();
     }
-
-    if (keyless) options.notice(`${counted(keyless, "row")} had no "${options.key}", and kept the default key.`);
-    if (refused) {
-      const what = `${counted(refused, "row")} too large for the server, first that of ${example}`;
-      throw new StoreError(`wrote ${counted(count - refused, "row")} to ${server}, but left out ${what}`);
-    }
-    return { count, where: `${database.name} on ${server}` };
-  };
+  }
+  return checked.transaction ? (table) => withSurvey(table, undefined, options, write) : write;
 }

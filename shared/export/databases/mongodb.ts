@@ -56,7 +56,9 @@ function fits(document: Map<string, unknown>): boolean {
 export const connectMongodb: Connect = async (url, table) => {
   if (/^$|[$\0]|^system\./.test(table)) throw new UsageError(`MongoDB allows no collection named "${table}"`);
   const timeout = /[?&]serverSelectionTimeoutMS=/i.test(url) ? {} : { serverSelectionTimeoutMS: CONNECT_MS };
-  const client = new MongoClient(url, { maxPoolSize: 2, ...timeout });
+  // The driver takes an option such as tlsCAFile without `tls=true`, and then connects in the clear.
+  const implied = /[?&](tls|ssl)[^=&]/i.test(url) && !/[?&](tls|ssl)=/i.test(url) ? { tls: true } : {};
+  const client = new MongoClient(url, { maxPoolSize: 2, ...timeout, ...implied });
   try {
     // Unlike a ping, this fails where the server wants a user and the URL has none.
     await client.db().listCollections({ name: table }, { nameOnly: true, authorizedCollections: true }).toArray();
@@ -67,7 +69,7 @@ export const connectMongodb: Connect = async (url, table) => {
   const collection = client.db().collection<{ _id: string }>(table);
   return {
     name: collection.namespace,
-    async upsert(columns, rows) {
+    async upsert({ columns }, rows) {
       const names = columns.map((name) => (/^_id$|^\$|\0/.test(name) ? renamed(name) : name));
       const tooLarge: KeyedRow[] = [];
       const writes = [];

@@ -1,49 +1,84 @@
-import { createPool, escape as literal, type RowDataPacket } from "mysql2/promise";
+import { isIP } from "node:net";
+import { createPool, escape as literal, type Pool, type RowDataPacket, type SslOptions } from "mysql2/promise";
 import { UsageError } from "../../errors.ts";
+import { shapeOf } from "../tables/shapes.ts";
 import { textOf, type Value } from "../tables/table.ts";
+import { columnNames, KEY_COLUMN } from "./column-names.ts";
 import { CONNECT_MS, type Connect, type KeyedRow } from "./database.ts";
-import { columnKeeper, columnNames, KEY_COLUMN, quoted, validName } from "./mysql-columns.ts";
+import { columnKeeper, NAMING, quoted } from "./mysql-columns.ts";
+import { takeTls } from "./tls.ts";
 
 // Strict, so that a column of the user's own refuses what it would otherwise cut. This also switches off
 // NO_BACKSLASH_ESCAPES, under which the driver's escaping would let a site's text end its string.
-const SESSION = "SET NAMES utf8mb4, sql_mode = 'STRICT_ALL_TABLES'";
+// The server's own defaults may also leave each statement uncommitted, or refuse an update of every row.
+const SESSION = "SET NAMES utf8mb4, sql_mode = 'STRICT_ALL_TABLES', autocommit = 1, sql_safe_updates = 0";
 
 function sqlOf(value: Value | undefined, asText: boolean | undefined): string {
   if (value === undefined || value === null) return "NULL";
   return typeof value === "boolean" && !asText ? String(value) : literal(textOf(value));
 }
 
-export const connectMysql: Connect = async (url, table) => {
-  if (!validName(table)) throw new UsageError(`MySQL allows no table named "${table}"`);
-  // MySQL's default login without TLS needs the server's key, which only on loopback nobody can swap on its way.
-  const allowPublicKeyRetrieval = /^(localhost|127(\.\d+){3}|\[::1\])$/i.test(new URL(url).hostname);
+/** `secure` is unset where the URL's own `ssl`, which is the driver's, decides. */
+function poolOf(url: URL, secure?: SslOptions): Pool {
   const pool = createPool({
-    uri: url,
-    allowPublicKeyRetrieval,
+    uri: url.href,
+    ssl: secure,
+    // MySQL's default login without TLS needs the server's key, which only on loopback nobody can swap on its way.
+    allowPublicKeyRetrieval: /^(localhost|127(\.\d+){3}|\[::1\])$/i.test(url.hostname),
     charset: "utf8mb4",
     connectionLimit: 1,
     connectTimeout: CONNECT_MS,
   });
   // Runs before any other statement on each connection. If it fails, so do they.
   pool.pool.on("connection", (connection) => connection.query(SESSION, (error) => error && connection.destroy()));
-  const close = (): Promise<void> => pool.end().catch(() => {});
+  return pool;
+}
 
-  let server: RowDataPacket | undefined;
+async function open(url: URL, secure?: SslOptions): Promise<{ pool: Pool; server: RowDataPacket }> {
+  const pool = poolOf(url, secure);
   try {
-    [[server]] = await pool.query<RowDataPacket[]>("SELECT DATABASE() AS db, @@max_allowed_packet AS packet");
+    const [[server]] = await pool.query<RowDataPacket[]>("SELECT DATABASE() AS db, @@max_allowed_packet AS packet");
     if (!server?.db) throw new UsageError("the MySQL URL names no database: end it in /DATABASE");
+    return { pool, server };
   } catch (error) {
-    await close();
+    await pool.end().catch(() => {});
     throw error;
   }
+}
+
+function openAsAsked(url: URL): ReturnType<typeof open> {
+  const isDrivers = (name: string, value: string): boolean =>
+    name === "insecureAuth" || (name === "ssl" && /^\s*\{|^Amazon RDS$/.test(value));
+  const tls = takeTls(url.searchParams, isDrivers);
+  if (tls && url.searchParams.has("ssl"))
+    throw new UsageError("the database URL has ssl={…} and other TLS options: keep one");
+  if (!tls || tls.mode === "disable") return open(url);
+  const verifyIdentity = tls.mode === "verify-full";
+  // The driver would compare the certificate with "localhost".
+  if (verifyIdentity && isIP(url.hostname.replace(/^\[|\]$/g, ""))) {
+    throw new UsageError("a MySQL server's identity is checked by name: give its name, or use ssl-mode=VERIFY_CA");
+  }
+  return open(url, { ...tls.options, verifyIdentity }).catch((error) => {
+    if (tls.mode !== "prefer" || error.code !== "HANDSHAKE_NO_SSL_SUPPORT") throw error;
+    return open(url);
+  });
+}
+
+export const connectMysql: Connect = async (url, table, notice = () => {}) => {
+  if (!NAMING.valid(table)) throw new UsageError(`MySQL allows no table named "${table}"`);
+  const { pool, server } = await openAsAsked(new URL(url));
   const packetBytes = Number(server.packet);
-  const fitColumns = columnKeeper(pool, quoted(table));
+  const fitColumns = columnKeeper(pool, quoted(table), notice);
 
   return {
     name: `${server.db}.${table}`,
-    async upsert(fields, rows) {
-      const names = columnNames(fields);
-      const asText = await fitColumns(names, rows);
+    async upsert({ columns: fields, types }, rows) {
+      const names = columnNames(fields, NAMING);
+      const asText = await fitColumns(
+        names,
+        rows,
+        fields.map((field) => shapeOf(types?.get(field))),
+      );
       const columns = [KEY_COLUMN, ...names].map(quoted);
       const head = `INSERT INTO ${quoted(table)} (${columns.join(",")}) VALUES `;
       const tail = ` ON DUPLICATE KEY UPDATE ${columns.map((column) => `${column}=VALUES(${column})`).join(",")}`;
@@ -71,6 +106,6 @@ export const connectMysql: Connect = async (url, table) => {
       await flush();
       return tooLarge;
     },
-    close,
+    close: () => pool.end().catch(() => {}),
   };
 };

@@ -3,6 +3,7 @@ import { itemKey, type Results, type StoredPage } from "../../crawl/read/results
 import { UsageError } from "../../errors.ts";
 import { scanHtml } from "../../extract/links.ts";
 import type { Reading } from "../../extract/read.ts";
+import { itemColumnTypes } from "../../spec/columns.ts";
 import { fieldWarnings, invalidSelectors } from "../../spec/field-warnings.ts";
 import { itemColumns, unmatched } from "../../spec/rules.ts";
 import type { Examples, ExtractRule, Spec, Tallies } from "../../spec/types.ts";
@@ -102,5 +103,9 @@ export async function itemsTable(results: Results, options: ItemsOptions): Promi
   const rows = extract ? extractAgain(results, spec, options) : storedItems(results, changed);
   const columns = columnsOf(spec, options);
   if (columns.length === 0) options.notice("The crawl's spec has no rules for items. --spec FILE applies some now.");
-  return { columns: columns.length ? columns : ["_url"], rows: name === undefined ? rows : named(rows, name) };
+  return {
+    columns: columns.length ? columns : ["_url"],
+    types: itemColumnTypes(spec, name),
+    rows: name === undefined ? rows : named(rows, name),
+  };
 }

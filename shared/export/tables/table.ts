@@ -1,4 +1,5 @@
 // What the line, CSV and database targets all take: rows of JSON under known columns.
+import type { ColumnType } from "../../spec/columns.ts";
 import { parseJson, stringifyJson } from "../../spec/json.ts";
 
 export interface TableRow {
@@ -10,6 +11,8 @@ export interface TableRow {
 
 export interface Table {
   columns: string[];
+  /** As far as they are declared. A hook can still give any value. */
+  types?: Map<string, ColumnType>;
   rows: AsyncIterable<TableRow>;
 }
 

@@ -2,37 +2,21 @@
 import { fstatSync } from "node:fs";
 import type { Writable } from "node:stream";
 import { gzipSync } from "node:zlib";
-import { UsageError } from "../../errors.ts";
 import { checkPath, writeFile, writeStream } from "../disk/output.ts";
 import { groupsOf } from "../streams.ts";
+import { chooseFormat, type Format } from "./formats.ts";
 import type { Table, TableRow, TableTarget, Written } from "./table.ts";
-
-const FORMATS = ["jsonl", "json", "csv"] as const;
-type Format = (typeof FORMATS)[number];
 
 const CHUNK_ROWS = 1000;
 const CHUNK_CHARS = 2 ** 16;
 
-const extensionOf = (file: string): string | undefined =>
-  /[^\\/]\.(\w+)$/.exec(file.replace(/\.gz$/i, ""))?.[1]?.toLowerCase();
-
-export function formatOfFile(file: string): Format | undefined {
-  const extension = extensionOf(file);
-  return extension === "ndjson" ? "jsonl" : FORMATS.find((format) => format === extension);
-}
-
-function chooseFormat(file: string | undefined, asked: string | undefined): Format {
-  if (asked !== undefined) {
-    const format = FORMATS.find((known) => known === asked.toLowerCase());
-    if (!format) throw new UsageError(`unknown format "${asked}": use one of ${FORMATS.join(", ")}`);
-    return format;
-  }
-  const format = file !== undefined && extensionOf(file) ? formatOfFile(file) : "jsonl";
-  if (!format) throw new UsageError(`cannot tell a format from the name ${file}: end it in .jsonl, .json or .csv`);
-  return format;
-}
-
-async function* tableText(table: Table, format: Format, inFile: boolean, written: Written): AsyncGenerator<string> {
+async function* tableText(
+  table: Table,
+  format: Format,
+  inFile: boolean,
+  written: Written,
+  raw?: boolean,
+): AsyncGenerator<string> {
   async function* groups(): AsyncGenerator<TableRow[]> {
     for await (const rows of groupsOf(table.rows, CHUNK_ROWS, CHUNK_CHARS, (row) => row.json.length)) {
       written.count += rows.length;
@@ -40,7 +24,7 @@ async function* tableText(table: Table, format: Format, inFile: boolean, written
     }
   }
   if (format === "csv") {
-    yield* (await import("./csv.ts")).csvText(table.columns, groups(), inFile);
+    yield* (await import("./csv.ts")).csvText(table.columns, groups(), inFile, raw);
   } else if (format === "jsonl") {
     for await (const rows of groups()) yield rows.map((row) => `${row.json}\n`).join("");
   } else {
@@ -59,12 +43,12 @@ async function* gzipped(texts: AsyncIterable<string>): AsyncGenerator<Buffer> {
   for await (const text of texts) yield gzipSync(text);
 }
 
-export async function fileTarget(file: string, asked?: string): Promise<TableTarget> {
+export async function fileTarget(file: string, asked?: string, raw?: boolean): Promise<TableTarget> {
   const format = chooseFormat(file, asked);
   await checkPath(file, "file");
   return async (table) => {
     const written = { count: 0, where: file };
-    const text = tableText(table, format, true, written);
+    const text = tableText(table, format, true, written, raw);
     await writeFile(file, /\.gz$/i.test(file) ? gzipped(text) : text);
     return written;
   };
@@ -82,11 +66,11 @@ async function* harmless(texts: AsyncIterable<string>): AsyncGenerator<string> {
   for await (const text of texts) yield text.replace(/(?![\t\n]|\r\n)\p{Cc}/gu, escaped);
 }
 
-export function streamTarget(stream: Writable & { isTTY?: boolean }, asked?: string): TableTarget {
+export function streamTarget(stream: Writable & { isTTY?: boolean }, asked?: string, raw?: boolean): TableTarget {
   const format = chooseFormat(undefined, asked);
   return async (table) => {
     const written = { count: 0 };
-    const text = tableText(table, format, startsFile(stream), written);
+    const text = tableText(table, format, startsFile(stream), written, raw);
     await writeStream(stream, stream.isTTY ? harmless(text) : text);
     return written;
   };

@@ -120,7 +120,7 @@ export class Database {
     return prepared(Connection.open(this.#file), (connection) => {
       if (this.#stepsDue(connection).length) this.#migrate(connection);
       connection.exec(`PRAGMA file.synchronous = NORMAL; PRAGMA file.cache_size = -16000;
-        PRAGMA wal_autocheckpoint = 0; PRAGMA file.journal_size_limit = ${WAL_BYTES}`);
+        PRAGMA file.journal_size_limit = ${WAL_BYTES}`);
     });
   }
 

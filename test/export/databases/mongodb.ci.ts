@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { BSON } from "mongodb";
-import { connectMongodb } from "../../shared/export/databases/mongodb.ts";
+import { connectMongodb } from "../../../shared/export/databases/mongodb.ts";
+import { tableOf } from "../fixtures.ts";
 import { databaseSuite } from "./database-suite.ts";
-import { tableOf } from "./fixtures.ts";
 import { startMongodb } from "./servers.ts";
 
 let server: Awaited<ReturnType<typeof startMongodb>>;
@@ -37,4 +37,13 @@ test("nested values stay nested, whatever their names, down to the server's limi
   await write("deep", tableOf(["deep"], [`{"deep":${"[".repeat(300)}1${"]".repeat(300)}}`]));
   const [{ deep }] = await read("deep");
   assert.deepEqual(deep.flat(Infinity), [`${"[".repeat(210)}1${"]".repeat(210)}`]);
+});
+
+test("no TLS option is passed over for a connection in the clear", async () => {
+  const connect = (option) => connectMongodb(`${server.url}&serverSelectionTimeoutMS=300&${option}`, "t");
+  for (const option of ["tls=true", "tlsAllowInvalidCertificates=true"]) {
+    await assert.rejects(connect(option), { name: "MongoServerSelectionError" }, option);
+  }
+  for (const option of ["ssl-mode=REQUIRED", "sslaccept=strict"])
+    await assert.rejects(connect(option), /not supported/);
 });

@@ -2,13 +2,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { inspect } from "node:util";
-import { databaseTarget } from "../../shared/export/databases/database.ts";
-import { scratchCli } from "../support/cli.ts";
-import { serveSite } from "../support/site.ts";
-import { cutAfter, tableOf } from "./fixtures.ts";
+import { databaseTarget } from "../../../shared/export/databases/database.ts";
+import { scratchCli } from "../../support/cli.ts";
+import { serveSite } from "../../support/site.ts";
+import { cutAfter, tableOf } from "../fixtures.ts";
 import { freePort } from "./servers.ts";
 
-export function databaseSuite(connect, server) {
+/** `whole` is for one that writes an export in a transaction, and has no largest row. */
+export function databaseSuite(connect, server, { whole = false } = {}) {
   async function write(table, data, options = {}) {
     const notices = [];
     const target = await databaseTarget(connect, server().url, {
@@ -43,7 +44,15 @@ export function databaseSuite(connect, server) {
   });
 
   test("text comes back as it was", async () => {
-    const texts = ["绿茶 🍵 𠀀", "it's \\' \"q\" ? `x` \\", "nul\0 \x1a\r\n", "长".repeat(100_000), "", "007", " pad "];
+    const texts = [
+      "绿茶 🍵 𠀀",
+      "it's \\' \"q\" ? `x` \\",
+      `${whole ? "" : "\0"} \x1a\r\n`,
+      "长".repeat(100_000),
+      "",
+      "007",
+      " pad ",
+    ];
     const written = await write(
       "texts",
       tableOf(
@@ -58,8 +67,11 @@ export function databaseSuite(connect, server) {
   test("an export that is cut, run again and run once more leaves each row once", async () => {
     const rows = Array.from({ length: 3500 }, (_, n) => ({ n, filler: "x".repeat(700) }));
     await assert.rejects(write("cut", cutAfter(2200, tableOf(["n", "filler"], rows))), /cut/);
-    const partial = (await read("cut", "n")).length;
-    assert.ok(partial > 0 && partial < rows.length, `${partial} rows`);
+    if (whole) await assert.rejects(read("cut", "n"), /does not exist/);
+    else {
+      const partial = (await read("cut", "n")).length;
+      assert.ok(partial > 0 && partial < rows.length, `${partial} rows`);
+    }
     for (const _ of [1, 2]) {
       assert.equal((await write("cut", tableOf(["n", "filler"], rows))).count, rows.length);
       assert.deepEqual(await read("cut", "n"), rows.map((row) => row.n).sort());
@@ -107,6 +119,7 @@ export function databaseSuite(connect, server) {
       "end ",
       "n".repeat(80),
       "a\0b",
+      ...["İ", "i", "I", "ı", "é", "e", "É", "ΑΣ", "ασ", "ας", "K", "k", "xmin", "长".repeat(30), 'q"q'],
     ];
     for (const _ of [1, 2]) {
       await write("odd-names 表", tableOf(names, [Object.fromEntries(names.map((name, at) => [name, `v${at}`]))]));
@@ -116,7 +129,7 @@ export function databaseSuite(connect, server) {
     assert.deepEqual([row.价格, row["a.b"], row["x`y?"], row.title], ["v0", "v1", "v5", "v7"]);
   });
 
-  test("a row too large for the server is named, and the others are written", async () => {
+  test("a row too large for the server is named, and the others are written", { skip: whole }, async () => {
     const rows = [{ a: "before" }, { a: "x".repeat(17 * 2 ** 20), _url: "http://a.test/huge" }, { a: "after" }];
     await assert.rejects(write("large", tableOf(["a", "_url"], rows)), /left out 1 row too large.*a\.test\/huge/);
     assert.deepEqual(await read("large", "a"), ["after", "before"]);
@@ -129,8 +142,8 @@ export function databaseSuite(connect, server) {
       `:${await freePort()}/shop${url.includes("?") ? "?serverSelectionTimeoutMS=300" : ""}`,
     );
     const cases = [
-      [url.replace("s3cret", "s3cretly"), /denied|Authentication failed/],
-      [url.replace(/\/\/.*@/, "//"), /denied|requires authentication/],
+      [url.replace("s3cret", "s3cretly"), /denied|Authentication failed/i],
+      [url.replace(/\/\/.*@/, "//"), /denied|requires authentication|password|user name/],
       [dead, /ECONNREFUSED/],
     ];
     for (const [wrong, cause] of cases) {

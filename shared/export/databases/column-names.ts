@@ -1,0 +1,23 @@
+import { shortHash } from "../../crawl/stored/keys.ts";
+
+export const KEY_COLUMN = "_key";
+
+export interface Naming {
+  valid(name: string): boolean;
+  /** The ways in which the database may take two names for one. */
+  folds: ((name: string) => string)[];
+  /** What it takes of a name, with room for 7 more characters. */
+  cut(name: string): string;
+}
+
+/** A field keeps its name unless the database refuses it or would take it for another's. */
+export function columnNames(fields: string[], { valid, folds, cut }: Naming): string[] {
+  const folded = folds.map((fold) => [KEY_COLUMN, ...fields].map(fold));
+  return fields.map((field, at) => {
+    const clashes = folded.some((all) => {
+      const own = all[at + 1] as string;
+      return own !== field && all.indexOf(own) !== all.lastIndexOf(own);
+    });
+    return valid(field) && !clashes && field !== KEY_COLUMN ? field : `${cut(field)}_${shortHash(field).slice(0, 6)}`;
+  });
+}

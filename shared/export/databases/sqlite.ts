@@ -1,0 +1,125 @@
+import { existsSync } from "node:fs";
+import { messageOf, StoreError, UsageError } from "../../errors.ts";
+import { Connection } from "../../sqlite.ts";
+import { checkPath, replaceWith, writeFault } from "../disk/output.ts";
+import type { Kind } from "../tables/shapes.ts";
+import { type Surveyed, withSurvey } from "../tables/survey.ts";
+import { type TableTarget, textOf, type Value } from "../tables/table.ts";
+import { KEY_COLUMN, type Naming } from "./column-names.ts";
+import { type DatabaseOptions, upsertAll } from "./database.ts";
+import { type Column, type Dialect, fitTable, kindOfType, quoted, upsertParts } from "./sql-table.ts";
+
+const TYPES: Record<Kind, string> = {
+  boolean: "BOOLEAN",
+  integer: "INTEGER",
+  number: "REAL",
+  date: "DATE",
+  timestamp: "DATETIME",
+  // Under any name of a time, readers such as DuckDB would drop the offset. SQLite's own functions read it.
+  instant: "TEXT",
+  text: "TEXT",
+  json: "JSON TEXT",
+};
+
+const NAMING: Naming = {
+  valid: (name) => !name.includes("\0"),
+  folds: [(name) => name.replace(/[A-Z]/g, (letter) => letter.toLowerCase())],
+  cut: (name) => name.replaceAll("\0", "_"),
+};
+
+/** What a later export would write for the same value. A plain cast keeps only 15 digits of a number. */
+function asText(column: string, from: Kind): string {
+  if (from === "boolean") return `CASE ${column} WHEN 1 THEN 'true' WHEN 0 THEN 'false' ELSE ${column} END`;
+  if (from !== "number") return column;
+  const forms = [`CAST(${column} AS INTEGER)`, ...[15, 16].map((digits) => `printf('%!.${digits}g', ${column})`)];
+  const exact = forms.map((form) => `WHEN CAST(${form} AS REAL) = ${column} THEN ${form}`).join(" ");
+  return `CASE ${exact} WHEN ${column} IS NOT NULL THEN printf('%!.17g', ${column}) END`;
+}
+
+function dialectOf(db: Connection, name: string): Dialect {
+  const table = `file.${quoted(name)}`;
+  const exec = async (sql: string): Promise<void> => void db.run(sql);
+  return {
+    table,
+    naming: NAMING,
+    types: TYPES,
+    exec,
+    async columns() {
+      const sql = "SELECT json_group_array(json_array(name, type, pk)) AS list FROM pragma_table_info(?, 'file')";
+      const list: [string, string, number][] = JSON.parse(db.get<{ list: string }>(sql, [name])?.list ?? "[]");
+      const kindOf = (type: string): Kind | undefined =>
+        /^TEXT$|CHAR|CLOB/i.test(type) ? "text" : kindOfType(TYPES, type);
+      return list.map(([name, type, pk]) => ({ name, kind: kindOf(type), primary: pk > 0 }));
+    },
+    has: async (condition) => db.get(`SELECT 1 FROM ${table} WHERE ${condition} LIMIT 1`) !== undefined,
+    async addKey() {
+      await exec(`ALTER TABLE ${table} ADD ${KEY_COLUMN} TEXT`);
+      await exec(`CREATE UNIQUE INDEX file.${quoted(name + KEY_COLUMN)} ON ${quoted(name)} (${KEY_COLUMN})`);
+    },
+    // SQLite cannot change a column's type, so a new column takes its name.
+    async retype(field, from, to) {
+      if (from && TYPES[from] === TYPES[to]) return;
+      const [column, wider] = [quoted(field), `${KEY_COLUMN}_wider`];
+      await exec(`ALTER TABLE ${table} ADD ${wider} ${TYPES[to]}`);
+      if (from) await exec(`UPDATE ${table} SET ${wider} = ${to === "text" ? asText(column, from) : column}`);
+      await exec(`ALTER TABLE ${table} DROP ${column}`);
+      await exec(`ALTER TABLE ${table} RENAME ${wider} TO ${column}`);
+    },
+  };
+}
+
+function cellOf(value: Value | undefined, { kind }: Column): string | number | null {
+  if (value === undefined || value === null) return null;
+  if (kind === "text") return textOf(value);
+  // A column for numbers turns a big integer's digits back into the integer.
+  return typeof value === "boolean" || typeof value === "number" ? Number(value) : textOf(value);
+}
+
+/** In one transaction. */
+async function write(file: string, isNew: boolean, table: Surveyed, options: DatabaseOptions): Promise<number> {
+  const db = Connection.open(file);
+  try {
+    // A new file is removed if anything fails, so it needs no journal beside it.
+    db.exec(`PRAGMA file.cache_size = -32000; ${isNew ? "PRAGMA file.journal_mode = MEMORY;" : ""} BEGIN IMMEDIATE`);
+    const sql = dialectOf(db, options.table);
+    const columns = await fitTable(sql, table);
+    const { names, onConflict } = upsertParts(columns);
+    const insert = `INSERT INTO ${sql.table} (${names}) VALUES (?${", ?".repeat(columns.length)}) ${onConflict}`;
+    const { count } = await upsertAll(table, options, async (rows) => {
+      for (const { key, values } of rows) {
+        db.run(insert, [key, ...columns.map((column, at) => cellOf(values[at], column))]);
+      }
+      return [];
+    });
+    db.exec("COMMIT");
+    return count;
+  } finally {
+    db.close();
+  }
+}
+
+export async function sqliteTarget(file: string, options: DatabaseOptions): Promise<TableTarget> {
+  if (/^$|\0|^sqlite_/i.test(options.table)) throw new UsageError(`SQLite allows no table named "${options.table}"`);
+  if (/\.gz$/i.test(file)) throw new UsageError(`cannot write ${file}: SQLite reads no compressed file`);
+  await checkPath(file, "file");
+  try {
+    if (existsSync(file)) Connection.open(file).close();
+  } catch (error) {
+    throw new UsageError(`cannot write ${file}: it is there, and SQLite cannot open it (${messageOf(error)})`);
+  }
+  return async (table) => {
+    let count = 0;
+    try {
+      await withSurvey(table, file, options, async (surveyed) => {
+        const into = async (target: string): Promise<void> => {
+          count = await write(target, target !== file, surveyed, options);
+        };
+        await (existsSync(file) ? into(file) : replaceWith(file, into));
+      });
+    } catch (error) {
+      if (!/^SQLITE_/.test((error as { code?: string }).code ?? "")) throw writeFault(file, error);
+      throw new StoreError(`cannot write ${file}: ${messageOf(error)}`, { cause: error });
+    }
+    return { count, where: `the table ${options.table} of ${file}` };
+  };
+}
