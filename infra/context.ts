@@ -33,6 +33,7 @@ export function propsFromContext(node: Node, stack?: Construct): CrawlerProps {
     maxPages: number("maxPages"),
     retention: days === undefined ? undefined : Duration.days(days),
     logRetention: number("logRetentionDays"),
+    athena: read("athena", "true or false", (value) => typeof value === "boolean"),
     browser: read("browser", "true or false", (value) => typeof value === "boolean"),
     allowPrivateNetworks: read("allowPrivateNetworks", "true or false", (value) => typeof value === "boolean"),
     removalPolicy: removal === "destroy" ? RemovalPolicy.DESTROY : undefined,

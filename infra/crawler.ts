@@ -20,6 +20,7 @@ import {
 } from "../shared/homes/aws/deployment.ts";
 import { accessTo, allow } from "./access.ts";
 import { createHttpApi } from "./api.ts";
+import { type Athena, createAthena } from "./athena.ts";
 import { createFunction } from "./function.ts";
 import { hookNames } from "./hooks.ts";
 import { createMachine } from "./machine.ts";
@@ -41,6 +42,9 @@ export class Crawler extends Construct {
   readonly bucket: IBucket;
   readonly api: IHttpApi;
   readonly alarms: IAlarm[];
+  /** With `athena`, the name of the Glue database. */
+  readonly athenaDatabase?: string;
+  private readonly athena?: Athena;
   private readonly machine: IStateMachine;
   private readonly access: ReturnType<typeof accessTo>;
 
@@ -84,8 +88,11 @@ export class Crawler extends Construct {
       recursiveLoop: RecursiveLoop.ALLOW,
       environment: onTheWeb,
     };
-    const watch = createFunction(this, "Watch", props, watchOptions, access.watch());
-    this.machine = createMachine(this, watch, table);
+    this.athena = createAthena(this, props, bucket);
+    this.athenaDatabase = this.athena?.database;
+    const watchAccess = [...access.watch(), ...(this.athena ? access.tables() : [])];
+    const watch = createFunction(this, "Watch", props, watchOptions, watchAccess);
+    this.machine = createMachine(this, watch, table, this.athena !== undefined);
     this.access = access;
 
     const fetchOptions = {
@@ -178,6 +185,7 @@ export class Crawler extends Construct {
   grantRead(grantee: IGrantable): void {
     this.grant(grantee, [
       ...this.access.read(),
+      ...(this.athena?.toQuery() ?? []),
       allow("cloudformation", ["DescribeStacks"], Stack.of(this).stackId),
       allow("execute-api", ["Invoke"], this.route("GET", "*")),
     ]);

@@ -17,7 +17,7 @@ const PATIENT: sfn.RetryProps = { interval: Duration.seconds(2), backoffRate: 2,
 /** About twelve minutes in all. */
 const WEBHOOK: sfn.RetryProps = { interval: Duration.seconds(2), backoffRate: 3, maxAttempts: 6 };
 
-function define(scope: Construct, watch: Lambda): sfn.IChainable {
+function define(scope: Construct, watch: Lambda, withTables: boolean): sfn.IChainable {
   const task = (name: string): tasks.LambdaInvoke =>
     new tasks.LambdaInvoke(scope, name, {
       lambdaFunction: watch,
@@ -61,17 +61,24 @@ function define(scope: Construct, watch: Lambda): sfn.IChainable {
       .otherwise(sleep),
   );
   sleep.next(review);
+  const tables = withTables ? task("Tables").addRetry(PATIENT) : undefined;
+  tables?.next(
+    new sfn.Choice(scope, "Written?").when(next("tables"), tables).when(next("announce"), event).otherwise(done),
+  );
   finish.next(
-    new sfn.Choice(scope, "Ended?").when(next("announce"), event).when(next("review"), review).otherwise(done),
+    new sfn.Choice(scope, "Ended?")
+      .when(next("announce"), tables ?? event)
+      .when(next("review"), review)
+      .otherwise(done),
   );
   event.next(webhook).next(close).next(done);
   return review;
 }
 
-export function createMachine(parent: Construct, watch: Lambda, table: ITable): sfn.StateMachine {
+export function createMachine(parent: Construct, watch: Lambda, table: ITable, withTables: boolean): sfn.StateMachine {
   const scope = new Construct(parent, "Watcher");
   const machine = new sfn.StateMachine(scope, "Machine", {
-    definitionBody: sfn.DefinitionBody.fromChainable(define(scope, watch)),
+    definitionBody: sfn.DefinitionBody.fromChainable(define(scope, watch, withTables)),
   });
   // Executions that 0.1.0 started read the counter themselves, with this role.
   machine.addToRolePolicy(allow("dynamodb", ["GetItem"], table.tableArn));

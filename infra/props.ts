@@ -40,6 +40,11 @@ export interface CrawlerProps {
    * `concurrency` is by default the crawler's. Synthesis then needs Debian's chromium-headless-shell, or Docker. @default false
    */
   readonly browser?: boolean | { readonly memory?: number; readonly concurrency?: number };
+  /**
+   * Writes each crawl's pages, items and links as tables for Athena, before its finish notice. `database` names their
+   * Glue database, which by default is named after the construct. @default false
+   */
+  readonly athena?: boolean | { readonly database?: string };
 }
 
 /** With the start queue's 2, that leaves 2 of a new account's 10 invocations for all else. */

@@ -20,6 +20,7 @@ export function crawlerIn(outdir, propsFor = () => ({}), context = {}) {
 }
 
 export const everyProp = (stack) => ({
+  athena: true,
   concurrency: 7,
   memory: 2048,
   retention: Duration.days(30),

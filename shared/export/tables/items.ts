@@ -93,7 +93,9 @@ async function hookedTable(results: Results, spec: Spec, options: ItemsOptions):
   if (key !== undefined && !table.columns.includes(key)) {
     throw new UsageError(`--key: the items have no field "${key}", only ${table.columns.join(", ")}`);
   }
-  return table;
+  // A hook may make a number of a text, so only the items tell what such a column is. Only a rule can tell a date.
+  const declared = [...itemColumnTypes(spec, name)];
+  return { ...table, types: new Map(declared.filter(([, one]) => one.kind === "scalar" && one.type !== "text")) };
 }
 
 export async function itemsTable(results: Results, options: ItemsOptions): Promise<Table> {

@@ -2,9 +2,12 @@
 import { announce } from "../../../crawl/control/announce.ts";
 import { finish } from "../../../crawl/control/finish.ts";
 import { review, type Watch } from "../../../crawl/control/watch.ts";
+import { openResults } from "../../../crawl/read/results.ts";
 import { isOver } from "../../../crawl/rules/over.ts";
 import type { WorkerOptions } from "../../../crawl/step/worker.ts";
+import { readDefinition } from "../../../crawl/stored/definition.ts";
 import type { Status } from "../../../crawl/stored/model.ts";
+import { type PartPlace, writeParts } from "../../../export/tables/parts.ts";
 import { TURNS_A_REVIEW } from "../deployment.ts";
 import { type Execution, ensureExecution } from "../execution.ts";
 import type { AwsPorts } from "../ports.ts";
@@ -17,10 +20,12 @@ import type { Observer } from "./observer.ts";
 export const MAX_EVENTS = 15_000;
 export const EVENTS = { review: 13, turn: 11 };
 /** A review is a task and a choice, and a sleep follows. A turn is one read of the counter: see `turns`. */
-const TRANSITIONS = { start: 2, review: 2, sleep: 1, turn: 4, ending: 6 };
+const TRANSITIONS = { start: 2, review: 2, sleep: 1, turn: 4, ending: 6, tables: 2 };
+/** A third of the function's timeout, since the part that is under way is finished first. */
+const TABLES_MS = 300_000;
 
 export interface MachineState extends Execution {
-  next?: "review" | "wait" | "announce" | "stop";
+  next?: "review" | "wait" | "tables" | "announce" | "stop";
   watch?: Watch;
   /** There is nothing left to wait for. */
   over?: boolean;
@@ -34,6 +39,8 @@ export interface MachineState extends Execution {
   /** History events so far, roughly. */
   events?: number;
   status?: Status;
+  /** How far the tables for Athena are written. */
+  tables?: PartPlace;
   /** The event's detail. */
   notice?: Status & { table: string; bucket: string };
   /** As the machine catches it. */
@@ -41,7 +48,7 @@ export interface MachineState extends Execution {
 }
 
 export interface TaskEvent {
-  task: "review" | "sleep" | "finish" | "webhook" | "close";
+  task: "review" | "sleep" | "finish" | "tables" | "webhook" | "close";
   state: MachineState;
   machine: string;
   /** Ends the sleep. */
@@ -115,6 +122,18 @@ const TASKS: Record<TaskEvent["task"], Task> = {
     if (status.state === "failed") observer.count("FailedCrawls");
     observer.log("info", "ended", { crawl, run, pass, state: status.state, ...status.counts });
     return { ...state, next: "announce", status, notice: { ...status, table: ports.table.name, bucket } };
+  },
+
+  async tables({ ports, observer }, { state }, crawl) {
+    const { run, pass } = state;
+    // As in an export, the rest of a damaged crawl is still given.
+    const results = await openResults(ports, (await readDefinition(ports.blobs, run)).crawl, ({ key }) =>
+      observer.log("error", "left a damaged object out of the tables", { crawl, run, pass, key }),
+    );
+    const reached = await writeParts(ports, results, { pass, from: state.tables, ms: TABLES_MS });
+    if (reached === "overtaken") return { ...state, next: "stop" };
+    await payForWatching(ports, { ...state, turns: undefined }, TRANSITIONS.tables);
+    return reached === "done" ? { ...state, next: "announce" } : { ...state, next: "tables", tables: reached };
   },
 
   async webhook(options, { state }) {
