@@ -1,6 +1,7 @@
 import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
 import { charsetOf, decodeBytes, isXhtml } from "../web/charset.ts";
 import { forbidsFollowing, hasNofollow, isForUs } from "../web/nofollow.ts";
+import type { ReferrerPolicy } from "../web/referrer.ts";
 import type { Tags } from "../web/tags.ts";
 import type { Document } from "../web/types.ts";
 import { canonicalUrl, isRouteAt } from "../web/url.ts";
@@ -13,6 +14,7 @@ import {
   srcsetUrls,
   withEncodedQuery,
 } from "./references.ts";
+import { type Policies, Referrers } from "./referrers.ts";
 import { cleanTitle } from "./title.ts";
 
 /** The most distinct links that are read from one page, and likewise images. */
@@ -46,6 +48,9 @@ export interface Scan {
   unfollowed?: string[];
   /** Addresses that cannot be parsed, as written. Unset if there are none. */
   invalid?: [type: "link" | "image", href: string][];
+  /** The referrer policy of its `meta`, and those of elements that have their own. */
+  policy?: ReferrerPolicy;
+  policies?: Policies;
   /** Names the limit that left some of them out. */
   warning?: string;
 }
@@ -57,26 +62,29 @@ export class References {
   readonly #kind: string;
   /** Filled by `resolve`. */
   readonly invalid: string[] = [];
+  policies?: Policies;
   warning?: string;
+  #policies?: Map<string, ReferrerPolicy>;
 
   constructor(kind: string, routes = false) {
     this.#kind = kind;
     this.#routes = routes;
   }
 
-  add(href: string): void {
+  add(href: string, policy?: ReferrerPolicy): void {
     const hash = href.indexOf("#");
     // Space before a fragment is part of the URL, but would be trimmed from its end.
     const isWhole = hash < 0 || (this.#routes && isRouteAt(href, hash));
     const bare = isWhole ? href : href.slice(0, href.charCodeAt(hash - 1) <= 0x20 ? hash + 1 : hash);
+    if (policy && this.#hrefs.size < MAX_LINKS) this.#policies = (this.#policies ?? new Map()).set(bare, policy);
     if (this.#hrefs.has(bare) || NOT_HTTP.test(bare)) return;
     if (this.#hrefs.size < MAX_LINKS) this.#hrefs.add(bare);
     else this.warning ??= `only the first ${MAX_LINKS} ${this.#kind} were read`;
   }
 
   /** An empty `src` loads nothing, whereas an empty `href` is a link to the base. */
-  addSource(src: string | undefined): void {
-    if (src?.trim()) this.add(src);
+  addSource(src: string | undefined, policy?: ReferrerPolicy): void {
+    if (src?.trim()) this.add(src, policy);
   }
 
   resolve(base: string, charset: string): string[] {
@@ -89,6 +97,11 @@ export class References {
         break;
       }
       const url = canonicalUrl(withEncodedQuery(href, charset), base, this.#routes);
+      const policy = this.#policies?.get(href);
+      if (url && policy) {
+        this.policies ??= {};
+        this.policies[url] = policy;
+      }
       if (url) urls.add(url);
       else if (this.invalid.length < MAX_INVALID && !OTHER_SCHEME.test(href) && !URL.canParse(href, base)) {
         this.invalid.push(href.trim().slice(0, INVALID_LENGTH));
@@ -114,6 +127,8 @@ export function scanHtml(
   const links = new References("links", options.routes);
   const images = new References("images");
   const unfollowed = new References("links", options.routes);
+  const referrers = new Referrers(markup);
+  let policy: ReferrerPolicy | undefined;
   let followsNone = false;
   let title: string | undefined;
   let base: string | undefined;
@@ -126,9 +141,9 @@ export function scanHtml(
     raw !== undefined && NEEDS_DECODING.test(raw) ? decodeHTMLAttribute(decode(raw)) : raw;
 
   function readImage(attributes: Map<string, string>, singles: string[]): void {
-    for (const name of singles) images.addSource(value(attributes.get(name)));
+    for (const name of singles) images.addSource(value(attributes.get(name)), policy);
     for (const name of SRCSET_ATTRIBUTES) {
-      for (const url of srcsetUrls(value(attributes.get(name)) ?? "")) images.add(url);
+      for (const url of srcsetUrls(value(attributes.get(name)) ?? "")) images.add(url, policy);
     }
   }
 
@@ -142,10 +157,11 @@ export function scanHtml(
   function readLink(tags: Tags, { namespace }: Place): void {
     const href = value(tags.href() ?? (namespace === "svg" ? tags.attributes().get("xlink:href") : undefined));
     if (href !== undefined)
-      (options.nofollow && hasNofollow(tags.attributes().get("rel")) ? unfollowed : links).add(href);
+      (options.nofollow && hasNofollow(tags.attributes().get("rel")) ? unfollowed : links).add(href, policy);
   }
 
   eachElement(markup, xml, UNWANTED, (tags, place) => {
+    policy = referrers.read(tags);
     if (place.namespace !== "html") {
       if (tags.name === "a" && place.namespace === "svg") readLink(tags, place);
       return;
@@ -157,7 +173,7 @@ export function scanHtml(
         break;
       case "frame":
       case "iframe":
-        links.addSource(value(tags.attributes().get("src")));
+        links.addSource(value(tags.attributes().get("src")), policy);
         break;
       case "img":
       case "image":
@@ -194,6 +210,8 @@ export function scanHtml(
     scan.links = [...followed];
     scan.unfollowed = [...all].filter((url) => !followed.has(url));
   }
+  if (referrers.page) scan.policy = referrers.page;
+  if (links.policies || images.policies) scan.policies = { ...links.policies, ...images.policies };
   if (clean) scan.title = clean;
   if (links.invalid.length || images.invalid.length) {
     scan.invalid = [...links.invalid.map(typed("link")), ...images.invalid.map(typed("image"))];

@@ -2,10 +2,10 @@ import { followsLinks } from "../spec/requests.ts";
 import type { RequestDetails, Spec } from "../spec/types.ts";
 import { isHtml } from "../web/charset.ts";
 import type { Document } from "../web/types.ts";
-import { scanHtml } from "./links.ts";
+import { type Scan, scanHtml } from "./links.ts";
 import type { Extraction, Extractor, LinkType } from "./types.ts";
 
-export interface Reading extends Partial<Extraction> {
+export interface Reading extends Partial<Extraction>, Pick<Scan, "policy" | "policies"> {
   charset?: string;
   title?: string;
   warning?: string;

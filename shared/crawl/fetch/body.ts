@@ -9,6 +9,7 @@ import { quote } from "../../spec/problems.ts";
 import { timeLimitOf } from "../../threads/time-limit.ts";
 import { resolveLocation } from "../../web/location.ts";
 import { headersForbidFollowing } from "../../web/nofollow.ts";
+import { policyOfHeaders } from "../../web/referrer.ts";
 import { type Answer, contentTypeOf, headerOf } from "../../web/types.ts";
 import { INVALID_URL } from "../../web/url.ts";
 import { bounded } from "../rules/offers.ts";
@@ -73,6 +74,10 @@ export async function readBody(
       sheet: reading.sheet,
       fragments: urls(reading.fragments),
       invalid,
+      policy: reading.policy ?? policyOfHeaders(headers),
+      policies:
+        reading.policies &&
+        Object.fromEntries(Object.entries(reading.policies).map(([url, own]) => [bounded(dropParams(url)), own])),
     },
     anchors: reading.anchors,
     items,

@@ -1,6 +1,7 @@
 // Where a redirect leads, and what its request takes along.
 import type { RequestDetails } from "../../spec/types.ts";
 import { resolveLocation } from "../../web/location.ts";
+import { policyOfHeaders } from "../../web/referrer.ts";
 import { type Answer, headerOf } from "../../web/types.ts";
 import { withoutFragment } from "../../web/url.ts";
 import { homeAfter, isSameHost } from "../rules/headers.ts";
@@ -41,6 +42,7 @@ export function readRedirect(
   return {
     page: { outcome: "redirect", location: url },
     found: {
+      policy: policyOfHeaders(headers),
       redirect: {
         url,
         ...(entry.request && { request: redirected(entry.request, status), ...homeAfter(entry, url) }),

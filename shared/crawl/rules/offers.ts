@@ -3,6 +3,7 @@
 import { followsLinks } from "../../spec/requests.ts";
 import { onwardField, ruleAt } from "../../spec/rules.ts";
 import type { Request, Spec } from "../../spec/types.ts";
+import { refererFor } from "../../web/referrer.ts";
 import { MAX_URL_LENGTH, originOf } from "../../web/url.ts";
 import { rowKey, shortHash } from "../stored/keys.ts";
 import type { Entry, FetchEntry, Offer, Reach, Role } from "../stored/model.ts";
@@ -144,7 +145,9 @@ export function offerFound(
         ...extra,
         chain,
         imports: entry.imports,
-        referer: entry.referer,
+        // What one hop was not told, no later one learns.
+        referer: entry.referer && refererFor(entry.referer, from, entry.policy),
+        policy: found.policy ?? entry.policy,
       });
   }
   const imports = found.sheet && (entry.imports ?? 0) + 1;
@@ -153,18 +156,19 @@ export function offerFound(
   const image = reachOf(spec, "image", at.hops, from);
   const asset = reachOf(spec, "asset", at.hops, from);
   const sitemap = reachOf(spec, "sitemap", at.hops, from, at.moved);
+  const referred = { referer: from, policy: found.policy };
   const isMap = at.role !== "page";
   const lists: [urls: string[] | undefined, judge: Judge | false, extra?: Partial<FetchEntry>][] = [
-    [found.images, (url) => (scope.excluded(url) ? undefined : image), { referer: from }],
+    [found.images, (url) => (scope.excluded(url) ? undefined : image), referred],
     [
       found.logouts,
       found.logouts !== undefined && at.depth > 1 && pageJudge(rules, from, at, at.hops + 1, true),
-      { logout: true },
+      { ...referred, logout: true },
     ],
-    [found.links, at.depth > 1 && pageJudge(rules, from, at, at.hops + 1, true)],
+    [found.links, at.depth > 1 && pageJudge(rules, from, at, at.hops + 1, true), referred],
     [found.listed, isMap && pageJudge(rules, from, at, at.hops, false)],
     [found.sitemaps, isMap && (() => sitemap)],
-    [found.assets, (url) => (scope.excluded(url) ? undefined : asset), { referer: from, imports }],
+    [found.assets, (url) => (scope.excluded(url) ? undefined : asset), { ...referred, imports }],
   ];
   let start = 0;
   for (const [urls = [], judge, extra] of lists) {
@@ -173,7 +177,8 @@ export function offerFound(
       const reach = judge(url);
       if (!reach) continue;
       if (offers.room === 0) return start + index;
-      offers.add(url, reach, extra);
+      const policy = found.policies?.[url];
+      offers.add(url, reach, policy ? { ...extra, policy } : extra);
     }
     start += urls.length;
   }

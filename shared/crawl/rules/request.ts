@@ -3,6 +3,7 @@ import { fillSecrets } from "../../spec/body-secrets.ts";
 import { FORM_TYPE, inFormCharset } from "../../spec/form.ts";
 import { namedOrigins } from "../../spec/requests.ts";
 import type { Spec } from "../../spec/types.ts";
+import { refererFor } from "../../web/referrer.ts";
 import type { FetchRequest } from "../../web/types.ts";
 import { withoutFragment } from "../../web/url.ts";
 import type { FetchSettings } from "../stored/definition.ts";
@@ -17,13 +18,6 @@ export type Requester = (entry: Pick<FetchEntry, "url" | "request" | "referer"> 
 export const USER_AGENT = "Mozilla/5.0 (compatible; orbweaver/1)";
 const ACCEPT_PAGE = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
 const CREDENTIALS = ["authorization", "cookie"];
-const MAX_REFERER_LENGTH = 4096;
-
-function refererOf(page: string): string {
-  const { origin, pathname, search } = new URL(page);
-  const whole = origin + pathname + search;
-  return whole.length > MAX_REFERER_LENGTH ? `${origin}/` : whole;
-}
 
 /** With `anchors`, how much of a checked link's body is read for them. */
 export const checkedBytes = ({ maxBodyBytes }: Spec): number => Math.min(maxBodyBytes, 2 * 2 ** 20);
@@ -46,13 +40,14 @@ export function createRequester(
   // Workers come and go, so each starts its turns somewhere else.
   let turn = Math.floor(random() * settings.proxies.length);
 
-  return ({ url, role, request, referer, away, home }) => {
+  return ({ url, role, request, referer: page, policy, away, home }) => {
+    const referer = page && role !== "seed" && refererFor(page, url, policy);
     const given = request && settings.requestHeaders[request.place];
     const own = given && isAbroad({ url, home, away }) ? harmless(given) : given;
     const headers: Record<string, string> = {
       "user-agent": USER_AGENT,
       accept: role === "image" ? "image/*,*/*;q=0.8" : request || role === "asset" ? "*/*" : ACCEPT_PAGE,
-      ...(referer && { referer: refererOf(referer) }),
+      ...(referer && { referer }),
       ...(request?.contentType && { "content-type": request.contentType }),
       ...settings.headers,
       ...own,

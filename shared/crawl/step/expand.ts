@@ -163,7 +163,8 @@ class Expansion {
         this.#reopen(stored, {
           role: reach.role,
           depth: reach.depth,
-          ...((reach.role === "image" || reach.role === "asset") && { referer: reach.parent }),
+          // Format 1 gave a check no referer.
+          ...(this.#run.format === 1 && reach.role === "image" && { referer: result.entry.referer ?? reach.parent }),
         });
         continue;
       }

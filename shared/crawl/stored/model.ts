@@ -1,6 +1,7 @@
 // The data of a crawl. All of it is plain JSON, and all of it is stored or sent: see FORMAT.
 import type { Call, RequestDetails } from "../../spec/types.ts";
 import type { StoredCookie } from "../../web/cookies.ts";
+import type { ReferrerPolicy } from "../../web/referrer.ts";
 
 /** The version of every stored item, pack and message. */
 export const FORMAT = 2;
@@ -182,7 +183,9 @@ export interface FetchEntry {
   request?: RequestDetails;
   /** The row's round, if not 0. */
   round?: number;
+  /** The page that led to it. Its `policy`, unset for the default, says how much of that the request tells. */
   referer?: string;
+  policy?: ReferrerPolicy;
   /** How many style sheets led to it. */
   imports?: number;
   /** Short hashes of the URLs that redirected here. */

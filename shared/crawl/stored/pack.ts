@@ -44,6 +44,9 @@ export interface Found {
   /** Links with their fragments, and addresses that cannot be parsed. Neither is ever offered. */
   fragments?: string[];
   invalid?: [LinkType, string][];
+  /** The referrer policy of the answer, and of single links, by their URL. */
+  policy?: FetchEntry["policy"];
+  policies?: Record<string, FetchEntry["policy"]>;
   /** A sitemap's pages, and its further sitemaps. */
   listed?: string[];
   sitemaps?: string[];

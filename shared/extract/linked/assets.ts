@@ -1,8 +1,10 @@
 // What a page or a style sheet needs, apart from the images that the link scanner finds.
+import { policyOfElement } from "../../web/referrer.ts";
 import type { Document } from "../../web/types.ts";
 import { allBut } from "../elements.ts";
 import { References } from "../links.ts";
 import { srcsetUrls } from "../references.ts";
+import type { Policies } from "../referrers.ts";
 import type { Element, Markup } from "./markup.ts";
 import { decodeStyleSheet, styleUrls } from "./style.ts";
 
@@ -35,18 +37,21 @@ function sourcesOf({ name, namespace, get }: Element): (string | undefined)[] {
 export interface Assets {
   assets: string[];
   invalid: string[];
+  policies?: Policies;
   warning?: string;
 }
 
 function resolved(references: References, base: string, charset: string): Assets {
   const assets = references.resolve(base, charset);
-  return { assets, invalid: references.invalid, warning: references.warning };
+  return { assets, invalid: references.invalid, policies: references.policies, warning: references.warning };
 }
 
 export function pageAssets({ each, base, charset }: Markup): Assets {
   const references = new References("assets");
   each(UNWANTED, (element) => {
-    for (const source of sourcesOf(element)) if (!source?.trimStart().startsWith("#")) references.addSource(source);
+    const policy = policyOfElement(element.get("rel"), element.get("referrerpolicy"));
+    for (const source of sourcesOf(element))
+      if (!source?.trimStart().startsWith("#")) references.addSource(source, policy);
     for (const css of [element.style, element.get("style")]) {
       if (css) for (const { href } of styleUrls(css)) references.add(href);
     }

@@ -7,9 +7,10 @@ import { pageAssets, styleSheetAssets } from "./assets.ts";
 import { openMarkup } from "./markup.ts";
 import { isStyleSheet } from "./style.ts";
 
-function withAssets(reading: Reading, { assets, invalid, warning }: ReturnType<typeof pageAssets>): Reading {
+function withAssets(reading: Reading, { assets, invalid, policies, warning }: ReturnType<typeof pageAssets>): Reading {
   const unparsable = [...(reading.invalid ?? []), ...invalid.map(typed("asset"))];
-  return { ...reading, assets, invalid: unparsable, warning: reading.warning ?? warning };
+  const own = policies && { policies: { ...reading.policies, ...policies } };
+  return { ...reading, ...own, assets, invalid: unparsable, warning: reading.warning ?? warning };
 }
 
 /** Adds to a reading what `assets` and `anchors` ask for. */
