@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
 import { address, number } from "./format.ts";
 import type { Paged } from "./hooks.ts";
 import { linkWith, params, replace } from "./view.ts";
@@ -16,7 +17,7 @@ export const Badge = ({ kind, text = kind }: { kind: string; text?: string }): V
 export const Alert = ({ text, kind = "" }: { text?: string; kind?: string }): VNode | null =>
   text ? (
     <p class={`alert ${kind}`} role="alert">
-      {text}
+      {text.split(/`(orbweaver [^`]+)`/).map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}
     </p>
   ) : null;
 
@@ -39,6 +40,17 @@ export const Search = ({ name, label }: { name: "q" | "to"; label: string }): VN
     onInput={(event) => replace(linkWith({ [name]: event.currentTarget.value }))}
   />
 );
+
+/** Its content is loaded only once it is opened. */
+export function Fold({ title, children }: { title: string; children: VNode }): VNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>{title}</summary>
+      {open && children}
+    </details>
+  );
+}
 
 /** The buttons are never `disabled`, which would drop the keyboard's focus. */
 export function Pager({ paged, of }: { paged: Paged<unknown>; of: string }): VNode {

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { PageRecord } from "../../shared/crawl/stored/model.ts";
 import { legible } from "../../shared/web/legible.ts";
 import { bodyPath, crawlPath, type List, recordQuery, withQuery } from "./client.ts";
 import { useAnswer } from "./hooks.ts";
-import { Alert, Badge } from "./parts.tsx";
+import { Alert, Badge, Fold } from "./parts.tsx";
 import { kept, linkWith } from "./view.ts";
 
 interface Props {
@@ -39,17 +39,6 @@ function Markdown({ id, page }: Props): VNode {
   return <pre>{value ? value.data[0]?.markdown || "This page gives no text." : "Loading…"}</pre>;
 }
 
-/** Its content is loaded only once it is opened. */
-function Fold({ title, children }: { title: string; children: VNode }): VNode {
-  const [open, setOpen] = useState(false);
-  return (
-    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>{title}</summary>
-      {open && children}
-    </details>
-  );
-}
-
 export function RecordDialog({ id, page }: Props): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
@@ -76,11 +65,6 @@ export function RecordDialog({ id, page }: Props): VNode {
           </div>
         ))}
       </dl>
-      {page.sha256 && !page.contentType?.startsWith("image/") && (
-        <Fold title="Markdown">
-          <Markdown id={id} page={page} />
-        </Fold>
-      )}
       <footer>
         {page.sha256 && <a href={bodyPath(id, page)}>Download the body</a>}
         {!page.method && <a href={linkWith({ tab: "links", to: page.url })}>Links to it</a>}
@@ -90,6 +74,11 @@ export function RecordDialog({ id, page }: Props): VNode {
           </a>
         )}
       </footer>
+      {page.sha256 && !page.contentType?.startsWith("image/") && (
+        <Fold title="Markdown">
+          <Markdown id={id} page={page} />
+        </Fold>
+      )}
     </dialog>
   );
 }

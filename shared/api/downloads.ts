@@ -86,3 +86,8 @@ export async function reportReply(results: Results, status: Status, bounded: boo
   if (bounded && page.length > MAX_LAMBDA_BYTES) throw tooMuch(reportCommand(status.id));
   return attachment(page, "text/html; charset=utf-8", `${status.id}-report.html`);
 }
+
+export async function archiveReply(results: Results, what: string, signal: AbortSignal): Promise<Response> {
+  const zip = await (await import("./archive.ts")).zippedExport(results, what, signal);
+  return attachment(Readable.toWeb(zip) as ReadableStream, "application/zip", `${results.crawl.id}-${what}.zip`);
+}

@@ -23,6 +23,8 @@ export function createApi(home: Home, options: ApiOptions = {}): Hono {
   app.use(async (c, next) => {
     await next();
     for (const [name, value] of Object.entries(INERT_HEADERS)) c.header(name, value);
+    // Hono drops the body unread, which would leave its export waiting.
+    if (c.req.method === "HEAD") await c.res.body?.cancel();
   });
 
   const allowed = new Map<string, string[]>();

@@ -7,7 +7,7 @@ import { openCursor, pageOf, timeLimit } from "./paging.ts";
 import type { BrokenUrl, DiffQuery, LinksQuery, MarkdownQuery, PagingQuery } from "./schemas.ts";
 
 /** How many of the pages that hold a broken link are listed with it. */
-export const HOLDERS_LISTED = 20;
+export const HOLDERS_LISTED = 5;
 /** For one PDF or docx, so that a list still ends in time. */
 const DOCUMENT_SECONDS = 10;
 
@@ -112,6 +112,6 @@ export async function listDiff(
   limits: Limits,
 ): Promise<Response> {
   const { diffCrawls } = await import("../export/diff.ts");
-  const rows = mapped(diffCrawls(older, newer, status), (difference) => difference);
+  const rows = mapped(diffCrawls(older, newer, status, { patch: query.patch }), (difference) => difference);
   return listRows({ ...limits, list: nameOf("diff", newer.crawl, query), query, stretches: () => [{ rows }] });
 }

@@ -119,6 +119,7 @@ export const difference = z.looseObject({
   method: z.string().optional(),
   requestBody: z.string().optional(),
   change: z.enum(["new", "changed", "gone", "unknown"]),
+  patch: stated.optional(),
 }) satisfies z.ZodType<Difference>;
 
 const next = z.string().nullable().describe("The cursor of the next page; null when there is no more for now");
@@ -156,6 +157,11 @@ const paging = { cursor, limit: whole(1, MAX_LIMIT).default(DEFAULT_LIMIT) };
 
 export const noQuery = z.strictObject({});
 export const startQuery = z.strictObject({ id: z.string().optional().describe("For a spec that has no id") });
+export const resumeQuery = z.strictObject({
+  deadline: whole(1, 10 ** 9)
+    .optional()
+    .describe("On AWS: a later deadline, in seconds from the start"),
+});
 export const pagingQuery = z.strictObject(paging);
 export const crawlsQuery = z.strictObject({ cursor, limit: whole(1, MAX_CRAWLS_LIMIT).default(DEFAULT_LIMIT) });
 export const pagesQuery = z.strictObject({
@@ -199,6 +205,7 @@ export const markdownQuery = z.strictObject({
 export const diffQuery = z.strictObject({
   ...paging,
   since: z.string({ error: "is required" }).describe("The id of the older crawl"),
+  patch: toggle.optional().describe("Adds a unified diff of each page's Markdown"),
 });
 export const exportQuery = z.strictObject({
   format: z.enum(["jsonl", "json", "csv"]).default("jsonl"),

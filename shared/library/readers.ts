@@ -60,12 +60,13 @@ export function readers(lender: Lender, crawl: StoredCrawl, signal?: AbortSignal
         const { printedRows } = await import("../export/printed.ts");
         for await (const json of printedRows(results, "markdown", { ...options, signal })) yield JSON.parse(json);
       }),
-    diff: (id) =>
+    diff: (id, options = {}) =>
       stream(async function* (results, home) {
         if (typeof id !== "string" || !id) throw new UsageError("diff needs the id of an older crawl");
+        checkKeys(options, ["patch"]);
         const { diffCrawls } = await import("../export/diff.ts");
         const older = await openResults(home, await findCrawl(home, id));
-        yield* diffCrawls(older, results, await statusOf(home, crawl));
+        yield* diffCrawls(older, results, await statusOf(home, crawl), options);
       }),
     async export(what, options) {
       if (typeof options?.to !== "string")

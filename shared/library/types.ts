@@ -82,7 +82,7 @@ export interface Crawl extends AsyncIterable<PageRecord> {
   /** The rows of `export markdown`. */
   markdown(options?: MarkdownOptions): AsyncIterable<MarkdownRow>;
   /** What differs in this crawl from the older one that has this id. */
-  diff(id: string): AsyncIterable<Difference>;
+  diff(id: string, options?: { patch?: boolean }): AsyncIterable<Difference>;
   /** As the command. Tells in a sentence what it wrote. */
   export(
     what: "pages" | "items" | "links" | "markdown" | "files" | "warc" | "mirror",

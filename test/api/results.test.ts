@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { after, test } from "node:test";
 import { limiter, MAX_LAMBDA_BYTES } from "../../shared/api/limits.ts";
 import { SCAN_MS } from "../../shared/api/paging.ts";
@@ -8,7 +10,7 @@ import { openResults } from "../../shared/crawl/read/results.ts";
 import { openLocalHome } from "../../shared/homes/local/home.ts";
 import { startCrawl } from "../../shared/index.ts";
 import { exported } from "../export/fixtures.ts";
-import { html } from "../support/site.ts";
+import { html, waitFor } from "../support/site.ts";
 import { scratch, times } from "./support.ts";
 
 const SITE = "https://site.test";
@@ -88,7 +90,7 @@ test("each broken URL is listed once, and their number is the report's", async (
   assert.deepEqual(
     broken.map(({ url, reason, holders, from }) => [url.slice(SITE.length), reason, holders, from.length]),
     [
-      ["/gone", "404", 210, 20],
+      ["/gone", "404", 210, 5],
       ["/loop", "redirect-loop", 1, 1],
       ["/p1#no", "missing-anchor", 1, 1],
     ],
@@ -141,6 +143,25 @@ test("what a Lambda cannot give is refused with the command to run, and serve gi
   });
   await assert.rejects(endless, /orbweaver diff a b/);
   assert.ok(signal.aborted);
+});
+
+test("an export to a disk downloads as a ZIP file, and leaves no folder behind", async (t) => {
+  const [temporary, before] = [scratch(), tmpdir()];
+  process.env.TMPDIR = temporary;
+  t.after(() => Object.assign(process.env, { TMPDIR: before }));
+  const zip = Buffer.from(await (await api.request("/crawls/new/export/files")).arrayBuffer());
+  // Its files are not compressed, so each follows its name.
+  assert.deepEqual(
+    zip
+      .toString()
+      .match(/^PK|site\.test\/100[^\0]*zip(?=PK)/g)
+      ?.slice(0, 2),
+    ["PK", "site.test/100%/отчёт.pdfzip"],
+  );
+  await (await api.request("/crawls/posts/export/warc")).body.cancel();
+  await api.request("/crawls/posts/export/mirror", { method: "HEAD" });
+  await waitFor(() => readdirSync(temporary).length === 0);
+  await assertProblem(createApi({ ...home, kind: "aws" }).request("/crawls/new/export/mirror"), 422, /export mirror/);
 });
 
 test("each request to one URL has its own body", async () => {

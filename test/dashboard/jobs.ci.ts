@@ -53,7 +53,7 @@ const JOBS = {
     origin,
     crawl,
   }) {
-    const leaves = times(21, (n) => `/${n}`);
+    const leaves = times(7, (n) => `/${n}`);
     Object.assign(routes, Object.fromEntries(leaves.map((leaf) => [leaf, html(leaf, "/gone")])));
     Object.assign(routes, { "/": html("Home", ...leaves, "/loop"), "/loop": moved("/loop") });
     const page = await crawl("links");
@@ -62,11 +62,12 @@ const JOBS = {
     await hasRows(page, 2);
     assert.deepEqual(await page.locator("tbody .badge").allTextContents(), ["404", "redirect-loop"]);
     assert.deepEqual(await page.locator("tbody tr:last-child li").allTextContents(), [`${origin}/`]);
-    await link(page, "All 21 pages").click();
-    await hasRows(page, 21);
+    await link(page, "All 7 pages").click();
+    await hasRows(page, 7);
     const holders = await page.locator("td:last-child").allTextContents();
     assert.deepEqual(holders.sort(), leaves.map((leaf) => origin + leaf).sort());
     await link(page, "Export").click();
+    assert.equal((await download(page, link(page, "Download the mirror as ZIP")))[0], "links-mirror.zip");
     assert.match(
       (await download(page, link(page, "Download the report as HTML")))[1],
       /Broken links<\/dt><dd class="bad">2</,
@@ -236,7 +237,11 @@ const JOBS = {
     await page.getByText("# Tuesday").waitFor();
     await button(page, "Close").click();
     await link(page, "Changes").click();
-    await page.getByRole("row", { name: `changed ${origin}/` }).waitFor();
+    await page
+      .getByRole("row", { name: `changed ${origin}/` })
+      .getByText("What changed")
+      .click();
+    await page.getByText("+# Tuesday").waitFor();
     assert.equal(await page.getByLabel("Compare with").inputValue(), "monday");
 
     await page.evaluate(() => document.documentElement.style.setProperty("font-size", "32px"));

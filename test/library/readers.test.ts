@@ -29,6 +29,7 @@ test("a crawl gives its links, its Markdown, its changes and its files", async (
     ["", "# New"],
   );
   assert.deepEqual(await all(crawl.diff(older.id)), [{ url: `${SITE}/a`, change: "changed" }]);
+  assert.match((await all(crawl.diff(older.id, { patch: true })))[0].patch, /^-# Old\n\+# New$/m);
 
   const to = path.join(scratch(), "pages.csv");
   assert.equal(await crawl.export("pages", { to }), `Exported 3 pages to ${to}.`);

@@ -4,13 +4,13 @@ import type { Difference } from "../../../shared/export/diff.ts";
 import { crawlPath, type List } from "../client.ts";
 import { address, clip, moment } from "../format.ts";
 import { useAnswer, usePaged } from "../hooks.ts";
-import { Alert, Badge, Listing, Outside, type TabProps } from "../parts.tsx";
+import { Alert, Badge, Fold, Listing, Outside, type TabProps } from "../parts.tsx";
 import { linkWith, params, replace } from "../view.ts";
 
-const ROWS = 100;
+const ROWS = 25;
 
 function Differences({ id, version, since, chooser }: TabProps & { since: string; chooser: VNode }): VNode {
-  const paged = usePaged<Difference>(crawlPath(id, "/diff"), { since }, ROWS, version);
+  const paged = usePaged<Difference>(crawlPath(id, "/diff"), { since, patch: true }, ROWS, version);
   return (
     <Listing paged={paged} of="changes" filters={chooser} empty={`Nothing has changed since ${since}.`}>
       <table class="links">
@@ -21,12 +21,19 @@ function Differences({ id, version, since, chooser }: TabProps & { since: string
           </tr>
         </thead>
         <tbody>
-          {paged.rows?.map(({ url, change, method, requestBody = "" }, row) => (
+          {paged.rows?.map(({ url, change, method, requestBody = "", patch }, row) => (
             <tr key={row}>
               <td>
                 <Badge kind={change} />
               </td>
-              <td>{method ? `${method} ${address(url)} ${clip(requestBody, 100)}` : <Outside url={url} />}</td>
+              <td>
+                {method ? `${method} ${address(url)} ${clip(requestBody, 100)}` : <Outside url={url} />}
+                {patch && (
+                  <Fold title="What changed">
+                    <pre>{patch}</pre>
+                  </Fold>
+                )}
+              </td>
             </tr>
           ))}
         </tbody>

@@ -6,7 +6,12 @@ import { Alert, type TabProps } from "../parts.tsx";
 
 const TABLES = { pages: "Pages", items: "Items", links: "Links", markdown: "Markdown" };
 const FORMATS = { csv: "CSV", jsonl: "JSON Lines", json: "JSON" };
-const ON_DISK = { mirror: "copy", files: "files", warc: "site.warc.gz" };
+const OTHERS = [
+  ["Report", "/report", "HTML"],
+  ["Mirror", "/export/mirror", "ZIP"],
+  ["Files", "/export/files", "ZIP"],
+  ["WARC", "/export/warc", "ZIP"],
+] as const;
 
 export const Downloads = ({ id, what, title = "Download" }: { id: string; what: string; title?: string }): VNode => (
   <p class="downloads">
@@ -24,23 +29,19 @@ export const Downloads = ({ id, what, title = "Download" }: { id: string; what: 
 );
 
 export function Export({ id }: TabProps): VNode {
-  const commands = Object.entries(ON_DISK).map(([what, to]) => `orbweaver export ${what} --crawl ${id} --to ${to}`);
   return (
     <div class="sheet">
       {Object.entries(TABLES).map(([what, title]) => (
         <Downloads key={what} id={id} what={what} title={title} />
       ))}
-      <p class="downloads">
-        <b>Report</b>
-        <a href={crawlPath(id, "/report")} aria-label="Download the report as HTML">
-          HTML
-        </a>
-      </p>
-      <p>
-        A mirror, the saved files and an archive are written to disk by these commands. Add the <code>--data</code> or{" "}
-        <code>--stack</code> that this server has.
-      </p>
-      <pre>{commands.join("\n")}</pre>
+      {OTHERS.map(([title, route, type]) => (
+        <p key={title} class="downloads">
+          <b>{title}</b>
+          <a href={crawlPath(id, route)} aria-label={`Download the ${title.toLowerCase()} as ${type}`}>
+            {type}
+          </a>
+        </p>
+      ))}
     </div>
   );
 }

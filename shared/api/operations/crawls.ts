@@ -1,5 +1,6 @@
 // The routes that start, show, steer and delete crawls.
 import { cancelCrawl, deleteCrawl, resumeCrawl, retryCrawl } from "../../crawl/control/commands.ts";
+import { extendDeadline } from "../../crawl/control/deadline.ts";
 import { startCrawl } from "../../crawl/control/start.ts";
 import { statusOf } from "../../crawl/read/status.ts";
 import { readDefinition } from "../../crawl/stored/definition.ts";
@@ -87,11 +88,12 @@ export function crawlRoutes({ home, options, limited, crawlOf }: Api): Route[] {
           method: "post",
           path: `/crawls/{id}/${name}`,
           summary,
-          query: schemas.noQuery,
+          query: name === "resume" ? schemas.resumeQuery : schemas.noQuery,
           replies: { [code]: schemas.status },
         },
-        async (c) => {
+        async (c, { deadline }) => {
           const crawl = await crawlOf(c);
+          if (deadline) await extendDeadline(home, crawl, deadline);
           await limited(`${name} ${crawl.id}`, () => command(home, crawl));
           options.onStart?.(crawl);
           return c.json(await statusOf(home, crawl), code);

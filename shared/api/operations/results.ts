@@ -6,7 +6,8 @@ import { counterOf, findCrawl, statusOf } from "../../crawl/read/status.ts";
 import type { Crawl } from "../../crawl/stored/model.ts";
 import { abortable } from "../../export/export.ts";
 import { type BrokenLink, findBroken } from "../../export/links.ts";
-import { bodyReply, exportCommand, exportReply, reportCommand, reportReply } from "../downloads.ts";
+import { archiveReply, bodyReply, exportCommand, exportReply, reportCommand, reportReply } from "../downloads.ts";
+import { tooMuch } from "../limits.ts";
 import { countPages, listItems, listPages } from "../lists.ts";
 import { MAX_LAMBDA_ELEMENT_BYTES } from "../paging.ts";
 import { HOLDERS_LISTED, listBroken, listDiff, listLinks, listMarkdown } from "../rows.ts";
@@ -170,6 +171,24 @@ export function fileRoutes(api: Api): Route[] {
           return walk(api, crawl, exportCommand(what, crawl.id, query.format), (results, signal) =>
             exportReply(results, what, query, { whole: inLambda, signal }),
           );
+        },
+      );
+    }),
+    ...Object.entries({ Mirror: "copy", Files: "files", Warc: "site.warc.gz" }).map(([name, to]) => {
+      const what = name.toLowerCase();
+      return route(
+        {
+          name: `export${name}`,
+          method: "get",
+          path: `/crawls/{id}/export/${what}`,
+          summary: `Download the ${what} export as a ZIP file. Only serve can.`,
+          query: schemas.noQuery,
+          replies: FILE,
+        },
+        async (c) => {
+          const crawl = await crawlOf(c);
+          if (inLambda) throw tooMuch(`export ${what} --crawl ${crawl.id} --to ${to}`);
+          return archiveReply(await openResults(home, crawl), what, c.req.raw.signal);
         },
       );
     }),
