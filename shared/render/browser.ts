@@ -80,15 +80,16 @@ export function createRenderer(options: BrowserOptions = {}): Renderer {
     }
   }
 
-  function queue<Result>(work: () => Promise<Result>): Promise<Result> {
-    const job: Promise<Result> = limit(work).finally(() => jobs.delete(job));
+  function track<Result>(work: Promise<Result>): Promise<Result> {
+    const job: Promise<Result> = work.finally(() => jobs.delete(job));
     jobs.add(job);
     return job;
   }
 
   return {
-    render: (job) => queue(() => inTab(job, job.screenshot === true, (page) => render(page, job))),
-    signIn: (job) => queue(() => inTab(job, false, (page) => signIn(page, job))),
+    render: (job) => track(limit(() => inTab(job, job.screenshot === true, (page) => render(page, job)))),
+    // It does not wait its turn, since every tab may hold a page that waits for this login.
+    signIn: (job) => track(inTab(job, false, (page) => signIn(page, job))),
     async close() {
       closed.abort();
       await Promise.allSettled(jobs);

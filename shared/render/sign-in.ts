@@ -3,6 +3,9 @@ import { MAX_STORAGE_CHARACTERS } from "./limits.ts";
 import type { Page } from "./page.ts";
 import type { SignedIn, SignInJob, WebStorage } from "./types.ts";
 
+/** A quiet page that still shows its form after this long has refused the values. */
+const REFUSED_MS = 5000;
+
 async function storageOf({ tab }: Page): Promise<WebStorage> {
   const storage: WebStorage = {};
   for (const origin of [...tab.origins]) {
@@ -28,7 +31,10 @@ export async function signIn(page: Page, job: SignInJob): Promise<SignedIn> {
     // Many forms enable their button only after they have checked what was typed.
     await page.settle(undefined, job.timeoutMs / 10);
     await page.tryCall("submit", names);
-    await page.settle(success === undefined ? undefined : () => page.tryCall("has", success));
+    const isIn = async (): Promise<boolean | undefined> =>
+      success === undefined ? (await page.tryCall("hasForm", names)) === false : page.tryCall("has", success);
+    await page.settle(undefined, job.timeoutMs / 3);
+    if (!(await isIn())) await page.settle(isIn, (await hasForm()) ? REFUSED_MS : job.timeoutMs / 3);
   }
   const [formRemains, url, dom] = [await hasForm(), await tab.call<string>("url"), await page.read()];
   await traffic.cookies.report();

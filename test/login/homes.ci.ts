@@ -1,25 +1,21 @@
 // The example files, and what must be the same in both homes, through the command line.
 import assert from "node:assert/strict";
 import { createHmac } from "node:crypto";
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import path from "node:path";
 import { after, before, describe, test } from "node:test";
-import { gunzipSync } from "node:zlib";
 import { DynamoDB } from "@aws-sdk/client-dynamodb";
 import { scratchCli } from "../support/cli.ts";
 import { startCloud } from "../support/cloud/cloud.ts";
 import { ROOT, STACK } from "../support/cloud/synth.ts";
 import { html, serveSite, waitFor } from "../support/site.ts";
 import { numbered, PASSWORD, serveClub } from "./club.ts";
+import { holdersOf, storedLocally } from "./stored.ts";
 
 const read = (file) => readFileSync(path.join(ROOT, file), "utf8");
 const json = (value) => ({ type: "application/json", body: JSON.stringify(value) });
-const unzipped = (data) => (data[0] === 0x1f && data[1] === 0x8b ? gunzipSync(data) : data).toString("latin1");
-/** With what `stash.ts` has packed into it. */
-const opened = (text) =>
-  text + Array.from(text.matchAll(/gzip:(H4sI[\w+/=]+)/g), ([, data]) => unzipped(Buffer.from(data, "base64")));
 
-let cloud;
+let cloud: Awaited<ReturnType<typeof startCloud>>;
 before(async () => {
   cloud = await startCloud({
     context: { allowPrivateNetworks: "true", hooks: "examples/signed.ts,examples/script-links.ts" },
@@ -30,11 +26,7 @@ after(() => cloud.stop());
 const HOMES = {
   locally: {
     env: () => ({}),
-    stored(cli) {
-      const files = readdirSync(cli.dir, { recursive: true }).filter((name) => /^\.orbweaver|^out/.test(name));
-      const paths = files.filter((name) => statSync(path.join(cli.dir, name)).isFile());
-      return paths.map((name) => [name.replace(".orbweaver/", ""), readFileSync(path.join(cli.dir, name))]);
-    },
+    stored: storedLocally,
   },
   "on the emulated cloud": {
     env: () => ({ ...process.env, ORBWEAVER_STACK: STACK }),
@@ -140,6 +132,7 @@ for (const [where, home] of Object.entries(HOMES)) {
       });
       const crawl = async (password) => {
         const login = { ...club.login, form: { user: "ann", password } };
+        // biome-ignore lint/suspicious/noTemplateCurlyInString: a reference to the environment
         const seeds = [club.origin, { url: `${club.origin}/search`, form: { key: "${KEY}" } }];
         const cookies = [{ name: "given", value: "given-secret", domain: "127.0.0.1" }];
         return cli.run("crawl", cli.write("spec.json", { id: "secrets", seeds, login, cookies }));
@@ -158,11 +151,7 @@ for (const [where, home] of Object.entries(HOMES)) {
       );
 
       const secret = /horse|-secret\b/;
-      const holders = (await home.stored(cli)).filter(([, data]) => secret.test(opened(unzipped(data))));
-      assert.deepEqual([...new Set(holders.map(([name]) => /secrets\/\w+/.exec(name)?.[0] ?? name))].sort(), [
-        "secrets/fetch",
-        "secrets/session",
-      ]);
+      assert.deepEqual(holdersOf(await home.stored(cli), secret), ["secrets/fetch", "secrets/session"]);
       assert.doesNotMatch(said.map(({ stdout, stderr }) => stdout + stderr).join(), secret);
     });
 

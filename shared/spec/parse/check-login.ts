@@ -14,7 +14,8 @@ const MILLISECONDS_FROM = 1e11;
 const NAMES_SHOWN = 5;
 
 export async function checkLogin(login: Login, report: Report): Promise<void> {
-  const read = readUrl(login.url);
+  // An app may have its form at a route, such as `#/login`.
+  const read = readUrl(login.url, true);
   if ("url" in read) login.url = read.url;
   else report(["login", "url"], `the value ${read.cause}`);
   if ((login.form === undefined) === (login.json === undefined))

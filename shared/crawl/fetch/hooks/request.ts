@@ -1,6 +1,7 @@
 // The `request` hook, as the last thing before a request is sent.
 import { messageOf } from "../../../errors.ts";
 import type { Extractor } from "../../../extract/types.ts";
+import type { Renderer } from "../../../render/types.ts";
 import type { Spec } from "../../../spec/types.ts";
 import type { HookRunner } from "../../../threads/hooks.ts";
 import { timeLimitOf } from "../../../threads/time-limit.ts";
@@ -15,6 +16,7 @@ export interface Caller {
   ports: Pick<Ports, "clock" | "random"> & { blobs: Pick<Blobs, "put" | "get" | "versions"> };
   fetcher: Fetcher;
   extractor: Extractor;
+  renderer?: Renderer;
   requester(): Promise<Requester>;
   /** Only if the spec has hooks. */
   hooks?(): Promise<HookRunner>;

@@ -13,6 +13,7 @@ import { readBody } from "../body.ts";
 import type { Host } from "../host.ts";
 import type { Findings } from "../record.ts";
 import { readRedirect } from "../redirect.ts";
+import { markRefused, renderAsMember } from "../session/stages.ts";
 import type { Visitor } from "../visitor.ts";
 import { jobFor } from "./browse.ts";
 import { reasonToRender, ruleFoundNothing } from "./choose.ts";
@@ -105,16 +106,21 @@ async function render(
   signal: AbortSignal,
 ): Promise<Findings> {
   const session = await visitor.session?.();
-  const login = session?.stored.number;
-  const first = await attempt(visitor, host, entry.url, served, signal);
-  // A browser may be killed from outside, or brought down by an earlier page.
-  const hasCrashed = "failed" in first.result && first.result.crashed && visitor.spec.retries > 0;
-  const hadOldToken = session?.storage !== undefined && session.stored.number !== login;
-  const { result, records, setCookie } =
-    hasCrashed || hadOldToken ? await attempt(visitor, host, entry.url, served, signal) : first;
+  const once = async (): Promise<Attempt & { refused?: boolean }> => {
+    const first = await attempt(visitor, host, entry.url, served, signal);
+    // A browser may be killed from outside, or brought down by an earlier page.
+    const hasCrashed = "failed" in first.result && first.result.crashed && visitor.spec.retries > 0;
+    return hasCrashed ? attempt(visitor, host, entry.url, served, signal) : first;
+  };
+  const { result, records, setCookie, refused } = await (session
+    ? renderAsMember(visitor, session, signal, once)
+    : once());
 
   const failure = session?.failure ?? ("failed" in result ? result.failed : undefined);
-  if (!failure && "redirect" in result) return redirectTo(visitor, entry, answer, result.redirect, setCookie);
+  if (!failure && "redirect" in result) {
+    const findings = redirectTo(visitor, entry, answer, result.redirect, setCookie);
+    return refused ? markRefused(entry.url, findings) : findings;
+  }
   if (!failure && "dom" in result) {
     const warnings = result.warnings.map((text) => session?.hide(text) ?? text);
     return readDom(visitor, entry, answer, { ...result, warnings }, records, signal);

@@ -27,12 +27,14 @@ const MAX_ASKS = 6;
 const CANDIDATES = 3;
 const MAX_WITNESSES = 50;
 
+const routeOf = ({ hash }: URL): string => hash.replace(/\/?(\?.*)?$/, "");
 const pathOf = ({ pathname }: URL): string => pathname.replace(/;.*|\/$/, "");
 
 /** The same page, with at least the same parameters. */
 function isAt(url: URL, page: string, withParams: boolean): boolean {
   const wanted = new URL(page);
   if (url.host !== wanted.host || pathOf(url) !== pathOf(wanted)) return false;
+  if (wanted.hash && routeOf(url) !== routeOf(wanted)) return false;
   return (
     !withParams ||
     [...wanted.searchParams].every(
@@ -70,15 +72,29 @@ export class Refusals {
   isRefusal(url: string, reply: Reply): boolean {
     if (isFailure(reply)) return false;
     if (reply.status === 401) return this.#session.reaches(url);
+    const location = reply.status >= 300 && reply.status < 400 && headerOf(reply.headers, "location");
+    const target = location && resolveLocation(location, url, true);
+    return !!target && this.isLogin(target);
+  }
+
+  isLogin(url: string): boolean {
     const login = this.#login;
-    const location = login && reply.status >= 300 && reply.status < 400 && headerOf(reply.headers, "location");
-    const target = location && resolveLocation(location, url);
-    if (!login || !target) return false;
+    if (!login) return false;
     const { formUrl } = this.#session.stored;
-    const elsewhere = formUrl !== undefined && !isAt(new URL(formUrl), login.url, false);
-    const isLogin = (one: string): boolean =>
-      isAt(new URL(one), login.url, true) || (elsewhere && isAt(new URL(one), formUrl, false));
-    return isLogin(target);
+    const elsewhere = formUrl !== undefined && !isAt(new URL(formUrl), login.url.replace(/#.*/, ""), false);
+    return isAt(new URL(url), login.url, true) || (elsewhere && isAt(new URL(url), formUrl, false));
+  }
+
+  /**
+   * For a rendered page whose script left for the login, as one does that finds its token too old. No request shows
+   * whether the session lasts, so once a fresh one has been refused it takes time to doubt it again.
+   */
+  async renewForScript({ ports }: Visitor, number: number, signal: AbortSignal): Promise<void> {
+    const session = this.#session;
+    await session.change((stored) => stored);
+    const { doubtful, login } = session.stored;
+    if (doubtful && ports.clock.now() - (login?.at ?? 0) <= FRESH_MS) return;
+    while (session.stored.number === number && !session.failure && !signal.aborted) await session.renew(number, signal);
   }
 
   /** As `ask`, but a refusal that a login can mend is not the last word. The caller holds a slot at the gate. */
@@ -179,6 +195,7 @@ export class Refusals {
   /** Asks for a page's status alone, and leaves no record. */
   async #refuses({ visitor, host, request: { signal } }: Asking, url: string, asMember: boolean): Promise<boolean> {
     const request = { ...(await visitor.requester())({ url }), read: "none" as const, signal };
+    if (asMember) this.#session.tokens.addTo(request);
     const reply = asMember
       ? await ask(visitor, host, request)
       : ((await hookRequest(visitor, request)) ?? (await visitor.fetcher(request)));

@@ -8,27 +8,26 @@ import type { FetchSettings } from "../../stored/definition.ts";
 import { randomId, shortHash } from "../../stored/keys.ts";
 import type { Jar } from "../cookies.ts";
 import type { Caller } from "../hooks/request.ts";
+import { withoutQuery } from "./attempt.ts";
 import { type Jars, jarsOf, siteOf, withChanges } from "./jars.ts";
-import { LOGIN_MS, logIn, withoutQuery } from "./login.ts";
+import { LOGIN_MS, logIn } from "./login.ts";
+import { hider, textsIn } from "./secrets.ts";
+import { StoredTokens } from "./storage.ts";
 import { openVault, type StoredSession, type Vault } from "./vault.ts";
 
 const LEASE_MS = LOGIN_MS + 10_000;
 const POLL_MS = 250;
 /** Besides those of the login and the spec. Past it, the site that set its cookies longest ago loses them. */
 const MAX_SITES = 200;
-/** A shorter value, such as a language, is no secret, and would be found in any text. */
-const MIN_SECRET_LENGTH = 8;
 /** These tell the crawl how to read the answer and where to go on, or are never stored. */
 const LEFT_WHOLE = /^(content-.*|location|link|refresh|set-cookie)$/;
 
 type Change = (stored: StoredSession) => StoredSession;
 
-const textsIn = (value: unknown): string[] =>
-  typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [String(value ?? "")];
-
 export class Session {
   /** Names this worker in a lease and a login. */
   readonly worker: string;
+  readonly tokens = new StoredTokens();
   readonly #caller: Caller;
   readonly #readSettings: () => Promise<FetchSettings>;
   readonly #vault: Vault;
@@ -108,6 +107,7 @@ export class Session {
   authorize(request: FetchRequest): void {
     const { token } = this.#stored;
     if (token && this.#isNamed(request.url)) request.headers.authorization = `Bearer ${token}`;
+    if (this.#stored.storage) this.tokens.renewIn(request);
   }
 
   /** Whether a 401 from this URL can be about the session. */
@@ -118,14 +118,12 @@ export class Session {
   /** The text without the login's values, the token, and the cookies that go to this URL or came with the login. */
   hide(text: string, url?: string): string {
     const jars = url ? [this.jarFor(url).cookies] : [...this.#origins].map((origin) => this.jarFor(origin).cookies);
-    return this.#secrets(jars.flat()).reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text);
+    return this.#hider(jars.flat())(text);
   }
 
   /** Some servers repeat the token or the session's id in a header of their own. */
   hideHeaders(headers: Headers, url: string): Headers {
-    const secrets = this.#secrets(this.jarFor(url).cookies);
-    const hidden = (value: string): string =>
-      secrets.reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), value);
+    const hidden = this.#hider(this.jarFor(url).cookies);
     return headers.map(([name, value]) => [name, LEFT_WHOLE.test(name) ? value : hidden(value)]);
   }
 
@@ -165,7 +163,10 @@ export class Session {
   }
 
   readonly #adopt = (stored: StoredSession): void => {
-    if (stored.number !== this.#stored.number) this.#unsaved.clear();
+    if (stored.number !== this.#stored.number) {
+      this.#unsaved.clear();
+      this.tokens.adopt(stored.storage);
+    }
     this.#stored = stored;
     this.#jars = new Map(stored.jars);
   };
@@ -183,10 +184,10 @@ export class Session {
     return this.#origins.has(origin) || this.#origins.has(origin.replace(/^https:/, "http:"));
   }
 
-  #secrets(cookies: StoredCookie[]): string[] {
+  #hider(cookies: StoredCookie[]): (text: string) => string {
     const { form, json } = this.#given.login ?? {};
     const all = [this.#stored.token ?? "", ...textsIn(form ?? json), ...cookies.map(({ value }) => value)];
-    return all.filter(({ length }) => length >= MIN_SECRET_LENGTH).sort((a, b) => b.length - a.length);
+    return hider([...all, ...this.tokens.secrets]);
   }
 
   /** Waits until the session has moved on, or it is this worker's turn to log in. */

@@ -1,5 +1,6 @@
 // Where a session joins a step and a visit. The rest of this folder is loaded only for a crawl that has one.
 import type { Reading } from "../../../extract/read.ts";
+import type { Rendered } from "../../../render/types.ts";
 import type { Document, FetchRequest } from "../../../web/types.ts";
 import type { Reply } from "../../rules/retries.ts";
 import { SESSION_REFUSED } from "../../stored/model.ts";
@@ -42,12 +43,34 @@ export async function askAsMember(
   return { reply, refused: refusals.isRefusal(request.url, reply) };
 }
 
+/**
+ * Renders a page, and again if a new login has replaced the token that it started with, or its script left for the
+ * login. `refused` says that it still does.
+ */
+export async function renderAsMember<Outcome extends { result: Rendered }>(
+  visitor: Visitor,
+  session: Session,
+  signal: AbortSignal,
+  render: () => Promise<Outcome>,
+): Promise<Outcome & { refused: boolean }> {
+  const refusals = await refusalsOf(visitor, session);
+  const leaves = ({ result }: Outcome): boolean => "redirect" in result && refusals.isLogin(result.redirect);
+  const { number } = session.stored;
+  const first = await render();
+  if (leaves(first)) await refusals.renewForScript(visitor, number, signal);
+  const isStale = session.stored.number !== number && (session.storage !== undefined || leaves(first));
+  const last = isStale ? await render() : first;
+  const refused = leaves(last);
+  if (refused && isStale) await session.change((stored) => ({ ...stored, doubtful: true }));
+  return { ...last, refused };
+}
+
 /** Its record is as the site answered. The crawl's warnings count it, and `retry` asks again. */
 export const markRefused = (url: string, findings?: Findings): Findings => ({
   ...findings,
   retryable: true,
-  tallies: { [SESSION_REFUSED]: 1 },
-  examples: { [SESSION_REFUSED]: url },
+  tallies: { ...findings?.tallies, [SESSION_REFUSED]: 1 },
+  examples: { ...findings?.examples, [SESSION_REFUSED]: url },
 });
 
 /** Those of a page's links whose text says that they log out. */

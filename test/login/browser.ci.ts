@@ -1,0 +1,106 @@
+// Logins that need a browser, through the command line.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { scratchCli } from "../support/cli.ts";
+import { html, serveSite } from "../support/site.ts";
+import { FORM, numbered, PASSWORD, serveClub } from "./club.ts";
+import { holdersOf, storedLocally } from "./stored.ts";
+
+const json = (value) => ({ type: "application/json", body: JSON.stringify(value) });
+
+const APP = `
+  const show = (text) => (app.innerHTML = text);
+  function route() {
+    const { access, until } = JSON.parse(localStorage.state ?? "{}");
+    if (location.hash === "#/login") {
+      show('<form id="f"><input name="user"><input name="password" type="password"><button>Go</button></form>');
+      f.onsubmit = async (event) => {
+        event.preventDefault();
+        const body = JSON.stringify(Object.fromEntries(new FormData(f)));
+        const answer = await fetch("/api/session", { method: "POST", body });
+        if (!answer.ok) return show("Sorry.");
+        localStorage.state = await answer.text();
+        location.hash = "#/welcome";
+      };
+    } else if (location.hash) show("Welcome.");
+    else if (until === location.pathname || location.pathname.startsWith("/staff")) location.href = "/#/login";
+    else fetch("/api" + location.pathname, { headers: { "x-auth": "Token " + access } }).then(async (answer) => {
+      const { name, to } = answer.ok ? await answer.json() : { name: "refused", to: [] };
+      document.title = name;
+      show("${"Words of its own. ".repeat(10)}" + to.map((href) => '<a href="' + href + '">more</a>').join(""));
+    });
+  }
+  onhashchange = route;
+  route();`;
+
+/** Keeps its token in `localStorage`. A token lasts for `lasts` requests, and the first is too old for the page `until`. */
+async function serveApp(t, { links = [], lasts = Infinity, until = "" } = {}) {
+  const left = new Map();
+  const site = await serveSite(t, {
+    "/app.js": { type: "text/javascript", body: APP },
+    "/api/session": ({ body, nth }) => {
+      if (JSON.parse(body).password !== PASSWORD) return { status: 401 };
+      left.set(`Token token-${nth}-secret`, lasts);
+      return json({ access: `token-${nth}-secret`, until: nth === 1 ? until : "" });
+    },
+    "*": ({ url, headers: { "x-auth": token } }) => {
+      if (!url.startsWith("/api/")) return '<!doctype html><div id="app"></div><script src="/app.js"></script>';
+      if (url.startsWith("/api/admin") || !(left.get(token) > 0)) return { status: 401 };
+      left.set(token, left.get(token) - 1);
+      return { ...json({ name: url.slice(4), to: url === "/api/home" ? links : [] }), headers: { "x-echo": token } };
+    },
+  });
+  const login = { url: `${site.origin}/#/login`, form: { user: "ann", password: PASSWORD } };
+  return { ...site, spec: { seeds: [`${site.origin}/home`], login, render: "auto" } };
+}
+
+async function crawl(t, spec) {
+  const cli = scratchCli(t);
+  const ran = await cli.run("crawl", cli.write("spec.json", spec));
+  const pages = ran.code === 0 ? await cli.exported("pages") : [];
+  return { ...ran, cli, titles: pages.flatMap(({ title }) => title ?? []).sort() };
+}
+
+describe("in a browser", { concurrency: 2 }, () => {
+  test("a token in storage that runs out is renewed while every tab waits, and is stored only as a secret", async (t) => {
+    const links = numbered("p", 7);
+    const app = await serveApp(t, { links, lasts: 3 });
+    const { titles, cli, stderr } = await crawl(t, app.spec);
+    assert.deepEqual(titles, ["/home", ...links], stderr);
+    assert.ok(app.hits("/api/session") <= 5, `${app.hits("/api/session")} logins`);
+    await cli.ok("export", "warc", "--to", "out.warc");
+    assert.deepEqual(holdersOf(storedLocally(cli), /horse|-secret\b/), ["secrets/fetch", "secrets/session"]);
+  });
+
+  test("data that no session gets brings one more login, and the session is still renewed", async (t) => {
+    const links = [...numbered("admin", 3), ...numbered("p", 6)];
+    const app = await serveApp(t, { links, lasts: 5 });
+    const { titles, stderr } = await crawl(t, { ...app.spec, concurrency: 1 });
+    assert.deepEqual(titles, ["/home", ...numbered("p", 6), "refused", "refused", "refused"], stderr);
+    assert.ok(app.hits("/api/session") <= 4, `${app.hits("/api/session")} logins`);
+  });
+
+  test("a script that leaves for the login brings a new one, but not for each page that always does", async (t) => {
+    const app = await serveApp(t, { links: numbered("staff", 3), until: "/home" });
+    const { titles, stderr } = await crawl(t, { ...app.spec, concurrency: 1, exclude: ["**/#/login"] });
+    assert.deepEqual([titles, app.hits("/api/session")], [["/home"], 3], stderr);
+    assert.match(stderr, /The session was refused 3 pages/);
+  });
+
+  test("a wrong password fails the crawl, though the script takes its form away", async (t) => {
+    const app = await serveApp(t);
+    const { code, stderr } = await crawl(t, {
+      ...app.spec,
+      login: { ...app.spec.login, form: { user: "ann", password: "wrong horse" } },
+    });
+    assert.deepEqual([code, app.hits("/api/session"), app.hits("/home")], [1, 1, 0]);
+    assert.match(stderr, /api\/session answers 401 to its values/);
+  });
+
+  test("a served form gets what a script adds to it", async (t) => {
+    const form = `${FORM.replace("a&amp;b", "")}<script>document.forms[0].csrf.value = "a&b"; document.cookie = "pre=1"</script>`;
+    const club = await serveClub(t, { pages: { "/": html("inside") }, loginPage: form });
+    const { titles, stderr } = await crawl(t, { seeds: [club.origin], login: club.login, render: "auto" });
+    assert.deepEqual([titles, club.hits("/session")], [["inside"], 1], stderr);
+  });
+});
