@@ -1,5 +1,6 @@
 // Debian's DokuWiki and MediaWiki, each new in a folder of its own and served on loopback by PHP.
 import { execFile, spawn } from "node:child_process";
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { cp, mkdir, mkdtemp, readdir, readFile, readlink, rm, symlink, writeFile } from "node:fs/promises";
 import { type AddressInfo, createServer } from "node:net";
@@ -62,7 +63,8 @@ async function serve(root: string, folder: string, port: number): Promise<Wiki["
   };
 }
 
-export async function dokuWiki(): Promise<Wiki> {
+/** With `members`, which maps names to passwords, only they may read it. */
+export async function dokuWiki(members?: Record<string, string>): Promise<Wiki> {
   const root = await unpack(["dokuwiki", "php-geshi", "php-phpseclib", "php-random-compat", "libphp-simplepie"]);
   const [folder, data, port] = [`${root}/usr/share/dokuwiki`, `${root}/var/lib/dokuwiki/data`, await freePort()];
   // Debian's preload.php names /etc. Without it, DokuWiki looks in its own folder.
@@ -70,8 +72,16 @@ export async function dokuWiki(): Promise<Wiki> {
   await cp(`${root}/etc/dokuwiki`, `${folder}/conf`, { recursive: true });
   await writeFile(
     `${folder}/conf/local.php`,
-    `<?php $conf['savedir'] = '${data}'; $conf['updatecheck'] = $conf['dnslookups'] = 0;`,
+    `<?php $conf['savedir'] = '${data}'; $conf['updatecheck'] = $conf['dnslookups'] = 0; $conf['useacl'] = ${members ? 1 : 0};`,
   );
+  const users = Object.entries(members ?? {}).map(
+    ([name, password]) =>
+      `${name}:${createHash("sha1").update(password).digest("hex")}:${name}:${name}@wiki.example:user\n`,
+  );
+  for (const [name, text] of Object.entries({ acl: "* @ALL 0\n* @user 1\n", users: users.join("") })) {
+    await rm(`${folder}/conf/${name}.auth.php`, { force: true });
+    await writeFile(`${folder}/conf/${name}.auth.php`, text);
+  }
   for (const name of await readdir(`${folder}/vendor/composer`)) {
     const file = `${folder}/vendor/composer/${name}`;
     await writeFile(file, (await readFile(file, "utf8")).replaceAll("'/usr/share/", `'${root}/usr/share/`));
