@@ -4,6 +4,8 @@ import type { PageRecord } from "../../shared/crawl/stored/model.ts";
 export interface List<T> {
   data: T[];
   next: string | null;
+  /** Names a damaged pack, whose rows are missing. */
+  detail?: string;
 }
 
 export type Query = Record<string, string | number | boolean | undefined>;
@@ -29,7 +31,12 @@ export async function send(path: string, init?: RequestInit): Promise<Response> 
     throw new Error("The server does not answer. Is orbweaver serve still running?");
   });
   if (response.ok) return response;
-  const detail = (await response.json().catch(() => ({}))).detail ?? response.statusText;
+  const { detail = response.statusText, damaged } = await response
+    .clone()
+    .json()
+    .catch(() => ({}));
+  // It still holds all that could be read.
+  if (damaged) return response;
   throw response.status === 404 ? new Missing(detail) : new Error(detail);
 }
 

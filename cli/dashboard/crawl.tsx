@@ -28,11 +28,12 @@ const TABS = [
 
 function Figures({ status, version }: { status: CrawlStatus; version: string }): VNode {
   const { counts, startedAt, endedAt, estimatedCost } = status;
-  const broken = useAnswer<{ count: number }>(crawlPath(status.id, "/broken?limit=1"), version);
+  const broken = useAnswer<{ count: number; detail?: string }>(crawlPath(status.id, "/broken?limit=1"), version);
+  const floor = broken.value?.detail ? "at least " : "";
   const figures = {
     Recorded: number(counts.total - counts.pending),
     Pending: number(counts.pending),
-    Broken: broken.value && !broken.error ? number(broken.value.count) : "…",
+    Broken: broken.error ? "unknown" : broken.value ? floor + number(broken.value.count) : "…",
     Items: number(status.items),
     Fetched: size(status.bytes),
     Time: status.interrupted ? "–" : duration((endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt)),

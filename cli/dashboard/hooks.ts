@@ -83,13 +83,15 @@ export function usePaged<T>(path: string, query: Query, size: number, version?: 
     if (!busy && version !== undefined && (shown.next || shown.version === version)) return;
     const data: T[] = [];
     let next = cursors.at(-1) ?? null;
+    let detail: string | undefined;
     do {
       const more = { ...query, limit: size - data.length, cursor: next ?? undefined };
       const part = await call<List<T>>(withQuery(path, more), { signal });
       data.push(...part.data);
       next = part.next;
+      detail ??= part.detail;
     } while (next && data.length < size);
-    setShown({ key, version, data, next });
+    setShown({ key, version, data, next, detail });
   });
 
   const next = !busy && shown.next;
@@ -97,7 +99,7 @@ export function usePaged<T>(path: string, query: Query, size: number, version?: 
     rows: shown?.data,
     first: cursors.length * size + 1,
     busy,
-    error,
+    error: error ?? (shown?.detail && `Some rows are missing: ${shown.detail}`),
     previous: cursors.length ? () => turnTo(cursors.slice(0, -1)) : undefined,
     next: next ? () => turnTo([...cursors, next]) : undefined,
   };

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { PageRecord } from "../../shared/crawl/stored/model.ts";
 import { legible } from "../../shared/web/legible.ts";
 import { bodyPath, crawlPath, type List, recordQuery, withQuery } from "./client.ts";
@@ -35,8 +35,23 @@ function Markdown({ id, page }: Props): VNode {
   const { value, error } = useAnswer<List<{ markdown: string }>>(
     withQuery(crawlPath(id, "/markdown"), recordQuery(page)),
   );
-  if (error) return <Alert text={error} />;
+  if (error || value?.detail) return <Alert text={error ?? value?.detail} />;
   return <pre>{value ? value.data[0]?.markdown || "This page gives no text." : "Loading…"}</pre>;
+}
+
+/** A record does not tell whether its page has one, so it takes no room until it has loaded. */
+function Screenshot({ id, page }: Props): VNode {
+  const [loaded, setLoaded] = useState(false);
+  return (
+    <details open hidden={!loaded}>
+      <summary>Screenshot</summary>
+      <img
+        src={bodyPath(id, page, "screenshot")}
+        alt="The page as the browser drew it"
+        onLoad={() => setLoaded(true)}
+      />
+    </details>
+  );
 }
 
 export function RecordDialog({ id, page }: Props): VNode {
@@ -67,6 +82,7 @@ export function RecordDialog({ id, page }: Props): VNode {
       </dl>
       <footer>
         {page.sha256 && <a href={bodyPath(id, page)}>Download the body</a>}
+        {page.rendered && <a href={bodyPath(id, page, "rendered")}>Download the DOM</a>}
         {!page.method && <a href={linkWith({ tab: "links", to: page.url })}>Links to it</a>}
         {/^https?:/.test(page.url) && !page.method && (
           <a href={page.url} target="_blank" rel="noreferrer">
@@ -79,6 +95,7 @@ export function RecordDialog({ id, page }: Props): VNode {
           <Markdown id={id} page={page} />
         </Fold>
       )}
+      {page.rendered && <Screenshot id={id} page={page} />}
     </dialog>
   );
 }

@@ -41,6 +41,22 @@ export async function bodyReply(results: Results, page: StoredPage, blobs?: Blob
   return attachment(response.body, MEDIA_TYPE.test(type) ? type : "application/octet-stream", name || "body");
 }
 
+/** What the browser made of a page. */
+export async function partReply(
+  results: Results,
+  page: StoredPage,
+  part: "rendered" | "screenshot",
+  bounded: boolean,
+): Promise<Response> {
+  const isPicture = part === "screenshot";
+  const data = isPicture ? await results.screenshot(page) : (await results.rendered(page))?.body;
+  if (!data) throw new NotFoundError(`no ${isPicture ? "screenshot" : "DOM"} is stored for ${page.record.url}`);
+  if (bounded && data.length > MAX_LAMBDA_BYTES) throw tooMuch(`cat URL --${part} --crawl ${results.crawl.id}`);
+  return isPicture
+    ? attachment(data, "image/png", "screenshot.png")
+    : attachment(data, "text/html; charset=utf-8", "rendered.html");
+}
+
 export const exportCommand = (what: string, id: string, format: string): string =>
   `export ${what} --crawl ${id} --to ${what}.${format}`;
 

@@ -1,8 +1,8 @@
 import QuickLRU from "quick-lru";
-import { openResults } from "../crawl/read/results.ts";
+import type { Results } from "../crawl/read/results.ts";
 import { readDefinition } from "../crawl/stored/definition.ts";
 import type { Crawl, PageRecord } from "../crawl/stored/model.ts";
-import type { Ports } from "../crawl/stored/ports.ts";
+import type { Clock, Ports } from "../crawl/stored/ports.ts";
 import { NotFoundError } from "../errors.ts";
 import { legible, unescaped } from "../web/legible.ts";
 import { listReply, openCursor, pageOf, sealCursor, timeLimit } from "./paging.ts";
@@ -65,12 +65,11 @@ function pageFilter(query: PagesQuery): (page: Omit<PageRecord, "hops" | "parent
     (!q || [...spellings(page.url), page.title ?? ""].some((text) => text.toLowerCase().includes(q)));
 }
 
-export async function listPages(ports: Ports, crawl: Crawl, query: PagesQuery): Promise<Response> {
-  const list = `pages ${crawl.run}`;
+export async function listPages(results: Results, clock: Clock, query: PagesQuery): Promise<Response> {
+  const list = `pages ${results.crawl.run}`;
   const cursor = openCursor(list, query.cursor);
-  const late = timeLimit(ports.clock);
+  const late = timeLimit(clock);
   const matches = pageFilter(query);
-  const results = await openResults(ports, crawl);
   // Once time is up any page will do, since only a page that is let through has a cursor.
   return pageOf(results.pages({ cursor, where: (page) => matches(page) || late() }), {
     list,
@@ -82,15 +81,14 @@ export async function listPages(ports: Ports, crawl: Crawl, query: PagesQuery): 
 }
 
 export async function listItems(
-  ports: Ports,
-  crawl: Crawl,
+  results: Results,
+  clock: Clock,
   query: ItemsQuery,
   maxElementBytes?: number,
 ): Promise<Response> {
-  const list = `items ${crawl.run}`;
+  const list = `items ${results.crawl.run}`;
   const cursor = openCursor(list, query.cursor);
-  const late = timeLimit(ports.clock);
-  const results = await openResults(ports, crawl);
+  const late = timeLimit(clock);
   return pageOf(results.items({ cursor }), {
     list,
     late,
@@ -100,11 +98,10 @@ export async function listItems(
   });
 }
 
-export async function countPages(ports: Ports, crawl: Crawl, from: string | undefined): Promise<Histograms> {
-  const list = `histograms ${crawl.run}`;
+export async function countPages(results: Results, clock: Clock, from: string | undefined): Promise<Histograms> {
+  const list = `histograms ${results.crawl.run}`;
   let place = openCursor(list, from);
-  const late = timeLimit(ports.clock);
-  const results = await openResults(ports, crawl);
+  const late = timeLimit(clock);
   const hops: Record<string, number> = {};
   const seconds: Record<string, number> = {};
   let counted = 0;

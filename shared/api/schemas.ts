@@ -141,7 +141,13 @@ export const histograms = z.object({
 });
 export type Histograms = z.infer<typeof histograms>;
 
-export const problem = z.looseObject({ type: z.string(), title: z.string(), status: z.int(), detail: z.string() });
+export const problem = z.looseObject({
+  type: z.string(),
+  title: z.string(),
+  status: z.int(),
+  detail: z.string(),
+  damaged: z.array(z.string()).optional().describe("The objects that a list could not read. Its other fields follow"),
+});
 
 const whole = (min: number, max: number): z.ZodType<number, unknown> => {
   const error = `must be a whole number from ${min} to ${max}`;
@@ -185,6 +191,7 @@ const request = {
 export const bodyQuery = z.strictObject({
   url: z.string({ error: "is required" }).describe("The page's URL"),
   ...request,
+  part: z.enum(["rendered", "screenshot"]).optional().describe("Of a rendered page: its DOM, or its PNG"),
 });
 export const linksQuery = z.strictObject({
   ...paging,

@@ -37,10 +37,10 @@ function prepare(options: CrawlOptions): { lender: Lender; drive: DriveOptions }
 
 function handleOf(lender: Lender, crawl: StoredCrawl, drive: DriveOptions): Crawl {
   const status = (): Promise<Status> => lender.call((home) => statusOf(home, crawl));
-  const pages = (): AsyncGenerator<PageRecord> =>
+  const pages = (onDamage?: (error: Error) => void): AsyncGenerator<PageRecord> =>
     lender.stream(async function* (home) {
       drive.signal?.throwIfAborted();
-      for await (const update of follow(home, crawl, drive)) {
+      for await (const update of follow(home, crawl, { ...drive, onDamage })) {
         for (const page of update.pages) {
           drive.signal?.throwIfAborted();
           yield page;
@@ -48,13 +48,19 @@ function handleOf(lender: Lender, crawl: StoredCrawl, drive: DriveOptions): Craw
       }
       drive.signal?.throwIfAborted();
     });
+  /** Gives all that can be read, and only then fails for a damaged pack. */
+  async function* allPages(): AsyncGenerator<PageRecord> {
+    const damage: Error[] = [];
+    yield* pages((error) => damage.push(error));
+    if (damage[0]) throw damage[0];
+  }
   async function wait(): Promise<Status> {
     for await (const _ of pages());
     return status();
   }
   return {
     id: crawl.id,
-    [Symbol.asyncIterator]: pages,
+    [Symbol.asyncIterator]: allPages,
     status,
     wait,
     ...readers(lender, crawl, drive.signal),

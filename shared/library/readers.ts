@@ -20,12 +20,15 @@ type Readers = Pick<Crawl, "items" | "body" | "links" | "markdown" | "diff" | "e
 
 export function readers(lender: Lender, crawl: StoredCrawl, signal?: AbortSignal): Readers {
   /** Gives all that can be read, and only then fails for a damaged pack. */
-  const stream = <T>(read: (results: Results, home: Home) => AsyncIterable<T>): AsyncGenerator<T> =>
+  const stream = <T>(
+    read: (results: Results, home: Home, onDamage: (error: Error) => void) => AsyncIterable<T>,
+  ): AsyncGenerator<T> =>
     lender.stream(async function* (home) {
       // So that a deleted crawl is told as such, and not as a missing object.
       await counterOf(home, crawl);
       const damage: Error[] = [];
-      yield* read(await openResults(home, crawl, (error) => damage.push(error)), home);
+      const onDamage = (error: Error): number => damage.push(error);
+      yield* read(await openResults(home, crawl, onDamage), home, onDamage);
       if (damage[0]) throw damage[0];
     });
 
@@ -61,11 +64,11 @@ export function readers(lender: Lender, crawl: StoredCrawl, signal?: AbortSignal
         for await (const json of printedRows(results, "markdown", { ...options, signal })) yield JSON.parse(json);
       }),
     diff: (id, options = {}) =>
-      stream(async function* (results, home) {
+      stream(async function* (results, home, onDamage) {
         if (typeof id !== "string" || !id) throw new UsageError("diff needs the id of an older crawl");
         checkKeys(options, ["patch"]);
         const { diffCrawls } = await import("../export/diff.ts");
-        const older = await openResults(home, await findCrawl(home, id));
+        const older = await openResults(home, await findCrawl(home, id), onDamage);
         yield* diffCrawls(older, results, await statusOf(home, crawl), options);
       }),
     async export(what, options) {

@@ -139,6 +139,20 @@ test("a link that works for people is not broken, and says why the crawl got no 
   assert.equal((await findBroken(results)).length, 2);
 });
 
+test("the answer that ends a run of requests is not broken, be it a 404 or a page in place of the file", async (t) => {
+  const picture = { type: "image/png", body: Buffer.from([0x89, 0x50, 0]) };
+  const site = await serveSite(t, { "/a1.png": picture, "/b1.png": picture, "/b2.png": "<html>Sorry" });
+  const run = (name) => ({
+    url: `${site.origin}/${name}{n}.png`,
+    saveAs: `${name}{n}.png`,
+    for: { n: { from: 1, to: 9, until: "missing" } },
+  });
+  const { results, status } = await crawlSite(t, site, { seeds: [run("a"), run("b")] });
+  const ends = (await exported(results, "pages")).rows.filter(({ url }) => url.endsWith("2.png"));
+  assert.deepEqual(ends.map(({ reason, status }) => reason ?? status).sort(), [404, "not-the-file"]);
+  assert.deepEqual([await findBroken(results), status.warnings], [[], []]);
+});
+
 test("the summary and the report give the number of distinct broken links", async (t) => {
   const site = await serveSite(t, {
     "/": html("Home", "/a", "/gone", "https://[your site]/", "/a#no"),

@@ -5,7 +5,8 @@ import { limiter, MAX_LAMBDA_MS } from "../limits.ts";
 import { openApi } from "../openapi.ts";
 import * as schemas from "../schemas.ts";
 import { crawlRoutes } from "./crawls.ts";
-import { fileRoutes, listRoutes } from "./results.ts";
+import { fileRoutes } from "./files.ts";
+import { listRoutes } from "./results.ts";
 import { type Api, type ApiOptions, type Route, route } from "./route.ts";
 
 export function routesOf(home: Home, options: ApiOptions): Route[] {

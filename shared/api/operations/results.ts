@@ -1,36 +1,30 @@
-// The routes that read what a crawl found.
+// The routes that list what a crawl found.
+import type { Context } from "hono";
 import QuickLRU from "quick-lru";
 import { cached } from "../../cached.ts";
-import { mustFind, openResults, type Results } from "../../crawl/read/results.ts";
+import { mustFind, type Results } from "../../crawl/read/results.ts";
 import { counterOf, findCrawl, statusOf } from "../../crawl/read/status.ts";
-import type { Crawl } from "../../crawl/stored/model.ts";
+import type { DamageError } from "../../crawl/stored/stash.ts";
 import { abortable } from "../../export/export.ts";
 import { type BrokenLink, findBroken } from "../../export/links.ts";
-import { archiveReply, bodyReply, exportCommand, exportReply, reportCommand, reportReply } from "../downloads.ts";
-import { tooMuch } from "../limits.ts";
+import { type Reader, tolerantReader, withDamage } from "../damage.ts";
+import { exportCommand, reportCommand } from "../downloads.ts";
 import { countPages, listItems, listPages } from "../lists.ts";
 import { MAX_LAMBDA_ELEMENT_BYTES } from "../paging.ts";
 import { HOLDERS_LISTED, listBroken, listDiff, listLinks, listMarkdown } from "../rows.ts";
 import * as schemas from "../schemas.ts";
 import { type Api, type Route, route } from "./route.ts";
 
-const FILE = { 200: { description: "A file, as an attachment", content: { "*/*": {} } } };
-
-/** For a call that walks a whole crawl, which `command` does with no limit. */
-function walk<T>(
-  { home, limited }: Api,
-  crawl: Crawl,
-  command: string,
-  work: (results: Results, signal: AbortSignal) => Promise<T>,
-): Promise<T> {
-  return limited(command, async (signal) => work(abortable(await openResults(home, crawl), signal), signal));
-}
-
 export function listRoutes(api: Api): Route[] {
-  const { home, inLambda, crawlOf } = api;
+  const { home, inLambda, limited, crawlOf } = api;
   const limits = { clock: home.clock, maxElementBytes: inLambda ? MAX_LAMBDA_ELEMENT_BYTES : undefined };
   // The count and each page of the list come from one walk, for as long as the crawl records nothing.
-  const broken = new QuickLRU<string, Promise<BrokenLink[]>>({ maxSize: 2 });
+  const broken = new QuickLRU<string, Promise<{ all: BrokenLink[]; damage: DamageError[] }>>({ maxSize: 2 });
+
+  async function list(c: Context, reply: (results: Results, reader: Reader) => Promise<Response>): Promise<Response> {
+    const reader = tolerantReader(home);
+    return withDamage(await reply(await reader.open(await crawlOf(c)), reader), reader.damage);
+  }
 
   return [
     route(
@@ -42,7 +36,7 @@ export function listRoutes(api: Api): Route[] {
         query: schemas.pagesQuery,
         replies: { 200: schemas.pageList },
       },
-      async (c, query) => listPages(home, await crawlOf(c), query),
+      (c, query) => list(c, (results) => listPages(results, home.clock, query)),
     ),
     route(
       {
@@ -53,7 +47,7 @@ export function listRoutes(api: Api): Route[] {
         query: schemas.itemsQuery,
         replies: { 200: schemas.itemList },
       },
-      async (c, query) => listItems(home, await crawlOf(c), query, limits.maxElementBytes),
+      (c, query) => list(c, (results) => listItems(results, home.clock, query, limits.maxElementBytes)),
     ),
     route(
       {
@@ -64,7 +58,7 @@ export function listRoutes(api: Api): Route[] {
         query: schemas.histogramsQuery,
         replies: { 200: schemas.histograms },
       },
-      async (c, query) => c.json(await countPages(home, await crawlOf(c), query.cursor)),
+      (c, query) => list(c, async (results) => c.json(await countPages(results, home.clock, query.cursor))),
     ),
     route(
       {
@@ -75,7 +69,7 @@ export function listRoutes(api: Api): Route[] {
         query: schemas.linksQuery,
         replies: { 200: schemas.linkList },
       },
-      async (c, query) => listLinks(await openResults(home, await crawlOf(c)), query, limits),
+      (c, query) => list(c, (results) => listLinks(results, query, limits)),
     ),
     route(
       {
@@ -89,10 +83,13 @@ export function listRoutes(api: Api): Route[] {
       async (c, query) => {
         const crawl = await crawlOf(c);
         const { settles } = await counterOf(home, crawl);
-        const all = await cached(broken, `${crawl.run} ${settles}`, () =>
-          walk(api, crawl, reportCommand(crawl.id), (results) => findBroken(results, HOLDERS_LISTED)),
+        const { all, damage } = await cached(broken, `${crawl.run} ${settles}`, () =>
+          limited(reportCommand(crawl.id), async (signal) => {
+            const { open, damage } = tolerantReader(home);
+            return { all: await findBroken(abortable(await open(crawl), signal), HOLDERS_LISTED), damage };
+          }),
         );
-        return listBroken(crawl, all, query, limits);
+        return withDamage(await listBroken(crawl, all, query, limits), damage);
       },
     ),
     route(
@@ -104,13 +101,13 @@ export function listRoutes(api: Api): Route[] {
         query: schemas.markdownQuery,
         replies: { 200: schemas.markdownList },
       },
-      async (c, query) => {
-        const crawl = await crawlOf(c);
-        return walk(api, crawl, exportCommand("markdown", crawl.id, "jsonl"), async (results) => {
-          const page = query.url === undefined ? undefined : await mustFind(results, query.url, query);
-          return listMarkdown(results, page, query, limits);
-        });
-      },
+      (c, query) =>
+        list(c, (results) =>
+          limited(exportCommand("markdown", results.crawl.id, "jsonl"), async (signal) => {
+            const page = query.url === undefined ? undefined : await mustFind(results, query.url, query);
+            return listMarkdown(abortable(results, signal), page, query, limits);
+          }),
+        ),
     ),
     route(
       {
@@ -121,91 +118,14 @@ export function listRoutes(api: Api): Route[] {
         query: schemas.diffQuery,
         replies: { 200: schemas.differenceList },
       },
-      async (c, query) => {
-        const [crawl, older] = await Promise.all([crawlOf(c), findCrawl(home, query.since)]);
-        return walk(api, crawl, `diff ${older.id} ${crawl.id}`, async (results, signal) => {
-          const before = abortable(await openResults(home, older), signal);
-          return listDiff(before, results, await statusOf(home, crawl), query, limits);
-        });
-      },
-    ),
-  ];
-}
-
-export function fileRoutes(api: Api): Route[] {
-  const { home, options, inLambda, crawlOf } = api;
-  return [
-    route(
-      {
-        name: "getBody",
-        method: "get",
-        path: "/crawls/{id}/body",
-        summary: "Download a stored body, byte for byte.",
-        query: schemas.bodyQuery,
-        replies: {
-          ...FILE,
-          303: {
-            description: "On AWS, a large body is at a presigned address",
-            headers: { Location: { schema: { type: "string" } } },
-          },
-        },
-      },
-      async (c, query) => {
-        const results = await openResults(home, await crawlOf(c));
-        return bodyReply(results, await mustFind(results, query.url, query), options.streams ? undefined : home.blobs);
-      },
-    ),
-    ...["Pages", "Items", "Links", "Markdown"].map((name) => {
-      const what = name.toLowerCase();
-      return route(
-        {
-          name: `export${name}`,
-          method: "get",
-          path: `/crawls/{id}/export/${what}`,
-          summary: `Download the ${what} as one file.`,
-          query: what === "items" ? schemas.itemsExportQuery : schemas.exportQuery,
-          replies: FILE,
-        },
-        async (c, query) => {
-          const crawl = await crawlOf(c);
-          return walk(api, crawl, exportCommand(what, crawl.id, query.format), (results, signal) =>
-            exportReply(results, what, query, { whole: inLambda, signal }),
+      (c, query) =>
+        list(c, async (newer, { open }) => {
+          const older = await open(await findCrawl(home, query.since));
+          const status = await statusOf(home, newer.crawl);
+          return limited(`diff ${older.crawl.id} ${status.id}`, (signal) =>
+            listDiff(abortable(older, signal), abortable(newer, signal), status, query, limits),
           );
-        },
-      );
-    }),
-    ...Object.entries({ Mirror: "copy", Files: "files", Warc: "site.warc.gz" }).map(([name, to]) => {
-      const what = name.toLowerCase();
-      return route(
-        {
-          name: `export${name}`,
-          method: "get",
-          path: `/crawls/{id}/export/${what}`,
-          summary: `Download the ${what} export as a ZIP file. Only serve can.`,
-          query: schemas.noQuery,
-          replies: FILE,
-        },
-        async (c) => {
-          const crawl = await crawlOf(c);
-          if (inLambda) throw tooMuch(`export ${what} --crawl ${crawl.id} --to ${to}`);
-          return archiveReply(await openResults(home, crawl), what, c.req.raw.signal);
-        },
-      );
-    }),
-    route(
-      {
-        name: "getReport",
-        method: "get",
-        path: "/crawls/{id}/report",
-        summary: "Download the report.",
-        query: schemas.noQuery,
-        replies: FILE,
-      },
-      async (c) => {
-        const crawl = await crawlOf(c);
-        const status = await statusOf(home, crawl);
-        return walk(api, crawl, reportCommand(crawl.id), (results) => reportReply(results, status, inLambda));
-      },
+        }),
     ),
   ];
 }
