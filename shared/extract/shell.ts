@@ -3,6 +3,8 @@ import { decodeBytes } from "../web/charset.ts";
 
 /** A shell has fewer characters of text than this. With an empty mount point, it may also have a menu or a footer. */
 const MAX_TEXT = { notice: 30, bare: 100, withMount: 1000 };
+/** Most pages prove within so many bytes that they have text. */
+const OPENING_BYTES = 16_384;
 
 /** Each branch also ends at the end of the page, so nothing is searched twice. */
 const NOT_TEXT =
@@ -45,10 +47,12 @@ export function showsNothing(body: Buffer): boolean {
 
 /** Whether an HTML page has a script, and almost no text. */
 export function isShell(body: Buffer, charset?: string): boolean {
-  const markup = markupOf(body, charset);
   const isUtf8 = charset === "utf-8";
-  const isEmpty =
-    textLength(markup, isUtf8, MAX_TEXT.bare) < MAX_TEXT.bare ||
-    (EMPTY_MOUNT.test(markup) && textLength(markup, isUtf8, MAX_TEXT.withMount) < MAX_TEXT.withMount);
+  // Where a tag is cut after its "<", that counts as one character.
+  const enough = MAX_TEXT.withMount + 1;
+  if (textLength(markupOf(body.subarray(0, OPENING_BYTES), charset), isUtf8, enough) === enough) return false;
+  const markup = markupOf(body, charset);
+  const length = textLength(markup, isUtf8, MAX_TEXT.withMount);
+  const isEmpty = length < MAX_TEXT.bare || (length < MAX_TEXT.withMount && EMPTY_MOUNT.test(markup));
   return isEmpty && holdsScript(markup);
 }

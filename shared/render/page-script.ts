@@ -19,7 +19,12 @@ const WATCH = `
   const now = performance.now.bind(performance);
   const whenIdle = scheduler.postTask.bind(scheduler);
   const wait = async (start) => await new Native(start);
-  let [changes, hasWorkers] = [0, false];
+  let [changes, hasWorkers, hasLoaded, error] = [0, false, false, undefined];
+  // A later document.write makes it "loading" again, for good.
+  addEventListener("load", () => (hasLoaded = true));
+  const noteError = (text) => (error ??= String(text).slice(0, 150));
+  addEventListener("error", ({ message }) => noteError(message));
+  addEventListener("unhandledrejection", ({ reason }) => noteError(reason));
 
   // Attributes are left out: an animation changes them for ever.
   const observer = new MutationObserver(() => changes++);
@@ -35,6 +40,25 @@ const WATCH = `
     hasWorkers = true;
     return Reflect.construct(...call);
   } });
+
+  // Work that goes on in another thread, and that an app waits for before it asks for its data.
+  let working = 0;
+  function begin() {
+    let isOpen = true;
+    working++;
+    return () => {
+      if (isOpen) [isOpen, working, changes] = [false, working - 1, changes + 1];
+    };
+  }
+  const untilEvent = (...types) => ({ apply(...call) {
+    const [target, end] = [Reflect.apply(...call), begin()];
+    for (const type of types) target.addEventListener(type, end);
+    return target;
+  } });
+  wrap(IDBFactory.prototype, "open", untilEvent("success", "error", "blocked"));
+  wrap(IDBDatabase.prototype, "transaction", untilEvent("complete", "abort"));
+  for (const name of ["compile", "compileStreaming", "instantiate", "instantiateStreaming"])
+    wrap(WebAssembly, name, { apply: (...call) => Reflect.apply(...call).finally(begin()) });
 
   const dueAt = new Map();
   for (const name of ["setTimeout", "setInterval"]) wrap(window, name, { apply(set, self, [work, ms, ...rest]) {
@@ -76,15 +100,16 @@ const WATCH = `
   }
 
   async function look(ms) {
-    const [before, loaded] = [changes, document.readyState === "complete"];
+    const [before, loaded] = [changes, hasLoaded || document.readyState === "complete"];
     // A frame delivers scroll events and observers, and a background task comes after all other work.
-    await wait((done) => nextFrame(done));
+    // A page whose loading was cut short gets no frame.
+    await wait((done) => (nextFrame(done), after(done, 1000)));
     await wait((done) => after(done, ms));
     await whenIdle(() => {}, { priority: "background" });
     let soonest = Infinity;
     for (const at of dueAt.values()) soonest = Math.min(soonest, at);
     const timerInMs = dueAt.size ? Math.max(0, soonest - now()) : null;
-    return { busy: !loaded || changes !== before, text: textLength(), timerInMs, hasWorkers };
+    return { busy: !loaded || working > 0 || changes !== before, text: textLength(), timerInMs, hasWorkers };
   }
 `;
 
@@ -190,7 +215,7 @@ const READ = `
     let root = document.documentElement;
     if (root && roots().length > 1) root = flattened(root, document.cloneNode(false));
     const html = (document.doctype ? "<!DOCTYPE html>" : "") + (root?.outerHTML ?? "");
-    return html.length > maxCharacters ? null : { html, type: document.contentType, headingsById };
+    return html.length > maxCharacters ? null : { html, type: document.contentType, headingsById, error };
   }
 
   const entriesOf = (store) =>

@@ -25,14 +25,28 @@ export class Page {
   readonly traffic: Traffic;
   readonly #job: Job;
   readonly #deadline: number;
-  /** Ends all waiting. */
-  stopped = false;
+  #stopped = false;
+  #onStop = (): void => {};
 
   constructor(tab: Tab, job: Job, withImages = false) {
     this.tab = tab;
     this.traffic = new Traffic(tab, job, withImages);
     this.#job = job;
     this.#deadline = performance.now() + job.timeoutMs;
+  }
+
+  /** Ends all waiting, also for a call: a page that has begun to leave may never answer it. */
+  stop(): void {
+    this.#stopped = true;
+    this.#onStop();
+  }
+
+  #unlessStopped<Result>(call: Promise<Result>): Promise<Result | undefined> {
+    return new Promise((resolve, reject) => {
+      this.#onStop = () => resolve(undefined);
+      call.then(resolve, reject);
+      if (this.#stopped) this.#onStop();
+    });
   }
 
   /** `onDocument` answers the requests of the main frame. */
@@ -45,15 +59,14 @@ export class Page {
       if (paused.resourceType === "Document" && paused.frameId === tab.frameId) onDocument(paused);
       else traffic.pass(paused);
     };
-    const { errorText } = await tab.send<{ errorText?: string }>("Page.navigate", { url });
-    if (errorText && !this.stopped)
-      throw new BrowserFault(traffic.warnings[0] ?? `the browser did not load it: ${errorText}`);
+    const { errorText } = (await this.#unlessStopped(tab.send<{ errorText?: string }>("Page.navigate", { url }))) ?? {};
+    if (errorText) throw new BrowserFault(traffic.warnings[0] ?? `the browser did not load it: ${errorText}`);
   }
 
   /** Calls a function of the page. Undefined if another document came in between. */
   async tryCall<Result>(name: string, ...args: unknown[]): Promise<Result | undefined> {
     try {
-      return await this.tab.call<Result>(name, ...args);
+      return await this.#unlessStopped(this.tab.call<Result>(name, ...args));
     } catch (error) {
       if (error instanceof BrowserFault && REPLACED.test(error.message)) return undefined;
       throw error;
@@ -65,7 +78,7 @@ export class Page {
     const { traffic } = this;
     const deadline = Math.min(this.#deadline, performance.now() + limitMs);
     let [quietLooks, waitedMs] = [0, 0];
-    while (!this.stopped && performance.now() < deadline) {
+    while (!this.#stopped && performance.now() < deadline) {
       this.tab.protocol.ended.throwIfAborted();
       if (!traffic.idle) {
         quietLooks = 0;

@@ -1,54 +1,9 @@
 // From a served page to its DOM: wait, scroll, click, and take the picture.
 
-import { withoutFragment } from "../web/url.ts";
-import { MAX_CLICKS, MAX_RELOADS, MAX_SCREENSHOT_HEIGHT, VIEWPORT } from "./limits.ts";
+import { Departures } from "./departures.ts";
+import { MAX_CLICKS, MAX_SCREENSHOT_HEIGHT, VIEWPORT } from "./limits.ts";
 import type { Page } from "./page.ts";
-import type { Paused } from "./tab.ts";
-import type { PageAnswer, Rendered, RenderJob } from "./types.ts";
-
-/** A navigation that gets this leaves the page as it is. */
-const STAY: PageAnswer = { status: 204, headers: [], body: Buffer.alloc(0) };
-
-interface Navigation {
-  frameId: string;
-  url: string;
-  reason: string;
-  disposition: string;
-}
-
-/** Keeps the tab on its page, and notes where a script would have taken it. */
-class Departures {
-  target: string | undefined;
-  /** Once the page is being scrolled or clicked, a departure is our doing, and no redirect. */
-  acting = false;
-  readonly #page: Page;
-  readonly #job: RenderJob;
-  #loads = 0;
-  #last: Navigation | undefined;
-
-  constructor(page: Page, job: RenderJob) {
-    this.#page = page;
-    this.#job = job;
-    page.traffic.listen("Page.frameRequestedNavigation", (navigation: Navigation) => {
-      if (navigation.frameId === page.tab.frameId) this.#last = navigation;
-    });
-  }
-
-  readonly onDocument = (paused: Paused): void => {
-    const { tab, traffic } = this.#page;
-    const { url } = paused.request;
-    const isRefresh = this.#last?.reason === "metaTagRefresh";
-    const isReload = url === withoutFragment(this.#job.url);
-    if (this.#loads++ === 0) traffic.answer(paused, this.#job.served);
-    else if (isRefresh) tab.answer(paused, STAY);
-    else if (isReload && !this.acting && this.#loads <= 1 + MAX_RELOADS) traffic.pass(paused);
-    else {
-      this.target ??= this.#last && withoutFragment(this.#last.url) === url ? this.#last.url : url;
-      this.#page.stopped ||= !this.acting;
-      tab.answer(paused, STAY);
-    }
-  };
-}
+import type { Rendered, RenderJob } from "./types.ts";
 
 async function scroll(page: Page, times: number): Promise<boolean> {
   for (let done = 0; done < times; done++) {

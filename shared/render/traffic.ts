@@ -167,6 +167,8 @@ export class Traffic {
   }
 
   #noteRefusal(url: string, cause: string): void {
-    if (this.#refused++ === 0) this.#firstRefusal = `${shown(url)} (${cause})`;
+    const refusal = `${shown(url)} (${cause})`;
+    // The first in the alphabet, not in time, so that two crawls give one warning.
+    if (this.#refused++ === 0 || refusal < this.#firstRefusal) this.#firstRefusal = refusal;
   }
 }

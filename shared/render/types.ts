@@ -56,6 +56,8 @@ export interface Dom {
   type: string;
   /** The site links to a heading as `#/route?id=heading`. */
   headingsById: boolean;
+  /** The first that its scripts threw and did not catch. */
+  error?: string;
 }
 
 /** The page hung or crashed its browser, or passed a limit. */

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { EventEmitter, once } from "node:events";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createRenderer } from "../../shared/render/browser.ts";
@@ -26,6 +27,17 @@ test("a page is read once its requests, timers and workers are done", async () =
 
 test("an empty page is given longer for its timers", async () => {
   assert.equal(titleOf(await render(`<script>setTimeout(() => (document.title = "late"), 1800)</script>`)), "late");
+});
+
+test("a page is waited for while it opens its database or compiles, but not for a document left open", async () => {
+  const script = `const open = indexedDB.open("db");
+    open.onupgradeneeded = () => { for (let n = 0; n < 200; n++) open.result.createObjectStore(n).put(n, n) };
+    open.onsuccess = () => WebAssembly.compile(new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0])).then(() => (document.title = "ready"))`;
+  assert.equal(titleOf(await render(`${TEXT}<script>${script}</script>`)), "ready");
+  const written = await render(
+    `<script>onload = () => setTimeout(() => document.write("<title>new</title>${TEXT}"))</script>`,
+  );
+  assert.deepEqual([titleOf(written), written.warnings], ["new", []]);
 });
 
 test("a page finds nothing that the one before it stored", async () => {
@@ -78,6 +90,13 @@ test("only a script that loads another document is a redirect", async () => {
     titleOf(await render(`<title>stays</title>${TEXT}<script>location.hash = "/x"; open("/popup")</script>`)),
     "stays",
   );
+  for (const script of ["history.back()", "a.click()", 'location.href = "mailto:ann@site.test"']) {
+    const page = `<title>stays</title>${TEXT}<a id="a" href="/file" download></a><script>onload = () => { ${script} }</script>`;
+    assert.equal(titleOf(await render(page)), "stays", script);
+  }
+  // It leaves before its first frame, while it is being looked at.
+  const early = `<head><script>for (const until = Date.now() + 300; Date.now() < until; ); location.replace("/new")</script>`;
+  assert.deepEqual(await render(early), { redirect: "http://site.test/new" });
   const reload = "<script>location.reload()</script>";
   assert.equal(titleOf(await render(reload, { "/": `<title>second</title>${TEXT}` })), "second");
   assert.deepEqual(await render(reload, { "/": reload }), { redirect: "http://site.test/" });
@@ -115,13 +134,12 @@ test("an element that scrolls is scrolled, and clicks end at their limit or at a
 });
 
 test("a warning names what did not come", async () => {
-  const page = `${TEXT}<script>fetch("/gone?key=secret"); new EventSource("/events").onerror = ({ target }) => target.close()</script>`;
+  const page = `${TEXT}<script>fetch("/gone?key=secret"); new EventSource("/news").onerror = ({ target }) => target.close()</script>`;
   const { warnings } = await render(page, {}, { waitFor: ".never", timeoutMs: 3000 });
-  assert.equal(warnings[0], '".never" did not appear in 3 s');
-  assert.match(
-    warnings[1],
-    /^the page did not get http:\/\/site.test\/(gone \(no route\)|events \(an event stream\)) and 1 more$/,
-  );
+  assert.deepEqual(warnings, [
+    '".never" did not appear in 3 s',
+    "the page did not get http://site.test/gone (no route) and 1 more",
+  ]);
 });
 
 test("requests past the limits on their number and bytes are refused, and the page is kept", async () => {
@@ -153,6 +171,28 @@ for (const [what, script, cause, options] of [
     assert.equal(titleOf(await render(`<title>next</title>${TEXT}`)), "next");
   });
 }
+
+test("no more pages are open at once than there are tabs", async (t) => {
+  const two = createRenderer({ tabs: 2 });
+  t.after(() => two.close());
+  const load = { now: 0, peak: 0 };
+  const both = new EventEmitter();
+  const paired = once(both, "open");
+  async function hold() {
+    load.peak = Math.max(load.peak, ++load.now);
+    if (load.now === 2) both.emit("open");
+    await paired;
+    await sleep(500);
+    load.now--;
+    return "";
+  }
+  const jobs = [1, 2, 3].map(() => two.render(jobFor(`${TEXT}<script src="/a.js"></script>`, { "/a.js": hold })));
+  assert.deepEqual(
+    (await Promise.all(jobs)).map(({ warnings }) => warnings),
+    [[], [], []],
+  );
+  assert.equal(load.peak, 2);
+});
 
 test("a fault of the caller's, or its signal, is not blamed on the page", async () => {
   const page = `<script>fetch("/a")</script>`;

@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { WARCParser } from "warcio";
 import { scratchCli, scratchFolder } from "../support/cli.ts";
 import { html, moved, serveSite, waitFor } from "../support/site.ts";
@@ -78,6 +79,21 @@ test("a killed crawl leaves no browser, and resumed it equals a calm one", async
   const calm = await outcome("calm");
   assert.equal(calm.length, 28);
   assert.deepEqual(await outcome("killed"), calm);
+});
+
+test("a crawl that is killed while a page's script never yields leaves no browser", async (t) => {
+  const tmp = scratchFolder(t);
+  const web = await serveSite(t, {
+    "/": '<script>const ask = new XMLHttpRequest(); ask.open("GET", "/now", false); ask.send(); for (;;);</script>',
+    "/now": "",
+  });
+  const { child, done } = scratchCli(t, { TMPDIR: tmp }).start("crawl", `${web.origin}/`, "--render");
+  await waitFor(() => web.hits("/now") > 0, 100_000);
+  await sleep(500);
+  assert.notDeepEqual(browsersUnder(tmp), []);
+  child.kill("SIGKILL");
+  await done;
+  await waitFor(() => browsersUnder(tmp).length === 0, 60_000);
 });
 
 test("exports read the stored DOM with no browser, and the archive has each own request once", async (t) => {
@@ -179,8 +195,22 @@ test("a page has no way to an address that the guard refuses, and its warning sa
   });
   const { at, stderr } = await crawl(scratchCli(t), web, { render: true });
   assert.deepEqual([at["/"].title, arrivals], ["ran", 0]);
-  assert.match(at["/"].warning, /did not get ws:\/\/127\.0\.0\.2:\d+\/ \(a WebSocket\) and 2 more/);
+  assert.match(at["/"].warning, /did not get http:\/\/127\.0\.0\.2:\d+\/after-redirect \(.+\) and 2 more/);
   assert.match(stderr, /1 rendered page still had almost no text/);
+});
+
+test("a page that stays empty names its script's error, and one that may run no script is read as served", async (t) => {
+  const web = await serveSite(t, {
+    "/": `${TEXT}<a href="/broken"></a><a href="/boxed"></a><script>null.harmless</script>`,
+    "/broken": "<nav>Home</nav><script>start()</script>",
+    "/boxed": { body: `<title>boxed</title>${SHELL}`, headers: { "content-security-policy": "sandbox allow-forms" } },
+  });
+  const { at, stderr } = await crawl(scratchCli(t), web, { render: true, concurrency: 1 });
+  assert.deepEqual(
+    [at["/"].warning, at["/broken"].warning, at["/boxed"].title, at["/boxed"].rendered],
+    [undefined, 'a script failed: "Uncaught ReferenceError: start is not defined"', "boxed", undefined],
+  );
+  assert.match(stderr, /1 rendered page still had almost no text, such as \S+\/broken: a script failed/);
 });
 
 test("a route survives a redirect, and a link to a heading is its route only where the site names headings so", async (t) => {

@@ -68,6 +68,8 @@ test("a shell has a script and almost no text", () => {
     [`<nav>${words(100)}</nav><div id="root"><p>served</div>${script}`, false],
     [`<nav>${words(300)}</nav><div id="root"></div>${script}`, false],
     ['<p>short<script type="application/ld+json">{}</script>', false],
+    [`<style>${words(9000)}</style><p>${words(300)}${script}`, false],
+    [`<p>${"x".repeat(999)}${" ".repeat(15_381)}<div id="root"></div>${script}`, true],
     ["<p>short", false],
     ["", false],
   ]) {

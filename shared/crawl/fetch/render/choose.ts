@@ -3,6 +3,7 @@ import { hasScript, isShell } from "../../../extract/shell.ts";
 import { extractPlace, ruleAt, tallyKeys } from "../../../spec/rules.ts";
 import type { Spec, Tallies } from "../../../spec/types.ts";
 import { globMatcher } from "../../../web/glob.ts";
+import type { Headers } from "../../../web/types.ts";
 import type { FetchEntry } from "../../stored/model.ts";
 
 const matchers = new WeakMap<string[], (url: string) => boolean>();
@@ -12,6 +13,12 @@ function matches(globs: string[], url: string): boolean {
   matchers.set(globs, matcher);
   return matcher(url);
 }
+
+/** In such a sandbox the served page is all there is, and the script that reads a page would not run either. */
+export const forbidsScripts = (headers: Headers): boolean =>
+  headers
+    .flatMap(([name, value]) => (name === "content-security-policy" ? value.split(/[;,]/) : []))
+    .some((directive) => /^\s*sandbox(\s|$)/i.test(directive) && !/\sallow-scripts(\s|$)/i.test(directive));
 
 /** Why the page is rendered whatever its rules find, if it is. */
 export function reasonToRender({ render }: Spec, url: string, body: Buffer, charset: string): string | undefined {

@@ -3,6 +3,7 @@
 import { UsageError } from "../../../errors.ts";
 import { hasScript, isShell, showsNothing } from "../../../extract/shell.ts";
 import type { Rendered, RenderJob } from "../../../render/types.ts";
+import { quote } from "../../../spec/problems.ts";
 import { charsetOf, isHtml, isXhtml } from "../../../web/charset.ts";
 import { type Answer, contentTypeOf, type Headers } from "../../../web/types.ts";
 import { UNFILLED } from "../../rules/shells.ts";
@@ -16,7 +17,7 @@ import { readRedirect } from "../redirect.ts";
 import { markRefused, renderAsMember } from "../session/stages.ts";
 import type { Visitor } from "../visitor.ts";
 import { jobFor } from "./browse.ts";
-import { reasonToRender, ruleFoundNothing } from "./choose.ts";
+import { forbidsScripts, reasonToRender, ruleFoundNothing } from "./choose.ts";
 import { contentHash, withoutHeadings } from "./dom.ts";
 
 const MAX_WARNING_LENGTH = 400;
@@ -53,8 +54,13 @@ async function readDom(
   const picture = screenshot && sha256(screenshot);
   if (screenshot && picture) await ports.blobs.put(blobKeys.file(id, picture), screenshot, "image/png");
 
-  const warning = [...warnings, findings.page?.warning].filter(Boolean).join("; ").slice(0, MAX_WARNING_LENGTH);
-  const isUnfilled = isShell(body, "utf-8") && (warnings.length > 0 || (showsNothing(body) && !findings.items?.length));
+  const isEmpty = isShell(body, "utf-8");
+  // Most sites have some script that throws, so that is news only on a page that stayed empty.
+  const threw = isEmpty && typeof dom.error === "string" ? dom.error : undefined;
+  const session = await visitor.session?.();
+  const causes = threw ? [...warnings, `a script failed: ${quote(session?.hide(threw) ?? threw)}`] : warnings;
+  const warning = [...causes, findings.page?.warning].filter(Boolean).join("; ").slice(0, MAX_WARNING_LENGTH);
+  const isUnfilled = isEmpty && (causes.length > 0 || (showsNothing(body) && !findings.items?.length));
   return {
     ...findings,
     page: { ...findings.page, rendered: true, warning: warning || undefined },
@@ -146,6 +152,10 @@ export async function readOrRender(
   const { headers, body } = answer;
   const document = { url: entry.url, contentType: contentTypeOf(headers), body };
   if (!isHtml(document)) return readBody(visitor, entry, answer, signal);
+  if (forbidsScripts(headers)) {
+    const decision = "not rendered: its Content-Security-Policy lets no script run";
+    return { ...(await readBody(visitor, entry, answer, signal)), decision };
+  }
   const charset = charsetOf(document, spec.encoding);
   let why = reasonToRender(spec, entry.url, body, charset);
   if (!why) {
