@@ -12,7 +12,7 @@ import { generateSites } from "./bill-site.ts";
 interface Scenario {
   hosts: number;
   pages: number;
-  spec?: { delay?: number; maxCost?: number };
+  spec?: { delay?: number; maxCost?: number; deadline?: number };
   /** Every host is a seed, and the scope is the seeds' hosts. */
   listed?: true;
   /** The stack's, if not its default. The emulated cloud still runs 6 at a time. */
@@ -25,13 +25,16 @@ interface Scenario {
 
 const SCENARIOS: Record<string, Scenario> = {
   one: { hosts: 1, pages: 6000, target: { bill: 2 } },
-  slow: { hosts: 1, pages: 150, spec: { delay: 1 }, target: { long: 9 } },
+  // Ten minutes of a crawl that has more waiting than a receive gives.
+  slow: { hosts: 1, pages: 4000, spec: { delay: 1, deadline: 600 }, target: { long: 9 } },
   linked: { hosts: 20, pages: 10_000, target: { bill: 3 } },
   broad: { hosts: 500, pages: 5000, target: { bill: 4 } },
   listed: { hosts: 300, pages: 3000, listed: true, target: { requests: 3, pagesATransaction: 50 } },
   wide: { hosts: 2000, pages: 20_000, listed: true, concurrency: 96 },
   capped: { hosts: 1, pages: 20_000, spec: { maxCost: 0.03 }, most: 0.03 },
   "capped-broad": { hosts: 500, pages: 50_000, spec: { maxCost: 0.1 }, most: 0.12 },
+  // Each page is a step, the dearest that a page can be.
+  "capped-slow": { hosts: 100, pages: 20_000, listed: true, spec: { delay: 3, maxCost: 0.1 }, most: 0.12 },
 };
 /** What runs if no crawl is named. Those of a round run side by side, since they mostly wait. */
 const ROUNDS = [["one", "slow"], ["linked"], ["broad"], ["listed"]];
@@ -108,7 +111,9 @@ async function measure(name: string, scenario: Scenario, showCalls: boolean): Pr
   console.log(`bill: $${perMillion(total)} per million pages`);
   const { target = {} } = scenario;
   const watching = (seconds * LONG_TRANSITIONS_A_SECOND - (counts["states.transitions"] ?? 0)) * PRICES.stateTransition;
-  if (target.long) console.log(`with the watcher at a long crawl's rate: $${perMillion(total + watching)}`);
+  // A URL that still waits has been looked for and claimed, which belongs on the bill of a later page.
+  const long = total + watching - status.counts.pending * (PRICES.writeUnit + PRICES.readUnit / 2);
+  if (target.long) console.log(`in a long crawl: $${perMillion(long)} per million pages`);
   const pagesATransaction = pages / (counts["call.dynamodb.TransactWriteItems"] ?? 1);
   console.log(`pages for each transaction: ${pagesATransaction.toFixed(0)}; targets: ${JSON.stringify(target)}`);
   console.log(
@@ -125,9 +130,9 @@ async function measure(name: string, scenario: Scenario, showCalls: boolean): Pr
   const maxCost = scenario.spec?.maxCost;
   if (maxCost) console.log(`maxCost: $${maxCost}; limited by ${status.limitedBy.join(", ") || "nothing"}`);
   const checks = {
-    "every page": maxCost !== undefined || pages === scenario.pages,
+    "every page": Boolean(maxCost || scenario.spec?.deadline) || pages === scenario.pages,
     "the bill": perMillion(total) <= (target.bill ?? Infinity),
-    "a long crawl's bill": perMillion(total + watching) <= (target.long ?? Infinity),
+    "a long crawl's bill": perMillion(long) <= (target.long ?? Infinity),
     "the requests' bill": perMillion(requests) <= (target.requests ?? Infinity),
     "pages for each transaction": pagesATransaction >= (target.pagesATransaction ?? 0),
     "the estimate": Math.abs(error) <= ESTIMATE_TOLERANCE,
