@@ -36,8 +36,8 @@ const SCENARIOS: Record<string, Scenario> = {
   // Each page is a step, the dearest that a page can be.
   "capped-slow": { hosts: 100, pages: 20_000, listed: true, spec: { delay: 3, maxCost: 0.1 }, most: 0.12 },
 };
-/** What runs if no crawl is named. Those of a round run side by side, since they mostly wait. */
-const ROUNDS = [["one", "slow"], ["linked"], ["broad"], ["listed"]];
+/** What runs if no crawl is named. The slow one mostly waits, so it runs beside the others. */
+const TRACKS = [["slow"], ["one", "linked", "broad", "listed"]];
 const ESTIMATE_TOLERANCE = 0.15;
 /** Once a crawl is five minutes old, the watcher takes three transitions every five minutes. */
 const LONG_TRANSITIONS_A_SECOND = 3 / 300;
@@ -125,6 +125,11 @@ async function measure(name: string, scenario: Scenario, showCalls: boolean): Pr
       `${count("dynamodb.failedConditions")} failed conditions, ${count("dynamodb.conflicts")} conflicts, ` +
       `${count("lambda.throttles")} throttles; small function: ${count("lambda.seconds.slow")} s billed`,
   );
+  const shares = [/^write/, /^read/, /^s3|^sqs/, /^lambda/, /^state|^event/].map((kind) =>
+    lines.reduce((sum, { unit, dollars }) => sum + (kind.test(unit) ? dollars : 0), 0),
+  );
+  const cells = [...shares, requests, total].map((dollars) => perMillion(dollars).toFixed(2));
+  console.log(`its row in docs/aws.md:\n| \`${name}\` | ${cells.join(" | ")} | ${pagesATransaction.toFixed(0)} |`);
   if (showCalls) console.table(Object.fromEntries(Object.entries(counts).filter(([key]) => key.startsWith("call."))));
 
   const maxCost = scenario.spec?.maxCost;
@@ -157,7 +162,11 @@ if (!names.length) {
     return (await once(spawn(process.execPath, args, { stdio: "inherit" }), "exit"))[0] ?? 1;
   };
   const codes: number[] = [];
-  for (const round of ROUNDS) codes.push(...(await Promise.all(round.map(run))));
+  await Promise.all(
+    TRACKS.map(async (track) => {
+      for (const name of track) codes.push(await run(name));
+    }),
+  );
   process.exit(Math.max(...codes));
 }
 console.log(`List prices of ${PRICES_AS_OF.region} on ${PRICES_AS_OF.date}. Counted on emulators, so an estimate.`);

@@ -40,6 +40,7 @@ const work = createWork({
 });
 
 export const handler = observed(async (event: SQSEvent | HandOff, context) => {
-  const run = (): ReturnType<typeof work> => work(event.Records, context.getRemainingTimeInMillis());
-  return "seat" in event ? inSeat(ports.table, event, run) : run();
+  const run = (timeout?: number): ReturnType<typeof work> =>
+    work(event.Records, context.getRemainingTimeInMillis(), timeout);
+  return "seat" in event ? inSeat(ports.table, event, () => run(event.timeout)) : run();
 });

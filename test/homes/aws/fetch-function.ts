@@ -29,7 +29,7 @@ export const fetchFunctionOn =
     });
 
     /** As Lambda's poller does it. Returns how many messages were taken, and how many reported as failed. */
-    async function invoke(remainingMs = 900_000) {
+    async function invoke(remainingMs = 900_000, timeout = undefined) {
       const taken = queue.receive(10);
       const records = taken.map((each) => ({
         messageId: each.id,
@@ -37,7 +37,7 @@ export const fetchFunctionOn =
         body: each.body,
         attributes: systemAttributes(each),
       }));
-      const failed = (await work(records, remainingMs)).batchItemFailures.map((each) => each.itemIdentifier);
+      const failed = (await work(records, remainingMs, timeout)).batchItemFailures.map((each) => each.itemIdentifier);
       for (const { id, receipt } of taken) if (!failed.includes(id)) queue.delete(receipt);
       return [taken.length, failed.length];
     }

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { statusOf } from "../../../shared/crawl/read/status.ts";
+import { leaveSeat, takeSeat } from "../../../shared/homes/aws/lambda/slow.ts";
 import { emulatedAws } from "../../support/aws.ts";
 import { times } from "../../support/ports-suite/fixtures.ts";
 import { html, serveSite, waitFor } from "../../support/site.ts";
@@ -92,4 +93,15 @@ test("deaths on the small function blame no page", async (t) => {
   assert.equal((await store(crawl.run).batches([batch]))[0].attempts.length, 3);
   await fn.runOut();
   assert.equal(await okOf(fn, crawl), 1);
+});
+
+test("a slow host gets its seat again before the last holder has left it, and no other host does", async (t) => {
+  const { table } = aws.open(t).home;
+  const take = (group) => takeSeat(table, { name: "slow", seats: 1 }, group);
+  const [first, other, second] = [await take("a"), await take("b"), await take("a")];
+  assert.deepEqual([first.index, other, second.index], [0, undefined, 0]);
+  await leaveSeat(table, first);
+  assert.equal(await take("b"), undefined);
+  await leaveSeat(table, second);
+  assert.equal((await take("b")).index, 0);
 });

@@ -6,7 +6,7 @@ import { DynamoDB } from "@aws-sdk/client-dynamodb";
 import { cancelCrawl } from "../../../shared/crawl/control/commands.ts";
 import { statusOf } from "../../../shared/crawl/read/status.ts";
 import { FORMAT } from "../../../shared/crawl/stored/model.ts";
-import { WHOLE_STEP_MS } from "../../../shared/homes/aws/lambda/budget.ts";
+import { wholeStepMs } from "../../../shared/homes/aws/lambda/budget.ts";
 import { HELD_SECONDS } from "../../../shared/homes/aws/lambda/receipts.ts";
 import { PRICES } from "../../../shared/homes/aws/prices.ts";
 import { keys } from "../../../shared/homes/aws/table/layout.ts";
@@ -86,8 +86,9 @@ test("a deferred message is hidden until its time, and so is every one behind it
 test("without time for a whole step, the messages after the first are handed back at once", async (t) => {
   const fn = fetchFunction(t);
   await fn.home.queue.send(["a", "b", "c"].map((batch) => ({ v: 1, run: "deleted", host: "a.test", batch })));
-  assert.deepEqual(await fn.invoke(WHOLE_STEP_MS - 1), [3, 2]);
-  assert.deepEqual(await fn.invoke(), [2, 0]);
+  assert.deepEqual(await fn.invoke(wholeStepMs() - 1), [3, 2]);
+  // The small function is told the spec's timeout, so the same time is enough there.
+  assert.deepEqual(await fn.invoke(wholeStepMs() - 1, 30), [2, 0]);
 });
 
 test("before Lambda's deadline, fetching stops and what is left stays in the crawl", async (t) => {

@@ -3,8 +3,8 @@ import type { Budget } from "../../../crawl/rules/budget.ts";
 /** A step's fixed cost is shared by its pages, so one whose pages come slowly or from many hosts may take longer. */
 const FETCH_MS = { host: 20_000, long: 50_000 };
 export const COMMIT_MS = 60_000;
-/** A request that starts at the end of the fetch budget may take the longest `timeout` that a spec can have. */
-export const WHOLE_STEP_MS = FETCH_MS.long + 600_000 + COMMIT_MS;
+/** A request that starts at the end of the fetch budget may take the spec's whole `timeout`, by default the longest. */
+export const wholeStepMs = (timeout = 600): number => FETCH_MS.long + timeout * 1000 + COMMIT_MS;
 export const WAIT_MS = 2000;
 export const LANE_URLS = 2000;
 const MAX_PACK_BYTES = 32 * 2 ** 20;

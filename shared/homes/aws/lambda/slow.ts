@@ -29,6 +29,8 @@ export interface SlowFunction {
 export interface HandOff {
   Records: SQSRecord[];
   seat: { index: number; holder: string };
+  /** The spec's. Knowing it, the small function has time for all ten messages, and hands none back to the large one. */
+  timeout: number;
   /** Past this time, the messages may be back on the queue. */
   staleAt: number;
 }
@@ -36,8 +38,8 @@ export interface HandOff {
 /** Only at a first delivery, so that what the small function failed at comes back to the large one. */
 export async function isSlow(worker: Worker, [head, ...rest]: Delivery[]): Promise<boolean> {
   if (head?.record.attributes.ApproximateReceiveCount !== "1") return false;
-  const { run: id, host: name, alone, notBefore } = head.message;
-  if (!name || isLane(name) || alone || notBefore) return false;
+  const { run: id, host: name, alone, notBefore = 0 } = head.message;
+  if (!name || isLane(name) || alone || notBefore - Date.now() > WAIT_MS) return false;
   const entries = [head, ...rest].flatMap(({ message }) => message.entries ?? []);
   const urls = entries.filter(({ kind }) => kind === "fetch").length;
   if (urls * WAIT_MS < LEAST_WAITING_MS) return false;
@@ -47,12 +49,21 @@ export async function isSlow(worker: Worker, [head, ...rest]: Delivery[]): Promi
   return waits && gapMs >= LEAST_GAP_MS && gapMs * urls >= LEAST_WAITING_MS;
 }
 
-export async function takeSeat(table: Table, { seats }: SlowFunction): Promise<HandOff["seat"] | undefined> {
+/** The queue has given the caller this group. So a seat that is still held for it is free: its holder is done, or dead. */
+export async function takeSeat(
+  table: Table,
+  { seats }: SlowFunction,
+  group: string,
+): Promise<HandOff["seat"] | undefined> {
   const [now, holder, first] = [Date.now(), randomUUID(), Math.floor(Math.random() * seats)];
   for (let tries = 0; tries < Math.min(seats, SEATS_TRIED); tries++) {
     const index = (first + tries) % seats;
-    const item = { ...keys.seat(index), holder, until: now + FETCH_TIMEOUT_SECONDS * 1000 };
-    const taken = await table.put({ item, when: `${ABSENT} OR #until < :now`, values: { now } });
+    const item = { ...keys.seat(index), holder, group, until: now + FETCH_TIMEOUT_SECONDS * 1000 };
+    const taken = await table.put({
+      item,
+      when: `${ABSENT} OR #until < :now OR #group = :group`,
+      values: { now, group },
+    });
     if (taken.item?.holder === holder) return { index, holder };
   }
   return undefined;
@@ -62,10 +73,10 @@ export const leaveSeat = (table: Table, { index, holder }: HandOff["seat"]): Pro
   table.delete(keys.seat(index), { when: "holder = :holder", values: { holder } });
 
 /** The messages must just have been hidden anew. */
-export async function handOff({ name }: SlowFunction, Records: SQSRecord[], seat: HandOff["seat"]): Promise<void> {
+export async function handOff({ name }: SlowFunction, work: Omit<HandOff, "staleAt">): Promise<void> {
   // One try, since a second could start a second worker.
   const client = new LambdaClient({ ...clientConfig({}), maxAttempts: 1 });
-  const Payload = JSON.stringify({ Records, seat, staleAt: Date.now() + (HELD_SECONDS * 1000) / 2 } satisfies HandOff);
+  const Payload = JSON.stringify({ ...work, staleAt: Date.now() + (HELD_SECONDS * 1000) / 2 } satisfies HandOff);
   const command = new InvokeCommand({ FunctionName: name, InvocationType: "Event", Payload });
   await orStoreError("invoking the small function", client.send(command)).finally(() => client.destroy());
 }

@@ -11,11 +11,11 @@ import { messageOf } from "../../../errors.ts";
 import { sqsRequests } from "../meter.ts";
 import { groupBy } from "../parallel.ts";
 import type { AwsPorts } from "../ports.ts";
-import { deadLetter } from "../queue.ts";
+import { deadLetter, groupOf } from "../queue.ts";
 import { crawlIdOf } from "../table/counter.ts";
 import { withLease } from "../table/lease.ts";
 import { wake } from "../wake.ts";
-import { COMMIT_MS, createBudget, WHOLE_STEP_MS } from "./budget.ts";
+import { COMMIT_MS, createBudget, wholeStepMs } from "./budget.ts";
 import type { Observer } from "./observer.ts";
 import { FEW_LANES, park, readParked, unpark } from "./parked.ts";
 import { HELD_SECONDS, Receipts } from "./receipts.ts";
@@ -73,7 +73,7 @@ function readMessage(body: string): Message | string {
 
 export function createWork(
   options: WorkOptions,
-): (records: SQSRecord[], remainingMs: number) => Promise<SQSBatchResponse> {
+): (records: SQSRecord[], remainingMs: number, timeout?: number) => Promise<SQSBatchResponse> {
   const { ports, observer } = options;
   const { meter, table } = ports;
   const ids = new QuickLRU<string, Promise<string | undefined>>({ maxSize: 100 });
@@ -114,13 +114,15 @@ export function createWork(
   /** True if the small function has the group now. */
   async function passOn(group: Delivery[], { receipts }: Invocation): Promise<boolean> {
     if (!slowFunction || !(await isSlow(worker, group))) return false;
-    const seat = await takeSeat(table, slowFunction);
+    const [{ message }] = group as [Delivery];
+    const { timeout } = (await worker.open(message.run)).run.spec;
+    const seat = await takeSeat(table, slowFunction, groupOf(message));
     if (!seat) return false;
     const records = group.map(({ record }) => record);
     meter.charge("sqsFifoRequest");
     await receipts.passOn(records);
     // It may have been invoked all the same, so the messages are left to come back by themselves.
-    await handOff(slowFunction, records, seat).catch(async (error) => {
+    await handOff(slowFunction, { Records: records, seat, timeout }).catch(async (error) => {
       warn(error);
       await leaveSeat(table, seat).catch(warn);
     });
@@ -183,8 +185,8 @@ export function createWork(
     if (late.length) await wakeIfOver(run).catch(warn);
   }
 
-  return async (records, remainingMs) => {
-    const lastStart = Date.now() + remainingMs - WHOLE_STEP_MS;
+  return async (records, remainingMs, timeout) => {
+    const lastStart = Date.now() + remainingMs - wholeStepMs(timeout);
     const signal = AbortSignal.timeout(Math.floor(Math.max(remainingMs - COMMIT_MS, remainingMs / 2)));
     if (!isSlowFunction) observer.count("Messages", records.length);
     const receipts = new Receipts(ports.sqs, options.workQueueUrl, records, warn);
