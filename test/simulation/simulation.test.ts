@@ -23,7 +23,7 @@ test(`${SEEDS} simulated crawls keep every promise, and meet every kind of fault
     ...["repeat", "slow", "interrupt", "loss", "duplicate", "reorder", "rival", "stall", "deferral"],
     ...["cloud", "laptop", "resume", "retry", "delete", "finished", "cancelled", "failed"],
     ...["an absorbed batch", "a plan in an object", "a raised row", "a reopened row"],
-    ...["a lane's step", "a late host", "a roll call", "a crawl that maxCost cut"],
+    ...["a lane's step", "a late host", "a roll call", "a crawl that maxCost cut", "a request over a host's limit"],
     ...["throws", "never ends", "ends its thread"].map((fate) => `a hook that ${fate}`),
     ...["death in a hook", "a record that is hook"],
     ...["new", "changed", "unchanged"].map((change) => `a page that is ${change}`),

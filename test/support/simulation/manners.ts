@@ -10,6 +10,9 @@ import type { World } from "./world.ts";
 
 const CANCEL_MS = 5000;
 
+/** As docs/pace.md states. */
+const FREE_TRIES = 3;
+
 const isRobots = ({ name }: Hit): boolean => name.endsWith("/robots.txt");
 
 function checkHost(world: World, host: string, hits: Hit[]): void {
@@ -37,14 +40,33 @@ function checkHost(world: World, host: string, hits: Hit[]): void {
 function checkOnce({ scenario, web }: World, data: RunData, row: Row): void {
   const name = nameOfRow(row);
   const page = scenario.sites.pages.get(name);
-  const hits = web.hits.filter((hit) => hit.name === name);
+  const all = web.hits.filter((hit) => hit.name === name);
+  const hits = all.filter(({ refused }) => !refused);
   const whole = hits.filter(({ statusOnly }) => !statusOnly).length;
   const troubled = hostIn(name) === scenario.sites.dead?.host || (page?.kind === "body" && page.trouble);
-  const tries = (scenario.spec.retries + 1) * ((data.counter?.pass ?? 0) + 1);
+  const { retries } = scenario.spec;
+  const limited = all.length > hits.length || (page?.kind === "body" && page.trouble?.kind === 429);
+  const triesARound = retries + 1 + (limited && retries ? FREE_TRIES : 0);
+  const tries = triesARound * ((data.counter?.pass ?? 0) + 1);
+  const bounces = page?.kind === "body" && page.gate ? 1 : 0;
+  assert.ok(
+    !limited || all.length <= triesARound * (1 + bounces) * (row.round + 1),
+    `${name} was refused and asked for too often`,
+  );
   // `retry` asks again for a page whose hook failed.
   const passes = scenario.spec.hooks ? (data.counter?.pass ?? 0) : 0;
-  const most = passes + (troubled ? tries : page?.kind === "body" && page.gate ? 2 : 1);
+  const most = passes + (troubled ? tries : 1 + bounces);
   assert.ok(whole <= most && hits.length - whole <= most, `${name} was asked for ${hits.length} times without a fault`);
+}
+
+/** A page may be lost to its host's limit only once its tries are used up. */
+export function checkRefused({ scenario, web }: World, name: string): void {
+  const { spec, sites, weather } = scenario;
+  const page = sites.pages.get(name);
+  if (page?.kind === "body" && page.trouble) return;
+  const refusals = web.hits.filter((hit) => hit.name === name && hit.refused).length;
+  assert.ok(refusals > spec.retries, `${name} was given up after ${refusals} refusals`);
+  assert.ok(weather !== "calm" || spec.retries === 0, `${name} was lost, since its host's pace was not found`);
 }
 
 export function checkManners(world: World, data: RunData): void {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { blobKeys } from "../../../shared/crawl/stored/keys.ts";
 import type { Counter, Crawl, Recorded, Row } from "../../../shared/crawl/stored/model.ts";
 import type { Ports } from "../../../shared/crawl/stored/ports.ts";
-import { checkManners } from "./manners.ts";
+import { checkManners, checkRefused } from "./manners.ts";
 import type { RunData } from "./memory.ts";
 import { checkSearch, nameOfRow } from "./search.ts";
 import { hostIn } from "./web.ts";
@@ -186,7 +186,10 @@ export class Oracle {
       assert.ok(limitedBy.includes("maxCost"), "maxCost cut the crawl in silence");
       return;
     }
-    if (reason === "hook") return assert.ok(spec.hooks, `${name} failed for a hook that is not there`);
+    if (reason === "hook") {
+      assert.ok(spec.hooks, `${name} failed for a hook that is not there`);
+      return;
+    }
     if (reason === "crashed") {
       assert.ok(page?.kind === "killer" || weather === "harsh", `the healthy page ${name} was blamed`);
       return;
@@ -198,6 +201,10 @@ export class Oracle {
       return;
     }
     if (host === sites.dead?.host) return;
+    if (row.record.page.status === 429 && sites.limits?.has(host)) {
+      checkRefused(world, name);
+      return;
+    }
     if (page?.kind === "body" && page.trouble && page.trouble.times > spec.retries) return;
     if (page?.kind === "body" && page.gate && outcome === "redirect") {
       // Its cookie may be lost between rivals, or the hop that sets it may have gone unasked.

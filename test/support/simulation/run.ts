@@ -22,8 +22,8 @@ export interface Verdict {
 async function crawlBefore(world: World, seed: number, { stage }: Options): Promise<void> {
   const before = new World(world.engine, seed, { stage });
   const { scenario, dice, clock, memory, web } = before;
-  // Or the two runs would get the same name.
-  dice.next();
+  // Far ahead of any draw that the second start makes, or the two runs could get the same name.
+  for (let draws = 0; draws < 10_000; draws++) dice.next();
   for (const kind of Object.keys(scenario.rates)) Object.assign(scenario.rates, { [kind]: 0 });
   Object.assign(scenario, { weakSpot: undefined, user: { starters: 1, retries: 0 } });
   Object.assign(scenario.spec, { id: scenario.spec.since, since: undefined });
@@ -43,7 +43,15 @@ export async function simulate(engine: Engine, seed: number, options: Options = 
   tamper?.(world);
   const { clock, scenario } = world;
   const { sites, ...settings } = scenario;
-  trace?.(JSON.stringify({ ...settings, pages: [...sites.pages], robots: [...sites.robots], dead: sites.dead }));
+  trace?.(
+    JSON.stringify({
+      ...settings,
+      pages: [...sites.pages],
+      robots: [...sites.robots],
+      limits: [...(sites.limits ?? [])],
+      dead: sites.dead,
+    }),
+  );
   world.note(`${scenario.weather} weather`);
   world.note(scenario.home);
   const fail = (error: unknown): void => {

@@ -238,6 +238,19 @@ export const SHORTCUTS: Shortcut[] = [
     symptom: /after maxCost was spent/,
   },
   {
+    name: "a host's pace is forgotten from one step to the next",
+    patches: [
+      [
+        "crawl/fetch/host.ts",
+        "return new Host(run, name, state)",
+        "return new Host(run, name, { ...state, pace: undefined })",
+      ],
+    ],
+    shows: ({ sites, spec, weather, home }) =>
+      home === "cloud" && weather === "calm" && spec.retries === 1 && sites.limits?.get("h0.test")?.perSecond === 1,
+    symptom: /pace was not found/,
+  },
+  {
     name: "an error that was caught counts as a death",
     breaks: () => ({ release: async () => {} }),
     shows: ({ weather, rates, spec }) => weather === "mild" && rates.error > 0.01 && spec.delay === 3,

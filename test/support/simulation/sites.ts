@@ -35,11 +35,21 @@ export type Page = { ms: number } & (
   | { kind: "killer" }
 );
 
+/** A token bucket. A request that finds it empty gets a 429. */
+export interface Limit {
+  perSecond: number;
+  burst: number;
+  /** Its refusals have a Retry-After. */
+  tells: boolean;
+}
+
 export interface Sites {
   hosts: string[];
   /** By URL and, after a space, the request's body. Anything else is a 404. */
   pages: Map<string, Page>;
   robots: Map<string, { disallow?: string; crawlDelay?: number; failures: number }>;
+  /** By host. */
+  limits?: Map<string, Limit>;
   /** It answers nothing until the user retries. */
   dead?: { host: string; kind: "network" | "timeout" };
 }
@@ -66,6 +76,10 @@ export const picture = (serial: number): Served => ({ type: "image/png", body: `
 export function drawTrouble(dice: Dice, chance: number): { kind: Trouble; times: number } | undefined {
   if (!dice.chance(chance)) return undefined;
   return { kind: dice.pick(["network", "timeout", 500, 429]), times: dice.pick([1, 1, 2, Infinity]) };
+}
+
+function drawLimit(dice: Dice): Limit {
+  return { perSecond: dice.pick([1, 2, 5, 20]), burst: dice.pick([1, 1, 2, 5]), tells: dice.chance(0.25) };
 }
 
 /** On a tangled web, many URLs redirect and are both linked and shown as images, so that their roles change. */
@@ -127,5 +141,6 @@ export function drawSites(dice: Dice, { killers, tangled }: { killers: boolean; 
       failures: dice.pick([0, 0, 0, 0, 1, 3]),
     });
   }
+  if (dice.chance(0.25)) sites.limits = new Map(dice.some(1, 3, () => [dice.pick(hosts), drawLimit(dice)]));
   return sites;
 }

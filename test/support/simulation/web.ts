@@ -13,6 +13,8 @@ export interface Hit {
   at: number;
   endedAt?: number;
   statusOnly: boolean;
+  /** It came too soon for the host's limit. */
+  refused?: true;
   /** The end of the pause that the answer asked for. */
   pausedUntil?: number;
 }
@@ -36,6 +38,8 @@ export class Web {
   readonly #world: World;
   readonly #sites: Sites;
   readonly #asked = new Map<string, number>();
+  /** When each limited host's bucket will be full again. */
+  readonly #fullAt = new Map<string, number>();
 
   constructor(world: World) {
     this.#world = world;
@@ -50,12 +54,12 @@ export class Web {
     this.hits.push(hit);
     this.#world.trace?.(`request ${name}`);
     const page = this.#sites.pages.get(name);
-    const reply = this.#reply(hit, page, request);
+    const reply = this.#refusal(hit) ?? this.#reply(hit, page, request);
     const timesOut = "reason" in reply && reply.reason === "timeout";
-    await by.sleep(timesOut ? request.timeoutMs : (page?.ms ?? 10), request.signal);
+    await by.sleep(timesOut ? request.timeoutMs : ((hit.refused ? undefined : page?.ms) ?? 10), request.signal);
     hit.endedAt = clock.now();
     if (request.signal?.aborted) return failure("aborted");
-    if (page?.kind === "killer") {
+    if (page?.kind === "killer" && !hit.refused) {
       this.#world.mark(by.attempts);
       return by.die();
     }
@@ -63,6 +67,18 @@ export class Web {
     const pause = reply.headers.find(([header]) => header === "retry-after");
     if (pause) hit.pausedUntil = clock.now() + Number(pause[1]) * 1000;
     return hit.statusOnly ? { ...reply, body: Buffer.alloc(0) } : reply;
+  }
+
+  /** robots.txt is left out, since one that is refused to the end would allow everything. */
+  #refusal(hit: Hit): Answer | undefined {
+    const limit = this.#sites.limits?.get(hit.host);
+    if (!limit || hit.name.endsWith("/robots.txt")) return undefined;
+    const tokenMs = 1000 / limit.perSecond;
+    const fullAt = Math.max(hit.at, this.#fullAt.get(hit.host) ?? 0) + tokenMs;
+    if (fullAt - hit.at <= limit.burst * tokenMs) return void this.#fullAt.set(hit.host, fullAt);
+    hit.refused = true;
+    this.#world.note("a request over a host's limit");
+    return answer(429, limit.tells ? [["retry-after", "1"]] : []);
   }
 
   #reply({ name, host }: Hit, page: Page | undefined, request: FetchRequest): Answer | Failure {
