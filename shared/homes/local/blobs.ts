@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, open, readdir, readFile, rename, rm, rmdir, stat } from "node:fs/promises";
+import { closeSync, fdatasync, fsync, openSync, read, readSync, renameSync, writeFile, writeFileSync } from "node:fs";
+import { mkdir, readdir, readFile, rm, rmdir, stat } from "node:fs/promises";
 import path from "node:path";
+import { promisify } from "node:util";
 import pLimit from "p-limit";
 import QuickLRU from "quick-lru";
 import type { Blobs } from "../../crawl/stored/ports.ts";
@@ -9,8 +11,13 @@ import { storeFault } from "./faults.ts";
 
 /** Files open at once. The other descriptors are for sockets. */
 const MAX_OPEN = 12;
+/** Up to here, a call costs less than handing it to another thread does. Only a wait for the disk is always handed on. */
+const SMALL_BYTES = 256 * 1024;
 const PARTS = "parts";
 const STALE_PART_MS = 3_600_000;
+
+const [readLater, writeLater] = [promisify(read), promisify(writeFile)];
+const [syncData, syncAll] = [promisify(fdatasync), promisify(fsync)];
 
 const isMissing = (error: unknown): boolean => (error as { code?: string }).code === "ENOENT";
 
@@ -31,20 +38,25 @@ export async function removeStaleParts(dir: string): Promise<void> {
 }
 
 async function readRange(file: string, offset: number, length: number): Promise<Buffer> {
-  const handle = await open(file);
+  const buffer = Buffer.allocUnsafe(length);
+  return withDescriptor(openSync(file, "r"), async (descriptor) => {
+    if (length <= SMALL_BYTES) return buffer.subarray(0, readSync(descriptor, buffer, 0, length, offset));
+    return buffer.subarray(0, (await readLater(descriptor, buffer, 0, length, offset)).bytesRead);
+  });
+}
+
+async function withDescriptor<T>(descriptor: number, work: (descriptor: number) => Promise<T>): Promise<T> {
   try {
-    const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(length), 0, length, offset);
-    return buffer.subarray(0, bytesRead);
+    return await work(descriptor);
   } finally {
-    await handle.close();
+    closeSync(descriptor);
   }
 }
 
 /** Windows and some network file systems cannot sync a folder. A folder that is gone was deleted meanwhile. */
 async function syncFolder(folder: string): Promise<void> {
   try {
-    const handle = await open(folder);
-    await handle.sync().finally(() => handle.close());
+    await withDescriptor(openSync(folder, "r"), syncAll);
   } catch (error) {
     if (!/^(EISDIR|EPERM|EINVAL|ENOTSUP|ENOENT)$/.test((error as { code?: string }).code ?? "")) throw error;
   }
@@ -74,9 +86,9 @@ export function localBlobs(dir: string): Blobs {
     rooted.set(folder, true);
   }
 
-  async function inFolderOf<T>(file: string, work: () => Promise<T>): Promise<T> {
+  async function inFolderOf<T>(file: string, work: () => T): Promise<T> {
     try {
-      return await work();
+      return work();
     } catch (error) {
       if (!isMissing(error)) throw error;
       makeDataFolder(dir);
@@ -90,14 +102,14 @@ export function localBlobs(dir: string): Blobs {
     put: (key, data) =>
       withFile(async () => {
         const [part, file] = [path.join(dir, PARTS, randomUUID()), path.resolve(path.join(dir, key))];
-        const handle = await inFolderOf(part, () => open(part, "wx", key.startsWith("secrets/") ? 0o600 : 0o666));
+        const opened = await inFolderOf(part, () => openSync(part, "wx", key.startsWith("secrets/") ? 0o600 : 0o666));
         try {
           // Its bytes and its name are on the disk before a row points to it.
-          await handle
-            .writeFile(data)
-            .then(() => handle.datasync())
-            .finally(() => handle.close());
-          await inFolderOf(file, () => rename(part, file));
+          await withDescriptor(opened, async (descriptor) => {
+            await (data.length <= SMALL_BYTES ? writeFileSync : writeLater)(descriptor, data);
+            await syncData(descriptor);
+          });
+          await inFolderOf(file, () => renameSync(part, file));
           await syncName(file);
         } catch (error) {
           await rm(part, { force: true });

@@ -4,6 +4,7 @@ import Sqlite from "libsql";
 import { BUSY_MS, Connection, isBusy } from "../../sqlite.ts";
 import { isFull, isReadOnly, storeFault } from "./faults.ts";
 import { MIGRATIONS, stepsAfter } from "./schema.ts";
+import { together } from "./together.ts";
 
 /** Each checkpoint waits for the disk, so they come when the log is this long, and not at SQLite's 4 MB. */
 const WAL_BYTES = 32 * 2 ** 20;
@@ -58,6 +59,9 @@ export class Database {
   transaction<T>(work: () => T): T {
     return this.#write((connection) => transact(connection, work));
   }
+
+  /** A transaction that may be committed with others. */
+  readonly change = together((work) => this.transaction(work));
 
   /**
    * Copies the log into the file, so that the next write can start the log again.

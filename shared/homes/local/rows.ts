@@ -38,21 +38,21 @@ export function localRows(db: Database, run: string): RowStore {
         url,
       );
     },
-    claim: async (offers, by) =>
-      db.transaction(() => {
+    claim: (offers, by) =>
+      db.change(() => {
         const sql = `INSERT OR IGNORE INTO rows (run, key, reach, rank, claimed_by)
           SELECT ?1, value ->> 0, value -> 1, value ->> 2, ?3 FROM json_each(?2)`;
         db.run(sql, run, JSON.stringify(offers.map(({ key, reach }) => [key, reach, reach.rank])), by);
         return select<Row>(ROW, keysOf(offers)) as Row[];
       }),
-    raise: async (offers, by) =>
-      db.transaction(() => {
+    raise: (offers, by) =>
+      db.change(() => {
         const sql = `UPDATE rows SET reach = ?3, raised_by = ?4, rank = ?5 WHERE run = ?1 AND key = ?2 AND rank < ?5`;
         for (const { key, reach } of offers) db.run(sql, run, key, JSON.stringify(reach), by, reach.rank);
         return select<Row>(ROW, keysOf(offers));
       }),
-    record: async (results) =>
-      db.transaction(() => {
+    record: (results) =>
+      db.change(() => {
         const sql = `UPDATE rows SET record = ?4, recorded_at = coalesce(recorded_at, reach)
           WHERE run = ?1 AND key = ?2 AND round = ?3`;
         const written = results.map(({ key, round, record }) => db.run(sql, run, key, round, JSON.stringify(record)));
@@ -60,8 +60,8 @@ export function localRows(db: Database, run: string): RowStore {
           written[index] ? reach : undefined,
         );
       }),
-    reopen: async (rows, by) =>
-      db.transaction(() => {
+    reopen: (rows, by) =>
+      db.change(() => {
         const sql = `UPDATE rows SET round = round + 1, reopened_by = ?4, record = NULL, recorded_at = NULL
           WHERE run = ?1 AND key = ?2 AND round = ?3`;
         for (const { key, round } of rows) db.run(sql, run, key, round, by);

@@ -20,6 +20,8 @@ export const LOCAL_BUDGET: Budget = {
 };
 
 const MAX_HOSTS = 2000;
+/** Beyond these, a new host waits to be let in. */
+const FEW_HOSTS = 8;
 const MAX_STEPS_A_HOST = 8;
 const STATE_POLL_MS = 1000;
 const NOTICE_MS = 10_000;
@@ -30,6 +32,8 @@ interface Lane {
   host: string;
   steps: number;
   feeding: boolean;
+  /** It has been let in, and may begin steps without waiting in line. */
+  isIn?: boolean;
   pausedUntil: number;
   timer?: NodeJS.Timeout;
 }
@@ -41,9 +45,10 @@ export class Runner {
   readonly #onNotice: (text: string) => void;
   readonly #stop = new AbortController();
   readonly #lanes = new Map<string, Lane>();
-  /** Lanes that wait for one of the MAX_HOSTS places. */
+  /** Those that wait to be let in. */
   readonly #waiting = new Set<Lane>();
   readonly #running = new Set<string>();
+  #admitting: NodeJS.Immediate | undefined;
   #busyHosts = 0;
   #steps = 0;
   #swept = false;
@@ -150,28 +155,38 @@ export class Runner {
 
   #schedule(lane: Lane, ms: number): void {
     clearTimeout(lane.timer);
-    if (!this.#open) return;
-    lane.timer = setTimeout(() => {
-      try {
-        this.#advance(lane);
-      } catch (error) {
-        this.#fail(error);
-      }
-      this.#admitWaiting();
-    }, ms);
+    if (this.#open) lane.timer = setTimeout(() => this.#advanceOrFail(lane), ms);
   }
 
+  #advanceOrFail(lane: Lane): void {
+    try {
+      this.#advance(lane);
+    } catch (error) {
+      this.#fail(error);
+    }
+    this.#admitWaiting();
+  }
+
+  /**
+   * One host in each turn of the event loop. Turns are short while the process has time to spare. When it has none,
+   * more hosts would only make each answer wait, its connection expire and its step be cut into smaller ones.
+   */
   #admitWaiting(): void {
-    const [next] = this.#waiting;
-    if (!next || this.#busyHosts >= MAX_HOSTS) return;
-    this.#waiting.delete(next);
-    this.#schedule(next, 0);
+    if (this.#admitting || !this.#waiting.size || !this.#open) return;
+    this.#admitting = setImmediate(() => {
+      this.#admitting = undefined;
+      const [next] = this.#waiting;
+      if (!next || this.#busyHosts >= MAX_HOSTS) return;
+      this.#waiting.delete(next);
+      next.isIn = true;
+      this.#advanceOrFail(next);
+    });
   }
 
   /** Begins the lane's next step, if it may. */
   #advance(lane: Lane): void {
     if (!this.#open || lane.feeding || lane.steps >= MAX_STEPS_A_HOST) return;
-    if (lane.steps === 0 && this.#busyHosts >= MAX_HOSTS) {
+    if (lane.steps === 0 && this.#busyHosts >= (lane.isIn ? MAX_HOSTS : FEW_HOSTS)) {
       this.#waiting.add(lane);
       return;
     }

@@ -8,6 +8,8 @@ const LOG_KEY_DIGITS = 12;
 /** A purge goes in parts, so that other crawls can write in between. */
 const PURGE_ROWS = 20_000;
 
+type BatchChange = (item?: BatchItem) => Partial<BatchItem> | undefined;
+
 export function localStore(db: Database, run: string): Store {
   const counter = (): Counter | undefined => db.json("SELECT item AS value FROM counters WHERE run = ?", run);
   const putCounter = (item: Counter): number =>
@@ -19,25 +21,22 @@ export function localStore(db: Database, run: string): Store {
 
   /** Each applies the changes that `change` returns, if any, in one transaction. */
   async function changeCounter(change: (item: Counter) => Partial<Counter> | false): Promise<void> {
-    db.transaction(() => {
+    await db.change(() => {
       const item = counter();
       const changes = item && change(item);
       if (changes) putCounter({ ...item, ...changes });
     });
   }
-  function changeBatch(
-    id: string,
-    change: (item?: BatchItem) => Partial<BatchItem> | undefined,
-  ): BatchItem | undefined {
-    return db.transaction(() => {
-      const item = batch(id);
-      const changes = change(item);
-      if (!changes) return item;
-      const changed = { attempts: [], absorbs: [], ...item, ...changes };
-      putBatch(id, changed);
-      return changed;
-    });
+  function applyTo(id: string, change: BatchChange): BatchItem | undefined {
+    const item = batch(id);
+    const changes = change(item);
+    if (!changes) return item;
+    const changed = { attempts: [], absorbs: [], ...item, ...changes };
+    putBatch(id, changed);
+    return changed;
   }
+  const changeBatch = (id: string, change: BatchChange): Promise<BatchItem | undefined> =>
+    db.change(() => applyTo(id, change));
 
   return {
     ...localRows(db, run),
@@ -66,22 +65,26 @@ export function localStore(db: Database, run: string): Store {
     markAnnounced: (pass) => changeCounter((item) => item.pass === pass && { announced: true }),
 
     batches: async (ids) => ids.map(batch),
-    begin: async (id, attempt, absorbs) =>
+    begin: (id, attempt, absorbs) =>
       changeBatch(id, (item) => {
         if (!item) return { attempts: [attempt], absorbs };
         return item.absorbedBy ? undefined : { attempts: [...new Set([...item.attempts, attempt])] };
-      }) as BatchItem,
+      }) as Promise<BatchItem>,
     async release(id, attempt) {
-      changeBatch(id, (item) => item && { attempts: item.attempts.filter((other) => other !== attempt) });
+      await changeBatch(id, (item) => item && { attempts: item.attempts.filter((other) => other !== attempt) });
     },
-    absorb: async (ids, by) =>
-      ids.map((id) => changeBatch(id, (item) => (item ? undefined : { absorbedBy: by }))?.absorbedBy === by),
+    absorb: (ids, by) =>
+      db.change(() =>
+        ids.map((id) => applyTo(id, (item) => (item ? undefined : { absorbedBy: by }))?.absorbedBy === by),
+      ),
     pinPack: async (id, pack, damaged) =>
-      changeBatch(id, (item) =>
-        item && (!item.pack || (!item.plan && item.pack.key === damaged?.key)) ? { pack } : undefined,
+      (
+        await changeBatch(id, (item) =>
+          item && (!item.pack || (!item.plan && item.pack.key === damaged?.key)) ? { pack } : undefined,
+        )
       )?.pack,
-    settle: async (id, { plan, add, cap, limitedBy, log }) =>
-      db.transaction(() => {
+    settle: (id, { plan, add, cap, limitedBy, log }) =>
+      db.change(() => {
         const [totals, item] = [counter(), batch(id)];
         if (!totals || !item) return "gone";
         if (item.plan !== undefined) return { plan: item.plan };
@@ -97,14 +100,14 @@ export function localStore(db: Database, run: string): Store {
         return { plan };
       }),
     async markSent(id) {
-      changeBatch(id, (item) => item && { sent: true });
+      await changeBatch(id, (item) => item && { sent: true });
     },
 
     host: async (host) => db.json("SELECT state AS value FROM hosts WHERE run = ? AND host = ?", run, host),
     async putHost(host, state, at) {
       const sql = `INSERT INTO hosts VALUES (?, ?, ?, ?)
         ON CONFLICT DO UPDATE SET state = excluded.state, at = excluded.at WHERE at <= excluded.at`;
-      db.run(sql, run, host, JSON.stringify(state), at);
+      await db.change(() => db.run(sql, run, host, JSON.stringify(state), at));
     },
 
     async log(limit, after) {
