@@ -1,4 +1,4 @@
-// The local home at its edges: `npm run bench:scale -- [slow] [large] [wide] [threads]`. Linux only.
+// The local home at its edges: `npm run bench:scale -- [slow] [large] [wide] [broad] [cores]`. Linux only.
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { createServer, type RequestListener } from "node:http";
@@ -117,21 +117,39 @@ async function wide(): Promise<void> {
   }
 }
 
-async function threads(): Promise<void> {
-  const server = await serveFolder(await debianSite("python"));
-  const extract = [{ each: "dl.py", fields: { name: "dt .sig-name", anchor: "dt@id", summary: "dd p" } }];
-  const spec = { seeds: [`${server.origin}/index.html`], concurrency: 64, depth: 99, extract };
-  const runs: Record<string, Crawled[]> = { "0": [], "0,1": [] };
-  for (let round = 0; round < 3; round++) {
-    for (const [cores, results] of Object.entries(runs)) results.push(await crawl(spec, ["taskset", "-c", cores]));
+async function broad(): Promise<void> {
+  const [hosts, pages] = [1000, 30];
+  const { status, wall, cpu, peakMb } = await withHosts(hosts, generatedSite(pages, () => 0).listener, (origins) =>
+    crawl({ seeds: origins.map((origin) => `${origin}/0`), depth: 99, maxPages: hosts * pages }),
+  );
+  const rate = status.counts.ok / wall;
+  const figure = `${rate.toFixed(0)} (${status.counts.ok} ok in ${wall} s, ${cpu.toFixed(0)} s CPU, ${peakMb.toFixed(0)} MB)`;
+  verdict("1,500 pages a second from 1,000 hosts", figure, rate >= 1500 && status.counts.ok === hosts * pages);
+}
+
+/** The Python manual on several hosts, so that the crawl is long. */
+async function cores(): Promise<void> {
+  const folder = await debianSite("python");
+  const extract = [{ fields: { heading: "h1", parts: ["h2"], code: ["pre"] } }];
+  for (const [name, copies, more] of [
+    ["with selectors", 5, { extract }],
+    ["without selectors", 15, {}],
+  ] as const) {
+    const servers = await Promise.all(Array.from({ length: copies }, () => serveFolder(folder)));
+    const spec = { seeds: servers.map(({ origin }) => `${origin}/index.html`), depth: 99, ...more };
+    const runs: Record<string, Crawled[]> = { "0": [], "0,1": [] };
+    for (let round = 0; round < 3; round++) {
+      for (const [some, results] of Object.entries(runs)) results.push(await crawl(spec, ["taskset", "-c", some]));
+    }
+    await Promise.all(servers.map((server) => server.close()));
+    const [one = 0, two = 0] = Object.values(runs).map((results) => median(results.map(({ wall }) => wall)));
+    const all = Object.values(runs).flat();
+    const work = new Set(all.map(({ status }) => `${status.counts.ok} pages, ${status.items} items`));
+    const figure = `${(one / two).toFixed(2)}x (${one} s against ${two} s; ${[...work]})`;
+    verdict(`1.5x faster on two cores, ${name}`, figure, one / two >= 1.5 && work.size === 1);
   }
-  await server.close();
-  const [one = 0, two = 0] = Object.values(runs).map((results) => median(results.map(({ wall }) => wall)));
-  const items = new Set(Object.values(runs).flatMap((results) => results.map(({ status }) => status.items)));
-  const figure = `${(one / two).toFixed(2)}x (${one} s against ${two} s, ${[...items]} items)`;
-  verdict("selectors at least 1.5x faster on two cores", figure, one / two >= 1.5 && items.size === 1);
 }
 
 const chosen = process.argv.slice(2);
 console.log(machine());
-for (const part of [slow, wide, threads, large]) if (!chosen.length || chosen.includes(part.name)) await part();
+for (const part of [slow, wide, broad, cores, large]) if (!chosen.length || chosen.includes(part.name)) await part();
