@@ -1,17 +1,25 @@
-import { gunzipSync, gzipSync } from "node:zlib";
+import { gunzipSync, gzipSync, type ZlibOptions } from "node:zlib";
 import { STATUS_TEXTS } from "../../web/status-texts.ts";
 import type { Headers } from "../../web/types.ts";
 
 const BLANK_LINE = Buffer.from("\r\n\r\n");
 
-/** A WARC 1.1 record, gzipped alone so that it can be read by its offset. The block may come in parts. */
-export function warcRecord(fields: Record<string, string>, ...block: Buffer[]): Buffer {
+/** Level 1 takes half the time of the default, for a fifth more bytes. Most records come out in one chunk of this size. */
+export const gzipOptions = ({ length }: Buffer): ZlibOptions => ({ level: 1, chunkSize: 1024 + (length >> 1) });
+
+export const gzipRecord = (plain: Buffer): Buffer => gzipSync(plain, gzipOptions(plain));
+
+/** A WARC 1.1 record. The block may come in parts. */
+export function plainRecord(fields: Record<string, string>, ...block: Buffer[]): Buffer {
   let head = "WARC/1.1\r\n";
-  for (const [name, value] of Object.entries(fields)) head += `${name}: ${value}\r\n`;
+  for (const name in fields) head += `${name}: ${fields[name]}\r\n`;
   head += `Content-Length: ${block.reduce((sum, part) => sum + part.length, 0)}\r\n\r\n`;
-  // Level 1 takes half the time of the default, for a fifth more bytes.
-  return gzipSync(Buffer.concat([Buffer.from(head), ...block, BLANK_LINE]), { level: 1 });
+  return Buffer.concat([Buffer.from(head), ...block, BLANK_LINE]);
 }
+
+/** Gzipped alone, so that it can be read by its offset. */
+export const warcRecord = (fields: Record<string, string>, ...block: Buffer[]): Buffer =>
+  gzipRecord(plainRecord(fields, ...block));
 
 export function warcBlock(record: Buffer): Buffer {
   const plain = gunzipSync(record);

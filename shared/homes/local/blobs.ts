@@ -16,9 +16,6 @@ const SMALL_BYTES = 256 * 1024;
 const PARTS = "parts";
 const STALE_PART_MS = 3_600_000;
 
-const [readLater, writeLater] = [promisify(read), promisify(writeFile)];
-const [syncData, syncAll] = [promisify(fdatasync), promisify(fsync)];
-
 const isMissing = (error: unknown): boolean => (error as { code?: string }).code === "ENOENT";
 
 function orElse<T>(fallback: T): (error: unknown) => T {
@@ -41,7 +38,7 @@ async function readRange(file: string, offset: number, length: number): Promise<
   const buffer = Buffer.allocUnsafe(length);
   return withDescriptor(openSync(file, "r"), async (descriptor) => {
     if (length <= SMALL_BYTES) return buffer.subarray(0, readSync(descriptor, buffer, 0, length, offset));
-    return buffer.subarray(0, (await readLater(descriptor, buffer, 0, length, offset)).bytesRead);
+    return buffer.subarray(0, (await promisify(read)(descriptor, buffer, 0, length, offset)).bytesRead);
   });
 }
 
@@ -56,7 +53,7 @@ async function withDescriptor<T>(descriptor: number, work: (descriptor: number) 
 /** Windows and some network file systems cannot sync a folder. A folder that is gone was deleted meanwhile. */
 async function syncFolder(folder: string): Promise<void> {
   try {
-    await withDescriptor(openSync(folder, "r"), syncAll);
+    await withDescriptor(openSync(folder, "r"), promisify(fsync));
   } catch (error) {
     if (!/^(EISDIR|EPERM|EINVAL|ENOTSUP|ENOENT)$/.test((error as { code?: string }).code ?? "")) throw error;
   }
@@ -106,8 +103,8 @@ export function localBlobs(dir: string): Blobs {
         try {
           // Its bytes and its name are on the disk before a row points to it.
           await withDescriptor(opened, async (descriptor) => {
-            await (data.length <= SMALL_BYTES ? writeFileSync : writeLater)(descriptor, data);
-            await syncData(descriptor);
+            await (data.length <= SMALL_BYTES ? writeFileSync : promisify(writeFile))(descriptor, data);
+            await promisify(fdatasync)(descriptor);
           });
           await inFolderOf(file, () => renameSync(part, file));
           await syncName(file);

@@ -12,6 +12,7 @@ import { extractInThread } from "../../threads/extractor.ts";
 import { createFetcher } from "../../web/http/fetcher.ts";
 import { lazyRenderer } from "../renderer.ts";
 import { removeStaleParts } from "./blobs.ts";
+import { spreadGzip } from "./gzip.ts";
 import { hooksOf } from "./hooks.ts";
 import { tryLock } from "./lock.ts";
 import type { LocalQueue } from "./queue.ts";
@@ -48,7 +49,7 @@ async function runPass(ports: LocalPorts, crawl: Crawl, pass: number, options: D
   const network = createFetcher();
   const renderer = lazyRenderer();
   const workerOptions: WorkerOptions = {
-    ports,
+    ports: { ...ports, gzip: spreadGzip() },
     fetcher: options.fetcher ?? network.fetch,
     extractor: extractInThread,
     hooks: hooks && (async () => hooks),

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
-import { open } from "node:fs/promises";
+import fs, { existsSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
 import path from "node:path";
 import { test } from "node:test";
 import { localBlobs } from "../../../shared/homes/local/blobs.ts";
@@ -103,14 +103,13 @@ test("a pack's name is synced, with each folder that leads to it", {
 }, async (t) => {
   const dir = scratchFolder(t);
   const pack = path.join(dir, "crawls/run/packs/a.warc.gz");
-  const handle = await open(dir);
-  await handle.close();
-  const { sync } = handle;
+  const { fsync } = fs;
   const synced = [];
-  t.mock.method(Object.getPrototypeOf(handle), "sync", async function () {
-    if (existsSync(pack)) synced.push((await this.stat()).ino);
-    return sync.call(this);
+  t.mock.method(fs, "fsync", (descriptor, done) => {
+    if (existsSync(pack)) synced.push(fs.fstatSync(descriptor).ino);
+    fsync(descriptor, done);
   });
+  syncBuiltinESMExports();
   await localBlobs(dir).put("crawls/run/packs/a.warc.gz", Buffer.from("pack"), "application/gzip");
   const folders = ["crawls/run/packs", "crawls/run", "crawls", ""];
   assert.deepEqual(
