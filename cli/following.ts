@@ -41,7 +41,7 @@ export async function followToEnd(
   options: FollowOptions,
   { signal, isNew = false }: { signal: AbortSignal; isNew?: boolean },
 ): Promise<Status | undefined> {
-  if (home.drive) tuneForCrawling();
+  if (home.drive) await tuneForCrawling();
   const { spec } = await readDefinition(home.blobs, crawl.run);
   const before = await counterOf(home, crawl);
   const resume = commandLine(options, "resume", crawl.id);
