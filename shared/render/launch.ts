@@ -10,6 +10,8 @@ import { CRASHED, Protocol } from "./protocol.ts";
 
 const PROFILE_PREFIX = "orbweaver-browser-";
 const EXIT_MS = 3000;
+/** Chromium on Linux puts a socket below the profile, and does not start if that path has over 107 bytes. */
+const MAX_FOLDER_BYTES = 28;
 
 /** Interception alone would let WebSockets and WebRTC through. The rule covers addresses as well as names. */
 const NO_NETWORK = [
@@ -73,18 +75,21 @@ function isGone(pid: number): boolean {
   }
 }
 
+const profilesFolder = (): string =>
+  process.platform === "linux" && Buffer.byteLength(tmpdir()) > MAX_FOLDER_BYTES ? "/tmp" : tmpdir();
+
 /** A killed process leaves its profiles behind. Each is named after the process that made it. */
 async function removeOldProfiles(): Promise<void> {
-  for (const name of await readdir(tmpdir())) {
+  for (const name of await readdir(profilesFolder())) {
     const owner = name.startsWith(PROFILE_PREFIX) && Number.parseInt(name.slice(PROFILE_PREFIX.length), 10);
-    if (owner && isGone(owner)) await remove(path.join(tmpdir(), name));
+    if (owner && isGone(owner)) await remove(path.join(profilesFolder(), name));
   }
 }
 
 /** The browser ends when its pipe closes, so it cannot outlive this process, however that dies. */
 export async function launch({ command: [program = "", ...own], memoryMb }: LaunchOptions): Promise<BrowserProcess> {
   await removeOldProfiles();
-  const profile = await mkdtemp(path.join(tmpdir(), `${PROFILE_PREFIX}${process.pid}-`));
+  const profile = await mkdtemp(path.join(profilesFolder(), `${PROFILE_PREFIX}${process.pid}-`));
   const flags = [...FLAGS, `--user-data-dir=${profile}`, `--js-flags=--max-old-space-size=${memoryMb >> 1}`];
   if (process.getuid?.() === 0) flags.push("--no-sandbox");
   const inherited = Object.entries(process.env).filter(([name]) => PASSED_ON.test(name));

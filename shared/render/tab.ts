@@ -76,7 +76,10 @@ export class Tab {
     } catch (error) {
       await tab.close();
       if (!(error instanceof BrowserFault)) throw error;
-      const said = browser.complaint().split("\n").slice(-3).join(" ").slice(-400) || error.message;
+      const lines = browser.complaint().split("\n");
+      // Its crash handler goes on writing after the cause.
+      const said =
+        (lines.find((line) => line.includes(":FATAL:")) ?? lines.slice(-3).join(" ")).slice(-400) || error.message;
       throw new UsageError(
         `render: the browser ${options.command[0]} does not start (${said}): mend that, or set ORBWEAVER_BROWSER to another Chromium, Chrome or Edge`,
       );

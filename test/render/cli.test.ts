@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { chmodSync } from "node:fs";
+import { chmodSync, mkdirSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { findBrowser } from "../../shared/render/find.ts";
-import { scratchCli } from "../support/cli.ts";
+import { scratchCli, scratchFolder } from "../support/cli.ts";
 import { serveSite } from "../support/site.ts";
 import { withBrowser } from "./support.ts";
 
@@ -36,7 +36,9 @@ test("a browser that does not start stops the crawl with its own words, and fail
 
 test("a shell is rendered, and both its bodies are kept", withBrowser, async (t) => {
   const web = await serveSite(t, { "/": SHELL });
-  const cli = scratchCli(t);
+  const TMPDIR = path.join(scratchFolder(t), "too-long-for-a-socket".repeat(3));
+  mkdirSync(TMPDIR);
+  const cli = scratchCli(t, { TMPDIR });
   await cli.ok("crawl", `${web.origin}/`, "--render", "auto");
   assert.equal((await cli.ok("cat", `${web.origin}/`)).stdout, SHELL);
   assert.match((await cli.ok("cat", `${web.origin}/`, "--rendered")).stdout, /<div id="app"><h1>Made<\/h1>/);
