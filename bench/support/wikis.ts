@@ -125,6 +125,8 @@ export async function mediaWiki(): Promise<Wiki> {
       const saving = maintain("edit", name);
       saving.child.stdin?.end(text);
       await saving;
+      // Or visits would run its jobs, and a link to a new page would turn from red to blue during a crawl.
+      await maintain("runJobs");
       return `${origin}/index.php/${name}`;
     },
     close: await serve(root, folder, port),
