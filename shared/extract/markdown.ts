@@ -5,10 +5,12 @@ import type { Document } from "../web/types.ts";
 import { parseDom } from "./dom.ts";
 import { assemble } from "./markdown/assemble.ts";
 import { blocksOf } from "./markdown/blocks.ts";
-import { mainContent } from "./markdown/content.ts";
+import { mendGenerated } from "./markdown/generators.ts";
+import { mainContent } from "./markdown/main/content.ts";
 import { typesets } from "./markdown/math.ts";
 import { claimsOf, type Metadata, metadataOf, titleElement } from "./markdown/metadata.ts";
 import { descendants, removeAll, textOf } from "./markdown/nodes.ts";
+import { retag } from "./markdown/retag.ts";
 import { unfold } from "./markdown/unfold.ts";
 import { writeBlocks } from "./markdown/write.ts";
 import { baseUrl } from "./references.ts";
@@ -63,9 +65,14 @@ export async function toMarkdown(document: Document, options: MarkdownOptions = 
   removeAll(unwanted.flat());
   const left = options.remove?.length ? descendants(root) : elements;
   unfold(left);
+  retag(left);
+  mendGenerated(left);
 
   const remains = chosen && new Set(left);
   const content = chosen?.filter((element) => remains?.has(element)) ?? mainContent(root, { url: base, title, claims });
-  const markdown = writeBlocks(blocksOf(content, { base, charset, typesets: typesets(served) }));
+  const blocks = blocksOf(content, { base, charset, typesets: typesets(served) });
+  // A rule at either end parted the content from what has gone.
+  const isText = ({ type }: { type: string }): boolean => type !== "thematicBreak";
+  const markdown = writeBlocks(blocks.slice(Math.max(0, blocks.findIndex(isText)), blocks.findLastIndex(isText) + 1));
   return { ...(title && { title }), markdown, ...metadataOf(claims, base), ...(warning && { warning }) };
 }

@@ -45,6 +45,28 @@ for (const [name, html] of [
     `<div>${menu}</div><div><h1>TEA</h1><div>${text("GREEN", 20)}</div></div><div>${menu}</div>`,
   ],
   [
+    "a story whose dates and names are part of its text",
+    `${ARTICLE}<article><h1>TEA</h1>${text("GREEN")}<p>It opens at <time class=date>NOON</time>.</p>
+     <table><tr><th>WHEN<th>WHO<tr><td><div class=date>MAY</div><td><span class=author>ANN</span></table>${text("BLACK")}</article>`,
+  ],
+  [
+    "a story beside a longer ticker",
+    `${ARTICLE}<meta property=article:published_time content=2024-01-01><div><article><h1>TEA</h1>${text("GREEN", 8)}</article>
+     <div>${times(4, () => `<div>${text("junk", 3)}</div>`)}</div></div>`,
+  ],
+  [
+    "a short story that only its block's name shows",
+    `<div><h1>TEA</h1><div class=storyBody>${text("GREEN", 8)}</div></div><div>${text("junk", 5)}${menu}${menu}</div>`,
+  ],
+  [
+    "a long story beside the price of a subscription",
+    `${ARTICLE}<div><h1>TEA</h1><p class=byline>junk</p><div>${text("GREEN", 45)}</div><div><b>junk $2</b></div></div>`,
+  ],
+  [
+    "a short post of WordPress, with comments in Spanish",
+    `<body class=single-post><h1>TEA</h1><div>${text("GREEN")}</div><div id=comentarios>${text("junk", 9)}</div>`,
+  ],
+  [
     "a forum's thread",
     `${ARTICLE}<main><h1>TEA</h1><div class=post><b class=author>ANN</b><div class=text>${text("QUESTION", 15)}</div></div>
      <div class=post><b class=author>BOB</b><div class=text>${text("ANSWER", 1)}</div></div><div class=post><b class=author>CY</b><div class=text>THANKS</div></div></main>`,
@@ -65,7 +87,7 @@ for (const [name, html] of [
   ["an index", `<nav>junk</nav><main><h1>TEA</h1><div>${text("INTRO", 15)}</div><div>${teasers("ENTRY")}</div></main>`],
   [
     "a wiki's page",
-    `${ARTICLE}<meta name=generator content="MediaWiki 1.39"><main><h1>TEA</h1><div id=siteSub>junk</div>${text("GREEN")}
+    `${ARTICLE}<meta name=generator content="MediaWiki 1.39"><main><h1>TEA</h1><div id=siteSub>junk</div><fieldset class=rcoptions>junk</fieldset>${text("GREEN")}
      <h2>ALSO<span class=mw-editsection>junk</span></h2><ul><li><a href=/c>COFFEE</a></ul><div class=printfooter>junk</div></main>`,
   ],
   [

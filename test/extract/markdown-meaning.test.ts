@@ -56,6 +56,46 @@ for (const [name, body, expected, after = ""] of [
     "Why?\n\nBecause.\n\nYes.\n\nHow?\n\nSo.",
   ],
   [
+    "a heading whose words are its permalink",
+    `<h2><a class=header-anchor href=#a><span>Pot</span></a></h2><h2>Cup<a class=headerlink href=#b>link</a></h2>`,
+    "## Pot\n\n## Cup",
+  ],
+  [
+    "a power in a tag of its own, and a fraction after a whole number",
+    "2<sup><span>3</span></sup>, <b>10</b><sub>2</sub>, 1<sup>1</sup>&frasl;<sub>2</sub>",
+    "2^3, **10**\\_2, 1 1⁄2",
+  ],
+  [
+    "a list keeps the numbers that the page shows",
+    "<ol reversed><li>b<li>a</ol><p>and</p><ol><li>a<li><li>c<li value=7>g<li>h</ol>",
+    "2. b\n\n1) a\n\nand\n\n1. a\n\n3) c\n\n7. g\n8. h",
+  ],
+  [
+    "a table and a heading that are made of roles",
+    `<div role=heading aria-level=3>Pot</div><div role=table><div role=row><span role=columnheader>h</span><span role=columnheader>h</span></div>
+     <div role=rowgroup><div role=row><span role=cell>1</span><span role=cell>2</span></div></div></div>`,
+    `### Pot\n\n${row("1", "2")}`,
+  ],
+  [
+    "what only a style strikes out, parts or lays out",
+    `<p><span style="text-decoration: line-through">9</span> 4<span style="display:block">5</span></p>
+     <code class=language-js style="white-space: pre">a = 1\n  b = 2</code>`,
+    `<del>9</del> 4 5\n\n${CODE}`,
+  ],
+  ["a button within a sentence", "<p>Press <button>Save</button> now.</p><button>Copy</button>", "Press Save now."],
+  ["a reading stands apart from its word", "<ruby>A<rp>(</rp><rt>ay</rt><rp>)</rp></ruby>B", "A(ay)B"],
+  [
+    "Doxygen's title, labels and listing",
+    `<div class=header><div class=summary><a href=#a>Members</a></div><div class=headertitle><div class=title>Pot<span class=mlabel>final</span></div></div></div>
+     <div class=fragment><div class=line><span class=lineno>1</span>&#160;int a;</div></div><hr>`,
+    "# Pot final\n\n```\nint a;\n```",
+  ],
+  [
+    "Javadoc's lists are its layout",
+    `<a id=navbar.top></a><ul class=blockList><li class=blockList><h3>Pot</h3><ul class=blockList><li><p>one</ul></ul>`,
+    "### Pot\n\none",
+  ],
+  [
     "KaTeX gives its source once",
     `<span class=katex><span class=katex-mathml><math><semantics><mi>x</mi><annotation encoding="application/x-tex">x_1</annotation></semantics></math></span><span class=katex-html aria-hidden=true>x1</span></span>`,
     "$`x_1`$",

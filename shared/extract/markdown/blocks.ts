@@ -1,13 +1,26 @@
 // From elements to a Markdown tree. mdast-util-to-markdown then writes it, and knows what must be escaped where.
 import { type AnyNode, type Element, isTag, isText, Text } from "domhandler";
-import type { BlockContent, Heading, ListItem, PhrasingContent } from "mdast";
+import type { BlockContent, Heading, PhrasingContent } from "mdast";
+import { names } from "../elements.ts";
 import { MAX_LINK_CHARACTERS } from "../links.ts";
 import { IMAGE_ATTRIBUTES, SRCSET_ATTRIBUTES, srcsetUrls, withEncodedQuery } from "../references.ts";
 import { codeOf } from "./code.ts";
 import { iconText } from "./icons.ts";
 import { Line, type Marks } from "./line.ts";
+import { listsOf } from "./list.ts";
 import { type Formula, formulaOf, splitFormulas } from "./math.ts";
-import { BLOCKS, CAPTION, descendants, isHeading, isSilent, oneLine, parentOf, printable, rawText } from "./nodes.ts";
+import {
+  BLOCKS,
+  CAPTION,
+  descendants,
+  isHeading,
+  isSilent,
+  oneLine,
+  parentOf,
+  printable,
+  rawText,
+  textOf,
+} from "./nodes.ts";
 import { tableBlocks } from "./table.ts";
 
 /** Lists, quotes and tables nested deeper than this are written flat, since each level is written on every line. */
@@ -27,6 +40,8 @@ const MARKS = new Map<string, "strong" | "emphasis" | "deleted" | "code">([
   ["samp", "code"],
   ["tt", "code"],
 ]);
+const LISTS = names("dir menu ol ul");
+const PLAIN = names("b em font i small span strong var");
 const ORDINAL_OR_SIGN = /^(?:st|nd|rd|th|e|er|re|ère|ème|nde?|[oaºª°®™©*†‡]+|TM|SM|\[.*\]|\(.*\))$/s;
 
 /** Where the page came from. With `typesets`, a script of the page draws the TeX in its text. */
@@ -186,7 +201,7 @@ class Flow {
       const title = element.attribs[CAPTION];
       if (url) this.#line.add({ type: "image", url, alt: oneLine(attribs.alt ?? ""), ...(title && { title }) }, marks);
     }
-    if ((name === "sup" || name === "sub") && this.#script(element, text, marks)) return true;
+    if ((name === "sup" || name === "sub") && this.#script(element, marks)) return true;
     if (name === "a" && attribs.href?.includes("#") && isNoteMark(element)) {
       // Without its brackets, the number of a note would join the number before it.
       this.#line.text(`[${rawText(element).trim()}]`, this.#marked(element, marks));
@@ -196,8 +211,16 @@ class Flow {
   }
 
   /** Unmarked, 2³¹ would read as 231, and 101₂ as 1012. Returns whether it wrote the text. */
-  #script({ name, prev }: Element, text: string, marks: Marks): boolean {
-    const followsDigit = prev !== null && isText(prev) && /\d/.test(prev.data.slice(-1));
+  #script(element: Element, marks: Marks): boolean {
+    const { name, prev, next } = element;
+    const isPlain = descendants(element, ({ name }) => name !== element.name).every(({ name }) => PLAIN.has(name));
+    const text = isPlain ? textOf(element).trim() : "";
+    const followsDigit = prev !== null && /\d/.test(rawText(prev).slice(-1));
+    if (name === "sup" && next && rawText(next).startsWith("⁄")) {
+      // The top of a fraction, which must not join the whole number before it.
+      if (followsDigit) this.#line.text(" ", marks);
+      return false;
+    }
     if (!text || text.length > 20 || ORDINAL_OR_SIGN.test(text) || (name === "sub" && !followsDigit)) return false;
     const isWhole = /^[-−+]?[\p{L}\p{N}.,]+$/u.test(text);
     this.#line.add(name === "sup" ? "^" : "_", marks);
@@ -211,7 +234,7 @@ class Flow {
     if (name === "hr") return [{ type: "thematicBreak" }];
     if (this.#nesting >= MAX_NESTING) return undefined;
     if (isHeading(element)) return this.#heading(element, marks);
-    if (name === "ul" || name === "ol" || name === "menu" || name === "dir") return this.#list(element, marks);
+    if (LISTS.has(name)) return listsOf(element, (nodes) => this.#inner(nodes, marks));
     if (name === "table") return tableBlocks(element, (cell) => this.#inner(cell.children, marks));
     if (name === "tr" && isShortRow(element)) {
       return this.#inner(
@@ -234,28 +257,6 @@ class Flow {
       return node.type === "link" && this.#addresses.isInPage(node.url) ? node.children : [node];
     });
     return blocks.with(0, { type: "heading", depth: Number(element.name[1]) as Heading["depth"], children });
-  }
-
-  #list(element: Element, marks: Marks): BlockContent[] {
-    // What stands between items, often a sublist, belongs to the item before it.
-    const groups: AnyNode[][] = [[]];
-    for (const child of element.children) {
-      if (isTag(child) && child.name === "li") groups.push([]);
-      groups.at(-1)?.push(child);
-    }
-    const items = groups
-      .map((nodes) => this.#inner(nodes, marks))
-      .filter((children) => children.length > 0)
-      .map((children): ListItem => {
-        const [first, second] = children;
-        const isTight =
-          children.length === 2 && first?.type === "paragraph" && second?.type === "list" && !second.ordered;
-        return { type: "listItem", spread: !isTight, children };
-      });
-    const start = Number(/^\d{1,8}$/.exec(element.attribs.start ?? "")?.[0] ?? 1);
-    return items.length > 0
-      ? [{ type: "list", ordered: element.name === "ol", start, spread: false, children: items }]
-      : [];
   }
 }
 

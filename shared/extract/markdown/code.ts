@@ -52,7 +52,16 @@ function linesOf(block: Element): string {
 function fragmentOf(element: Element): string | undefined {
   if (element.name !== "div" || element.attribs.class !== "fragment") return undefined;
   const lines = element.children.filter(isTag).filter((child) => hasClass(child, LINE));
-  return lines.length > 0 ? lines.map((line) => textOf(line).trimEnd()).join("\n") : undefined;
+  // Older versions put a no-break space after a line's number.
+  return lines.length > 0
+    ? lines
+        .map((line) =>
+          textOf(line)
+            .trimEnd()
+            .replace(/^\u00a0/, ""),
+        )
+        .join("\n")
+    : undefined;
 }
 
 /** The code cell of a table whose other cell counts 1, 2, 3 down its side. */

@@ -161,17 +161,10 @@ function dropTwins(elements: Element[]): void {
   replaceAll(gone);
 }
 
-/** Doxygen writes a page's title as a `div`. */
-function markTitle(elements: Element[]): void {
-  const title = elements.find((one) => one.attribs.class === "title" && parentOf(one)?.attribs.class === "headertitle");
-  if (title) title.name = "h1";
-}
-
 export function unfold(elements: Element[]): void {
   const byId = new Map<string | undefined, Element>();
   for (const element of elements) if (element.attribs.id) byId.set(element.attribs.id, element);
   labelTabs(elements, byId);
   openFolds(elements, byId);
   dropTwins(elements);
-  markTitle(elements);
 }

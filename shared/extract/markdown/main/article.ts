@@ -1,9 +1,9 @@
 // An article is one run of paragraphs among bylines, teasers and comments. This finds the run.
 import { type Element, isTag } from "domhandler";
+import type { Claims } from "../metadata.ts";
+import { BLOCKS, CAPTION, closest, descendants, isHeading, oneLine, parentOf, textOf } from "../nodes.ts";
 import { isNotes, prune, words, wordsIn } from "./furniture.ts";
-import { COMMENTS, isArticle, type Kind } from "./kind.ts";
-import type { Claims } from "./metadata.ts";
-import { BLOCKS, CAPTION, closest, descendants, isHeading, oneLine, parentOf, textOf } from "./nodes.ts";
+import { COMMENTS, isArticle, type Kind, namedStory } from "./kind.ts";
 import { foldCaptions, trim } from "./trim.ts";
 import { type Weigh, weigher } from "./weigh.ts";
 
@@ -130,6 +130,16 @@ function seedOf(
   return best;
 }
 
+/** A word of a sentence, of a list's item or of a table stays, whatever it is called. */
+function isWithinText(element: Element, weigh: Weigh): boolean {
+  const table = closest(element, ({ name }) => name === "table");
+  if (table && table !== element && weigh(table).heads > 0) return true;
+  const block = closest(element, ({ name }) => BLOCKS.has(name));
+  if (!block || block === element) return false;
+  const isLine = /^(?:p|li|d[dt])$/.test(block.name) && weigh(block).prose > weigh(element).prose + 8;
+  return isLine || block.name === "td" || weigh(block).own > 0;
+}
+
 function isBeside(element: Element, weigh: Weigh, whole: number): boolean {
   const { running, code, heads, fields, prose, linked, images, formulas } = weigh(element);
   const isBlock = BLOCKS.has(element.name);
@@ -140,9 +150,8 @@ function isBeside(element: Element, weigh: Weigh, whole: number): boolean {
   if (code + heads + formulas > 0 || running > whole / 2) return false;
   if (element.name === "form" || (fields > 0 && prose < 300 && isBlock)) return true;
   if (element.name === "aside") return linked > 0 && !/note|tip|warning|callout|admonition/.test(label);
-  // A word within a sentence stays, whatever it is called. So does a post that the article quotes.
-  if (!isBlock && weigh(closest(element, ({ name }) => BLOCKS.has(name)) ?? element).own > 0) return false;
-  if (!BESIDE.test(label) || (images > 0 && prose + linked === 0)) return false;
+  if (!BESIDE.test(label) || (images > 0 && prose + linked === 0) || isWithinText(element, weigh)) return false;
+  // A post that the article quotes stays.
   return !descendants(element).some(({ name }) => name === "blockquote");
 }
 
@@ -169,6 +178,8 @@ function grown(seed: Element, region: Element, headline: Element | undefined, we
   let [core, wrapper] = [seed, seed];
   let isPastHeadline = aboveHeadline.has(seed);
   for (let below = seed; below !== region; ) {
+    // What lies outside the headline's own `article` is another text, however long.
+    if (below.name === "article" && aboveHeadline.has(below) && weigh(below).code === weigh(region).code) break;
     const above = parentOf(below) ?? region;
     const [inner, outer] = [weigh(core), weigh(above)];
     const listed = isPastHeadline ? 0 : outer.listed - inner.listed;
@@ -228,8 +239,10 @@ export function articleIn(region: Element, page: Page): Element[] | undefined {
   const before = weigher(region);
   const headline = headlineOf(page, (element) => weigher(element)(element));
   const teasers = teasersIn(region, page, before);
-  const seed = seedOf(region, before, headline, teasers);
-  if (!seed || !isArticle(page.kind, seed, region, headline, before)) return undefined;
+  const best = seedOf(region, before, headline, teasers);
+  if (!best) return undefined;
+  const seed = isArticle(page.kind, best, region, headline, before) ? best : namedStory(best, region, headline, before);
+  if (!seed) return undefined;
 
   const kept = new Set([...ancestorsOf(seed), ...ancestorsOf(headline)]);
   foldCaptions(region, kept, before);

@@ -2,12 +2,12 @@
 // to, since scoring paragraphs, as reader modes do, loses the code, tables and lists that reference pages consist of.
 // Only a page that is an article is then narrowed to its running text.
 import { type Element, isTag, isText, type ParentNode } from "domhandler";
+import type { Claims } from "../metadata.ts";
+import { closest, descendants, isSilent, parentOf } from "../nodes.ts";
+import { isHidden } from "../unfold.ts";
 import { articleIn } from "./article.ts";
 import { FURNITURE_TAGS, isFurniture, prune } from "./furniture.ts";
 import { kindOf } from "./kind.ts";
-import type { Claims } from "./metadata.ts";
-import { closest, descendants, isSilent, parentOf } from "./nodes.ts";
-import { isHidden } from "./unfold.ts";
 import { type Weigh, weigher } from "./weigh.ts";
 
 const CONTENT_NAME =
@@ -79,7 +79,7 @@ export function mainContent(root: ParentNode, page: { url: string; title?: strin
   if (!body) return [];
   const weigh = weigher(body);
   const elements = descendants(body, (element) => !isSilent(element));
-  const kind = kindOf(page.claims, elements);
+  const kind = kindOf(page.claims, body, elements);
   const marked = regionOf(body, weigh);
   // Some pages mark a strip of links as their main part.
   const region =

@@ -1,13 +1,13 @@
 // What a site puts around the content of every kind of page.
 import { type Element, isTag } from "domhandler";
-import { names } from "../elements.ts";
-import { fillsCell } from "./icons.ts";
-import { BLOCKS, closest, descendants, isHeading, oneLine, parentOf, rawText, textOf } from "./nodes.ts";
-import { isHidden } from "./unfold.ts";
+import { names } from "../../elements.ts";
+import { fillsCell } from "../icons.ts";
+import { BLOCKS, closest, descendants, isHeading, oneLine, parentOf, rawText, textOf } from "../nodes.ts";
+import { isHidden } from "../unfold.ts";
 import type { Weigh } from "./weigh.ts";
 
 /** Only these are judged by their names. On a row or a word, a class describes the data. */
-const CONTAINERS = names("address aside center div dl form header menu ol p section table ul");
+const CONTAINERS = names("address aside center div dl fieldset form header menu ol p section table ul");
 const SECTIONS = names("article section");
 export const FURNITURE_TAGS = names("nav footer dialog");
 const FURNITURE_ROLES = names("navigation banner contentinfo search dialog alertdialog menu menubar toolbar tooltip");
@@ -25,7 +25,7 @@ const FURNITURE_WORD = words(`
   sharedaddy addthis newsletter-(?:signup|form) outbrain taboola noprint`);
 /** The roots of the common consent managers, and the parts of MediaWiki, DokuWiki and Doxygen that are not the page. */
 const FURNITURE_NAME =
-  /(?:^|\s)(?:onetrust-|CybotCookiebot|didomi-|usercentrics-|qc-cmp|truste[-_]|cmplz-cookie|osano-cm|cc-window|sp_message_|iubenda-cs|(?:siteSub|mw-indicators|jump-to-nav|dw__toc|dokuwiki__(?:pagetools|header|aside)|docInfo|pageId|secedit|MSearchSelectWindow|titlearea)(?:\s|$))/;
+  /(?:^|\s)(?:onetrust-|CybotCookiebot|didomi-|usercentrics-|qc-cmp|truste[-_]|cmplz-cookie|osano-cm|cc-window|sp_message_|iubenda-cs|(?:siteSub|rcoptions|mw-indicators|jump-to-nav|dw__toc|dokuwiki__(?:pagetools|header|aside)|docInfo|pageId|secedit|MSearchSelectWindow|titlearea)(?:\s|$))/;
 /** Words that also name content, such as a book's sidebars or a restaurant's menu. They count where links abound. */
 const DOUBTFUL_WORD = /menu|sidebar|header|banner|related|share|social|widget|toolbar/;
 /** As an id, one of these is a region of the layout. */
@@ -61,7 +61,10 @@ const isCookieNotice = (element: Element): boolean =>
 export function isFurniture(element: Element, region: Element, weigh: Weigh): boolean {
   const { name, attribs } = element;
   const { prose, linked, links, code, formulas, headings, images, fields, running } = weigh(element);
-  if (name === "noscript") return images === 0 && prose + linked < 200;
+  if (name === "noscript") {
+    // Some hold markup as text, for a script to use.
+    return images === 0 && (prose + linked < 200 || rawText(element).trimStart().startsWith("<"));
+  }
   if (code > 0) return false;
   if (name === "button") return !element.parent || !isTag(element.parent) || !isHeading(element.parent);
   if (name === "a" && isSkipLink(element)) return true;

@@ -1,7 +1,7 @@
 // Tidies an article: captions join their pictures, and lines that only lead elsewhere go.
 import { type Element, isTag } from "domhandler";
+import { BLOCKS, CAPTION, descendants, isHeading, isSilent, oneLine, parentOf, textOf } from "../nodes.ts";
 import { isNotes, prune, wordsIn } from "./furniture.ts";
-import { BLOCKS, CAPTION, descendants, isHeading, isSilent, oneLine, parentOf, textOf } from "./nodes.ts";
 import type { Weigh } from "./weigh.ts";
 
 const MAX_CAPTION = 700;

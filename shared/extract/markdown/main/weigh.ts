@@ -1,7 +1,7 @@
 import { type Element, isTag, isText } from "domhandler";
-import { names } from "../elements.ts";
-import { isCode } from "./code.ts";
-import { BLOCKS, isHeading, isSilent } from "./nodes.ts";
+import { names } from "../../elements.ts";
+import { isCode } from "../code.ts";
+import { BLOCKS, isHeading, isSilent } from "../nodes.ts";
 
 /** What an element holds. */
 export interface Weight {
