@@ -214,7 +214,7 @@ export const SHORTCUTS: Shortcut[] = [
   },
   {
     name: "a host's next request is not reserved ahead of a death",
-    patches: [["crawl/fetch/host.ts", "beforeStart: () => this.#reserve()", "beforeStart: () => undefined"]],
+    patches: [["crawl/fetch/host.ts", "gap === 0 || needed <= this.#reservedUntil", "true"]],
     shows: ({ spec, rates }) => spec.delay === 3 && rates.death > 0.03,
     symptom: /sooner than the delay/,
   },
