@@ -6,7 +6,7 @@ import { blobKeys } from "../../../shared/crawl/stored/keys.ts";
 import { PRICES } from "../../../shared/homes/aws/prices.ts";
 import { expiryRules } from "../../../shared/homes/aws/retention.ts";
 import { emulatedAws } from "../../support/aws.ts";
-import { begun, FIRST_COUNTER, settle, settlement, times } from "../../support/ports-suite/fixtures.ts";
+import { begun, FIRST_COUNTER, reach, settle, settlement, times } from "../../support/ports-suite/fixtures.ts";
 
 const aws = emulatedAws();
 
@@ -103,4 +103,18 @@ test("a crawl whose pages cost far more than was guessed passes a maxCost of 10 
     }
     assert.ok(counter.cost > 0.08 && counter.cost < 0.12, `${counter.cost} at ${pageCost} a page`);
   }
+});
+
+test("a host is listed once, however many workers meet it, and a purge finds the rows of each", async (t) => {
+  const { it, crawl } = await begun(aws.open(t).home);
+  const other = aws.open(t).home.store(crawl.run);
+  const urls = ["http://a.test/1", "http://a.test/2", "http://b.test/1"];
+  const offers = urls.map((key) => ({ key, reach: reach(1) }));
+  await it.claim(offers.slice(0, 1), "first");
+  const { counts } = aws.stores.meter;
+  const before = counts["call.dynamodb.PutItem"];
+  await other.claim(offers.slice(1), "second");
+  assert.equal(counts["call.dynamodb.PutItem"] - before, 3);
+  await it.purge();
+  assert.deepEqual(await other.rows(urls, "strong"), [undefined, undefined, undefined]);
 });

@@ -52,10 +52,15 @@ export function createRows(table: Table, run: string): Rows {
   async function listSites(hosts: string[]): Promise<void> {
     if (listed.size > REMEMBERED_SITES) listed.clear();
     const fresh = [...new Set(hosts)].filter((host) => !listed.has(host));
-    await mapBounded(fresh, WRITE_WIDTH, async (host) => {
-      await table.put({ item: keys.site(run, host) });
-      listed.add(host);
-    });
+    const sites = fresh.map((host) => keys.site(run, host));
+    // Every worker of a broad crawl meets every host, and these items share one partition key.
+    const known = await table.getMany(sites, false);
+    await mapBounded(
+      sites.filter((_, index) => !known[index]),
+      WRITE_WIDTH,
+      (item) => table.put({ item }),
+    );
+    for (const host of fresh) listed.add(host);
   }
 
   return {
