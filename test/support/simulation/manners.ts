@@ -64,7 +64,7 @@ export function checkRefused({ scenario, web }: World, name: string): void {
   const { spec, sites, weather } = scenario;
   const page = sites.pages.get(name);
   if (page?.kind === "body" && page.trouble) return;
-  const refusals = web.hits.filter((hit) => hit.name === name && hit.refused).length;
+  const refusals = web.refusalsOf(name);
   assert.ok(refusals > spec.retries, `${name} was given up after ${refusals} refusals`);
   assert.ok(weather !== "calm" || spec.retries === 0, `${name} was lost, since its host's pace was not found`);
 }

@@ -205,7 +205,7 @@ export class Oracle {
       checkRefused(world, name);
       return;
     }
-    if (page?.kind === "body" && page.trouble && page.trouble.times > spec.retries) return;
+    if (page?.kind === "body" && page.trouble && page.trouble.times + world.web.refusalsOf(name) > spec.retries) return;
     if (page?.kind === "body" && page.gate && outcome === "redirect") {
       // Its cookie may be lost between rivals, or the hop that sets it may have gone unasked.
       const hop = this.#data.row(page.gate.to)?.record?.page.outcome;

@@ -69,6 +69,10 @@ export class Web {
     return hit.statusOnly ? { ...reply, body: Buffer.alloc(0) } : reply;
   }
 
+  refusalsOf(name: string): number {
+    return this.hits.filter((hit) => hit.name === name && hit.refused).length;
+  }
+
   /** robots.txt is left out, since one that is refused to the end would allow everything. */
   #refusal(hit: Hit): Answer | undefined {
     const limit = this.#sites.limits?.get(hit.host);
