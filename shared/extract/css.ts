@@ -4,10 +4,11 @@ import { type AnyNode, type Element, isTag, type ParentNode, Document as Root } 
 import { Unreadable } from "../spec/unreadable.ts";
 import { decodeText, isXhtml } from "../web/charset.ts";
 import type { Document } from "../web/types.ts";
-import { parseDom } from "./dom.ts";
+import { type Dom, parseDom } from "./dom.ts";
 import { fieldText } from "./fields/text.ts";
 import { memoize, splitCssField } from "./fields.ts";
 import { baseUrl, withEncodedQuery } from "./references.ts";
+import { listElements } from "./selectors/listed.ts";
 import { select } from "./selectors/select.ts";
 import { parseXml } from "./xml.ts";
 
@@ -54,13 +55,15 @@ export class Markup {
     this.charset = charset;
     this.anyCase = syntax !== "xml";
     this.#xml = syntax !== "html";
-    const { root, warning } = this.#xml
-      ? { root: parseXml(text, { lowerCase: this.anyCase }), warning: undefined }
+    const { root, elements, warning }: Dom = this.#xml
+      ? { root: parseXml(text, { lowerCase: this.anyCase }) }
       : parseDom(text, { xml: isXhtml(document) });
     // Items from part of a page would pass for all of them.
     if (warning) throw new Unreadable("too-complex", `could not be parsed whole: ${warning}`);
     this.root = root;
-    const declaredBase = /<base\s/i.test(text) ? this.find(root, "base[href]", 1)[0]?.attribs.href : undefined;
+    if (elements) listElements(root, elements);
+    const declaredBase =
+      elements || /<base\s/i.test(text) ? this.find(root, "base[href]", 1)[0]?.attribs.href : undefined;
     this.base = baseUrl(document.url, declaredBase, charset);
   }
 

@@ -14,8 +14,12 @@ const QUESTION = 0x3f;
 
 const isSpace = (code: number): boolean =>
   code <= 0x20 && (code === 0x20 || code === 0x0a || code === 0x09 || code === 0x0d || code === 0x0c);
-const isLetter = (code: number): boolean => (code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a;
+export const isLetter = (code: number): boolean => (code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a;
 const endsName = (code: number): boolean => code <= GREATER && (code === GREATER || code === SLASH || isSpace(code));
+
+/** Only ASCII letters have a case in a name. */
+const lowerCase = (name: string): string =>
+  /[^\0-\x7f]/.test(name) ? name.replace(/[A-Z]/g, (letter) => letter.toLowerCase()) : name.toLowerCase();
 
 const COMMENT_END = /--!?>/g;
 const SCRIPT_MARK = /<!(?=--)|-->|<\/?script[\t\n\f\r />]/gi;
@@ -47,12 +51,12 @@ export class Tags {
   selfClosing = false;
   /** Set this in XML, SVG and MathML. Elsewhere `<![CDATA[` is a comment that ends at the first `>`. */
   cdata = false;
-  readonly #text: string;
+  readonly text: string;
   #at = 0;
   #attributesAt = 0;
 
   constructor(text: string) {
-    this.#text = text;
+    this.text = text;
   }
 
   /** Where this tag's attributes begin, and where the cursor is: after the tag, or after its raw text once that is read. */
@@ -60,15 +64,33 @@ export class Tags {
     return [this.#attributesAt, this.#at];
   }
 
+  /** Moves to the tag whose `<` is at `start`. Returns the place after it, which is past the text's end if it is cut. */
+  moveTo(start: number): number {
+    const text = this.text;
+    this.closing = text.charCodeAt(start + 1) === SLASH;
+    const nameStart = start + (this.closing ? 2 : 1);
+    let at = nameStart;
+    let plain = true;
+    for (; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      if (endsName(code)) break;
+      if (code < 0x5b && code > 0x40) plain = false;
+    }
+    this.name = plain ? text.slice(nameStart, at) : lowerCase(text.slice(nameStart, at));
+    this.#attributesAt = at;
+    this.#at = this.#readAttributes();
+    return this.#at;
+  }
+
   /** Jumps over what a pattern of `tagsOtherThan` matches. */
   skip(pattern: RegExp): void {
     pattern.lastIndex = this.#at;
-    if (pattern.test(this.#text)) this.#at = pattern.lastIndex;
+    if (pattern.test(this.text)) this.#at = pattern.lastIndex;
   }
 
   /** Moves to the next tag. One that the end of the text cuts short does not count. */
   next(): boolean {
-    const text = this.#text;
+    const text = this.text;
     let at = this.#at;
     for (;;) {
       at = text.indexOf("<", at) + 1;
@@ -76,19 +98,9 @@ export class Tags {
       const code = text.charCodeAt(at);
       this.closing = code === SLASH;
       if (isLetter(this.closing ? text.charCodeAt(at + 1) : code)) break;
-      if (this.closing || code === BANG || code === QUESTION) at = this.#afterComment(at);
+      if (this.closing || code === BANG || code === QUESTION) at = this.afterComment(at);
     }
-    const start = this.closing ? at + 1 : at;
-    let plain = true;
-    for (at = start; at < text.length; at++) {
-      const code = text.charCodeAt(at);
-      if (endsName(code)) break;
-      if (code < 0x5b && code > 0x40) plain = false;
-    }
-    this.name = plain ? text.slice(start, at) : text.slice(start, at).toLowerCase();
-    this.#attributesAt = at;
-    this.#at = this.#readAttributes();
-    return this.#at <= text.length;
+    return this.moveTo(at - 1) <= text.length;
   }
 
   /** The values as written, by names in lower case. Of a repeated attribute the first counts. */
@@ -107,28 +119,29 @@ export class Tags {
     const start = this.#at;
     let end: number;
     if (this.name === "script") end = this.#scriptEnd();
-    else if (this.name === "plaintext") end = this.#text.length;
+    else if (this.name === "plaintext") end = this.text.length;
     else {
       const pattern = RAW_TEXT_END.get(this.name);
       if (!pattern) return undefined;
-      end = this.#find(pattern, start)?.index ?? this.#text.length;
+      end = this.#find(pattern, start)?.index ?? this.text.length;
     }
     this.#at = end;
-    return this.#text.slice(start, end);
+    return this.text.slice(start, end);
   }
 
   #find(pattern: RegExp, from: number): RegExpExecArray | null {
     pattern.lastIndex = from;
-    return pattern.exec(this.#text);
+    return pattern.exec(this.text);
   }
 
   #after(end: string, from: number): number {
-    const at = this.#text.indexOf(end, from);
-    return at < 0 ? this.#text.length : at + end.length;
+    const at = this.text.indexOf(end, from);
+    return at < 0 ? this.text.length : at + end.length;
   }
 
-  #afterComment(at: number): number {
-    const text = this.#text;
+  /** The place after the comment, doctype or CDATA whose `<` is just before `at`. */
+  afterComment(at: number): number {
+    const text = this.text;
     if (this.cdata && text.startsWith("![CDATA[", at)) return this.#after("]]>", at);
     const isLong = text.startsWith("!--", at) && !text.startsWith(">", at + 3) && !text.startsWith("->", at + 3);
     if (!isLong) return this.#after(">", at);
@@ -138,7 +151,7 @@ export class Tags {
   /** Inside `<!--`, a script may write a whole `<script>…</script>` without ending itself. */
   #scriptEnd(): number {
     let state: "plain" | "escaped" | "nested" = "plain";
-    for (let mark = this.#find(SCRIPT_MARK, this.#at); mark; mark = SCRIPT_MARK.exec(this.#text)) {
+    for (let mark = this.#find(SCRIPT_MARK, this.#at); mark; mark = SCRIPT_MARK.exec(this.text)) {
       const kind = mark[0][1];
       if (kind === "-") state = "plain";
       else if (kind === "!") state = state === "plain" ? "escaped" : state;
@@ -146,12 +159,12 @@ export class Tags {
       else if (state === "nested") state = "escaped";
       else return mark.index;
     }
-    return this.#text.length;
+    return this.text.length;
   }
 
   /** Returns the place after the tag, which is past the end of the text if the tag is not closed. */
   #readAttributes(found?: Map<string, string>): number {
-    const text = this.#text;
+    const text = this.text;
     const { length } = text;
     let at = this.#attributesAt;
     let slash = false;
@@ -185,7 +198,7 @@ export class Tags {
         }
       }
       if (found && found.size < MAX_ATTRIBUTES) {
-        const name = text.slice(nameStart, nameEnd).toLowerCase();
+        const name = lowerCase(text.slice(nameStart, nameEnd));
         if (!found.has(name)) found.set(name, text.slice(start, end));
       }
     }

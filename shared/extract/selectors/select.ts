@@ -2,6 +2,7 @@
 import { isTraversal, parse, type Selector } from "css-what";
 import { type Element, isTag, type ParentNode } from "domhandler";
 import { memoize } from "../fields.ts";
+import { listedMatches } from "./listed.ts";
 import { chainMatcher, compoundsOf, isScope, namesScope, type Scope, selectorMatcher, startTest } from "./match.ts";
 import { collect, inPageOrder, nearest, nextOf, parentOf, previousOf, type Test } from "./walk.ts";
 
@@ -64,9 +65,12 @@ function plainFinder(selector: Selector[], xml: boolean): Finder {
   const [first, second] = selector;
   const reachesOut = selector.some(isScope) || first?.type === "adjacent" || first?.type === "sibling";
   const siblings = siblingsReached(selector);
+  const listed = listedMatches(compoundsOf(selector).at(-1)?.tokens ?? []);
   const find: Finder = (node, limit) => {
     const test = matcher(scopeOf(node));
     if (!isTag(node)) {
+      const known = xml ? undefined : listed(node, test, limit);
+      if (known) return known;
       const found: Element[] = [];
       collect(node, test, found, limit);
       return found;

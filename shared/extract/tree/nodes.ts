@@ -1,0 +1,111 @@
+// domhandler's elements and texts, made cheaply. Its own run three constructors each, and want all attributes at once.
+// Here attributes stay in the page's text until they are asked for, which most never are.
+import { type ChildNode, Element, type ParentNode, Text } from "domhandler";
+import { decodeHTMLAttribute } from "entities/decode";
+import type { Tags } from "../../web/tags.ts";
+
+type Attributes = Element["attribs"];
+
+/** What inherits from this inherits nothing, and yet is not kept as a hash table. */
+const NOTHING = Object.create(null);
+
+export const noAttributes = (): Attributes => Object.create(NOTHING);
+
+export function attributesAt(tags: Tags, start: number): Attributes {
+  const attributes = noAttributes();
+  tags.moveTo(start);
+  tags.attributes().forEach((value, name) => {
+    attributes[name] = value.includes("&") ? decodeHTMLAttribute(value) : value;
+  });
+  return attributes;
+}
+
+class Lazy {
+  declare type: string;
+  declare parent: null;
+  declare prev: null;
+  declare next: null;
+  declare children: ChildNode[];
+  declare name: string;
+  declare namespace: string;
+  /** A cursor over the page, and where the start tag lies in it. */
+  declare tags: Tags | undefined;
+  declare start: number;
+  declare end: number;
+  declare known: Attributes | undefined;
+
+  constructor(name: string, namespace: string, tags?: Tags, start = 0, end = 0) {
+    this.type = name === "script" || name === "style" ? name : "tag";
+    this.parent = null;
+    this.prev = null;
+    this.next = null;
+    this.children = [];
+    this.name = name;
+    this.namespace = namespace;
+    this.tags = tags;
+    this.start = start;
+    this.end = end;
+    this.known = undefined;
+  }
+
+  get attribs(): Attributes {
+    this.known ??= this.tags ? attributesAt(this.tags, this.start) : noAttributes();
+    return this.known;
+  }
+
+  set attribs(attributes: Attributes) {
+    this.known = attributes;
+  }
+
+  /** False only if no attribute's value has this word in it. */
+  mayHold(word: string): boolean {
+    if (this.known || !this.tags) return true;
+    if (this.end - this.start < this.name.length + word.length) return false;
+    const written = this.tags.text.slice(this.start, this.end);
+    return written.includes(word) || written.includes("&");
+  }
+}
+
+class Plain {
+  declare type: string;
+  declare parent: null;
+  declare prev: null;
+  declare next: null;
+  declare data: string;
+
+  constructor(data: string) {
+    this.type = "text";
+    this.parent = null;
+    this.prev = null;
+    this.next = null;
+    this.data = data;
+  }
+}
+
+Object.setPrototypeOf(Lazy.prototype, Element.prototype);
+Object.setPrototypeOf(Plain.prototype, Text.prototype);
+
+export type LazyElement = Element & Pick<Lazy, "start" | "end" | "mayHold">;
+export const LazyElement = Lazy as unknown as new (...given: ConstructorParameters<typeof Lazy>) => LazyElement;
+export const PlainText = Plain as unknown as new (data: string) => Text;
+
+export function appendChild(parent: ParentNode, node: ChildNode): void {
+  const { children } = parent;
+  node.parent = parent;
+  if (children.length === 0) {
+    // Most elements have one child, and a push would make room for seventeen.
+    parent.children = [node];
+    return;
+  }
+  const last = children[children.length - 1] as ChildNode;
+  last.next = node;
+  node.prev = last;
+  children.push(node);
+}
+
+export function appendText(parent: ParentNode, text: string): void {
+  const { children } = parent;
+  const last = children.length > 0 ? children[children.length - 1] : undefined;
+  if (last !== undefined && last.type === "text") last.data += text;
+  else appendChild(parent, new PlainText(text));
+}
