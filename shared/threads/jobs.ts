@@ -82,24 +82,43 @@ export type JobOutput<Name extends JobName> = Awaited<ReturnType<Awaited<ReturnT
 export interface Job {
   name: JobName;
   input: unknown;
-  /** In shared memory: when the timed work began, by `process.hrtime`, which all threads share. 0 before, and -1 after. */
+}
+
+/** Jobs that go to a thread in one message, and are done one after the other. */
+export interface Round {
+  jobs: Job[];
+  /** For each job, in shared memory: when its timed work began, by `process.hrtime`. 0 before, and -1 after. */
   startedAt: BigInt64Array;
 }
 
 /** An error is passed back as a value, which tells it from the death of the thread. */
 export type Done = { output: unknown; ms: number } | { error: string };
 
-export async function doJob({ name, input, startedAt }: Job): Promise<Done> {
+/** No job is begun later than this, so that those which are done do not wait long. */
+const ROUND_MS = 100;
+
+export async function doJob({ name, input }: Job, mark?: (startedAt: bigint) => void): Promise<Done> {
   try {
     const work = await JOBS[name](input as never);
     const start = process.hrtime.bigint();
-    Atomics.store(startedAt, 0, start);
+    mark?.(start);
     const output = await work();
     return { output, ms: Number(process.hrtime.bigint() - start) / 1e6 };
   } catch (error) {
     return { error: messageOf(error) };
   } finally {
     // Its time is over, however long the answer then waits for a busy main thread.
-    Atomics.store(startedAt, 0, -1n);
+    mark?.(-1n);
   }
+}
+
+/** Does the first job, and as many more as there is time for. */
+export async function doRound({ jobs, startedAt }: Round): Promise<Done[]> {
+  const end = performance.now() + ROUND_MS;
+  const done: Done[] = [];
+  for (const [index, job] of jobs.entries()) {
+    done.push(await doJob(job, (time) => Atomics.store(startedAt, index, time)));
+    if (performance.now() > end) break;
+  }
+  return done;
 }

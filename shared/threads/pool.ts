@@ -3,10 +3,9 @@
 import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { extname } from "node:path";
-import pLimit from "p-limit";
 import type Tinypool from "tinypool";
 import { messageOf } from "../errors.ts";
-import type { Done, Job, JobInput, JobName, JobOutput } from "./jobs.ts";
+import type { Done, Job, JobInput, JobName, JobOutput, Round } from "./jobs.ts";
 import { Stopped, type TimeLimit, tooSlow } from "./time-limit.ts";
 
 const ENTRY = new URL(`./thread${extname(import.meta.url)}`, import.meta.url);
@@ -15,24 +14,41 @@ const HAS_THREADS = !ENTRY.pathname.endsWith(".ts") && existsSync(ENTRY);
 
 const MAX_THREADS = 4;
 const TICK_MS = 50;
-/** Each thread compiles all code anew, so another one starts only once jobs have had to wait for this long in all. */
+/** Each thread compiles all code anew, so another starts only once all have been busy, with jobs waiting, for this long. */
 const BACKLOG_MS = 1000;
+/** In a crawl the last core is the main thread's, and sharing it with rules pays only in a long one. */
+const LAST_CORE_BACKLOG_MS = 5000;
+/** A job that has run for this long may never end. */
+const STUCK_MS = 1000;
+/** A message costs as much as the rules of a small page, and a thread idles until the main one sends the next. */
+const ROUND = { jobs: 32, bytes: 4 * 2 ** 20 };
 /** Loading is not held against the page, but it runs the top level of a hooks file, which may never end. */
 const LOAD_MS = 60_000;
 const IDLE_MS = 30_000;
 /** A page's tree mostly dies young, and is never copied. Past the other limit a thread ends, and not the process. */
 const HEAP = { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 2048 };
 
-interface Running {
+interface Ticket {
   job: Job;
   limit: TimeLimit;
+  /** The size of its body, if it may share a round. Only rules may, since they can be applied twice with no harm. */
+  bytes?: number;
+  resolve(done: Done): void;
+  reject(reason: unknown): void;
+}
+
+/** What one thread is doing. It does one job at a time, so that ending it costs no other page anything. */
+interface Running {
+  /** In the order of the round. One that has been put back to wait is unset. */
+  tickets: (Ticket | undefined)[];
+  startedAt: Round["startedAt"];
   stop: AbortController;
   sentAt: number;
 }
 
-/** A thread has one job at a time, so that ending it costs no other page anything. */
-const turns = pLimit(1);
+const waiting: Ticket[] = [];
 const running = new Set<Running>();
+let threads = 1;
 let pool: Promise<Tinypool> | undefined;
 let ticker: NodeJS.Timeout | undefined;
 let idle: NodeJS.Timeout | undefined;
@@ -57,52 +73,111 @@ async function openPool(): Promise<Tinypool> {
 function closePool(): void {
   void pool?.then((opened) => opened.destroy()).catch(() => {});
   pool = undefined;
-  turns.concurrency = 1;
+  threads = 1;
   backlogMs = 0;
 }
 
-function spentMs({ startedAt }: Job): number {
-  const start = Atomics.load(startedAt, 0);
-  return start > 0 ? Number(process.hrtime.bigint() - start) / 1e6 : 0;
+/** Lets the jobs of a round wait for another, all but one. */
+function putBack({ tickets }: Running, kept?: number): void {
+  waiting.unshift(...tickets.flatMap((ticket, index) => (ticket && index !== kept ? ticket : [])));
+  for (const index of tickets.keys()) if (index !== kept) tickets[index] = undefined;
+}
+
+/** Ends the thread if its job must end. Returns how long that job has run. */
+function watch(round: Running): number {
+  const { tickets, startedAt, stop, sentAt } = round;
+  const times = tickets.map((_, index) => Atomics.load(startedAt, index));
+  const index = times.findIndex((time) => time >= 0n);
+  const [ticket, start = 0n] = [tickets[index], times[index]];
+  if (!ticket) return 0;
+  const { limit } = ticket;
+  const spent = start > 0n ? Number(process.hrtime.bigint() - start) / 1e6 : 0;
+  let reason: unknown;
+  if (limit.signal?.aborted) reason = limit.signal.reason;
+  else if (spent > limit.leftMs) reason = tooSlow(limit);
+  else if (times[0] === 0n && performance.now() - sentAt > LOAD_MS) {
+    reason = new Stopped("time", `did not load within ${LOAD_MS / 1000} s`);
+  }
+  if (reason !== undefined || spent > STUCK_MS) putBack(round, index);
+  if (reason !== undefined) stop.abort(reason);
+  return spent;
+}
+
+/** Adds a thread if jobs have had to wait for long. */
+function grow(spent: number[]): void {
+  const first = [waiting[0], ...[...running].map(({ tickets }) => tickets[0])];
+  // Rules also wait when it is the main thread that is behind, and then no other thread would help.
+  const onlyRules = first.every((ticket) => !ticket || ticket.bytes !== undefined);
+  const isBehind = waiting.length > 0 && (!onlyRules || spent.every((ms) => ms > 0));
+  backlogMs = Math.max(0, backlogMs + (isBehind ? TICK_MS : -TICK_MS / 2));
+  // More threads than cores help only to get past a job that is stuck.
+  const spare = spent.some((ms) => ms > STUCK_MS) ? Infinity : availableParallelism() - threads;
+  const enoughMs = spare === 1 && onlyRules ? LAST_CORE_BACKLOG_MS : BACKLOG_MS;
+  if (threads === MAX_THREADS || spare <= 0 || backlogMs < enoughMs) return;
+  threads++;
+  backlogMs = 0;
 }
 
 function tick(): void {
-  let stuck = false;
-  for (const { job, limit, stop, sentAt } of running) {
-    const spent = spentMs(job);
-    if (limit.signal?.aborted) stop.abort(limit.signal.reason);
-    else if (spent > limit.leftMs) stop.abort(tooSlow(limit));
-    else if (Atomics.load(job.startedAt, 0) === 0n && performance.now() - sentAt > LOAD_MS) {
-      stop.abort(new Stopped("time", `did not load within ${LOAD_MS / 1000} s`));
-    }
-    stuck ||= spent > BACKLOG_MS;
-  }
-  if (turns.pendingCount > 0) backlogMs += TICK_MS;
-  // More threads than cores help only to get past a job that is stuck.
-  if (backlogMs >= BACKLOG_MS && turns.concurrency < Math.min(MAX_THREADS, stuck ? Infinity : availableParallelism())) {
-    turns.concurrency++;
-    backlogMs = 0;
-  }
-  if (turns.activeCount + turns.pendingCount > 0) return;
+  grow([...running].map(watch));
+  dispatch();
+  if (running.size > 0) return;
   clearInterval(ticker);
   ticker = undefined;
   idle = setTimeout(closePool, IDLE_MS).unref();
 }
 
-async function runInThread(job: Job, limit: TimeLimit): Promise<Done> {
-  limit.signal?.throwIfAborted();
-  pool ??= openPool();
-  const opened = await pool;
-  const entry = { job, limit, stop: new AbortController(), sentAt: performance.now() };
-  const { signal } = entry.stop;
-  running.add(entry);
-  try {
-    return await opened.run(job, { signal });
-  } catch (error) {
-    throw signal.aborted ? signal.reason : new Stopped("crash", `crashed: ${messageOf(error)}`);
-  } finally {
-    running.delete(entry);
+/** The next job, and those after it that may go along, up to one thread's share. */
+function takeRound(): Ticket[] {
+  const most = Math.min(ROUND.jobs, Math.ceil(waiting.length / threads));
+  let bytes = 0;
+  const fitting = waiting.findIndex((ticket, index) => {
+    bytes += ticket.bytes ?? Infinity;
+    return index === most || bytes > ROUND.bytes;
+  });
+  return waiting.splice(0, fitting < 0 ? most : Math.max(1, fitting)).filter(({ limit: { signal }, reject }) => {
+    if (signal?.aborted) reject(signal.reason);
+    return !signal?.aborted;
+  });
+}
+
+function dispatch(): void {
+  while (running.size < threads && waiting.length > 0) {
+    const tickets = takeRound();
+    if (tickets.length > 0) void run(tickets);
   }
+}
+
+async function run(tickets: Ticket[]): Promise<void> {
+  const startedAt = new BigInt64Array(new SharedArrayBuffer(8 * tickets.length));
+  const round: Running = { tickets: [...tickets], startedAt, stop: new AbortController(), sentAt: performance.now() };
+  const { signal } = round.stop;
+  running.add(round);
+  try {
+    pool ??= openPool();
+    const done: Done[] = await (await pool).run({ jobs: tickets.map(({ job }) => job), startedAt }, { signal });
+    for (const [index, ticket] of round.tickets.splice(0, done.length).entries()) ticket?.resolve(done[index] as Done);
+    putBack(round);
+  } catch (error) {
+    const left = round.tickets.filter((ticket) => ticket !== undefined);
+    if (left.length === 1)
+      left[0]?.reject(signal.aborted ? signal.reason : new Stopped("crash", `crashed: ${messageOf(error)}`));
+    // Whichever took the thread down will do so again, alone.
+    else waiting.unshift(...left.map((ticket) => ({ ...ticket, bytes: undefined })));
+  } finally {
+    running.delete(round);
+    dispatch();
+  }
+}
+
+function queue(job: Job, limit: TimeLimit): Promise<Done> {
+  clearTimeout(idle);
+  ticker ??= setInterval(tick, TICK_MS);
+  const bytes = job.name === "extract" ? (job.input as JobInput<"extract">).document.body.length : undefined;
+  return new Promise((resolve, reject) => {
+    waiting.push({ job, limit, bytes, resolve, reject });
+    dispatch();
+  });
 }
 
 /** Rejects with `Stopped`, with what the job threw, or with the reason of the limit's signal. */
@@ -111,12 +186,8 @@ export async function inThread<Name extends JobName>(
   input: JobInput<Name>,
   limit: TimeLimit,
 ): Promise<JobOutput<Name>> {
-  const job: Job = { name, input, startedAt: new BigInt64Array(new SharedArrayBuffer(8)) };
-  if (HAS_THREADS) {
-    clearTimeout(idle);
-    ticker ??= setInterval(tick, TICK_MS);
-  }
-  const done = await (HAS_THREADS ? turns(runInThread, job, limit) : (await import("./jobs.ts")).doJob(job));
+  const job: Job = { name, input };
+  const done = await (HAS_THREADS ? queue(job, limit) : (await import("./jobs.ts")).doJob(job));
   if ("error" in done) throw new Error(done.error);
   limit.leftMs -= done.ms;
   return done.output as JobOutput<Name>;

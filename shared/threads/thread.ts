@@ -1,2 +1,2 @@
 // The file that each thread runs. Both builds put it beside their other bundles.
-export { doJob as default } from "./jobs.ts";
+export { doRound as default } from "./jobs.ts";

@@ -41,6 +41,21 @@ describe("what a user wrote runs where it can be stopped", { concurrency: true }
     assert.match(exported.stderr, /\/a: the rules did not end within 2 s/);
   });
 
+  test("the pages that wait beside one that never ends each give their item once", async (t) => {
+    const names = Array.from({ length: 40 }, (_, n) => "x".repeat(n + 1));
+    const pages = Object.fromEntries(names.map((name, n) => [`/${n}`, json({ rows: [n === 20 ? ENDLESS : name] })]));
+    const site = await serveSite(t, pages);
+    const cli = scratchCli(t);
+    const seeds = Object.keys(pages).map((path) => site.origin + path);
+    await cli.ok("crawl", cli.write("spec.json", { seeds, extract: [words], timeout, concurrency: 40 }));
+    const failed = (await cli.exported("pages")).filter(({ outcome }) => outcome !== "ok");
+    assert.deepEqual(
+      failed.map(({ url, reason }) => [url, reason]),
+      [[`${site.origin}/20`, "too-slow"]],
+    );
+    assert.deepEqual((await cli.exported("items")).map(({ name }) => name).sort(), names.toSpliced(20, 1));
+  });
+
   test("a rule that is stopped leaves the page's links", async (t) => {
     const site = await serveSite(t, { "/": `${html("root", "/a")}<li>${ENDLESS}</li>`, "/a": html("leaf") });
     const cli = scratchCli(t);

@@ -17,6 +17,10 @@ const knownLocale = memoize((tag): string => {
   }
 });
 
+/** Even of a loaded file, an `import()` is too slow to do for each page. */
+let css: Promise<typeof import("../css.ts")> | undefined;
+let jsonpath: Promise<typeof import("../jsonpath.ts")> | undefined;
+
 export class Answer {
   readonly document: Document;
   readonly #spec: Spec;
@@ -29,12 +33,14 @@ export class Answer {
   }
 
   json(): Promise<Json> {
-    this.#json ??= import("../jsonpath.ts").then(({ openJson }) => openJson(this.document, this.#spec.encoding));
+    jsonpath ??= import("../jsonpath.ts");
+    this.#json ??= jsonpath.then(({ openJson }) => openJson(this.document, this.#spec.encoding));
     return this.#json;
   }
 
   markup(): Promise<Markup> {
-    this.#markup ??= import("../css.ts").then(({ Markup }) => new Markup(this.document, this.#spec.encoding));
+    css ??= import("../css.ts");
+    this.#markup ??= css.then(({ Markup }) => new Markup(this.document, this.#spec.encoding));
     return this.#markup;
   }
 
