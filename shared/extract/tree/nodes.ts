@@ -28,11 +28,11 @@ class Lazy {
   declare children: ChildNode[];
   declare name: string;
   declare namespace: string;
-  /** A cursor over the page, and where the start tag lies in it. */
-  declare tags: Tags | undefined;
-  declare start: number;
-  declare end: number;
-  declare known: Attributes | undefined;
+  /** A cursor over the page, and where the start tag lies in it. Cheerio takes a property for an attribute of its name. */
+  declare pageTags: Tags | undefined;
+  declare tagStart: number;
+  declare tagEnd: number;
+  declare knownAttribs: Attributes | undefined;
 
   constructor(name: string, namespace: string, tags?: Tags, start = 0, end = 0) {
     this.type = name === "script" || name === "style" ? name : "tag";
@@ -42,26 +42,26 @@ class Lazy {
     this.children = [];
     this.name = name;
     this.namespace = namespace;
-    this.tags = tags;
-    this.start = start;
-    this.end = end;
-    this.known = undefined;
+    this.pageTags = tags;
+    this.tagStart = start;
+    this.tagEnd = end;
+    this.knownAttribs = undefined;
   }
 
   get attribs(): Attributes {
-    this.known ??= this.tags ? attributesAt(this.tags, this.start) : noAttributes();
-    return this.known;
+    this.knownAttribs ??= this.pageTags ? attributesAt(this.pageTags, this.tagStart) : noAttributes();
+    return this.knownAttribs;
   }
 
   set attribs(attributes: Attributes) {
-    this.known = attributes;
+    this.knownAttribs = attributes;
   }
 
   /** False only if no attribute's value has this word in it. */
   mayHold(word: string): boolean {
-    if (this.known || !this.tags) return true;
-    if (this.end - this.start < this.name.length + word.length) return false;
-    const written = this.tags.text.slice(this.start, this.end);
+    if (this.knownAttribs || !this.pageTags) return true;
+    if (this.tagEnd - this.tagStart < this.name.length + word.length) return false;
+    const written = this.pageTags.text.slice(this.tagStart, this.tagEnd);
     return written.includes(word) || written.includes("&");
   }
 }
@@ -85,7 +85,7 @@ class Plain {
 Object.setPrototypeOf(Lazy.prototype, Element.prototype);
 Object.setPrototypeOf(Plain.prototype, Text.prototype);
 
-export type LazyElement = Element & Pick<Lazy, "start" | "end" | "mayHold">;
+export type LazyElement = Element & Pick<Lazy, "tagStart" | "tagEnd" | "mayHold">;
 export const LazyElement = Lazy as unknown as new (...given: ConstructorParameters<typeof Lazy>) => LazyElement;
 export const PlainText = Plain as unknown as new (data: string) => Text;
 

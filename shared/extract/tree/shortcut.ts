@@ -92,7 +92,7 @@ export class Shortcut {
     if (this.#open.length > 0) this.#tell(element.parent as LazyElement);
     this.#parser.openElements.push(element, id);
     if (kind !== "formatting") return;
-    const token = new LazyTag(name, id, this.#tags, element.start, element.end);
+    const token = new LazyTag(name, id, this.#tags, element.tagStart, element.tagEnd);
     this.#parser.activeFormattingElements.pushElement(element, token);
   }
 
