@@ -5,7 +5,7 @@ import { Unreadable } from "../spec/unreadable.ts";
 import { decodeText, isXhtml } from "../web/charset.ts";
 import type { Document } from "../web/types.ts";
 import { type Dom, parseDom } from "./dom.ts";
-import { fieldText } from "./fields/text.ts";
+import { fieldText, type TextOptions } from "./fields/text.ts";
 import { memoize, splitCssField } from "./fields.ts";
 import { baseUrl, withEncodedQuery } from "./references.ts";
 import { listElements } from "./selectors/listed.ts";
@@ -97,8 +97,8 @@ export class Markup {
       : (URL.parse(withEncodedQuery(value, this.charset), this.base)?.href ?? value);
   }
 
-  textOf(node: ParentNode, own = false): string {
-    return fieldText(node, this.#xml, own);
+  textOf(node: ParentNode, options?: TextOptions): string {
+    return fieldText(node, this.#xml, options);
   }
 
   htmlOf(nodes: AnyNode[]): string {

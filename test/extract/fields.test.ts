@@ -44,6 +44,15 @@ test("text has a line feed between blocks and at br, and no script or style", as
   await check(feed, [["a", "Casual1\n2\n3"]], { type: "text/xml" });
 });
 
+test("digits that a tag divides are not taken for one number", async () => {
+  const page = "<p id=a>$12<sup>99</sup><p id=b><s>20</s><b>15</b><p id=c><b>1</b>,299<i>.50</i><p id=d>1<!-- -->2";
+  await check(page, [
+    [[{ select: "p", type: "number" }], [null, null, 1299.5, 12]],
+    [{ select: "#a", text: "own", type: "integer" }, 12],
+    ["#a", "$1299"],
+  ]);
+});
+
 test("a regex takes its first group, from the first match that has one", async () => {
   await check("<li>Colour: red<li>SKU: T-1, SKU: T-2<li>SKU: T-3", [
     [{ select: "li", regex: "SKU: (\\w\\-\\d)" }, "T-1"],

@@ -65,8 +65,9 @@ async function converterOf({ fields, type }: FieldRule, path: string): Promise<F
   }
   if (!type) return (found, source) => contentOf(found, source) ?? null;
   const { asType } = await import("../values/typed.ts");
+  const options = { digitsApart: type === "number" || type === "integer" };
   return (found, source) => {
-    const content = contentOf(found, source) ?? null;
+    const content = (found.node ? source.markup?.textOf(found.node, options) : found.value) ?? null;
     const value = content === null ? null : asType(type, content, found.form, source);
     if (value !== undefined) return value;
     source.notes.push({ what: "unfit", path, text: excerpt(content), why: `is not ${TYPE_NAMES[type]}` });

@@ -54,7 +54,7 @@ export async function sourceStep(
 
 async function writerOf(text: FieldRule["text"]): Promise<(element: Element, source: Source) => string | undefined> {
   if (text === "markdown") return (await import("../markdown/write.ts")).elementMarkdown;
-  if (text === "own") return (element, { markup }) => markup?.textOf(element, true);
+  if (text === "own") return (element, { markup }) => markup?.textOf(element, { own: true });
   return (element, { markup }) => markup?.htmlOf(element.children).trim();
 }
 

@@ -10,6 +10,14 @@ const BREAKS = names(
 );
 const XHTML = "http://www.w3.org/1999/xhtml";
 const SPACE = /\s/;
+const DIGIT = /\p{Nd}/u;
+
+export interface TextOptions {
+  /** Without any child element's text. */
+  own?: boolean;
+  /** With a `|` between digits that a tag divides, so that `12<sup>99</sup>` is not taken for 1299. */
+  digitsApart?: boolean;
+}
 
 /** In XML, `style` and `p` mean what they do in HTML only where a feed says that it holds XHTML. */
 function isInXhtml(node: ParentNode | null): boolean {
@@ -18,29 +26,34 @@ function isInXhtml(node: ParentNode | null): boolean {
 
 /**
  * Trimmed, without the scripts and styles below it, and with a line feed between blocks and at `br` unless there is
- * white space already. With `own`, without any child element's text.
+ * white space already.
  */
-export function fieldText(top: ParentNode, xml: boolean, own = false): string {
+export function fieldText(top: ParentNode, xml: boolean, { own, digitsApart }: TextOptions = {}): string {
   let text = "";
   let last = " ";
   let broken = false;
+  let tagged = false;
 
   function visit(node: AnyNode, isHtml: boolean): void {
     if (node.type === "text") {
       const { data } = node;
       if (!data) return;
       if (broken && !SPACE.test(last.slice(-1)) && !SPACE.test(data.charAt(0))) text += "\n";
+      else if (digitsApart && tagged && DIGIT.test(last.slice(-1)) && DIGIT.test(data.charAt(0))) text += "|";
       text += data;
       last = data;
       broken = false;
+      tagged = false;
     } else if (node.type === "cdata" || node.type === "root") {
       for (const child of node.children) visit(child, isHtml);
     } else if (node.type !== "comment" && node.type !== "directive") {
       if (isHtml && (node.name === "script" || node.name === "style")) return;
       const breaks = isHtml && BREAKS.has(node.name);
       broken ||= breaks;
+      tagged = true;
       if (!own) for (const child of node.children) visit(child, isHtml || node.attribs.xmlns === XHTML);
       broken ||= breaks;
+      tagged = true;
     }
   }
 
