@@ -14,13 +14,14 @@ interface Action {
   question?: string;
 }
 
-const actionsFor = ({ id, state, interrupted, counts }: CrawlStatus): Action[] => [
+const actionsFor = ({ id, state, reason, interrupted, counts }: CrawlStatus): Action[] => [
   { label: "Resume", offered: interrupted === true, route: "/resume" },
   {
     label: "Retry failures",
     offered: state === "finished" && counts.httpError + counts.failed + counts.skipped > 0,
     route: "/retry",
   },
+  { label: "Log in again", offered: reason === "login", route: "/retry" },
   {
     label: "Cancel crawl",
     offered: state === "running",

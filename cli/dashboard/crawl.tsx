@@ -94,6 +94,8 @@ export function CrawlView({ id }: { id: string }): VNode {
         </p>
       </header>
       <Alert text={error} />
+      {/* Why a login failed is among the warnings. */}
+      {status.reason !== "login" && <Alert text={status.detail} />}
       <Alert text={notice} kind="notice" />
       {status.warnings.map(({ message, remedy }) => (
         <Alert key={message} text={`${message} ${remedy}`} kind="warning" />

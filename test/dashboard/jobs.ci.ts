@@ -158,6 +158,18 @@ const JOBS = {
     await shows(page, "Broken", "1");
   },
 
+  async "a failed login says why, and can be tried again"({ routes, origin, server, view }) {
+    Object.assign(routes, { "/": html("Home"), "/token": { status: 401 } });
+    const login = { url: `${origin}/token`, json: { key: "sesame" }, token: "$.token" };
+    assert.equal((await server.start({ id: "locked", seeds: [`${origin}/`], login })).status, 202);
+    const page = await view("locked");
+    await badge(page, "failed");
+    await alert(page, /401/);
+    routes["/token"] = { type: "application/json", body: '{"token":"open"}' };
+    await button(page, "Log in again").click();
+    await shows(page, "ok", "1");
+  },
+
   async "a crawl's view goes when it is deleted, here after a confirmation or on the command line"({
     routes,
     crawl,

@@ -7,6 +7,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { debianSite, serveFolder } from "../../bench/support/sites.ts";
 import { launchChromium } from "../dashboard/browser.ts";
 import { scratchCli } from "../support/cli.ts";
+import { serveSite } from "../support/site.ts";
 
 test("a mirror of the Python manual opens from the disk with its styles and images, and its links work", async (t) => {
   const site = await serveFolder(await debianSite("python"));
@@ -51,4 +52,23 @@ test("a mirror of the Python manual opens from the disk with its styles and imag
     [...failed].filter((url) => url.startsWith("file:") || stored.has(url)),
     [],
   );
+});
+
+test("a rendered page is checked and copied as its script left it", async (t) => {
+  const script = `document.body.insertAdjacentHTML("beforeend", '<p id=made>Made</p><a href="#made"></a><a href="#no"></a>')`;
+  const site = await serveSite(t, {
+    "/": '<body><script type="text/javascript" src="/app.js"></script><script>document.body.append("!")</script>',
+    "/app.js": { type: "text/javascript", body: script },
+  });
+  const cli = scratchCli(t);
+  const { stderr } = await cli.ok("crawl", site.origin, "--render", "--assets", "--anchors", "--timeout", 120);
+  assert.match(stderr, /^1 broken link:\n.*#no \(missing-anchor\)/m);
+  await cli.ok("export", "mirror", "--to", "copy");
+
+  const browser = await launchChromium();
+  t.after(() => browser.close());
+  const page = await browser.newPage({ offline: true });
+  await page.goto(pathToFileURL(path.join(cli.dir, "copy/index.html")).href);
+  await page.waitForURL(/127/);
+  assert.match(await page.locator("body").innerText(), /^Made\s+!$/);
 });

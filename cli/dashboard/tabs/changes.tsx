@@ -9,6 +9,18 @@ import { linkWith, params, replace } from "../view.ts";
 
 const ROWS = 25;
 
+const TONES: Record<string, string> = { "+": "new", "-": "gone" };
+
+const Patch = ({ text }: { text: string }): VNode => (
+  <pre>
+    {text.split(/^/m).map((line, at) => (
+      <span key={at} class={TONES[line.charAt(0)]}>
+        {line}
+      </span>
+    ))}
+  </pre>
+);
+
 function Differences({ id, version, since, chooser }: TabProps & { since: string; chooser: VNode }): VNode {
   const paged = usePaged<Difference>(crawlPath(id, "/diff"), { since, patch: true }, ROWS, version);
   return (
@@ -30,7 +42,7 @@ function Differences({ id, version, since, chooser }: TabProps & { since: string
                 {method ? `${method} ${address(url)} ${clip(requestBody, 100)}` : <Outside url={url} />}
                 {patch && (
                   <Fold title="What changed">
-                    <pre>{patch}</pre>
+                    <Patch text={patch} />
                   </Fold>
                 )}
               </td>

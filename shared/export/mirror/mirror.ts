@@ -9,9 +9,8 @@ import { openMarkup } from "../../extract/linked/markup.ts";
 import { decodeStyleSheet, isStyleSheet } from "../../extract/linked/style.ts";
 import { withEncodedQuery } from "../../extract/references.ts";
 import { decodeText, isHtml } from "../../web/charset.ts";
-import type { Document } from "../../web/types.ts";
 import { canonicalUrl, paramDropper } from "../../web/url.ts";
-import { responsesOf } from "../bodies.ts";
+import { responsesOf, type StoredResponse } from "../bodies.ts";
 import { folderPlaces } from "../disk/folder.ts";
 import { replaceFile, writeFault } from "../disk/output.ts";
 import { partsOfUrl } from "../names.ts";
@@ -89,14 +88,19 @@ function relinker(file: string, fileOf: FileOf, base: string, charset: string): 
   };
 }
 
-function copyOf(document: Document, file: string, fileOf: FileOf, encoding: string | undefined): Buffer {
+function copyOf(
+  { page, document }: StoredResponse,
+  file: string,
+  fileOf: FileOf,
+  encoding: string | undefined,
+): Buffer {
   if (isStyleSheet(document)) {
     const css = decodeStyleSheet(document).replace(/^@charset "[\w-]+";/, '@charset "utf-8";');
     return marked(rewriteStyle(css, relinker(file, fileOf, document.url, "utf-8")));
   }
   if (isHtml(document)) {
     const markup = openMarkup(document, encoding);
-    const text = rewritePage(markup, relinker(file, fileOf, markup.base, markup.charset));
+    const text = rewritePage(markup, relinker(file, fileOf, markup.base, markup.charset), page.record.rendered);
     return marked(text.replace(/^(<\?xml[^>]*?encoding\s*=\s*["'])[^"']*/, "$1utf-8"));
   }
   if (!SCRIPT.test(document.contentType ?? "")) return document.body;
@@ -124,11 +128,11 @@ export async function writeMirror(results: Results, root: string, { wanted, noti
     if (!spec.assets) notice("The crawl was made without --assets, so the copy lacks its styles and scripts.");
 
     const written = new Set<string>();
-    for await (const { document } of responsesOf(results, (page) => isCopied(page) && wanted(page))) {
-      const file = files.get(document.url);
+    for await (const response of responsesOf(results, (page) => isCopied(page) && wanted(page))) {
+      const file = files.get(response.document.url);
       // A running crawl may have recorded it since the names were given.
       if (!file || written.has(file)) continue;
-      await replaceFile(file, [copyOf(document, file, fileOf, spec.encoding)]);
+      await replaceFile(file, [copyOf(response, file, fileOf, spec.encoding)]);
       written.add(file);
     }
     await replaceFile(index, [entrance(relativeUrl(index, (files.get(first) ?? files.get(anyUrl)) as string))]);

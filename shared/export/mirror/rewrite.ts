@@ -14,7 +14,7 @@ const ATTRIBUTE = /([^\t\n\f\r />][^\t\n\f\r />=]*)(?:[\t\n\f\r ]*=[\t\n\f\r ]*(
 const URL_ATTRIBUTES = new Set(["href", "xlink:href", "src", "poster", "background", "action", "formaction", "cite"]);
 /** A browser cannot check a file from the disk by these, and would refuse to load it. */
 const CHECKS = new Set(["integrity", "crossorigin"]);
-const UNWANTED = allBut("meta img image object", [
+const UNWANTED = allBut("meta img image object script", [
   ...URL_ATTRIBUTES,
   ...CHECKS,
   ...SRCSET_ATTRIBUTES,
@@ -79,14 +79,17 @@ function rewriteValue(element: Element, name: string, value: string, relink: Rel
   return isUrl && !isInside && (value.trim() || name === "href") ? relink(value) : value;
 }
 
-export function rewritePage({ text, each }: Markup, relink: Relink): string {
+/** With `rendered`, scripts are turned off: their work is in the page, and a second run would double or wipe it. */
+export function rewritePage({ text, each }: Markup, relink: Relink, rendered = false): string {
   const edits: Edit[] = [];
   each(UNWANTED, (element) => {
     const [start, end] = element.span;
+    const stilled = rendered && element.name === "script";
+    if (stilled) edits.push([start, start, ' type="text/plain"']);
     for (const { 0: whole, 1: written = "", index } of text.slice(start, end).matchAll(ATTRIBUTE)) {
       const name = written.toLowerCase();
       const value = element.get(name) ?? "";
-      const wanted = rewriteValue(element, name, value, relink);
+      const wanted = stilled && name === "type" ? undefined : rewriteValue(element, name, value, relink);
       if (wanted === value) continue;
       const attribute = wanted === undefined ? "" : `${written}="${escapeUTF8(wanted)}"`;
       edits.push([start + index, start + index + whole.length, attribute]);
