@@ -31,7 +31,7 @@ export interface Network {
 export interface VisitedRun {
   id: string;
   spec: Spec;
-  ports: Pick<Ports, "clock" | "random"> & { blobs: Pick<Blobs, "put" | "get" | "versions"> };
+  ports: Pick<Ports, "clock" | "random" | "gzip"> & { blobs: Pick<Blobs, "put" | "get" | "versions"> };
   store: Pick<Store, "host" | "putHost">;
   budget: Pick<Budget, "batchSize" | "fetchMs" | "waitMs" | "inlineBytes">;
 }
