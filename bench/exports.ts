@@ -78,7 +78,7 @@ await inScratch(async (dir) => {
   const fields = Object.fromEntries(["id", "name", "price", "tags", "note"].map((name) => [name, `$.${name}`]));
   const range = { from: 1, to: items / ITEMS_PER_ANSWER };
   await crawl({ seeds: [{ url: `${origin}/api/{n}`, for: { n: range }, items: { each: "$[*]", fields } }] });
-  for (const target of ["out/items.jsonl", "out/items.csv", ...databases]) {
+  for (const target of ["out/items.jsonl", "out/items.csv", "out/items.parquet", "out/items.sqlite", ...databases]) {
     await check(ITEMS_MB, ` ${items} items`, "export", "items", "--to", target);
   }
 

@@ -27,7 +27,7 @@ test("each column has its type, and each value is exact", async (t) => {
   const { types, query } = await written(t, everyKind());
   assert.deepEqual(types, [
     ...["BIGINT", "DOUBLE", "BOOLEAN", "DATE", "TIMESTAMP", "TIMESTAMP WITH TIME ZONE", "VARCHAR", "VARCHAR[]"],
-    ...['STRUCT(size VARCHAR, "left" BIGINT)[]', "JSON", "BIGINT"],
+    ...['STRUCT(size VARCHAR, "left" BIGINT)[]', "VARCHAR", "BIGINT"],
   ]);
   const [row, empty] = query("SELECT COLUMNS(* REPLACE (epoch(instant) AS instant))::VARCHAR FROM t").map(
     Object.values,

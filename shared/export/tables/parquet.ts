@@ -2,7 +2,6 @@
 import type { Writable } from "node:stream";
 import { ByteWriter, ParquetWriter } from "hyparquet-writer";
 import { UsageError } from "../../errors.ts";
-import { stringifyJson } from "../../spec/json.ts";
 import { checkPath, writeFile, writeStream } from "../disk/output.ts";
 import { groupsOf } from "../streams.ts";
 import { type Kind, kindOf, type Shape } from "./shapes.ts";
@@ -35,8 +34,8 @@ const KINDS: Record<Kind, [element: Partial<Element>, convert: (value: Value) =>
   timestamp: [timestamp(false), (value) => microseconds(value as string)],
   instant: [timestamp(true), (value) => microseconds(value as string)],
   text: [{ type: "BYTE_ARRAY", converted_type: "UTF8" }, textOf],
-  // Given as bytes, since the writer's own JSON rounds big integers.
-  json: [{ type: "BYTE_ARRAY", logical_type: { type: "JSON" } }, (value) => Buffer.from(stringifyJson(value))],
+  // As text, since the writer's own JSON type rounds big integers.
+  json: [{ type: "BYTE_ARRAY", converted_type: "UTF8" }, textOf],
 };
 
 function elementsOf(name: string, shape: Shape): Element[] {
