@@ -45,12 +45,13 @@ const THREADS = { fetch: { thread }, api: { thread, "document-thread": "shared/e
 
 async function bundle(name) {
   const outdir = path.join(target, name);
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     absWorkingDir: root,
     entryPoints: { index: `functions/${name}.ts`, ...THREADS[name] },
     outdir,
     outExtension: { ".js": ".mjs" },
     write: false,
+    metafile: true,
     bundle: true,
     // What the source imports lazily, such as cheerio, stays in a file of its own.
     splitting: true,
@@ -79,6 +80,7 @@ async function bundle(name) {
   const current = new Set(outputFiles.map((file) => path.relative(outdir, file.path).split(path.sep)[0]));
   for (const file of readdirSync(outdir))
     if (!current.has(file)) rmSync(path.join(outdir, file), { force: true, recursive: true });
+  return { metafile };
 }
 
-await Promise.all(["start", "fetch", "watch", "api"].map(bundle));
+export const builds = await Promise.all(["start", "fetch", "watch", "api"].map(bundle));

@@ -1,16 +1,17 @@
 // Bundles the command line and the library, so that they start without reading hundreds of files, and the dashboard.
 // This runs before every test run; `build-package.mjs` adds the slower parts of a release.
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
+const manifest = JSON.parse(readFileSync(`${root}package.json`, "utf8"));
 mkdirSync(`${root}dist`, { recursive: true });
 for (const name of readdirSync(`${root}dist`)) if (name.endsWith(".js")) rmSync(`${root}dist/${name}`);
 
-const common = { absWorkingDir: root, bundle: true, format: "esm", logLevel: "warning" };
+const common = { absWorkingDir: root, bundle: true, format: "esm", logLevel: "warning", metafile: true };
 
-await Promise.all([
+export const builds = await Promise.all([
   build({
     ...common,
     entryPoints: {
@@ -26,8 +27,10 @@ await Promise.all([
     minifySyntax: true,
     platform: "node",
     target: "node20.18",
-    // Native, in need of their own files, or large and loaded only by the commands that need them.
-    external: ["libsql", "tinypool", "esbuild", "@aws-sdk/*", "mongodb", "mysql2"],
+    // Only what is native or needs files of its own is installed. The rest is in chunks that load when they are used.
+    external: Object.keys(manifest.dependencies),
+    // The AWS SDK's ES modules shake down to the commands in use, and a lazy import of them keeps its names.
+    mainFields: ["module", "main"],
     banner: {
       js: 'import { createRequire as __require_ } from "node:module"; const require = __require_(import.meta.url);',
     },

@@ -1,8 +1,6 @@
 // What a user's hooks are given, and what they may give back. The library exports these types.
 
-// biome-ignore lint/suspicious/noTsIgnore: a user need not install cheerio, and `$` is then untyped
-/** @ts-ignore */
-type Cheerio = import("cheerio").CheerioAPI;
+type Cheerio = import("cheerio/slim").CheerioAPI;
 
 export interface HookRequest {
   readonly url: string;

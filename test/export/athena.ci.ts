@@ -77,7 +77,9 @@ test("at the finish notice the tables are whole, and each query of the manual gi
       )
       .sort();
   for (const table of ["pages", "links"]) {
-    const rows = ask(`SELECT * EXCLUDE (run) FROM ${table} WHERE run = 'RUN'`);
+    const rows = ask(
+      `SELECT to_json(t)::VARCHAR AS json FROM (SELECT * EXCLUDE (run) FROM ${table} WHERE run = 'RUN') t`,
+    ).map(({ json }) => JSON.parse(json));
     assert.deepEqual(plain(rows), plain((await exported(results, table)).rows));
   }
 });

@@ -1,7 +1,16 @@
 // Installs the package as its users do. Needs git and the npm registry.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -35,13 +44,43 @@ symlinkSync(path.join(ROOT, "node_modules"), path.join(source, "node_modules"));
 const tarball = path.join(source, (await run(source, ["npm", "pack", "--silent"])).trim());
 const gitUrl = `git+${pathToFileURL(source)}`;
 
+const MAX_PACKAGES = 20;
+const MAX_MB = 70;
+const HOOKS = "export const item = (item: { heading: string }) => ({ heading: item.heading.toUpperCase() });";
+
+function assertLight(t, modules) {
+  const files = readdirSync(modules, { recursive: true }).map((name) => `node_modules/${name}`);
+  const count = files.filter((file) => /node_modules\/(@[^/]+\/)?[^/]+\/package\.json$/.test(file)).length;
+  // As `du` counts: whole blocks, and a file with two names once.
+  const stats = files.map((file) => lstatSync(path.join(modules, "..", file)));
+  const mb = [...new Map(stats.map(({ ino, blocks }) => [ino, blocks])).values()].reduce((a, b) => a + b) * 512e-6;
+  t.diagnostic(`${count} packages, ${mb.toFixed(1)} MB`);
+  assert.ok(count > 1 && count <= MAX_PACKAGES && mb <= MAX_MB, `${count} packages, ${mb} MB`);
+
+  const notices = readFileSync(path.join(modules, "orbweaver/dist/THIRD-PARTY-NOTICES.txt"), "utf8");
+  // One of the command line, the dashboard and the functions, and one that only another library needs.
+  for (const name of ["pg", "preact", "@aws-lambda-powertools/logger", "bson"]) {
+    assert.match(notices, new RegExp(`^${name} \\d`, "m"));
+  }
+  assert.match(notices, /^zod \d.*\n\nMIT License\s+Copyright/m);
+}
+
 async function assertCommandLineWorks(t, bin, modules) {
   const web = await serveSite(t, { "/": html("Home", "/a"), "/a": `${html("A")}<h1>Heading</h1>` });
   const cwd = scratch();
-  const spec = { seeds: [web.origin], extract: [{ match: "**/a", fields: { heading: "h1" } }] };
+  const spec = { seeds: [web.origin], extract: [{ match: "**/a", fields: { heading: "h1" } }], hooks: "hooks.ts" };
+  writeFileSync(path.join(cwd, "hooks.ts"), HOOKS);
   writeFileSync(path.join(cwd, "spec.json"), JSON.stringify(spec));
   assert.match(await run(cwd, [bin, "crawl", "spec.json"]), /found: \S+\/a "A"/);
-  assert.equal(JSON.parse(await run(cwd, [bin, "export", "items"])).heading, "Heading");
+  assert.equal(JSON.parse(await run(cwd, [bin, "export", "items"])).heading, "HEADING");
+  assert.match(await run(cwd, [bin, "export", "markdown"]), /# Heading/);
+  for (const [file, start] of [
+    ["items.parquet", /^PAR1/],
+    ["items.sqlite", /^SQLite format 3/],
+  ]) {
+    await run(cwd, [bin, "export", "items", "--to", file]);
+    assert.match(readFileSync(path.join(cwd, file), "latin1"), start);
+  }
   const { origin } = await startServe(t, scratch(), undefined, bin);
   assert.equal((await fetch(`${origin}/app.js`)).status, 200);
 
@@ -54,7 +93,10 @@ async function assertCommandLineWorks(t, bin, modules) {
 }
 
 const USER_MODULE = `
-  import { type PageRecord, type Spec, startCrawl } from "orbweaver";
+  import { type HookPage, type PageRecord, type Spec, startCrawl } from "orbweaver";
+  const heading = (page: HookPage): string => page.$("h1").text() + page.body.toString("latin1");
+  // @ts-expect-error
+  const wrongMethod = (page: HookPage) => page.$("h1").txet();
   const spec: Spec = { seeds: ["https://site.test/"], depth: 2 };
   // @ts-expect-error
   const wrongSpec: Spec = { seeds: [], depth: "deep" };
@@ -74,6 +116,7 @@ for (const [from, target] of [
     writeFileSync(path.join(project, "package.json"), '{ "type": "module" }');
     await install(project, target);
     const modules = path.join(project, "node_modules");
+    assertLight(t, modules);
     await assertCommandLineWorks(t, path.join(modules, ".bin/orbweaver"), modules);
 
     writeFileSync(path.join(project, "main.ts"), USER_MODULE);
