@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, w
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { oneUndici } from "./one-undici.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const target = path.resolve(process.argv[2] ?? `${root}dist/functions`);
@@ -61,7 +62,7 @@ async function bundle(name) {
     target: "node20.18",
     // Only the SDK's ES modules can be shaken down to the commands in use.
     mainFields: ["module", "main"],
-    plugins: [forLambda],
+    plugins: [forLambda, oneUndici],
     minify: true,
     charset: "utf8",
     banner: {

@@ -3,6 +3,7 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { oneUndici } from "./one-undici.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const manifest = JSON.parse(readFileSync(`${root}package.json`, "utf8"));
@@ -31,6 +32,7 @@ export const builds = await Promise.all([
     external: Object.keys(manifest.dependencies),
     // The AWS SDK's ES modules shake down to the commands in use, and a lazy import of them keeps its names.
     mainFields: ["module", "main"],
+    plugins: [oneUndici],
     banner: {
       js: 'import { createRequire as __require_ } from "node:module"; const require = __require_(import.meta.url);',
     },

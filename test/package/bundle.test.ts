@@ -32,9 +32,12 @@ test("a plain crawl loads no library that it does not use", async (t) => {
   const site = await serveSite(t, { "/": html("Home") });
   const coverage = scratchFolder(t);
   await scratchCli(t, { NODE_V8_COVERAGE: coverage }).ok("crawl", site.origin);
-  const loaded = readdirSync(coverage)
+  const urls = readdirSync(coverage)
     .flatMap((name) => JSON.parse(readFileSync(path.join(coverage, name), "utf8")).result)
-    .flatMap(({ url }) => (url.startsWith("file:") ? fileURLToPath(url) : []));
+    .map(({ url }) => url);
+  assert.ok(urls.some((url) => url.startsWith("node:internal/")));
+  assert.ok(!urls.includes("node:internal/deps/undici/undici"), "Node's own copy of undici was loaded");
+  const loaded = urls.filter((url) => url.startsWith("file:")).map((url) => fileURLToPath(url));
   assert.ok(loaded.includes(path.join(dist, "cli.js")));
   assert.deepEqual(heavyIn(loaded), []);
 });
