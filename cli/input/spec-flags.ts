@@ -26,6 +26,7 @@ const VALUE_NAMES: Record<string, string> = {
   webhook: "url",
   webhookSecret: "key",
   hooks: "file",
+  insecure: "host",
 };
 
 const optionName = (key: string): string => (key === "headers" ? "header" : key);

@@ -7,13 +7,19 @@ const blanked = (headers: Record<string, string>): Record<string, string> =>
 /** Parts a spec into what may be stored and shown, and what only the fetcher or the webhook's sender may read. */
 export function splitSecrets(whole: Spec): { spec: Spec; secrets: Secrets; webhookSecret?: string } {
   const { proxy = [], webhookSecret, ...spec } = whole;
-  const secrets: Secrets = { headers: spec.headers ?? {}, requestHeaders: {}, proxies: proxy };
+  const secrets: Secrets = { headers: {}, requestHeaders: {}, proxies: proxy };
+
+  /** A name's case is for the wire alone, so it is kept out of the spec and its fingerprint. */
+  function inLowerCase(headers: Record<string, string>, place: string): Record<string, string> {
+    secrets.spellings = Object.assign(secrets.spellings ?? {}, { [place]: Object.keys(headers) });
+    return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+  }
 
   function strip(rule: RequestRule, place: string): RequestRule {
     const copy = { ...rule };
     if (rule.headers) {
-      secrets.requestHeaders[place] = rule.headers;
-      copy.headers = blanked(rule.headers);
+      secrets.requestHeaders[place] = inLowerCase(rule.headers, place);
+      copy.headers = blanked(secrets.requestHeaders[place]);
     }
     if (rule.secrets) {
       secrets.bodySecrets ??= {};
@@ -29,7 +35,10 @@ export function splitSecrets(whole: Spec): { spec: Spec; secrets: Secrets; webho
     return copy;
   }
 
-  if (spec.headers) spec.headers = blanked(spec.headers);
+  if (spec.headers) {
+    secrets.headers = inLowerCase(spec.headers, "");
+    spec.headers = blanked(secrets.headers);
+  }
   const { login, cookies } = spec;
   if (login) {
     secrets.login = login;

@@ -133,6 +133,8 @@ export interface Spec {
   cookies?: GivenCookie[];
   /** A path, of which a started crawl keeps the base name. */
   hooks?: string;
+  /** Hosts, as `name` or `name:port`. */
+  insecure?: string[];
 }
 
 /** What a spec holds that only the fetcher may read. Header names are in lower case. */
@@ -140,6 +142,8 @@ export interface Secrets {
   headers: Record<string, string>;
   /** The headers of request rules, by place. */
   requestHeaders: Record<string, Record<string, string>>;
+  /** Their names as they were written, by place; those of the spec itself at "". */
+  spellings?: Record<string, string[]>;
   proxies: string[];
   /** The `secrets` of request rules, by place. */
   bodySecrets?: Record<string, Record<string, string>>;

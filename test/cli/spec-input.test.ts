@@ -68,7 +68,7 @@ test("flags beat the file, and those not typed leave it alone", async (t) => {
       images: false,
       include: ["{a,b}", "c"],
       id: "007",
-      headers: { a: "new", b: "kept" },
+      headers: { a: "new", B: "kept" },
     },
   );
   assert.match(await read(spec, "--depth", ""), /^--depth: expected a whole number/);
@@ -159,7 +159,7 @@ proxy: http://me:${reference}@p.example
 webhook: a.example
 webhookSecret: ${reference}`;
   const spec = await read(file(text));
-  const headers = { a: secret, b: reference };
+  const headers = { A: secret, B: reference };
   assert.deepEqual([spec.headers, spec.seeds[0].headers, spec.webhookSecret], [headers, headers, secret]);
   assert.equal(decodeURIComponent(new URL(spec.proxy[0]).password), secret);
   delete process.env.SPEC_TEST_SECRET;

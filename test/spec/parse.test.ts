@@ -135,7 +135,7 @@ test("an error never repeats a secret", async () => {
     { seeds, headers: { "Authorization s3cret": "" } },
     { seeds, headers: "Authorization: s3cret" },
     { seeds, headers: { Cookie: "s3cret".repeat(20_000) } },
-    { seeds, proxy: "socks5://me:s3cret@p.example" },
+    { seeds, proxy: "socks4://me:s3cret@p.example" },
     { seeds, proxy: ["http://me:s3cret/x@p.example"] },
     { seeds, "proxy:http://me:s3cret@p.example": null },
     { seeds, webhook: "htp://hooks.example/s3cret" },
@@ -173,7 +173,7 @@ test("the same spec, written another way, comes out the same", async () => {
     depth: 5,
     delay: 1,
     proxy: ["http://p.example:8080/"],
-    headers: { a: "1", b: "2" },
+    headers: { a: "1", B: "2" },
   });
   assert.equal(JSON.stringify(one), JSON.stringify(other));
   assert.deepEqual(Object.keys(one.seeds[0].items.fields), ["z", "a"]);
@@ -183,7 +183,7 @@ test("the same spec, written another way, comes out the same", async () => {
 test("a spec that arrives as data reads no environment, and its input is left unchanged", async () => {
   const input = { seeds: [{ url: "a.example" }], headers: { A: `$\{PATH}` } };
   const before = structuredClone(input);
-  assert.deepEqual((await parseSpec(input)).headers, { a: `$\{PATH}` });
+  assert.deepEqual((await parseSpec(input)).headers, { A: `$\{PATH}` });
   assert.deepEqual(input, before);
 });
 
@@ -229,6 +229,7 @@ test("secrets are split off at every level, and changing them leaves the same sp
     secrets: {
       headers: { cookie: "s3cret" },
       requestHeaders: { "seeds.0.items.then.0": { "x-key": "s3cret" } },
+      spellings: { "": ["Cookie"], "seeds.0.items.then.0": ["X-Key"] },
       proxies: ["http://me:s3cret@p.example"],
     },
     webhookSecret: "s3cret",

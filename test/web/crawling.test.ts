@@ -1,9 +1,11 @@
 // Cookies, credentials, proxies and robots.txt over a whole crawl.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { retryCrawl } from "../../shared/crawl/control/commands.ts";
+import { createFetcher } from "../../shared/web/http/fetcher.ts";
 import { createAuthority } from "../support/certificates.ts";
 import { scratchCli } from "../support/cli.ts";
-import { crawlSite } from "../support/local.ts";
+import { crawlSite, readBack } from "../support/local.ts";
 import { html, moved, serveSite } from "../support/site.ts";
 import { serve } from "../support/wire.ts";
 
@@ -159,4 +161,55 @@ test("a Refresh header is a link", async (t) => {
   });
   const { pages } = await crawlSite(t, site);
   assert.deepEqual([site.asked(), pages["/next"].hops], [["/", "/next"], 1]);
+});
+
+test("header names go out in their usual case or the spec's, which is no part of the fingerprint", async (t) => {
+  const site = await serveSite(t, {
+    "*": (_, { req }) => `<title>${req.rawHeaders.filter((_, i) => i % 2 === 0)}</title>`,
+  });
+  const spec = (team, shop) => ({
+    id: "same",
+    seeds: [`${site.origin}/`, { url: `${site.origin}/api`, headers: { [shop]: "7" } }],
+    headers: { [team]: "docs" },
+  });
+  const { pages, home, crawl } = await crawlSite(t, site, spec("x-TEAM", "X-ShopID"));
+  assert.match(pages["/"].title, /^Host,.*User-Agent,Accept,x-TEAM,Accept-Encoding/);
+  assert.match(pages["/api"].title, /x-TEAM,X-ShopID/);
+  assert.equal((await crawlSite(t, site, spec("X-Team", "x-shopid"), { home })).crawl.run, crawl.run);
+});
+
+test("insecure takes a bad certificate from the hosts that it lists, and refuses what is no host", async (t) => {
+  const { url, port } = await serve(t, undefined, createAuthority().issue(["other.test"]));
+  const outcome = async (...insecure) =>
+    (await crawlSite(t, { origin: new URL(url).origin }, { insecure })).records.map(
+      (page) => page.reason ?? page.outcome,
+    );
+  assert.deepEqual(
+    [await outcome(` 127.0.0.1:${port}`), await outcome("127.0.0.1:443", "other.test")],
+    [["ok"], ["tls"]],
+  );
+  await assert.rejects(outcome("https://nas.test/admin"), /insecure.*write "nas.test"/);
+  await assert.rejects(outcome("*.test"), /expected a host/);
+});
+
+test("a name that is not found after its host has answered is asked for again, also by another process", async (t) => {
+  const site = await serveSite(t, {
+    "/": html("root", "/a"),
+    "/a": ({ nth }) => (nth === 1 ? { status: 500 } : html("a")),
+  });
+  const origin = site.origin.replace("127.0.0.1", "site.test");
+  const fetcherWith = (addresses) => {
+    const { fetch, close } = createFetcher({ resolve: async () => addresses });
+    t.after(close);
+    return { fetcher: fetch };
+  };
+  const { home, crawl } = await crawlSite(t, { origin }, { retries: 0 }, fetcherWith(["127.0.0.1"]));
+  const details = [];
+  for (const addresses of [[], ["127.0.0.1"]]) {
+    await retryCrawl(home, crawl);
+    await home.drive(crawl, fetcherWith(addresses));
+    const { detail, outcome } = (await readBack(home, crawl, origin)).pages["/a"];
+    details.push(detail ?? outcome);
+  }
+  assert.deepEqual(details, ["the host name was found before, but not now (ENOTFOUND)", "ok"]);
 });

@@ -25,6 +25,7 @@ export async function ask(
   if (jar.cookies.length || brought.length) await addCookies(jar, request, brought, clock.now());
   const unsent = visitor.hooks && (await hookRequest(visitor, request));
   if (unsent) return { ...unsent, detail: session?.hide(unsent.detail, request.url) ?? unsent.detail };
+  request.hasAnswered = state.health.answered;
   const reply = await visitor.fetcher(request);
   noteReply(state.health, reply, clock.now());
   if (isFailure(reply)) return reply;

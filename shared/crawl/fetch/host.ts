@@ -158,5 +158,5 @@ export async function loadHost(run: VisitedRun, name: string, pass: number): Pro
   if (state.pass >= pass) return new Host(run, name, state);
   // A retry gives the host a new chance.
   const robots = Object.fromEntries(Object.entries(state.robots).filter(([, known]) => "rules" in known));
-  return new Host(run, name, { ...state, pass, robots, health: fresh.health });
+  return new Host(run, name, { ...state, pass, robots, health: { ...fresh.health, answered: state.health.answered } });
 }

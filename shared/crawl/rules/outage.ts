@@ -7,6 +7,8 @@ const OUTAGE_MS = 5000;
 const PROBES = 8;
 
 export interface Health {
+  /** It has answered this crawl, so its name exists, whatever a look-up says. */
+  answered?: true;
   failures: number;
   firstFailureAt?: number;
   outage?: { since: number; probedPass: number; nextProbeAt: number };
@@ -14,7 +16,7 @@ export interface Health {
 
 export function noteReply(health: Health, reply: Reply, now: number): void {
   if (!isFailure(reply) || reply.status !== undefined) {
-    Object.assign(health, { failures: 0, firstFailureAt: undefined, outage: undefined });
+    Object.assign(health, { answered: true, failures: 0, firstFailureAt: undefined, outage: undefined });
   } else if (reply.transient && reply.reason !== "aborted") {
     health.firstFailureAt ??= now;
     const lasted = now - health.firstFailureAt;

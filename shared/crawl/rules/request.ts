@@ -37,6 +37,9 @@ export function createRequester(
     // A host named with http may have them over https, but not the other way round.
     return origins.has(origin) || origins.has(origin.replace(/^https:/, "http:"));
   };
+  const spelt = (place: string): [string, string][] =>
+    (settings.spellings?.[place] ?? []).map((name) => [name.toLowerCase(), name]);
+  const common = settings.spellings && new Map(spelt(""));
   // Workers come and go, so each starts its turns somewhere else.
   let turn = Math.floor(random() * settings.proxies.length);
 
@@ -63,11 +66,13 @@ export function createRequester(
       url: withoutFragment(url),
       method: request?.method ?? "GET",
       headers,
+      spellings: given ? new Map([...(common ?? []), ...spelt(request.place)]) : common,
       body: body && request?.contentType === FORM_TYPE ? inFormCharset(body, headers["content-type"]) : body,
       timeoutMs: spec.timeout * 1000,
       maxBodyBytes: role === "check" ? checkedBytes(spec) : spec.maxBodyBytes,
       read: role !== "check" ? "whole" : spec.anchors ? "prefix" : "none",
       proxy: settings.proxies[turn++ % settings.proxies.length],
+      insecure: spec.insecure,
       mayBePrivate,
     };
   };

@@ -41,10 +41,10 @@ export function checkProxy(typed: string, path: Path, report: Report): string {
   const text = typed.trim();
   // A proxy with no scheme is plain HTTP, as it is for curl.
   const url = URL.parse(text.includes("://") ? text : `http://${text}`);
-  if (!url || url.pathname.length > 1 || url.search || url.hash) {
+  if (!url?.hostname || url.pathname.length > 1 || url.search || url.hash) {
     report(path, "expected a URL like http://user:password@host:8080, with any / ? # @ in the password %-encoded");
-  } else if (!hasScheme(url.href)) {
-    report(path, "only http and https proxies are supported");
+  } else if (!/^(?:https?|socks5h?):$/.test(url.protocol)) {
+    report(path, "only http, https and socks5 proxies are supported");
   } else if (!isDecodable(url.username + url.password)) {
     report(path, "a % in the user or password must be written as %25");
   }
@@ -72,16 +72,31 @@ function headerFault(name: string, value: string): string | undefined {
   return /[\u0100-\uffff]/.test(value) ? "has a character outside Latin-1, which HTTP cannot carry" : undefined;
 }
 
-/** Returns the headers with their names in lower case and in order. */
+/** Returns the headers in the order of their names, whose case stays until `splitSecrets`. */
 export function checkHeaders(headers: Record<string, string>, path: Path, report: Report): Record<string, string> {
-  const checked = new Map<string, string>();
+  const checked = new Map<string, [written: string, value: string]>();
   for (const [written, value] of Object.entries(headers)) {
     const name = written.toLowerCase();
     const fault = /^[\w!#$%&'*+.^`|~-]+$/.test(written)
       ? (headerFault(name, value.trim()) ?? (checked.has(name) ? "is given twice" : undefined))
       : "is not a header's name";
     if (fault) report([...path, written], `${quoteKey(written)} ${fault}`, true);
-    checked.set(name, value.trim());
+    checked.set(name, [written, value.trim()]);
   }
-  return Object.fromEntries([...checked].sort(([a], [b]) => (a < b ? -1 : 1)));
+  return Object.fromEntries([...checked].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, header]) => header));
+}
+
+/** A host as URLs have it: `name`, or `name:port`. */
+export function checkHost(written: string, path: Path, report: Report): string {
+  const text = written.trim();
+  const url = /[/\\?#@*,\s]/.test(text) ? null : URL.parse(`https://${text}`);
+  if (!url) {
+    const meant = text.includes("://") && URL.parse(text)?.host;
+    const advice = meant
+      ? `write ${quote(meant)}`
+      : "list each by its whole name, such as nas.example or 10.0.0.5:8443";
+    report(path, `expected a host: ${advice}`);
+    return text;
+  }
+  return url.port || /:0*443$/.test(text) ? `${url.hostname}:${url.port || 443}` : url.hostname;
 }

@@ -5,7 +5,7 @@ import { parseJson } from "../json.ts";
 import { MAX_SPEC_BYTES } from "../limits.ts";
 import { collectProblems, quote, type Report } from "../problems.ts";
 import type { ExtractRule, Spec } from "../types.ts";
-import { checkHeaders, checkProxy, checkSeed, readUrl } from "./addresses.ts";
+import { checkHeaders, checkHost, checkProxy, checkSeed, readUrl } from "./addresses.ts";
 import { checkIgnored } from "./check-compare.ts";
 import { checkLocale, checkQueries, queriesOf } from "./check-fields.ts";
 import { checkCookies, checkLogin } from "./check-login.ts";
@@ -35,6 +35,9 @@ async function checkSettings(spec: Shaped, report: Report): Promise<void> {
       ? spec.proxy.map((proxy, index) => checkProxy(proxy, ["proxy", index], report))
       : [checkProxy(spec.proxy, ["proxy"], report)];
   }
+  spec.insecure &&= [
+    ...new Set(spec.insecure.map((host, index) => checkHost(host, ["insecure", index], report))),
+  ].sort();
   if (spec.encoding !== undefined) {
     const { encodingOf } = await import("../../web/charset.ts");
     if (!encodingOf(spec.encoding)) {

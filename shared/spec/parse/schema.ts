@@ -227,6 +227,7 @@ export const specSchema = z.strictObject({
   login: optional(login, "how to log in before the first page"),
   cookies: optional(list(z.unknown(), 1, MAX_COOKIES), "a browser's cookies, to start the session from"),
   hooks: optional(pattern, "a TypeScript or JavaScript file with request, page and item hooks"),
+  insecure: optional(list(pattern, 0, MAX_ENTRIES), "hosts from which any certificate, and old TLS, is taken"),
 });
 
 /** A spec as a user writes it. */
