@@ -2,6 +2,7 @@
 // This one follows it, and unpacks a charset's table only when a page needs it.
 import { isUtf8 } from "node:buffer";
 import { getBOMEncoding, legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js";
+import { guessCharset } from "./guess-charset.ts";
 import { Tags } from "./tags.ts";
 import type { Document } from "./types.ts";
 
@@ -87,14 +88,14 @@ export function declaredCharset(document: Document): string | undefined {
   return getBOMEncoding(document.body) ?? encodingOf(label ?? "") ?? charsetInBody(document);
 }
 
-/** The user's `override`, else what is declared, else UTF-8 if the bytes are valid in it, else windows-1252. */
+/** The user's `override`, else what is declared, else UTF-8 if the bytes are valid in it, else a guess. */
 export function charsetOf(document: Document, override?: string): string {
   const { body } = document;
   const forced = encodingOf(override ?? "");
   const bom = getBOMEncoding(body);
   // A BOM beats even the user, unless it is false: templates put UTF-8's before pages in other charsets.
   if (forced && (!bom || (bom === "utf-8" && !isUtf8(body)))) return forced;
-  return declaredCharset(document) ?? (isUtf8(body) ? "utf-8" : "windows-1252");
+  return declaredCharset(document) ?? (isUtf8(body) ? "utf-8" : (encodingOf(guessCharset(body)) as string));
 }
 
 export function decodeText(document: Document, override?: string): { text: string; charset: string } {

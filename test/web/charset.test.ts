@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import iconv from "iconv-lite";
 import { decodeText, encodingOf, isHtml, MAX_META_OFFSET } from "../../shared/web/charset.ts";
 
 const document = (contentType, latin1) => ({ url: "http://a.test/", contentType, body: Buffer.from(latin1, "latin1") });
@@ -85,4 +86,38 @@ test("a body is HTML by its type, and by its start only where it has no type", (
   ]) {
     assert.equal(isHtml(document(type, body)), expected, `${type} ${body}`);
   }
+});
+
+const undeclared = (text, charset) => {
+  const markup = `<style>${"p { color: red } ".repeat(200)}</style><a href="/">Home and the other pages</a><p>${text}`;
+  return { url: "http://a.test/", contentType: "text/html", body: iconv.encode(markup, charset) };
+};
+
+for (const [charset, text] of [
+  ["shift_jis", "これは日本語で書かれた文章です。今日は天気がとても良いので、公園へ行きます。"],
+  ["euc-jp", "これは日本語で書かれた文章です。今日は天気がとても良いので、公園へ行きます。"],
+  ["gb18030", "这是一个用中文写的网页，我们的公司在北京已经有十年的历史了。"],
+  ["big5", "這是一個用中文寫的網頁，我們的公司在台北已經有十年的歷史了。"],
+  ["euc-kr", "이것은 한국어로 쓴 문장입니다. 오늘은 날씨가 좋아서 공원에 갑니다."],
+  ["windows-1251", "Это страница на русском языке, и на ней не указана кодировка текста."],
+  ["koi8-r", "Это страница на русском языке, и на ней не указана кодировка текста."],
+  [
+    "windows-1250",
+    "Ta strona nie podaje kodowania, więc przeglądarka musi się go domyślić, choć może się pomylić. ".repeat(3),
+  ],
+  ["windows-1252", "Città, perché è così"],
+  ["windows-1252", "Größe, Maße und Übergänge für schöne Türen – „günstig“ ab 5 €. ".repeat(9)],
+  ["windows-1252", "Hyvää päivää! Tämä sivu ei ilmoita merkistöään, ja se pitää päätellä. ".repeat(9)],
+  ["windows-1252", `¡¡¡Hola!!! ${"\xa0".repeat(40)} ${"·".repeat(40)} »»» ¡¡¡¡¡¡¡¡¡¡¡¡¡¡¡¡¡¡¡¡¡¡¡¡ «ÉTÉ»`],
+]) {
+  test(`undeclared ${charset} is read as that: ${text.slice(0, 12)}`, () => {
+    const read = decodeText(undeclared(text, charset));
+    assert.deepEqual([read.charset, read.text.endsWith(text)], [charset, true]);
+  });
+}
+
+test("a declaration or the spec's encoding leaves nothing to guess", () => {
+  const page = undeclared("これは日本語で書かれた文章です。".repeat(9), "shift_jis");
+  assert.equal(decodeText({ ...page, contentType: "text/html; charset=latin1" }).charset, "windows-1252");
+  assert.equal(decodeText(page, "gbk").charset, "gbk");
 });
