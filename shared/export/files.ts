@@ -1,19 +1,47 @@
+import { gzipSync } from "node:zlib";
 import { extension, lookup } from "mime-types";
 import type { Results, StoredPage } from "../crawl/read/results.ts";
 import { rowKey } from "../crawl/stored/keys.ts";
 import { requestRules } from "../spec/rules.ts";
 import type { Spec } from "../spec/types.ts";
 import { isHtml } from "../web/charset.ts";
+import { dispositionName, sniffFile } from "../web/file-types.ts";
+import { startsGzip } from "../web/http/gunzip.ts";
+import type { Document } from "../web/types.ts";
 import { isContent, responsesOf } from "./bodies.ts";
 import type { NamedFile } from "./disk/folder.ts";
-import { partsOfUrl } from "./names.ts";
+import { partsOfUrl, splitExtension } from "./names.ts";
 
-/** Keeps the URL's own extension, and adds the type's where there is none or an image would not open without. */
-function extensionFor(own: string, contentType = ""): string {
-  const usual = extension(contentType);
+/** The extensions of what makes an answer, and not of what it holds. */
+const PROGRAM = /^\.(?:php\d?|aspx?|ashx|jsp|cgi|cfm|do|action|s?html?)$/i;
+/** What each gzipped name is called once it is unpacked. */
+const GZIPPED = /\.(?:gz|tgz|svgz)$/i;
+const UNPACKED: Record<string, string> = { ".gz": "", ".tgz": ".tar", ".svgz": ".svg" };
+
+const saysHtml = (contentType = ""): boolean => /^text\/html/i.test(contentType);
+
+/** Keeps a name's own extension, and adds the type's where there is none or the file would not open without. */
+function extensionFor(own: string, usual: string | false | undefined, addsToProgram = false): string {
   if (!usual || usual === "bin") return own;
-  const misleads = /^image\//i.test(contentType) && !/^image\//.test(lookup(own) || "");
+  const isImage = (name: string): boolean => /^image\//.test(lookup(name) || "");
+  const misleads = (isImage(usual) && !isImage(own)) || (addsToProgram && PROGRAM.test(own));
   return !own || misleads ? `${own}.${usual}` : own;
+}
+
+/** The first release named a file by its URL and type alone, and the crawls that it stored keep those names. */
+const firstParts = (url: string, { contentType = "" }: Document): string[] =>
+  partsOfUrl(url, (own) => extensionFor(own, extension(contentType)));
+
+function partsOf(url: string, { contentType = "", headers = [], body }: Document): string[] {
+  const isMislabelled = saysHtml(contentType);
+  const usual = isMislabelled ? sniffFile(body) : extension(contentType);
+  const parts = partsOfUrl(url, (own) => extensionFor(own, usual, isMislabelled));
+  const given = dispositionName(headers);
+  const [stem, own] = splitExtension(given ?? "");
+  const name = given ? stem + extensionFor(own, usual) : (parts.at(-1) as string);
+  // Content-Encoding was undone when it was fetched.
+  const fitting = startsGzip(body) ? name : name.replace(GZIPPED, (packed) => UNPACKED[packed.toLowerCase()] ?? "");
+  return [...parts.slice(0, -1), fitting];
 }
 
 /** Tells the answers that were fetched for their items. A row's key is all that is stored of its rule. */
@@ -30,16 +58,21 @@ function itemSources(spec: Spec): (page: StoredPage) => boolean {
 /** What a request saved by name, each image, and each other answer that is neither HTML nor a source of items. */
 export async function* namedFiles(results: Results, wanted: (page: StoredPage) => boolean): AsyncGenerator<NamedFile> {
   const isItemSource = itemSources(results.spec);
+  const isFirstFormat = results.crawl.v === 1;
   const candidate = (page: StoredPage): boolean => {
-    const { sha256, saveAs, contentType = "" } = page.record;
+    const { sha256, saveAs, charset } = page.record;
     if (!sha256 || !wanted(page)) return false;
     if (saveAs || page.role === "image" || page.role === "asset") return true;
-    return isContent(page) && !/^text\/html/i.test(contentType) && !isItemSource(page);
+    // Only HTML has a charset, but the first release took all that was labelled so for HTML.
+    return isContent(page) && (charset === undefined || isFirstFormat) && !isItemSource(page);
   };
   for await (const { page, document } of responsesOf(results, candidate, { served: true })) {
     const { saveAs, url } = page.record;
     if (!saveAs && isHtml(document)) continue;
-    const parts = saveAs?.split("/") ?? partsOfUrl(url, (own) => extensionFor(own, document.contentType));
-    yield { parts, key: page.key, data: document.body };
+    const hadName = isFirstFormat && !saysHtml(document.contentType);
+    const parts = saveAs?.split("/") ?? (hadName ? firstParts : partsOf)(url, document);
+    // A name that is fixed gets the bytes that it promises.
+    const isUnpacked = GZIPPED.test(parts.at(-1) ?? "") && !startsGzip(document.body);
+    yield { parts, key: page.key, data: isUnpacked ? gzipSync(document.body) : document.body };
   }
 }

@@ -9,7 +9,7 @@ const MAX_FOLDERS_BYTES = 500;
 const FORBIDDEN = /[<>:"/\\|?*\p{Cc}\p{Cs}\p{Cn}\p{Bidi_Control}]/gu;
 const DEVICE = /^(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[\d¹²³]) *(?:\.|$)/i;
 
-function splitExtension(name: string): [stem: string, extension: string] {
+export function splitExtension(name: string): [stem: string, extension: string] {
   const extension = /(?<=.)(?:\.tar)?\.[a-z\d]{1,10}$/i.exec(name)?.[0] ?? "";
   return [name.slice(0, name.length - extension.length), extension];
 }

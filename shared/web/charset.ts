@@ -2,6 +2,7 @@
 // This one follows it, and unpacks a charset's table only when a page needs it.
 import { isUtf8 } from "node:buffer";
 import { getBOMEncoding, legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js";
+import { isSentAsFile, sniffFile } from "./file-types.ts";
 import { guessCharset } from "./guess-charset.ts";
 import { Tags } from "./tags.ts";
 import type { Document } from "./types.ts";
@@ -37,10 +38,13 @@ function mediaType({ contentType = "" }: Document): string {
 
 export const isXhtml = (document: Document): boolean => mediaType(document) === "application/xhtml+xml";
 
-/** By the content type, or by the first bytes where the server gave none. */
+/** By the content type, or by the first bytes where the server gave none or may have given a script's default. */
 export function isHtml(document: Document): boolean {
   const type = mediaType(document);
-  if (!UNKNOWN_TYPES.has(type)) return type === "text/html" || isXhtml(document);
+  if (!UNKNOWN_TYPES.has(type)) {
+    if (type !== "text/html") return isXhtml(document);
+    if (!isSentAsFile(document.headers)) return sniffFile(document.body) === undefined;
+  }
   const start = document.body.subarray(0, PRESCAN_BYTES);
   return HTML_START.test(legacyHookDecode(start, "windows-1252"));
 }

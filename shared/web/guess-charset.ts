@@ -21,7 +21,8 @@ const countHigh = (text: string): number => text.replace(/[^\x80-\xff]+/g, "").l
 function isLatin(text: string): boolean {
   // A row of one sign, such as no-break spaces, is no word.
   const letters = text.replace(/([\x80-\xff])\1{2,}/g, " ");
-  return countHigh(letters.replace(/[\x80-\xff](?:[@-~]?[\x80-\xff]){2,}/g, "")) * 2 >= countHigh(letters);
+  const inRuns = countHigh(letters.match(/[\x80-\xff](?:[@-~]?[\x80-\xff]){2,}/g)?.join("") ?? "");
+  return inRuns < LEAST_EVIDENCE.other || inRuns * 2 <= countHigh(letters);
 }
 
 /** The detector is sure of real text in two bytes a character, and half sure of much else. */

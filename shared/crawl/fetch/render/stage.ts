@@ -150,7 +150,7 @@ export async function readOrRender(
 ): Promise<Findings> {
   const { spec } = visitor;
   const { headers, body } = answer;
-  const document = { url: entry.url, contentType: contentTypeOf(headers), body };
+  const document = { url: entry.url, contentType: contentTypeOf(headers), body, headers };
   if (!isHtml(document)) return readBody(visitor, entry, answer, signal);
   if (forbidsScripts(headers)) {
     const decision = "not rendered: its Content-Security-Policy lets no script run";

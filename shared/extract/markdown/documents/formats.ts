@@ -53,6 +53,6 @@ export function formatOf(document: Document): Format | undefined {
   if (isHtml(document)) return "html";
   const type = mediaTypeOf(contentType);
   // A download script names no file in its URL. A zip lists its parts at its end.
-  const isWord = VAGUE.test(type) && body.subarray(-65_536).includes("word/document.xml");
+  const isWord = (VAGUE.test(type) || type === "text/html") && body.subarray(-65_536).includes("word/document.xml");
   return isWord ? "docx" : declaredFormat(type, url);
 }

@@ -1,0 +1,93 @@
+// Files are what their names say.
+import assert from "node:assert/strict";
+import path from "node:path";
+import { test } from "node:test";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { namedFiles } from "../../shared/export/files.ts";
+import { safePath } from "../../shared/export/names.ts";
+import { dispositionName, sniffFile } from "../../shared/web/file-types.ts";
+import { collect, exported } from "../export/fixtures.ts";
+import { crawlSite } from "../support/local.ts";
+import { html, serveSite } from "../support/site.ts";
+
+const bytes = (text) => Buffer.from(text, "latin1");
+
+test("a name is read from Content-Disposition as servers really write it", () => {
+  for (const [value, name] of [
+    ['attachment; filename="a; b.pdf"; size=3', "a; b.pdf"],
+    ["attachment;FileName = annual report.pdf ;", "annual report.pdf"],
+    ["filename=a.pdf", "a.pdf"],
+    ['inline; filename="say \\"hi\\".txt', 'say "hi".txt'],
+    ["attachment; filename*=UTF-8'en'%E2%82%AC.pdf; filename=euro.pdf", "€.pdf"],
+    ["attachment; filename=x.pdf; filename*=gbk''%D6%D0.pdf", "中.pdf"],
+    ["attachment; filename*=none''a.pdf; filename=b.pdf", "b.pdf"],
+    ['attachment; filename="\xe4\xb8\xad %E4%B8%AD 100%.pdf"', "中 中 100%.pdf"],
+    ['attachment; filename="caf\xe9.pdf"', "café.pdf"],
+    ['attachment; filename="../../a/b.pdf"', "b.pdf"],
+    ['attachment; filename="C:\\temp\\b.pdf"', "b.pdf"],
+    ['attachment; filename="%2e%2e"', undefined],
+    ['attachment; filename=""', undefined],
+    ["attachment", undefined],
+  ]) {
+    assert.equal(dispositionName([["content-disposition", value]]), name, value);
+  }
+});
+
+test("no text that a page may begin with is taken for a file", () => {
+  const starts = ["", "<p>", "MZ Motors", "ID3 tags", "BZh", "RIFF and raff", "PK", `${"x".repeat(257)}ustard`];
+  assert.deepEqual(
+    starts.filter((start) => sniffFile(bytes(start)) !== undefined),
+    [],
+  );
+});
+
+test("downloads", async (t) => {
+  const named = (name) => ({ "content-disposition": `attachment; filename="${name}"` });
+  const packed = (body) => ({
+    type: "application/gzip",
+    headers: { "content-encoding": "gzip" },
+    body: gzipSync(body),
+  });
+  const files = {
+    "/d/get.php?id=1": { type: "application/pdf", headers: named("../.minutes: may.pdf"), body: "%PDF-1.4" },
+    "/d/get.php?id=2": { type: "application/pdf", headers: named("june"), body: "%PDF-1.4" },
+    "/d/get.php?id=3": bytes('PK\x03\x04<a href="/no">'),
+    "/d/chart": bytes("\x89PNG\r\n\x1a\n"),
+    "/d/get.php?id=4": { headers: named("rows.csv"), body: "a,b" },
+    "/d/get.php?id=5": { headers: named("gone.zip"), body: html("no such file") },
+    "/one.tar.gz": packed("tar"),
+    "/two.tgz": packed("tar"),
+    "/twice.tar.gz": packed(gzipSync("tar")),
+  };
+  const site = await serveSite(t, { "/": html("root", ...Object.keys(files)), ...files, "/own": packed("tar") });
+  const seeds = [`${site.origin}/`, { url: `${site.origin}/own`, saveAs: "own.tar.gz" }];
+  const { results } = await crawlSite(t, site, { seeds });
+  async function filesOf(stored) {
+    const all = await collect(namedFiles(stored, () => true));
+    const nameOf = ({ folders, name }) => path.posix.join(...folders.slice(1), name);
+    return Object.fromEntries(all.map(({ parts, data }) => [nameOf(safePath(parts)), data]));
+  }
+
+  await t.test("get the name that the site gives, or one that fits their bytes", async () => {
+    const saved = await filesOf(results);
+    assert.deepEqual(Object.keys(saved).sort(), [
+      ...["d/_minutes_ may.pdf", "d/chart.png", "d/get_id=3.php.zip", "d/june.pdf", "d/rows.csv"],
+      ...["one.tar", "own.tar.gz", "twice.tar.gz", "two.tar"],
+    ]);
+    const contents = [saved["one.tar"], gunzipSync(saved["own.tar.gz"]), gunzipSync(saved["twice.tar.gz"])];
+    assert.deepEqual(contents.map(String), ["tar", "tar", "tar"]);
+  });
+
+  await t.test("keep their names in a crawl that the first release stored", async () => {
+    const first = Object.create(results, { crawl: { value: { ...results.crawl, v: 1 } } });
+    first.pages = () => results.pages();
+    first.response = (page) => results.response(page);
+    const saved = await filesOf(first);
+    assert.deepEqual([String(saved["d/get_id=1.php"]), String(gunzipSync(saved["one.tar.gz"]))], ["%PDF-1.4", "tar"]);
+  });
+
+  await t.test("that are labelled as HTML give no links and no Markdown", async () => {
+    const { rows } = await exported(results, "markdown");
+    assert.deepEqual([site.hits("/no"), rows.map(({ title }) => title).sort()], [0, ["no such file", "root"]]);
+  });
+});
