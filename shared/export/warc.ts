@@ -2,7 +2,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import path from "node:path";
 import { gunzipSync } from "node:zlib";
-import { getSurt, postToGetUrl } from "warcio/utils";
+import { postToGetUrl } from "warcio/utils";
 import type { Results, StoredPage } from "../crawl/read/results.ts";
 import { MAX_PACKED_BODY_BYTES } from "../crawl/stored/pack.ts";
 import { httpHead, warcRecord } from "../crawl/stored/warc.ts";
@@ -11,6 +11,7 @@ import type { StoredResponse } from "./bodies.ts";
 import { scratchBeside, writeFile } from "./disk/output.ts";
 import { lineSorter } from "./sorted-lines.ts";
 import { groupsOf } from "./streams.ts";
+import { surtOf } from "./surt.ts";
 
 export const indexOf = (file: string): string => file.replace(/\.warc(\.gz)?$/i, ".cdxj");
 
@@ -35,7 +36,6 @@ function requestBlock(url: URL, method = "GET", body?: string): Buffer {
   return Buffer.from(`${method} ${target} HTTP/1.1\r\n${headers.join("\r\n")}\r\n\r\n${body ?? ""}`);
 }
 
-const percentEncoded = (text: string): string => Buffer.from(text).toString("hex").replace(/../g, "%$&");
 const jsonEscaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
 /** In ASCII, where JavaScript's order is the byte order that readers search by. */
@@ -50,8 +50,7 @@ function indexLine({ page, status, document }: StoredResponse, date: string, pla
   }
   const mime = document.contentType?.split(";")[0]?.trim();
   const fields = { url, mime, status: String(status), ...place, method, requestBody: asked.requestBody };
-  const surt = getSurt(asked.url).replace(/[^!-~]+/g, percentEncoded);
-  return `${surt} ${date.replace(/\D/g, "").slice(0, 14)} ${JSON.stringify(fields).replace(/[^ -~]/g, jsonEscaped)}`;
+  return `${surtOf(asked.url)} ${date.replace(/\D/g, "").slice(0, 14)} ${JSON.stringify(fields).replace(/[^ -~]/g, jsonEscaped)}`;
 }
 
 /** Returns the number of responses. */

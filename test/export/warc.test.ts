@@ -58,7 +58,7 @@ test("an archive", async (t) => {
     assert.doesNotMatch(String(gunzipSync(file)), /s3cret/);
   });
 
-  await t.test("has a sorted index that finds each response under the key that warcio gives it", async () => {
+  await t.test("has a sorted index that finds each response under warcio's key, in pywb's lower case", async () => {
     const lines = readFileSync(path.join(dir, "site.cdxj"), "utf8").trimEnd().split("\n");
     assert.deepEqual(lines, lines.toSorted());
     const ours = lines.map((line) => {
@@ -68,7 +68,7 @@ test("an archive", async (t) => {
     });
     const theirs = await collect(new CDXIndexer().iterIndex([{ reader: [file], filename: "site.warc.gz" }]));
     const told = theirs.map((cdx) =>
-      [cdx.urlkey, cdx.timestamp, cdx.url, cdx.offset, cdx.length, cdx.status].join(" "),
+      [cdx.urlkey.toLowerCase(), cdx.timestamp, cdx.url, cdx.offset, cdx.length, cdx.status].join(" "),
     );
     assert.deepEqual(ours, told.sort());
   });
