@@ -18,13 +18,14 @@ const PATIENT: sfn.RetryProps = { interval: Duration.seconds(2), backoffRate: 2,
 const WEBHOOK: sfn.RetryProps = { interval: Duration.seconds(2), backoffRate: 3, maxAttempts: 6 };
 
 function define(scope: Construct, watch: Lambda, withTables: boolean): sfn.IChainable {
-  const task = (name: string): tasks.LambdaInvoke =>
+  const task = (name: string, more = {}): tasks.LambdaInvoke =>
     new tasks.LambdaInvoke(scope, name, {
       lambdaFunction: watch,
       payload: sfn.TaskInput.fromObject({
         task: name.toLowerCase(),
         state: JsonPath.entirePayload,
         machine: JsonPath.stateMachineId,
+        ...more,
       }),
       outputPath: "$.Payload",
       retryOnServiceExceptions: false,
@@ -34,7 +35,9 @@ function define(scope: Construct, watch: Lambda, withTables: boolean): sfn.IChai
   const review = task("Review").addRetry(PATIENT);
   const finish = task("Finish").addRetry(PATIENT);
   const close = task("Close").addRetry(PATIENT);
-  const webhook = task("Webhook").addRetry(WEBHOOK).addCatch(close, { resultPath: "$.webhookError" });
+  const webhook = task("Webhook", { postpones: true })
+    .addRetry(WEBHOOK)
+    .addCatch(close, { resultPath: "$.webhookError" });
   const done = new sfn.Succeed(scope, "Done");
   const sleep = new tasks.LambdaInvoke(scope, "Sleep", {
     lambdaFunction: watch,
@@ -71,7 +74,10 @@ function define(scope: Construct, watch: Lambda, withTables: boolean): sfn.IChai
       .when(next("review"), review)
       .otherwise(done),
   );
-  event.next(webhook).next(close).next(done);
+  const retryAfter = new sfn.Wait(scope, "RetryAfter", { time: sfn.WaitTime.secondsPath("$.sleepSeconds") });
+  event.next(webhook).next(new sfn.Choice(scope, "Sent?").when(next("postpone"), retryAfter).otherwise(close));
+  retryAfter.next(webhook);
+  close.next(done);
   return review;
 }
 

@@ -29,5 +29,9 @@ export function registerRestart(program: Command, name: "resume" | "retry", desc
 }
 
 export function register(program: Command): void {
-  registerRestart(program, "resume", "go on with an unfinished crawl, and follow it to its end");
+  registerRestart(
+    program,
+    "resume",
+    "go on with an unfinished crawl and follow it to its end, or send its unsent webhook",
+  );
 }

@@ -8,6 +8,8 @@ import { messageOf, NotFoundError, UsageError } from "../../shared/errors.ts";
 /** More crawls wait their turn, which bounds memory and sockets. */
 export const MAX_RUNNING = 16;
 const MAX_PAUSE_MS = 60_000;
+/** An unsent webhook is tried again after a minute, then ever more rarely, for about a day. */
+const RESEND = { firstMs: 60_000, mostMs: 3_600_000, times: 30 };
 
 export interface Runner {
   run(crawl: Crawl): void;
@@ -25,11 +27,27 @@ export function createRunner(home: Home, signal: AbortSignal, say: (line: string
   const waiting = new Map<string, Crawl>();
   const running = new Map<string, Promise<void>>();
 
+  const resends = new Map<string, number>();
+
+  /** It waits outside the runner, so that dead receivers keep no crawl from running. */
+  async function resendLater(crawl: Crawl, askedMs: number): Promise<void> {
+    const times = resends.get(crawl.run) ?? 0;
+    if (times >= RESEND.times) return;
+    resends.set(crawl.run, times + 1);
+    await home.clock.sleep(Math.max(askedMs, Math.min(RESEND.mostMs, RESEND.firstMs * 2 ** times)), signal);
+    await running.get(crawl.run);
+    run(crawl);
+  }
+
   /** A full disk may be emptied again, so a fault is no reason to leave a crawl running in name only. */
   async function drive(crawl: Crawl): Promise<void> {
     for (let pause = 1000; !signal.aborted; pause = Math.min(pause * 2, MAX_PAUSE_MS)) {
       try {
-        return await home.drive?.(crawl, { signal, onNotice: (text) => say(`${crawl.id}: ${text}`) });
+        return await home.drive?.(crawl, {
+          signal,
+          onNotice: (text) => say(`${crawl.id}: ${text}`),
+          onUnsent: (waitMs) => void resendLater(crawl, waitMs),
+        });
       } catch (error) {
         if (error instanceof NotFoundError) return;
         // Such as hooks that do not load, which no wait will mend.

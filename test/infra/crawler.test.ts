@@ -167,7 +167,7 @@ test("asl-validator accepts the state machine, whose tasks all retry and whose h
     assert.deepEqual(task.Retry[0].ErrorEquals, [task === States.Sleep ? "States.TaskFailed" : "States.ALL"]);
   }
   assert.deepEqual(
-    [States.Event.Next, States.Webhook.Next, States.Webhook.Catch[0].Next],
+    [States.Event.Next, States[States.Webhook.Next].Default, States.Webhook.Catch[0].Next],
     ["Webhook", "Close", "Close"],
   );
   // A task leaves five events in the history, and any other state two.

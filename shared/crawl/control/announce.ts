@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import type { Network } from "../fetch/visitor.ts";
 import { USER_AGENT } from "../rules/request.ts";
-import { isFailure, isTransient } from "../rules/retries.ts";
+import { isFailure, isTransient, retryAfterMs } from "../rules/retries.ts";
 import { getJson, readDefinition } from "../stored/definition.ts";
 import { blobKeys } from "../stored/keys.ts";
 import type { Status } from "../stored/model.ts";
@@ -11,6 +11,13 @@ const TIMEOUT_MS = 10_000;
 
 export class WebhookError extends Error {
   override name = "WebhookError";
+  /** How long the receiver asked to be left alone; 0 if it did not say. */
+  readonly waitMs: number;
+
+  constructor(message: string, waitMs: number) {
+    super(message);
+    this.waitMs = waitMs;
+  }
 }
 
 /**
@@ -22,7 +29,7 @@ export async function announce(
   run: string,
   status: Status,
 ): Promise<string | undefined> {
-  const { webhook } = (await readDefinition(ports.blobs, run)).spec;
+  const { webhook, insecure } = (await readDefinition(ports.blobs, run)).spec;
   if (!webhook) return undefined;
   const { secret } = await getJson<{ secret?: string }>(ports.blobs, blobKeys.webhookSecret(run));
   const body = JSON.stringify(status);
@@ -41,11 +48,15 @@ export async function announce(
     timeoutMs: TIMEOUT_MS,
     maxBodyBytes: 0,
     read: "none",
+    insecure,
     mayBePrivate: () => privateAddresses !== "none",
   });
   if (!isFailure(reply) && reply.status < 300) return undefined;
   const cause = isFailure(reply) ? `${reply.reason}, ${reply.detail}` : `status ${reply.status}`;
   const problem = `the webhook on ${new URL(webhook).host} was not delivered (${cause})`;
-  if (isTransient(reply)) throw new WebhookError(problem);
+  // A machine that is off the network finds no name at all.
+  if (isTransient(reply) || (isFailure(reply) && reply.reason === "network")) {
+    throw new WebhookError(problem, isFailure(reply) ? 0 : retryAfterMs(reply, ports.clock.now()));
+  }
   return problem;
 }

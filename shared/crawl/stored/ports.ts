@@ -153,6 +153,8 @@ export interface DriveOptions {
   hooks?: HookRunner;
   /** Hears of what the user would otherwise wait for in silence. */
   onNotice?(text: string): void;
+  /** Hears that the webhook is left for a later drive, and how long its receiver asked for. */
+  onUnsent?(waitMs: number): void;
 }
 
 /** A place where crawls live, as the command line, the API and the library see it. */

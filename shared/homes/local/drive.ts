@@ -1,11 +1,9 @@
 // Plays the part of the state machine: sees a crawl through to its end and its notice.
 
-import { announce, WebhookError } from "../../crawl/control/announce.ts";
 import { finish } from "../../crawl/control/finish.ts";
 import { Overlap } from "../../crawl/fetch/overlap.ts";
-import { backoffMs } from "../../crawl/rules/retries.ts";
 import { createWorker, type WorkerOptions } from "../../crawl/step/worker.ts";
-import type { Crawl, Status } from "../../crawl/stored/model.ts";
+import type { Crawl } from "../../crawl/stored/model.ts";
 import type { DriveOptions, Ports } from "../../crawl/stored/ports.ts";
 import { StoreError } from "../../errors.ts";
 import { extractInThread } from "../../threads/extractor.ts";
@@ -17,31 +15,16 @@ import { hooksOf } from "./hooks.ts";
 import { tryLock } from "./lock.ts";
 import type { LocalQueue } from "./queue.ts";
 import { LOCAL_BUDGET, Runner } from "./runner.ts";
+import { sendWebhook } from "./webhook.ts";
 
 const LOCK_POLL_MS = 200;
 /** The store is in this process, so a read is cheaper than the memory that would save it. */
 const SEEN_URLS = 20_000;
-const WEBHOOK_TRIES = 5;
 
 type LocalPorts = Ports & { queue: LocalQueue };
 
-async function sendWebhook(options: WorkerOptions, status: Status, { signal, onNotice }: DriveOptions): Promise<void> {
-  const { clock, random } = options.ports;
-  for (let tries = 1; !signal?.aborted; tries++) {
-    try {
-      const problem = await announce(options, status.run, status);
-      if (problem) onNotice?.(problem);
-      return;
-    } catch (error) {
-      if (!(error instanceof WebhookError)) throw error;
-      if (tries === WEBHOOK_TRIES) return onNotice?.(error.message);
-      await clock.sleep(backoffMs(tries, random), signal);
-    }
-  }
-}
-
-/** The caller holds the crawl's lock. */
-async function runPass(ports: LocalPorts, crawl: Crawl, pass: number, options: DriveOptions): Promise<void> {
+/** The caller holds the crawl's lock. False if the webhook is left unsent. */
+async function runPass(ports: LocalPorts, crawl: Crawl, pass: number, options: DriveOptions): Promise<boolean> {
   const { id, run } = crawl;
   const isRunning = (await ports.store(run).counter())?.state === "running";
   const hooks = isRunning ? await hooksOf(ports.blobs, crawl, options.hooks) : undefined;
@@ -64,11 +47,12 @@ async function runPass(ports: LocalPorts, crawl: Crawl, pass: number, options: D
     const status = await finish(ports, run, pass);
     if (!status) {
       const counter = await ports.store(run).counter();
-      if (signal?.aborted || counter?.pass !== pass) return;
+      if (signal?.aborted || counter?.pass !== pass) return true;
       throw new StoreError(`the crawl "${id}" counts ${counter.pending} batches that it cannot find`);
     }
-    await sendWebhook(workerOptions, status, options);
-    if (!signal?.aborted) await ports.store(run).markAnnounced(pass);
+    const isDealtWith = await sendWebhook(workerOptions, status, pass, options);
+    if (isDealtWith) await ports.store(run).markAnnounced(pass);
+    return isDealtWith;
   } finally {
     await Promise.all([renderer.close(), network.close()]);
   }
@@ -88,7 +72,7 @@ export async function drive(dir: string, ports: LocalPorts, crawl: Crawl, option
     try {
       await removeStaleParts(dir);
       const counter = await store.counter();
-      if (counter && !counter.announced) await runPass(ports, crawl, counter.pass, options);
+      if (counter && !counter.announced && !(await runPass(ports, crawl, counter.pass, options))) return;
     } finally {
       unlock();
     }

@@ -38,8 +38,8 @@ async function watched(t, spec = {}) {
   const metrics = [];
   const observer = { log() {}, count: (metric) => metrics.push(metric) };
   const options = { ports: home, fetcher: fetcher.fetch, privateAddresses: "all", observer, bucket: "crawls" };
-  const task = (name, state) =>
-    runTask(options, { task: name, machine, state: { run: crawl.run, pass: 0, generation: 0, ...state } });
+  const task = (name, state, more) =>
+    runTask(options, { ...more, task: name, machine, state: { run: crawl.run, pass: 0, generation: 0, ...state } });
   const executions = () => [...states.executions.values()];
   const names = () => executions().map(({ name }) => name.replace(crawl.run, "run"));
   return { home, queue, crawl, task, executions, names, metrics };
@@ -79,6 +79,21 @@ test("a cancelled crawl is announced once, with where its results are and what w
   assert.ok(estimatedCost > 0.001);
   await task("close", state);
   assert.equal((await task("finish")).next, "stop");
+});
+
+test("a webhook is put off for its Retry-After six times, by a machine that can wait", async (t) => {
+  const hook = await serveSite(t, { "/": { status: 429, headers: { "retry-after": "100" } } });
+  const { home, crawl, task } = await watched(t, { webhook: `${hook.origin}/` });
+  await cancelCrawl(home, crawl);
+  let state = await task("finish");
+  await assert.rejects(task("webhook", state), /429/);
+  const waits = [];
+  for (state = await task("webhook", state, { postpones: true }); state.next === "postpone"; ) {
+    waits.push(state.sleepSeconds);
+    state = await task("webhook", state, { postpones: true });
+  }
+  assert.deepEqual(waits, [100, 100, 100, 100, 162, 486]);
+  assert.match(state.webhookError.Cause, /429/);
 });
 
 test("a webhook that may yet answer is tried again, and one that refuses is counted as lost", async (t) => {

@@ -1,5 +1,5 @@
 // The state machine's Lambda tasks. Each returns the machine's whole next state; infra/machine.ts has the graph.
-import { announce } from "../../../crawl/control/announce.ts";
+import { announce, WebhookError } from "../../../crawl/control/announce.ts";
 import { finish } from "../../../crawl/control/finish.ts";
 import { review, type Watch } from "../../../crawl/control/watch.ts";
 import { openResults } from "../../../crawl/read/results.ts";
@@ -24,8 +24,10 @@ const TRANSITIONS = { start: 2, review: 2, sleep: 1, turn: 4, ending: 6, tables:
 /** A third of the function's timeout, since the part that is under way is finished first. */
 const TABLES_MS = 300_000;
 
+const MAX_POSTPONEMENTS = 6;
+
 export interface MachineState extends Execution {
-  next?: "review" | "wait" | "tables" | "announce" | "stop";
+  next?: "review" | "wait" | "tables" | "announce" | "postpone" | "stop";
   watch?: Watch;
   /** There is nothing left to wait for. */
   over?: boolean;
@@ -43,6 +45,8 @@ export interface MachineState extends Execution {
   tables?: PartPlace;
   /** The event's detail. */
   notice?: Status & { table: string; bucket: string };
+  /** How often the webhook has been put off for its Retry-After. */
+  postponed?: number;
   /** As the machine catches it. */
   webhookError?: { Cause?: string };
 }
@@ -53,6 +57,8 @@ export interface TaskEvent {
   machine: string;
   /** Ends the sleep. */
   token?: string;
+  /** The machine waits for `sleepSeconds` after a `postpone`. That of 0.1.0 would go on to the close. */
+  postpones?: boolean;
 }
 
 export interface TasksOptions extends Pick<WorkerOptions, "fetcher" | "privateAddresses"> {
@@ -136,9 +142,19 @@ const TASKS: Record<TaskEvent["task"], Task> = {
     return reached === "done" ? { ...state, next: "announce" } : { ...state, next: "tables", tables: reached };
   },
 
-  async webhook(options, { state }) {
-    const problem = state.status && (await announce(options, state.run, state.status));
-    return problem ? { ...state, webhookError: { Cause: problem } } : state;
+  async webhook(options, { state: given, postpones }) {
+    const state: MachineState = { ...given, next: "announce" };
+    try {
+      const problem = state.status && (await announce(options, state.run, state.status));
+      return problem ? { ...state, webhookError: { Cause: problem } } : state;
+    } catch (error) {
+      if (!(error instanceof WebhookError) || !error.waitMs || !postpones) throw error;
+      const postponed = (state.postponed ?? 0) + 1;
+      if (postponed > MAX_POSTPONEMENTS) return { ...state, webhookError: { Cause: error.message } };
+      // Never sooner than the machine's own retries, which would otherwise have outlasted these.
+      const sleepSeconds = Math.max(Math.ceil(error.waitMs / 1000), 2 * 3 ** (postponed - 1));
+      return { ...state, next: "postpone", postponed, sleepSeconds };
+    }
   },
 
   async close({ ports, observer }, { state }, crawl) {
