@@ -9,6 +9,7 @@ import { allBut, eachElement, type Place } from "./elements.ts";
 import {
   baseUrl,
   IMAGE_ATTRIBUTES,
+  isPrompt,
   refreshTarget,
   SRCSET_ATTRIBUTES,
   srcsetUrls,
@@ -48,6 +49,8 @@ export interface Scan {
   unfollowed?: string[];
   /** Addresses that cannot be parsed, as written. Unset if there are none. */
   invalid?: [type: "link" | "image", href: string][];
+  /** Where a prompt meta refresh leads. */
+  movesTo?: string;
   /** The referrer policy of its `meta`, and those of elements that have their own. */
   policy?: ReferrerPolicy;
   policies?: Policies;
@@ -115,6 +118,11 @@ export const typed =
   <const Type>(type: Type) =>
   (href: string): [Type, string] => [type, href];
 
+function isInNoscript(markup: string, tags: Tags): boolean {
+  const before = markup.slice(0, tags.span()[0]).toLowerCase();
+  return before.lastIndexOf("<noscript") > before.lastIndexOf("</noscript");
+}
+
 /** The title, links and images of a page, as a browser with scripts off finds them. */
 export function scanHtml(
   document: Document,
@@ -133,6 +141,7 @@ export function scanHtml(
   let title: string | undefined;
   let base: string | undefined;
   let refresh: string | undefined;
+  let moves: "always" | "without scripts" | undefined;
 
   // The space keeps a value's first bytes from being taken for a BOM.
   const decode = (raw: string): string =>
@@ -194,7 +203,9 @@ export function scanHtml(
         if (options.nofollow && isForUs(attributes.get("name")))
           followsNone ||= forbidsFollowing(attributes.get("content"));
         if (place.shadow || refresh !== undefined || attributes.get("http-equiv")?.toLowerCase() !== "refresh") break;
-        refresh = refreshTarget(value(attributes.get("content")) ?? "");
+        const content = value(attributes.get("content")) ?? "";
+        refresh = refreshTarget(content);
+        if (refresh?.trim() && isPrompt(content)) moves = isInNoscript(markup, tags) ? "without scripts" : "always";
         links.addSource(refresh);
       }
     }
@@ -209,6 +220,10 @@ export function scanHtml(
     const all = new Set([...scan.links, ...unfollowed.resolve(against, charset)]);
     scan.links = [...followed];
     scan.unfollowed = [...all].filter((url) => !followed.has(url));
+  }
+  // A page with links of its own that sends readers without scripts away has not moved.
+  if (refresh && (moves === "always" || (moves && scan.links.length === 1))) {
+    scan.movesTo = canonicalUrl(withEncodedQuery(refresh, charset), against, options.routes);
   }
   if (referrers.page) scan.policy = referrers.page;
   if (links.policies || images.policies) scan.policies = { ...links.policies, ...images.policies };

@@ -5,7 +5,7 @@ import type { Document } from "../web/types.ts";
 import { type Scan, scanHtml } from "./links.ts";
 import type { Extraction, Extractor, LinkType } from "./types.ts";
 
-export interface Reading extends Partial<Extraction>, Pick<Scan, "policy" | "policies"> {
+export interface Reading extends Partial<Extraction>, Pick<Scan, "policy" | "policies" | "movesTo"> {
   charset?: string;
   title?: string;
   warning?: string;

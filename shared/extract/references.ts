@@ -27,6 +27,12 @@ export function refreshTarget(content: string): string | undefined {
   return quote ? target.split(quote, 1)[0] : target;
 }
 
+/** A later refresh lets its page be read first, and so does not say that the site has moved. */
+const MAX_MOVING_SECONDS = 5;
+
+/** Whether the `content` of a refresh has it come so soon that it stands for a redirect. */
+export const isPrompt = (content: string): boolean => (Number.parseInt(content, 10) || 0) <= MAX_MOVING_SECONDS;
+
 /** A URL in a `srcset` may hold commas. Only those at its end, or after its descriptors, divide the list. */
 export function* srcsetUrls(srcset: string): Generator<string> {
   const candidate = /[^\t\n\f\r ,][^\t\n\f\r ]*/g;

@@ -8,6 +8,8 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { test } from "node:test";
 import { createAuthority } from "../support/certificates.ts";
+import { crawlSite } from "../support/local.ts";
+import { html, serveSite } from "../support/site.ts";
 import { fetcher, listen, serve, told, until } from "../support/wire.ts";
 
 async function startTinyproxy(t, connectPort) {
@@ -114,4 +116,12 @@ test("microsocks carries http and https, looks names up itself, and its refusals
   const down = await serve(t);
   await once(down.server.close(), "close");
   assert.equal(told(await get(down.url, via)), "proxy, transient");
+});
+
+test("a spec's socks5 proxy carries the whole crawl", async (t) => {
+  const socks = await startMicrosocks(t);
+  const site = await serveSite(t, { "*": html("page", "/a") });
+  const { status } = await crawlSite(t, site, { proxy: socks.url("crawler:s3cr%40t@") });
+  assert.equal(status.counts.ok, 2);
+  await until(() => socks.log.includes(new URL(site.origin).host));
 });

@@ -2,7 +2,7 @@
 import { setMaxListeners } from "node:events";
 import { chooseProbes, noteProbed, postpone } from "../rules/outage.ts";
 import type { Run } from "../run.ts";
-import type { Entry, FetchEntry, Reach, Refusal } from "../stored/model.ts";
+import type { Entry, FetchEntry, Refusal } from "../stored/model.ts";
 import type { Leftover } from "../stored/pack.ts";
 import { admitter } from "./admit.ts";
 import type { Host } from "./host.ts";
@@ -27,7 +27,7 @@ export interface FetchOptions {
 export interface Fetched {
   visits: Visit[];
   /** Those that the hosts name. */
-  sitemaps: { urls: string[]; moved: Reach["moved"] }[];
+  sitemaps: { urls: string[]; entry: Extract<Entry, { kind: "sitemaps" }> }[];
   leftovers: Leftover[];
   /** Whether anything came of the entries, so that the step is worth a commit. */
   progressed: boolean;
@@ -116,7 +116,7 @@ class Fetching {
 
   async findSitemaps(entry: Extract<Entry, { kind: "sitemaps" }>): Promise<void> {
     const urls = await sitemapsOf(this.#visitor, this.#host, entry.origin, this.#signals);
-    if (urls) this.fetched.sitemaps.push({ urls, moved: entry.moved });
+    if (urls) this.fetched.sitemaps.push({ urls, entry });
     else this.fetched.leftovers.push({ entries: [entry] });
     this.fetched.progressed ||= urls !== undefined;
   }

@@ -2,7 +2,7 @@
 
 import { messageOf } from "../../errors.ts";
 import { type Reading, readDocument } from "../../extract/read.ts";
-import { refreshTarget } from "../../extract/references.ts";
+import { isPrompt, refreshTarget } from "../../extract/references.ts";
 import { isShell } from "../../extract/shell.ts";
 import type { Extractor } from "../../extract/types.ts";
 import { quote } from "../../spec/problems.ts";
@@ -30,7 +30,8 @@ export async function readBody(
   const limit = timeLimitOf(spec, signal);
   const extractor: Extractor = (rules, page, request) => visitor.extractor(rules, page, request, limit);
   const document = { url: entry.url, contentType: contentTypeOf(headers), body, headers };
-  const target = refreshTarget(headerOf(headers, "refresh") ?? "");
+  const refreshHeader = headerOf(headers, "refresh") ?? "";
+  const target = refreshTarget(refreshHeader);
   const refresh = target && resolveLocation(target, entry.url);
   const options = { request: entry.request, sitemap: entry.role === "sitemap", refresh, extractor };
   const read = await readDocument(spec, document, options).catch(
@@ -47,6 +48,7 @@ export async function readBody(
     if (!list?.length) return undefined;
     return spec.ignoreParams ? [...new Set(list.map((url) => bounded(dropParams(url))))] : list.map(bounded);
   };
+  const movesTo = refresh && isPrompt(refreshHeader) ? refresh : reading.movesTo;
   if (spec.nofollow && headersForbidFollowing(headers)) {
     reading.unfollowed = (reading.links ?? []).concat(reading.unfollowed ?? []);
     reading.links = undefined;
@@ -74,6 +76,7 @@ export async function readBody(
       sheet: reading.sheet,
       fragments: urls(reading.fragments),
       invalid,
+      movesTo: movesTo && bounded(dropParams(movesTo)),
       policy: reading.policy ?? policyOfHeaders(headers),
       policies:
         reading.policies &&

@@ -4,7 +4,7 @@ import { followsLinks } from "../../spec/requests.ts";
 import { onwardField, ruleAt } from "../../spec/rules.ts";
 import type { Request, Spec } from "../../spec/types.ts";
 import { refererFor } from "../../web/referrer.ts";
-import { MAX_URL_LENGTH, originOf } from "../../web/url.ts";
+import { hostOf, MAX_URL_LENGTH, originOf } from "../../web/url.ts";
 import { rowKey, shortHash } from "../stored/keys.ts";
 import type { Entry, FetchEntry, Offer, Reach, Role } from "../stored/model.ts";
 import type { Found, Result } from "../stored/pack.ts";
@@ -19,6 +19,8 @@ export interface Rules {
 export const MAX_REDIRECTS = 20;
 /** Style sheets in a row. Imports add no hop, so depth would not end them. */
 export const MAX_IMPORTS = 10;
+/** With more seeds on one host, their folders are not searched for sitemaps. */
+const MAX_FOLDERS = 20;
 const MAX_HOPS = 1_000_000;
 
 /** Any page outranks any image or asset, and those any check; then fewer hops win; then a seed, sitemap or asset. */
@@ -99,7 +101,7 @@ function pageJudge({ spec, scope }: Rules, from: string, at: Reach, hops: number
 
 /** The links of a page at the depth limit that one more hop would have followed. */
 export function linksBeyond(rules: Rules, url: string, found: Found, at: Reach): string[] {
-  return at.depth === 1 && found.links ? found.links.filter(pageJudge(rules, url, at, at.hops + 1, true)) : [];
+  return at.depth === 1 && found.links ? found.links.filter(linkJudge(rules, url, found, at)) : [];
 }
 
 /** Where a seed's area lies after one more redirect. */
@@ -116,9 +118,25 @@ function movedBy({ spec, scope }: Rules, from: string, to: string, moved: Reach[
   return area === first ? undefined : [first, area];
 }
 
+/** The reach of the page that a seed moves on to. It is a link in all but its scope, and outranks a plain one. */
+function leadingReach(rules: Rules, from: string, to: string, at: Reach, hops: number): Reach | undefined {
+  const { spec, scope } = rules;
+  if (hops > MAX_REDIRECTS || !scope.included(to) || scope.excluded(to)) return undefined;
+  const reach = reachOf(spec, "page", hops, from, movedBy(rules, from, to, at.moved));
+  return { ...reach, rank: reach.rank + 1, leads: true };
+}
+
+/** Judges a page's links, among which a seed's refresh takes the scope along. */
+function linkJudge(rules: Rules, from: string, { movesTo }: Found, at: Reach): Judge {
+  const judge = pageJudge(rules, from, at, at.hops + 1, true);
+  if (movesTo === undefined || (at.role !== "seed" && !at.leads)) return judge;
+  return (url) => (url === movesTo && leadingReach(rules, from, url, at, at.hops + 1)) || judge(url);
+}
+
 function redirectReach(rules: Rules, from: string, to: string, at: Reach): Reach | undefined {
   const { spec, scope } = rules;
-  if (at.role === "page") return pageJudge(rules, from, at, at.hops, true)(to);
+  const leading = at.leads && leadingReach(rules, from, to, at, at.hops);
+  if (at.role === "page") return leading || pageJudge(rules, from, at, at.hops, true)(to);
   if (at.role === "seed") return reachOf(spec, "seed", at.hops, from, movedBy(rules, from, to, at.moved));
   return at.role !== "sitemap" && scope.excluded(to) ? undefined : reachOf(spec, at.role, at.hops, from, at.moved);
 }
@@ -165,7 +183,7 @@ export function offerFound(
       found.logouts !== undefined && at.depth > 1 && pageJudge(rules, from, at, at.hops + 1, true),
       { ...referred, logout: true },
     ],
-    [found.links, at.depth > 1 && pageJudge(rules, from, at, at.hops + 1, true), referred],
+    [found.links, at.depth > 1 && linkJudge(rules, from, found, at), referred],
     [found.listed, isMap && pageJudge(rules, from, at, at.hops, false)],
     [found.sitemaps, isMap && (() => sitemap)],
     [found.assets, (url) => (scope.excluded(url) ? undefined : asset), { ...referred, imports }],
@@ -186,8 +204,12 @@ export function offerFound(
 }
 
 /** A seed's sitemaps are looked for where its redirects end, since that is where its scope lies. */
-export function sitemapsEntry({ spec }: Pick<Rules, "spec">, { entry, page }: Result, at: Reach): Entry | undefined {
-  if (!spec.sitemaps || at.role !== "seed" || page.outcome === "redirect") return undefined;
+export function sitemapsEntry({ spec, scope }: Rules, { entry, page }: Result, at: Reach): Entry | undefined {
+  if (!spec.sitemaps || (at.role !== "seed" && !at.leads) || page.outcome === "redirect") return undefined;
   if (entry.request && !followsLinks(spec, entry.request.place)) return undefined;
-  return { kind: "sitemaps", origin: originOf(entry.url), moved: at.moved };
+  const folder = new URL(".", entry.url).pathname;
+  // A seed that is no page may be a sitemap itself, and a list of pages is no list of sites.
+  const isFile = page.outcome === "ok" && page.charset === undefined;
+  const looksInFolder = folder !== "/" && !isFile && scope.seedsOn(hostOf(entry.url)) <= MAX_FOLDERS;
+  return { kind: "sitemaps", origin: originOf(entry.url), moved: at.moved, ...(looksInFolder && { folder }) };
 }

@@ -10,6 +10,8 @@ export interface Scope {
   areaOf(url: string): string;
   /** `seeds` if the URL lies in a seed's area, `moved` if in the one that a seed's redirect led to. */
   locate(url: string, moved: Reach["moved"]): "seeds" | "moved" | undefined;
+  /** How many seeds a host has. */
+  seedsOn(host: string): number;
   included(url: string): boolean;
   excluded(url: string): boolean;
 }
@@ -43,11 +45,17 @@ function seedUrls(spec: Spec): string[] {
   });
 }
 
+function countSeeds(spec: Spec, groupOf: (url: string) => string): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const group of seedUrls(spec).map(groupOf)) counts.set(group, (counts.get(group) ?? 0) + 1);
+  return counts;
+}
+
 export async function createScope(spec: Spec): Promise<Scope> {
   const areaOf =
     spec.scope === "domain" ? await domainNamer() : { host: hostOf, prefix: folderOf, any: () => "" }[spec.scope];
-  const seedsIn = new Map<string, number>();
-  for (const area of seedUrls(spec).map(areaOf)) seedsIn.set(area, (seedsIn.get(area) ?? 0) + 1);
+  const seedsIn = countSeeds(spec, areaOf);
+  let seedsByHost: Map<string, number> | undefined;
 
   const enclosing = (area: string): string | undefined =>
     spec.scope === "prefix" ? area.slice(0, area.lastIndexOf("/", area.length - 2) + 1) || undefined : undefined;
@@ -62,6 +70,10 @@ export async function createScope(spec: Spec): Promise<Scope> {
         if ((seedsIn.get(area) ?? 0) > (area === moved?.[0] ? 1 : 0)) return "seeds";
       }
       return undefined;
+    },
+    seedsOn(host) {
+      seedsByHost ??= countSeeds(spec, hostOf);
+      return seedsByHost.get(host) ?? 0;
     },
     included: spec.include?.length ? globMatcher(spec.include) : () => true,
     excluded: spec.exclude?.length ? globMatcher(spec.exclude) : () => false,

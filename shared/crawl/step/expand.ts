@@ -12,10 +12,11 @@ import { bounded, Offers, offerAfter, offerFound, offerOf, reachOf, sitemapsEntr
 import { afterBounce } from "../rules/retries.ts";
 import type { Run } from "../run.ts";
 import { rowKey, shortHash } from "../stored/keys.ts";
-import type { Counter, Entry, FetchEntry, LogItem, Offer, Reach, Row } from "../stored/model.ts";
+import type { Counter, Entry, FetchEntry, LogItem, Offer, Row } from "../stored/model.ts";
 import { type Found, type Result, readSection, type Sequel } from "../stored/pack.ts";
 import { unlessDamaged } from "../stored/stash.ts";
 import { type Committed, reload } from "./commit.ts";
+import { lookInFolder } from "./folder-sitemap.ts";
 
 /** A loop is unfolded this far past the cap, since some of its requests may be repeats. */
 const SPARE_REQUESTS = 100;
@@ -36,7 +37,7 @@ export interface Expanded {
 
 export async function expand(run: Run, counter: Counter, entries: Entry[], fetched: Fetched): Promise<Expanded> {
   const expansion = new Expansion(run, counter);
-  for (const { urls, moved } of fetched.sitemaps) expansion.addSitemaps(urls, moved);
+  for (const found of fetched.sitemaps) await expansion.addSitemaps(found);
   await expansion.addEntries(entries);
   for (const visit of fetched.visits) await expansion.addVisit(visit);
   const { sequel, unsettled } = expansion;
@@ -91,9 +92,15 @@ class Expansion {
     if (stored && bounced) this.#reopen(stored, { ...bounced, cookies: redirect.cookies });
   }
 
-  addSitemaps(urls: string[], moved: Reach["moved"]): void {
-    const reach = reachOf(this.#run.spec, "sitemap", 0, undefined, moved);
+  async addSitemaps({ urls, entry }: Fetched["sitemaps"][number]): Promise<void> {
+    const { spec } = this.#run;
+    const reach = reachOf(spec, "sitemap", 0, undefined, entry.moved);
     for (const url of urls) this.#offers.add(bounded(url), reach);
+    const namesNone = urls.length === 1 && urls[0] === `${entry.origin}/sitemap.xml`;
+    if (!entry.folder || !namesNone || roomOf(spec, this.#counter).room === 0) return;
+    const { url, later } = await lookInFolder(this.#run, entry, async (row) => (await this.#stored(row))?.found);
+    if (url) this.#offers.add(bounded(url), reach);
+    if (later) this.#sequel.leftovers.push(later);
   }
 
   #offer({ key, reach, extra }: Offer): void {
@@ -103,7 +110,7 @@ class Expansion {
   #later(entry: Entry, host?: string): void {
     const { leftovers } = this.#sequel;
     const last = leftovers.at(-1);
-    if (last && last.host === host && last.entries[0]?.kind === entry.kind) last.entries.push(entry);
+    if (last && !last.notBefore && last.host === host && last.entries[0]?.kind === entry.kind) last.entries.push(entry);
     else leftovers.push({ host, entries: [entry] });
   }
 

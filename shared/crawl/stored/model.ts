@@ -166,6 +166,8 @@ export interface Reach {
   parent?: string;
   /** A seed's redirect replaced one scope by another. */
   moved?: [from: string, to: string];
+  /** A seed's refresh led here, so the scope follows this page's redirect or refresh as it would the seed's. */
+  leads?: true;
 }
 
 /** A URL on offer, with what its entry needs if this batch claims it. */
@@ -218,7 +220,8 @@ export type Entry =
   | { kind: "revisit"; key: string; offset?: number }
   | { kind: "seeds"; offset: number }
   | { kind: "unfold"; call: Call; offset: number }
-  | { kind: "sitemaps"; origin: string; moved?: Reach["moved"] }
+  /** `folder` is the seed's, with both its slashes. It has had `waits` for the host's own sitemap. */
+  | { kind: "sitemaps"; origin: string; moved?: Reach["moved"]; folder?: string; waits?: number }
   /** Reopen what failed, walking the log from `after`. */
   | { kind: "retry"; after?: string };
 

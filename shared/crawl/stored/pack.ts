@@ -44,6 +44,8 @@ export interface Found {
   /** Links with their fragments, and addresses that cannot be parsed. Neither is ever offered. */
   fragments?: string[];
   invalid?: [LinkType, string][];
+  /** That of the links to which a refresh leads at once. */
+  movesTo?: string;
   /** The referrer policy of the answer, and of single links, by their URL. */
   policy?: FetchEntry["policy"];
   policies?: Record<string, FetchEntry["policy"]>;
