@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { NO_TOTALS, roomOf } from "../../shared/crawl/rules/cap.ts";
 import { scanHtml } from "../../shared/extract/links.ts";
 import { hasScript, isShell } from "../../shared/extract/shell.ts";
 import { parseSpec } from "../../shared/spec/parse/parse.ts";
@@ -82,4 +83,14 @@ test("a shell has a script and almost no text", () => {
 test("markup that never closes is judged in one pass", { timeout: 60_000 }, () => {
   for (const piece of ["<!--", "<style ", "<a", "<div id=app ", " "])
     assert.equal(isShell(Buffer.from(piece.repeat(1e6))), false);
+});
+
+test("maxCost expects a rendered page to be dear, until the crawl's own cost says otherwise", () => {
+  const room = (render, ok) =>
+    roomOf(
+      { maxPages: 1e9, maxCost: 1, delay: 0, render },
+      { ...NO_TOTALS, admitted: ok, ok, cost: ok * 4e-6, limitedBy: [] },
+    ).room;
+  assert.deepEqual([room(undefined, 0), room({ when: "auto" }, 0)], [333_333, 66_666]);
+  assert.ok(room({ when: "auto" }, 100_000) > 0.99 * room(undefined, 100_000));
 });

@@ -7,6 +7,8 @@ const URL_COST = 3e-6;
 const CLAIM_COST = 1e-6;
 /** A crawl's start costs about as much as this many URLs, which must not make its first few look dear. */
 const START_URLS = 200;
+/** What the browser is expected to add to a page, until the crawl's own cost shows it. */
+const RENDER_COST = 15e-6;
 
 /** What recording a URL as skipped costs. */
 const SKIP_COST = 0.8e-6;
@@ -19,14 +21,15 @@ export const recordedOf = (counts: Counts): number =>
   counts.ok + counts.redirect + counts.httpError + counts.failed + counts.skipped;
 
 /** How many more URLs the crawl may take on, and the limit that says so. Once it is 0 it stays 0. */
-export function roomOf({ maxPages, maxCost, delay }: Spec, counter: Counter): { room: number; limit: Limit } {
+export function roomOf({ maxPages, maxCost, delay, render }: Spec, counter: Counter): { room: number; limit: Limit } {
   const room = Math.max(0, maxPages - counter.admitted);
   if (maxCost === undefined || counter.cost === undefined) return { room, limit: "maxPages" };
   const recorded = recordedOf(counter);
   const waiting = counter.admitted - recorded;
   // A slow or broad crawl pays several times more for a URL, as its cost so far shows.
   const waitCost = Math.min(WAIT_COST.most, WAIT_COST.second * (typeof delay === "number" ? delay : delay[0]));
-  const urlCost = Math.max(URL_COST, waitCost, (counter.cost - waiting * CLAIM_COST) / (recorded + START_URLS));
+  const spent = counter.cost - waiting * CLAIM_COST + (render ? START_URLS * RENDER_COST : 0);
+  const urlCost = Math.max(URL_COST, waitCost, spent / (recorded + START_URLS));
   const affordable = counter.limitedBy.includes("maxCost")
     ? 0
     : Math.floor((maxCost - counter.cost) / urlCost) - waiting;
