@@ -16,12 +16,16 @@ export class Missing extends Error {}
 export const crawlPath = (id: string, rest = ""): string => `/crawls/${encodeURIComponent(id)}${rest}`;
 
 export function withQuery(path: string, query: Query): string {
-  const set = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+  const set = Object.entries(query).flatMap(([name, value]) => (value || value === "" ? [[name, String(value)]] : []));
   return `${path}?${new URLSearchParams(set)}`;
 }
 
 /** Several requests may have gone to one URL, so a record is named by all three. */
-export const recordQuery = ({ url, method = "GET", requestBody }: PageRecord): Query => ({ url, method, requestBody });
+export const recordQuery = ({ url, method = "GET", requestBody = "" }: PageRecord): Query => ({
+  url,
+  method,
+  requestBody,
+});
 
 export const bodyPath = (id: string, page: PageRecord, part?: string): string =>
   withQuery(crawlPath(id, "/body"), { ...recordQuery(page), part });

@@ -2,7 +2,7 @@ import type * as z from "zod";
 import { UsageError } from "../errors.ts";
 import { TooLargeError } from "./problem.ts";
 
-/** An empty value counts as unset, as a form sends it. */
+/** An empty value counts as unset, as a form sends it. Only an empty `requestBody` means something: no body. */
 export function readQuery<Schema extends z.ZodObject>(schema: Schema, url: string): z.infer<Schema> {
   const known = Object.keys(schema.shape);
   const values: Record<string, string> = {};
@@ -14,7 +14,7 @@ export function readQuery<Schema extends z.ZodObject>(schema: Schema, url: strin
       throw new UsageError(`this route has no parameter ${JSON.stringify(name.slice(0, 100))}; ${valid}`);
     }
     if (name in values) throw new UsageError(`the parameter "${name}" is given twice`);
-    if (value !== "") values[name] = value;
+    if (value !== "" || name === "requestBody") values[name] = value;
   }
   const result = schema.safeParse(values);
   if (result.success) return result.data;

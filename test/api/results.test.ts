@@ -39,7 +39,10 @@ await crawl({ ...site, id: "new" }, "two");
 const search = { url: `${SITE}/search`, items: { fields: { asked: "$.asked" } } };
 const large = { url: `${SITE}/large`, items: { each: "$[*]", fields: { v: "$.v" } } };
 const posts = { ...search, form: { q: "{q}" }, for: { q: ["apple", "pear"] } };
-await crawl({ id: "posts", seeds: [posts, search, { ...search, method: "PUT", form: { q: "pear" } }, large] });
+await crawl({
+  id: "posts",
+  seeds: [posts, search, { ...search, method: "PUT", form: { q: "pear" } }, { ...search, method: "POST" }, large],
+});
 const home = await openLocalHome(data);
 after(() => home.close());
 const api = createApi(home);
@@ -171,8 +174,10 @@ test("each request to one URL has its own body", async () => {
     ["requestBody=q%3Dpear&method=POST", "POST q=pear"],
     ["requestBody=q%3Dpear&method=put", "PUT q=pear"],
     ["method=GET", "GET "],
+    ["method=POST&requestBody=", "POST "],
+    ["method=PUT&requestBody=", undefined],
   ]) {
-    assert.deepEqual(await (await body(query)).json(), { asked });
+    assert.equal((await (await body(query)).json()).asked, asked);
   }
   await assertProblem(body("requestBody=q%3Dplum"), 404, /no record of .* with that request/);
 });
