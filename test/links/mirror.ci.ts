@@ -47,7 +47,7 @@ test("a mirror of the Python manual opens from the disk with its styles and imag
   const widths = await page.evaluate(() => [...document.images].map((image) => image.naturalWidth));
   assert.ok(widths.length > 1 && widths.every(Boolean), String(widths));
   // Three imports deep.
-  assert.equal(await page.locator(".sphinxsidebar").evaluate((bar) => getComputedStyle(bar).float), "left");
+  assert.equal(await page.locator(".sphinxsidebar").evaluate((bar) => getComputedStyle(bar).width), "230px");
   assert.deepEqual(
     [...failed].filter((url) => url.startsWith("file:") || stored.has(url)),
     [],

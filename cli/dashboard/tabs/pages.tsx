@@ -37,7 +37,7 @@ export function Pages({ id, version }: TabProps): VNode {
           <tr>
             <th class="outcome">Outcome</th>
             <th>URL</th>
-            <th class="wide">Title</th>
+            <th class="wide title">Title</th>
             <th class="wide figure">Hops</th>
             <th class="wide figure">Size</th>
           </tr>
