@@ -12,13 +12,14 @@ import { generateSites } from "./bill-site.ts";
 interface Scenario {
   hosts: number;
   pages: number;
+  /** A crawl that its deadline cuts stands for a long one. */
   spec?: { delay?: number; maxCost?: number; deadline?: number };
   /** Every host is a seed, and the scope is the seeds' hosts. */
   listed?: true;
   /** The stack's, if not its default. The emulated cloud still runs 6 at a time. */
   concurrency?: number;
-  /** Most dollars for a million pages: in all, in a long crawl of this kind, and without Lambda time. */
-  target?: { bill?: number; long?: number; requests?: number; pagesATransaction?: number };
+  /** Most dollars for a million pages: in all, and without Lambda time. */
+  target?: { bill?: number; requests?: number; pagesATransaction?: number };
   /** Most dollars for the whole crawl. */
   most?: number;
 }
@@ -26,7 +27,7 @@ interface Scenario {
 const SCENARIOS: Record<string, Scenario> = {
   one: { hosts: 1, pages: 6000, target: { bill: 2 } },
   // Ten minutes of a crawl that has more waiting than a receive gives.
-  slow: { hosts: 1, pages: 4000, spec: { delay: 1, deadline: 600 }, target: { long: 9 } },
+  slow: { hosts: 1, pages: 4000, spec: { delay: 1, deadline: 600 }, target: { bill: 9 } },
   linked: { hosts: 20, pages: 10_000, target: { bill: 3 } },
   broad: { hosts: 500, pages: 5000, target: { bill: 4 } },
   listed: { hosts: 300, pages: 3000, listed: true, target: { requests: 3, pagesATransaction: 50 } },
@@ -38,6 +39,7 @@ const SCENARIOS: Record<string, Scenario> = {
 };
 /** What runs if no crawl is named. The slow one mostly waits, so it runs beside the others. */
 const TRACKS = [["slow"], ["one", "linked", "broad", "listed"]];
+const COLUMNS = [/^write/, /^read/, /^s3|^sqs/, /^lambda/, /^state|^event/];
 const ESTIMATE_TOLERANCE = 0.15;
 /** Once a crawl is five minutes old, the watcher takes three transitions every five minutes. */
 const LONG_TRANSITIONS_A_SECOND = 3 / 300;
@@ -83,38 +85,40 @@ async function crawl({ hosts, pages, spec, listed, concurrency }: Scenario) {
   }
 }
 
+const dollarsOf = (units: Record<Unit, number>, kind = /./): number =>
+  Object.entries(units).reduce((sum, [unit, count]) => sum + (kind.test(unit) ? count * PRICES[unit as Unit] : 0), 0);
+
+/** A URL that still waits has been looked for and claimed, which belongs on the bill of a later page. */
+const inLongCrawl = (units: Record<Unit, number>, seconds: number, waiting: number): Record<Unit, number> => ({
+  ...units,
+  writeUnit: units.writeUnit - waiting,
+  readUnit: units.readUnit - waiting / 2,
+  stateTransition: seconds * LONG_TRANSITIONS_A_SECOND,
+});
+
 /** Prints a scenario's bill, and returns the targets that it missed. */
 async function measure(name: string, scenario: Scenario, showCalls: boolean): Promise<string[]> {
   const { status, counts, megabytes, seconds } = await crawl(scenario);
+  const { target = {}, spec = {} } = scenario;
   const pages = status.counts.ok;
   const perMillion = (dollars: number): number => Number(((dollars / pages) * 1e6).toFixed(2));
-  const lines = Object.entries(unitsOf(counts, seconds)).map(([unit, count]) => ({
-    unit,
-    count,
-    dollars: count * PRICES[unit as Unit],
-  }));
-  const total = lines.reduce((sum, line) => sum + line.dollars, 0);
+  const counted = unitsOf(counts, seconds);
+  const total = dollarsOf(counted);
   const error = status.estimatedCost / total - 1;
+  const units = spec.deadline ? inLongCrawl(counted, seconds, status.counts.pending) : counted;
+  const bill = perMillion(dollarsOf(units));
+  const requests = perMillion(dollarsOf({ ...units, lambdaGbSecond: 0 }));
+  const pagesATransaction = pages / (counts["call.dynamodb.TransactWriteItems"] ?? 1);
   const count = (key: string): string => (counts[key] ?? 0).toFixed(0);
 
   console.log(`\n${name}: ${pages} pages of ${scenario.hosts} host(s) in ${seconds.toFixed(0)} s`);
-  console.table(
-    Object.fromEntries(
-      lines.map(({ unit, count, dollars }) => [
-        unit,
-        { count: Math.round(count), "$ per million pages": perMillion(dollars) },
-      ]),
-    ),
-  );
-  const requests = total - (counts["lambda.gbSeconds"] ?? 0) * PRICES.lambdaGbSecond;
-  console.log(`without Lambda time, which a busy machine inflates: $${perMillion(requests)} per million pages`);
-  console.log(`bill: $${perMillion(total)} per million pages`);
-  const { target = {} } = scenario;
-  const watching = (seconds * LONG_TRANSITIONS_A_SECOND - (counts["states.transitions"] ?? 0)) * PRICES.stateTransition;
-  // A URL that still waits has been looked for and claimed, which belongs on the bill of a later page.
-  const long = total + watching - status.counts.pending * (PRICES.writeUnit + PRICES.readUnit / 2);
-  if (target.long) console.log(`in a long crawl: $${perMillion(long)} per million pages`);
-  const pagesATransaction = pages / (counts["call.dynamodb.TransactWriteItems"] ?? 1);
+  const lines = Object.entries(counted).map(([unit, amount]) => [
+    unit,
+    { count: Math.round(amount), "$ per million pages": perMillion(amount * PRICES[unit as Unit]) },
+  ]);
+  console.table(Object.fromEntries(lines));
+  console.log(`bill${spec.deadline ? " in a long crawl" : ""}: $${bill} per million pages`);
+  console.log(`without Lambda time, which a busy machine inflates: $${requests} per million pages`);
   console.log(`pages for each transaction: ${pagesATransaction.toFixed(0)}; targets: ${JSON.stringify(target)}`);
   console.log(
     `this crawl: $${total.toPrecision(4)}; its own estimate: $${status.estimatedCost} (${(100 * error).toFixed(1)}%)`,
@@ -125,20 +129,17 @@ async function measure(name: string, scenario: Scenario, showCalls: boolean): Pr
       `${count("dynamodb.failedConditions")} failed conditions, ${count("dynamodb.conflicts")} conflicts, ` +
       `${count("lambda.throttles")} throttles; small function: ${count("lambda.seconds.slow")} s billed`,
   );
-  const shares = [/^write/, /^read/, /^s3|^sqs/, /^lambda/, /^state|^event/].map((kind) =>
-    lines.reduce((sum, { unit, dollars }) => sum + (kind.test(unit) ? dollars : 0), 0),
-  );
-  const cells = [...shares, requests, total].map((dollars) => perMillion(dollars).toFixed(2));
+  const shares = COLUMNS.map((kind) => perMillion(dollarsOf(units, kind)));
+  const cells = [...shares, requests, bill].map((dollars) => dollars.toFixed(2));
   console.log(`its row in docs/aws.md:\n| \`${name}\` | ${cells.join(" | ")} | ${pagesATransaction.toFixed(0)} |`);
   if (showCalls) console.table(Object.fromEntries(Object.entries(counts).filter(([key]) => key.startsWith("call."))));
 
-  const maxCost = scenario.spec?.maxCost;
+  const { maxCost } = spec;
   if (maxCost) console.log(`maxCost: $${maxCost}; limited by ${status.limitedBy.join(", ") || "nothing"}`);
   const checks = {
-    "every page": Boolean(maxCost || scenario.spec?.deadline) || pages === scenario.pages,
-    "the bill": perMillion(total) <= (target.bill ?? Infinity),
-    "a long crawl's bill": perMillion(long) <= (target.long ?? Infinity),
-    "the requests' bill": perMillion(requests) <= (target.requests ?? Infinity),
+    "every page": Boolean(maxCost || spec.deadline) || pages === scenario.pages,
+    "the bill": bill <= (target.bill ?? Infinity),
+    "the requests' bill": requests <= (target.requests ?? Infinity),
     "pages for each transaction": pagesATransaction >= (target.pagesATransaction ?? 0),
     "the estimate": Math.abs(error) <= ESTIMATE_TOLERANCE,
     maxCost: !maxCost || (status.limitedBy.includes("maxCost") && total <= (scenario.most ?? Infinity)),
