@@ -1,6 +1,6 @@
 // A page or feed as a tree, with CSS queries in cheerio's dialect.
 import render from "dom-serializer";
-import { type AnyNode, type Element, isTag, type ParentNode, Document as Root } from "domhandler";
+import { type AnyNode, type Element, isTag, type ParentNode, type Document as Root } from "domhandler";
 import { Unreadable } from "../spec/unreadable.ts";
 import { decodeText, isXhtml } from "../web/charset.ts";
 import type { Document } from "../web/types.ts";
@@ -19,13 +19,6 @@ const PROLOGUE = /^(?:\s|<\?[^>]*>|<!--.*?-->|<!doctype[^>[]*(?:\[[^\]]*\]\s*)?>
 const FEED_ROOT = /^<(?:rss|feed|rdf:RDF|urlset|sitemapindex)[\s>]/;
 
 const split = memoize(splitCssField);
-
-/** Throws if the selector cannot be compiled. */
-export function checkSelector(selector: string): void {
-  if (!selector) throw new Error("it is empty");
-  if (/(?<!\\)[>+~]$/.test(selector)) throw new Error("it ends in a combinator");
-  select(selector, new Root([]));
-}
 
 /**
  * A feed's <link> and CDATA mean something else to an HTML parser. XHTML is read as HTML, as most of it is. A feed

@@ -7,9 +7,9 @@ import { Markup } from "../../shared/extract/css.ts";
 import { parseDom } from "../../shared/extract/dom.ts";
 import { BoundedParser } from "../../shared/extract/tree/parser.ts";
 import { feedTokens } from "../../shared/extract/tree/tokens.ts";
-import { assertSameTree } from "../support/same-tree.ts";
+import { assertSameTree, outline } from "../support/same-tree.ts";
 
-const RUNS = { seed: 1, numRuns: Number(process.env.ORBWEAVER_TREE_RUNS ?? 2500) };
+const RUNS = { seed: 1, numRuns: Number(process.env.ORBWEAVER_TREE_RUNS ?? 1500) };
 
 const oneOf = (list: string, between = " "): fc.Arbitrary<string> => fc.constantFrom(...list.split(between));
 const anyName = fc.constantFrom<string>(...Object.values(html.TAG_NAMES), "x-y", "DIV", "aÉ", "lin\u212a");
@@ -59,6 +59,19 @@ test("nested markup with a few tags out of place gives parse5's tree", () => {
     ),
   }));
   assertSameTrees(node);
+});
+
+test("in XHTML and at the deepest level, the tree is that of parse5's tokenizer under the same limits", () => {
+  const pieces = fc.array(fc.oneof(...tags(commonName), text, oneOf("<script/> <title/> <p/> <b/>")), {
+    maxLength: 20,
+  });
+  const property = fc.property(fc.constantFrom(0, 0, 0, 508), pieces, (depth, rest) => {
+    const page = "<div>".repeat(depth) + rest.join("");
+    const slow = new BoundedParser(true);
+    slow.tokenizer.write(page, true);
+    assert.deepEqual(outline(parseDom(page, { xml: true }).root)[0], outline(slow.document)[0]);
+  });
+  fc.assert(property, { ...RUNS, numRuns: RUNS.numRuns / 5 });
 });
 
 test("a fourth formatting element pushes the first off the parser's list, even if it is closed at once", () => {

@@ -6,7 +6,12 @@ import { adapter } from "parse5-htmlparser2-tree-adapter";
 import { parseDom } from "../../shared/extract/dom.ts";
 
 /** A line for each node. Also checks that its links to its parent and siblings are right. */
-function outline(node: AnyNode, lines: string[] = [], elements: Element[] = [], depth = 0): [string[], Element[]] {
+export function outline(
+  node: AnyNode,
+  lines: string[] = [],
+  elements: Element[] = [],
+  depth = 0,
+): [string[], Element[]] {
   if (isTag(node)) elements.push(node);
   const own = isTag(node)
     ? [node.name, node.namespace, node.attributes]

@@ -1,6 +1,6 @@
 // Finds the matches of a selector in cheerio's dialect, which adds jQuery's filters by position, such as `:eq(2)`.
 import { isTraversal, parse, type Selector } from "css-what";
-import { type Element, isTag, type ParentNode } from "domhandler";
+import { type Element, isTag, type ParentNode, Document as Root } from "domhandler";
 import { memoize } from "../fields.ts";
 import { listedMatches } from "./listed.ts";
 import { chainMatcher, compoundsOf, isScope, namesScope, type Scope, selectorMatcher, startTest } from "./match.ts";
@@ -153,3 +153,10 @@ const xmlFinder = memoize((text) => compileFinder(text, true));
  */
 export const select = (selector: string, node: ParentNode, { xml = false, limit = Infinity } = {}): Element[] =>
   (xml ? xmlFinder : htmlFinder)(selector)(node, limit);
+
+/** Throws if the selector cannot be compiled. */
+export function checkSelector(selector: string): void {
+  if (!selector) throw new Error("it is empty");
+  if (/(?<!\\)[>+~]$/.test(selector)) throw new Error("it ends in a combinator");
+  select(selector, new Root([]));
+}

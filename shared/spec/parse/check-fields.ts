@@ -124,7 +124,7 @@ async function compile(query: Query): Promise<boolean> {
   if (language === "regex") (await import("../../extract/fields/regex.ts")).compileRegex(text);
   if (language !== "css") return true;
   const { selector, attribute } = splitCssField(text);
-  if (selector || !attribute) (await import("../../extract/css.ts")).checkSelector(selector);
+  if (selector || !attribute) (await import("../../extract/selectors/select.ts")).checkSelector(selector);
   const fault = strict && cssFault(text);
   if (fault) throw new Error(fault);
   return !attribute;
