@@ -15,6 +15,8 @@ import { Tree } from "./tree.ts";
 
 const CLI = [process.execPath, fileURLToPath(new URL("../../bin/orbweaver.js", import.meta.url))];
 const RUNS = Number(process.env.RUNS ?? 3);
+/** A share of the pages of `memory` and `bill`, for a quick look. */
+const SCALE = Number(process.env.SCALE ?? 1);
 /** Lambda gives one processor for so many GB. */
 const GB_A_CPU = 1769 / 1024;
 
@@ -97,12 +99,13 @@ async function auto(): Promise<void> {
 }
 
 async function memory(): Promise<void> {
-  const app = await serveApp("react", 2000);
+  const pages = Math.ceil(2000 * SCALE);
+  const app = await serveApp("react", pages);
   const peaks: number[] = [];
   let timer: NodeJS.Timeout | undefined;
   const watch = (tree: Tree): void => {
     timer = setInterval(() => {
-      const stretch = Math.min(9, Math.floor(app.served() / 200));
+      const stretch = Math.min(9, Math.floor((app.served() / pages) * 10));
       peaks[stretch] = Math.max(peaks[stretch] ?? 0, Math.round(tree.megabytes()));
     }, 1000);
   };
@@ -113,15 +116,15 @@ async function memory(): Promise<void> {
   app.close();
   const isLevel = Math.max(...peaks.slice(5)) <= Math.max(...peaks.slice(1, 5)) * 1.1;
   verdict(
-    "2,000 pages, level and under 1.5 GB",
-    `${ok} pages; peak MB in each 200: ${peaks.join(" ")}`,
-    ok === 2000 && isLevel && Math.max(...peaks) < 1500,
+    `${pages} pages, level and under 1.5 GB`,
+    `${ok} pages; peak MB in each tenth: ${peaks.join(" ")}`,
+    ok === pages && isLevel && Math.max(...peaks) < 1500,
   );
 }
 
 /** The stack's own estimate goes by the clock, and so by this machine. The other takes the function to be always busy. */
 async function bill(): Promise<void> {
-  const pages = 400;
+  const pages = Math.ceil(400 * SCALE);
   const app = await serveApp("react", pages);
   const cloud = await startCloud({ context: { allowPrivateNetworks: "true", browser: "true" } });
   const tree = new Tree(process.pid);
