@@ -45,6 +45,19 @@ test("a PDF keeps its headings, paragraphs, lists and code, and loses its page n
   );
 });
 
+test("a PDF keeps a word's own hyphen, and tells of text that it cannot decode", async (t) => {
+  const japanese = line("ab", 600, { font: "J" });
+  const { markdown } = await crawlOf(t, {
+    "/part": asPdf(pdf([line("A tea-pot is a tea-", 700) + line("pot, and no kettle.", 688) + japanese])),
+    "/whole": asPdf(pdf([japanese])),
+  });
+  const { rows, said } = await markdown();
+  assert.deepEqual(Object.keys(rows), ["/part"]);
+  assert.equal(rows["/part"].markdown, "A tea-pot is a tea-pot, and no kettle.\n");
+  assert.match(said, /part: some of its text needs the character map UniJIS-UCS2-H/);
+  assert.match(said, /whole is unreadable: its text needs the character map/);
+});
+
 test("docx, text and Markdown files have rows, however they were saved", async (t) => {
   const paragraph = (text, style = "") =>
     `<w:p><w:pPr><w:pStyle w:val="${style}"/></w:pPr><w:r><w:t>${text}</w:t></w:r></w:p>`;

@@ -1,14 +1,17 @@
 // Small PDF and docx files, made from their parts.
 import { crc32, deflateRawSync } from "node:zlib";
 
-/** A line of text for `pdf`. The font `F` has a fixed width. */
+/** A line of text for `pdf`. The font `F` has a fixed width, and `J` needs one of Adobe's character maps. */
 export const line = (text, y, { size = 10, x = 72, font = "P" } = {}) =>
   `BT /${font} ${size} Tf ${x} ${y} Td (${text}) Tj ET\n`;
 
 /** Each page is a content stream: text, or a Buffer that is deflated. `trailer` adds to the file's trailer. */
 export function pdf(pages, trailer = "") {
   const font = (name) => `<</Type/Font/Subtype/Type1/BaseFont/${name}>>`;
-  const resources = `/Resources<</Font<</P${font("Helvetica")}/F${font("Courier")}>>>>/MediaBox[0 0 612 792]`;
+  const glyphs =
+    "/BaseFont/Mincho/CIDSystemInfo<</Registry(Adobe)/Ordering(Japan1)>>/FontDescriptor<</FontName/Mincho>>";
+  const japanese = `<</Type/Font/Subtype/Type0/Encoding/UniJIS-UCS2-H/DescendantFonts[<</Subtype/CIDFontType0${glyphs}>>]>>`;
+  const resources = `/Resources<</Font<</J${japanese}/P${font("Helvetica")}/F${font("Courier")}>>>>/MediaBox[0 0 612 792]`;
   const objects = [
     "<</Type/Catalog/Pages 2 0 R>>",
     `<</Type/Pages/Count ${pages.length}/Kids[${pages.map((_, at) => `${3 + 2 * at} 0 R`).join(" ")}]${resources}>>`,

@@ -6,7 +6,7 @@ export type Format = "html" | "pdf" | "docx" | "markdown" | "text";
 
 /** `why` goes on from "that is" or "that are". */
 export class Unconvertible extends Error {
-  readonly why: "scanned" | "locked" | "broken" | "too large" | "too slow";
+  readonly why: "scanned" | "locked" | "broken" | "unreadable" | "too large" | "too slow";
 
   constructor(why: Unconvertible["why"], detail: string) {
     super(detail);

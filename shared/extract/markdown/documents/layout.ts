@@ -16,6 +16,7 @@ export interface TextLine {
 
 const BULLET = /^[•◦▪■●‣\uf0b7\uf0a7]\s*/;
 const UNSPACED = /[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]/;
+const COMPOUND = /(?<!\p{L})\p{L}+(?:-\p{L}+)+/gu;
 const MAX_HEADING = 200;
 
 const rounded = (size: number): number => Math.round(size * 2) / 2;
@@ -65,7 +66,7 @@ function paragraphsOf(lines: TextLine[], leading: number): TextLine[][] {
 }
 
 /** A line that stops well short of the others, or has columns, was ended on purpose. */
-function joined(lines: TextLine[], keepBreaks: boolean): PhrasingContent[] {
+function joined(lines: TextLine[], keepBreaks: boolean, compounds: Set<string>): PhrasingContent[] {
   const right = lines.reduce((most, line) => Math.max(most, line.right), -Infinity);
   const runs: string[][] = [[]];
   lines.forEach((line, at) => {
@@ -76,8 +77,10 @@ function joined(lines: TextLine[], keepBreaks: boolean): PhrasingContent[] {
     else if (keepBreaks && (isShort || line.hasColumns || next.hasColumns)) {
       run.push(text);
       runs.push([]);
-    } else if (/\p{Ll}[-\u00ad]$/u.test(text) && /^\p{Ll}/u.test(next.text)) run.push(text.slice(0, -1));
-    else run.push(UNSPACED.test(text.slice(-1)) || /\S-$/.test(text) ? text : `${text} `);
+    } else if (/\p{Ll}[-\u00ad]$/u.test(text) && /^\p{Ll}/u.test(next.text)) {
+      const [word] = `${text.split(" ").at(-1)}${next.text}`.match(COMPOUND) ?? [];
+      run.push(word && compounds.has(word.toLowerCase()) ? text : text.slice(0, -1));
+    } else run.push(UNSPACED.test(text.slice(-1)) || /\S-$/.test(text) ? text : `${text} `);
   });
   return runs.flatMap((run, at): PhrasingContent[] => {
     const text: PhrasingContent = { type: "text", value: run.join("").replace(at ? "" : BULLET, "") };
@@ -107,17 +110,19 @@ export function blocksOfPages(whole: TextLine[][]): BlockContent[] {
   };
   const sizes = [...new Set(paragraphs.flatMap((lines) => headingSize(lines) ?? []))].sort((a, b) => b - a);
 
+  // A hyphen at a line's end belongs to its word if the word has it elsewhere too.
+  const compounds = new Set(all.flatMap(({ text }) => text.toLowerCase().match(COMPOUND) ?? []));
   const blocks: BlockContent[] = [];
   for (const lines of paragraphs) {
     const [first, last, size] = [lines[0] as TextLine, blocks.at(-1), headingSize(lines)];
     if (size !== undefined) {
       const depth = Math.min(6, sizes.indexOf(size) + 1) as Heading["depth"];
-      blocks.push({ type: "heading", depth, children: joined(lines, false) });
+      blocks.push({ type: "heading", depth, children: joined(lines, false, compounds) });
     } else if (first.isFixed && hasCode) {
       if (last?.type === "code") last.value += `\n\n${codeOf(lines)}`;
       else blocks.push({ type: "code", value: codeOf(lines) });
     } else {
-      const paragraph: BlockContent = { type: "paragraph", children: joined(lines, true) };
+      const paragraph: BlockContent = { type: "paragraph", children: joined(lines, true, compounds) };
       if (!BULLET.test(first.text)) blocks.push(paragraph);
       else if (last?.type === "list") last.children.push({ type: "listItem", children: [paragraph] });
       else blocks.push({ type: "list", spread: false, children: [{ type: "listItem", children: [paragraph] }] });

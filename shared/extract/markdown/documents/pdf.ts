@@ -13,6 +13,8 @@ import { blocksOfPages, type TextLine } from "./layout.ts";
 
 export const MAX_PDF_PAGES = 5000;
 
+const WIDE = /[\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af\uff00-\uffef]/g;
+
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
 async function linesOf(pdf: Pdf, number: number): Promise<TextLine[]> {
@@ -51,6 +53,8 @@ async function linesOf(pdf: Pdf, number: number): Promise<TextLine[]> {
     if (text.length > longest) [longest, line.size, line.y] = [text.length, size, y];
     spaced = item.hasEOL;
   }
+  // Every font for Chinese and Japanese has a fixed width.
+  for (const one of lines) one.isFixed &&= (one.text.match(WIDE)?.length ?? 0) * 2 < one.text.length;
   return lines;
 }
 
@@ -66,7 +70,16 @@ async function metadataOf(pdf: Pdf): Promise<Omit<Converted, "markdown">> {
 }
 
 export async function pdfToMarkdown({ body }: Document): Promise<Converted> {
-  const pdf = await getDocumentProxy(new Uint8Array(body), { verbosity: 0, useSystemFonts: false }).catch((error) => {
+  // PDF.js passes in silence over the text of a font whose character map it cannot get, and none is shipped.
+  let unmapped: string | undefined;
+  class BinaryDataFactory {
+    async fetch({ kind, filename }: { kind: string; filename: string }): Promise<never> {
+      if (kind === "cMapUrl") unmapped ??= `needs the character map ${filename.replace(/\.bcmap$/, "")}`;
+      throw new Error(`${filename} is not shipped`);
+    }
+  }
+  const options = { verbosity: 0, useSystemFonts: false, BinaryDataFactory };
+  const pdf = await getDocumentProxy(new Uint8Array(body), options).catch((error) => {
     if (error?.name === "PasswordException") throw new Unconvertible("locked", "it needs a password");
     throw new Unconvertible("broken", messageOf(error));
   });
@@ -82,10 +95,12 @@ export async function pdfToMarkdown({ body }: Document): Promise<Converted> {
     }
     const blank = pages.filter((lines) => lines.length === 0).length;
     if (blank === pages.length) {
+      if (unmapped) throw new Unconvertible("unreadable", `its text ${unmapped}`);
       throw damage ? new Unconvertible("broken", damage) : new Unconvertible("scanned", "it has no text to read");
     }
     const warnings = [
       pdf.numPages > MAX_PDF_PAGES && `only the first ${MAX_PDF_PAGES} pages were read`,
+      unmapped && `some of its text ${unmapped}, and may be missing`,
       // A book has a few blank pages.
       (damage || blank > pages.length / 5) && `${blank} of ${counted(pages.length, "page")} gave no text`,
     ];
