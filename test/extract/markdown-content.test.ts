@@ -67,6 +67,15 @@ for (const [name, html] of [
     `<body class=single-post><h1>TEA</h1><div>${text("GREEN")}</div><div id=comentarios>${text("junk", 9)}</div>`,
   ],
   [
+    "a story with a box in it",
+    `${ARTICLE}<h1>TEA</h1><div>${text("GREEN")}<div class=sidebar>${text("BOX", 1)}</div>${text("BLACK")}</div>`,
+  ],
+  [
+    "a chapter of DocBook",
+    `<div><div class=titlepage><h1>TEA</h1></div><div class=toc>${times(9, () => "<a href=/a>ENTRY of the contents</a> ")}</div>
+     <div>${text("INTRO", 1)}</div><div>${text("GREEN", 20)}</div></div>`,
+  ],
+  [
     "a forum's thread",
     `${ARTICLE}<main><h1>TEA</h1><div class=post><b class=author>ANN</b><div class=text>${text("QUESTION", 15)}</div></div>
      <div class=post><b class=author>BOB</b><div class=text>${text("ANSWER", 1)}</div></div><div class=post><b class=author>CY</b><div class=text>THANKS</div></div></main>`,

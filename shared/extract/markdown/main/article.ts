@@ -140,17 +140,19 @@ function isWithinText(element: Element, weigh: Weigh): boolean {
   return isLine || block.name === "td" || weigh(block).own > 0;
 }
 
-function isBeside(element: Element, weigh: Weigh, whole: number): boolean {
+function isBeside(element: Element, seed: Element, weigh: Weigh): boolean {
   const { running, code, heads, fields, prose, linked, images, formulas } = weigh(element);
   const isBlock = BLOCKS.has(element.name);
   if (isNotes(element) || /^(?:t[dhr]|tbody|thead|li)$/.test(element.name)) return false;
   // An id on a heading or a section is made from its words.
   const label = element.name === "div" || element.name === "ol" ? fullLabel(element) : labelOf(element);
   if (isBlock && (COMMENTS.test(label) || element.attribs.id === "comments")) return true;
-  if (code + heads + formulas > 0 || running > whole / 2) return false;
+  if (code + heads + formulas > 0 || running > weigh(seed).running / 2) return false;
   if (element.name === "form" || (fields > 0 && prose < 300 && isBlock)) return true;
   if (element.name === "aside") return linked > 0 && !/note|tip|warning|callout|admonition/.test(label);
   if (!BESIDE.test(label) || (images > 0 && prose + linked === 0) || isWithinText(element, weigh)) return false;
+  // Among the paragraphs, a sidebar of sentences is a box of the text.
+  if (label.trim() === "sidebar" && running > linked * 5 && element.parent === seed) return false;
   // A post that the article quotes stays.
   return !descendants(element).some(({ name }) => name === "blockquote");
 }
@@ -246,8 +248,7 @@ export function articleIn(region: Element, page: Page): Element[] | undefined {
 
   const kept = new Set([...ancestorsOf(seed), ...ancestorsOf(headline)]);
   foldCaptions(region, kept, before);
-  const whole = before(seed).running;
-  prune(region, (element) => !kept.has(element) && (teasers.has(element) || isBeside(element, before, whole)));
+  prune(region, (element) => !kept.has(element) && (teasers.has(element) || isBeside(element, seed, before)));
 
   const weigh = weigher(region);
   const core = grown(seed, region, headline, weigh);

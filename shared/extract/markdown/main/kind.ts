@@ -18,10 +18,10 @@ const ARTICLE_TYPE = /^(?!tech|api)[a-z]*(?:article|blogposting)$/;
 const OTHER_TYPE =
   /^(?:og:product.*|product(?:group)?|discussionforumposting|qapage|collectionpage|searchresultspage|techarticle|jobposting)$/;
 const OTHER_GENERATOR =
-  /wiki|sphinx|docutils|mkdocs|docusaurus|vitepress|vuepress|starlight|antora|asciidoc|docbook|doxygen|javadoc|rustdoc|gitbook|mintlify|discourse|phpbb|vbulletin/i;
+  /wiki|sphinx|docutils|mkdocs|docusaurus|vitepress|vuepress|starlight|antora|asciidoc|docbook|publican|texi2|makeinfo|doxygen|javadoc|rustdoc|gitbook|mintlify|discourse|phpbb|vbulletin/i;
 /** On forums and manuals that name no generator. */
 const OTHER_CLASS =
-  /(?:^|\s)(?:postbody|message--post|cPost|bbp-reply-content|td-content|rst-content|mw-parser-output)(?:\s|$)/;
+  /(?:^|\s)(?:postbody|message--post|cPost|bbp-reply-content|td-content|rst-content|titlepage|mw-parser-output)(?:\s|$)/;
 export const COMMENTS = words(`
   comments? comment-list disqus replies responses comentarios? commentaires? kommentare? commenti reacties komentarze`);
 const BYLINE = words("byline dateline author date published");
