@@ -5,6 +5,7 @@ import { cancelCrawl, deleteCrawl } from "../../../shared/crawl/control/commands
 import { startCrawl } from "../../../shared/crawl/control/start.ts";
 import { ensureExecution } from "../../../shared/homes/aws/execution.ts";
 import { MAX_EVENTS, runTask } from "../../../shared/homes/aws/lambda/tasks.ts";
+import { keys } from "../../../shared/homes/aws/table/layout.ts";
 import { parseSpec } from "../../../shared/spec/parse/parse.ts";
 import { createFetcher } from "../../../shared/web/http/fetcher.ts";
 import { emulatedAws } from "../../support/aws.ts";
@@ -64,6 +65,19 @@ test("an execution with a long history hands over to one successor, which a late
   executions()[0].status = "SUCCEEDED";
   await home.watch(crawl, 0);
   assert.deepEqual(names(), ["run-0-0", "run-0-1"]);
+});
+
+test("one review sweeps more than a stretch of the log, so that an execution gets to the end of a long one", async (t) => {
+  const { home, crawl, task } = await watched(t);
+  const young = await task("review");
+  const items = Array.from({ length: 501 }, (_, i) => ({
+    ...keys.log(crawl.run, `${1000 + i}`),
+    batch: `b${i}`,
+    pass: 0,
+  }));
+  for (const item of items) await home.table.put({ item });
+  const { next, watch } = await task("review", { ...young, watch: { ...young.watch, quietSince: 0 } });
+  assert.deepEqual([next, watch.stalls, watch.sweeping], ["wait", 1, false]);
 });
 
 test("a cancelled crawl is announced once, with where its results are and what watching it cost", async (t) => {

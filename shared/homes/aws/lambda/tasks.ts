@@ -25,6 +25,8 @@ const TRANSITIONS = { start: 2, review: 2, sleep: 1, turn: 4, ending: 6, tables:
 const TABLES_MS = 300_000;
 
 const MAX_POSTPONEMENTS = 6;
+/** The next execution sweeps from the log's start, so the reviews of one must be enough for the longest log. */
+const SWEEP_MS = 120_000;
 
 export interface MachineState extends Execution {
   next?: "review" | "wait" | "tables" | "announce" | "postpone" | "stop";
@@ -87,11 +89,13 @@ const TASKS: Record<TaskEvent["task"], Task> = {
       return { run, pass, generation, next: "stop" };
     }
     if (!state.watch && generation === 0) observer.count("Crawls");
-    const watch = await review(ports, state.watch ?? { run, pass });
+    let watch = await review(ports, state.watch ?? { run, pass });
     if (watch.stalled) {
       observer.count("Stalls");
       observer.log("warn", "stalled, so swept", { crawl, run, pass });
     }
+    for (const until = Date.now() + SWEEP_MS; watch.sweeping && Date.now() < until; )
+      watch = await review(ports, watch);
     const next = watch.sweeping ? "review" : "wait";
     const over = isOver(await ports.store(run).counter(), pass);
     const sleepSeconds = watch.waitSeconds * TURNS_A_REVIEW;
