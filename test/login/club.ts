@@ -11,7 +11,7 @@ export const numbered = (prefix, count) => Array.from({ length: count }, (_, n) 
  * A members' site. A session lasts for `lasts` pages, and no session gets a path that starts with /admin.
  * `pages` maps a path to what a member is answered.
  */
-export async function serveClub(t, { lasts = Infinity, pages = {}, loginPage = undefined } = {}) {
+export async function serveClub(t, { lasts = Infinity, pages = {}, loginPage = undefined, refusal = undefined } = {}) {
   const sessions = new Map();
   const club = { logins: 0, password: PASSWORD, sessions };
   club.admits = ({ headers }) => {
@@ -32,7 +32,7 @@ export async function serveClub(t, { lasts = Infinity, pages = {}, loginPage = u
       const { url } = request;
       if (url.startsWith("/login")) return loginPage ?? { headers: { "set-cookie": "pre=1; Path=/" }, body: FORM };
       if (url.startsWith("/admin")) return { status: 401 };
-      if (!club.admits(request)) return moved(`/login?next=${url}`);
+      if (!club.admits(request)) return refusal ?? moved(`/login?next=${url}`);
       const page = pages[url] ?? html(url);
       return typeof page === "function" ? page(request, response) : page;
     },

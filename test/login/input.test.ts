@@ -59,6 +59,8 @@ test("a cookies file that cannot give a session says why, and shows no value", a
     ["# only a comment\n", /no cookie in it/],
     ["#\nCookie: sid=hush", /jar:2: expected a line .* --header/],
     ["#\n.a.test\tTRUE\t/\tFALSE\tsoon\tsid\thush", /jar:2: the cookie's expiry/],
+    [".a.test\tTRUE\t/\tFALSE\t#DIV/0!\tsid\thush", /jar:1: the cookie's expiry/],
+    [".a.test\tTRUE\t/\tFALSE\t0\tsid\thush\tmore", /jar:1: the cookie holds .* a control character/],
     [[{ name: "sid", value: "hush" }], /jar: cookie 1: the cookie has no domain/],
     [{ sid: "hush" }, /expected a list of cookies/],
     ['[{"value": "hush",', /not valid JSON/],

@@ -41,6 +41,29 @@ describe("a session", { concurrency: true }, () => {
     assert.match(crawled.status.warnings[0].message, /20 pages/);
   });
 
+  for (const status of [200, 403]) {
+    test(`is renewed where the site answers ${status} with the login's form in place of a page`, async (t) => {
+      const pages = { "/": html("root", "/login", ...numbered("p", 5)) };
+      const club = await serveClub(t, { lasts: 2, pages, refusal: { status, body: FORM } });
+      const crawled = await crawlSite(t, club, { login: club.login });
+      const titles = crawled.records.flatMap(({ title }) => title ?? []).sort();
+      assert.deepEqual([titles, club.logins, codes(crawled)], [[...numbered("p", 5), "root"], 3, []]);
+    });
+  }
+
+  test("keeps the pages that show members the login's form, and logs in once more for all of them", async (t) => {
+    const pages = { "/": html("root", ...numbered("p", 4)), "/p1": FORM, "/p2": FORM, "/p3": FORM };
+    const club = await serveClub(t, { pages });
+    const crawled = await crawlSite(t, club, { login: club.login, concurrency: 1 });
+    assert.deepEqual([crawled.status.counts.ok, club.logins, codes(crawled)], [5, 2, ["session-refused"]]);
+  });
+
+  test("from cookies is warned of if the site sends it to a login", async (t) => {
+    const club = await serveClub(t);
+    const crawled = await crawlSite(t, club, { cookies: [{ name: "sid", value: "old", domain: "127.0.0.1" }] });
+    assert.ok(codes(crawled).includes("session-refused"));
+  });
+
   test("does not log in for another site's 401, or send it the token", async (t) => {
     const other = await serveSite(t, { "*": { status: 401 } }, "127.0.0.2");
     const site = await serveSite(t, {
@@ -81,6 +104,14 @@ describe("a session", { concurrency: true }, () => {
 });
 
 describe("a login that fails", { concurrency: true }, () => {
+  test("puts no password in a URL for a form that a script should send", async (t) => {
+    const loginPage = "<form><input name=user><input name=password></form><script src=app.js></script>";
+    const club = await serveClub(t, { loginPage });
+    const { status } = await crawlSite(t, club, { login: club.login });
+    assert.match(status.detail, /add --render auto/);
+    assert.doesNotMatch(JSON.stringify(club.log), /horse/);
+  });
+
   test("is tried once, leaves no record, and is tried again by each new start", async (t) => {
     const club = await serveClub(t, { pages: { "/": html("root", "/a") } });
     const home = await scratchHome(t);

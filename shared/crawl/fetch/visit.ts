@@ -76,7 +76,7 @@ export async function visit(
     const found = await read(visitor, entry, answer, host, signal);
     // Its rules or hooks were given up, which is no fault of the page.
     if (signal.aborted && found?.retryable) return { again: entry };
-    const findings = member?.refused ? markRefused(entry.url, found) : found;
+    const findings = member?.refused ? markRefused(entry.url, found, isOk(answer)) : found;
     const recorded = answered(entry, answer, { status: reply.status, askedAt, ms }, findings);
 
     // 5. Keep the answer, and 6. compare it with the earlier crawl's.

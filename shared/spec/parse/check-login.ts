@@ -34,7 +34,9 @@ export async function checkLogin(login: Login, report: Report): Promise<void> {
 function expiryOf(written: unknown): number | undefined {
   if (written === undefined || written === null || written === "" || /^session$/i.test(String(written)))
     return undefined;
-  const time = Number.isNaN(Number(written)) ? Date.parse(String(written)) / 1000 : Number(written);
+  // `Date.parse` finds a date in nearly any text that has a digit.
+  const date = /\b\d{4}\b/.test(String(written)) ? Date.parse(String(written)) / 1000 : Number.NaN;
+  const time = Number.isNaN(Number(written)) ? date : Number(written);
   return time <= 0 ? undefined : Math.floor(time >= MILLISECONDS_FROM ? time / 1000 : time);
 }
 
@@ -50,8 +52,9 @@ function readCookie(given: unknown): GivenCookie | string {
   if (!host) return "the cookie has no domain, such as example.com";
   const expires = isTrue(given.session) ? undefined : expiryOf(given.expirationDate ?? given.expires ?? given.expiry);
   if (Number.isNaN(expires)) return "the cookie's expiry is neither seconds since 1970 nor a date";
-  const [name, value] = [String(given.name), String(given.value)];
-  if (/[^\t\x20-\x7e\x80-\uffff]|;/.test(name + value)) return "the cookie holds a semicolon or a line break";
+  const [name, value] = [String(given.name).trim(), String(given.value).trim()];
+  if (/[^\x20-\x7e\x80-\uffff]|;/.test(name + value))
+    return "the cookie holds a semicolon, or a control character such as a line break";
   if (Buffer.byteLength(name + value) > MAX_COOKIE_BYTES) return `the cookie is larger than ${MAX_COOKIE_BYTES} bytes`;
   const subdomains = given.hostOnly === undefined ? written.startsWith(".") : !isTrue(given.hostOnly);
   return {

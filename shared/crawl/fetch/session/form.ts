@@ -115,6 +115,12 @@ export const fieldsOf = ({ controls }: Form): string[] => [
   ),
 ];
 
+/** Tells a form on any page. Its query is left out, since that often names the page to come back to. */
+export function markOf(form: Form): string {
+  const action = form.attributes.action?.trim();
+  return JSON.stringify([action ? URL.parse(action, form.base)?.pathname : "", ...fieldsOf(form).sort()]);
+}
+
 /** Of the forms with all these fields, the one with the fewest others: a form to sign up has the same and more. */
 export function formWith(forms: Form[], names: string[]): Form | undefined {
   const fitting = forms.filter(({ controls }) =>

@@ -9,7 +9,7 @@ import { backoffMs } from "../../rules/retries.ts";
 import type { Caller } from "../hooks/request.ts";
 import { isOk } from "../record.ts";
 import { Attempt, checkDestination, judge, LoginError, succeeds, withoutQuery } from "./attempt.ts";
-import { type Form, fieldsOf, formsOf, formWith, submission } from "./form.ts";
+import { type Form, fieldsOf, formsOf, formWith, markOf, submission } from "./form.ts";
 import { inBrowser } from "./in-browser.ts";
 import type { Jars } from "./jars.ts";
 import type { Credentials } from "./vault.ts";
@@ -46,7 +46,14 @@ function noForm(forms: Form[], names: string[], url: string, rendered: boolean):
   return new LoginError(`no form at ${withoutQuery(url)} has the fields ${names.join(", ")}; ${advice}`);
 }
 
-async function send(attempt: Attempt, login: Login, page: Page, form: Form, scripted: boolean): Promise<void> {
+/** Gives the mark of the form, if it is gone afterwards. */
+async function send(
+  attempt: Attempt,
+  login: Login,
+  page: Page,
+  form: Form,
+  scripted: boolean,
+): Promise<string | undefined> {
   const values = login.form ?? {};
   const request = submission(form, page.url, values);
   // Sent as it stands, a form that was meant for a script would put the password into the site's logs.
@@ -56,7 +63,9 @@ async function send(attempt: Attempt, login: Login, page: Page, form: Form, scri
   checkDestination(page.url, request.url, false);
   const answer = await attempt.open(request, page.url);
   const forms = formsOf(answer, attempt.caller.spec.encoding);
-  await judge(attempt, login, answer, formWith(forms, Object.keys(values)) !== undefined);
+  const isBack = formWith(forms, Object.keys(values)) !== undefined;
+  await judge(attempt, login, answer, isBack);
+  return isBack ? undefined : markOf(form);
 }
 
 async function byForm(attempt: Attempt, login: Login): Promise<Omit<Credentials, "jars">> {
@@ -76,10 +85,7 @@ async function byForm(attempt: Attempt, login: Login): Promise<Omit<Credentials,
   const forms = formsOf(page, encoding);
   // Some sites show their form with a 401 or 403.
   const form = formWith(forms, names);
-  if (form) {
-    await send(attempt, login, page, form, scripted);
-    return { formUrl: page.url };
-  }
+  if (form) return { form: await send(attempt, login, page, form, scripted), formUrl: page.url };
   if (!isOk(page)) throw new LoginError(`${withoutQuery(page.url)} answers ${page.status}`);
   // The spec's cookies may be those of a session that still lasts.
   if (cookies && login.success && (await succeeds(attempt, page, login.success))) return {};

@@ -7,9 +7,8 @@
 import pLimit from "p-limit";
 import QuickLRU from "quick-lru";
 import type { Spec } from "../../../spec/types.ts";
-import { resolveLocation } from "../../../web/location.ts";
 import { robotsAllow } from "../../../web/robots.ts";
-import { type Answer, type FetchRequest, headerOf } from "../../../web/types.ts";
+import type { Answer, FetchRequest } from "../../../web/types.ts";
 import { originOf } from "../../../web/url.ts";
 import { isFailure, type Reply } from "../../rules/retries.ts";
 import { ask } from "../ask.ts";
@@ -19,6 +18,7 @@ import type { Host } from "../host.ts";
 import { isOk } from "../record.ts";
 import type { Visitor } from "../visitor.ts";
 import type { Session } from "./session.ts";
+import { isLogin, isRefusal } from "./signs.ts";
 
 /** Where no witness can be had, a session counts as fresh for this long. */
 const FRESH_MS = 60_000;
@@ -27,23 +27,6 @@ const MAX_ASKS = 6;
 const CANDIDATES = 3;
 const MAX_WITNESSES = 50;
 
-const routeOf = ({ hash }: URL): string => hash.replace(/\/?(\?.*)?$/, "");
-const pathOf = ({ pathname }: URL): string => pathname.replace(/;.*|\/$/, "");
-
-/** The same page, with at least the same parameters. */
-function isAt(url: URL, page: string, withParams: boolean): boolean {
-  const wanted = new URL(page);
-  if (url.host !== wanted.host || pathOf(url) !== pathOf(wanted)) return false;
-  if (wanted.hash && routeOf(url) !== routeOf(wanted)) return false;
-  return (
-    !withParams ||
-    [...wanted.searchParams].every(
-      ([name, value]) =>
-        /^(next|return|redirect|continue)/i.test(name) || url.searchParams.getAll(name).includes(value),
-    )
-  );
-}
-
 interface Asking {
   visitor: Visitor;
   host: Host;
@@ -51,7 +34,7 @@ interface Asking {
 }
 
 export class Refusals {
-  readonly #login: Spec["login"];
+  readonly #spec: Spec;
   readonly #session: Session;
   readonly #line = pLimit(1);
   #inLine = 0;
@@ -63,26 +46,17 @@ export class Refusals {
   #refusals = 0;
   #cleared = 0;
 
-  constructor(login: Spec["login"], session: Session) {
-    this.#login = login;
+  constructor(spec: Spec, session: Session) {
+    this.#spec = spec;
     this.#session = session;
   }
 
-  /** A 401 from where the session counts, or a redirect to the login. */
   isRefusal(url: string, reply: Reply): boolean {
-    if (isFailure(reply)) return false;
-    if (reply.status === 401) return this.#session.reaches(url);
-    const location = reply.status >= 300 && reply.status < 400 && headerOf(reply.headers, "location");
-    const target = location && resolveLocation(location, url, true);
-    return !!target && this.isLogin(target);
+    return !isFailure(reply) && isRefusal(this.#spec, this.#session, url, reply);
   }
 
   isLogin(url: string): boolean {
-    const login = this.#login;
-    if (!login) return false;
-    const { formUrl } = this.#session.stored;
-    const elsewhere = formUrl !== undefined && !isAt(new URL(formUrl), login.url.replace(/#.*/, ""), false);
-    return isAt(new URL(url), login.url, true) || (elsewhere && isAt(new URL(url), formUrl, false));
+    return isLogin(this.#spec, this.#session, url);
   }
 
   /**
@@ -105,7 +79,7 @@ export class Refusals {
     if (session.failure) return PUT_OFF;
     const { number } = session.stored;
     const reply = await this.#send(asking);
-    if (!this.#login) return reply;
+    if (!this.#spec.login) return reply;
     if (isFailure(reply) || !this.isRefusal(request.url, reply)) {
       if (isWitness(request, reply))
         this.#candidates.set(host.name, [request.url, ...(this.#candidates.get(host.name) ?? [])].slice(0, CANDIDATES));
@@ -192,9 +166,10 @@ export class Refusals {
     return undefined;
   }
 
-  /** Asks for a page's status alone, and leaves no record. */
+  /** Leaves no record, and reads the body only where that can show a refusal. */
   async #refuses({ visitor, host, request: { signal } }: Asking, url: string, asMember: boolean): Promise<boolean> {
-    const request = { ...(await visitor.requester())({ url }), read: "none" as const, signal };
+    const read = this.#session.stored.form ? "whole" : "none";
+    const request: FetchRequest = { ...(await visitor.requester())({ url }), read, signal };
     if (asMember) this.#session.tokens.addTo(request);
     const reply = asMember
       ? await ask(visitor, host, request)

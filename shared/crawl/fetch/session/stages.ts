@@ -15,7 +15,7 @@ const lines = new WeakMap<Session, Refusals>();
 async function refusalsOf(visitor: Visitor, session: Session): Promise<Refusals> {
   if (!lines.has(session)) {
     const { Refusals } = await import("./refusals.ts");
-    if (!lines.has(session)) lines.set(session, new Refusals(visitor.spec.login, session));
+    if (!lines.has(session)) lines.set(session, new Refusals(visitor.spec, session));
   }
   return lines.get(session) as Refusals;
 }
@@ -65,10 +65,10 @@ export async function renderAsMember<Outcome extends { result: Rendered }>(
   return { ...last, refused };
 }
 
-/** Its record is as the site answered. The crawl's warnings count it, and `retry` asks again. */
-export const markRefused = (url: string, findings?: Findings): Findings => ({
+/** Its record is as the site answered. The crawl's warnings count it, and `retry` asks again unless it is `ok`. */
+export const markRefused = (url: string, findings?: Findings, isOk = false): Findings => ({
   ...findings,
-  retryable: true,
+  retryable: !isOk || findings?.retryable,
   tallies: { ...findings?.tallies, [SESSION_REFUSED]: 1 },
   examples: { ...findings?.examples, [SESSION_REFUSED]: url },
 });

@@ -15,6 +15,8 @@ export interface Credentials {
   storage?: WebStorage;
   /** Where the login's `url` led to its form. */
   formUrl?: string;
+  /** The mark of that form, unless the site also shows it to members. */
+  form?: string;
 }
 
 export interface StoredSession extends Credentials {

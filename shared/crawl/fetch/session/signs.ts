@@ -1,0 +1,59 @@
+// How a site shows that it has not taken a request for a member's.
+import type { Spec } from "../../../spec/types.ts";
+import { resolveLocation } from "../../../web/location.ts";
+import { type Answer, contentTypeOf, headerOf } from "../../../web/types.ts";
+import { isOk } from "../record.ts";
+import { formsOf, markOf } from "./form.ts";
+import type { Session } from "./session.ts";
+
+/** As in `/users/sign_in`, `wp-login.php` and `Special:UserLogin`. */
+const LOGIN_NAME = /^(?:\w+:)?(?:user|wp-|service)?(?:log|sign)[-_]?(?:in|on)(?:\.\w{1,6})?(?:;.*)?$/i;
+const PASSWORD_FIELD = /type\s{0,9}=\s{0,9}["']?password/i;
+/** A larger page has more to say than that it wants a login. */
+const MAX_FORM_PAGE_BYTES = 2 ** 19;
+
+const routeOf = ({ hash }: URL): string => hash.replace(/\/?(\?.*)?$/, "");
+const pathOf = ({ pathname }: URL): string => pathname.replace(/;.*|\/$/, "");
+
+/** The same page, with at least the same parameters. */
+function isAt(url: URL, page: string, withParams: boolean): boolean {
+  const wanted = new URL(page);
+  if (url.host !== wanted.host || pathOf(url) !== pathOf(wanted)) return false;
+  if (wanted.hash && routeOf(url) !== routeOf(wanted)) return false;
+  return (
+    !withParams ||
+    [...wanted.searchParams].every(
+      ([name, value]) =>
+        /^(next|return|redirect|continue)/i.test(name) || url.searchParams.getAll(name).includes(value),
+    )
+  );
+}
+
+/** A crawl from cookies alone knows no login, and goes by the name. */
+export function isLogin({ login }: Spec, { stored: { formUrl } }: Session, address: string): boolean {
+  const url = new URL(address);
+  if (!login) return [...url.pathname.split("/"), ...url.searchParams.values()].some((part) => LOGIN_NAME.test(part));
+  const elsewhere = formUrl !== undefined && !isAt(new URL(formUrl), login.url.replace(/#.*/, ""), false);
+  return isAt(url, login.url, true) || (elsewhere && isAt(url, formUrl, false));
+}
+
+function showsForm({ encoding }: Spec, mark: string, url: string, { headers, body }: Answer): boolean {
+  const contentType = contentTypeOf(headers);
+  if (!/html/i.test(contentType ?? "") || body.length > MAX_FORM_PAGE_BYTES) return false;
+  if (!PASSWORD_FIELD.test(body.toString("latin1"))) return false;
+  return formsOf({ url, contentType, body }, encoding).some((form) => markOf(form) === mark);
+}
+
+/** A 401 from where the session counts, a redirect to the login, or the login's own form in place of a page. */
+export function isRefusal(spec: Spec, session: Session, url: string, answer: Answer): boolean {
+  const { status, headers } = answer;
+  if (status === 401) return session.reaches(url);
+  if (isOk(answer) || status === 403) {
+    const { form } = session.stored;
+    return !!form && session.reaches(url) && showsForm(spec, form, url, answer) && !isLogin(spec, session, url);
+  }
+  const location = status >= 300 && status < 400 && headerOf(headers, "location");
+  const target = location && resolveLocation(location, url, true);
+  if (!target || !isLogin(spec, session, target)) return false;
+  return spec.login !== undefined || (session.reaches(url) && !isLogin(spec, session, url));
+}
