@@ -8,7 +8,10 @@ const SITE = "https://a.test";
 
 async function crawl(t, hooks, pages, spec = {}) {
   const asked = [];
-  const fetcher = (request) => (asked.push(request), pages[request.url.slice(SITE.length)]);
+  const fetcher = (request) => {
+    asked.push(request);
+    return pages[request.url.slice(SITE.length)];
+  };
   const started = await startCrawl({ seeds: [SITE], ...spec }, { data: scratchFolder(t), fetcher, hooks });
   const [records, items] = [{}, []];
   for await (const page of started) records[page.url.slice(SITE.length)] = page;

@@ -5,7 +5,8 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { after, before, describe, test } from "node:test";
 import { DynamoDB } from "@aws-sdk/client-dynamodb";
-import { scratchCli } from "../support/cli.ts";
+import { startServe } from "../api/support.ts";
+import { scratchCli, scratchFolder } from "../support/cli.ts";
 import { startCloud } from "../support/cloud/cloud.ts";
 import { ROOT, STACK } from "../support/cloud/synth.ts";
 import { html, serveSite, waitFor } from "../support/site.ts";
@@ -209,4 +210,26 @@ test("a crawl that is killed goes on with its session", async (t) => {
   await done;
   assert.match((await cli.ok("resume")).stderr, /2 URLs: 2 ok/);
   assert.equal(club.logins, 1);
+});
+
+test("try logs in, and lists no link that logs out", async (t) => {
+  const club = await serveClub(t, { pages: { "/": `${html("root", "/a", "/logout")}<a href="/bye">Sign out</a>` } });
+  const cli = scratchCli(t);
+  const { stdout } = await cli.ok("try", cli.write("spec.json", { seeds: [club.origin], login: club.login }));
+  assert.deepEqual(stdout.match(/(?<=^ +)http\S+/gm), [`${club.origin}/a`]);
+});
+
+test("no answer of the API has a secret of a login that works, or of one that fails", async (t) => {
+  const club = await serveClub(t);
+  const api = await startServe(t, scratchFolder(t), ["--port", "0"]);
+  const cookies = [{ name: "given", value: "given-secret", domain: "127.0.0.1" }];
+  const said = [];
+  for (const [id, password] of Object.entries({ finished: PASSWORD, failed: "wrong horse" })) {
+    const login = { ...club.login, form: { user: "ann", password } };
+    said.push(await (await api.start({ id, seeds: [club.origin], login, cookies })).text());
+    await waitFor(async () => (await api.get(`/crawls/${id}`)).state === id);
+    for (const route of ["", `/${id}`, `/${id}/spec`, `/${id}/pages`]) said.push(await api.get(`/crawls${route}`));
+  }
+  assert.match(JSON.stringify(said), /"password":""/);
+  assert.doesNotMatch(JSON.stringify(said), /horse|-secret/);
 });

@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: a spec writes its secrets so
 // Cookies files, and secrets from the environment.
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";

@@ -85,3 +85,13 @@ test("a link logs out by its whole text, its title or its picture", () => {
   }
   assert.deepEqual(logoutLinks(page('<a href="#">Log out</a><a href=/x title="Log out"></a>')), ["https://a.test/x"]);
 });
+
+test("a route logs out by its name or its link's text, and only where routes are pages", () => {
+  assert.deepEqual(
+    ["#/logout", "#!/sign-out?next=a", "#/find?q=logout"].map((route) => isLogoutUrl(`https://a.test/${route}`)),
+    [true, true, false],
+  );
+  const body = Buffer.from('<a href="#/bye">Sign out</a><a href="#">Log out</a>');
+  const page = { url: "https://a.test/", contentType: "text/html", body };
+  assert.deepEqual([logoutLinks(page, undefined, true), logoutLinks(page)], [["https://a.test/#/bye"], []]);
+});

@@ -80,7 +80,11 @@ describe("a session", { concurrency: true }, () => {
     const stop = new AbortController();
     const pages = {
       "/": { headers: { "set-cookie": "turn=2; Path=/" }, body: html("root", "/a") },
-      "/a": ({ nth, headers }) => (nth === 1 ? (stop.abort(), { delay: 30_000 }) : html(headers.cookie)),
+      "/a": ({ nth, headers }) => {
+        if (nth > 1) return html(headers.cookie);
+        stop.abort();
+        return { delay: 30_000 };
+      },
     };
     const club = await serveClub(t, { pages });
     const { home, crawl } = await crawlSite(t, club, { login: club.login }, { signal: stop.signal });

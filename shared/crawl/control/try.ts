@@ -12,6 +12,7 @@ import { hostOf } from "../../web/url.ts";
 import { admitter } from "../fetch/admit.ts";
 import { type Host, loadHost } from "../fetch/host.ts";
 import { refused, type Visit } from "../fetch/record.ts";
+import { isLogoutUrl } from "../fetch/session/logout.ts";
 import { logInFirst } from "../fetch/session/stages.ts";
 import { visit } from "../fetch/visit.ts";
 import { createVisitor, type Network, type VisitedRun, type Visitor } from "../fetch/visitor.ts";
@@ -110,6 +111,9 @@ async function fetchPage(trial: Trial, offer: Offer): Promise<Visit & { onward: 
   return visited.found?.redirect && onward[0] ? fetchPage(trial, onward[0]) : { ...visited, onward };
 }
 
+const logsOut = ({ visitor }: Trial, { key, extra }: Offer): boolean =>
+  visitor.session !== undefined && (extra?.logout === true || isLogoutUrl(urlOfKey(key)));
+
 function describe(trial: Trial, visited: Visit & { onward: Offer[] }, limit: number, own?: Request[]): TriedPage {
   const requests = [...(visited.following ?? [])];
   let [skipped, moreRequests] = [0, false];
@@ -131,7 +135,7 @@ function describe(trial: Trial, visited: Visit & { onward: Offer[] }, limit: num
     requests: all.slice(0, limit),
     moreRequests: moreRequests || all.length > limit || (own?.length ?? 0) > Math.ceil(limit / 2),
     skipped,
-    links: visited.onward.map(({ key }) => urlOfKey(key)),
+    links: visited.onward.filter((offer) => !logsOut(trial, offer)).map(({ key }) => urlOfKey(key)),
   };
 }
 

@@ -37,16 +37,18 @@ function decoded(text: string): string {
 }
 
 export function isLogoutUrl(url: string): boolean {
-  const { pathname, searchParams } = new URL(url);
+  const { pathname, searchParams, hash } = new URL(url);
+  // Only a route, such as `#/logout`, stays part of a URL.
+  const path = `${pathname}/${hash.replace(/^#!?|\?.*/g, "")}`;
   // What is searched for is not what the URL does.
   const params = [...searchParams].flatMap(([name, value]) =>
     /^(q|s|query|search|tags?)$/i.test(name) ? [] : [name, ...value.split("/")],
   );
-  return [...pathname.split("/").map(decoded), ...params].some((part) => part.length < MAX_TEXT && NAME.test(part));
+  return [...path.split("/").map(decoded), ...params].some((part) => part.length < MAX_TEXT && NAME.test(part));
 }
 
 /** The URLs of the links whose text, title or picture says that they log out. */
-export function logoutLinks(document: Document, encoding?: string): string[] {
+export function logoutLinks(document: Document, encoding?: string, routes = false): string[] {
   const { text, charset } = decodeText(document, encoding);
   if (!ANY_WORD.test(text)) return [];
   const hrefs: string[] = [];
@@ -57,7 +59,7 @@ export function logoutLinks(document: Document, encoding?: string): string[] {
     // An icon font spells its picture out, so a link's text may be "logout Sign out".
     const words = link?.text.replace(/\s+/g, " ").replace(/^ ?(logout|exit_to_app) ?(?=\p{L})/u, "");
     // A script handles a link that leads to its own page.
-    if (link && /^\s*[^#\s]/.test(link.href) && [words, ...link.labels].some(says)) hrefs.push(link.href);
+    if (link && /^\s*(?:[^#\s]|#[/!].)/.test(link.href) && [words, ...link.labels].some(says)) hrefs.push(link.href);
     link = undefined;
   };
   new Parser({
@@ -77,5 +79,6 @@ export function logoutLinks(document: Document, encoding?: string): string[] {
     },
   }).end(text);
   const from = baseUrl(document.url, base, charset);
-  return [...new Set(hrefs.flatMap((href) => canonicalUrl(withEncodedQuery(href, charset), from) ?? []))];
+  const leaving = hrefs.filter((href) => routes || !href.trim().startsWith("#"));
+  return [...new Set(leaving.flatMap((href) => canonicalUrl(withEncodedQuery(href, charset), from, routes) ?? []))];
 }

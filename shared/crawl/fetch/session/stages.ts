@@ -81,5 +81,5 @@ export async function logoutsOf(
 ): Promise<string[]> {
   if (!links?.length || charset === undefined) return [];
   const { logoutLinks } = await import("./logout.ts");
-  return logoutLinks(document, spec.encoding).filter((url) => links.includes(url));
+  return logoutLinks(document, spec.encoding, spec.render !== undefined).filter((url) => links.includes(url));
 }
