@@ -106,7 +106,7 @@ export class Web {
       return redirect(gate.to, gate.to === name ? gate.cookie : undefined);
     }
     if (this.served.has(request.headers["if-none-match"] ?? "") && this.#world.dice.chance(0.7)) return answer(304);
-    const served = page.serve(this.hits.length);
+    const served = page.serve(this.served.size);
     const hash = createHash("sha256").update(served.body).digest("hex");
     this.served.set(hash, served);
     return answer(
