@@ -216,6 +216,7 @@ export const diffQuery = z.strictObject({
 });
 export const exportQuery = z.strictObject({
   format: z.enum(["jsonl", "json", "csv"]).default("jsonl"),
+  raw: toggle.optional().describe("CSV with no ' before formulas and long numbers"),
   changed: toggle.optional().describe("Only what comes from new and changed pages"),
 });
 export const itemsExportQuery = exportQuery.extend({ name: itemsQuery.shape.name });

@@ -166,6 +166,7 @@ export async function prepareExport(
     ...options,
     // After `>> log`, /dev/stdout names a file that must not be replaced.
     to: options.to === "-" || options.to === "/dev/stdout" ? undefined : options.to,
+    raw: options.raw || undefined,
     wanted: (page) => !options.changed || isChanged(page.record),
     notice: (text) => options.onNotice?.(text),
   };

@@ -49,6 +49,7 @@ export interface ExportOptions extends MarkdownOptions {
   /** A file, a folder or a database URL. */
   to: string;
   format?: string;
+  raw?: boolean;
   table?: string;
   key?: string;
   name?: string;
