@@ -100,6 +100,9 @@ function listOf(name: string, value: unknown, most: number): unknown[] {
   return value;
 }
 
+const isSame = (given: unknown, links: string[]): boolean =>
+  Array.isArray(given) && given.length === links.length && links.every((link, index) => given[index] === link);
+
 function resolved(given: unknown, { document, links }: PageInput): string[] {
   const known = new Set(links);
   const urls = listOf("links", given, links.length + MAX_LINKS).flatMap((link) => {
@@ -154,7 +157,7 @@ export async function callPage(hooks: Hooks, input: PageInput): Promise<PageOutp
     throw new Error("the page hook must return { links, items }, one of the two, or nothing");
   }
   return {
-    links: given.links === undefined ? undefined : resolved(given.links, input),
+    links: given.links === undefined || isSame(given.links, input.links) ? undefined : resolved(given.links, input),
     items: await lines(hooks, listOf("items", given.items ?? found, MAX_ITEMS), input.document.url),
   };
 }

@@ -22,6 +22,8 @@ const LAST_CORE_BACKLOG_MS = 5000;
 const STUCK_MS = 1000;
 /** A message costs as much as the rules of a small page, and a thread idles until the main one sends the next. */
 const ROUND = { jobs: 32, bytes: 4 * 2 ** 20 };
+/** A hook that takes longer gains little from a round, and may be waiting for something that more threads would overlap. */
+const QUICK_HOOK_MS = 2;
 /** Loading is not held against the page, but it runs the top level of a hooks file, which may never end. */
 const LOAD_MS = 60_000;
 const IDLE_MS = 30_000;
@@ -31,7 +33,7 @@ const HEAP = { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 2048 };
 interface Ticket {
   job: Job;
   limit: TimeLimit;
-  /** The size of its body, if it may share a round. Only rules may, since they can be applied twice with no harm. */
+  /** The size of its body, if it may share a round: rules may, and hooks while they are quick. */
   bytes?: number;
   resolve(done: Done): void;
   reject(reason: unknown): void;
@@ -49,6 +51,8 @@ interface Running {
 const waiting: Ticket[] = [];
 const running = new Set<Running>();
 let threads = 1;
+/** How long the last job of each kind took. */
+const lastMs = new Map<JobName, number>();
 let pool: Promise<Tinypool> | undefined;
 let ticker: NodeJS.Timeout | undefined;
 let idle: NodeJS.Timeout | undefined;
@@ -98,7 +102,9 @@ function watch(round: Running): number {
   else if (times[0] === 0n && performance.now() - sentAt > LOAD_MS) {
     reason = new Stopped("time", `did not load within ${LOAD_MS / 1000} s`);
   }
-  if (reason !== undefined || spent > STUCK_MS) putBack(round, index);
+  // A hook that is done runs again only if its thread must end, since it may have effects.
+  const holdsHook = tickets.slice(0, index).some((done) => done && done.job.name !== "extract");
+  if (reason !== undefined || (spent > STUCK_MS && !holdsHook)) putBack(round, index);
   if (reason !== undefined) stop.abort(reason);
   return spent;
 }
@@ -170,10 +176,17 @@ async function run(tickets: Ticket[]): Promise<void> {
   }
 }
 
+function bytesOf({ name, input }: Job): number | undefined {
+  if (name === "extract") return (input as JobInput<"extract">).document.body.length;
+  if ((lastMs.get(name) ?? Infinity) > QUICK_HOOK_MS) return undefined;
+  if (name === "pageHook") return (input as JobInput<"pageHook">).page.document.body.length;
+  return name === "requestHook" ? 0 : undefined;
+}
+
 function queue(job: Job, limit: TimeLimit): Promise<Done> {
   clearTimeout(idle);
   ticker ??= setInterval(tick, TICK_MS);
-  const bytes = job.name === "extract" ? (job.input as JobInput<"extract">).document.body.length : undefined;
+  const bytes = bytesOf(job);
   return new Promise((resolve, reject) => {
     waiting.push({ job, limit, bytes, resolve, reject });
     dispatch();
@@ -190,5 +203,6 @@ export async function inThread<Name extends JobName>(
   const done = await (HAS_THREADS ? queue(job, limit) : (await import("./jobs.ts")).doJob(job));
   if ("error" in done) throw new Error(done.error);
   limit.leftMs -= done.ms;
+  lastMs.set(name, done.ms);
   return done.output as JobOutput<Name>;
 }

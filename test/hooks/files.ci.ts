@@ -1,6 +1,6 @@
 // Hooks files through the command line, where they run in threads.
 import assert from "node:assert/strict";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { startServe } from "../api/support.ts";
@@ -118,4 +118,29 @@ test("serve runs the file that it was given, whatever path a spec names", async 
   await api.start({ id: "c", seeds: [site.origin], hooks: path.join(cli.dir, "shop.ts") });
   await waitFor(async () => (await api.get("/crawls/c")).state === "finished");
   assert.equal((await cli.exported("items", "--data", "data"))[0].from, "served");
+});
+
+test("quick hooks that share a thread with a slow one run once, and lose nothing to one that never ends", async (t) => {
+  const site = await serveSite(t, { "*": html("leaf") });
+  const seeds = Array.from({ length: 60 }, (_, n) => `${site.origin}/${n}`);
+  for (const [odd, failed] of [
+    ["await new Promise((done) => setTimeout(done, 1500))", []],
+    ["for (;;)", [seeds[40]]],
+  ]) {
+    const cli = project(
+      t,
+      `import { appendFileSync } from "node:fs";
+      export async function page({ url }) {
+        if (url.endsWith("/40")) ${odd};
+        appendFileSync("runs.txt", url + " ");
+        return { items: [{ url }] };
+      }`,
+    );
+    await cli.ok("crawl", cli.write("job/spec.json", { seeds, hooks: "shop.ts", timeout: 5, concurrency: 60 }));
+    const lost = (await cli.exported("pages")).flatMap(({ url, outcome }) => (outcome === "ok" ? [] : url));
+    const items = await cli.exported("items");
+    assert.deepEqual([lost, items.length], [failed, 60 - failed.length]);
+    const runs = readFileSync(path.join(cli.dir, "runs.txt"), "utf8").trim().split(" ");
+    if (!failed.length) assert.deepEqual(runs.sort(), seeds.toSorted());
+  }
 });
