@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { scratchCli } from "../support/cli.ts";
+import { startCloud } from "../support/cloud/cloud.ts";
 import { html, serveSite } from "../support/site.ts";
 import { FORM, numbered, PASSWORD, serveClub } from "./club.ts";
 import { holdersOf, storedLocally } from "./stored.ts";
@@ -54,8 +55,8 @@ async function serveApp(t, { links = [], lasts = Infinity, until = "" } = {}) {
   return { ...site, spec: { seeds: [`${site.origin}/home`], login, render: "auto" } };
 }
 
-async function crawl(t, spec) {
-  const cli = scratchCli(t);
+async function crawl(t, spec, env = {}) {
+  const cli = scratchCli(t, env);
   const ran = await cli.run("crawl", cli.write("spec.json", spec));
   const pages = ran.code === 0 ? await cli.exported("pages") : [];
   return { ...ran, cli, titles: pages.flatMap(({ title }) => title ?? []).sort() };
@@ -103,4 +104,13 @@ describe("in a browser", { concurrency: 2 }, () => {
     const { titles, stderr } = await crawl(t, { seeds: [club.origin], login: club.login, render: "auto" });
     assert.deepEqual([titles, club.hits("/session")], [["inside"], 1], stderr);
   });
+});
+
+test("on the emulated cloud, the browser's function logs in, and again when the token runs out", async (t) => {
+  const cloud = await startCloud({ context: { allowPrivateNetworks: "true", browser: "true" } });
+  t.after(() => cloud.stop());
+  const links = numbered("p", 3);
+  const app = await serveApp(t, { links, lasts: 2 });
+  const { titles, stderr } = await crawl(t, app.spec, cloud.variables);
+  assert.deepEqual([titles, app.hits("/api/session")], [["/home", ...links], 2], stderr);
 });
