@@ -36,17 +36,25 @@ export function refusalOf({ reason, detail, status, transient }: Failure): Refus
   return { outcome: reason === "private-address" ? "skipped" : "failed", reason, detail, status, retryable };
 }
 
-function resultOf(entry: FetchEntry, fields: Omit<Recorded["page"], "url">, retryable?: boolean): Result {
+/** Without what only its present tries needed. */
+function keptOf(entry: FetchEntry): FetchEntry {
+  if (!(entry.tries || entry.freeTries || entry.outage || entry.cookies)) return entry;
   const { tries, freeTries, outage, cookies, ...kept } = entry;
-  const { url, request } = entry;
-  const page = { url, method: request?.method, requestBody: request?.body, ...fields };
-  return { key: rowKey(url, request), entry: kept, page, ...(retryable && { retryable }) };
+  return kept;
+}
+
+function resultOf(entry: FetchEntry, page: Recorded["page"], retryable?: boolean): Result {
+  const result: Result = { key: rowKey(entry.url, entry.request), entry: keptOf(entry), page };
+  if (retryable) result.retryable = true;
+  return result;
 }
 
 /** An entry that got no whole answer. `askedAt` is unset if no request was made. */
 export function refused(entry: FetchEntry, { retryable, ...fields }: Refusal, askedAt?: number): Visit {
+  const { url, request } = entry;
   const fetchedAt = askedAt === undefined ? undefined : new Date(askedAt).toISOString();
-  return { result: resultOf(entry, { ...fields, fetchedAt }, retryable) };
+  const page = { url, method: request?.method, requestBody: request?.body, ...fields, fetchedAt };
+  return { result: resultOf(entry, page, retryable) };
 }
 
 export interface Exchange {
@@ -56,23 +64,32 @@ export interface Exchange {
   ms: number;
 }
 
+/** It runs for every page, so it builds its objects field by field: V8 is slow at rest and late spreads. */
 export function answered(entry: FetchEntry, answer: Answer, exchange: Exchange, findings: Findings = {}): Visit {
-  const { page, retryable = isTransient(answer), anchors, ...found } = findings;
+  const { url, request } = entry;
   const { headers, body } = answer;
   const hasBody = isOk(answer) && entry.role !== "check";
   const validator = (name: string): string | undefined => {
     const value = hasBody ? headerOf(headers, name) : undefined;
     return value && value.length <= MAX_VALUE_LENGTH ? value : undefined;
   };
-  const fields: Omit<Recorded["page"], "url"> = {
+  const page: Recorded["page"] = {
+    url,
+    method: request?.method,
+    requestBody: request?.body,
     outcome: isOk(answer) ? "ok" : "http-error",
     status: exchange.status,
     contentType: contentTypeOf(headers)?.slice(0, MAX_VALUE_LENGTH) || undefined,
     fetchedAt: new Date(exchange.askedAt).toISOString(),
     responseMs: Math.round(exchange.ms),
-    ...(hasBody && { bytes: body.length, sha256: sha256(body), saveAs: entry.request?.saveAs }),
-    ...page,
+    bytes: hasBody ? body.length : undefined,
+    sha256: hasBody ? sha256(body) : undefined,
+    saveAs: hasBody ? request?.saveAs : undefined,
   };
-  const validators = { etag: validator("etag"), lastModified: validator("last-modified") };
-  return { ...found, result: { ...resultOf(entry, fields, retryable), ...validators, anchors } };
+  const result = resultOf(entry, Object.assign(page, findings.page), findings.retryable ?? isTransient(answer));
+  result.etag = validator("etag");
+  result.lastModified = validator("last-modified");
+  result.anchors = findings.anchors;
+  // The findings' own `page`, `retryable` and `anchors` come along, and nothing reads them.
+  return Object.assign({ result }, findings);
 }
