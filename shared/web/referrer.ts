@@ -51,6 +51,9 @@ export const policyOfMeta = (content = ""): ReferrerPolicy | undefined =>
 export const policyOfElement = (rel = "", attribute?: string): ReferrerPolicy | undefined =>
   /(?:^|\s)noreferrer(?:\s|$)/i.test(rel) ? "no-referrer" : named(attribute);
 
+/** As much of a page's URL as any policy tells. Each of its links' entries holds this, so it must be short. */
+export const referable = (page: string): string => (page.length > MAX_LENGTH ? `${originOf(page)}/` : page);
+
 /** The `Referer` of a request for `url` that `page` led to. Both are canonical, so neither is parsed. */
 export function refererFor(page: string, url: string, policy = DEFAULT): string | undefined {
   const origin = originOf(page);

@@ -41,6 +41,13 @@ test("no text that a page may begin with is taken for a file", () => {
   );
 });
 
+test("a script's bare apology is not saved under a picture's name", async (t) => {
+  const site = await serveSite(t, { "/1": bytes("\xff\xd8\xff error"), "*": "Error: file not found.\n" });
+  const seed = { url: `${site.origin}/{n}`, for: { n: { from: 1, to: 5, until: "missing" } }, saveAs: "{n}.jpg" };
+  const { records } = await crawlSite(t, site, { seeds: [seed] });
+  assert.deepEqual(records.map(({ saveAs, reason }) => saveAs ?? reason).sort(), ["1.jpg", "not-the-file"]);
+});
+
 test("downloads", async (t) => {
   const named = (name) => ({ "content-disposition": `attachment; filename="${name}"` });
   const packed = (body) => ({

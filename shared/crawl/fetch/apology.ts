@@ -12,6 +12,9 @@ const DATA_NAME = /\.(svg|csv|tsv|json|jsonl)$/i;
 const PAGE_START =
   /^(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<(?:!doctype html|html|head|body|title|meta|h[1-6]|p|div|center|script|br)\b/i;
 const TEXT_START = /^(?:\xef\xbb\xbf)?\s*(?:<[a-z!?]|\{\s*")/i;
+/** What a script prints as it gives up, with no markup. */
+const BARE_APOLOGY =
+  /^(?!%PDF)[ -~\s]{0,200}\b(?:not found|no such|not exist|denied|error|invalid|expired)\b[ -~\s]{0,200}$/i;
 const SNIFFED_BYTES = 1024;
 
 /** Set if the answer is plainly not the kind of file that its `saveAs` names. */
@@ -21,7 +24,10 @@ export function findApology({ request }: FetchEntry, { body }: Pick<Answer, "bod
   const start = body.toString("latin1", 0, SNIFFED_BYTES);
   // A script's warning may come before a real file.
   if (start.includes("\0")) return undefined;
-  const isText = BINARY_NAME.test(name) && TEXT_START.test(start) && !/<svg\b/i.test(start.slice(0, 300));
+  const isText =
+    BINARY_NAME.test(name) &&
+    (TEXT_START.test(start) || BARE_APOLOGY.test(start)) &&
+    !/<svg\b/i.test(start.slice(0, 300));
   if (!isText && !((BINARY_NAME.test(name) || DATA_NAME.test(name)) && PAGE_START.test(start))) return undefined;
   const detail = `the site sent a page in place of a ${name.slice(name.lastIndexOf("."))} file`;
   return {

@@ -3,7 +3,7 @@
 import { followsLinks } from "../../spec/requests.ts";
 import { onwardField, ruleAt } from "../../spec/rules.ts";
 import type { Request, Spec } from "../../spec/types.ts";
-import { refererFor } from "../../web/referrer.ts";
+import { referable, refererFor } from "../../web/referrer.ts";
 import { hostOf, MAX_URL_LENGTH, originOf } from "../../web/url.ts";
 import { rowKey, shortHash } from "../stored/keys.ts";
 import type { Entry, FetchEntry, Offer, Reach, Role } from "../stored/model.ts";
@@ -174,7 +174,7 @@ export function offerFound(
   const image = reachOf(spec, "image", at.hops, from);
   const asset = reachOf(spec, "asset", at.hops, from);
   const sitemap = reachOf(spec, "sitemap", at.hops, from, at.moved);
-  const referred = { referer: from, policy: found.policy };
+  const referred = { referer: referable(from), policy: found.policy };
   const isMap = at.role !== "page";
   const lists: [urls: string[] | undefined, judge: Judge | false, extra?: Partial<FetchEntry>][] = [
     [found.images, (url) => (scope.excluded(url) ? undefined : image), referred],
