@@ -1,6 +1,6 @@
 // Follows a crawl to its end, for `crawl`, `resume` and `retry`.
 
-import { follow } from "../shared/crawl/read/follow.ts";
+import { progressOf } from "../shared/crawl/read/progress.ts";
 import { gotPages } from "../shared/crawl/read/results.ts";
 import { counterOf, toStatus } from "../shared/crawl/read/status.ts";
 import { readDefinition } from "../shared/crawl/stored/definition.ts";
@@ -50,7 +50,7 @@ export async function followToEnd(
   let status = toStatus(crawl, before);
   let retryable = 0;
   try {
-    for await (const progress of follow(home, crawl, {
+    for await (const progress of progressOf(home, crawl, {
       signal,
       onNotice: (text) => view.notice(text),
       onDamage: reportDamage,

@@ -3,8 +3,8 @@ import { linksBeyond, type Rules } from "../rules/offers.ts";
 import { createScope } from "../rules/scope.ts";
 import { readDefinition } from "../stored/definition.ts";
 import { batchOfPack, blobKeys } from "../stored/keys.ts";
-import { eachLogItem, readAhead } from "../stored/log.ts";
-import type { LogItem, Status } from "../stored/model.ts";
+import { eachLogLine, readAhead } from "../stored/log.ts";
+import type { LogLine, Status } from "../stored/model.ts";
 import { readSection } from "../stored/pack.ts";
 import type { Ports } from "../stored/ports.ts";
 import { unlessDamaged } from "../stored/stash.ts";
@@ -19,11 +19,11 @@ const PROOF_MS = 30_000;
 const PROOF_KEYS = 100;
 
 /** The log, and the packs of settled batches that pinned another. */
-async function survey(ports: Ports, run: string): Promise<{ log: LogItem[]; lost: string[] } | undefined> {
+async function survey(ports: Ports, run: string): Promise<{ log: LogLine[]; lost: string[] } | undefined> {
   const giveUpAt = ports.clock.now() + SURVEY_MS;
   const pinned = new Map<string, string>();
-  const log: LogItem[] = [];
-  for await (const item of eachLogItem(ports.store(run))) {
+  const log: LogLine[] = [];
+  for await (const item of eachLogLine(ports.store(run))) {
     if (ports.clock.now() > giveUpAt) return undefined;
     pinned.set(item.batch, item.pack.key);
     log.push(item);
@@ -37,13 +37,13 @@ async function survey(ports: Ports, run: string): Promise<{ log: LogItem[]; lost
 }
 
 /** Whether a link of a page at the depth limit leads to a URL that no shorter path found. Only the end can tell. */
-async function cutByDepth(ports: Ports, run: string, rules: Rules, log: LogItem[]): Promise<boolean> {
+async function cutByDepth(ports: Ports, run: string, rules: Rules, log: LogLine[]): Promise<boolean> {
   const { spec } = rules;
   const edges = log.filter(({ edge }) => edge > 0);
   if (spec.depth === 0 || !edges.length) return spec.depth === 0;
   const store = ports.store(run);
   const giveUpAt = ports.clock.now() + PROOF_MS;
-  const beyond = async ({ pack }: LogItem): Promise<string[]> => {
+  const beyond = async ({ pack }: LogLine): Promise<string[]> => {
     const { results } = await readSection(ports.blobs, pack, "results");
     const { found } = await readSection(ports.blobs, pack, "links");
     const keys = results.map(({ key }) => key);

@@ -5,8 +5,8 @@ import type { Spec } from "../../spec/types.ts";
 import { canonicalUrl } from "../../web/url.ts";
 import { readDefinition } from "../stored/definition.ts";
 import { blobKeys, shortHash } from "../stored/keys.ts";
-import { eachLogItem, readAhead } from "../stored/log.ts";
-import type { BodyRef, Crawl, LogItem, PageRecord, Recorded, Rendering, Role, Row } from "../stored/model.ts";
+import { eachLogLine, readAhead } from "../stored/log.ts";
+import type { BodyRef, Crawl, LogLine, PageRecord, Recorded, Rendering, Role, Row } from "../stored/model.ts";
 import { PAGE_FIELDS } from "../stored/model.ts";
 import { type Result, readResponse, readSection, type StoredResponse } from "../stored/pack.ts";
 import type { Ports, Store } from "../stored/ports.ts";
@@ -112,7 +112,7 @@ function parseCursor(cursor: string | undefined): Position {
 }
 
 interface Stretch {
-  item: LogItem;
+  item: LogLine;
   skip: number;
   cursorAfter(index: number): string;
 }
@@ -124,7 +124,7 @@ async function* stretches(
 ): AsyncGenerator<Stretch> {
   const place = parseCursor(cursor);
   let previous = place.after;
-  for await (const item of eachLogItem(store, place.after)) {
+  for await (const item of eachLogLine(store, place.after)) {
     const prefix = `${previous ?? ""} ${item.key} `;
     const skip = item.key === place.key ? place.skip : 0;
     previous = item.key;
@@ -167,7 +167,7 @@ export async function openResults(
   const { blobs } = ports;
   const store = ports.store(crawl.run);
   const { spec } = await readDefinition(blobs, crawl.run);
-  const resultsOf = async (item: LogItem): Promise<Result[]> =>
+  const resultsOf = async (item: LogLine): Promise<Result[]> =>
     (await readSection(blobs, item.pack, "results")).results;
   const damaged = new Set<string>();
   const note = (error: DamageError): void => {

@@ -1,6 +1,6 @@
 import type { Spec } from "../../spec/types.ts";
 import { shortHash } from "../stored/keys.ts";
-import { type BatchItem, type Entry, FORMAT, type Message } from "../stored/model.ts";
+import { type BatchState, type Entry, FORMAT, type Message } from "../stored/model.ts";
 import type { Leftover } from "../stored/pack.ts";
 import type { Budget, LaneBudget } from "./budget.ts";
 import { hostOfEntry, isLane, laneOf } from "./lanes.ts";
@@ -18,7 +18,7 @@ const MAX_ENTRY_CHARS = 64_000;
 /** An earlier step has started its requests, and left them to this batch. */
 export const isInFlight = ({ alone, first }: Message): boolean => Boolean(alone && first);
 
-export const isDone = (state?: BatchItem): boolean => Boolean(state?.sent || state?.absorbedBy);
+export const isDone = (state?: BatchState): boolean => Boolean(state?.sent || state?.absorbedBy);
 
 const rootBatch = (pass: number): string => (pass === 0 ? "root" : `retry${pass}`);
 

@@ -12,7 +12,7 @@ import { bounded, Offers, offerAfter, offerFound, offerOf, reachOf, sitemapsEntr
 import { afterBounce } from "../rules/retries.ts";
 import type { Run } from "../run.ts";
 import { rowKey, shortHash } from "../stored/keys.ts";
-import type { Counter, Entry, FetchEntry, LogItem, Offer, Row } from "../stored/model.ts";
+import type { Counter, Entry, FetchEntry, LogLine, Offer, Row } from "../stored/model.ts";
 import { type Found, type Result, readSection, type Sequel } from "../stored/pack.ts";
 import { unlessDamaged } from "../stored/stash.ts";
 import { type Committed, reload } from "./commit.ts";
@@ -195,7 +195,7 @@ class Expansion {
     }
   }
 
-  async #retryBatch({ pack, pass, records }: LogItem): Promise<void> {
+  async #retryBatch({ pack, pass, records }: LogLine): Promise<void> {
     const { blobs } = this.#run.ports;
     if (records > 0) {
       const { results } = await readSection(blobs, pack, "results");

@@ -1,9 +1,9 @@
-import type { LogItem } from "./model.ts";
+import type { LogLine } from "./model.ts";
 import type { Store } from "./ports.ts";
 
 const LOG_PAGE = 200;
 
-export async function* eachLogItem(store: Store, after?: string): AsyncGenerator<LogItem> {
+export async function* eachLogLine(store: Store, after?: string): AsyncGenerator<LogLine> {
   for (let page = await store.log(LOG_PAGE, after); ; page = await store.log(LOG_PAGE, page.at(-1)?.key)) {
     yield* page;
     if (page.length < LOG_PAGE) return;

@@ -254,7 +254,7 @@ export interface PackRef {
   sections: [links: number, items: number, results: number, end: number];
 }
 
-export interface BatchItem {
+export interface BatchState {
   /** Attempts that began to fetch and were not released. Until a pack is pinned, all but the live one are deaths. */
   attempts: string[];
   /** The waiting batches that the first attempt set out to absorb. */
@@ -315,7 +315,7 @@ export interface Row {
 /** As much of a row as tells whether a link to it is news. */
 export type Claim = Pick<Row, "claimedBy" | "raisedBy"> & { rank: number };
 
-export interface LogItem {
+export interface LogLine {
   /** Given by the store. Keys sort by time, but a slow settle may land behind one already read. */
   key: string;
   batch: string;

@@ -3,13 +3,13 @@
 import type { HookRunner } from "../../threads/hooks.ts";
 import type { Fetcher } from "../../web/types.ts";
 import type {
-  BatchItem,
   BatchRef,
+  BatchState,
   Claim,
   Counter,
   Crawl,
   Limit,
-  LogItem,
+  LogLine,
   Message,
   Offer,
   PackRef,
@@ -37,7 +37,7 @@ export interface Settlement {
   /** If `add.admitted` is above 0, `admitted` must stay within this. */
   cap: number;
   limitedBy: Limit[];
-  log: Omit<LogItem, "key">;
+  log: Omit<LogLine, "key">;
 }
 
 /**
@@ -56,9 +56,9 @@ export interface Store {
   /** Only if the crawl is still in this pass. */
   markAnnounced(pass: number): Promise<void>;
 
-  batches(ids: string[]): Promise<(BatchItem | undefined)[]>;
+  batches(ids: string[]): Promise<(BatchState | undefined)[]>;
   /** Creates the item if need be. Unless it is absorbed, adds the attempt and pins `absorbs` if this is the first. */
-  begin(batch: string, attempt: string, absorbs: BatchRef[]): Promise<BatchItem>;
+  begin(batch: string, attempt: string, absorbs: BatchRef[]): Promise<BatchState>;
   /** Takes back an attempt that ended without a death. */
   release(batch: string, attempt: string): Promise<void>;
   /** Creates each batch's item as absorbed, unless it exists. Tells for each whether it is now absorbed by `by`. */
@@ -101,7 +101,7 @@ export interface Store {
   putHost(host: string, state: string, at: number): Promise<void>;
 
   /** In key order. Fewer than `limit` means that there are no more. */
-  log(limit: number, after?: string): Promise<LogItem[]>;
+  log(limit: number, after?: string): Promise<LogLine[]>;
   /** Removes the counter first, then every other item of the run. */
   purge(): Promise<void>;
 }

@@ -3,7 +3,7 @@ import type { Examples, Spec, Tallies } from "../../spec/types.ts";
 import { counted } from "../../words.ts";
 import type { Scope } from "../rules/scope.ts";
 import { readAhead } from "../stored/log.ts";
-import type { Counter, LogItem, Warning } from "../stored/model.ts";
+import type { Counter, LogLine, Warning } from "../stored/model.ts";
 import { addTallies, type Found, readSection } from "../stored/pack.ts";
 import type { Ports } from "../stored/ports.ts";
 import { unlessDamaged } from "../stored/stash.ts";
@@ -30,7 +30,7 @@ export function withinLimits(warnings: Warning[]): Warning[] {
   }));
 }
 
-function abandonedWork(log: LogItem[], pass: number): Warning[] {
+function abandonedWork(log: LogLine[], pass: number): Warning[] {
   const count = log.filter((line) => line.pass === pass && line.retryable > line.records).length;
   const message = `Pages may be missing: ${counted(count, "task")} that would have led to more kept killing the worker.`;
   return count
@@ -49,7 +49,7 @@ interface Ended {
   scope: Scope;
   counter: Counter;
   /** Unset if it was too long to read. */
-  log?: LogItem[];
+  log?: LogLine[];
 }
 
 export async function gatherWarnings(ports: Ports, { run, spec, scope, counter, log }: Ended): Promise<Warning[]> {

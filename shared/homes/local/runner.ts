@@ -28,7 +28,7 @@ const NOTICE_MS = 10_000;
 const ALONE_WAIT_MS = 60_000;
 
 /** A host that has messages or steps. One step at a time starts requests, while earlier ones wait for answers. */
-interface Lane {
+interface HostWork {
   host: string;
   steps: number;
   feeding: boolean;
@@ -44,9 +44,9 @@ export class Runner {
   readonly #run: string;
   readonly #onNotice: (text: string) => void;
   readonly #stop = new AbortController();
-  readonly #lanes = new Map<string, Lane>();
+  readonly #hosts = new Map<string, HostWork>();
   /** Those that wait to be let in. */
-  readonly #waiting = new Set<Lane>();
+  readonly #waiting = new Set<HostWork>();
   readonly #running = new Set<string>();
   #admitting: NodeJS.Immediate | undefined;
   #busyHosts = 0;
@@ -80,13 +80,13 @@ export class Runner {
     const poll = setInterval(() => this.#checkState().catch((error: unknown) => this.#fail(error)), STATE_POLL_MS);
     signal?.addEventListener("abort", stop);
     await this.#sweep(pass).catch((error: unknown) => this.#fail(error));
-    while (this.#steps > 0 || (this.#lanes.size > 0 && !this.#stop.signal.aborted)) {
+    while (this.#steps > 0 || (this.#hosts.size > 0 && !this.#stop.signal.aborted)) {
       await new Promise<void>((resolve) => {
         this.#onIdle = resolve;
       });
     }
     clearInterval(poll);
-    for (const { timer } of this.#lanes.values()) clearTimeout(timer);
+    for (const { timer } of this.#hosts.values()) clearTimeout(timer);
     signal?.removeEventListener("abort", stop);
     unlisten();
     if (this.#failure) throw this.#failure.error;
@@ -111,26 +111,26 @@ export class Runner {
     await sweepAll({ ...ports, queue: { send } }, this.#run, pass);
     for (const message of suspects) await this.#runAlone(message);
     this.#swept = true;
-    for (const lane of this.#lanes.values()) this.#schedule(lane, 0);
+    for (const work of this.#hosts.values()) this.#schedule(work, 0);
   }
 
   /** The dead process left its host reserved for a moment, which is waited out. A long pause is not. */
   async #runAlone(message: Message): Promise<void> {
-    const lane = this.#laneOf(message.host);
+    const work = this.#workOf(message.host);
     for (let wait = 0; ; ) {
       await this.#worker.ports.clock.sleep(wait, this.#stop.signal);
       if (this.#stop.signal.aborted) return;
       this.#queue.remove(this.#run, message.batch);
-      await this.#step(lane, message, [], false);
-      wait = lane.pausedUntil - Date.now();
+      await this.#step(work, message, [], false);
+      wait = work.pausedUntil - Date.now();
       if (wait <= 0 || wait > ALONE_WAIT_MS) return;
     }
   }
 
-  #laneOf(host: string): Lane {
-    const lane = this.#lanes.get(host) ?? { host, steps: 0, feeding: false, pausedUntil: 0 };
-    this.#lanes.set(host, lane);
-    return lane;
+  #workOf(host: string): HostWork {
+    const work = this.#hosts.get(host) ?? { host, steps: 0, feeding: false, pausedUntil: 0 };
+    this.#hosts.set(host, work);
+    return work;
   }
 
   #fail(error: unknown): void {
@@ -142,25 +142,25 @@ export class Runner {
   async #checkState(): Promise<void> {
     if ((await this.#worker.ports.store(this.#run).counter())?.state === "running") return;
     this.#ended = true;
-    for (const lane of this.#lanes.values()) this.#schedule(lane, 0);
+    for (const work of this.#hosts.values()) this.#schedule(work, 0);
   }
 
   #receive(message: Message): void {
-    const lane = this.#laneOf(message.host);
+    const work = this.#workOf(message.host);
     // Its requests are in flight already, and their answers should not wait behind the queue.
-    if (isInFlight(message) && this.#open) void this.#step(lane, message, [], false);
+    if (isInFlight(message) && this.#open) void this.#step(work, message, [], false);
     else this.#queue.add(message);
-    this.#schedule(lane, 0);
+    this.#schedule(work, 0);
   }
 
-  #schedule(lane: Lane, ms: number): void {
-    clearTimeout(lane.timer);
-    if (this.#open) lane.timer = setTimeout(() => this.#advanceOrFail(lane), ms);
+  #schedule(work: HostWork, ms: number): void {
+    clearTimeout(work.timer);
+    if (this.#open) work.timer = setTimeout(() => this.#advanceOrFail(work), ms);
   }
 
-  #advanceOrFail(lane: Lane): void {
+  #advanceOrFail(work: HostWork): void {
     try {
-      this.#advance(lane);
+      this.#advance(work);
     } catch (error) {
       this.#fail(error);
     }
@@ -183,58 +183,58 @@ export class Runner {
     });
   }
 
-  /** Begins the lane's next step, if it may. */
-  #advance(lane: Lane): void {
-    if (!this.#open || lane.feeding || lane.steps >= MAX_STEPS_A_HOST) return;
-    if (lane.steps === 0 && this.#busyHosts >= (lane.isIn ? MAX_HOSTS : FEW_HOSTS)) {
-      this.#waiting.add(lane);
+  /** Begins the host's next step, if it may. */
+  #advance(work: HostWork): void {
+    if (!this.#open || work.feeding || work.steps >= MAX_STEPS_A_HOST) return;
+    if (work.steps === 0 && this.#busyHosts >= (work.isIn ? MAX_HOSTS : FEW_HOSTS)) {
+      this.#waiting.add(work);
       return;
     }
-    this.#waiting.delete(lane);
+    this.#waiting.delete(work);
     const now = this.#ended ? Number.MAX_SAFE_INTEGER : Date.now();
     const [message, ...waiting] =
-      lane.pausedUntil > now ? [] : this.#queue.peek(this.#run, lane.host, now, LOCAL_BUDGET.batchSize);
+      work.pausedUntil > now ? [] : this.#queue.peek(this.#run, work.host, now, LOCAL_BUDGET.batchSize);
     if (message) {
       this.#queue.remove(this.#run, message.batch);
-      void this.#step(lane, message, waiting, true);
+      void this.#step(work, message, waiting, true);
       return;
     }
-    const dueAt = this.#queue.dueAt(this.#run, lane.host);
-    if (dueAt !== undefined) this.#schedule(lane, Math.max(dueAt, lane.pausedUntil) - now);
-    else if (lane.steps === 0 && this.#lanes.delete(lane.host)) this.#onIdle();
+    const dueAt = this.#queue.dueAt(this.#run, work.host);
+    if (dueAt !== undefined) this.#schedule(work, Math.max(dueAt, work.pausedUntil) - now);
+    else if (work.steps === 0 && this.#hosts.delete(work.host)) this.#onIdle();
   }
 
-  async #step(lane: Lane, message: Message, waiting: Message[], feeds: boolean): Promise<void> {
+  async #step(work: HostWork, message: Message, waiting: Message[], feeds: boolean): Promise<void> {
     // A second copy beside the first would double its requests, and count as a death.
     if (this.#running.has(message.batch)) return;
     this.#running.add(message.batch);
     let feeding = feeds;
     const onStarted = (): void => {
-      if (feeding) lane.feeding = false;
+      if (feeding) work.feeding = false;
       feeding = false;
-      this.#schedule(lane, 0);
+      this.#schedule(work, 0);
     };
-    lane.feeding ||= feeds;
-    if (lane.steps++ === 0) this.#busyHosts++;
+    work.feeding ||= feeds;
+    if (work.steps++ === 0) this.#busyHosts++;
     this.#steps++;
     try {
       const result = await step(this.#worker, message, waiting, { signal: this.#stop.signal, onStarted });
       if ("done" in result) for (const batch of result.done.slice(1)) this.#queue.remove(this.#run, batch);
-      else this.#defer(lane, message, result.deferUntil);
+      else this.#defer(work, message, result.deferUntil);
     } catch (error) {
       this.#fail(error);
     }
     this.#running.delete(message.batch);
-    if (--lane.steps === 0) this.#busyHosts--;
+    if (--work.steps === 0) this.#busyHosts--;
     onStarted();
     if (--this.#steps === 0) this.#onIdle();
   }
 
-  #defer(lane: Lane, message: Message, until: number): void {
+  #defer(work: HostWork, message: Message, until: number): void {
     const ms = until - Date.now();
-    if (ms > NOTICE_MS && until > lane.pausedUntil + NOTICE_MS)
-      this.#onNotice(`${lane.host} may be asked again in ${Math.ceil(ms / 1000)} s`);
-    lane.pausedUntil = until;
+    if (ms > NOTICE_MS && until > work.pausedUntil + NOTICE_MS)
+      this.#onNotice(`${work.host} may be asked again in ${Math.ceil(ms / 1000)} s`);
+    work.pausedUntil = until;
     this.#queue.add({ ...message, first: true });
   }
 }

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { BatchItem, Counter, LogItem, Totals } from "../../crawl/stored/model.ts";
+import type { BatchState, Counter, LogLine, Totals } from "../../crawl/stored/model.ts";
 import type { Store } from "../../crawl/stored/ports.ts";
 import type { Database } from "./database.ts";
 import { localRows } from "./rows.ts";
@@ -8,15 +8,15 @@ const LOG_KEY_DIGITS = 12;
 /** A purge goes in parts, so that other crawls can write in between. */
 const PURGE_ROWS = 20_000;
 
-type BatchChange = (item?: BatchItem) => Partial<BatchItem> | undefined;
+type BatchChange = (item?: BatchState) => Partial<BatchState> | undefined;
 
 export function localStore(db: Database, run: string): Store {
   const counter = (): Counter | undefined => db.json("SELECT item AS value FROM counters WHERE run = ?", run);
   const putCounter = (item: Counter): number =>
     db.run("UPDATE counters SET item = ? WHERE run = ?", JSON.stringify(item), run);
-  const batch = (id: string): BatchItem | undefined =>
+  const batch = (id: string): BatchState | undefined =>
     db.json("SELECT item AS value FROM batches WHERE run = ? AND id = ?", run, id);
-  const putBatch = (id: string, item: BatchItem): number =>
+  const putBatch = (id: string, item: BatchState): number =>
     db.run("INSERT OR REPLACE INTO batches VALUES (?, ?, ?)", run, id, JSON.stringify(item));
 
   /** Each applies the changes that `change` returns, if any, in one transaction. */
@@ -27,7 +27,7 @@ export function localStore(db: Database, run: string): Store {
       if (changes) putCounter({ ...item, ...changes });
     });
   }
-  function applyTo(id: string, change: BatchChange): BatchItem | undefined {
+  function applyTo(id: string, change: BatchChange): BatchState | undefined {
     const item = batch(id);
     const changes = change(item);
     if (!changes) return item;
@@ -35,7 +35,7 @@ export function localStore(db: Database, run: string): Store {
     putBatch(id, changed);
     return changed;
   }
-  const changeBatch = (id: string, change: BatchChange): Promise<BatchItem | undefined> =>
+  const changeBatch = (id: string, change: BatchChange): Promise<BatchState | undefined> =>
     db.change(() => applyTo(id, change));
 
   return {
@@ -69,7 +69,7 @@ export function localStore(db: Database, run: string): Store {
       changeBatch(id, (item) => {
         if (!item) return { attempts: [attempt], absorbs };
         return item.absorbedBy ? undefined : { attempts: [...new Set([...item.attempts, attempt])] };
-      }) as Promise<BatchItem>,
+      }) as Promise<BatchState>,
     async release(id, attempt) {
       await changeBatch(id, (item) => item && { attempts: item.attempts.filter((other) => other !== attempt) });
     },
@@ -113,7 +113,7 @@ export function localStore(db: Database, run: string): Store {
     async log(limit, after) {
       const sql = `SELECT json_set(item, '$.key', printf('%0${LOG_KEY_DIGITS}d', seq)) AS value
         FROM log WHERE run = ? AND seq > ? ORDER BY seq LIMIT ?`;
-      return db.list<LogItem>(sql, run, Number(after) || 0, limit);
+      return db.list<LogLine>(sql, run, Number(after) || 0, limit);
     },
     async purge() {
       for (const table of ["counters", "log", "batches", "hosts", "rows"]) {

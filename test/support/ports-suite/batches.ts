@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { LogItem } from "../../../shared/crawl/stored/model.ts";
+import type { LogLine } from "../../../shared/crawl/stored/model.ts";
 import {
   begun,
   counterOf,
@@ -180,7 +180,7 @@ export function batchTests(open: Open): void {
       assert.ok(!before || (before.key < item.key && before.at <= item.at), `item ${i} is out of order`);
     }
     for (const limit of [5, 8]) {
-      const paged: LogItem[] = [];
+      const paged: LogLine[] = [];
       for (let more = true; more; ) {
         const page = await it.log(limit, paged.at(-1)?.key);
         assert.ok(page.length <= limit);

@@ -1,6 +1,6 @@
 // The storage ports in memory. Every call takes effect before it returns, so each is atomic.
 import { urlOfKey } from "../../../shared/crawl/stored/keys.ts";
-import type { BatchItem, Counter, Crawl, LogItem, Row, Totals } from "../../../shared/crawl/stored/model.ts";
+import type { BatchState, Counter, Crawl, LogLine, Row, Totals } from "../../../shared/crawl/stored/model.ts";
 import type { Blobs, Catalog, Store } from "../../../shared/crawl/stored/ports.ts";
 
 /** Values are copied in and out, as over a wire, so that no caller can change what is stored. */
@@ -14,11 +14,11 @@ export function copy<T>(value: T): T {
 
 export class RunData {
   counter?: Counter;
-  batches = new Map<string, BatchItem>();
+  batches = new Map<string, BatchState>();
   /** Each row's versions, oldest first, from which stale reads are served. */
   versions = new Map<string, Row[]>();
   hosts = new Map<string, { state: string; at: number }>();
-  log: LogItem[] = [];
+  log: LogLine[] = [];
 
   row(key: string): Row | undefined {
     return this.versions.get(key)?.at(-1);

@@ -1,5 +1,5 @@
 // Batch items, and the settle that ties a batch to the counter and the log.
-import type { BatchItem, PackRef } from "../../../crawl/stored/model.ts";
+import type { BatchState, PackRef } from "../../../crawl/stored/model.ts";
 import type { Settlement, Store } from "../../../crawl/stored/ports.ts";
 import { mapBounded } from "../parallel.ts";
 import { costValue } from "./counter.ts";
@@ -11,7 +11,7 @@ import { ABSENT, EXISTS, type Table, type Update } from "./table.ts";
 /** A batch item without its plan, roughly. */
 const BATCH_BYTES = 300;
 
-function toBatch({ pk: _pk, sk: _sk, expiresAt: _at, attempts, ...rest }: Item): BatchItem {
+function toBatch({ pk: _pk, sk: _sk, expiresAt: _at, attempts, ...rest }: Item): BatchState {
   return { absorbs: [], ...rest, attempts: [...((attempts as Set<string> | undefined) ?? [])] };
 }
 

@@ -1,4 +1,4 @@
-import type { LogItem } from "../../../crawl/stored/model.ts";
+import type { LogLine } from "../../../crawl/stored/model.ts";
 import type { Store } from "../../../crawl/stored/ports.ts";
 import { mapBounded } from "../parallel.ts";
 import { createBatches } from "./batches.ts";
@@ -10,8 +10,8 @@ import { ABSENT, type Table } from "./table.ts";
 
 const SITES_AT_ONCE = 8;
 
-const toLogItem = ({ pk: _pk, sk, expiresAt: _at, ...item }: Key & Item): LogItem =>
-  ({ key: sk.slice(LOG.length), ...item }) as LogItem;
+const toLogItem = ({ pk: _pk, sk, expiresAt: _at, ...item }: Key & Item): LogLine =>
+  ({ key: sk.slice(LOG.length), ...item }) as LogLine;
 
 export function createStore(table: Table, run: string, wake: () => Promise<void>): Store {
   async function empty(pk: string): Promise<void> {

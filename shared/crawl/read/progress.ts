@@ -1,5 +1,5 @@
-import { eachLogItem, readAhead } from "../stored/log.ts";
-import type { Crawl, LogItem, PageRecord, Status } from "../stored/model.ts";
+import { eachLogLine, readAhead } from "../stored/log.ts";
+import type { Crawl, LogLine, PageRecord, Status } from "../stored/model.ts";
 import { readSection } from "../stored/pack.ts";
 import type { DriveOptions, Home } from "../stored/ports.ts";
 import { type DamageError, unlessDamaged } from "../stored/stash.ts";
@@ -18,13 +18,13 @@ export interface Progress {
   settles: number;
 }
 
-type Counted = LogItem & Pick<Progress, "settles">;
+type Counted = LogLine & Pick<Progress, "settles">;
 
 const POLL_MS = { local: 100, aws: 500 };
-const RECENT_ITEMS = 200;
+const RECENT_LINES = 200;
 
 /** Runs the crawl where the home does so in this process, and yields its whole log until it ends or the signal aborts. */
-export async function* follow(
+export async function* progressOf(
   home: Home,
   crawl: Crawl,
   options: DriveOptions & { onDamage?(error: DamageError): void } = {},
@@ -41,11 +41,11 @@ export async function* follow(
   const seen = new Set<string>();
   let newest: string | undefined;
   async function* unseen(after: string | undefined): AsyncGenerator<Counted> {
-    for await (const item of eachLogItem(store, after)) {
-      if (seen.has(item.key)) continue;
-      seen.add(item.key);
-      if (item.key > (newest ?? "")) newest = item.key;
-      if (item.records > 0) yield { ...item, settles: seen.size };
+    for await (const line of eachLogLine(store, after)) {
+      if (seen.has(line.key)) continue;
+      seen.add(line.key);
+      if (line.key > (newest ?? "")) newest = line.key;
+      if (line.records > 0) yield { ...line, settles: seen.size };
     }
   }
   const load = async ({ pack, batch, pass, retryable, settles }: Counted): Promise<Omit<Progress, "status">> => {
@@ -62,7 +62,7 @@ export async function* follow(
       const counter = await counterOf(home, crawl);
       const status = toStatus(crawl, counter);
       // A slow settle may land behind the newest. The counter tells, and the search widens until it is found.
-      for (const from of [() => newest, () => [...seen].sort().at(-RECENT_ITEMS), () => undefined]) {
+      for (const from of [() => newest, () => [...seen].sort().at(-RECENT_LINES), () => undefined]) {
         if (seen.size >= counter.settles) break;
         for await (const progress of readAhead(unseen(from()), 4, load)) yield { status, ...progress };
       }
