@@ -51,7 +51,7 @@ export async function sweep(
   const log = await store.log(LOG_ITEMS, after);
   if (after === undefined) await sendRoot(ports, run, pass);
 
-  const parents = log.filter((item) => item.pass === pass).map(({ batch }) => batch);
+  const parents = log.filter((line) => line.pass === pass).map(({ batch }) => batch);
   const states = parents.length ? await store.batches(parents) : [];
   const childrenOf = async ([index, parent]: [number, string]): Promise<Message[]> => {
     // A parent that is not marked as sent is swept itself, and sends its children then.

@@ -97,7 +97,7 @@ export async function standing(store: Store, batch: string, results: Result[]): 
   return rows.map((row) => (row?.record?.batch === batch ? pageOf(row) : undefined));
 }
 
-/** A position in the log: so many elements into the item that follows `after`. */
+/** A position in the log: so many elements into the line that follows `after`. */
 interface Position {
   after?: string;
   key?: string;
@@ -112,7 +112,7 @@ function parseCursor(cursor: string | undefined): Position {
 }
 
 interface Stretch {
-  item: LogLine;
+  line: LogLine;
   skip: number;
   cursorAfter(index: number): string;
 }
@@ -124,12 +124,12 @@ async function* stretches(
 ): AsyncGenerator<Stretch> {
   const place = parseCursor(cursor);
   let previous = place.after;
-  for await (const item of eachLogLine(store, place.after)) {
-    const prefix = `${previous ?? ""} ${item.key} `;
-    const skip = item.key === place.key ? place.skip : 0;
-    previous = item.key;
-    if (item[count] <= skip || item.key < (place.key ?? "")) continue;
-    yield { item, skip, cursorAfter: (index) => Buffer.from(prefix + (index + 1)).toString("base64url") };
+  for await (const line of eachLogLine(store, place.after)) {
+    const prefix = `${previous ?? ""} ${line.key} `;
+    const skip = line.key === place.key ? place.skip : 0;
+    previous = line.key;
+    if (line[count] <= skip || line.key < (place.key ?? "")) continue;
+    yield { line, skip, cursorAfter: (index) => Buffer.from(prefix + (index + 1)).toString("base64url") };
   }
 }
 
@@ -167,8 +167,8 @@ export async function openResults(
   const { blobs } = ports;
   const store = ports.store(crawl.run);
   const { spec } = await readDefinition(blobs, crawl.run);
-  const resultsOf = async (item: LogLine): Promise<Result[]> =>
-    (await readSection(blobs, item.pack, "results")).results;
+  const resultsOf = async (line: LogLine): Promise<Result[]> =>
+    (await readSection(blobs, line.pack, "results")).results;
   const damaged = new Set<string>();
   const note = (error: DamageError): void => {
     if (!damaged.has(error.key)) onDamage?.(error);
@@ -184,16 +184,16 @@ export async function openResults(
     crawl,
     spec,
     pages: ({ cursor, where = () => true } = {}) =>
-      walk(stretches(store, cursor, "records"), async ({ item, skip, cursorAfter }) => {
-        const chosen = [...(await resultsOf(item)).entries()].filter(([at, { page }]) => at >= skip && where(page));
+      walk(stretches(store, cursor, "records"), async ({ line, skip, cursorAfter }) => {
+        const chosen = [...(await resultsOf(line)).entries()].filter(([at, { page }]) => at >= skip && where(page));
         const results = chosen.map(([, result]) => result);
-        const pages = await standing(store, item.batch, results);
+        const pages = await standing(store, line.batch, results);
         return chosen.flatMap(([at], index) => (pages[index] ? [{ ...pages[index], cursor: cursorAfter(at) }] : []));
       }),
     // A result with items is never reopened, so the rows need not be asked.
     items: ({ cursor } = {}) =>
-      walk(stretches(store, cursor, "items"), async ({ item, skip, cursorAfter }) => {
-        const [results, { items }] = await Promise.all([resultsOf(item), readSection(blobs, item.pack, "items")]);
+      walk(stretches(store, cursor, "items"), async ({ line, skip, cursorAfter }) => {
+        const [results, { items }] = await Promise.all([resultsOf(line), readSection(blobs, line.pack, "items")]);
         let next = 0;
         const stored = results.flatMap(({ key, page, items: count = 0 }) =>
           Array.from(
@@ -204,9 +204,9 @@ export async function openResults(
         return stored.slice(skip);
       }),
     links: ({ cursor } = {}) =>
-      walk(stretches(store, cursor, "records"), async ({ item, skip, cursorAfter }) => {
-        const [results, { found }] = await Promise.all([resultsOf(item), readSection(blobs, item.pack, "links")]);
-        return (await standing(store, item.batch, results)).flatMap((from, index) => {
+      walk(stretches(store, cursor, "records"), async ({ line, skip, cursorAfter }) => {
+        const [results, { found }] = await Promise.all([resultsOf(line), readSection(blobs, line.pack, "links")]);
+        return (await standing(store, line.batch, results)).flatMap((from, index) => {
           const { links = [], unfollowed = [], images = [], listed = [], sitemaps = [] } = found[index] ?? {};
           const { assets = [], fragments = [], invalid = [] } = found[index] ?? {};
           const lists = {

@@ -20,7 +20,7 @@ import { lookInFolder } from "./folder-sitemap.ts";
 
 /** A loop is unfolded this far past the cap, since some of its requests may be repeats. */
 const SPARE_REQUESTS = 100;
-const RETRY_LOG_ITEMS = 100;
+const RETRY_LOG_LINES = 100;
 
 const PACKS_KEPT = 4;
 
@@ -184,12 +184,12 @@ class Expansion {
 
   async #retry(after: string | undefined): Promise<void> {
     const { store, budget } = this.#run;
-    const items = await store.log(RETRY_LOG_ITEMS, after);
-    for (const item of items) {
+    const lines = await store.log(RETRY_LOG_LINES, after);
+    for (const line of lines) {
       // The finish names a damaged pack in its warnings.
-      if (item.retryable > 0 && item.pass < this.#counter.pass) await unlessDamaged(this.#retryBatch(item));
-      if (this.#sequel.reopenings.length >= budget.offers || item === items[RETRY_LOG_ITEMS - 1]) {
-        this.#later({ kind: "retry", after: item.key }, "");
+      if (line.retryable > 0 && line.pass < this.#counter.pass) await unlessDamaged(this.#retryBatch(line));
+      if (this.#sequel.reopenings.length >= budget.offers || line === lines[RETRY_LOG_LINES - 1]) {
+        this.#later({ kind: "retry", after: line.key }, "");
         return;
       }
     }
