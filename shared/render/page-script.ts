@@ -22,7 +22,8 @@ const WATCH = `
   let [changes, hasWorkers, hasLoaded, error] = [0, false, false, undefined];
   // A later document.write makes it "loading" again, for good.
   addEventListener("load", () => (hasLoaded = true));
-  const noteError = (text) => (error ??= String(text).slice(0, 150));
+  // It is cut for showing only after secrets are hidden, since part of one would not be recognised.
+  const noteError = (text) => (error ??= String(text).slice(0, 20000));
   addEventListener("error", ({ message }) => noteError(message));
   addEventListener("unhandledrejection", ({ reason }) => noteError(reason));
 

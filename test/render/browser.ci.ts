@@ -94,6 +94,16 @@ test("only a script that loads another document is a redirect", async () => {
     const page = `<title>stays</title>${TEXT}<a id="a" href="/file" download></a><script>onload = () => { ${script} }</script>`;
     assert.equal(titleOf(await render(page)), "stays", script);
   }
+  for (const [page, path] of [
+    ['<form id="f" action="/to"><input name="q" value="é 1"></form><script>f.submit()</script>', "/to?q=%E9+1"],
+    ['<form id="f" action="/to" method="post"></form><script>f.submit()</script>', "/to"],
+    ['<a id="a" href="/a b|c"></a><script>a.click()</script>', "/a%20b%7Cc"],
+    [`<iframe srcdoc="<script>top.location = '/out'</script>"></iframe>`, "/out"],
+  ]) {
+    assert.deepEqual(await render({ type: "text/html; charset=windows-1252", body: Buffer.from(page, "latin1") }), {
+      redirect: `http://site.test${path}`,
+    });
+  }
   // It leaves before its first frame, while it is being looked at.
   const early = `<head><script>for (const until = Date.now() + 300; Date.now() < until; ); location.replace("/new")</script>`;
   assert.deepEqual(await render(early), { redirect: "http://site.test/new" });
