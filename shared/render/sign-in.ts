@@ -19,7 +19,6 @@ async function storageOf({ tab }: Page): Promise<WebStorage> {
 /** Unlike a crawled page, a login goes wherever its scripts and redirects lead. */
 export async function signIn(page: Page, job: SignInJob): Promise<SignedIn> {
   const { tab, traffic } = page;
-  const { success } = job;
   const names = Object.keys(job.fields);
   const hasForm = async (): Promise<boolean> => (await page.tryCall<boolean>("hasForm", names)) === true;
   await page.load((paused) => traffic.pass(paused));
@@ -27,12 +26,19 @@ export async function signIn(page: Page, job: SignInJob): Promise<SignedIn> {
   await page.settle(hasForm, job.timeoutMs / 3);
   const submitted = await hasForm();
   if (submitted) {
+    // The caller judges by selectors that a browser lacks, such as `:contains`. Then only the form's going is waited for.
+    const success =
+      job.success &&
+      (await page.tryCall("has", job.success).then(
+        () => job.success,
+        () => undefined,
+      ));
     await tab.call("fill", Object.entries(job.fields));
     // Many forms enable their button only after they have checked what was typed.
     await page.settle(undefined, job.timeoutMs / 10);
     await page.tryCall("submit", names);
     const isIn = async (): Promise<boolean | undefined> =>
-      success === undefined ? (await page.tryCall("hasForm", names)) === false : page.tryCall("has", success);
+      success ? page.tryCall("has", success) : (await page.tryCall("hasForm", names)) === false;
     await page.settle(undefined, job.timeoutMs / 3);
     if (!(await isIn())) await page.settle(isIn, (await hasForm()) ? REFUSED_MS : job.timeoutMs / 3);
   }

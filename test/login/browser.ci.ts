@@ -89,6 +89,13 @@ describe("in a browser", { concurrency: 2 }, () => {
     assert.match(stderr, /The session was refused 3 pages/);
   });
 
+  test("a session from cookies is warned of if a script leaves for a login", async (t) => {
+    const site = await serveSite(t, { "/": '<script>location.href = "/login"</script>', "/login": FORM });
+    const cookies = [{ name: "sid", value: "old", domain: "127.0.0.1" }];
+    const { stderr } = await crawl(t, { seeds: [site.origin], cookies, render: "auto" });
+    assert.match(stderr, /The session was refused 1 page/);
+  });
+
   test("a wrong password fails the crawl, though the script takes its form away", async (t) => {
     const app = await serveApp(t);
     const { code, stderr } = await crawl(t, {
@@ -102,7 +109,8 @@ describe("in a browser", { concurrency: 2 }, () => {
   test("a served form gets what a script adds to it", async (t) => {
     const form = `${FORM.replace("a&amp;b", "")}<script>document.forms[0].csrf.value = "a&b"; document.cookie = "pre=1"</script>`;
     const club = await serveClub(t, { pages: { "/": html("inside") }, loginPage: form });
-    const { titles, stderr } = await crawl(t, { seeds: [club.origin], login: club.login, render: "auto" });
+    const login = { ...club.login, success: "p:contains(Ann)" };
+    const { titles, stderr } = await crawl(t, { seeds: [club.origin], login, render: "auto" });
     assert.deepEqual([titles, club.hits("/session")], [["inside"], 1], stderr);
   });
 });

@@ -65,6 +65,7 @@ export class Refusals {
    */
   async renewForScript({ ports }: Visitor, number: number, signal: AbortSignal): Promise<void> {
     const session = this.#session;
+    if (!this.#spec.login) return;
     await session.change((stored) => stored);
     const { doubtful, login } = session.stored;
     if (doubtful && ports.clock.now() - (login?.at ?? 0) <= FRESH_MS) return;
