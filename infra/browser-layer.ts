@@ -46,7 +46,9 @@ function assembleInDocker(folder: string): void {
       platform: browserArchitecture().dockerPlatform,
     });
   } catch (error) {
-    throw new Error(`Crawler: browser needs Debian's packages on this machine (apt install ${PACKAGES}), or else Docker: ${messageOf(error)}`);
+    throw new Error(
+      `Crawler: browser needs Debian's packages on this machine (apt install ${PACKAGES}), or else Docker: ${messageOf(error)}`,
+    );
   }
 }
 

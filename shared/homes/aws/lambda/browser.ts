@@ -35,7 +35,11 @@ function lambdaBrowser(folder: string, memoryMb: number): BrowserOptions {
       throw error;
     });
     // A core dump would fill /tmp.
-    const shell = ["/bin/sh", "-c", 'ulimit -c 0 && FONTCONFIG_FILE="$0/fonts.conf" exec "$0/loader" --library-path "$0/lib" "$@"'];
+    const shell = [
+      "/bin/sh",
+      "-c",
+      'ulimit -c 0 && FONTCONFIG_FILE="$0/fonts.conf" exec "$0/loader" --library-path "$0/lib" "$@"',
+    ];
     return [...shell, folder, await unpacked, ...LAMBDA_FLAGS];
   }
   return { command, tabs: TABS, memoryMb: Math.floor((memoryMb * (1 - OWN_SHARE)) / TABS) };
