@@ -56,3 +56,19 @@ export function isShell(body: Buffer, charset?: string): boolean {
   const isEmpty = length < MAX_TEXT.bare || (length < MAX_TEXT.withMount && EMPTY_MOUNT.test(markup));
   return isEmpty && holdsScript(markup);
 }
+
+const UNSHOWN = /<!--.*?(?:-->|$)|<(script|noscript|template)(?=[\s>]).*?(?:<\/\1[^>]*>?|$)/gis;
+const REFRESH = /<meta\s[^<>]{0,500}http-equiv=["']?refresh/i;
+const PICTURE_PAGE = [/<h[1-3][\s>]/i, /<(?:img|video)\s/i];
+const EMPTY_BOX = /<(?:div|main|section|ul|tbody)\s(?:[^<>]{0,200}\s)?id=[^<>]{0,200}>\s*<\//i;
+
+/**
+ * Whether a shell is worth a warning. A stub that forwards is not, nor is a picture with a heading and no place for a
+ * script to fill. `auto` renders those all the same, as a needless render costs less than a missed page.
+ */
+export function seemsUnbuilt(body: Buffer, charset?: string): boolean {
+  if (!isShell(body, charset)) return false;
+  const shown = markupOf(body, charset).replace(UNSHOWN, "");
+  if (EMPTY_MOUNT.test(shown)) return true;
+  return !REFRESH.test(shown) && (EMPTY_BOX.test(shown) || !PICTURE_PAGE.every((tag) => tag.test(shown)));
+}

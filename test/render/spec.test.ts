@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { NO_TOTALS, roomOf } from "../../shared/crawl/rules/cap.ts";
 import { scanHtml } from "../../shared/extract/links.ts";
-import { hasScript, isShell } from "../../shared/extract/shell.ts";
+import { hasScript, isShell, seemsUnbuilt } from "../../shared/extract/shell.ts";
 import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { parseRobots, robotsAllow } from "../../shared/web/robots.ts";
 import { paramDropper } from "../../shared/web/url.ts";
@@ -93,4 +93,19 @@ test("maxCost expects a rendered page to be dear, until the crawl's own cost say
     ).room;
   assert.deepEqual([room(undefined, 0), room({ when: "auto" }, 0)], [333_333, 66_666]);
   assert.ok(room({ when: "auto" }, 100_000) > 0.99 * room(undefined, 100_000));
+});
+
+test("a stub that forwards, and a picture with its heading, are no cause for a warning", () => {
+  const refresh = '<meta http-equiv=refresh content="0; url=/a">';
+  const picture = '<h1>Photo 1</h1><img src="1.jpg">';
+  for (const [html, expected] of [
+    [`${refresh}<a href="/a">Redirecting</a>`, false],
+    [picture, false],
+    [`<noscript>${refresh}</noscript>`, true],
+    [`${refresh}<div id="app"></div>`, true],
+    [`${picture}<div id="content"></div>`, true],
+    ['<h1>App</h1><noscript><img src="pixel.gif"></noscript>', true],
+  ]) {
+    assert.equal(seemsUnbuilt(Buffer.from(`${html}<script src="a.js"></script>`), "utf-8"), expected, html);
+  }
 });
