@@ -7,7 +7,7 @@ import { crawlSite } from "../support/local.ts";
 import { html, serveSite } from "../support/site.ts";
 
 /** Asks until `pages` are accepted, one request at a time. */
-function drive(accepts, pages, latency = 1) {
+function drive(accepts, pages, latency = 1, pauseMs = 0) {
   const unpaced = { since: 0, accepted: 0 };
   let [now, refused, pace] = [0, 0, undefined];
   while (unpaced.accepted < pages) {
@@ -18,8 +18,8 @@ function drive(accepts, pages, latency = 1) {
       now += Math.max(gap, latency);
     } else {
       refused++;
-      ({ pace } = slowDown(pace, unpaced, { askedAt: now, now: now + latency, first: true, pauseMs: 0, floorMs: 0 }));
-      now += Math.max(gap, pace.gapMs, latency);
+      ({ pace } = slowDown(pace, unpaced, { askedAt: now, now: now + latency, first: true, pauseMs, floorMs: 0 }));
+      now += Math.max(gap, pace.gapMs, latency + pauseMs);
     }
   }
   return { rate: (pages / now) * 1000, refusedShare: refused / (refused + pages) };
@@ -50,6 +50,16 @@ for (const rate of [1, 5, 20, 100]) {
     }
   });
 }
+
+test("a limit whose refusals each cost a pause is found with few of them", () => {
+  const { refusedShare } = drive(
+    bucket(() => 5, 1),
+    30,
+    1,
+    1000,
+  );
+  assert.ok(refusedShare < 1 / 3, `${refusedShare} were refused`);
+});
 
 test("the pace follows a limit that is lowered, and one that is lifted", () => {
   const lowered = drive(

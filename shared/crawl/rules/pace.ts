@@ -79,7 +79,10 @@ export function slowDown(
   if (first) streak.pages++;
   const patience = pace.accepted >= MANY && streak.pages >= SURE_STREAK ? "long" : "short";
   const hopeful = now - streak.since < PATIENCE_MS[patience];
-  const factor = streak.count > 1 ? LEAP : pace.accepted >= NEAR ? NUDGE : STRIDE;
+  // Each such refusal costs a pause, so small steps towards a limit that is far off would be dear.
+  const isDear = pauseMs > 0 && pace.accepted < NEAR;
+  if (isDear) pace.ceilingMs = undefined;
+  const factor = streak.count > 1 || isDear ? LEAP : pace.accepted >= NEAR ? NUDGE : STRIDE;
   pace.gapMs = hopeful ? Math.min(MAX_GAP_MS, Math.max(pace.gapMs, floorMs) * factor) : streak.gapBefore;
   if (hopeful) pace.changedAt = now;
   pace.since += pauseMs;
