@@ -56,7 +56,7 @@ test("a body too large for a pack comes back whole", async (t) => {
 });
 
 test("maxCost counts what is taken on but not yet fetched, and never opens again", () => {
-  const spec = { maxPages: 1000, maxCost: 0.001 };
+  const spec = { maxPages: 1000, maxCost: 0.001, delay: 0 };
   const counter = { ...NO_TOTALS, admitted: 100, ok: 40, cost: 0.0004, limitedBy: [] };
   assert.deepEqual(roomOf(spec, { ...counter, cost: 0.000399 }), { room: 140, limit: "maxCost" });
   assert.deepEqual(roomOf(spec, { ...counter, cost: 0.002 }), { room: 0, limit: "maxCost" });
@@ -65,7 +65,7 @@ test("maxCost counts what is taken on but not yet fetched, and never opens again
 });
 
 test("maxCost prices the URLs that wait as the crawl's own have cost", () => {
-  const spec = { maxPages: 1e9, maxCost: 10 };
+  const spec = { maxPages: 1e9, maxCost: 10, delay: 0 };
   const roomAt = (ok, waiting, cost) =>
     roomOf(spec, { ...NO_TOTALS, admitted: ok + waiting, ok, cost, limitedBy: [] }).room;
   // At $20 a million, $10 buys half a million URLs, of which 150,000 are taken on.

@@ -3,7 +3,7 @@
 import { messageOf } from "../../errors.ts";
 import { type Reading, readDocument } from "../../extract/read.ts";
 import { isPrompt, refreshTarget } from "../../extract/references.ts";
-import { isShell } from "../../extract/shell.ts";
+import { seemsUnbuilt } from "../../extract/shell.ts";
 import type { Extractor } from "../../extract/types.ts";
 import { quote } from "../../spec/problems.ts";
 import { timeLimitOf } from "../../threads/time-limit.ts";
@@ -43,7 +43,7 @@ export async function readBody(
   const session = visitor.session && (await visitor.session());
   const { charset, title, warning, problem, items, tallies, examples, calls, following } = reading;
   const invalid = reading.invalid?.length ? reading.invalid : undefined;
-  const isUnrendered = !spec.render && charset !== undefined && entry.depth > 0 && isShell(body, charset);
+  const isUnrendered = !spec.render && charset !== undefined && entry.depth > 0 && seemsUnbuilt(body, charset);
   const urls = (list?: string[]): string[] | undefined => {
     if (!list?.length) return undefined;
     return spec.ignoreParams ? [...new Set(list.map((url) => bounded(dropParams(url))))] : list.map(bounded);
