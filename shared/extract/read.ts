@@ -2,25 +2,11 @@ import { followsLinks } from "../spec/requests.ts";
 import type { RequestDetails, Spec } from "../spec/types.ts";
 import { isHtml } from "../web/charset.ts";
 import type { Document } from "../web/types.ts";
-import { type Scan, scanHtml } from "./links.ts";
-import type { Extraction, Extractor, LinkType } from "./types.ts";
+import { scanHtml } from "./links.ts";
+import type { Reading } from "./reading.ts";
+import type { Extractor } from "./types.ts";
 
-export interface Reading extends Partial<Extraction>, Pick<Scan, "policy" | "policies" | "movesTo"> {
-  charset?: string;
-  title?: string;
-  warning?: string;
-  links?: string[];
-  unfollowed?: string[];
-  images?: string[];
-  listed?: string[];
-  sitemaps?: string[];
-  assets?: string[];
-  /** It is a style sheet. */
-  sheet?: true;
-  fragments?: string[];
-  anchors?: string;
-  invalid?: [LinkType, string][];
-}
+export type { Reading };
 
 export interface ReadOptions {
   request?: RequestDetails;

@@ -1,7 +1,7 @@
 import type { Spec } from "../../spec/types.ts";
 import type { Document } from "../../web/types.ts";
 import { typed } from "../links.ts";
-import type { Reading } from "../read.ts";
+import type { Reading } from "../reading.ts";
 import { pageAnchors } from "./anchors.ts";
 import { pageAssets, styleSheetAssets } from "./assets.ts";
 import { openMarkup } from "./markup.ts";

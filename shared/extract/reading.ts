@@ -1,0 +1,20 @@
+import type { Scan } from "./links.ts";
+import type { Extraction, LinkType } from "./types.ts";
+
+/** All that was found in one body. */
+export interface Reading extends Partial<Extraction>, Pick<Scan, "policy" | "policies" | "movesTo"> {
+  charset?: string;
+  title?: string;
+  warning?: string;
+  links?: string[];
+  unfollowed?: string[];
+  images?: string[];
+  listed?: string[];
+  sitemaps?: string[];
+  assets?: string[];
+  /** It is a style sheet. */
+  sheet?: true;
+  fragments?: string[];
+  anchors?: string;
+  invalid?: [LinkType, string][];
+}
