@@ -104,7 +104,7 @@ describe("the command line", { concurrency: 3 }, () => {
 
   test("a disk that takes no more gives a clear error, and the crawl resumes whole", async (t) => {
     const site = await serveSite(t, {
-      "*": ({ url }) => html(url, ...(url.length < 9 ? [`${url}a/`, `${url}b/`, `${url}c/`] : [])),
+      "*": ({ url }) => html(url, ...(url.length < 5 ? [`${url}a`, `${url}b`, `${url}c`] : [])),
     });
     const cli = scratchCli(t);
     // Past this file size, writes fail as they do on a full disk.

@@ -57,3 +57,10 @@ test("a cookie that the site renews takes the place of the spec's", async (t) =>
   await crawlSite(t, site, { headers: { Cookie: "id=1;uid=7; units=metric" } });
   assert.equal(site.log.at(-1).headers.cookie, "uid=7; units=metric; id=2");
 });
+
+test("a cookie of the spec's that the site removes stays away", async (t) => {
+  const setting = (line, next) => ({ headers: { "set-cookie": line }, body: html("page", next) });
+  const site = await serveSite(t, { "/": setting("id=2", "/a"), "/a": setting("id=; Max-Age=0", "/b"), "/b": "b" });
+  await crawlSite(t, site, { headers: { Cookie: "id=1; uid=7" } });
+  assert.equal(site.log.at(-1).headers.cookie, "uid=7");
+});

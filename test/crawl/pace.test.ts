@@ -134,3 +134,9 @@ test("a host that keeps the crawl waiting is named, and its 403 is waited out", 
   assert.deepEqual([status.counts.ok, status.warnings.map(({ code }) => code)], [1, ["slowed"]]);
   assert.ok(status.warnings[0].message.includes(new URL(site.origin).host));
 });
+
+test("a quota that the last page spends has slowed nothing", async (t) => {
+  const headers = { "x-ratelimit-remaining": "0", "x-ratelimit-reset": "3600" };
+  const { status } = await crawlSite(t, await serveSite(t, { "/": { headers, body: html("only") } }));
+  assert.deepEqual([status.counts.ok, status.warnings], [1, []]);
+});

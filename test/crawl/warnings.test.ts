@@ -83,12 +83,16 @@ describe("a crawl that missed its point", { concurrency: true }, () => {
     );
     assert.deepEqual((await Promise.all(crawls)).map(codesOf), [["prefix-too-wide"], []]);
     assert.match((await atStart({ seeds: ["a.test/docs"], scope: "prefix" }))[0].remedy, /a\.test\/docs\/,/);
+    for (const seed of ["https://a.test/docs?lang=en", { url: "https://a.test/docs", headers: { "x-key": "k" } }])
+      assert.equal((await atStart({ seeds: [seed], scope: "prefix" }))[0].code, "prefix-too-wide");
     assert.deepEqual(await atStart({ seeds: ["a.test/index.html", "a.test/docs/"], scope: "prefix" }), []);
   });
 
   test("redirects that use up maxPages are named", async (t) => {
     const site = await serveSite(t, { "/": html("root", "/a", "/b"), "*": ({ url }) => moved(`${url}/`) });
     assert.ok(codesOf(await crawlSite(t, site, { maxPages: 3 })).includes("redirects-used-cap"));
+    const seeds = [{ url: `${site.origin}/{n}`, for: { n: [1, 2, 3] }, items: { fields: { title: "title" } } }];
+    assert.ok(codesOf(await crawlSite(t, site, { seeds, maxPages: 3 })).includes("redirects-used-cap"));
   });
 
   test("a sitemap that lists only another host is named", async (t) => {

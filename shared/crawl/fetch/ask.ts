@@ -5,7 +5,7 @@ import type { FetchRequest } from "../../web/types.ts";
 import { noteReply } from "../rules/outage.ts";
 import { quotaWaitMs } from "../rules/rate-limit.ts";
 import { isFailure, type Reply, retryAfterMs } from "../rules/retries.ts";
-import { addCookies, keepCookies } from "./cookies.ts";
+import { addCookies, keepCookies, leaveOut, takenBack } from "./cookies.ts";
 import { hookRequest } from "./hooks/request.ts";
 import type { Host } from "./host.ts";
 import type { Visitor } from "./visitor.ts";
@@ -22,6 +22,8 @@ export async function ask(
   const session = visitor.session && (await visitor.session());
   const jar = session?.jarFor(request.url) ?? state;
   session?.authorize(request);
+  if (state.takenBack) leaveOut(request, state.takenBack);
+  const given = request.headers.cookie;
   if (jar.cookies.length || brought.length) await addCookies(jar, request, brought, clock.now());
   const unsent = visitor.hooks && (await hookRequest(visitor, request));
   if (unsent) return { ...unsent, detail: session?.hide(unsent.detail, request.url) ?? unsent.detail };
@@ -34,6 +36,8 @@ export async function ask(
   if (pause) host.pause(pause);
   try {
     await keepCookies(jar, request.url, reply, clock.now());
+    const names = given && takenBack(given, reply, jar);
+    if (names?.length) state.takenBack = [...new Set([...(state.takenBack ?? []), ...names])];
     // At once, so that the pause outlives this worker.
     if (pause) await host.write();
   } catch (error) {

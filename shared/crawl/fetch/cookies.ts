@@ -11,15 +11,34 @@ export interface Jar {
   cookies: StoredCookie[];
 }
 
+const pairsOf = (header = ""): string[] => header.split(/; */).filter(Boolean);
+const nameOf = (pair: string): string => pair.split("=", 1)[0]?.trim() ?? "";
+
 export async function addCookies(jar: Jar, request: FetchRequest, brought: StoredCookie[], now: number): Promise<void> {
   const { cookieHeader, cookiesFor, mergeCookies } = await import("../../web/cookies.ts");
   if (brought.length) jar.cookies = mergeCookies(jar.cookies, brought);
   const cookies = cookiesFor(jar.cookies, request.url, now);
   if (!cookies.length) return;
   // One that the site has set since takes the place of the spec's.
-  const isRenewed = (pair: string): boolean => cookies.some(({ name }) => name === pair.split("=", 1)[0]?.trim());
-  const given = (request.headers.cookie ?? "").split(/; */).filter((pair) => pair && !isRenewed(pair));
-  request.headers.cookie = [...given, cookieHeader(cookies)].join("; ");
+  leaveOut(
+    request,
+    cookies.map(({ name }) => name),
+  );
+  request.headers.cookie = [request.headers.cookie ?? [], cookieHeader(cookies)].flat().join("; ");
+}
+
+export function leaveOut({ headers }: FetchRequest, names: string[]): void {
+  const kept = pairsOf(headers.cookie).filter((pair) => !names.includes(nameOf(pair)));
+  if (kept.length) headers.cookie = kept.join("; ");
+  else delete headers.cookie;
+}
+
+/** The names of the spec's cookies that this answer has taken back. The jar holds what the answer left. */
+export function takenBack(given: string, { headers }: Answer, jar: Jar): string[] {
+  const set = headers.flatMap(([name, line]) => (name === "set-cookie" ? nameOf(line) : []));
+  return pairsOf(given)
+    .map(nameOf)
+    .filter((name) => set.includes(name) && !jar.cookies.some((cookie) => cookie.name === name));
 }
 
 export async function keepCookies(jar: Jar, url: string, { headers }: Answer, now: number): Promise<void> {

@@ -20,6 +20,8 @@ interface HostState {
   nextAt: number;
   crawlDelayMs: number;
   cookies: StoredCookie[];
+  /** The names of the spec's cookies that the site has removed. */
+  takenBack?: string[];
   /** By origin. */
   robots: Record<string, RobotsState>;
   health: Health;
@@ -27,6 +29,8 @@ interface HostState {
   pace?: Pace;
   /** How long it has held requests back, until a visit reports that. */
   slowedMs?: number;
+  /** A pause, which counts only once a request has waited for it. */
+  pausedMs?: number;
   /** It has left its lane, and has steps of its own. */
   apart?: true;
   /** A worker of its lane may have requests to it under way until then. */
@@ -63,7 +67,8 @@ export class Host {
         const [least, most] = this.#gaps();
         const drawn = least === most ? least : least + run.ports.random() * (most - least);
         const gap = Math.max(drawn, state.pace?.gapMs ?? 0);
-        this.#addSlowed(gap - drawn);
+        this.#addSlowed(gap - drawn + (state.pausedMs ?? 0));
+        state.pausedMs = undefined;
         return gap;
       },
       beforeStart: () => this.#reserve(),
@@ -93,7 +98,7 @@ export class Host {
   /** For a wait that the host asked for. */
   pause(ms: number): void {
     const now = this.#run.ports.clock.now();
-    this.#addSlowed(now + ms - Math.max(now, this.gate.nextAt));
+    this.state.pausedMs = (this.state.pausedMs ?? 0) + Math.max(0, now + ms - Math.max(now, this.gate.nextAt));
     this.gate.pauseUntil(now + ms);
     this.lateGate.pauseUntil(now + ms);
   }

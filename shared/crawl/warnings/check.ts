@@ -14,7 +14,7 @@ export interface Facts {
   /** False if some packs were not read, so that a tally of 0 proves nothing. */
   whole: boolean;
   scope: Scope;
-  store: Pick<Store, "rows">;
+  store: Pick<Store, "rows" | "rowsOf">;
 }
 
 /** Looks for one way in which a crawl can miss its point. */

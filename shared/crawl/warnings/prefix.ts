@@ -1,4 +1,5 @@
 // With `scope: prefix`, a seed that lacks its last slash is a page of the folder above it.
+import { followsLinks } from "../../spec/requests.ts";
 import type { Spec } from "../../spec/types.ts";
 import { originOf } from "../../web/url.ts";
 import { counted } from "../../words.ts";
@@ -8,14 +9,20 @@ import type { Check } from "./check.ts";
 const SEEDS_CHECKED = 5;
 
 const folderAbove = (seed: string): string => seed.slice(0, seed.lastIndexOf("/") + 1);
+const withoutQuery = (url: string): string => url.replace(/[?#].*/s, "");
 const takesHost = (seed: string): boolean => folderAbove(seed) === `${originOf(seed)}/`;
 
 /** A name such as `index.html` is plainly a page, and `v1.2` is not. */
-function likeFolders({ scope, seeds }: Spec): string[] {
+function likeFolders(spec: Spec): string[] {
+  const { scope, seeds } = spec;
   if (scope !== "prefix") return [];
-  const plain = seeds.filter((seed) => typeof seed === "string");
+  const urls = seeds.flatMap((seed, index) => {
+    if (typeof seed === "string") return seed;
+    return followsLinks(spec, `seeds.${index}`) && !seed.url.includes("{") ? seed.url : [];
+  });
+  const plain = [...new Set(urls.map(withoutQuery))];
   return plain
-    .filter((seed) => !/[?#]|\/$|\.[a-z]\w{0,4}$/i.test(seed.slice(originOf(seed).length)))
+    .filter((seed) => !/\/$|\.[a-z]\w{0,4}$/i.test(seed.slice(originOf(seed).length)))
     .slice(0, SEEDS_CHECKED)
     .filter((seed) => !plain.includes(folderAbove(seed)));
 }
@@ -42,7 +49,8 @@ export const widePrefix: Check = (spec) => {
   return {
     see({ entry: { url, role }, page }) {
       for (const one of seeds) {
-        if (url === one.seed) one.moved = page.location?.startsWith(`${url}/`) ?? false;
+        if (url.startsWith(one.seed) && withoutQuery(url) === one.seed)
+          one.moved ||= page.location?.startsWith(`${one.seed}/`) ?? false;
         else if (role === "page" && url.startsWith(one.above))
           one[url.startsWith(`${one.seed}/`) ? "below" : "beside"]++;
       }

@@ -1,29 +1,25 @@
 import { counted, formatCount } from "../../words.ts";
-import { rowKey } from "../stored/keys.ts";
 import type { Check } from "./check.ts";
 
 const TARGETS_CHECKED = 200;
 
 /** A redirect is a record too, so it can take the last of `maxPages` and leave its target out. */
 export const redirectsOverCap: Check = ({ maxPages }) => {
-  const targets: string[] = [];
+  const targets: { url: string; ofSeed: boolean }[] = [];
   return {
     see({ entry, page: { outcome, location } }) {
-      if (outcome !== "redirect" || entry.role === "check" || entry.request || !location) return;
-      if (targets.length < TARGETS_CHECKED) targets.push(location);
+      if (outcome !== "redirect" || entry.role === "check" || !location) return;
+      if (targets.length < TARGETS_CHECKED) targets.push({ url: location, ofSeed: entry.role === "seed" });
     },
     async warnings({ counter, scope, store }) {
       if (!counter.limitedBy.includes("maxPages")) return [];
-      const wanted = targets.filter(
-        (url) => scope.locate(url, undefined) && scope.included(url) && !scope.excluded(url),
-      );
-      const rows = wanted.length
-        ? await store.rows(
-            wanted.map((url) => rowKey(url)),
-            "strong",
-          )
-        : [];
-      const left = wanted.find((_, index) => !rows[index]?.record);
+      const inScope = (url: string): unknown =>
+        scope.locate(url, undefined) && scope.included(url) && !scope.excluded(url);
+      let left: string | undefined;
+      for (const { url, ofSeed } of targets) {
+        if (left || !(ofSeed || inScope(url))) continue;
+        if (!(await store.rowsOf(url)).some(({ record }) => record)) left = url;
+      }
       if (!left) return [];
       return [
         {
