@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import http2 from "node:http2";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
@@ -103,6 +104,11 @@ test("the limits on size and time hold, and close the connection", async (t) => 
     else if (url === "/empty") response.writeHead(304, { "content-length": 9 }).end();
     else response.writeHead(200, { "x-long": "x".repeat(40_000) }).end(large);
   });
+  // The client's own ends: Node's HTTP/2 server may never close a socket that was reset amid a write.
+  const sockets = [];
+  const note = ({ socket }) => sockets.push(socket);
+  subscribe("net.client.socket", note);
+  t.after(() => unsubscribe("net.client.socket", note));
   const get = client(t, { memoryBytes: 1 });
   const whole = async () => {
     const answer = await get(site.url);
@@ -114,5 +120,6 @@ test("the limits on size and time hold, and close the connection", async (t) => 
   assert.equal(told(await get(`${site.url}/endless`, { maxBodyBytes: 1e6 })), "too-large");
   assert.equal(told(await get(`${site.url}/endless`, { read: "none" })), "200 ");
   assert.equal(told(await get(`${site.url}/silent`)), "timeout, transient");
-  await until(() => site.sockets.size === 0);
+  assert.ok(sockets.length >= site.connections);
+  await until(() => sockets.every((socket) => socket.destroyed));
 });
