@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import { test } from "node:test";
 import { gunzipSync, gzipSync } from "node:zlib";
+import { findApology } from "../../shared/crawl/fetch/apology.ts";
 import { namedFiles } from "../../shared/export/files.ts";
 import { safePath } from "../../shared/export/names.ts";
 import { dispositionName, sniffFile } from "../../shared/web/file-types.ts";
@@ -46,6 +47,33 @@ test("a script's bare apology is not saved under a picture's name", async (t) =>
   const seed = { url: `${site.origin}/{n}`, for: { n: { from: 1, to: 5, until: "missing" } }, saveAs: "{n}.jpg" };
   const { records } = await crawlSite(t, site, { seeds: [seed] });
   assert.deepEqual(records.map(({ saveAs, reason }) => saveAs ?? reason).sort(), ["1.jpg", "not-the-file"]);
+});
+
+test("an apology is told from a real file that looks like one", () => {
+  const [page, type] = ["<!doctype html><h1>Sorry", "text/html"];
+  for (const [saveAs, path, label, body, isApology, chain] of [
+    ["3.jp2", "/get?id=3", type, page, true],
+    ["3.jpg", "/3.jpg", "image/jpeg", "", true],
+    ["3.jpg", "/3.jpg", type, `${page}<svg></svg>`, true],
+    ["3.xml", "/3.xml", type, page, true],
+    ["3.txt", "/", type, page, true, ["hash"]],
+    ["3.xls", "/get?id=3", type, page, true],
+    ["3.json.gz", "/get?id=3", type, page, true],
+    ["3.tar.gz", "/get?id=3", type, page, true],
+    ["3.json.gz", "/3.json.gz", "application/json", '{"a":1}', false],
+    ["3.xml.gz", "/3.xml.gz", "application/xml", '<?xml version="1.0"?><a/>', false],
+    ["3.html.gz", "/3.html.gz", type, page, false],
+    ["3.xls", "/3.xls", "application/vnd.ms-excel", "<html><table>", false],
+    ["3.pdf", "/3.pdf", type, "<br>Warning: error %PDF-1.4", false],
+    ["3.png", "/3.png", "image/svg+xml", '<?xml version="1.0"?><svg>', false],
+    ["3.csv", "/3.csv", "text/csv", "", false],
+    ["3.txt", "/article/3", type, page, false],
+    ["ann.lee", "/people/ann.lee", type, page, false],
+  ]) {
+    const entry = { url: `http://a.test${path}`, request: { saveAs }, chain };
+    const found = findApology(entry, { headers: [["content-type", label]], body: bytes(body) });
+    assert.equal(found !== undefined, isApology, `${saveAs} from ${path} as ${label}`);
+  }
 });
 
 test("downloads", async (t) => {
