@@ -16,6 +16,7 @@ import {
   withEncodedQuery,
 } from "./references.ts";
 import { type Policies, Referrers } from "./referrers.ts";
+import { resolverFor } from "./resolve.ts";
 import { cleanTitle } from "./title.ts";
 
 /** The most distinct links that are read from one page, and likewise images. */
@@ -92,6 +93,7 @@ export class References {
 
   resolve(base: string, charset: string): string[] {
     const urls = new Set<string>();
+    const resolve = resolverFor(base, this.#routes);
     let characters = 0;
     for (const href of this.#hrefs) {
       characters += base.length + href.length;
@@ -99,7 +101,7 @@ export class References {
         this.warning = `only the first ${MAX_LINK_CHARACTERS} characters of ${this.#kind} were read`;
         break;
       }
-      const url = canonicalUrl(withEncodedQuery(href, charset), base, this.#routes);
+      const url = resolve(withEncodedQuery(href, charset));
       const policy = this.#policies?.get(href);
       if (url && policy) {
         this.policies ??= {};
