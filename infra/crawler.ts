@@ -136,7 +136,8 @@ export class Crawler extends Construct {
       description: "Orbweaver: the HTTP API",
       memorySize: 1024,
       timeout: Duration.seconds(29),
-      environment: starting,
+      // `resume` sweeps.
+      environment: { ...starting, WORK_QUEUE_URL: workQueue.queueUrl },
     };
     const apiAccess = [...access.read(), ...this.toStart(), ...access.operate(), this.toWake()];
     const api = createFunction(this, "Api", props, apiOptions, apiAccess);
