@@ -77,7 +77,9 @@ test("deleting a finished crawl and a running one leaves no item, object or mess
 
 test("a crawl past its deadline ends as failed, and is announced", async (t) => {
   const cloud = await cloudFor(t);
-  const site = await serveSite(t, { "*": ({ url }) => ({ body: html(url, `${url}a/`), delay: 300 }) });
+  // A path that only grew would be cut as a trap, and the crawl would finish.
+  let pages = 0;
+  const site = await serveSite(t, { "*": ({ url }) => ({ body: html(url, `/page-${++pages}`), delay: 300 }) });
   const { event } = await crawlOnCloud(cloud, site, { depth: 500, deadline: 2 });
   assert.equal(event.state, "failed");
 });
