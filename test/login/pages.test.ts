@@ -74,6 +74,11 @@ test("a link logs out by its whole text, its title or its picture", () => {
     "<img alt=Logout>",
     "Se d&eacute;connecter",
     "退出登录",
+    "<span>Log</span> <span>out</span>",
+    "Log&#160;out",
+    "Sign&#x2011;out",
+    "Sign out, Ann",
+    "Log out ann@a.test",
   ];
   const no = ["How to log out", "Logout page redesign", "Outlet", "Sign in"];
   for (const text of [...yes, ...no]) {

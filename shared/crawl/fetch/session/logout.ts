@@ -17,13 +17,16 @@ const NAME = new RegExp(
   String.raw`^(?:\w+:)?(?:(?:do|user|wp|customer|account)[-_]?)?(?:${WORDS})(?:[-_]?(?:user|all|page))?(?:\.\w{1,6})?(?:;.*)?$`,
   "i",
 );
-/** With the user's name in brackets, or where it logs out of. */
+/** With the user's name in brackets or after a comma, their address, or where it logs out of. */
 const TEXT = new RegExp(
-  String.raw`^\P{L}*(?:${WORDS})(?: now| everywhere| here| of (?:all|your|my|this) .{1,30}|\s*[(\[].{1,60}[)\]])?\P{L}*$`,
+  String.raw`^\P{L}*(?:${WORDS})(?: now| everywhere| here| of (?:all|your|my|this) .{1,30}|\s*[(\[].{1,60}[)\]]|, \S{1,60}|:? [^\s@]{1,60}@\S{1,60})?\P{L}*$`,
   "iu",
 );
 const ANY_WORD = new RegExp(
-  WORDS.replaceAll("[-_ ]?", String.raw`(?:[-_\s]*|&nbsp;)`).replace(/\[(?:ée|óo)\]/g, ".{1,8}"),
+  WORDS.replaceAll("[-_ ]?", String.raw`(?:[-_\s\u2010\u2011]|&#?\w{2,6};|<[^<>]{1,200}>){0,200}`).replace(
+    /\[(?:ée|óo)\]/g,
+    ".{1,8}",
+  ),
   "i",
 );
 const MAX_TEXT = 200;
@@ -55,7 +58,8 @@ export function logoutLinks(document: Document, encoding?: string, routes = fals
   let base: string | undefined;
   let link: { href: string; text: string; labels: (string | undefined)[] } | undefined;
   const endLink = (): void => {
-    const says = (label = ""): boolean => label.length < MAX_TEXT && TEXT.test(label.replace(/\s+/g, " ").trim());
+    const says = (label = ""): boolean =>
+      label.length < MAX_TEXT && TEXT.test(label.replace(/[\s\u2010\u2011]+/g, " ").trim());
     // An icon font spells its picture out, so a link's text may be "logout Sign out".
     const words = link?.text.replace(/\s+/g, " ").replace(/^ ?(logout|exit_to_app) ?(?=\p{L})/u, "");
     // A script handles a link that leads to its own page.
