@@ -37,6 +37,7 @@ interface Reading {
   answer: Answer;
   result: Extraction;
   length: number;
+  routes: boolean;
 }
 
 /** A rule, ready to be applied. */
@@ -163,7 +164,7 @@ async function applyRequest(reading: Reading, rule: RequestRule, details: Reques
   const { onward, base } = await onwardOf(reading, rule, onwardField(rule));
   const goesOn = rule.next === undefined ? onward !== null : typeof onward === "string";
   if (goesOn) tally(reading.result, tallyKeys.onward(place));
-  const next = requestAfter(rule, details, { hadItems: seen !== undefined, onward, base });
+  const next = requestAfter(rule, details, { hadItems: seen !== undefined, onward, base, routes: reading.routes });
   if (next?.details && seen) next.details.seen = seen;
   goOn(reading, next);
 }
@@ -206,7 +207,8 @@ export const extractItems: Extractor = async (spec, given, request) => {
   // A Buffer arrives in a worker thread as a plain Uint8Array.
   const document = { ...given, body: Buffer.from(given.body.buffer, given.body.byteOffset, given.body.byteLength) };
   const result: Extraction = { items: [], calls: [], following: [], tallies: {} };
-  const reading: Reading = { document, answer: new Answer(spec, document), result, length: 0 };
+  const routes = spec.render !== undefined;
+  const reading: Reading = { document, answer: new Answer(spec, document), result, length: 0, routes };
 
   const own = request && ruleAt(spec, request.place);
   if (request && typeof own === "object") {
@@ -214,7 +216,7 @@ export const extractItems: Extractor = async (spec, given, request) => {
     const loop = orderedLoop(own)?.[1];
     // `until: missing` goes by the status alone.
     if (result.problem && loop && "until" in loop) {
-      goOn(reading, requestAfter(own, request, { hadItems: false, onward: null, base: document.url }));
+      goOn(reading, requestAfter(own, request, { hadItems: false, onward: null, base: document.url, routes }));
     }
   }
   if (!request || followsLinks(spec, request.place)) {

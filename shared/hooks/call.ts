@@ -17,6 +17,8 @@ export interface PageInput {
   status: number;
   headers: Headers;
   encoding?: string;
+  /** A route, such as `#/cart`, is part of a URL. */
+  routes?: boolean;
   links: string[];
   /** One line of JSON each. */
   items: string[];
@@ -103,13 +105,13 @@ function listOf(name: string, value: unknown, most: number): unknown[] {
 const isSame = (given: unknown, links: string[]): boolean =>
   Array.isArray(given) && given.length === links.length && links.every((link, index) => given[index] === link);
 
-function resolved(given: unknown, { document, links }: PageInput): string[] {
+function resolved(given: unknown, { document, links, routes }: PageInput): string[] {
   const known = new Set(links);
   const urls = listOf("links", given, links.length + MAX_LINKS).flatMap((link) => {
     // As from `attr("href")` of an element that has none.
     if (link === undefined || link === null) return [];
     if (typeof link !== "string" && !(link instanceof URL)) throw new Error(`a link must be text, not ${kindOf(link)}`);
-    return known.has(link as string) ? (link as string) : (canonicalUrl(String(link), document.url) ?? []);
+    return known.has(link as string) ? (link as string) : (canonicalUrl(String(link), document.url, routes) ?? []);
   });
   return [...new Set(urls)];
 }

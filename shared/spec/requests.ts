@@ -20,8 +20,14 @@ const loopsOver = (rule: RequestRule, name: string): boolean => Object.hasOwn(ru
 const isPlain = (rule: RequestRule): boolean =>
   Object.keys(rule).every((key) => key === "url" || key === "for") && !orderedLoop(rule);
 
-function requestOf(rule: RequestRule, call: Call, variables: Variables, link?: string): Request | undefined {
-  const url = link ?? fillUrl(rule.url, variables, call.base, (name) => loopsOver(rule, name));
+function requestOf(
+  rule: RequestRule,
+  call: Call,
+  variables: Variables,
+  routes: boolean,
+  link?: string,
+): Request | undefined {
+  const url = link ?? fillUrl(rule.url, variables, call.base, (name) => loopsOver(rule, name), routes);
   if (url === undefined) return undefined;
   const led = call.base === undefined ? undefined : { parent: call.base };
   if (isPlain(rule)) return { url, ...led };
@@ -58,7 +64,7 @@ export function unfold(spec: Spec, call: Call, offset: number, limit: number): U
   if (needs.own.some((name) => !loopsOver(rule, name) && (inherited.get(name) ?? null) === null)) return nothing;
 
   const at = (index: number): Request | undefined =>
-    requestOf(rule, call, new Map([...inherited, ...combination(axes, index)]));
+    requestOf(rule, call, new Map([...inherited, ...combination(axes, index)]), spec.render !== undefined);
   const end = Math.min(total, offset + limit);
   const requests: Request[] = [];
   for (let index = offset; index < end; index++) {
@@ -78,15 +84,17 @@ export interface Progress {
   onward: unknown;
   /** What the answer's links are resolved against. */
   base: string;
+  /** A route, such as `#/cart`, is part of a URL. */
+  routes?: boolean;
 }
 
 /** The request after a 2xx answer in its own run. One that was made before is stopped by dedup. */
 export function requestAfter(rule: RequestRule, details: RequestDetails, progress: Progress): Request | undefined {
-  const { hadItems, onward, base } = progress;
+  const { hadItems, onward, base, routes = false } = progress;
   const variables = decodeVariables(details.vars);
   if (rule.next !== undefined) {
-    const url = typeof onward === "string" && onward.trim() ? canonicalUrl(onward, base) : undefined;
-    return url === undefined ? undefined : requestOf(rule, details, variables, url);
+    const url = typeof onward === "string" && onward.trim() ? canonicalUrl(onward, base, routes) : undefined;
+    return url === undefined ? undefined : requestOf(rule, details, variables, routes, url);
   }
 
   const ordered = orderedLoop(rule);
@@ -101,7 +109,7 @@ export function requestAfter(rule: RequestRule, details: RequestDetails, progres
     if ((loop.until === "empty" && !hadItems) || (step > 0 ? value > loop.to : value < loop.to)) return undefined;
     variables.set(name, value);
   }
-  return requestOf(rule, details, variables);
+  return requestOf(rule, details, variables, routes);
 }
 
 export function followsLinks(spec: Spec, place: string): boolean {

@@ -2,12 +2,12 @@
 import { canonicalUrl } from "../web/url.ts";
 import { fill, textOf, type Variables, variablesIn, wholeVariable } from "./template.ts";
 
-const PARTS = /^((?:https?:)?\/\/[^/?]*)?([^?]*)(.*)$/is;
+const PARTS = /^((?:https?:)?\/\/[^/?#]*)?([^?#]*)(.*)$/is;
 const LABELS = /^[\p{L}\p{M}\p{N}_.-]+$/u;
 const HOST = /^([\p{L}\p{M}\p{N}_.-]+|\[[\da-f:.]+\])(:\d+)?$/iu;
 const DOT_SEGMENT = /^(\.|%2e){1,2}$/i;
 
-/** `origin` is empty in a relative URL, and `query` has its question mark. */
+/** `origin` is empty in a relative URL, and `query` is the rest from its question mark, or from a route. */
 export function splitUrl(template: string): { origin: string; path: string; query: string } {
   const [, origin = "", path = "", query = ""] = PARTS.exec(template) ?? [];
   return { origin, path, query };
@@ -33,19 +33,22 @@ function fillOrigin(template: string, variables: Variables, isOwn: (name: string
 
 /**
  * The canonical URL, or nothing where a value cannot stand in its place.
- * `isOwn` tells the variables whose values the spec itself spells out.
+ * `isOwn` tells the variables whose values the spec itself spells out. `routes` is as in `canonicalUrl`.
  */
 export function fillUrl(
   template: string,
   variables: Variables,
   base: string | undefined,
   isOwn: (name: string) => boolean,
+  routes = false,
 ): string | undefined {
   const whole = wholeVariable(template);
   if (whole !== undefined) {
     const value = variables.get(whole);
     const link = typeof value === "object" || typeof value === "boolean" ? "" : textOf(value).trim();
-    return link ? canonicalUrl(link, (variables.get(sourceOf(whole)) as string | undefined) ?? base) : undefined;
+    return link
+      ? canonicalUrl(link, (variables.get(sourceOf(whole)) as string | undefined) ?? base, routes)
+      : undefined;
   }
 
   const escaped = (name: string): string =>
@@ -64,5 +67,5 @@ export function fillUrl(
   const path = segments.join("/");
   // An empty value must not turn `/{a}/{b}` into the host `//{b}`.
   const anchor = !origin && path.startsWith("//") ? "/." : "";
-  return canonicalUrl(origin + anchor + path + fill(parts.query, escaped), base);
+  return canonicalUrl(origin + anchor + path + fill(parts.query, escaped), base, routes);
 }

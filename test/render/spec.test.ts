@@ -1,9 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { hookPage } from "../../shared/crawl/fetch/hooks/page.ts";
 import { NO_TOTALS, roomOf } from "../../shared/crawl/rules/cap.ts";
+import { extractItems } from "../../shared/extract/items.ts";
 import { scanHtml } from "../../shared/extract/links.ts";
 import { hasScript, isShell, seemsUnbuilt } from "../../shared/extract/shell.ts";
 import { parseSpec } from "../../shared/spec/parse/parse.ts";
+import { unfold } from "../../shared/spec/requests.ts";
+import { objectHooks } from "../../shared/threads/object-hooks.ts";
+import { timeLimitOf } from "../../shared/threads/time-limit.ts";
 import { parseRobots, robotsAllow } from "../../shared/web/robots.ts";
 import { paramDropper } from "../../shared/web/url.ts";
 
@@ -41,6 +46,43 @@ test("with render, a route is part of a seed and of a link, and other fragments 
   const links = (routes) => scanHtml(page, { images: false, routes }).links.map((url) => url.slice(14));
   assert.deepEqual(links(true), ["/#/a", "/b#!c", "/"]);
   assert.deepEqual(links(false), ["/", "/b"]);
+});
+
+test("with render, a route is part of a request's url, its next and its then", async () => {
+  const items = { each: "a", fields: { link: "@href", id: "@id" }, then: [{ url: "{link}" }, { url: "#/i/{id}" }] };
+  const seeds = [
+    { url: "a.test/#/list", items, next: "a@href" },
+    { url: "https://a.test#!p/{n}?q={n}", for: { n: ["a b"] } },
+    { url: "{u}", for: { u: ["a.test/#/u"] } },
+    { url: "a.test/#top" },
+  ];
+  const spec = await parseSpec({ seeds, render: true });
+  const made = (call) => unfold(spec, call, 0, 9).requests;
+  const first = seeds.flatMap((_, index) => made({ place: `seeds.${index}` }));
+  const page = { url: first[0].url, contentType: "text/html", body: Buffer.from('<a id=7 href="#/b">b</a>') };
+  const { calls, following } = await extractItems(spec, page, first[0].details);
+  assert.deepEqual(
+    [...first, ...following, ...calls.flatMap(made)].map(({ url }) => url.slice(14)),
+    ["/#/list", "/#!p/a%20b?q=a%20b", "/#/u", "/", "/#/b", "/#/b", "/#/i/7"],
+  );
+  assert.equal((await parseSpec({ seeds: [{ url: "a.test/#/list" }] })).seeds[0].url, "https://a.test/");
+});
+
+test("with render, a route is part of a hook's link", async () => {
+  const document = { url: "https://a.test/", body: Buffer.alloc(0) };
+  const hooks = async () => objectHooks({ page: () => ({ links: ["#/a", "b#top"] }) });
+  const links = async (render) => {
+    const spec = await parse(render);
+    const page = { role: "page", status: 200, headers: [], document };
+    return (await hookPage({ spec, hooks }, page, {}, timeLimitOf(spec))).links.map((url) => url.slice(14));
+  };
+  assert.deepEqual(
+    [await links(true), await links(false)],
+    [
+      ["/#/a", "/b"],
+      ["/", "/b"],
+    ],
+  );
 });
 
 test("ignoreParams reads a route's parameters, and robots.txt does not read the route", () => {

@@ -32,7 +32,7 @@ export async function readBody(
   const document = { url: entry.url, contentType: contentTypeOf(headers), body, headers };
   const refreshHeader = headerOf(headers, "refresh") ?? "";
   const target = refreshTarget(refreshHeader);
-  const refresh = target && resolveLocation(target, entry.url);
+  const refresh = target && resolveLocation(target, entry.url, spec.render !== undefined);
   const options = { request: entry.request, sitemap: entry.role === "sitemap", refresh, extractor };
   const read = await readDocument(spec, document, options).catch(
     (error: unknown): Reading => ({ problem: { reason: "unreadable", detail: messageOf(error).slice(0, 200) } }),

@@ -51,7 +51,7 @@ async function* extractAgain(results: Results, spec: Spec, options: ItemsOptions
     let found: Reading = spec.extract?.length ? await extractInThread(spec, document, undefined, limit) : {};
     if (hooks) {
       const { links } = isHtml(document)
-        ? scanHtml(document, { encoding: spec.encoding, images: false })
+        ? scanHtml(document, { encoding: spec.encoding, images: false, routes: spec.render !== undefined })
         : { links: [] };
       const caller = { spec, hooks: async () => hooks };
       found = await hookPage(caller, { role: page.role, status, headers, document }, { ...found, links }, limit);

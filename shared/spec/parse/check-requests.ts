@@ -1,5 +1,6 @@
 // What a request rule must mean, beyond its shape. Rules are tidied in place, so that equal ones are written alike.
 
+import { isRouteAt } from "../../web/url.ts";
 import { MAX_COMBINATIONS, MAX_REQUEST_BYTES } from "../limits.ts";
 import { axesOf, combination, combinations, isOrdered } from "../loops.ts";
 import { didYouMean, type Path, quote, type Report } from "../problems.ts";
@@ -11,8 +12,8 @@ import { checkQueries, fieldQueries, queriesOf } from "./check-fields.ts";
 
 const VARIABLE_NAME = "a variable's name is letters, digits, _ and -, a letter first";
 
-function checkUrl(rule: RequestRule, nested: boolean, path: Path, report: Report): void {
-  const typed = trimmed(rule.url).replace(/#.*/s, "");
+function checkUrl(rule: RequestRule, nested: boolean, path: Path, report: Report, routes: boolean): void {
+  const typed = trimmed(rule.url).replace(/#.*/s, (fragment) => (routes && isRouteAt(fragment, 0) ? fragment : ""));
   rule.url = typed;
   if (wholeVariable(typed)) return;
   const sample = (template: string, value: string): string => fill(template, () => value);
@@ -24,7 +25,7 @@ function checkUrl(rule: RequestRule, nested: boolean, path: Path, report: Report
   }
   // Under `then`, `detail.php?id=1` is relative, while `img.example/a.png` names a host.
   const bare = ["1", "aa"].some((value) => startsWithHost(sample(typed, value)));
-  if (bare && (!nested || /^[^?]*\//.test(typed))) rule.url = `https://${typed}`;
+  if (bare && (!nested || /^[^?#]*\//.test(typed))) rule.url = `https://${typed}`;
 
   const relative = nested && typed !== "" && !/^[a-z][a-z\d+.-]*:/i.test(rule.url);
   const start = !relative ? "" : typed.startsWith("//") ? "https:" : "https://example.com/";
@@ -63,7 +64,7 @@ function loopFault(name: string, loop: Loop, rule: RequestRule): string | undefi
   return until === "empty" && !rule.items ? "until: empty needs items, to tell an empty page by" : undefined;
 }
 
-function checkLoops(rule: RequestRule, nested: boolean, path: Path, report: Report): void {
+function checkLoops(rule: RequestRule, nested: boolean, path: Path, report: Report, routes: boolean): void {
   const loops = Object.entries(rule.for ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
   rule.for = loops.length ? Object.fromEntries(loops) : undefined;
   for (const [name, loop] of loops) {
@@ -74,8 +75,9 @@ function checkLoops(rule: RequestRule, nested: boolean, path: Path, report: Repo
     if (nested || name !== wholeVariable(rule.url)) continue;
     // A seed has no page to resolve against, so these values are typed URLs like any seed.
     if (Array.isArray(loop)) {
-      for (const [index, value] of loop.entries()) loop[index] = checkSeed(String(value), [...at, index], report);
-    } else if ("first" in loop) loop.first = checkSeed(String(loop.first), [...at, "first"], report);
+      for (const [index, value] of loop.entries())
+        loop[index] = checkSeed(String(value), [...at, index], report, routes);
+    } else if ("first" in loop) loop.first = checkSeed(String(loop.first), [...at, "first"], report, routes);
     else report(at, "numbers are not URLs");
   }
   if (loops.filter(([, loop]) => isOrdered(loop)).length + Number(rule.next !== undefined) > 1) {
@@ -143,6 +145,7 @@ export async function checkRequest(
   rule: RequestRule,
   path: Path,
   report: Report,
+  routes: boolean,
   inherited?: string[],
 ): Promise<RequestRule> {
   const nested = inherited !== undefined;
@@ -152,11 +155,11 @@ export async function checkRequest(
     report(...problem);
   };
   const scope = new Set([...(inherited ?? []), ...Object.keys(rule.for ?? {})]);
-  checkUrl(rule, nested, path, note);
+  checkUrl(rule, nested, path, note, routes);
   checkBody(rule, path, note);
   checkVariables(rule, scope, path, note);
   // A misspelt variable also leaves its loop unused, which is not worth a second message.
-  if (sound) checkLoops(rule, nested, path, note);
+  if (sound) checkLoops(rule, nested, path, note, routes);
   if (sound && !nested) checkListValues(rule, path, report);
 
   const { url, method, form, json, next, items } = rule;
@@ -175,7 +178,7 @@ export async function checkRequest(
   if (items?.then) {
     const names = [...scope, ...Object.keys(items.fields)];
     for (const [index, child] of items.then.entries()) {
-      items.then[index] = await checkRequest(child, [...path, "items", "then", index], report, names);
+      items.then[index] = await checkRequest(child, [...path, "items", "then", index], report, routes, names);
     }
   }
   const ordered: RequestRule = { url, method, headers, form, json, for: rule.for, next, items, saveAs };

@@ -68,7 +68,9 @@ export async function parseSpec(value: unknown): Promise<Spec> {
     for (const [index, seed] of spec.seeds.entries()) {
       const path = ["seeds", index];
       spec.seeds[index] =
-        typeof seed === "string" ? checkSeed(seed, path, report, routes) : await checkRequest(seed, path, report);
+        typeof seed === "string"
+          ? checkSeed(seed, path, report, routes)
+          : await checkRequest(seed, path, report, routes);
     }
     await checkSettings(spec, report);
     if (typeof spec.compare === "object") spec.compare = await checkIgnored(spec.compare.ignore, report);

@@ -31,7 +31,8 @@ export async function hookPage(
     const runner = await hooks();
     const itemsOnly = !runner.has.includes("page") || !isPage(page, reading);
     if (itemsOnly && !(items.length && runner.has.includes("item"))) return reading;
-    const input = { document, status, headers, encoding: spec.encoding, links, items, itemsOnly };
+    const routes = spec.render !== undefined;
+    const input = { document, status, headers, encoding: spec.encoding, routes, links, items, itemsOnly };
     const output = await runner.page(input, limit);
     return { ...reading, links: output.links ?? reading.links, items: output.items };
   } catch (error) {
