@@ -5,6 +5,7 @@ import type { Status } from "../crawl/stored/model.ts";
 import type { Blobs } from "../crawl/stored/ports.ts";
 import { NotFoundError } from "../errors.ts";
 import { safeName } from "../export/names.ts";
+import { dispositionName } from "../web/file-types.ts";
 import { unescaped } from "../web/legible.ts";
 import { contentTypeOf } from "../web/types.ts";
 import { MAX_LAMBDA_BYTES, tooMuch } from "./limits.ts";
@@ -37,7 +38,10 @@ export async function bodyReply(results: Results, page: StoredPage, blobs?: Blob
     throw new NotFoundError(`no body is stored for ${record.url}: ${why}`);
   }
   const type = contentTypeOf(response.headers) ?? "";
-  const name = record.saveAs?.split("/").at(-1) ?? unescaped(new URL(record.url).pathname.split("/").at(-1) ?? "");
+  // The first release's crawls keep the names that they had.
+  const given = results.crawl.v === 1 ? undefined : dispositionName(response.headers);
+  const name =
+    record.saveAs?.split("/").at(-1) ?? given ?? unescaped(new URL(record.url).pathname.split("/").at(-1) ?? "");
   return attachment(response.body, MEDIA_TYPE.test(type) ? type : "application/octet-stream", name || "body");
 }
 

@@ -18,6 +18,7 @@ const pages = {
   "/": html("Home", ...times(20, (i) => `/p${i}`), "/gone", "/gbk", "/large", "/图片", "/old"),
   ...Object.fromEntries(times(20, (i) => [`/p${i}`, html(`Leaf ${i}`, ...(i === 3 ? ["/deep"] : []))])),
   "/deep": html("Deep"),
+  "/get.php": { headers: { "content-disposition": 'attachment; filename="../a:b.csv"' }, body: "a,b" },
   "/图片": { headers: { "content-type": "image/svg+xml" }, body: "<svg><script>alert(1)</script></svg>" },
   "/old": { status: 301, headers: { location: "/p0" } },
   "/gbk": { headers: { "content-type": "text/html; charset=gbk" }, body: GBK },
@@ -137,6 +138,12 @@ test("a body comes byte for byte, and a browser may not run it", async () => {
   assert.match(headers.get("content-security-policy"), /^sandbox;/);
   assert.match(headers.get("content-disposition"), /^attachment; filename="_"; filename\*=UTF-8''%E5%9B%BE%E7%89%87$/);
   assert.equal(headers.get("x-content-type-options"), "nosniff");
+});
+
+test("a body is downloaded under the name that its site gave it, made safe", async () => {
+  await (await startCrawl({ id: "named", seeds: [`${SITE}/get.php`] }, { data, fetcher })).wait();
+  const { headers } = await api.request(`/crawls/named/body?url=${SITE}/get.php`);
+  assert.equal(headers.get("content-disposition"), 'attachment; filename="a_b.csv"');
 });
 
 test("an answer that its rule could not read still has its body", async () => {
