@@ -3,7 +3,7 @@
 import type { Results } from "../crawl/read/results.ts";
 import { MAX_REDIRECTS } from "../crawl/rules/offers.ts";
 import type { PageRecord } from "../crawl/stored/model.ts";
-import { BLOCKED, turnsRobotsAway } from "../web/blocked.ts";
+import { BLOCKED, TURNED_AWAY, turnsRobotsAway } from "../web/blocked.ts";
 
 /** Roughly the memory of each of the cache's two generations. */
 const CACHE_BYTES = 24 * 2 ** 20;
@@ -70,7 +70,9 @@ export function trailFinder(results: Results): (urls: string[]) => Promise<Map<s
     }
     const pages = unknown.length ? await results.lookup(unknown) : [];
     for (const [at, url] of unknown.entries()) {
-      const { outcome, status, reason, location, sha256 } = pages[at]?.record ?? {};
+      const { outcome, status, reason: own, detail, location, sha256 } = pages[at]?.record ?? {};
+      // A host that turns all robots away does so at its robots.txt already.
+      const reason = detail?.endsWith(TURNED_AWAY) ? BLOCKED : own;
       const next = outcome === "redirect" ? location : undefined;
       const whole = sha256 !== undefined || pages[at]?.role === "check";
       hops.set(url, { url, outcome, status, reason, location: next, whole, anchors: pages[at]?.anchors });

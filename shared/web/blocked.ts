@@ -2,6 +2,8 @@
 import { type Answer, headerOf } from "./types.ts";
 
 export const BLOCKED = "blocked";
+/** Ends the `detail` of such a record. It is stored, so it must stay. */
+export const TURNED_AWAY = "the site turns robots away";
 
 /** Each header by which a CDN marks its challenge, with the values that do. */
 const CHALLENGES: [name: string, value: RegExp][] = [
@@ -17,5 +19,10 @@ const CHALLENGES: [name: string, value: RegExp][] = [
 /** Whatever the headers say. */
 export const turnsRobotsAway = (status: number): boolean => status === 429 || status === 999;
 
-export const isChallenge = ({ status, headers }: Pick<Answer, "status" | "headers">): boolean =>
-  (status === 403 || status === 503) && CHALLENGES.some(([name, value]) => value.test(headerOf(headers, name) ?? ""));
+export function isChallenge({ status, headers }: Pick<Answer, "status" | "headers">): boolean {
+  // AWS WAF sends its challenge with 202, and its captcha with 405.
+  if (status === 202 || status === 405) return headerOf(headers, "x-amzn-waf-action") !== undefined;
+  return (
+    (status === 403 || status === 503) && CHALLENGES.some(([name, value]) => value.test(headerOf(headers, name) ?? ""))
+  );
+}

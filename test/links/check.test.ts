@@ -139,6 +139,27 @@ test("a link that works for people is not broken, and says why the crawl got no 
   assert.equal((await findBroken(results)).length, 2);
 });
 
+test("a host that turns robots away at its robots.txt is blocked, and a challenge lacks no anchor", async (t) => {
+  const always = (answer) => serveSite(t, { "/robots.txt": answer, "*": answer });
+  const waf = (status, action) => ({ status, headers: { "x-amzn-waf-action": action }, body: "<html>Wait" });
+  const others = [
+    await always({ status: 999 }),
+    await always({ status: 503, headers: { "cf-mitigated": "challenge" } }),
+    await always({ status: 503 }),
+    await always(waf(405, "captcha")),
+    await always({ ...waf(202, "challenge"), type: "text/html" }),
+  ].map(({ origin }) => origin);
+  const site = await serveSite(t, { "/": html("Home", ...others.map((origin, at) => `${origin}/${at}#part`)) });
+  const { results } = await crawlSite(t, site, { retries: 0, external: "check", anchors: true });
+  assert.deepEqual(await told(results, site.origin, ...others), [
+    "/ /0 link blocked",
+    "/ /1 link blocked",
+    "/ /2 link robots",
+    "/ /3 link blocked",
+    "/ /4 link",
+  ]);
+});
+
 test("the answer that ends a run of requests is not broken, be it a 404 or a page in place of the file", async (t) => {
   const picture = { type: "image/png", body: Buffer.from([0x89, 0x50, 0]) };
   const site = await serveSite(t, { "/a1.png": picture, "/b1.png": picture, "/b2.png": "<html>Sorry" });

@@ -1,4 +1,5 @@
 // Gets a host's robots.txt once a day, by the rules of RFC 9309.
+import { isChallenge, TURNED_AWAY, turnsRobotsAway } from "../../web/blocked.ts";
 import { resolveLocation } from "../../web/location.ts";
 import { parseRobots, ROBOTS_MAX_BYTES, type Robots } from "../../web/robots.ts";
 import { type Answer, headerOf } from "../../web/types.ts";
@@ -60,6 +61,11 @@ async function download(visitor: Visitor, host: Host, first: string, signals: Si
   return nothing;
 }
 
+function refusalDetail(answer: Answer): string {
+  const detail = `robots.txt answers ${answer.status}`;
+  return turnsRobotsAway(answer.status) || isChallenge(answer) ? `${detail}: ${TURNED_AWAY}` : detail;
+}
+
 /** Asks once, and notes what came of it. False if the host may not be asked now. */
 async function askOnce(
   visitor: Visitor,
@@ -83,7 +89,7 @@ async function askOnce(
   } else if (isFailure(reply) || reply.status >= 500) {
     const refusal: Refusal = isFailure(reply)
       ? { ...refusalOf(reply), status: undefined, detail: `${reply.detail} (asking for robots.txt)` }
-      : { outcome: "skipped", reason: "robots", detail: `robots.txt answers ${reply.status}`, retryable: true };
+      : { outcome: "skipped", reason: "robots", detail: refusalDetail(reply), retryable: true };
     host.state.robots[origin] = { refusal, until: clock.now() + REFUSAL_MS };
   } else {
     const robots = parseRobots(reply.status < 300 ? reply.body : Buffer.alloc(0), url);

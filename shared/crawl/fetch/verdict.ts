@@ -1,7 +1,7 @@
 // What a link check needs to know of an answer whose body the crawl does not want.
 import type { Spec } from "../../spec/types.ts";
 import { ANY_ANCHOR } from "../../web/anchors.ts";
-import { BLOCKED, isChallenge } from "../../web/blocked.ts";
+import { BLOCKED, isChallenge, TURNED_AWAY } from "../../web/blocked.ts";
 import { isHtml } from "../../web/charset.ts";
 import { type Answer, contentTypeOf, headerOf } from "../../web/types.ts";
 import { checkedBytes } from "../rules/request.ts";
@@ -9,9 +9,10 @@ import type { FetchEntry } from "../stored/model.ts";
 import type { Findings } from "./record.ts";
 
 /** The anchors of a page on another site, if all of it came. */
-export async function readChecked(spec: Spec, { url }: FetchEntry, { headers, body }: Answer): Promise<Findings> {
+export async function readChecked(spec: Spec, { url }: FetchEntry, answer: Answer): Promise<Findings> {
+  const { headers, body } = answer;
   const document = { url, contentType: contentTypeOf(headers), body };
-  if (!spec.anchors || body.length >= checkedBytes(spec) || !isHtml(document)) return {};
+  if (!spec.anchors || body.length >= checkedBytes(spec) || !isHtml(document) || isChallenge(answer)) return {};
   const [{ pageAnchors }, { openMarkup }] = await Promise.all([
     import("../../extract/linked/anchors.ts"),
     import("../../extract/linked/markup.ts"),
@@ -21,6 +22,6 @@ export async function readChecked(spec: Spec, { url }: FetchEntry, { headers, bo
 
 /** Of an answer that is not 2xx: a challenge, or a redirect whose own fragment takes the place of the link's. */
 export function readVerdict(spec: Spec, answer: Answer): Findings {
-  if (isChallenge(answer)) return { page: { reason: BLOCKED, detail: "the site turns robots away" } };
+  if (isChallenge(answer)) return { page: { reason: BLOCKED, detail: TURNED_AWAY } };
   return spec.anchors && headerOf(answer.headers, "location")?.includes("#") ? { anchors: ANY_ANCHOR } : {};
 }
