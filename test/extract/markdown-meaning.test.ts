@@ -21,6 +21,11 @@ for (const [name, body, expected, after = ""] of [
      <script>$RS("S:1","P:1");$RC("B:0","S:0")</script>`,
   ],
   [
+    "a fraction and an index do not join the numbers beside them",
+    `<p>1<sup>1</sup>/<sub>2</sub> cups, x<sub>n+1</sub>, log<sub>2</sub>8, H<sub>2</sub>O</p>`,
+    "1 1/2 cups, x\\_(n+1), log\\_(2)8, H2O",
+  ],
+  [
     "a part that is streamed into itself stays out",
     `<p>one</p>`,
     "one",

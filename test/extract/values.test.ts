@@ -111,6 +111,40 @@ test("a number is found among words, and what could mean two things is null", ()
   ]);
 });
 
+test("a letter after a number is a unit only where it can be one", () => {
+  check("number", [
+    ["2700 K", 2700],
+    ["1.2m cable", 1.2],
+    ["5 km", 5],
+    ["$5 m²", 5],
+    ["0.125 kg", 0.125, "de", "machine"],
+    ["1.299 €", 1.299, "en", "machine"],
+    ["1.299 €", null, "de", "machine"],
+    ["1,2 Tsd.", null, "de"],
+    ["5百円", null, "ja"],
+    ...["$5 M", "$5 mil", "€ 5m", "12 K followers", "1.2m views", "1.2 k", "3 dozen"].map((text) => [text, null]),
+  ]);
+});
+
+test("a span of time, or a time whose half of the day is not understood, is null", () => {
+  check("datetime", [
+    ["March 3, 2024 - 5 pm", "2024-03-03T17:00:00"],
+    ["2024-03-03 - 5:30 pm", "2024-03-03T17:30:00"],
+    ["03/04/2024 - 5:30 pm", "2024-03-04T17:30:00"],
+    ["2024-03-03 10:00:00 -05", "2024-03-03T10:00:00-05:00"],
+    ["2024-03-03 10:00:00 -05:00", "2024-03-03T10:00:00-05:00"],
+    ...[
+      "3-5 pm",
+      "9 to 5pm",
+      "3–5:30 pm",
+      "10:00:00-12:00:00",
+      "10:00:15 - 5 comments",
+      "7:30p",
+      "5:30 in the evening",
+    ].map((time) => [`March 3, 2024, ${time}`, null]),
+  ]);
+});
+
 test("a date needs its day, month and year, once", () => {
   check("date", [
     ["Posted on March 3rd, 2024 with 5 comments", "2024-03-03"],

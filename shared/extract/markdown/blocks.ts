@@ -216,13 +216,19 @@ class Flow {
     const isPlain = descendants(element, ({ name }) => name !== element.name).every(({ name }) => PLAIN.has(name));
     const text = isPlain ? textOf(element).trim() : "";
     const followsDigit = prev !== null && /\d/.test(rawText(prev).slice(-1));
-    if (name === "sup" && next && rawText(next).startsWith("⁄")) {
+    const following = next ? rawText(next) : "";
+    const isOverSub = following === "/" && next?.next && isTag(next.next) && next.next.name === "sub";
+    if (name === "sup" && (following.startsWith("⁄") || isOverSub)) {
       // The top of a fraction, which must not join the whole number before it.
       if (followsDigit) this.#line.text(" ", marks);
       return false;
     }
-    if (!text || text.length > 20 || ORDINAL_OR_SIGN.test(text) || (name === "sub" && !followsDigit)) return false;
-    const isWhole = /^[-−+]?[\p{L}\p{N}.,]+$/u.test(text);
+    if (!text || text.length > 20 || ORDINAL_OR_SIGN.test(text)) return false;
+    const joinsDigit = /\d$/.test(textOf(element)) && next !== null && isText(next) && /^\d/.test(following);
+    const isWhole = /^[-−+]?[\p{L}\p{N}.,]+$/u.test(text) && !joinsDigit;
+    // H₂O reads well unmarked, but xₙ₊₁ and log₂8 do not.
+    const isIndex = (joinsDigit || /.[-−+]./.test(text)) && prev !== null && /\p{L}/u.test(rawText(prev).slice(-1));
+    if (name === "sub" && !followsDigit && !isIndex) return false;
     this.#line.add(name === "sup" ? "^" : "_", marks);
     if (!isWhole) this.#line.text(`(${printable(text)})`, marks);
     return !isWhole;

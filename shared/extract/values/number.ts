@@ -22,7 +22,11 @@ const LOOSE_DASH = new RegExp(`^${MINUS}\\s+(?:${CURRENCY}\\s?)?$`, "u");
 /** Fractions such as ½ anywhere, and raised digits that go on from the number, as in 10² or 12⁹⁹. */
 const OTHER_DIGITS = /[¼-¾\u2150-\u215f]|\d[.,]?\p{No}/u;
 const MAGNITUDES =
-  "thousand million billion trillion millions billions bn mn mln lakh lakhs crore crores 千 万 萬 億 亿 만 억";
+  "dozen hundred thousand million billion trillion millions billions bn mn mln Tsd lakh lakhs crore crores " +
+  "百 千 万 萬 億 亿 만 억";
+/** These may be units, as in `5 m` and `2700 K`, but not of money or of an audience. A small `k` is never one. */
+const LETTER_MAGNITUDE = /^\s?(?:[kmb]|mm|mil)(?![\p{L}\p{M}²³])/iu;
+const AUDIENCE = /^\s?\w+\+? (?:views|followers|subscribers|likes|downloads|users|members|reviews|ratings|sold)\b/i;
 
 interface Style {
   /** Splits digits and signs into the whole part, the fraction and the exponent. */
@@ -111,7 +115,8 @@ export function readNumber(written: string, locale: string): Numeric | undefined
   // `2e3` may be a part's number.
   if (exponent && /^\d+$/.test(exponent) && !fraction && (before || after)) return undefined;
   if (/^\s?\p{L}/u.test(after) && style.magnitude().test(after)) return undefined;
-  if (/\p{Sc}$/u.test(before) && /^[mb](?!\p{L})/u.test(after)) return undefined;
+  const isUnitless = /\p{Sc}\s?$/u.test(before) || AUDIENCE.test(after) || /^\sk/.test(after);
+  if (isUnitless && LETTER_MAGNITUDE.test(after)) return undefined;
   const negative = NEGATIVE.test(before);
   // Accountants write a loss as `5-` or `($5)`.
   const mayBeLoss = /^[-\u2212]$/.test(after) || (/^\(.*\)$/.test(text) && /\p{Sc}/u.test(text));
@@ -124,7 +129,7 @@ export function readMachineNumber(text: string, locale: string): Numeric | undef
   const plain = machineNumber(text);
   if (plain !== undefined) return plain;
   const number = readNumber(text, "en");
-  // `1,299 €` is no machine's form, and in German it is little more than one.
-  const isDoubtful = /^[^,]*\d,\d{3}(?![.,]\d)/.test(text) && styleOf(locale).points.includes(",");
+  // `1,299 €` and `1.299 €` are no machine's form, and German reads each the other way round.
+  const isDoubtful = /^\D*[1-9]\d{0,2}[.,]\d{3}\D*$/.test(text) && styleOf(locale).points.includes(",");
   return isDoubtful ? undefined : number;
 }

@@ -5,6 +5,11 @@ import { anyOf } from "./characters.ts";
 
 const OFFSET = "([-+\u2212]) ?(\\d\\d?)(?:[:.]?(\\d\\d))?(?!\\d)";
 const NAMED_OFFSET = new RegExp(`(?<![a-z])(?:utc|gmt)(?: ?${OFFSET}|(?![a-z]))`, "gu");
+/** The `3-` of `3-5 pm`. A number after a month's name, as in `March 3 - 5 pm`, is a day. */
+const SPAN_START = /(?:[,|@]|\d{4}|\bfrom|\bat|^) ?\b\d\d? ?(?:[-–—]|to|until) ?$/;
+/** Words that move a time to the other half of the day, and that `Intl` does not teach. */
+const OTHER_PERIOD =
+  /^(?:p\b| ?(?:in the (?:afternoon|evening)|at night|tonight|abends|nachmittags|du soir|de la (?:tarde|noche)))/;
 
 const two = (value: number | string): string => String(value).padStart(2, "0");
 
@@ -55,11 +60,16 @@ export function takeTimes(text: string, locale: string, { clocks, offsets }: Tim
     const choices = !covered || written > 12 ? [written] : [written % 12, (written % 12) + 12];
     const hour = choices.find((choice) => choice < 24 && (covered?.has(choice) ?? true));
     const isReal = hour !== undefined && Number(minutes) < 60 && Number(seconds ?? 0) < 60;
+    const at = groups.at(-2) as unknown as number;
+    const [before, after] = [unzoned.slice(Math.max(0, at - 16), at), unzoned.slice(at + all.length).slice(0, 24)];
     // `10:00-12:00` is a span of time, not a time with an offset.
-    const isSpan = sign !== undefined && sign !== "+" && !seconds && !all.startsWith("t") && !/\d{4}$/.test(all);
-    clocks.push(
-      isReal && !isSpan ? `${two(hour)}:${minutes}:${seconds ?? "00"}${fraction ? `.${fraction}` : ""}` : undefined,
-    );
+    const mayBeSpan = !seconds || /^(?::\d| ?[ap]\.?m\b)/.test(after) || / [-\u2212] /.test(all);
+    const isSpan =
+      (sign !== undefined && sign !== "+" && mayBeSpan && !all.startsWith("t") && !/\d{4}$/.test(all)) ||
+      (trailing !== undefined && SPAN_START.test(before));
+    const isHalfRead = !covered && written <= 12 && OTHER_PERIOD.test(after);
+    const rest = `${minutes}:${seconds ?? "00"}${fraction ? `.${fraction}` : ""}`;
+    clocks.push(isReal && !isSpan && !isHalfRead ? `${two(hour)}:${rest}` : undefined);
     if (utc || sign) offsets.push(sign ? offsetOf(sign, offsetHours, offsetMinutes) : "Z");
     return " ";
   });
