@@ -26,6 +26,11 @@ for (const [name, body, expected, after = ""] of [
     "1 1/2 cups, x\\_(n+1), log\\_(2)8, H2O",
   ],
   [
+    "a quotation has its marks, once",
+    `<p>Say <q>tea</q>, <q>"pot"</q> or «<q>cup</q>»</p>`,
+    'Say “tea”, "pot" or «cup»',
+  ],
+  [
     "a part that is streamed into itself stays out",
     `<p>one</p>`,
     "one",
@@ -219,4 +224,15 @@ test("remove takes parts away before the content is chosen, and from what select
   const html = "<main><p>a <b>b</b></p><p class=x>c</p></main>";
   assert.equal((await convert(html, { remove: ["b", "p + .x"] })).markdown, "a\n");
   assert.equal((await convert(html, { select: "p", remove: [".x"] })).markdown, "a **b**\n");
+});
+
+test("a publication date that is not in ISO 8601 gives its day", async () => {
+  for (const [written, expected] of [
+    ["March 3, 2024", "2024-03-03"],
+    ["Sun, 03 Mar 2024 10:15:30 GMT", "2024-03-03"],
+    ["2024-03-03 10:15 PM", "2024-03-03"],
+    ["03/04/2024", undefined],
+  ]) {
+    assert.equal((await convert(`<meta name=date content="${written}">`)).published, expected, written);
+  }
 });

@@ -95,6 +95,12 @@ function isNoteMark(link: Element): boolean {
   return (isRaised || link.attribs.role === "doc-noteref") && /^\s*\d{1,4}\s*$/.test(rawText(link));
 }
 
+/** A browser draws the marks of a `q`. A page that writes its own turns those off. */
+const needsQuotes = (element: Element): boolean =>
+  element.name === "q" &&
+  /^\s*[^\s\p{Quotation_Mark}]/u.test(rawText(element)) &&
+  !(element.prev && isText(element.prev) && /\p{Quotation_Mark}/u.test(element.prev.data.slice(-1)));
+
 /** In a table for layout, a few words side by side are one line. */
 function isShortRow(row: Element): boolean {
   const cells = row.children.filter(isTag);
@@ -175,7 +181,10 @@ class Flow {
     if (blocks) for (const block of blocks) this.#blocks.push(block);
     else if (!this.#leaf(node, marks)) {
       const inner = this.#marked(node, marks);
+      const isQuoted = needsQuotes(node);
+      if (isQuoted) this.#line.add("“", marks);
       for (const child of node.children) this.#visit(child, inner);
+      if (isQuoted) this.#line.add("”", marks);
     }
     if (isBlock) this.#endLine();
   }

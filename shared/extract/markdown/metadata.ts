@@ -1,10 +1,12 @@
 // What a page says of itself, in its `meta` elements, its JSON-LD and its microdata.
 import type { Element } from "domhandler";
+import { readDate } from "../values/date.ts";
 import { closest, oneLine, rawText } from "./nodes.ts";
 
 /** In characters. */
 const MAX_DESCRIPTION = 2000;
 const MAX_CANONICAL = 8192;
+const MAX_DATE = 100;
 
 export interface Metadata {
   description?: string;
@@ -73,8 +75,14 @@ export function isoDate(text: string | undefined): string | undefined {
     ) ?? [];
   const date = `${year}-${month}-${day}`;
   if (!year || year < "1000" || new Date(date).toJSON()?.slice(0, 10) !== date) return undefined;
-  return time ? `${date}T${time}${zone.replace(/(\d\d)(\d\d)$/, "$1:$2")}` : date;
+  return time && !/\d ?[ap]\.?m\b/i.test(text ?? "")
+    ? `${date}T${time}${zone.replace(/(\d\d)(\d\d)$/, "$1:$2")}`
+    : date;
 }
+
+/** Such as `March 3, 2024`. */
+const wordedDate = (text: string | undefined): string | undefined =>
+  text && text.length <= MAX_DATE ? readDate(text, "en", true) : undefined;
 
 export const languageTag = (text: string | undefined): string | undefined =>
   /^[a-z]{2,3}(?:[-_][a-z\d]{1,8}){0,5}(?=$|[\s,])/i.exec(text?.trim() ?? "")?.[0].replaceAll("_", "-");
@@ -94,7 +102,7 @@ export function metadataOf({ meta }: Claims, base: string): Metadata {
     description: first(["description", "og:description", "twitter:description"], descriptionOf),
     language: first(["html lang", "content-language", "og:locale", "inlanguage"], languageTag),
     canonical: webUrl(meta.get("link canonical"), base),
-    published: first(PUBLISHED, isoDate),
+    published: first(PUBLISHED, isoDate) ?? first(PUBLISHED, wordedDate),
   };
   return Object.fromEntries(Object.entries(found).filter(([, value]) => value));
 }
