@@ -30,8 +30,12 @@ export function checkHooks(value: unknown): Hooks {
   throw new Error("there is no hook: expected an object with request, page or item as the default export");
 }
 
-export const explained = (error: unknown, where: string): string =>
-  `${messageOf(error).slice(0, MAX_MESSAGE)} (${where})`;
+/** It is cut between words, since part of a secret would not be recognised and hidden. */
+export function explained(error: unknown, where: string): string {
+  const message = messageOf(error);
+  const cut = message.slice(0, MAX_MESSAGE);
+  return `${cut === message ? cut : cut.replace(/(?<=[\s"'=])[^\s"']*$/, "…")} (${where})`;
+}
 
 function placeOf(error: unknown, { name, map }: CompiledHooks): string {
   const lines = new SourceMap(JSON.parse(map));

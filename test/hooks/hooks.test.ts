@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { hookRequest } from "../../shared/crawl/fetch/hooks/request.ts";
 import { openCrawl, startCrawl } from "../../shared/index.ts";
+import { objectHooks } from "../../shared/threads/object-hooks.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { html } from "../support/site.ts";
 
@@ -18,6 +20,19 @@ async function crawl(t, hooks, pages, spec = {}) {
   for await (const item of started.items()) items.push(item);
   return { records, items, asked };
 }
+
+test("a request hook's error loses the spec's headers and a body's secrets, also where it is cut", async () => {
+  const spec = { timeout: 30, headers: { "x-key": "" }, seeds: [{ url: SITE, secrets: { KEY: "" } }] };
+  const detailOf = async (body, quoted) => {
+    const hooks = async () => objectHooks({ request: (request) => Promise.reject(new Error(quoted(request))) });
+    const request = { url: SITE, method: "POST", headers: { "x-key": "header-key", accept: "text/html" }, body };
+    return (await hookRequest({ spec, hooks }, request)).detail;
+  };
+  const whole = ({ headers, body }) => `${Object.values(headers)} ${body}`;
+  assert.match(await detailOf('{"k":"body-secret"}', whole), /^\[secret],text\/html {"k":"\[secret]"} /);
+  assert.match(await detailOf("n=1&k=body%2Fsecret", whole), /^\[secret],text\/html n=1&k=\[secret] /);
+  assert.match(await detailOf("k=body-secret", ({ body }) => `${"x".repeat(288)} ${body}`), /^x+ … /);
+});
 
 describe("hooks as an object", () => {
   test("see each try but robots.txt, and each page but images and sitemaps", async (t) => {

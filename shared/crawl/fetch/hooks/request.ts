@@ -32,8 +32,7 @@ export async function hookRequest({ spec, hooks }: Caller, request: FetchRequest
     return undefined;
   } catch (error) {
     if (signal?.aborted) return { reason: "aborted", detail: "the crawl was stopped", transient: true };
-    const credentials = [headers.authorization, headers.cookie].flatMap((value) => value || []);
-    const detail = credentials.reduce((text, value) => text.replaceAll(value, "[secret]"), messageOf(error));
-    return { reason: "hook", detail, transient: false };
+    const { hideSent } = await import("./hide.ts");
+    return { reason: "hook", detail: hideSent(spec, { headers, body }, messageOf(error)), transient: false };
   }
 }
