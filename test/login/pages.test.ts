@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { formsOf, formWith, submission } from "../../shared/crawl/fetch/session/form.ts";
 import { isLogoutUrl, logoutLinks } from "../../shared/crawl/fetch/session/logout.ts";
+import { isLogin } from "../../shared/crawl/fetch/session/signs.ts";
 
 const url = "https://a.test/in/?x=1";
 const page = (body, contentType = "text/html; charset=utf-8") => ({ url, contentType, body: Buffer.from(body) });
@@ -63,6 +64,15 @@ test("a URL logs out by a whole word", () => {
   assert.deepEqual(
     [...yes, ...no].filter((path) => isLogoutUrl(`https://a.test${path}`)),
     yes,
+  );
+});
+
+test("the login's url is known in any case and with further parameters", () => {
+  const spec = { login: { url: "https://a.test/account/login" } };
+  const paths = ["/Account/Login?ReturnUrl=%2F", "/account/login/", "/account/logins"];
+  assert.deepEqual(
+    paths.map((path) => isLogin(spec, { stored: {} }, `https://a.test${path}`)),
+    [true, true, false],
   );
 });
 

@@ -13,7 +13,8 @@ const PASSWORD_FIELD = /type\s{0,9}=\s{0,9}["']?password/i;
 const MAX_FORM_PAGE_BYTES = 2 ** 19;
 
 const routeOf = ({ hash }: URL): string => hash.replace(/\/?(\?.*)?$/, "");
-const pathOf = ({ pathname }: URL): string => pathname.replace(/;.*|\/$/, "");
+/** ASP.NET takes `/account/login`, and redirects to `/Account/Login`. */
+const pathOf = ({ pathname }: URL): string => pathname.replace(/;.*|\/$/, "").toLowerCase();
 
 /** The same page, with at least the same parameters. */
 function isAt(url: URL, page: string, withParams: boolean): boolean {
