@@ -63,11 +63,19 @@ function optionsFor(key: string, schema: Schema): Option[] {
   return [new Option(usage, `${help}${choices}${preset === undefined ? "" : ` (default: ${preset})`}`)];
 }
 
+/** In `--render example.com` or `--render shop.yaml`, commander takes the seed for the flag's value. */
+function takeBackSeed(command: Command): void {
+  const value = command.getOptionValue("render");
+  if (typeof value !== "string" || !/[./:]/.test(value)) return;
+  command.setOptionValue("render", true);
+  command.processedArgs[0].unshift(value);
+}
+
 export function specOptions(command: Command): Command {
   const help = "a list of URLs, plain or CSV; - reads stdin (repeatable)";
   command.addOption(new Option("--seeds-file <file>", help).argParser(append));
   for (const option of KEYS.flatMap(([key, schema]) => optionsFor(key, schema))) command.addOption(option);
-  return command;
+  return command.hook("preAction", takeBackSeed);
 }
 
 function headerEntry(line: string): [string, string] {

@@ -24,6 +24,14 @@ test("with no browser, render is refused before anything is fetched, and a plain
     assert.throws(() => findBrowser({ PATH: cli.dir }), /install Chromium, Chrome or Edge/);
 });
 
+test("a URL or a file right after --render is a seed", async (t) => {
+  const web = await serveSite(t, { "/": SHELL });
+  const cli = scratchCli(t, { ORBWEAVER_BROWSER: "no-such-browser" });
+  const file = cli.write("app.yaml", `seeds: [${web.origin}/]`);
+  assert.match((await cli.run("crawl", "--render", `${web.origin}/`)).stderr, /ORBWEAVER_BROWSER is/);
+  assert.match((await cli.run("try", "--render", file)).stderr, /ORBWEAVER_BROWSER is/);
+});
+
 test("a browser that does not start stops the crawl with its own words, and fails no page", unix, async (t) => {
   const web = await serveSite(t, { "/": SHELL });
   const cli = scratchCli(t, { ORBWEAVER_BROWSER: "./broken" });
