@@ -9,6 +9,8 @@ import type { Visitor } from "./visitor.ts";
 
 /** Past this, it is the page that is refused, and not the pace. */
 const MAX_FREE_TRIES = 3;
+/** One page that is always refused must not stop its host for so long, time after time. */
+const LONG_PAUSE_MS = 5000;
 
 /** True if the reply refused only the pace, which is no fault of the page. */
 function learnPace(host: Host, entry: FetchEntry, reply: Reply, askedAt: number, now: number): boolean {
@@ -28,7 +30,7 @@ function learnPace(host: Host, entry: FetchEntry, reply: Reply, askedAt: number,
   const { pace, hopeful } = slowDown(state.pace, unpaced, { askedAt, now, first, pauseMs, floorMs: host.leastGapMs });
   state.pace = pace;
   gate.pauseUntil(askedAt + pace.gapMs);
-  return limited && hopeful && (entry.freeTries ?? 0) < (pauseMs ? 1 : MAX_FREE_TRIES);
+  return limited && hopeful && (entry.freeTries ?? 0) < (pauseMs > LONG_PAUSE_MS ? 1 : MAX_FREE_TRIES);
 }
 
 /** Undefined if the reply is the page's last. */

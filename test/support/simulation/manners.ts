@@ -66,9 +66,7 @@ export function checkRefused({ scenario, web }: World, name: string): void {
   if (page?.kind === "body" && page.trouble) return;
   const refusals = web.refusalsOf(name);
   assert.ok(refusals > spec.retries, `${name} was given up after ${refusals} refusals`);
-  // With Retry-After a page has one free try, which may be too few to find the pace in.
-  const hadTries = spec.retries > 0 && !sites.limits?.get(hostIn(name))?.tells;
-  assert.ok(weather !== "calm" || !hadTries, `${name} was lost, since its host's pace was not found`);
+  assert.ok(weather !== "calm" || spec.retries === 0, `${name} was lost, since its host's pace was not found`);
 }
 
 export function checkManners(world: World, data: RunData): void {
