@@ -126,7 +126,8 @@ export class Crawler extends Construct {
       timeout: Duration.seconds(START_TIMEOUT_SECONDS),
       environment: { ...starting, DEAD_LETTER_QUEUE_URL: storage.startDeadLetters.queueUrl },
     };
-    const startAccess = [...this.toStart(), deadLetters(storage.startDeadLetters)];
+    // `since: last` reads the earlier crawls, to pass over one that got no page.
+    const startAccess = [...access.read(), ...this.toStart(), deadLetters(storage.startDeadLetters)];
     const start = createFunction(this, "Start", props, startOptions, startAccess);
     start.addEventSource(
       new SqsEventSource(startQueue, { batchSize: 10, reportBatchItemFailures: true, maxConcurrency: 2 }),

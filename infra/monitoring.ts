@@ -79,7 +79,7 @@ export function createMonitoring(parent: Construct, parts: Monitored): cloudwatc
       1,
       "A crawl's execution failed. It will not end until it is resumed.",
     ),
-    alarm("FailedCrawls", own("FailedCrawls"), 1, "A crawl has passed its deadline."),
+    alarm("FailedCrawls", own("FailedCrawls"), 1, "A crawl has passed its deadline, or its login has failed."),
     alarm("LostWebhooks", own("LostWebhooks"), 1, "A crawl has ended, and its webhook could not be delivered."),
     alarm("Throttles", throttles, 1, "Lambda refused an invocation, since the account's quota was used up."),
   ];

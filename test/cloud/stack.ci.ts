@@ -158,3 +158,15 @@ test("the watcher sleeps while a crawl runs, and the last step or a cancel wakes
   assert.equal((await finishEvent(cloud, "paused")).state, "cancelled");
   assert.ok(cloud.meter.counts["states.transitions"] <= 30);
 });
+
+test("a series that is started by messages compares each crawl with the one before", async (t) => {
+  const cloud = await cloudFor(t);
+  const site = await serveSite(t, { "/": html("root") });
+  const changes = [];
+  for (const id of ["monday", "tuesday"]) {
+    await sendStart(cloud, JSON.stringify({ id, seeds: [site.origin], label: "daily", since: "last", sitemaps: true }));
+    await finishEvent(cloud, id);
+    changes.push((await readCrawl(cloud, id, site.origin)).records.find(({ outcome }) => outcome === "ok").change);
+  }
+  assert.equal(changes[1], "unchanged");
+});

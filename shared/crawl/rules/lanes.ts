@@ -25,7 +25,8 @@ export const seedHosts = ({ seeds }: Spec): number =>
 
 /** How many lanes a new crawl gets, of those that its home offers. None if it stays on a few hosts. */
 export function lanesFor(spec: Spec, offered = 0): number | undefined {
-  const broad = spec.scope === "any" || spec.external === "check" || seedHosts(spec) > offered;
+  const broad =
+    spec.scope === "any" || spec.scope === "domain" || spec.external === "check" || seedHosts(spec) > offered;
   // One browser renders a few pages at a time, so its step is full with one host.
   return offered && broad && !spec.render ? offered : undefined;
 }

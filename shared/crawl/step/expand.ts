@@ -27,6 +27,8 @@ const PACKS_KEPT = 4;
 /** `unsettled` is its batch, if that has yet to be counted. */
 type Stored = { result: Result; found: Found; unsettled?: Committed };
 
+type RetryEntry = Extract<Entry, { kind: "retry" }>;
+
 export interface Expanded {
   sequel: Omit<Sequel, "absorbed">;
   /** Batches that must be settled before this one may reopen their rows. */
@@ -75,7 +77,7 @@ class Expansion {
     for (const entry of entries) {
       if (entry.kind === "seeds") this.#seeds(entry.offset);
       else if (entry.kind === "unfold") this.#unfold(entry.call, entry.offset);
-      else if (entry.kind === "retry") await this.#retry(entry.after);
+      else if (entry.kind === "retry") await this.#retry(entry);
     }
     await this.#revisit(entries.filter((entry) => entry.kind === "revisit"));
   }
@@ -182,28 +184,32 @@ class Expansion {
     }
   }
 
-  async #retry(after: string | undefined): Promise<void> {
+  async #retry(entry: RetryEntry): Promise<void> {
     const { store, budget } = this.#run;
-    const lines = await store.log(RETRY_LOG_LINES, after);
+    const lines = await store.log(RETRY_LOG_LINES, entry.after);
     for (const line of lines) {
       // The finish names a damaged pack in its warnings.
-      if (line.retryable > 0 && line.pass < this.#counter.pass) await unlessDamaged(this.#retryBatch(line));
+      if (line.retryable > 0 && line.pass < this.#counter.pass) await unlessDamaged(this.#retryBatch(line, entry));
       if (this.#sequel.reopenings.length >= budget.offers || line === lines[RETRY_LOG_LINES - 1]) {
-        this.#later({ kind: "retry", after: line.key }, "");
+        this.#later({ ...entry, after: line.key }, "");
         return;
       }
     }
   }
 
-  async #retryBatch({ pack, pass, records }: LogLine): Promise<void> {
+  async #retryBatch({ pack, pass, records }: LogLine, { abandonedIn }: RetryEntry): Promise<void> {
     const { blobs } = this.#run.ports;
     if (records > 0) {
+      if (abandonedIn !== undefined) return;
       const { results } = await readSection(blobs, pack, "results");
       for (const result of results) if (result.retryable) this.#reopen({ result }, { gated: undefined });
-    } else if (pass === this.#counter.pass - 1) {
+    } else if (pass === (abandonedIn ?? this.#counter.pass - 1)) {
       // What an earlier pass abandoned was taken up by the one after it.
       const { abandoned = [] } = (await readSection(blobs, pack, "links")).sequel;
-      for (const entry of abandoned) this.#later(entry);
+      for (const entry of abandoned) {
+        // Taken up as it is, a walk of the log would find itself there, without end. It owes only the pass before its own.
+        this.#later(entry.kind === "retry" ? { ...entry, abandonedIn: entry.abandonedIn ?? pass - 1 } : entry);
+      }
     }
   }
 

@@ -222,8 +222,8 @@ export type Entry =
   | { kind: "unfold"; call: Call; offset: number }
   /** `folder` is the seed's, with both its slashes. It has had `waits` for the host's own sitemap. */
   | { kind: "sitemaps"; origin: string; moved?: Reach["moved"]; folder?: string; waits?: number }
-  /** Reopen what failed, walking the log from `after`. */
-  | { kind: "retry"; after?: string };
+  /** Reopen what failed, walking the log from `after`. With `abandonedIn`, only take up what that pass abandoned. */
+  | { kind: "retry"; after?: string; abandonedIn?: number };
 
 /** Finds a batch's entries in its parent's plan. */
 export interface BatchRef {

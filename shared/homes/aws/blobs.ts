@@ -23,7 +23,7 @@ const headerSafe = (type: string): string => (/^[!-~][ -~]{0,254}$/.test(type) ?
 export function createBlobs(client: S3Client, Bucket: string, meter: Meter, retention?: Retention): Blobs {
   const what = `a call to the bucket ${Bucket}`;
   return {
-    versions: createVersions(client, Bucket, meter),
+    versions: createVersions(client, Bucket, meter, retention),
 
     async put(Key, Body, contentType) {
       meter.charge("s3Put");

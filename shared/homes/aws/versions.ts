@@ -3,11 +3,17 @@ import { GetObjectCommand, PutObjectCommand, type S3Client } from "@aws-sdk/clie
 import type { Blobs } from "../../crawl/stored/ports.ts";
 import { nameOf, storeError } from "./client.ts";
 import type { Meter } from "./meter.ts";
+import type { Retention } from "./retention.ts";
 
 /** Another write came first, came at the same time, or removed the object. */
 const LOST = ["PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey"];
 
-export function createVersions(client: S3Client, Bucket: string, meter: Meter): Blobs["versions"] {
+export function createVersions(
+  client: S3Client,
+  Bucket: string,
+  meter: Meter,
+  retention?: Retention,
+): Blobs["versions"] {
   const what = `a call to the bucket ${Bucket}`;
   return {
     async get(Key) {
@@ -24,8 +30,9 @@ export function createVersions(client: S3Client, Bucket: string, meter: Meter): 
     async put(Key, Body, version) {
       meter.charge("s3Put");
       const condition = version === undefined ? { IfNoneMatch: "*" } : { IfMatch: version };
+      const object = { Bucket, Key, Body, ContentType: "application/json", Tagging: await retention?.tagsOf(Key) };
       try {
-        await client.send(new PutObjectCommand({ Bucket, Key, Body, ContentType: "application/json", ...condition }));
+        await client.send(new PutObjectCommand({ ...object, ...condition }));
         return true;
       } catch (error) {
         if (LOST.includes(nameOf(error) ?? "")) return false;

@@ -77,6 +77,8 @@ test("a crawl keeps the term that it was started with, when the stack's retentio
     const packs = ["early", "late"].map((name) => blobKeys.pack(run, name, "a"));
     await before.blobs.put(packs[0], Buffer.from("x"), "x/y");
     await after.blobs.put(packs[1], Buffer.from("x"), "x/y");
+    await after.blobs.versions.put(blobKeys.session(run), Buffer.from("{}"));
+    assert.equal(lifeOf(blobKeys.session(run), later), late);
     await settle(after.store(run), settlement("late"));
     const terms = (await after.table.query({ pk: run })).map(daysTo);
     assert.deepEqual(

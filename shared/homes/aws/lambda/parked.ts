@@ -3,7 +3,7 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import type { Message } from "../../../crawl/stored/model.ts";
 import type { AwsPorts } from "../ports.ts";
-import type { Key } from "../table/item.ts";
+import { type Item, type Key, writeUnits } from "../table/item.ts";
 import { keys, sortableTime } from "../table/layout.ts";
 import type { Table } from "../table/table.ts";
 import { LANE_URLS } from "./budget.ts";
@@ -16,7 +16,7 @@ const MAX_PARKED = 380;
 const MAX_ITEM_BYTES = 300_000;
 
 export interface Parked {
-  keys: Key[];
+  items: (Item & Key)[];
   /** Oldest first. */
   messages: Message[];
 }
@@ -27,7 +27,7 @@ export async function readParked(table: Table, { run, host }: Message): Promise<
   const messages = items.flatMap((item) =>
     JSON.parse(String(gunzipSync(Buffer.from(String(item.messages), "base64")))),
   );
-  return { keys: items, messages };
+  return { items, messages };
 }
 
 /** False if it is time for a step. */
@@ -46,5 +46,7 @@ export async function park(table: Table, parked: Parked, some: Message[]): Promi
 /** Those that no step has taken go back on the queue. */
 export async function unpark({ table, queue }: AwsPorts, parked: Parked, left: Message[]): Promise<void> {
   if (left.length) await queue.send(left);
-  await Promise.all(parked.keys.map(({ pk, sk }) => table.delete({ pk, sk })));
+  // A delete is billed by the item's size, and the table has charged for one unit.
+  for (const { messages } of parked.items) table.meter.charge("writeUnit", writeUnits(String(messages).length) - 1);
+  await Promise.all(parked.items.map(({ pk, sk }) => table.delete({ pk, sk })));
 }
