@@ -130,8 +130,8 @@ describe("a crawl that missed its point", { concurrency: true }, () => {
   });
 
   test("a crawl that went wrong leaves the last good file, and a sound empty one replaces it", async (t) => {
-    const answers = ["<li>Rye</li>", { status: 500 }, "<p>Sold out</p>"];
-    const site = await serveSite(t, { "/": ({ nth }) => answers[nth - 1] });
+    const answers = ["<li>Rye</li>", { status: 500 }, moved("/later"), "<p>Sold out</p>"];
+    const site = await serveSite(t, { "/": ({ nth }) => answers[nth - 1], "/later": "<p>Back soon</p>" });
     const cli = scratchCli(t);
     const spec = cli.write("s.json", {
       seeds: [site.origin],
@@ -146,7 +146,18 @@ describe("a crawl that missed its point", { concurrency: true }, () => {
     assert.deepEqual(nights, [
       [0, true],
       [1, true],
+      [1, true],
       [0, false],
     ]);
+  });
+
+  test("items of another name do not let a crawl that went wrong empty the file", async (t) => {
+    const site = await serveSite(t, { "/": html("list", "/rye"), "/rye": { status: 500 } });
+    const cli = scratchCli(t);
+    const rule = (name, match) => ({ name, match, fields: { title: "title" } });
+    const spec = { seeds: [site.origin], retries: 0, extract: [rule("list", "**/"), rule("loaf", "**/rye")] };
+    cli.write("loaves.csv", "title\nRye\n");
+    const { code } = await cli.run("crawl", cli.write("s.json", spec), "--name", "loaf", "--to", "loaves.csv");
+    assert.deepEqual([code, readFileSync(path.join(cli.dir, "loaves.csv"), "utf8")], [1, "title\nRye\n"]);
   });
 });

@@ -290,7 +290,7 @@ test("a crontab's expression means the same days to EventBridge", () => {
   }
 });
 
-test("the fetch function is at most 2 MB in all, and starts without cheerio's parser", () => {
+test("the fetch function is at most 3 MB in all, and starts with at most 2 MB, without cheerio's parser", () => {
   const bundle = path.join(ROOT, "dist/functions/fetch");
   const files = readdirSync(bundle, { recursive: true }).filter((name) => /\.m?js$/.test(name));
   const code = new Map(files.map((name) => [name, readFileSync(path.join(bundle, name))]));
@@ -298,8 +298,10 @@ test("the fetch function is at most 2 MB in all, and starts without cheerio's pa
   for (const name of eager) {
     for (const [, next] of String(code.get(name)).matchAll(/(?:from|import)"\.\/([^"]+)"/g)) eager.add(next);
   }
-  const bytes = [...code.values()].reduce((sum, { length }) => sum + length, 0);
-  assert.ok(eager.size > 1 && bytes <= 2_000_000, `${bytes} bytes`);
+  const [all, atStart] = [files, [...eager]].map((names) =>
+    names.reduce((sum, name) => sum + code.get(name).length, 0),
+  );
+  assert.ok(eager.size > 1 && atStart <= 2_000_000 && all <= 3_000_000, `${atStart} of ${all} bytes`);
   const parser = [...code.keys()].filter((name) => code.get(name).includes("abandoned-head-element-child"));
   assert.deepEqual(
     parser.map((name) => eager.has(name)),

@@ -23,10 +23,10 @@ async function survey(ports: Ports, run: string): Promise<{ log: LogLine[]; lost
   const giveUpAt = ports.clock.now() + SURVEY_MS;
   const pinned = new Map<string, string>();
   const log: LogLine[] = [];
-  for await (const item of eachLogLine(ports.store(run))) {
+  for await (const line of eachLogLine(ports.store(run))) {
     if (ports.clock.now() > giveUpAt) return undefined;
-    pinned.set(item.batch, item.pack.key);
-    log.push(item);
+    pinned.set(line.batch, line.pack.key);
+    log.push(line);
   }
   const lost: string[] = [];
   for await (const key of ports.blobs.list(blobKeys.packs(run))) {
@@ -43,14 +43,15 @@ async function cutByDepth(ports: Ports, run: string, rules: Rules, log: LogLine[
   if (spec.depth === 0 || !edges.length) return spec.depth === 0;
   const store = ports.store(run);
   const giveUpAt = ports.clock.now() + PROOF_MS;
-  const beyond = async ({ pack }: LogLine): Promise<string[]> => {
+  const beyond = async ({ pack, batch }: LogLine): Promise<string[]> => {
     const { results } = await readSection(ports.blobs, pack, "results");
     const { found } = await readSection(ports.blobs, pack, "links");
     const keys = results.map(({ key }) => key);
     const rows = await store.rows(keys, "strong");
     const links = results.flatMap(({ entry }, index) => {
       const row = rows[index];
-      return row ? linksBeyond(rules, entry.url, found[index] ?? {}, row.reach) : [];
+      // A record that `retry` has replaced leads nowhere.
+      return row?.record?.batch === batch ? linksBeyond(rules, entry.url, found[index] ?? {}, row.reach) : [];
     });
     return [...new Set(links)];
   };

@@ -257,9 +257,12 @@ export class Oracle {
   }
 
   #checkGone(): void {
-    const { memory } = this.#world;
+    const { memory, scenario } = this.#world;
     const { counter, versions, batches, hosts, log } = this.#data;
-    const objects = [...memory.objects.keys()].filter((key) => key.includes(this.#crawl.run));
+    // The rare case that the guarantees name: on AWS, the items object of a step that is replayed amid the delete.
+    const mayStay = (key: string): boolean =>
+      scenario.home === "cloud" && scenario.weather !== "calm" && key.includes("/items/");
+    const objects = [...memory.objects.keys()].filter((key) => key.includes(this.#crawl.run) && !mayStay(key));
     const items = [...versions.keys(), ...batches.keys(), ...hosts.keys(), ...log, ...(counter ? [counter] : [])];
     assert.deepEqual(
       [...objects, ...items, ...[...memory.crawls.keys()].filter((id) => id === this.#crawl.id)],
