@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import module from "node:module";
+const [command, ...rest] = process.argv.slice(2);
+const needsMore = process.env.ORBWEAVER_STACK || rest.some((word) => /^(--(stack|to|help)(=|$)|-h$)/.test(word));
 
-// Node 22 and later keep compiled code from one run to the next.
-module.enableCompileCache?.();
-await import("../dist/cli.js");
+if (command === "crawl" && !needsMore) await (await import("./quick.js")).runQuickly();
+else await import("../dist/cli.js");

@@ -1,5 +1,6 @@
 // Follows a crawl to its end, for `crawl`, `resume` and `retry`.
 
+import { setFlagsFromString } from "node:v8";
 import { progressOf } from "../shared/crawl/read/progress.ts";
 import { gotPages } from "../shared/crawl/read/results.ts";
 import { counterOf, toStatus } from "../shared/crawl/read/status.ts";
@@ -13,7 +14,7 @@ import { ProgressView, pageLine } from "./progress.ts";
 import { reportDamage } from "./reading.ts";
 import { Reasons, statusLines } from "./summary.ts";
 import { say } from "./terminal.ts";
-import { tuneForCrawling } from "./tuning.ts";
+import { crawlingFlags } from "./tuning.ts";
 
 export interface FollowOptions extends HomeOptions {
   quiet?: boolean;
@@ -41,7 +42,7 @@ export async function followToEnd(
   options: FollowOptions,
   { signal, isNew = false }: { signal: AbortSignal; isNew?: boolean },
 ): Promise<Status | undefined> {
-  if (home.drive) await tuneForCrawling();
+  if (home.drive) setFlagsFromString(crawlingFlags());
   const { spec } = await readDefinition(home.blobs, crawl.run);
   const before = await counterOf(home, crawl);
   const resume = commandLine(options, "resume", crawl.id);

@@ -6,9 +6,10 @@ const MAX_TEXT = { notice: 30, bare: 100, withMount: 1000 };
 /** Most pages prove within so many bytes that they have text. */
 const OPENING_BYTES = 16_384;
 
-/** Each branch also ends at the end of the page, so nothing is searched twice. */
+/** A run of what is no text. Each branch also ends at the end of the page, so nothing is searched twice. */
 const NOT_TEXT =
-  /<!--.*?(?:-->|$)|<(script|style|noscript|title)(?=[\s>]).*?(?:<\/\1[^>]*>?|$)|<[a-z!/?][^>]*>?|\s+/gis;
+  /(?:<!--.*?(?:-->|$)|<(script|style|noscript|title)(?=[\s>]).*?(?:<\/\1[^>]*>?|$)|<[a-z!/?][^>]*>?|\s+){1,200}/isy;
+const LESS_THAN = 0x3c;
 const SCRIPT = /<script(?=[\s>])[^>]*/gi;
 const DATA_TYPE = /\stype\s*=\s*["']?(?![^\s"'>]*(?:script|module|babel))[a-z]/i;
 const EMPTY_MOUNT =
@@ -27,10 +28,16 @@ function holdsScript(markup: string): boolean {
 function textLength(markup: string, isUtf8: boolean, enough: number): number {
   let length = 0;
   for (let at = 0; length < enough && at < markup.length; ) {
-    NOT_TEXT.lastIndex = at;
-    const end = NOT_TEXT.exec(markup)?.index ?? markup.length;
-    for (; at < end && length < enough; at++) if (!isUtf8 || markup.charCodeAt(at) >> 6 !== 2) length++;
-    at = NOT_TEXT.lastIndex || markup.length;
+    const code = markup.charCodeAt(at);
+    if (code === LESS_THAN) {
+      NOT_TEXT.lastIndex = at;
+      if (NOT_TEXT.test(markup)) {
+        at = NOT_TEXT.lastIndex;
+        continue;
+      }
+    }
+    if (code > 0x20 && code !== 0xa0 && !(isUtf8 && code >> 6 === 2)) length++;
+    at++;
   }
   return length;
 }

@@ -60,7 +60,8 @@ export const headerOf = (headers: Headers, name: string): string | undefined =>
 
 /** Of several, the last counts, as in a browser. Without a charset of its own it keeps that of an earlier one like it. */
 export function contentTypeOf(headers: Headers): string | undefined {
-  const types = headers.flatMap(([name, value]) => (name === "content-type" && value ? value : []));
+  const types = headers.filter((header) => header[0] === "content-type" && header[1]).map((header) => header[1]);
+  if (types.length < 2) return types[0];
   const last = types.at(-1);
   return types.findLast((type) => type.toLowerCase().startsWith(`${last?.toLowerCase()};`)) ?? last;
 }

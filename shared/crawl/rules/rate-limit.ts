@@ -55,6 +55,7 @@ export function askedWaitMs(answer: Head, now: number): number {
 
 /** The wait until a quota is renewed, if the requests that are still under way will use it up. Otherwise 0. */
 export function quotaWaitMs(answer: Head, underWay: number, now: number): number {
+  if (!answer.headers.some((header) => header[0].includes("limit"))) return 0;
   const spent = quotasOf(answer).filter(({ remaining }) => remaining <= underWay);
   return Math.max(0, ...spent.map(({ reset }) => (reset ? withinLimit(waitMs(reset, answer, now)) : 0)));
 }

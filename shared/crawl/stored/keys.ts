@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { RequestDetails } from "../../spec/types.ts";
 
-export const sha256 = (data: string | Buffer): string => createHash("sha256").update(data).digest("hex");
+export const sha256 = (data: string | Buffer): string => hash("sha256", data);
 
 /** 96 bits: among a billion of them, a collision is less likely than one in 10^11. */
 export const shortHash = (text: string): string => sha256(text).slice(0, 24);

@@ -130,25 +130,22 @@ export async function writePack(
   };
   const tallies: Tallies = {};
   let examples: Examples | undefined;
-  const results = pages.map(({ result, items, response, file, rendering, ...page }): Result => {
-    const body: BodyRef | undefined = response && {
-      pack: key,
-      offset: append(response),
-      length: response.length,
-      ...(file && { file }),
-    };
+  // It runs for every page, so it has no rest and no late spread, which V8 is slow at.
+  const results = pages.map((page): Result => {
+    const { result, response, file, rendering } = page;
+    const body: BodyRef | undefined = response && { pack: key, offset: append(response), length: response.length };
+    if (body && file) body.file = file;
     if (body && rendering) {
       for (const record of [rendering.dom, rendering.requests]) append(record);
       body.rendering = { ...rendering, dom: rendering.dom.length, requests: rendering.requests.length };
     }
-    if (!result.retryable) addTallies(tallies, page.tallies);
+    if (page.tallies && !result.retryable) addTallies(tallies, page.tallies);
     if (page.examples) examples = { ...page.examples, ...examples };
-    return {
-      ...result,
+    return Object.assign({}, result, {
       body,
-      items: items?.length || undefined,
+      items: page.items?.length || undefined,
       tallies: result.retryable && page.tallies,
-    };
+    });
   });
   const contents: Sections = {
     links: { found: pages.map(({ found = {} }) => found), sequel },
