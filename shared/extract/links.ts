@@ -16,7 +16,6 @@ import {
   withEncodedQuery,
 } from "./references.ts";
 import { type Policies, Referrers } from "./referrers.ts";
-import { resolverFor } from "./resolve.ts";
 import { cleanTitle } from "./title.ts";
 
 /** The most distinct links that are read from one page, and likewise images. */
@@ -93,7 +92,6 @@ export class References {
 
   resolve(base: string, charset: string): string[] {
     const urls = new Set<string>();
-    const resolve = resolverFor(base, this.#routes);
     let characters = 0;
     for (const href of this.#hrefs) {
       characters += base.length + href.length;
@@ -101,7 +99,7 @@ export class References {
         this.warning = `only the first ${MAX_LINK_CHARACTERS} characters of ${this.#kind} were read`;
         break;
       }
-      const url = resolve(withEncodedQuery(href, charset));
+      const url = canonicalUrl(withEncodedQuery(href, charset), base, this.#routes);
       const policy = this.#policies?.get(href);
       if (url && policy) {
         this.policies ??= {};

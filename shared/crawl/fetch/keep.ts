@@ -2,7 +2,7 @@
 import type { Answer, Headers } from "../../web/types.ts";
 import { blobKeys } from "../stored/keys.ts";
 import { MAX_PACKED_BODY_BYTES, type Result } from "../stored/pack.ts";
-import { gzipRecord, httpHead, plainRecord, warcId } from "../stored/warc.ts";
+import { gzipRecord, httpHead, recordParts, warcId } from "../stored/warc.ts";
 import type { Visit } from "./record.ts";
 import type { Visitor } from "./visitor.ts";
 
@@ -37,7 +37,7 @@ export async function keep({ id, ports }: Pick<Visitor, "id" | "ports">, visit: 
     ...(isCut && { "WARC-Truncated": "length" }),
     "Content-Type": "application/http; msgtype=response",
   };
-  const record = plainRecord(fields, httpHead(answer.status, headers), ...(file ? [] : [body]));
+  const record = recordParts(fields, httpHead(answer.status, headers), ...(file ? [] : [body]));
   const response = await (ports.gzip ?? gzipRecord)(record);
   const page = isCut ? { ...result.page, warning: CUT_WARNING } : result.page;
   return { ...visit, result: { ...result, page }, response, file };

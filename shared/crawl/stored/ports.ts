@@ -143,7 +143,7 @@ export interface Ports {
   /** From 0 up to 1. Ids are drawn from it. */
   random(): number;
   /** Compresses an answer's record, where the home has a better place for that than this thread. */
-  gzip?(record: Buffer): Buffer | Promise<Buffer>;
+  gzip?(parts: Buffer[]): Buffer | Promise<Buffer>;
 }
 
 export interface DriveOptions {

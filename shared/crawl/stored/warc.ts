@@ -1,25 +1,38 @@
-import { gunzipSync, gzipSync, type ZlibOptions } from "node:zlib";
+import { gunzipSync, gzipSync } from "node:zlib";
 import { STATUS_TEXTS } from "../../web/status-texts.ts";
 import type { Headers } from "../../web/types.ts";
 
 const BLANK_LINE = Buffer.from("\r\n\r\n");
 
-/** Level 1 takes half the time of the default, for a fifth more bytes. Most records come out in one chunk of this size. */
-export const gzipOptions = ({ length }: Buffer): ZlibOptions => ({ level: 1, chunkSize: 1024 + (length >> 1) });
+/** Level 1 takes half the time of the default, for a fifth more bytes. */
+export const GZIP = { level: 1 };
 
-export const gzipRecord = (plain: Buffer): Buffer => gzipSync(plain, gzipOptions(plain));
+/** Each new buffer brings the next full collection nearer, so a record's parts are joined in one that stays. */
+const joined = Buffer.allocUnsafeSlow(2 ** 20);
 
-/** A WARC 1.1 record. The block may come in parts. */
-export function plainRecord(fields: Record<string, string>, ...block: Buffer[]): Buffer {
+export const lengthOf = (parts: Buffer[]): number => parts.reduce((sum, part) => sum + part.length, 0);
+
+export function gzipRecord(parts: Buffer[]): Buffer {
+  if (lengthOf(parts) > joined.length) return gzipSync(Buffer.concat(parts), GZIP);
+  let end = 0;
+  for (const part of parts) {
+    joined.set(part, end);
+    end += part.length;
+  }
+  // A small result keeps the whole of its chunk alive.
+  return gzipSync(joined.subarray(0, end), { ...GZIP, chunkSize: Math.min(16_384, 1024 + (end >> 1)) });
+}
+
+/** A WARC 1.1 record, whose block may come in parts. */
+export function recordParts(fields: Record<string, string>, ...block: Buffer[]): Buffer[] {
   let head = "WARC/1.1\r\n";
   for (const name in fields) head += `${name}: ${fields[name]}\r\n`;
-  head += `Content-Length: ${block.reduce((sum, part) => sum + part.length, 0)}\r\n\r\n`;
-  return Buffer.concat([Buffer.from(head), ...block, BLANK_LINE]);
+  return [Buffer.from(`${head}Content-Length: ${lengthOf(block)}\r\n\r\n`), ...block, BLANK_LINE];
 }
 
 /** Gzipped alone, so that it can be read by its offset. */
 export const warcRecord = (fields: Record<string, string>, ...block: Buffer[]): Buffer =>
-  gzipRecord(plainRecord(fields, ...block));
+  gzipRecord(recordParts(fields, ...block));
 
 export function warcBlock(record: Buffer): Buffer {
   const plain = gunzipSync(record);

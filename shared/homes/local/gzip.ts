@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import type { Ports } from "../../crawl/stored/ports.ts";
-import { gzipOptions, gzipRecord } from "../../crawl/stored/warc.ts";
+import { GZIP, gzipRecord, lengthOf } from "../../crawl/stored/warc.ts";
 
 /** Handing a record over costs about as much as compressing one of this size. */
 const WORTH_BYTES = 24 * 1024;
@@ -13,9 +13,11 @@ const LONG_BYTES = 64 * 2 ** 20;
 export function spreadGzip(): Ports["gzip"] {
   if (availableParallelism() < 2) return undefined;
   let bytes = 0;
-  return (record) => {
-    bytes += record.length;
-    const isWorthIt = bytes > LONG_BYTES && record.length > WORTH_BYTES;
-    return isWorthIt ? promisify(gzip)(record, gzipOptions(record)) : gzipRecord(record);
+  return (parts) => {
+    const length = lengthOf(parts);
+    bytes += length;
+    if (bytes <= LONG_BYTES || length <= WORTH_BYTES) return gzipRecord(parts);
+    // Each chunk is one more trip to the other thread.
+    return promisify(gzip)(Buffer.concat(parts), { ...GZIP, chunkSize: length >> 2 });
   };
 }
