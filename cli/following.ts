@@ -1,7 +1,7 @@
 // Follows a crawl to its end, for `crawl`, `resume` and `retry`.
 
 import { setFlagsFromString } from "node:v8";
-import { progressOf } from "../shared/crawl/read/progress.ts";
+import { bareRecords, progressOf } from "../shared/crawl/read/progress.ts";
 import { gotPages } from "../shared/crawl/read/results.ts";
 import { counterOf, toStatus } from "../shared/crawl/read/status.ts";
 import { readDefinition } from "../shared/crawl/stored/definition.ts";
@@ -51,7 +51,7 @@ export async function followToEnd(
   let status = toStatus(crawl, before);
   let retryable = 0;
   try {
-    for await (const progress of progressOf(home, crawl, {
+    for await (const progress of progressOf(home, crawl, bareRecords, {
       signal,
       onNotice: (text) => view.notice(text),
       onDamage: reportDamage,

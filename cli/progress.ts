@@ -1,11 +1,11 @@
 // What a crawl prints while it runs: a line a page on stdout, and on a terminal a live line on stderr.
-import type { PageRecord, Status } from "../shared/crawl/stored/model.ts";
+import type { Recorded, Status } from "../shared/crawl/stored/model.ts";
 import { counted, formatCount } from "../shared/words.ts";
 import { printable, say } from "./terminal.ts";
 
 const RATE_WINDOW_MS = 10_000;
 
-export function pageLine({ url, method, outcome, status, title, location, reason, detail }: PageRecord): string {
+export function pageLine({ url, method, outcome, status, title, location, reason, detail }: Recorded["page"]): string {
   const target = method ? `${url} (${method})` : url;
   if (outcome === "ok")
     return printable(title ? `found: ${target} ${JSON.stringify(printable(title))}` : `found: ${target}`);

@@ -43,7 +43,7 @@ export function statusLines(status: Status, spec: Spec): string[] {
 export class Reasons {
   readonly #counts = new Map<string, number>();
 
-  add({ reason, warning }: PageRecord): void {
+  add({ reason, warning }: Pick<PageRecord, "reason" | "warning">): void {
     const name = reason ?? warning;
     if (name) this.#counts.set(name, (this.#counts.get(name) ?? 0) + 1);
   }

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { cancelCrawl, deleteCrawl, retryCrawl } from "../crawl/control/commands.ts";
 import { startCrawl as start } from "../crawl/control/start.ts";
-import { progressOf } from "../crawl/read/progress.ts";
+import { progressOf, wholeRecords } from "../crawl/read/progress.ts";
 import { findCrawl, statusOf } from "../crawl/read/status.ts";
 import type { PageRecord, Status, Crawl as StoredCrawl } from "../crawl/stored/model.ts";
 import type { DriveOptions } from "../crawl/stored/ports.ts";
@@ -40,7 +40,7 @@ function handleOf(lender: Lender, crawl: StoredCrawl, drive: DriveOptions): Craw
   const pages = (onDamage?: (error: Error) => void): AsyncGenerator<PageRecord> =>
     lender.stream(async function* (home) {
       drive.signal?.throwIfAborted();
-      for await (const update of progressOf(home, crawl, { ...drive, onDamage })) {
+      for await (const update of progressOf(home, crawl, wholeRecords, { ...drive, onDamage })) {
         for (const page of update.pages) {
           drive.signal?.throwIfAborted();
           yield page;

@@ -43,7 +43,8 @@ interface Fetchers {
 
 const CANCEL_POLL_MS = 1500;
 /** How long answers wait for slower ones, while their host has nothing else to do. */
-const LINGER_MS = 100;
+const LINGER_MS = { few: 100, many: 10 };
+const MANY_ANSWERS = 32;
 
 export async function fetchBatch(
   fetchers: Fetchers,
@@ -141,7 +142,8 @@ class Fetching {
 
   /** Stops the timers, and any request that no later step has been left. */
   end(): void {
-    this.#ended.abort();
+    // With no reason given, each abort makes an error and its stack.
+    this.#ended.abort("ended");
     if (this.#flights.size) this.#halt();
   }
 
@@ -266,12 +268,14 @@ class Fetching {
     while (!landed() && mayLeave() && !this.#stop.signal.aborted) {
       let lingered = false;
       const timer = new AbortController();
-      void this.#run.ports.clock.sleep(LINGER_MS, timer.signal).then(() => {
-        lingered = true;
-        if (!timer.signal.aborted) this.#onChange();
-      });
+      void this.#run.ports.clock
+        .sleep(LINGER_MS[this.#taken < MANY_ANSWERS ? "few" : "many"], timer.signal)
+        .then(() => {
+          lingered = true;
+          if (!timer.signal.aborted) this.#onChange();
+        });
       await this.#until(() => landed() || lingered || this.#stop.signal.aborted);
-      timer.abort();
+      timer.abort("ended");
       if (this.#host.gate.hungry) break;
     }
     if (!mayLeave()) await this.#until(landed);

@@ -1,15 +1,15 @@
 import { eachLogLine, readAhead } from "../stored/log.ts";
 import type { Crawl, LogLine, PageRecord, Status } from "../stored/model.ts";
-import { readSection } from "../stored/pack.ts";
-import type { DriveOptions, Home } from "../stored/ports.ts";
+import { type Result, readSection } from "../stored/pack.ts";
+import type { DriveOptions, Home, Store } from "../stored/ports.ts";
 import { type DamageError, unlessDamaged } from "../stored/stash.ts";
 import { standing } from "./results.ts";
 import { counterOf, toStatus } from "./status.ts";
 
-export interface Progress {
+export interface Progress<Page> {
   status: Status;
   /** Newly recorded. A page that is asked for again, by `retry` or for a cookie, may come twice. */
-  pages: PageRecord[];
+  pages: Page[];
   /** The pass that recorded the pages. */
   pass: number;
   /** How many of them `retry` would ask for again. */
@@ -18,17 +18,33 @@ export interface Progress {
   settles: number;
 }
 
-type Counted = LogLine & Pick<Progress, "settles">;
+type Counted = LogLine & { settles: number };
+
+type PagesOf<Page> = (store: Store, batch: string, results: Result[]) => Promise<Page[]>;
+
+export const wholeRecords: PagesOf<PageRecord> = async (store, batch, results) =>
+  (await standing(store, batch, results)).flatMap((page) => page?.record ?? []);
+
+/** Records without their reach, which only the rows have. So a row is read only if it may have been reopened. */
+export const bareRecords: PagesOf<Result["page"]> = async (store, batch, results) => {
+  const unsure = results.filter(
+    ({ entry, page, retryable }) => retryable || entry.role === "check" || page.outcome === "redirect",
+  );
+  const rows = await standing(store, batch, unsure);
+  const replaced = new Set(unsure.filter((_, index) => !rows[index]));
+  return results.filter((result) => !replaced.has(result)).map(({ page }) => page);
+};
 
 const POLL_MS = { local: 100, aws: 500 };
 const RECENT_LINES = 200;
 
 /** Runs the crawl where the home does so in this process, and yields its whole log until it ends or the signal aborts. */
-export async function* progressOf(
+export async function* progressOf<Page>(
   home: Home,
   crawl: Crawl,
+  pagesOf: PagesOf<Page>,
   options: DriveOptions & { onDamage?(error: DamageError): void } = {},
-): AsyncGenerator<Progress> {
+): AsyncGenerator<Progress<Page>> {
   const store = home.store(crawl.run);
   const stop = new AbortController();
   const driven = new AbortController();
@@ -48,11 +64,10 @@ export async function* progressOf(
       if (line.records > 0) yield { ...line, settles: seen.size };
     }
   }
-  const load = async ({ pack, batch, pass, retryable, settles }: Counted): Promise<Omit<Progress, "status">> => {
+  const load = async ({ pack, batch, pass, retryable, settles }: Counted): Promise<Omit<Progress<Page>, "status">> => {
     const reading = readSection(home.blobs, pack, "results");
     const { results = [] } = (await unlessDamaged(reading, options.onDamage)) ?? {};
-    const pages = (await standing(store, batch, results)).flatMap((page) => page?.record ?? []);
-    return { pages, pass, retryable, settles };
+    return { pages: await pagesOf(store, batch, results), pass, retryable, settles };
   };
 
   try {

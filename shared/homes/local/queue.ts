@@ -4,6 +4,10 @@ import type { Database } from "./database.ts";
 
 const ORDER = "first DESC, seq";
 const PEEK = 17;
+/** So many entries may wait in memory. */
+const MAX_HELD = 20_000;
+
+const sizeOf = ({ entries }: Message): number => entries?.length ?? 1;
 
 /**
  * The batches that wait in this process. They lie in a temporary table, so that a long queue takes no memory.
@@ -12,6 +16,9 @@ const PEEK = 17;
 export class LocalQueue implements Queue {
   readonly #db: Database;
   readonly #listeners = new Map<string, (message: Message) => void>();
+  /** Most small hosts have one batch waiting, which is kept here to save the table's time. It is `"table"` for a host with more. */
+  readonly #hosts = new Map<string, Message | "table">();
+  #held = 0;
 
   constructor(db: Database) {
     this.#db = db;
@@ -28,19 +35,31 @@ export class LocalQueue implements Queue {
       UNIQUE (run, batch))`);
     this.#db.run(`CREATE INDEX IF NOT EXISTS temp.queue_order ON queue (run, host, ${ORDER})`);
     this.#db.run("DELETE FROM queue WHERE run = ?", run);
+    for (const key of this.#hosts.keys()) if (key.startsWith(`${run} `)) this.#set(key, undefined);
     this.#listeners.set(run, listener);
     return () => this.#listeners.delete(run);
   }
 
   add(message: Message): void {
-    const { run, host, batch, first, notBefore = 0, entries } = message;
+    const key = `${message.run} ${message.host}`;
+    const known = this.#hosts.get(key);
+    if (!known && this.#held + sizeOf(message) <= MAX_HELD) {
+      this.#set(key, message);
+      return;
+    }
     const sql =
       "INSERT OR IGNORE INTO queue (run, host, batch, first, due, size, message) VALUES (?, ?, ?, ?, ?, ?, ?)";
-    this.#db.run(sql, run, host, batch, first ? 1 : 0, notBefore, entries?.length ?? 1, JSON.stringify(message));
+    for (const one of typeof known === "object" ? [known, message] : [message]) {
+      const { run, host, batch, first, notBefore = 0 } = one;
+      this.#db.run(sql, run, host, batch, first ? 1 : 0, notBefore, sizeOf(one), JSON.stringify(one));
+    }
+    this.#set(key, "table");
   }
 
   /** A host's next message that is due, and those behind it while all hold no more than `size` entries. */
   peek(run: string, host: string, now: number, size: number): Message[] {
+    const known = this.#hosts.get(`${run} ${host}`);
+    if (known !== "table") return known && (known.notBefore ?? 0) <= now ? [known] : [];
     const sql = `SELECT message AS value FROM (
         SELECT seq, first, sum(size) OVER ahead AS total, row_number() OVER ahead AS place
         FROM (SELECT seq, first, size FROM queue WHERE run = ? AND host = ? AND due <= ? ORDER BY ${ORDER} LIMIT ${PEEK})
@@ -51,10 +70,24 @@ export class LocalQueue implements Queue {
 
   /** When a host's next message is due; undefined if it has none. */
   dueAt(run: string, host: string): number | undefined {
-    return this.#db.json("SELECT json_quote(min(due)) AS value FROM queue WHERE run = ? AND host = ?", run, host);
+    const known = this.#hosts.get(`${run} ${host}`);
+    if (known !== "table") return known && (known.notBefore ?? 0);
+    const sql = "SELECT json_quote(min(due)) AS value FROM queue WHERE run = ? AND host = ?";
+    const due = this.#db.json<number>(sql, run, host);
+    if (due === undefined) this.#set(`${run} ${host}`, undefined);
+    return due;
   }
 
-  remove(run: string, batch: string): void {
-    this.#db.run("DELETE FROM queue WHERE run = ? AND batch = ?", run, batch);
+  remove({ run, host }: Message, batch: string): void {
+    const known = this.#hosts.get(`${run} ${host}`);
+    if (known === "table") this.#db.run("DELETE FROM queue WHERE run = ? AND batch = ?", run, batch);
+    else if (known?.batch === batch) this.#set(`${run} ${host}`, undefined);
+  }
+
+  #set(key: string, next: Message | "table" | undefined): void {
+    const known = this.#hosts.get(key);
+    this.#held += (typeof next === "object" ? sizeOf(next) : 0) - (typeof known === "object" ? sizeOf(known) : 0);
+    if (next) this.#hosts.set(key, next);
+    else this.#hosts.delete(key);
   }
 }

@@ -120,7 +120,7 @@ export class Runner {
     for (let wait = 0; ; ) {
       await this.#worker.ports.clock.sleep(wait, this.#stop.signal);
       if (this.#stop.signal.aborted) return;
-      this.#queue.remove(this.#run, message.batch);
+      this.#queue.remove(message, message.batch);
       await this.#step(work, message, [], false);
       wait = work.pausedUntil - Date.now();
       if (wait <= 0 || wait > ALONE_WAIT_MS) return;
@@ -195,7 +195,7 @@ export class Runner {
     const [message, ...waiting] =
       work.pausedUntil > now ? [] : this.#queue.peek(this.#run, work.host, now, LOCAL_BUDGET.batchSize);
     if (message) {
-      this.#queue.remove(this.#run, message.batch);
+      this.#queue.remove(message, message.batch);
       void this.#step(work, message, waiting, true);
       return;
     }
@@ -219,7 +219,7 @@ export class Runner {
     this.#steps++;
     try {
       const result = await step(this.#worker, message, waiting, { signal: this.#stop.signal, onStarted });
-      if ("done" in result) for (const batch of result.done.slice(1)) this.#queue.remove(this.#run, batch);
+      if ("done" in result) for (const batch of result.done.slice(1)) this.#queue.remove(message, batch);
       else this.#defer(work, message, result.deferUntil);
     } catch (error) {
       this.#fail(error);

@@ -1,7 +1,7 @@
 // A commit costs more than the writes of a small step, so the steps of a busy process share one.
 
 /** So many transactions in one turn of the event loop commit alone and at once, which keeps a light crawl prompt. */
-const ALONE = 8;
+const ALONE = 2;
 
 interface Waiting {
   work(): unknown;
