@@ -51,6 +51,16 @@ for (const rate of [1, 5, 20, 100]) {
   });
 }
 
+test("a limit is found within a short crawl, wherever the first guess falls", () => {
+  for (const rate of [3, 4, 5, 6, 7, 8, 10, 20]) {
+    const found = drive(
+      bucket(() => rate, 1),
+      300,
+    );
+    assert.ok(found.rate > 0.8 * rate && found.refusedShare < 0.1, `${rate}: ${JSON.stringify(found)}`);
+  }
+});
+
 test("a limit whose refusals each cost a pause is found with few of them", () => {
   const { refusedShare } = drive(
     bucket(() => 5, 1),

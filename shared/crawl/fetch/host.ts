@@ -27,6 +27,8 @@ interface HostState {
   health: Health;
   /** Unset until the host refuses a request. */
   pace?: Pace;
+  /** It has accepted a page that it had refused. */
+  relents?: true;
   /** How long it has held requests back, until a visit reports that. */
   slowedMs?: number;
   /** A pause, which counts only once a request has waited for it. */

@@ -19,13 +19,15 @@ function learnPace(host: Host, entry: FetchEntry, reply: Reply, askedAt: number,
   const limited = isLimited(reply);
   const first = !entry.tries && !entry.freeTries;
   if (!limited && reply.status !== 503) {
-    if (state.pace) state.pace = speedUp(state.pace, askedAt);
+    // A page that has used a try has fewer left, so the limit is not probed with it.
+    if (state.pace && (!entry.tries || state.pace.streak)) state.pace = speedUp(state.pace, askedAt);
+    if (state.pace && entry.tries) state.relents = true;
     unpaced.since ??= askedAt;
     unpaced.accepted++;
     return false;
   }
-  // A page that answers 503 again is more likely broken than asked for too soon.
-  if (!limited && !first) return false;
+  // A page that answers 503 again is more likely broken than asked for too soon, unless others have got through.
+  if (!limited && !first && !state.relents) return false;
   const pauseMs = retryAfterMs(reply, now);
   const { pace, hopeful } = slowDown(state.pace, unpaced, { askedAt, now, first, pauseMs, floorMs: host.leastGapMs });
   state.pace = pace;

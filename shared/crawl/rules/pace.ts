@@ -41,6 +41,8 @@ const MIN_GAP_MS = 1;
 const MAX_GAP_MS = 15_000;
 /** After so many accepted requests in a row, the gap is nearly right. */
 const NEAR = 8;
+/** On the way to a limit, fewer than these are accepted between two refusals. */
+const SETTLED = 3;
 const NUDGE = 1.08;
 const STRIDE = 1.25;
 const LEAP = 2;
@@ -103,9 +105,10 @@ export function speedUp(pace: Pace, askedAt: number): Pace | undefined {
   const measured = (askedAt - pace.since) / pace.accepted;
   const found = Math.min(pace.gapMs, Math.max(streak.gapBefore * NUDGE, measured));
   const sure = streak.count >= SURE_STREAK || pace.share >= SURE_SHARE;
-  const ceilingMs = sure || pace.ceilingMs === undefined ? 2 * found : pace.ceilingMs;
+  // One that was set on the way to the limit could lie just below it, and hold the crawl there.
+  const ceilingMs = (sure ? undefined : pace.ceilingMs) ?? (pace.accepted >= SETTLED ? 2 * found : undefined);
   return {
-    gapMs: Math.min(found, ceilingMs),
+    gapMs: Math.min(found, ceilingMs ?? found),
     changedAt: pace.changedAt,
     since: askedAt,
     accepted: 0,
