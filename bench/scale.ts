@@ -100,11 +100,11 @@ async function large(): Promise<void> {
 }
 
 async function wide(): Promise<void> {
-  for (const { hosts, pages, descriptors } of [
-    { hosts: 1250, pages: 16, descriptors: undefined },
-    { hosts: 250, pages: 8, descriptors: 256 },
+  for (const { hosts, pages, answerMs, descriptors } of [
+    { hosts: 1250, pages: 16, answerMs: 8000, descriptors: undefined },
+    { hosts: 250, pages: 8, answerMs: 2000, descriptors: 256 },
   ]) {
-    const { listener, load } = generatedSite(pages, () => 2000);
+    const { listener, load } = generatedSite(pages, () => answerMs);
     const prefix = descriptors ? ["prlimit", `--nofile=${descriptors}`] : [];
     const { status, wall, peakMb } = await withHosts(hosts, listener, (origins) => {
       const seeds = origins.flatMap((origin) => Array.from({ length: pages }, (_, n) => `${origin}/${n}`));

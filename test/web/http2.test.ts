@@ -89,9 +89,11 @@ test("a body that is cut is no success", async (t) => {
     });
   });
   const get = client(t);
-  for (const path of ["/reset", "/short", "/away", "/lost"]) {
+  for (const path of ["/reset", "/away", "/lost"]) {
     assert.deepEqual([path, told(await get(site.url + path))], [path, "network, transient"]);
   }
+  // Node 24 tells nothing of a stream that ends short of its length, so there the time limit ends it.
+  assert.match(told(await get(`${site.url}/short`, { timeoutMs: 1500 })), /^(network|timeout), transient$/);
 });
 
 test("the limits on size and time hold, and close the connection", async (t) => {
