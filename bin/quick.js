@@ -1,5 +1,5 @@
-// Runs a local crawl from one script, with the code that V8 compiled for the last one. That halves the time
-// that it takes to start. The cache lies beside the script, and a folder that takes no writes does without.
+// Runs a local crawl from one script, with the code that V8 compiled for the last one. That takes a third
+// off its start. The cache lies beside the script, and a folder that takes no writes does without.
 import { createRequire } from "node:module";
 
 const require = createRequire(import.meta.url);

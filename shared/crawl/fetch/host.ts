@@ -93,10 +93,6 @@ export class Host {
     return this.#gaps()[0];
   }
 
-  get leastGapMs(): number {
-    return this.#gaps()[0];
-  }
-
   /** For a wait that the host asked for. */
   pause(ms: number): void {
     const now = this.#run.ports.clock.now();

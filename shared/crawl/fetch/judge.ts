@@ -29,7 +29,7 @@ function learnPace(host: Host, entry: FetchEntry, reply: Reply, askedAt: number,
   // A page that answers 503 again is more likely broken than asked for too soon, unless others have got through.
   if (!limited && !first && !state.relents) return false;
   const pauseMs = retryAfterMs(reply, now);
-  const { pace, hopeful } = slowDown(state.pace, unpaced, { askedAt, now, first, pauseMs, floorMs: host.leastGapMs });
+  const { pace, hopeful } = slowDown(state.pace, unpaced, { askedAt, now, first, pauseMs, floorMs: host.gapMs });
   state.pace = pace;
   gate.pauseUntil(askedAt + pace.gapMs);
   return limited && hopeful && (entry.freeTries ?? 0) < (pauseMs > LONG_PAUSE_MS ? 1 : MAX_FREE_TRIES);
