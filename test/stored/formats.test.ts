@@ -69,9 +69,12 @@ async function assertWhole(home, crawl, { busy }) {
 const sampleOf = (format) => readFileSync(new URL(`format-${format}.json.gz`, import.meta.url));
 
 test("a released format's sample is never recorded again", () => {
-  assert.equal(
-    createHash("sha256").update(sampleOf(1)).digest("hex"),
-    "a47f35ebfada44e2d1497aafaf6b09d0bf00dfc32c6dd663e92b94dec1f5c466",
+  assert.deepEqual(
+    [1, 2].map((format) => createHash("sha256").update(sampleOf(format)).digest("hex")),
+    [
+      "a47f35ebfada44e2d1497aafaf6b09d0bf00dfc32c6dd663e92b94dec1f5c466",
+      "94083706e5cedf038fc7e0d544fdc9fee7c954b26f148ab0f289b88869ed2b45",
+    ],
   );
 });
 
