@@ -24,7 +24,6 @@ const isX86 = browserFolder !== undefined && process.arch === "x64";
 const ports = createAwsPorts({ ...deployment, renderQueueUrl: undefined }, { memoryMb, isX86 });
 const work = createWork({
   ports,
-  lanes: deployment.lanes,
   slowFunction,
   isSlowFunction,
   fetcher: createFetcher({ memoryBytes: (memoryMb * 2 ** 20) / 4, closed: runtimeApi }).fetch,

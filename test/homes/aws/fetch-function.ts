@@ -28,18 +28,18 @@ export const fetchFunctionOn =
       ...options,
     });
 
-    /** As Lambda's poller does it. Returns how many messages were taken, and how many reported as failed. */
-    async function invoke(remainingMs = 900_000, timeout = undefined) {
-      const taken = queue.receive(10);
-      const records = taken.map((each) => ({
+    const receive = () =>
+      queue.receive(10).map((each) => ({
         messageId: each.id,
         receiptHandle: each.receipt,
         body: each.body,
         attributes: systemAttributes(each),
       }));
+    /** As Lambda's poller does it. Returns how many messages were taken, and how many reported as failed. */
+    async function invoke(remainingMs = 900_000, timeout = undefined, records = receive()) {
       const failed = (await work(records, remainingMs, timeout)).batchItemFailures.map((each) => each.itemIdentifier);
-      for (const { id, receipt } of taken) if (!failed.includes(id)) queue.delete(receipt);
-      return [taken.length, failed.length];
+      for (const { messageId, receiptHandle } of records) if (!failed.includes(messageId)) queue.delete(receiptHandle);
+      return [records.length, failed.length];
     }
     /** Starts a crawl, and runs its root batch. */
     async function start(spec) {
@@ -52,5 +52,5 @@ export const fetchFunctionOn =
       while (queue.messages.size) await invoke();
     };
     const hiddenSeconds = () => [...queue.messages.values()].map(({ visibleAt }) => (visibleAt - Date.now()) / 1000);
-    return { home, queue, lines, requests, invoke, start, runOut, hiddenSeconds, ...rest };
+    return { home, queue, lines, requests, work, receive, invoke, start, runOut, hiddenSeconds, ...rest };
   };

@@ -67,6 +67,24 @@ test("hosts whose messages only come again still share an invocation", async (t)
   assert.deepEqual(await fn.invoke(), [2, 0]);
 });
 
+test("of two invocations with one event, only the first asks the host, and it deletes the messages itself", async (t) => {
+  const fn = fetchFunction(t);
+  const site = await stuckSite(t);
+  const crawl = await fn.start({ seeds: [site.origin] });
+  const records = fn.receive();
+  // Nobody hears this one's reply.
+  const first = fn.work(records, 900_000);
+  await waitFor(() => site.log.length);
+  const second = fn.invoke(900_000, undefined, records);
+  await Promise.race([second, waitFor(() => site.log.length > 1).catch(() => {})]);
+  const meanwhile = fn.receive();
+  site.answer();
+  await first;
+  assert.deepEqual([await second, meanwhile, site.asked(), fn.queue.messages.size], [[1, 1], [], ["/"], 0]);
+  assert.equal((await statusOf(fn.home, crawl)).counts.ok, 1);
+  await awaitLeases(fn.home.table, crawl.run, { now: Date.now, sleep: () => assert.fail("a lease was left") });
+});
+
 test("a deferred message is hidden until its time, and so is every one behind it", async (t) => {
   const fn = fetchFunction(t);
   const site = await serveSite(t, { "*": html("page") });

@@ -43,6 +43,8 @@ export class Lambda implements Service {
   /** The account's most invocations at once. Further ones are throttled. */
   quota = DEFAULT_QUOTA;
   #instances = new Set<Instance>();
+  /** Invocations with messages in their event, from their first try until they end. */
+  #deliveries = new Map<Promise<Outcome>, Json[]>();
   #folder = mkdtempSync(path.join(tmpdir(), "orbweaver-cloud-"));
   #stopped = false;
   #stores: Stores;
@@ -139,7 +141,18 @@ export class Lambda implements Service {
   }
 
   /** As Lambda's own pollers do it: a throttled invocation is tried a few more times. */
-  async invokePatiently(fn: DeployedFunction, event: Json): Promise<Outcome> {
+  invokePatiently(fn: DeployedFunction, event: Json): Promise<Outcome> {
+    const outcome: Promise<Outcome> = this.#tryOften(fn, event).finally(() => this.#deliveries.delete(outcome));
+    this.#deliveries.set(outcome, event?.Records ?? []);
+    return outcome;
+  }
+
+  /** An invocation that has this message in hand. */
+  holderOf(receipt: string): Promise<Outcome> | undefined {
+    return [...this.#deliveries].find(([, records]) => records.some((each) => each.receiptHandle === receipt))?.[0];
+  }
+
+  async #tryOften(fn: DeployedFunction, event: Json): Promise<Outcome> {
     let outcome = await this.invoke(fn, event);
     for (const ms of THROTTLE_WAITS_MS) {
       if (outcome.error?.errorType !== THROTTLED) break;

@@ -69,23 +69,32 @@ export function startMapping(
   const invoke = (messages: QueuedMessage[]): Promise<Outcome> =>
     lambda.invokePatiently(fn, { Records: messages.map((message) => recordOf(queue, message)) });
 
+  /** A live invocation keeps its messages hidden, so time is compressed only once none has this one. */
+  async function hasten({ id, receipt = "", visibleAt }: QueuedMessage, outcomes: Promise<Outcome>[]): Promise<void> {
+    const all = [...outcomes];
+    for (let holder = lambda.holderOf(receipt); holder; holder = lambda.holderOf(receipt)) {
+      all.push(holder);
+      await holder;
+    }
+    const untouched = queue.messages.get(id)?.visibleAt === visibleAt;
+    if (untouched || (await Promise.all(all)).some(({ error }) => error)) queue.hide(receipt, HASTENED_SECONDS);
+  }
+
   async function deliver(messages: QueuedMessage[]): Promise<void> {
     sqs.bill(queue, Buffer.byteLength(messages.map((message) => message.body).join("")));
-    const later = [];
-    for (const message of messages.filter((each) => each.receives === 1 && faults.strikes("duplicate"))) {
-      // Half of the copies race the original in another instance, and half come later.
-      if (faults.random("copy") < 0.5) invoke([message]);
-      else later.push(message);
-    }
-    const outcome = await invoke(messages);
-    const failed = failedMessages(messages, outcome, partial);
+    const doubled = messages.filter((each) => each.receives === 1 && faults.strikes("duplicate"));
+    // Half of the copies come later. For the others the event goes to two instances at once, as when Lambda tries an
+    // invocation again. Only the second's reply counts.
+    const later = doubled.filter(() => faults.random("copy") >= 0.5);
+    const twins = later.length < doubled.length ? [invoke(messages)] : [];
+    const outcome = invoke(messages);
+    const failed = failedMessages(messages, await outcome, partial);
     if (failed.length < messages.length) sqs.bill(queue);
     // One that stays on the queue comes again in any case.
     for (const message of later) if (!failed.includes(message)) queue.repeat(message);
     for (const message of messages) {
-      const untouched = queue.messages.get(message.id)?.visibleAt === message.visibleAt;
       if (!failed.includes(message)) queue.delete(message.receipt as string);
-      else if (faults.any && (outcome.error || untouched)) queue.hide(message.receipt as string, HASTENED_SECONDS);
+      else if (faults.any) void hasten(message, [outcome, ...twins]);
     }
   }
 

@@ -24,7 +24,7 @@ export class Receipts {
   }
 
   handBack(records: SQSRecord[], seconds: number): Promise<void> {
-    for (const record of records) this.held.delete(record);
+    this.leave(records);
     return this.hide(records, seconds);
   }
 
@@ -33,8 +33,18 @@ export class Receipts {
     return this.handBack(records, HELD_SECONDS);
   }
 
-  delete(records: SQSRecord[]): Promise<void> {
+  /** Deletes those of them that are still held. */
+  deleteRest(records: SQSRecord[]): Promise<void> {
+    return this.delete(records.filter((record) => this.held.has(record)));
+  }
+
+  /** Renews them no longer. */
+  leave(records: SQSRecord[]): void {
     for (const record of records) this.held.delete(record);
+  }
+
+  delete(records: SQSRecord[]): Promise<void> {
+    this.leave(records);
     return this.inTurn(records, (Entries) =>
       this.sqs.send(new DeleteMessageBatchCommand({ QueueUrl: this.queueUrl, Entries })),
     );

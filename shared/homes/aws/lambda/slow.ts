@@ -69,7 +69,7 @@ export async function takeSeat(
   return undefined;
 }
 
-export const leaveSeat = (table: Table, { index, holder }: HandOff["seat"]): Promise<void> =>
+export const leaveSeat = (table: Table, { index, holder }: HandOff["seat"]): Promise<unknown> =>
   table.delete(keys.seat(index), { when: "holder = :holder", values: { holder } });
 
 /** The messages must just have been hidden anew. */

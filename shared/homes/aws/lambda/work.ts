@@ -6,6 +6,7 @@ import { isLane } from "../../../crawl/rules/lanes.ts";
 import { isOver } from "../../../crawl/rules/over.ts";
 import { queuedStep } from "../../../crawl/step/queued.ts";
 import { createWorker, type WorkerOptions } from "../../../crawl/step/worker.ts";
+import { shortHash } from "../../../crawl/stored/keys.ts";
 import { FORMAT, type Message } from "../../../crawl/stored/model.ts";
 import { messageOf } from "../../../errors.ts";
 import { sqsRequests } from "../meter.ts";
@@ -33,8 +34,6 @@ export interface WorkOptions extends Omit<WorkerOptions, "ports" | "budget"> {
   workQueueUrl: string;
   deadLetterQueueUrl: string;
   memoryMb: number;
-  /** The stack's. */
-  lanes?: number;
   /** Takes the steps of slow hosts. */
   slowFunction?: SlowFunction;
   /** This is that function, so no poller deletes its messages. */
@@ -79,7 +78,7 @@ export function createWork(
   const ids = new QuickLRU<string, Promise<string | undefined>>({ maxSize: 100 });
   let running = 0;
   const warn = (error: unknown): void => observer.log("warn", "a side call failed", { error: messageOf(error) });
-  const { slowFunction, isSlowFunction = false, lanes = 0 } = options;
+  const { slowFunction, isSlowFunction = false } = options;
   const budget = createBudget(options.memoryMb, () => running, isSlowFunction);
   const worker = createWorker({ ...options, budget });
 
@@ -132,7 +131,11 @@ export function createWork(
   /** As `drain`, with the messages that the lane has parked. It may park these instead, all but the last. */
   async function drainLane(left: Message[], late: Promise<unknown>[], invocation: Invocation): Promise<number> {
     const [head] = left as [Message];
-    const [parked, counter] = await Promise.all([readParked(table, head), ports.store(head.run).counter()]);
+    const counter = await ports.store(head.run).counter();
+    // The crawl's own number, since the stack's may have changed while messages were parked.
+    const { lanes = 0 } = counter ? (await worker.open(head.run)).run : {};
+    if (lanes <= FEW_LANES) return drain(left, late, invocation);
+    const parked = await readParked(table, head);
     if (invocation.full && !isOver(counter) && (await park(table, parked, left.slice(0, -1)))) {
       left.splice(0, left.length - 1);
       return 0;
@@ -148,7 +151,7 @@ export function createWork(
     return seconds;
   }
 
-  async function runGroup(group: Delivery[], lease: Promise<unknown>, invocation: Invocation): Promise<void> {
+  async function runGroup(group: Delivery[], isFirst: Promise<boolean>, invocation: Invocation): Promise<void> {
     const { receipts, failed } = invocation;
     const [
       {
@@ -156,15 +159,19 @@ export function createWork(
         record,
       },
     ] = group as [Delivery];
+    const records = group.map((each) => each.record);
     const left = group.map(({ message }) => message);
     const late: Promise<unknown>[] = [];
     let crawl: string | undefined;
     let seconds: number;
     running++;
     try {
-      [crawl] = await Promise.all([cached(ids, run, () => crawlIdOf(table, run)), lease]);
-      if (await passOn(group, invocation)) return void failed.push(...group.map((each) => each.record));
-      seconds = await (isLane(host) && lanes > FEW_LANES ? drainLane : drain)(left, late, invocation);
+      [crawl] = await Promise.all([cached(ids, run, () => crawlIdOf(table, run)), isFirst]);
+      if (!(await isFirst) || (await passOn(group, invocation))) {
+        receipts.leave(records);
+        return void failed.push(...records);
+      }
+      seconds = await (isLane(host) ? drainLane : drain)(left, late, invocation);
       await wakeIfOver(run).catch(warn);
     } catch (error) {
       observer.count("Faults");
@@ -216,14 +223,18 @@ export function createWork(
     const sqsCalls = 2 + sqsRequests(records.reduce((bytes, { body }) => bytes + body.length, 0));
     const full = records.length === MESSAGES_A_RECEIVE;
     const invocation = { receipts, lastStart, signal, full, unfinished: deliveries.length, failed };
+    // The small function gets its receipts from the large one, which may still hold its lease.
+    const name = shortHash(`${isSlowFunction} ${records.map(({ receiptHandle }) => receiptHandle)}`);
     const runAll = ([run, all]: [string, Delivery[]]): Promise<void> =>
-      meter.bill(run, () => {
+      meter.bill(run, async () => {
         meter.charge("sqsFifoRequest", (sqsCalls * all.length) / records.length);
         meter.charge("lambdaRequest", all.length / records.length);
         const groups = [...groupBy(all, ({ message }) => message.host).values()];
-        return withLease(table, run, warn, (lease) =>
-          Promise.all(groups.map((group) => runGroup(group, lease, invocation))),
+        const hadTwin = await withLease(table, { run, name }, warn, (isFirst) =>
+          Promise.all(groups.map((group) => runGroup(group, isFirst, invocation))),
         );
+        // Lambda may heed the twin's reply, which keeps every message.
+        if (hadTwin) await receipts.deleteRest(all.map(({ record }) => record));
       });
     await Promise.all([...groupBy(deliveries, ({ message }) => message.run)].map(runAll));
     clearInterval(heartbeat);

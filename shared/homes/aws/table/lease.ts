@@ -1,4 +1,5 @@
-// A lease says that steps of a run may be writing. It guards nothing: it only tells a delete how long to wait.
+// A lease says that steps of a run may be writing, and so tells a delete how long to wait. It is named after the
+// messages in hand: if Lambda gives one event to two invocations, the second finds it taken and leaves the hosts alone.
 import { randomUUID } from "node:crypto";
 import type { Clock } from "../../../crawl/stored/ports.ts";
 import { keys, LEASE } from "./layout.ts";
@@ -9,27 +10,39 @@ const POLL_MS = 250;
 /** AWS refuses the signature of a caller whose clock is off by more. */
 const MAX_SKEW_MS = 15 * 60_000;
 
-/** Taken before a step reads the counter, the lease is seen by whoever ends the crawl after that. */
+/**
+ * Taken before a step reads the counter, the lease is seen by whoever ends the crawl after that.
+ * `work` learns whether it is the first under this `name`. Resolves to true if it was, and another came meanwhile.
+ */
 export async function withLease(
   table: Table,
-  run: string,
+  { run, name }: { run: string; name: string },
   onFault: (error: unknown) => void,
-  work: (taken: Promise<unknown>) => Promise<unknown>,
-): Promise<void> {
-  const key = keys.lease(run, randomUUID());
-  const hold = (): Promise<unknown> => table.put({ item: { ...key, until: Date.now() + LEASE_MS } });
-  const taken = hold();
-  let last = taken.catch(onFault);
+  work: (isFirst: Promise<boolean>) => Promise<unknown>,
+): Promise<boolean> {
+  const [key, holder] = [keys.lease(run, name), randomUUID()];
+  const set = ["#until = :until", "holder = if_not_exists(holder, :holder)"];
+  const hold = async (comers: number): Promise<boolean> => {
+    const values = { until: Date.now() + LEASE_MS, holder, comers };
+    return (await table.update({ key, set, add: ["comers :comers"], values })).item?.holder === holder;
+  };
+  const isFirst = hold(1);
+  let last = isFirst.catch(onFault);
   const heartbeat = setInterval(() => {
-    last = last.then(hold).catch(onFault);
+    last = last.then(() => hold(0)).catch(onFault);
   }, LEASE_MS / 3);
   try {
-    await work(taken);
+    await work(isFirst);
   } finally {
     clearInterval(heartbeat);
     await last;
-    await table.delete(key).catch(onFault);
   }
+  const drop = (when: string): Promise<unknown> =>
+    table.delete(key, { when, values: { holder, one: 1 } }).catch(onFault);
+  if ((await isFirst.catch(() => true)) === false) return false;
+  if (await drop("holder = :holder AND comers = :one")) return false;
+  await drop("holder = :holder");
+  return true;
 }
 
 /**

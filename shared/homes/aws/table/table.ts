@@ -159,7 +159,8 @@ export class Table {
     return this.write(update.key, async () => (await this.client.send(new UpdateItemCommand(input))).Attributes);
   }
 
-  async delete(key: Key, { when, values }: Guard = {}): Promise<void> {
+  /** Tells whether the condition held. */
+  async delete(key: Key, { when, values }: Guard = {}): Promise<boolean> {
     const input = {
       TableName: this.name,
       Key: toWire(key),
@@ -167,9 +168,13 @@ export class Table {
       ...placeholders([when], values),
     };
     this.meter.charge("writeUnit");
-    await this.call(() => this.client.send(new DeleteItemCommand(input))).catch((error: StoreError) => {
-      if (!refused(error.cause)) throw error;
-    });
+    try {
+      await this.call(() => this.client.send(new DeleteItemCommand(input)));
+      return true;
+    } catch (error) {
+      if (refused((error as StoreError).cause)) return false;
+      throw error;
+    }
   }
 
   async deleteMany(keys: Key[]): Promise<void> {
