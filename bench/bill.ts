@@ -33,7 +33,7 @@ const SCENARIOS: Record<string, Scenario> = {
   listed: { hosts: 300, pages: 3000, listed: true, target: { requests: 3, pagesATransaction: 50 } },
   wide: { hosts: 2000, pages: 20_000, listed: true, concurrency: 96 },
   capped: { hosts: 1, pages: 20_000, spec: { maxCost: 0.03 }, most: 0.03 },
-  "capped-broad": { hosts: 500, pages: 50_000, spec: { maxCost: 0.1 }, most: 0.12 },
+  "capped-broad": { hosts: 500, pages: 200_000, spec: { maxCost: 0.1 }, most: 0.12 },
   // Each page is a step, the dearest that a page can be.
   "capped-slow": { hosts: 100, pages: 20_000, listed: true, spec: { delay: 3, maxCost: 0.1 }, most: 0.12 },
 };
