@@ -15,19 +15,20 @@ import { Tree } from "./tree.ts";
 
 const CLI = [process.execPath, fileURLToPath(new URL("../../bin/orbweaver.js", import.meta.url))];
 const RUNS = Number(process.env.RUNS ?? 3);
-/** A share of the pages of `memory` and `bill`, for a quick look. */
+/** Multiplies the pages of `peers`, `memory` and `bill`. */
 const SCALE = Number(process.env.SCALE ?? 1);
 /** Lambda gives one processor for so many GB. */
 const GB_A_CPU = 1769 / 1024;
 
 async function run([program = "", ...args]: string[], cwd: string, onStart?: (tree: Tree) => void) {
+  const began = performance.now();
   const child = spawn(program, args, { cwd, stdio: ["ignore", "pipe", "pipe"] });
   const tree = new Tree(child.pid ?? 0);
   onStart?.(tree);
   const [out, err, [code]] = await Promise.all([child.stdout.toArray(), child.stderr.toArray(), once(child, "close")]);
   tree.stop();
   if (code !== 0) throw new Error(`${args.join(" ")}: ${Buffer.concat(err)}`);
-  return { tree, stdout: Buffer.concat(out).toString() };
+  return { tree, stdout: Buffer.concat(out).toString(), seconds: (performance.now() - began) / 1000 };
 }
 
 const rows = (text: string) => text.split("\n").flatMap((line) => (line ? JSON.parse(line) : []));
@@ -47,27 +48,35 @@ const textOf = (html: string): string => bare(load(html)("main").text());
 async function peers(): Promise<void> {
   const script = path.join(TOOLS, "crawlee-browser.mjs");
   copyFileSync(new URL("../peers/crawlee-browser.mjs", import.meta.url), script);
+  const count = Math.ceil(40 * SCALE);
   for (const name of ["docsify", "react"] as const) {
-    const app = await serveApp(name, 40);
+    const app = await serveApp(name, count);
     const [ours, theirs] = [[] as number[], [] as number[]];
+    const walls = [[] as number[], [] as number[]] as const;
     let same = true;
     for (let turn = 0; turn < RUNS; turn++) {
       await inScratch(async (dir) => {
-        ours.push((await run(crawl(app.start), dir)).tree.cpu());
+        const own = await run(crawl(app.start), dir);
+        ours.push(own.tree.cpu());
         const peer = await run([process.execPath, script, app.start, findBrowser()], dir);
         theirs.push(peer.tree.cpu());
+        walls[0].push(own.seconds);
+        walls[1].push(peer.seconds);
         writeFileSync(path.join(dir, "rules.json"), '[{ "fields": { "text": "main" } }]');
         const items = rows((await run([...CLI, "export", "items", "--spec", "rules.json"], dir)).stdout);
         const texts = new Map(items.map(({ _url, text }) => [_url, bare(text)]));
         const pages = rows(peer.stdout);
         same &&=
-          texts.size === 40 && pages.length === 40 && pages.every(({ url, html }) => texts.get(url) === textOf(html));
+          texts.size === count &&
+          pages.length === count &&
+          pages.every(({ url, html }) => texts.get(url) === textOf(html));
       });
     }
     app.close();
-    const figure = `${median(ours).toFixed(1)} CPU s against ${median(theirs).toFixed(1)}, ${same ? "the same" : "OTHER"} text`;
+    const clock = walls.map((each) => `${median(each).toFixed(1)} s`).join(" against ");
+    const figure = `${median(ours).toFixed(1)} CPU s against ${median(theirs).toFixed(1)}, ${same ? "the same" : "OTHER"} text; ${clock} by the clock`;
     verdict(
-      `40 pages of ${name} ${versionOf(name)}, half of Crawlee ${versionOf("@crawlee/playwright")}`,
+      `${count} pages of ${name} ${versionOf(name)}, half of Crawlee ${versionOf("@crawlee/playwright")}`,
       figure,
       same && median(ours) <= median(theirs) / 2,
     );

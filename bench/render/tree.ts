@@ -15,7 +15,8 @@ function read(pid: number, file: string): string {
 /** Samples /proc, so each process's last 0.1 s may be missed. */
 export class Tree {
   readonly #processes = new Map<number, { ticks: number; command: string }>();
-  readonly #strangers = new Set<number>();
+  /** Process ids wrap around, so a child may be listed before its parent. It is a stranger only once that is. */
+  readonly #strangers = new Set([0]);
   readonly #timer = setInterval(() => this.#sample(), SAMPLE_MS);
 
   constructor(root: number) {
@@ -46,12 +47,11 @@ export class Tree {
       const fields = read(pid, "stat").split(") ").at(-1)?.split(" ") ?? [];
       if (fields.length < 13) continue;
       const known = this.#processes.get(pid);
-      if (!known && !this.#processes.has(Number(fields[1]))) this.#strangers.add(pid);
-      else
-        this.#processes.set(pid, {
-          ticks: Number(fields[11]) + Number(fields[12]),
-          command: read(pid, "cmdline") || (known?.command ?? ""),
-        });
+      const parent = Number(fields[1]);
+      if (known || this.#processes.has(parent)) {
+        const command = read(pid, "cmdline") || (known?.command ?? "");
+        this.#processes.set(pid, { ticks: Number(fields[11]) + Number(fields[12]), command });
+      } else if (this.#strangers.has(parent)) this.#strangers.add(pid);
     }
   }
 }

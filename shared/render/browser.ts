@@ -17,6 +17,10 @@ const MAX_KEPT_MB = 280;
 /** Each costs a navigation to clean, so past this a new browser is cheaper. */
 const MAX_CLEANED_ORIGINS = 10;
 
+/** Starting a browser costs as much as several pages, so more tabs open only for pages that are slow, or many. */
+const FIRST_TABS = 2;
+const ANOTHER_TAB = { afterMs: 2000, afterPagesEach: 25 };
+
 export interface BrowserOptions {
   /** The program and its first arguments. By default, the user's own browser. */
   command?(): Promise<string[]>;
@@ -27,10 +31,15 @@ export interface BrowserOptions {
 
 export function createRenderer(options: BrowserOptions = {}): Renderer {
   const { command = async () => [findBrowser()], tabs = MAX_TABS, memoryMb = TAB_MEMORY_MB } = options;
-  const limit = pLimit(tabs);
+  const limit = pLimit(Math.min(tabs, FIRST_TABS));
+  let pages = 0;
   const idle: Tab[] = [];
   const closed = new AbortController();
   const jobs = new Set<Promise<unknown>>();
+
+  function allowAnotherTab(): void {
+    if (limit.concurrency < tabs) limit.concurrency++;
+  }
 
   async function take(): Promise<Tab> {
     for (let tab = idle.pop(); tab; tab = idle.pop()) {
@@ -63,6 +72,7 @@ export function createRenderer(options: BrowserOptions = {}): Renderer {
     const stop = (): void => tab.protocol.end("it was stopped");
     for (const signal of signals) signal.addEventListener("abort", stop);
     const unwatch = tab.watchMemory();
+    const slow = setTimeout(allowAnotherTab, ANOTHER_TAB.afterMs);
     try {
       throwIfAborted();
       const ms = job.timeoutMs + (screenshot ? READ_MS.screenshot : READ_MS.dom);
@@ -73,6 +83,8 @@ export function createRenderer(options: BrowserOptions = {}): Renderer {
       if (!(error instanceof BrowserFault)) throw error;
       return { failed: error.message, crashed: error.message === CRASHED };
     } finally {
+      clearTimeout(slow);
+      if (++pages >= limit.concurrency * ANOTHER_TAB.afterPagesEach) allowAnotherTab();
       page.traffic.end();
       await giveBack(tab);
       unwatch();

@@ -25,6 +25,7 @@ export class Page {
   readonly traffic: Traffic;
   readonly #job: Job;
   readonly #deadline: number;
+  readonly #owner: Job["owner"];
   #stopped = false;
   #onStop = (): void => {};
 
@@ -32,6 +33,8 @@ export class Page {
     this.tab = tab;
     this.traffic = new Traffic(tab, job, withImages);
     this.#job = job;
+    // A kept style sheet holds on to its images and fonts, and would not ask for them again.
+    this.#owner = withImages ? undefined : job.owner;
     this.#deadline = performance.now() + job.timeoutMs;
   }
 
@@ -53,6 +56,7 @@ export class Page {
   async load(onDocument: (paused: Paused) => void): Promise<void> {
     const { tab, traffic } = this;
     const { url, userAgent, storage = {} } = this.#job;
+    await tab.kept.handTo(this.#owner);
     await tab.store(storage);
     await Promise.all([traffic.cookies.load(), tab.send("Emulation.setUserAgentOverride", { userAgent })]);
     tab.onRequest = (paused) => {

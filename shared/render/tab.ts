@@ -2,6 +2,7 @@
 // is that page's, no other page shares its storage, and a crash costs nobody else.
 import { readFile } from "node:fs/promises";
 import { UsageError } from "../errors.ts";
+import { Kept } from "./kept.ts";
 import { type BrowserProcess, type LaunchOptions, launch } from "./launch.ts";
 import { VIEWPORT } from "./limits.ts";
 import { HELPER, PAGE_SCRIPT } from "./page-script.ts";
@@ -56,6 +57,7 @@ export class Tab {
   onRequest: ((paused: Paused) => void) | undefined;
   /** Those whose documents have been loaded since it was last cleaned. */
   readonly origins = new Set<string>();
+  readonly kept: Kept = new Kept(this);
   readonly #process: BrowserProcess;
   readonly #memoryMb: number;
   #sessionId = "";

@@ -27,6 +27,12 @@ const PIXEL: PageAnswer = {
 const DELIVERY_MS = 2000;
 const MAX_SHOWN_URL = 120;
 
+interface Sent {
+  requestId: string;
+  loaderId: string;
+  request: { url: string };
+}
+
 const shown = (url: string): string => (url.split("?", 1)[0] ?? "").slice(0, MAX_SHOWN_URL);
 
 /** Or why it cannot be sent. */
@@ -54,6 +60,8 @@ export class Traffic {
   readonly #done = new AbortController();
   /** By the renderer's account, which is in step with the page's scripts. Each with the time to stop waiting for it. */
   readonly #loading = new Map<string, number>();
+  /** Requests that the browser may answer from what it has kept. */
+  readonly #keepable = new Map<string, PageRequest>();
   #asking = 0;
   #requests = 0;
   #bytes = 0;
@@ -73,10 +81,16 @@ export class Traffic {
     this.listen("Network.loadingFinished", ended);
     this.listen("Network.loadingFailed", ended);
     this.listen("Network.webSocketCreated", ({ url }: { url: string }) => this.#noteRefusal(url, "a WebSocket"));
-    this.listen("Network.requestWillBeSent", ({ requestId, loaderId }: { requestId: string; loaderId: string }) => {
+    this.listen("Network.requestWillBeSent", ({ requestId, loaderId, request }: Sent) => {
       // Until it is paused, which one that the browser answers itself never is.
       if (loaderId) this.#loading.set(requestId, performance.now() + DELIVERY_MS);
       this.events++;
+      const kept = tab.kept.requestFor(request.url);
+      if (kept) this.#keepable.set(requestId, kept);
+    });
+    this.listen("Network.requestServedFromCache", ({ requestId }: { requestId: string }) => {
+      const request = this.#keepable.get(requestId);
+      if (request) void this.#track(() => this.#askAgain(request));
     });
   }
 
@@ -104,11 +118,12 @@ export class Traffic {
     this.#done.abort();
   }
 
-  answer(paused: Paused, { status, headers, body }: PageAnswer): void {
+  answer(paused: Paused, { status, headers, body }: PageAnswer, mayKeep = false): void {
     if (paused.resourceType === "Document") this.#tab.origins.add(originOf(paused.request.url));
     this.cookies.noteAnswer(headers);
-    // Were the browser to keep an answer, a later page's record would lack it.
-    const passed = headers.filter(([name]) => !WITHHELD.test(name)).concat([["cache-control", "no-cache"]]);
+    // Were the browser to keep any other answer, a later page's record would lack it.
+    const passed = headers.filter(([name]) => !WITHHELD.test(name));
+    passed.push(["cache-control", mayKeep ? "max-age=31536000" : "no-cache"]);
     this.#tab.answer(paused, { status, headers: passed, body });
   }
 
@@ -119,38 +134,52 @@ export class Traffic {
     const unseen = ONLY_SEEN.has(type) && !this.#withImages;
     if (unseen && type === "Image") this.#tab.answer(paused, PIXEL);
     else if (unseen || isFavicon || isPrefetch || UNNEEDED.has(type)) this.#tab.refuse(paused);
-    else {
-      this.#asking++;
-      void this.#ask(paused).finally(() => {
-        this.#asking--;
-        this.events++;
-        if (this.#loading.has(networkId)) this.#loading.set(networkId, performance.now() + DELIVERY_MS);
-      });
+    else void this.#track(() => this.#ask(paused), networkId);
+  }
+
+  /** The page is not idle until `asking` has ended. */
+  async #track(asking: () => Promise<void>, networkId = ""): Promise<void> {
+    this.#asking++;
+    try {
+      await asking();
+    } catch (error) {
+      if (this.#done.signal.aborted || this.#tab.protocol.ended.aborted) return;
+      this.failure ??= { error };
+      this.#tab.protocol.end("a request could not be made");
+    } finally {
+      this.#asking--;
+      this.events++;
+      if (this.#loading.has(networkId)) this.#loading.set(networkId, performance.now() + DELIVERY_MS);
     }
   }
 
   async #ask(paused: Paused): Promise<void> {
     const { signal } = this.#done;
-    try {
-      const request = requestOf(paused);
-      if (typeof request === "string") return this.#refuse(paused, request);
-      if (++this.#requests > MAX_REQUESTS)
-        this.#limit ??= `it made over ${MAX_REQUESTS} requests, and the rest were refused`;
-      if (!this.#fits(request.body?.length ?? 0)) return this.#tab.refuse(paused);
-      await this.cookies.reportBefore(request.headers.cookie);
-      const answer = await this.#job.ask(request, signal);
-      if (signal.aborted) return this.#tab.refuse(paused);
-      if ("refused" in answer) return this.#refuse(paused, answer.refused);
-      if (answer.status >= 400 && !ONLY_SEEN.has(paused.resourceType))
-        this.#noteRefusal(request.url, `status ${answer.status}`);
-      this.#fits(answer.body.length);
-      if (this.#bytes > MAX_REQUEST_BYTES) this.#tab.refuse(paused);
-      else this.answer(paused, answer);
-    } catch (error) {
-      if (signal.aborted || this.#tab.protocol.ended.aborted) return;
-      this.failure ??= { error };
-      this.#tab.protocol.end("a request could not be made");
-    }
+    const request = requestOf(paused);
+    if (typeof request === "string") return this.#refuse(paused, request);
+    if (!this.#admits(request)) return this.#tab.refuse(paused);
+    await this.cookies.reportBefore(request.headers.cookie);
+    const answer = await this.#job.ask(request, signal);
+    if (signal.aborted) return this.#tab.refuse(paused);
+    if ("refused" in answer) return this.#refuse(paused, answer.refused);
+    if (answer.status >= 400 && !ONLY_SEEN.has(paused.resourceType))
+      this.#noteRefusal(request.url, `status ${answer.status}`);
+    this.#fits(answer.body.length);
+    if (this.#bytes > MAX_REQUEST_BYTES) this.#tab.refuse(paused);
+    else this.answer(paused, answer, this.#tab.kept.offer(paused, request, answer.status));
+  }
+
+  /** The browser has the answer already. This is for the page's record and its limits. */
+  async #askAgain(request: PageRequest): Promise<void> {
+    if (!this.#admits(request)) return;
+    const answer = await this.#job.ask(request, this.#done.signal);
+    if ("body" in answer) this.#fits(answer.body.length);
+  }
+
+  #admits({ body = "" }: PageRequest): boolean {
+    if (++this.#requests > MAX_REQUESTS)
+      this.#limit ??= `it made over ${MAX_REQUESTS} requests, and the rest were refused`;
+    return this.#fits(body.length);
   }
 
   #fits(bytes: number): boolean {

@@ -30,6 +30,8 @@ export type WebStorage = Record<string, { local: [string, string][]; session: [s
 export interface Job {
   url: string;
   ask: Ask;
+  /** Jobs with the same owner get the same answer for an `asset`, so the browser may keep it. `ask` is still called. */
+  owner?: object;
   timeoutMs: number;
   userAgent: string;
   /** What the page starts with, asked for when its turn has come. */

@@ -204,6 +204,76 @@ test("no more pages are open at once than there are tabs", async (t) => {
   assert.equal(load.peak, 2);
 });
 
+test("a third and a fourth tab open while pages are slow", async (t) => {
+  const four = createRenderer();
+  t.after(() => four.close());
+  const all = new EventEmitter();
+  const opened = once(all, "open");
+  let open = 0;
+  async function hold() {
+    if (++open === 4) all.emit("open");
+    await opened;
+    return js('document.title = "together"');
+  }
+  const jobs = [1, 2, 3, 4].map(() => four.render(jobFor(`${TEXT}<script src="/a.js"></script>`, { "/a.js": hold })));
+  assert.deepEqual((await Promise.all(jobs)).map(titleOf), Array(4).fill("together"));
+});
+
+test("the browser keeps an owner's scripts and style sheets, and each page still asks for all that it uses", async () => {
+  const page = `<link rel="stylesheet" href="/a.css">${TEXT}<script src="/a.js#part"></script>
+    <script type="module" src="/m.js"></script><script src="/moved.js"></script>`;
+  const visit = async (owner, word) => {
+    const job = jobFor(
+      page,
+      {
+        "/a.js": js(`fetch("/data").then((r) => r.text()).then((data) => (document.title = "${word} " + data))`),
+        "/m.js": js('import "/n.js"'),
+        "/moved.js": { status: 302, headers: [["location", "/here.js"]] },
+        "/a.css": { type: "text/css", body: '@import "/b.css";' },
+        "/b.css": { type: "text/css", body: "p { color: red }" },
+        "/data": word,
+        "*": js(""),
+      },
+      { owner },
+    );
+    const title = titleOf(await renderer.render(job));
+    assert.deepEqual(job.asked.map(({ url }) => new URL(url).pathname).sort(), [
+      "/a.css",
+      "/a.js",
+      "/b.css",
+      "/data",
+      "/here.js",
+      "/m.js",
+      "/moved.js",
+      "/n.js",
+    ]);
+    return title;
+  };
+  const [one, other] = [{}, {}];
+  assert.equal(await visit(one, "first"), "first first");
+  // The browser is free to drop what it has kept.
+  const titles = [await visit(one, "later"), await visit(one, "last"), await visit(one, "last")];
+  assert.ok(
+    titles.some((title) => /^(first later|first last|later last)$/.test(title)),
+    titles.join(),
+  );
+  assert.equal(await visit(other, "other"), "other other");
+  for (const word of ["no", "owner"]) assert.equal(await visit(undefined, word), `${word} ${word}`);
+});
+
+test("each page with a screenshot asks for its style sheet's images, also after a page without one", async () => {
+  const [owner, css] = [{}, { type: "text/css", body: "p { background: url(/i.png) }" }];
+  for (const screenshot of [false, true, true]) {
+    const job = jobFor(
+      `<link rel="stylesheet" href="/a.css">${TEXT}`,
+      { "/a.css": css, "*": "" },
+      { owner, screenshot },
+    );
+    await renderer.render(job);
+    assert.equal(job.asked.filter(({ url }) => url.endsWith("/i.png")).length, Number(screenshot));
+  }
+});
+
 test("a fault of the caller's, or its signal, is not blamed on the page", async () => {
   const page = `<script>fetch("/a")</script>`;
   await assert.rejects(render(page, { "/a": () => Promise.reject(new Error("the disk is full")) }), /the disk is full/);

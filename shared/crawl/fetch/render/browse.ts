@@ -67,6 +67,7 @@ export async function jobFor(
   return {
     url,
     signal,
+    owner: worker.assets,
     storage: session?.storage,
     timeoutMs: visitor.spec.timeout * 1000,
     userAgent: headers["user-agent"] ?? "",

@@ -1,0 +1,37 @@
+// The scripts and style sheets that a tab's browser may keep from page to page, which spares it their transfer and
+// their compiling. A page that uses one has still made that request, so the crawl must hear of it.
+import type { Paused, Tab } from "./tab.ts";
+import type { PageRequest } from "./types.ts";
+
+const KEPT_TYPES = new Set(["Script", "Stylesheet"]);
+
+export class Kept {
+  readonly #tab: Pick<Tab, "send">;
+  readonly #requests = new Map<string, PageRequest>();
+  #owner: object | undefined;
+
+  constructor(tab: Pick<Tab, "send">) {
+    this.#tab = tab;
+  }
+
+  /** A tab on AWS serves several crawls, and a site may give each another script. */
+  async handTo(owner: object | undefined): Promise<void> {
+    if (owner !== this.#owner && this.#requests.size) {
+      // Unlike `clearBrowserCache`, this empties the renderer's memory.
+      for (const cacheDisabled of [true, false]) await this.#tab.send("Network.setCacheDisabled", { cacheDisabled });
+      this.#requests.clear();
+    }
+    this.#owner = owner;
+  }
+
+  /** Tells whether the browser may keep the answer. */
+  offer({ resourceType }: Paused, request: PageRequest, status: number): boolean {
+    if (!this.#owner || status !== 200 || request.kind !== "asset" || !KEPT_TYPES.has(resourceType)) return false;
+    this.#requests.set(request.url, request);
+    return true;
+  }
+
+  requestFor(url: string): PageRequest | undefined {
+    return this.#requests.get(url);
+  }
+}
