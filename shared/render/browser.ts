@@ -19,7 +19,7 @@ const MAX_CLEANED_ORIGINS = 10;
 
 /** Starting a browser costs as much as several pages, so more tabs open only for pages that are slow, or many. */
 const FIRST_TABS = 2;
-const ANOTHER_TAB = { afterMs: 2000, afterPagesEach: 25 };
+const ANOTHER_TAB = { afterMs: 2000, afterWaitingMs: 300, afterPagesEach: 25 };
 
 export interface BrowserOptions {
   /** The program and its first arguments. By default, the user's own browser. */
@@ -84,7 +84,8 @@ export function createRenderer(options: BrowserOptions = {}): Renderer {
       return { failed: error.message, crashed: error.message === CRASHED };
     } finally {
       clearTimeout(slow);
-      if (++pages >= limit.concurrency * ANOTHER_TAB.afterPagesEach) allowAnotherTab();
+      const isMany = ++pages >= limit.concurrency * ANOTHER_TAB.afterPagesEach;
+      if (isMany || page.traffic.waitedMs >= ANOTHER_TAB.afterWaitingMs) allowAnotherTab();
       page.traffic.end();
       await giveBack(tab);
       unwatch();

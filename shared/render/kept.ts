@@ -1,7 +1,7 @@
 // The scripts and style sheets that a tab's browser may keep from page to page, which spares it their transfer and
 // their compiling. A page that uses one has still made that request, so the crawl must hear of it.
 import type { Paused, Tab } from "./tab.ts";
-import type { PageRequest } from "./types.ts";
+import type { PageAnswer, PageRequest } from "./types.ts";
 
 const KEPT_TYPES = new Set(["Script", "Stylesheet"]);
 
@@ -14,7 +14,7 @@ export class Kept {
     this.#tab = tab;
   }
 
-  /** A tab on AWS serves several crawls, and a site may give each another script. */
+  /** A tab serves several sessions, and on AWS several crawls. A site may give each another script. */
   async handTo(owner: object | undefined): Promise<void> {
     if (owner !== this.#owner && this.#requests.size) {
       // Unlike `clearBrowserCache`, this empties the renderer's memory.
@@ -25,8 +25,8 @@ export class Kept {
   }
 
   /** Tells whether the browser may keep the answer. */
-  offer({ resourceType }: Paused, request: PageRequest, status: number): boolean {
-    if (!this.#owner || status !== 200 || request.kind !== "asset" || !KEPT_TYPES.has(resourceType)) return false;
+  offer({ resourceType }: Paused, request: PageRequest, { status, lasts }: PageAnswer): boolean {
+    if (!this.#owner || !lasts || status !== 200 || !KEPT_TYPES.has(resourceType)) return false;
     this.#requests.set(request.url, request);
     return true;
   }

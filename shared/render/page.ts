@@ -25,7 +25,7 @@ export class Page {
   readonly traffic: Traffic;
   readonly #job: Job;
   readonly #deadline: number;
-  readonly #owner: Job["owner"];
+  readonly #owner: object | undefined;
   #stopped = false;
   #onStop = (): void => {};
 
@@ -34,7 +34,7 @@ export class Page {
     this.traffic = new Traffic(tab, job, withImages);
     this.#job = job;
     // A kept style sheet holds on to its images and fonts, and would not ask for them again.
-    this.#owner = withImages ? undefined : job.owner;
+    this.#owner = withImages ? undefined : job.owner?.();
     this.#deadline = performance.now() + job.timeoutMs;
   }
 

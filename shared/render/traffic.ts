@@ -52,6 +52,8 @@ export class Traffic {
   readonly cookies: Cookies;
   /** Rises whenever a request starts or ends. */
   events = 0;
+  /** How long it has had a request open with the crawl. */
+  waitedMs = 0;
   /** What `ask` threw, which is no fault of the page. */
   failure: { error: unknown } | undefined;
   readonly #tab: Tab;
@@ -63,6 +65,7 @@ export class Traffic {
   /** Requests that the browser may answer from what it has kept. */
   readonly #keepable = new Map<string, PageRequest>();
   #asking = 0;
+  #askingSince = 0;
   #requests = 0;
   #bytes = 0;
   #refused = 0;
@@ -123,7 +126,9 @@ export class Traffic {
     this.cookies.noteAnswer(headers);
     // Were the browser to keep any other answer, a later page's record would lack it.
     const passed = headers.filter(([name]) => !WITHHELD.test(name));
-    passed.push(["cache-control", mayKeep ? "max-age=31536000" : "no-cache"]);
+    // Only `no-store` has it ask again within one page, which a page that polls by script counts on.
+    const isUnstored = headers.some(([name, text]) => name === "cache-control" && /no-store/i.test(text));
+    passed.push(["cache-control", mayKeep ? "max-age=31536000" : isUnstored ? "no-store" : "no-cache"]);
     this.#tab.answer(paused, { status, headers: passed, body });
   }
 
@@ -139,7 +144,7 @@ export class Traffic {
 
   /** The page is not idle until `asking` has ended. */
   async #track(asking: () => Promise<void>, networkId = ""): Promise<void> {
-    this.#asking++;
+    if (this.#asking++ === 0) this.#askingSince = performance.now();
     try {
       await asking();
     } catch (error) {
@@ -147,7 +152,7 @@ export class Traffic {
       this.failure ??= { error };
       this.#tab.protocol.end("a request could not be made");
     } finally {
-      this.#asking--;
+      if (--this.#asking === 0) this.waitedMs += performance.now() - this.#askingSince;
       this.events++;
       if (this.#loading.has(networkId)) this.#loading.set(networkId, performance.now() + DELIVERY_MS);
     }
@@ -166,14 +171,15 @@ export class Traffic {
       this.#noteRefusal(request.url, `status ${answer.status}`);
     this.#fits(answer.body.length);
     if (this.#bytes > MAX_REQUEST_BYTES) this.#tab.refuse(paused);
-    else this.answer(paused, answer, this.#tab.kept.offer(paused, request, answer.status));
+    else this.answer(paused, answer, this.#tab.kept.offer(paused, request, answer));
   }
 
   /** The browser has the answer already. This is for the page's record and its limits. */
   async #askAgain(request: PageRequest): Promise<void> {
     if (!this.#admits(request)) return;
     const answer = await this.#job.ask(request, this.#done.signal);
-    if ("body" in answer) this.#fits(answer.body.length);
+    if ("refused" in answer) this.#noteRefusal(request.url, answer.refused);
+    else this.#fits(answer.body.length);
   }
 
   #admits({ body = "" }: PageRequest): boolean {

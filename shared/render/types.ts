@@ -18,6 +18,8 @@ export interface PageAnswer {
   headers: Headers;
   /** Decompressed. */
   body: Buffer;
+  /** Every job of the same owner would get this, so the browser may keep it. `ask` still hears of each use. */
+  lasts?: boolean;
 }
 
 /** The browser's only way to the network. It follows no redirect. `signal` aborts when the page is done with. */
@@ -30,8 +32,8 @@ export type WebStorage = Record<string, { local: [string, string][]; session: [s
 export interface Job {
   url: string;
   ask: Ask;
-  /** Jobs with the same owner get the same answer for an `asset`, so the browser may keep it. `ask` is still called. */
-  owner?: object;
+  /** Whose answers the page gets, asked for when its turn has come. */
+  owner?(): object;
   timeoutMs: number;
   userAgent: string;
   /** What the page starts with, asked for when its turn has come. */

@@ -219,6 +219,22 @@ test("a third and a fourth tab open while pages are slow", async (t) => {
   assert.deepEqual((await Promise.all(jobs)).map(titleOf), Array(4).fill("together"));
 });
 
+test("a third tab opens once a page has waited for its site", async (t) => {
+  const three = createRenderer({ tabs: 3 });
+  t.after(() => three.close());
+  await three.render(jobFor(`${TEXT}<script src="/a.js"></script>`, { "/a.js": () => sleep(400, "") }));
+  // A job is asked for its owner when it has a tab.
+  const order = [];
+  const job = () =>
+    jobFor(
+      `${TEXT}<script src="/a.js"></script>`,
+      { "/a.js": () => sleep(1500, "") },
+      { owner: () => void order.push("in") },
+    );
+  await Promise.all([1, 2, 3].map(() => three.render(job()).then(() => order.push("out"))));
+  assert.deepEqual(order.slice(0, 3), ["in", "in", "in"]);
+});
+
 test("the browser keeps an owner's scripts and style sheets, and each page still asks for all that it uses", async () => {
   const page = `<link rel="stylesheet" href="/a.css">${TEXT}<script src="/a.js#part"></script>
     <script type="module" src="/m.js"></script><script src="/moved.js"></script>`;
@@ -234,7 +250,7 @@ test("the browser keeps an owner's scripts and style sheets, and each page still
         "/data": word,
         "*": js(""),
       },
-      { owner },
+      { owner: owner && (() => owner) },
     );
     const title = titleOf(await renderer.render(job));
     assert.deepEqual(job.asked.map(({ url }) => new URL(url).pathname).sort(), [
@@ -267,7 +283,7 @@ test("each page with a screenshot asks for its style sheet's images, also after 
     const job = jobFor(
       `<link rel="stylesheet" href="/a.css">${TEXT}`,
       { "/a.css": css, "*": "" },
-      { owner, screenshot },
+      { owner: () => owner, screenshot },
     );
     await renderer.render(job);
     assert.equal(job.asked.filter(({ url }) => url.endsWith("/i.png")).length, Number(screenshot));

@@ -288,3 +288,52 @@ test("a page's own requests have the session and the hook, renew the login, and 
   assert.match(archive, /hello ann/);
   assert.doesNotMatch(archive, /csrf-secret|session-\d/);
 });
+
+test("a script that is made for each page is asked for by each, and a file that forbids caching only by a few", async (t) => {
+  const never = { "cache-control": "no-store" };
+  const names = Array.from({ length: 9 }, (_, n) => `/${n}`);
+  const named = ({ headers }) => js(`document.title += " ${new URL(headers.referer).pathname}"`);
+  let polls = 0;
+  const web = await serveSite(t, {
+    "/unstored.js": (request) => ({ ...named(request), headers: never }),
+    "/varied.js": (request) => ({ ...named(request), headers: { vary: "Referer", "cache-control": "max-age=99" } }),
+    "/file.js": { ...js('document.title = "for"'), headers: never },
+    "/poll.js": () => ({ ...js(++polls % 2 ? "poll()" : 'document.title += " done"'), headers: never }),
+    "*": `${TEXT}${["file", "unstored", "varied"].map((name) => `<script src="/${name}.js"></script>`).join("")}
+      <script>const poll = () => (document.body.appendChild(document.createElement("script")).src = "/poll.js"); poll()</script>`,
+  });
+  const seeds = names.map((name) => web.origin + name);
+  const { at } = await crawl(scratchCli(t), web, { seeds, render: true, concurrency: 1 });
+  assert.deepEqual(
+    names.map((name) => at[name].title),
+    names.map((name) => `for ${name} ${name} done`),
+  );
+  assert.equal(web.hits("/file.js"), 5);
+});
+
+test("a script that finds the session run out renews it, and no script outlives its session", async (t) => {
+  let [sid, live] = [0, 0];
+  const guarded = (reply) => (request) => (request.headers.cookie === `sid=${live}` ? reply() : moved("/login", 302));
+  const page = (script, next) =>
+    `${TEXT}<script src="/token.js"></script><script src="${script}"></script><a href="${next}">on</a>`;
+  const web = await serveSite(t, {
+    "/login": ({ method }) => {
+      if (method === "GET") return '<form method="post"><input name="user"></form>';
+      live = ++sid;
+      return { body: "in", headers: { "set-cookie": `sid=${sid}` } };
+    },
+    "/token.js": guarded(() => js(`document.title = "session ${sid}"`)),
+    "/first.js": guarded(() => js('document.title += " first"')),
+    "/later.js": guarded(() => js('document.title += " later"')),
+    "/": guarded(() => page("/first.js", "/second")),
+    "/second": guarded(() => {
+      live = 0;
+      return page("/later.js", "/third");
+    }),
+    "/third": guarded(() => page("/later.js", "/")),
+  });
+  const login = { url: `${web.origin}/login`, form: { user: "ann" } };
+  const { at } = await crawl(scratchCli(t), web, { render: true, login });
+  assert.deepEqual([at["/"].title, at["/third"].title, sid], ["session 1 first", "session 2 later", 2]);
+  assert.match(at["/second"].title, / later$/);
+});

@@ -20,6 +20,7 @@ export function jobFor(html, routes = {}, options = {}) {
     status,
     headers: [["content-type", type], ...headers],
     body: Buffer.from(body),
+    lasts: true,
   });
   const asked = [];
   const ask = async (request) => {

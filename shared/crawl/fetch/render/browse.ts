@@ -17,7 +17,7 @@ const MIN_FILE_BYTES = 1024;
 /** A replay tool finds the answer to a POST by its body. */
 const MAX_KEPT_REQUEST_BODY = 16_384;
 
-const byWorker = new WeakMap<Visitor, { requests: OwnRequests; assets: Assets }>();
+const byWorker = new WeakMap<Visitor, { requests: OwnRequests; assets: Assets; login?: number }>();
 
 async function recordOf(
   { id, ports, session }: Visitor,
@@ -64,10 +64,15 @@ export async function jobFor(
   const { headers } = (await visitor.requester())({ url });
   const session = await visitor.session?.();
   const jar = (): Jar => session?.jarFor(url) ?? host.state;
+  const assets = (): Assets => {
+    // A script may hold the session's token.
+    if (worker.login !== session?.stored.number) [worker.assets, worker.login] = [new Assets(), session?.stored.number];
+    return worker.assets;
+  };
   return {
     url,
     signal,
-    owner: worker.assets,
+    owner: assets,
     storage: session?.storage,
     timeoutMs: visitor.spec.timeout * 1000,
     userAgent: headers["user-agent"] ?? "",
@@ -82,7 +87,7 @@ export async function jobFor(
       // A server may allow each origin by name.
       const key = `${request.headers.origin} ${request.url}`;
       const { reply, asset } =
-        request.kind === "asset" ? await worker.assets.get(key, fetch) : { reply: await fetch() };
+        request.kind === "asset" ? await assets().get(key, url, fetch) : { reply: await fetch() };
       if ("refused" in reply || !records || request.method === "OPTIONS") return reply;
       records.push(await (asset ? sharedRecord(visitor, request, asset) : recordOf(visitor, request, reply, false)));
       return reply;

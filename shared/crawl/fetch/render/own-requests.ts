@@ -13,7 +13,7 @@ import { admitter } from "../admit.ts";
 import { ask } from "../ask.ts";
 import { type Host, loadHost } from "../host.ts";
 import { isLogoutUrl } from "../session/logout.ts";
-import { askAsMember } from "../session/stages.ts";
+import { askAsMember, askForAsset } from "../session/stages.ts";
 import type { Visitor } from "../visitor.ts";
 
 /** Fewer than for a page, since they must fit into its time. */
@@ -104,10 +104,10 @@ export class OwnRequests {
     for (let tries = 1; ; tries++) {
       if (side.pausedUntil > clock.now()) await clock.sleep(side.pausedUntil - clock.now(), signal);
       const request = { ...(await this.#requestOf(own, pageUrl)), signal };
-      // Behind a shell, it is a request for data that finds the session run out.
+      // Behind a shell, it is a request for data or for a script that finds the session run out.
       const reply =
-        session && own.kind === "data"
-          ? (await askAsMember(this.#visitor, session, host, request)).reply
+        session && own.kind !== "document"
+          ? (await (own.kind === "data" ? askAsMember : askForAsset)(this.#visitor, session, host, request)).reply
           : await ask(this.#visitor, host, request, cookiesFor(shared, own.url, clock.now()));
       if (!isFailure(reply)) {
         reply.release?.();

@@ -2,8 +2,9 @@
 import type { Reading } from "../../../extract/read.ts";
 import type { Rendered } from "../../../render/types.ts";
 import type { Document, FetchRequest } from "../../../web/types.ts";
-import type { Reply } from "../../rules/retries.ts";
+import { isFailure, type Reply } from "../../rules/retries.ts";
 import { SESSION_REFUSED } from "../../stored/model.ts";
+import { ask } from "../ask.ts";
 import type { Host } from "../host.ts";
 import type { Findings } from "../record.ts";
 import type { Visitor } from "../visitor.ts";
@@ -42,6 +43,15 @@ export async function askAsMember(
   const reply = await refusals.ask({ visitor, host, request });
   return { reply, refused: refusals.isRefusal(request.url, reply) };
 }
+
+/** As `askAsMember`, but only once it is refused. Most assets are public, and so would be poor witnesses of a session. */
+export const askForAsset: typeof askAsMember = async (visitor, session, host, request) => {
+  const reply = await ask(visitor, host, { ...request, headers: { ...request.headers } });
+  if (isFailure(reply) || !(await refusalsOf(visitor, session)).isRefusal(request.url, reply))
+    return { reply, refused: false };
+  reply.release?.();
+  return askAsMember(visitor, session, host, request);
+};
 
 /**
  * Renders a page, and again if a new login has replaced the token that it started with, or its script left for the
