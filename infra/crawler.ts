@@ -25,7 +25,7 @@ import { createFunction } from "./function.ts";
 import { hookNames } from "./hooks.ts";
 import { createMachine } from "./machine.ts";
 import { createMonitoring } from "./monitoring.ts";
-import { type CrawlerProps, checkProps, DEFAULT_CONCURRENCY, shareOf } from "./props.ts";
+import { type CrawlerProps, checkProps, concurrencyOf, shareOf } from "./props.ts";
 import { createRenderFunction } from "./render.ts";
 import { createSchedules } from "./schedules.ts";
 import { createSlowFunction } from "./slow.ts";
@@ -56,7 +56,7 @@ export class Crawler extends Construct {
     const access = accessTo(storage);
     const service = Names.uniqueResourceName(this, { separator: "-" });
     const retentionDays = props.retention?.toDays();
-    const maxConcurrency = props.concurrency ?? DEFAULT_CONCURRENCY;
+    const maxConcurrency = concurrencyOf(props).fetch;
     // A third of the invocations is left to the hosts that are apart.
     const lanes = Math.min(MAX_LANES, shareOf(maxConcurrency, 2 / 3));
     const hooks = hookNames(props);

@@ -12,7 +12,7 @@ export interface CrawlSchedule {
 }
 
 export interface CrawlerProps {
-  /** The most fetch invocations at once, from 2 to 1,000. @default 6, which fits a new account's quota */
+  /** The most fetch invocations at once, from 2 to 1,000. @default 6, of which a `browser` takes 2, to fit a new account's quota */
   readonly concurrency?: number;
   /** The fetch function's memory in MB, from 512 to 10,240. @default 1024 */
   readonly memory?: number;
@@ -37,7 +37,7 @@ export interface CrawlerProps {
   readonly alarmTopic?: ITopic;
   /**
    * Adds the function that runs crawls with `render`. Its `memory` is in MB, from 2,048 (the default) to 10,240, and its
-   * `concurrency` is by default the crawler's. Synthesis then needs Debian's chromium-headless-shell, or Docker. @default false
+   * `concurrency` is by default the crawler's, or 2 if that is unset. Synthesis then needs Debian's chromium-headless-shell, or Docker. @default false
    */
   readonly browser?: boolean | { readonly memory?: number; readonly concurrency?: number };
   /**
@@ -47,8 +47,20 @@ export interface CrawlerProps {
   readonly athena?: boolean | { readonly database?: string };
 }
 
-/** With the start queue's 2, that leaves 2 of a new account's 10 invocations for all else. */
-export const DEFAULT_CONCURRENCY = 6;
+/** With the start queue's 2 and the slow function's 1, that leaves 1 of a new account's 10 invocations for all else. */
+const DEFAULT_CONCURRENCY = 6;
+/** What the function with a browser takes of those. */
+const DEFAULT_RENDERING = 2;
+
+/** The most invocations at once from each work queue. */
+export function concurrencyOf({ concurrency, browser }: CrawlerProps): { fetch: number; render: number } {
+  const own = typeof browser === "object" ? browser.concurrency : undefined;
+  const shares = browser && own === undefined;
+  return {
+    fetch: concurrency ?? DEFAULT_CONCURRENCY - (shares ? DEFAULT_RENDERING : 0),
+    render: own ?? concurrency ?? DEFAULT_RENDERING,
+  };
+}
 
 /** Of the fetch invocations. A number that only the deploy will know counts as the default. */
 export const shareOf = (concurrency: number, share: number): number =>

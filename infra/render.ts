@@ -7,7 +7,7 @@ import type { IQueue } from "aws-cdk-lib/aws-sqs";
 import type { Construct } from "constructs";
 import { browserArchitecture, createBrowserLayer } from "./browser-layer.ts";
 import { createFunction } from "./function.ts";
-import { type CrawlerProps, DEFAULT_CONCURRENCY } from "./props.ts";
+import { type CrawlerProps, concurrencyOf } from "./props.ts";
 
 /** A little over one processor's worth, and within what a new account may have. */
 const MEMORY_MB = 2048;
@@ -35,7 +35,7 @@ export function createRenderFunction(
     environment: { ...environment, WORK_QUEUE_URL: queue.queueUrl, BROWSER_FOLDER: "/opt/browser" },
   };
   const render = createFunction(scope, "Render", props, renderOptions, statements);
-  const maxConcurrency = own.concurrency ?? props.concurrency ?? DEFAULT_CONCURRENCY;
+  const maxConcurrency = concurrencyOf(props).render;
   render.addEventSource(new SqsEventSource(queue, { batchSize: 10, reportBatchItemFailures: true, maxConcurrency }));
   return render;
 }

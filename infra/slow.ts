@@ -6,7 +6,7 @@ import type { IQueue } from "aws-cdk-lib/aws-sqs";
 import type { Construct } from "constructs";
 import { allow } from "./access.ts";
 import { createFunction } from "./function.ts";
-import { type CrawlerProps, DEFAULT_CONCURRENCY, shareOf } from "./props.ts";
+import { type CrawlerProps, concurrencyOf, shareOf } from "./props.ts";
 
 const MEMORY_MB = 384;
 
@@ -32,6 +32,6 @@ export function createSlowFunction(scope: Construct, props: CrawlerProps, fetchi
   const slow = createFunction(scope, "Slow", props, options, [...fetching.statements, receipts]);
   fetch.addToRolePolicy(allow("lambda", ["InvokeFunction"], slow.functionArn));
   fetch.addEnvironment("SLOW_FUNCTION", slow.functionName);
-  fetch.addEnvironment("SLOW_SEATS", String(shareOf(props.concurrency ?? DEFAULT_CONCURRENCY, 1 / 6)));
+  fetch.addEnvironment("SLOW_SEATS", String(shareOf(concurrencyOf(props).fetch, 1 / 6)));
   return slow;
 }

@@ -23,6 +23,15 @@ test("the browser's function has its own size and queue, hands no host to one wi
   assert.deepEqual(new AwsSolutionsChecks(app).validateScope(app).violations, []);
 });
 
+test("with a browser too, the mappings together have 8 invocations unless more are asked for", (t) => {
+  const limitsOf = (props) =>
+    Object.values(crawlerIn(scratchFolder(t), () => props).template().Resources)
+      .flatMap(({ Properties }) => Properties?.ScalingConfig?.MaximumConcurrency ?? [])
+      .sort();
+  assert.deepEqual(limitsOf({ browser: true }), [2, 2, 4]);
+  assert.deepEqual(limitsOf({ browser: true, concurrency: 7 }), [2, 7, 7]);
+});
+
 test("too little memory for a browser is refused at synthesis", (t) => {
   assert.throws(() => crawlerIn(scratchFolder(t), () => ({ browser: { memory: 1024 } })), /browser\.memory/);
 });
