@@ -81,7 +81,7 @@ export async function startCrawl(home: Home, given: Spec, options: StartOptions 
     };
     await Promise.all([putJson(blobs, blobKeys.spec(run), definition), putSecrets(run)]);
     const state = { state: "running", pass: 0, startedAt: now, settles: 0, announced: false } as const;
-    const warnings = withinLimits([...warningsAtStart(spec), ...(home.drive ? [] : tooLong(spec))]);
+    const warnings = withinLimits([...warningsAtStart(spec), ...(home.drive ? [] : tooLong(spec, home.retentionDays))]);
     const counter: Counter = {
       ...NO_TOTALS,
       ...state,

@@ -162,6 +162,8 @@ export interface Home extends Ports {
   kind: "local" | "aws";
   /** How many lanes a broad crawl gets here. */
   lanes?: number;
+  /** After which a new crawl is removed. */
+  retentionDays?: number;
   /** The names of the hooks that are deployed there. */
   hooks?: string[];
   /** Throws a `UsageError`, which says what to do, if this home cannot render. */

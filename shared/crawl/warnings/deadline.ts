@@ -9,20 +9,29 @@ function inWords(seconds: number): string {
   return `${Number((seconds / size).toFixed(1))} ${unit}`;
 }
 
-/** The delay keeps the seeds' hosts from giving `maxPages` within the deadline. */
-export function tooLong(spec: Spec): Warning[] {
+/** The delay keeps the seeds' hosts from giving `maxPages` within the deadline, or within the stack's retention. */
+export function tooLong(spec: Spec, retentionDays = Infinity): Warning[] {
   const { maxPages, deadline } = spec;
   const delay = typeof spec.delay === "number" ? spec.delay : (spec.delay[0] + spec.delay[1]) / 2;
   const hosts = seedHosts(spec);
   const needed = (maxPages * delay) / hosts;
-  if (needed <= deadline) return [];
-  const pages = `${maxPages} pages of ${hosts === 1 ? "one host" : `${hosts} hosts`}`;
+  const takes = `At this delay, ${maxPages} pages of ${hosts === 1 ? "one host" : `${hosts} hosts`} take ${inWords(needed)}`;
   const enough = Math.min(MAX_DEADLINE, Math.ceil(needed * 1.5));
-  return [
-    {
+  const term = retentionDays * 86_400;
+  const warnings: Warning[] = [];
+  if (needed > deadline) {
+    warnings.push({
       code: "deadline-too-short",
-      message: `At this delay, ${pages} take ${inWords(needed)}, and the deadline fails the crawl after ${inWords(deadline)}.`,
+      message: `${takes}, and the deadline fails the crawl after ${inWords(deadline)}.`,
       remedy: `If it may grow that large, extend the deadline while it runs: resume --deadline ${enough}.`,
-    },
-  ];
+    });
+  }
+  if (needed > term) {
+    warnings.push({
+      code: "retention-too-short",
+      message: `${takes}, and the stack's retention removes the crawl and its results after ${inWords(term)}.`,
+      remedy: "If it may grow that large, deploy a longer retention and start a new crawl: this one keeps its term.",
+    });
+  }
+  return warnings;
 }

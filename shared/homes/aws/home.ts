@@ -11,6 +11,7 @@ export function createAwsHome(deployment: Deployment, options: PortsOptions = {}
     ...ports,
     kind: "aws",
     lanes: deployment.lanes,
+    retentionDays: deployment.retentionDays,
     hooks: deployment.hooks,
     async checkBrowser() {
       if (deployment.renderQueueUrl) return;

@@ -52,6 +52,14 @@ test("a crawl that cannot fit its deadline is warned of at its start, with the w
   }
 });
 
+test("a crawl that the stack's retention would remove before its end is warned of at its start", async (t) => {
+  const { home } = open(t);
+  const spec = await parseSpec({ seeds, maxPages: 1_000_000, delay: 1, deadline: 2_000_000 });
+  const codes = async (retentionDays) =>
+    (await statusOf(home, await startCrawl({ ...home, retentionDays }, spec))).warnings.map(({ code }) => code);
+  assert.deepEqual([await codes(11), await codes(12)], [["retention-too-short"], []]);
+});
+
 test("a running crawl's deadline can be extended, and its spec is still the same to a repeated start", async (t) => {
   const { home, start } = open(t);
   const spec = { id: "long", deadline: 100 };
