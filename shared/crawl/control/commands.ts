@@ -7,12 +7,14 @@ import type { Blobs, Home } from "../stored/ports.ts";
 import { sweepAll } from "./sweep.ts";
 
 const REMOVE_PAGE = 1000;
+/** Within the time that a call to the API has. */
+const SWEEP_MS = 10_000;
 
 export async function resumeCrawl(home: Home, crawl: Crawl): Promise<void> {
   const { state, pass, announced } = await counterOf(home, crawl);
-  // The sweep of a watcher that is alive may be minutes away.
-  if (state === "running" && !home.drive) await sweepAll(home, crawl.run, pass, "roll call");
   if (!announced) await home.watch(crawl, pass);
+  // The watcher sweeps the whole log, but only after a stall, which is minutes away.
+  if (state === "running" && !home.drive) await sweepAll(home, crawl.run, pass, "roll call", SWEEP_MS);
 }
 
 export async function cancelCrawl(home: Home, crawl: Crawl): Promise<void> {

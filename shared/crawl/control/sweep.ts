@@ -7,6 +7,7 @@ import type { Ports } from "../stored/ports.ts";
 import { unstash } from "../stored/stash.ts";
 
 const LOG_ITEMS = 500;
+const BATCHES_A_READ = 200;
 /** So many of a host's batches are simply sent again, since a roll call is a message too. */
 const COPIES = 2;
 /** Each takes up to 60 bytes of a message. */
@@ -63,17 +64,31 @@ export async function sweep(
     if (!byHost.has(host)) byHost.set(host, []);
     return (byHost.get(host)?.push({ batch, parent }) ?? 0) <= COPIES;
   };
-  for await (const children of readAhead(parents.entries(), 8, childrenOf)) {
-    const copies = (await undone(ports, run, children)).filter((child) => manner === "copies" || isCopied(child));
+  const children: Message[] = [];
+  const sendCopies = async (): Promise<void> => {
+    const waiting = await undone(ports, run, children.splice(0));
+    const copies = waiting.filter((child) => manner === "copies" || isCopied(child));
     if (copies.length) await ports.queue.send(copies);
+  };
+  for await (const some of readAhead(parents.entries(), 8, childrenOf)) {
+    for (const child of some) children.push(child);
+    if (children.length >= BATCHES_A_READ) await sendCopies();
   }
+  await sendCopies();
   const calls = [...byHost].flatMap(([host, names]) => [...rollCalls(run, host, names)]);
   if (calls.length) await ports.queue.send(calls);
   return log.length === LOG_ITEMS ? log.at(-1)?.key : undefined;
 }
 
-export async function sweepAll(ports: Ports, run: string, pass: number, manner: Manner = "copies"): Promise<void> {
+export async function sweepAll(
+  ports: Ports,
+  run: string,
+  pass: number,
+  manner: Manner = "copies",
+  limitMs = Infinity,
+): Promise<void> {
+  const until = ports.clock.now() + limitMs;
   let after: string | undefined;
   do after = await sweep(ports, run, pass, manner, after);
-  while (after !== undefined);
+  while (after !== undefined && ports.clock.now() < until);
 }

@@ -78,3 +78,14 @@ test("a crawl outlives the queue's retention, since a sweep brings back every ba
     before,
   );
 });
+
+test("resume starts the watcher before it sweeps, and reads the batches of many steps at once", async (t) => {
+  const fn = fetchFunction(t);
+  const site = await serveSite(t, { "*": ({ url }) => html("page", `/${Number(url.slice(1)) + 1}`) });
+  const crawl = await fn.start({ seeds: [`${site.origin}/0`], depth: 99 });
+  for (let steps = 0; steps < 30; steps++) await fn.invoke();
+  const reads = () => aws.stores.meter.counts["call.dynamodb.BatchGetItem"];
+  const [before, watchedAt] = [reads(), []];
+  await resumeCrawl({ ...fn.home, watch: async () => void watchedAt.push(reads() - before) }, crawl);
+  assert.deepEqual([watchedAt, reads() - before, fn.queue.messages.size], [[0], 3, 2]);
+});
