@@ -17,6 +17,11 @@ const OVERRUN = { share: 0.05, least: 0.005 };
 /** What waiting for a host costs a second, and the most that a URL pays for it, since a longer wait is deferred. */
 const WAIT_COST = { second: 6e-6, most: 20e-6 };
 
+/** The most that offering a link costs: to claim it, or only to look for it once the crawl is full. */
+const OFFER_COST = { open: 0.7e-6, full: 0.125e-6 };
+/** What all the steps that run at once may spend on links: a share of what is left, or at least one of the whole. */
+const AT_ONCE = { left: 0.25, whole: 0.08 };
+
 export const recordedOf = (counts: Counts): number =>
   counts.ok + counts.redirect + counts.httpError + counts.failed + counts.skipped;
 
@@ -54,4 +59,13 @@ export function isSpent({ maxCost }: Spec, counter: Counter): boolean {
   if (maxCost === undefined || counter.cost === undefined) return false;
   const limit = maxCost + Math.max(OVERRUN.least, maxCost * OVERRUN.share);
   return counter.cost + (counter.admitted - recordedOf(counter)) * SKIP_COST >= limit;
+}
+
+/** The counter hears of a step's cost only at its end, so each of the `steps` that run at once may offer only so many URLs. */
+export function affordableOffers(spec: Spec, counter: Counter, steps: number): number {
+  const { maxCost } = spec;
+  if (maxCost === undefined || counter.cost === undefined) return Infinity;
+  const left = maxCost - counter.cost - (counter.admitted - recordedOf(counter)) * SKIP_COST;
+  const dollars = Math.max(left * AT_ONCE.left, maxCost * AT_ONCE.whole) / steps;
+  return Math.floor(dollars / OFFER_COST[roomOf(spec, counter).room ? "open" : "full"]);
 }

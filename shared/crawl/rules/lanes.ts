@@ -7,6 +7,8 @@ import type { Entry } from "../stored/model.ts";
 
 /** No host's name starts with this. */
 const LANE = "#";
+/** Even its smallest steps must be a small part of `maxCost`, so a cheap crawl has fewer lanes. */
+const FOR_THE_MONEY = { dollarsEach: 0.025, least: 4 };
 
 export const isLane = (group: string): boolean => group.startsWith(LANE);
 
@@ -28,5 +30,7 @@ export function lanesFor(spec: Spec, offered = 0): number | undefined {
   const broad =
     spec.scope === "any" || spec.scope === "domain" || spec.external === "check" || seedHosts(spec) > offered;
   // One browser renders a few pages at a time, so its step is full with one host.
-  return offered && broad && !spec.render ? offered : undefined;
+  if (!offered || !broad || spec.render) return undefined;
+  const affordable = Math.floor((spec.maxCost ?? Infinity) / FOR_THE_MONEY.dollarsEach);
+  return Math.min(offered, Math.max(FOR_THE_MONEY.least, affordable));
 }

@@ -7,7 +7,7 @@ import type { Call } from "../../spec/types.ts";
 import { hostOf } from "../../web/url.ts";
 import type { Fetched } from "../fetch/batch.ts";
 import type { Visit } from "../fetch/record.ts";
-import { roomOf } from "../rules/cap.ts";
+import { isSpent, roomOf } from "../rules/cap.ts";
 import { bounded, Offers, offerAfter, offerFound, offerOf, reachOf, sitemapsEntry } from "../rules/offers.ts";
 import { afterBounce } from "../rules/retries.ts";
 import type { Run } from "../run.ts";
@@ -116,7 +116,15 @@ class Expansion {
     else leftovers.push({ host, entries: [entry] });
   }
 
+  /** There may be millions of URLs still to offer. None could be taken on, and each would cost a read. */
+  #givesUp(): boolean {
+    const spent = isSpent(this.#run.spec, this.#counter);
+    if (spent) this.#sequel.limitedBy = [...new Set([...this.#sequel.limitedBy, "maxCost" as const])];
+    return spent;
+  }
+
   #seeds(offset: number): void {
+    if (this.#givesUp()) return;
     const { seeds, depth } = this.#run.spec;
     for (let index = offset; index < seeds.length && depth > 0; index++) {
       const seed = seeds[index];
@@ -177,6 +185,7 @@ class Expansion {
         });
         continue;
       }
+      if (this.#givesUp()) continue;
       const offset = offerFound(this.#run, this.#offers, { entry: result.entry, found, at: reach }, entry.offset);
       if (offset !== undefined) this.#later({ ...entry, offset });
       const sitemaps = sitemapsEntry(this.#run, result, reach);

@@ -104,7 +104,7 @@ export async function publish(run: Run, seen: Seen, { batch, pack }: Committed, 
   // A row is reopened only after its batch has settled, so whatever a later attempt claimed would be lost.
   if (counter.state !== "running" || reaches.some((at) => !at)) return published;
 
-  const offers = new Offers(budget.offers + sequel.wanted.length, sequel.wanted);
+  const offers = new Offers((sequel.offers ?? budget.offers) + sequel.wanted.length, sequel.wanted);
   const sitemaps = new Map<string, Entry>();
   for (const [index, result] of results.entries()) {
     const { key, entry } = result;

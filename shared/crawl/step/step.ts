@@ -20,6 +20,7 @@ import { type Committed, commit, reload } from "./commit.ts";
 import { expand } from "./expand.ts";
 import { isolate } from "./isolate.ts";
 import { unlessLoggedIn } from "./login.ts";
+import { withinMeans } from "./means.ts";
 import { publish } from "./publish.ts";
 import { settle } from "./settle.ts";
 import { skipIfSpent } from "./spent.ts";
@@ -81,15 +82,19 @@ export async function step(
         // 2. Fetch, unless the batch keeps killing its worker, the login has failed, or the crawl's money is spent.
         const isolated =
           (await isolate(run, attempt)) ?? (await unlessLoggedIn(open, attempt, counter.pass, options.signal));
-        const fetched = isolated ?? (await skipIfSpent(run, counter, attempt)) ?? (await fetch(open, attempt));
+        const thrifty = withinMeans(run, counter);
+        const fetched =
+          isolated ?? (await skipIfSpent(run, counter, attempt)) ?? (await fetch({ ...open, run: thrifty }, attempt));
         // 3. Expand the entries that ask for no page, and the requests that the pages lead to.
-        const { sequel, unsettled, progressed } = await expand(run, counter, isolated ? [] : attempt.entries, fetched);
+        const entries = isolated ? [] : attempt.entries;
+        const { sequel, unsettled, progressed } = await expand(thrifty, counter, entries, fetched);
         if (!progressed) return "idle";
         // Once its row is reopened, a replay of such a batch could not tell what it had claimed.
         for (const earlier of unsettled) await publishAndSettle(earlier);
         // 4. Commit.
         const apart = fetched.apart ?? (attempt.host.state.apart && [message.host]);
-        const decided = { ...sequel, apart, absorbed: attempt.absorbed, abandoned: isolated?.abandoned };
+        const offers = thrifty === run ? undefined : thrifty.budget.offers;
+        const decided = { ...sequel, apart, offers, absorbed: attempt.absorbed, abandoned: isolated?.abandoned };
         return commit(run, attempt, { pages: fetched.visits, sequel: decided });
       }));
     if (!committed) return result;

@@ -77,6 +77,8 @@ export interface Sequel {
   /** Hosts known to be apart from their lanes, whose entries go straight to them. */
   apart?: string[];
   wanted: Offer[];
+  /** How many of its results' links it may offer, where a cap allowed fewer than the budget does. */
+  offers?: number;
   leftovers: Leftover[];
   reopenings: Reopening[];
   skippedRequests: number;

@@ -100,10 +100,13 @@ export function checkSearch(world: World, data: RunData, complete: boolean): voi
 
   const standing = (name: string): Page[] => (rows.has(name) ? [rows.get(name)?.record?.page as Page] : []);
   const must = [...search(world, ({ name }) => name, standing).values()].map(([best]) => best as Way);
-  const { limitedBy = [] } = data.counter ?? {};
+  const { limitedBy = [], cost = 0 } = data.counter ?? {};
+  // The one exception that the guarantees name: half a cent past it, less what is set aside for the URLs that wait.
+  const gaveUp = limitedBy.includes("maxCost") && cost > (spec.maxCost ?? Infinity) + 0.004;
   for (const best of must) {
     const reach = rows.get(best.name)?.reach;
-    if (reach) assert.ok(compare(reach, best) <= 0, `${best.name} is too far: a ${best.role} at ${best.hops} hops`);
+    if (reach)
+      assert.ok(gaveUp || compare(reach, best) <= 0, `${best.name} is too far: a ${best.role} at ${best.hops} hops`);
     else if (!limitedBy.includes("maxCost")) {
       assert.ok(rows.size === spec.maxPages, `${best.name} is missing, though ${best.from} leads to it`);
       assert.ok(limitedBy.includes("maxPages"), "the cap cut the crawl in silence");
