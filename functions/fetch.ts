@@ -41,5 +41,6 @@ const work = createWork({
 export const handler = observed(async (event: SQSEvent | HandOff, context) => {
   const run = (timeout?: number): ReturnType<typeof work> =>
     work(event.Records, context.getRemainingTimeInMillis(), timeout);
-  return "seat" in event ? inSeat(ports.table, event, () => run(event.timeout)) : run();
+  if ("seat" in event) return inSeat(ports.table, event, () => run(event.timeout));
+  return { batchItemFailures: (await run()).batchItemFailures };
 });

@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { statusOf } from "../../../shared/crawl/read/status.ts";
-import { leaveSeat, takeSeat } from "../../../shared/homes/aws/lambda/slow.ts";
+import { inSeat, leaveSeat, takeSeat } from "../../../shared/homes/aws/lambda/slow.ts";
+import { keys } from "../../../shared/homes/aws/table/layout.ts";
 import { emulatedAws } from "../../support/aws.ts";
 import { times } from "../../support/ports-suite/fixtures.ts";
 import { html, serveSite, waitFor } from "../../support/site.ts";
@@ -104,4 +105,15 @@ test("a slow host gets its seat again before the last holder has left it, and no
   assert.equal(await take("b"), undefined);
   await leaveSeat(table, second);
   assert.equal((await take("b")).index, 0);
+});
+
+test("a twin on the small function leaves the seat to the first", async (t) => {
+  const { table } = aws.open(t).home;
+  await table.delete(keys.seat(0));
+  const take = (group) => takeSeat(table, { name: "slow", seats: 1 }, group);
+  const event = { seat: await take("twins"), staleAt: Infinity };
+  await inSeat(table, event, async () => ({ isTwin: true }));
+  assert.equal(await take("other"), undefined);
+  await inSeat(table, event, async () => ({ isTwin: false }));
+  assert.equal((await take("other")).index, 0);
 });

@@ -85,6 +85,20 @@ test("of two invocations with one event, only the first asks the host, and it de
   await awaitLeases(fn.home.table, crawl.run, { now: Date.now, sleep: () => assert.fail("a lease was left") });
 });
 
+test("the second of two invocations with one event takes no live attempt for a death, and says that it is a twin", async (t) => {
+  const fn = fetchFunction(t);
+  const sites = [await stuckSite(t), await stuckSite(t)];
+  await fn.start({ seeds: sites.map(({ origin }) => origin) });
+  for (const { receipt } of fn.queue.receive(1)) fn.queue.hide(receipt, 0);
+  const records = fn.receive();
+  const first = fn.work(records, 900_000);
+  await waitFor(() => sites.every(({ log }) => log.length));
+  const second = await fn.work(records, 900_000);
+  const meanwhile = fn.receive();
+  for (const { answer } of sites) answer();
+  assert.deepEqual([meanwhile, (await first).isTwin, second.isTwin], [[], false, true]);
+});
+
 test("a deferred message is hidden until its time, and so is every one behind it", async (t) => {
   const fn = fetchFunction(t);
   const site = await serveSite(t, { "*": html("page") });

@@ -6,6 +6,8 @@ export const COMMIT_MS = 60_000;
 /** A request that starts at the end of the fetch budget may take the spec's whole `timeout`, by default the longest. */
 export const wholeStepMs = (timeout = 600): number => FETCH_MS.long + timeout * 1000 + COMMIT_MS;
 export const WAIT_MS = 2000;
+/** A host that has not answered for so long is not waited for by others. */
+export const PATIENCE_MS = 3000;
 export const LANE_URLS = 2000;
 const MAX_PACK_BYTES = 32 * 2 ** 20;
 
@@ -27,7 +29,7 @@ export function createBudget(memoryMb: number, groups: () => number, slow: boole
       fetchMs: FETCH_MS.long,
       offers: 50_000,
       urls: LANE_URLS,
-      patienceMs: 3000,
+      patienceMs: PATIENCE_MS,
       get packBytes() {
         return packBytes();
       },

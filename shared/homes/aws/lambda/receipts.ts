@@ -1,9 +1,31 @@
 // The messages of one invocation, and how long each stays hidden from other invocations.
-import { ChangeMessageVisibilityBatchCommand, DeleteMessageBatchCommand, type SQSClient } from "@aws-sdk/client-sqs";
+import {
+  ChangeMessageVisibilityBatchCommand,
+  DeleteMessageBatchCommand,
+  ReceiveMessageCommand,
+  type SQSClient,
+} from "@aws-sdk/client-sqs";
 import type { SQSRecord } from "aws-lambda";
 
 /** The queue's own timeout must cover the function's 15 minutes. This is how soon a killed one's messages return. */
 export const HELD_SECONDS = 30;
+export const MESSAGES_A_RECEIVE = 10;
+
+/** The fields that the work reads, as Lambda's poller gives them. It waits only briefly, since it cannot be given up. */
+export async function receiveFrom(sqs: SQSClient, QueueUrl: string): Promise<SQSRecord[]> {
+  const command = new ReceiveMessageCommand({
+    QueueUrl,
+    MaxNumberOfMessages: MESSAGES_A_RECEIVE,
+    MessageSystemAttributeNames: ["All"],
+    VisibilityTimeout: HELD_SECONDS,
+    WaitTimeSeconds: 1,
+  });
+  const { Messages = [] } = await sqs.send(command);
+  return Messages.map(
+    ({ MessageId, ReceiptHandle, Body, Attributes }) =>
+      ({ messageId: MessageId, receiptHandle: ReceiptHandle, body: Body, attributes: Attributes }) as SQSRecord,
+  );
+}
 
 export class Receipts {
   private readonly sqs: SQSClient;

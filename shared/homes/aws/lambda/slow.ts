@@ -82,10 +82,16 @@ export async function handOff({ name }: SlowFunction, work: Omit<HandOff, "stale
 }
 
 /** The small function's side of a hand-off. */
-export async function inSeat(table: Table, { seat, staleAt }: HandOff, work: () => Promise<unknown>): Promise<void> {
+export async function inSeat(
+  table: Table,
+  { seat, staleAt }: HandOff,
+  work: () => Promise<{ isTwin: boolean }>,
+): Promise<void> {
+  let isTwin = false;
   try {
-    if (Date.now() < staleAt) await work();
+    if (Date.now() < staleAt) ({ isTwin } = await work());
   } finally {
-    await leaveSeat(table, seat);
+    // Lambda may give the event to two invocations, and the seat is the first one's.
+    if (!isTwin) await leaveSeat(table, seat);
   }
 }

@@ -10,16 +10,19 @@ const POLL_MS = 250;
 /** AWS refuses the signature of a caller whose clock is off by more. */
 const MAX_SKEW_MS = 15 * 60_000;
 
+/** Which other invocation came for the same lease. */
+export type Met = "none" | "an earlier one" | "a later one";
+
 /**
  * Taken before a step reads the counter, the lease is seen by whoever ends the crawl after that.
- * `work` learns whether it is the first under this `name`. Resolves to true if it was, and another came meanwhile.
+ * `work` learns whether it is the first under this `name`.
  */
 export async function withLease(
   table: Table,
   { run, name }: { run: string; name: string },
   onFault: (error: unknown) => void,
   work: (isFirst: Promise<boolean>) => Promise<unknown>,
-): Promise<boolean> {
+): Promise<Met> {
   const [key, holder] = [keys.lease(run, name), randomUUID()];
   const set = ["#until = :until", "holder = if_not_exists(holder, :holder)"];
   const hold = async (comers: number): Promise<boolean> => {
@@ -39,10 +42,10 @@ export async function withLease(
   }
   const drop = (when: string): Promise<unknown> =>
     table.delete(key, { when, values: { holder, one: 1 } }).catch(onFault);
-  if ((await isFirst.catch(() => true)) === false) return false;
-  if (await drop("holder = :holder AND comers = :one")) return false;
+  if ((await isFirst.catch(() => true)) === false) return "an earlier one";
+  if (await drop("holder = :holder AND comers = :one")) return "none";
   await drop("holder = :holder");
-  return true;
+  return "a later one";
 }
 
 /**
