@@ -297,16 +297,17 @@ test("a script that is made for each page is asked for by each, and a file that 
   const web = await serveSite(t, {
     "/unstored.js": (request) => ({ ...named(request), headers: never }),
     "/varied.js": (request) => ({ ...named(request), headers: { vary: "Referer", "cache-control": "max-age=99" } }),
+    "/tagged.js": (request) => ({ ...named(request), headers: { etag: '"1"', "cache-control": "max-age=0" } }),
     "/file.js": { ...js('document.title = "for"'), headers: never },
     "/poll.js": () => ({ ...js(++polls % 2 ? "poll()" : 'document.title += " done"'), headers: never }),
-    "*": `${TEXT}${["file", "unstored", "varied"].map((name) => `<script src="/${name}.js"></script>`).join("")}
+    "*": `${TEXT}${["file", "unstored", "varied", "tagged"].map((name) => `<script src="/${name}.js"></script>`).join("")}
       <script>const poll = () => (document.body.appendChild(document.createElement("script")).src = "/poll.js"); poll()</script>`,
   });
   const seeds = names.map((name) => web.origin + name);
   const { at } = await crawl(scratchCli(t), web, { seeds, render: true, concurrency: 1 });
   assert.deepEqual(
     names.map((name) => at[name].title),
-    names.map((name) => `for ${name} ${name} done`),
+    names.map((name) => `for ${name} ${name} ${name} done`),
   );
   assert.equal(web.hits("/file.js"), 5);
 });

@@ -26,8 +26,9 @@ function sameAgain({ status, headers }: PageAnswer): "yes" | "maybe" | "no" {
   // A redirect that sets a cookie is a step of some exchange, not the place of a file.
   if (status !== 200 && said("set-cookie")) return "no";
   if (/no-store/i.test(control) || /cookie|authorization/i.test(vary)) return "maybe";
-  if (/max-age=0*[1-9]/i.test(control)) return "yes";
-  const isMadeAnew = /no-cache|max-age/i.test(control) && !said("etag") && !said("last-modified");
+  if (/max-age=0*[1-9]/i.test(control) && !/no-cache/i.test(control)) return "yes";
+  // Frameworks put an ETag on what they make, but only a file has a date.
+  const isMadeAnew = (control || said("etag")) && !said("last-modified");
   return isMadeAnew || status === 302 || status === 307 ? "maybe" : "yes";
 }
 
