@@ -10,6 +10,9 @@ import * as schemas from "../schemas.ts";
 import { readSpec, specText } from "../spec.ts";
 import { type Api, type Route, route } from "./route.ts";
 
+/** Within the time that a call has. */
+const SWEEP_MS = 10_000;
+
 const COMMANDS = [
   ["cancel", cancelCrawl, 200, "Stop the fetching and keep the results."],
   ["resume", resumeCrawl, 202, "Go on with an unfinished crawl."],
@@ -94,7 +97,7 @@ export function crawlRoutes({ home, options, limited, crawlOf }: Api): Route[] {
         async (c, { deadline }) => {
           const crawl = await crawlOf(c);
           if (deadline) await extendDeadline(home, crawl, deadline);
-          await limited(`${name} ${crawl.id}`, () => command(home, crawl));
+          await limited(`${name} ${crawl.id}`, () => command(home, crawl, SWEEP_MS));
           options.onStart?.(crawl);
           return c.json(await statusOf(home, crawl), code);
         },

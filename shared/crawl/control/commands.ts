@@ -7,14 +7,13 @@ import type { Blobs, Home } from "../stored/ports.ts";
 import { sweepAll } from "./sweep.ts";
 
 const REMOVE_PAGE = 1000;
-/** Within the time that a call to the API has. */
-const SWEEP_MS = 10_000;
 
-export async function resumeCrawl(home: Home, crawl: Crawl): Promise<void> {
+/** `sweepMs` is for a caller that cannot wait for the sweep of a long crawl. */
+export async function resumeCrawl(home: Home, crawl: Crawl, sweepMs?: number): Promise<void> {
   const { state, pass, announced } = await counterOf(home, crawl);
   if (!announced) await home.watch(crawl, pass);
   // The watcher sweeps the whole log, but only after a stall, which is minutes away.
-  if (state === "running" && !home.drive) await sweepAll(home, crawl.run, pass, "roll call", SWEEP_MS);
+  if (state === "running" && !home.drive) await sweepAll(home, crawl.run, pass, "roll call", sweepMs);
 }
 
 export async function cancelCrawl(home: Home, crawl: Crawl): Promise<void> {
@@ -23,10 +22,10 @@ export async function cancelCrawl(home: Home, crawl: Crawl): Promise<void> {
 }
 
 /** Starts a pass that asks again for what failed. On a crawl that is in such a pass, it only resumes. */
-export async function retryCrawl(home: Home, crawl: Crawl): Promise<void> {
+export async function retryCrawl(home: Home, crawl: Crawl, sweepMs?: number): Promise<void> {
   const counter = await counterOf(home, crawl);
   const { state, pass } = counter;
-  if (state === "running" && pass > 0) return resumeCrawl(home, crawl);
+  if (state === "running" && pass > 0) return resumeCrawl(home, crawl, sweepMs);
   if (state !== "finished" && failureOf(counter).reason !== "login") {
     const advice = state === "running" ? "resume it first" : "start a new one";
     throw new ConflictError(`the crawl "${crawl.id}" is ${state}, and only a finished crawl can be retried: ${advice}`);
