@@ -46,24 +46,44 @@ for (const lanes of [undefined, 1]) {
   });
 }
 
-test("a batch that has died joins no invocation that waits, and takes no other into its own", async (t) => {
-  const fn = fetchFunction(t);
-  const { sites, answer } = await silentSites(t, 2);
-  const crawl = await fn.start({ seeds: sites.map(({ origin }) => origin), timeout: 300 });
-  const [first, second] = fn.receive();
-  await fn.home.store(crawl.run).begin(JSON.parse(second.body).batch, "killed", []);
-  fn.queue.hide(second.receiptHandle, 0);
-  const waiting = fn.invoke(900_000, undefined, [first]);
-  const suspect = fn.queue.messages.get(second.messageId);
-  await waitFor(() => suspect.receives === 2 && suspect.visibleAt <= Date.now());
-  const asked = () => sites.flatMap((site) => site.asked()).length;
-  assert.equal(asked(), 1);
+const OTHER = { v: 1, run: "deleted", host: "a.test", batch: "other" };
 
-  const alone = fn.invoke();
-  await fn.home.queue.send([{ v: 1, run: "deleted", host: "a.test", batch: "other" }]);
-  await waitFor(() => asked() === 2);
-  await assert.rejects(waitFor(() => fn.queue.messages.size < 3, 5000));
+/** Two silent hosts, of which the second has killed a worker. Gives the first one's message. */
+async function withSuspect(t, fn) {
+  const { sites, answer } = await silentSites(t, 2);
+  t.after(answer);
+  const crawl = await fn.start({ seeds: sites.map(({ origin }) => origin), timeout: 300 });
+  const [healthy, { body, receiptHandle, messageId }] = fn.receive();
+  await fn.home.store(crawl.run).begin(JSON.parse(body).batch, "killed", []);
+  fn.queue.hide(receiptHandle, 0);
+  const asked = () => sites.flatMap((site) => site.asked()).length;
+  return { healthy, suspect: fn.queue.messages.get(messageId), asked, answer };
+}
+
+test("a batch that has died joins no invocation that waits, and does not keep it from taking others", async (t) => {
+  const fn = fetchFunction(t);
+  const { healthy, suspect, asked, answer } = await withSuspect(t, fn);
+  const waiting = fn.invoke(900_000, undefined, [healthy]);
+  await waitFor(() => suspect.receives > 2);
+  await fn.home.queue.send([OTHER]);
+  await waitFor(() => fn.queue.messages.size === 2);
+  assert.equal(asked(), 1);
   answer();
-  await Promise.all([waiting, alone]);
-  assert.equal((await statusOf(fn.home, crawl)).counts.ok, 2);
+  await waiting;
 });
+
+for (const [why, options, recordsOf] of [
+  ["tries a batch that has died", {}, (fn) => fn.receive()],
+  ["is short of memory", { memoryMb: 0.1 }, (_, { healthy }) => [healthy]],
+]) {
+  test(`an invocation that ${why} takes no more messages`, async (t) => {
+    const fn = fetchFunction(t, options);
+    const staged = await withSuspect(t, fn);
+    const waiting = fn.invoke(900_000, undefined, recordsOf(fn, staged));
+    await fn.home.queue.send([OTHER]);
+    await waitFor(() => staged.asked() === 1);
+    await assert.rejects(waitFor(() => fn.queue.messages.size < 3, 5000));
+    staged.answer();
+    await waiting;
+  });
+}

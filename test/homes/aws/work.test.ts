@@ -8,6 +8,7 @@ import { statusOf } from "../../../shared/crawl/read/status.ts";
 import { FORMAT } from "../../../shared/crawl/stored/model.ts";
 import { wholeStepMs } from "../../../shared/homes/aws/lambda/budget.ts";
 import { HELD_SECONDS } from "../../../shared/homes/aws/lambda/receipts.ts";
+import { findSuspects } from "../../../shared/homes/aws/lambda/suspects.ts";
 import { PRICES } from "../../../shared/homes/aws/prices.ts";
 import { keys } from "../../../shared/homes/aws/table/layout.ts";
 import { awaitLeases, LEASE_MS } from "../../../shared/homes/aws/table/lease.ts";
@@ -57,6 +58,22 @@ test("a batch that has died runs alone in its invocation, so that no other host 
   deadly.answer();
   assert.deepEqual({ first: await first, meanwhile }, { first: [2, 1], meanwhile: [1, 0] });
   assert.deepEqual([healthy.asked(), (await statusOf(fn.home, crawl)).counts.ok], [["/"], 2]);
+});
+
+test("a late host's batch is a suspect from its second attempt on, and any other from its first", async (t) => {
+  const fn = fetchFunction(t);
+  const { run } = await fn.start({ seeds: ["http://a.test/"] });
+  const record = { attributes: { ApproximateReceiveCount: "2" } };
+  const deliveries = [{ alone: true, first: true }, {}].map((flags) => ({
+    record,
+    message: { run, host: "a.test", batch: "b", ...flags },
+  }));
+  const counts = [];
+  for (const attempt of ["one", "two"]) {
+    await fn.home.store(run).begin("b", attempt, []);
+    counts.push((await findSuspects(fn.home, deliveries)).length);
+  }
+  assert.deepEqual(counts, [1, 2]);
 });
 
 test("hosts whose messages only come again still share an invocation", async (t) => {

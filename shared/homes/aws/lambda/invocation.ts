@@ -10,6 +10,8 @@ import type { Delivery } from "./suspects.ts";
 const LOOK_MS = 100;
 /** Of messages and late hosts together. */
 const MOST_WAITING = 100;
+/** A step that waits for its last answer holds its pack meanwhile. Buffers may fill so much of the function's memory. */
+const MOST_HELD = 0.25;
 
 /** Knows which hosts have been asked, and have not answered for a while. */
 export class Silence {
@@ -51,6 +53,7 @@ export interface Invocation {
 
 interface Taking {
   silence: Silence;
+  memoryMb: number;
   receive(): Promise<SQSRecord[]>;
   handle(records: SQSRecord[]): Promise<unknown>;
 }
@@ -65,7 +68,8 @@ export async function takeMore(invocation: Invocation, first: Promise<unknown>, 
   const onlyWaits = ({ working, late }: Invocation): boolean =>
     working.size + late > 0 &&
     working.size + late < MOST_WAITING &&
-    [...working].every(({ message }) => taking.silence.has(message.host));
+    [...working].every(({ message }) => taking.silence.has(message.host)) &&
+    process.memoryUsage().arrayBuffers < taking.memoryMb * 2 ** 20 * MOST_HELD;
   add(first);
   while (open.size) {
     await Promise.race([...open, sleep(LOOK_MS, undefined, { ref: false })]);

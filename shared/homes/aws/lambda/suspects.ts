@@ -5,22 +5,24 @@ import { isInFlight } from "../../../crawl/rules/plan.ts";
 import type { Message } from "../../../crawl/stored/model.ts";
 import { groupBy } from "../parallel.ts";
 import type { AwsPorts } from "../ports.ts";
+import { groupOf } from "../queue.ts";
 
 export interface Delivery {
   record: SQSRecord;
   message: Message;
 }
 
-/** The message of a batch that has died. Its group must run alone. */
-export async function findSuspect({ meter, store }: AwsPorts, deliveries: Delivery[]): Promise<Message | undefined> {
+/** The groups that have a batch which has died. Each must run alone. */
+export async function findSuspects({ meter, store }: AwsPorts, deliveries: Delivery[]): Promise<string[]> {
   const again = deliveries.filter(({ record }) => Number(record.attributes.ApproximateReceiveCount) > 1);
-  // A late host's attempt is most likely alive. If not, its neighbours share one death, and run alone from then on.
-  const messages = again.map(({ message }) => message).filter((message) => !isInFlight(message));
+  const messages = again.map(({ message }) => message);
+  const suspects: Message[] = [];
   for (const [run, own] of groupBy(messages, (message) => message.run)) {
     const items = await meter.bill(run, () => store(run).batches(own.map(({ batch }) => batch)));
-    // Once a pack is pinned, no death can blame a page.
-    const suspect = own.find((_, index) => items[index]?.attempts.length && !items[index].pack);
-    if (suspect) return suspect;
+    // A late host's first attempt is most likely alive. Once a pack is pinned, no death can blame a page.
+    const hasDied = (message: Message, index: number): boolean =>
+      (items[index]?.attempts.length ?? 0) > Number(isInFlight(message)) && !items[index]?.pack;
+    suspects.push(...own.filter(hasDied));
   }
-  return undefined;
+  return suspects.map(groupOf);
 }

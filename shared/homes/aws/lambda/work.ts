@@ -11,7 +11,10 @@ import { COMMIT_MS, wholeStepMs } from "./budget.ts";
 import { createGroupRunner, type GroupOptions } from "./group.ts";
 import { type Invocation, Silence, takeMore } from "./invocation.ts";
 import { HELD_SECONDS, MESSAGES_A_RECEIVE, Receipts, receiveFrom } from "./receipts.ts";
-import { type Delivery, findSuspect } from "./suspects.ts";
+import { type Delivery, findSuspects } from "./suspects.ts";
+
+/** A suspect that was taken and handed back stays hidden so long, or it would be taken again at once. */
+const SUSPECT_SECONDS = 2;
 
 export interface WorkOptions extends GroupOptions {
   workQueueUrl: string;
@@ -74,19 +77,18 @@ export function createWork(
       else deliveries.push({ record, message });
     }
     for (const delivery of deliveries) invocation.working.add(delivery);
-    const suspect = findSuspect(ports, deliveries).catch(warn);
+    const suspects = findSuspects(ports, deliveries).catch(warn);
 
     /** Only the lease's holder hands anything back, since a twin would take its live attempt for a death. */
     async function isOurs(group: Delivery[], isFirst: Promise<boolean>): Promise<boolean> {
       if (!(await isFirst)) return false;
-      const found = await suspect;
-      if (!found) return true;
-      invocation.alone = true;
-      if (isEvent && group.some(({ message }) => groupOf(message) === groupOf(found))) return true;
-      await receipts.handBack(
-        group.map(({ record }) => record),
-        0,
-      );
+      const found = (await suspects) ?? [];
+      const [{ message }] = group as [Delivery];
+      if (isEvent && found.length) invocation.alone = true;
+      // An event keeps its first suspect alone. What was taken besides keeps all but its suspects.
+      if (isEvent ? !found.length || found[0] === groupOf(message) : !found.includes(groupOf(message))) return true;
+      const own = group.map(({ record }) => record);
+      await receipts.handBack(own, isEvent ? 0 : SUSPECT_SECONDS);
       return false;
     }
 
@@ -128,6 +130,7 @@ export function createWork(
     const worked = handle(records, invocation, true);
     await takeMore(invocation, worked, {
       silence,
+      memoryMb: options.memoryMb,
       handle: (more) => handle(more, invocation, false),
       receive: () =>
         receiveFrom(sqs, workQueueUrl).catch((error: unknown) => {
