@@ -1,6 +1,7 @@
 // One instance of a function: a process with credentials of its own, which runs one invocation at a time.
 import { type ChildProcess, fork } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import type { Json } from "./protocol.ts";
@@ -11,6 +12,19 @@ export interface Outcome {
   payload?: string;
   error?: { errorType: string; errorMessage: string; trace?: string };
   usage?: NodeJS.ResourceUsage;
+}
+
+/** Lambda ends all of an instance's processes with it. A browser in one process, whose page never yields, would stay. */
+function killBrowsers(folder: string, instancePid?: number): void {
+  for (const pid of readdirSync("/proc").map(Number).filter(Boolean)) {
+    try {
+      const command = readFileSync(`/proc/${pid}/cmdline`, "latin1");
+      if (command.includes(folder) && command.includes(`/orbweaver-browser-${instancePid}-`))
+        process.kill(pid, "SIGKILL");
+    } catch {
+      // It has ended meanwhile.
+    }
+  }
 }
 
 export class Instance {
@@ -41,6 +55,8 @@ export class Instance {
     this.#child.on("message", (outcome) => this.#settle?.(outcome as Outcome));
     // A send to a process that has just died fails; its exit tells the caller.
     this.#child.on("error", () => {});
+    const { BROWSER_FOLDER } = env;
+    if (BROWSER_FOLDER) this.#child.on("exit", () => killBrowsers(BROWSER_FOLDER, this.#child.pid));
     this.exited = new Promise((resolve) => {
       this.#child.on("close", (code, signal) => {
         this.alive = false;
