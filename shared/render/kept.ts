@@ -1,16 +1,19 @@
 // The scripts and style sheets that a tab's browser may keep from page to page, which spares it their transfer and
 // their compiling. A page that uses one has still made that request, so the crawl must hear of it.
-import type { Paused, Tab } from "./tab.ts";
 import type { PageAnswer, PageRequest } from "./types.ts";
 
 const KEPT_TYPES = new Set(["Script", "Stylesheet"]);
 
+interface Session {
+  send(method: string, params: object): Promise<unknown>;
+}
+
 export class Kept {
-  readonly #tab: Pick<Tab, "send">;
+  readonly #tab: Session;
   readonly #requests = new Map<string, PageRequest>();
   #owner: object | undefined;
 
-  constructor(tab: Pick<Tab, "send">) {
+  constructor(tab: Session) {
     this.#tab = tab;
   }
 
@@ -25,7 +28,7 @@ export class Kept {
   }
 
   /** Tells whether the browser may keep the answer. */
-  offer({ resourceType }: Paused, request: PageRequest, { status, lasts }: PageAnswer): boolean {
+  offer(resourceType: string, request: PageRequest, { status, lasts }: PageAnswer): boolean {
     if (!this.#owner || !lasts || status !== 200 || !KEPT_TYPES.has(resourceType)) return false;
     this.#requests.set(request.url, request);
     return true;

@@ -171,7 +171,7 @@ export class Traffic {
       this.#noteRefusal(request.url, `status ${answer.status}`);
     this.#fits(answer.body.length);
     if (this.#bytes > MAX_REQUEST_BYTES) this.#tab.refuse(paused);
-    else this.answer(paused, answer, this.#tab.kept.offer(paused, request, answer));
+    else this.answer(paused, answer, this.#tab.kept.offer(paused.resourceType, request, answer));
   }
 
   /** The browser has the answer already. This is for the page's record and its limits. */
