@@ -77,7 +77,7 @@ test("deleting a finished crawl and a running one leaves no item, object or mess
 
 test("when every message is delivered twice, a host's concurrency holds and no page is asked for twice", async (t) => {
   const cloud = await cloudFor(t, { faults: { duplicate: 1 } });
-  const below = (url) => (url.split("/").length < 6 ? [`${url}a/`, `${url}b/`] : []);
+  const below = (url) => [1, 2].map((n) => 2 * Number(url.slice(1)) + n).flatMap((n) => (n < 31 ? `/${n}` : []));
   const site = await serveSite(t, { "*": ({ url }) => ({ body: html(url, ...below(url)), delay: 300 }) });
   const { status } = await crawlOnCloud(cloud, site, { depth: 9, concurrency: 2 });
   assert.deepEqual([status.counts.ok, site.asked().length, site.load.peak], [31, 31, 2]);
