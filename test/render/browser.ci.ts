@@ -3,6 +3,7 @@ import { EventEmitter, once } from "node:events";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createRenderer } from "../../shared/render/browser.ts";
+import { findBrowser } from "../../shared/render/find.ts";
 import { jobFor, js } from "./support.ts";
 
 // One tab, so that each case also shows that the one before it has left nothing behind.
@@ -220,19 +221,16 @@ test("a third and a fourth tab open while pages are slow", async (t) => {
 });
 
 test("a third tab opens once a page has waited for its site", async (t) => {
-  const three = createRenderer({ tabs: 3 });
+  let browsers = 0;
+  async function command() {
+    browsers++;
+    return [findBrowser()];
+  }
+  const three = createRenderer({ tabs: 3, command });
   t.after(() => three.close());
   await three.render(jobFor(`${TEXT}<script src="/a.js"></script>`, { "/a.js": () => sleep(400, "") }));
-  // A job is asked for its owner when it has a tab.
-  const order = [];
-  const job = () =>
-    jobFor(
-      `${TEXT}<script src="/a.js"></script>`,
-      { "/a.js": () => sleep(1500, "") },
-      { owner: () => void order.push("in") },
-    );
-  await Promise.all([1, 2, 3].map(() => three.render(job()).then(() => order.push("out"))));
-  assert.deepEqual(order.slice(0, 3), ["in", "in", "in"]);
+  await Promise.all([1, 2, 3].map(() => three.render(jobFor(TEXT))));
+  assert.equal(browsers, 3);
 });
 
 test("the browser keeps an owner's scripts and style sheets, and each page still asks for all that it uses", async () => {
