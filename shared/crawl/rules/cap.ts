@@ -54,18 +54,21 @@ export const NO_TOTALS: Readonly<Totals> = {
   skippedRequests: 0,
 };
 
+/** What it would cost to give up every URL that waits. */
+const skippingCost = (counter: Counter): number => (counter.admitted - recordedOf(counter)) * SKIP_COST;
+
 /** URLs are taken on long before they are fetched, at a guess of their cost. This is for when the guess was too low. */
 export function isSpent({ maxCost }: Spec, counter: Counter): boolean {
   if (maxCost === undefined || counter.cost === undefined) return false;
   const limit = maxCost + Math.max(OVERRUN.least, maxCost * OVERRUN.share);
-  return counter.cost + (counter.admitted - recordedOf(counter)) * SKIP_COST >= limit;
+  return counter.cost + skippingCost(counter) >= limit;
 }
 
 /** The counter hears of a step's cost only at its end, so each of the `steps` that run at once may offer only so many URLs. */
 export function affordableOffers(spec: Spec, counter: Counter, steps: number): number {
   const { maxCost } = spec;
   if (maxCost === undefined || counter.cost === undefined) return Infinity;
-  const left = maxCost - counter.cost - (counter.admitted - recordedOf(counter)) * SKIP_COST;
+  const left = maxCost - counter.cost - skippingCost(counter);
   const dollars = Math.max(left * AT_ONCE.left, maxCost * AT_ONCE.whole) / steps;
   return Math.floor(dollars / OFFER_COST[roomOf(spec, counter).room ? "open" : "full"]);
 }

@@ -23,7 +23,8 @@ function offersFor({ spec, budget, lanes }: Run, counter: Counter): number {
 /** The run itself, or the same with a budget of fewer offers. */
 export function withinMeans(run: Run, counter: Counter): Run {
   const { spec, budget, lanes } = run;
-  const offers = lanes || spec.maxCost !== undefined ? offersFor(run, counter) : Infinity;
+  const countsMoney = spec.maxCost !== undefined && counter.cost !== undefined;
+  const offers = lanes || countsMoney ? offersFor(run, counter) : Infinity;
   // Not a copy, since some of a budget's values change during a step.
   return offers < budget.offers ? { ...run, budget: Object.create(budget, { offers: { value: offers } }) } : run;
 }
