@@ -93,7 +93,7 @@ export function StartForm(): VNode {
       </label>
       <fieldset disabled={pasted} aria-label="Settings">
         <label>
-          Depth <input {...field("depth")} type="number" min={0} placeholder="5" />
+          Depth <input {...field("depth")} type="number" min={0} placeholder="no limit" />
         </label>
         <label>
           Most pages <input {...field("maxPages")} type="number" min={1} placeholder="10000" />

@@ -126,7 +126,7 @@ class Expansion {
   #seeds(offset: number): void {
     if (this.#givesUp()) return;
     const { seeds, depth } = this.#run.spec;
-    for (let index = offset; index < seeds.length && depth > 0; index++) {
+    for (let index = offset; index < seeds.length && depth !== 0; index++) {
       const seed = seeds[index];
       if (this.#offers.room === 0) {
         this.#later({ kind: "seeds", offset: index }, "");
