@@ -7,6 +7,8 @@ export interface TableRow {
   json: string;
   /** The same in every export of the same thing. */
   key: string;
+  /** The key of the page that gave it, where a page can give several rows. */
+  page?: string;
 }
 
 export interface Table {
