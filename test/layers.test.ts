@@ -16,7 +16,7 @@ const LAYERS = [
   ["shared/threads/"],
   ["shared/crawl/stored/"],
   ["shared/crawl/rules/"],
-  ["shared/crawl/run.ts"],
+  ["shared/crawl/run.ts", "shared/crawl/changes/"],
   ["shared/crawl/fetch/", "shared/crawl/read/", "shared/crawl/warnings/"],
   ["shared/crawl/step/", "shared/crawl/control/"],
   ["shared/export/"],
