@@ -1,5 +1,6 @@
 // Which of a page's finds are offered, and at what reach. Pure: a replay offers the same.
 
+import { depthOf, MAX_HOPS } from "../../spec/extent.ts";
 import { followsLinks } from "../../spec/requests.ts";
 import { onwardField, ruleAt } from "../../spec/rules.ts";
 import type { Request, Spec } from "../../spec/types.ts";
@@ -21,7 +22,6 @@ export const MAX_REDIRECTS = 20;
 export const MAX_IMPORTS = 10;
 /** With more seeds on one host, their folders are not searched for sitemaps. */
 const MAX_FOLDERS = 20;
-const MAX_HOPS = 1_000_000;
 
 /** Any page outranks any image or asset, and those any check; then fewer hops win; then a seed, sitemap or asset. */
 export function reachOf(spec: Spec, role: Role, hops: number, parent?: string, moved?: Reach["moved"]): Reach {
@@ -31,7 +31,7 @@ export function reachOf(spec: Spec, role: Role, hops: number, parent?: string, m
   return {
     rank: (kind * (MAX_HOPS + 1) + MAX_HOPS - hops) * 3 + tie,
     role,
-    depth: kind === 2 ? spec.depth - hops : 0,
+    depth: kind === 2 ? depthOf(spec) - hops : 0,
     hops,
     ...(parent && { parent }),
     ...(moved && { moved }),
