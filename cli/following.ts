@@ -30,7 +30,7 @@ function nextSteps(options: HomeOptions, { id, state, counts, items }: Status, r
 }
 
 /** The warnings that mean that stored results are missing. */
-const LOSSES = ["abandoned", "damaged-pack"];
+const LOSSES = ["abandoned", "damaged-pack", "default-cap"];
 
 /**
  * Prints the pages and the summary, and sets the exit code. Returns the status if the crawl has ended.

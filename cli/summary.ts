@@ -32,7 +32,8 @@ export function statusLines(status: Status, spec: Spec): string[] {
     `${counted(counts.total, "URL")}: ${formatCount(counts.ok)} ok${others.join("")} (${size}).`,
     status.reason === "deadline" && `It was not finished by its deadline of ${spec.deadline} s.`,
     skippedRequests > 0 && `${counted(skippedRequests, "request")} skipped, because a variable was null.`,
-    ...status.limitedBy.map((limit) => limitLine(limit, spec)),
+    // A limit that nobody set has a warning instead.
+    ...status.limitedBy.filter((limit) => spec[limit] !== undefined).map((limit) => limitLine(limit, spec)),
     estimatedCost !== undefined &&
       `Estimated cost: $${estimatedCost.toFixed(estimatedCost < 0.01 ? 6 : 2)} at list prices.`,
     ...status.warnings.map(warningLine),

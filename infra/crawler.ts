@@ -10,6 +10,7 @@ import type { IBucket } from "aws-cdk-lib/aws-s3";
 import type { IQueue } from "aws-cdk-lib/aws-sqs";
 import type { IStateMachine } from "aws-cdk-lib/aws-stepfunctions";
 import { Construct } from "constructs";
+import { FORMAT } from "../shared/crawl/stored/model.ts";
 import {
   type Deployment,
   EVENT_SOURCE,
@@ -163,6 +164,7 @@ export class Crawler extends Construct {
     });
     createSchedules(this, props.schedules ?? [], startQueue);
     this.publish({
+      format: FORMAT,
       table: table.tableName,
       bucket: bucket.bucketName,
       workQueueUrl: workQueue.queueUrl,

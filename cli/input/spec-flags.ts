@@ -19,6 +19,7 @@ const VALUE_NAMES: Record<string, string> = {
   compare: "content",
   include: "glob",
   exclude: "glob",
+  allowActions: "glob",
   ignoreParams: "name",
   headers: "name: value",
   proxy: "url",

@@ -1,3 +1,4 @@
+import { maxPagesOf } from "../spec/extent.ts";
 import type { Spec } from "../spec/types.ts";
 import type { Budget, LaneBudget } from "./rules/budget.ts";
 import { createScope, type Scope } from "./rules/scope.ts";
@@ -10,7 +11,7 @@ export interface Run {
   /** The stored format that it was started in. */
   format: number;
   /** Without secrets. */
-  spec: Spec;
+  spec: Spec & { maxPages: number };
   scope: Scope;
   /** The run that `since` named at the start. */
   sinceRun?: string;
@@ -24,7 +25,7 @@ export interface Run {
 /** `maxPages` is a ceiling on the spec's own cap. */
 export async function loadRun(ports: Ports, id: string, offered: Budget, maxPages = Infinity): Promise<Run> {
   const { crawl, spec: given, sinceRun, lanes } = await readDefinition(ports.blobs, id);
-  const spec = { ...given, maxPages: Math.min(given.maxPages, maxPages) };
+  const spec = { ...given, maxPages: Math.min(maxPagesOf(given), maxPages) };
   const budget = (lanes && offered.lanes) || offered;
   return {
     id,

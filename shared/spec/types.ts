@@ -96,8 +96,9 @@ export interface GivenCookie {
 export interface Spec {
   /** A plain seed is a canonical URL. */
   seeds: (string | RequestRule)[];
-  depth: number;
-  maxPages: number;
+  /** These two stay unset unless the user set them: see `extent.ts`. */
+  depth?: number;
+  maxPages?: number;
   scope: "host" | "domain" | "prefix" | "any";
   external: "ignore" | "check";
   images: boolean;
@@ -133,6 +134,7 @@ export interface Spec {
   cookies?: GivenCookie[];
   /** A path, of which a started crawl keeps the base name. */
   hooks?: string;
+  allowActions?: string[];
   /** Hosts, as `name` or `name:port`. */
   insecure?: string[];
 }

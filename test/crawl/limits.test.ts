@@ -74,3 +74,17 @@ test("maxCost prices the URLs that wait as the crawl's own have cost", () => {
   assert.equal(Math.round(roomAt(1, 100, 0.0004) / 100_000), 33);
   assert.equal(Math.round(roomAt(1000, 50_000, 0.04) / 100_000), 33);
 });
+
+test("a spec without a depth gets all of a long list of pages", async (t) => {
+  const site = await serveSite(t, { "*": ({ url }) => html("page", `/${Math.min(30, Number(url.slice(1)) + 1)}`) });
+  const { status } = await crawlSite(t, site);
+  assert.deepEqual([status.counts.ok, status.limitedBy], [31, []]);
+});
+
+test("only a cap that nobody set is warned of", async (t) => {
+  const links = Array.from({ length: 10_000 }, (_, n) => `/closed/${n}`);
+  const site = await serveSite(t, { "/": html("root", ...links), "/robots.txt": "User-agent: *\nDisallow: /closed" });
+  const isWarned = async (spec) =>
+    (await crawlSite(t, site, spec)).status.warnings.some(({ code }) => code === "default-cap");
+  assert.deepEqual([await isWarned({}), await isWarned({ maxPages: 10 })], [true, false]);
+});

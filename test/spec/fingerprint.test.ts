@@ -40,12 +40,21 @@ const RELEASED = [
 ];
 
 test("the fingerprints that the first release gave are given still", async () => {
-  for (const [hash, spec] of RELEASED) assert.equal(shortHash(fingerprintText(await stored(spec))), hash);
+  for (const [hash, spec] of RELEASED) assert.equal(shortHash(fingerprintText(await stored(spec), 1)), hash);
 });
 
 test("a later key counts when it is set, and not at its default", async () => {
   const plain = await stored({ seeds });
-  assert.notEqual(fingerprintText(await stored({ seeds, nofollow: true })), fingerprintText(plain));
-  assert.equal(fingerprintText({ fresh: 1, ...plain }, { ...LATER_DEFAULTS, fresh: 1 }), fingerprintText(plain));
-  assert.notEqual(fingerprintText({ fresh: 2, ...plain }, { ...LATER_DEFAULTS, fresh: 1 }), fingerprintText(plain));
+  assert.notEqual(fingerprintText(await stored({ seeds, nofollow: true }), 3), fingerprintText(plain, 3));
+  assert.equal(fingerprintText({ fresh: 1, ...plain }, 3, { ...LATER_DEFAULTS, fresh: 1 }), fingerprintText(plain, 3));
+  assert.notEqual(
+    fingerprintText({ fresh: 2, ...plain }, 3, { ...LATER_DEFAULTS, fresh: 1 }),
+    fingerprintText(plain, 3),
+  );
+});
+
+test("a spec without a depth is the same as one of depth 5 only for a crawl that began under that default", async () => {
+  const [plain, five] = [await stored({ seeds }), await stored({ seeds, depth: 5 })];
+  assert.equal(fingerprintText(plain, 2), fingerprintText(five, 2));
+  assert.notEqual(fingerprintText(plain, 3), fingerprintText(five, 3));
 });

@@ -21,8 +21,6 @@ const refusal = (promise) =>
 test("a bare URL is a whole spec, with the defaults filled in", async () => {
   assert.deepEqual(await parseSpecText(" example.com\n"), {
     seeds: ["https://example.com/"],
-    depth: 5,
-    maxPages: 10000,
     scope: "host",
     external: "ignore",
     images: false,
@@ -69,7 +67,7 @@ test("a wrong spec is refused with the key and the cause", async () => {
     [{ seeds: [] }, /^seeds: expected at least one entry/],
     [{ seeds, depth: -1 }, /^depth: expected a whole number from 0 to 100,000, but got -1$/],
     [{ seeds, depth: 1.5 }, /^depth: expected a whole number/],
-    [{ seeds, depth: null }, /^depth: .* got nothing/],
+    [{ seeds, retries: null }, /^retries: .* got nothing/],
     [{ seeds, timeout: 601 }, /^timeout: .* from 0.001 to 600/],
     [{ seeds, concurrency: 1001 }, /^concurrency/],
     [{ seeds, maxBodyBytes: 2 ** 28 + 1 }, /^maxBodyBytes/],
@@ -170,7 +168,6 @@ test("the same spec, written another way, comes out the same", async () => {
   };
   const other = await parseSpec({
     seeds: [{ ...rule, items: { each: items.each, fields: items.fields } }],
-    depth: 5,
     delay: 1,
     proxy: ["http://p.example:8080/"],
     headers: { a: "1", B: "2" },

@@ -60,7 +60,7 @@ export async function startCrawl(home: Home, given: Spec, options: StartOptions 
     id,
     ...(hooksFile && { hooks: baseName(hooksFile) }),
   });
-  const fingerprint = shortHash(fingerprintText(spec));
+  const fingerprintIn = (format: number): string => shortHash(fingerprintText(spec, format));
   const putSecrets = async (run: string, again = false): Promise<void> => {
     const settings: FetchSettings = { ...secrets, allowPrivate: options.allowPrivate ?? false, hooksFile };
     await putFetchSettings(blobs, run, settings, again);
@@ -72,6 +72,7 @@ export async function startCrawl(home: Home, given: Spec, options: StartOptions 
   const run = randomId(home.random, 14);
   if (!crawl) {
     const now = home.clock.now();
+    const fingerprint = fingerprintIn(FORMAT);
     const fresh: Crawl = { v: FORMAT, id, run, ...(spec.label && { label: spec.label }), fingerprint, createdAt: now };
     const definition: Definition = {
       crawl: fresh,
@@ -93,7 +94,7 @@ export async function startCrawl(home: Home, given: Spec, options: StartOptions 
     if (crawl.run !== run) await removeObjects(blobs, run);
   }
   checkFormat(`the crawl "${id}"`, crawl.v);
-  if (crawl.fingerprint !== fingerprint) {
+  if (crawl.fingerprint !== fingerprintIn(crawl.v)) {
     throw new ConflictError(`the crawl "${id}" exists with another spec: choose another id, or delete that crawl`);
   }
   const counter = await home.store(crawl.run).counter();

@@ -1,3 +1,4 @@
+import { maxPagesOf } from "../../spec/extent.ts";
 import type { Spec } from "../../spec/types.ts";
 import type { Counter, Counts, Limit, Totals } from "../stored/model.ts";
 
@@ -26,8 +27,9 @@ export const recordedOf = (counts: Counts): number =>
   counts.ok + counts.redirect + counts.httpError + counts.failed + counts.skipped;
 
 /** How many more URLs the crawl may take on, and the limit that says so. Once it is 0 it stays 0. */
-export function roomOf({ maxPages, maxCost, delay, render }: Spec, counter: Counter): { room: number; limit: Limit } {
-  const room = Math.max(0, maxPages - counter.admitted);
+export function roomOf(spec: Spec, counter: Counter): { room: number; limit: Limit } {
+  const { maxCost, delay, render } = spec;
+  const room = Math.max(0, maxPagesOf(spec) - counter.admitted);
   if (maxCost === undefined || counter.cost === undefined) return { room, limit: "maxPages" };
   const recorded = recordedOf(counter);
   const waiting = counter.admitted - recorded;

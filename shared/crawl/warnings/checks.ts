@@ -5,6 +5,7 @@ import type { Spec } from "../../spec/types.ts";
 import type { Warning } from "../stored/model.ts";
 import { invalidAddresses } from "./addresses.ts";
 import { lostBaseline } from "./baseline.ts";
+import { defaultCap } from "./cap.ts";
 import type { Check } from "./check.ts";
 import { uncompared } from "./compare.ts";
 import { unfetched } from "./failures.ts";
@@ -21,6 +22,7 @@ import { sitemapsOutside } from "./sitemaps.ts";
 import { budgetTakers, nofollowSeeds, traps } from "./traps.ts";
 
 export const CHECKS: Check[] = [
+  defaultCap,
   lostSeeds,
   refusedPages,
   unfetched,

@@ -1,3 +1,4 @@
+import { maxPagesOf } from "../../spec/extent.ts";
 import type { Spec } from "../../spec/types.ts";
 import { seedHosts } from "../rules/lanes.ts";
 import type { Warning } from "../stored/model.ts";
@@ -11,7 +12,7 @@ function inWords(seconds: number): string {
 
 /** The delay keeps the seeds' hosts from giving `maxPages` within the deadline, or within the stack's retention. */
 export function tooLong(spec: Spec, retentionDays = Infinity): Warning[] {
-  const { maxPages, deadline } = spec;
+  const [maxPages, deadline] = [maxPagesOf(spec), spec.deadline];
   const delay = typeof spec.delay === "number" ? spec.delay : (spec.delay[0] + spec.delay[1]) / 2;
   const hosts = seedHosts(spec);
   const needed = (maxPages * delay) / hosts;

@@ -1,10 +1,12 @@
+import { maxPagesOf } from "../../spec/extent.ts";
 import { counted, formatCount } from "../../words.ts";
 import type { Check } from "./check.ts";
 
 const TARGETS_CHECKED = 200;
 
 /** A redirect is a record too, so it can take the last of `maxPages` and leave its target out. */
-export const redirectsOverCap: Check = ({ maxPages }) => {
+export const redirectsOverCap: Check = (spec) => {
+  const maxPages = maxPagesOf(spec);
   const targets: { url: string; ofSeed: boolean }[] = [];
   return {
     see({ entry, page: { outcome, location } }) {

@@ -1,4 +1,5 @@
 // What took a crawl's budget, and what it kept out of.
+import { depthOf, maxPagesOf } from "../../spec/extent.ts";
 import { globMatcher } from "../../web/glob.ts";
 import { counted, formatCount } from "../../words.ts";
 import { commonPatterns } from "../rules/patterns.ts";
@@ -24,7 +25,7 @@ export const traps: Check = () => {
   };
 };
 
-export const budgetTakers: Check = ({ maxPages }) => {
+export const budgetTakers: Check = (spec) => {
   const seeds: string[] = [];
   let sample: string[] = [];
   let [seen, stride] = [0, 1];
@@ -44,7 +45,7 @@ export const budgetTakers: Check = ({ maxPages }) => {
       const patterns = commonPatterns(sample, (glob) => !seeds.some(globMatcher([glob])));
       if (patterns.length === 0) return [];
       const shares = patterns.map(({ glob, share }) => `${glob} took ${Math.round(share * 100)}%`);
-      const message = `Of the links that maxPages (${formatCount(maxPages)}) allowed, ${shares.join(", ")}.`;
+      const message = `Of the links that maxPages (${formatCount(maxPagesOf(spec))}) allowed, ${shares.join(", ")}.`;
       const flags = patterns.map(({ glob }) => `--exclude '${glob}'`);
       return [{ code: "budget-taken", message, remedy: `If those are not wanted, add ${flags.join(" ")}` }];
     },
@@ -52,13 +53,13 @@ export const budgetTakers: Check = ({ maxPages }) => {
 };
 
 /** A crawl that ends at its seeds for this reason would look like one of a site with no links. */
-export const nofollowSeeds: Check = ({ nofollow, depth }) => {
+export const nofollowSeeds: Check = (spec) => {
   let stopped: string | undefined;
   let followed = false;
   return {
     see({ entry }, found) {
       followed ||= entry.role === "page";
-      if (!nofollow || depth < 2 || followed || stopped || entry.role !== "seed") return;
+      if (!spec.nofollow || depthOf(spec) < 2 || followed || stopped || entry.role !== "seed") return;
       return found().then(({ unfollowed }) => {
         if (unfollowed?.length) stopped = entry.url.slice(0, SHOWN_LENGTH);
       });

@@ -5,7 +5,9 @@ export interface Deployment {
   workQueueUrl: string;
   stateMachineArn: string;
   retentionDays?: number;
-  /** How many lanes a broad crawl gets. A stack of 0.1.0 has none. */
+  /** The latest stored format that its functions read. Stacks before format 3 do not say. */
+  format?: number;
+  /** How many lanes a broad crawl gets. */
   lanes?: number;
   /** The base names of the files in its prop `hooks`. */
   hooks?: string[];

@@ -1,3 +1,4 @@
+import { FORMAT } from "../../crawl/stored/model.ts";
 import type { Home } from "../../crawl/stored/ports.ts";
 import { StoreError, UsageError } from "../../errors.ts";
 import type { Deployment } from "./deployment.ts";
@@ -30,12 +31,15 @@ export function createAwsHome(deployment: Deployment, options: PortsOptions = {}
 
 export async function openAwsHome(stack: string): Promise<Home> {
   const { discover } = await import("./discover.ts");
-  const home = createAwsHome(await discover(stack));
-  if (home.lanes) return home;
+  const deployment = await discover(stack);
+  const home = createAwsHome(deployment);
+  if ((deployment.format ?? 0) >= FORMAT) return home;
   // Its functions would refuse what this version writes, and the crawl would hang.
   const refuse = (): Promise<never> =>
     Promise.reject(
-      new StoreError(`the stack "${stack}" is of Orbweaver 0.1.0: deploy this version to start or resume crawls there`),
+      new StoreError(
+        `the stack "${stack}" is of an earlier Orbweaver: deploy this version to start or resume crawls there`,
+      ),
     );
   return { ...home, blobs: { ...home.blobs, put: refuse }, queue: { send: refuse } };
 }

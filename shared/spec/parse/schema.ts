@@ -1,5 +1,6 @@
 // The one definition of a spec. Validation, flags, the JSON Schema and OpenAPI all read it.
 import * as z from "zod/mini";
+import { DEFAULT_MAX_PAGES } from "../extent.ts";
 import {
   MAX_COOKIES,
   MAX_ENTRIES,
@@ -179,8 +180,11 @@ export const specSchema = z.strictObject({
   seeds: noted(list(z.union([url, request], "a URL or a request"), 1, MAX_SEEDS), {
     description: "the URLs or requests to start from",
   }),
-  depth: preset(whole(0, 100_000), 5, "levels of pages; 1 is the seeds alone"),
-  maxPages: preset(whole(1, 10 ** 9), 10_000, "the most URLs to record"),
+  depth: optional(whole(0, 100_000), "levels of pages; 1 is the seeds alone. Unless given, there is no limit"),
+  maxPages: optional(
+    whole(1, 10 ** 9),
+    `the most URLs to record. Unless given, a crawl that needs over ${figure(DEFAULT_MAX_PAGES)} is cut there, and fails`,
+  ),
   scope: preset(choice("host", "domain", "prefix", "any"), "host", "which links to follow, seen from a seed"),
   external: preset(choice("ignore", "check"), "ignore", "whether to record the status of links out of scope"),
   images: preset(toggle, false, "save each page's images"),
@@ -227,6 +231,7 @@ export const specSchema = z.strictObject({
   login: optional(login, "how to log in before the first page"),
   cookies: optional(list(z.unknown(), 1, MAX_COOKIES), "a browser's cookies, to start the session from"),
   hooks: optional(pattern, "a TypeScript or JavaScript file with request, page and item hooks"),
+  allowActions: optional(globs, "follow links that match one of these globs even if they would change the site"),
   insecure: optional(list(pattern, 0, MAX_ENTRIES), "hosts from which any certificate, and old TLS, is taken"),
 });
 
