@@ -80,8 +80,8 @@ function unescaped(text: string): string {
     });
 }
 
-/** Whether a canonical URL matches any of the globs as a whole. `*` stops at a slash, and `**` does not. */
-export function globMatcher(globs: string[]): (url: string) => boolean {
+/** Whether a text matches any of the globs as a whole. `*` stops at a slash, and `**` does not. */
+export function textMatcher(globs: string[]): (url: string) => boolean {
   const matches = sieve(
     globs.map((glob) => patternOf(unescaped(glob.replace(ORIGIN, (origin) => origin.toLowerCase())))),
   );
@@ -92,3 +92,34 @@ export function globMatcher(globs: string[]): (url: string) => boolean {
     return text.includes("xn--") && matches(text.replace(ORIGIN, readable));
   };
 }
+
+/** A glob's share of "https://": up to its first `**`, or its second slash. */
+const HEAD = /^(?:[^/]*?\*\*|[^/]*\/[^/]*?(?:\*\*|\/))/;
+
+function canMatch(glob: string): boolean {
+  const choice = /^([^{}]*)\{([^{}]*,[^{}]*)\}/.exec(glob);
+  const head = HEAD.exec(glob)?.[0];
+  if (choice && (choice[1] as string).length < (head?.length ?? Infinity)) {
+    const rest = glob.slice(choice[0].length).replace(/\{[^{}]*\}/g, "**");
+    return (choice[2] as string).split(",").some((one) => canMatch(choice[1] + one + rest));
+  }
+  // Every URL has a third slash, at the start of its path.
+  if (!head || (!glob.includes("**") && glob.split("/").length < 4)) return false;
+  const start = head.toLowerCase();
+  return ["http://", "https://"].some(textMatcher([start.endsWith("**") ? start : `${start}**`]));
+}
+
+/** People also write a glob for a path or a file's name. This gives the glob for the whole URL that they mean. */
+function forWholeUrl(glob: string): string {
+  if (canMatch(glob)) return glob;
+  if (/^[^/]*:\/\//.test(glob)) return `${glob}/**`;
+  if (/^\*[^/]*\*$/.test(glob)) return `*${glob}*`;
+  if (/^\{?\//.test(glob)) return `*://*${glob}`;
+  return `**/${glob.replace(/^(\.\/+|\*\/)/, "")}`;
+}
+
+/** False for a glob that no http or https URL can match, such as one with a mistyped scheme. */
+export const isUrlGlob = (glob: string): boolean => canMatch(forWholeUrl(glob));
+
+/** Whether a canonical URL matches any of the globs. */
+export const globMatcher = (globs: string[]): ((url: string) => boolean) => textMatcher(globs.map(forWholeUrl));

@@ -1,4 +1,4 @@
-import { globMatcher } from "./glob.ts";
+import { textMatcher } from "./glob.ts";
 
 /** A longer URL is never asked for. Common servers refuse one past 8 kB. */
 export const MAX_URL_LENGTH = 32_768;
@@ -25,7 +25,7 @@ export function canonicalUrl(href: string, base?: string, routes = false): strin
 export function paramDropper(patterns: string[]): (url: string) => string {
   if (patterns.length === 0) return (url) => url;
   // A slash in a name divides nothing.
-  const matches = globMatcher(patterns.map((pattern) => pattern.replace(/\*+/g, "**")));
+  const matches = textMatcher(patterns.map((pattern) => pattern.replace(/\*+/g, "**")));
   const dropFromPath = (url: string): string => {
     const start = url.indexOf("/", url.indexOf("//") + 2);
     const kept = (param: string, name: string): string => (matches(name) ? "" : param);

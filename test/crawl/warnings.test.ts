@@ -5,43 +5,12 @@ import { describe, test } from "node:test";
 import { retryCrawl } from "../../shared/crawl/control/commands.ts";
 import { warningsAtStart } from "../../shared/crawl/warnings/checks.ts";
 import { parseSpec } from "../../shared/spec/parse/parse.ts";
-import { globMatcher } from "../../shared/web/glob.ts";
 import { scratchCli } from "../support/cli.ts";
 import { crawlSite, readBack } from "../support/local.ts";
 import { html, moved, serveSite } from "../support/site.ts";
 
 const codesOf = ({ status }) => status.warnings.map(({ code }) => code);
 const atStart = async (spec) => warningsAtStart(await parseSpec({ seeds: ["https://a.test/"], ...spec }));
-
-test("a glob that can never match is named, with one that does what it meant", async () => {
-  for (const [glob, meant] of [
-    ["/admin/**", "https://a.test/admin/users"],
-    ["*.html", "https://a.test/docs/a.html"],
-    ["docs/**", "https://a.test/docs/a"],
-    ["*/admin/*", "https://a.test/x/admin/users"],
-    ["*logout*", "https://a.test/x/logout?now"],
-    ["a.test/**", "https://a.test/a"],
-    ["https://a.test", "https://a.test/a"],
-    ["{/a,/b}/**", "https://a.test/b/c"],
-  ]) {
-    const [warning] = await atStart({ exclude: [glob] });
-    assert.ok(warning?.message.includes(glob), glob);
-    const mended = JSON.parse(/".*"/.exec(warning.remedy)[0]);
-    assert.ok(globMatcher([mended])(meant), `${mended} for ${glob}`);
-  }
-  const sound = [
-    "**",
-    "**.pdf",
-    "**/a",
-    "*://*/a",
-    "HTTP://a.test/*",
-    "http{,s}://a.test/**",
-    "{**/a,/b}",
-    "https://a**",
-    "*/**",
-  ];
-  assert.deepEqual(await atStart({ include: sound }), []);
-});
 
 describe("a crawl that missed its point", { concurrency: true }, () => {
   test("an ordinary one, with a broken link and a redirect, has no warning", async (t) => {
@@ -116,17 +85,17 @@ describe("a crawl that missed its point", { concurrency: true }, () => {
   });
 
   test("--fail-on warning exits with 1, and the spec's own fault is told before the first page", async (t) => {
-    const site = await serveSite(t, { "/": html("root") });
+    const site = await serveSite(t, { "/docs": html("docs", "/blog"), "/blog": html("blog") });
     const { code, stderr } = await scratchCli(t).run(
       "crawl",
-      site.origin,
-      "--exclude",
-      "/a/**",
+      `${site.origin}/docs`,
+      "--scope",
+      "prefix",
       "--fail-on",
       "warning",
     );
     assert.equal(code, 1);
-    assert.match(stderr, /Write "\*\*\/a\/\*\*"[\s\S]*finished after/);
+    assert.match(stderr, /has no last slash[\s\S]*finished after/);
   });
 
   test("a crawl that went wrong leaves the last good file, and a sound empty one replaces it", async (t) => {

@@ -68,6 +68,7 @@ test("a wrong spec is refused with the key and the cause", async () => {
     [{ seeds, depth: -1 }, /^depth: expected a whole number from 0 to 100,000, but got -1$/],
     [{ seeds, depth: 1.5 }, /^depth: expected a whole number/],
     [{ seeds, retries: null }, /^retries: .* got nothing/],
+    [{ seeds, exclude: ["htps://a.test/**"] }, /^exclude: the glob "htps.*can match no http or https URL/],
     [{ seeds, timeout: 601 }, /^timeout: .* from 0.001 to 600/],
     [{ seeds, concurrency: 1001 }, /^concurrency/],
     [{ seeds, maxBodyBytes: 2 ** 28 + 1 }, /^maxBodyBytes/],

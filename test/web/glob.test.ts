@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
-import { globMatcher } from "../../shared/web/glob.ts";
+import { globMatcher, textMatcher } from "../../shared/web/glob.ts";
 import { canonicalUrl } from "../../shared/web/url.ts";
 
 for (const [name, glob, yes, no] of [
@@ -68,7 +68,7 @@ test("globs agree with the regular expressions that they stand for", () => {
       tokens,
       text,
       (parts, url) =>
-        globMatcher([parts.join("")])(url) ===
+        textMatcher([parts.join("")])(url) ===
         new RegExp(`^${parts.map((part) => meanings[part]).join("")}$`).test(url),
     ),
     { seed: 1, numRuns: 5000 },
@@ -85,4 +85,19 @@ test("many globs match what they match one by one", () => {
   const url = fc.array(word, { maxLength: 4 }).map((words) => `https://h.test/${words.join("/")}`);
   const agree = (some, one) => globMatcher(some)(one) === some.some((glob) => globMatcher([glob])(one));
   fc.assert(fc.property(globs, url, agree), { seed: 1, numRuns: 300 });
+});
+
+test("a glob for a path, a name or a host matches what its writer meant", () => {
+  for (const [glob, yes, no] of [
+    ["/admin/**", "https://a.test/admin/users", "https://a.test/docs/admin/users"],
+    ["{/a,/b}/**", "https://a.test:8080/b/c", "https://a.test/c/b"],
+    ["*.html", "https://a.test/docs/a.html", "https://a.test/a.htm"],
+    ["docs/**", "https://a.test/v1/docs/a", "https://a.test/mydocs/a"],
+    ["*/admin/*", "https://a.test/x/admin/users", "https://a.test/x/admin"],
+    ["*logout*", "https://a.test/x/logout?now", "https://a.test/login"],
+    ["a.test/**", "https://a.test/a", "https://b.test/a"],
+    ["https://a.test", "https://a.test/a", "https://a.test.b.test/a"],
+  ]) {
+    assert.deepEqual([yes, no].map(globMatcher([glob])), [true, false], glob);
+  }
 });

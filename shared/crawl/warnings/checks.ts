@@ -10,7 +10,6 @@ import type { Check } from "./check.ts";
 import { uncompared } from "./compare.ts";
 import { unfetched } from "./failures.ts";
 import { pagesForFiles } from "./files.ts";
-import { deadGlobs } from "./globs.ts";
 import { slowHosts } from "./pace.ts";
 import { widePrefix, widePrefixAtStart } from "./prefix.ts";
 import { redirectsOverCap } from "./redirects.ts";
@@ -26,7 +25,6 @@ export const CHECKS: Check[] = [
   lostSeeds,
   refusedPages,
   unfetched,
-  (spec) => ({ warnings: () => deadGlobs(spec) }),
   widePrefix,
   sitemapsOutside,
   redirectsOverCap,
@@ -44,8 +42,4 @@ export const CHECKS: Check[] = [
 ];
 
 /** What the spec alone shows, before anything is fetched. */
-export const warningsAtStart = (spec: Spec): Warning[] => [
-  ...deadGlobs(spec),
-  ...widePrefixAtStart(spec),
-  ...invalidSelectors(spec),
-];
+export const warningsAtStart = (spec: Spec): Warning[] => [...widePrefixAtStart(spec), ...invalidSelectors(spec)];

@@ -1,6 +1,7 @@
 // From what a user wrote to a checked spec. Nothing here reads the environment: a spec may come from anyone.
 
 import { messageOf, UsageError } from "../../errors.ts";
+import { isUrlGlob } from "../../web/glob.ts";
 import { parseJson } from "../json.ts";
 import { MAX_SPEC_BYTES } from "../limits.ts";
 import { collectProblems, quote, type Report } from "../problems.ts";
@@ -19,6 +20,14 @@ export { MAX_SPEC_BYTES };
 
 async function checkExtract(rules: ExtractRule[], report: Report): Promise<void> {
   for (const [index, rule] of rules.entries()) await checkQueries(queriesOf(rule, ["extract", index], report), report);
+}
+
+function checkGlobs({ include, exclude, allowActions, extract = [], render }: Spec, report: Report): void {
+  const lists = { include, exclude, allowActions, render: render?.match, extract: extract.map(({ match }) => match) };
+  for (const [key, globs] of Object.entries(lists)) {
+    const dead = globs?.find((glob) => glob && !isUrlGlob(glob));
+    if (dead) report([key], `the glob ${quote(dead)} can match no http or https URL`);
+  }
 }
 
 async function checkSettings(spec: Shaped, report: Report): Promise<void> {
@@ -47,7 +56,8 @@ async function checkSettings(spec: Shaped, report: Report): Promise<void> {
   if (spec.locale !== undefined) spec.locale = checkLocale(spec.locale, report);
   if (spec.webhook !== undefined) {
     const read = readUrl(spec.webhook);
-    if ("url" in read) spec.webhook = read.url;
+    if (spec.webhook.endsWith("/[secret]")) report(["webhook"], "a stored spec hides this address: give it again");
+    else if ("url" in read) spec.webhook = read.url;
     else if (read.cause.includes("password")) report(["webhook"], "has a user and password: use webhookSecret instead");
     else report(["webhook"], `the value ${read.cause}`);
   } else if (spec.webhookSecret !== undefined) {
@@ -73,6 +83,7 @@ export async function parseSpec(value: unknown): Promise<Spec> {
           : await checkRequest(seed, path, report, routes);
     }
     await checkSettings(spec, report);
+    checkGlobs(spec as Spec, report);
     if (typeof spec.compare === "object") spec.compare = await checkIgnored(spec.compare.ignore, report);
     if (spec.nofollow === false) spec.nofollow = undefined;
     await checkExtract(spec.extract ?? [], report);
