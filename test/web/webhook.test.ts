@@ -20,6 +20,12 @@ describe("a local webhook", { concurrency: true }, () => {
     assert.deepEqual([status.warnings, second.at - first.at > 1900], [[], true]);
   });
 
+  test("keeps its address, which may be a chat's password, out of the spec that readers get", async (t) => {
+    const site = await serveSite(t, { "/": html("root"), "/hook/T0KEN": "thanks" });
+    const { results } = await crawlSite(t, site, { webhook: `${site.origin}/hook/T0KEN` });
+    assert.deepEqual([results.spec.webhook, site.hits("/hook/T0KEN")], [`${site.origin}/[secret]`, 1]);
+  });
+
   test("that cannot be sent soon is said to be unsent, and resume sends it", async (t) => {
     const site = await serveSite(t, { "/": html("root"), "/hook": busy(1, "120") });
     const cli = scratchCli(t);

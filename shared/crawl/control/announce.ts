@@ -31,13 +31,14 @@ export async function announce(
 ): Promise<string | undefined> {
   const { webhook, insecure } = (await readDefinition(ports.blobs, run)).spec;
   if (!webhook) return undefined;
-  const { secret } = await getJson<{ secret?: string }>(ports.blobs, blobKeys.webhookSecret(run));
+  // Before format 3, the spec itself held the address.
+  const { url = webhook, secret } = await getJson<{ url?: string; secret?: string }>(ports.blobs, blobKeys.webhookSecret(run));
   const body = JSON.stringify(status);
   // The time is signed too, so that a receiver can refuse a replay.
   const time = Math.floor(ports.clock.now() / 1000);
   const signature = secret && createHmac("sha256", secret).update(`${time}.${body}`).digest("hex");
   const reply = await fetcher({
-    url: webhook,
+    url,
     method: "POST",
     headers: {
       "user-agent": USER_AGENT,

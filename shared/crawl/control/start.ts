@@ -3,6 +3,7 @@ import { baseName, pickHooks } from "../../hooks/names.ts";
 import { fingerprintText } from "../../spec/fingerprint.ts";
 import { splitSecrets } from "../../spec/secrets.ts";
 import type { Spec } from "../../spec/types.ts";
+import { originOf } from "../../web/url.ts";
 import { gotPages } from "../read/results.ts";
 import { eachCrawl, failureOf } from "../read/status.ts";
 import { NO_TOTALS } from "../rules/cap.ts";
@@ -65,7 +66,7 @@ export async function startCrawl(home: Home, given: Spec, options: StartOptions 
     const settings: FetchSettings = { ...secrets, allowPrivate: options.allowPrivate ?? false, hooksFile };
     await putFetchSettings(blobs, run, settings, again);
     if (spec.webhook && (!again || webhookSecret !== undefined))
-      await putJson(blobs, blobKeys.webhookSecret(run), { secret: webhookSecret });
+      await putJson(blobs, blobKeys.webhookSecret(run), { url: spec.webhook, secret: webhookSecret });
   };
 
   let crawl = await catalog.get(id);
@@ -76,7 +77,8 @@ export async function startCrawl(home: Home, given: Spec, options: StartOptions 
     const fresh: Crawl = { v: FORMAT, id, run, ...(spec.label && { label: spec.label }), fingerprint, createdAt: now };
     const definition: Definition = {
       crawl: fresh,
-      spec,
+      // The address of a chat's webhook is its password.
+      spec: spec.webhook ? { ...spec, webhook: `${originOf(spec.webhook)}/[secret]` } : spec,
       sinceRun: await earlierRun(home, spec),
       lanes: lanesFor(spec, home.lanes),
     };
