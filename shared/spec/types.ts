@@ -88,8 +88,19 @@ export interface GivenCookie {
   path: string;
   secure?: true;
   httpOnly?: true;
+  sameSite?: "strict" | "lax" | "none";
   /** Seconds since 1970. */
   expires?: number;
+}
+
+/** The value of a `${NAME}` in a URL's query. */
+export interface UrlSecret {
+  name: string;
+  value: string;
+  /** What stands before it in its parameter, such as `key=`. */
+  prefix: string;
+  /** Those of the URLs in which the spec has it. No other gets it. */
+  origins: string[];
 }
 
 /** A checked spec with its defaults filled in. It survives `JSON.stringify` unchanged. */
@@ -137,6 +148,8 @@ export interface Spec {
   allowActions?: string[];
   /** Hosts, as `name` or `name:port`. */
   insecure?: string[];
+  /** Only the command line sets them, from the environment. */
+  urlSecrets?: UrlSecret[];
 }
 
 /** What a spec holds that only the fetcher may read. Header names are in lower case. */
@@ -149,6 +162,7 @@ export interface Secrets {
   proxies: string[];
   /** The `secrets` of request rules, by place. */
   bodySecrets?: Record<string, Record<string, string>>;
+  urlSecrets?: UrlSecret[];
   login?: Login;
   cookies?: GivenCookie[];
 }
@@ -173,6 +187,8 @@ export interface RequestDetails extends Call {
   saveAs?: string;
   /** Digests of the pages before it in an `until: empty` run. */
   seen?: string;
+  /** Its `join`, where the same request had been made for another item, so that it needs a row of its own. */
+  twin?: string;
 }
 
 export interface Request {

@@ -26,6 +26,8 @@ export interface StartOptions {
   allowPrivate?: boolean;
   /** Locally, the files among which a spec's `hooks` may pick. */
   hooks?: string[];
+  /** The crawl's answers come from a program's own fetcher. */
+  ownFetcher?: boolean;
 }
 
 function newId(ports: Ports): string {
@@ -81,6 +83,7 @@ export async function startCrawl(home: Home, given: Spec, options: StartOptions 
       spec: spec.webhook ? { ...spec, webhook: `${originOf(spec.webhook)}/[secret]` } : spec,
       sinceRun: await earlierRun(home, spec),
       lanes: lanesFor(spec, home.lanes),
+      ...(options.ownFetcher && { ownFetcher: true }),
     };
     await Promise.all([putJson(blobs, blobKeys.spec(run), definition), putSecrets(run)]);
     const state = { state: "running", pass: 0, startedAt: now, settles: 0, announced: false } as const;

@@ -16,6 +16,8 @@ export interface Definition {
   lanes?: number;
   /** In seconds. It takes the place of the spec's, once that has been extended. */
   deadline?: number;
+  /** A program gave it a fetcher, in whose place the network must never be asked. */
+  ownFetcher?: boolean;
 }
 
 /** What may differ between two starts of the same crawl. The later one wins. */

@@ -168,6 +168,8 @@ export interface Reach {
   moved?: [from: string, to: string];
   /** A seed's refresh led here, so the scope follows this page's redirect or refresh as it would the seed's. */
   leads?: true;
+  /** A digest of the values that a request takes along from the item that led to it. */
+  join?: string;
 }
 
 /** A URL on offer, with what its entry needs if this batch claims it. */
@@ -192,8 +194,11 @@ export interface FetchEntry {
   imports?: number;
   /** Short hashes of the URLs that redirected here. */
   chain?: string[];
-  /** Cookies that the redirecting host set for this one. */
+  /** Cookies that the redirecting host set for this one: see `seal.ts`. Formats 1 and 2 had them in the clear. */
+  sealedCookies?: string;
   cookies?: StoredCookie[];
+  /** The URL to ask for, where a redirect put a secret into it that `url` does not show. */
+  sealedUrl?: string;
   /** `chain` has left its first host, so the request's own credentials stay behind. */
   away?: true;
   /** The origin that the request's own headers are for, where the site has led it to or through another. */
@@ -285,6 +290,8 @@ export interface Rendering {
   sha256: string;
   /** The hash that names its file. */
   screenshot?: string;
+  /** A hash for each request for data or a script that failed, so that the DOM may lack part of the page. */
+  missed?: string[];
 }
 
 /** What a fetch leaves on a row. */

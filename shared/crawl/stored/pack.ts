@@ -52,7 +52,10 @@ export interface Found {
   /** A sitemap's pages, and its further sitemaps. */
   listed?: string[];
   sitemaps?: string[];
-  redirect?: Pick<FetchEntry, "url" | "request" | "cookies" | "sawCookie" | "away" | "home">;
+  redirect?: Pick<
+    FetchEntry,
+    "url" | "request" | "cookies" | "sealedCookies" | "sealedUrl" | "sawCookie" | "away" | "home"
+  >;
 }
 
 /** Entries for a child batch. One without a host goes to that of each entry. */

@@ -249,5 +249,5 @@ true satisfies Same<z.output<typeof items>, ItemsRule>;
 true satisfies Same<z.output<typeof extractRule>, ExtractRule>;
 true satisfies Same<
   Omit<Shaped, "$schema" | "proxy" | "render" | "cookies"> & Pick<Spec, "proxy" | "render" | "cookies">,
-  Spec
+  Omit<Spec, "urlSecrets">
 >;
