@@ -1,6 +1,7 @@
 // Follows a crawl to its end, for `crawl`, `resume` and `retry`.
 
 import { setFlagsFromString } from "node:v8";
+import { flawsOf } from "../shared/crawl/read/good.ts";
 import { bareRecords, progressOf } from "../shared/crawl/read/progress.ts";
 import { gotPages } from "../shared/crawl/read/results.ts";
 import { counterOf, toStatus } from "../shared/crawl/read/status.ts";
@@ -29,8 +30,8 @@ function nextSteps(options: HomeOptions, { id, state, counts, items }: Status, r
   return ["Next:", ...commands.filter((command) => command !== false).map((command) => `  ${command}`)];
 }
 
-/** The warnings that mean that stored results are missing. */
-const LOSSES = ["abandoned", "damaged-pack", "default-cap"];
+/** The flaws that are no fault of the site. The others fail an export, which would replace good results. */
+const FAILURES = ["unfinished", "abandoned", "damaged-pack", "default-cap"];
 
 /**
  * Prints the pages and the summary, and sets the exit code. Returns the status if the crawl has ended.
@@ -85,7 +86,7 @@ export async function followToEnd(
   say([...reasons.lines(), results, ...nextSteps(options, status, retryable)].join("\n"));
   const { total, ok } = status.counts;
   const fruitless = total > 0 && (ok === 0 || !(await gotPages(home, crawl)));
-  const incomplete = status.warnings.some(({ code }) => LOSSES.includes(code));
-  if (status.state !== "finished" || fruitless || incomplete) process.exitCode = EXIT.failed;
+  const flaws = await flawsOf(home, crawl);
+  if (fruitless || flaws.some(({ code }) => FAILURES.includes(code))) process.exitCode = EXIT.failed;
   return status;
 }

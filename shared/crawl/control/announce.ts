@@ -32,7 +32,10 @@ export async function announce(
   const { webhook, insecure } = (await readDefinition(ports.blobs, run)).spec;
   if (!webhook) return undefined;
   // Before format 3, the spec itself held the address.
-  const { url = webhook, secret } = await getJson<{ url?: string; secret?: string }>(ports.blobs, blobKeys.webhookSecret(run));
+  const { url = webhook, secret } = await getJson<{ url?: string; secret?: string }>(
+    ports.blobs,
+    blobKeys.webhookSecret(run),
+  );
   const body = JSON.stringify(status);
   // The time is signed too, so that a receiver can refuse a replay.
   const time = Math.floor(ports.clock.now() / 1000);

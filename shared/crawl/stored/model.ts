@@ -179,6 +179,9 @@ export interface Offer {
   extra?: Partial<FetchEntry>;
 }
 
+/** How a link showed that it acts. With `resource`, a script sends PUT, PATCH or DELETE to what may be a page too. */
+export type ActionSign = "method" | "resource" | "confirmation" | "text";
+
 export interface FetchEntry {
   kind: "fetch";
   url: string;
@@ -211,6 +214,8 @@ export interface FetchEntry {
   fresh?: true;
   /** The text of a link to it says that it logs out. */
   logout?: true;
+  /** A link to it showed that it acts. */
+  action?: ActionSign;
   /** Failed requests so far. */
   tries?: number;
   /** Refusals so far that only taught the host's pace, and so were no tries. */

@@ -35,6 +35,8 @@ export interface Found {
   links?: string[];
   /** Those of the links whose text says that they log out. */
   logouts?: string[];
+  /** Those whose markup shows that they act, by their URL. */
+  actions?: Record<string, FetchEntry["action"]>;
   images?: string[];
   /** Links that `nofollow` keeps the crawl from following. */
   unfollowed?: string[];

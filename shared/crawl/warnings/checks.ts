@@ -10,6 +10,7 @@ import type { Check } from "./check.ts";
 import { uncompared } from "./compare.ts";
 import { unfetched } from "./failures.ts";
 import { pagesForFiles } from "./files.ts";
+import { brokenChains, failedHooks, missingSeeds, mostlyFailed } from "./losses.ts";
 import { slowHosts } from "./pace.ts";
 import { widePrefix, widePrefixAtStart } from "./prefix.ts";
 import { redirectsOverCap } from "./redirects.ts";
@@ -22,6 +23,10 @@ import { budgetTakers, nofollowSeeds, traps } from "./traps.ts";
 
 export const CHECKS: Check[] = [
   defaultCap,
+  brokenChains,
+  failedHooks,
+  missingSeeds,
+  mostlyFailed,
   lostSeeds,
   refusedPages,
   unfetched,
