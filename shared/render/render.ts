@@ -60,5 +60,5 @@ export async function render(page: Page, job: RenderJob): Promise<Rendered> {
 
   const picture = job.screenshot ? await screenshot(page, warnings) : undefined;
   const [dom] = await Promise.all([page.read(), traffic.cookies.report()]);
-  return { dom, screenshot: picture, warnings: [...warnings, ...traffic.warnings] };
+  return { dom, screenshot: picture, warnings: [...warnings, ...traffic.warnings], missed: traffic.missed(settled) };
 }

@@ -35,6 +35,10 @@ interface Sent {
 
 const shown = (url: string): string => (url.split("?", 1)[0] ?? "").slice(0, MAX_SHOWN_URL);
 
+/** A 404 or the like is the site's word on the data, as on a page. A script that is not there has failed all the same. */
+const hasFailed = ({ kind }: PageRequest, status: number): boolean =>
+  kind === "data" ? status >= 500 || [401, 403, 408, 429].includes(status) : status >= 400;
+
 /** Or why it cannot be sent. */
 function requestOf({ request, resourceType }: Paused): PageRequest | string {
   const { url, method, hasPostData, postDataEntries: parts = [] } = request;
@@ -64,6 +68,8 @@ export class Traffic {
   readonly #loading = new Map<string, number>();
   /** Requests that the browser may answer from what it has kept. */
   readonly #keepable = new Map<string, PageRequest>();
+  /** The requests that the DOM may depend on, while they are open and once they have failed. */
+  readonly #unanswered = new Map<PageRequest, "open" | "failed">();
   #asking = 0;
   #askingSince = 0;
   #requests = 0;
@@ -108,6 +114,11 @@ export class Traffic {
       ...(this.#limit ? [this.#limit] : []),
       ...(this.#refused ? [`the page did not get ${this.#firstRefusal}${more}`] : []),
     ];
+  }
+
+  /** The URLs of the data and scripts that it did not get. One that is still open counts if the page ran out of time. */
+  missed(settled: boolean): string[] {
+    return [...this.#unanswered].flatMap(([{ url }, state]) => (state === "failed" || !settled ? url : []));
   }
 
   /** Hears an event until the page is done with. */
@@ -164,7 +175,11 @@ export class Traffic {
     if (typeof request === "string") return this.#refuse(paused, request);
     if (!this.#admits(request)) return this.#tab.refuse(paused);
     await this.cookies.reportBefore(request.headers.cookie);
+    const isNeeded = request.kind !== "document" && !ONLY_SEEN.has(paused.resourceType);
+    if (isNeeded) this.#unanswered.set(request, "open");
     const answer = await this.#job.ask(request, signal);
+    if (isNeeded && ("refused" in answer || hasFailed(request, answer.status))) this.#unanswered.set(request, "failed");
+    else this.#unanswered.delete(request);
     if (signal.aborted) return this.#tab.refuse(paused);
     if ("refused" in answer) return this.#refuse(paused, answer.refused);
     if (answer.status >= 400 && !ONLY_SEEN.has(paused.resourceType))

@@ -71,7 +71,9 @@ export interface Failed {
   crashed?: boolean;
 }
 
-export type Rendered = { dom: Dom; screenshot?: Buffer; warnings: string[] } | { redirect: string } | Failed;
+/** `missed` has the URLs of the data and scripts that the page did not get. */
+export type Rendered =
+  { dom: Dom; screenshot?: Buffer; warnings: string[]; missed: string[] } | { redirect: string } | Failed;
 
 export interface SignInJob extends Job {
   /** By each control's `name`, else its `id`. */

@@ -1,7 +1,7 @@
 // What a pack holds of a rendered page, after its served response: its DOM, then the answers to its own requests.
 import { gunzipSync } from "node:zlib";
 import type { Headers } from "../../web/types.ts";
-import type { BodyRef } from "./model.ts";
+import type { BodyRef, Rendering } from "./model.ts";
 import { readResponse, type StoredResponse } from "./pack.ts";
 import type { Blobs } from "./ports.ts";
 import { DamageError, mustGet } from "./stash.ts";
@@ -44,6 +44,10 @@ export function ownRecord(own: OwnResponse, random: () => number): Buffer {
   };
   return warcRecord(fields, httpHead(own.status, own.headers), ...(file ? [] : [own.body]));
 }
+
+/** Whether `one` lacks data or a script that `other` did not lack. A request that fails in both tells nothing. */
+export const missedMore = (one?: Pick<Rendering, "missed">, other?: Pick<Rendering, "missed">): boolean =>
+  one?.missed?.some((key) => !other?.missed?.includes(key)) ?? false;
 
 export async function readDom(blobs: Pick<Blobs, "get">, body: BodyRef): Promise<StoredResponse | undefined> {
   const { pack, offset, length, rendering } = body;

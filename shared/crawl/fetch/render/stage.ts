@@ -18,7 +18,7 @@ import { markRefused, renderAsMember } from "../session/stages.ts";
 import type { Visitor } from "../visitor.ts";
 import { jobFor } from "./browse.ts";
 import { forbidsScripts, reasonToRender, ruleFoundNothing } from "./choose.ts";
-import { contentHash, withoutHeadings } from "./dom.ts";
+import { contentHash, missedKeys, withoutHeadings } from "./dom.ts";
 
 const MAX_WARNING_LENGTH = 400;
 /** Only a byte order mark overrules a spec's `encoding`. */
@@ -41,7 +41,7 @@ async function readDom(
   visitor: Visitor,
   entry: FetchEntry,
   answer: Answer,
-  { dom, screenshot, warnings }: Extract<Rendered, { dom: unknown }>,
+  { dom, screenshot, warnings, missed }: Extract<Rendered, { dom: unknown }>,
   records: Buffer[],
   signal: AbortSignal,
 ): Promise<Findings> {
@@ -73,6 +73,7 @@ async function readDom(
       requests: Buffer.concat(records),
       sha256: contentHash(dom.html),
       screenshot: picture,
+      ...(missed.length > 0 && { missed: missedKeys(missed, entry.url) }),
     },
   };
 }
