@@ -14,7 +14,7 @@ const MAX_FILTER_LENGTH = 2000;
 const count = z.int().min(0);
 const time = z.iso.datetime();
 const outcome = z.enum(["ok", "redirect", "http-error", "failed", "skipped"]);
-const change = z.enum(["new", "changed", "unchanged"]);
+const change = z.enum(["new", "changed", "unchanged", "unknown"]);
 
 export type CrawlStatus = Status & {
   interrupted?: true;
@@ -128,7 +128,11 @@ export const crawlList = listOf(status);
 export const pageList = listOf(page);
 export const itemList = listOf(item);
 export const linkList = listOf(link);
-export const brokenList = listOf(brokenUrl).extend({ count: count.describe("How many URLs are broken in all") });
+export const brokenList = listOf(brokenUrl).extend({
+  count: count.describe("How many URLs are broken in all"),
+  unchecked: z.record(z.string(), count).describe("How many linked URLs were not checked, by reason"),
+  summary: z.string().describe("What the check found and what it left out, in a sentence"),
+});
 export const markdownList = listOf(markdownRow);
 export const differenceList = listOf(difference);
 

@@ -33,7 +33,7 @@ export interface PageRecord {
   /** Milliseconds from the request to the end of the body. */
   responseMs?: number;
   saveAs?: string;
-  change?: "new" | "changed" | "unchanged";
+  change?: "new" | "changed" | "unchanged" | "unknown";
   /** Its title, links and items come from its DOM. */
   rendered?: true;
 }
