@@ -33,7 +33,9 @@ const TITLE_SOURCE_LENGTH = 16_384;
  * the first byte of a pair, so a page is scanned as latin1 and only what is kept gets decoded.
  */
 const DECODE_FIRST = new Set(["utf-16le", "utf-16be", "iso-2022-jp", "replacement"]);
-const UNWANTED = allBut("a area frame iframe img image source title base meta");
+const WANTED = "a area frame iframe img image source title base meta";
+const UNWANTED = allBut(WANTED);
+const UNWANTED_WITH_VERSIONS = allBut(`${WANTED} link`);
 const NEEDS_DECODING = /[&\0\x80-\xff]/;
 /** What another program makes of its own scheme is not ours to judge. */
 const OTHER_SCHEME = /^\s*(?!https?:)[a-z][a-z\d+.-]*:/i;
@@ -56,6 +58,31 @@ export interface Scan {
   policies?: Policies;
   /** Names the limit that left some of them out. */
   warning?: string;
+}
+
+/** A page as it is scanned. `decode` gives a piece of `markup` as text, with its character references as written. */
+export interface Source {
+  markup: string;
+  decode(raw: string): string;
+}
+
+/** Joins a scan, and so sees exactly the links that it finds. */
+export interface LinkCollector {
+  begin(source: Source): void;
+  /** `tags` stands at the start tag of an `a` or an `area`. */
+  link(href: string, tags: Tags): void;
+  /** `resolve` gives the URL of an `href` as the scan's `links` have it. */
+  end(resolve: (href: string) => string | undefined): void;
+}
+
+export interface ScanOptions {
+  encoding?: string;
+  images: boolean;
+  routes?: boolean;
+  nofollow?: boolean;
+  /** The page's canonical URL and its translations count as links. */
+  versions?: boolean;
+  collector?: LinkCollector;
 }
 
 /** Most links of a page differ only in their fragments, so they are thinned out before the costly resolving. */
@@ -93,6 +120,7 @@ export class References {
   resolve(base: string, charset: string): string[] {
     const urls = new Set<string>();
     let characters = 0;
+    this.invalid.length = 0;
     for (const href of this.#hrefs) {
       characters += base.length + href.length;
       if (characters > MAX_LINK_CHARACTERS) {
@@ -123,11 +151,13 @@ function isInNoscript(markup: string, tags: Tags): boolean {
   return before.lastIndexOf("<noscript") > before.lastIndexOf("</noscript");
 }
 
+function namesVersion(attributes: Map<string, string>): boolean {
+  const rel = attributes.get("rel")?.toLowerCase().split(/\s+/) ?? [];
+  return rel.includes("canonical") || (rel.includes("alternate") && attributes.has("hreflang"));
+}
+
 /** The title, links and images of a page, as a browser with scripts off finds them. */
-export function scanHtml(
-  document: Document,
-  options: { encoding?: string; images: boolean; routes?: boolean; nofollow?: boolean },
-): Scan {
+export function scanHtml(document: Document, options: ScanOptions): Scan {
   const charset = charsetOf(document, options.encoding);
   const xml = isXhtml(document);
   const isDecoded = DECODE_FIRST.has(charset);
@@ -135,6 +165,7 @@ export function scanHtml(
   const links = new References("links", options.routes);
   const images = new References("images");
   const unfollowed = new References("links", options.routes);
+  const versions: (string | undefined)[] = [];
   const referrers = new Referrers(markup);
   let policy: ReferrerPolicy | undefined;
   let followsNone = false;
@@ -165,11 +196,13 @@ export function scanHtml(
 
   function readLink(tags: Tags, { namespace }: Place): void {
     const href = value(tags.href() ?? (namespace === "svg" ? tags.attributes().get("xlink:href") : undefined));
-    if (href !== undefined)
-      (options.nofollow && hasNofollow(tags.attributes().get("rel")) ? unfollowed : links).add(href, policy);
+    if (href === undefined) return;
+    (options.nofollow && hasNofollow(tags.attributes().get("rel")) ? unfollowed : links).add(href, policy);
+    options.collector?.link(href, tags);
   }
 
-  eachElement(markup, xml, UNWANTED, (tags, place) => {
+  options.collector?.begin({ markup, decode });
+  eachElement(markup, xml, options.versions ? UNWANTED_WITH_VERSIONS : UNWANTED, (tags, place) => {
     policy = referrers.read(tags);
     if (place.namespace !== "html") {
       if (tags.name === "a" && place.namespace === "svg") readLink(tags, place);
@@ -192,6 +225,9 @@ export function scanHtml(
         // Its `src` is a video's or a sound's.
         if (options.images) readImage(tags.attributes(), []);
         break;
+      case "link":
+        if (options.versions && namesVersion(tags.attributes())) versions.push(value(tags.href()));
+        break;
       case "title":
         if (!place.shadow) title ??= readTitle(place.text ?? "");
         break;
@@ -212,6 +248,12 @@ export function scanHtml(
   });
 
   const against = baseUrl(document.url, base, charset);
+  const resolve = (href: string): string | undefined =>
+    canonicalUrl(withEncodedQuery(href, charset), against, options.routes);
+  options.collector?.end(resolve);
+  // A page with links of its own that sends readers without scripts away has not moved.
+  const hasMoved = moves === "always" || (moves && links.resolve(against, charset).length === 1);
+  for (const href of versions) if (href && resolve(href) !== document.url) links.addSource(href);
   const scan: Scan = { charset, links: links.resolve(against, charset), images: images.resolve(against, charset) };
   const clean = cleanTitle(title ?? "");
   const warning = links.warning ?? images.warning;
@@ -221,10 +263,7 @@ export function scanHtml(
     scan.links = [...followed];
     scan.unfollowed = [...all].filter((url) => !followed.has(url));
   }
-  // A page with links of its own that sends readers without scripts away has not moved.
-  if (refresh && (moves === "always" || (moves && scan.links.length === 1))) {
-    scan.movesTo = canonicalUrl(withEncodedQuery(refresh, charset), against, options.routes);
-  }
+  if (refresh && hasMoved) scan.movesTo = resolve(refresh);
   if (referrers.page) scan.policy = referrers.page;
   if (links.policies || images.policies) scan.policies = { ...links.policies, ...images.policies };
   if (clean) scan.title = clean;

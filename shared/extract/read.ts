@@ -2,7 +2,7 @@ import { followsLinks } from "../spec/requests.ts";
 import type { RequestDetails, Spec } from "../spec/types.ts";
 import { isHtml } from "../web/charset.ts";
 import type { Document } from "../web/types.ts";
-import { scanHtml } from "./links.ts";
+import { type LinkCollector, scanHtml } from "./links.ts";
 import type { Reading } from "./reading.ts";
 import type { Extractor } from "./types.ts";
 
@@ -15,11 +15,12 @@ export interface ReadOptions {
   /** Where its `Refresh` header leads, which counts as a link. */
   refresh?: string;
   extractor: Extractor;
+  collector?: LinkCollector;
 }
 
 /** All that a spec wants from a 2xx body. */
 export async function readDocument(spec: Spec, document: Document, options: ReadOptions): Promise<Reading> {
-  const { request, sitemap, refresh, extractor } = options;
+  const { request, sitemap, refresh, extractor, collector } = options;
   const follows = !request || followsLinks(spec, request.place);
   const html = isHtml(document);
   const routes = spec.render !== undefined;
@@ -38,6 +39,8 @@ export async function readDocument(spec: Spec, document: Document, options: Read
       images: (spec.images || spec.assets === true) && follows,
       routes,
       nofollow: spec.nofollow,
+      versions: spec.external === "check",
+      collector: follows ? collector : undefined,
     });
     Object.assign(reading, head, follows && { links, unfollowed, images, invalid });
   }

@@ -9,10 +9,10 @@ import { splitSecrets } from "../../spec/secrets.ts";
 import type { Call, Request, Spec, Tallies } from "../../spec/types.ts";
 import { globMatcher } from "../../web/glob.ts";
 import { hostOf } from "../../web/url.ts";
+import { guardOf } from "../fetch/actions/guard.ts";
 import { admitter } from "../fetch/admit.ts";
 import { type Host, loadHost } from "../fetch/host.ts";
 import { refused, type Visit } from "../fetch/record.ts";
-import { isLogoutUrl } from "../fetch/session/logout.ts";
 import { logInFirst } from "../fetch/session/stages.ts";
 import { visit } from "../fetch/visit.ts";
 import { createVisitor, type Network, type VisitedRun, type Visitor } from "../fetch/visitor.ts";
@@ -99,20 +99,26 @@ async function fetchEntry(trial: Trial, entry: FetchEntry): Promise<Visit> {
   return "again" in outcome ? fetchEntry(trial, outcome.again) : outcome;
 }
 
+const entryOf = ({ key, reach, extra }: Offer): FetchEntry => ({
+  kind: "fetch",
+  url: urlOfKey(key),
+  role: reach.role,
+  depth: reach.depth,
+  ...extra,
+});
+
 /** Fetches a URL to the end of its redirects. `onward` is what the crawl would take on from that page. */
 async function fetchPage(trial: Trial, offer: Offer): Promise<Visit & { onward: Offer[] }> {
-  const { key, reach, extra } = offer;
-  const entry: FetchEntry = { kind: "fetch", url: urlOfKey(key), role: reach.role, depth: reach.depth, ...extra };
+  const entry = entryOf(offer);
   const visited = await fetchEntry(trial, entry);
   trial.signal.throwIfAborted();
   const offers = new Offers(MAX_LINKS);
-  offerFound(trial, offers, { entry, found: visited.found ?? {}, at: reach });
+  offerFound(trial, offers, { entry, found: visited.found ?? {}, at: offer.reach });
   const onward = offers.list().filter(({ reach: { role } }) => role === "page" || role === "seed");
-  return visited.found?.redirect && onward[0] ? fetchPage(trial, onward[0]) : { ...visited, onward };
+  if (visited.found?.redirect && onward[0]) return fetchPage(trial, onward[0]);
+  const guard = await guardOf(trial.visitor);
+  return { ...visited, onward: onward.filter((next) => !guard.refusalOf(entryOf(next))) };
 }
-
-const logsOut = ({ visitor }: Trial, { key, extra }: Offer): boolean =>
-  visitor.session !== undefined && (extra?.logout === true || isLogoutUrl(urlOfKey(key)));
 
 function describe(trial: Trial, visited: Visit & { onward: Offer[] }, limit: number, own?: Request[]): TriedPage {
   const requests = [...(visited.following ?? [])];
@@ -135,7 +141,7 @@ function describe(trial: Trial, visited: Visit & { onward: Offer[] }, limit: num
     requests: all.slice(0, limit),
     moreRequests: moreRequests || all.length > limit || (own?.length ?? 0) > Math.ceil(limit / 2),
     skipped,
-    links: visited.onward.filter((offer) => !logsOut(trial, offer)).map(({ key }) => urlOfKey(key)),
+    links: visited.onward.map(({ key }) => urlOfKey(key)),
   };
 }
 

@@ -3,6 +3,7 @@ import { robotsAllow } from "../../web/robots.ts";
 import { MAX_URL_LENGTH, originOf } from "../../web/url.ts";
 import { trapIn } from "../rules/traps.ts";
 import type { FetchEntry, Refusal } from "../stored/model.ts";
+import { guardOf } from "./actions/guard.ts";
 import type { Host } from "./host.ts";
 import { type RobotsVerdict, robotsOf, type Signals } from "./robots.ts";
 import type { Visitor } from "./visitor.ts";
@@ -20,13 +21,8 @@ export function admitter(visitor: Visitor, host: Host, signals: Signals): (entry
     if (url.length > MAX_URL_LENGTH) return skipped("url-too-long", `over ${MAX_URL_LENGTH} characters`);
     const trap = trapIn(visitor.spec, entry);
     if (trap) return skipped("trap", trap);
-    if (
-      visitor.session &&
-      entry.role !== "seed" &&
-      (entry.logout || (await import("./session/logout.ts")).isLogoutUrl(url))
-    ) {
-      return skipped("logout", "it would end the session");
-    }
+    const harm = (await guardOf(visitor)).refusalOf(entry);
+    if (harm) return harm;
     if (!visitor.spec.robots) return "admitted";
     const origin = originOf(url);
     if (!verdicts.has(origin)) verdicts.set(origin, await robotsOf(visitor, host, origin, signals));

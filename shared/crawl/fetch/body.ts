@@ -15,9 +15,9 @@ import { INVALID_URL } from "../../web/url.ts";
 import { bounded } from "../rules/offers.ts";
 import { SHELLS } from "../rules/shells.ts";
 import type { FetchEntry } from "../stored/model.ts";
+import { guardOf } from "./actions/guard.ts";
 import { hookPage } from "./hooks/page.ts";
 import type { Findings } from "./record.ts";
-import { logoutsOf } from "./session/stages.ts";
 import type { Visitor } from "./visitor.ts";
 
 export async function readBody(
@@ -33,7 +33,9 @@ export async function readBody(
   const refreshHeader = headerOf(headers, "refresh") ?? "";
   const target = refreshTarget(refreshHeader);
   const refresh = target && resolveLocation(target, entry.url, spec.render !== undefined);
-  const options = { request: entry.request, sitemap: entry.role === "sitemap", refresh, extractor };
+  const guard = await guardOf(visitor);
+  const collector = guard.collector();
+  const options = { request: entry.request, sitemap: entry.role === "sitemap", refresh, extractor, collector };
   const read = await readDocument(spec, document, options).catch(
     (error: unknown): Reading => ({ problem: { reason: "unreadable", detail: messageOf(error).slice(0, 200) } }),
   );
@@ -53,6 +55,7 @@ export async function readBody(
     reading.unfollowed = (reading.links ?? []).concat(reading.unfollowed ?? []);
     reading.links = undefined;
   }
+  const links = urls(reading.links);
   return {
     page: {
       charset,
@@ -66,9 +69,9 @@ export async function readBody(
     },
     retryable: problem?.retryable,
     found: {
-      links: urls(reading.links),
+      links,
       unfollowed: urls(reading.unfollowed),
-      logouts: session && urls(await logoutsOf(visitor, document, reading)),
+      ...guard.note(collector, (url) => bounded(dropParams(url)), links),
       images: urls(reading.images),
       listed: urls(reading.listed),
       sitemaps: urls(reading.sitemaps),

@@ -75,7 +75,13 @@ export class Offers {
 
   add(key: string, reach: Reach, extra?: Partial<FetchEntry>): void {
     const known = this.#best.get(key);
-    if (!known || known.reach.rank < reach.rank) this.#best.set(key, { key, reach, extra });
+    const [best, other] =
+      known && known.reach.rank >= reach.rank ? [known, extra] : [{ key, reach, extra }, known?.extra];
+    // A link that acts is not made harmless by a plain one to the same URL.
+    const acts = other?.logout
+      ? { logout: other.logout }
+      : other?.action && other.action !== "resource" && { action: other.action };
+    if (acts || best !== known) this.#best.set(key, acts ? { ...best, extra: { ...best.extra, ...acts } } : best);
   }
 
   list(): Offer[] {
@@ -176,14 +182,11 @@ export function offerFound(
   const sitemap = reachOf(spec, "sitemap", at.hops, from, at.moved);
   const referred = { referer: referable(from), policy: found.policy };
   const isMap = at.role !== "page";
+  const links = at.depth > 1 && linkJudge(rules, from, found, at);
   const lists: [urls: string[] | undefined, judge: Judge | false, extra?: Partial<FetchEntry>][] = [
     [found.images, (url) => (scope.excluded(url) ? undefined : image), referred],
-    [
-      found.logouts,
-      found.logouts !== undefined && at.depth > 1 && pageJudge(rules, from, at, at.hops + 1, true),
-      { ...referred, logout: true },
-    ],
-    [found.links, at.depth > 1 && linkJudge(rules, from, found, at), referred],
+    [found.logouts, links, { ...referred, logout: true }],
+    [found.links, links, referred],
     [found.listed, isMap && pageJudge(rules, from, at, at.hops, false)],
     [found.sitemaps, isMap && (() => sitemap)],
     [found.assets, (url) => (scope.excluded(url) ? undefined : asset), { ...referred, imports }],
@@ -196,7 +199,10 @@ export function offerFound(
       if (!reach) continue;
       if (offers.room === 0) return start + index;
       const policy = found.policies?.[url];
-      offers.add(url, reach, policy ? { ...extra, policy } : extra);
+      const action = found.actions?.[url];
+      const own = policy || action ? { ...extra, ...(policy && { policy }), ...(action && { action }) } : extra;
+      // At the lowest reach, so that a plain link to the same URL raises it, and has it fetched after all.
+      offers.add(url, action === "resource" ? reachOf(spec, "check", reach.hops, from) : reach, own);
     }
     start += urls.length;
   }

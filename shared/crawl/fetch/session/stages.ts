@@ -1,7 +1,6 @@
 // Where a session joins a step and a visit. The rest of this folder is loaded only for a crawl that has one.
-import type { Reading } from "../../../extract/read.ts";
 import type { Rendered } from "../../../render/types.ts";
-import type { Document, FetchRequest } from "../../../web/types.ts";
+import type { FetchRequest } from "../../../web/types.ts";
 import { isFailure, type Reply } from "../../rules/retries.ts";
 import { SESSION_REFUSED } from "../../stored/model.ts";
 import { ask } from "../ask.ts";
@@ -82,14 +81,3 @@ export const markRefused = (url: string, findings?: Findings, isOk = false): Fin
   tallies: { ...findings?.tallies, [SESSION_REFUSED]: 1 },
   examples: { ...findings?.examples, [SESSION_REFUSED]: url },
 });
-
-/** Those of a page's links whose text says that they log out. */
-export async function logoutsOf(
-  { spec }: Pick<Visitor, "spec">,
-  document: Document,
-  { links, charset }: Reading,
-): Promise<string[]> {
-  if (!links?.length || charset === undefined) return [];
-  const { logoutLinks } = await import("./logout.ts");
-  return logoutLinks(document, spec.encoding, spec.render !== undefined).filter((url) => links.includes(url));
-}

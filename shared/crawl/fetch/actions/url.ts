@@ -1,0 +1,160 @@
+// What a URL shows of its purpose.
+import { unescape as percentDecode } from "node:querystring";
+import { isLogoutName } from "./logout.ts";
+import { hasAnyVerb, hasVerb, isCommand, mayBeCommand, whole, wordsOf } from "./words.ts";
+
+/** A URL taken apart and decoded. A route, such as `#/posts/7?a=b`, adds to the path and the query. */
+export interface Parts {
+  host: string;
+  segments: string[];
+  params: [name: string, value: string][];
+}
+
+const CSRF_NAME =
+  /^(?:.*(?:csrf|xsrf|wpnonce|_nonce|-nonce).*|_token|(?:authenticity|form|security|request|__RequestVerification|atl)[-_]?token|sesskey|sectok|sesc|form_key|formhash|my_post_key|_xfToken|_authenticator|link_hash)$/i;
+/** Joomla's token is a parameter's name, and MediaWiki's ends with `+\`. */
+const CSRF_SHAPE = /^(?:[\da-f]{32}=1|token=[\da-f]{32,64}[+ ]\\)$/;
+/** Also the names of keys to downloads and of cursors. */
+const MAYBE_TOKEN = whole("token|hash|nonce|security|key|sig|signature|auth|crumb");
+/** Drupal's token and phpBB's hash. */
+const LIKELY_TOKEN = /^(?:token=[\w-]{43}|hash=[\da-f]{8}|(?:nonce|security)=[\da-f]{10})$/;
+const MIN_TOKEN_LENGTH = 4;
+
+const NAMES_COMMAND = whole(
+  "(?:\\w+ )?(?:action|method)2?|a|act|do|op|operation|cmd|command|task|mode|func|function|fuseaction",
+);
+const NAMES_ROUTE = whole("r|route|path|controller");
+const NAMES_PAGE = whole("p|page ?id|cat|title|topic|article|status|\\w+ status|view|tab|filter|folder|mbox");
+const NAMES_SEARCH = whole("q|s|query|search|tags?");
+const NAMES_RECORD = whole("(?:\\w+ )?\\w{0,12}ids?(?: \\d*)?|pk|key|item|post|user|file|name|slug");
+const READS = whole("view\\w*(?: \\w+)*|show\\w*(?: \\w+)?|edit|list|index|history|diff|search|download|print|preview");
+const WRITING_SQL = /^\s*(?:delete\s+from|drop|truncate|alter|insert\s+into|update\s+\S+\s+set)\s/i;
+
+/** All that lies below one of these is a text. */
+const MANUAL = whole(
+  "docs?|documentation|manuals?|help|hilfe|aide|ayuda|guides?|handbook|reference|tutorials?|how ?to|faq|kb|glossary|man|commands|cli|sql|functions|methods|statements|operators",
+);
+/** What comes next after one of these is a title. */
+const TITLED = whole(
+  "wiki|blog|news|articles?|posts?|pages?|node|issues?|tickets?|tasks?|pulls?|questions?|threads?|topics?|t|tags?|tagged|category|search|words?",
+);
+const HOLDS_TITLES = whole("wiki|blog|tag|tagged|category|search|words?|(?:index|doku) php");
+const STATIC_FILE = /\.(?:[cm]?js|css|map|png|gif|jpe?g|svg|webp|avif|ico|woff2?|ttf|otf|wasm)$/i;
+const DOCUMENT_FILE = /\.(?:x?html?|md|rst|txt|pdf)$/i;
+const ID = /^(?:\d+|[\da-f]{8}[\da-f-]{4,})$/i;
+const YEAR = /^(?:19|20)\d\d$/;
+
+export function partsOf(url: string): Parts {
+  const { hostname, pathname, search, hash } = new URL(url);
+  const [route = "", routeQuery = ""] = hash.replace(/^#!?/, "").split("?", 2);
+  const params = [...new URLSearchParams(`${search}&${routeQuery}`.replaceAll(";", "&"))];
+  const segments = `${pathname}/${route}`.split("/").map((segment) => percentDecode(segment.split(";", 1)[0] ?? ""));
+  return { host: hostname, segments: segments.filter(Boolean), params };
+}
+
+const isId = (text = ""): boolean => ID.test(text) && !YEAR.test(text);
+const nameOf = (segment: string): string => wordsOf(segment.replace(/\.\w{1,6}$/, ""));
+const isStatic = ({ segments }: Parts): boolean => STATIC_FILE.test(segments.at(-1) ?? "");
+const valuesOf = ({ params }: Parts, names: RegExp): string[] =>
+  params.filter(([name]) => names.test(wordsOf(name))).map(([, value]) => value);
+/** What is searched for is not what the URL does. */
+const ownParams = ({ params }: Parts): Parts["params"] => params.filter(([name]) => !NAMES_SEARCH.test(wordsOf(name)));
+const isInManual = ({ host, segments }: Parts, end: number): boolean =>
+  [host.split(".", 1)[0] ?? "", ...segments.slice(0, end)].some((name) => MANUAL.test(wordsOf(name)));
+
+/** Whether its query picks one record, as `?id=7` does. */
+export const namesRecord = (parts: Parts): boolean => valuesOf(parts, NAMES_RECORD).some(Boolean);
+
+export const endsInRecord = ({ segments }: Parts): boolean => segments.slice(-2).some(isId);
+
+export function logsOut(parts: Parts): boolean {
+  const params = ownParams(parts).flatMap(([name, value]) => [name, ...value.split("/")]);
+  const names = [...(isStatic(parts) ? [] : parts.segments), ...params.filter((name) => !STATIC_FILE.test(name))];
+  return names.some((name) => isLogoutName(name) || isLogoutName(name.replace(/^\w+\./, "")));
+}
+
+/** Most URLs of a plain crawl are spared the parsing. */
+export const mayHoldToken = (url: string): boolean =>
+  url.includes("=") && /[cx]srf|nonce|tok|key|sesc|hash|authenticator|[?&;][\da-f]{32}=/i.test(url);
+
+/** A token that only a request which changes something needs. */
+export const hasCsrfToken = ({ params }: Parts): boolean =>
+  params.some(
+    ([name, value]) =>
+      CSRF_SHAPE.test(`${name}=${value}`) ||
+      (value.length >= MIN_TOKEN_LENGTH && wordsOf(name) !== "" && CSRF_NAME.test(name)),
+  );
+
+export const hasAnyToken = (parts: Parts): boolean =>
+  hasCsrfToken(parts) || valuesOf(parts, MAYBE_TOKEN).some(({ length }) => length >= 2 * MIN_TOKEN_LENGTH);
+
+export const hasLikelyToken = (parts: Parts): boolean =>
+  parts.params.some((param) => LIKELY_TOKEN.test(param.join("="))) &&
+  !/\.(?!php$|aspx?$)\w{2,4}$/.test(parts.segments.at(-1) ?? "") &&
+  !parts.segments.some((segment) => /^(?:downloads?|files?|commits?)$/.test(nameOf(segment)));
+
+function commandInPath(parts: Parts): string | undefined {
+  const { segments } = parts;
+  const [isRecord, hasToken] = [namesRecord(parts), hasAnyToken(parts)];
+  const isFile = DOCUMENT_FILE.test(segments.at(-1) ?? "");
+  const manualAt = segments.findIndex((segment) => MANUAL.test(wordsOf(segment)));
+  return segments.find((segment, at) => {
+    const words = nameOf(segment);
+    if (hasToken && at >= segments.length - 3 && hasAnyVerb(words)) return true;
+    const [afterId, beforeId] = [isId(segments[at - 1]), isId(segments[at + 1])];
+    const isLast = at === segments.length - 1;
+    const takesRecord = beforeId || (isLast && isRecord);
+    if (!takesRecord) {
+      // A manual's number is its version, as in /docs/15/delete.html.
+      const isText = (manualAt >= 0 && manualAt < at) || isInManual(parts, 0) || (isFile && isLast);
+      const isTitle = at === 0 ? isLast && /^[A-Z]/.test(segment) : HOLDS_TITLES.test(wordsOf(segments[at - 1] ?? ""));
+      if (isTitle || (isText && (isFile || !afterId))) return false;
+    }
+    // A title's slug has hyphens, as in /questions/7/remove-duplicates.
+    const isCode = takesRecord ? isLast || !segment.includes("-") : afterId && !segment.includes("-");
+    return isCommand(words) || (isCode && hasVerb(words)) || (afterId && mayBeCommand(words));
+  });
+}
+
+function commandInQuery(parts: Parts): string | undefined {
+  const hasToken = hasAnyToken(parts);
+  return ownParams(parts)
+    .find(([given, value]) => {
+      const name = wordsOf(given);
+      if (NAMES_COMMAND.test(name)) {
+        const words = wordsOf(value);
+        if (READS.test(words)) return false;
+        return isCommand(words) || hasVerb(words) || mayBeCommand(words) || (hasToken && hasAnyVerb(words));
+      }
+      if (NAMES_ROUTE.test(name)) return commandInPath({ ...parts, segments: value.split(/[/|]/) }) !== undefined;
+      if (name.includes("sql")) return WRITING_SQL.test(value);
+      if (isCommand(name.replace(/ ?id$/, ""))) return true;
+      // A filter such as `spam=1` looks like a command on the record 1.
+      return mayBeCommand(name) && (hasToken || (isId(value) && Number(value) !== 0 && value !== "1"));
+    })
+    ?.join("=");
+}
+
+/** The part of a URL that tells the site to change something. */
+export const commandIn = (parts: Parts): string | undefined =>
+  commandInQuery(parts) ??
+  valuesOf(parts, /^method$/).find((method) => /^(?:put|patch)$/i.test(method)) ??
+  (isStatic(parts) ? undefined : commandInPath(parts));
+
+/** Whether the URL is that of a text or a list, so that a link's words are its title and no command. */
+export function isTitledBy(parts: Parts, words: string): boolean {
+  const { segments, params } = parts;
+  if (hasAnyToken(parts)) return false;
+  const commands = valuesOf(parts, NAMES_COMMAND).map(wordsOf);
+  if (commands.length) return commands.every((command) => READS.test(command));
+  const [last = "", before = ""] = segments.slice(-2).reverse();
+  const name = nameOf(last);
+  if (isStatic(parts) || READS.test(name) || valuesOf(parts, NAMES_PAGE).length > 0) return true;
+  if (valuesOf(parts, NAMES_SEARCH).length > 0 || params.some(([, value]) => wordsOf(value).endsWith(words)))
+    return true;
+  if (namesRecord(parts)) return false;
+  if (DOCUMENT_FILE.test(last) || isInManual(parts, -1) || TITLED.test(wordsOf(before))) return true;
+  return (
+    name.split(" ").length > 2 || (name === words && !isId(before)) || (name.includes(" ") && name.includes(words))
+  );
+}

@@ -1,0 +1,25 @@
+// Whether a site may take a crawl for one of its users.
+import { requestRules } from "../../spec/rules.ts";
+import type { Spec } from "../../spec/types.ts";
+
+/** These say nothing of who asks. Any other header may be a key. */
+const ORDINARY_HEADER =
+  /^(?:accept(?:-.*)?|user-agent|from|referer|origin|content-type|cache-control|pragma|dnt|priority|sec-.*|x-requested-with|upgrade-insecure-requests)$/i;
+const USERINFO = /^[^/]*\/\/[^/?#]*@/;
+/** A secret from the environment, or a field that is named like one, in a query or in JSON. */
+const SECRET =
+  /\$(?:\{|%7B)|(?:key|token|secret|passw(?:or)?d|pass|pwd|auth|sid|session|sessid|session_?id|signature|jwt)(?:=|":)/i;
+
+const hasKey = (headers: Record<string, string> = {}): boolean =>
+  Object.keys(headers).some((name) => !ORDINARY_HEADER.test(name));
+const holdsSecret = (url: string): boolean => USERINFO.test(url) || SECRET.test(url);
+
+/** It works on a spec whose secrets are taken out, too. */
+export function isLoggedIn(spec: Spec): boolean {
+  if (spec.login || spec.cookies || hasKey(spec.headers)) return true;
+  if (spec.seeds.some((seed) => typeof seed === "string" && holdsSecret(seed))) return true;
+  return [...requestRules(spec)].some(
+    ({ rule: { url, headers, secrets, form, json } }) =>
+      secrets !== undefined || hasKey(headers) || holdsSecret(url) || SECRET.test(JSON.stringify([form, json])),
+  );
+}
