@@ -83,7 +83,7 @@ export async function followToEnd(
     return undefined;
   }
   const results = `Results: ${home.locate(crawl)}`;
-  say([...reasons.lines(), results, ...nextSteps(options, status, retryable)].join("\n"));
+  say([...reasons.lines(spec), results, ...nextSteps(options, status, retryable)].join("\n"));
   const { total, ok } = status.counts;
   const fruitless = total > 0 && (ok === 0 || !(await gotPages(home, crawl)));
   const flaws = await flawsOf(home, crawl);

@@ -1,5 +1,5 @@
 import type { Limit, PageRecord, Status, Warning } from "../shared/crawl/stored/model.ts";
-import { ADVICE } from "../shared/crawl/warnings/advice.ts";
+import { adviceFor } from "../shared/crawl/warnings/advice.ts";
 import type { Spec } from "../shared/spec/types.ts";
 import { counted, formatCount } from "../shared/words.ts";
 import { formatBytes, formatSeconds } from "./terminal.ts";
@@ -49,9 +49,12 @@ export class Reasons {
     if (name) this.#counts.set(name, (this.#counts.get(name) ?? 0) + 1);
   }
 
-  lines(): string[] {
+  lines(spec: Spec): string[] {
     return [...this.#counts]
       .sort((a, b) => b[1] - a[1])
-      .map(([name, count]) => `${name}: ${counted(count, "URL")}${ADVICE[name] ? `; ${ADVICE[name]}` : ""}.`);
+      .map(
+        ([name, count]) =>
+          `${[`${name}: ${counted(count, "URL")}`, adviceFor(spec, name)].filter(Boolean).join("; ")}.`,
+      );
   }
 }
