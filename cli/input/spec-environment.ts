@@ -55,6 +55,7 @@ export function fillEnvironment(
 
   fillRule(spec, []);
   fillRules(spec.seeds, ["seeds"]);
+  spec.webhook = filled(spec.webhook, ["webhook"]);
   spec.webhookSecret = filled(spec.webhookSecret, ["webhookSecret"]);
   spec.proxy = Array.isArray(spec.proxy)
     ? spec.proxy.map((proxy, index) => filled(proxy, ["proxy", index]))
