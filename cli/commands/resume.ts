@@ -18,6 +18,7 @@ export function registerRestart(program: Command, name: "resume" | "retry", desc
         if (options.deadline !== undefined) {
           await (await import("../../shared/crawl/control/deadline.ts")).extendDeadline(home, crawl, options.deadline);
         }
+        if (name === "retry") await home.checkMeans?.(crawl, {});
         await (name === "resume" ? resumeCrawl : retryCrawl)(home, crawl);
         if (!(await followToEnd(home, crawl, options, { signal, isNew: name === "retry" }))) return;
         await (await import("../broken.ts")).tellBroken(home, crawl);

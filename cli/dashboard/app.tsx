@@ -1,11 +1,14 @@
 import { render, type VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { CrawlStatus } from "../../shared/api/schemas.ts";
+import { LOCKED } from "./client.ts";
 import { CrawlView } from "./crawl.tsx";
 import { address, moment, number, stateOf, toneOf } from "./format.ts";
 import { usePaged } from "./hooks.ts";
 import { Alert, Pager } from "./parts.tsx";
 import { StartForm } from "./start.tsx";
+import { takeToken } from "./token.ts";
+import { Unlock } from "./unlock.tsx";
 import { crawlLink, replace, useView } from "./view.ts";
 
 const CRAWLS = 10;
@@ -28,6 +31,7 @@ function App(): VNode {
     main.current?.focus({ preventScroll: true });
   }, [id]);
 
+  if (crawls.error === LOCKED) return <Unlock />;
   return (
     <>
       <aside>
@@ -60,4 +64,6 @@ function App(): VNode {
   );
 }
 
+takeToken();
+addEventListener("popstate", takeToken);
 render(<App />, document.body);

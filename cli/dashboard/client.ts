@@ -1,5 +1,6 @@
 import { parse } from "lossless-json";
 import type { PageRecord } from "../../shared/crawl/stored/model.ts";
+import { token } from "./token.ts";
 
 export interface List<T> {
   data: T[];
@@ -12,6 +13,9 @@ export type Query = Record<string, string | number | boolean | undefined>;
 
 /** The server has no such thing, or no longer. */
 export class Missing extends Error {}
+
+/** What a call fails with when the token is missing or out of date. */
+export const LOCKED = "The server wants its token.";
 
 export const crawlPath = (id: string, rest = ""): string => `/crawls/${encodeURIComponent(id)}${rest}`;
 
@@ -31,10 +35,12 @@ export const bodyPath = (id: string, page: PageRecord, part?: string): string =>
   withQuery(crawlPath(id, "/body"), { ...recordQuery(page), part });
 
 export async function send(path: string, init?: RequestInit): Promise<Response> {
-  const response = await fetch(path, init).catch(() => {
+  const headers = { ...init?.headers, authorization: `Bearer ${token()}` };
+  const response = await fetch(path, { ...init, headers }).catch(() => {
     throw new Error("The server does not answer. Is orbweaver serve still running?");
   });
   if (response.ok) return response;
+  if (response.status === 401) throw new Error(LOCKED);
   const { detail = response.statusText, damaged } = await response
     .clone()
     .json()

@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../shared/errors.ts";
 import { call, type List, type Query, withQuery } from "./client.ts";
+import { signed, token } from "./token.ts";
 import { keep, kept } from "./view.ts";
 
 const POLL_MS = 1000;
@@ -43,6 +44,15 @@ export function useAnswer<T>(path: string, version = ""): { value?: T; error?: s
     setShown({ path, version, value: await call<T>(path, { signal }) });
   });
   return { value: shown?.path === path ? shown.value : undefined, error };
+}
+
+/** The address of a file for a link or an image. Undefined for the moment that signing takes. */
+export function useSigned(path: string): string | undefined {
+  const [made, setMade] = useState<{ path: string; address: string }>();
+  useEffect(() => {
+    signed(path).then((address) => setMade({ path, address }));
+  }, [path, token()]);
+  return made?.path === path ? made.address : undefined;
 }
 
 /** The text, once the typing has paused. */

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import { address, number } from "./format.ts";
-import type { Paged } from "./hooks.ts";
+import { type Paged, useSigned } from "./hooks.ts";
 import { linkWith, params, replace } from "./view.ts";
 
 export interface TabProps {
@@ -30,6 +30,14 @@ export const Outside = ({ url }: { url: string }): VNode =>
   ) : (
     <span>{address(url)}</span>
   );
+
+export const Download = ({ path, label, children }: { path: string; label?: string; children: string }): VNode => (
+  <a href={useSigned(path)} aria-label={label}>
+    {children}
+  </a>
+);
+
+export const Preview = ({ path }: { path: string }): VNode => <img src={useSigned(path)} alt="" loading="lazy" />;
 
 export const Search = ({ name, label }: { name: "q" | "to"; label: string }): VNode => (
   <input

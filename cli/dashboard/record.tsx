@@ -3,8 +3,8 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { PageRecord } from "../../shared/crawl/stored/model.ts";
 import { legible } from "../../shared/web/legible.ts";
 import { bodyPath, crawlPath, type List, recordQuery, withQuery } from "./client.ts";
-import { useAnswer } from "./hooks.ts";
-import { Alert, Badge, Fold } from "./parts.tsx";
+import { useAnswer, useSigned } from "./hooks.ts";
+import { Alert, Badge, Download, Fold } from "./parts.tsx";
 import { kept, linkWith } from "./view.ts";
 
 interface Props {
@@ -46,7 +46,7 @@ function Screenshot({ id, page }: Props): VNode {
     <details open hidden={!loaded}>
       <summary>Screenshot</summary>
       <img
-        src={bodyPath(id, page, "screenshot")}
+        src={useSigned(bodyPath(id, page, "screenshot"))}
         alt="The page as the browser drew it"
         onLoad={() => setLoaded(true)}
       />
@@ -81,8 +81,8 @@ export function RecordDialog({ id, page }: Props): VNode {
         ))}
       </dl>
       <footer>
-        {page.sha256 && <a href={bodyPath(id, page)}>Download the body</a>}
-        {page.rendered && <a href={bodyPath(id, page, "rendered")}>Download the DOM</a>}
+        {page.sha256 && <Download path={bodyPath(id, page)}>Download the body</Download>}
+        {page.rendered && <Download path={bodyPath(id, page, "rendered")}>Download the DOM</Download>}
         {!page.method && <a href={linkWith({ tab: "links", to: page.url })}>Links to it</a>}
         {/^https?:/.test(page.url) && !page.method && (
           <a href={page.url} target="_blank" rel="noreferrer">

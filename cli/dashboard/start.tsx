@@ -28,7 +28,7 @@ function requestOf(draft: Draft): RequestInit {
   if (isSpec(seeds)) return { headers: { "content-type": "application/yaml" }, body: seeds };
   const figure = (name: string): number | undefined => (draft[name] ? Number(draft[name]) : undefined);
   const spec = {
-    seeds: seeds.trim().split(/\s+/),
+    seeds: seeds.trim().split(/\s*\n\s*|[,;]?\s+(?=https?:\/\/)/i),
     ...Object.fromEntries(["depth", "maxPages", "delay"].map((name) => [name, figure(name)])),
     ...Object.fromEntries(Object.keys(CHECKS).map((name) => [name, draft[name] ? true : undefined])),
     scope,
@@ -59,7 +59,8 @@ export function StartForm(): VNode {
       const { id } = await reply.json();
       const exists = `Crawl ${id} exists already, so nothing that it has is fetched again.`;
       // From now on only Back leads to it, and the next new crawl starts from an empty form.
-      keep({ draft });
+      // A spec may hold a password, which the browser's history would keep after the crawl is deleted.
+      keep({ draft: pasted ? undefined : draft });
       sessionStorage.removeItem(DRAFT);
       go(crawlLink(id), { notice: reply.headers.has("orbweaver-existed") ? exists : undefined });
     } catch (fault) {
@@ -84,12 +85,13 @@ export function StartForm(): VNode {
           {...field("seeds")}
           rows={pasted ? 14 : 4}
           required
+          autocomplete="off"
           spellcheck={false}
           placeholder="https://example.com/docs/"
         />
       </label>
       <label>
-        {pasted ? "Id, unless the spec has one" : "Id"} <input {...field("id")} placeholder="Made up for you" />
+        Id <input {...field("id")} placeholder={pasted ? "The spec's own, or made up for you" : "Made up for you"} />
       </label>
       <fieldset disabled={pasted} aria-label="Settings">
         <label>

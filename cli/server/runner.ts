@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { resumeCrawl } from "../../shared/crawl/control/commands.ts";
 import { eachCrawl } from "../../shared/crawl/read/status.ts";
+import { blobKeys } from "../../shared/crawl/stored/keys.ts";
 import type { Crawl } from "../../shared/crawl/stored/model.ts";
 import type { Home } from "../../shared/crawl/stored/ports.ts";
 import { messageOf, NotFoundError, UsageError } from "../../shared/errors.ts";
@@ -12,9 +13,11 @@ const MAX_PAUSE_MS = 60_000;
 const RESEND = { firstMs: 60_000, mostMs: 3_600_000, times: 30 };
 
 export interface Runner {
-  run(crawl: Crawl): void;
+  /** Marks the crawl as the server's own, and runs it. */
+  take(crawl: Crawl): Promise<void>;
   /** Whether it runs here, or waits its turn. */
   has(crawl: Crawl): boolean;
+  /** Takes up the marked crawls. One that a command or a program left unfinished was stopped on purpose. */
   resumeAll(): Promise<void>;
   /** After the signal has aborted: resolves once every crawl has put down its work. */
   stopped(): Promise<unknown>;
@@ -36,7 +39,7 @@ export function createRunner(home: Home, signal: AbortSignal, say: (line: string
     resends.set(crawl.run, times + 1);
     await home.clock.sleep(Math.max(askedMs, Math.min(RESEND.mostMs, RESEND.firstMs * 2 ** times)), signal);
     await running.get(crawl.run);
-    run(crawl);
+    if (await isOwn(crawl).catch(() => false)) run(crawl);
   }
 
   /** A full disk may be emptied again, so a fault is no reason to leave a crawl running in name only. */
@@ -45,6 +48,7 @@ export function createRunner(home: Home, signal: AbortSignal, say: (line: string
       try {
         return await home.drive?.(crawl, {
           signal,
+          served: true,
           onNotice: (text) => say(`${crawl.id}: ${text}`),
           onUnsent: (waitMs) => void resendLater(crawl, waitMs),
         });
@@ -76,9 +80,16 @@ export function createRunner(home: Home, signal: AbortSignal, say: (line: string
     fill();
   }
 
+  async function take(crawl: Crawl): Promise<void> {
+    if (home.drive) await home.blobs.put(blobKeys.served(crawl.run), Buffer.alloc(0), "text/plain");
+    run(crawl);
+  }
+
+  const isOwn = async ({ run }: Crawl): Promise<boolean> => (await home.blobs.get(blobKeys.served(run))) !== undefined;
+
   async function resume(crawl: Crawl): Promise<void> {
     const counter = await home.store(crawl.run).counter();
-    if (!counter || (counter.state !== "running" && counter.announced)) return;
+    if (!counter || (counter.state !== "running" && counter.announced) || !(await isOwn(crawl))) return;
     if (counter.state === "running") {
       say(`resuming ${crawl.id}`);
       await resumeCrawl(home, crawl);
@@ -95,5 +106,5 @@ export function createRunner(home: Home, signal: AbortSignal, say: (line: string
   }
 
   const has = ({ run }: Crawl): boolean => waiting.has(run) || running.has(run);
-  return { run, has, resumeAll, stopped: () => Promise.all(running.values()) };
+  return { take, has, resumeAll, stopped: () => Promise.all(running.values()) };
 }

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { rm } from "node:fs/promises";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener, RequestError } from "@hono/node-server";
@@ -10,6 +11,7 @@ import { say } from "../terminal.ts";
 import { asset } from "./assets.ts";
 import { refusal } from "./guard.ts";
 import { createRunner } from "./runner.ts";
+import { givenToken, keepToken, newToken, unauthorised } from "./token.ts";
 
 const ADDRESS = "127.0.0.1";
 /** A query may name a record by its URL and its request's body, both escaped. */
@@ -35,6 +37,8 @@ async function listen(server: Server, port: number): Promise<number> {
 
 /** Serves until the signal aborts. */
 export async function serve(home: Home, { port, allowPrivate, hooks, signal }: ServeOptions): Promise<void> {
+  const given = givenToken();
+  const token = given ?? newToken();
   const runner = createRunner(home, signal, say);
   const onError = (error: unknown): void => {
     if (!signal.aborted) say(`error: ${messageOf(error)}`);
@@ -42,13 +46,13 @@ export async function serve(home: Home, { port, allowPrivate, hooks, signal }: S
   const api = createApi(home, {
     allowPrivate,
     hooks,
-    onStart: runner.run,
+    onStart: runner.take,
     isRunning: runner.has,
     onError,
     streams: true,
   });
   const listener = getRequestListener(
-    async (request) => refusal(request) ?? (await asset(request)) ?? api.fetch(request),
+    async (request) => refusal(request) ?? (await asset(request)) ?? unauthorised(request, token) ?? api.fetch(request),
     {
       overrideGlobalObjects: false,
       errorHandler: (error) => {
@@ -59,10 +63,15 @@ export async function serve(home: Home, { port, allowPrivate, hooks, signal }: S
     },
   );
   const server = createServer({ maxHeaderSize: MAX_HEAD_BYTES }, listener);
-  console.log(`Orbweaver is at http://${ADDRESS}:${await listen(server, port)}/`);
+  const opened = await listen(server, port);
+  const tokenFile = given ? undefined : await keepToken(token, opened).catch(onError);
+  // A token that the user chose stays out of logs.
+  console.log(`Orbweaver is at http://${ADDRESS}:${opened}/${given ? "" : `#token=${token}`}`);
+  if (tokenFile) console.log(`Its token is in ${tokenFile}`);
 
   await runner.resumeAll().catch(onError);
   if (!signal.aborted) await once(signal, "abort");
+  if (tokenFile) await rm(tokenFile, { force: true });
   server.close();
   server.closeAllConnections();
   await runner.stopped();

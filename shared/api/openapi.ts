@@ -98,11 +98,12 @@ export function openApi(operations: Operation[]): object {
     description: "On AWS: Signature Version 4, for the service execute-api",
     "x-amazon-apigateway-authtype": "awsSigv4",
   };
+  const token = { type: "http", scheme: "bearer", description: "Under `serve`: its token" };
   return {
     openapi: "3.1.0",
     info: { title: "Orbweaver", version: "1", description: "Starts crawls and reads their results." },
-    security: [{ sigv4: [] }, {}],
+    security: [{ sigv4: [] }, { token: [] }],
     paths,
-    components: { schemas: { ...specComponents(), ...replyComponents() }, securitySchemes: { sigv4 } },
+    components: { schemas: { ...specComponents(), ...replyComponents() }, securitySchemes: { sigv4, token } },
   };
 }

@@ -7,8 +7,8 @@ export function readQuery<Schema extends z.ZodObject>(schema: Schema, url: strin
   const known = Object.keys(schema.shape);
   const values: Record<string, string> = {};
   for (const [name, value] of new URL(url).searchParams) {
-    // A call may carry its AWS signature in the query.
-    if (/^x-amz-/i.test(name)) continue;
+    // A call may carry its signature in the query, for AWS or for `serve`.
+    if (/^x-amz-|^signature$/i.test(name)) continue;
     if (!known.includes(name)) {
       const valid = known.length ? `it takes ${known.join(", ")}` : "it takes none";
       throw new UsageError(`this route has no parameter ${JSON.stringify(name.slice(0, 100))}; ${valid}`);

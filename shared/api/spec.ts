@@ -26,11 +26,11 @@ async function parseYaml(text: string): Promise<Spec> {
   });
 }
 
-/** `id` is for a spec that has none. */
+/** `id` beats the spec's own, as a flag does. */
 export async function readSpec(request: Request, id: string | undefined): Promise<Spec> {
   const text = await readText(request, MAX_SPEC_BYTES);
   const spec = await (YAML.test(request.headers.get("content-type") ?? "") ? parseYaml : parseSpecText)(text);
-  if (id === undefined || spec.id !== undefined) return spec;
+  if (id === undefined) return spec;
   // The rules for an id are the spec's.
   await parseSpec({ seeds: "localhost", id, since: spec.since });
   return { ...spec, id };

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { promisify } from "node:util";
 import { safeEnvironment } from "../support/cloud/environment.ts";
 import { html, serveSite } from "../support/site.ts";
-import { examples, scratch, startServe } from "./support.ts";
+import { examples, scratch, startServe, TOKEN } from "./support.ts";
 
 const [session, signed] = examples("api.md", "sh");
 const shell = async (script, env) =>
@@ -16,7 +16,7 @@ test("the API page's session starts a crawl and reads it back", async (t) => {
   const web = await serveSite(t, { "/": home });
   const { origin } = await startServe(t, scratch());
   const script = session.replace("http://127.0.0.1:4747", origin).replaceAll("https://example.com", web.origin);
-  const output = await shell(script, safeEnvironment(origin));
+  const output = await shell(script, { ...safeEnvironment(origin), ORBWEAVER_TOKEN: TOKEN });
   assert.ok(output.includes(`{"data":[{"url":"${web.origin}/gone"`), output);
   assert.ok(output.endsWith(home), output);
 });

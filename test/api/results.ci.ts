@@ -193,9 +193,9 @@ test("a name in another script is found despite a bare percent sign, and is its 
   );
 });
 
-test("a spec in YAML starts, takes an id if it has none, and is shown again without its secrets", async () => {
+test("a spec in YAML starts, takes the call's id, and is shown again without its secrets", async () => {
   const yaml = `seeds:\r\n  - url: ${SITE}/\r\n    json: { n: 12345678901234567891 }\r\nheaders: { X-Key: s3cret }\r\n`;
-  const [first, second] = [await post("/crawls?id=typed", yaml), await post("/crawls?id=other", `id: typed\n${yaml}`)];
+  const [first, second] = [await post("/crawls?id=typed", yaml), await post("/crawls?id=typed", `id: other\n${yaml}`)];
   assert.deepEqual(
     [first, second].map((reply) => [reply.status, reply.headers.has("orbweaver-existed")]),
     [

@@ -3,11 +3,14 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { test } from "node:test";
 import { html, serveSite, waitFor } from "../support/site.ts";
-import { scratch, startServe } from "./support.ts";
+import { AUTHORISED, scratch, startServe } from "./support.ts";
 
 /** `fetch` would not let a test choose these headers. */
 async function statusWith(origin, route, headers, method = "GET") {
-  const [response] = await once(request(origin + route, { method, headers }).end(), "response");
+  const [response] = await once(
+    request(origin + route, { method, headers: { ...AUTHORISED, ...headers } }).end(),
+    "response",
+  );
   response.resume();
   return response.statusCode;
 }
@@ -36,14 +39,18 @@ test("serve runs what it starts, stops at Ctrl-C, and resumes when it is started
 });
 
 test("serve guards its door", async (t) => {
-  const { origin } = await startServe(t, scratch());
+  const { origin, call } = await startServe(t, scratch());
   const { port } = new URL(origin);
 
-  await t.test("only its own Host names and its own origin get in", async () => {
+  await t.test("only its token, its own Host names and its own origin get in", async () => {
     const visit = { "sec-fetch-site": "cross-site", "sec-fetch-dest": "document" };
     for (const [route, headers, status, method] of [
       ["/crawls", {}, 200],
       ["/crawls", { host: "localhost:9", origin: "http://localhost:9", "sec-fetch-site": "same-origin" }, 200],
+      ["/crawls", { authorization: "" }, 401],
+      ["/crawls", { authorization: "Bearer wrong" }, 401, "POST"],
+      ["/crawls?signature=00", { authorization: "" }, 401],
+      ["/openapi.json", { authorization: "" }, 200],
       ["/", visit, 200],
       ["/crawls", visit, 403],
       ["/", { host: `rebound.test:${port}` }, 403],
@@ -61,12 +68,12 @@ test("serve guards its door", async (t) => {
   await t.test("a body of no stated length is cut off at the limit", async () => {
     let left = 400;
     const body = new ReadableStream({ pull: (s) => (left-- ? s.enqueue(new Uint8Array(65536)) : s.close()) });
-    assert.equal((await fetch(`${origin}/crawls`, { method: "POST", body, duplex: "half" })).status, 413);
+    assert.equal((await call("/crawls", { method: "POST", body, duplex: "half" })).status, 413);
   });
 
   await t.test("a small body of no stated length is read", async () => {
     const body = new Blob(['{"seeds":[],"deph":1}']).stream();
-    const reply = await fetch(`${origin}/crawls`, { method: "POST", body, duplex: "half" });
+    const reply = await call("/crawls", { method: "POST", body, duplex: "half" });
     assert.match((await reply.json()).detail, /deph/);
   });
 

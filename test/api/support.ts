@@ -9,6 +9,9 @@ import { waitFor } from "../support/site.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
+export const TOKEN = "a-token-for-tests";
+export const AUTHORISED = { authorization: `Bearer ${TOKEN}` };
+
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 const folders = [];
@@ -36,12 +39,11 @@ export function examples(page, language) {
 
 /** Starts `orbweaver serve` on a data folder, or on `{ stack }`. `origin` is undefined if it ended without listening. */
 export async function startServe(t, data, args = ["--port", "0"], bin = BIN) {
-  const child = spawn(process.execPath, [
-    bin,
-    "serve",
-    ...(data.stack ? ["--stack", data.stack] : ["--data", data]),
-    ...args,
-  ]);
+  const child = spawn(
+    process.execPath,
+    [bin, "serve", ...(data.stack ? ["--stack", data.stack] : ["--data", data]), ...args],
+    { env: { ...process.env, ORBWEAVER_TOKEN: TOKEN } },
+  );
   const ended = Promise.all([once(child, "close"), child.stderr.toArray()]).then(([[code], stderr]) => ({
     code,
     stderr: stderr.join(""),
@@ -51,13 +53,15 @@ export async function startServe(t, data, args = ["--port", "0"], bin = BIN) {
     return ended;
   });
   const origin = /http:\S+\d/.exec(await Promise.race([once(child.stdout, "data"), ended]))?.[0];
-  const get = async (route) => (await fetch(origin + route)).json();
+  const call = (route, init) => fetch(origin + route, { ...init, headers: { ...AUTHORISED, ...init?.headers } });
+  const get = async (route) => (await call(route)).json();
   return {
     origin,
     child,
     ended,
+    call,
     get,
-    start: (spec) => fetch(`${origin}/crawls`, { method: "POST", body: JSON.stringify(spec) }),
+    start: (spec) => call("/crawls", { method: "POST", body: JSON.stringify(spec) }),
     finished: (id) => waitFor(async () => (await get(`/crawls/${id}`)).state === "finished"),
   };
 }

@@ -206,6 +206,16 @@ const JOBS = {
     assert.deepEqual(await download(page, link(page, "Download the body")), ["отчёт.pdf", "%PDF"]);
   },
 
+  async "a started spec stays out of the browser's history, and takes the id that is typed"({ routes, origin, crawl }) {
+    routes["/"] = html("Home");
+    const page = await crawl("first");
+    await submit(page, `id: first\nseeds: ${origin}/\nheaders: { X-Key: hunter2 }`, "second");
+    await page.getByRole("heading", { name: "second" }).waitFor();
+    await page.goBack();
+    assert.equal(await page.getByLabel("URLs").inputValue(), "");
+    assert.doesNotMatch(await page.evaluate(() => JSON.stringify([history.state, sessionStorage])), /hunter2/);
+  },
+
   async "Back and a reload give the view as it was"({ routes, origin, crawl }) {
     routes["/"] = html("Home", "/gone", "/lost");
     const page = await crawl("kept");

@@ -1,4 +1,5 @@
 import { after } from "node:test";
+import { TOKEN } from "../api/support.ts";
 import { waitFor } from "../support/site.ts";
 import { launchChromium } from "./browser.ts";
 
@@ -21,6 +22,7 @@ async function open(browser, t, origin, route = "/", viewport = { width: 1280, h
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => /Content Security Policy/i.test(message.text()) && faults.push(message.text()));
   page.on("request", (request) => request.url().startsWith(`${origin}/`) || faults.push(request.url()));
+  await page.addInitScript((token) => localStorage.setItem("token", token), TOKEN);
   await page.goto(origin + route);
   return { page, faults };
 }

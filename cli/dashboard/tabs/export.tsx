@@ -2,7 +2,7 @@ import { stringify } from "lossless-json";
 import type { VNode } from "preact";
 import { crawlPath, withQuery } from "../client.ts";
 import { useAnswer } from "../hooks.ts";
-import { Alert, type TabProps } from "../parts.tsx";
+import { Alert, Download, type TabProps } from "../parts.tsx";
 
 const TABLES = { pages: "Pages", items: "Items", links: "Links", markdown: "Markdown" };
 const FORMATS = { csv: "CSV", jsonl: "JSON Lines", json: "JSON" };
@@ -17,13 +17,13 @@ export const Downloads = ({ id, what, title = "Download" }: { id: string; what: 
   <p class="downloads">
     <b>{title}</b>
     {Object.entries(FORMATS).map(([format, name]) => (
-      <a
+      <Download
         key={format}
-        href={withQuery(crawlPath(id, `/export/${what}`), { format })}
-        aria-label={`Download the ${what} as ${name}`}
+        path={withQuery(crawlPath(id, `/export/${what}`), { format })}
+        label={`Download the ${what} as ${name}`}
       >
         {name}
-      </a>
+      </Download>
     ))}
   </p>
 );
@@ -37,9 +37,9 @@ export function Export({ id }: TabProps): VNode {
       {OTHERS.map(([title, route, type]) => (
         <p key={title} class="downloads">
           <b>{title}</b>
-          <a href={crawlPath(id, route)} aria-label={`Download the ${title.toLowerCase()} as ${type}`}>
+          <Download path={crawlPath(id, route)} label={`Download the ${title.toLowerCase()} as ${type}`}>
             {type}
-          </a>
+          </Download>
         </p>
       ))}
     </div>

@@ -3,7 +3,7 @@ import type { PageRecord } from "../../../shared/crawl/stored/model.ts";
 import { bodyPath, crawlPath } from "../client.ts";
 import { address, clip, size } from "../format.ts";
 import { usePaged, useSettled } from "../hooks.ts";
-import { Badge, Listing, Search, type TabProps } from "../parts.tsx";
+import { Badge, Listing, Preview, Search, type TabProps } from "../parts.tsx";
 import { linkWith, openRecord, params, replace } from "../view.ts";
 
 const ROWS = 100;
@@ -74,7 +74,7 @@ export function Images({ id, version }: TabProps): VNode {
           <li key={tile}>
             <button type="button" onClick={() => openRecord(page)}>
               {page.sha256 && (page.bytes ?? 0) <= MAX_PREVIEW_BYTES ? (
-                <img src={bodyPath(id, page)} alt="" loading="lazy" />
+                <Preview path={bodyPath(id, page)} />
               ) : (
                 <span class="blank">{page.sha256 ? "Too large to preview" : "Not stored"}</span>
               )}

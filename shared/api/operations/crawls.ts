@@ -43,9 +43,11 @@ export function crawlRoutes({ home, options, limited, crawlOf }: Api): Route[] {
         const spec = await readSpec(c.req.raw, query.id);
         const existed = spec.id !== undefined && (await home.catalog.get(spec.id));
         const crawl = await startCrawl(home, spec, { allowPrivate: options.allowPrivate, hooks: options.hooks });
-        options.onStart?.(crawl);
+        const status = await statusOf(home, crawl);
+        if (existed && status.state === "running") await home.checkMeans?.(crawl, {});
+        await options.onStart?.(crawl);
         if (existed) c.header("orbweaver-existed", "true");
-        return c.json(await statusOf(home, crawl), 202, { location: `/crawls/${encodeURIComponent(crawl.id)}` });
+        return c.json(status, 202, { location: `/crawls/${encodeURIComponent(crawl.id)}` });
       },
     ),
     route(
@@ -96,9 +98,10 @@ export function crawlRoutes({ home, options, limited, crawlOf }: Api): Route[] {
         },
         async (c, { deadline }) => {
           const crawl = await crawlOf(c);
+          if (name !== "cancel") await home.checkMeans?.(crawl, {});
           if (deadline) await extendDeadline(home, crawl, deadline);
           await limited(`${name} ${crawl.id}`, () => command(home, crawl, SWEEP_MS));
-          options.onStart?.(crawl);
+          await options.onStart?.(crawl);
           return c.json(await statusOf(home, crawl), code);
         },
       ),

@@ -13,7 +13,7 @@ export interface ApiOptions {
   /** The answers go straight to the caller, so Lambda's limits do not apply even where the home is AWS. */
   streams?: boolean;
   /** Hears of each crawl that a call left work for: one started, asked for again or cancelled. */
-  onStart?(crawl: Crawl): void;
+  onStart?(crawl: Crawl): Promise<void>;
   /** Whether this server runs the crawl, or is about to. */
   isRunning?(crawl: Crawl): boolean;
   /** Hears of each fault that was not the caller's. */

@@ -1,8 +1,12 @@
-// A repeated start replaces the secrets that it gives, and keeps the proxies if it names none.
+// A repeated start replaces the secrets that it gives. It keeps those that it leaves blank, and the proxies if it names none.
 // Whoever starts a crawl may not read its secrets. So such a start writes an object of its own, and the reader joins the two.
 import { type FetchSettings, getJson, putJson } from "./definition.ts";
 import { blobKeys } from "./keys.ts";
 import type { Blobs } from "./ports.ts";
+
+/** Whether a secret has no value at all, as in a spec that Orbweaver has shown. */
+const isBlank = (secret: unknown): boolean =>
+  typeof secret === "object" && secret !== null ? Object.values(secret).every(isBlank) : secret === "";
 
 export async function putFetchSettings(
   blobs: Blobs,
@@ -12,7 +16,14 @@ export async function putFetchSettings(
 ): Promise<void> {
   const { proxies, ...rest } = settings;
   if (!again || proxies.length) await putJson(blobs, blobKeys.fetchSecrets(run), settings);
-  if (again) await putJson(blobs, blobKeys.laterFetchSecrets(run), rest);
+  if (!again) return;
+  const { allowPrivate, hooksFile, spellings, ...secrets } = rest;
+  const values = Object.entries({ ...secrets, login: secrets.login?.form ?? secrets.login?.json ?? {} });
+  const blank = values.filter(([, value]) => isBlank(value)).map(([name]) => name);
+  const hasSecrets = secrets.login || secrets.cookies || secrets.bodySecrets || spellings;
+  if (hasSecrets && blank.length === values.length) return;
+  const given = Object.entries(rest).filter(([name]) => !blank.includes(name));
+  await putJson(blobs, blobKeys.laterFetchSecrets(run), Object.fromEntries(given));
 }
 
 export async function getFetchSettings(blobs: Blobs, run: string): Promise<FetchSettings> {

@@ -31,6 +31,8 @@ export const blobKeys = {
   items: (run: string, batch: string): string => `crawls/${run}/items/${batch}.jsonl`,
   stash: (run: string, hash: string): string => `crawls/${run}/state/${hash}.json.gz`,
   loginFailure: (run: string, pass: number): string => `crawls/${run}/state/login-${pass}.txt`,
+  /** Locally, an empty object that says that `serve` was the last to run the crawl. */
+  served: (run: string): string => `crawls/${run}/served`,
   fetchSecrets: (run: string): string => `secrets/fetch/${run}.json`,
   laterFetchSecrets: (run: string): string => `secrets/fetch/${run}.later.json`,
   session: (run: string): string => `secrets/session/${run}.json`,

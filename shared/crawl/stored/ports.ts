@@ -151,6 +151,8 @@ export interface DriveOptions {
   fetcher?: Fetcher;
   /** Those that a program gave as an object. */
   hooks?: HookRunner;
+  /** Set by `serve`, whose mark on the crawl any other caller takes off. */
+  served?: boolean;
   /** Hears of what the user would otherwise wait for in silence. */
   onNotice?(text: string): void;
   /** Hears that the webhook is left for a later drive, and how long its receiver asked for. */
@@ -175,6 +177,8 @@ export interface Home extends Ports {
    * signal aborts. While another process runs the same crawl, it waits and takes over if that one stops.
    */
   drive?(crawl: Crawl, options: DriveOptions): Promise<void>;
+  /** Set where `drive` is. Throws as that would for a crawl whose fetcher or hooks are missing, and changes nothing. */
+  checkMeans?(crawl: Crawl, options: DriveOptions): Promise<void>;
   /** Set where `drive` is. Whether no process is running the crawl just now. */
   isIdle?(crawl: Crawl): boolean;
   /** Resolves once no step of this run that began before its end can still write. */

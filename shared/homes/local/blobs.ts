@@ -6,14 +6,13 @@ import { promisify } from "node:util";
 import pLimit from "p-limit";
 import QuickLRU from "quick-lru";
 import type { Blobs } from "../../crawl/stored/ports.ts";
-import { makeDataFolder } from "./database.ts";
 import { storeFault } from "./faults.ts";
+import { makeDataFolder, namesIn, PARTS, PRIVATE_FILE, PRIVATE_FOLDERS } from "./folder.ts";
 
 /** Files open at once. The other descriptors are for sockets. */
 const MAX_OPEN = 12;
 /** Up to here, a call costs less than handing it to another thread does. Only a wait for the disk is always handed on. */
 const SMALL_BYTES = 256 * 1024;
-const PARTS = "parts";
 const STALE_PART_MS = 3_600_000;
 
 const isMissing = (error: unknown): boolean => (error as { code?: string }).code === "ENOENT";
@@ -27,7 +26,7 @@ function orElse<T>(fallback: T): (error: unknown) => T {
 
 /** Removes what killed processes were writing. */
 export async function removeStaleParts(dir: string): Promise<void> {
-  for (const name of await readdir(path.join(dir, PARTS)).catch(() => [])) {
+  for (const name of namesIn(path.join(dir, PARTS), "part")) {
     const file = path.join(dir, PARTS, name);
     const age = Date.now() - ((await stat(file).catch(() => undefined))?.mtimeMs ?? Date.now());
     if (age > STALE_PART_MS) await rm(file, { force: true });
@@ -89,7 +88,7 @@ export function localBlobs(dir: string): Blobs {
     } catch (error) {
       if (!isMissing(error)) throw error;
       makeDataFolder(dir);
-      await mkdir(path.dirname(file), { recursive: true });
+      await mkdir(path.dirname(file), PRIVATE_FOLDERS);
       rooted.clear();
       return work();
     }
@@ -99,7 +98,7 @@ export function localBlobs(dir: string): Blobs {
     put: (key, data) =>
       withFile(async () => {
         const [part, file] = [path.join(dir, PARTS, randomUUID()), path.resolve(path.join(dir, key))];
-        const opened = await inFolderOf(part, () => openSync(part, "wx", key.startsWith("secrets/") ? 0o600 : 0o666));
+        const opened = await inFolderOf(part, () => openSync(part, "wx", PRIVATE_FILE.mode));
         try {
           // Its bytes and its name are on the disk before a row points to it.
           await withDescriptor(opened, async (descriptor) => {

@@ -1,8 +1,9 @@
-import { chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import Sqlite from "libsql";
 import { BUSY_MS, Connection, isBusy } from "../../sqlite.ts";
 import { isFull, isReadOnly, storeFault } from "./faults.ts";
+import { closeToOthers, makeDataFolder, PRIVATE_FILE } from "./folder.ts";
 import { MIGRATIONS, stepsAfter } from "./schema.ts";
 import { together } from "./together.ts";
 
@@ -10,13 +11,6 @@ import { together } from "./together.ts";
 const WAL_BYTES = 32 * 2 ** 20;
 
 export type Value = string | number | null;
-
-/** Makes the data folder. One that is new keeps git and other users out, since it may come to hold secrets. */
-export function makeDataFolder(dir: string): void {
-  if (!mkdirSync(dir, { recursive: true })) return;
-  chmodSync(dir, 0o700);
-  writeFileSync(path.join(dir, ".gitignore"), "*\n");
-}
 
 /**
  * The one SQLite file of a data folder, opened on first use.
@@ -119,8 +113,9 @@ export class Database {
 
   #open(): Connection {
     makeDataFolder(this.#dir);
-    // It holds the hosts' cookies. SQLite gives its other files the same mode.
-    if (!this.exists) writeFileSync(this.#file, "", { flag: "a", mode: 0o600 });
+    closeToOthers(this.#dir);
+    // SQLite gives its other files the same mode.
+    if (!this.exists) writeFileSync(this.#file, "", { flag: "a", ...PRIVATE_FILE });
     return prepared(Connection.open(this.#file), (connection) => {
       if (this.#stepsDue(connection).length) this.#migrate(connection);
       connection.exec(`PRAGMA file.synchronous = NORMAL; PRAGMA file.cache_size = -16000;

@@ -3,6 +3,8 @@
 import { finish } from "../../crawl/control/finish.ts";
 import { Overlap } from "../../crawl/fetch/overlap.ts";
 import { createWorker, type WorkerOptions } from "../../crawl/step/worker.ts";
+import { readDefinition } from "../../crawl/stored/definition.ts";
+import { blobKeys } from "../../crawl/stored/keys.ts";
 import type { Crawl } from "../../crawl/stored/model.ts";
 import type { DriveOptions, Ports } from "../../crawl/stored/ports.ts";
 import { StoreError } from "../../errors.ts";
@@ -11,8 +13,8 @@ import { createFetcher } from "../../web/http/fetcher.ts";
 import { lazyRenderer } from "../renderer.ts";
 import { removeStaleParts } from "./blobs.ts";
 import { spreadGzip } from "./gzip.ts";
-import { hooksOf } from "./hooks.ts";
 import { tryLock } from "./lock.ts";
+import { checkMeans, needsOption } from "./means.ts";
 import type { LocalQueue } from "./queue.ts";
 import { LOCAL_BUDGET, Runner } from "./runner.ts";
 import { sendWebhook } from "./webhook.ts";
@@ -27,7 +29,7 @@ type LocalPorts = Ports & { queue: LocalQueue };
 async function runPass(ports: LocalPorts, crawl: Crawl, pass: number, options: DriveOptions): Promise<boolean> {
   const { id, run } = crawl;
   const isRunning = (await ports.store(run).counter())?.state === "running";
-  const hooks = isRunning ? await hooksOf(ports.blobs, crawl, options.hooks) : undefined;
+  const hooks = isRunning ? await checkMeans(ports.blobs, crawl, options) : undefined;
   const { signal, onNotice = () => {} } = options;
   const network = createFetcher();
   const renderer = lazyRenderer();
@@ -50,6 +52,12 @@ async function runPass(ports: LocalPorts, crawl: Crawl, pass: number, options: D
       if (signal?.aborted || counter?.pass !== pass) return true;
       throw new StoreError(`the crawl "${id}" counts ${counter.pending} batches that it cannot find`);
     }
+    // The webhook goes through the fetcher too.
+    const { spec, ownFetcher } = await readDefinition(ports.blobs, run);
+    if (spec.webhook && ownFetcher && !options.fetcher) {
+      onNotice(`the webhook is left unsent: ${needsOption(id, "fetcher")}`);
+      return false;
+    }
     const isDealtWith = await sendWebhook(workerOptions, status, pass, options);
     if (isDealtWith) await ports.store(run).markAnnounced(pass);
     return isDealtWith;
@@ -71,6 +79,8 @@ export async function drive(dir: string, ports: LocalPorts, crawl: Crawl, option
     }
     try {
       await removeStaleParts(dir);
+      // From now on the crawl is this caller's, and stays stopped if that stops it.
+      if (!options.served) await ports.blobs.remove([blobKeys.served(crawl.run)]);
       const counter = await store.counter();
       if (counter && !counter.announced && !(await runPass(ports, crawl, counter.pass, options))) return;
     } finally {

@@ -35,6 +35,9 @@ export async function openLocalHome(folder: string): Promise<Home> {
       await finishDeletes(dir, db);
       await (await import("./drive.ts")).drive(dir, ports, crawl, options);
     },
+    async checkMeans(crawl, options) {
+      await (await import("./means.ts")).checkMeans(ports.blobs, crawl, options);
+    },
     isIdle({ run }) {
       const unlock = tryLock(dir, run);
       unlock?.();

@@ -1,8 +1,9 @@
-import { mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import Sqlite from "libsql";
 import { isBusy } from "../../sqlite.ts";
 import { storeFault } from "./faults.ts";
+import { PRIVATE_FILE, PRIVATE_FOLDERS } from "./folder.ts";
 
 const fileOf = (dir: string, run: string): string => path.join(dir, "locks", run);
 
@@ -13,7 +14,9 @@ const fileOf = (dir: string, run: string): string => path.join(dir, "locks", run
 export function tryLock(dir: string, run: string): (() => void) | undefined {
   let lock: Sqlite.Database | undefined;
   try {
-    mkdirSync(path.join(dir, "locks"), { recursive: true });
+    mkdirSync(path.join(dir, "locks"), PRIVATE_FOLDERS);
+    // Only a new one is opened here, since closing a file drops this process's locks on it.
+    if (!existsSync(fileOf(dir, run))) writeFileSync(fileOf(dir, run), "", { flag: "a", ...PRIVATE_FILE });
     lock = new Sqlite(fileOf(dir, run));
     lock.exec("PRAGMA busy_timeout = 0; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
     return () => {

@@ -34,7 +34,7 @@ export async function sendWebhook(
       const warning = {
         code: "webhook-unsent",
         message: `The notice is unsent: ${error.message}.`,
-        remedy: `${when}, run \`orbweaver resume ${status.id}\`. \`orbweaver serve\` sends it too.`,
+        remedy: `${when}, run \`orbweaver resume ${status.id}\`.`,
       };
       // The finish before the next try gathers the warnings anew, without this one.
       await ports.store(status.run).warn(pass, [...status.warnings, warning]);
