@@ -87,7 +87,7 @@ export async function jobFor(
       // A server may allow each origin by name.
       const key = `${request.headers.origin} ${request.url}`;
       const { reply, asset } =
-        request.kind === "asset" ? await assets().get(key, url, fetch) : { reply: await fetch() };
+        request.kind === "asset" ? await assets().get(key, request.url, fetch) : { reply: await fetch() };
       if ("refused" in reply || !records || request.method === "OPTIONS") return reply;
       records.push(await (asset ? sharedRecord(visitor, request, asset) : recordOf(visitor, request, reply, false)));
       return reply;
