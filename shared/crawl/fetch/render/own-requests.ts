@@ -9,10 +9,10 @@ import { cookiesFor } from "../../../web/cookies.ts";
 import type { FetchRequest } from "../../../web/types.ts";
 import { hostOf, originOf } from "../../../web/url.ts";
 import { backoffMs, isFailure, isTransient, retryAfterMs } from "../../rules/retries.ts";
+import { guardOf } from "../actions/guard.ts";
 import { admitter } from "../admit.ts";
 import { ask } from "../ask.ts";
 import { type Host, loadHost } from "../host.ts";
-import { isLogoutUrl } from "../session/logout.ts";
 import { askAsMember, askForAsset } from "../session/stages.ts";
 import type { Visitor } from "../visitor.ts";
 
@@ -68,22 +68,25 @@ export class OwnRequests {
       pausedUntil: 0,
       oneByOne: pLimit(1),
     }));
-    const refused = await this.#refusal(side, pageHost, request.url);
+    const refused = await this.#refusal(side, pageHost, request);
     if (refused) return refused;
     const host = name === pageHost.name ? pageHost : side.host;
     const send = (): Promise<OwnReply> => this.#send(side, host, pageHost, pageUrl, request, signal);
     return spec.delay || host.state.crawlDelayMs ? side.oneByOne(send) : send();
   }
 
-  async #refusal(side: Side, pageHost: Host, url: string): Promise<OwnReply | undefined> {
-    if (this.#visitor.session && isLogoutUrl(url)) return { refused: "it would end the session" };
+  async #refusal(side: Side, pageHost: Host, request: PageRequest): Promise<OwnReply | undefined> {
+    const harm = (await guardOf(this.#visitor)).refusalOfOwn(request);
+    if (harm) return { refused: harm };
+    const { url } = request;
     const origin = originOf(url);
     // The page's own gate may be full of pages that wait for this, so robots.txt is never asked for through it.
     const known = pageHost.state.robots[origin];
     if (known && "rules" in known) side.host.state.robots[origin] = known;
     // It is for all pages, so the end of one does not stop it.
     const admit = admitter(this.#aside, side.host, { stop: NEVER, abort: NEVER });
-    const admission = await admit({ kind: "fetch", url, role: "asset", depth: 0 });
+    // As a seed, since the guard has judged it above and would now take it for a link.
+    const admission = await admit({ kind: "fetch", url, role: "seed", depth: 0 });
     if (admission === "admitted") return undefined;
     if (admission === "later") return { refused: "its robots.txt could not be had in time" };
     return { refused: admission.detail ?? String(admission.reason) };
