@@ -46,7 +46,7 @@ export async function* archived(
         sha256: hashOf(own),
       } as const;
       yield {
-        page: { key: url, role: page.role, record },
+        page: { batch: page.batch, key: url, role: page.role, record },
         status,
         headers,
         document: { url, contentType: contentTypeOf(headers), body },

@@ -3,18 +3,22 @@ import { NotFoundError, UsageError } from "../../errors.ts";
 import type { LinkType } from "../../extract/types.ts";
 import type { Spec } from "../../spec/types.ts";
 import { canonicalUrl } from "../../web/url.ts";
+import { packReader } from "../changes/packed.ts";
 import { readDefinition } from "../stored/definition.ts";
 import { blobKeys, shortHash } from "../stored/keys.ts";
 import { eachLogLine, readAhead } from "../stored/log.ts";
-import type { BodyRef, Crawl, LogLine, PageRecord, Recorded, Rendering, Role, Row } from "../stored/model.ts";
+import type { BodyRef, Crawl, LogLine, PageRecord, Recorded, Rendering, Role, Row, Status } from "../stored/model.ts";
 import { PAGE_FIELDS } from "../stored/model.ts";
 import { type Result, readResponse, readSection, type StoredResponse } from "../stored/pack.ts";
 import type { Ports, Store } from "../stored/ports.ts";
 import { type OwnResponse, readDom, readOwnResponses } from "../stored/rendering.ts";
 import { type DamageError, mustGet, unlessDamaged } from "../stored/stash.ts";
+import { statusOf } from "./status.ts";
 
 export interface StoredPage {
   key: string;
+  /** The one that recorded it. */
+  batch: string;
   role: Role;
   record: PageRecord;
   body?: BodyRef;
@@ -49,11 +53,14 @@ export interface Results {
   crawl: Crawl;
   /** Without secrets. */
   spec: Spec;
+  status(): Promise<Status>;
   pages(options?: {
     cursor?: string;
     where?: (page: Recorded["page"]) => boolean;
   }): AsyncGenerator<StoredPage & { cursor: string }>;
   items(options?: { cursor?: string }): AsyncGenerator<StoredItem>;
+  /** Equal for two pages with the same items, and empty for one with none. */
+  itemsHash(page: StoredPage): Promise<string>;
   /** Every link of each page, followed or not. */
   links(options?: { cursor?: string }): AsyncGenerator<PageLinks>;
   /** By row key. A plain page's key is its URL. */
@@ -82,6 +89,7 @@ export function pageOf(row: Row | undefined): StoredPage | undefined {
   for (const name of PAGE_FIELDS) if (fields[name] !== undefined) record[name] = fields[name];
   return {
     key: row.key,
+    batch: row.record.batch,
     role,
     record: record as PageRecord,
     body,
@@ -183,6 +191,8 @@ export async function openResults(
   return {
     crawl,
     spec,
+    status: () => statusOf(ports, crawl),
+    itemsHash: packReader(blobs, store).itemsHash,
     pages: ({ cursor, where = () => true } = {}) =>
       walk(stretches(store, cursor, "records"), async ({ line, skip, cursorAfter }) => {
         const chosen = [...(await resultsOf(line)).entries()].filter(([at, { page }]) => at >= skip && where(page));
