@@ -64,7 +64,13 @@ function handleOf(lender: Lender, crawl: StoredCrawl, drive: DriveOptions): Craw
     status,
     wait,
     ...readers(lender, crawl, drive.signal),
-    retry: () => lender.call((home) => retryCrawl(home, crawl)).then(wait),
+    async retry() {
+      await lender.call(async (home) => {
+        await home.checkMeans?.(crawl, drive);
+        await retryCrawl(home, crawl);
+      });
+      return wait();
+    },
     delete: () => lender.call((home) => deleteCrawl(home, crawl)),
     cancel: () =>
       lender.call(async (home) => {
@@ -86,7 +92,7 @@ export async function startCrawl(spec: SpecInput | string, options: CrawlOptions
   const file = checked.hooks && options.stack === undefined ? path.resolve(checked.hooks) : undefined;
   if (file) await (await import("../threads/file-hooks.ts")).fileHooks(file);
   if (hooks) checked.hooks = OBJECT_HOOKS;
-  const settings = { allowPrivate: options.allowPrivate, hooks: [file ?? OBJECT_HOOKS] };
+  const settings = { allowPrivate: options.allowPrivate, hooks: [file ?? OBJECT_HOOKS], ownFetcher: !!drive.fetcher };
   return handleOf(lender, await lender.call((home) => start(home, checked, settings)), { ...drive, hooks });
 }
 
