@@ -216,6 +216,8 @@ export interface FetchEntry {
   logout?: true;
   /** A link to it showed that it acts. */
   action?: ActionSign;
+  /** How often a twin has waited for the first one's answer. */
+  waits?: number;
   /** Failed requests so far. */
   tries?: number;
   /** Refusals so far that only taught the host's pace, and so were no tries. */
