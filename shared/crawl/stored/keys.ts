@@ -36,6 +36,7 @@ export const blobKeys = {
   fetchSecrets: (run: string): string => `secrets/fetch/${run}.json`,
   laterFetchSecrets: (run: string): string => `secrets/fetch/${run}.later.json`,
   session: (run: string): string => `secrets/session/${run}.json`,
+  sealKey: (run: string): string => `secrets/session/${run}.key`,
   webhookSecret: (run: string): string => `secrets/webhook/${run}.json`,
 };
 
