@@ -32,11 +32,13 @@ function why({ outcome, status, reason, detail }: PageRecord): string | undefine
 }
 
 function Markdown({ id, page }: Props): VNode {
-  const { value, error } = useAnswer<List<{ markdown: string }>>(
+  const { value, error } = useAnswer<List<{ markdown: string; error?: string }>>(
     withQuery(crawlPath(id, "/markdown"), recordQuery(page)),
   );
   if (error || value?.detail) return <Alert text={error ?? value?.detail} />;
-  return <pre>{value ? value.data[0]?.markdown || "This page gives no text." : "Loading…"}</pre>;
+  const row = value?.data[0];
+  const nothing = row?.error ? `This document is ${row.error}` : "This page gives no text.";
+  return <pre>{value ? row?.markdown || nothing : "Loading…"}</pre>;
 }
 
 /** A record does not tell whether its page has one, so it takes no room until it has loaded. */
