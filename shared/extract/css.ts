@@ -38,7 +38,7 @@ export class Markup {
   readonly base: string;
   /** Whether names match in any case. */
   readonly anyCase: boolean;
-  readonly #xml: boolean;
+  readonly xml: boolean;
 
   constructor(document: Document, encoding?: string) {
     const { text, charset } = decodeText(document, encoding);
@@ -47,8 +47,8 @@ export class Markup {
     const syntax = syntaxOf(document, text.slice(0, HEAD_LENGTH));
     this.charset = charset;
     this.anyCase = syntax !== "xml";
-    this.#xml = syntax !== "html";
-    const { root, elements, warning }: Dom = this.#xml
+    this.xml = syntax !== "html";
+    const { root, elements, warning }: Dom = this.xml
       ? { root: parseXml(text, { lowerCase: this.anyCase }) }
       : parseDom(text, { xml: isXhtml(document) });
     // Items from part of a page would pass for all of them.
@@ -91,23 +91,23 @@ export class Markup {
   }
 
   textOf(node: ParentNode, options?: TextOptions): string {
-    return fieldText(node, this.#xml, options);
+    return fieldText(node, this.xml, options);
   }
 
   htmlOf(nodes: AnyNode[]): string {
-    return render(nodes, { xmlMode: this.#xml, encodeEntities: "utf8" });
+    return render(nodes, { xmlMode: this.xml, encodeEntities: "utf8" });
   }
 
   /** The element that holds the page's content. */
   top(): Element | undefined {
     const top = this.root.children.find(isTag);
-    return this.#xml || !top ? top : (this.find(top, "body", 1)[0] ?? top);
+    return this.xml || !top ? top : (this.find(top, "body", 1)[0] ?? top);
   }
 
   /** The language tags that the page gives itself, the best first. */
   languages(): string[] {
     const { lang, "xml:lang": xmlLang } = this.root.children.find(isTag)?.attribs ?? {};
-    const [other] = this.find(this.root, this.#xml ? "channel > language" : "meta[http-equiv=content-language]", 1);
+    const [other] = this.find(this.root, this.xml ? "channel > language" : "meta[http-equiv=content-language]", 1);
     return [lang, xmlLang, other && (other.attribs.content ?? this.textOf(other))].filter((tag) => tag !== undefined);
   }
 }

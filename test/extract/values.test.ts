@@ -9,7 +9,7 @@ const LOCALES = (
 ).split(" ");
 
 const read = (type, text, locale = "en", form = "text") =>
-  asType(type, text, form, { locale: () => locale, base: "https://a.example/shop/", charset: "utf-8" }) ?? null;
+  asType(type, text, { form }, { locale: () => locale, base: "https://a.example/shop/", charset: "utf-8" }) ?? null;
 
 function check(type, cases) {
   for (const [text, expected, locale, form] of cases) {

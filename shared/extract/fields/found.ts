@@ -1,12 +1,11 @@
 // What passes between the steps of a field.
-import type { ParentNode } from "domhandler";
+import type { Element, ParentNode } from "domhandler";
 import type { Document } from "../../web/types.ts";
 import type { Markup } from "../css.ts";
-import type { Form, Setting } from "../values/typed.ts";
+import type { Notation, Setting, Written } from "../values/typed.ts";
 
 /** An element, or else a value: a text, or any JSON. */
-export interface Found {
-  form: Form;
+export interface Found extends Written {
   node?: ParentNode;
   value?: unknown;
   /** The attribute or text node that an XPath found, from which another may go on. */
@@ -34,6 +33,17 @@ export interface Source extends Setting {
 
 /** With `all` unset, only the first match will be used. */
 export type Step = (from: Found, source: Source, all: boolean) => Iterable<Found>;
+
+const FOR_PEOPLE = /^(title|alt|label|placeholder|aria-(label|valuetext|description))$/i;
+/** HTML, microdata, RDFa and ARIA prescribe a dot in these. */
+const FOR_PROGRAMS = /^(content|value|datetime|min|max|low|high|step|aria-value(now|min|max))$/i;
+
+export const notationOfAttribute = (name: string): Notation | undefined =>
+  FOR_PROGRAMS.test(name) ? "machine" : FOR_PEOPLE.test(name) ? undefined : "either";
+
+/** Of the text in an element. A script is code, and an XML element may hold data or prose. */
+export const notationIn = (node: ParentNode | null | undefined, { xml }: Markup): Notation | undefined =>
+  (node as Element | undefined)?.name === "script" ? "machine" : xml ? "either" : undefined;
 
 /** An element's text, or the value itself. */
 export const contentOf = ({ node, value }: Found, { markup }: Source): unknown => (node ? markup?.textOf(node) : value);

@@ -68,7 +68,7 @@ async function converterOf({ fields, type }: FieldRule, path: string): Promise<F
   const options = { digitsApart: type === "number" || type === "integer" };
   return (found, source) => {
     const content = (found.node ? source.markup?.textOf(found.node, options) : found.value) ?? null;
-    const value = content === null ? null : asType(type, content, found.form, source);
+    const value = content === null ? null : asType(type, content, found, source);
     if (value !== undefined) return value;
     source.notes.push({ what: "unfit", path, text: excerpt(content), why: `is not ${TYPE_NAMES[type]}` });
     return null;

@@ -3,7 +3,8 @@ import type { Element } from "domhandler";
 import { isJsonPath } from "../../spec/fields.ts";
 import { stringifyJson } from "../../spec/json.ts";
 import type { FieldRule } from "../../spec/types.ts";
-import { contentOf, type Found, type Source, type Step } from "./found.ts";
+import { splitCssField } from "../fields.ts";
+import { contentOf, type Found, notationIn, notationOfAttribute, type Source, type Step } from "./found.ts";
 import { headerValues } from "./headers.ts";
 import { compileRegex, regexMatches } from "./regex.ts";
 
@@ -19,10 +20,12 @@ export function excerpt(value: unknown): string {
 }
 
 function cssStep(field: string): Step {
+  const notation = notationOfAttribute(splitCssField(field).attribute ?? "");
   return function* ({ node }, { markup }, all) {
     if (!node || !markup) return;
     for (const match of markup.matches(node, field, all)) {
-      yield typeof match === "string" ? { form: "attribute", value: match } : { form: "text", node: match };
+      if (typeof match === "string") yield { form: "attribute", notation, value: match };
+      else yield { form: "text", notation: notationIn(match, markup), node: match };
     }
   };
 }
@@ -63,7 +66,7 @@ export async function textStep(text: FieldRule["text"]): Promise<Step> {
   return (from, source) => {
     const { markup } = source;
     const element = from.node === markup?.root ? markup?.top() : (from.node as Element | undefined);
-    return [element ? { form: "text", value: write(element, source) } : from];
+    return [element ? { form: "text", notation: from.notation, value: write(element, source) } : from];
   };
 }
 
@@ -92,7 +95,7 @@ export function regexStep(pattern: string, path: string): Step {
     let matched = false;
     for (const value of regexMatches(regex, asText(content))) {
       matched = true;
-      yield { form: from.form, value };
+      yield { form: from.form, notation: from.notation, value };
     }
     if (!matched)
       source.notes.push({ what: "unmatched", path, text: excerpt(content), why: "does not match the regex" });

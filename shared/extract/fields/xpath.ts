@@ -2,7 +2,7 @@
 import { type AnyNode, type Element, type ParentNode, Document as Root } from "domhandler";
 import type { Markup } from "../css.ts";
 import { memoize } from "../fields.ts";
-import type { Found } from "./found.ts";
+import { type Found, notationIn, notationOfAttribute } from "./found.ts";
 import { compileRegex } from "./regex.ts";
 import xpath, { type Result, type XPathFunction } from "./xpath-library.js";
 import { ATTRIBUTE, DOCUMENT, ELEMENT, mirror, type XNode } from "./xpath-nodes.ts";
@@ -63,9 +63,21 @@ function nodeFor(expression: string, root: ParentNode, node: ParentNode): XNode 
 }
 
 function foundOf(markup: Markup, at: XNode): Found {
-  if (at.nodeType === ELEMENT || at.nodeType === DOCUMENT) return { form: "text", node: at.source as ParentNode };
-  if (at.nodeType !== ATTRIBUTE) return { form: "text", value: at.nodeValue?.trim(), at };
-  return { form: "attribute", value: markup.attributeOf(at.source as Element, at.nodeName)?.trim() ?? null, at };
+  const node = at.source as Element;
+  if (at.nodeType === ELEMENT || at.nodeType === DOCUMENT)
+    return { form: "text", notation: notationIn(node, markup), node };
+  if (at.nodeType !== ATTRIBUTE)
+    return { form: "text", notation: notationIn(node.parent, markup), value: at.nodeValue?.trim(), at };
+  const value = markup.attributeOf(node, at.nodeName)?.trim() ?? null;
+  return { form: "attribute", notation: notationOfAttribute(at.nodeName), value, at };
+}
+
+/** A function such as `string()` gives no node, so only the path, without its tests, tells where its text is from. */
+function notationOfString(expression: string, markup: Markup): Found["notation"] {
+  const path = expression.replace(/"[^"]*"|'[^']*'/g, "").replace(/\[[^[\]]*\]/g, "");
+  const attribute = /@([\w:-]+)/.exec(path)?.[1];
+  if (attribute) return notationOfAttribute(attribute);
+  return /\bscript\b/.test(path) ? "machine" : notationIn(undefined, markup);
 }
 
 export function queryXPath(markup: Markup, { node, at }: Found, expression: string): Found[] {
@@ -73,7 +85,8 @@ export function queryXPath(markup: Markup, { node, at }: Found, expression: stri
   if (!context) return [];
   const result = evaluate(expression, context, markup.anyCase);
   if (result.toArray) return result.toArray().map((match) => foundOf(markup, match));
-  if (result instanceof xpath.XString) return [{ form: "text", value: result.stringValue().trim() }];
+  if (result instanceof xpath.XString)
+    return [{ form: "text", notation: notationOfString(expression, markup), value: result.stringValue().trim() }];
   const value = result instanceof xpath.XBoolean ? result.booleanValue() : result.numberValue();
   return typeof value === "boolean" || Number.isFinite(value) ? [{ form: "machine", value }] : [];
 }
