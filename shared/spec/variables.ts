@@ -10,7 +10,9 @@ export interface Needs {
   own: string[];
   /** From the item that leads to the rule. */
   inherited: string[];
-  /** Once the answer is there: for `keep`, for nested rules and for the next request in order. */
+  /** For `keep` and for nested rules. */
+  forItems: string[];
+  /** Once the answer is there: those, and what the next request in order needs. */
   later: string[];
 }
 
@@ -30,6 +32,7 @@ export function needsOf(rule: RequestRule): Needs {
   const repeats = rule.next !== undefined || orderedLoop(rule) !== undefined;
   needs = {
     own,
+    forItems,
     inherited: without([...sent, ...forItems], rule.for),
     later: without(repeats ? [...sent, ...forItems] : forItems),
   };

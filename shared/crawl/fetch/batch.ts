@@ -2,7 +2,7 @@
 import { setMaxListeners } from "node:events";
 import { chooseProbes, noteProbed, postpone } from "../rules/outage.ts";
 import type { Run } from "../run.ts";
-import type { Entry, FetchEntry, Refusal } from "../stored/model.ts";
+import type { Entry, FetchEntry, Recorded, Refusal } from "../stored/model.ts";
 import type { Leftover } from "../stored/pack.ts";
 import { admitter } from "./admit.ts";
 import type { Host } from "./host.ts";
@@ -11,6 +11,7 @@ import type { Flight, Overlap } from "./overlap.ts";
 import { type Again, refused, type Visit } from "./record.ts";
 import { type Signals, sitemapsOf } from "./robots.ts";
 import { type Earlier, markChange, readEarlier } from "./since.ts";
+import { findFirsts } from "./twins.ts";
 import { visit } from "./visit.ts";
 import type { Visitor } from "./visitor.ts";
 
@@ -92,6 +93,7 @@ class Fetching {
   readonly #flights = new Map<FetchEntry, Flight>();
   readonly #retries: FetchEntry[] = [];
   #earlier = new Map<FetchEntry, Earlier>();
+  readonly #firsts = new Map<FetchEntry, Recorded>();
   #retryAt = 0;
   #taken = 0;
   #timeIsUp = false;
@@ -125,7 +127,8 @@ class Fetching {
   async fetch(entries: FetchEntry[], onStarted?: () => void): Promise<void> {
     const { health } = this.#host.state;
     this.#earlier = await readEarlier(this.#run, entries);
-    const { admitted, later } = await this.#admit(entries.filter((entry) => !this.#takeOver(entry)));
+    const fresh = await this.#pairTwins(entries.filter((entry) => !this.#takeOver(entry)));
+    const { admitted, later } = await this.#admit(fresh);
     const unstarted = await this.#start(await this.#probe(admitted), false);
     onStarted?.();
     await this.#waitForAnswers();
@@ -162,6 +165,16 @@ class Fetching {
   #checkBudget(): void {
     if (this.#load.full || this.#timeIsUp) this.#stop.abort();
     this.#onChange();
+  }
+
+  /** Returns the entries that need not wait for another's answer. */
+  async #pairTwins(entries: FetchEntry[]): Promise<FetchEntry[]> {
+    const firsts = await findFirsts(this.#run, entries);
+    for (const [entry, first] of firsts) {
+      if ("again" in first) this.#take(first);
+      else this.#firsts.set(entry, first);
+    }
+    return entries.filter((entry) => !firsts.has(entry) || this.#firsts.has(entry));
   }
 
   /** Records the entries that may not be asked for. */
@@ -204,7 +217,12 @@ class Fetching {
         return entries.slice(index);
       }
       // The slot is held until the answer is dealt with, so that bodies cannot pile up behind a slow store.
-      const options = { requester, signal: this.#abort.signal, earlier: this.#earlier.get(entry) };
+      const options = {
+        requester,
+        signal: this.#abort.signal,
+        earlier: this.#earlier.get(entry),
+        first: this.#firsts.get(entry),
+      };
       const visiting = visit(this.#visitor, host, entry, options).finally(() => gate.leave());
       this.#await(entry, { visit: visiting, abort: () => this.#abort.abort() });
     }

@@ -13,8 +13,12 @@ export function randomId(random: () => number, length: number): string {
 /** A canonical URL has no space, so a request's key never equals a page's. */
 export function rowKey(url: string, request?: RequestDetails): string {
   if (!request) return url;
-  return `${url} ${shortHash(JSON.stringify([request.place, request.method ?? "GET", request.body ?? ""]))}`;
+  const key = `${url} ${shortHash(JSON.stringify([request.place, request.method ?? "GET", request.body ?? ""]))}`;
+  return request.twin ? `${key} ${request.twin}` : key;
 }
+
+/** A twin repeats a request for another item. This gives the key of the first, and any other key as it is. */
+export const firstKey = (key: string): string => key.split(" ", 2).join(" ");
 
 export function urlOfKey(key: string): string {
   const space = key.indexOf(" ");
