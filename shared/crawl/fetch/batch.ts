@@ -4,6 +4,7 @@ import { chooseProbes, noteProbed, postpone } from "../rules/outage.ts";
 import type { Run } from "../run.ts";
 import type { Entry, FetchEntry, Recorded, Refusal } from "../stored/model.ts";
 import type { Leftover } from "../stored/pack.ts";
+import { guardOf } from "./actions/guard.ts";
 import { admitter } from "./admit.ts";
 import type { Host } from "./host.ts";
 import { Load } from "./load.ts";
@@ -209,12 +210,20 @@ class Fetching {
     if (!entries.length) return [];
     // Had before the first slot is taken, so that no wait comes between a slot and its request.
     const requester = await this.#visitor.requester();
+    const guard = await guardOf(this.#visitor);
     const isDown = (): boolean => !probing && state.health.outage !== undefined;
     for (const [index, entry] of entries.entries()) {
       if (isDown() || !(await gate.enter(this.#run.budget.waitMs, this.#stop.signal))) return entries.slice(index);
       if (isDown()) {
         gate.leave();
         return entries.slice(index);
+      }
+      // A page that was read since its admission may have shown that it acts.
+      const harm = guard.refusalOf(entry);
+      if (harm) {
+        gate.leave();
+        this.#refuse(entry, harm);
+        continue;
       }
       // The slot is held until the answer is dealt with, so that bodies cannot pile up behind a slow store.
       const options = {
