@@ -14,12 +14,18 @@ export async function tellBroken(ports: Ports, crawl: Crawl, fail = false): Prom
   const results = await openResults(ports, crawl, reportDamage);
   const { external, assets, anchors } = results.spec;
   if (!(fail || external === "check" || assets || anchors)) return;
-  const broken = await (await import("../shared/export/links.ts")).findBroken(results, 1);
-  if (broken.length === 0) return say("No link is broken.");
+  const [{ checkLinks }, { linkSummary, uncheckedText }] = await Promise.all([
+    import("../shared/export/links.ts"),
+    import("../shared/crawl/read/unchecked.ts"),
+  ]);
+  const { broken, unchecked } = await checkLinks(results, 1);
+  if (broken.length === 0) return say(linkSummary(0, unchecked));
   say(`${counted(broken.length, "broken link")}${broken.length > BROKEN_SHOWN ? ", among them" : ""}:`);
   for (const { url, fault, from, holders } of broken.slice(0, BROKEN_SHOWN)) {
     const others = holders > 1 ? ` and ${counted(holders - 1, "other page")}` : "";
     say(`  ${url} (${fault})${holders ? ` on ${from[0]}${others}` : ""}`);
   }
+  const left = uncheckedText(unchecked);
+  if (left) say(left);
   if (fail) process.exitCode = EXIT.failed;
 }

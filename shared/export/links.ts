@@ -1,10 +1,12 @@
 // Each link of each page, and the one definition of a broken link.
 import type { PageLinks, Results, StoredPage } from "../crawl/read/results.ts";
-import type { Outcome } from "../crawl/stored/model.ts";
+import { type Explain, explainer, PARTLY_READ, type Unchecked } from "../crawl/read/unchecked.ts";
+import { shortHash } from "../crawl/stored/keys.ts";
+import type { Outcome, PageRecord } from "../crawl/stored/model.ts";
 import type { LinkType } from "../extract/types.ts";
 import { lacksAnchor } from "../web/anchors.ts";
 import { INVALID_URL } from "../web/url.ts";
-import { type Trail, trailFinder } from "./redirects.ts";
+import { doubtOf, type Trail, trailFinder } from "./redirects.ts";
 import { groupsOf } from "./streams.ts";
 import type { Table, TableRow } from "./tables/table.ts";
 
@@ -72,6 +74,12 @@ async function judge(trailsOf: TrailsOf, pages: PageLinks[], wanted: (to: string
 
 export const finalUrlOf = ({ hops }: Trail): string | undefined => (hops.length > 1 ? hops.at(-1)?.url : undefined);
 
+/** Undefined if the crawl has a record of where the link ends. */
+function whyUnasked(trail: Trail, explain: Explain, type: LinkType, from?: PageRecord): string | undefined {
+  const last = trail.hops.at(-1);
+  return last && !last.outcome && !trail.excuse ? explain(last.url, type, from) : undefined;
+}
+
 /** Takes a URL as a user types it, and an unparsable one as it is written. */
 function targetMatcher(typed: string | undefined): (to: string) => boolean {
   if (typed === undefined) return () => true;
@@ -83,10 +91,12 @@ function targetMatcher(typed: string | undefined): (to: string) => boolean {
 export function linkReader(
   results: Results,
   { broken, to: target }: LinkFilter = {},
-): (pages: PageLinks[]) => AsyncGenerator<{ link: Link; key: string }> {
+): (pages: PageLinks[]) => AsyncGenerator<{ link: Link; key: string; page: string }> {
   const trailsOf = trailFinder(results);
   const wanted = targetMatcher(target);
+  let explain: Explain | undefined;
   return async function* (pages) {
+    explain ??= await explainer(results);
     for (const [at, links] of (await judge(trailsOf, pages, wanted)).entries()) {
       const { from } = pages[at] as PageLinks;
       for (const judged of links) {
@@ -99,10 +109,10 @@ export function linkReader(
           outcome: hops[0].outcome ?? null,
           type,
           broken: fault !== undefined,
-          reason: fault ?? excuse ?? hops.at(-1)?.reason,
+          reason: fault ?? excuse ?? hops.at(-1)?.reason ?? whyUnasked(judged, explain, type, from.record),
           finalUrl: finalUrlOf(judged),
         };
-        yield { link, key: `${from.key} ${type} ${to}` };
+        yield { link, key: `${from.key} ${type} ${to}`, page: from.key };
       }
     }
   };
@@ -112,8 +122,8 @@ export function linksTable(results: Results, wanted: (page: StoredPage) => boole
   async function* rows(): AsyncGenerator<TableRow> {
     const linksOf = linkReader(results, filter);
     for await (const group of linkGroups(results.links())) {
-      for await (const { link, key } of linksOf(group.filter((page) => wanted(page.from)))) {
-        yield { json: JSON.stringify(link), key };
+      for await (const { link, key, page } of linksOf(group.filter((page) => wanted(page.from)))) {
+        yield { json: JSON.stringify(link), key, page };
       }
     }
   }
@@ -129,33 +139,67 @@ export interface BrokenLink extends Trail {
   from: string[];
 }
 
-/** The recorded URLs that lead to a fault, each with whether it is a seed. */
-async function findFaults(results: Results, trailsOf: TrailsOf): Promise<Map<string, BrokenLink & { seed: boolean }>> {
-  const faults = new Map<string, BrokenLink & { seed: boolean }>();
-  const suspects = results.pages({ where: ({ outcome }) => outcome !== "ok" && outcome !== "skipped" });
-  for await (const group of groupsOf(suspects, GROUP_PAGES)) {
-    // A request is no link, and its 404 may be just how an `until: missing` run ends.
-    const pages = group.filter((page) => page.key === page.record.url);
-    const trails = await trailsOf(pages.map((page) => page.key));
-    for (const { key: url, role, record } of pages) {
-      const { hops, fault } = trails.get(url) as Trail;
-      const seed = role === "seed" && record.parent === undefined;
-      if (fault) faults.set(url, { url, hops, fault, holders: 0, from: [], seed });
-    }
-  }
-  return faults;
+export interface LinkCheck {
+  /** Each distinct broken URL that a page holds or the spec names as a seed, those on the most pages first. */
+  broken: BrokenLink[];
+  unchecked: Unchecked;
 }
 
-/**
- * Each distinct broken URL that a page holds or the spec names as a seed, those on the most pages first.
- * Their number is the one that the summary, the report, the API and the dashboard give.
- */
-export async function findBroken(results: Results, holdersKept = 0): Promise<BrokenLink[]> {
+interface Sorted {
+  /** Most links are to these, and are passed over without a look at their rows. */
+  settled: Set<string>;
+  faults: Map<string, BrokenLink & { seed: boolean }>;
+  /** Those with a record that does not tell whether they are broken. */
+  doubts: Map<string, Trail>;
+}
+
+/** Sorts the recorded URLs by where they lead. */
+async function sortRecords(results: Results, trailsOf: TrailsOf): Promise<Sorted> {
+  const sorted: Sorted = { settled: new Set(), faults: new Map(), doubts: new Map() };
+  for await (const group of groupsOf(results.pages(), GROUP_PAGES)) {
+    // A request is no link, and its 404 may be just how an `until: missing` run ends.
+    const pages = group.filter((page) => page.key === page.record.url);
+    const suspects = pages.filter(({ record }) => record.outcome !== "ok" || record.reason);
+    const trails = await trailsOf(suspects.map((page) => page.key));
+    for (const { key: url, role, record } of pages) {
+      const trail = trails.get(url);
+      const seed = role === "seed" && record.parent === undefined;
+      if (trail?.fault)
+        sorted.faults.set(url, { url, hops: trail.hops, fault: trail.fault, holders: 0, from: [], seed });
+      if (!trail || trail.fault || (trail.hops.at(-1)?.outcome && !doubtOf(trail))) sorted.settled.add(url);
+      else sorted.doubts.set(url, trail);
+    }
+  }
+  return sorted;
+}
+
+/** What the summary, the report, the API and the dashboard say of a crawl's links. */
+export async function checkLinks(results: Results, holdersKept = 0): Promise<LinkCheck> {
   const trailsOf = trailFinder(results);
-  const broken = await findFaults(results, trailsOf);
-  // Most links are fine, and are passed over without a look at their rows.
-  const isFaulty = (url: string): boolean => broken.has(url);
+  const [{ settled, faults, doubts }, explain] = await Promise.all([
+    sortRecords(results, trailsOf),
+    explainer(results),
+  ]);
+  const unchecked: Unchecked = {};
+  const count = (reason: string | undefined): void => {
+    if (reason) unchecked[reason] = (unchecked[reason] ?? 0) + 1;
+  };
+  // A crawl that was cut may have seen millions of URLs.
+  const counted = new Set<string>();
+  function note(url: string, type: LinkType, from?: PageRecord): void {
+    if (settled.has(url) || counted.size === counted.add(shortHash(url)).size) return;
+    const trail = doubts.get(url) ?? { hops: [{ url }] };
+    count(doubtOf(trail) ?? whyUnasked(trail, explain, type, from));
+  }
+
+  for (const seed of results.spec.seeds) if (typeof seed === "string") note(seed, "link");
+  const isFaulty = (url: string): boolean => faults.has(url);
   for await (const group of linkGroups(results.links())) {
+    for (const { from, links, images, assets } of group) {
+      if (from.record.outcome === "ok" && from.record.warning) count(PARTLY_READ);
+      for (const url of links) note(url, "link", from.record);
+      for (const url of [...images, ...assets]) note(url, "asset", from.record);
+    }
     const doubtful = group.map((page) => ({
       ...page,
       links: page.links.filter(isFaulty),
@@ -165,13 +209,17 @@ export async function findBroken(results: Results, holdersKept = 0): Promise<Bro
     for (const [at, links] of (await judge(trailsOf, doubtful, () => true)).entries()) {
       for (const [url, { hops, fault }] of new Map(links.map((link) => [link.to, link]))) {
         if (!fault) continue;
-        const link = broken.get(url) ?? { url, hops, fault, holders: 0, from: [], seed: false };
-        broken.set(url, link);
+        const link = faults.get(url) ?? { url, hops, fault, holders: 0, from: [], seed: false };
+        faults.set(url, link);
         if (link.holders++ < holdersKept) link.from.push((group[at] as PageLinks).from.record.url);
       }
     }
   }
-  return [...broken.values()]
+  const broken = [...faults.values()]
     .filter(({ holders, seed }) => holders > 0 || seed)
     .sort((a, b) => b.holders - a.holders || (a.url < b.url ? -1 : 1));
+  return { broken, unchecked };
 }
+
+export const findBroken = async (results: Results, holdersKept = 0): Promise<BrokenLink[]> =>
+  (await checkLinks(results, holdersKept)).broken;

@@ -3,7 +3,7 @@
 import type { Results } from "../crawl/read/results.ts";
 import { MAX_REDIRECTS } from "../crawl/rules/offers.ts";
 import type { PageRecord } from "../crawl/stored/model.ts";
-import { BLOCKED, TURNED_AWAY, turnsRobotsAway } from "../web/blocked.ts";
+import { BLOCKED, robotsErrorIn, TURNED_AWAY, turnsRobotsAway } from "../web/blocked.ts";
 
 /** Roughly the memory of each of the cache's two generations. */
 const CACHE_BYTES = 24 * 2 ** 20;
@@ -16,6 +16,8 @@ export type Hop = Pick<PageRecord, "status" | "reason" | "location"> & {
   /** All of it came that a link check needs. */
   whole?: boolean;
   anchors?: string;
+  /** The server error that its host gave for robots.txt, which kept it from being asked for. */
+  hostError?: string;
 };
 
 export interface Trail {
@@ -41,11 +43,19 @@ function excuseOf({ url, outcome, status = 0, reason, whole }: Hop): string | un
 
 function faultOf(hops: Hop[]): string | undefined {
   const last = hops.at(-1);
+  if (last?.hostError) return last.hostError;
   if (last?.outcome === "http-error") return String(last.status);
   if (last?.reason === "too-large" && last.status) return String(last.status);
   if (last?.outcome === "failed") return last.reason ?? "failed";
   if (!last?.location) return undefined;
   return hops.some((hop) => hop.url === last.location) ? "redirect-loop" : "too-many-redirects";
+}
+
+/** Why the crawl has a record of where it ends, and yet cannot say whether it is broken. */
+export function doubtOf({ hops, fault, excuse }: Trail): string | undefined {
+  const last = hops.at(-1);
+  if (fault || excuse) return excuse === BLOCKED ? excuse : undefined;
+  return last?.outcome === "skipped" ? last.reason : undefined;
 }
 
 /** Returns a function that follows each URL through the crawl's records. It asks the store once for all of a call. */
@@ -74,8 +84,9 @@ export function trailFinder(results: Results): (urls: string[]) => Promise<Map<s
       // A host that turns all robots away does so at its robots.txt already.
       const reason = detail?.endsWith(TURNED_AWAY) ? BLOCKED : own;
       const next = outcome === "redirect" ? location : undefined;
+      const hostError = outcome === "skipped" ? robotsErrorIn(detail) : undefined;
       const whole = sha256 !== undefined || pages[at]?.role === "check";
-      hops.set(url, { url, outcome, status, reason, location: next, whole, anchors: pages[at]?.anchors });
+      hops.set(url, { url, outcome, status, reason, location: next, whole, anchors: pages[at]?.anchors, hostError });
     }
     for (const hop of hops.values()) if (!young.has(hop.url)) remember(hop);
     return hops;

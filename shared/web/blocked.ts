@@ -5,6 +5,13 @@ export const BLOCKED = "blocked";
 /** Ends the `detail` of such a record. It is stored, so it must stay. */
 export const TURNED_AWAY = "the site turns robots away";
 
+/** Begins the `detail` of a record whose host gave a server error for robots.txt. It is stored too. */
+export const ROBOTS_ERROR = "robots.txt answers ";
+
+/** The status that such a `detail` names. */
+export const robotsErrorIn = (detail = ""): string | undefined =>
+  detail.startsWith(ROBOTS_ERROR) ? detail.slice(ROBOTS_ERROR.length) : undefined;
+
 /** Each header by which a CDN marks its challenge, with the values that do. */
 const CHALLENGES: [name: string, value: RegExp][] = [
   ["cf-mitigated", /./],

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { findBroken } from "../../shared/export/links.ts";
+import { checkLinks } from "../../shared/export/links.ts";
 import { crawlSite } from "../support/local.ts";
 import { html, moved, serveSite } from "../support/site.ts";
 import { exported } from "./fixtures.ts";
@@ -30,19 +30,19 @@ test("a link is broken if it, or the end of its redirects, is an error, a failur
     "/ /loop 302 redirect link true redirect-loop /pool",
     "/ /reset null failed link true network",
     "/ /private null skipped link false robots",
-    `/ ${outside.origin}/ null null link false`,
+    `/ ${outside.origin}/ null null link false external`,
     "/ /lost.png 404 http-error image true 404",
     "/fine /lost 404 http-error link true 404",
   ]);
   assert.equal(site.hits("/sitemap.xml"), 1);
-  assert.equal((await findBroken(results)).length, 5);
+  assert.equal((await checkLinks(results)).broken.length, 5);
 });
 
 test("a guessed sitemap and the end of a run of requests are no broken links", async (t) => {
   const site = await serveSite(t, { "/": html("root"), "/1": "one" });
   const run = { url: `${site.origin}/{n}`, for: { n: { from: 1, to: 9, until: "missing" } } };
   const { results, status } = await crawlSite(t, site, { seeds: [`${site.origin}/`, run], sitemaps: true });
-  assert.deepEqual([status.counts.httpError, (await findBroken(results)).length], [2, 0]);
+  assert.deepEqual([status.counts.httpError, (await checkLinks(results)).broken.length], [2, 0]);
 });
 
 test("a dead seed counts once, and so does a dead entry of a sitemap", async (t) => {
@@ -54,5 +54,5 @@ test("a dead seed counts once, and so does a dead entry of a sitemap", async (t)
     seeds: [`${site.origin}/old`, `${site.origin}/lost`],
     sitemaps: true,
   });
-  assert.equal((await findBroken(results)).length, 3);
+  assert.equal((await checkLinks(results)).broken.length, 3);
 });

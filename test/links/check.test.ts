@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { MAX_IMPORTS } from "../../shared/crawl/rules/offers.ts";
-import { findBroken } from "../../shared/export/links.ts";
+import { checkLinks } from "../../shared/export/links.ts";
 import { exported } from "../export/fixtures.ts";
 import { scratchCli } from "../support/cli.ts";
 import { crawlSite } from "../support/local.ts";
@@ -76,7 +76,7 @@ test("without assets and anchors nothing more is fetched or judged", async (t) =
     "/b.css": css("p{background:url(c)}"),
   });
   const { results } = await crawlSite(t, site);
-  assert.deepEqual([site.asked(), await findBroken(results)], [["/", "/b.css"], []]);
+  assert.deepEqual([site.asked(), (await checkLinks(results)).broken], [["/", "/b.css"], []]);
 });
 
 test("a fragment is looked for where its link ends, also on another site", async (t) => {
@@ -109,7 +109,7 @@ test("a fragment is looked for where its link ends, also on another site", async
       ...["/#mine", "/a#not", "/old#not", "/out#not"].map((to) => `/ ${to} link broken missing-anchor`),
     ],
   );
-  assert.equal((await findBroken(results)).length, 5);
+  assert.equal((await checkLinks(results)).broken.length, 5);
   assert.equal(pages[`${other.origin}/out`].sha256, undefined);
 });
 
@@ -136,7 +136,7 @@ test("a link that works for people is not broken, and says why the crawl got no 
     "/ /large-404 link broken 404",
     "/ /cdn-cgi/l/email-protection link email",
   ]);
-  assert.equal((await findBroken(results)).length, 2);
+  assert.equal((await checkLinks(results)).broken.length, 2);
 });
 
 test("a host that turns robots away at its robots.txt is blocked, and a challenge lacks no anchor", async (t) => {
@@ -154,9 +154,9 @@ test("a host that turns robots away at its robots.txt is blocked, and a challeng
   assert.deepEqual(await told(results, site.origin, ...others), [
     "/ /0 link blocked",
     "/ /1 link blocked",
-    "/ /2 link robots",
+    "/ /2 link broken 503",
     "/ /3 link blocked",
-    "/ /4 link",
+    "/ /4 link blocked",
   ]);
 });
 
@@ -171,7 +171,7 @@ test("the answer that ends a run of requests is not broken, be it a 404 or a pag
   const { results, status } = await crawlSite(t, site, { seeds: [run("a"), run("b")] });
   const ends = (await exported(results, "pages")).rows.filter(({ url }) => url.endsWith("2.png"));
   assert.deepEqual(ends.map(({ reason, status }) => reason ?? status).sort(), [404, "not-the-file"]);
-  assert.deepEqual([await findBroken(results), status.warnings], [[], []]);
+  assert.deepEqual([(await checkLinks(results)).broken, status.warnings], [[], []]);
 });
 
 test("the summary and the report give the number of distinct broken links", async (t) => {

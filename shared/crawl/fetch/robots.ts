@@ -1,5 +1,5 @@
 // Gets a host's robots.txt once a day, by the rules of RFC 9309.
-import { isChallenge, TURNED_AWAY, turnsRobotsAway } from "../../web/blocked.ts";
+import { isChallenge, ROBOTS_ERROR, TURNED_AWAY, turnsRobotsAway } from "../../web/blocked.ts";
 import { resolveLocation } from "../../web/location.ts";
 import { parseRobots, ROBOTS_MAX_BYTES, type Robots } from "../../web/robots.ts";
 import { type Answer, headerOf } from "../../web/types.ts";
@@ -62,7 +62,7 @@ async function download(visitor: Visitor, host: Host, first: string, signals: Si
 }
 
 function refusalDetail(answer: Answer): string {
-  const detail = `robots.txt answers ${answer.status}`;
+  const detail = ROBOTS_ERROR + answer.status;
   return turnsRobotsAway(answer.status) || isChallenge(answer) ? `${detail}: ${TURNED_AWAY}` : detail;
 }
 

@@ -10,9 +10,10 @@ import type { Findings } from "./record.ts";
 
 /** The anchors of a page on another site, if all of it came. */
 export async function readChecked(spec: Spec, { url }: FetchEntry, answer: Answer): Promise<Findings> {
+  if (isChallenge(answer)) return readVerdict(spec, answer);
   const { headers, body } = answer;
   const document = { url, contentType: contentTypeOf(headers), body };
-  if (!spec.anchors || body.length >= checkedBytes(spec) || !isHtml(document) || isChallenge(answer)) return {};
+  if (!spec.anchors || body.length >= checkedBytes(spec) || !isHtml(document)) return {};
   const [{ pageAnchors }, { openMarkup }] = await Promise.all([
     import("../../extract/linked/anchors.ts"),
     import("../../extract/linked/markup.ts"),

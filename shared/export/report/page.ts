@@ -1,5 +1,6 @@
 // The report as one HTML page without scripts. `html` escapes every value that is not itself made by `html`.
 import { html, raw } from "hono/html";
+import { linkSummary, uncheckedText } from "../../crawl/read/unchecked.ts";
 import type { PageRecord, Status } from "../../crawl/stored/model.ts";
 import { legible } from "../../web/legible.ts";
 import { counted } from "../../words.ts";
@@ -115,12 +116,12 @@ ${warnings.map(({ message, remedy }) => html`<p class="warn">${message} ${remedy
 </header>`;
 }
 
-function totals({ counts, items, bytes, startedAt, endedAt }: Status, brokenCount: number): Html {
+function totals({ counts, items, bytes, startedAt, endedAt }: Status, { brokenCount, unchecked }: Survey): Html {
   const total = (label: string, value: string, tone = ""): Html =>
     html`<div><dt>${label}</dt><dd class="${tone}">${value}</dd></div>`;
   return html`<dl>${[
     total("URLs", number(counts.total)),
-    total("Broken links", number(brokenCount), brokenCount ? "bad" : "good"),
+    total("Broken links", number(brokenCount), brokenCount ? "bad" : uncheckedText(unchecked) ? "" : "good"),
     total("Redirects", number(counts.redirect)),
     items > 0 && total("Items", number(items)),
     total("Downloaded", size(bytes)),
@@ -139,6 +140,7 @@ export function reportPage(status: Status, survey: Survey): string {
     (each) =>
       html`<tr><td class="bad">${each.fault}</td><td>${trail(each, link, each.url)}</td><td>${holders(each, link)}</td></tr>\n`,
   );
+  const brokenTable = list([["Fault", "narrow"], ["Link"], ["Found on"]], broken, survey.brokenCount);
   const chains = survey.chains.map((chain) => {
     const fault = chain.fault && html`<span class="bad">Broken: ${chain.fault}</span>`;
     const redirects = chain.hops.filter((hop) => hop.location).length;
@@ -157,7 +159,7 @@ export function reportPage(status: Status, survey: Survey): string {
 <body>
 ${header(status, survey.seeds)}
 <main>
-${totals(status, survey.brokenCount)}
+${totals(status, survey)}
 <div class="pair">${[
     section("outcomes", "Outcomes", outcomes),
     section("causes", "Errors and skips by cause", chart(survey.causes)),
@@ -174,7 +176,7 @@ ${totals(status, survey.brokenCount)}
       ranking(survey.slowest, "Time", (page) => duration(page.responseMs ?? 0), link),
     ),
   ]}</div>
-${section("broken", "Broken links", list([["Fault", "narrow"], ["Link"], ["Found on"]], broken, survey.brokenCount))}
+${section("broken", "Broken links", html`<p>${linkSummary(survey.brokenCount, survey.unchecked)}</p>${broken.length > 0 && brokenTable}`)}
 ${section("redirects", "Redirect chains", list([["Hops", "narrow"], ["Chain"]], chains, survey.chainCount))}
 </main>
 </body>

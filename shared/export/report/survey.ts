@@ -1,9 +1,10 @@
 // Gathers what a report shows.
 
 import type { Results } from "../../crawl/read/results.ts";
+import type { Unchecked } from "../../crawl/read/unchecked.ts";
 import { MAX_REDIRECTS } from "../../crawl/rules/offers.ts";
 import type { PageRecord } from "../../crawl/stored/model.ts";
-import { type BrokenLink, findBroken } from "../links.ts";
+import { type BrokenLink, checkLinks } from "../links.ts";
 import { type Trail, trailFinder } from "../redirects.ts";
 
 export const MAX_BROKEN = 2000;
@@ -27,6 +28,7 @@ export interface Survey {
   brokenCount: number;
   /** Those on the most pages first. */
   broken: BrokenLink[];
+  unchecked: Unchecked;
   chainCount: number;
   /** The longest first. */
   chains: Trail[];
@@ -47,13 +49,17 @@ function timeLabel(step: number): string {
   return to ? `${words(from)}–${words(to)}` : `${words(from)} or more`;
 }
 
-async function surveyBroken(results: Results): Promise<Pick<Survey, "broken" | "brokenCount">> {
-  const all = await findBroken(results, MAX_HOLDERS);
+async function surveyBroken(results: Results): Promise<Pick<Survey, "broken" | "brokenCount" | "unchecked">> {
+  const { broken: all, unchecked } = await checkLinks(results, MAX_HOLDERS);
   const shown = all.slice(0, MAX_BROKEN);
   const listed = (each: number): number => shown.reduce((sum, link) => sum + Math.min(link.holders, each), 0);
   let each = MAX_HOLDERS;
   while (listed(each) > MAX_ALL_HOLDERS) each--;
-  return { brokenCount: all.length, broken: shown.map((link) => ({ ...link, from: link.from.slice(0, each) })) };
+  return {
+    unchecked,
+    brokenCount: all.length,
+    broken: shown.map((link) => ({ ...link, from: link.from.slice(0, each) })),
+  };
 }
 
 /** `locations` has the target of each redirect. A chain is shown once, from its start. */
