@@ -46,8 +46,15 @@ async function selected(root: Root, selector: string): Promise<Element[]> {
   return descendants(root, (element) => !matches.has(element)).filter((element) => matches.has(element));
 }
 
-/** An HTML page's main content, or what `select` matches, as GitHub-flavoured Markdown. */
-export async function toMarkdown(document: Document, options: MarkdownOptions = {}): Promise<Converted> {
+/**
+ * An HTML page's main content, or what `select` matches, as GitHub-flavoured Markdown.
+ * `inspect` sees the whole tree, less what `remove` names, before the conversion takes it apart.
+ */
+export async function toMarkdown(
+  document: Document,
+  options: MarkdownOptions = {},
+  inspect?: (root: Root, base: string) => void,
+): Promise<Converted> {
   const { text, charset } = decodeText(document, options.encoding);
   const cut = text.length > MAX_MARKDOWN_SOURCE ? `only the first ${MAX_MARKDOWN_SOURCE} characters were read` : "";
   const { root, warning = cut } = parseDom(text.slice(0, MAX_MARKDOWN_SOURCE), { xml: isXhtml(document) });
@@ -63,6 +70,7 @@ export async function toMarkdown(document: Document, options: MarkdownOptions = 
   const unwanted = await Promise.all((options.remove ?? []).map((selector) => selected(root, selector)));
   const chosen = options.select ? await selected(root, options.select) : undefined;
   removeAll(unwanted.flat());
+  inspect?.(root, base);
   const left = options.remove?.length ? descendants(root) : elements;
   unfold(left);
   retag(left);

@@ -1,7 +1,7 @@
 // What a thread can be asked to do. Each job first loads what it needs, which is not held against the page, and
 // gives the work that is timed.
 import { messageOf } from "../errors.ts";
-import type { ContentOptions } from "../extract/markdown/compare.ts";
+import type { ContentOptions } from "../extract/compare/content.ts";
 import type { MarkdownOptions } from "../extract/markdown.ts";
 import type { PageInput } from "../hooks/call.ts";
 import type { CompiledHooks, HookRequest } from "../hooks/types.ts";
@@ -51,7 +51,7 @@ export const JOBS = {
   },
 
   async content({ document, options }: { document: Document; options: ContentOptions }) {
-    const [{ contentOf }] = await Promise.all([import("../extract/markdown/compare.ts"), import("cheerio/slim")]);
+    const [{ contentOf }] = await Promise.all([import("../extract/compare/content.ts"), import("cheerio/slim")]);
     return () => contentOf(revived(document), options);
   },
 

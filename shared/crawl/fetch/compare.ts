@@ -1,42 +1,49 @@
-// With `compare`, a page whose bytes differ from the earlier crawl's may still be unchanged. Both bodies are read now,
-// and no digest of the content is stored: so any crawl can be the earlier one, and a better converter changes nothing.
-import { messageOf, StoreError } from "../../errors.ts";
-import { contentInThread, isSameContent } from "../../threads/content.ts";
-import { timeLimitOf } from "../../threads/time-limit.ts";
+// Judges a page by its items and, with `compare`, by its content. The earlier ones are read now, and no digest of them
+// is stored: so any crawl can be the earlier one, and a better converter changes nothing.
+import { messageOf } from "../../errors.ts";
 import { type Answer, contentTypeOf } from "../../web/types.ts";
+import { changeByRecords, changeOf, type Readable, undecided, versionOf } from "../changes/change.ts";
+import { hashOfItems } from "../changes/packed.ts";
 import { readResponse } from "../stored/pack.ts";
 import { readDom } from "../stored/rendering.ts";
 import { parseHttp, warcBlock } from "../stored/warc.ts";
 import type { Visit } from "./record.ts";
-import type { Earlier } from "./since.ts";
+import { type Earlier, setChange } from "./since.ts";
 import type { Visitor } from "./visitor.ts";
 
 export async function compareContent(
-  { spec, ports }: Pick<Visitor, "spec" | "ports">,
+  { spec, ports: { blobs } }: Pick<Visitor, "spec" | "ports">,
   visit: Visit,
   answer: Answer,
   earlier: Earlier,
 ): Promise<Visit> {
-  const { page } = visit.result;
-  const before = earlier?.record;
-  if (page.change !== "changed" || page.outcome !== "ok" || before?.page.outcome !== "ok" || !before.body) return visit;
-  const uncompared = (error: unknown): Visit => ({
-    ...visit,
-    tallies: { ...visit.tallies, uncompared: 1 },
-    examples: { ...visit.examples, uncompared: `${page.url.slice(0, 200)}: ${messageOf(error).slice(0, 200)}` },
-  });
-
-  const limit = timeLimitOf(spec);
-  const read = ({ headers, body }: Pick<Answer, "headers" | "body">): ReturnType<typeof contentInThread> =>
-    contentInThread(spec, { url: page.url, contentType: contentTypeOf(headers), body }, limit);
+  if (!earlier?.record?.body) return visit;
+  const { page, key } = visit.result;
+  const { body, batch } = earlier.record;
+  const read = async ({ headers, body }: Pick<Answer, "headers" | "body">): ReturnType<Readable["content"]> => {
+    const { contentInThread } = await import("../changes/content.ts");
+    return contentInThread(spec, { url: page.url, contentType: contentTypeOf(headers), body });
+  };
+  const before: Readable = {
+    ...versionOf(earlier.record),
+    content: async () => read((await readDom(blobs, body)) ?? (await readResponse(blobs, body))),
+    itemsHash: () => earlier.packs.itemsHash({ key, batch }),
+  };
+  const after: Readable = {
+    record: page,
+    rendering: visit.rendering,
+    content: () => read(visit.rendering ? parseHttp(warcBlock(visit.rendering.dom)) : answer),
+    itemsHash: async () => hashOfItems(visit.items),
+  };
   try {
-    const content = await read(visit.rendering ? parseHttp(warcBlock(visit.rendering.dom)) : answer);
-    if (!content) return visit;
-    const stored = (await readDom(ports.blobs, before.body)) ?? (await readResponse(ports.blobs, before.body));
-    if (!stored) throw new StoreError("the earlier body is gone");
-    if (isSameContent(content, await read(stored))) page.change = "unchanged";
+    setChange(visit, await changeOf(before, after, spec));
     return visit;
   } catch (error) {
-    return uncompared(error);
+    setChange(visit, undecided(changeByRecords(before, after)));
+    return {
+      ...visit,
+      tallies: { ...visit.tallies, uncompared: 1 },
+      examples: { ...visit.examples, uncompared: `${page.url.slice(0, 200)}: ${messageOf(error).slice(0, 200)}` },
+    };
   }
 }

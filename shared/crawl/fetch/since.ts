@@ -1,6 +1,9 @@
 // Compares with an earlier crawl: asks conditionally, takes an unchanged body from it, and marks what changed.
 import { StoreError } from "../../errors.ts";
 import type { Answer, FetchRequest } from "../../web/types.ts";
+import { type Change, changeByRecords, isCutShort, versionOf } from "../changes/change.ts";
+import { findHidden } from "../changes/hidden.ts";
+import { type PackReader, packReader } from "../changes/packed.ts";
 import type { Run } from "../run.ts";
 import { rowKey } from "../stored/keys.ts";
 import type { FetchEntry, Recorded } from "../stored/model.ts";
@@ -8,20 +11,30 @@ import { readResponse } from "../stored/pack.ts";
 import type { Blobs } from "../stored/ports.ts";
 import type { Visit } from "./record.ts";
 
-/** What the crawl that `since` names has on an entry's row. Unset where there is nothing to compare with. */
-export type Earlier = { record?: Recorded } | undefined;
+/** What the crawl that `since` names has of an entry. Unset where there is nothing to compare with. */
+export type Earlier =
+  { record: Recorded; packs: PackReader } | { record?: undefined; absent: "new" | "unknown" } | undefined;
 
 export async function readEarlier(
-  { spec, sinceRun, ports }: Pick<Run, "spec" | "sinceRun" | "ports">,
+  { spec, sinceRun, ports, store }: Pick<Run, "spec" | "sinceRun" | "ports" | "store">,
   entries: FetchEntry[],
 ): Promise<Map<FetchEntry, Earlier>> {
   if (!spec.since || !entries.length) return new Map();
+  if (!sinceRun) return new Map(entries.map((entry) => [entry, { absent: "new" }]));
+  const earlier = ports.store(sinceRun);
+  const packs = packReader(ports.blobs, earlier);
   const keys = entries.map(({ url, request }) => rowKey(url, request));
-  const rows = sinceRun ? await ports.store(sinceRun).rows(keys, "stale") : [];
+  const rows = await earlier.rows(keys, "stale");
+  const absent = keys.filter((_, at) => !rows[at]?.record);
   // A delete removes the counter first. Without it, a row that is missing may well have been there.
-  const deleted = sinceRun && rows.includes(undefined) && !(await ports.store(sinceRun).counter());
+  const counter = absent.length ? await earlier.counter() : undefined;
+  const hidden = counter && !isCutShort(counter) ? await findHidden(store, earlier, packs, absent) : undefined;
   return new Map(
-    entries.map((entry, index) => [entry, deleted && !rows[index] ? undefined : { record: rows[index]?.record }]),
+    entries.map((entry, at): [FetchEntry, Earlier] => {
+      const record = rows[at]?.record;
+      if (record) return [entry, { record, packs }];
+      return [entry, counter && { absent: hidden && !hidden.has(keys[at] as string) ? "new" : "unknown" }];
+    }),
   );
 }
 
@@ -52,17 +65,15 @@ export async function storedAnswer(
   }
 }
 
-function changeOf(earlier: Recorded | undefined, { result: { page }, rendering }: Visit): Recorded["page"]["change"] {
-  if (!earlier) return "new";
-  // The same shell may show other content, and another shell the same.
-  const before = earlier.body?.rendering;
-  if (before || rendering) return before?.sha256 === rendering?.sha256 ? "unchanged" : "changed";
-  const fields = ["outcome", "sha256", "location", ...(page.outcome === "ok" ? [] : ["status" as const])] as const;
-  return fields.every((field) => earlier.page[field] === page[field]) ? "unchanged" : "changed";
+/** A record's own status tells that it is gone, so `change` needs no word for that. */
+export function setChange({ result }: Visit, change: Change): void {
+  result.page.change = change === "gone" ? "changed" : change;
 }
 
+/** By the two records alone. `compare.ts` then reads what they hold. */
 export function markChange(visit: Visit, earlier: Earlier): Visit {
-  const { page } = visit.result;
-  if (earlier) page.change = changeOf(earlier.record, visit);
+  if (!earlier) return visit;
+  const after = { record: visit.result.page, rendering: visit.rendering };
+  setChange(visit, earlier.record ? changeByRecords(versionOf(earlier.record), after) : earlier.absent);
   return visit;
 }

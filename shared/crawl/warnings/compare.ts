@@ -6,7 +6,7 @@ export const uncompared: Check = () => ({
     if (!tallies.uncompared) return [];
     const message = `The content of ${counted(tallies.uncompared, "page")} could not be compared, such as ${examples.uncompared}.`;
     const remedy =
-      "Their bytes differ, so they count as changed. If they took too long, make `compare.ignore` simpler.";
+      "Their bytes decided, and `--changed` keeps them. If they took too long, make `compare.ignore` simpler.";
     return [{ code: "uncompared", message, remedy }];
   },
 });

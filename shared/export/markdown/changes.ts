@@ -1,9 +1,16 @@
 // Reads two versions of a page, to tell whether its content differs, and how.
+import {
+  type Change,
+  changeByRecords,
+  changeOf,
+  isSameContent,
+  type Readable,
+  undecided,
+} from "../../crawl/changes/change.ts";
+import { contentInThread } from "../../crawl/changes/content.ts";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { messageOf } from "../../errors.ts";
-import type { Content } from "../../extract/markdown/compare.ts";
-import { contentInThread, isSameContent } from "../../threads/content.ts";
-import { timeLimitOf } from "../../threads/time-limit.ts";
+import type { Content } from "../../extract/compare/content.ts";
 import { counted, formatCount } from "../../words.ts";
 import { isContent, responsesOf, type StoredResponse } from "../bodies.ts";
 
@@ -20,8 +27,17 @@ export interface ChangeOptions {
   notice?(text: string): void;
 }
 
-/** `judges` is false for a document, whose Markdown makes a patch although its bytes decide. */
-type Version = (Content & { judges: boolean }) | undefined;
+/** A page's rows in the two crawls. */
+export interface Pair {
+  before?: StoredPage;
+  after?: StoredPage;
+  change: Change;
+}
+
+interface Stored extends Readable {
+  /** For a patch. A document has Markdown too, although its bytes decide. */
+  shown(options: ChangeOptions): Promise<Content | undefined>;
+}
 
 async function responseOf(results: Results, page: StoredPage): Promise<StoredResponse> {
   async function* pages(): ReturnType<Results["pages"]> {
@@ -30,9 +46,11 @@ async function responseOf(results: Results, page: StoredPage): Promise<StoredRes
   return (await responsesOf({ ...results, pages }, () => true).next()).value;
 }
 
-async function unifiedDiff(url: string, before: Version, after: Version): Promise<string> {
+/** Of the Markdown, or of what a reader sees where the change lies outside the Markdown. */
+async function patchOf(url: string, before: Content | undefined, after: Content | undefined): Promise<string> {
   const { FILE_HEADERS_ONLY, formatPatch, structuredPatch } = await import("diff");
-  const [old, now] = [before?.text ?? "", after?.text ?? ""];
+  const part = before?.text === after?.text ? "visible" : "text";
+  const [old, now] = [before?.[part] ?? "", after?.[part] ?? ""];
   const linesOf = (text: string, sign: string): string[] =>
     text
       .split("\n")
@@ -60,48 +78,60 @@ export class Changes {
     this.#options = options;
   }
 
-  async #version(results: Results, page: StoredPage | undefined): Promise<Version> {
-    if (!page?.body || !isContent(page)) return undefined;
+  #readable(results: Results, page: StoredPage): Stored {
     const { spec } = this.#newer;
-    const response = await responseOf(results, page);
-    const content = await contentInThread(spec, response.document, timeLimitOf(spec));
-    if (content || !this.#options.patch) return content && { ...content, judges: true };
-    const { convert } = await import("./convert.ts");
-    const text = await convert(response, { encoding: spec.encoding, documentSeconds: this.#options.documentSeconds });
-    return text && { title: text.title, text: text.markdown, judges: false };
+    const hasText = page.body !== undefined && isContent(page);
+    let content: Promise<Content | undefined> | undefined;
+    return {
+      ...page,
+      itemsHash: () => results.itemsHash(page),
+      async content() {
+        if (hasText) content ??= responseOf(results, page).then(({ document }) => contentInThread(spec, document));
+        return content;
+      },
+      async shown({ documentSeconds }) {
+        const own = await this.content();
+        if (own || !hasText) return own;
+        const { convert } = await import("./convert.ts");
+        const text = await convert(await responseOf(results, page), { encoding: spec.encoding, documentSeconds });
+        return text && { title: text.title, text: text.markdown };
+      },
+    };
   }
 
-  /** Takes a page that is new, gone, or changed in its bytes. Undefined if `compare` says that it has not changed. */
-  async of(
-    before: StoredPage | undefined,
-    after: StoredPage | undefined,
-  ): Promise<{ patch?: string | null } | undefined> {
+  /** Without `compare`, the first pages whose bytes differ show whether it would help. */
+  async #sample(before: Stored, after: Stored): Promise<void> {
+    if (this.#counts.read >= SAMPLE || changeByRecords(before, after) !== "changed") return;
+    const [old, now] = [await before.content(), await after.content()];
+    if (!old || !now) return;
+    this.#counts.read++;
+    if (isSameContent(old, now)) this.#counts.same++;
+  }
+
+  /** `change` is what the records alone say. */
+  async of({ before, after, change }: Pair): Promise<{ change: Change; patch?: string | null }> {
     const { patch, notice } = this.#options;
-    const { compare } = this.#newer.spec;
-    const isPair = before?.record.outcome === "ok" && after?.record.outcome === "ok";
-    if (!patch && !(isPair && (compare || (notice && this.#counts.read < SAMPLE)))) return {};
+    const { spec } = this.#newer;
+    const [old, now] = [before && this.#readable(this.#older, before), after && this.#readable(this.#newer, after)];
     const url = (after ?? before)?.record.url ?? "";
     try {
-      const [old, now] = [await this.#version(this.#older, before), await this.#version(this.#newer, after)];
-      if (isPair && old?.judges && now?.judges) {
-        const isSame = isSameContent(old, now);
-        this.#counts.read++;
-        if (isSame) this.#counts.same++;
-        if (isSame && compare) return undefined;
-      }
-      return patch ? { patch: old || now ? await unifiedDiff(url, old, now) : null } : {};
+      if (old && now) change = await changeOf(old, now, spec);
+      if (old && now && notice && !spec.compare) await this.#sample(old, now);
+      if (!patch || change === "unchanged") return { change };
+      const shown = change === "unknown" ? [] : [await old?.shown(this.#options), await now?.shown(this.#options)];
+      return { change, patch: shown[0] || shown[1] ? await patchOf(url, shown[0], shown[1]) : null };
     } catch (error) {
       this.#counts.unread++;
       this.#fault ||= `${url}: ${messageOf(error)}`;
-      return patch ? { patch: null } : {};
+      return { change: undecided(change), ...(patch && { patch: null }) };
     }
   }
 
   tell(): void {
-    const { patch, notice } = this.#options;
+    const { notice } = this.#options;
     const { compare } = this.#newer.spec;
     const { read, same, unread } = this.#counts;
-    if (unread && (compare || patch)) {
+    if (unread) {
       notice?.(
         `The content of ${counted(unread, "page")} could not be read, so bytes decided. The first is ${this.#fault}`,
       );

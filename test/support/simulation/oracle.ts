@@ -224,7 +224,7 @@ export class Oracle {
     if (!before) assert.equal(page.change, undefined, `${key} is compared with nothing`);
     // The earlier crawl is read with a stale read, which may miss a record.
     else if (scenario.rates.stale > 0) assert.ok(page.change, `${key} is not compared`);
-    else if (!earlier) assert.equal(page.change, "new", `${key} is new`);
+    else if (!earlier) assert.match(page.change ?? "", /^(?:new|unknown)$/, `${key} is not in the earlier crawl`);
     else if (page.sha256 && earlier.sha256 && page.outcome === "ok" && earlier.outcome === "ok") {
       assert.equal(page.change, page.sha256 === earlier.sha256 ? "unchanged" : "changed", `${key} is compared wrongly`);
     }

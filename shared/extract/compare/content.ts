@@ -1,15 +1,19 @@
-// What `compare` judges a body by: an HTML page's title and Markdown, or the values of JSON.
+// What `compare` judges a body by: all that a reader sees of an HTML page, or the values of JSON.
+import type { ParentNode } from "domhandler";
 import { parseJson } from "../../spec/json.ts";
 import { decodeText } from "../../web/charset.ts";
 import type { Document } from "../../web/types.ts";
-import { paramDropper } from "../../web/url.ts";
+import { canonicalUrl, paramDropper } from "../../web/url.ts";
+import { formatOf, mediaTypeOf } from "../markdown/documents/formats.ts";
 import { toMarkdown } from "../markdown.ts";
-import { formatOf, mediaTypeOf } from "./documents/formats.ts";
+import { visibleText } from "./visible.ts";
 
 export interface Content {
   title?: string;
   /** Markdown, or JSON with a value on each line and its keys in order. */
   text: string;
+  /** Of HTML. It has what Markdown leaves out, such as buttons and all that lies beside the main content. */
+  visible?: string;
 }
 
 export interface ContentOptions {
@@ -43,20 +47,25 @@ function jsonIn(document: Document, encoding: string | undefined): string | unde
   }
 }
 
-/** A session id in each link is no change of the page. */
-function withoutParams(markdown: string, patterns: string[]): string {
-  const drop = paramDropper(patterns);
-  return markdown.replace(/(?<=\]\()https?:(?:\\.|[^\s()\\])+/g, (url) => drop(url));
-}
+/** A session id or a form's token in each link is no change of the page. */
+const TOKEN_PARAMS = ["*nonce", "*csrf*", "sectok"];
 
 /** Undefined for a body that only its bytes can judge. */
 export async function contentOf(document: Document, options: ContentOptions): Promise<Content | undefined> {
-  const { ignore, ignoreParams, encoding } = options;
+  const { ignore, ignoreParams = [], encoding } = options;
   const json = jsonIn(document, encoding);
   if (json !== undefined) return { text: json };
   if (formatOf(document) !== "html") return undefined;
-  const { title, markdown, warning } = await toMarkdown(document, { remove: ignore, encoding });
+  const drop = paramDropper([...ignoreParams, ...TOKEN_PARAMS]);
+  let visible = "";
+  const inspect = (root: ParentNode, base: string): void => {
+    visible = visibleText(root, (href) => {
+      const url = canonicalUrl(href, base, true);
+      return url ? drop(url) : href;
+    });
+  };
+  const { title, markdown, warning } = await toMarkdown(document, { remove: ignore, encoding }, inspect);
   // The change may lie in the part that was not read.
   if (warning) throw new Error(warning);
-  return { title, text: ignoreParams ? withoutParams(markdown, ignoreParams) : markdown };
+  return { title, text: markdown.replace(/(?<=\]\()https?:(?:\\.|[^\s()\\])+/g, (url) => drop(url)), visible };
 }

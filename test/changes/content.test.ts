@@ -1,0 +1,71 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { isSameContent } from "../../shared/crawl/changes/change.ts";
+import { contentOf } from "../../shared/extract/compare/content.ts";
+
+const PROSE = "<p>A storm lamp burns for a whole night on one filling, in any wind that a door will keep out.</p>";
+const around = (before, inside, after) => `${before}<main><h1>Lamp</h1>${PROSE.repeat(5)}${inside}</main>${after}`;
+const above = (html) => around(html, "", "");
+const inMain = (html) => around("", html, "");
+const beside = (html) => around("", "", html);
+
+/** `{a|b}` is `a` in the older page, and `b` in the newer. */
+async function isSame(template) {
+  const read = (side) => {
+    const body = Buffer.from(template.replace(/\{([^{|]*)\|([^}]*)\}/g, side));
+    return contentOf({ url: "http://shop.test/", contentType: "text/html", body }, {});
+  };
+  return isSameContent(await read("$1"), await read("$2"));
+}
+
+test("all that a reader sees is content, in main and beside it", async () => {
+  const parts = [
+    "<aside class=price>{49|99}</aside>",
+    "<div class=sidebar><a href=/a>One</a> <a href=/b>{Two|Three}</a></div>",
+    "<div class=card><header>{49|99}</header></div>",
+    "<div class=stock-banner>{In stock|Sold out}</div>",
+    "<ul class=menu><li>Soup {4|5} crowns</ul>",
+    "<button>{Sold out|Buy}</button>",
+    "<button {disabled|}>Buy</button>",
+    "<a class='button {disabled|}' href=/buy>Buy</a>",
+    "<select><option>S{|<option>M}</select>",
+    "<select><option {disabled|}>S</select>",
+    "<input type=submit value={Wait|Buy}>",
+    "<input type=radio {checked|}>",
+    "<textarea>{a|b}</textarea>",
+    "<img src={red|green}.png>",
+    "<a href=/v{1|2}.zip>Download</a>",
+    "<iframe src=/film/{1|2}></iframe>",
+    "<{span|del}>49</{span|del}>",
+    "<span style='{|text-decoration: line-through}'>49</span>",
+    "<span aria-hidden=true>{49|99}</span>",
+    "<p {hidden|}>Sold out</p>",
+    "<footer>Open from {9|10}:00</footer>",
+    "<section id=comments><p>First{|<p>Second}</section>",
+  ];
+  const pages = [
+    ...parts.flatMap((part) => [inMain(part), beside(part)]),
+    `<header><h1>Lamp</h1><button>{Wait|Buy}</button></header>${PROSE}`,
+    `<nav><a href=/>Home</a>${inMain("<button>{Wait|Buy}</button>")}`,
+    '<div id=app></div><script>show({"old"|"new"})</script>',
+  ];
+  for (const page of pages) assert.equal(await isSame(page), false, page.replaceAll(PROSE, ""));
+});
+
+test("the site's menus and banners are no content, nor is what nobody sees", async () => {
+  const pages = [
+    above("<nav><a href=/{a|b}>Offer</a> Basket ({1|2})</nav>"),
+    above("<header><h1><a href=/>Shop</a></h1>It is {one|two} o'clock</header>"),
+    above("<ul class=main-menu><li><a href=/>{Home|Start}</a></ul>"),
+    above("<div class=breadcrumbs>Trace: {a|b}</div>"),
+    inMain("<nav><a href=/{a|b}>Next</a></nav>"),
+    inMain("<form><input type=hidden name=token value={1|2}><button>Buy</button></form>"),
+    inMain("<a href='/like?_wpnonce={1|2}'>Like</a>"),
+    inMain("<p id=p{1|2} data-key={1|2}>Brass</p><script nonce={1|2}>seen({1|2})</script><!-- {1|2} -->"),
+    beside("<div id=cookie-banner>We and our {80|90} partners</div>"),
+    beside("<div class=ad-slot><img src=/ad{1|2}.png></div>"),
+    beside("<img src=/count?{1|2} width=1 height=1>"),
+    beside("<footer><a href=/{a|b}>Terms</a><p>Made in 0.0{1|2} seconds<p>12:00:0{1|2}</footer>"),
+  ];
+  for (const page of pages) assert.equal(await isSame(page), true, page.replaceAll(PROSE, ""));
+});

@@ -1,0 +1,53 @@
+// Real wikis write the time, tokens and the visitor's own path into every page.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { dokuWiki, mediaWiki } from "../../bench/support/wikis.ts";
+import { diffCrawls } from "../../shared/export/diff.ts";
+import { collect } from "../export/fixtures.ts";
+import { crawlSite } from "../support/local.ts";
+
+const WIKIS = [
+  { name: "DokuWiki", open: dokuWiki, home: "start", more: "[[wiki:syntax]]", exclude: ["**{?,&}do=**"] },
+  {
+    name: "MediaWiki",
+    open: mediaWiki,
+    home: "Main_Page",
+    more: "[[Category:Bread]]",
+    exclude: ["**Special:**", "**{?,&}{action,oldid}=**"],
+  },
+];
+
+for (const { name, open, home, more, exclude } of WIKIS) {
+  test(`an untouched ${name} shows no change, and an edit shows on its page alone`, async (t) => {
+    const wiki = await open();
+    t.after(wiki.close);
+    await wiki.edit("rye", "Bake it for 50 minutes.");
+    await wiki.edit("wheat", "See [[rye]].");
+    await wiki.edit(home, `We bake [[rye]] and [[wheat]]. ${more}`);
+    const spec = { seeds: [wiki.url], depth: 3, concurrency: 2, exclude, compare: "content" };
+    const site = new URL(wiki.url);
+    const first = await crawlSite(t, site, spec);
+    async function recrawl() {
+      // Their clocks count seconds.
+      await sleep(1100);
+      const { results, status, records } = await crawlSite(
+        t,
+        site,
+        { ...spec, since: first.crawl.id },
+        { home: first.home },
+      );
+      assert.ok(records.some(({ url, sha256 }) => sha256 !== first.records.find((old) => old.url === url)?.sha256));
+      const rows = await collect(diffCrawls(first.results, results, status, { patch: true }));
+      const urls = (list) => list.map(({ url }) => url).sort();
+      assert.deepEqual(urls(records.filter(({ change }) => change !== "unchanged")), urls(rows));
+      return rows;
+    }
+    assert.ok(first.status.counts.ok >= 3);
+    assert.deepEqual(await recrawl(), []);
+    await wiki.edit("rye", "Bake it for 55 minutes.");
+    const rows = await recrawl();
+    assert.equal(rows.length, 1, JSON.stringify(rows));
+    assert.match(rows[0].patch, /^\+Bake it for 55 minutes/m);
+  });
+}
