@@ -3,7 +3,7 @@ import type { BrokenUrl } from "../../../shared/api/schemas.ts";
 import type { Link } from "../../../shared/export/links.ts";
 import { crawlPath } from "../client.ts";
 import { address, number } from "../format.ts";
-import { usePaged, useSettled } from "../hooks.ts";
+import { useAnswer, usePaged, useSettled } from "../hooks.ts";
 import { Badge, Listing, Outside, Search, type TabProps } from "../parts.tsx";
 import { linkWith, params } from "../view.ts";
 
@@ -45,8 +45,10 @@ const Head = ({ first }: { first: string }): VNode => (
 
 export function Broken({ id, version }: TabProps): VNode {
   const paged = usePaged<BrokenUrl>(crawlPath(id, "/broken"), {}, ROWS, version);
+  const summary = useAnswer<{ summary: string }>(crawlPath(id, "/broken?limit=1"), version).value?.summary ?? "";
+  const above = paged.rows?.length ? <span>{summary}</span> : undefined;
   return (
-    <Listing paged={paged} of="broken links" empty="No link is broken.">
+    <Listing paged={paged} of="broken links" filters={above} empty={summary}>
       <table class="links">
         <Head first="Fault" />
         <tbody>
