@@ -4,8 +4,10 @@ import { randomUUID } from "node:crypto";
 import { MAX_SPEC_NESTING } from "../../shared/spec/limits.ts";
 import { isMapping } from "../../shared/spec/parse/shape.ts";
 import type { Path } from "../../shared/spec/problems.ts";
-import { requestRules } from "../../shared/spec/rules.ts";
+import { childPlace, requestRules } from "../../shared/spec/rules.ts";
+import { wholeVariable } from "../../shared/spec/template.ts";
 import type { Spec } from "../../shared/spec/types.ts";
+import type { LookUp, UrlSecretsReader } from "./url-secrets.ts";
 
 const REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
 const BODIES = ["form", "json"] as const;
@@ -28,19 +30,27 @@ export function textMapper(): (value: unknown, path: Path, change: (text: string
 
 const keysOf = (value: unknown): string[] => (isMapping(value) ? Object.keys(value) : []);
 
-/** Disguises the references in `written.seeds`. The function that it returns puts them back into the checked spec. */
+/**
+ * Disguises the references in the bodies of `written.seeds`, and hands their URLs to `urls`.
+ * The function that it returns puts the references back into the checked spec.
+ */
 export function hideBodySecrets(
   written: Record<string, unknown>,
-  lookUp: (name: string, path: Path) => string,
+  lookUp: LookUp,
+  urls: UrlSecretsReader,
 ): (spec: Spec) => Spec {
   const mark = randomUUID();
   const values = new Map<string, string>();
   const mapped = textMapper();
   let rules = 0;
 
-  function hidden(rule: unknown, path: Path, inherited: string[]): unknown {
-    if (Array.isArray(rule))
-      return rule.map((one, index) => (isMapping(one) ? hidden(one, [...path, index], inherited) : one));
+  function hiddenAll(list: unknown, path: Path, placeOf: (index: number) => string, inherited: string[]): unknown {
+    if (!Array.isArray(list)) return hidden(list, path, placeOf(0), inherited);
+    return list.map((rule, index) => hidden(rule, [...path, index], placeOf(index), inherited));
+  }
+
+  function hidden(rule: unknown, path: Path, place: string, inherited: string[]): unknown {
+    if (typeof rule === "string") return urls.read(rule, path);
     if (!isMapping(rule) || path.length > MAX_SPEC_NESTING || ++rules > MAX_VALUES) return rule;
     const variables = [...inherited, ...keysOf(rule.for)];
     const hide = (text: string, at: Path): string =>
@@ -51,17 +61,22 @@ export function hideBodySecrets(
       });
     const copy = { ...rule };
     for (const key of BODIES) if (key in rule) copy[key] = mapped(rule[key], [...path, key], hide);
+    if ("url" in rule) copy.url = urls.read(rule.url, [...path, "url"], { place, variables });
+    const link = wholeVariable(String(rule.url));
+    if (link && isMapping(rule.for) && Object.hasOwn(rule.for, link)) {
+      const links = mapped(rule.for[link], [...path, "for", link], (url, at) => urls.read(url, at) as string);
+      copy.for = { ...rule.for, [link]: links };
+    }
     const { items } = rule;
     if (isMapping(items) && items.then) {
-      copy.items = {
-        ...items,
-        then: hidden(items.then, [...path, "items", "then"], [...variables, ...keysOf(items.fields)]),
-      };
+      const names = [...variables, ...keysOf(items.fields)];
+      const then = hiddenAll(items.then, [...path, "items", "then"], (index) => childPlace(place, index), names);
+      copy.items = { ...items, then };
     }
     return copy;
   }
 
-  if (written.seeds !== undefined) written.seeds = hidden(written.seeds, ["seeds"], []);
+  if (written.seeds !== undefined) written.seeds = hiddenAll(written.seeds, ["seeds"], (index) => `seeds.${index}`, []);
   return (spec) => {
     const disguised = new RegExp(String.raw`${mark}(\w+?)${mark}`, "g");
     const restored = textMapper();

@@ -5,12 +5,13 @@ import { isMapping } from "../../shared/spec/parse/shape.ts";
 import type { Path, Report } from "../../shared/spec/problems.ts";
 import type { Spec } from "../../shared/spec/types.ts";
 import { hideBodySecrets, textMapper } from "./body-secrets.ts";
+import { UrlSecretsReader } from "./url-secrets.ts";
 
 const REFERENCE = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
 
 /**
  * Fills headers (a request's too), proxy, webhookSecret, login and cookies in place. `$${NAME}` gives the text itself.
- * The function that it returns adds the secrets of requests' bodies to the checked spec.
+ * The function that it returns adds the secrets of URLs and of requests' bodies to the checked spec.
  */
 export function fillEnvironment(
   spec: Record<string, unknown>,
@@ -63,14 +64,17 @@ export function fillEnvironment(
   const mapped = textMapper();
   const fillAll = (value: unknown, path: Path): unknown =>
     mapped(value, path, (text, at) => filled(text, at) as string);
+  const urls = new UrlSecretsReader(lookUp, report);
   const { login } = spec;
   if (isMapping(login)) {
     spec.login = {
       ...login,
+      url: urls.read(login.url, ["login", "url"]),
       form: fillAll(login.form, ["login", "form"]),
       json: fillAll(login.json, ["login", "json"]),
     };
   }
   spec.cookies = fillAll(spec.cookies, ["cookies"]);
-  return hideBodySecrets(spec, lookUp);
+  const addBodySecrets = hideBodySecrets(spec, lookUp, urls);
+  return (checked) => urls.addTo(addBodySecrets(checked));
 }

@@ -1,6 +1,6 @@
 // The crawl's jar decides what is sent. The browser has a copy for scripts to read, and their changes go back.
 
-import type { StoredCookie } from "../web/cookies.ts";
+import { type StoredCookie, sameSiteOf } from "../web/cookies.ts";
 import type { Headers } from "../web/types.ts";
 import type { Tab } from "./tab.ts";
 import type { Job } from "./types.ts";
@@ -13,6 +13,7 @@ interface Cookie {
   path: string;
   secure?: boolean;
   httpOnly?: boolean;
+  sameSite?: string;
   expires?: number;
 }
 
@@ -32,7 +33,7 @@ function toBrowser({ name, value, domain, subdomains, expires, ...rest }: Stored
   };
 }
 
-function fromBrowser({ name, value, domain, path, secure, expires = -1 }: Cookie): StoredCookie {
+function fromBrowser({ name, value, domain, path, secure, sameSite, expires = -1 }: Cookie): StoredCookie {
   return {
     name: asBytes(name),
     value: asBytes(value),
@@ -40,6 +41,7 @@ function fromBrowser({ name, value, domain, path, secure, expires = -1 }: Cookie
     path,
     ...(domain.startsWith(".") && { subdomains: true }),
     ...(secure && { secure }),
+    ...sameSiteOf(sameSite),
     ...(expires > 0 && { expires: Math.round(expires * 1000) }),
   };
 }

@@ -6,8 +6,8 @@ const blanked = (headers: Record<string, string>): Record<string, string> =>
 
 /** Parts a spec into what may be stored and shown, and what only the fetcher or the webhook's sender may read. */
 export function splitSecrets(whole: Spec): { spec: Spec; secrets: Secrets; webhookSecret?: string } {
-  const { proxy = [], webhookSecret, ...spec } = whole;
-  const secrets: Secrets = { headers: {}, requestHeaders: {}, proxies: proxy };
+  const { proxy = [], webhookSecret, urlSecrets, ...spec } = whole;
+  const secrets: Secrets = { headers: {}, requestHeaders: {}, proxies: proxy, ...(urlSecrets && { urlSecrets }) };
 
   /** A name's case is for the wire alone, so it is kept out of the spec and its fingerprint. */
   function inLowerCase(headers: Record<string, string>, place: string): Record<string, string> {

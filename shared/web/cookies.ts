@@ -2,6 +2,7 @@
 import { isIP } from "node:net";
 import { Cookie, defaultPath, domainMatch, getPublicSuffix, pathMatch } from "tough-cookie";
 import { unbracket } from "./http/address.ts";
+import type { FetchRequest } from "./types.ts";
 
 export interface StoredCookie {
   name: string;
@@ -13,6 +14,7 @@ export interface StoredCookie {
   secure?: true;
   /** A rendered page's scripts do not see it. */
   httpOnly?: true;
+  sameSite?: "strict" | "lax" | "none";
   /** Epoch milliseconds. Without it, the cookie lasts as long as the crawl. */
   expires?: number;
 }
@@ -29,7 +31,26 @@ const RENEWAL_SHARE = 0.9;
 const isLive = (cookie: StoredCookie, now: number): boolean => (cookie.expires ?? Infinity) > now;
 export const sameSlot = (a: StoredCookie, b: StoredCookie): boolean =>
   a.name === b.name && a.domain === b.domain && a.path === b.path && a.subdomains === b.subdomains;
-const sameContent = (a: StoredCookie, b: StoredCookie): boolean => a.value === b.value && a.secure === b.secure;
+const sameContent = (a: StoredCookie, b: StoredCookie): boolean =>
+  a.value === b.value && a.secure === b.secure && a.sameSite === b.sameSite;
+
+/** The registrable domain, such as `example.co.uk`, or else the name itself. */
+export const siteOfName = (name: string): string =>
+  (!isIP(unbracket(name)) && getPublicSuffix(name, { allowSpecialUseDomain: true, ignoreError: true })) || name;
+
+export const siteOf = (url: string): string => siteOfName(new URL(url).hostname);
+
+/** A browser's file has every site that its user is logged in to. Only those of these origins are the crawl's. */
+export function ofSites<Given extends { domain: string }>(cookies: Given[], origins: Iterable<string>): Given[] {
+  const sites = new Set(Array.from(origins, siteOf));
+  return cookies.filter(({ domain }) => sites.has(siteOfName(domain.replace(/^\./, ""))));
+}
+
+/** From an attribute or a file. Extensions write `no_restriction` for `None`. */
+export function sameSiteOf(written: unknown): Pick<StoredCookie, "sameSite"> {
+  const word = String(written).toLowerCase().replace("no_restriction", "none");
+  return word === "strict" || word === "lax" || word === "none" ? { sameSite: word } : {};
+}
 
 /** Browsers count loopback as secure, so that a site under development behaves as it will when deployed. */
 const isSecure = ({ protocol, hostname }: URL): boolean =>
@@ -58,7 +79,7 @@ function parseCookie(header: string, url: URL, now: number): StoredCookie | unde
   if (parsed.secure ? !isSecure(url) : /^__(secure|host)-/i.test(name)) return undefined;
   if (/^__host-/i.test(name) && (parsed.domain || path !== "/")) return undefined;
 
-  const cookie: StoredCookie = { name, value, ...reach, path };
+  const cookie: StoredCookie = { name, value, ...reach, path, ...sameSiteOf(parsed.sameSite) };
   if (parsed.secure) cookie.secure = true;
   if (parsed.httpOnly) cookie.httpOnly = true;
   const dated = parsed.expires instanceof Date ? parsed.expires.getTime() : undefined;
@@ -116,6 +137,20 @@ export function cookiesFor(jar: StoredCookie[], url: string, now: number): Store
     .filter((cookie) => isLive(cookie, now) && reaches(cookie) && pathMatch(to.pathname, cookie.path))
     .filter((cookie) => !cookie.secure || isSecure(to))
     .sort((a, b) => b.path.length - a.path.length);
+}
+
+/** Those that may go with a request that a page led to. `unmarked` is the `SameSite` of a cookie that has none. */
+export function sameSiteAllows(
+  cookies: StoredCookie[],
+  { url, initiator, method }: Pick<FetchRequest, "url" | "initiator" | "method">,
+  unmarked: "lax" | "none",
+): StoredCookie[] {
+  if (!initiator) return cookies;
+  const follows = initiator.navigates && method === "GET";
+  const allowed = cookies.filter(({ sameSite = unmarked }) => sameSite === "none" || (sameSite === "lax" && follows));
+  return allowed.length < cookies.length && initiator.page && siteOf(initiator.page) === siteOf(url)
+    ? cookies
+    : allowed;
 }
 
 export const cookieHeader = (cookies: StoredCookie[]): string =>

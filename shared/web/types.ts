@@ -19,6 +19,8 @@ export interface FetchRequest {
   mayBePrivate(hostname: string): boolean;
   /** The host has answered this crawl before, so a look-up that finds no such name is a passing fault. */
   hasAnswered?: boolean;
+  /** Set where a page led to it, which decides on `SameSite` cookies. It `navigates` if it follows a link. */
+  initiator?: { page?: string; navigates: boolean };
   signal?: AbortSignal;
 }
 

@@ -34,10 +34,10 @@ test("a request's own headers stay with its host, however the site leads it away
   ];
   await crawlSite(t, site, { seeds, headers: { "X-Team": "spec" } });
   for (const url of ["/redirect", "/next", "/next-2", "/cursor"]) {
-    assert.deepEqual(heard(other, url), [undefined, undefined, "de", "spec"], url);
+    assert.deepEqual(heard(other, url), [undefined, undefined, "de", undefined], url);
   }
   assert.deepEqual(heard(site, "/paged-2"), ["own", "Bearer own", "de", "spec"]);
-  assert.deepEqual(heard(site, "/back"), ["own", undefined, "de", "spec"]);
+  assert.deepEqual(heard(site, "/back"), [undefined, undefined, "de", "spec"]);
 });
 
 test("http to https on one name is the same host, and the way back or another port is not", async () => {

@@ -21,16 +21,15 @@ async function crawl(t, hooks, pages, spec = {}) {
   return { records, items, asked };
 }
 
-test("a request hook's error loses the spec's headers and a body's secrets, also where it is cut", async () => {
-  const spec = { timeout: 30, headers: { "x-key": "" }, seeds: [{ url: SITE, secrets: { KEY: "" } }] };
+test("a request hook's error loses the keys in its headers, and half a word where it is cut", async () => {
+  const spec = { timeout: 30 };
   const detailOf = async (body, quoted) => {
     const hooks = async () => objectHooks({ request: (request) => Promise.reject(new Error(quoted(request))) });
     const request = { url: SITE, method: "POST", headers: { "x-key": "header-key", accept: "text/html" }, body };
     return (await hookRequest({ spec, hooks }, request)).detail;
   };
   const whole = ({ headers, body }) => `${Object.values(headers)} ${body}`;
-  assert.match(await detailOf('{"k":"body-secret"}', whole), /^\[secret],text\/html {"k":"\[secret]"} /);
-  assert.match(await detailOf("n=1&k=body%2Fsecret", whole), /^\[secret],text\/html n=1&k=\[secret] /);
+  assert.match(await detailOf("n=1", whole), /^\[secret],text\/html n=1 /);
   assert.match(await detailOf("k=body-secret", ({ body }) => `${"x".repeat(288)} ${body}`), /^x+ … /);
 });
 

@@ -47,6 +47,7 @@ export async function removeObjects(blobs: Blobs, run: string): Promise<void> {
     blobKeys.fetchSecrets(run),
     blobKeys.laterFetchSecrets(run),
     blobKeys.session(run),
+    blobKeys.sealKey(run),
     blobKeys.webhookSecret(run),
   ]);
   await removeAll(blobs, blobs.list(blobKeys.crawl(run)));

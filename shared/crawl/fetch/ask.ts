@@ -26,7 +26,7 @@ export async function ask(
   const given = request.headers.cookie;
   if (jar.cookies.length || brought.length) await addCookies(jar, request, brought, clock.now());
   const unsent = visitor.hooks && (await hookRequest(visitor, request));
-  if (unsent) return { ...unsent, detail: session?.hide(unsent.detail, request.url) ?? unsent.detail };
+  if (unsent) return unsent;
   request.hasAnswered = state.health.answered;
   const reply = await visitor.fetcher(request);
   noteReply(state.health, reply, clock.now());
@@ -44,5 +44,5 @@ export async function ask(
     reply.release?.();
     throw error;
   }
-  return session ? { ...reply, headers: session.hideHeaders(reply.headers, request.url) } : reply;
+  return reply;
 }

@@ -5,19 +5,22 @@ import { hostOf } from "../../web/url.ts";
 import { afterBounce } from "../rules/retries.ts";
 import { rowKey } from "../stored/keys.ts";
 import type { FetchEntry } from "../stored/model.ts";
+import { type Owner, seal, unseal } from "../stored/seal.ts";
 import type { Again, Visit } from "./record.ts";
 
 export interface Jar {
   cookies: StoredCookie[];
+  /** It has the user's own session. A cookie with no `SameSite`, as all of a cookies.txt, then counts as `Lax`. */
+  isUsers?: boolean;
 }
 
 const pairsOf = (header = ""): string[] => header.split(/; */).filter(Boolean);
 const nameOf = (pair: string): string => pair.split("=", 1)[0]?.trim() ?? "";
 
 export async function addCookies(jar: Jar, request: FetchRequest, brought: StoredCookie[], now: number): Promise<void> {
-  const { cookieHeader, cookiesFor, mergeCookies } = await import("../../web/cookies.ts");
+  const { cookieHeader, cookiesFor, mergeCookies, sameSiteAllows } = await import("../../web/cookies.ts");
   if (brought.length) jar.cookies = mergeCookies(jar.cookies, brought);
-  const cookies = cookiesFor(jar.cookies, request.url, now);
+  const cookies = sameSiteAllows(cookiesFor(jar.cookies, request.url, now), request, jar.isUsers ? "lax" : "none");
   if (!cookies.length) return;
   // One that the site has set since takes the place of the spec's.
   leaveOut(
@@ -49,17 +52,27 @@ export async function keepCookies(jar: Jar, url: string, { headers }: Answer, no
 }
 
 /** Carries a redirect's cookies on to another host, or asks once more if it set one and bounces straight back. */
-export async function carryCookies(jar: Jar, entry: FetchEntry, visit: Visit, now: number): Promise<Visit | Again> {
+export async function carryCookies(
+  run: Owner,
+  jar: Jar,
+  entry: FetchEntry,
+  visit: Visit,
+  now: number,
+): Promise<Visit | Again> {
   const redirect = visit.found?.redirect;
   if (!redirect?.sawCookie) return visit;
   const bounced = afterBounce(entry);
   if (bounced && rowKey(redirect.url, redirect.request) === visit.result.key) {
-    return { again: { ...entry, ...bounced, cookies: undefined } };
+    return { again: { ...entry, ...bounced, cookies: undefined, sealedCookies: undefined } };
   }
   if (hostOf(redirect.url) !== hostOf(entry.url)) {
     const { cookiesFor } = await import("../../web/cookies.ts");
     const cookies = cookiesFor(jar.cookies, redirect.url, now);
-    if (cookies.length) redirect.cookies = cookies;
+    if (cookies.length) redirect.sealedCookies = await seal(run, cookies);
   }
   return visit;
 }
+
+/** Those that `carryCookies` gave the entry. */
+export const broughtBy = async (run: Owner, entry: FetchEntry): Promise<StoredCookie[] | undefined> =>
+  entry.sealedCookies ? unseal(run, entry.sealedCookies) : entry.cookies;

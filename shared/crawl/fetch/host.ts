@@ -7,6 +7,7 @@ import type { Health } from "../rules/outage.ts";
 import { type Pace, SLOWED, type Unpaced } from "../rules/pace.ts";
 import { batchSizeFor } from "../rules/plan.ts";
 import type { Refusal } from "../stored/model.ts";
+import { seal, unseal } from "../stored/seal.ts";
 import { stash, unstash } from "../stored/stash.ts";
 import type { VisitedRun } from "./visitor.ts";
 
@@ -38,6 +39,9 @@ interface HostState {
   /** A worker of its lane may have requests to it under way until then. */
   heldUntil?: number;
 }
+
+/** Readers of a crawl can query the table, so the cookies are sealed. Formats 1 and 2 had them in the clear. */
+type StoredState = HostState & { jar?: string };
 
 /** A request that holds a slot waits no longer for its turn. */
 export const MAX_LATE_WAIT_MS = 60_000;
@@ -146,7 +150,11 @@ export class Host {
       const json = JSON.stringify(this.state);
       if (json === this.#saved) return;
       this.#savedAt = Math.max(ports.clock.now(), this.#savedAt + 1);
-      await store.putHost(this.name, await stash(ports.blobs, id, this.state, budget.inlineBytes), this.#savedAt);
+      const { cookies } = this.state;
+      const stored: StoredState = cookies.length
+        ? { ...this.state, cookies: [], jar: await seal(this.#run, cookies) }
+        : this.state;
+      await store.putHost(this.name, await stash(ports.blobs, id, stored, budget.inlineBytes), this.#savedAt);
       this.#saved = json;
     });
     this.#saving = written.catch(() => {});
@@ -157,7 +165,8 @@ export class Host {
 export async function loadHost(run: VisitedRun, name: string, pass: number): Promise<Host> {
   const stored = await run.store.host(name);
   const fresh: HostState = { pass, nextAt: 0, crawlDelayMs: 0, cookies: [], robots: {}, health: { failures: 0 } };
-  const state = stored ? await unstash<HostState>(run.ports.blobs, stored) : fresh;
+  const { jar, ...state }: StoredState = stored ? await unstash(run.ports.blobs, stored) : fresh;
+  if (jar) state.cookies = (await unseal<StoredCookie[]>(run, jar)) ?? [];
   if (state.pass >= pass) return new Host(run, name, state);
   // A retry gives the host a new chance.
   const robots = Object.fromEntries(Object.entries(state.robots).filter(([, known]) => "rules" in known));

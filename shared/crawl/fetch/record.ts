@@ -38,8 +38,8 @@ export function refusalOf({ reason, detail, status, transient }: Failure): Refus
 
 /** Without what only its present tries needed. */
 function keptOf(entry: FetchEntry): FetchEntry {
-  if (!(entry.tries || entry.freeTries || entry.outage || entry.cookies)) return entry;
-  const { tries, freeTries, outage, cookies, ...kept } = entry;
+  if (!(entry.tries || entry.freeTries || entry.outage || entry.cookies || entry.sealedCookies)) return entry;
+  const { tries, freeTries, outage, cookies, sealedCookies, ...kept } = entry;
   return kept;
 }
 

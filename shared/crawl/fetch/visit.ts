@@ -4,11 +4,13 @@ import type { Answer } from "../../web/types.ts";
 import type { Requester } from "../rules/request.ts";
 import { isFailure } from "../rules/retries.ts";
 import type { FetchEntry } from "../stored/model.ts";
+import { unseal } from "../stored/seal.ts";
 import { findApology } from "./apology.ts";
 import { ask } from "./ask.ts";
 import { readBody } from "./body.ts";
-import { carryCookies } from "./cookies.ts";
+import { broughtBy, carryCookies } from "./cookies.ts";
 import { keepingGaps } from "./gap.ts";
+import { hiderFor } from "./hide.ts";
 import type { Host } from "./host.ts";
 import { anotherTry } from "./judge.ts";
 import { keep } from "./keep.ts";
@@ -42,6 +44,12 @@ async function read(
   return (await import("./render/stage.ts")).readOrRender(visitor, host, entry, answer, signal);
 }
 
+/** The entry as its site knows it. A stored URL shows no secret. */
+async function withRealUrl(visitor: Visitor, { urlSecrets }: Requester, entry: FetchEntry): Promise<FetchEntry> {
+  const url = (entry.sealedUrl && (await unseal<string>(visitor, entry.sealedUrl))) || entry.url;
+  return { ...entry, url: urlSecrets?.fill(url) ?? url };
+}
+
 /** The caller holds a slot at the host's gate. */
 export async function visit(
   visitor: Visitor,
@@ -51,7 +59,9 @@ export async function visit(
 ): Promise<Visit | Again> {
   const { clock, blobs } = visitor.ports;
   // 1. Ask.
-  const request = { ...requester(entry), signal };
+  const real = entry.sealedUrl || requester.urlSecrets ? await withRealUrl(visitor, requester, entry) : entry;
+  const request = { ...requester(real), signal };
+  const brought = entry.chain && (await broughtBy(visitor, entry));
   const conditional = addConditions(request, entry, earlier);
   let askedAt = clock.now();
   const onSend = (): void => {
@@ -59,33 +69,39 @@ export async function visit(
   };
   const asker = visitor.session || visitor.hooks ? keepingGaps(visitor, host, signal, onSend) : visitor;
   const member = visitor.session && (await askAsMember(asker, await visitor.session(), host, request));
-  const reply = member?.reply ?? (await ask(asker, host, request, entry.cookies));
+  const reply = member?.reply ?? (await ask(asker, host, request, brought));
   const ms = clock.now() - askedAt;
   try {
     // 2. Judge the reply.
     const again = anotherTry(visitor, host, entry, { reply, askedAt });
     if (again) return again;
     if (isFailure(reply)) {
-      const refusal = refusalOf(reply);
+      const hider = await hiderFor(visitor, requester, host, entry.url);
+      const refusal = refusalOf({ ...reply, detail: hider?.message(reply.detail) ?? reply.detail });
       return markChange(refused(entry, refusal, refusal.outcome === "failed" ? askedAt : undefined), earlier);
     }
     const answer = conditional && reply.status === 304 ? await storedAnswer(blobs, conditional, reply) : reply;
     if (!answer) return { again: { ...entry, fresh: true } };
 
-    // 3. Read the answer, and 4. make its record.
-    const found = await read(visitor, entry, answer, host, signal);
+    // 3. Read the answer.
+    const found = await read(visitor, real, answer, host, signal);
     // Its rules or hooks were given up, which is no fault of the page.
     if (signal.aborted && found?.retryable) return { again: entry };
     const findings = member?.refused ? markRefused(entry.url, found, isOk(answer)) : found;
-    const recorded = answered(entry, answer, { status: reply.status, askedAt, ms }, findings);
+
+    // 4. Make its record, without the secrets.
+    const hider = await hiderFor(visitor, requester, host, entry.url);
+    const stored = hider?.answer(answer) ?? answer;
+    const shown = hider && findings ? await hider.findings(findings, answer.headers, entry, real.url) : findings;
+    const recorded = answered(entry, stored, { status: reply.status, askedAt, ms }, shown);
 
     // 5. Keep the answer, and 6. compare it with the earlier crawl's.
-    const kept = entry.role === "check" ? recorded : await keep(visitor, recorded, answer);
+    const kept = entry.role === "check" ? recorded : await keep(visitor, recorded, stored);
     const marked = markChange(kept, earlier);
-    const compared = visitor.spec.compare
-      ? await (await import("./compare.ts")).compareContent(visitor, marked, answer, earlier)
+    const compared = earlier?.record
+      ? await (await import("./compare.ts")).compareContent(visitor, marked, stored, earlier)
       : marked;
-    return await carryCookies(host.state, entry, compared, clock.now());
+    return await carryCookies(visitor, host.state, entry, compared, clock.now());
   } finally {
     if (!isFailure(reply)) reply.release?.();
   }

@@ -2,9 +2,6 @@
 import { originOf } from "../../web/url.ts";
 import type { FetchEntry } from "../stored/model.ts";
 
-/** These say nothing of who asks. */
-const HARMLESS = ["accept", "accept-language", "content-type", "user-agent"];
-
 /** The same name and port, or a move from http to https on one name. */
 export function isSameHost(origin: string, url: string): boolean {
   const [from, to] = [new URL(origin), new URL(url)];
@@ -25,6 +22,3 @@ export function homeAfter(
 /** Whether the site has led the request to another host. An entry of format 1 knows only that its chain was `away`. */
 export const isAbroad = ({ url, home, away }: Pick<FetchEntry, "url" | "home" | "away">): boolean =>
   home === undefined ? away === true : !isSameHost(home, url);
-
-export const harmless = (headers: Record<string, string>): Record<string, string> =>
-  Object.fromEntries(Object.entries(headers).filter(([name]) => HARMLESS.includes(name)));

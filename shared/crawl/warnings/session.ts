@@ -1,6 +1,12 @@
+// What became of a crawl's credentials.
+import { ruleAt } from "../../spec/rules.ts";
+import type { Spec } from "../../spec/types.ts";
+import { originOf } from "../../web/url.ts";
 import { counted } from "../../words.ts";
+import { FOR_EVERY_HOST, mayHaveCredentials, originsOf } from "../rules/credentials.ts";
+import { isSameHost } from "../rules/headers.ts";
 import { blobKeys } from "../stored/keys.ts";
-import { LOGIN_FAILED, SESSION_REFUSED, type Warning } from "../stored/model.ts";
+import { type FetchEntry, LOGIN_FAILED, SESSION_REFUSED, type Warning } from "../stored/model.ts";
 import type { Blobs } from "../stored/ports.ts";
 import type { Check } from "./check.ts";
 
@@ -24,3 +30,42 @@ export const refusedPages: Check = ({ login }) => ({
     return [{ code: SESSION_REFUSED, message, remedy }];
   },
 });
+
+const HOSTS_SHOWN = 5;
+
+const privateNames = (headers: Record<string, string> = {}): string[] =>
+  Object.keys(headers).flatMap((name) => (FOR_EVERY_HOST.test(name) ? [] : `the header ${name}`));
+
+/** What a seed's request had, and the one that its redirect led to had not. */
+async function leftBehind(spec: Spec, { url, request }: FetchEntry, target: string): Promise<string[]> {
+  const rule = request && ruleAt(spec, request.place);
+  const left = [...(typeof rule === "object" ? privateNames(rule.headers) : []), ...(target.match(/\$\{\w+\}/g) ?? [])];
+  if (mayHaveCredentials(originsOf(spec), target)) return left;
+  left.push(...privateNames(spec.headers), ...(spec.login?.token ? ["the login's token"] : []));
+  if (!spec.cookies) return left;
+  const { siteOf } = await import("../../web/cookies.ts");
+  return [url, ...originsOf(spec)].map(siteOf).includes(siteOf(target)) ? left : [...left, "the cookies"];
+}
+
+/** A seed that moves to another host, if only to its `www.`, is crawled there as a stranger would crawl it. */
+export const strandedCredentials: Check = (spec) => {
+  const messages = new Map<string, string>();
+  return {
+    async see({ entry, page: { outcome, location } }) {
+      if (entry.role !== "seed" || entry.away || entry.request?.base || outcome !== "redirect" || !location) return;
+      if (messages.size >= HOSTS_SHOWN || isSameHost(entry.url, location)) return;
+      const [origin, left] = [originOf(location), new Set(await leftBehind(spec, entry, location))];
+      if (left.size)
+        messages.set(
+          origin,
+          `The seed ${entry.url} redirects to ${origin}, which was not sent ${[...left].join(", ")}.`,
+        );
+    },
+    warnings: () =>
+      Array.from(messages, ([origin, message]) => ({
+        code: "credentials-left-behind",
+        message,
+        remedy: `If that host should have your credentials, make the seed an address at ${origin}.`,
+      })),
+  };
+};

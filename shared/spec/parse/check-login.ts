@@ -8,6 +8,8 @@ import { readUrl } from "./addresses.ts";
 import { checkQueries } from "./check-fields.ts";
 import { isMapping } from "./shape.ts";
 
+type Jar = typeof import("../../web/cookies.ts");
+
 const MAX_COOKIE_BYTES = 4096;
 /** A time in seconds this large lies in the year 5138, so it is one in milliseconds. */
 const MILLISECONDS_FROM = 1e11;
@@ -43,7 +45,7 @@ function expiryOf(written: unknown): number | undefined {
 const isTrue = (value: unknown): boolean => /^true$/i.test(String(value));
 
 /** One cookie as an extension, Playwright, Puppeteer or Selenium saves it; or what is wrong with it. */
-function readCookie(given: unknown): GivenCookie | string {
+function readCookie(given: unknown, sameSiteOf: Jar["sameSiteOf"]): GivenCookie | string {
   if (!isMapping(given)) return "expected a cookie with name, value and domain";
   const missing = ["name", "value"].find((key) => !["string", "number"].includes(typeof given[key]));
   if (missing) return `the cookie has no ${missing}`;
@@ -64,6 +66,7 @@ function readCookie(given: unknown): GivenCookie | string {
     path: String(given.path).startsWith("/") ? String(given.path) : "/",
     ...(isTrue(given.secure) && { secure: true }),
     ...(isTrue(given.httpOnly) && { httpOnly: true }),
+    ...sameSiteOf(given.sameSite),
     ...(expires !== undefined && { expires }),
   };
 }
@@ -94,17 +97,18 @@ function checkUse(cookies: GivenCookie[], spec: Spec, path: Path, report: Report
   }
 }
 
-/** Gives the cookies in one form. `spec` has been checked. */
-export function checkCookies(given: unknown[], spec: Spec, report: Report): GivenCookie[] {
+/** Gives the cookies of the spec's own sites, in one form. `spec` has been checked. */
+export async function checkCookies(given: unknown[], spec: Spec, report: Report): Promise<GivenCookie[]> {
   if (typeof given[0] === "string") {
     report(["cookies"], "expected a list of cookies, never a path: for a file, use --cookies FILE");
     return [];
   }
+  const { ofSites, sameSiteOf } = await import("../../web/cookies.ts");
   const cookies = given.flatMap((one, index) => {
-    const cookie = readCookie(one);
+    const cookie = readCookie(one, sameSiteOf);
     if (typeof cookie === "string") report(["cookies", index], cookie);
     return typeof cookie === "string" ? [] : cookie;
   });
   if (cookies.length === given.length && !spec.login) checkUse(cookies, spec, ["cookies"], report);
-  return cookies;
+  return ofSites(cookies, namedOrigins(spec));
 }

@@ -110,7 +110,7 @@ function checkVariables(rule: RequestRule, scope: Set<string>, path: Path, repor
   for (const [key, names] of uses) {
     for (const name of new Set(names.filter((used) => !scope.has(used)))) {
       const advice = JSON.stringify(rule[key as keyof RequestRule]).includes(`\${${name}}`)
-        ? "the environment fills only a spec file's headers, proxy, webhookSecret, login, and the form or json of a request"
+        ? "the environment fills only a spec file's headers, proxy, webhook, webhookSecret, login, and a request's query, form or json"
         : `for the text itself, write {{${name}}}`;
       report([...path, key], `nothing defines the variable {${name}}${didYouMean(name, scope)}; ${advice}`);
     }

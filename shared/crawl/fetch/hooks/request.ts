@@ -7,6 +7,7 @@ import type { HookRunner } from "../../../threads/hooks.ts";
 import { timeLimitOf } from "../../../threads/time-limit.ts";
 import type { Failure, Fetcher, FetchRequest } from "../../../web/types.ts";
 import type { Requester } from "../../rules/request.ts";
+import { hideInMessage, secretsOfHeaders } from "../../rules/secrets.ts";
 import type { Blobs, Ports } from "../../stored/ports.ts";
 
 /** What it takes to make a crawl's requests, apart from its hosts and its session. */
@@ -32,7 +33,7 @@ export async function hookRequest({ spec, hooks }: Caller, request: FetchRequest
     return undefined;
   } catch (error) {
     if (signal?.aborted) return { reason: "aborted", detail: "the crawl was stopped", transient: true };
-    const { hideSent } = await import("./hide.ts");
-    return { reason: "hook", detail: hideSent(spec, { headers, body }, messageOf(error)), transient: false };
+    // The cookies of a login that fails are known nowhere else.
+    return { reason: "hook", detail: hideInMessage(secretsOfHeaders(headers), messageOf(error)), transient: false };
   }
 }

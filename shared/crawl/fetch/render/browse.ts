@@ -6,6 +6,7 @@ import { blobKeys, sha256 } from "../../stored/keys.ts";
 import { MAX_PACKED_BODY_BYTES } from "../../stored/pack.ts";
 import { ownRecord } from "../../stored/rendering.ts";
 import type { Jar } from "../cookies.ts";
+import { type Hider, hiderFor } from "../hide.ts";
 import type { Host } from "../host.ts";
 import { UNSTORED_HEADERS } from "../keep.ts";
 import type { Visitor } from "../visitor.ts";
@@ -20,20 +21,19 @@ const MAX_KEPT_REQUEST_BODY = 16_384;
 const byWorker = new WeakMap<Visitor, { requests: OwnRequests; assets: Assets; login?: number }>();
 
 async function recordOf(
-  { id, ports, session }: Visitor,
+  { id, ports }: Visitor,
+  hider: Hider | undefined,
   request: PageRequest,
   answer: PageAnswer,
   asFile: boolean,
 ): Promise<Buffer> {
-  const secrets = await session?.();
-  const [url = "", sent = ""] = [request.url, request.body ?? ""].map(
-    (text) => secrets?.hide(text, request.url) ?? text,
-  );
+  const [url = "", sent = ""] = [request.url, request.body ?? ""].map((text) => hider?.text(text) ?? text);
+  const stored = hider?.answer(answer) ?? answer;
   const { method } = request;
-  const { status, body } = answer;
+  const { status, body } = stored;
   const file = asFile || body.length > MAX_PACKED_BODY_BYTES ? blobKeys.file(id, sha256(body)) : undefined;
   if (file) await ports.blobs.put(file, body, "application/octet-stream");
-  const headers: Headers = answer.headers.filter(([name]) => !UNSTORED_HEADERS.has(name));
+  const headers: Headers = stored.headers.filter(([name]) => !UNSTORED_HEADERS.has(name));
   headers.push(["content-length", String(body.length)]);
   const asked = method !== "GET" && { method, requestBody: sent.length <= MAX_KEPT_REQUEST_BODY ? sent : undefined };
   const fetchedAt = new Date(ports.clock.now()).toISOString();
@@ -41,8 +41,8 @@ async function recordOf(
 }
 
 /** Each page's record is whole by itself, since any other page's pack may never be committed. */
-function sharedRecord(visitor: Visitor, request: PageRequest, asset: Asset): Promise<Buffer> {
-  asset.shared ??= recordOf(visitor, request, asset.answer, asset.answer.body.length >= MIN_FILE_BYTES).catch(
+function sharedRecord(visitor: Visitor, hider: Hider | undefined, request: PageRequest, asset: Asset): Promise<Buffer> {
+  asset.shared ??= recordOf(visitor, hider, request, asset.answer, asset.answer.body.length >= MIN_FILE_BYTES).catch(
     (error) => {
       asset.shared = undefined;
       throw error;
@@ -61,7 +61,8 @@ export async function jobFor(
 ): Promise<Job> {
   const worker = byWorker.get(visitor) ?? { requests: new OwnRequests(visitor), assets: new Assets() };
   byWorker.set(visitor, worker);
-  const { headers } = (await visitor.requester())({ url });
+  const requester = await visitor.requester();
+  const { headers } = requester({ url });
   const session = await visitor.session?.();
   const jar = (): Jar => session?.jarFor(url) ?? host.state;
   const assets = (): Assets => {
@@ -89,7 +90,10 @@ export async function jobFor(
       const { reply, asset } =
         request.kind === "asset" ? await assets().get(key, request.url, fetch) : { reply: await fetch() };
       if ("refused" in reply || !records || request.method === "OPTIONS") return reply;
-      records.push(await (asset ? sharedRecord(visitor, request, asset) : recordOf(visitor, request, reply, false)));
+      const hider = await hiderFor(visitor, requester, host, url, request.url);
+      records.push(
+        await (asset ? sharedRecord(visitor, hider, request, asset) : recordOf(visitor, hider, request, reply, false)),
+      );
       return reply;
     },
   };

@@ -2,12 +2,10 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import QuickLRU from "quick-lru";
 import { cached } from "../../../cached.ts";
-import { MAX_REQUEST_BYTES } from "../../../render/limits.ts";
 import type { PageAnswer, PageRequest } from "../../../render/types.ts";
-import { namedOrigins } from "../../../spec/requests.ts";
 import { cookiesFor } from "../../../web/cookies.ts";
-import type { FetchRequest } from "../../../web/types.ts";
 import { hostOf, originOf } from "../../../web/url.ts";
+import { requestOfPage } from "../../rules/page-request.ts";
 import { backoffMs, isFailure, isTransient, retryAfterMs } from "../../rules/retries.ts";
 import { guardOf } from "../actions/guard.ts";
 import { admitter } from "../admit.ts";
@@ -19,10 +17,6 @@ import type { Visitor } from "../visitor.ts";
 /** Fewer than for a page, since they must fit into its time. */
 const MAX_RETRIES = 2;
 const HOSTS_KEPT = 200;
-/** These say who asks. Any other header of the spec's may be a key, which a page's advertisers must not get. */
-const FOR_EVERY_HOST = ["user-agent", "accept-language", "from"];
-/** The jar has the say on cookies, and there is no cache to validate. */
-const NOT_THE_BROWSERS = /^(cookie|user-agent|sec-ch-ua.*|if-none-match|if-modified-since)$/;
 
 export type OwnReply = PageAnswer | { refused: string };
 
@@ -39,23 +33,17 @@ export class OwnRequests {
   readonly #visitor: Visitor;
   /** For the robots.txt of other hosts. */
   readonly #aside: Visitor;
-  readonly #named: Set<string>;
   readonly #sides = new QuickLRU<string, Promise<Side>>({ maxSize: HOSTS_KEPT });
 
   constructor(visitor: Visitor) {
     const { spec, budget } = visitor;
     this.#visitor = visitor;
-    this.#named = new Set(namedOrigins(spec));
     this.#aside = {
       ...visitor,
       spec: { ...spec, delay: 0, retries: Math.min(spec.retries, MAX_RETRIES) },
       session: undefined,
       store: { host: async () => undefined, putHost: async () => {} },
       budget: { ...budget, waitMs: spec.timeout * 1000, inlineBytes: Number.POSITIVE_INFINITY },
-      requester: async () => {
-        const requester = await visitor.requester();
-        return (entry) => this.#withoutKeys(requester(entry));
-      },
     };
   }
 
@@ -104,9 +92,10 @@ export class OwnRequests {
     const { clock } = ports;
     const session = await this.#visitor.session?.();
     const shared = session || host === pageHost ? [] : pageHost.state.cookies.filter(({ subdomains }) => subdomains);
+    const initiator = { page: pageUrl, navigates: false };
     for (let tries = 1; ; tries++) {
       if (side.pausedUntil > clock.now()) await clock.sleep(side.pausedUntil - clock.now(), signal);
-      const request = { ...(await this.#requestOf(own, pageUrl)), signal };
+      const request = { ...requestOfPage(await this.#visitor.requester(), own), initiator, signal };
       // Behind a shell, it is a request for data or for a script that finds the session run out.
       const reply =
         session && own.kind !== "document"
@@ -122,21 +111,5 @@ export class OwnRequests {
       }
       await clock.sleep(backoffMs(tries, ports.random), signal);
     }
-  }
-
-  async #requestOf({ url, method, headers, body }: PageRequest, pageUrl: string): Promise<FetchRequest> {
-    const plain = (await this.#visitor.requester())({ url });
-    const base = originOf(url) === originOf(pageUrl) ? plain : this.#withoutKeys(plain);
-    const fromPage = Object.fromEntries(Object.entries(headers).filter(([name]) => !NOT_THE_BROWSERS.test(name)));
-    if ("accept-language" in base.headers) delete fromPage["accept-language"];
-    const maxBodyBytes = Math.min(base.maxBodyBytes, MAX_REQUEST_BYTES);
-    return { ...base, method, body, maxBodyBytes, headers: { ...base.headers, accept: "*/*", ...fromPage } };
-  }
-
-  #withoutKeys(request: FetchRequest): FetchRequest {
-    const origin = originOf(request.url);
-    if (this.#named.has(origin) || this.#named.has(origin.replace(/^https:/, "http:"))) return request;
-    const headers = Object.entries(request.headers).filter(([name]) => FOR_EVERY_HOST.includes(name));
-    return { ...request, headers: Object.fromEntries(headers) };
   }
 }

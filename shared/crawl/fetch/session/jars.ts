@@ -1,16 +1,10 @@
 // A session's cookies, in a jar for each site. A cookie never leaves its site, and one site cannot crowd another's out.
-import { isIP } from "node:net";
-import { getPublicSuffix } from "tough-cookie";
 import type { GivenCookie } from "../../../spec/types.ts";
-import { mergeCookies, type StoredCookie, sameSlot } from "../../../web/cookies.ts";
-import { unbracket } from "../../../web/http/address.ts";
+import { mergeCookies, type StoredCookie, sameSlot, siteOfName } from "../../../web/cookies.ts";
+
+export { siteOf } from "../../../web/cookies.ts";
 
 export type Jars = Map<string, StoredCookie[]>;
-
-const siteOfName = (name: string): string =>
-  (!isIP(unbracket(name)) && getPublicSuffix(name, { allowSpecialUseDomain: true, ignoreError: true })) || name;
-
-export const siteOf = (url: string): string => siteOfName(new URL(url).hostname);
 
 /** A header is bytes, and a browser sends a cookie's text as UTF-8. */
 const asBytes = (text: string): string => Buffer.from(text).toString("latin1");

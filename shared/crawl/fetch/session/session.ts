@@ -1,9 +1,9 @@
 // A crawl's one session, as one worker holds it: its cookies and token, and the login that all workers share.
-import { namedOrigins } from "../../../spec/requests.ts";
 import type { Login } from "../../../spec/types.ts";
-import type { StoredCookie } from "../../../web/cookies.ts";
-import type { FetchRequest, Headers } from "../../../web/types.ts";
-import { originOf } from "../../../web/url.ts";
+import { ofSites, type StoredCookie } from "../../../web/cookies.ts";
+import type { FetchRequest } from "../../../web/types.ts";
+import { mayHaveCredentials, originsOf } from "../../rules/credentials.ts";
+import { hideInMessage } from "../../rules/secrets.ts";
 import type { FetchSettings } from "../../stored/definition.ts";
 import { randomId, shortHash } from "../../stored/keys.ts";
 import type { Jar } from "../cookies.ts";
@@ -11,7 +11,6 @@ import type { Caller } from "../hooks/request.ts";
 import { withoutQuery } from "./attempt.ts";
 import { type Jars, jarsOf, siteOf, withChanges } from "./jars.ts";
 import { LOGIN_MS, logIn } from "./login.ts";
-import { hider, textsIn } from "./secrets.ts";
 import { StoredTokens } from "./storage.ts";
 import { openVault, type StoredSession, type Vault } from "./vault.ts";
 
@@ -19,8 +18,6 @@ const LEASE_MS = LOGIN_MS + 10_000;
 const POLL_MS = 250;
 /** Besides those of the login and the spec. Past it, the site that set its cookies longest ago loses them. */
 const MAX_SITES = 200;
-/** These tell the crawl how to read the answer and where to go on, or are never stored. */
-const LEFT_WHOLE = /^(content-.*|location|link|refresh|set-cookie)$/;
 
 type Change = (stored: StoredSession) => StoredSession;
 
@@ -32,6 +29,7 @@ export class Session {
   readonly #readSettings: () => Promise<FetchSettings>;
   readonly #vault: Vault;
   readonly #origins: Set<string>;
+  readonly #sites: Set<string>;
   #given: { hash: string; login?: Login; jars: Jars } = { hash: "", jars: new Map() };
   #stored: StoredSession = { number: 0, given: "", jars: [] };
   #jars: Jars = new Map();
@@ -44,7 +42,8 @@ export class Session {
     this.#caller = caller;
     this.#readSettings = readSettings;
     this.#vault = openVault(caller.ports.blobs, caller.id);
-    this.#origins = new Set(namedOrigins(caller.spec));
+    this.#origins = originsOf(caller.spec);
+    this.#sites = new Set(Array.from(this.#origins, siteOf));
     this.worker = randomId(caller.ports.random, 10);
   }
 
@@ -68,7 +67,7 @@ export class Session {
       // Read after the session, so that a worker never puts older settings back.
       const { login, cookies = [] } = await this.#readSettings();
       const hash = shortHash(JSON.stringify([login, cookies]));
-      if (hash !== this.#given.hash) this.#given = { hash, login, jars: jarsOf(cookies) };
+      if (hash !== this.#given.hash) this.#given = { hash, login, jars: jarsOf(ofSites(cookies, this.#origins)) };
       if (stored?.given === hash) return stored;
       // Batches have been given up in this pass, and only the next takes them up again.
       return { number: (stored?.number ?? 0) + 1, given: hash, jars: [], failure: stored?.failure };
@@ -88,12 +87,13 @@ export class Session {
   /** The cookies of this URL's site. An answer to a request from before the last login changes nothing. */
   jarFor(url: string): Jar {
     const [site, { number }] = [siteOf(url), this.#stored];
-    const read = (): StoredCookie[] => this.#unsaved.get(site)?.after ?? this.#storedJar(this.#jars, site);
+    const read = (): StoredCookie[] => this.#cookiesOf(site);
     const write = (after: StoredCookie[]): void => {
       if (number !== this.#stored.number || after === read()) return;
       this.#unsaved.set(site, { before: this.#unsaved.get(site)?.before ?? read(), after });
     };
     return {
+      isUsers: this.#sites.has(site) || this.#stored.login?.sites.includes(site),
       get cookies() {
         return read();
       },
@@ -106,25 +106,28 @@ export class Session {
   /** The token goes where a spec's own `Authorization` does. */
   authorize(request: FetchRequest): void {
     const { token } = this.#stored;
-    if (token && this.#isNamed(request.url)) request.headers.authorization = `Bearer ${token}`;
+    if (token && mayHaveCredentials(this.#origins, request.url)) request.headers.authorization = `Bearer ${token}`;
     if (this.#stored.storage) this.tokens.renewIn(request);
   }
 
   /** Whether a 401 from this URL can be about the session. */
   reaches(url: string): boolean {
-    return this.#isNamed(url) || (this.#stored.login?.sites.includes(siteOf(url)) ?? false);
+    return mayHaveCredentials(this.#origins, url) || (this.#stored.login?.sites.includes(siteOf(url)) ?? false);
   }
 
-  /** The text without the login's values, the token, and the cookies that go to this URL or came with the login. */
-  hide(text: string, url?: string): string {
-    const jars = url ? [this.jarFor(url).cookies] : [...this.#origins].map((origin) => this.jarFor(origin).cookies);
-    return this.#hider(jars.flat())(text);
+  /** Its tokens. */
+  get secrets(): string[] {
+    return [this.#stored.token ?? "", ...this.tokens.secrets];
   }
 
-  /** Some servers repeat the token or the session's id in a header of their own. */
-  hideHeaders(headers: Headers, url: string): Headers {
-    const hidden = this.#hider(this.jarFor(url).cookies);
-    return headers.map(([name, value]) => [name, LEFT_WHOLE.test(name) ? value : hidden(value)]);
+  /** The cookies that an answer from these URLs may repeat: those of their sites, and of the login's. */
+  cookiesAround(...urls: string[]): StoredCookie[] {
+    const sites = new Set([...urls.map(siteOf), ...(this.#stored.login?.sites ?? [])]);
+    return [...sites].flatMap((site) => this.#cookiesOf(site));
+  }
+
+  hide(text: string): string {
+    return hideInMessage(this.secrets, text);
   }
 
   /** Stores the cookies that have changed. */
@@ -142,7 +145,7 @@ export class Session {
           jars.delete(site);
           jars.set(site, merged);
         }
-        const own = new Set([...(stored.login?.sites ?? []), ...[...this.#origins].map(siteOf)]);
+        const own = new Set([...(stored.login?.sites ?? []), ...this.#sites]);
         const others = [...jars.keys()].filter((site) => !own.has(site) && !this.#given.jars.has(site));
         for (const site of others.slice(0, -MAX_SITES)) jars.delete(site);
         return { ...stored, jars: [...jars] };
@@ -171,23 +174,16 @@ export class Session {
     this.#jars = new Map(stored.jars);
   };
 
+  #cookiesOf(site: string): StoredCookie[] {
+    return this.#unsaved.get(site)?.after ?? this.#storedJar(this.#jars, site);
+  }
+
   #storedJar(jars: Jars, site: string): StoredCookie[] {
     return jars.get(site) ?? this.#given.jars.get(site) ?? [];
   }
 
   #failureOf({ failure }: StoredSession): string | undefined {
     return failure && failure.pass >= this.#pass ? failure.detail : undefined;
-  }
-
-  #isNamed(url: string): boolean {
-    const origin = originOf(url);
-    return this.#origins.has(origin) || this.#origins.has(origin.replace(/^https:/, "http:"));
-  }
-
-  #hider(cookies: StoredCookie[]): (text: string) => string {
-    const { form, json } = this.#given.login ?? {};
-    const all = [this.#stored.token ?? "", ...textsIn(form ?? json), ...cookies.map(({ value }) => value)];
-    return hider([...all, ...this.tokens.secrets]);
   }
 
   /** Waits until the session has moved on, or it is this worker's turn to log in. */
@@ -211,14 +207,25 @@ export class Session {
   async #renew(number: number, signal: AbortSignal): Promise<void> {
     const { login, jars } = this.#given;
     if (!login || !(await this.#takeTurn(number, signal))) return;
-    const outcome = await logIn(this.#caller, login, jars, signal);
+    const { secrets, urlSecrets } = await this.#caller.requester();
+    const outcome = await logIn(
+      this.#caller,
+      { ...login, url: urlSecrets?.fill(login.url) ?? login.url },
+      jars,
+      signal,
+    );
     await this.change((stored) => {
       if (stored.number !== number) return stored;
       const { lease, failure, given, doubtful, witnesses, ...old } = stored;
       const kept = { given, doubtful, witnesses };
       if (!outcome) return lease?.by === this.worker ? { ...stored, lease: undefined } : stored;
       if ("failed" in outcome) {
-        const detail = `the login at ${withoutQuery(login.url)} failed: ${this.hide(outcome.failed)}`;
+        const cookies = this.cookiesAround(login.url).map(({ value }) => value);
+        const cause = hideInMessage(
+          [...secrets, ...this.secrets, ...cookies],
+          urlSecrets?.hide(outcome.failed) ?? outcome.failed,
+        );
+        const detail = `the login at ${withoutQuery(login.url)} failed: ${cause}`;
         return { ...kept, number, jars: [], failure: { pass: this.#pass, detail } };
       }
       const sites = [...new Set([siteOf(login.url), ...outcome.jars.map(([site]) => site)])];

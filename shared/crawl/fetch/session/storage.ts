@@ -4,7 +4,7 @@ import QuickLRU from "quick-lru";
 import type { WebStorage } from "../../../render/types.ts";
 import type { FetchRequest } from "../../../web/types.ts";
 import { originOf } from "../../../web/url.ts";
-import { MIN_SECRET_LENGTH } from "./secrets.ts";
+import { MIN_SECRET_LENGTH } from "../../rules/secrets.ts";
 
 const MAX_DEPTH = 8;
 const MAX_VALUES = 2000;

@@ -17,6 +17,8 @@ export interface Credentials {
   formUrl?: string;
   /** The mark of that form, unless the site also shows it to members. */
   form?: string;
+  /** The page after the login had no link to a login, so a page that has one may be a guest's. */
+  hidesLogin?: boolean;
 }
 
 export interface StoredSession extends Credentials {

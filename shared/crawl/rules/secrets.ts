@@ -1,0 +1,58 @@
+// Which values are secrets, and how they are taken out of a text.
+import type { Secrets } from "../../spec/types.ts";
+import { ORDINARY } from "./credentials.ts";
+
+export const HIDDEN = "[secret]";
+/** A shorter value, such as a language, is no secret, and would be found in any text. */
+export const MIN_SECRET_LENGTH = 8;
+
+const textsIn = (value: unknown): string[] =>
+  typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [String(value ?? "")];
+
+/** As it is, and as a URL, a form and JSON would hold it. */
+export function spellingsOf(text: string): string[] {
+  if (/^[\w.-]*$/.test(text)) return [text];
+  const inForm = new URLSearchParams({ text }).toString().slice("text=".length);
+  const inUrl = encodeURIComponent(Buffer.from(text).toString());
+  return [text, inForm, inUrl, JSON.stringify(text).slice(1, -1)];
+}
+
+/** Each value that is not ordinary, and the parts of it that a site may repeat alone. */
+export function secretsOfHeaders(headers: Record<string, string>): string[] {
+  return Object.entries(headers).flatMap(([name, value]) => {
+    if (ORDINARY.test(name)) return [];
+    if (name === "cookie") return [value, ...value.split(";").map((pair) => pair.slice(pair.indexOf("=") + 1).trim())];
+    const token = value.slice(value.lastIndexOf(" ") + 1);
+    const basic = /^basic /i.test(value) ? Buffer.from(token, "base64").toString() : "";
+    return [value, token, basic.slice(basic.indexOf(":") + 1)];
+  });
+}
+
+/** All that a spec gives, but its cookies, which the session holds, and the secrets of URLs, which keep their names. */
+export function secretsOfSettings({ headers, requestHeaders, bodySecrets, proxies, login }: Secrets): string[] {
+  return [
+    ...[headers, ...Object.values(requestHeaders)].flatMap(secretsOfHeaders),
+    ...textsIn([bodySecrets, login?.form, login?.json]),
+    ...proxies.map((proxy) => decodeURIComponent(new URL(proxy).password)),
+  ].filter(({ length }) => length >= MIN_SECRET_LENGTH);
+}
+
+/** Gives a function that hides the values in a text. */
+export function hiding(values: string[]): (text: string) => string {
+  const secrets = values.filter(({ length }) => length >= MIN_SECRET_LENGTH).flatMap(spellingsOf);
+  secrets.sort((a, b) => b.length - a.length);
+  return (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text);
+}
+
+/** A long message is cut at its end or at a "…", which may fall within a secret. */
+export function hideInMessage(values: string[], message: string): string {
+  const secrets = values.flatMap(spellingsOf);
+  const withoutStart = (part: string): string => {
+    for (const secret of secrets) {
+      for (let length = Math.min(secret.length, part.length); length >= MIN_SECRET_LENGTH; length--)
+        if (part.endsWith(secret.slice(0, length))) return part.slice(0, -length) + HIDDEN;
+    }
+    return part;
+  };
+  return hiding(values)(message).split("…").map(withoutStart).join("…");
+}

@@ -1,0 +1,209 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: a spec writes its secrets so
+// Where a crawl's credentials go, and that no stored byte outside `secrets/` has them.
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { readSpec } from "../../cli/input/spec-input.ts";
+import { deleteCrawl } from "../../shared/crawl/control/commands.ts";
+import { startCrawl } from "../../shared/crawl/control/start.ts";
+import { hideInMessage } from "../../shared/crawl/rules/secrets.ts";
+import { openLocalHome } from "../../shared/homes/local/home.ts";
+import { OBJECT_HOOKS } from "../../shared/hooks/names.ts";
+import { objectHooks } from "../../shared/threads/object-hooks.ts";
+import { scratchFolder } from "../support/cli.ts";
+import { readBack } from "../support/local.ts";
+import { html, moved, serveSite } from "../support/site.ts";
+import { holdersOf } from "./stored.ts";
+
+const KEY = "hush+key/0123456789=";
+const SENT = encodeURIComponent(KEY);
+Object.assign(process.env, { TEST_KEY: KEY, TEST_PIN: "42" });
+const json = (value, headers = {}) => ({ type: "application/json", headers, body: JSON.stringify(value) });
+const heard = (site, name) =>
+  Object.fromEntries(site.log.filter(({ headers }) => headers[name]).map(({ url, headers }) => [url, headers[name]]));
+
+function specFrom(t, spec) {
+  const file = path.join(scratchFolder(t), "spec.json");
+  writeFileSync(file, JSON.stringify(spec));
+  return readSpec([file], {});
+}
+
+/** `holders` names the stored files that have the word "hush". */
+async function crawlFile(t, { origin }, spec, hooks) {
+  t.after(() => home.close());
+  const dir = scratchFolder(t);
+  const home = await openLocalHome(dir);
+  const given = await specFrom(t, { seeds: [`${origin}/`], ...spec });
+  const crawl = await startCrawl(
+    home,
+    { ...given, hooks: hooks && OBJECT_HOOKS },
+    { allowPrivate: true, hooks: [OBJECT_HOOKS] },
+  );
+  await home.drive(crawl, { hooks: hooks && objectHooks(hooks) });
+  const files = () => readdirSync(dir, { recursive: true }).filter((name) => statSync(path.join(dir, name)).isFile());
+  const stored = files().map((name) => [name, readFileSync(path.join(dir, name))]);
+  return { ...(await readBack(home, crawl, origin)), files, holders: holdersOf(stored, /hush/) };
+}
+
+async function itemsOf({ results }) {
+  const items = [];
+  for await (const { json } of results.items()) items.push(JSON.parse(json));
+  return items;
+}
+
+test("a host that the spec does not name gets only the headers that say who asks, and the crawl says so", async (t) => {
+  const other = await serveSite(t, { "*": html("other") });
+  const site = await serveSite(t, {
+    "/": `${html("home", `${other.origin}/link`)}<img src="${other.origin}/image">`,
+    "/moved": moved(`${other.origin}/target`),
+    "/list": json({ link: `${other.origin}/detail` }),
+  });
+  const detail = { url: "{link}", headers: { "X-Own": "k", Referer: "https://a.test/" }, form: { k: "${TEST_KEY}" } };
+  const list = { url: `${site.origin}/list`, items: { fields: { link: "$.link" }, then: [detail] } };
+  const { status } = await crawlFile(t, site, {
+    seeds: [`${site.origin}/`, `${site.origin}/moved`, list],
+    headers: { "X-Api-Key": "${TEST_KEY}", From: "ann@a.test" },
+    external: "check",
+    images: true,
+  });
+  assert.deepEqual(Object.keys(heard(site, "x-api-key")).sort(), ["/", "/list", "/moved", "/robots.txt"]);
+  assert.deepEqual(Object.keys(heard(other, "from")).sort(), ["/detail", "/image", "/link", "/robots.txt", "/target"]);
+  assert.doesNotMatch(JSON.stringify(other.log), /hush|x-own/);
+  assert.equal(heard(other, "referer")["/detail"], "https://a.test/");
+  assert.deepEqual(
+    status.warnings.filter(({ code }) => code === "credentials-left-behind").map(({ message }) => message),
+    [`The seed ${site.origin}/moved redirects to ${other.origin}, which was not sent the header x-api-key.`],
+  );
+});
+
+test("a browser's cookies for other sites are dropped, and a page's links and images obey SameSite", async (t) => {
+  const stranger = await serveSite(t, { "*": html("stranger") }, "127.0.0.3");
+  const bank = await serveSite(t, { "/": html("bank", "/own"), "*": html("bank") }, "127.0.0.2");
+  const images = [`${bank.origin}/image`, `${stranger.origin}/image`].map((url) => `<img src="${url}">`);
+  const forum = await serveSite(t, {
+    "/": `${html("forum", `${bank.origin}/link`, `${stranger.origin}/link`) + images}<img src=/r referrerpolicy=no-referrer>`,
+    "/r": moved(`${bank.origin}/unreferred`),
+  });
+  const cookies = [
+    ...["Strict", "lax", "no_restriction", "unspecified"].map((sameSite) => ({
+      name: sameSite[0],
+      value: "1",
+      domain: "127.0.0.2",
+      sameSite,
+    })),
+    { name: "sid", value: "hush", domain: "127.0.0.3", sameSite: "None" },
+  ];
+  const seeds = [`${forum.origin}/`, `${bank.origin}/`];
+  const { holders } = await crawlFile(t, forum, { seeds, cookies, images: true, scope: "any" });
+  const all = "S=1; l=1; n=1; u=1";
+  assert.deepEqual(heard(bank, "cookie"), {
+    "/robots.txt": all,
+    "/": all,
+    "/own": all,
+    "/link": "l=1; n=1; u=1",
+    "/image": "n=1",
+    "/unreferred": "n=1",
+  });
+  assert.deepEqual([heard(stranger, "cookie"), holders], [{}, []]);
+});
+
+test("what headers, a Location and an error repeat is hidden in the store, and a hook gets it whole", async (t) => {
+  const echoing = ({ headers }) => ({
+    headers: {
+      "x-seen": headers.authorization,
+      etag: `"${KEY}"`,
+      "x-accepted": headers.accept,
+      "x-id": "hush-session-1",
+    },
+    body: html("page", "/go", "/throws"),
+  });
+  const site = await serveSite(t, {
+    "/": moved("/a", 302, { "set-cookie": "sid=hush-session-1" }),
+    "/go": moved(`/file;sid=hush-session-1?token=${SENT}`),
+    "*": echoing,
+  });
+  const page = ({ url, headers }) => {
+    if (url.endsWith("/throws")) throw new Error(`odd: ${headers["x-seen"]}`);
+    return { items: [{ length: headers["x-seen"].length }] };
+  };
+  const spec = {
+    headers: { Authorization: "Bearer ${TEST_KEY}", Accept: "text/html, text/plain" },
+    extract: [{ match: "**/a", fields: { seen: { header: "x-seen" }, accepted: { header: "x-accepted" } } }],
+  };
+  const plain = await crawlFile(t, site, spec);
+  assert.deepEqual(await itemsOf(plain), [
+    { seen: "[secret]", accepted: "text/html, text/plain", _url: `${site.origin}/a` },
+  ]);
+  const { location } = plain.pages["/go"];
+  assert.match(location, /\/file;sid=\[secret]\?token=\[secret]~\w{8}$/);
+  assert.equal(plain.pages[location.slice(site.origin.length)].outcome, "ok");
+  assert.equal(site.hits(`/file;sid=hush-session-1?token=${SENT}`), 1);
+
+  const hooked = await crawlFile(t, site, spec, { page });
+  assert.match(hooked.pages["/throws"].detail, /^odd: \[secret]/);
+  assert.equal((await itemsOf(hooked))[0].length, `Bearer ${KEY}`.length);
+  assert.deepEqual([plain.holders, hooked.holders], [["secrets/fetch"], ["secrets/fetch"]]);
+});
+
+test("a request hook's error loses the secrets of a body, and one that its cut has halved", async (t) => {
+  const site = await serveSite(t, {});
+  const seeds = ["form", "json"].map((kind) => ({ url: `${site.origin}/${kind}`, [kind]: { k: "${TEST_KEY}" } }));
+  const request = ({ body }) => Promise.reject(new Error(body));
+  const { pages } = await crawlFile(t, site, { seeds }, { request });
+  assert.match(pages["/form"].detail, /^k=\[secret] /);
+  assert.match(pages["/json"].detail, /^{"k":"\[secret]"} /);
+  assert.equal(hideInMessage([KEY], `"a ${KEY.slice(0, 12)}…" b ${SENT.slice(0, 9)}`), '"a [secret]…" b [secret]');
+});
+
+test("a site's cookie is stored sealed, also on its way to another host, and a delete takes the key", async (t) => {
+  const other = await serveSite(t, { "/": html("other", "/next"), "/next": html("next") });
+  const site = await serveSite(t, { "/": moved(`${other.origin}/`, 302, { "set-cookie": "id=hush" }) });
+  const { home, crawl, files, holders } = await crawlFile(t, site, {});
+  assert.deepEqual([heard(other, "cookie"), holders], [{ "/": "id=hush", "/next": "id=hush" }, []]);
+  const keys = () => files().filter((name) => name.endsWith(".key")).length;
+  assert.equal(keys(), 1);
+  await deleteCrawl(home, crawl);
+  assert.equal(keys(), 0);
+});
+
+test("a secret in a query goes only to its own host, and keeps its name wherever the site repeats it", async (t) => {
+  const other = await serveSite(t, { "*": html("other") });
+  const site = await serveSite(t, {
+    [`/in?k=${SENT}`]: json({}),
+    [`/?key=${SENT}`]: html("home", `/a?key=${SENT.toLowerCase()}`, "/go", `${other.origin}/x?key=${SENT}`),
+    [`/a?key=${SENT}`]: html("a", "/b", "#top", `${other.origin}/y?key=\${TEST_KEY}`),
+    "/go": moved(`/b?key=${SENT}`),
+    [`/api?pin=42&key=${SENT}`]: json({ id: 42, next: `/api?page=42&key=${SENT.replace("%2F", "/")}` }),
+    [`/api?page=42&key=${SENT}`]: json({ id: 43 }, { link: `</api?key=${SENT}>; rel=first` }),
+    "*": ({ url }) => (url.includes(SENT) || url === "/b" ? html("good") : { status: 403 }),
+  });
+  const items = { fields: { id: "$.id" }, then: [{ url: "/item?id={id}&key=${TEST_KEY}" }] };
+  const api = { url: `${site.origin}/api?pin=\${TEST_PIN}&key=\${TEST_KEY}`, next: "$.next", items };
+  const crawl = await crawlFile(t, site, {
+    seeds: [`${site.origin}/?key=\${TEST_KEY}`, api, `${other.origin}/`],
+    login: { url: `${site.origin}/in?k=\${TEST_KEY}`, json: {} },
+  });
+  const own = Object.entries(crawl.pages).filter(([url]) => url.startsWith("/"));
+  assert.deepEqual(own.map(([url, { outcome }]) => `${url} ${outcome}`).sort(), [
+    "/?key=${TEST_KEY} ok",
+    "/a?key=${TEST_KEY} ok",
+    "/api?page=42&key=${TEST_KEY} ok",
+    "/api?pin=${TEST_PIN}&key=${TEST_KEY} ok",
+    "/b ok",
+    "/b?key=${TEST_KEY} ok",
+    "/go redirect",
+    "/item?id=42&key=${TEST_KEY} ok",
+    "/item?id=43&key=${TEST_KEY} ok",
+  ]);
+  assert.equal(heard(site, "referer")["/b"], `${site.origin}/a?key=\${TEST_KEY}`);
+  assert.deepEqual(other.asked(), ["/", "/x?key=${TEST_KEY}", "/y?key=${TEST_KEY}"]);
+  assert.deepEqual(crawl.holders, ["secrets/fetch"]);
+});
+
+test("a secret in a URL is refused where it is unset or stands before the query", async (t) => {
+  await assert.rejects(specFrom(t, { seeds: "https://a.test/?k=${TEST_UNSET}" }), /:1: .*TEST_UNSET is not set/);
+  await assert.rejects(specFrom(t, { seeds: [{ url: "https://a.test/${TEST_KEY}" }] }), /only a URL's query/);
+  const { seeds, urlSecrets } = await specFrom(t, { seeds: "https://a.test/?k=$${TEST_KEY}" });
+  assert.deepEqual([seeds, urlSecrets], [["https://a.test/?k=${TEST_KEY}"], undefined]);
+});
