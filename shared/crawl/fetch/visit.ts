@@ -1,10 +1,12 @@
 // One request for one entry, as a row of stages. A new feature is one more stage, in a file of its own.
 
-import type { Answer } from "../../web/types.ts";
+import type { Answer, Failure } from "../../web/types.ts";
 import type { Requester } from "../rules/request.ts";
 import { isFailure } from "../rules/retries.ts";
-import type { FetchEntry } from "../stored/model.ts";
+import type { FetchEntry, Recorded } from "../stored/model.ts";
+import { readResponse } from "../stored/pack.ts";
 import { unseal } from "../stored/seal.ts";
+import { unlessDamaged } from "../stored/stash.ts";
 import { findApology } from "./apology.ts";
 import { ask } from "./ask.ts";
 import { readBody } from "./body.ts";
@@ -25,6 +27,8 @@ export interface VisitOptions {
   requester: Requester;
   signal: AbortSignal;
   earlier?: Earlier;
+  /** The record of the same request for another item, whose answer saves asking. */
+  first?: Recorded;
 }
 
 async function read(
@@ -55,7 +59,7 @@ export async function visit(
   visitor: Visitor,
   host: Host,
   entry: FetchEntry,
-  { requester, signal, earlier }: VisitOptions,
+  { requester, signal, earlier, first }: VisitOptions,
 ): Promise<Visit | Again> {
   const { clock, blobs } = visitor.ports;
   // 1. Ask.
@@ -68,12 +72,15 @@ export async function visit(
     askedAt = clock.now();
   };
   const asker = visitor.session || visitor.hooks ? keepingGaps(visitor, host, signal, onSend) : visitor;
-  const member = visitor.session && (await askAsMember(asker, await visitor.session(), host, request));
-  const reply = member?.reply ?? (await ask(asker, host, request, brought));
+  const known = first?.body && (await unlessDamaged(readResponse(blobs, first.body)));
+  const member = known
+    ? undefined
+    : visitor.session && (await askAsMember(asker, await visitor.session(), host, request));
+  const reply: Answer | Failure = known ?? member?.reply ?? (await ask(asker, host, request, brought));
   const ms = clock.now() - askedAt;
   try {
     // 2. Judge the reply.
-    const again = anotherTry(visitor, host, entry, { reply, askedAt });
+    const again = !known && anotherTry(visitor, host, entry, { reply, askedAt });
     if (again) return again;
     if (isFailure(reply)) {
       const hider = await hiderFor(visitor, requester, host, entry.url);
