@@ -54,16 +54,17 @@ export const askForAsset: typeof askAsMember = async (visitor, session, host, re
 
 /**
  * Renders a page, and again if a new login has replaced the token that it started with, or its script left for the
- * login. `refused` says that it still does.
+ * login or shows it. `refused` says that it still does.
  */
-export async function renderAsMember<Outcome extends { result: Rendered }>(
+export async function renderAsMember<Outcome extends { result: Rendered; showsLogin?: boolean }>(
   visitor: Visitor,
   session: Session,
   signal: AbortSignal,
   render: () => Promise<Outcome>,
 ): Promise<Outcome & { refused: boolean }> {
   const refusals = await refusalsOf(visitor, session);
-  const leaves = ({ result }: Outcome): boolean => "redirect" in result && refusals.isLogin(result.redirect);
+  const leaves = ({ result, showsLogin = false }: Outcome): boolean =>
+    showsLogin || ("redirect" in result && refusals.isLogin(result.redirect));
   const { number } = session.stored;
   const first = await render();
   if (leaves(first)) await refusals.renewForScript(visitor, number, signal);
