@@ -55,7 +55,7 @@ export function offerOf({ spec, scope }: Rules, request: Request): Offer {
 export function offerAfter(rules: Rules, entry: FetchEntry, next: Request): Offer {
   const offer = offerOf(rules, next);
   const rule = next.details && ruleAt(rules.spec, next.details.place);
-  if (typeof rule !== "object" || !rule.headers || onwardField(rule) === undefined) return offer;
+  if (typeof rule !== "object" || !(rule.headers || rule.secrets) || onwardField(rule) === undefined) return offer;
   return { ...offer, extra: { ...offer.extra, ...homeAfter(entry, next.url) } };
 }
 
