@@ -6,11 +6,12 @@ import { onwardField, ruleAt } from "../../spec/rules.ts";
 import type { Request, Spec } from "../../spec/types.ts";
 import { referable, refererFor } from "../../web/referrer.ts";
 import { hostOf, MAX_URL_LENGTH, originOf } from "../../web/url.ts";
-import { rowKey, shortHash } from "../stored/keys.ts";
+import { shortHash } from "../stored/keys.ts";
 import type { Entry, FetchEntry, Offer, Reach, Role } from "../stored/model.ts";
 import type { Found, Result } from "../stored/pack.ts";
 import { homeAfter } from "./headers.ts";
 import type { Scope } from "./scope.ts";
+import { offerRequest } from "./twins.ts";
 
 export interface Rules {
   spec: Spec;
@@ -48,7 +49,7 @@ export function offerOf({ spec, scope }: Rules, request: Request): Offer {
   const url = bounded(request.url);
   const moved: Reach["moved"] = scope.locate(url, undefined) ? undefined : ["", scope.areaOf(url)];
   const reach = reachOf(spec, "seed", 0, request.parent, moved);
-  return { key: rowKey(url, details), reach, ...(details && { extra: { request: details } }) };
+  return details ? offerRequest(spec, url, reach, { request: details }) : { key: url, reach };
 }
 
 /** The request that comes after an entry's in its run. A `next` link or a cursor is the site's choice, like a redirect. */
@@ -74,14 +75,15 @@ export class Offers {
   }
 
   add(key: string, reach: Reach, extra?: Partial<FetchEntry>): void {
-    const known = this.#best.get(key);
+    const name = reach.join ? `${key} ${reach.join}` : key;
+    const known = this.#best.get(name);
     const [best, other] =
       known && known.reach.rank >= reach.rank ? [known, extra] : [{ key, reach, extra }, known?.extra];
     // A link that acts is not made harmless by a plain one to the same URL.
     const acts = other?.logout
       ? { logout: other.logout }
       : other?.action && other.action !== "resource" && { action: other.action };
-    if (acts || best !== known) this.#best.set(key, acts ? { ...best, extra: { ...best.extra, ...acts } } : best);
+    if (acts || best !== known) this.#best.set(name, acts ? { ...best, extra: { ...best.extra, ...acts } } : best);
   }
 
   list(): Offer[] {
@@ -164,8 +166,8 @@ export function offerFound(
     const { url, ...extra } = found.redirect;
     const reach = redirectReach(rules, from, url, at);
     const chain = [...(entry.chain ?? []), shortHash(from)];
-    if (reach)
-      offers.add(rowKey(url, extra.request), reach, {
+    if (reach) {
+      const next = offerRequest(spec, url, reach, {
         ...extra,
         chain,
         imports: entry.imports,
@@ -173,6 +175,8 @@ export function offerFound(
         referer: entry.referer && refererFor(entry.referer, from, entry.policy),
         policy: found.policy ?? entry.policy,
       });
+      offers.add(next.key, next.reach, next.extra);
+    }
   }
   const imports = found.sheet && (entry.imports ?? 0) + 1;
   if (imports ? imports > MAX_IMPORTS : at.depth === 0) return undefined;

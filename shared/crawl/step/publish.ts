@@ -3,6 +3,7 @@
 import type QuickLRU from "quick-lru";
 import { roomOf } from "../rules/cap.ts";
 import { Offers, offerFound, sitemapsEntry } from "../rules/offers.ts";
+import { twinOf } from "../rules/twins.ts";
 import type { Run } from "../run.ts";
 import { blobKeys, urlOfKey } from "../stored/keys.ts";
 import type { Claim, Counter, Entry, FetchEntry, Offer, Reach, Row } from "../stored/model.ts";
@@ -32,9 +33,9 @@ const KEYS_A_TURN = 200;
 
 const keysOf = (some: Offer[]): string[] => some.map(({ key }) => key);
 
-/** Whether another batch has the URL in hand, at a reach that is as good. */
+/** Whether another batch has the URL in hand, at a reach that is as good. Only the row tells for which item. */
 function isTaken(one: Offer, { rank, claimedBy, raisedBy }: Claim, batch: string): boolean {
-  return rank >= one.reach.rank && claimedBy !== batch && raisedBy !== batch;
+  return !one.reach.join && rank >= one.reach.rank && claimedBy !== batch && raisedBy !== batch;
 }
 
 /** Leaves out what the store's cheap read shows to be taken. In a large crawl, that is most of the links. */
@@ -84,6 +85,16 @@ async function offer(
   return rows;
 }
 
+/** As `offer`, but a request whose row is another item's is offered again as a twin. */
+async function offerWithTwins(...[store, seen, batch, all, full]: Parameters<typeof offer>): ReturnType<typeof offer> {
+  if (!all.some(({ reach }) => reach.join)) return offer(store, seen, batch, all, full);
+  const firsts = new Map<string, Offer>();
+  for (const one of all) if (!firsts.has(one.key)) firsts.set(one.key, one);
+  const rows = await offer(store, seen, batch, [...firsts.values()], full);
+  const twins = all.flatMap((one) => twinOf(one, rows.get(firsts.get(one.key) as Offer)) ?? []);
+  return new Map([...rows, ...(await offer(store, seen, batch, twins, full))]);
+}
+
 export async function publish(run: Run, seen: Seen, { batch, pack }: Committed, counter: Counter): Promise<Published> {
   const { store, ports, budget } = run;
   const { results, found, items, sequel } = pack;
@@ -123,7 +134,7 @@ export async function publish(run: Run, seen: Seen, { batch, pack }: Committed, 
   }
   published.others.push(...sitemaps.values());
 
-  const rows = await offer(store, seen, batch, offers.list(), roomOf(run.spec, counter).room === 0);
+  const rows = await offerWithTwins(store, seen, batch, offers.list(), roomOf(run.spec, counter).room === 0);
   for (const [{ key, reach, extra }, row] of [...rows].sort(([a], [b]) => a.reach.hops - b.reach.hops)) {
     if (!row) published.turnedAway = true;
     else if (row.claimedBy === batch) {
