@@ -248,9 +248,15 @@ export function scanHtml(document: Document, options: ScanOptions): Scan {
   });
 
   const against = baseUrl(document.url, base, charset);
-  const resolve = (href: string): string | undefined =>
-    canonicalUrl(withEncodedQuery(href, charset), against, options.routes);
-  options.collector?.end(resolve);
+  const resolver = (): ((href: string) => string | undefined) => {
+    let left = MAX_LINK_CHARACTERS;
+    return (href) => {
+      left -= against.length + href.length;
+      return left < 0 ? undefined : canonicalUrl(withEncodedQuery(href, charset), against, options.routes);
+    };
+  };
+  options.collector?.end(resolver());
+  const resolve = resolver();
   // A page with links of its own that sends readers without scripts away has not moved.
   const hasMoved = moves === "always" || (moves && links.resolve(against, charset).length === 1);
   for (const href of versions) if (href && resolve(href) !== document.url) links.addSource(href);

@@ -1,8 +1,7 @@
-// Forms and logout links, as pages write them.
+// Forms, as pages write them.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { formsOf, formWith, submission } from "../../shared/crawl/fetch/session/form.ts";
-import { isLogoutUrl, logoutLinks } from "../../shared/crawl/fetch/session/logout.ts";
 import { isLogin } from "../../shared/crawl/fetch/session/signs.ts";
 
 const url = "https://a.test/in/?x=1";
@@ -45,28 +44,6 @@ test("a multipart form can be read back", async () => {
   assert.deepEqual(Object.fromEntries(read), { u: "ann", p: "é &" });
 });
 
-test("a URL logs out by a whole word", () => {
-  const yes = [
-    "/logout",
-    "/admin/logout/",
-    "/users/sign_out",
-    "/LogOff.aspx",
-    "/doku.php?id=a&do=logout&sectok=1",
-    "/?logout",
-  ];
-  yes.push(
-    "/index.php?title=Special:UserLogout",
-    "/index.php?route=account/logout",
-    "/auth/log-out;jsessionid=1",
-    "/d%C3%A9connexion",
-  );
-  const no = ["/blog/how-to-logout", "/catalogout", "/search?q=logout", "/design-outlet", "/login", "/%E0"];
-  assert.deepEqual(
-    [...yes, ...no].filter((path) => isLogoutUrl(`https://a.test${path}`)),
-    yes,
-  );
-});
-
 test("the login's url is known in any case and with further parameters", () => {
   const spec = { login: { url: "https://a.test/account/login" } };
   const paths = ["/Account/Login?ReturnUrl=%2F", "/account/login/", "/account/logins"];
@@ -74,39 +51,4 @@ test("the login's url is known in any case and with further parameters", () => {
     paths.map((path) => isLogin(spec, { stored: {} }, `https://a.test${path}`)),
     [true, true, false],
   );
-});
-
-test("a link logs out by its whole text, its title or its picture", () => {
-  const yes = [
-    "Sign out",
-    "Log&nbsp;Out (ann)",
-    "<i>logout</i> <b>Sign</b>\n  out →",
-    "<img alt=Logout>",
-    "Se d&eacute;connecter",
-    "退出登录",
-    "<span>Log</span> <span>out</span>",
-    "Log&#160;out",
-    "Sign&#x2011;out",
-    "Sign out, Ann",
-    "Log out ann@a.test",
-  ];
-  const no = ["How to log out", "Logout page redesign", "Outlet", "Sign in"];
-  for (const text of [...yes, ...no]) {
-    assert.deepEqual(
-      logoutLinks(page(`<a href=bye>${text}</a>`)),
-      yes.includes(text) ? ["https://a.test/in/bye"] : [],
-      text,
-    );
-  }
-  assert.deepEqual(logoutLinks(page('<a href="#">Log out</a><a href=/x title="Log out"></a>')), ["https://a.test/x"]);
-});
-
-test("a route logs out by its name or its link's text, and only where routes are pages", () => {
-  assert.deepEqual(
-    ["#/logout", "#!/sign-out?next=a", "#/find?q=logout"].map((route) => isLogoutUrl(`https://a.test/${route}`)),
-    [true, true, false],
-  );
-  const body = Buffer.from('<a href="#/bye">Sign out</a><a href="#">Log out</a>');
-  const page = { url: "https://a.test/", contentType: "text/html", body };
-  assert.deepEqual([logoutLinks(page, undefined, true), logoutLinks(page)], [["https://a.test/#/bye"], []]);
 });

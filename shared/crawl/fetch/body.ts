@@ -34,7 +34,7 @@ export async function readBody(
   const target = refreshTarget(refreshHeader);
   const refresh = target && resolveLocation(target, entry.url, spec.render !== undefined);
   const guard = await guardOf(visitor);
-  const collector = guard.collector();
+  const collector = guard.collector(entry.url);
   const options = { request: entry.request, sitemap: entry.role === "sitemap", refresh, extractor, collector };
   const read = await readDocument(spec, document, options).catch(
     (error: unknown): Reading => ({ problem: { reason: "unreadable", detail: messageOf(error).slice(0, 200) } }),

@@ -5,14 +5,15 @@ import type { Spec } from "../../spec/types.ts";
 /** These say nothing of who asks. Any other header may be a key. */
 const ORDINARY_HEADER =
   /^(?:accept(?:-.*)?|user-agent|from|referer|origin|content-type|cache-control|pragma|dnt|priority|sec-.*|x-requested-with|upgrade-insecure-requests)$/i;
-const USERINFO = /^[^/]*\/\/[^/?#]*@/;
 /** A secret from the environment, or a field that is named like one, in a query or in JSON. */
 const SECRET =
   /\$(?:\{|%7B)|(?:key|token|secret|passw(?:or)?d|pass|pwd|auth|sid|session|sessid|session_?id|signature|jwt)(?:=|":)/i;
 
+/** A link may bring a user and a password of its own. */
+export const hasUserinfo = (url: string): boolean => /^[^/]*\/\/[^/?#]*@/.test(url);
 const hasKey = (headers: Record<string, string> = {}): boolean =>
   Object.keys(headers).some((name) => !ORDINARY_HEADER.test(name));
-const holdsSecret = (url: string): boolean => USERINFO.test(url) || SECRET.test(url);
+const holdsSecret = (url: string): boolean => hasUserinfo(url) || SECRET.test(url);
 
 /** It works on a spec whose secrets are taken out, too. */
 export function isLoggedIn(spec: Spec): boolean {

@@ -3,7 +3,7 @@ import QuickLRU from "quick-lru";
 import type { PageRequest } from "../../../render/types.ts";
 import type { Spec } from "../../../spec/types.ts";
 import { globMatcher } from "../../../web/glob.ts";
-import { isLoggedIn } from "../../rules/logged-in.ts";
+import { hasUserinfo, isLoggedIn } from "../../rules/logged-in.ts";
 import type { ActionSign, FetchEntry, Refusal } from "../../stored/model.ts";
 import type { Found } from "../../stored/pack.ts";
 import type { Caller } from "../hooks/request.ts";
@@ -37,8 +37,8 @@ export class Guard {
   }
 
   /** For the scan of one page. */
-  collector(): LinkSigns {
-    return new LinkSigns(this.#loggedIn);
+  collector(pageUrl: string): LinkSigns {
+    return new LinkSigns(this.#loggedIn || hasUserinfo(pageUrl));
   }
 
   /** Takes in what a page's links showed, and gives what its pack keeps. `keyOf` gives a URL as `links` have it. */
@@ -82,10 +82,11 @@ export class Guard {
   }
 
   #judge(url: string, shown: ActionSign | "logout" | undefined, tokenIsEnough: boolean): Refusal | undefined {
-    if (!this.#loggedIn && !shown && !mayHoldToken(url)) return undefined;
+    const loggedIn = this.#loggedIn || hasUserinfo(url);
+    if (!loggedIn && !shown && !mayHoldToken(url)) return undefined;
     const parts = partsOf(url);
-    const hasToken = hasCsrfToken(parts) || (this.#loggedIn && hasLikelyToken(parts));
-    if (!this.#loggedIn && !shown && !hasToken) return undefined;
+    const hasToken = hasCsrfToken(parts) || (loggedIn && hasLikelyToken(parts));
+    if (!loggedIn && !shown && !hasToken) return undefined;
     if (shown === "logout" || logsOut(parts)) return LOGOUT;
     if (this.#allows(url)) return undefined;
     if (shown) return action(DETAILS[shown]);

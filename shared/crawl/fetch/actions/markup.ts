@@ -4,20 +4,24 @@ import type { LinkCollector, Source } from "../../../extract/links.ts";
 import { Tags } from "../../../web/tags.ts";
 import type { ActionSign } from "../../stored/model.ts";
 import { saysLogout, saysLogoutOfUser } from "./logout.ts";
-import { endsInRecord, hasAnyToken, isTitledBy, namesRecord, type Parts, partsOf } from "./url.ts";
+import { endsInRecord, hasAnyToken, isManualPage, isTitledBy, namesRecord, type Parts, partsOf } from "./url.ts";
 import { hasAnyVerb, MAX_COMMAND, mayBeCommand, saysCommand, whole, wordsOf } from "./words.ts";
 
 /** As Rails, Turbo, Yii, Unpoly and htmx write it. */
 const METHOD = /^(?:data-(?:turbo-|http-|request-|link-)?|up-)method$|^(?:data-)?hx-(post|put|patch|delete)$/;
-const MAY_HOLD_METHOD = /-(?:method|post|put|patch|delete)\b/i;
+const MAY_HOLD_METHOD = /-(?:method|post|put|patch|delete)\s{0,9}=/i;
 const LABELS = ["title", "aria-label", "alt", "data-original-title", "data-tooltip", "data-action"];
 const DELETES = whole(
   "(?:(?:btn|js|action|link|icon|submit) ?)?(?:delete|del|remove|destroy)(?: ?(?:link|btn|button))?",
 );
 const ICON_SETS = /^(?:(?:fa|bi|glyphicon|icon|dashicons|mdi|ti|octicon|ic|btn|b) )+| (?:o|alt|can|fill|icon|\d+)$/g;
+/** The text of a link to a page's section is that section's title. */
+const SECTION = /^[^?#]*#[^/!]/;
 const LINK_END = /<\/?a[\t\n\f\r />]/gi;
 /** How much of a link's content is read. An icon in SVG may come before its text. */
 const MAX_CONTENT = 16_384;
+/** Of each kind of name that a link shows. */
+const MAX_NAMES = 20;
 
 interface Shown {
   /** Its text, titles and pictures' texts. */
@@ -49,9 +53,9 @@ export class LinkSigns implements LinkCollector {
     // A script handles a link that leads to its own page.
     if (!this.#source || !/^\s*(?:[^#\s]|#[/!].)/.test(href)) return;
     const attributes = tags.attributes();
-    const shown = this.#loggedIn ? shownBy(this.#source, tags, attributes) : undefined;
+    const shown = this.#loggedIn && !SECTION.test(href) ? shownBy(this.#source, tags, attributes) : undefined;
     const method = methodOf(attributes);
-    const sign = method ?? (shown && scriptSignOf(attributes));
+    const sign = method ?? (this.#loggedIn ? scriptSignOf(attributes) : undefined);
     if (!method) this.#plain.add(href);
     if (!sign && !(shown && isSuspect(shown))) return;
     this.#suspects.push([
@@ -101,7 +105,7 @@ function shownBy({ markup, decode }: Source, link: Tags, attributes: Map<string,
   const icons: string[] = [];
   const read = (own: Map<string, string>): string[] => {
     labels.push(...LABELS.flatMap((name) => own.get(name) ?? []));
-    const classes = own.get("class")?.split(/\s+/, 20) ?? [];
+    const classes = own.get("class")?.split(/\s+/, MAX_NAMES) ?? [];
     const picture = own.get("src") ?? own.get("xlink:href");
     icons.push(...classes, ...(picture?.split(/[/#]/).slice(-1) ?? []));
     return classes;
@@ -123,9 +127,11 @@ function shownBy({ markup, decode }: Source, link: Tags, attributes: Map<string,
       .trim();
   text = tidy(text + content.slice(at));
   return {
-    labels: [text, ...labels.map(tidy)].filter((label) => label && label.length <= MAX_COMMAND),
+    labels: [text, ...labels.slice(0, MAX_NAMES).map(tidy)].filter((label) => label && label.length <= MAX_COMMAND),
     classes: classes.map(wordsOf),
-    icons: /\p{L}/u.test(text) ? [] : icons.map((name) => wordsOf(name.replace(/\.\w+$/, "")).replace(ICON_SETS, "")),
+    icons: /\p{L}/u.test(text)
+      ? []
+      : icons.slice(0, MAX_NAMES).map((name) => wordsOf(name.replace(/\.\w+$/, "")).replace(ICON_SETS, "")),
   };
 }
 
@@ -145,7 +151,7 @@ const isSuspect = ({ labels, classes, icons }: Shown): boolean =>
   });
 
 function saidBy({ labels, classes, icons }: Shown, parts: Parts): "logout" | "text" | undefined {
-  if ([...labels, ...icons].some(saysLogout)) return "logout";
+  if ([...labels, ...icons].some(saysLogout) && !isManualPage(parts)) return "logout";
   if (labels.some((label) => saysLogoutOfUser(label) && !isTitledBy(parts, wordsOf(label)))) return "logout";
   const hasToken = hasAnyToken(parts);
   const picks = namesRecord(parts) || endsInRecord(parts);

@@ -32,23 +32,29 @@ const WRITING_SQL = /^\s*(?:delete\s+from|drop|truncate|alter|insert\s+into|upda
 
 /** All that lies below one of these is a text. */
 const MANUAL = whole(
-  "docs?|documentation|manuals?|help|hilfe|aide|ayuda|guides?|handbook|reference|tutorials?|how ?to|faq|kb|glossary|man|commands|cli|sql|functions|methods|statements|operators",
+  "docs?|documentation|manuals?|help|hilfe|aide|ayuda|guides?|handbook|reference|tutorials?|how ?to|faq|kb|glossary|man|commands|cli|sql|functions|methods|statements|operators|tree|blob",
 );
 /** What comes next after one of these is a title. */
 const TITLED = whole(
   "wiki|blog|news|articles?|posts?|pages?|node|issues?|tickets?|tasks?|pulls?|questions?|threads?|topics?|t|tags?|tagged|category|search|words?",
 );
 const HOLDS_TITLES = whole("wiki|blog|tag|tagged|category|search|words?|(?:index|doku) php");
+/** Pairs of segments. WordPress publishes a post for its styles as soon as its site editor is opened. */
+const KNOWN_PATH = whole("(?:cart|basket|wishlist) (?:add|change|update|clear|empty)|wp-admin site editor");
 const STATIC_FILE = /\.(?:[cm]?js|css|map|png|gif|jpe?g|svg|webp|avif|ico|woff2?|ttf|otf|wasm)$/i;
-const DOCUMENT_FILE = /\.(?:x?html?|md|rst|txt|pdf)$/i;
+const DOCUMENT_FILE = /\.(?:x?html?|md|rst|txt|pdf|csv|zip|sql|c|h|cpp|go|rs|java|ts|rb|py)$/i;
 const ID = /^(?:\d+|[\da-f]{8}[\da-f-]{4,})$/i;
+/** Of the path, and of the query. Later ones are not read. */
+const MAX_PARTS = 64;
 const YEAR = /^(?:19|20)\d\d$/;
 
 export function partsOf(url: string): Parts {
   const { hostname, pathname, search, hash } = new URL(url);
   const [route = "", routeQuery = ""] = hash.replace(/^#!?/, "").split("?", 2);
-  const params = [...new URLSearchParams(`${search}&${routeQuery}`.replaceAll(";", "&"))];
-  const segments = `${pathname}/${route}`.split("/").map((segment) => percentDecode(segment.split(";", 1)[0] ?? ""));
+  const params = [...new URLSearchParams(`${search}&${routeQuery}`.split(/[&;]/, MAX_PARTS).join("&"))];
+  const segments = `${pathname}/${route}`
+    .split("/", MAX_PARTS)
+    .map((segment) => percentDecode(segment.split(";", 1)[0] ?? ""));
   return { host: hostname, segments: segments.filter(Boolean), params };
 }
 
@@ -59,16 +65,24 @@ const valuesOf = ({ params }: Parts, names: RegExp): string[] =>
   params.filter(([name]) => names.test(wordsOf(name))).map(([, value]) => value);
 /** What is searched for is not what the URL does. */
 const ownParams = ({ params }: Parts): Parts["params"] => params.filter(([name]) => !NAMES_SEARCH.test(wordsOf(name)));
-const isInManual = ({ host, segments }: Parts, end: number): boolean =>
-  [host.split(".", 1)[0] ?? "", ...segments.slice(0, end)].some((name) => MANUAL.test(wordsOf(name)));
+
+/** The place of the segment below which all is a manual: -1 for a host such as docs.example.com, or else Infinity. */
+function manualIn({ host, segments }: Parts): number {
+  const at = [host.split(".", 1)[0] ?? "", ...segments].findIndex((name) => MANUAL.test(wordsOf(name)));
+  return at < 0 ? Infinity : at - 1;
+}
 
 /** Whether its query picks one record, as `?id=7` does. */
 export const namesRecord = (parts: Parts): boolean => valuesOf(parts, NAMES_RECORD).some(Boolean);
 
 export const endsInRecord = ({ segments }: Parts): boolean => segments.slice(-2).some(isId);
 
+export const isManualPage = (parts: Parts): boolean =>
+  parts.params.length === 0 && DOCUMENT_FILE.test(parts.segments.at(-1) ?? "") && manualIn(parts) < Infinity;
+
 export function logsOut(parts: Parts): boolean {
-  const params = ownParams(parts).flatMap(([name, value]) => [name, ...value.split("/")]);
+  if (isManualPage(parts)) return false;
+  const params = ownParams(parts).flatMap(([name, value]) => [name, ...value.split("/", MAX_PARTS)]);
   const names = [...(isStatic(parts) ? [] : parts.segments), ...params.filter((name) => !STATIC_FILE.test(name))];
   return names.some((name) => isLogoutName(name) || isLogoutName(name.replace(/^\w+\./, "")));
 }
@@ -97,22 +111,23 @@ function commandInPath(parts: Parts): string | undefined {
   const { segments } = parts;
   const [isRecord, hasToken] = [namesRecord(parts), hasAnyToken(parts)];
   const isFile = DOCUMENT_FILE.test(segments.at(-1) ?? "");
-  const manualAt = segments.findIndex((segment) => MANUAL.test(wordsOf(segment)));
+  const manualAt = manualIn(parts);
   return segments.find((segment, at) => {
     const words = nameOf(segment);
     if (hasToken && at >= segments.length - 3 && hasAnyVerb(words)) return true;
+    if (KNOWN_PATH.test(`${segments[at - 1]} ${words}`)) return true;
     const [afterId, beforeId] = [isId(segments[at - 1]), isId(segments[at + 1])];
     const isLast = at === segments.length - 1;
     const takesRecord = beforeId || (isLast && isRecord);
     if (!takesRecord) {
       // A manual's number is its version, as in /docs/15/delete.html.
-      const isText = (manualAt >= 0 && manualAt < at) || isInManual(parts, 0) || (isFile && isLast);
+      const isText = at > manualAt ? isFile || !afterId : isFile && isLast && !afterId;
       const isTitle = at === 0 ? isLast && /^[A-Z]/.test(segment) : HOLDS_TITLES.test(wordsOf(segments[at - 1] ?? ""));
-      if (isTitle || (isText && (isFile || !afterId))) return false;
+      if (isTitle || isText) return false;
     }
     // A title's slug has hyphens, as in /questions/7/remove-duplicates.
     const isCode = takesRecord ? isLast || !segment.includes("-") : afterId && !segment.includes("-");
-    return isCommand(words) || (isCode && hasVerb(words)) || (afterId && mayBeCommand(words));
+    return isCommand(words) || (isCode && hasVerb(words)) || (afterId && isLast && mayBeCommand(words));
   });
 }
 
@@ -126,7 +141,8 @@ function commandInQuery(parts: Parts): string | undefined {
         if (READS.test(words)) return false;
         return isCommand(words) || hasVerb(words) || mayBeCommand(words) || (hasToken && hasAnyVerb(words));
       }
-      if (NAMES_ROUTE.test(name)) return commandInPath({ ...parts, segments: value.split(/[/|]/) }) !== undefined;
+      if (NAMES_ROUTE.test(name))
+        return commandInPath({ ...parts, segments: value.split(/[/|]/, MAX_PARTS) }) !== undefined;
       if (name.includes("sql")) return WRITING_SQL.test(value);
       if (isCommand(name.replace(/ ?id$/, ""))) return true;
       // A filter such as `spam=1` looks like a command on the record 1.
@@ -153,7 +169,7 @@ export function isTitledBy(parts: Parts, words: string): boolean {
   if (valuesOf(parts, NAMES_SEARCH).length > 0 || params.some(([, value]) => wordsOf(value).endsWith(words)))
     return true;
   if (namesRecord(parts)) return false;
-  if (DOCUMENT_FILE.test(last) || isInManual(parts, -1) || TITLED.test(wordsOf(before))) return true;
+  if (DOCUMENT_FILE.test(last) || manualIn(parts) < segments.length - 1 || TITLED.test(wordsOf(before))) return true;
   return (
     name.split(" ").length > 2 || (name === words && !isId(before)) || (name.includes(" ") && name.includes(words))
   );

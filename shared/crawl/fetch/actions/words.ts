@@ -29,7 +29,7 @@ const VERB = anyOf(`
 const VERB_OR_NOUN = anyOf(`
   trash spam archive publish vote like dislike follow watch star favou?rite bookmark flag mark pin lock block ban mute
   hide close reopen resolve cancel reset clear empty drop kill undo accept deny confirm install upgrade duplicate clone
-  move join leave assign retry rebuild sync stop pause resume refund rm`);
+  move join leave assign retry rebuild sync stop pause resume refund rm buy`);
 /** These mostly open a form. With a token they act at once. */
 const FORM_VERB = anyOf("add create save update set change switch send run start execute submit apply copy make");
 
@@ -39,15 +39,14 @@ const THING = anyOf(`
   notification order photo plugin post product profile project record reply review row selected server service session
   spam subscription table tag task theme thread ticket token topic trash user wishlist`);
 const FILLER = anyOf("this the my your all it me now permanently forever everything from to for and up down");
-const OBJECT = `(?: ?(?:${FILLER}|${THING}s?|pages?|list|entries|\\d+)){0,5}`;
+const OBJECT = `(?: ?(?:${FILLER}|${THING}s?|pages?|list|entries|\\d+\\b)){0,5}`;
 const PHRASE = `
   add(?: ${THING})? ?to ?(?:my |shopping )?(?:cart|basket|bag|wish ?list|watch ?list|favou?rites?|bookmarks|compare)
-  (?:cart|basket|wish ?list) ?(?:add|clear|empty)
   mark(?: \\w+){0,3}? ?(?:as \\w+|read|unread|seen|done|complete|completed|solved|resolved|spam|forums|topics)
   move(?: ${THING})? ?(?:up|down|to (?:the )?(?:trash|bin|spam|top|bottom))
   (?:set|make) ?(?:as )?(?:default|primary|admin|sticky)
   (?:log|sign) ?in as(?: \\w+){1,2}
-  buy ?now|vote ?(?:up|down)|opt ?out|not spam|run (?:cron|now)`
+  vote ?(?:up|down)|opt ?out|not spam|run (?:cron|now)`
   .trim()
   .replace(/\n\s*/g, "|");
 
