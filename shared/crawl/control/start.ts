@@ -4,7 +4,7 @@ import { fingerprintText } from "../../spec/fingerprint.ts";
 import { splitSecrets } from "../../spec/secrets.ts";
 import type { Spec } from "../../spec/types.ts";
 import { originOf } from "../../web/url.ts";
-import { gotPages } from "../read/results.ts";
+import { flawsOf } from "../read/good.ts";
 import { eachCrawl, failureOf } from "../read/status.ts";
 import { NO_TOTALS } from "../rules/cap.ts";
 import { lanesFor } from "../rules/lanes.ts";
@@ -43,9 +43,9 @@ async function earlierRun(ports: Ports, { since, label }: Spec): Promise<string 
     return earlier.run;
   }
   for await (const crawl of eachCrawl(ports)) {
-    const counter = crawl.label === label ? await ports.store(crawl.run).counter() : undefined;
-    // After a night on which the site was down, every page would look changed.
-    if (counter?.state === "finished" && counter.ok > 0 && (await gotPages(ports, crawl))) return crawl.run;
+    // The results of a bad night replace nothing, so what changed in it must count as changed once more.
+    if (crawl.label !== label || !(await ports.store(crawl.run).counter())) continue;
+    if (!(await flawsOf(ports, crawl)).length) return crawl.run;
   }
   // The first crawl of a series has nothing to compare with.
   return undefined;
