@@ -16,7 +16,7 @@ import { widePrefix, widePrefixAtStart } from "./prefix.ts";
 import { redirectsOverCap } from "./redirects.ts";
 import { idleRules, poorFields } from "./rules.ts";
 import { lostSeeds } from "./seeds.ts";
-import { refusedPages } from "./session.ts";
+import { refusedPages, strandedCredentials } from "./session.ts";
 import { emptyPages } from "./shells.ts";
 import { sitemapsOutside } from "./sitemaps.ts";
 import { budgetTakers, nofollowSeeds, traps } from "./traps.ts";
@@ -27,6 +27,7 @@ export const CHECKS: Check[] = [
   failedHooks,
   missingSeeds,
   mostlyFailed,
+  strandedCredentials,
   lostSeeds,
   refusedPages,
   unfetched,
