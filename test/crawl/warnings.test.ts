@@ -31,7 +31,10 @@ describe("a crawl that missed its point", { concurrency: true }, () => {
     const { status } = await crawlSite(t, site, { seeds: [`${site.origin}/`, `${site.origin}/bounce`] });
     assert.deepEqual(
       status.warnings.map(({ message }) => message),
-      [`The seed ${site.origin}/ was not crawled: its redirects go round in a loop.`],
+      [
+        `1 of the 2 starting points gave nothing, such as ${site.origin}/ (a loop of redirects).`,
+        `The seed ${site.origin}/ was not crawled: its redirects go round in a loop.`,
+      ],
     );
   });
 
@@ -81,7 +84,7 @@ describe("a crawl that missed its point", { concurrency: true }, () => {
       [run.records.flatMap(({ saveAs }) => saveAs ?? []), site.hits("/3.jpg"), codesOf(run)],
       [["1.jpg"], 0, []],
     );
-    assert.deepEqual(codesOf(await crawlOver([1, 3])), ["not-the-file"]);
+    assert.deepEqual(codesOf(await crawlOver([1, 3])), ["seeds-lost", "not-the-file"]);
   });
 
   test("--fail-on warning exits with 1, and the spec's own fault is told before the first page", async (t) => {
