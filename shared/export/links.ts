@@ -159,7 +159,7 @@ async function sortRecords(results: Results, trailsOf: TrailsOf): Promise<Sorted
   for await (const group of groupsOf(results.pages(), GROUP_PAGES)) {
     // A request is no link, and its 404 may be just how an `until: missing` run ends.
     const pages = group.filter((page) => page.key === page.record.url);
-    const suspects = pages.filter(({ record }) => record.outcome !== "ok" || record.reason);
+    const suspects = pages.filter(({ record }) => record.outcome !== "ok");
     const trails = await trailsOf(suspects.map((page) => page.key));
     for (const { key: url, role, record } of pages) {
       const trail = trails.get(url);

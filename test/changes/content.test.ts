@@ -25,6 +25,9 @@ test("all that a reader sees is content, in main and beside it", async () => {
     "<div class=card><header>{49|99}</header></div>",
     "<div class=stock-banner>{In stock|Sold out}</div>",
     "<ul class=menu><li>Soup {4|5} crowns</ul>",
+    "<div class=card><footer><a href=/buy>{Wait|Buy}</a></footer></div>",
+    "<div class=dropdown-menu role=menu><a href=/s>S</a>{|<a href=/m>M</a>}</div>",
+    "<div class=advert>Bicycle, {49|99}</div>",
     "<button>{Sold out|Buy}</button>",
     "<button {disabled|}>Buy</button>",
     "<a class='button {disabled|}' href=/buy>Buy</a>",
@@ -45,6 +48,7 @@ test("all that a reader sees is content, in main and beside it", async () => {
   ];
   const pages = [
     ...parts.flatMap((part) => [inMain(part), beside(part)]),
+    above("<div class=box><header>{49|99}</header></div>"),
     `<header><h1>Lamp</h1><button>{Wait|Buy}</button></header>${PROSE}`,
     `<nav><a href=/>Home</a>${inMain("<button>{Wait|Buy}</button>")}`,
     '<div id=app></div><script>show({"old"|"new"})</script>',

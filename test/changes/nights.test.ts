@@ -87,6 +87,17 @@ test("a page has changed if its items have, wherever they come from", async (t) 
   }
 });
 
+test("the same bytes with other items are a change", async (t) => {
+  const stocked = (count) => ({ headers: { "x-stock": count }, body: "<p>Lamp" });
+  const night = await nights(t, { "/": stocked("1") }, () => ({
+    extract: [{ fields: { stock: { header: "x-stock" } } }],
+  }));
+  await night();
+  assert.deepEqual((await night()).marked, {});
+  const { diff, marked } = await night({ "/": stocked("2") });
+  assert.deepEqual([diff, marked], [{ "/": "changed" }, { "/": "changed" }]);
+});
+
 test("a patch shows a change that the Markdown lacks", async (t) => {
   const night = await nights(t, { "/": "<p>Lamp<p><button disabled>Buy</button>" }, () => ({ compare: "content" }));
   await night();

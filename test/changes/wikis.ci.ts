@@ -28,20 +28,13 @@ for (const { name, open, home, more, exclude } of WIKIS) {
     const spec = { seeds: [wiki.url], depth: 3, concurrency: 2, exclude, compare: "content" };
     const site = new URL(wiki.url);
     const first = await crawlSite(t, site, spec);
+    // Without `since`, or a 304 would spare the comparison.
     async function recrawl() {
       // Their clocks count seconds.
       await sleep(1100);
-      const { results, status, records } = await crawlSite(
-        t,
-        site,
-        { ...spec, since: first.crawl.id },
-        { home: first.home },
-      );
-      assert.ok(records.some(({ url, sha256 }) => sha256 !== first.records.find((old) => old.url === url)?.sha256));
-      const rows = await collect(diffCrawls(first.results, results, status, { patch: true }));
-      const urls = (list) => list.map(({ url }) => url).sort();
-      assert.deepEqual(urls(records.filter(({ change }) => change !== "unchanged")), urls(rows));
-      return rows;
+      const { results, status, pages } = await crawlSite(t, site, spec, { home: first.home });
+      assert.ok(Object.entries(pages).some(([path, { sha256 }]) => sha256 !== first.pages[path]?.sha256));
+      return collect(diffCrawls(first.results, results, status, { patch: true }));
     }
     assert.ok(first.status.counts.ok >= 3);
     assert.deepEqual(await recrawl(), []);

@@ -21,8 +21,12 @@ export async function readChecked(spec: Spec, { url }: FetchEntry, answer: Answe
   return { anchors: pageAnchors(openMarkup(document), url).anchors };
 }
 
-/** Of an answer that is not 2xx: a challenge, or a redirect whose own fragment takes the place of the link's. */
+/** Of an answer that is no page: a challenge, or a redirect whose own fragment takes the place of the link's. */
 export function readVerdict(spec: Spec, answer: Answer): Findings {
-  if (isChallenge(answer)) return { page: { reason: BLOCKED, detail: TURNED_AWAY } };
+  // One that comes with 202 is no page either.
+  if (isChallenge(answer))
+    return {
+      page: { outcome: "http-error", reason: BLOCKED, detail: TURNED_AWAY, sha256: undefined, bytes: undefined },
+    };
   return spec.anchors && headerOf(answer.headers, "location")?.includes("#") ? { anchors: ANY_ANCHOR } : {};
 }

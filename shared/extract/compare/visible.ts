@@ -64,7 +64,7 @@ export function visibleText(root: ParentNode, resolve: (href: string) => string)
     const isFooter = inFooter || furniture.get(node) === "footer";
     if (isFooter && node.name === "a") return;
     const isBlock = BLOCKS.has(node.name) || node.name === "br" || node.name === "option";
-    const marks = isFooter ? [] : marksOf(node, resolve);
+    const marks = marksOf(node, resolve);
     const isMarked = marks.length > 0 || TELLING.has(node.name);
     if (isBlock) endLine(inFooter);
     if (isMarked) line += `[${[node.name, ...marks].join(" ")}: `;
