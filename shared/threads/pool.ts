@@ -27,8 +27,11 @@ const QUICK_HOOK_MS = 2;
 /** Loading is not held against the page, but it runs the top level of a hooks file, which may never end. */
 const LOAD_MS = 60_000;
 const IDLE_MS = 30_000;
-/** A page's tree mostly dies young, and is never copied. Past the other limit a thread ends, and not the process. */
-const HEAP = { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 2048 };
+/**
+ * A page's tree mostly dies young, and is never copied. Past the other limit a thread ends, and not the process.
+ * A smaller range for code lets threads start under `ulimit -v`.
+ */
+const HEAP = { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 2048, codeRangeSizeMb: 64 };
 
 interface Ticket {
   job: Job;

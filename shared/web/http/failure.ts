@@ -20,6 +20,8 @@ export const codeOf = (error: unknown): string => String((error as { code?: unkn
 export const outOfDescriptors = (error: unknown): boolean => ["EMFILE", "ENFILE"].includes(codeOf(error));
 
 const CLOSED = "the connection closed before the answer was whole";
+const NO_ADDRESSES =
+  "this process may not reserve the memory for its HTTP parser: raise ulimit -v, or run Node with --disable-wasm-trap-handler";
 const NETWORK_FAULTS: Record<string, string> = {
   ECONNREFUSED: "the connection was refused",
   ECONNRESET: "the connection was reset",
@@ -35,6 +37,7 @@ const NETWORK_FAULTS: Record<string, string> = {
 export function asFetchError(error: unknown): FetchError {
   if (error instanceof FetchError) return error;
   const code = codeOf(error);
+  if (error instanceof RangeError && /^WebAssembly/.test(error.message)) return new FetchError("network", NO_ADDRESSES);
   return new FetchError("network", NETWORK_FAULTS[code] ?? (code || messageOf(error)), true);
 }
 
