@@ -4,11 +4,14 @@ import { UsageError } from "../../shared/errors.ts";
 import { MAX_EXPANDED_BYTES, MAX_SEEDS } from "../../shared/spec/limits.ts";
 import { hasScheme, readUrl, startsWithHost, trimmed } from "../../shared/spec/parse/addresses.ts";
 import { quote } from "../../shared/spec/problems.ts";
+import { checkCells, filledLines, type Lines } from "./seed-lines.ts";
 import { GARBLED, isGarbled, readTextFile } from "./text-file.ts";
 
 interface Row {
   line: number;
   cells: string[];
+  /** No quote or delimiter marks where its URL ends. */
+  open?: boolean;
 }
 
 type Note = (message: string) => void;
@@ -32,24 +35,38 @@ const isComment = (text: string): boolean => /^(#|\/\/\s)/.test(text);
 /** A heading can be passed over, but not something that was meant as a URL. */
 const isBrokenUrl = (cell: string): boolean => /^\S*(:\/|\/\/)|^(www\.|\/|mailto:)/i.test(cell);
 
-function plainRows(text: string): Row[] {
-  const rows = text.split("\n").map((content, index): Row => {
+/** In a table, `#1001` and `#N/A` are values, and a header may well start with a column called `#`. */
+function isCommentRow([lead = "", ...others]: string[]): boolean {
+  if (!isComment(lead) || others.some(isHeading)) return isComment(lead) && /\s/.test(lead);
+  const isValue = /^#[^\s#]/.test(lead) && !isAddress(lead.slice(1));
+  return !(isValue && (others.some(isAddress) || (others.length > 0 && /^#\d+$/.test(lead))));
+}
+
+/** Why a cell that would pass for one URL is likely more than that. A site would answer it with a 404. */
+function doubtAbout(cell: string, open: boolean): string | undefined {
+  if (open && /[,;|]\s*(https?:\/\/|www\.)/i.test(cell))
+    return "holds more than one URL: give each its own line, or put this one in quotes";
+  const isFileName = /\.[a-z][a-z\d]{1,4}$/i.test(cell) && !/\/\s/.test(cell);
+  const hasTitle = /\s[-–—|:]\s/.test(cell) ? open || !isFileName : open && /\s/.test(cell) && !isFileName;
+  return hasTitle ? "has text after its URL: put # before that, or write the URL's own spaces as %20" : undefined;
+}
+
+function plainRows({ texts, numbers }: Lines): Row[] {
+  const rows = texts.map((content, index): Row => {
     const cell = trimmed(content.replace(/\s#(\s.*|[^\s/]*)$/, ""));
     const inner = /^"(.*)"$/.exec(cell)?.[1]?.replaceAll('""', '"') ?? /^['<](.*)['>]$/.exec(cell)?.[1];
-    return { line: index + 1, cells: [trimmed(inner ?? cell)] };
+    return { line: numbers[index] as number, cells: [trimmed(inner ?? cell)], open: inner === undefined };
   });
   return rows.filter(({ cells: [cell = ""] }) => !/^[\s,;]*$/.test(cell) && !isComment(cell));
 }
 
-function tableRows(text: string, delimiter: string, limit?: number): Row[] {
+function tableRows(text: string, numbers: number[], delimiter: string, limit?: number): Row[] {
   const rows: Row[] = [];
-  let line = 1;
+  let next = 0;
   const add = (record: string[], { lines }: { lines: number }): null => {
     const cells = record.map(trimmed);
-    // A header may well start with a column called #.
-    const comment = isComment(cells[0] ?? "") && !(cells[0] === "#" && cells.some(isHeading));
-    if (cells.some(Boolean) && !comment) rows.push({ line, cells });
-    line = lines + 1;
+    if (cells.some(Boolean) && !isCommentRow(cells)) rows.push({ line: numbers[next] ?? 1, cells });
+    next = lines;
     return null;
   };
   const lenient = { relax_column_count: true, relax_quotes: true, ltrim: true, record_delimiter: "\n" };
@@ -59,7 +76,7 @@ function tableRows(text: string, delimiter: string, limit?: number): Row[] {
 
 /** How surely the sample is a table with this delimiter: URLs may hold commas and semicolons of their own. */
 function tableScore(text: string, delimiter: string, namedCsv: boolean): number {
-  const rows = tableRows(text.slice(0, SAMPLE_LENGTH), delimiter, SAMPLE_ROWS);
+  const rows = tableRows(text.slice(0, SAMPLE_LENGTH), [], delimiter, SAMPLE_ROWS);
   const first = rows.findIndex(({ cells }) => cells.some(isAddress));
   const data = first < 0 ? [] : rows.slice(first);
   const split = data.filter(({ cells }) => cells.length > 1);
@@ -74,9 +91,11 @@ function tableScore(text: string, delimiter: string, namedCsv: boolean): number 
 }
 
 /** `https://a.example/1,Home` may be a URL or a row. Where the file gives cause for doubt, the user is told. */
-function plainList(file: string, text: string, note: Note): Row[] {
-  const rows = plainRows(text);
-  const doubtful = rows.filter(({ cells: [cell = ""] }) => isAddress(cell) && /[,;]/.test(cell));
+function plainList(file: string, lines: Lines, note: Note): Row[] {
+  const rows = plainRows(lines);
+  const doubtful = rows.filter(
+    ({ cells: [cell = ""] }) => isAddress(cell) && /[,;]/.test(cell) && !doubtAbout(cell, true),
+  );
   const headed = isHeading(rows[0]?.cells[0] ?? "");
   if (doubtful[0] && !headed && (isTableName(file) || doubtful.length > Math.max(1, rows.length / 2))) {
     note(`${file}:${doubtful[0].line}: read "," and ";" as part of the URL; if they divide columns, add a header row`);
@@ -87,15 +106,17 @@ function plainList(file: string, text: string, note: Note): Row[] {
 function rowsOf(file: string, content: string, note: Note): Row[] {
   // Excel reads and writes a first line that names the delimiter.
   const declared = /^"?sep=(.)"?[,;\t]*(?=\n)/i.exec(content);
-  const text = content.slice(declared?.[0].length ?? 0);
+  const lines = filledLines(file, content.slice(declared?.[0].length ?? 0));
+  const text = lines.texts.join("\n");
   const scores = DELIMITERS.map((delimiter) => tableScore(text, delimiter, isTableName(file)));
   const best = Math.max(...scores);
   const delimiter = declared?.[1] ?? (best > 0 ? DELIMITERS[scores.indexOf(best)] : undefined);
-  if (delimiter === undefined) return plainList(file, text, note);
+  if (delimiter === undefined) return plainList(file, lines, note);
+  checkCells(file, text, delimiter);
   try {
-    return tableRows(text, delimiter);
+    return tableRows(text, lines.numbers, delimiter);
   } catch {
-    const line = text.split("\n").findIndex((row) => row.split('"').length % 2 === 0) + 1;
+    const line = lines.numbers[lines.texts.findIndex((row) => row.replace(/[^"]+/g, "").length % 2 === 1)];
     throw new UsageError(`${file}:${line || 1}: a quote is opened and never closed`);
   }
 }
@@ -147,18 +168,19 @@ export async function readSeedsFile(file: string, note: Note): Promise<string[]>
 
   const urls: string[] = [];
   const faults: string[] = [];
-  for (const { line, cells } of rows.slice(start)) {
+  for (const { line, cells, open = false } of rows.slice(start)) {
     const cell = cells[column] ?? "";
     // Joined files repeat their header.
     if (cell === header?.cells[column]) continue;
-    const read = isGarbled(cell) ? { cause: GARBLED } : readUrl(cell);
+    const cause = isGarbled(cell) ? GARBLED : isAddress(cell) && doubtAbout(cell, open);
+    const read = cause ? { cause } : readUrl(cell);
     if ("url" in read) urls.push(read.url);
     else if (cell) faults.push(`${file}:${line}: ${shown([cell])} ${read.cause}`);
     else faults.push(`${file}:${line}: ${shown(cells)} has no URL in column ${column + 1}`);
   }
   if (faults.length) {
     const rest = faults.length > MAX_NAMED_LINES ? [`and ${faults.length - MAX_NAMED_LINES} more lines`] : [];
-    const advice = "Mend such a line, or start it with # to leave it out.";
+    const advice = "Mend such a line, or start it with # and a space to leave it out.";
     throw new UsageError([...faults.slice(0, MAX_NAMED_LINES), ...rest, advice].join("\n"));
   }
   if (urls.length > MAX_SEEDS) throw new UsageError(`${file}: more than ${MAX_SEEDS} URLs`);

@@ -1,14 +1,13 @@
 // One spec from a command's arguments: URLs, a spec file, seeds files and flags.
 
-import { statSync } from "node:fs";
 import path from "node:path";
 import { UsageError } from "../../shared/errors.ts";
-import { startsWithHost } from "../../shared/spec/parse/addresses.ts";
 import { parseExtractRules, parseSpec } from "../../shared/spec/parse/parse.ts";
 import { isMapping } from "../../shared/spec/parse/shape.ts";
 import { collectProblems, describeProblem, type Problem, SpecError } from "../../shared/spec/problems.ts";
 import type { Spec } from "../../shared/spec/types.ts";
 import { say } from "../terminal.ts";
+import { filesAmong } from "./arguments.ts";
 import { fillEnvironment } from "./spec-environment.ts";
 import type { SpecFile } from "./spec-file.ts";
 import { type Flags, flagOf, flagValues } from "./spec-flags.ts";
@@ -16,18 +15,6 @@ import { type Flags, flagOf, flagValues } from "./spec-flags.ts";
 export { specOptions } from "./spec-flags.ts";
 
 const LIST_FILE = /\.(txt|csv|tsv)$/i;
-
-/** `example.com` is a site unless a file has that name, while `typo.yaml` is a file even if none has. */
-function isFile(argument: string): boolean {
-  if (/^[a-z][a-z\d+.-]+:\/\//i.test(argument)) return false;
-  try {
-    if (!statSync(argument).isDirectory()) return true;
-  } catch {
-    // Not a file that is there, but perhaps one that was meant.
-  }
-  if (argument === "-" || /^(\.{0,2}[/\\]|[a-z]:\\)/i.test(argument)) return true;
-  return /\.(ya?ml|json|txt|csv|tsv)$/i.test(argument) && !(argument.includes("/") && startsWithHost(argument));
-}
 
 async function openSpecFile(file: string): Promise<SpecFile> {
   return (await import("./spec-file.ts")).readSpecFile(file);
@@ -58,7 +45,7 @@ const besideFile = (file: string | undefined, written: string): string =>
 /** Flags beat the file, `--header` name by name. URLs and seeds files add to the file's seeds. */
 export async function readSpec(args: string[], options: object): Promise<Spec> {
   const flags = options as Flags;
-  const files = args.filter(isFile);
+  const files = await filesAmong(args);
   const [file, another] = files.filter((name) => !LIST_FILE.test(name));
   if (another !== undefined) throw new UsageError(`${file} and ${another} are both spec files, but a crawl has one`);
   const lists = [...files.filter((name) => LIST_FILE.test(name)), ...[flags.seedsFile ?? []].flat().map(String)];

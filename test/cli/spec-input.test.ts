@@ -97,6 +97,8 @@ test("an error in a file has the line, the key and the cause, and never a secret
     ["seeds: [a.example]\nextract:\n  - each: #main\n    fields: { a: b }", /^s.yaml:3: .*is a comment/],
     ["seeds: [a.example]\n---\nseeds: [b.example]", /^s.yaml:2: a second YAML document/],
     [Buffer.from("# caf\xe9\nseeds: [a.example/caf\xe9]", "latin1"), /^s.yaml:2: .*save the file as UTF-8/],
+    ["seeds: [a.example]\nextract:\n  - fields:\n      a: main #price", /^s.yaml:4: .*starts a comment/],
+    ["seeds: [a.example]\nextract:\n  - fields:\n      a:\n        - ul #価格", /^s.yaml:5: .*starts a comment/],
     ["# nothing\n", /is empty/],
     ["a.example\nb.example", /--seeds-file/],
     [`a0: &a0 x\n${laughs}`, /aliases expand/],
@@ -187,6 +189,11 @@ test("a seeds file reads the same as a list or a table, however it was saved", a
     `sep=;\n#;url\n1;"${a}"\n2;${b}`,
     `url\n"${a}"\nurl\n${b}\n`,
     `url\n${a}\n${b}\n`,
+    `order,url\n#1001,"${a}"\n# 1002,https://c.example/\n#note, no more\n#N/A,${b}\n`,
+    `#1001,"${a}"\n#1002,${b}\n`,
+    `#id,url\n1,"${a}"\n2,${b}\n`,
+    `url,name\n"${a}",A\n#https://c.example/,https://d.example/\n${b},B\n`,
+    `${",,\n\n".repeat(1000)}name,url\nA,"${a}"\nB,${b}\n`,
     `${a}\tOne\n${b}\tTwo "inch\n`,
     `"${a}",One\n${b},Two\n`,
     `One,"${a}"\nTwo,${b}\n`,
@@ -223,9 +230,25 @@ test("a line of a seeds file that is no URL is named", async (t) => {
     ['name,url\nA,a.example\n"B,b.example\nC,c.example', /^u.csv:3: a quote/],
     ["https://me:s3cret@a.example", /^u.csv:1: "https:\/\/…@a.example" has a user and password/],
     [Buffer.from("a.example/caf\xe9", "latin1"), /^u.csv:1: .*UTF-8/],
+    ["\n\nhttps://a.example/x - Home page", /^u.csv:3: .* has text after its URL/],
+    ["https://a.example/ Home\nhttps://b.example/ (old)", /^u.csv:1: .* text after .*\nu.csv:2: .* text after/],
+    ["https://a.example/\nhttps://a.example/?p=1,https://b.example/", /^u.csv:2: .* more than one URL/],
+    ["order,url\n1,a.example\n\n#1002,\n", /^u.csv:4: "#1002" has no URL/],
+    ['https://a.example/my file.pdf\n"https://a.example/?q=a b"', /^https:.*my%20file.pdf,https:.*q=a%20b$/],
     ["PK\x03\x04", /workbook/],
     ["name,url\n", /found no URL/],
   ]) {
     assert.match(String((await list(content, "u.csv")).urls), expected);
   }
+});
+
+test("a mistyped file is no host, and a host is no file", async (t) => {
+  const { read } = scratch(t);
+  for (const name of ["missing.xlsx", "urls.lst", "in/my urls.ods", "v1.2/seeds.csv.gz", "seeds.zip", "spec.yml"]) {
+    assert.match(await read(name), /: no such file/, name);
+  }
+  for (const host of ["docs.rs/a.json", "nas.local/", "wiki.acme:8443/", "10.0.0.5/a.txt", "localhost/a.csv"]) {
+    assert.deepEqual((await read(host)).seeds, [`https://${host}`]);
+  }
+  assert.deepEqual((await read("example.com")).seeds, ["https://example.com/"]);
 });

@@ -20,7 +20,8 @@ export function readUrl(typed: string, routes = false): { url: string } | { caus
   const bare = startsWithHost(text);
   const scheme = bare ? undefined : /^([a-z][a-z\d+.-]{0,30}):\S/i.exec(text)?.[1];
   if (scheme && !/^https?$/i.test(scheme)) return { cause: "is not an http or https URL" };
-  if (/[\t\r\n]|\shttps?:\/\//i.test(text)) return { cause: "holds more than one URL, or a line break" };
+  if (/[\t\r\n]|\shttps?:\/\/|^[^?#]*[,;]https?:\/\//i.test(text))
+    return { cause: "holds more than one URL, or a line break" };
   if (/\p{Cc}/u.test(text)) return { cause: "holds a control character" };
   const url = bare || scheme ? canonicalUrl(bare ? `https://${text}` : text, undefined, routes) : undefined;
   if (url === undefined || /^[^/]*\/\/[^/@]*[,;"'()!*{}][^/@]*\//.test(url)) return { cause: "is not a URL" };

@@ -57,6 +57,12 @@ function keepAsWritten(scalar: Scalar, inJsonBody: boolean): void {
   if (String(value) !== source && !(inJsonBody && JSON_NUMBER.test(source))) scalar.value = source;
 }
 
+/** As in `main #price`. A number or a URL cannot go on after a space, so what follows those is a comment. */
+function isCutShort({ type, value, range }: Scalar, text: string): boolean {
+  if (type !== "PLAIN" || typeof value !== "string" || /^https?:\/\/\S+$/.test(value)) return false;
+  return /^[ \t]+#[^\s#]/.test(text.slice(range?.[1]));
+}
+
 function tidy(document: Document, text: string, refuse: Refuse, { faultOf }: Source): void {
   const anchors = new Set<string>();
   let aliases = 0;
@@ -77,6 +83,9 @@ function tidy(document: Document, text: string, refuse: Refuse, { faultOf }: Sou
         refuse(start, 'use straight quotes ("), not curly');
       if (node.type === "PLAIN" && /^[\u00a0\u3000]|^\w+:[\u00a0\u3000]/.test(node.source ?? ""))
         refuse(start, ODD_SPACE);
+      if (isCutShort(node, text)) {
+        refuse(end, `to YAML, " #" starts a comment: ${QUOTE_IT}, or a space after the # if it is a comment`);
+      }
       keepAsWritten(
         node,
         ancestors.some((pair) => isPair(pair) && String(pair.key) === "json"),
@@ -93,7 +102,7 @@ function tidy(document: Document, text: string, refuse: Refuse, { faultOf }: Sou
         const name = String(key.source ?? key.value);
         if (seen.has(name)) refuse(at, `the key ${quoteKey(name)} is given twice`);
         seen.add(name);
-        if (isScalar(value) && value.value === null && /^:[ \t]+#[\w-]/.test(text.slice(key.range?.[1]))) {
+        if (isScalar(value) && value.value === null && /^:[ \t]+#[^\s#]/.test(text.slice(key.range?.[1]))) {
           refuse(at, `to YAML, a value that starts with # is a comment: ${QUOTE_IT}`);
         }
       }
@@ -122,7 +131,7 @@ function offsetOf(document: Document, path: Path): number {
 export function readYaml(content: string, source: Source): SpecFile | undefined {
   // Editors allow comments in JSON settings, so people write them here too.
   const text = /^(\s|\/\/.*\n)*\{/.test(content.slice(0, 4096))
-    ? content.replace(/^([ \t]*|.*[,{[][ \t]+)\/\/(?=[^"\n]*$)|^([ \t]*)\/\//gm, "$1$2 #")
+    ? content.replace(/^([ \t]*|.*[,{[][ \t]+)\/\/(?=[^"\n]*$)|^([ \t]*)\/\//gm, "$1$2 # ")
     : content;
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
