@@ -1,7 +1,4 @@
-import { stat } from "node:fs/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { Results } from "../../shared/crawl/read/results.ts";
-import type { Status } from "../../shared/crawl/stored/model.ts";
 import { UsageError } from "../../shared/errors.ts";
 import { commandLine, EXIT, examples, homeOptions, interrupt, withHome } from "../context.ts";
 import type { FollowOptions } from "../following.ts";
@@ -26,22 +23,6 @@ function addFailOn(value: string, earlier: string[] = []): string[] {
   const named = value.split(",");
   if (named.every((what) => what === "broken" || what === "warning")) return [...earlier, ...named];
   throw new InvalidArgumentError("Allowed choices are broken, warning.");
-}
-
-async function hasItems(results: Results, name: string): Promise<boolean> {
-  for await (const { json } of results.items()) if (JSON.parse(json)._name === name) return true;
-  return false;
-}
-
-/** A site that answered well and had no items does replace the file. */
-async function wouldLoseFile(status: Status, results: Results, to: string, name?: string): Promise<boolean> {
-  const { state, items, counts, warnings } = status;
-  const warned = warnings.some(({ code }) => code !== "rule-unmatched");
-  // A redirect counts, since it may lead to a page that says "back soon".
-  if (state === "finished" && counts.ok > 0 && counts.ok === counts.total && !warned) return false;
-  const file = await stat(to).catch(() => undefined);
-  if (!file?.isFile() || file.size === 0) return false;
-  return items === 0 || (name !== undefined && !(await hasItems(results, name)));
 }
 
 async function crawl(args: string[], options: Options): Promise<void> {
@@ -81,22 +62,7 @@ async function crawl(args: string[], options: Options): Promise<void> {
     if (!status) return;
     if (options.failOn?.includes("warning") && status.warnings.length) process.exitCode = EXIT.failed;
     await (await import("../broken.ts")).tellBroken(home, started, options.failOn?.includes("broken"));
-    if (!to || !exportItems) return;
-    const results = await openResults(home, started, reportDamage);
-    if (await wouldLoseFile(status, results, to, name)) {
-      const command = commandLine(
-        options,
-        "export",
-        "items",
-        "--crawl",
-        status.id,
-        ...(name ? ["--name", name] : []),
-        "--to",
-        to,
-      );
-      say(`The crawl went wrong and has no items, so ${to} is left as it was. To empty it all the same: ${command}`);
-      process.exitCode = EXIT.failed;
-    } else say(await exportItems(results));
+    if (exportItems) say(await exportItems(await openResults(home, started, reportDamage)));
   });
 }
 

@@ -24,6 +24,7 @@ export function register(program: Command): void {
     .option("--unique", "markdown: one row for pages that share a canonical URL or their text")
     .option("--chunk <characters>", "markdown: rows of at most this size, cut at headings and between blocks", Number)
     .option("--changed", "only what comes from new and changed pages")
+    .option("--force", "replace the target even with the results of a crawl that went wrong")
     .action(async (what: string, flags: Flags) => {
       const { prepareExport } = await import("../../shared/export/export.ts");
       const extract =

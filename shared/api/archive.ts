@@ -6,11 +6,12 @@ import path from "node:path";
 import { Readable } from "node:stream";
 import { makeZip } from "client-zip";
 import type { Results } from "../crawl/read/results.ts";
+import { MANIFEST } from "../export/disk/manifest.ts";
 import { prepareExport } from "../export/export.ts";
 
 async function* filesIn(folder: string): AsyncGenerator<{ name: string; input: Blob }> {
   for (const entry of await readdir(folder, { recursive: true, withFileTypes: true })) {
-    if (!entry.isFile()) continue;
+    if (!entry.isFile() || entry.name === MANIFEST) continue;
     const file = path.join(entry.parentPath, entry.name);
     yield { name: path.relative(folder, file).split(path.sep).join("/"), input: await openAsBlob(file) };
   }
@@ -22,7 +23,7 @@ export async function zippedExport(results: Results, what: string, signal: Abort
   const remove = (): Promise<void> => rm(folder, { recursive: true, force: true }).catch(() => {});
   try {
     const to = what === "warc" ? path.join(folder, `${results.crawl.id}.warc.gz`) : folder;
-    await (await prepareExport(what, { to, signal }))(results);
+    await (await prepareExport(what, { to, signal, force: true }))(results);
   } catch (error) {
     await remove();
     throw error;

@@ -89,7 +89,12 @@ export async function listMarkdown(
 ): Promise<Response> {
   const { checkMarkdownOptions, markdownRows } = await import("../export/markdown.ts");
   const list = nameOf("markdown", results.crawl, query);
-  const options = { ...query, cursor: openCursor(list, query.cursor), documentSeconds: DOCUMENT_SECONDS };
+  const options = {
+    ...query,
+    cursor: openCursor(list, query.cursor),
+    documentSeconds: DOCUMENT_SECONDS,
+    errorRows: true,
+  };
   await checkMarkdownOptions(options);
   async function* alone({ cursor }: { cursor?: string } = {}): ReturnType<Results["pages"]> {
     if (page && !cursor) yield { ...page, cursor: "end" };

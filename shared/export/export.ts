@@ -1,21 +1,22 @@
 // Checks an export's options, and joins what is exported to where it goes.
 
-import { stat } from "node:fs/promises";
+import { readdir, stat } from "node:fs/promises";
 import type { Writable } from "node:stream";
 import type { Results, StoredPage } from "../crawl/read/results.ts";
 import { UsageError } from "../errors.ts";
 import type { ExtractRule, Spec } from "../spec/types.ts";
 import type { HookRunner } from "../threads/hooks.ts";
 import { counted } from "../words.ts";
-import { isChanged } from "./bodies.ts";
+import { isChanged, isContent } from "./bodies.ts";
 import type { NamedFile } from "./disk/folder.ts";
 import { checkPath } from "./disk/output.ts";
+import { endingWith, type Guard, isSpotless, openGuard } from "./guard.ts";
 import { linksTable } from "./links.ts";
 import { RECORD_TYPES } from "./tables/declared.ts";
 import { formatOfFile } from "./tables/formats.ts";
-import { columnsOf, itemsTable } from "./tables/items.ts";
+import { columnsOf, itemsTable, unchangedItems } from "./tables/items.ts";
 import { pagesTable } from "./tables/pages.ts";
-import type { Table, Written } from "./tables/table.ts";
+import type { Replacing, Table, TableRow, Written } from "./tables/table.ts";
 import { tableTarget, URL_SCHEME } from "./targets.ts";
 
 export interface ExportOptions {
@@ -36,6 +37,10 @@ export interface ExportOptions {
   /** With `extract`, the hooks to run again. */
   hooks?: HookRunner;
   changed?: boolean;
+  /** Replaces the target even with a result that went wrong. */
+  force?: boolean;
+  /** Markdown: a document that cannot be converted gives a row with `error`. */
+  errorRows?: boolean;
   /** The spec of a crawl that is yet to start, against which `name` and `key` are checked at once. */
   upcoming?: Spec;
   stdout?: Writable;
@@ -49,7 +54,20 @@ interface Job extends ExportOptions {
   notice(text: string): void;
 }
 
-type Run = (results: Results) => Promise<Written>;
+/** A job while it reads one crawl. */
+interface Running extends Job, Guard {
+  results: Results;
+  /** The URLs of the pages that this export could make nothing of, by their keys. */
+  unread: Map<string, string>;
+  onUnread(page: StoredPage): void;
+}
+
+interface Prepared {
+  /** Whether the target has something that the export would replace. */
+  holds(): Promise<boolean>;
+  run(job: Running): Promise<Written>;
+}
+
 type Flag = "format" | "raw" | "table" | "key" | "name" | "select" | "remove" | "unique" | "chunk" | "extract";
 
 function refuse(job: Job, flags: Flag[], why: string): void {
@@ -57,10 +75,54 @@ function refuse(job: Job, flags: Flag[], why: string): void {
   if (flag) throw new UsageError(`--${flag === "extract" ? "spec" : flag} ${why}`);
 }
 
-async function toTable(job: Job, what: string, tableOf: (results: Results) => Table | Promise<Table>): Promise<Run> {
+async function isFilled(file: string | undefined): Promise<boolean> {
+  const found = file === undefined ? undefined : await stat(file).catch(() => undefined);
+  return found?.isFile() === true && found.size > 0;
+}
+
+/** Has the table's rows replace those of the same pages in a database. A page that failed keeps its rows. */
+function byPage(table: Table, job: Running, how: Pick<Replacing, "urlColumn" | "hooked" | "unchanged">): Table {
+  const { results, wanted, unread, name, extract } = job;
+  const withRows = new Set<string | undefined>();
+  async function* noted(): AsyncGenerator<TableRow> {
+    for await (const row of table.rows) {
+      withRows.add(row.page);
+      yield row;
+    }
+  }
+  function covers(page: StoredPage): boolean {
+    const { outcome, sha256 } = page.record;
+    // A rendered page whose own request failed is `ok`, and may be empty for that reason alone.
+    if (page.rendering?.missed && !withRows.has(page.key)) return false;
+    const isRead = outcome === "ok" || (extract !== undefined && isContent(page));
+    return isRead && sha256 !== undefined && wanted(page) && !unread.has(page.key);
+  }
+  return { ...table, rows: results.spec.render ? noted() : table.rows, replacing: { ...how, results, name, covers } };
+}
+
+async function toTable(job: Job, what: string, tableOf: (job: Running) => Table | Promise<Table>): Promise<Prepared> {
   const target = await tableTarget(job, what);
   const types = what === "items" ? undefined : RECORD_TYPES;
-  return async (results) => target({ types, ...(await tableOf(results)) });
+  const holds = target.hasRows ?? (() => isFilled(job.to));
+  async function check({ results, unread, fail, check }: Running, count: number): Promise<void> {
+    const empties = count === 0 && what === "items" && !job.changed && (await isFilled(job.to)) && !target.hasRows;
+    if (empties && (unread.size || !(await isSpotless(results))))
+      fail("There is no item, and not every page was read.");
+    await check();
+  }
+  return {
+    holds,
+    run: async (running) =>
+      target(endingWith({ types, ...(await tableOf(running)) }, (count) => check(running, count))),
+  };
+}
+
+async function itemsOf(job: Running): Promise<Table> {
+  const { results, extract, hooks, changed } = job;
+  const table = await itemsTable(results, job);
+  const hooked = Boolean(extract ? hooks : results.spec.hooks);
+  const unchanged = changed && !extract ? () => unchangedItems(results) : undefined;
+  return byPage(table, job, { urlColumn: "_url", hooked, unchanged });
 }
 
 async function pathOf(job: Job, kind: "file" | "folder"): Promise<string> {
@@ -70,10 +132,20 @@ async function pathOf(job: Job, kind: "file" | "folder"): Promise<string> {
   return job.to;
 }
 
-async function toFolder(job: Job, filesOf: (results: Results) => AsyncIterable<NamedFile>): Promise<Run> {
+async function* keysOf(results: Results): AsyncGenerator<string> {
+  for await (const { key } of results.pages()) yield key;
+}
+
+async function toFolder(job: Job, filesOf: (job: Running) => AsyncIterable<NamedFile>): Promise<Prepared> {
   const where = await pathOf(job, "folder");
   const { writeFolder } = await import("./disk/folder.ts");
-  return async (results) => ({ count: await writeFolder(where, filesOf(results)), where });
+  return {
+    holds: async () => (await readdir(where).catch(() => [])).length > 0,
+    async run(running) {
+      const options = { notice: job.notice, keys: () => keysOf(running.results) };
+      return { count: await writeFolder(where, filesOf(running), options), where };
+    },
+  };
 }
 
 async function meansFolder({ to, format }: Job): Promise<boolean> {
@@ -84,8 +156,8 @@ async function meansFolder({ to, format }: Job): Promise<boolean> {
   return !formatOfFile(to);
 }
 
-const EXPORTS: Record<string, { noun: string; prepare(job: Job): Promise<Run> }> = {
-  pages: { noun: "page", prepare: (job) => toTable(job, "pages", (results) => pagesTable(results, job.wanted)) },
+const EXPORTS: Record<string, { noun: string; prepare(job: Job): Promise<Prepared> }> = {
+  pages: { noun: "page", prepare: (job) => toTable(job, "pages", ({ results }) => pagesTable(results, job.wanted)) },
   items: {
     noun: "item",
     prepare(job) {
@@ -94,10 +166,16 @@ const EXPORTS: Record<string, { noun: string; prepare(job: Job): Promise<Run> }>
           '--to exports items, and this spec has no rules for any: crawl without it, then "export pages"',
         );
       }
-      return toTable(job, "items", (results) => itemsTable(results, job));
+      return toTable(job, "items", itemsOf);
     },
   },
-  links: { noun: "link", prepare: (job) => toTable(job, "links", (results) => linksTable(results, job.wanted)) },
+  links: {
+    noun: "link",
+    prepare: (job) =>
+      toTable(job, "links", (running) =>
+        byPage(linksTable(running.results, job.wanted), running, { urlColumn: "from" }),
+      ),
+  },
   markdown: {
     noun: "page",
     async prepare(job) {
@@ -105,24 +183,32 @@ const EXPORTS: Record<string, { noun: string; prepare(job: Job): Promise<Run> }>
       await checkMarkdownOptions(job);
       if (await meansFolder(job)) {
         refuse(job, ["chunk"], "gives rows, not files: name a .jsonl file or a database with --to");
-        return toFolder(job, (results) => markdownFiles(results, job));
+        return toFolder(job, (running) => markdownFiles(running.results, running));
       }
-      return toTable(job, "markdown", (results) => markdownTable(results, job));
+      return toTable(job, "markdown", (running) =>
+        byPage(markdownTable(running.results, running), running, { urlColumn: "url" }),
+      );
     },
   },
   files: {
     noun: "file",
     async prepare(job) {
       const { namedFiles } = await import("./files.ts");
-      return toFolder(job, (results) => namedFiles(results, job.wanted));
+      return toFolder(job, ({ results }) => namedFiles(results, job.wanted));
     },
   },
   mirror: {
     noun: "file",
     async prepare(job) {
       const where = await pathOf(job, "folder");
-      const { writeMirror } = await import("./mirror/mirror.ts");
-      return async (results) => ({ count: await writeMirror(results, where, job), where });
+      const { holdsMirror, writeMirror } = await import("./mirror/mirror.ts");
+      return {
+        holds: () => holdsMirror(where),
+        async run({ results, check }) {
+          const options = { ...job, beforeReplacing: check, keys: () => keysOf(results) };
+          return { count: await writeMirror(results, where, options), where };
+        },
+      };
     },
   },
   warc: {
@@ -133,7 +219,10 @@ const EXPORTS: Record<string, { noun: string; prepare(job: Job): Promise<Run> }>
       if (indexOf(file) === file) throw new UsageError(`the name ${file} must end in .warc.gz or .warc`);
       await checkPath(indexOf(file), "file");
       const where = `${file}, with an index in ${indexOf(file)}`;
-      return async (results) => ({ count: await writeWarc(results, file, job.wanted), where });
+      return {
+        holds: () => isFilled(file),
+        run: async ({ results, check }) => ({ count: await writeWarc(results, file, job.wanted, check), where }),
+      };
     },
   },
 };
@@ -172,13 +261,27 @@ export async function prepareExport(
   };
   if (what !== "items") refuse(job, ["name", "key", "extract"], 'applies only to "export items"');
   if (what !== "markdown") refuse(job, ["select", "remove", "unique", "chunk"], 'applies only to "export markdown"');
-  const run = await kind.prepare(job);
+  const { holds, run } = await kind.prepare(job);
 
   return async (results) => {
     if (job.changed && results.spec.since === undefined) {
       throw new UsageError(`--changed needs a crawl made with --since, and ${results.crawl.id} was not`);
     }
-    const { count, where } = await run(job.signal ? abortable(results, job.signal) : results);
-    return `Exported ${counted(count, job.chunk ? "chunk" : kind.noun)}${where ? ` to ${where}` : ""}.`;
+    // A database's URL has its password.
+    const named = job.to && URL_SCHEME.test(job.to) ? "the database" : job.to;
+    const guard = await openGuard(results, { ...job, where: named, holds, extracts: job.extract !== undefined });
+    const unread = new Map<string, string>();
+    const { count, where } = await run({
+      ...job,
+      ...guard,
+      results: job.signal ? abortable(results, job.signal) : results,
+      unread,
+      onUnread: ({ key, record }) => unread.set(key, record.url),
+    });
+    const [example] = unread.values();
+    const lacks = example ? ` Left out ${counted(unread.size, "page")} that could not be read, such as ${example}` : "";
+    const summary = `Exported ${counted(count, job.chunk ? "chunk" : kind.noun)}${where ? ` to ${where}` : ""}.${lacks}`;
+    guard.finish(summary);
+    return summary;
   };
 }

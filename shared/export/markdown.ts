@@ -1,8 +1,10 @@
 import { hash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { buffer } from "node:stream/consumers";
 import type { Results, StoredPage } from "../crawl/read/results.ts";
 import { UsageError } from "../errors.ts";
-import { mayHaveMarkdown } from "../extract/markdown/documents/formats.ts";
-import { counted, formatCount } from "../words.ts";
+import { mayHaveMarkdown, mediaTypeOf } from "../extract/markdown/documents/formats.ts";
+import { counted } from "../words.ts";
 import { isContent, responsesOf } from "./bodies.ts";
 import type { NamedFile } from "./disk/folder.ts";
 import { convert, type Text } from "./markdown/convert.ts";
@@ -24,6 +26,10 @@ export interface MarkdownOptions {
   cursor?: string;
   /** What one page or document may take. */
   documentSeconds?: number;
+  /** A document that cannot be converted gives a row with `error`. For a reader who hears no notices. */
+  errorRows?: boolean;
+  /** Hears of each such document. */
+  onUnread?(page: StoredPage): void;
   wanted?(page: StoredPage): boolean;
   notice?(text: string): void;
 }
@@ -41,11 +47,14 @@ export interface MarkdownRow {
   /** These two only with `chunk`. */
   chunk?: number;
   headings?: string[];
+  /** Why a document could not be converted. Its `markdown` is then empty. */
+  error?: string;
 }
 
 interface PageText {
   page: StoredPage & { cursor: string };
   text: Text;
+  error?: string;
 }
 
 const COLUMNS = "url title markdown description language canonical published contentType sha256".split(" ");
@@ -86,7 +95,10 @@ async function* textsOf(
       text ??= await convert(response, how);
       if (!text) leftOut.otherType(document);
     } catch (error) {
-      leftOut.failed(document, error);
+      const why = leftOut.failed(document, error);
+      options.onUnread?.(page);
+      const nothing = { markdown: "", contentType: mediaTypeOf(document.contentType) };
+      if (options.errorRows) yield { page: page as PageText["page"], text: nothing, error: why };
     }
     if (!text) continue;
     if (text.markdown === "") empty++;
@@ -99,7 +111,7 @@ async function* textsOf(
 
 /** A page is a repeat of any page of the crawl, wanted or not. */
 async function* uniqueTextsOf(results: Results, options: MarkdownOptions): AsyncGenerator<PageText> {
-  const { cursor, wanted = () => true, notice, ...how } = options;
+  const { cursor, wanted = () => true, notice, errorRows, onUnread, ...how } = options;
   const groups = new Groups();
   const known = new Map<string, Text>();
   let characters = 0;
@@ -108,18 +120,17 @@ async function* uniqueTextsOf(results: Results, options: MarkdownOptions): Async
     characters += text.markdown.length;
     if (characters <= KEPT_CHARACTERS) known.set(page.key, text);
   }
-  const { keys, differing } = groups.repeats();
+  const keys = groups.repeats();
   yield* textsOf(results, { ...options, wanted: (page) => !keys.has(page.key) && wanted(page) }, known);
-  const caution = differing
-    ? ` Of them, ${formatCount(differing)} had other text, and shared only a canonical URL.`
-    : "";
-  if (keys.size) notice?.(`--unique left out ${counted(keys.size, "page")}.${caution}`);
+  if (keys.size) notice?.(`--unique left out ${counted(keys.size, "page")}.`);
 }
 
-function rowOf({ page, text }: PageText, markdown = text.markdown): MarkdownRow {
+function rowOf({ page, text, error }: PageText, markdown = text.markdown): MarkdownRow {
   const { title = null, description = null, language = null, canonical = null, published = null, contentType } = text;
   const sha256 = hash("sha256", markdown);
-  return { url: page.record.url, title, markdown, description, language, canonical, published, contentType, sha256 };
+  const { url } = page.record;
+  const row = { url, title, markdown, description, language, canonical, published, contentType, sha256 };
+  return error ? { ...row, error } : row;
 }
 
 /** Each `cursor` resumes after its row, and each `key` is the same in every export. */
@@ -132,8 +143,9 @@ export async function* markdownRows(
   const source = (options.unique ? uniqueTextsOf : textsOf)(results, { ...options, cursor: before || undefined });
   for await (const found of source) {
     const { page } = found;
-    if (options.chunk === undefined) {
+    if (options.chunk === undefined || found.error) {
       yield { row: rowOf(found), page, key: page.key, cursor: page.cursor };
+      [before, taken] = [page.cursor, "0"];
       continue;
     }
     const chunks = (await import("../extract/markdown/chunks.ts")).chunksOf(found.text.markdown, options.chunk);
@@ -148,14 +160,23 @@ export async function* markdownRows(
 
 export function markdownTable(results: Results, options: MarkdownOptions): Table {
   async function* rows(): AsyncGenerator<TableRow> {
-    for await (const { row, key } of markdownRows(results, options)) yield { json: JSON.stringify(row), key };
+    for await (const { row, key, page } of markdownRows(results, options)) {
+      yield { json: JSON.stringify(row), key, page: page.key };
+    }
   }
-  return { columns: options.chunk === undefined ? COLUMNS : [...COLUMNS, "chunk", "headings"], rows: rows() };
+  const chunks = options.chunk === undefined ? [] : ["chunk", "headings"];
+  return { columns: [...COLUMNS, ...chunks, ...(options.errorRows ? ["error"] : [])], rows: rows() };
 }
 
 /** A JSON string is a YAML one, but for a few characters that YAML forbids or takes for line breaks. */
 const yamlText = (text: string | null): string =>
   JSON.stringify(text).replace(/[\x7f-\x9f\u2028\u2029\ufffe\uffff]/g, " ");
+
+/** Whether the file starts with the front matter that an export gives this page. */
+async function hasFrontMatter(file: string, url: string): Promise<boolean> {
+  const [rule, first, title, time] = String(await buffer(createReadStream(file, { end: 2 ** 16 }))).split("\n", 4);
+  return rule === "---" && first === `url: ${yamlText(url)}` && /^title: .*\nfetchedAt: "/.test(`${title}\n${time}`);
+}
 
 export async function* markdownFiles(results: Results, options: MarkdownOptions): AsyncGenerator<NamedFile> {
   for await (const { row, page } of markdownRows(results, options)) {
@@ -165,6 +186,7 @@ export async function* markdownFiles(results: Results, options: MarkdownOptions)
     yield {
       parts: partsOfUrl(url, (own) => (/^\.(?:x?html?|md)$/i.test(own) ? ".md" : `${own}.md`)),
       key: page.key,
+      isEarlier: (file) => hasFrontMatter(file, url),
       data: `---\n${fields.map(([name, text]) => `${name}: ${yamlText(text)}\n`).join("")}---\n\n${markdown.trimEnd()}\n`,
     };
   }

@@ -8,7 +8,7 @@ export async function* printedText(results: Results, what: string, options: Expo
   const stdout = new PassThrough({ encoding: "utf8" });
   const left = new AbortController();
   const signal = options.signal ? AbortSignal.any([left.signal, options.signal]) : left.signal;
-  const run = await prepareExport(what, { ...options, stdout, signal });
+  const run = await prepareExport(what, { ...options, stdout, signal, errorRows: true });
   const done = run(results).finally(() => stdout.end());
   const ended = done.catch(() => {});
   try {

@@ -58,6 +58,7 @@ export async function writeWarc(
   results: Results,
   file: string,
   wanted: (page: StoredPage) => boolean,
+  beforeReplacing: () => Promise<void>,
 ): Promise<number> {
   const filename = path.basename(file);
   const index = lineSorter(scratchBeside(file));
@@ -122,6 +123,7 @@ export async function writeWarc(
       );
       count++;
     }
+    await beforeReplacing();
   }
 
   async function* indexText(): AsyncGenerator<string> {

@@ -3,13 +3,13 @@ import { openResults, type Results } from "../crawl/read/results.ts";
 import { counterOf, findCrawl, statusOf } from "../crawl/read/status.ts";
 import type { Crawl as StoredCrawl } from "../crawl/stored/model.ts";
 import type { Home } from "../crawl/stored/ports.ts";
-import { UsageError } from "../errors.ts";
+import { ConflictError, UsageError } from "../errors.ts";
 import { parseJson } from "../spec/json.ts";
 import type { Lender } from "./lender.ts";
 import type { Crawl, Item } from "./types.ts";
 
 const MARKDOWN_OPTIONS = ["select", "remove", "unique", "chunk", "changed", "onNotice"];
-const EXPORT_OPTIONS = ["to", "format", "raw", "table", "key", "name", ...MARKDOWN_OPTIONS];
+const EXPORT_OPTIONS = ["to", "format", "raw", "table", "key", "name", "force", ...MARKDOWN_OPTIONS];
 
 export function checkKeys(options: object, known: string[]): void {
   const unknown = Object.keys(options).find((key) => !known.includes(key));
@@ -75,7 +75,16 @@ export function readers(lender: Lender, crawl: StoredCrawl, signal?: AbortSignal
       if (typeof options?.to !== "string")
         throw new UsageError('export needs "to": a file, a folder or a database URL');
       checkKeys(options, EXPORT_OPTIONS);
-      return once(await (await import("../export/export.ts")).prepareExport(what, { ...options, signal }));
+      const run = await (await import("../export/export.ts")).prepareExport(what, { ...options, signal });
+      return once(async (results) => {
+        // Waiting here would start a crawl again that its user has stopped.
+        if (!options.force && (await counterOf(results.ports, crawl)).state === "running") {
+          throw new ConflictError(
+            `the crawl "${crawl.id}" has not ended: call wait() before export(), or pass "force"`,
+          );
+        }
+        return run(results);
+      });
     },
   };
 }

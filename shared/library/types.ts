@@ -53,6 +53,8 @@ export interface ExportOptions extends MarkdownOptions {
   table?: string;
   key?: string;
   name?: string;
+  /** Replaces the target even with a result that went wrong, or that of a crawl which has not ended. */
+  force?: boolean;
 }
 
 export interface MarkdownOptions {
@@ -80,7 +82,7 @@ export interface Crawl extends AsyncIterable<PageRecord> {
   body(url: string, request?: { method?: string; requestBody?: string }): Promise<Uint8Array | undefined>;
   /** The rows of `export links`. */
   links(filter?: LinkFilter): AsyncIterable<Link>;
-  /** The rows of `export markdown`. */
+  /** The rows of `export markdown`, and one with `error` for each document that cannot be converted. */
   markdown(options?: MarkdownOptions): AsyncIterable<MarkdownRow>;
   /** What differs in this crawl from the older one that has this id. */
   diff(id: string, options?: { patch?: boolean }): AsyncIterable<Difference>;

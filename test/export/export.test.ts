@@ -100,10 +100,9 @@ test("a crawl's records, items and text", async (t) => {
 
   await t.test("the same rules give the same items under the same keys", async () => {
     const rows = async (extract) =>
-      (await collect((await itemsTable(results, { extract, wanted: () => true })).rows)).map(({ json, key }) => [
-        json,
-        key,
-      ]);
+      (await collect((await itemsTable(results, { extract, wanted: () => true, check() {} })).rows)).map(
+        ({ json, key }) => [json, key],
+      );
     assert.deepEqual(await rows(RULES), await rows(undefined));
   });
 

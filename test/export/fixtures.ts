@@ -5,6 +5,7 @@ import { PassThrough } from "node:stream";
 import { text as textOf } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
 import { blobKeys } from "../../shared/crawl/stored/keys.ts";
+import { MANIFEST } from "../../shared/export/disk/manifest.ts";
 import { prepareExport } from "../../shared/export/export.ts";
 import { parseLines } from "../support/cli.ts";
 
@@ -74,10 +75,10 @@ export function cutAfter(count, { columns, rows }) {
 const pathsIn = (dir) =>
   readdirSync(dir, { withFileTypes: true }).flatMap((entry) => {
     const file = path.join(dir, entry.name);
-    return entry.isDirectory() ? pathsIn(file) : entry.isFile() ? [file] : [];
+    return entry.isDirectory() ? pathsIn(file) : entry.isFile() && entry.name !== MANIFEST ? [file] : [];
   });
 
-/** The text of each regular file, by its relative path. */
+/** The text of each regular file but a manifest, by its relative path. */
 export const filesIn = (dir) =>
   Object.fromEntries(pathsIn(dir).map((file) => [path.relative(dir, file), readFileSync(file, "utf8")]));
 

@@ -118,19 +118,23 @@ test("what has no Markdown is counted by type, and a document that fails is name
   assert.match(said, /Left out 6 pages with no Markdown: 2 application\/json, .*1 application\/pdf \(locked\)/);
 });
 
-test("unique keeps the canonical page, else the shortest URL", async (t) => {
+test("unique merges copies and near copies into the canonical page or the shortest URL, and keeps other text", async (t) => {
+  const prose = (word, count = 200) => Array.from({ length: count }, (_, n) => `${word}${n}`).join(" ");
+  const poem = (from) => String.fromCodePoint(...Array.from({ length: 200 }, (_, n) => from + n));
   const page = (text, canonical) =>
-    `${canonical ? `<link rel=canonical href=${canonical}>` : ""}<p>${text} <a href=next>on</a>`;
+    `<meta charset=utf-8>${canonical ? `<link rel=canonical href=${canonical}>` : ""}<p>${text} <a href=next>on</a>`;
   const { markdown } = await crawlOf(t, {
-    "/a": page("tea"),
-    "/a?print": page("tea, to print", "/the/tea"),
-    "/the/tea": page("tea", "/the/tea"),
+    "/a": page(prose("tea")),
+    "/a?print": page(`${prose("tea")}, to print`, "/the/tea"),
+    "/the/tea": page(prose("tea"), "/the/tea"),
     "/v2/b": page("pot"),
     "/b": page("pot"),
-    "/c1": page("one", "/c2"),
-    "/c2": page("two", "/c1"),
-    "/d1": page("three", "/absent"),
-    "/d2": page("four", "/absent"),
+    "/c1": page(`${poem(0x4e00)}甲`, "/c2"),
+    "/c2": page(`${poem(0x4e00)}乙`, "/c1"),
+    "/d1": page(prose("rye"), "/absent"),
+    "/d2": page(`${prose("rye", 50)} ${prose("stew", 150)}`, "/absent"),
+    "/d3": page(`${prose("rye")} Seen today.`, "/absent"),
+    "/e": page(`${prose("rye")} With no canonical URL.`),
     "/empty1": "<p>",
     "/empty2": "<p>",
     "/picture1": "<img src=1.jpg>",
@@ -141,13 +145,15 @@ test("unique keeps the canonical page, else the shortest URL", async (t) => {
     "/b",
     "/c1",
     "/d1",
+    "/d2",
+    "/e",
     "/empty1",
     "/empty2",
     "/picture1",
     "/picture2",
     "/the/tea",
   ]);
-  assert.match(said, /left out 5 pages\. Of them, 3 had other text/);
+  assert.match(said, /left out 5 pages/);
 });
 
 test("each cursor resumes after its row, and each chunk has a key of its own", async (t) => {

@@ -1,5 +1,5 @@
 // Reads a crawl back: along its log, pack by pack, with the rows as the judge of what still stands.
-import { NotFoundError, UsageError } from "../../errors.ts";
+import { NotFoundError, StoreError, UsageError } from "../../errors.ts";
 import type { LinkType } from "../../extract/types.ts";
 import type { Spec } from "../../spec/types.ts";
 import { canonicalUrl } from "../../web/url.ts";
@@ -31,6 +31,8 @@ export interface StoredItem {
   json: string;
   /** The same in every export, and in every crawl that finds an item at this place of this page. */
   key: string;
+  /** The key of its page. */
+  page: string;
   change?: PageRecord["change"];
   cursor: string;
 }
@@ -50,7 +52,10 @@ export type Which = Pick<PageRecord, "method" | "requestBody">;
 
 /** Each `cursor` resumes after its element. */
 export interface Results {
+  ports: Ports;
   crawl: Crawl;
+  /** The damaged objects whose contents have been left out so far. */
+  damage: DamageError[];
   /** Without secrets. */
   spec: Spec;
   status(): Promise<Status>;
@@ -161,9 +166,19 @@ class PackedItem implements StoredItem {
     return itemKey(this.#origin.key, this.#origin.place);
   }
 
+  get page(): string {
+    return this.#origin.key;
+  }
+
   get cursor(): string {
     return this.#origin.cursorAfter(this.#origin.at);
   }
+}
+
+/** A delete takes the counter first. What was read while it went on may have ended early, with no sign of that. */
+export async function ensureStored(ports: Ports, { id, run }: Crawl): Promise<void> {
+  if (!(await ports.store(run).counter()))
+    throw new StoreError(`the crawl "${id}" was deleted while it was being read`);
 }
 
 /** With `onDamage`, what lies in an object that is cut or missing is left out. It hears of each such object once. */
@@ -177,19 +192,25 @@ export async function openResults(
   const { spec } = await readDefinition(blobs, crawl.run);
   const resultsOf = async (line: LogLine): Promise<Result[]> =>
     (await readSection(blobs, line.pack, "results")).results;
+  const damage: DamageError[] = [];
   const damaged = new Set<string>();
   const note = (error: DamageError): void => {
-    if (!damaged.has(error.key)) onDamage?.(error);
+    if (damaged.has(error.key)) return;
     damaged.add(error.key);
+    damage.push(error);
+    onDamage?.(error);
   };
   const tolerant = <T>(reading: Promise<T>): Promise<T | undefined> =>
     onDamage ? unlessDamaged(reading, note) : reading;
   async function* walk<T>(source: AsyncIterable<Stretch>, load: (stretch: Stretch) => Promise<T[]>): AsyncGenerator<T> {
     for await (const elements of readAhead(source, PACKS_AHEAD, (one) => tolerant(load(one)))) yield* elements ?? [];
+    await ensureStored(ports, crawl);
   }
 
   return {
+    ports,
     crawl,
+    damage,
     spec,
     status: () => statusOf(ports, crawl),
     itemsHash: packReader(blobs, store).itemsHash,

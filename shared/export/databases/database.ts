@@ -13,6 +13,7 @@ import {
   valuesOf,
   type Written,
 } from "../tables/table.ts";
+import { KeySet, removeStale, type Stored, withPageColumn } from "./stale.ts";
 
 export const CONNECT_MS = 10_000;
 const WRITE_ROWS = 1000;
@@ -26,7 +27,7 @@ export interface KeyedRow {
   chars: number;
 }
 
-export interface Database {
+export interface Database extends Stored {
   /** The table, with its database. */
   name: string;
   /** Inserts or replaces each row, the later of two with one key winning. Returns those too large for the server. */
@@ -56,12 +57,15 @@ function splitUrl(url: string): { server: string; password: string } {
   return { server: `${scheme}://${hosts}`, password: /:(.*)/s.exec(user)?.[1] ?? "" };
 }
 
-/** Keys the rows, and hands them to `upsert` in groups. `example` is the URL of the first that it refused. */
-export async function upsertAll(
-  { columns, rows }: Table,
+/** Upserts the rows in groups, then removes those that they replace. `example` is the URL of the first that was refused. */
+export async function replaceRows(
+  { columns, rows, replacing }: Table,
   options: DatabaseOptions,
+  stored: Stored,
   upsert: (rows: KeyedRow[]) => Promise<KeyedRow[]>,
 ): Promise<{ count: number; refused: number; example: string }> {
+  const sweeps = replacing && (await hasRows(stored));
+  const current = new KeySet();
   const keyAt = options.key === undefined ? -1 : columns.indexOf(options.key);
   const nameAt = columns.indexOf("_name");
   let [count, keyless, refused, example] = [0, 0, 0, ""];
@@ -71,7 +75,9 @@ export async function upsertAll(
     if (keyAt >= 0 && own === "") keyless++;
     // Items of two rules are different things, even where they share a value.
     const key = own === "" ? row.key : JSON.stringify([values[nameAt] ?? null, textOf(own)]);
-    return { key: shortHash(key), values, chars: row.json.length };
+    const hash = shortHash(key);
+    if (sweeps) current.add(hash);
+    return { key: hash, values, chars: row.json.length };
   };
   const groups = groupsOf(rows, WRITE_ROWS, WRITE_CHARS, (row) => row.json.length);
   const write = (group: TableRow[]): Promise<KeyedRow[]> => {
@@ -84,8 +90,14 @@ export async function upsertAll(
     example ||= String(tooLarge[0]?.values[columns.findIndex((column) => /^_?url$/.test(column))] ?? "");
   }
   if (keyless) options.notice(`${counted(keyless, "row")} had no "${options.key}", and kept the default key.`);
+  if (sweeps) {
+    if (keyAt >= 0) for await (const row of replacing.unchanged?.() ?? []) keyed(row);
+    await removeStale(stored, replacing, current);
+  }
   return { count, refused, example };
 }
+
+export const hasRows = async (stored: Stored): Promise<boolean> => (await stored.list([], "", 1)).length > 0;
 
 export async function databaseTarget(connect: Connect, url: string, options: DatabaseOptions): Promise<TableTarget> {
   const { server, password } = splitUrl(url);
@@ -109,7 +121,11 @@ export async function databaseTarget(connect: Connect, url: string, options: Dat
     const { transaction } = database;
     try {
       if (transaction) await guarded(transaction.begin(table as Surveyed));
-      const { count, refused, example } = await upsertAll(table, options, (rows) =>
+      const stored: Stored = {
+        list: (...args) => guarded(database.list(...args)),
+        remove: (keys) => guarded(database.remove(keys)),
+      };
+      const { count, refused, example } = await replaceRows(table, options, stored, (rows) =>
         guarded(database.upsert(table, rows)),
       );
       if (transaction) await guarded(transaction.commit(options.notice));
@@ -122,5 +138,13 @@ export async function databaseTarget(connect: Connect, url: string, options: Dat
       await database.close();
     }
   }
-  return checked.transaction ? (table) => withSurvey(table, undefined, options, write) : write;
+  async function target(given: Table): Promise<Written> {
+    const table = await withPageColumn(given);
+    return checked.transaction ? withSurvey(table, undefined, options, write) : write(table);
+  }
+  target.hasRows = async (): Promise<boolean> => {
+    const database = await guarded(connect(url, options.table));
+    return guarded(hasRows(database)).finally(database.close);
+  };
+  return target;
 }

@@ -1,8 +1,12 @@
-import { BSON, Decimal128, Long, MongoClient } from "mongodb";
+import { once } from "node:events";
+import { isIP } from "node:net";
+import { connect } from "node:tls";
+import { BSON, Decimal128, type Document, type HostAddress, Long, MongoClient, type MongoClientOptions } from "mongodb";
 import { shortHash } from "../../crawl/stored/keys.ts";
 import { UsageError } from "../../errors.ts";
 import { textOf, type Value } from "../tables/table.ts";
 import { CONNECT_MS, type Connect, type KeyedRow } from "./database.ts";
+import { PREFERRED } from "./tls.ts";
 
 /** The server's 16 MiB, less room for the command around the document. */
 const MAX_DOCUMENT_BYTES = 16 * 2 ** 20 - 1024;
@@ -10,6 +14,7 @@ const MAX_DOCUMENT_BYTES = 16 * 2 ** 20 - 1024;
 const SURELY_FITS_CHARS = 1_000_000;
 /** The server's limit is 100 levels. What lies deeper is stored as JSON text. */
 const MAX_NESTING = 90;
+const HANDSHAKE_MS = 5000;
 
 function integer(value: bigint): Long | Decimal128 | string {
   if (BigInt.asIntN(64, value) === value) return Long.fromBigInt(value);
@@ -53,19 +58,43 @@ function fits(document: Map<string, unknown>): boolean {
   }
 }
 
-export const connectMongodb: Connect = async (url, table) => {
-  if (/^$|[$\0]|^system\./.test(table)) throw new UsageError(`MongoDB allows no collection named "${table}"`);
+async function open(url: string, table: string, options: MongoClientOptions): Promise<MongoClient> {
   const timeout = /[?&]serverSelectionTimeoutMS=/i.test(url) ? {} : { serverSelectionTimeoutMS: CONNECT_MS };
-  // The driver takes an option such as tlsCAFile without `tls=true`, and then connects in the clear.
-  const implied = /[?&](tls|ssl)[^=&]/i.test(url) && !/[?&](tls|ssl)=/i.test(url) ? { tls: true } : {};
-  const client = new MongoClient(url, { maxPoolSize: 2, ...timeout, ...implied });
+  const client = new MongoClient(url, { maxPoolSize: 2, ...timeout, ...options });
   try {
     // Unlike a ping, this fails where the server wants a user and the URL has none.
     await client.db().listCollections({ name: table }, { nameOnly: true, authorizedCollections: true }).toArray();
+    return client;
   } catch (error) {
     await client.close();
     throw error;
   }
+}
+
+/** A MongoDB server does not say whether it has TLS, so only a handshake tells. Any of the URL's hosts may answer. */
+async function offersTls(url: string): Promise<boolean> {
+  const shake = async ({ host, port }: HostAddress): Promise<void> => {
+    if (!host) throw new Error("it is a local socket");
+    const socket = connect({ host, port, servername: isIP(host) ? undefined : host, ...PREFERRED.options });
+    await once(socket, "secureConnect", { signal: AbortSignal.timeout(HANDSHAKE_MS) }).finally(() => socket.destroy());
+  };
+  return Promise.any(new MongoClient(url).options.hosts.map(shake)).then(
+    () => true,
+    () => false,
+  );
+}
+
+async function tlsOf(url: string): Promise<MongoClientOptions> {
+  if (/^mongodb\+srv:|[?&](tls|ssl)=/i.test(url)) return {};
+  // The driver takes an option such as tlsCAFile without `tls=true`, and then connects in the clear.
+  if (/[?&](tls|ssl)/i.test(url)) return { tls: true };
+  // A host behind a proxy must not be reached past it.
+  return !/[?&]proxyHost=/i.test(url) && (await offersTls(url)) ? { tls: true, tlsInsecure: true } : {};
+}
+
+export const connectMongodb: Connect = async (url, table) => {
+  if (/^$|[$\0]|^system\./.test(table)) throw new UsageError(`MongoDB allows no collection named "${table}"`);
+  const client = await open(url, table, await tlsOf(url));
   const collection = client.db().collection<{ _id: string }>(table);
   return {
     name: collection.namespace,
@@ -80,6 +109,16 @@ export const connectMongodb: Connect = async (url, table) => {
       }
       if (writes.length) await collection.bulkWrite(writes);
       return tooLarge;
+    },
+    async list(fields, afterKey, limit) {
+      // The user's own documents have other ids.
+      const ours = { _id: { $gt: afterKey, $regex: /^[\da-f]{24}$/ } };
+      const projection = Object.fromEntries(["_id", ...fields].map((field) => [field, 1]));
+      const found = await collection.find(ours, { projection, sort: { _id: 1 }, limit }).toArray();
+      return found.map((one: Document) => [one._id, ...fields.map((field) => one[field] ?? null)]);
+    },
+    async remove(keys) {
+      await collection.deleteMany({ _id: { $in: keys } });
     },
     close: () => client.close(),
   };

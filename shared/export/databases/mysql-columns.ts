@@ -38,6 +38,16 @@ function asText(column: string, from: Shape): string {
   return `IF(ABS(${column}) BETWEEN 1e-6 AND 1e21, ${plain}, CAST(${column} AS CHAR))`;
 }
 
+/** None if there is no such table. */
+export async function showColumns(pool: Pool, table: string): Promise<RowDataPacket[]> {
+  try {
+    return (await pool.query<RowDataPacket[]>(`SHOW FULL COLUMNS FROM ${table}`))[0];
+  } catch (error) {
+    if ((error as { code?: string }).code !== "ER_NO_SUCH_TABLE") throw error;
+    return [];
+  }
+}
+
 type Fit = (names: string[], rows: KeyedRow[], declared: Shape[]) => Promise<boolean[]>;
 
 /**
@@ -49,10 +59,7 @@ export function columnKeeper(pool: Pool, table: string, notice: (text: string) =
   let known: Map<string, { name: string; type: string; ours: boolean; primary: boolean }> | undefined;
 
   async function describe(): Promise<NonNullable<typeof known>> {
-    const found = await select(`SHOW FULL COLUMNS FROM ${table}`).catch((error) => {
-      if (error.code !== "ER_NO_SUCH_TABLE") throw error;
-      return [];
-    });
+    const found = await showColumns(pool, table);
     return new Map(
       found.map(({ Field, Type, Comment, Key }) => [
         fold(Field),

@@ -5,8 +5,9 @@ import { shapeOf } from "../tables/shapes.ts";
 import { textOf, type Value } from "../tables/table.ts";
 import { columnNames, KEY_COLUMN } from "./column-names.ts";
 import { CONNECT_MS, type Connect, type KeyedRow } from "./database.ts";
-import { columnKeeper, NAMING, quoted } from "./mysql-columns.ts";
-import { takeTls } from "./tls.ts";
+import { columnKeeper, NAMING, quoted, showColumns } from "./mysql-columns.ts";
+import { listQuery } from "./sql-table.ts";
+import { PREFERRED, takeTls } from "./tls.ts";
 
 // Strict, so that a column of the user's own refuses what it would otherwise cut. This also switches off
 // NO_BACKSLASH_ESCAPES, under which the driver's escaping would let a site's text end its string.
@@ -49,10 +50,11 @@ async function open(url: URL, secure?: SslOptions): Promise<{ pool: Pool; server
 function openAsAsked(url: URL): ReturnType<typeof open> {
   const isDrivers = (name: string, value: string): boolean =>
     name === "insecureAuth" || (name === "ssl" && /^\s*\{|^Amazon RDS$/.test(value));
-  const tls = takeTls(url.searchParams, isDrivers);
-  if (tls && url.searchParams.has("ssl"))
+  const asked = takeTls(url.searchParams, isDrivers);
+  if (asked && url.searchParams.has("ssl"))
     throw new UsageError("the database URL has ssl={…} and other TLS options: keep one");
-  if (!tls || tls.mode === "disable") return open(url);
+  const tls = asked ?? PREFERRED;
+  if (url.searchParams.has("ssl") || tls.mode === "disable") return open(url);
   const verifyIdentity = tls.mode === "verify-full";
   // The driver would compare the certificate with "localhost".
   if (verifyIdentity && isIP(url.hostname.replace(/^\[|\]$/g, ""))) {
@@ -105,6 +107,16 @@ export const connectMysql: Connect = async (url, table, notice = () => {}) => {
       }
       await flush();
       return tooLarge;
+    },
+    async list(fields, afterKey, limit) {
+      const known = (await showColumns(pool, quoted(table))).map(({ Field }) => Field);
+      const query = listQuery(quoted(table), known, fields, quoted);
+      if (!query) return [];
+      const sql = `${query} ${literal(afterKey)} ORDER BY ${KEY_COLUMN} LIMIT ${limit}`;
+      return (await pool.query({ sql, rowsAsArray: true }))[0] as unknown as [string][];
+    },
+    async remove(keys) {
+      await pool.query(`DELETE FROM ${quoted(table)} WHERE ${KEY_COLUMN} IN (${literal(keys)})`);
     },
     close: () => pool.end().catch(() => {}),
   };

@@ -7,8 +7,8 @@ import type { Kind } from "../tables/shapes.ts";
 import { textOf, type Value } from "../tables/table.ts";
 import { KEY_COLUMN, type Naming } from "./column-names.ts";
 import { CONNECT_MS, type Connect, type KeyedRow } from "./database.ts";
-import { type Column, type Dialect, fitTable, kindOfType, quoted, upsertParts } from "./sql-table.ts";
-import { takeTls } from "./tls.ts";
+import { type Column, type Dialect, fitTable, kindOfType, listQuery, quoted, upsertParts } from "./sql-table.ts";
+import { PREFERRED, takeTls } from "./tls.ts";
 
 const TYPES: Record<Kind, string> = {
   boolean: "boolean",
@@ -46,8 +46,7 @@ async function open(url: URL): Promise<pg.Client> {
   }
   const isWish = (name: string, value: string): boolean =>
     OWN_OPTIONS.includes(name) && /^(prefer|disable)$/.test(value);
-  // As for psql, TLS is used if the server has it.
-  const { mode, options } = takeTls(query, isWish) ?? { mode: "prefer", options: { rejectUnauthorized: false } };
+  const { mode, options } = takeTls(query, isWish) ?? PREFERRED;
   const unknown = [...query.keys()].find((name) => ![...DRIVER_OPTIONS, ...OWN_OPTIONS].includes(name));
   if (unknown !== undefined) throw new UsageError(`cannot honour the database URL's "${unknown}": leave it out`);
   const rest = new URL(url);
@@ -170,6 +169,16 @@ export const connectPostgres: Connect = async (text, name) => {
       const json = `[${[...latest.values()].map(jsonOf).join(",")}]`;
       await client.query(`INSERT INTO ${table} (${names}) ${source} ${onConflict}`, [json]);
       return [];
+    },
+    async list(fields, afterKey, limit) {
+      const known = (await dialectOf(client, table).columns()).map(({ name }) => name);
+      const query = listQuery(table, known, fields);
+      if (!query) return [];
+      const text = `${query} $1 ORDER BY ${KEY_COLUMN} LIMIT ${limit}`;
+      return (await client.query<[string]>({ text, values: [afterKey], rowMode: "array" })).rows;
+    },
+    async remove(keys) {
+      await client.query(`DELETE FROM ${table} WHERE ${KEY_COLUMN} = ANY ($1)`, [keys]);
     },
     close,
   };

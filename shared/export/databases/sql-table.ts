@@ -76,5 +76,14 @@ export function upsertParts(columns: Column[]): { names: string; onConflict: str
   };
 }
 
+/** A query for `Stored.list`, as far as its parameter, the key to start after. Undefined if no export wrote to the table. */
+export function listQuery(table: string, known: string[], fields: string[], quote = quoted): string | undefined {
+  const columnOf = (field: string): string | undefined =>
+    known.includes(field) ? field : known.find((name) => name.toLowerCase() === field);
+  if (!columnOf(KEY_COLUMN)) return undefined;
+  const columns = [KEY_COLUMN, ...fields].map(columnOf).map((name, at) => `${name ? quote(name) : "NULL"} AS c${at}`);
+  return `SELECT ${columns.join(", ")} FROM ${table} WHERE ${KEY_COLUMN} >`;
+}
+
 export const kindOfType = (types: Record<Kind, string>, type: string): Kind | undefined =>
   (Object.keys(types) as Kind[]).find((kind) => types[kind].toLowerCase() === type.toLowerCase());

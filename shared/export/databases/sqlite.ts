@@ -4,10 +4,11 @@ import { Connection } from "../../sqlite.ts";
 import { checkPath, replaceWith, writeFault } from "../disk/output.ts";
 import type { Kind } from "../tables/shapes.ts";
 import { type Surveyed, withSurvey } from "../tables/survey.ts";
-import { type TableTarget, textOf, type Value } from "../tables/table.ts";
+import { type Table, type TableTarget, textOf, type Value, type Written } from "../tables/table.ts";
 import { KEY_COLUMN, type Naming } from "./column-names.ts";
-import { type DatabaseOptions, upsertAll } from "./database.ts";
-import { type Column, type Dialect, fitTable, kindOfType, quoted, upsertParts } from "./sql-table.ts";
+import { type DatabaseOptions, hasRows, replaceRows } from "./database.ts";
+import { type Column, type Dialect, fitTable, kindOfType, listQuery, quoted, upsertParts } from "./sql-table.ts";
+import { type Stored, withPageColumn } from "./stale.ts";
 
 const TYPES: Record<Kind, string> = {
   boolean: "BOOLEAN",
@@ -68,6 +69,25 @@ function dialectOf(db: Connection, name: string): Dialect {
   };
 }
 
+function storedIn(db: Connection, sql: Dialect): Stored {
+  return {
+    async list(fields, afterKey, limit) {
+      const known = (await sql.columns()).map(({ name }) => name);
+      const query = listQuery(sql.table, known, fields);
+      if (!query) return [];
+      const cells = ["c0", ...fields.map((_, at) => `c${at + 1}`)];
+      const rows = `${query} ? ORDER BY ${KEY_COLUMN} LIMIT ${limit}`;
+      const all = `SELECT json_group_array(json_array(${cells})) AS list FROM (${rows})`;
+      return JSON.parse(db.get<{ list: string }>(all, [afterKey])?.list ?? "[]");
+    },
+    async remove(keys) {
+      db.run(`DELETE FROM ${sql.table} WHERE ${KEY_COLUMN} IN (SELECT value FROM json_each(?))`, [
+        JSON.stringify(keys),
+      ]);
+    },
+  };
+}
+
 function cellOf(value: Value | undefined, { kind }: Column): string | number | null {
   if (value === undefined || value === null) return null;
   if (kind === "text") return textOf(value);
@@ -85,7 +105,7 @@ async function write(file: string, isNew: boolean, table: Surveyed, options: Dat
     const columns = await fitTable(sql, table);
     const { names, onConflict } = upsertParts(columns);
     const insert = `INSERT INTO ${sql.table} (${names}) VALUES (?${", ?".repeat(columns.length)}) ${onConflict}`;
-    const { count } = await upsertAll(table, options, async (rows) => {
+    const { count } = await replaceRows(table, options, storedIn(db, sql), async (rows) => {
       for (const { key, values } of rows) {
         db.run(insert, [key, ...columns.map((column, at) => cellOf(values[at], column))]);
       }
@@ -107,19 +127,24 @@ export async function sqliteTarget(file: string, options: DatabaseOptions): Prom
   } catch (error) {
     throw new UsageError(`cannot write ${file}: it is there, and SQLite cannot open it (${messageOf(error)})`);
   }
-  return async (table) => {
+  function fail(error: unknown): never {
+    if (!/^SQLITE_/.test((error as { code?: string }).code ?? "")) throw writeFault(file, error);
+    throw new StoreError(`cannot write ${file}: ${messageOf(error)}`, { cause: error });
+  }
+  async function target(table: Table): Promise<Written> {
     let count = 0;
-    try {
-      await withSurvey(table, file, options, async (surveyed) => {
-        const into = async (target: string): Promise<void> => {
-          count = await write(target, target !== file, surveyed, options);
-        };
-        await (existsSync(file) ? into(file) : replaceWith(file, into));
-      });
-    } catch (error) {
-      if (!/^SQLITE_/.test((error as { code?: string }).code ?? "")) throw writeFault(file, error);
-      throw new StoreError(`cannot write ${file}: ${messageOf(error)}`, { cause: error });
-    }
+    await withSurvey(await withPageColumn(table), file, options, async (surveyed) => {
+      const into = async (target: string): Promise<void> => {
+        count = await write(target, target !== file, surveyed, options);
+      };
+      await (existsSync(file) ? into(file) : replaceWith(file, into));
+    }).catch(fail);
     return { count, where: `the table ${options.table} of ${file}` };
-  };
+  }
+  async function holds(): Promise<boolean> {
+    const db = Connection.open(file);
+    return hasRows(storedIn(db, dialectOf(db, options.table))).finally(() => db.close());
+  }
+  target.hasRows = async (): Promise<boolean> => existsSync(file) && holds().catch(fail);
+  return target;
 }

@@ -12,6 +12,9 @@ export interface Tls {
   options: { rejectUnauthorized: boolean; ca?: string; cert?: string; key?: string; passphrase?: string };
 }
 
+/** For a URL that asks for nothing. As with the servers' own clients, TLS is used if the server has it. */
+export const PREFERRED: Tls = { mode: "prefer", options: { rejectUnauthorized: false } };
+
 type Choices = Record<string, Mode | "on">;
 const SWITCH: Choices = { true: "on", 1: "on", false: "disable", 0: "disable" };
 const NAMED: Choices = {

@@ -1,8 +1,12 @@
+// Names the files of a folder, and writes them. It replaces only what an export wrote, and nobody has changed since.
 import { createHash } from "node:crypto";
 import type { Stats } from "node:fs";
 import { lstat, mkdir } from "node:fs/promises";
 import path from "node:path";
+import { sha256, shortHash } from "../../crawl/stored/keys.ts";
+import { counted } from "../../words.ts";
 import { folded, otherName, safePath } from "../names.ts";
+import { hashOfFile, Manifest } from "./manifest.ts";
 import { ifAbsent, replaceFile, writeFault } from "./output.ts";
 
 export interface NamedFile {
@@ -11,29 +15,55 @@ export interface NamedFile {
   /** Tells it from another file that wants the same name. */
   key: string;
   data: string | Buffer;
+  /** Whether a file that the manifest lacks is this one, as a release that kept no manifest wrote it. */
+  isEarlier?(place: string, found: Stats): boolean | Promise<boolean>;
 }
 
-/**
- * Returns a function that gives each file its path under `root`, and makes its folder. A file from before is replaced.
- * A name that this export has used, or that a link or the other of file and folder holds, gets a suffix.
- */
-export function folderPlaces(root: string): (file: Omit<NamedFile, "data">) => Promise<string> {
+export interface FolderOptions {
+  /** The keys of all the crawl's pages. Their files keep their names, even if this export does not write them. */
+  keys?(): AsyncIterable<string>;
+  notice?(text: string): void;
+}
+
+export interface Place {
+  path: string;
+  /** These two as in the manifest. */
+  page: string;
+  before?: string;
+}
+
+export interface Folder {
+  /** Gives a file its path, and makes its folder. A name that something else has gets a suffix. */
+  place(file: Omit<NamedFile, "data"> & Partial<NamedFile>): Promise<Place>;
+  write(place: Place, data: string | Buffer): Promise<void>;
+}
+
+const digest = (place: string): string => createHash("sha256").update(folded(place)).digest().toString("latin1", 0, 12);
+
+async function hashesOf(keys: AsyncIterable<string> | string[] = []): Promise<Set<string>> {
+  const hashes = new Set<string>();
+  for await (const key of keys) hashes.add(shortHash(key));
+  return hashes;
+}
+
+function folderOf(root: string, manifest: Manifest, keys: FolderOptions["keys"], onKept: (at: string) => void): Folder {
   // Digests, so that a file costs the same few bytes however long its path is.
   const taken = new Set<string>();
   const folders = new Map<string, string>();
+  let pages: Set<string> | undefined;
 
   async function claim(
     parent: string,
     wanted: string,
     owner: string,
-    fits: (found: Stats) => boolean,
+    fits: (place: string, found: Stats) => boolean | Promise<boolean>,
   ): Promise<string> {
     for (let attempt = 0; ; attempt++) {
       const place = path.join(parent, attempt ? otherName(wanted, owner, attempt) : wanted);
       const id = digest(place);
       if (taken.has(id)) continue;
       const found = await lstat(place).catch(ifAbsent);
-      if (found && !fits(found)) continue;
+      if (found && !(await fits(place, found))) continue;
       taken.add(id);
       return place;
     }
@@ -43,34 +73,84 @@ export function folderPlaces(root: string): (file: Omit<NamedFile, "data">) => P
     const id = digest(path.join(parent, wanted));
     const known = folders.get(id);
     if (known) return path.join(parent, known);
-    const folder = await claim(parent, wanted, wanted, (found) => found.isDirectory());
+    const folder = await claim(parent, wanted, wanted, (_, found) => found.isDirectory());
     await mkdir(folder, { recursive: true });
     folders.set(id, path.basename(folder));
     return folder;
   }
 
-  return async (file) => {
-    const wanted = safePath(file.parts);
-    let parent = root;
-    for (const folder of wanted.folders) parent = await enter(parent, folder);
-    return claim(parent, wanted.name, file.key, (found) => found.isFile());
+  return {
+    async place({ parts, key, data, isEarlier }) {
+      const page = shortHash(key);
+      let before: string | undefined;
+      async function mayReplace(place: string, found: Stats): Promise<boolean> {
+        if (!found.isFile()) return false;
+        const listed = manifest.get(place);
+        if (listed && listed.page !== page) {
+          pages ??= await hashesOf(keys?.());
+          if (pages.has(listed.page)) return false;
+        }
+        const present = await hashOfFile(place);
+        const isOurs = listed ? [listed.sha256, listed.before].includes(present) : await isEarlier?.(place, found);
+        if (!isOurs && (data === undefined || sha256(data) !== present)) {
+          onKept(place);
+          return false;
+        }
+        if (!listed) await manifest.add(place, { sha256: present, page });
+        before = present;
+        return true;
+      }
+      const wanted = safePath(parts);
+      let parent = root;
+      for (const folder of wanted.folders) parent = await enter(parent, folder);
+      return { path: await claim(parent, wanted.name, key, mayReplace), page, before };
+    },
+    async write({ path: place, page, before }, data) {
+      const hash = sha256(data);
+      await manifest.add(place, { sha256: hash, before: before === hash ? undefined : before, page });
+      await replaceFile(place, [data]);
+    },
   };
 }
 
-/** Writes each file under `root`, and returns how many there were. */
-export async function writeFolder(root: string, files: AsyncIterable<NamedFile>): Promise<number> {
-  const place = folderPlaces(root);
-  let count = 0;
+export async function withFolder<T>(
+  root: string,
+  { keys, notice }: FolderOptions,
+  use: (folder: Folder) => Promise<T>,
+): Promise<T> {
+  let manifest: Manifest | undefined;
+  let [kept, example] = [0, ""];
   try {
-    await mkdir(root, { recursive: true });
-    for await (const file of files) {
-      await replaceFile(await place(file), [file.data]);
-      count++;
-    }
+    manifest = await Manifest.read(root);
+    const result = await use(
+      folderOf(root, manifest, keys, (place) => {
+        [kept, example] = [kept + 1, example || place];
+      }),
+    );
+    await manifest.compact();
+    const what = `${counted(kept, "file")} that no export wrote, or that changed since, such as ${example}`;
+    if (kept) notice?.(`Kept ${what}. The export's own version lies beside each, with a suffix to its name.`);
+    return result;
   } catch (error) {
     throw writeFault(root, error);
+  } finally {
+    await manifest?.close();
   }
-  return count;
 }
 
-const digest = (place: string): string => createHash("sha256").update(folded(place)).digest().toString("latin1", 0, 12);
+/** Writes each file under `root`, and returns how many there were. */
+export function writeFolder(
+  root: string,
+  files: AsyncIterable<NamedFile>,
+  options: FolderOptions = {},
+): Promise<number> {
+  return withFolder(root, options, async (folder) => {
+    await mkdir(root, { recursive: true });
+    let count = 0;
+    for await (const file of files) {
+      await folder.write(await folder.place(file), file.data);
+      count++;
+    }
+    return count;
+  });
+}

@@ -33,10 +33,13 @@ export class LeftOut {
     this.#count(typeOf(page));
   }
 
-  failed(page: Named, error: unknown): void {
+  /** Returns why, in words. */
+  failed(page: Named, error: unknown): string {
     const why = error instanceof Unconvertible ? error.why : "broken";
+    const words = `${why}: ${messageOf(error).slice(0, 200)}`;
     this.#count(`${typeOf(page)} (${why})`);
-    if (++this.#failed <= MAX_NAMED) this.#notice(`${page.url} is ${why}: ${messageOf(error).slice(0, 200)}`);
+    if (++this.#failed <= MAX_NAMED) this.#notice(`${page.url} is ${words}`);
+    return words;
   }
 
   tell(): void {

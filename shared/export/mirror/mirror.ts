@@ -1,5 +1,7 @@
 // A copy of a crawl that works from the disk. Every file gets its name first, so that links can be written to it.
 import { isAscii, isUtf8 } from "node:buffer";
+import type { Stats } from "node:fs";
+import { lstat, readFile } from "node:fs/promises";
 import path from "node:path";
 import { extension, lookup } from "mime-types";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
@@ -11,15 +13,18 @@ import { withEncodedQuery } from "../../extract/references.ts";
 import { decodeText, isHtml } from "../../web/charset.ts";
 import { canonicalUrl, paramDropper } from "../../web/url.ts";
 import { responsesOf, type StoredResponse } from "../bodies.ts";
-import { folderPlaces } from "../disk/folder.ts";
-import { replaceFile, writeFault } from "../disk/output.ts";
+import { type Folder, type FolderOptions, type NamedFile, type Place, withFolder } from "../disk/folder.ts";
+import { hasManifest } from "../disk/manifest.ts";
 import { partsOfUrl } from "../names.ts";
 import { type Relink, rewritePage, rewriteStyle } from "./rewrite.ts";
 
-export interface MirrorOptions {
+export interface MirrorOptions extends FolderOptions {
+  beforeReplacing(): Promise<void>;
   wanted(page: StoredPage): boolean;
   notice(text: string): void;
 }
+
+const MAX_ENTRANCE_BYTES = 2 ** 14;
 
 const SCRIPT = /^[\w-]+\/(?:x-)?(?:java|ecma)script\b/i;
 
@@ -38,15 +43,19 @@ function extensionFor(own: string, { record: { contentType = "", charset } }: St
 }
 
 /** The file of each stored URL, and of each URL that redirects to one. */
-async function nameFiles(results: Results, place: ReturnType<typeof folderPlaces>): Promise<Map<string, string>> {
-  const files = new Map<string, string>();
+async function nameFiles(
+  results: Results,
+  folder: Folder,
+  isEarlier: NamedFile["isEarlier"],
+): Promise<Map<string, Place>> {
+  const files = new Map<string, Place>();
   const redirects = new Map<string, string>();
   for await (const page of results.pages()) {
     const { url, outcome, location, method } = page.record;
     if (outcome === "redirect" && location && !method) redirects.set(url, location);
     if (!isCopied(page) || files.has(url)) continue;
     const parts = partsOfUrl(url, (own) => extensionFor(own, page));
-    files.set(url, await place({ parts, key: url }));
+    files.set(url, await folder.place({ parts, key: page.key, isEarlier }));
   }
   for (const url of redirects.keys()) {
     let end: string | undefined = url;
@@ -112,32 +121,46 @@ const entrance = (href: string): string =>
   `<!doctype html>\n<meta charset="utf-8">\n<meta http-equiv="refresh" content="0; url=${href}">\n` +
   `<title>Mirror</title>\n<a href="${href}">Open the copy</a>\n`;
 
+/** The `index.html` of a mirror in this folder, if there is one. It is written after all the other files. */
+async function entranceIn(root: string): Promise<Stats | undefined> {
+  const file = path.join(root, "index.html");
+  const found = await lstat(file).catch(() => undefined);
+  const text = found?.isFile() && found.size < MAX_ENTRANCE_BYTES ? await readFile(file, "utf8") : "";
+  return text === entrance(/<a href="([^"]*)"/.exec(text)?.[1] ?? "") ? found : undefined;
+}
+
+export const holdsMirror = async (root: string): Promise<boolean> =>
+  hasManifest(root) || (await entranceIn(root)) !== undefined;
+
 /** Returns how many files it wrote, not counting `index.html`. */
-export async function writeMirror(results: Results, root: string, { wanted, notice }: MirrorOptions): Promise<number> {
+export function writeMirror(results: Results, root: string, options: MirrorOptions): Promise<number> {
   const { spec, crawl } = results;
-  const place = folderPlaces(root);
-  try {
-    const index = await place({ parts: ["index.html"], key: "" });
-    const files = await nameFiles(results, place);
+  const { wanted, notice } = options;
+  return withFolder(root, options, async (folder) => {
+    // A mirror from before there were manifests is known by its entrance, and what has been edited by its later time.
+    const earlier = hasManifest(root) ? undefined : await entranceIn(root);
+    const isEarlier = (_: string, { mtimeMs }: Stats): boolean => earlier !== undefined && mtimeMs <= earlier.mtimeMs;
+    const files = await nameFiles(results, folder, isEarlier);
+    const index = await folder.place({ parts: ["index.html"], key: "", isEarlier });
+    await options.beforeReplacing();
     const dropParams = paramDropper(spec.ignoreParams ?? []);
-    const fileOf: FileOf = (url) => files.get(url) ?? files.get(dropParams(url));
+    const fileOf: FileOf = (url) => (files.get(url) ?? files.get(dropParams(url)))?.path;
     const [first = ""] = spec.seeds.map((seed) => (typeof seed === "string" ? seed : (canonicalUrl(seed.url) ?? "")));
     const [anyUrl] = files.keys();
     if (anyUrl === undefined) throw new StoreError(`the crawl "${crawl.id}" stored no page, so there is no mirror`);
     if (!files.has(first)) notice(`The first seed was not stored, so index.html leads to ${anyUrl}.`);
     if (!spec.assets) notice("The crawl was made without --assets, so the copy lacks its styles and scripts.");
 
-    const written = new Set<string>();
+    const written = new Set<Place>();
     for await (const response of responsesOf(results, (page) => isCopied(page) && wanted(page))) {
       const file = files.get(response.document.url);
       // A running crawl may have recorded it since the names were given.
       if (!file || written.has(file)) continue;
-      await replaceFile(file, [copyOf(response, file, fileOf, spec.encoding)]);
+      await folder.write(file, copyOf(response, file.path, fileOf, spec.encoding));
       written.add(file);
     }
-    await replaceFile(index, [entrance(relativeUrl(index, (files.get(first) ?? files.get(anyUrl)) as string))]);
+    const start = (files.get(first) ?? files.get(anyUrl)) as Place;
+    await folder.write(index, entrance(relativeUrl(index.path, start.path)));
     return written.size;
-  } catch (error) {
-    throw writeFault(root, error);
-  }
+  });
 }

@@ -34,7 +34,7 @@ export async function spooled(
     let text = "";
     for await (const row of rows) {
       yield row;
-      text += `${row.key} ${row.json}\n`;
+      text += `${row.key}\t${row.page}\t${row.json}\n`;
       if (text.length < WRITE_CHARS) continue;
       await file.appendFile(text);
       text = "";
@@ -46,8 +46,11 @@ export async function spooled(
     for await (const chunk of file.createReadStream({ start: 0, encoding: "utf8" })) {
       const lines = (rest + chunk).split("\n");
       rest = lines.pop() ?? "";
-      for (const line of lines)
-        yield { key: line.slice(0, line.indexOf(" ")), json: line.slice(line.indexOf(" ") + 1) };
+      for (const line of lines) {
+        // Neither a key nor JSON holds a tab.
+        const [key = "", page, json = ""] = line.split("\t");
+        yield { key, page, json };
+      }
     }
   }
   try {

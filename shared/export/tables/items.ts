@@ -12,10 +12,11 @@ import { timeLimitOf } from "../../threads/time-limit.ts";
 import { isHtml } from "../../web/charset.ts";
 import { counted } from "../../words.ts";
 import { isChanged, isContent, responsesOf } from "../bodies.ts";
+import type { Guard } from "../guard.ts";
 import { columnsIn, spooled } from "./hooked-items.ts";
 import type { Table, TableRow } from "./table.ts";
 
-export interface ItemsOptions {
+export interface ItemsOptions extends Pick<Guard, "fail" | "check"> {
   name?: string;
   key?: string;
   extract?: ExtractRule[];
@@ -24,6 +25,8 @@ export interface ItemsOptions {
   changed?: boolean;
   wanted(page: StoredPage): boolean;
   notice(text: string): void;
+  /** Hears of each page whose items could not be made. */
+  onUnread(page: StoredPage): void;
 }
 
 /** Refuses a name or key that the spec's rules do not have. */
@@ -42,7 +45,7 @@ async function* extractAgain(results: Results, spec: Spec, options: ItemsOptions
   const { hooks } = options;
   const tallies: Tallies = {};
   const examples: Examples = {};
-  let [unreadable, example] = [0, ""];
+  let [unreadable, example, hooksFailed] = [0, "", false];
   for await (const { page, document, status, headers } of responsesOf(
     results,
     (page) => isContent(page) && options.wanted(page),
@@ -60,22 +63,38 @@ async function* extractAgain(results: Results, spec: Spec, options: ItemsOptions
     Object.assign(examples, found.examples);
     if (found.problem) {
       unreadable++;
+      options.onUnread(page);
+      hooksFailed ||= found.problem.reason === "hook";
       example ||= `${document.url}: ${found.problem.detail}`;
     }
-    for (const [index, json] of (found.items ?? []).entries()) yield { json, key: itemKey(page.key, index) };
+    for (const [index, json] of (found.items ?? []).entries())
+      yield { json, key: itemKey(page.key, index), page: page.key };
   }
   if (unreadable) options.notice(`The rules could not read ${counted(unreadable, "page")}, first ${example}`);
+  if (hooksFailed) options.fail("The hooks failed, so items are missing.");
   for (const { message } of [...invalidSelectors(spec), ...fieldWarnings(spec, tallies, examples)])
     options.notice(message);
   for (const sentence of unmatched(spec, tallies)) options.notice(sentence);
+  // The items of hooks are all made before the first is written, so even a database with no transactions is spared.
+  await options.check();
 }
 
 async function* storedItems(results: Results, changed: boolean | undefined): AsyncGenerator<TableRow> {
   for await (const item of results.items()) if (!changed || isChanged(item)) yield item;
 }
 
+/** A page's items are counted among those of their name, so that none takes the key of an item of another name. */
 async function* named(rows: AsyncIterable<TableRow>, name: string): AsyncGenerator<TableRow> {
-  for await (const row of rows) if (JSON.parse(row.json)._name === name) yield row;
+  let [last, place]: [string | undefined, number] = [undefined, 0];
+  for await (const { json, page } of rows) {
+    if (JSON.parse(json)._name !== name) continue;
+    [last, place] = [page, page === last ? place + 1 : 0];
+    yield { json, page, key: JSON.stringify([name, place, page]) };
+  }
+}
+
+export async function* unchangedItems(results: Results): AsyncGenerator<TableRow> {
+  for await (const item of results.items()) if (!isChanged(item)) yield item;
 }
 
 /** What hooks give is known only once they have run, so a name or key is checked against the items. */

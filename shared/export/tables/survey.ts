@@ -80,7 +80,7 @@ export async function withSurvey<T>(
     await pipeline(lines(), createGzip({ level: 1 }), createWriteStream(file, { flags: "wx", mode: 0o600 })).catch(
       (error) => Promise.reject(writeFault(target ?? file, error)),
     );
-    return await use({ columns, rows: rowsIn(file, signal), shapes, filled });
+    return await use({ ...table, rows: rowsIn(file, signal), shapes, filled });
   } finally {
     await rm(file, { force: true });
   }

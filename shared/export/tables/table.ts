@@ -1,4 +1,5 @@
 // What the line, CSV and database targets all take: rows of JSON under known columns.
+import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import type { ColumnType } from "../../spec/columns.ts";
 import { parseJson, stringifyJson } from "../../spec/json.ts";
 
@@ -16,10 +17,31 @@ export interface Table {
   /** As far as they are declared. A hook can still give any value. */
   types?: Map<string, ColumnType>;
   rows: AsyncIterable<TableRow>;
+  /** Set where a page can give any number of rows. */
+  replacing?: Replacing;
+}
+
+/** Tells a database which of its rows a table takes the place of. */
+export interface Replacing {
+  results: Results;
+  /** The column with the URL of a row's page. */
+  urlColumn: string;
+  /** Hooks made the rows, so that column may hold anything. */
+  hooked?: boolean;
+  /** Only the rows with this `_name` are replaced. */
+  name?: string;
+  /** Whether the table has all the rows of this page, even if that is none. Known once the rows have been read. */
+  covers(page: StoredPage): boolean;
+  /** The rows that the table leaves out as unchanged. A key that one of them has is still in use. */
+  unchanged?(): AsyncIterable<TableRow>;
 }
 
 /** A target that has been checked. */
-export type TableTarget = (table: Table) => Promise<Written>;
+export interface TableTarget {
+  (table: Table): Promise<Written>;
+  /** Set for a database: whether exports have written rows to its table. */
+  hasRows?(): Promise<boolean>;
+}
 
 export interface Written {
   count: number;

@@ -6,6 +6,7 @@ import { databaseTarget } from "../../../shared/export/databases/database.ts";
 import { scratchCli } from "../../support/cli.ts";
 import { serveSite } from "../../support/site.ts";
 import { cutAfter, tableOf } from "../fixtures.ts";
+import { replacingSuite } from "./replacing-suite.ts";
 import { freePort } from "./servers.ts";
 
 /** `whole` is for one that writes an export in a transaction, and has no largest row. */
@@ -155,6 +156,8 @@ export function databaseSuite(connect, server, { whole = false } = {}) {
       });
     }
   });
+
+  replacingSuite(() => server().url, read);
 
   return write;
 }

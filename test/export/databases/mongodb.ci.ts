@@ -47,3 +47,16 @@ test("no TLS option is passed over for a connection in the clear", async () => {
   for (const option of ["ssl-mode=REQUIRED", "sslaccept=strict"])
     await assert.rejects(connect(option), /not supported/);
 });
+
+test("a server that offers TLS gets it, unless the URL switches it off", async (t) => {
+  const both = await startMongodb({ offersTls: true });
+  t.after(both.stop);
+  async function handshakes(option) {
+    await (await connectMongodb(both.url + option, "t")).close();
+    const { transportSecurity } = await both.db.admin().serverStatus();
+    return transportSecurity["1.2"] + transportSecurity["1.3"];
+  }
+  assert.equal(await handshakes("&tls=false"), 0);
+  // One of them only asks whether there is TLS.
+  assert.ok((await handshakes("")) > 1);
+});

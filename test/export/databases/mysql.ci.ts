@@ -79,6 +79,7 @@ test("each spelling of a TLS option is honoured or refused", async () => {
   const ca = `ssl-ca=${server.caFile}`;
   await assert.rejects(connect("ssl-mode=DISABLED"), /denied/);
   for (const query of [
+    "",
     "ssl-mode=REQUIRED",
     "sslMode=PREFERRED",
     "sslaccept=accept_invalid_certs",

@@ -45,9 +45,17 @@ async function start(program, args, dir, connect, { signal = "SIGKILL", ...optio
   throw new Error(`${program} did not start: ${refusal}\n${log}`);
 }
 
-export async function startMongodb() {
+/** With `offersTls` it takes connections with TLS and without. */
+export async function startMongodb({ offersTls = false } = {}) {
   const [dir, port] = [mkdtempSync(path.join(tmpdir(), "orbweaver-mongodb-")), await freePort()];
   const args = ["--dbpath", dir, "--bind_ip", "127.0.0.1", "--port", `${port}`, "--auth", "--nounixsocket"];
+  if (offersTls) {
+    const { ca, issue } = createAuthority();
+    const { cert, key } = issue(["another.example"]);
+    for (const [name, pem] of Object.entries({ ca, own: `${cert}\n${key}` })) writeFileSync(`${dir}/${name}.pem`, pem);
+    args.push("--tlsMode=allowTLS", `--tlsCertificateKeyFile=${dir}/own.pem`, `--tlsCAFile=${dir}/ca.pem`);
+    args.push("--tlsAllowConnectionsWithoutCertificates");
+  }
   const { client: first, stop } = await start("mongod", args, dir, () =>
     MongoClient.connect(`mongodb://127.0.0.1:${port}`, { serverSelectionTimeoutMS: 500 }),
   );

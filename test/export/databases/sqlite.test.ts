@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { test } from "node:test";
+import { after, test } from "node:test";
 import Sqlite from "libsql";
 import { sqliteTarget } from "../../../shared/export/databases/sqlite.ts";
 import { scratchFolder } from "../../support/cli.ts";
 import { cutAfter, everyKind, tableOf } from "../fixtures.ts";
+import { replacingSuite } from "./replacing-suite.ts";
 
 function scratch(t) {
   const dir = scratchFolder(t);
@@ -90,3 +91,9 @@ test("a file that is no database is refused and left alone", async (t) => {
   await assert.rejects(write("items", everyKind()), { name: "UsageError", message: /SQLite cannot open it/ });
   assert.equal(readFileSync(file, "utf8"), "my notes");
 });
+
+const shared = scratch({ after });
+replacingSuite(
+  () => shared.file,
+  (table, field) => shared.query(`SELECT "${field}" FROM ${table}`).flat().sort(),
+);
