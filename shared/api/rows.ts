@@ -1,8 +1,9 @@
 // The lists whose rows an export or a comparison makes.
 import type { Results, StoredPage } from "../crawl/read/results.ts";
+import { linkSummary } from "../crawl/read/unchecked.ts";
 import type { Crawl, Status } from "../crawl/stored/model.ts";
 import type { Clock } from "../crawl/stored/ports.ts";
-import { type BrokenLink, finalUrlOf, linkGroups, linkReader } from "../export/links.ts";
+import { finalUrlOf, type LinkCheck, linkGroups, linkReader } from "../export/links.ts";
 import { openCursor, pageOf, timeLimit } from "./paging.ts";
 import type { BrokenUrl, DiffQuery, LinksQuery, MarkdownQuery, PagingQuery } from "./schemas.ts";
 
@@ -69,15 +70,21 @@ export function listLinks(results: Results, query: LinksQuery, limits: Limits): 
   return listRows({ ...limits, list: nameOf("links", results.crawl, query), query, stretches });
 }
 
-export function listBroken(crawl: Crawl, all: BrokenLink[], query: PagingQuery, limits: Limits): Promise<Response> {
+export function listBroken(
+  crawl: Crawl,
+  { broken, unchecked }: LinkCheck,
+  query: PagingQuery,
+  limits: Limits,
+): Promise<Response> {
   function* rows(): Generator<string> {
-    for (const link of all) {
+    for (const link of broken) {
       const { url, fault: reason, holders, from } = link;
       yield JSON.stringify({ url, reason, finalUrl: finalUrlOf(link), holders, from } satisfies BrokenUrl);
     }
   }
   const list = nameOf("broken", crawl, query);
-  return listRows({ ...limits, list, query, more: { count: all.length }, stretches: () => [{ rows: rows() }] });
+  const more = { count: broken.length, unchecked, summary: linkSummary(broken.length, unchecked) };
+  return listRows({ ...limits, list, query, more, stretches: () => [{ rows: rows() }] });
 }
 
 /** Of one page, if it is given. */

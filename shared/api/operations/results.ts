@@ -6,7 +6,7 @@ import { mustFind, type Results } from "../../crawl/read/results.ts";
 import { counterOf, findCrawl, statusOf } from "../../crawl/read/status.ts";
 import type { DamageError } from "../../crawl/stored/stash.ts";
 import { abortable } from "../../export/export.ts";
-import { type BrokenLink, findBroken } from "../../export/links.ts";
+import { checkLinks, type LinkCheck } from "../../export/links.ts";
 import { type Reader, tolerantReader, withDamage } from "../damage.ts";
 import { exportCommand, reportCommand } from "../downloads.ts";
 import { countPages, listItems, listPages } from "../lists.ts";
@@ -19,7 +19,7 @@ export function listRoutes(api: Api): Route[] {
   const { home, inLambda, limited, crawlOf } = api;
   const limits = { clock: home.clock, maxElementBytes: inLambda ? MAX_LAMBDA_ELEMENT_BYTES : undefined };
   // The count and each page of the list come from one walk, for as long as the crawl records nothing.
-  const broken = new QuickLRU<string, Promise<{ all: BrokenLink[]; damage: DamageError[] }>>({ maxSize: 2 });
+  const broken = new QuickLRU<string, Promise<{ check: LinkCheck; damage: DamageError[] }>>({ maxSize: 2 });
 
   async function list(c: Context, reply: (results: Results, reader: Reader) => Promise<Response>): Promise<Response> {
     const reader = tolerantReader(home);
@@ -82,14 +82,14 @@ export function listRoutes(api: Api): Route[] {
       },
       async (c, query) => {
         const crawl = await crawlOf(c);
-        const { settles } = await counterOf(home, crawl);
-        const { all, damage } = await cached(broken, `${crawl.run} ${settles}`, () =>
+        const { settles, state } = await counterOf(home, crawl);
+        const { check, damage } = await cached(broken, `${crawl.run} ${settles} ${state}`, () =>
           limited(reportCommand(crawl.id), async (signal) => {
             const { open, damage } = tolerantReader(home);
-            return { all: await findBroken(abortable(await open(crawl), signal), HOLDERS_LISTED), damage };
+            return { check: await checkLinks(abortable(await open(crawl), signal), HOLDERS_LISTED), damage };
           }),
         );
-        return withDamage(await listBroken(crawl, all, query, limits), damage);
+        return withDamage(await listBroken(crawl, check, query, limits), damage);
       },
     ),
     route(
