@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { extension, lookup } from "mime-types";
 import type { Results, StoredPage } from "../crawl/read/results.ts";
-import { rowKey } from "../crawl/stored/keys.ts";
+import { firstKey, rowKey } from "../crawl/stored/keys.ts";
 import { requestRules } from "../spec/rules.ts";
 import type { Spec } from "../spec/types.ts";
 import { isHtml } from "../web/charset.ts";
@@ -51,8 +51,8 @@ function itemSources(spec: Spec): (page: StoredPage) => boolean {
   const others = rules.filter(({ rule }) => rule.method);
   return ({ key, record: { url, method, requestBody: body } }) =>
     method
-      ? others.some(({ place }) => rowKey(url, { place, method, body }) === key)
-      : suffixesOfGets.has(key.slice(url.length));
+      ? others.some(({ place }) => rowKey(url, { place, method, body }) === firstKey(key))
+      : suffixesOfGets.has(firstKey(key).slice(url.length));
 }
 
 /** What a request saved by name, each image, and each other answer that is neither HTML nor a source of items. */
