@@ -42,7 +42,6 @@ export async function readBody(
   const reading = visitor.hooks
     ? await hookPage(visitor, { role: entry.role, status, headers, document }, read, limit)
     : read;
-  const session = visitor.session && (await visitor.session());
   const { charset, title, warning, problem, items, tallies, examples, calls, following } = reading;
   const invalid = reading.invalid?.length ? reading.invalid : undefined;
   const isUnrendered = !spec.render && charset !== undefined && entry.depth > 0 && seemsUnbuilt(body, charset);
@@ -64,7 +63,7 @@ export async function readBody(
       ...(problem && {
         outcome: "failed",
         reason: problem.reason,
-        detail: session?.hide(problem.detail) ?? problem.detail,
+        detail: problem.detail,
       }),
     },
     retryable: problem?.retryable,
