@@ -39,7 +39,7 @@ export async function readDocument(spec: Spec, document: Document, options: Read
       images: (spec.images || spec.assets === true) && follows,
       routes,
       nofollow: spec.nofollow,
-      versions: spec.external === "check",
+      versions: spec.external === "check" || spec.assets === true || spec.anchors === true,
       collector: follows ? collector : undefined,
     });
     Object.assign(reading, head, follows && { links, unfollowed, images, invalid });
