@@ -79,6 +79,12 @@ const ACTING = rows(`
   /viewforum.php?f=2&hash=1a2b3c4d&mark=topics
   /admin/appearance/default?theme=a&token=${"a".repeat(43)}
   /admin/cron/run?token=${HEX}
+  /vote.php?id=3
+  /cart?action=add&id=7
+  /users/ann/follow Follow
+  /index.php?view=users&x=7 Delete
+  /x?id=7 Delete invoice
+  /x/7 🗑
   /x?id=7 Delete
   /x/7 Delete this post
   /x/7 Move to Trash
@@ -126,6 +132,12 @@ const HARMLESS = rows(`
   /issues/7 Delete user
   /questions/7/remove-duplicates Remove duplicates
   /blog/remove-stains-from-wool Remove stains from wool
+  /folders/7 Trash
+  /orders?id=7 Cancel
+  /?_task=mail&_action=show&_uid=7 Delete me
+  /list?start=50&stop=100 Next
+  /es/7/historia_del_arte Historia del arte
+  /articles/delete-your-account Delete your account
   /tag/delete delete
   /search?q=delete delete
   /posts?status=trash Trash (3)

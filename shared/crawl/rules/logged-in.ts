@@ -1,10 +1,8 @@
 // Whether a site may take a crawl for one of its users.
 import { requestRules } from "../../spec/rules.ts";
 import type { Spec } from "../../spec/types.ts";
+import { ORDINARY } from "./credentials.ts";
 
-/** These say nothing of who asks. Any other header may be a key. */
-const ORDINARY_HEADER =
-  /^(?:accept(?:-.*)?|user-agent|from|referer|origin|content-type|cache-control|pragma|dnt|priority|sec-.*|x-requested-with|upgrade-insecure-requests)$/i;
 /** A secret from the environment, or a field that is named like one, in a query or in JSON. */
 const SECRET =
   /\$(?:\{|%7B)|(?:key|token|secret|passw(?:or)?d|pass|pwd|auth|sid|session|sessid|session_?id|signature|jwt)(?:=|":)/i;
@@ -12,7 +10,7 @@ const SECRET =
 /** A link may bring a user and a password of its own. */
 export const hasUserinfo = (url: string): boolean => /^[^/]*\/\/[^/?#]*@/.test(url);
 const hasKey = (headers: Record<string, string> = {}): boolean =>
-  Object.keys(headers).some((name) => !ORDINARY_HEADER.test(name));
+  Object.keys(headers).some((name) => !ORDINARY.test(name.toLowerCase()));
 const holdsSecret = (url: string): boolean => hasUserinfo(url) || SECRET.test(url);
 
 /** It works on a spec whose secrets are taken out, too. */

@@ -60,6 +60,11 @@ export function offerAfter(rules: Rules, entry: FetchEntry, next: Request): Offe
   return { ...offer, extra: { ...offer.extra, ...homeAfter(entry, next.url) } };
 }
 
+function signIn(extra?: Partial<FetchEntry>): Partial<FetchEntry> | undefined {
+  if (extra?.logout) return { logout: true };
+  return extra?.action && extra.action !== "resource" ? { action: extra.action } : undefined;
+}
+
 /** The distinct URLs of a step, each at its best reach. */
 export class Offers {
   readonly #best = new Map<string, Offer>();
@@ -77,13 +82,11 @@ export class Offers {
   add(key: string, reach: Reach, extra?: Partial<FetchEntry>): void {
     const name = reach.join ? `${key} ${reach.join}` : key;
     const known = this.#best.get(name);
-    const [best, other] =
-      known && known.reach.rank >= reach.rank ? [known, extra] : [{ key, reach, extra }, known?.extra];
+    const best = known && known.reach.rank >= reach.rank ? known : { key, reach, extra };
     // A link that acts is not made harmless by a plain one to the same URL.
-    const acts = other?.logout
-      ? { logout: other.logout }
-      : other?.action && other.action !== "resource" && { action: other.action };
-    if (acts || best !== known) this.#best.set(name, acts ? { ...best, extra: { ...best.extra, ...acts } } : best);
+    const sign = signIn(best === known ? extra : known?.extra);
+    if (sign) this.#best.set(name, { ...best, extra: { ...best.extra, ...sign } });
+    else if (best !== known) this.#best.set(name, best);
   }
 
   list(): Offer[] {

@@ -4,8 +4,17 @@ import type { LinkCollector, Source } from "../../../extract/links.ts";
 import { Tags } from "../../../web/tags.ts";
 import type { ActionSign } from "../../stored/model.ts";
 import { saysLogout, saysLogoutOfUser } from "./logout.ts";
-import { endsInRecord, hasAnyToken, isManualPage, isTitledBy, namesRecord, type Parts, partsOf } from "./url.ts";
-import { hasAnyVerb, MAX_COMMAND, mayBeCommand, saysCommand, whole, wordsOf } from "./words.ts";
+import {
+  endsInRecord,
+  hasAnyToken,
+  isManualPage,
+  isTitledBy,
+  namesRecord,
+  type Parts,
+  partsOf,
+  repeatsVerb,
+} from "./url.ts";
+import { deletesSomething, hasAnyVerb, MAX_COMMAND, mayBeCommand, saysCommand, whole, wordsOf } from "./words.ts";
 
 /** As Rails, Turbo, Yii, Unpoly and htmx write it. */
 const METHOD = /^(?:data-(?:turbo-|http-|request-|link-)?|up-)method$|^(?:data-)?hx-(post|put|patch|delete)$/;
@@ -91,8 +100,9 @@ function methodOf(attributes: Map<string, string>): ActionSign | undefined {
 
 function scriptSignOf(attributes: Map<string, string>): ActionSign | undefined {
   const script = attributes.get("onclick") ?? "";
-  const asks = [...attributes.keys()].some((name) => name.includes("confirm")) || /confirm|are you sure/i.test(script);
-  if (asks || /(?:^|[\s_-])confirm(?:ation|link)?(?:\s|$)/i.test(attributes.get("class") ?? "")) return "confirmation";
+  const asks =
+    [...attributes.keys()].some((name) => /confirm(?!ed)/.test(name)) || /confirm|are you sure/i.test(script);
+  if (asks || /(?:^|[\s_-])confirm(?:link)?(?:\s|$)/i.test(attributes.get("class") ?? "")) return "confirmation";
   return /\.(?:submit|requestSubmit|post)\(/.test(script) ? "method" : undefined;
 }
 
@@ -136,7 +146,11 @@ function shownBy({ markup, decode }: Source, link: Tags, attributes: Map<string,
 }
 
 /** The words of a label without what it quotes, as in `Delete “Hello world”`. */
-const commandOf = (label: string): string => wordsOf(label.replace(/[“„«"「(].*[”“»"」)]/, " "));
+const commandOf = (label: string): string =>
+  wordsOf(label.replace("🗑", "delete ").replace(/[“„«"「(].*[”“»"」)]/, " "));
+/** A form's "Cancel" only leads back. */
+const mayAct = (words: string): boolean =>
+  deletesSomething(words) || (mayBeCommand(words) && !/^(?:cancel|close|mark|watch|start)$/.test(words));
 const deletes = (icon: string): boolean => DELETES.test(icon) || icon === "trash";
 
 /** Whether `saidBy` could find anything, which spares most links the parsing of their URLs. */
@@ -157,10 +171,11 @@ function saidBy({ labels, classes, icons }: Shown, parts: Parts): "logout" | "te
   const picks = namesRecord(parts) || endsInRecord(parts);
   const commands = labels
     .map(commandOf)
-    .filter((words) => saysCommand(words) || (picks && mayBeCommand(words)) || (hasToken && hasAnyVerb(words)))
+    .filter((words) => saysCommand(words) || (picks && mayAct(words)) || (hasToken && hasAnyVerb(words)))
     .concat(
       classes.filter((name) => DELETES.test(name)),
       icons.filter(deletes),
     );
-  return commands.some((words) => !isTitledBy(parts, words)) ? "text" : undefined;
+  const isRepeated = labels.map(wordsOf).some((words) => mayBeCommand(words) && repeatsVerb(parts, words));
+  return isRepeated || commands.some((words) => !isTitledBy(parts, words)) ? "text" : undefined;
 }

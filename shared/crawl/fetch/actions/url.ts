@@ -1,7 +1,7 @@
 // What a URL shows of its purpose.
 import { unescape as percentDecode } from "node:querystring";
 import { isLogoutName } from "./logout.ts";
-import { hasAnyVerb, hasVerb, isCommand, mayBeCommand, whole, wordsOf } from "./words.ts";
+import { hasAnyVerb, hasVerb, isCommand, isMostlyNoun, mayBeCommand, whole, wordsOf } from "./words.ts";
 
 /** A URL taken apart and decoded. A route, such as `#/posts/7?a=b`, adds to the path and the query. */
 export interface Parts {
@@ -15,7 +15,7 @@ const CSRF_NAME =
 /** Joomla's token is a parameter's name, and MediaWiki's ends with `+\`. */
 const CSRF_SHAPE = /^(?:[\da-f]{32}=1|token=[\da-f]{32,64}[+ ]\\)$/;
 /** Also the names of keys to downloads and of cursors. */
-const MAYBE_TOKEN = whole("token|hash|nonce|security|key|sig|signature|auth|crumb");
+const MAYBE_TOKEN = whole("token|hash|nonce|security|auth|crumb");
 /** Drupal's token and phpBB's hash. */
 const LIKELY_TOKEN = /^(?:token=[\w-]{43}|hash=[\da-f]{8}|(?:nonce|security)=[\da-f]{10})$/;
 const MIN_TOKEN_LENGTH = 4;
@@ -24,7 +24,9 @@ const NAMES_COMMAND = whole(
   "(?:\\w+ )?(?:action|method)2?|a|act|do|op|operation|cmd|command|task|mode|func|function|fuseaction",
 );
 const NAMES_ROUTE = whole("r|route|path|controller");
-const NAMES_PAGE = whole("p|page ?id|cat|title|topic|article|status|\\w+ status|view|tab|filter|folder|mbox");
+const NAMES_PAGE = whole(
+  "p|page ?id|cat|title|topic|article|status|\\w+ status|view|tab|filter|folder|mbox|paged?|preview|lang|sort|\\w+ type",
+);
 const NAMES_SEARCH = whole("q|s|query|search|tags?");
 const NAMES_RECORD = whole("(?:\\w+ )?\\w{0,12}ids?(?: \\d*)?|pk|key|item|post|user|file|name|slug");
 const READS = whole("view\\w*(?: \\w+)*|show\\w*(?: \\w+)?|edit|list|index|history|diff|search|download|print|preview");
@@ -32,14 +34,18 @@ const WRITING_SQL = /^\s*(?:delete\s+from|drop|truncate|alter|insert\s+into|upda
 
 /** All that lies below one of these is a text. */
 const MANUAL = whole(
-  "docs?|documentation|manuals?|help|hilfe|aide|ayuda|guides?|handbook|reference|tutorials?|how ?to|faq|kb|glossary|man|commands|cli|sql|functions|methods|statements|operators|tree|blob",
+  "docs?|documentation|manuals?|help|hilfe|aide|ayuda|guides?|handbook|reference|tutorials?|how ?to|faq|kb|glossary|man|commands|cli|sql|functions|methods|statements|operators|tree|blob|display|getting started|latest|stable",
 );
 /** What comes next after one of these is a title. */
 const TITLED = whole(
-  "wiki|blog|news|articles?|posts?|pages?|node|issues?|tickets?|tasks?|pulls?|questions?|threads?|topics?|t|tags?|tagged|category|search|words?",
+  "wiki|blog|news|articles?|posts?|pages?|node|issues?|tickets?|tasks?|pulls?|questions?|threads?|topics?|t|tags?|tagged|category|search|words?|people|product|browse|watch",
 );
-const HOLDS_TITLES = whole("wiki|blog|tag|tagged|category|search|words?|(?:index|doku) php");
-/** Pairs of segments. WordPress publishes a post for its styles as soon as its site editor is opened. */
+const HOLDS_TITLES = whole(
+  "wiki|blog|tag|tagged|category|search|words?|articles|news|threads|product|special log|(?:index|doku) php",
+);
+/** As in /orders/7, which shows that order. */
+const COLLECTION = /^(?!actions|links|commands)[a-z_-]{3,30}s$/;
+/** A segment, and the next one or a parameter. WordPress publishes a post for its styles as soon as its site editor is opened. */
 const KNOWN_PATH = whole("(?:cart|basket|wishlist) (?:add|change|update|clear|empty)|wp-admin site editor");
 const STATIC_FILE = /\.(?:[cm]?js|css|map|png|gif|jpe?g|svg|webp|avif|ico|woff2?|ttf|otf|wasm)$/i;
 const DOCUMENT_FILE = /\.(?:x?html?|md|rst|txt|pdf|csv|zip|sql|c|h|cpp|go|rs|java|ts|rb|py)$/i;
@@ -127,16 +133,20 @@ function commandInPath(parts: Parts): string | undefined {
     }
     // A title's slug has hyphens, as in /questions/7/remove-duplicates.
     const isCode = takesRecord ? isLast || !segment.includes("-") : afterId && !segment.includes("-");
-    return isCommand(words) || (isCode && hasVerb(words)) || (afterId && isLast && mayBeCommand(words));
+    const hasObject = (afterId && isLast) || (takesRecord && !isMostlyNoun(words));
+    return isCommand(words) || (isCode && hasVerb(words)) || (hasObject && mayBeCommand(words));
   });
 }
 
 function commandInQuery(parts: Parts): string | undefined {
   const hasToken = hasAnyToken(parts);
+  const page = nameOf(parts.segments.at(-1) ?? "");
   return ownParams(parts)
     .find(([given, value]) => {
       const name = wordsOf(given);
-      if (NAMES_COMMAND.test(name)) {
+      const isCommandName = NAMES_COMMAND.test(name);
+      if (KNOWN_PATH.test(`${page} ${isCommandName ? wordsOf(value) : name}`)) return true;
+      if (isCommandName) {
         const words = wordsOf(value);
         if (READS.test(words)) return false;
         return isCommand(words) || hasVerb(words) || mayBeCommand(words) || (hasToken && hasAnyVerb(words));
@@ -145,8 +155,9 @@ function commandInQuery(parts: Parts): string | undefined {
         return commandInPath({ ...parts, segments: value.split(/[/|]/, MAX_PARTS) }) !== undefined;
       if (name.includes("sql")) return WRITING_SQL.test(value);
       if (isCommand(name.replace(/ ?id$/, ""))) return true;
-      // A filter such as `spam=1` looks like a command on the record 1.
-      return mayBeCommand(name) && (hasToken || (isId(value) && Number(value) !== 0 && value !== "1"));
+      if (!mayBeCommand(name)) return false;
+      // `spam=1` is a filter, and no command on the record 1.
+      return hasToken || (isId(value) && !/^[01]$/.test(value) && !isMostlyNoun(name));
     })
     ?.join("=");
 }
@@ -157,20 +168,27 @@ export const commandIn = (parts: Parts): string | undefined =>
   valuesOf(parts, /^method$/).find((method) => /^(?:put|patch)$/i.test(method)) ??
   (isStatic(parts) ? undefined : commandInPath(parts));
 
-/** Whether the URL is that of a text or a list, so that a link's words are its title and no command. */
+/** Whether the path repeats a link's verb, as `/users/ann/follow` does for "Follow". */
+export function repeatsVerb(parts: Parts, verb: string): boolean {
+  const isPlace = isMostlyNoun(verb) || verb === "trash" || verb === "spam";
+  const { segments } = parts;
+  return !isPlace && segments.length > 1 && segments.map(nameOf).includes(verb) && manualIn(parts) === Infinity;
+}
+
+/** Whether the URL is that of a text, a record or a list, so that a link's words are its title and no command. */
 export function isTitledBy(parts: Parts, words: string): boolean {
   const { segments, params } = parts;
   if (hasAnyToken(parts)) return false;
-  const commands = valuesOf(parts, NAMES_COMMAND).map(wordsOf);
-  if (commands.length) return commands.every((command) => READS.test(command));
-  const [last = "", before = ""] = segments.slice(-2).reverse();
+  const commands = valuesOf(parts, NAMES_COMMAND);
+  if (commands.length) return commands.some((command) => READS.test(wordsOf(command)));
+  const [last = "", before = "", above = ""] = segments.slice(-3).reverse();
   const name = nameOf(last);
-  if (isStatic(parts) || READS.test(name) || valuesOf(parts, NAMES_PAGE).length > 0) return true;
-  if (valuesOf(parts, NAMES_SEARCH).length > 0 || params.some(([, value]) => wordsOf(value).endsWith(words)))
-    return true;
+  if (isStatic(parts) || (READS.test(name) && (!/^(?:edit|index)$/.test(name) || params.length < 2))) return true;
+  if (params.some(([, value]) => wordsOf(value).endsWith(words)) || valuesOf(parts, NAMES_SEARCH).length) return true;
+  if (params.length > 0 && valuesOf(parts, NAMES_PAGE).length === params.length) return true;
   if (namesRecord(parts)) return false;
-  if (DOCUMENT_FILE.test(last) || manualIn(parts) < segments.length - 1 || TITLED.test(wordsOf(before))) return true;
-  return (
-    name.split(" ").length > 2 || (name === words && !isId(before)) || (name.includes(" ") && name.includes(words))
-  );
+  if (DOCUMENT_FILE.test(last) || manualIn(parts) < segments.length - 1) return true;
+  if (TITLED.test(wordsOf(before)) || (isId(last) && COLLECTION.test(before) && !params.length)) return true;
+  const isSlug = !isId(before) || (name.includes(" ") && TITLED.test(above));
+  return name.split(" ").length > 2 || (isSlug && name.includes(words));
 }

@@ -25,13 +25,16 @@ const VERB = anyOf(`
   approve disapprove reject decline dismiss (?:un)?subscribe upvote downvote toggle suspend revert rollback restore
   uninstall restart reboot shutdown terminate resend regenerate impersonate promote demote flush
   un(?:approve|archive|assign|ban|block|bookmark|delete|enroll?|favou?rite|flag|follow|friend|hide|like|link|lock|mute|pin|publish|spam|star|trash|vote|watch)`);
-/** These also name pages, as in `/archive` and `/watch?v=7`, so each needs a second sign. */
+/** These mostly name pages, as in `/archive/7` and `/watch?id=7`. */
+const MOSTLY_NOUN = anyOf(`
+  archive watch star favou?rite bookmark flag mark pin block install upgrade stop resume run start build complete done`);
+/** Each of these needs a second sign. */
 const VERB_OR_NOUN = anyOf(`
-  trash spam archive publish vote like dislike follow watch star favou?rite bookmark flag mark pin lock block ban mute
-  hide close reopen resolve cancel reset clear empty drop kill undo accept deny confirm install upgrade duplicate clone
-  move join leave assign retry rebuild sync stop pause resume refund rm buy`);
+  ${MOSTLY_NOUN} trash spam publish vote like dislike follow lock ban mute hide close reopen resolve cancel reset clear
+  empty drop kill undo accept deny confirm duplicate clone move join leave assign retry rebuild sync pause refund void
+  rm buy`);
 /** These mostly open a form. With a token they act at once. */
-const FORM_VERB = anyOf("add create save update set change switch send run start execute submit apply copy make");
+const FORM_VERB = anyOf("add create save update set change switch send execute submit apply copy make");
 
 const THING = anyOf(`
   account address alert all article attachment basket cache cart category comment contact data database document draft
@@ -42,11 +45,11 @@ const FILLER = anyOf("this the my your all it me now permanently forever everyth
 const OBJECT = `(?: ?(?:${FILLER}|${THING}s?|pages?|list|entries|\\d+\\b)){0,5}`;
 const PHRASE = `
   add(?: ${THING})? ?to ?(?:my |shopping )?(?:cart|basket|bag|wish ?list|watch ?list|favou?rites?|bookmarks|compare)
-  mark(?: \\w+){0,3}? ?(?:as \\w+|read|unread|seen|done|complete|completed|solved|resolved|spam|forums|topics)
+  mark(?: \\w+){0,3}? ?(?:as ?\\w+|read|unread|seen|done|complete|completed|solved|resolved|spam|forums|topics)
   move(?: ${THING})? ?(?:up|down|to (?:the )?(?:trash|bin|spam|top|bottom))
   (?:set|make) ?(?:as )?(?:default|primary|admin|sticky)
   (?:log|sign) ?in as(?: \\w+){1,2}
-  vote ?(?:up|down)|opt ?out|not spam|run (?:cron|now)`
+  vote ?(?:up|down)|opt ?out|not spam|(?:run|build) (?:cron|now)`
   .trim()
   .replace(/\n\s*/g, "|");
 
@@ -84,6 +87,7 @@ const COMMAND = whole(
 const FOREIGN_COMMAND = whole(`${FOREIGN_VERB}(?: \\S+){1,2}|(?:\\S+ ){1,2}${FOREIGN_VERB}`);
 const HAS_VERB = whole(`(?:\\S+ ){0,2}(?:${VERB}|${FOREIGN_VERB})(?: \\S+){0,2}|(?:delete|remove|toggle)[a-z]+`);
 const MAY_BE_COMMAND = whole(`${VERB_OR_NOUN}(?: ${FILLER})?|${THING} ?${VERB_OR_NOUN}`);
+const IS_MOSTLY_NOUN = whole(MOSTLY_NOUN);
 const HAS_ANY_VERB = new RegExp(`(?:^| )(?:${VERB}|${VERB_OR_NOUN}|${FORM_VERB})(?: |$)`);
 
 /** A verb alone or with an everyday object: "Delete this post", but not "Remove stains from wool". */
@@ -91,6 +95,8 @@ export const isCommand = (words: string): boolean => COMMAND.test(words);
 /** The same for a link's text, where the objects of other languages are not known. */
 export const saysCommand = (words: string): boolean => isCommand(words) || FOREIGN_COMMAND.test(words);
 /** A verb with any short object, such as `delete_widget`. */
-export const hasVerb = (words: string): boolean => HAS_VERB.test(words);
+export const hasVerb = (words: string): boolean => HAS_VERB.test(words) && !words.includes(" del ");
+export const deletesSomething = (words: string): boolean => /^(?:delete|remove|destroy)(?: \S+){1,2}$/.test(words);
 export const mayBeCommand = (words: string): boolean => MAY_BE_COMMAND.test(words);
+export const isMostlyNoun = (words: string): boolean => IS_MOSTLY_NOUN.test(words);
 export const hasAnyVerb = (words: string): boolean => HAS_ANY_VERB.test(words);
