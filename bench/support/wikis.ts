@@ -19,7 +19,7 @@ export interface Wiki {
 }
 
 /** The packages' absolute links are turned to where the files now lie. */
-async function unpack(packages: string[]): Promise<string> {
+export async function unpack(packages: string[]): Promise<string> {
   const root = await mkdtemp(path.join(tmpdir(), "orbweaver-wiki-"));
   await run("apt-get", ["download", ...packages], { cwd: root });
   for (const file of await readdir(root)) await run("dpkg", ["-x", file, "."], { cwd: root });
@@ -32,7 +32,7 @@ async function unpack(packages: string[]): Promise<string> {
   return root;
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;
@@ -43,7 +43,7 @@ async function freePort(): Promise<number> {
 /** With no way to open a connection or look up a name, a wiki can ask nothing of any other host. */
 const OFFLINE = "fsockopen,pfsockopen,stream_socket_client,curl_exec,curl_multi_exec,gethostbyaddr,gethostbyname,mail";
 
-const phpOptions = (root: string): string[] =>
+export const phpOptions = (root: string): string[] =>
   [
     `include_path=.:${root}/usr/share/php`,
     `session.save_path=${root}`,
@@ -52,7 +52,7 @@ const phpOptions = (root: string): string[] =>
     `disable_functions=${OFFLINE}`,
   ].flatMap((setting) => ["-d", setting]);
 
-async function serve(root: string, folder: string, port: number): Promise<Wiki["close"]> {
+export async function serve(root: string, folder: string, port: number): Promise<Wiki["close"]> {
   const php = spawn("php", [...phpOptions(root), "-q", "-S", `127.0.0.1:${port}`, "-t", folder]);
   await once(php.stderr, "data");
   php.stderr.resume();

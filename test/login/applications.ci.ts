@@ -48,7 +48,7 @@ test("Django's admin gives all of its 250 users, though the session ends half wa
     seeds: [`${origin}/admin/`],
     login: { url: `${origin}/admin/login/`, form: { username: "ann" } },
 
-    exclude: ["**/history/", "**/delete/", "**/password/"],
+    exclude: ["**/history/", "**/password/"],
     // Its lists can be sorted and filtered in thousands of ways.
     ignoreParams: ["o", "_changelist_filters", "*__exact"],
     extract: [{ match: "**/user/*/change/", fields: { name: "#id_username@value" } }],
@@ -57,6 +57,8 @@ test("Django's admin gives all of its 250 users, though the session ends half wa
   const names = range(250).map((n) => (n ? `user${n}` : "ann"));
   assert.deepEqual(items.map(({ name }) => name).sort(), names.sort());
   assert.equal(pages.find(({ url }) => url === `${origin}/admin/logout/`).reason, "logout");
+  const skipped = pages.filter(({ reason }) => reason === "action");
+  assert.deepEqual([skipped.length, skipped.filter(({ url }) => !url.endsWith("/delete/"))], [250, []]);
   assert.deepEqual(
     log.filter((line) => /^POST|logout/.test(line)),
     Array(3).fill("POST /admin/login/"),
