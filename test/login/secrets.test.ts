@@ -136,7 +136,7 @@ test("what headers, a Location and an error repeat is hidden in the store, and a
     { seen: "[secret]", accepted: "text/html, text/plain", _url: `${site.origin}/a` },
   ]);
   const { location } = plain.pages["/go"];
-  assert.match(location, /\/file;sid=\[secret]\?token=\[secret]~\w{8}$/);
+  assert.match(location, /\/file;sid=\[secret]\?token=\${SECRET_\w{8}}~\w{8}$/);
   assert.equal(plain.pages[location.slice(site.origin.length)].outcome, "ok");
   assert.equal(site.hits(`/file;sid=hush-session-1?token=${SENT}`), 1);
 
@@ -172,7 +172,7 @@ test("a secret in a query goes only to its own host, and keeps its name wherever
   const site = await serveSite(t, {
     [`/in?k=${SENT}`]: json({}),
     [`/?key=${SENT}`]: html("home", `/a?key=${SENT.toLowerCase()}`, "/go", `${other.origin}/x?key=${SENT}`),
-    [`/a?key=${SENT}`]: html("a", "/b", "#top", `${other.origin}/y?key=\${TEST_KEY}`),
+    [`/a?key=${SENT}`]: html("a", "/b", "#top", "/typed?${TEST_KEY}", `${other.origin}/y?key=\${TEST_KEY}`),
     "/go": moved(`/b?key=${SENT}`),
     [`/api?pin=42&key=${SENT}`]: json({ id: 42, next: `/api?page=42&key=${SENT.replace("%2F", "/")}` }),
     [`/api?page=42&key=${SENT}`]: json({ id: 43 }, { link: `</api?key=${SENT}>; rel=first` }),
@@ -195,10 +195,21 @@ test("a secret in a query goes only to its own host, and keeps its name wherever
     "/go redirect",
     "/item?id=42&key=${TEST_KEY} ok",
     "/item?id=43&key=${TEST_KEY} ok",
+    "/typed?%24{TEST_KEY} http-error",
   ]);
   assert.equal(heard(site, "referer")["/b"], `${site.origin}/a?key=\${TEST_KEY}`);
-  assert.deepEqual(other.asked(), ["/", "/x?key=${TEST_KEY}", "/y?key=${TEST_KEY}"]);
+  assert.deepEqual(other.asked(), ["/", "/x?key=${TEST_KEY}", "/y?key=%24{TEST_KEY}"]);
   assert.deepEqual(crawl.holders, ["secrets/fetch"]);
+});
+
+test("a header's key that an API repeats in its next link is followed, and not stored", async (t) => {
+  const site = await serveSite(t, {
+    "/": json({ id: 1, next: `/?access_token=${SENT}` }),
+    [`/?access_token=${SENT}`]: json({ id: 2 }),
+  });
+  const seeds = [{ url: `${site.origin}/`, next: "$.next", items: { fields: { id: "$.id" } } }];
+  const crawl = await crawlFile(t, site, { seeds, headers: { Authorization: "Bearer ${TEST_KEY}" } });
+  assert.deepEqual([(await itemsOf(crawl)).map(({ id }) => id), crawl.holders], [[1, 2], ["secrets/fetch"]]);
 });
 
 test("a secret in a URL is refused where it is unset or stands before the query", async (t) => {

@@ -51,11 +51,11 @@ export class Hider {
   }
 
   text(text: string): string {
-    return this.#hide(this.#named(text));
+    return this.#named(this.#hide(text));
   }
 
   message(text: string): string {
-    return hideInMessage([...this.#values, ...(this.#known.urlSecrets?.values ?? [])], this.#named(text));
+    return hideInMessage([...this.#values, ...(this.#known.urlSecrets?.values ?? [])], this.text(text));
   }
 
   /** A body is the result of the crawl, and so loses only the secrets of URLs, whose names stand in for them. */
@@ -69,17 +69,28 @@ export class Hider {
     return { ...answer, headers, body };
   }
 
+  /** Keeps a link in which the site itself wrote `${NAME}` from being filled. Not for an answer that was stored before. */
+  escapeLinks(findings: Findings): void {
+    const { urlSecrets } = this.#known;
+    const { page, found: { redirect, ...lists } = {} } = findings;
+    if (!urlSecrets || !findings.found) return;
+    findings.found = { ...mapTexts(lists, (url) => urlSecrets.escape(url)), redirect };
+    if (redirect) redirect.url = urlSecrets.escape(redirect.url);
+    if (page?.location) page.location = urlSecrets.escape(page.location);
+  }
+
   /** Of an answer with these headers, for which the entry was asked at `url`. */
   async findings(real: Findings, headers: Headers, entry: FetchEntry, url: string): Promise<Findings> {
     const shownUrl = entry.url;
     // Alone, or as a value in JSON. A longer URL that starts with it is another page.
     const shown = (text: string): string =>
       this.#named(text === url ? shownUrl : text.replaceAll(`"${url}"`, () => `"${shownUrl}"`));
-    const findings = this.#known.urlSecrets || url !== shownUrl ? mapTexts(real, shown) : real;
-    const { page = {}, found, examples = {}, items, rendering } = findings;
-    for (const field of ["detail", "warning"] as const) if (page[field]) page[field] = this.message(page[field]);
+    const { page: said = {}, examples = {} } = real;
+    for (const field of ["detail", "warning"] as const) if (said[field]) said[field] = this.message(said[field]);
     for (const [name, example] of Object.entries(examples)) examples[name] = this.message(example);
-    if (items?.length) findings.items = this.#items(items, headers, entry);
+    if (real.items?.length) real.items = this.#items(real.items, headers, entry);
+    const findings = this.#known.urlSecrets || url !== shownUrl ? mapTexts(real, shown) : real;
+    const { page = {}, found, rendering } = findings;
     if (rendering && this.#known.urlSecrets) {
       const { clock, random } = this.#visitor.ports;
       const dom = this.answer(parseHttp(warcBlock(rendering.dom)));

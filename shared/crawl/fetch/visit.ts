@@ -99,6 +99,7 @@ export async function visit(
     // 4. Make its record, without the secrets.
     const hider = await hiderFor(visitor, requester, host, entry.url);
     const stored = hider?.answer(answer) ?? answer;
+    if (findings && answer === reply && !known) hider?.escapeLinks(findings);
     const shown = hider && findings ? await hider.findings(findings, answer.headers, entry, real.url) : findings;
     const recorded = answered(entry, stored, { status: reply.status, askedAt, ms }, shown);
 

@@ -10,7 +10,7 @@ import type { FetchEntry } from "../stored/model.ts";
 import { FOR_EVERY_HOST, headersLike, mayHaveCredentials, ORDINARY, originsOf } from "./credentials.ts";
 import { isAbroad } from "./headers.ts";
 import { secretsOfSettings } from "./secrets.ts";
-import { UrlSecrets } from "./url-secrets.ts";
+import { type UrlSecrets, urlSecretsOf } from "./url-secrets.ts";
 
 /** `named` lets the spec's own hosts be private, and all others if the crawl was started to allow it. */
 export type PrivateAddresses = "none" | "named" | "all";
@@ -49,7 +49,7 @@ export function createRequester(
   const mayBePrivate = (hostname: string): boolean =>
     privateAddresses === "all" || (privateAddresses === "named" && (settings.allowPrivate || names.has(hostname)));
   const forEveryHost = headersLike(FOR_EVERY_HOST, settings.headers);
-  const urlSecrets = settings.urlSecrets && new UrlSecrets(settings.urlSecrets);
+  const urlSecrets = urlSecretsOf(settings, origins);
   const spelt = (place: string): [string, string][] =>
     (settings.spellings?.[place] ?? []).map((name) => [name.toLowerCase(), name]);
   const common = settings.spellings && new Map(spelt(""));
