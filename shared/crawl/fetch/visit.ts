@@ -1,5 +1,6 @@
 // One request for one entry, as a row of stages. A new feature is one more stage, in a file of its own.
 
+import { isChallenge } from "../../web/blocked.ts";
 import type { Answer, Failure } from "../../web/types.ts";
 import type { Requester } from "../rules/request.ts";
 import { isFailure } from "../rules/retries.ts";
@@ -39,7 +40,8 @@ async function read(
   signal: AbortSignal,
 ): Promise<Findings | undefined> {
   const renders = visitor.spec.render !== undefined;
-  if (!isOk(answer))
+  // A browser may pass a challenge that comes with 202.
+  if (!isOk(answer) || (!renders && isChallenge(answer)))
     return { ...readVerdict(visitor.spec, answer), ...readRedirect(entry, answer, visitor.dropParams, renders) };
   if (entry.role === "check") return readChecked(visitor.spec, entry, answer);
   const apology = findApology(entry, answer);
