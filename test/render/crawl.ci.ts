@@ -14,6 +14,7 @@ import { js } from "./support.ts";
 const TEXT = `<p>${"Words of its own. ".repeat(10)}</p>`;
 const SHELL = '<!doctype html><div id="app"></div><script src="/app.js"></script>';
 const json = (value) => ({ type: "application/json", body: JSON.stringify(value) });
+const FILE = { "last-modified": "Mon, 01 Jan 2024 00:00:00 GMT" };
 const APP = js(`// ${"padding ".repeat(200)}
   fetch("/api" + location.pathname).then((r) => r.json()).then(({ name, to = [] }) => {
     document.title = name;
@@ -22,7 +23,7 @@ const APP = js(`// ${"padding ".repeat(200)}
 
 /** An app whose page n leads to 2n + 1 and 2n + 2. */
 const tree = (size) => ({
-  "/app.js": APP,
+  "/app.js": { ...APP, headers: FILE },
   "*": ({ url }) => {
     const n = Number(url.split("/").at(-1));
     const to = [2 * n + 1, 2 * n + 2].filter((next) => next < size).map((next) => `/${next}`);
@@ -289,7 +290,7 @@ test("a page's own requests have the session and the hook, renew the login, and 
   assert.doesNotMatch(archive, /csrf-secret|session-\d/);
 });
 
-test("a script that is made for each page is asked for by each, and a file that forbids caching only by a few", async (t) => {
+test("a script that is made for each page is asked for by each, and only a clearly static one is shared", async (t) => {
   const never = { "cache-control": "no-store" };
   const names = Array.from({ length: 9 }, (_, n) => `/${n}`);
   const named = ({ headers }) => js(`document.title += " ${new URL(headers.referer).pathname}"`);
@@ -298,18 +299,21 @@ test("a script that is made for each page is asked for by each, and a file that 
     "/unstored.js": (request) => ({ ...named(request), headers: never }),
     "/varied.js": (request) => ({ ...named(request), headers: { vary: "Referer", "cache-control": "max-age=99" } }),
     "/tagged.js": (request) => ({ ...named(request), headers: { etag: '"1"', "cache-control": "max-age=0" } }),
-    "/file.js": { ...js('document.title = "for"'), headers: never },
+    "/bare.js": named,
+    "/dated.js": (request) => ({ ...named(request), headers: { "last-modified": new Date().toUTCString() } }),
+    "/late.js": ({ nth }) => js(`document.title += " ${nth > 7}"`),
+    "/file.js": { ...js('document.title = "for"'), headers: FILE },
     "/poll.js": () => ({ ...js(++polls % 2 ? "poll()" : 'document.title += " done"'), headers: never }),
-    "*": `${TEXT}${["file", "unstored", "varied", "tagged"].map((name) => `<script src="/${name}.js"></script>`).join("")}
+    "*": `${TEXT}${["file", "unstored", "varied", "tagged", "bare", "dated", "late"].map((name) => `<script src="/${name}.js"></script>`).join("")}
       <script>const poll = () => (document.body.appendChild(document.createElement("script")).src = "/poll.js"); poll()</script>`,
   });
   const seeds = names.map((name) => web.origin + name);
   const { at } = await crawl(scratchCli(t), web, { seeds, render: true, concurrency: 1 });
   assert.deepEqual(
     names.map((name) => at[name].title),
-    names.map((name) => `for ${name} ${name} ${name} done`),
+    names.map((name, n) => `for${` ${name}`.repeat(5)} ${n >= 7} done`),
   );
-  assert.equal(web.hits("/file.js"), 5);
+  assert.equal(web.hits("/file.js"), 1);
 });
 
 test("a script that finds the session run out renews it, and no script outlives its session", async (t) => {
@@ -323,7 +327,7 @@ test("a script that finds the session run out renews it, and no script outlives 
       live = ++sid;
       return { body: "in", headers: { "set-cookie": `sid=${sid}` } };
     },
-    "/token.js": guarded(() => js(`document.title = "session ${sid}"`)),
+    "/token.js": guarded(() => ({ ...js(`document.title = "session ${sid}"`), headers: FILE })),
     "/first.js": guarded(() => js('document.title += " first"')),
     "/later.js": guarded(() => js('document.title += " later"')),
     "/": guarded(() => page("/first.js", "/second")),
