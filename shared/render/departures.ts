@@ -3,10 +3,8 @@ import { withoutFragment } from "../web/url.ts";
 import { MAX_RELOADS } from "./limits.ts";
 import type { Page } from "./page.ts";
 import type { Paused } from "./tab.ts";
-import type { PageAnswer, RenderJob } from "./types.ts";
-
-/** A navigation that gets this leaves the page as it is. */
-const STAY: PageAnswer = { status: 204, headers: [], body: Buffer.alloc(0) };
+import { STAY } from "./traffic.ts";
+import type { RenderJob } from "./types.ts";
 
 interface Navigation {
   frameId: string;
@@ -40,9 +38,16 @@ export class Departures {
 
   readonly onDocument = (paused: Paused): void => {
     const { tab, traffic } = this.#page;
-    const { url } = paused.request;
+    const { url, method } = paused.request;
+    if (paused.frameId !== tab.frameId) {
+      if (method === "GET") traffic.pass(paused);
+      else traffic.withhold(paused);
+      return;
+    }
     const isReload = url === withoutFragment(this.#job.url) && !this.#isRefresh && !this.acting;
     if (this.#loads++ === 0) traffic.answer(paused, this.#job.served);
+    // A form that is sent to its own page is no reload, and the page stays as it is.
+    else if (isReload && method !== "GET") traffic.withhold(paused);
     else if (isReload && this.#loads <= 1 + MAX_RELOADS) traffic.pass(paused);
     else {
       this.#held.add(url);

@@ -140,41 +140,72 @@ const ACT = `
     scrollTo({ top: 0, behavior: "instant" });
   }
 
-  function controls(names) {
-    const inputs = all("input, select, textarea");
-    const named = (name) => inputs.filter((input) => input.name === name || (!input.name && input.id === name));
-    const find = (name, form) => named(name).filter((input) => input.form === form);
-    const form = named(names[0]).map((input) => input.form).find((form) =>
-      names.every((name) => find(name, form).length) && names.some((name) => find(name, form).some(isUsable)));
-    return form === undefined ? undefined : names.map((name) => find(name, form));
-  }
-  const hasForm = (names) => controls(names) !== undefined;
+  const nameOf = (element) => element.name || element.id;
+  const submits = (button) => /^(submit|image)$/.test(button.type);
+  const BUTTONS = "button, input:is([type=submit], [type=image], [type=button]), [role=button]";
+  const SCRIPTED_LINKS = "a:is(:not([href]), [href='#'], [href^='javascript:'])";
 
-  function fill(fields) {
-    controls(fields.map(([name]) => name)).forEach((inputs, index) => {
-      const value = fields[index][1];
+  /** Each form with all these names, with the inputs of each. Inputs in no form count as one. */
+  function formsWith(names) {
+    const inputs = all("input, select, textarea").filter((input) => !input.matches(BUTTONS));
+    const shown = all(BUTTONS + ", " + SCRIPTED_LINKS).filter((button) => button.getClientRects().length > 0);
+    return [...new Set(inputs.map((input) => input.form))].flatMap((form) => {
+      const own = inputs.filter((input) => input.form === form);
+      const named = own.filter((input) => names.includes(nameOf(input)));
+      const last = named.findLast(isUsable);
+      if (!last) return [];
+      // What comes before the fields, and does not submit, is a tab or a menu.
+      const follows = (button) => last.compareDocumentPosition(button) & Node.DOCUMENT_POSITION_FOLLOWING;
+      const owner = (button) => button.form ?? button.closest("form");
+      const mine = shown.filter((button) => owner(button) === form);
+      const buttons = [...mine.filter(follows), ...mine.filter((button) => form && submits(button) && !follows(button))];
+      if (!names.every((name) => [...named, ...buttons].some((element) => nameOf(element) === name))) return [];
+      return [{ form, named, last, buttons, fields: own.filter((input) => input.type !== "hidden").length }];
+    });
+  }
+
+  /** For \`chooseLogin\`, whose choice comes back as places in these lists. */
+  const candidates = (names) => formsWith(names).map(({ form, fields, buttons }) => ({
+    fields,
+    buttons: buttons.map((button) => {
+      const [isInput, said] = [button.localName === "input", (name) => button.getAttribute(name) ?? ""];
+      const text = (isInput ? button.value : button.innerText) ?? "";
+      const picture = button.querySelector("[alt]")?.alt || said("alt");
+      return {
+        name: nameOf(button),
+        value: button.value,
+        label: text.trim() || said("aria-label") || picture || said("title"),
+        hints: [said("name"), isInput ? "" : said("value"), button.id, said("formaction").split("?")[0]].join(" "),
+        submits: form !== null && submits(button),
+      };
+    }),
+  }));
+
+  function fill(fields, formAt) {
+    const { named = [] } = formsWith(fields.map(([name]) => name))[formAt] ?? {};
+    for (const [name, value] of fields) {
+      const inputs = named.filter((input) => nameOf(input) === name);
       const input = inputs.find((each) => each.value === value) ?? inputs[0];
+      if (!input) continue;
       input.focus();
       if (/^(checkbox|radio)$/.test(input.type)) {
         if (input.checked === /^(false|no|off|0|)$/i.test(value)) input.click();
-        return;
+        continue;
       }
       // React watches the element's own setter, and would take the event for no change.
       Reflect.set(Object.getPrototypeOf(input), "value", value, input);
       for (const type of ["input", "change"]) input.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
-    });
+    }
   }
 
-  function submit(names) {
-    const last = controls(names)?.at(-1)[0];
-    if (!last) return;
-    const follows = (element) => last.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING;
-    const buttons = all("button, input[type=submit], input[type=image], [role=button]").filter(isUsable);
-    const sends = (button) => /^(submit|image)$/.test(button.type) && button.form === last.form;
-    const own = buttons.filter(sends);
-    const button = own.find(follows) ?? own[0] ?? buttons.filter(follows).find((each) => each.form === last.form);
-    if (button) button.click();
-    else last.form?.requestSubmit();
+  function submit(names, formAt, buttonAt) {
+    const { form, last, buttons = [] } = formsWith(names)[formAt] ?? {};
+    const button = buttons[buttonAt];
+    if (button && !button.disabled) return button.click();
+    if (!form) return last?.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", keyCode: 13, bubbles: true }));
+    // Sent as it stands, a form that was meant for a script would put the password into the site's logs.
+    if (!form.matches("[action], [method]")) addEventListener("submit", (event) => event.preventDefault());
+    form.requestSubmit(button && submits(button) ? button : undefined);
   }
 `;
 
@@ -241,6 +272,6 @@ export const PAGE_SCRIPT = `(() => {
   const { Promise: Native, Map, Proxy, Reflect, Node, NodeFilter, Event, MouseEvent, URLSearchParams } = window;
   ${WATCH}${ACT}${READ}
   const url = () => location.href;
-  const value = { look, has, click, extent, scroll, showAll, hasForm, fill, submit, read, stored, store, url };
+  const value = { look, has, click, extent, scroll, showAll, candidates, fill, submit, read, stored, store, url };
   Object.defineProperty(window, "${HELPER}", { value: Object.freeze(value) });
 })()`;

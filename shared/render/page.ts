@@ -52,7 +52,7 @@ export class Page {
     });
   }
 
-  /** `onDocument` answers the requests of the main frame. */
+  /** `onDocument` answers the requests for documents, of the page and of its frames. */
   async load(onDocument: (paused: Paused) => void): Promise<void> {
     const { tab, traffic } = this;
     const { url, userAgent, storage = {} } = this.#job;
@@ -60,7 +60,7 @@ export class Page {
     await tab.store(storage);
     await Promise.all([traffic.cookies.load(), tab.send("Emulation.setUserAgentOverride", { userAgent })]);
     tab.onRequest = (paused) => {
-      if (paused.resourceType === "Document" && paused.frameId === tab.frameId) onDocument(paused);
+      if (paused.resourceType === "Document") onDocument(paused);
       else traffic.pass(paused);
     };
     const { errorText } = (await this.#unlessStopped(tab.send<{ errorText?: string }>("Page.navigate", { url }))) ?? {};
@@ -108,7 +108,7 @@ export class Page {
     const url = await this.tab.call<string>("url");
     if (!/^https?:/.test(url)) throw new BrowserFault(`its script left it for ${url.slice(0, 100)}`);
     const dom = await this.tab.call<Dom | null>("read", withoutFragment(this.#job.url), MAX_DOM_CHARACTERS);
-    if (typeof dom?.html === "string" && dom.html.length <= MAX_DOM_CHARACTERS) return dom;
+    if (typeof dom?.html === "string" && dom.html.length <= MAX_DOM_CHARACTERS) return { ...dom, url };
     throw new BrowserFault(`its DOM has over ${MAX_DOM_CHARACTERS} characters`);
   }
 }

@@ -1,4 +1,5 @@
 // Fills and sends a login form that a script builds, and keeps what the login left in web storage.
+import { type Candidate, chooseLogin } from "../web/login-form.ts";
 import { MAX_STORAGE_CHARACTERS } from "./limits.ts";
 import type { Page } from "./page.ts";
 import type { SignedIn, SignInJob, WebStorage } from "./types.ts";
@@ -20,12 +21,19 @@ async function storageOf({ tab }: Page): Promise<WebStorage> {
 export async function signIn(page: Page, job: SignInJob): Promise<SignedIn> {
   const { tab, traffic } = page;
   const names = Object.keys(job.fields);
-  const hasForm = async (): Promise<boolean> => (await page.tryCall<boolean>("hasForm", names)) === true;
+  /** Undefined while the document is being replaced, and null if it has no such form. */
+  const choose = async (): Promise<{ form: number; button?: number } | null | undefined> => {
+    const forms = await page.tryCall<Candidate[]>("candidates", names);
+    const choice = forms && chooseLogin(forms, job.fields);
+    return forms && (choice ? { form: forms.indexOf(choice.form), button: choice.button } : null);
+  };
+  const hasForm = async (): Promise<boolean> => Boolean(await choose());
   await page.load((paused) => traffic.pass(paused));
   // A page that polls never settles, but its form can be used all the same.
   await page.settle(hasForm, job.timeoutMs / 3);
-  const submitted = await hasForm();
-  if (submitted) {
+  const shown = await choose();
+  const submitted = Boolean(shown);
+  if (shown) {
     // The caller judges by selectors that a browser lacks, such as `:contains`. Then only the form's going is waited for.
     const success =
       job.success &&
@@ -33,12 +41,15 @@ export async function signIn(page: Page, job: SignInJob): Promise<SignedIn> {
         () => job.success,
         () => undefined,
       ));
-    await tab.call("fill", Object.entries(job.fields));
+    await tab.call("fill", Object.entries(job.fields), shown.form);
     // Many forms enable their button only after they have checked what was typed.
     await page.settle(undefined, job.timeoutMs / 10);
-    await page.tryCall("submit", names);
+    await traffic.cookies.report();
+    job.onSubmit?.(await page.tryCall<WebStorage[string]>("stored"));
+    const filled = await choose();
+    if (filled) await page.tryCall("submit", names, filled.form, filled.button);
     const isIn = async (): Promise<boolean | undefined> =>
-      success ? page.tryCall("has", success) : (await page.tryCall("hasForm", names)) === false;
+      success ? page.tryCall("has", success) : (await choose()) === null;
     await page.settle(undefined, job.timeoutMs / 3);
     if (!(await isIn())) await page.settle(isIn, (await hasForm()) ? REFUSED_MS : job.timeoutMs / 3);
   }

@@ -23,6 +23,8 @@ const PIXEL: PageAnswer = {
   ],
   body: Buffer.from("R0lGODlhAQABAIAAAAAAAAAAACH5BAEAAAAALAAAAAABAAEAAAIBRAA7", "base64"),
 };
+/** A navigation that gets this leaves the page as it is. */
+export const STAY: PageAnswer = { status: 204, headers: [], body: Buffer.alloc(0) };
 /** The end of some requests, such as that for a worker's script, is never reported. */
 const DELIVERY_MS = 2000;
 const MAX_SHOWN_URL = 120;
@@ -141,6 +143,12 @@ export class Traffic {
     const isUnstored = headers.some(([name, text]) => name === "cache-control" && /no-store/i.test(text));
     passed.push(["cache-control", mayKeep ? "max-age=31536000" : isUnstored ? "no-store" : "no-cache"]);
     this.#tab.answer(paused, { status, headers: passed, body });
+  }
+
+  /** A form that a page sends by itself may change the site. */
+  withhold(paused: Paused): void {
+    this.#noteRefusal(paused.request.url, "a form that it sent by itself");
+    this.#tab.answer(paused, STAY);
   }
 
   pass(paused: Paused): void {

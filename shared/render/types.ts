@@ -9,7 +9,7 @@ export interface PageRequest {
   /** Names in lower case. `cookie` has what the browser would send. */
   headers: Record<string, string>;
   body?: string;
-  /** An `asset` is the same for every page: a script, style sheet, image or font. */
+  /** An `asset` is a script, style sheet, image or font. */
   kind: "document" | "asset" | "data";
 }
 
@@ -55,6 +55,8 @@ export interface RenderJob extends Job {
 }
 
 export interface Dom {
+  /** Where its scripts have routed it. */
+  url: string;
   html: string;
   /** `text/html`, unless the page was served as XHTML. */
   type: string;
@@ -80,6 +82,8 @@ export interface SignInJob extends Job {
   fields: Record<string, string>;
   /** A selector to wait for after the form is sent. */
   success?: string;
+  /** Hears of the moment before the form is sent, and what its origin has in web storage then. */
+  onSubmit?(stored?: WebStorage[string]): void;
 }
 
 /** Where the browser ended up, which the caller judges. `submitted` is false if no form had the fields. */

@@ -175,7 +175,7 @@ describe("a login that fails", { concurrency: true }, () => {
 
   test("for a moment is tried again", async (t) => {
     const site = await serveSite(t, {
-      "/login": ({ nth }) => (nth === 1 ? { status: 502 } : json({})),
+      "/login": ({ nth }) => (nth === 1 ? { status: 502 } : { ...json({}), headers: { "set-cookie": "sid=1" } }),
       "/": html("in"),
     });
     const { status } = await crawlSite(t, site, { login: { url: `${site.origin}/login`, json: { n: 2n ** 64n } } });

@@ -83,6 +83,7 @@ interface Attempt {
   /** Of the page's own requests. */
   records: Buffer[];
   setCookie: boolean;
+  showsLogin?: boolean;
 }
 
 async function attempt(
@@ -101,7 +102,10 @@ async function attempt(
     return job.onCookies?.(changed);
   };
   const result = await visitor.renderer.render({ ...visitor.spec.render, ...job, served, onCookies });
-  return { result, records, setCookie };
+  const session = await visitor.session?.();
+  if (!session || !("dom" in result)) return { result, records, setCookie };
+  const { showsLogin } = await import("../session/signs.ts");
+  return { result, records, setCookie, showsLogin: showsLogin(visitor.spec, session, url, result.dom) };
 }
 
 async function render(
@@ -130,7 +134,8 @@ async function render(
   }
   if (!failure && "dom" in result) {
     const warnings = result.warnings.map((text) => session?.hide(text) ?? text);
-    return readDom(visitor, entry, answer, { ...result, warnings }, records, signal);
+    const findings = await readDom(visitor, entry, answer, { ...result, warnings }, records, signal);
+    return refused ? markRefused(entry.url, findings, true) : findings;
   }
   // What lies behind the served page's own links is not lost with it.
   const { page, found } = await readBody(visitor, entry, answer, signal);

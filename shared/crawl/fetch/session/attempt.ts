@@ -1,7 +1,7 @@
-// The requests of one try at logging in, and how their answers are judged. They have no record.
+// The requests of one try at logging in. They have no record.
 // No message repeats a value or a query, since either may be a secret.
 import { isJsonPath } from "../../../extract/fields.ts";
-import type { Login } from "../../../spec/types.ts";
+import type { StoredCookie } from "../../../web/cookies.ts";
 import { resolveLocation } from "../../../web/location.ts";
 import { contentTypeOf, type Document, type FetchRequest, headerOf } from "../../../web/types.ts";
 import { hostOf, originOf } from "../../../web/url.ts";
@@ -9,12 +9,14 @@ import { MAX_REDIRECTS } from "../../rules/offers.ts";
 import { isFailure, isTransient, type Reply, retryAfterMs } from "../../rules/retries.ts";
 import { addCookies, type Jar, keepCookies } from "../cookies.ts";
 import { type Caller, hookRequest } from "../hooks/request.ts";
-import { isOk } from "../record.ts";
 import type { Submission } from "./form.ts";
 import { type Jars, siteOf } from "./jars.ts";
 
 const MAX_GAP_MS = 5000;
 const REDIRECTS = [301, 302, 303, 307, 308];
+
+/** `redirected` says that the site sent the login on from the URL that it asked for. */
+export type Page = Document & { status: number; redirected: boolean };
 
 export class LoginError extends Error {
   readonly transient: boolean;
@@ -40,6 +42,10 @@ export class Attempt {
     this.caller = caller;
     this.#given = given;
     this.signal = signal;
+  }
+
+  get cookies(): StoredCookie[] {
+    return [...new Map([...this.#given, ...this.jars]).values()].flat();
   }
 
   jarFor(url: string): Jar {
@@ -69,7 +75,7 @@ export class Attempt {
   }
 
   /** Follows redirects to a page that is not an error of the moment. */
-  async open(first: Submission, from?: string): Promise<Document & { status: number }> {
+  async open(first: Submission, from?: string): Promise<Page> {
     const { spec, ports } = this.caller;
     let next = first;
     for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
@@ -92,7 +98,7 @@ export class Attempt {
       const location = REDIRECTS.includes(status) && headerOf(headers, "location");
       // An app's own scheme, say, ends the login as well as a page does.
       const target = location && resolveLocation(location, url);
-      if (!target) return { url, status, contentType: contentTypeOf(headers), body };
+      if (!target) return { url, status, contentType: contentTypeOf(headers), body, redirected: hop > 0 };
       const resends = status > 303 && next.body !== undefined;
       if (resends) checkDestination(url, target, hostOf(url) !== hostOf(target));
       next = resends ? { ...next, url: target } : { url: target, method: "GET" };
@@ -113,23 +119,4 @@ export function checkDestination(from: string, to: string, elsewhere: boolean): 
   if (!elsewhere && !(from.startsWith("https:") && to.startsWith("http:"))) return;
   const why = elsewhere ? "another host: if that is right, make it the login's url" : "which is not https";
   throw new LoginError(`its values would go on to ${withoutQuery(to)}, ${why}`);
-}
-
-/** A selector or path that finds only false or null has not matched, as in `{ "ok": false }`. */
-export async function succeeds(attempt: Attempt, page: Document, success: string): Promise<boolean> {
-  const found = await attempt.find(page, success);
-  return isJsonPath(success) ? found.some((value) => value !== false && value !== null) : found.length > 0;
-}
-
-export async function judge(
-  attempt: Attempt,
-  { success }: Login,
-  page: Document & { status: number },
-  formIsBack: boolean,
-): Promise<void> {
-  if (success === undefined ? isOk(page) && !formIsBack : await succeeds(attempt, page, success)) return;
-  const where = withoutQuery(page.url);
-  if (formIsBack) throw new LoginError("the form came back, so the site refused its values");
-  if (!isOk(page)) throw new LoginError(`${where} answers ${page.status}`);
-  throw new LoginError(`success (${success}) matches nothing at ${where}`);
 }

@@ -6,6 +6,7 @@ import { decodeHTML } from "entities/decode";
 import { Parser } from "htmlparser2";
 import { baseUrl } from "../../../extract/references.ts";
 import { decodeText } from "../../../web/charset.ts";
+import { type Button, chooseLogin } from "../../../web/login-form.ts";
 import type { Document } from "../../../web/types.ts";
 import { canonicalUrl } from "../../../web/url.ts";
 
@@ -17,6 +18,8 @@ interface Control {
   attributes: Attributes;
   /** What it sends if nobody touches it. */
   values: string[];
+  /** Of a button: its text, and what stands for its pictures. */
+  text?: string;
 }
 
 export interface Form {
@@ -25,6 +28,8 @@ export interface Form {
   base: string;
   charset: string;
 }
+
+export type LoginForm = Form & { button?: Attributes };
 
 export interface Submission {
   url: string;
@@ -55,6 +60,7 @@ export function formsOf(document: Document, encoding?: string): Form[] {
   /** Takes the text of the open option or textarea. */
   let onText: ((text: string) => void) | undefined;
   let chosen = false;
+  let button: Control | undefined;
 
   function addOption(select: Control, { value, selected }: Attributes): void {
     const multiple = select.attributes.multiple !== undefined;
@@ -74,6 +80,7 @@ export function formsOf(document: Document, encoding?: string): Form[] {
       if (tag === "template") inTemplate++;
       if (inTemplate) return;
       const last = controls.at(-1);
+      if (button) button.text += ` ${attributes.alt ?? ""} `;
       if (tag === "base") base ??= attributes.href;
       else if (tag === "form") form = forms[forms.push(attributes) - 1];
       else if (tag === "option" && last?.type === "select") addOption(last, attributes);
@@ -81,12 +88,17 @@ export function formsOf(document: Document, encoding?: string): Form[] {
         const control = { ...controlOf(tag, attributes), within: form };
         controls.push(control);
         chosen = false;
+        button = tag === "button" ? Object.assign(control, { text: "" }) : undefined;
         if (tag === "textarea") onText = (part) => control.values.splice(0, 1, control.values[0] + decodeHTML(part));
       }
     },
-    ontext: (part) => onText?.(part),
+    ontext(part) {
+      onText?.(part);
+      if (button) button.text += part;
+    },
     onclosetag(tag, implied) {
       onText = undefined;
+      if (tag === "button") button = undefined;
       if (tag === "template") inTemplate--;
       if (tag !== "form") return;
       FORM_END.lastIndex = parser.startIndex;
@@ -121,12 +133,28 @@ export function markOf(form: Form): string {
   return JSON.stringify([action ? URL.parse(action, form.base)?.pathname : "", ...fieldsOf(form).sort()]);
 }
 
-/** Of the forms with all these fields, the one with the fewest others: a form to sign up has the same and more. */
-export function formWith(forms: Form[], names: string[]): Form | undefined {
+/** Disabled ones too, since a button often is until a script sees the fields filled. */
+const submitButtons = ({ controls }: Form): Control[] =>
+  controls.filter(({ type }) => type === "submit" || type === "image");
+
+function buttonOf({ attributes, text }: Control): Button {
+  const { name, value, id, formaction, alt, title, "aria-label": spoken } = attributes;
+  const label = (text ?? value)?.trim() || spoken || alt || title || "";
+  const hints = [name, text && value, id, formaction?.split("?", 1)[0]].join(" ");
+  return { name, value, label, hints, submits: true };
+}
+
+/** The form that logs in with these values, and the button to send it by. */
+export function formWith(forms: Form[], values: Record<string, string>): LoginForm | undefined {
   const fitting = forms.filter(({ controls }) =>
-    names.every((name) => controls.some(({ attributes }) => attributes.name === name)),
+    Object.keys(values).every((name) => controls.some(({ attributes }) => attributes.name === name)),
   );
-  return fitting.sort((a, b) => fieldsOf(a).length - fieldsOf(b).length)[0];
+  const choice = chooseLogin(
+    fitting.map((form) => ({ form, fields: fieldsOf(form).length, buttons: submitButtons(form).map(buttonOf) })),
+    values,
+  );
+  const form = choice?.form.form;
+  return form && { ...form, button: submitButtons(form)[choice.button ?? -1]?.attributes };
 }
 
 function multipart(entries: [string, string][]): Pick<Submission, "body" | "contentType"> {
@@ -144,11 +172,10 @@ function urlEncoded(entries: [string, string][], charset: string): string {
   return entries.map((entry) => entry.map(escaped).join("=")).join("&");
 }
 
-/** As if the values were typed and Enter pressed. Undefined if the form goes to no http or https URL. */
-export function submission(form: Form, pageUrl: string, values: Record<string, string>): Submission | undefined {
+/** As if the values were typed and the button pressed. Undefined if the form goes to no http or https URL. */
+export function submission(form: LoginForm, pageUrl: string, values: Record<string, string>): Submission | undefined {
   const live = form.controls.filter(({ attributes }) => attributes.disabled === undefined);
-  // Often it is disabled until a script sees the fields filled.
-  const button = form.controls.find(({ type }) => type === "submit" || type === "image")?.attributes ?? {};
+  const { button = {} } = form;
   const entries = live.flatMap(({ attributes: { name }, values: own }) =>
     !name || Object.hasOwn(values, name) ? [] : own.map((value): [string, string] => [name, value]),
   );

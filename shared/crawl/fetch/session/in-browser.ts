@@ -1,13 +1,17 @@
 // Logs in with the browser. Its requests are the attempt's own, so they have its cookies and leave no record.
-import type { PageRequest, SignInJob, WebStorage } from "../../../render/types.ts";
+import type { PageRequest, SignInJob } from "../../../render/types.ts";
 import { namedOrigins } from "../../../spec/requests.ts";
 import type { Login } from "../../../spec/types.ts";
 import { mergeCookies } from "../../../web/cookies.ts";
-import type { Document, FetchRequest } from "../../../web/types.ts";
+import { contentTypeOf, type FetchRequest } from "../../../web/types.ts";
 import { originOf, withoutFragment } from "../../../web/url.ts";
 import { isFailure, isTransient, type Reply } from "../../rules/retries.ts";
-import { type Attempt, judge, LoginError, withoutQuery } from "./attempt.ts";
+import { type Attempt, LoginError, type Page, withoutQuery } from "./attempt.ts";
+import { heldBy, judge } from "./evidence.ts";
+import { formsOf, markOf } from "./form.ts";
 import { spellingsOf } from "./secrets.ts";
+import { shownBy } from "./shown.ts";
+import type { Credentials } from "./vault.ts";
 
 /** Not the spec's `timeout`, which is for one request. A login is two pages, and all that they load. */
 const BROWSER_MS = 45_000;
@@ -28,15 +32,21 @@ async function requestOf({ caller }: Attempt, { url, method, headers, body }: Pa
 
 /** What the browser was answered, as far as the login is judged by it. */
 interface Answers {
+  /** What could be a session, just before the form was sent. */
+  before?: Map<string, string>;
   /** To the last request that held the values. */
-  sent?: { url: string; reply: Reply };
+  sent?: { url: string; reply: Reply; byScript: boolean };
   statuses: Map<string, number>;
 }
 
 async function jobOf(attempt: Attempt, { url, form = {}, success }: Login, answers: Answers): Promise<SignInJob> {
   const { headers } = (await attempt.caller.requester())({ url });
+  // A script need not send a ticked box or a button as it is written, and a name also goes to other places.
+  const secrets = Object.entries(form).filter(([name]) => /pass|pwd/i.test(name));
   const holdsValues = (body: string): boolean =>
-    Object.values(form).every((value) => spellingsOf(value).some((spelling) => body.includes(spelling)));
+    (secrets.length ? secrets : Object.entries(form)).every(([, value]) =>
+      spellingsOf(value).some((spelling) => body.includes(spelling)),
+    );
   return {
     url,
     fields: form,
@@ -44,6 +54,9 @@ async function jobOf(attempt: Attempt, { url, form = {}, success }: Login, answe
     signal: attempt.signal,
     timeoutMs: BROWSER_MS,
     userAgent: headers["user-agent"] ?? "",
+    onSubmit(stored) {
+      answers.before = heldBy(attempt, stored && [stored]);
+    },
     cookies: () => attempt.jarFor(url).cookies,
     onCookies(changed) {
       const now = attempt.caller.ports.clock.now();
@@ -54,7 +67,8 @@ async function jobOf(attempt: Attempt, { url, form = {}, success }: Login, answe
     },
     async ask(request, signal) {
       const reply = await attempt.ask({ ...(await requestOf(attempt, request)), signal });
-      if (request.body && holdsValues(request.body)) answers.sent = { url: withoutQuery(request.url), reply };
+      if (answers.before && request.body && holdsValues(request.body))
+        answers.sent = { url: withoutQuery(request.url), reply, byScript: request.kind === "data" };
       if (isFailure(reply)) return { refused: reply.detail };
       if (request.kind === "document") answers.statuses.set(request.url, reply.status);
       return reply;
@@ -69,11 +83,12 @@ function checkSent({ url, reply }: NonNullable<Answers["sent"]>, { success }: Lo
     throw new LoginError(`${url} answers ${reply.status} to its values`, isTransient(reply));
 }
 
-/** Gives what the login left in web storage, or else the page, if it showed no form with the fields. */
+/** Gives what the login left in web storage, or else the page, if it showed no form with the fields. `mark` is the served form's. */
 export async function inBrowser(
   attempt: Attempt,
   login: Login,
-): Promise<{ storage?: WebStorage } | { unsent: Document & { status: number } }> {
+  mark?: string,
+): Promise<Omit<Credentials, "jars"> | { unsent: Page }> {
   const { renderer } = attempt.caller;
   if (!renderer) throw new LoginError("it needs a browser, and this worker has none");
   const answers: Answers = { statuses: new Map() };
@@ -83,10 +98,19 @@ export async function inBrowser(
   const { url, dom, submitted, formRemains, storage, warnings } = result;
   const status = answers.statuses.get(withoutFragment(url)) ?? 200;
   // Only a byte order mark overrules a spec's `encoding`.
-  const page = { url, status, contentType: dom.type, body: Buffer.from(`\ufeff${dom.html}`) };
+  const body = Buffer.from(`\ufeff${dom.html}`);
+  const { sent, before = new Map() } = answers;
+  const redirected = url !== login.url && withoutQuery(url) !== sent?.url;
+  const page = { url, status, contentType: dom.type, body, redirected };
   if (!submitted) return { unsent: page };
-  if (answers.sent) checkSent(answers.sent, login);
+  if (sent) checkSent(sent, login);
   else if (formRemains && warnings.length) throw new LoginError(`its form is still there, and ${warnings[0]}`);
-  await judge(attempt, login, page, formRemains);
-  return { storage: Object.keys(storage).length ? storage : undefined };
+  const reply = sent?.byScript && !isFailure(sent.reply) ? sent.reply : undefined;
+  const answer = reply && { url, contentType: contentTypeOf(reply.headers), body: reply.body };
+  const stores = Object.values(storage);
+  await judge(attempt, login, { page, formIsBack: formRemains, answer, before, after: heldBy(attempt, stores) });
+  // An app's shell may have the form on every page, for its script to take away.
+  const isGone = sent?.byScript === false && !formsOf(page).some((form) => markOf(form) === mark);
+  const hidesLogin = !formRemains && !shownBy(page).asksToLogIn;
+  return { storage: stores.length ? storage : undefined, form: isGone ? mark : undefined, hidesLogin };
 }

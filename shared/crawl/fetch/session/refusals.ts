@@ -18,7 +18,7 @@ import type { Host } from "../host.ts";
 import { isOk } from "../record.ts";
 import type { Visitor } from "../visitor.ts";
 import type { Session } from "./session.ts";
-import { isLogin, isRefusal } from "./signs.ts";
+import { isLogin, isRefusal, seemsGuestView } from "./signs.ts";
 
 /** Where no witness can be had, a session counts as fresh for this long. */
 const FRESH_MS = 60_000;
@@ -55,6 +55,12 @@ export class Refusals {
     return !isFailure(reply) && isRefusal(this.#spec, this.#session, url, reply);
   }
 
+  /** Reason enough to doubt the session, though a guest's view is recorded like any page if it stays. */
+  #isDoubted({ url, method }: FetchRequest, reply: Reply): boolean {
+    if (this.isRefusal(url, reply)) return true;
+    return method === "GET" && !isFailure(reply) && seemsGuestView(this.#spec, this.#session, url, reply);
+  }
+
   isLogin(url: string): boolean {
     return isLogin(this.#spec, this.#session, url);
   }
@@ -81,7 +87,7 @@ export class Refusals {
     const { number } = session.stored;
     const reply = await this.#send(asking);
     if (!this.#spec.login) return reply;
-    if (isFailure(reply) || !this.isRefusal(request.url, reply)) {
+    if (isFailure(reply) || !this.#isDoubted(request, reply)) {
       if (isWitness(request, reply))
         this.#candidates.set(host.name, [request.url, ...(this.#candidates.get(host.name) ?? [])].slice(0, CANDIDATES));
       return reply;
@@ -107,7 +113,7 @@ export class Refusals {
         const isOwn = asks > 1 && session.stored.login?.by === session.worker;
         // If it has got another refused page, it did work, and may have run out since.
         if (isOwn && this.#redeemed !== number) return this.#doubt(host).then(() => refusal);
-        if (!isOwn && !(await this.#hasRunOut(asking, asks > 1 ? ++this.#refusals : nth)))
+        if (!isOwn && !(await this.#hasRunOut(asking, refusal, asks > 1 ? ++this.#refusals : nth)))
           return request.signal.aborted ? PUT_OFF : refusal;
         while (session.stored.number === number && !session.failure && !request.signal.aborted)
           await session.renew(number, request.signal);
@@ -115,7 +121,7 @@ export class Refusals {
       if (session.failure || request.signal.aborted) return PUT_OFF;
       number = session.stored.number;
       const reply = await this.#send(asking);
-      if (isFailure(reply) || !this.isRefusal(request.url, reply)) return this.#redeem(asking, reply, number);
+      if (isFailure(reply) || !this.#isDoubted(request, reply)) return this.#redeem(asking, reply, number);
       reply.release?.();
       refusal = { ...reply, release: undefined };
     }
@@ -137,12 +143,13 @@ export class Refusals {
     return reply;
   }
 
-  async #hasRunOut(asking: Asking, nth: number): Promise<boolean> {
+  async #hasRunOut(asking: Asking, refusal: Answer, nth: number): Promise<boolean> {
     const { doubtful, login } = this.#session.stored;
-    if (!doubtful) return true;
+    const isPlain = this.isRefusal(asking.request.url, refusal);
+    if (!doubtful && isPlain) return true;
     if (nth <= this.#cleared) return false;
     const witness = await this.#witnessFor(asking);
-    if (!witness) return asking.visitor.ports.clock.now() - (login?.at ?? 0) > FRESH_MS;
+    if (!witness) return (isPlain || !doubtful) && asking.visitor.ports.clock.now() - (login?.at ?? 0) > FRESH_MS;
     const before = this.#refusals;
     const refused = await this.#refuses(asking, witness, true);
     if (!refused) this.#cleared = before;
@@ -169,14 +176,15 @@ export class Refusals {
 
   /** Leaves no record, and reads the body only where that can show a refusal. */
   async #refuses({ visitor, host, request: { signal } }: Asking, url: string, asMember: boolean): Promise<boolean> {
-    const read = this.#session.stored.form ? "whole" : "none";
+    const { form, hidesLogin } = this.#session.stored;
+    const read = form || hidesLogin ? "whole" : "none";
     const request: FetchRequest = { ...(await visitor.requester())({ url }), read, signal };
     if (asMember) this.#session.tokens.addTo(request);
     const reply = asMember
       ? await ask(visitor, host, request)
       : ((await hookRequest(visitor, request)) ?? (await visitor.fetcher(request)));
     if (!isFailure(reply)) reply.release?.();
-    return this.isRefusal(url, reply);
+    return this.#isDoubted(request, reply);
   }
 }
 
@@ -188,7 +196,7 @@ const isWitness = ({ method }: FetchRequest, reply: Reply): boolean =>
 async function seedAt({ visitor, host, request }: Asking): Promise<string[]> {
   const origin = originOf(request.url);
   const seed = visitor.spec.seeds.find((one) => typeof one === "string" && originOf(one) === origin);
-  if (typeof seed !== "string") return [];
+  if (typeof seed !== "string" || seed === request.url) return [];
   const known = host.state.robots[origin];
   const isAllowed =
     !visitor.spec.robots || (known && "rules" in known && robotsAllow(await visitor.robots(known.rules), seed));

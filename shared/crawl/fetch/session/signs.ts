@@ -1,16 +1,14 @@
 // How a site shows that it has not taken a request for a member's.
+import type { Dom } from "../../../render/types.ts";
 import type { Spec } from "../../../spec/types.ts";
 import { resolveLocation } from "../../../web/location.ts";
 import { type Answer, contentTypeOf, headerOf } from "../../../web/types.ts";
 import { isOk } from "../record.ts";
-import { formsOf, markOf } from "./form.ts";
+import { formsOf, formWith, markOf } from "./form.ts";
 import type { Session } from "./session.ts";
+import { MAX_SHOWN_BYTES, namesLogin, shownBy } from "./shown.ts";
 
-/** As in `/users/sign_in`, `wp-login.php` and `Special:UserLogin`. */
-const LOGIN_NAME = /^(?:\w+:)?(?:user|wp-|service)?(?:log|sign)[-_]?(?:in|on)(?:\.\w{1,6})?(?:;.*)?$/i;
 const PASSWORD_FIELD = /type\s{0,9}=\s{0,9}["']?password/i;
-/** A larger page has more to say than that it wants a login. */
-const MAX_FORM_PAGE_BYTES = 2 ** 19;
 
 const routeOf = ({ hash }: URL): string => hash.replace(/\/?(\?.*)?$/, "");
 /** ASP.NET takes `/account/login`, and redirects to `/Account/Login`. */
@@ -33,16 +31,37 @@ function isAt(url: URL, page: string, withParams: boolean): boolean {
 /** A crawl from cookies alone knows no login, and goes by the name. */
 export function isLogin({ login }: Spec, { stored: { formUrl } }: Session, address: string): boolean {
   const url = new URL(address);
-  if (!login) return [...url.pathname.split("/"), ...url.searchParams.values()].some((part) => LOGIN_NAME.test(part));
+  if (!login) return namesLogin(url);
   const elsewhere = formUrl !== undefined && !isAt(new URL(formUrl), login.url.replace(/#.*/, ""), false);
   return isAt(url, login.url, true) || (elsewhere && isAt(url, formUrl, false));
 }
 
 function showsForm({ encoding }: Spec, mark: string, url: string, { headers, body }: Answer): boolean {
   const contentType = contentTypeOf(headers);
-  if (!/html/i.test(contentType ?? "") || body.length > MAX_FORM_PAGE_BYTES) return false;
+  if (!/html/i.test(contentType ?? "") || body.length > MAX_SHOWN_BYTES) return false;
   if (!PASSWORD_FIELD.test(body.toString("latin1"))) return false;
   return formsOf({ url, contentType, body }, encoding).some((form) => markOf(form) === mark);
+}
+
+/** A site that is open to all shows a lapsed session only by its link to the login. Some show that to members too. */
+export function seemsGuestView(spec: Spec, session: Session, url: string, answer: Answer): boolean {
+  const { login, encoding } = spec;
+  if (!login || !session.stored.hidesLogin || !isOk(answer) || !session.reaches(url)) return false;
+  // Most of a member's pages do not name the login at all, and need not be parsed.
+  const name = new URL(login.url).pathname.split("/").findLast(Boolean) ?? "";
+  const page = { url, contentType: contentTypeOf(answer.headers), body: answer.body };
+  return page.body.includes(name) && !isLogin(spec, session, url) && shownBy(page, encoding).asksToLogIn;
+}
+
+/** An app that finds no session changes its route to the login's, or shows the login's form where it is. */
+export function showsLogin(spec: Spec, session: Session, url: string, dom: Dom): boolean {
+  if (!session.reaches(url)) return false;
+  if (dom.url !== url && isLogin(spec, session, dom.url) && !isLogin(spec, session, url)) return true;
+  const values = spec.login?.form;
+  if (!values || !session.stored.hidesLogin || isLogin(spec, session, url) || !PASSWORD_FIELD.test(dom.html))
+    return false;
+  const page = { url, contentType: "text/html; charset=utf-8", body: Buffer.from(dom.html) };
+  return formWith(formsOf(page), values) !== undefined && shownBy(page).asksToLogIn;
 }
 
 /** A 401 from where the session counts, a redirect to the login, or the login's own form in place of a page. */

@@ -1,0 +1,94 @@
+// Sites that tell a right password from a wrong one in other ways than by showing their form again.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { crawlSite } from "../support/local.ts";
+import { html, moved, serveSite } from "../support/site.ts";
+import { FORM, numbered, PASSWORD } from "./club.ts";
+
+const json = (value) => ({ type: "application/json", body: JSON.stringify(value) });
+const setting = (cookie, body) => ({ headers: { "set-cookie": cookie }, body });
+const SID = "sid=new";
+
+/** As PHP does, it gives each guest a cookie, and a right password may keep that. */
+async function serve(t, { right, wrong, guest = html("guest"), member = html("member"), more = {} }) {
+  let isIn = false;
+  const isMember = ({ headers }) => isIn && headers.cookie !== undefined;
+  return serveSite(t, {
+    "/login": setting("PHPSESSID=kept", FORM),
+    "/session": ({ body }) => {
+      isIn = body.includes("correct");
+      return isIn ? right : wrong;
+    },
+    "/": (request) => (isMember(request) ? member : guest),
+    "/account": (request) => (isMember(request) ? "<p>Orders" : moved("/login", 302)),
+    ...more,
+  });
+}
+
+const open = { guest: html("news"), member: html("news") };
+const SITES = {
+  "an error page with no form": { right: moved("/", 302), wrong: "<p>Wrong password." },
+  "an error in an unknown language": { right: "<p>Karibu", wrong: "<p>Nenosiri si sahihi" },
+  "a silent redirect": { right: moved("/", 302), wrong: moved("/", 302) },
+  "a new cookie either way": {
+    right: setting(SID, "<p>Karibu"),
+    wrong: setting(SID, "<p>Hapana"),
+    guest: { status: 403 },
+  },
+  "a redirect to an error page": {
+    ...open,
+    right: moved("/", 302, { "set-cookie": SID }),
+    wrong: moved("/sorry", 302, { "set-cookie": SID }),
+    more: { "/sorry": "<p>Das Passwort ist falsch." },
+  },
+  "a flash cookie": {
+    ...open,
+    right: moved("/", 302, { "set-cookie": SID }),
+    wrong: moved("/", 302, { "set-cookie": "flash=no" }),
+  },
+  "JSON with a 200": { ...open, right: json({ ok: true, failedAttempts: 0 }), wrong: json({ ok: false }) },
+  "a members' page after the login": { ...open, right: moved("/account", 302), wrong: moved("/", 302) },
+  "a greeting": { ...open, right: "<p>Welcome, Ann", wrong: '<p>Welcome. <a href="/login">Once more</a>' },
+  "a member's page that speaks of failures": {
+    ...open,
+    right: '<p>3 failed jobs <a href="/logout">Bye</a>',
+    wrong: "<p>Login failed",
+  },
+};
+
+describe("a right password passes and a wrong one fails, with", { concurrency: true }, () => {
+  for (const [name, answers] of Object.entries(SITES)) {
+    test(name, async (t) => {
+      const site = await serve(t, answers);
+      const reasons = [];
+      for (const password of ["other", PASSWORD]) {
+        const login = { url: `${site.origin}/login`, form: { user: "ann", password } };
+        reasons.push((await crawlSite(t, site, { login })).status.reason);
+      }
+      assert.deepEqual([reasons, site.hits("/session")], [["login", undefined], 2]);
+    });
+  }
+});
+
+test("a session that lapses into the guest's view is renewed, and a member's link to the login brings no login", async (t) => {
+  let left = 0;
+  const site = await serveSite(t, {
+    "/login": FORM,
+    "/session": () => {
+      left = 1000;
+      return moved("/", 303, { "set-cookie": SID });
+    },
+    "*": ({ url, headers }) => {
+      const link = '<a href="/login">Log in</a>';
+      if (!headers.cookie || !left) return html("guest") + link;
+      if (url === "/p3") left = 0;
+      return html("member", ...numbered("p", 6)) + (url === "/p1" ? link : "");
+    },
+  });
+  const login = { url: `${site.origin}/login`, form: { user: "ann", password: PASSWORD } };
+  const { records, status } = await crawlSite(t, site, { login, concurrency: 1, exclude: ["**/login"] });
+  assert.deepEqual(
+    [records.flatMap(({ title }) => title ?? []), site.hits("/session"), status.warnings],
+    [Array(7).fill("member"), 2, []],
+  );
+});
