@@ -3,10 +3,11 @@ import { Parser } from "htmlparser2";
 import { decodeText, isHtml } from "../../../web/charset.ts";
 import { saysLogIn } from "../../../web/login-form.ts";
 import type { Document } from "../../../web/types.ts";
+import { isLogoutName, saysLogout } from "../actions/logout.ts";
 
 /** As in `/users/sign_in`, `wp-login.php` and `Special:UserLogin`. */
 const LOGIN_NAME = /^(?:\w+:)?(?:user|wp-|service)?(?:log|sign)[-_]?(?:in|on)(?:\.\w{1,6})?(?:;.*)?$/i;
-const LOGOUT = /(?:log|sign)[-_ ]?(?:out|off)/i;
+const MAX_LABEL = 200;
 const UNSEEN = new Set(["script", "style", "template", "noscript"]);
 /** A larger page has more to say than whether a login worked. */
 export const MAX_SHOWN_BYTES = 2 ** 19;
@@ -91,7 +92,9 @@ export function shownBy(page: Document, encoding?: string): Shown {
     },
   }).end(source);
   const text = parts.join("").replace(/\s+/g, " ").trim();
-  const offersLogout = links.some(({ href, label }) => LOGOUT.test(`${href} ${label}`));
+  const offersLogout = links.some(
+    ({ href, label }) => saysLogout(label.trim().slice(0, MAX_LABEL)) || href.split(/[/?&=#]/).some(isLogoutName),
+  );
   const leadsToLogin = ({ href, label }: (typeof links)[number]): boolean => {
     const url = /^[^#]/.test(href) ? URL.parse(href, page.url) : null;
     return saysLogIn(label.replace(/\s+/g, " ")) || (url !== null && namesLogin(url));
