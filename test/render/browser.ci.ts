@@ -318,3 +318,11 @@ test("a login form that a script builds is sent, and its storage starts later pa
   assert.equal(titleOf(await render(page, {}, { storage })), "for ann7,for ann7");
   assert.equal(titleOf(await render(page)), ",");
 });
+
+test("a page tells which data and scripts it did not get, but not what the site says is missing", async () => {
+  const html = `<img src="/picture"><script src="/lost.js"></script>
+    <script>for (const path of ["/fine", "/down", "/none", "/cut"]) fetch(path)</script>`;
+  const routes = { "/fine": "", "/down": { status: 502 }, "/none": { status: 404 }, "/lost.js": { status: 404 } };
+  const { missed } = await renderer.render(jobFor(html, routes));
+  assert.deepEqual(missed.map((url) => new URL(url).pathname).sort(), ["/cut", "/down", "/lost.js"]);
+});
