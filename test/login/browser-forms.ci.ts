@@ -101,3 +101,12 @@ test("a form that a crawled page sends by itself, to itself or into a frame, doe
   const { titles } = await crawl(t, site, {});
   assert.deepEqual([titles, site.log.filter(({ method }) => method !== "GET")], [["confirm"], []]);
 });
+
+test("an app that stays empty because its cookies have run out does not pass", async (t) => {
+  const site = await serveSite(t, {
+    "/": '<div id="app"></div><script>fetch("/api")</script>',
+    "/api": { status: 401 },
+  });
+  const { stderr } = await crawl(t, site, { cookies: [{ name: "sid", value: "old", domain: "127.0.0.1" }] });
+  assert.match(stderr, /The session was refused 1 page/);
+});

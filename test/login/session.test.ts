@@ -37,8 +37,8 @@ describe("a session", { concurrency: true }, () => {
     const crawled = await crawlSite(t, club, { login: club.login, concurrency: 1 });
     const { ok, httpError, redirect } = crawled.status.counts;
     assert.deepEqual([ok, httpError, redirect, club.logins], [8, 20, 0, 3]);
-    assert.deepEqual(codes(crawled), ["session-refused"]);
-    assert.match(crawled.status.warnings[0].message, /20 pages/);
+    assert.deepEqual(codes(crawled), ["mostly-failed", "session-refused"]);
+    assert.match(crawled.status.warnings[1].message, /20 pages/);
   });
 
   for (const status of [200, 403]) {

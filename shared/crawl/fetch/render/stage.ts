@@ -2,7 +2,7 @@
 
 import { UsageError } from "../../../errors.ts";
 import { hasScript, isShell, showsNothing } from "../../../extract/shell.ts";
-import type { Rendered, RenderJob } from "../../../render/types.ts";
+import type { PageAnswer, Rendered, RenderJob } from "../../../render/types.ts";
 import { quote } from "../../../spec/problems.ts";
 import { charsetOf, isHtml, isXhtml } from "../../../web/charset.ts";
 import { type Answer, contentTypeOf, type Headers } from "../../../web/types.ts";
@@ -28,6 +28,10 @@ const withType = (headers: Headers, type: string): Headers => [
   ...headers.filter(([name]) => name !== "content-type"),
   ["content-type", type],
 ];
+
+/** OAuth answers a refresh token that is used up with a 400. */
+const refusesToken = ({ status, body }: PageAnswer): boolean =>
+  status === 401 || (status === 400 && body.includes("invalid_grant"));
 
 /** As for a Location header, but that a route is not taken along. */
 function redirectTo(visitor: Visitor, entry: FetchEntry, answer: Answer, url: string, setCookie: boolean): Findings {
@@ -57,8 +61,7 @@ async function readDom(
   const isEmpty = isShell(body, "utf-8");
   // Most sites have some script that throws, so that is news only on a page that stayed empty.
   const threw = isEmpty && typeof dom.error === "string" ? dom.error : undefined;
-  const session = await visitor.session?.();
-  const causes = threw ? [...warnings, `a script failed: ${quote(session?.hide(threw) ?? threw)}`] : warnings;
+  const causes = threw ? [...warnings, `a script failed: ${quote(threw)}`] : warnings;
   const warning = [...causes, findings.page?.warning].filter(Boolean).join("; ").slice(0, MAX_WARNING_LENGTH);
   const isUnfilled = isEmpty && (causes.length > 0 || (showsNothing(body) && !findings.items?.length));
   return {
@@ -84,6 +87,8 @@ interface Attempt {
   records: Buffer[];
   setCookie: boolean;
   showsLogin?: boolean;
+  /** The site did not take the session for one of its requests for data. */
+  lacksData?: boolean;
 }
 
 async function attempt(
@@ -101,11 +106,18 @@ async function attempt(
     setCookie = true;
     return job.onCookies?.(changed);
   };
-  const result = await visitor.renderer.render({ ...visitor.spec.render, ...job, served, onCookies });
   const session = await visitor.session?.();
+  let lacksData = false;
+  const ask: RenderJob["ask"] = async (request, ended) => {
+    const reply = await job.ask(request, ended);
+    if (request.kind === "data" && "status" in reply && session?.reaches(request.url))
+      lacksData ||= refusesToken(reply);
+    return reply;
+  };
+  const result = await visitor.renderer.render({ ...visitor.spec.render, ...job, served, onCookies, ask });
   if (!session || !("dom" in result)) return { result, records, setCookie };
   const { showsLogin } = await import("../session/signs.ts");
-  return { result, records, setCookie, showsLogin: showsLogin(visitor.spec, session, url, result.dom) };
+  return { result, records, setCookie, lacksData, showsLogin: showsLogin(visitor.spec, session, url, result.dom) };
 }
 
 async function render(
@@ -123,7 +135,7 @@ async function render(
     const hasCrashed = "failed" in first.result && first.result.crashed && visitor.spec.retries > 0;
     return hasCrashed ? attempt(visitor, host, entry.url, served, signal) : first;
   };
-  const { result, records, setCookie, refused } = await (session
+  const { result, records, setCookie, lacksData, refused } = await (session
     ? renderAsMember(visitor, session, signal, once)
     : once());
 
@@ -133,9 +145,10 @@ async function render(
     return refused ? markRefused(entry.url, findings) : findings;
   }
   if (!failure && "dom" in result) {
-    const warnings = result.warnings.map((text) => session?.hide(text) ?? text);
-    const findings = await readDom(visitor, entry, answer, { ...result, warnings }, records, signal);
-    return refused ? markRefused(entry.url, findings, true) : findings;
+    const findings = await readDom(visitor, entry, answer, result, records, signal);
+    // Many apps have some request that is always refused, so that counts only where the page stayed empty.
+    const isRefused = refused || (lacksData && findings.tallies?.[UNFILLED]);
+    return isRefused ? markRefused(entry.url, findings, true) : findings;
   }
   // What lies behind the served page's own links is not lost with it.
   const { page, found } = await readBody(visitor, entry, answer, signal);

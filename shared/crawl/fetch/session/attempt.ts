@@ -80,10 +80,13 @@ export class Attempt {
     let next = first;
     for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
       const { url, method, contentType } = next;
-      const plain = (await this.caller.requester())({ url });
+      const requester = await this.caller.requester();
+      const plain = requester({ url });
       const sent = {
         // Sites check these two against forged posts.
-        ...(from && { referer: originOf(from) === originOf(url) ? from : `${originOf(from)}/` }),
+        ...(from && {
+          referer: originOf(from) === originOf(url) ? (requester.urlSecrets?.hide(from) ?? from) : `${originOf(from)}/`,
+        }),
         ...(from && method === "POST" && { origin: originOf(from) }),
         ...plain.headers,
         ...(contentType && { "content-type": contentType }),

@@ -1,34 +1,20 @@
 // Logs in with the browser. Its requests are the attempt's own, so they have its cookies and leave no record.
-import type { PageRequest, SignInJob } from "../../../render/types.ts";
-import { namedOrigins } from "../../../spec/requests.ts";
+import type { SignInJob } from "../../../render/types.ts";
 import type { Login } from "../../../spec/types.ts";
 import { mergeCookies } from "../../../web/cookies.ts";
-import { contentTypeOf, type FetchRequest } from "../../../web/types.ts";
-import { originOf, withoutFragment } from "../../../web/url.ts";
+import { contentTypeOf } from "../../../web/types.ts";
+import { withoutFragment } from "../../../web/url.ts";
+import { requestOfPage } from "../../rules/page-request.ts";
 import { isFailure, isTransient, type Reply } from "../../rules/retries.ts";
+import { spellingsOf } from "../../rules/secrets.ts";
 import { type Attempt, LoginError, type Page, withoutQuery } from "./attempt.ts";
 import { heldBy, judge } from "./evidence.ts";
 import { formsOf, markOf } from "./form.ts";
-import { spellingsOf } from "./secrets.ts";
 import { shownBy } from "./shown.ts";
 import type { Credentials } from "./vault.ts";
 
 /** Not the spec's `timeout`, which is for one request. A login is two pages, and all that they load. */
 const BROWSER_MS = 45_000;
-/** These say who asks. Any other header of the spec's may be a key, which is not for a page's advertisers. */
-const FOR_EVERY_HOST = /^(user-agent|accept-language|from)$/;
-const NOT_THE_BROWSERS = /^(cookie|user-agent|sec-ch-ua.*)$/;
-
-async function requestOf({ caller }: Attempt, { url, method, headers, body }: PageRequest): Promise<FetchRequest> {
-  const plain = (await caller.requester())({ url });
-  const origin = originOf(url);
-  const isNamed = namedOrigins(caller.spec).some((one) => one === origin || one === origin.replace(/^https/, "http"));
-  const entries = [
-    ...Object.entries(plain.headers).filter(([name]) => isNamed || FOR_EVERY_HOST.test(name)),
-    ...Object.entries(headers).filter(([name]) => !NOT_THE_BROWSERS.test(name)),
-  ];
-  return { ...plain, method, body, headers: Object.fromEntries(entries) };
-}
 
 /** What the browser was answered, as far as the login is judged by it. */
 interface Answers {
@@ -40,7 +26,8 @@ interface Answers {
 }
 
 async function jobOf(attempt: Attempt, { url, form = {}, success }: Login, answers: Answers): Promise<SignInJob> {
-  const { headers } = (await attempt.caller.requester())({ url });
+  const requester = await attempt.caller.requester();
+  const { headers } = requester({ url });
   // A script need not send a ticked box or a button as it is written, and a name also goes to other places.
   const secrets = Object.entries(form).filter(([name]) => /pass|pwd/i.test(name));
   const holdsValues = (body: string): boolean =>
@@ -66,7 +53,7 @@ async function jobOf(attempt: Attempt, { url, form = {}, success }: Login, answe
       }
     },
     async ask(request, signal) {
-      const reply = await attempt.ask({ ...(await requestOf(attempt, request)), signal });
+      const reply = await attempt.ask({ ...requestOfPage(requester, request), signal });
       if (answers.before && request.body && holdsValues(request.body))
         answers.sent = { url: withoutQuery(request.url), reply, byScript: request.kind === "data" };
       if (isFailure(reply)) return { refused: reply.detail };

@@ -14,7 +14,7 @@ const routeOf = ({ hash }: URL): string => hash.replace(/\/?(\?.*)?$/, "");
 /** ASP.NET takes `/account/login`, and redirects to `/Account/Login`. */
 const pathOf = ({ pathname }: URL): string => pathname.replace(/;.*|\/$/, "").toLowerCase();
 
-/** The same page, with at least the same parameters. */
+/** The same page, with at least the same parameters, apart from its secrets. */
 function isAt(url: URL, page: string, withParams: boolean): boolean {
   const wanted = new URL(page);
   if (url.host !== wanted.host || pathOf(url) !== pathOf(wanted)) return false;
@@ -23,7 +23,9 @@ function isAt(url: URL, page: string, withParams: boolean): boolean {
     !withParams ||
     [...wanted.searchParams].every(
       ([name, value]) =>
-        /^(next|return|redirect|continue)/i.test(name) || url.searchParams.getAll(name).includes(value),
+        /^(next|return|redirect|continue)/i.test(name) ||
+        /\$\{\w+\}/.test(value) ||
+        url.searchParams.getAll(name).includes(value),
     )
   );
 }
