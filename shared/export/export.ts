@@ -60,6 +60,7 @@ interface Running extends Job, Guard {
   /** The URLs of the pages that this export could make nothing of, by their keys. */
   unread: Map<string, string>;
   onUnread(page: StoredPage): void;
+  onNoMatch?(): Promise<void>;
 }
 
 interface Prepared {
@@ -105,9 +106,9 @@ async function toTable(job: Job, what: string, tableOf: (job: Running) => Table 
   const types = what === "items" ? undefined : RECORD_TYPES;
   const holds = target.hasRows ?? (() => isFilled(job.to));
   async function check({ results, unread, fail, check }: Running, count: number): Promise<void> {
-    const empties = count === 0 && what === "items" && !job.changed && (await isFilled(job.to)) && !target.hasRows;
+    const empties = count === 0 && !job.changed && (await isFilled(job.to)) && !target.hasRows;
     if (empties && (unread.size || !(await isSpotless(results))))
-      fail("There is no item, and not every page was read.");
+      fail("There are no rows, and not every page was read.");
     await check();
   }
   return {
@@ -271,11 +272,17 @@ export async function prepareExport(
     const named = job.to && URL_SCHEME.test(job.to) ? "the database" : job.to;
     const guard = await openGuard(results, { ...job, where: named, holds, extracts: job.extract !== undefined });
     const unread = new Map<string, string>();
+    function onNoMatch(): Promise<void> {
+      guard.fail("--select found no text on any page.");
+      return guard.check();
+    }
     const { count, where } = await run({
       ...job,
       ...guard,
       results: job.signal ? abortable(results, job.signal) : results,
       unread,
+      // The few pages that changed may well lack it.
+      onNoMatch: job.to && !job.changed ? onNoMatch : undefined,
       onUnread: ({ key, record }) => unread.set(key, record.url),
     });
     const [example] = unread.values();

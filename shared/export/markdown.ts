@@ -30,6 +30,8 @@ export interface MarkdownOptions {
   errorRows?: boolean;
   /** Hears of each such document. */
   onUnread?(page: StoredPage): void;
+  /** Hears that `select` found nothing on any page, as after a redesign, before any page is given. */
+  onNoMatch?(): Promise<void>;
   wanted?(page: StoredPage): boolean;
   notice?(text: string): void;
 }
@@ -88,6 +90,8 @@ async function* textsOf(
     return mayHaveMarkdown(page.record);
   };
   let empty = 0;
+  // The pages that come before the first match wait for it.
+  let waiting: PageText[] | undefined = select && options.onNoMatch ? [] : undefined;
   for await (const response of responsesOf({ ...results, pages: () => results.pages({ cursor }) }, isWanted)) {
     const { page, document } = response;
     let text = known?.get(page.key);
@@ -103,15 +107,23 @@ async function* textsOf(
     if (!text) continue;
     if (text.markdown === "") empty++;
     if (text.warning) notice(`${document.url}: ${text.warning}`);
-    yield { page: page as PageText["page"], text };
+    const found = { page: page as PageText["page"], text };
+    if (waiting && text.contentType.includes("html")) {
+      waiting.push(found);
+      if (!text.markdown) continue;
+      yield* waiting;
+      waiting = undefined;
+    } else yield found;
   }
+  if (waiting?.length) await options.onNoMatch?.();
+  yield* waiting ?? [];
   if (empty) notice(`${counted(empty, "page")} had no text${select ? ` in "${select}"` : ""}.`);
   leftOut.tell();
 }
 
 /** A page is a repeat of any page of the crawl, wanted or not. */
 async function* uniqueTextsOf(results: Results, options: MarkdownOptions): AsyncGenerator<PageText> {
-  const { cursor, wanted = () => true, notice, errorRows, onUnread, ...how } = options;
+  const { cursor, wanted = () => true, notice, errorRows, onUnread, onNoMatch, ...how } = options;
   const groups = new Groups();
   const known = new Map<string, Text>();
   let characters = 0;

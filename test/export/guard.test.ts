@@ -84,6 +84,8 @@ test("an export that goes wrong on its way leaves the file", async (t) => {
   const hooks = objectHooks({ item: (item) => (item.title === "a" ? item.no.such : item) });
   await assert.rejects(exported(results, "items", { to, extract: [TITLE], hooks }), /left as it was.*hooks failed/);
 
+  await assert.rejects(exported(results, "markdown", { to, select: ".renamed" }), /left as it was.*no text/);
+
   await home.blobs.remove([(await results.find(`${origin}/a`)).body.pack]);
   const tolerant = () => openResults(home, crawl, () => {});
   await assert.rejects(exported(await tolerant(), "pages", { to }), /left as it was.*is missing/);

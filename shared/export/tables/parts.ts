@@ -88,15 +88,20 @@ export async function writeParts(
     if (!(await isCurrent())) return "overtaken";
     await removeAll(blobs, old);
   }
-  for await (const { at, text, next } of partsFrom(results, from ?? { table: "pages", part: 0 }, limits)) {
-    const key = `${tableFolder(run, at.table)}${pass}-${String(at.part).padStart(5, "0")}.jsonl.gz`;
-    await blobs.put(key, gzipSync(text), "application/gzip");
-    // After the write, since a later pass or a delete may have cleared the folder just before it.
-    if (!(await isCurrent())) {
-      await blobs.remove([key]);
-      return "overtaken";
+  try {
+    for await (const { at, text, next } of partsFrom(results, from ?? { table: "pages", part: 0 }, limits)) {
+      const key = `${tableFolder(run, at.table)}${pass}-${String(at.part).padStart(5, "0")}.jsonl.gz`;
+      await blobs.put(key, gzipSync(text), "application/gzip");
+      // After the write, since a later pass or a delete may have cleared the folder just before it.
+      if (!(await isCurrent())) {
+        await blobs.remove([key]);
+        return "overtaken";
+      }
+      if (next && clock.now() >= stopAt) return next;
     }
-    if (next && clock.now() >= stopAt) return next;
+  } catch (error) {
+    if (await isCurrent()) throw error;
+    return "overtaken";
   }
   return "done";
 }
