@@ -8,7 +8,7 @@ const url = "https://a.test/in/?x=1";
 const page = (body, contentType = "text/html; charset=utf-8") => ({ url, contentType, body: Buffer.from(body) });
 
 function sent(markup, values = { u: "ann", p: "é &" }, type = undefined) {
-  return submission(formWith(formsOf(page(markup, type)), Object.keys(values)), url, values);
+  return submission(formWith(formsOf(page(markup, type)), values), url, values);
 }
 
 test("a form sends what a browser would", () => {
