@@ -133,6 +133,7 @@ const HARMLESS = rows(`
   /questions/7/remove-duplicates Remove duplicates
   /blog/remove-stains-from-wool Remove stains from wool
   /folders/7 Trash
+  /c3ref/reset.html reset
   /orders?id=7 Cancel
   /?_task=mail&_action=show&_uid=7 Delete me
   /list?start=50&stop=100 Next

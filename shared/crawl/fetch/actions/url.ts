@@ -172,7 +172,8 @@ export const commandIn = (parts: Parts): string | undefined =>
 export function repeatsVerb(parts: Parts, verb: string): boolean {
   const isPlace = isMostlyNoun(verb) || verb === "trash" || verb === "spam";
   const { segments } = parts;
-  return !isPlace && segments.length > 1 && segments.map(nameOf).includes(verb) && manualIn(parts) === Infinity;
+  if (isPlace || DOCUMENT_FILE.test(segments.at(-1) ?? "")) return false;
+  return segments.length > 1 && segments.map(nameOf).includes(verb) && manualIn(parts) === Infinity;
 }
 
 /** Whether the URL is that of a text, a record or a list, so that a link's words are its title and no command. */
