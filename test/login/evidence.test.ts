@@ -41,6 +41,11 @@ const SITES = {
     wrong: moved("/sorry", 302, { "set-cookie": SID }),
     more: { "/sorry": "<p>Das Passwort ist falsch." },
   },
+  "a greeting on every page": {
+    right: "<h1>Welcome</h1>Karibu",
+    wrong: "<h1>Welcome</h1>Hapana",
+    more: { "/login": setting("PHPSESSID=kept", `<h1>Welcome</h1>${FORM}`) },
+  },
   "a flash cookie": {
     ...open,
     right: moved("/", 302, { "set-cookie": SID }),

@@ -6,6 +6,7 @@ import type { Document } from "../../../web/types.ts";
 import { isOk } from "../record.ts";
 import { Attempt, LoginError, type Page, withoutQuery } from "./attempt.ts";
 import { formsOf, formWith } from "./form.ts";
+import { siteOf } from "./jars.ts";
 import { greets, namesLogin, type Shown, shownBy } from "./shown.ts";
 
 const MAX_SEEDS = 3;
@@ -41,6 +42,8 @@ export async function succeeds(attempt: Attempt, page: Document, success: string
 /** An open page may have the form beside its content, so one that is `refused` need not be `closed`. */
 type View = Shown & { closed: boolean; refused: boolean; words: string };
 
+const strangerTo = ({ caller, signal }: Attempt): Attempt => new Attempt(caller, new Map(), signal);
+
 /** Undefined where the site fails, which is no reason to send the values again. */
 async function viewOf(attempt: Attempt, login: Login, url: string): Promise<View | undefined> {
   const { encoding } = attempt.caller.spec;
@@ -63,8 +66,7 @@ async function viewOf(attempt: Attempt, login: Login, url: string): Promise<View
 
 /** Asks for a page with the attempt's cookies and as a stranger, and tells whom the site takes the attempt for. */
 async function probe(attempt: Attempt, login: Login, url: string): Promise<"member" | "guest" | undefined> {
-  const asGuest = (): Promise<View | undefined> =>
-    viewOf(new Attempt(attempt.caller, new Map(), attempt.signal), login, url);
+  const asGuest = (): Promise<View | undefined> => viewOf(strangerTo(attempt), login, url);
   const own = await viewOf(attempt, login, url);
   if (!own) return undefined;
   const guest = await asGuest();
@@ -95,7 +97,8 @@ async function doubtOf(attempt: Attempt, login: Login, ending: Ending): Promise<
   if (!complains && (isAdmitted || (isNew && page.redirected && !shown.asksToLogIn))) return undefined;
 
   // The answer leaves it open, so the site is asked. A seed may be closed to this account, and another one not.
-  const urls = seeds.filter((seed) => typeof seed === "string").slice(0, MAX_SEEDS);
+  const isReached = (url: string): boolean => siteOf(url) === siteOf(login.url) || attempt.jars.has(siteOf(url));
+  const urls = seeds.flatMap((seed) => (typeof seed === "string" && isReached(seed) ? seed : [])).slice(0, MAX_SEEDS);
   let closed: string | undefined;
   for (const url of urls) {
     const taken = await probe(attempt, login, url);
@@ -109,7 +112,11 @@ async function doubtOf(attempt: Attempt, login: Login, ending: Ending): Promise<
   if (complains && !isAdmitted && !urls.includes(page.url))
     return `${withoutQuery(page.url)} says that something was wrong, so the site refused its values`;
   if (isAdmitted || (isNew && (page.redirected || !shown.asksToLogIn))) return undefined;
-  if (after.size > 0 && !page.redirected && !shown.asksToLogIn && greets(shown)) return undefined;
+  if (after.size > 0 && !page.redirected && !shown.asksToLogIn && greets(shown)) {
+    // Some sites greet on every page.
+    const guest = await viewOf(strangerTo(attempt), login, login.url);
+    if (!guest || !greets(guest)) return undefined;
+  }
   const remedy = login.json ? "`token` if its answer holds one, or `success`" : "`success`";
   return `nothing shows that a session began; if its values are right, give it ${remedy}`;
 }
