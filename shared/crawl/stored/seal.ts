@@ -1,17 +1,17 @@
 // Encrypts what a worker must keep where a crawl's readers can look: a site's cookies in the table, a plan or a pack.
 // The key lies under `secrets/`. It is made when a run first needs it, and a worker reads it once.
-import { createCipheriv, createDecipheriv, randomBytes } from "node:crypto";
+import { createCipheriv, createDecipheriv } from "node:crypto";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import QuickLRU from "quick-lru";
 import { cached } from "../../cached.ts";
 import { blobKeys } from "./keys.ts";
-import type { Blobs } from "./ports.ts";
+import type { Blobs, Ports } from "./ports.ts";
 
 type KeyStore = Pick<Blobs, "get" | "put" | "versions">;
 /** The run whose key it is. */
 export interface Owner {
   id: string;
-  ports: { blobs: KeyStore };
+  ports: Pick<Ports, "random"> & { blobs: KeyStore };
 }
 
 const CIPHER = "aes-256-gcm";
@@ -22,24 +22,31 @@ const KEYS_KEPT = 20;
 
 const keysByStore = new WeakMap<KeyStore, QuickLRU<string, Promise<Buffer>>>();
 
-async function loadKey(blobs: KeyStore, name: string): Promise<Buffer> {
+/** Both homes draw `random` from the system's secure source. */
+const randomBytes = ({ ports }: Owner, length: number): Buffer =>
+  Buffer.from(Array.from({ length }, () => Math.floor(ports.random() * 256)));
+
+async function loadKey(owner: Owner): Promise<Buffer> {
+  const { blobs } = owner.ports;
+  const name = blobKeys.sealKey(owner.id);
   const stored = await blobs.get(name);
   if (stored?.length === KEY_BYTES) return stored;
-  const key = randomBytes(KEY_BYTES);
+  const key = randomBytes(owner, KEY_BYTES);
   // Of workers that make one at the same time, the first wins.
-  if (!stored && blobs.versions) return (await blobs.versions.put(name, key, undefined)) ? key : loadKey(blobs, name);
+  if (!stored && blobs.versions) return (await blobs.versions.put(name, key, undefined)) ? key : loadKey(owner);
   await blobs.put(name, key, "application/octet-stream");
   return key;
 }
 
-function keyOf({ id, ports: { blobs } }: Owner): Promise<Buffer> {
+function keyOf(owner: Owner): Promise<Buffer> {
+  const { blobs } = owner.ports;
   const keys = keysByStore.get(blobs) ?? new QuickLRU({ maxSize: KEYS_KEPT });
   keysByStore.set(blobs, keys);
-  return cached(keys, id, () => loadKey(blobs, blobKeys.sealKey(id)));
+  return cached(keys, owner.id, () => loadKey(owner));
 }
 
 export async function seal(owner: Owner, value: unknown): Promise<string> {
-  const nonce = randomBytes(NONCE_BYTES);
+  const nonce = randomBytes(owner, NONCE_BYTES);
   const cipher = createCipheriv(CIPHER, await keyOf(owner), nonce);
   const data = [cipher.update(deflateRawSync(JSON.stringify(value))), cipher.final()];
   return Buffer.concat([nonce, ...data, cipher.getAuthTag()]).toString("base64");
