@@ -170,7 +170,7 @@ test("a site's cookie is stored sealed, also on its way to another host, and a d
 test("a secret in a query goes only to its own host, and keeps its name wherever the site repeats it", async (t) => {
   const other = await serveSite(t, { "*": html("other") });
   const site = await serveSite(t, {
-    [`/in?k=${SENT}`]: json({}, { "set-cookie": "sid=1" }),
+    [`/in?k=${SENT}`]: json({ ok: true }, { "set-cookie": "sid=1" }),
     [`/?key=${SENT}`]: html("home", `/a?key=${SENT.toLowerCase()}`, "/go", `${other.origin}/x?key=${SENT}`),
     [`/a?key=${SENT}`]: html("a", "/b", "#top", "/typed?${TEST_KEY}", `${other.origin}/y?key=\${TEST_KEY}`),
     "/go": moved(`/b?key=${SENT}`),

@@ -86,6 +86,18 @@ export class Memory {
     remove: async (keys) => {
       for (const key of keys) this.objects.delete(key);
     },
+    // As with an ETag, the content names the version.
+    versions: {
+      get: async (key) => {
+        const data = this.objects.get(key);
+        return data && { data: Buffer.from(data), version: data.toString("base64") };
+      },
+      put: async (key, data, version) => {
+        const isCurrent = this.objects.get(key)?.toString("base64") === version;
+        if (isCurrent) this.objects.set(key, Buffer.from(data));
+        return isCurrent;
+      },
+    },
   };
 
   keys(prefix: string): string[] {

@@ -46,7 +46,7 @@ export class Process {
     this.#world = world;
     this.#name = `${role}${world.processes++}`;
     const { memory, clock, dice } = world;
-    const { list, ...blobs } = memory.blobs;
+    const { list, versions, ...blobs } = memory.blobs;
     const stores = new Map<string, Store>();
     const keysUnder = (prefix: string): Promise<string[]> => this.call("list", async () => memory.keys(prefix));
     this.ports = {
@@ -54,6 +54,7 @@ export class Process {
       store: (run) => stores.get(run) ?? (stores.set(run, this.#wrap(memory.store(run))).get(run) as Store),
       blobs: {
         ...this.#wrap<Omit<Blobs, "list">>(blobs),
+        versions: versions && this.#wrap(versions),
         async *list(prefix) {
           yield* await keysUnder(prefix);
         },
