@@ -126,10 +126,6 @@ export class Session {
     return [...sites].flatMap((site) => this.#cookiesOf(site));
   }
 
-  hide(text: string): string {
-    return hideInMessage(this.secrets, text);
-  }
-
   /** Stores the cookies that have changed. */
   async save(): Promise<void> {
     if (!this.#unsaved.size) return;

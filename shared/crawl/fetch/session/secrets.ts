@@ -1,1 +1,0 @@
-export { spellingsOf } from "../../rules/secrets.ts";
