@@ -2,7 +2,7 @@
 import { parse } from "csv-parse/sync";
 import { UsageError } from "../../shared/errors.ts";
 import { MAX_EXPANDED_BYTES, MAX_SEEDS } from "../../shared/spec/limits.ts";
-import { hasScheme, readUrl, startsWithHost, trimmed } from "../../shared/spec/parse/addresses.ts";
+import { endsAsFile, hasScheme, readUrl, startsWithHost, TITLED, trimmed } from "../../shared/spec/parse/addresses.ts";
 import { quote } from "../../shared/spec/problems.ts";
 import { checkCells, filledLines, type Lines } from "./seed-lines.ts";
 import { GARBLED, isGarbled, readTextFile } from "./text-file.ts";
@@ -42,13 +42,13 @@ function isCommentRow([lead = "", ...others]: string[]): boolean {
   return !(isValue && (others.some(isAddress) || (others.length > 0 && /^#\d+$/.test(lead))));
 }
 
-/** Why a cell that would pass for one URL is likely more than that. A site would answer it with a 404. */
-function doubtAbout(cell: string, open: boolean): string | undefined {
-  if (open && /[,;|]\s*(https?:\/\/|www\.)/i.test(cell))
+/** Why a line that would pass for one URL is likely more than that. A site would answer it with a 404. */
+function doubtAbout(line: string): string | undefined {
+  if (/[,;|]\s*(https?:\/\/|www\.)/i.test(line)) {
     return "holds more than one URL: give each its own line, or put this one in quotes";
-  const isFileName = /\.[a-z][a-z\d]{1,4}$/i.test(cell) && !/\/\s/.test(cell);
-  const hasTitle = /\s[-–—|:]\s/.test(cell) ? open || !isFileName : open && /\s/.test(cell) && !isFileName;
-  return hasTitle ? "has text after its URL: put # before that, or write the URL's own spaces as %20" : undefined;
+  }
+  const isTitled = /\s/.test(line) && (!endsAsFile(line) || /\/\s|\s[-–—|]\s/.test(line));
+  return isTitled ? `${TITLED}, or put # before the text` : undefined;
 }
 
 function plainRows({ texts, numbers }: Lines): Row[] {
@@ -93,9 +93,7 @@ function tableScore(text: string, delimiter: string, namedCsv: boolean): number 
 /** `https://a.example/1,Home` may be a URL or a row. Where the file gives cause for doubt, the user is told. */
 function plainList(file: string, lines: Lines, note: Note): Row[] {
   const rows = plainRows(lines);
-  const doubtful = rows.filter(
-    ({ cells: [cell = ""] }) => isAddress(cell) && /[,;]/.test(cell) && !doubtAbout(cell, true),
-  );
+  const doubtful = rows.filter(({ cells: [cell = ""] }) => isAddress(cell) && /[,;]/.test(cell) && !doubtAbout(cell));
   const headed = isHeading(rows[0]?.cells[0] ?? "");
   if (doubtful[0] && !headed && (isTableName(file) || doubtful.length > Math.max(1, rows.length / 2))) {
     note(`${file}:${doubtful[0].line}: read "," and ";" as part of the URL; if they divide columns, add a header row`);
@@ -172,7 +170,7 @@ export async function readSeedsFile(file: string, note: Note): Promise<string[]>
     const cell = cells[column] ?? "";
     // Joined files repeat their header.
     if (cell === header?.cells[column]) continue;
-    const cause = isGarbled(cell) ? GARBLED : isAddress(cell) && doubtAbout(cell, open);
+    const cause = isGarbled(cell) ? GARBLED : open && isAddress(cell) && doubtAbout(cell);
     const read = cause ? { cause } : readUrl(cell);
     if ("url" in read) urls.push(read.url);
     else if (cell) faults.push(`${file}:${line}: ${shown([cell])} ${read.cause}`);

@@ -210,7 +210,7 @@ const JOBS = {
     routes["/"] = html("Home");
     const page = await crawl("first");
     await submit(page, `id: first\nseeds: ${origin}/\nheaders: { X-Key: hunter2 }`, "second");
-    await page.getByRole("heading", { name: "second" }).waitFor();
+    await page.getByRole("heading", { name: "second", exact: true }).waitFor();
     await page.goBack();
     assert.equal(await page.getByLabel("URLs").inputValue(), "");
     assert.doesNotMatch(await page.evaluate(() => JSON.stringify([history.state, sessionStorage])), /hunter2/);

@@ -14,6 +14,9 @@ export const startsWithHost = (text: string): boolean => BARE_HOST.test(text.sli
 export const trimmed = (text: string): string =>
   text.trim().replace(/^[\u200b-\u200f\u202a-\u202e\u2060]+|[\u200b-\u200f\u202a-\u202e\u2060]{1,8}$/g, "");
 
+export const endsAsFile = (text: string): boolean => /\.[a-z][a-z\d]{1,4}$/i.test(text);
+export const TITLED = "has text after its URL: write a URL's own spaces as %20";
+
 /** A typed address as a canonical URL, or why it is none. The cause does not repeat the address. */
 export function readUrl(typed: string, routes = false): { url: string } | { cause: string } {
   const text = trimmed(typed);
@@ -22,6 +25,7 @@ export function readUrl(typed: string, routes = false): { url: string } | { caus
   if (scheme && !/^https?$/i.test(scheme)) return { cause: "is not an http or https URL" };
   if (/[\t\r\n]|\shttps?:\/\/|^[^?#]*[,;]https?:\/\//i.test(text))
     return { cause: "holds more than one URL, or a line break" };
+  if ((bare || scheme) && /\s[-–—|]\s/.test(text) && !endsAsFile(text)) return { cause: TITLED };
   if (/\p{Cc}/u.test(text)) return { cause: "holds a control character" };
   const url = bare || scheme ? canonicalUrl(bare ? `https://${text}` : text, undefined, routes) : undefined;
   if (url === undefined || /^[^/]*\/\/[^/@]*[,;"'()!*{}][^/@]*\//.test(url)) return { cause: "is not a URL" };

@@ -21,7 +21,7 @@ export const outOfDescriptors = (error: unknown): boolean => ["EMFILE", "ENFILE"
 
 const CLOSED = "the connection closed before the answer was whole";
 const NO_ADDRESSES =
-  "this process may not reserve the memory for its HTTP parser: raise ulimit -v, or run Node with --disable-wasm-trap-handler";
+  "this process may not reserve the memory for its HTTP parser: raise ulimit -v, or run Node with --disable-wasm-trap-handler --wasm-max-mem-pages=4096";
 const NETWORK_FAULTS: Record<string, string> = {
   ECONNREFUSED: "the connection was refused",
   ECONNRESET: "the connection was reset",
