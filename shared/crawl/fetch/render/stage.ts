@@ -29,9 +29,11 @@ const withType = (headers: Headers, type: string): Headers => [
   ["content-type", type],
 ];
 
-/** OAuth answers a refresh token that is used up with a 400. */
-const refusesToken = ({ status, body }: PageAnswer): boolean =>
-  status === 401 || (status === 400 && body.includes("invalid_grant"));
+/** OAuth answers a refresh token that is used up with a 400, and no page has a session after that. */
+function refusalIn({ status, body }: PageAnswer): Attempt["denied"] {
+  if (status === 400 && body.includes("invalid_grant")) return "session";
+  return status === 401 ? "data" : undefined;
+}
 
 /** As for a Location header, but that a route is not taken along. */
 function redirectTo(visitor: Visitor, entry: FetchEntry, answer: Answer, url: string, setCookie: boolean): Findings {
@@ -87,8 +89,8 @@ interface Attempt {
   records: Buffer[];
   setCookie: boolean;
   showsLogin?: boolean;
-  /** The site did not take the session for one of its requests for data. */
-  lacksData?: boolean;
+  /** What the site refused one of its requests for data. */
+  denied?: "data" | "session";
 }
 
 async function attempt(
@@ -107,17 +109,17 @@ async function attempt(
     return job.onCookies?.(changed);
   };
   const session = await visitor.session?.();
-  let lacksData = false;
+  let denied: Attempt["denied"];
   const ask: RenderJob["ask"] = async (request, ended) => {
     const reply = await job.ask(request, ended);
     if (request.kind === "data" && "status" in reply && session?.reaches(request.url))
-      lacksData ||= refusesToken(reply);
+      denied = denied === "session" ? denied : (refusalIn(reply) ?? denied);
     return reply;
   };
   const result = await visitor.renderer.render({ ...visitor.spec.render, ...job, served, onCookies, ask });
   if (!session || !("dom" in result)) return { result, records, setCookie };
   const { showsLogin } = await import("../session/signs.ts");
-  return { result, records, setCookie, lacksData, showsLogin: showsLogin(visitor.spec, session, url, result.dom) };
+  return { result, records, setCookie, denied, showsLogin: showsLogin(visitor.spec, session, url, result.dom) };
 }
 
 async function render(
@@ -135,7 +137,7 @@ async function render(
     const hasCrashed = "failed" in first.result && first.result.crashed && visitor.spec.retries > 0;
     return hasCrashed ? attempt(visitor, host, entry.url, served, signal) : first;
   };
-  const { result, records, setCookie, lacksData, refused } = await (session
+  const { result, records, setCookie, denied, refused } = await (session
     ? renderAsMember(visitor, session, signal, once)
     : once());
 
@@ -147,7 +149,7 @@ async function render(
   if (!failure && "dom" in result) {
     const findings = await readDom(visitor, entry, answer, result, records, signal);
     // Many apps have some request that is always refused, so that counts only where the page stayed empty.
-    const isRefused = refused || (lacksData && findings.tallies?.[UNFILLED]);
+    const isRefused = refused || denied === "session" || (denied && findings.tallies?.[UNFILLED]);
     return isRefused ? markRefused(entry.url, findings, true) : findings;
   }
   // What lies behind the served page's own links is not lost with it.
