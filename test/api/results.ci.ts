@@ -10,7 +10,7 @@ import { openResults } from "../../shared/crawl/read/results.ts";
 import { openLocalHome } from "../../shared/homes/local/home.ts";
 import { startCrawl } from "../../shared/index.ts";
 import { exported } from "../export/fixtures.ts";
-import { html, waitFor } from "../support/site.ts";
+import { html, serveSite, waitFor } from "../support/site.ts";
 import { scratch, times } from "./support.ts";
 
 const SITE = "https://site.test";
@@ -216,14 +216,15 @@ test("a mistake in YAML or JSON is named by its line", async () => {
   await assertProblem(post("/crawls", "# nothing"), 400, /empty/);
 });
 
-test("a crawl that nobody runs is interrupted, and can be resumed, retried and deleted", async () => {
+test("a crawl that nobody runs is interrupted, and can be resumed, retried and deleted", async (t) => {
   const started = [];
   const app = createApi(home, {
     onStart: (each) => started.push(each.id),
     isRunning: (each) => started.includes(each.id),
   });
   const call = async (route, method = "POST") => app.request(`/crawls/steered${route}`, { method });
-  const steered = await startCrawl({ id: "steered", seeds: [`${SITE}/p1`] }, { data, fetcher: fetcherOf("") });
+  const web = await serveSite(t, { "/": html("Home", "/gone") });
+  const steered = await startCrawl({ id: "steered", seeds: [web.origin] }, { data });
   assert.equal((await get("/crawls/steered", app)).interrupted, true);
   await assertProblem(call("/retry"), 409, /resume it first/);
   assert.deepEqual([(await call("/resume")).status, started], [202, ["steered"]]);
