@@ -9,8 +9,8 @@ import type { FetchSettings } from "../stored/definition.ts";
 import type { FetchEntry } from "../stored/model.ts";
 import { FOR_EVERY_HOST, headersLike, mayHaveCredentials, ORDINARY, originsOf } from "./credentials.ts";
 import { isAbroad } from "./headers.ts";
+import { type UrlSecrets, urlSecretsOf } from "./secrets/urls.ts";
 import { secretsOfSettings } from "./secrets.ts";
-import { type UrlSecrets, urlSecretsOf } from "./url-secrets.ts";
 
 /** `named` lets the spec's own hosts be private, and all others if the crawl was started to allow it. */
 export type PrivateAddresses = "none" | "named" | "all";

@@ -1,18 +1,18 @@
 // Takes secrets out of a visit as it is stored. Until then, rules, hooks and the browser have what the site sent.
-import { ruleAt } from "../../spec/rules.ts";
-import type { StoredCookie } from "../../web/cookies.ts";
-import { type Answer, contentTypeOf, type Headers } from "../../web/types.ts";
-import type { Requester } from "../rules/request.ts";
-import { hideInMessage, hiding } from "../rules/secrets.ts";
-import type { UrlSecrets } from "../rules/url-secrets.ts";
-import { shortHash } from "../stored/keys.ts";
-import type { FetchEntry } from "../stored/model.ts";
-import { domRecord } from "../stored/rendering.ts";
-import { seal } from "../stored/seal.ts";
-import { parseHttp, warcBlock } from "../stored/warc.ts";
-import type { Host } from "./host.ts";
-import type { Findings } from "./record.ts";
-import type { Visitor } from "./visitor.ts";
+import { ruleAt } from "../../../spec/rules.ts";
+import type { StoredCookie } from "../../../web/cookies.ts";
+import { type Answer, contentTypeOf, type Headers } from "../../../web/types.ts";
+import type { Requester } from "../../rules/request.ts";
+import type { UrlSecrets } from "../../rules/secrets/urls.ts";
+import { hideInMessage, hiding } from "../../rules/secrets.ts";
+import { shortHash } from "../../stored/keys.ts";
+import type { FetchEntry } from "../../stored/model.ts";
+import { domRecord } from "../../stored/rendering.ts";
+import { seal } from "../../stored/seal.ts";
+import { parseHttp, warcBlock } from "../../stored/warc.ts";
+import type { Host } from "../host.ts";
+import type { Findings } from "../record.ts";
+import type { Visitor } from "../visitor.ts";
 
 /** Other cookies hold such things as the last page seen, which must stay readable in a URL. */
 const isCredential = ({ name, httpOnly }: StoredCookie): boolean => httpOnly || /sess|sid|token|auth/i.test(name);

@@ -1,9 +1,9 @@
 // `${NAME}` in a URL's query. A crawl knows every URL with the name in it, and the value goes in as a request is made.
 // Where a site repeats the value, the name takes its place, so such a link works like the spec's own.
-import type { Secrets, UrlSecret } from "../../spec/types.ts";
-import { shortHash } from "../stored/keys.ts";
-import { mayHaveCredentials } from "./credentials.ts";
-import { MIN_SECRET_LENGTH } from "./secrets.ts";
+import type { Secrets, UrlSecret } from "../../../spec/types.ts";
+import { shortHash } from "../../stored/keys.ts";
+import { mayHaveCredentials } from "../credentials.ts";
+import { MIN_SECRET_LENGTH } from "../secrets.ts";
 
 /** Also as it is escaped in a path, and in a variable's value. */
 const REFERENCE = /(?:\$\{|(?:\$|%24)%7B)(\w+)(?:\}|%7D)/g;
