@@ -1,5 +1,6 @@
 // Turns a hooks file and its imports into one module that a thread can load.
-import { statSync } from "node:fs";
+import { isUtf8 } from "node:buffer";
+import { readFileSync, statSync } from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { type BuildFailure, type BuildOptions, type BuildResult, build, buildSync, type Plugin } from "esbuild";
@@ -11,6 +12,7 @@ const ERRORS_SHOWN = 5;
 function optionsFor(file: string, location: string): BuildOptions {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw new UsageError(`hooks: there is no file ${file}`);
   if (!/\.([cm]?[jt]s|[jt]sx)$/.test(file)) throw new UsageError(`hooks: ${file} is no .ts or .js file`);
+  if (!isUtf8(readFileSync(file))) throw new UsageError(`hooks: ${file} is not in UTF-8: save it as UTF-8`);
   const folder = path.dirname(file);
   const own = { url: pathToFileURL(location).href, filename: location, dirname: path.dirname(location) };
   return {
