@@ -220,6 +220,3 @@ export async function checkLinks(results: Results, holdersKept = 0): Promise<Lin
     .sort((a, b) => b.holders - a.holders || (a.url < b.url ? -1 : 1));
   return { broken, unchecked };
 }
-
-export const findBroken = async (results: Results, holdersKept = 0): Promise<BrokenLink[]> =>
-  (await checkLinks(results, holdersKept)).broken;

@@ -6,6 +6,7 @@ import { changeByRecords, changeOf, type Readable, undecided, versionOf } from "
 import { hashOfItems } from "../changes/packed.ts";
 import { readResponse } from "../stored/pack.ts";
 import { readDom } from "../stored/rendering.ts";
+import { DamageError } from "../stored/stash.ts";
 import { parseHttp, warcBlock } from "../stored/warc.ts";
 import type { Visit } from "./record.ts";
 import { type Earlier, setChange } from "./since.ts";
@@ -39,6 +40,8 @@ export async function compareContent(
     setChange(visit, await changeOf(before, after, spec));
     return visit;
   } catch (error) {
+    // With the same bytes only the store was asked, and the step is repeated when that fails.
+    if (page.change === "unchanged" && !(error instanceof DamageError)) throw error;
     setChange(visit, undecided(changeByRecords(before, after)));
     return {
       ...visit,

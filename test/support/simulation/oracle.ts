@@ -226,7 +226,13 @@ export class Oracle {
     else if (scenario.rates.stale > 0) assert.ok(page.change, `${key} is not compared`);
     else if (!earlier) assert.match(page.change ?? "", /^(?:new|unknown)$/, `${key} is not in the earlier crawl`);
     else if (page.sha256 && earlier.sha256 && page.outcome === "ok" && earlier.outcome === "ok") {
-      assert.equal(page.change, page.sha256 === earlier.sha256 ? "unchanged" : "changed", `${key} is compared wrongly`);
+      // The hook gives other items at each call, also for the same body.
+      const sameBytes = scenario.spec.hooks ? /^(?:un)?changed$/ : /^unchanged$/;
+      assert.match(
+        page.change ?? "",
+        page.sha256 === earlier.sha256 ? sameBytes : /^changed$/,
+        `${key} is compared wrongly`,
+      );
     }
   }
 
