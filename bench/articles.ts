@@ -7,7 +7,7 @@ import { Readability } from "@mozilla/readability";
 import { load } from "cheerio";
 import { parseHTML } from "linkedom";
 import markdownIt from "markdown-it";
-import { toMarkdown } from "../shared/extract/markdown.ts";
+import { toMarkdown } from "../shared/markdown/markdown.ts";
 
 const RUN = 4;
 const CJK = "[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}]";

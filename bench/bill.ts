@@ -3,7 +3,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { parseArgs } from "node:util";
-import { PRICES, PRICES_AS_OF, type Unit } from "../shared/homes/aws/prices.ts";
+import { PRICES, PRICES_AS_OF, type Unit } from "../shared/homes/aws/calls/prices.ts";
 import { finishEvent, sendStart } from "../test/support/cloud/client.ts";
 import { DEFAULT_CONTEXT, startCloud } from "../test/support/cloud/cloud.ts";
 import { waitFor } from "../test/support/site.ts";

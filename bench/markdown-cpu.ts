@@ -6,7 +6,7 @@ import { gunzipSync } from "node:zlib";
 import { Readability } from "@mozilla/readability";
 import { parseHTML } from "linkedom";
 import Turndown from "turndown";
-import { toMarkdown } from "../shared/extract/markdown.ts";
+import { toMarkdown } from "../shared/markdown/markdown.ts";
 import { debianSite } from "./support/sites.ts";
 
 const PAGES = 80;

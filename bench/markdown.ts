@@ -1,7 +1,7 @@
 // How many code blocks and tables of real pages come through as Markdown, by a reader that we did not write.
 import { type CheerioAPI, load } from "cheerio";
 import markdownIt from "markdown-it";
-import { toMarkdown } from "../shared/extract/markdown.ts";
+import { toMarkdown } from "../shared/markdown/markdown.ts";
 import { debianSite, pagesOf, type SiteName } from "./support/sites.ts";
 
 /** Where each site's generator puts its content, and words that only its furniture has. The converter is told neither. */

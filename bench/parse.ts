@@ -1,7 +1,7 @@
 // Time to read a page against its size, on ordinary and on hostile markup, and the scanner's speed on a real site.
 import { Tokenizer } from "htmlparser2";
-import { scanHtml } from "../shared/extract/links.ts";
-import { toMarkdown } from "../shared/extract/markdown.ts";
+import { scanHtml } from "../shared/html/scan/links.ts";
+import { toMarkdown } from "../shared/markdown/markdown.ts";
 import { readSitemap } from "../shared/web/sitemap.ts";
 import type { Document } from "../shared/web/types.ts";
 import { debianSite, pagesOf } from "./support/sites.ts";

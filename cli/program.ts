@@ -1,8 +1,8 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { StoreError, UsageError } from "../shared/errors.ts";
-import { EXIT, examples } from "./context.ts";
-import { say } from "./terminal.ts";
+import { EXIT, examples } from "./terminal/context.ts";
+import { say } from "./terminal/terminal.ts";
 
 /** Runs the command that the process's arguments name, and sets the exit code. */
 export async function runProgram(commands: { register(program: Command): void }[]): Promise<void> {

@@ -1,5 +1,5 @@
 import { handle, type LambdaEvent } from "hono/aws-lambda";
-import { createApi } from "../shared/api/routes.ts";
+import { createApi } from "../shared/api/operations/routes.ts";
 import { messageOf } from "../shared/errors.ts";
 import { createAwsHome } from "../shared/homes/aws/home.ts";
 import { deployment } from "./environment.ts";

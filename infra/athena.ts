@@ -1,12 +1,12 @@
-// The prop `athena`: Glue tables over what shared/export/tables/parts.ts writes.
+// The prop `athena`: Glue tables over what shared/export/athena.ts writes.
 import { CfnOutput, Names, Stack, Token } from "aws-cdk-lib";
 import { CfnDatabase, CfnTable } from "aws-cdk-lib/aws-glue";
 import type { PolicyStatement } from "aws-cdk-lib/aws-iam";
 import type { IBucket } from "aws-cdk-lib/aws-s3";
 import { Construct } from "constructs";
 import { PAGE_FIELDS, type PageRecord } from "../shared/crawl/stored/model.ts";
-import type { Link } from "../shared/export/links.ts";
-import type { TableName } from "../shared/export/tables/parts.ts";
+import type { TableName } from "../shared/export/athena.ts";
+import type { Link } from "../shared/export/links/links.ts";
 import { allow } from "./access.ts";
 import type { CrawlerProps } from "./props.ts";
 

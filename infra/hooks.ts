@@ -4,8 +4,8 @@ import path from "node:path";
 import { Stage } from "aws-cdk-lib";
 import type { Construct } from "constructs";
 import { messageOf } from "../shared/errors.ts";
-import { bundleHooks } from "../shared/hooks/compile.ts";
-import { baseName, checkDistinct } from "../shared/hooks/names.ts";
+import { bundleHooks } from "../shared/user-code/compile.ts";
+import { baseName, checkDistinct } from "../shared/user-code/names.ts";
 import type { CrawlerProps } from "./props.ts";
 
 /** By which a spec picks one. */

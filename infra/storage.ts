@@ -4,8 +4,8 @@ import { Effect, PolicyDocument, PolicyStatement, StarPrincipal } from "aws-cdk-
 import { BlockPublicAccess, Bucket, BucketEncryption } from "aws-cdk-lib/aws-s3";
 import { DeduplicationScope, FifoThroughputLimit, Queue, QueueEncryption } from "aws-cdk-lib/aws-sqs";
 import type { Construct } from "constructs";
+import { expiryRules } from "../shared/homes/aws/calls/retention.ts";
 import { FETCH_TIMEOUT_SECONDS } from "../shared/homes/aws/deployment.ts";
-import { expiryRules } from "../shared/homes/aws/retention.ts";
 import { acknowledge } from "./acknowledge.ts";
 import { type CrawlerProps, removalPolicyOf } from "./props.ts";
 

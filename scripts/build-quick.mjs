@@ -8,7 +8,7 @@ import { build } from "esbuild";
 /** Entries of the main build, which the script shares. An error must be of one class, wherever it is thrown. */
 export const SHARED = {
   errors: "shared/errors.ts",
-  browser: "shared/render/browser.ts",
+  browser: "shared/browser/browser.ts",
   detectors: "cli/input/detectors.ts",
 };
 /** A command that needs these does not get this script. The last is for a build with no threads. */

@@ -35,7 +35,7 @@ export const builds = await Promise.all([
       index: "shared/index.ts",
       "document-thread": "shared/export/markdown/document-thread.ts",
       thread: "shared/threads/thread.ts",
-      tuning: "cli/tuning.ts",
+      tuning: "cli/terminal/tuning.ts",
       ...SHARED,
     },
     outdir: "dist",

@@ -1,10 +1,10 @@
 // The library. Whatever is exported here must keep working for ever.
 export type { Outcome, PageRecord, Status } from "./crawl/stored/model.ts";
 export { ConflictError, NotFoundError, StoreError, UsageError } from "./errors.ts";
-export type { Difference } from "./export/diff.ts";
-export type { Link } from "./export/links.ts";
-export type { MarkdownRow } from "./export/markdown.ts";
-export type { HookItem, HookPage, HookRequest, Hooks } from "./hooks/types.ts";
+export type { Link } from "./export/links/links.ts";
+export type { MarkdownRow } from "./export/markdown/markdown.ts";
+export type { Difference } from "./features/compare/diff.ts";
 export { openCrawl, startCrawl } from "./library/crawl.ts";
 export type { Crawl, CrawlOptions, Fetcher, FetcherReply, FetcherRequest, Item } from "./library/types.ts";
 export type { SpecInput as Spec } from "./spec/parse/parse.ts";
+export type { HookItem, HookPage, HookRequest, Hooks } from "./user-code/types.ts";

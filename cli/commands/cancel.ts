@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { HomeOptions } from "../../shared/homes/open.ts";
-import { examples, homeOptions, withHome } from "../context.ts";
-import { say } from "../terminal.ts";
+import { examples, homeOptions, withHome } from "../terminal/context.ts";
+import { say } from "../terminal/terminal.ts";
 
 const SETTLE_MS = 5000;
 

@@ -2,8 +2,8 @@ import { type Command, Option } from "commander";
 import type { Which } from "../../shared/crawl/read/results.ts";
 import { NotFoundError } from "../../shared/errors.ts";
 import type { HomeOptions } from "../../shared/homes/open.ts";
-import { examples, homeOptions, withHome } from "../context.ts";
-import { pageLine } from "../progress.ts";
+import { examples, homeOptions, withHome } from "../terminal/context.ts";
+import { pageLine } from "../terminal/progress.ts";
 
 async function cat(
   url: string,

@@ -1,11 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { UsageError } from "../../shared/errors.ts";
-import { commandLine, EXIT, examples, homeOptions, interrupt, withHome } from "../context.ts";
-import type { FollowOptions } from "../following.ts";
 import { readSpec, specOptions } from "../input/spec-input.ts";
-import { reportDamage } from "../reading.ts";
-import { warningLine } from "../summary.ts";
-import { say } from "../terminal.ts";
+import { commandLine, EXIT, examples, homeOptions, interrupt, withHome } from "../terminal/context.ts";
+import type { FollowOptions } from "../terminal/following.ts";
+import { reportDamage } from "../terminal/reading.ts";
+import { warningLine } from "../terminal/summary.ts";
+import { say } from "../terminal/terminal.ts";
 
 interface Options extends FollowOptions {
   detach?: boolean;
@@ -35,7 +35,7 @@ async function crawl(args: string[], options: Options): Promise<void> {
   const exportItems = to && (await (await import("../../shared/export/export.ts")).prepareExport("items", target));
   const [{ startCrawl }, { followToEnd }, { openResults }, { statusOf }] = await Promise.all([
     import("../../shared/crawl/control/start.ts"),
-    import("../following.ts"),
+    import("../terminal/following.ts"),
     import("../../shared/crawl/read/results.ts"),
     import("../../shared/crawl/read/status.ts"),
   ]);
@@ -61,7 +61,7 @@ async function crawl(args: string[], options: Options): Promise<void> {
     const status = await followToEnd(home, started, options, { signal, isNew });
     if (!status) return;
     if (options.failOn?.includes("warning") && status.warnings.length) process.exitCode = EXIT.failed;
-    await (await import("../broken.ts")).tellBroken(home, started, options.failOn?.includes("broken"));
+    await (await import("../terminal/broken.ts")).tellBroken(home, started, options.failOn?.includes("broken"));
     if (exportItems) say(await exportItems(await openResults(home, started, reportDamage)));
   });
 }

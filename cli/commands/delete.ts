@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { HomeOptions } from "../../shared/homes/open.ts";
-import { examples, homeOptions, withHome } from "../context.ts";
-import { say } from "../terminal.ts";
+import { examples, homeOptions, withHome } from "../terminal/context.ts";
+import { say } from "../terminal/terminal.ts";
 
 async function remove(id: string, options: HomeOptions): Promise<void> {
   const { deleteCrawl } = await import("../../shared/crawl/control/commands.ts");

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import type { HomeOptions } from "../../shared/homes/open.ts";
-import { homeOptions, withHome } from "../context.ts";
-import { readCrawl } from "../reading.ts";
-import { say } from "../terminal.ts";
+import { homeOptions, withHome } from "../terminal/context.ts";
+import { readCrawl } from "../terminal/reading.ts";
+import { say } from "../terminal/terminal.ts";
 
 export function register(program: Command): void {
   homeOptions(program.command("diff"))
@@ -12,7 +12,7 @@ export function register(program: Command): void {
     .option("--patch", "add a unified diff of each page's Markdown")
     .action((oldId: string, newId: string, flags: HomeOptions & { patch?: boolean }) =>
       withHome(flags, async (home) => {
-        const { diffCrawls } = await import("../../shared/export/diff.ts");
+        const { diffCrawls } = await import("../../shared/features/compare/diff.ts");
         const { writeStream } = await import("../../shared/export/disk/output.ts");
         const older = await readCrawl(home, oldId);
         const newer = await readCrawl(home, newId);

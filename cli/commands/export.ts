@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import type { ExportOptions } from "../../shared/export/export.ts";
 import type { HomeOptions } from "../../shared/homes/open.ts";
-import { EXIT, examples, homeOptions, interrupt, withHome } from "../context.ts";
-import { readCrawl } from "../reading.ts";
-import { say } from "../terminal.ts";
+import { EXIT, examples, homeOptions, interrupt, withHome } from "../terminal/context.ts";
+import { readCrawl } from "../terminal/reading.ts";
+import { say } from "../terminal/terminal.ts";
 
 type Flags = HomeOptions & ExportOptions & { crawl?: string; spec?: string };
 

@@ -2,8 +2,8 @@ import type { Command } from "commander";
 import type { Status } from "../../shared/crawl/stored/model.ts";
 import type { HomeOptions } from "../../shared/homes/open.ts";
 import { formatCount } from "../../shared/words.ts";
-import { examples, homeOptions, withHome } from "../context.ts";
-import { printable, say } from "../terminal.ts";
+import { examples, homeOptions, withHome } from "../terminal/context.ts";
+import { printable, say } from "../terminal/terminal.ts";
 
 const STATUSES_AHEAD = 16;
 

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import type { HomeOptions } from "../../shared/homes/open.ts";
-import { homeOptions, withHome } from "../context.ts";
-import { readCrawl } from "../reading.ts";
-import { say } from "../terminal.ts";
+import { homeOptions, withHome } from "../terminal/context.ts";
+import { readCrawl } from "../terminal/reading.ts";
+import { say } from "../terminal/terminal.ts";
 
 export function register(program: Command): void {
   homeOptions(program.command("report"))

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { examples, homeOptions, interrupt, withHome } from "../context.ts";
-import type { FollowOptions } from "../following.ts";
+import { examples, homeOptions, interrupt, withHome } from "../terminal/context.ts";
+import type { FollowOptions } from "../terminal/following.ts";
 
 /** Adds a command that sets a crawl going again, and follows it. */
 export function registerRestart(program: Command, name: "resume" | "retry", description: string): void {
@@ -11,7 +11,7 @@ export function registerRestart(program: Command, name: "resume" | "retry", desc
     .action(async (id: string | undefined, options: FollowOptions & { deadline?: number }) => {
       const { resumeCrawl, retryCrawl } = await import("../../shared/crawl/control/commands.ts");
       const { findCrawl } = await import("../../shared/crawl/read/status.ts");
-      const { followToEnd } = await import("../following.ts");
+      const { followToEnd } = await import("../terminal/following.ts");
       await withHome(options, async (home) => {
         const signal = interrupt();
         const crawl = await findCrawl(home, id);
@@ -21,7 +21,7 @@ export function registerRestart(program: Command, name: "resume" | "retry", desc
         if (name === "retry") await home.checkMeans?.(crawl, {});
         await (name === "resume" ? resumeCrawl : retryCrawl)(home, crawl);
         if (!(await followToEnd(home, crawl, options, { signal, isNew: name === "retry" }))) return;
-        await (await import("../broken.ts")).tellBroken(home, crawl);
+        await (await import("../terminal/broken.ts")).tellBroken(home, crawl);
       });
     });
   if (name === "resume")

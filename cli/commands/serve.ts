@@ -1,8 +1,8 @@
 import path from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { UsageError } from "../../shared/errors.ts";
-import { checkDistinct } from "../../shared/hooks/names.ts";
-import { homeOptions, interrupt, withHome } from "../context.ts";
+import { checkDistinct } from "../../shared/user-code/names.ts";
+import { homeOptions, interrupt, withHome } from "../terminal/context.ts";
 
 const DEFAULT_PORT = 4747;
 

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { HomeOptions } from "../../shared/homes/open.ts";
-import { commandLine, examples, homeOptions, withHome } from "../context.ts";
-import { statusLines } from "../summary.ts";
+import { commandLine, examples, homeOptions, withHome } from "../terminal/context.ts";
+import { statusLines } from "../terminal/summary.ts";
 
 async function status(id: string | undefined, options: HomeOptions & { json?: boolean }): Promise<void> {
   const { findCrawl, statusOf } = await import("../../shared/crawl/read/status.ts");

@@ -1,13 +1,13 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { TriedPage } from "../../shared/crawl/control/try.ts";
 import { LoginFailed } from "../../shared/errors.ts";
-import { checkBrowser, lazyRenderer } from "../../shared/homes/renderer.ts";
+import { checkBrowser, lazyRenderer } from "../../shared/homes/common/renderer.ts";
 import { fieldWarnings, invalidSelectors } from "../../shared/spec/field-warnings.ts";
 import type { Examples, Request, Tallies } from "../../shared/spec/types.ts";
 import { counted } from "../../shared/words.ts";
-import { EXIT, examples, interrupt } from "../context.ts";
 import { readSpec, specOptions } from "../input/spec-input.ts";
-import { printable, say } from "../terminal.ts";
+import { EXIT, examples, interrupt } from "../terminal/context.ts";
+import { printable, say } from "../terminal/terminal.ts";
 
 const MAX_SHOWN = 10_000;
 
@@ -64,7 +64,7 @@ async function run(args: string[], options: TryOptions): Promise<void> {
     import("../../shared/crawl/control/try.ts"),
     import("../../shared/spec/rules.ts"),
     import("../../shared/web/http/fetcher.ts"),
-    import("../../shared/homes/system.ts"),
+    import("../../shared/homes/common/system.ts"),
   ]);
   const { extractInThread } = await import("../../shared/threads/extractor.ts");
   const hooks = spec.hooks && (await (await import("../../shared/threads/file-hooks.ts")).fileHooks(spec.hooks));

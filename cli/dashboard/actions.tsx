@@ -2,8 +2,8 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { CrawlStatus } from "../../shared/api/schemas.ts";
 import { messageOf } from "../../shared/errors.ts";
-import { crawlPath, send } from "./client.ts";
-import { Alert } from "./parts.tsx";
+import { crawlPath, send } from "./common/client.ts";
+import { Alert } from "./common/parts.tsx";
 
 interface Action {
   label: string;

@@ -1,15 +1,15 @@
 import { render, type VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { CrawlStatus } from "../../shared/api/schemas.ts";
-import { LOCKED } from "./client.ts";
+import { LOCKED } from "./common/client.ts";
+import { address, moment, number, stateOf, toneOf } from "./common/format.ts";
+import { usePaged } from "./common/hooks.ts";
+import { Alert, Pager } from "./common/parts.tsx";
+import { takeToken } from "./common/token.ts";
+import { crawlLink, replace, useView } from "./common/view.ts";
 import { CrawlView } from "./crawl.tsx";
-import { address, moment, number, stateOf, toneOf } from "./format.ts";
-import { usePaged } from "./hooks.ts";
-import { Alert, Pager } from "./parts.tsx";
 import { StartForm } from "./start.tsx";
-import { takeToken } from "./token.ts";
 import { Unlock } from "./unlock.tsx";
-import { crawlLink, replace, useView } from "./view.ts";
 
 const CRAWLS = 10;
 

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { CrawlStatus, Histograms } from "../../shared/api/schemas.ts";
-import { call, crawlPath, withQuery } from "./client.ts";
-import { duration, number, stateOf } from "./format.ts";
-import { usePolling } from "./hooks.ts";
+import { call, crawlPath, withQuery } from "./common/client.ts";
+import { duration, number, stateOf } from "./common/format.ts";
+import { usePolling } from "./common/hooks.ts";
 
 const MAX_RATE_BARS = 60;
 const MAX_DEPTH_ROWS = 6;

@@ -3,17 +3,17 @@ import { useState } from "preact/hooks";
 import type { CrawlStatus } from "../../shared/api/schemas.ts";
 import { Actions } from "./actions.tsx";
 import { Charts } from "./charts.tsx";
-import { call, crawlPath, Missing } from "./client.ts";
-import { duration, moment, number, size, stateOf, toneOf } from "./format.ts";
-import { useAnswer, usePolling } from "./hooks.ts";
-import { Alert, Badge } from "./parts.tsx";
+import { call, crawlPath, Missing } from "./common/client.ts";
+import { duration, moment, number, size, stateOf, toneOf } from "./common/format.ts";
+import { useAnswer, usePolling } from "./common/hooks.ts";
+import { Alert, Badge } from "./common/parts.tsx";
+import { kept, linkWith, params } from "./common/view.ts";
 import { RecordDialog } from "./record.tsx";
 import { Changes } from "./tabs/changes.tsx";
 import { Export, Spec } from "./tabs/export.tsx";
 import { Items } from "./tabs/items.tsx";
 import { Broken, Links } from "./tabs/links.tsx";
 import { Images, Pages } from "./tabs/pages.tsx";
-import { kept, linkWith, params } from "./view.ts";
 
 const TABS = [
   { name: "pages", label: "Pages", View: Pages },

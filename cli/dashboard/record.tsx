@@ -2,10 +2,10 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { PageRecord } from "../../shared/crawl/stored/model.ts";
 import { legible } from "../../shared/web/legible.ts";
-import { bodyPath, crawlPath, type List, recordQuery, withQuery } from "./client.ts";
-import { useAnswer, useSigned } from "./hooks.ts";
-import { Alert, Badge, Download, Fold } from "./parts.tsx";
-import { kept, linkWith } from "./view.ts";
+import { bodyPath, crawlPath, type List, recordQuery, withQuery } from "./common/client.ts";
+import { useAnswer, useSigned } from "./common/hooks.ts";
+import { Alert, Badge, Download, Fold } from "./common/parts.tsx";
+import { kept, linkWith } from "./common/view.ts";
 
 interface Props {
   id: string;

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { messageOf } from "../../shared/errors.ts";
-import { send, withQuery } from "./client.ts";
-import { Alert } from "./parts.tsx";
-import { crawlLink, go, keep, kept } from "./view.ts";
+import { send, withQuery } from "./common/client.ts";
+import { Alert } from "./common/parts.tsx";
+import { crawlLink, go, keep, kept } from "./common/view.ts";
 
 type Draft = Record<string, string>;
 

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { setToken } from "./token.ts";
+import { setToken } from "./common/token.ts";
 
 export const Unlock = (): VNode => (
   <form

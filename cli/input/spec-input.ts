@@ -6,7 +6,7 @@ import { parseExtractRules, parseSpec } from "../../shared/spec/parse/parse.ts";
 import { isMapping } from "../../shared/spec/parse/shape.ts";
 import { collectProblems, describeProblem, type Problem, SpecError } from "../../shared/spec/problems.ts";
 import type { Spec } from "../../shared/spec/types.ts";
-import { say } from "../terminal.ts";
+import { say } from "../terminal/terminal.ts";
 import { filesAmong } from "./arguments.ts";
 import { fillEnvironment } from "./spec-environment.ts";
 import type { SpecFile } from "./spec-file.ts";

@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { INERT_HEADERS } from "../../shared/api/routes.ts";
+import { INERT_HEADERS } from "../../shared/api/operations/routes.ts";
 
 const FILES = {
   "/": ["index.html", "text/html; charset=utf-8"],

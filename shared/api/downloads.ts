@@ -4,7 +4,7 @@ import type { Results, StoredPage } from "../crawl/read/results.ts";
 import type { Status } from "../crawl/stored/model.ts";
 import type { Blobs } from "../crawl/stored/ports.ts";
 import { NotFoundError } from "../errors.ts";
-import { safeName } from "../export/names.ts";
+import { safeName } from "../export/common/names.ts";
 import { dispositionName } from "../web/file-types.ts";
 import { unescaped } from "../web/legible.ts";
 import { contentTypeOf } from "../web/types.ts";

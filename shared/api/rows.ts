@@ -3,7 +3,7 @@ import type { Results, StoredPage } from "../crawl/read/results.ts";
 import { linkSummary } from "../crawl/read/unchecked.ts";
 import type { Crawl, Status } from "../crawl/stored/model.ts";
 import type { Clock } from "../crawl/stored/ports.ts";
-import { finalUrlOf, type LinkCheck, linkGroups, linkReader } from "../export/links.ts";
+import { finalUrlOf, type LinkCheck, linkGroups, linkReader } from "../export/links/links.ts";
 import { openCursor, pageOf, timeLimit } from "./paging.ts";
 import type { BrokenUrl, DiffQuery, LinksQuery, MarkdownQuery, PagingQuery } from "./schemas.ts";
 
@@ -94,7 +94,7 @@ export async function listMarkdown(
   query: MarkdownQuery,
   { clock, maxElementBytes }: Limits,
 ): Promise<Response> {
-  const { checkMarkdownOptions, markdownRows } = await import("../export/markdown.ts");
+  const { checkMarkdownOptions, markdownRows } = await import("../export/markdown/markdown.ts");
   const list = nameOf("markdown", results.crawl, query);
   const options = {
     ...query,
@@ -123,7 +123,7 @@ export async function listDiff(
   query: DiffQuery,
   limits: Limits,
 ): Promise<Response> {
-  const { diffCrawls } = await import("../export/diff.ts");
+  const { diffCrawls } = await import("../features/compare/diff.ts");
   const rows = mapped(diffCrawls(older, newer, status, { patch: query.patch }), (difference) => difference);
   return listRows({ ...limits, list: nameOf("diff", newer.crawl, query), query, stretches: () => [{ rows }] });
 }

@@ -1,9 +1,9 @@
 // What the routes take and give. Queries are checked with these, and the OpenAPI document is made from them.
 import * as z from "zod";
 import type { PageRecord, Status } from "../crawl/stored/model.ts";
-import type { Difference } from "../export/diff.ts";
-import type { Link } from "../export/links.ts";
-import type { MarkdownRow } from "../export/markdown.ts";
+import type { Link } from "../export/links/links.ts";
+import type { MarkdownRow } from "../export/markdown/markdown.ts";
+import type { Difference } from "../features/compare/diff.ts";
 
 const DEFAULT_LIMIT = 100;
 const MAX_LIMIT = 1000;

@@ -7,13 +7,13 @@ import { UsageError } from "../errors.ts";
 import type { ExtractRule, Spec } from "../spec/types.ts";
 import type { HookRunner } from "../threads/hooks.ts";
 import { counted } from "../words.ts";
-import { isChanged, isContent } from "./bodies.ts";
+import { isChanged, isContent } from "./common/bodies.ts";
 import type { NamedFile } from "./disk/folder.ts";
 import { checkPath } from "./disk/output.ts";
-import { endingWith, type Guard, isSpotless, openGuard } from "./guard.ts";
-import { linksTable } from "./links.ts";
+import { linksTable } from "./links/links.ts";
 import { RECORD_TYPES } from "./tables/declared.ts";
 import { formatOfFile } from "./tables/formats.ts";
+import { endingWith, type Guard, isSpotless, openGuard } from "./tables/guard.ts";
 import { columnsOf, itemsTable, unchangedItems } from "./tables/items.ts";
 import { pagesTable } from "./tables/pages.ts";
 import type { Replacing, Table, TableRow, Written } from "./tables/table.ts";
@@ -180,7 +180,7 @@ const EXPORTS: Record<string, { noun: string; prepare(job: Job): Promise<Prepare
   markdown: {
     noun: "page",
     async prepare(job) {
-      const { checkMarkdownOptions, markdownFiles, markdownTable } = await import("./markdown.ts");
+      const { checkMarkdownOptions, markdownFiles, markdownTable } = await import("./markdown/markdown.ts");
       await checkMarkdownOptions(job);
       if (await meansFolder(job)) {
         refuse(job, ["chunk"], "gives rows, not files: name a .jsonl file or a database with --to");
@@ -216,7 +216,7 @@ const EXPORTS: Record<string, { noun: string; prepare(job: Job): Promise<Prepare
     noun: "response",
     async prepare(job) {
       const file = await pathOf(job, "file");
-      const { indexOf, writeWarc } = await import("./warc.ts");
+      const { indexOf, writeWarc } = await import("./warc/warc.ts");
       if (indexOf(file) === file) throw new UsageError(`the name ${file} must end in .warc.gz or .warc`);
       await checkPath(indexOf(file), "file");
       const where = `${file}, with an index in ${indexOf(file)}`;

@@ -6,11 +6,11 @@ import { requestRules } from "../spec/rules.ts";
 import type { Spec } from "../spec/types.ts";
 import { isHtml } from "../web/charset.ts";
 import { dispositionName, sniffFile } from "../web/file-types.ts";
-import { startsGzip } from "../web/http/gunzip.ts";
+import { startsGzip } from "../web/gunzip.ts";
 import type { Document } from "../web/types.ts";
-import { isContent, responsesOf } from "./bodies.ts";
+import { isContent, responsesOf } from "./common/bodies.ts";
+import { partsOfUrl, splitExtension } from "./common/names.ts";
 import type { NamedFile } from "./disk/folder.ts";
-import { partsOfUrl, splitExtension } from "./names.ts";
 
 /** The extensions of what makes an answer, and not of what it holds. */
 const PROGRAM = /^\.(?:php\d?|aspx?|ashx|jsp|cgi|cfm|do|action|s?html?)$/i;

@@ -1,5 +1,6 @@
 // Applies a spec's rules to one answer: its items, the calls that they lead to, and the next request in order.
 
+import { memoize } from "../html/syntax/queries.ts";
 import { type BodyKind, isLinkHeader, kindOfRule, ruleOf } from "../spec/fields.ts";
 import { stringifyEntries } from "../spec/json.ts";
 import { orderedLoop } from "../spec/loops.ts";
@@ -28,7 +29,6 @@ import {
 } from "./fields/read.ts";
 import { hasMark, markOf, withMark } from "./fields/repeats.ts";
 import { sourceStep } from "./fields/steps.ts";
-import { memoize } from "./fields.ts";
 import type { Extraction, Extractor } from "./types.ts";
 
 /** One answer as it is being read. */

@@ -1,8 +1,8 @@
+import { type LinkCollector, scanHtml } from "../html/scan/links.ts";
 import { followsLinks } from "../spec/requests.ts";
 import type { RequestDetails, Spec } from "../spec/types.ts";
 import { isHtml } from "../web/charset.ts";
 import type { Document } from "../web/types.ts";
-import { type LinkCollector, scanHtml } from "./links.ts";
 import type { Reading } from "./reading.ts";
 import type { Extractor } from "./types.ts";
 
@@ -45,7 +45,7 @@ export async function readDocument(spec: Spec, document: Document, options: Read
     Object.assign(reading, head, follows && { links, unfollowed, images, invalid });
   }
   if (follows && (spec.assets || spec.anchors)) {
-    reading = (await import("./linked/linked.ts")).readLinked(spec, document, html, reading);
+    reading = (await import("./linked.ts")).readLinked(spec, document, html, reading);
   }
   if (refresh && follows) reading.links = [...new Set([refresh, ...(reading.links ?? [])])];
   return request || spec.extract ? { ...reading, ...(await extractor(spec, document, request)) } : reading;

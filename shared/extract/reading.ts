@@ -1,4 +1,4 @@
-import type { Scan } from "./links.ts";
+import type { Scan } from "../html/scan/links.ts";
 import type { Extraction, LinkType } from "./types.ts";
 
 /** All that was found in one body. */

@@ -7,8 +7,8 @@ import type { PageRecord, Status, Crawl as StoredCrawl } from "../crawl/stored/m
 import type { DriveOptions } from "../crawl/stored/ports.ts";
 import { UsageError } from "../errors.ts";
 import { DEFAULT_DATA, openHome } from "../homes/open.ts";
-import { OBJECT_HOOKS } from "../hooks/names.ts";
 import { parseSpec, type SpecInput } from "../spec/parse/parse.ts";
+import { OBJECT_HOOKS } from "../user-code/names.ts";
 import { adaptFetcher } from "./fetcher.ts";
 import { type Lender, lend } from "./lender.ts";
 import { checkKeys, readers } from "./readers.ts";

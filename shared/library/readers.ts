@@ -54,7 +54,7 @@ export function readers(lender: Lender, crawl: StoredCrawl, signal?: AbortSignal
     links: (filter = {}) =>
       stream(async function* (results) {
         checkKeys(filter, ["broken", "to"]);
-        const { linksTable } = await import("../export/links.ts");
+        const { linksTable } = await import("../export/links/links.ts");
         for await (const { json } of linksTable(results, () => true, filter).rows) yield JSON.parse(json);
       }),
     markdown: (options = {}) =>
@@ -67,7 +67,7 @@ export function readers(lender: Lender, crawl: StoredCrawl, signal?: AbortSignal
       stream(async function* (results, home, onDamage) {
         if (typeof id !== "string" || !id) throw new UsageError("diff needs the id of an older crawl");
         checkKeys(options, ["patch"]);
-        const { diffCrawls } = await import("../export/diff.ts");
+        const { diffCrawls } = await import("../features/compare/diff.ts");
         const older = await openResults(home, await findCrawl(home, id), onDamage);
         yield* diffCrawls(older, results, await statusOf(home, crawl), options);
       }),

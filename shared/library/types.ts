@@ -1,8 +1,8 @@
 import type { PageRecord, Status } from "../crawl/stored/model.ts";
-import type { Difference } from "../export/diff.ts";
-import type { Link, LinkFilter } from "../export/links.ts";
-import type { MarkdownRow } from "../export/markdown.ts";
-import type { Hooks } from "../hooks/types.ts";
+import type { Link, LinkFilter } from "../export/links/links.ts";
+import type { MarkdownRow } from "../export/markdown/markdown.ts";
+import type { Difference } from "../features/compare/diff.ts";
+import type { Hooks } from "../user-code/types.ts";
 
 export interface FetcherRequest {
   url: string;

@@ -1,4 +1,4 @@
-import { compileHooks } from "../hooks/compile.ts";
+import { compileHooks } from "../user-code/compile.ts";
 import { type HookRunner, hooksInThreads } from "./hooks.ts";
 
 /** Reads the file as it is now, so a `retry` runs the mended hooks. The path is absolute. */

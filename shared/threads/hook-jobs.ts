@@ -2,9 +2,9 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { Console } from "node:console";
 import { isMainThread } from "node:worker_threads";
-import { callPage, callRequest, type PageInput, type PageOutput } from "../hooks/call.ts";
-import { type LoadedHooks, loadHooks } from "../hooks/module.ts";
-import { type CompiledHooks, HOOK_NAMES, type HookName, type HookRequest, type Hooks } from "../hooks/types.ts";
+import { callPage, callRequest, type PageInput, type PageOutput } from "../user-code/call.ts";
+import { type LoadedHooks, loadHooks } from "../user-code/module.ts";
+import { type CompiledHooks, HOOK_NAMES, type HookName, type HookRequest, type Hooks } from "../user-code/types.ts";
 import { type Parcel, unwrap } from "./parcel.ts";
 
 const loaded = new WeakMap<CompiledHooks, Promise<LoadedHooks>>();

@@ -1,7 +1,7 @@
 // Hooks as the engine calls them. Those from a file run in threads; an object's functions cannot leave their own.
 import { messageOf, UsageError } from "../errors.ts";
-import type { PageInput, PageOutput } from "../hooks/call.ts";
-import type { CompiledHooks, HookName, HookRequest } from "../hooks/types.ts";
+import type { PageInput, PageOutput } from "../user-code/call.ts";
+import type { CompiledHooks, HookName, HookRequest } from "../user-code/types.ts";
 import { wrap } from "./parcel.ts";
 import { inThread } from "./pool.ts";
 import { Stopped, type TimeLimit, timeLimitOf } from "./time-limit.ts";

@@ -2,11 +2,11 @@
 // gives the work that is timed.
 import { messageOf } from "../errors.ts";
 import type { ContentOptions } from "../extract/compare/content.ts";
-import type { MarkdownOptions } from "../extract/markdown.ts";
-import type { PageInput } from "../hooks/call.ts";
-import type { CompiledHooks, HookRequest } from "../hooks/types.ts";
+import type { MarkdownOptions } from "../markdown/markdown.ts";
 import { ruleAt } from "../spec/rules.ts";
 import type { RequestDetails, Spec } from "../spec/types.ts";
+import type { PageInput } from "../user-code/call.ts";
+import type { CompiledHooks, HookRequest } from "../user-code/types.ts";
 import type { Document } from "../web/types.ts";
 import { type Parcel, unwrap } from "./parcel.ts";
 
@@ -23,8 +23,8 @@ interface Hooked {
 async function loadRules(): Promise<typeof import("../extract/items.ts")> {
   const [items] = await Promise.all([
     import("../extract/items.ts"),
-    import("../extract/css.ts"),
-    import("../extract/jsonpath.ts"),
+    import("../extract/fields/css.ts"),
+    import("../extract/fields/jsonpath.ts"),
   ]);
   return items;
 }
@@ -56,7 +56,7 @@ export const JOBS = {
   },
 
   async markdown({ document, options }: { document: Document; options: MarkdownOptions }) {
-    const { toMarkdown } = await import("../extract/markdown.ts");
+    const { toMarkdown } = await import("../markdown/markdown.ts");
     return () => toMarkdown(revived(document), options);
   },
 

@@ -1,9 +1,9 @@
 // Hooks that a program gives as an object. They close over its variables, and so must run in its thread.
 import { createContext, Script } from "node:vm";
 import { messageOf, UsageError } from "../errors.ts";
-import { callPage, callRequest } from "../hooks/call.ts";
-import { checkHooks, explained } from "../hooks/module.ts";
-import { HOOK_NAMES, type Hooks } from "../hooks/types.ts";
+import { callPage, callRequest } from "../user-code/call.ts";
+import { checkHooks, explained } from "../user-code/module.ts";
+import { HOOK_NAMES, type Hooks } from "../user-code/types.ts";
 import type { HookRunner } from "./hooks.ts";
 import { type TimeLimit, tooSlow } from "./time-limit.ts";
 

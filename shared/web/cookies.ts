@@ -1,7 +1,7 @@
 // A cookie jar (RFC 6265) as plain JSON that is never changed in place, so that it can be stored and sent.
 import { isIP } from "node:net";
 import { Cookie, defaultPath, domainMatch, getPublicSuffix, pathMatch } from "tough-cookie";
-import { unbracket } from "./http/address.ts";
+import { unbracket } from "./address.ts";
 import type { FetchRequest } from "./types.ts";
 
 export interface StoredCookie {

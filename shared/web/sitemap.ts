@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { TextDecoder } from "@exodus/bytes/encoding.js";
 import { declaredCharset } from "./charset.ts";
-import { ByteSource, gunzip } from "./http/gunzip.ts";
+import { ByteSource, gunzip } from "./gunzip.ts";
 import type { Document } from "./types.ts";
 import { canonicalUrl, MAX_URL_LENGTH } from "./url.ts";
 

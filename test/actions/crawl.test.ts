@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Reasons } from "../../cli/summary.ts";
-import { guardOf } from "../../shared/crawl/fetch/actions/guard.ts";
+import { Reasons } from "../../cli/terminal/summary.ts";
+import { guardOf } from "../../shared/crawl/actions/guard.ts";
 import { Offers } from "../../shared/crawl/rules/offers.ts";
-import { linksTable } from "../../shared/export/links.ts";
+import { linksTable } from "../../shared/export/links/links.ts";
 import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { splitSecrets } from "../../shared/spec/secrets.ts";
 import { crawlSite } from "../support/local.ts";

@@ -1,8 +1,8 @@
 // Links as applications write them, and links that only look like those.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Guard } from "../../shared/crawl/fetch/actions/guard.ts";
-import { scanHtml } from "../../shared/extract/links.ts";
+import { Guard } from "../../shared/crawl/actions/guard.ts";
+import { scanHtml } from "../../shared/html/scan/links.ts";
 
 const HEX = "0123456789abcdef0123456789abcdef";
 const rows = (text) => text.trim().split(/\s*\n\s*/);

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, rmSync } from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
 import { gunzipSync } from "node:zlib";
-import { createApi } from "../../shared/api/routes.ts";
+import { createApi } from "../../shared/api/operations/routes.ts";
 import { openLocalHome } from "../../shared/homes/local/home.ts";
 import { StoreError, startCrawl } from "../../shared/index.ts";
 import { html } from "../support/site.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { createApi } from "../../shared/api/operations/routes.ts";
 import { MAX_LIST_BYTES, SCAN_MS } from "../../shared/api/paging.ts";
-import { createApi } from "../../shared/api/routes.ts";
 import * as schemas from "../../shared/api/schemas.ts";
 import { StoreError } from "../../shared/errors.ts";
 import { openLocalHome } from "../../shared/homes/local/home.ts";

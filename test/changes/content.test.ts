@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { isSameContent } from "../../shared/crawl/changes/change.ts";
 import { contentOf } from "../../shared/extract/compare/content.ts";
+import { isSameContent } from "../../shared/features/compare/change.ts";
 
 const PROSE = "<p>A storm lamp burns for a whole night on one filling, in any wind that a door will keep out.</p>";
 const around = (before, inside, after) => `${before}<main><h1>Lamp</h1>${PROSE.repeat(5)}${inside}</main>${after}`;

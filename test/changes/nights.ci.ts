@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { diffCrawls } from "../../shared/export/diff.ts";
+import { diffCrawls } from "../../shared/features/compare/diff.ts";
 import { collect, exported } from "../export/fixtures.ts";
 import { crawlSite } from "../support/local.ts";
 import { html, serveSite } from "../support/site.ts";

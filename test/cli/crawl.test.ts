@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { describe, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { pageLine } from "../../cli/progress.ts";
+import { pageLine } from "../../cli/terminal/progress.ts";
 import { BIN, scratchCli, scratchFolder } from "../support/cli.ts";
 import { html, serveSite, waitFor } from "../support/site.ts";
 

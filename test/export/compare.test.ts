@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { applyPatch } from "diff";
-import { diffCrawls } from "../../shared/export/diff.ts";
+import { diffCrawls } from "../../shared/features/compare/diff.ts";
 import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { crawlSite } from "../support/local.ts";
 import { serveSite } from "../support/site.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { diffCrawls } from "../../shared/export/diff.ts";
+import { diffCrawls } from "../../shared/features/compare/diff.ts";
 import { crawlSite } from "../support/local.ts";
 import { html, moved, serveSite } from "../support/site.ts";
 import { collect } from "./fixtures.ts";

@@ -3,8 +3,8 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import fc from "fast-check";
+import { partsOfUrl, safeName } from "../../shared/export/common/names.ts";
 import { writeFolder } from "../../shared/export/disk/folder.ts";
-import { partsOfUrl, safeName } from "../../shared/export/names.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { filesIn, streamOf } from "./fixtures.ts";
 

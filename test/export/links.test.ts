@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { checkLinks } from "../../shared/export/links.ts";
+import { checkLinks } from "../../shared/export/links/links.ts";
 import { crawlSite } from "../support/local.ts";
 import { html, moved, serveSite } from "../support/site.ts";
 import { exported } from "./fixtures.ts";

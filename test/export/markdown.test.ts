@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { test } from "node:test";
-import { markdownRows } from "../../shared/export/markdown.ts";
+import { markdownRows } from "../../shared/export/markdown/markdown.ts";
 import { docx, line, pdf } from "../support/documents.ts";
 import { crawlSite } from "../support/local.ts";
 import { html, serveSite } from "../support/site.ts";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import { retryCrawl } from "../../shared/crawl/control/commands.ts";
-import { type PartPlace, tableFolder, writeParts } from "../../shared/export/tables/parts.ts";
+import { type PartPlace, tableFolder, writeParts } from "../../shared/export/athena.ts";
 import { crawlSite } from "../support/local.ts";
 import { html, serveSite } from "../support/site.ts";
 import { collect, exported } from "./fixtures.ts";

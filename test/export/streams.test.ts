@@ -4,8 +4,8 @@ import path from "node:path";
 import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
-import { lineSorter } from "../../shared/export/sorted-lines.ts";
-import { groupsOf, mapAhead } from "../../shared/export/streams.ts";
+import { groupsOf, mapAhead } from "../../shared/export/common/streams.ts";
+import { lineSorter } from "../../shared/export/warc/sorted-lines.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { collect, streamOf } from "./fixtures.ts";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { load } from "cheerio";
 import fc from "fast-check";
-import { MAX_ELEMENTS, parseDom } from "../../shared/extract/dom.ts";
+import { MAX_ELEMENTS, parseDom } from "../../shared/html/tree/dom.ts";
 
 test("within its limits the tree is parse5's own, also for content astray in tables", () => {
   const piece = fc.constantFrom(

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { isDeepStrictEqual } from "node:util";
-import { compileJsonPath, openJson, queryJson } from "../../shared/extract/jsonpath.ts";
+import { compileJsonPath, openJson, queryJson } from "../../shared/extract/fields/jsonpath.ts";
 
 const SUITE = new URL("../../../shared/conformance/jsonpath-cts/cts.json", import.meta.url);
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { debianSite, pagesOf } from "../../bench/support/sites.ts";
-import { scanHtml } from "../../shared/extract/links.ts";
+import { scanHtml } from "../../shared/html/scan/links.ts";
 import { decodeText } from "../../shared/web/charset.ts";
 import { comparable, parse5Scan } from "../support/parse5-scan.ts";
 

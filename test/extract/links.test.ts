@@ -3,8 +3,8 @@ import { test } from "node:test";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import fc from "fast-check";
-import { MAX_LINKS, scanHtml } from "../../shared/extract/links.ts";
-import { MAX_TITLE_LENGTH } from "../../shared/extract/title.ts";
+import { MAX_LINKS, scanHtml } from "../../shared/html/scan/links.ts";
+import { MAX_TITLE_LENGTH } from "../../shared/html/syntax/title.ts";
 import { comparable, parse5Scan } from "../support/parse5-scan.ts";
 
 const ORIGIN = "http://site.test";

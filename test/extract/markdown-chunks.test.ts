@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
-import { chunksOf } from "../../shared/extract/markdown/chunks.ts";
+import { chunksOf } from "../../shared/markdown/chunks.ts";
 
 const textsOf = (markdown, size) => chunksOf(markdown, size).map((chunk) => chunk.markdown);
 

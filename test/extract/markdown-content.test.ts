@@ -1,7 +1,7 @@
 // The main content of each kind of page. Words in capitals must stay, and "junk" must go.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { toMarkdown } from "../../shared/extract/markdown.ts";
+import { toMarkdown } from "../../shared/markdown/markdown.ts";
 
 const markdownOf = async (html) =>
   (await toMarkdown({ url: "http://a.test/", contentType: "text/html", body: Buffer.from(html) })).markdown;

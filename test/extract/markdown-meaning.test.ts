@@ -1,7 +1,7 @@
 // Nothing that a reader of the page can see, or open with a click, is lost or changed.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { toMarkdown } from "../../shared/extract/markdown.ts";
+import { toMarkdown } from "../../shared/markdown/markdown.ts";
 
 const PAGE = "http://a.test/page";
 const PROSE = "Green tea wants water well below the boil, and a short steep, or it turns bitter. ".repeat(3).trim();

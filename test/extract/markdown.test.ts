@@ -4,7 +4,7 @@ import { load } from "cheerio";
 import fc from "fast-check";
 import markdownIt from "markdown-it";
 import { UsageError } from "../../shared/errors.ts";
-import { MAX_MARKDOWN_SOURCE, toMarkdown } from "../../shared/extract/markdown.ts";
+import { MAX_MARKDOWN_SOURCE, toMarkdown } from "../../shared/markdown/markdown.ts";
 
 const A = "http://a.test";
 const convert = (body, options = {}, contentType = "text/html") =>

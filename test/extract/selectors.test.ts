@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { select as cheerioSelect } from "cheerio-select";
 import fc from "fast-check";
-import { parseDom } from "../../shared/extract/dom.ts";
-import { select } from "../../shared/extract/selectors/select.ts";
+import { select } from "../../shared/html/selectors/select.ts";
+import { parseDom } from "../../shared/html/tree/dom.ts";
 
 const ids = (elements) => elements.map(({ attribs, name }) => attribs.id ?? name).join(" ");
 const pick = (...choices) => fc.constantFrom(...choices);

@@ -3,10 +3,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { html } from "parse5";
-import { Markup } from "../../shared/extract/css.ts";
-import { parseDom } from "../../shared/extract/dom.ts";
-import { BoundedParser } from "../../shared/extract/tree/parser.ts";
-import { feedTokens } from "../../shared/extract/tree/tokens.ts";
+import { Markup } from "../../shared/extract/fields/css.ts";
+import { parseDom } from "../../shared/html/tree/dom.ts";
+import { BoundedParser } from "../../shared/html/tree/parser.ts";
+import { feedTokens } from "../../shared/html/tree/tokens.ts";
 import { assertSameTree, outline } from "../support/same-tree.ts";
 
 const RUNS = { seed: 1, numRuns: Number(process.env.ORBWEAVER_TREE_RUNS ?? 1500) };

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { compileHooks } from "../../shared/hooks/compile.ts";
+import { compileHooks } from "../../shared/user-code/compile.ts";
 import { scratchFolder } from "../support/cli.ts";
 
 test("hooks in another encoding than UTF-8 are refused, and not garbled", async (t) => {

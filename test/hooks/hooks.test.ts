@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { hookRequest } from "../../shared/crawl/fetch/hooks/request.ts";
+import { hookRequest } from "../../shared/features/hooks/feature.ts";
 import { openCrawl, startCrawl } from "../../shared/index.ts";
 import { objectHooks } from "../../shared/threads/object-hooks.ts";
 import { scratchFolder } from "../support/cli.ts";

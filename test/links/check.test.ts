@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { MAX_IMPORTS } from "../../shared/crawl/rules/offers.ts";
-import { checkLinks } from "../../shared/export/links.ts";
+import { checkLinks } from "../../shared/export/links/links.ts";
 import { exported } from "../export/fixtures.ts";
 import { scratchCli } from "../support/cli.ts";
 import { crawlSite } from "../support/local.ts";

@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { rewritePage } from "../../shared/export/mirror/rewrite.ts";
-import { openMarkup } from "../../shared/extract/linked/markup.ts";
+import { openMarkup } from "../../shared/html/scan/markup.ts";
 import { exported, filesIn } from "../export/fixtures.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { crawlSite } from "../support/local.ts";

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { MAX_ANCHORS, pageAnchors } from "../../shared/extract/linked/anchors.ts";
-import { pageAssets, styleSheetAssets } from "../../shared/extract/linked/assets.ts";
-import { openMarkup } from "../../shared/extract/linked/markup.ts";
-import { MAX_INVALID, scanHtml } from "../../shared/extract/links.ts";
+import { MAX_ANCHORS, pageAnchors } from "../../shared/html/scan/anchors.ts";
+import { pageAssets, styleSheetAssets } from "../../shared/html/scan/assets.ts";
+import { MAX_INVALID, scanHtml } from "../../shared/html/scan/links.ts";
+import { openMarkup } from "../../shared/html/scan/markup.ts";
 import { lacksAnchor } from "../../shared/web/anchors.ts";
 import { legible, unescaped } from "../../shared/web/legible.ts";
 import { times } from "../api/support.ts";

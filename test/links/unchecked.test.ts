@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { linkSummary } from "../../shared/crawl/read/unchecked.ts";
-import { checkLinks } from "../../shared/export/links.ts";
+import { checkLinks } from "../../shared/export/links/links.ts";
 import { reportPage } from "../../shared/export/report/page.ts";
 import { surveyCrawl } from "../../shared/export/report/survey.ts";
 import { exported } from "../export/fixtures.ts";

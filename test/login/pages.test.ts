@@ -1,8 +1,8 @@
 // Forms, as pages write them.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { formsOf, formWith, submission } from "../../shared/crawl/fetch/session/form.ts";
-import { isLogin } from "../../shared/crawl/fetch/session/signs.ts";
+import { formsOf, formWith, submission } from "../../shared/features/session/form.ts";
+import { isLogin } from "../../shared/features/session/signs.ts";
 
 const url = "https://a.test/in/?x=1";
 const page = (body, contentType = "text/html; charset=utf-8") => ({ url, contentType, body: Buffer.from(body) });

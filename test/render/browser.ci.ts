@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { EventEmitter, once } from "node:events";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createRenderer } from "../../shared/render/browser.ts";
-import { findBrowser } from "../../shared/render/find.ts";
+import { createRenderer } from "../../shared/browser/browser.ts";
+import { findBrowser } from "../../shared/browser/find.ts";
 import { jobFor, js } from "./support.ts";
 
 // One tab, so that each case also shows that the one before it has left nothing behind.

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { chmodSync, mkdirSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { findBrowser } from "../../shared/render/find.ts";
+import { findBrowser } from "../../shared/browser/find.ts";
 import { scratchCli, scratchFolder } from "../support/cli.ts";
 import { serveSite } from "../support/site.ts";
 import { withBrowser } from "./support.ts";

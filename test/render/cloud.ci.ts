@@ -1,7 +1,7 @@
 // Rendering on the emulated cloud: the real bundle, the layer's browser and Lambda's flags.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { PRICES, X86_SURCHARGE } from "../../shared/homes/aws/prices.ts";
+import { PRICES, X86_SURCHARGE } from "../../shared/homes/aws/calls/prices.ts";
 import { scratchCli } from "../support/cli.ts";
 import { crawlOnCloud } from "../support/cloud/client.ts";
 import { startCloud } from "../support/cloud/cloud.ts";

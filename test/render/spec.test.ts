@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { hookPage } from "../../shared/crawl/fetch/hooks/page.ts";
 import { NO_TOTALS, roomOf } from "../../shared/crawl/rules/cap.ts";
 import { extractItems } from "../../shared/extract/items.ts";
-import { scanHtml } from "../../shared/extract/links.ts";
-import { hasScript, isShell, seemsUnbuilt } from "../../shared/extract/shell.ts";
+import { scanHtml } from "../../shared/html/scan/links.ts";
+import { hasScript, isShell, seemsUnbuilt } from "../../shared/html/scan/shell.ts";
 import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { unfold } from "../../shared/spec/requests.ts";
 import { objectHooks } from "../../shared/threads/object-hooks.ts";
+import { hookPage } from "../../shared/threads/page-hook.ts";
 import { timeLimitOf } from "../../shared/threads/time-limit.ts";
 import { parseRobots, robotsAllow } from "../../shared/web/robots.ts";
 import { paramDropper } from "../../shared/web/url.ts";

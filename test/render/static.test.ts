@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { isStatic } from "../../shared/crawl/fetch/render/assets.ts";
-import { missedKeys } from "../../shared/crawl/fetch/render/dom.ts";
 import { missedMore } from "../../shared/crawl/stored/rendering.ts";
+import { isStatic } from "../../shared/features/render/assets.ts";
+import { missedKeys } from "../../shared/features/render/dom.ts";
 
 const [date, old] = ["Tue, 02 Jan 2024 10:00:00 GMT", "Mon, 01 Jan 2024 10:00:00 GMT"];
 

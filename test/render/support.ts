@@ -1,4 +1,4 @@
-import { findBrowser } from "../../shared/render/find.ts";
+import { findBrowser } from "../../shared/browser/find.ts";
 
 function missing() {
   try {

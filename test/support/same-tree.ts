@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { type AnyNode, type Element, isTag } from "domhandler";
 import { parse } from "parse5";
 import { adapter } from "parse5-htmlparser2-tree-adapter";
-import { parseDom } from "../../shared/extract/dom.ts";
+import { parseDom } from "../../shared/html/tree/dom.ts";
 
 /** A line for each node. Also checks that its links to its parent and siblings are right. */
 export function outline(

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { isPrivateAddress } from "../../shared/web/http/address.ts";
+import { isPrivateAddress } from "../../shared/web/address.ts";
 import { fetcher, serve, told } from "../support/wire.ts";
 
 const words = (text) => text.trim().split(/\s+/);

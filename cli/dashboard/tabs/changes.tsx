@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
 import type { CrawlStatus } from "../../../shared/api/schemas.ts";
-import type { Difference } from "../../../shared/export/diff.ts";
-import { crawlPath, type List } from "../client.ts";
-import { address, clip, moment } from "../format.ts";
-import { useAnswer, usePaged } from "../hooks.ts";
-import { Alert, Badge, Fold, Listing, Outside, type TabProps } from "../parts.tsx";
-import { linkWith, params, replace } from "../view.ts";
+import type { Difference } from "../../../shared/features/compare/diff.ts";
+import { crawlPath, type List } from "../common/client.ts";
+import { address, clip, moment } from "../common/format.ts";
+import { useAnswer, usePaged } from "../common/hooks.ts";
+import { Alert, Badge, Fold, Listing, Outside, type TabProps } from "../common/parts.tsx";
+import { linkWith, params, replace } from "../common/view.ts";
 
 const ROWS = 25;
 

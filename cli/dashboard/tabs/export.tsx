@@ -1,8 +1,8 @@
 import { stringify } from "lossless-json";
 import type { VNode } from "preact";
-import { crawlPath, withQuery } from "../client.ts";
-import { useAnswer } from "../hooks.ts";
-import { Alert, Download, type TabProps } from "../parts.tsx";
+import { crawlPath, withQuery } from "../common/client.ts";
+import { useAnswer } from "../common/hooks.ts";
+import { Alert, Download, type TabProps } from "../common/parts.tsx";
 
 const TABLES = { pages: "Pages", items: "Items", links: "Links", markdown: "Markdown" };
 const FORMATS = { csv: "CSV", jsonl: "JSON Lines", json: "JSON" };

@@ -1,9 +1,9 @@
 import { stringify } from "lossless-json";
 import type { VNode } from "preact";
-import { crawlPath } from "../client.ts";
-import { address, clip } from "../format.ts";
-import { usePaged } from "../hooks.ts";
-import { Listing, type TabProps } from "../parts.tsx";
+import { crawlPath } from "../common/client.ts";
+import { address, clip } from "../common/format.ts";
+import { usePaged } from "../common/hooks.ts";
+import { Listing, type TabProps } from "../common/parts.tsx";
 import { Downloads } from "./export.tsx";
 
 const ROWS = 100;

@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
 import type { BrokenUrl } from "../../../shared/api/schemas.ts";
-import type { Link } from "../../../shared/export/links.ts";
-import { crawlPath } from "../client.ts";
-import { address, number } from "../format.ts";
-import { useAnswer, usePaged, useSettled } from "../hooks.ts";
-import { Badge, Listing, Outside, Search, type TabProps } from "../parts.tsx";
-import { linkWith, params } from "../view.ts";
+import type { Link } from "../../../shared/export/links/links.ts";
+import { crawlPath } from "../common/client.ts";
+import { address, number } from "../common/format.ts";
+import { useAnswer, usePaged, useSettled } from "../common/hooks.ts";
+import { Badge, Listing, Outside, Search, type TabProps } from "../common/parts.tsx";
+import { linkWith, params } from "../common/view.ts";
 
 const ROWS = 100;
 

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import type { PageRecord } from "../../../shared/crawl/stored/model.ts";
-import { bodyPath, crawlPath } from "../client.ts";
-import { address, clip, size } from "../format.ts";
-import { usePaged, useSettled } from "../hooks.ts";
-import { Badge, Listing, Preview, Search, type TabProps } from "../parts.tsx";
-import { linkWith, openRecord, params, replace } from "../view.ts";
+import { bodyPath, crawlPath } from "../common/client.ts";
+import { address, clip, size } from "../common/format.ts";
+import { usePaged, useSettled } from "../common/hooks.ts";
+import { Badge, Listing, Preview, Search, type TabProps } from "../common/parts.tsx";
+import { linkWith, openRecord, params, replace } from "../common/view.ts";
 
 const ROWS = 100;
 const TILES = 48;

@@ -6,7 +6,7 @@ import { mustFind, type Results } from "../../crawl/read/results.ts";
 import { counterOf, findCrawl, statusOf } from "../../crawl/read/status.ts";
 import type { DamageError } from "../../crawl/stored/stash.ts";
 import { abortable } from "../../export/export.ts";
-import { checkLinks, type LinkCheck } from "../../export/links.ts";
+import { checkLinks, type LinkCheck } from "../../export/links/links.ts";
 import { type Reader, tolerantReader, withDamage } from "../damage.ts";
 import { exportCommand, reportCommand } from "../downloads.ts";
 import { countPages, listItems, listPages } from "../lists.ts";

@@ -1,8 +1,8 @@
 import { ConflictError, NotFoundError } from "../../errors.ts";
-import { baseName, pickHooks } from "../../hooks/names.ts";
 import { fingerprintText } from "../../spec/fingerprint.ts";
 import { splitSecrets } from "../../spec/secrets.ts";
 import type { Spec } from "../../spec/types.ts";
+import { baseName, pickHooks } from "../../user-code/names.ts";
 import { originOf } from "../../web/url.ts";
 import { flawsOf } from "../read/good.ts";
 import { eachCrawl, failureOf } from "../read/status.ts";

@@ -3,17 +3,17 @@
 
 import { cached } from "../../cached.ts";
 import { LoginFailed } from "../../errors.ts";
+import { logInFirst } from "../../features/session/stages.ts";
 import { followsLinks, unfold } from "../../spec/requests.ts";
 import { extractPlace, tallyKeys } from "../../spec/rules.ts";
 import { splitSecrets } from "../../spec/secrets.ts";
 import type { Call, Request, Spec, Tallies } from "../../spec/types.ts";
 import { globMatcher } from "../../web/glob.ts";
 import { hostOf } from "../../web/url.ts";
-import { guardOf } from "../fetch/actions/guard.ts";
+import { guardOf } from "../actions/guard.ts";
 import { admitter } from "../fetch/admit.ts";
 import { type Host, loadHost } from "../fetch/host.ts";
 import { refused, type Visit } from "../fetch/record.ts";
-import { logInFirst } from "../fetch/session/stages.ts";
 import { visit } from "../fetch/visit.ts";
 import { createVisitor, type Network, type VisitedRun, type Visitor } from "../fetch/visitor.ts";
 import { Offers, offerFound, offerOf, type Rules } from "../rules/offers.ts";

@@ -1,9 +1,9 @@
 // Whether a URL may be asked for, and if not, why.
 import { robotsAllow } from "../../web/robots.ts";
 import { MAX_URL_LENGTH, originOf } from "../../web/url.ts";
+import { guardOf } from "../actions/guard.ts";
 import { trapIn } from "../rules/traps.ts";
 import type { FetchEntry, Refusal } from "../stored/model.ts";
-import { guardOf } from "./actions/guard.ts";
 import type { Host } from "./host.ts";
 import { type RobotsVerdict, robotsOf, type Signals } from "./robots.ts";
 import type { Visitor } from "./visitor.ts";

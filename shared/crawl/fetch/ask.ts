@@ -1,12 +1,12 @@
 // The one way to make a request of a host. Whatever changes every request, or learns from every reply, joins here.
 
+import { hookRequest } from "../../features/hooks/feature.ts";
 import type { StoredCookie } from "../../web/cookies.ts";
 import type { FetchRequest } from "../../web/types.ts";
 import { noteReply } from "../rules/outage.ts";
 import { quotaWaitMs } from "../rules/rate-limit.ts";
 import { isFailure, type Reply, retryAfterMs } from "../rules/retries.ts";
 import { addCookies, keepCookies, leaveOut, takenBack } from "./cookies.ts";
-import { hookRequest } from "./hooks/request.ts";
 import type { Host } from "./host.ts";
 import type { Visitor } from "./visitor.ts";
 

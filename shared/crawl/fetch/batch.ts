@@ -1,17 +1,17 @@
 // Fetches a host's entries under its limits, until the step's budget is spent.
 import { setMaxListeners } from "node:events";
+import { type Earlier, markChange, readEarlier } from "../../features/compare/since.ts";
+import { guardOf } from "../actions/guard.ts";
 import { chooseProbes, noteProbed, postpone } from "../rules/outage.ts";
 import type { Run } from "../run.ts";
 import type { Entry, FetchEntry, Recorded, Refusal } from "../stored/model.ts";
 import type { Leftover } from "../stored/pack.ts";
-import { guardOf } from "./actions/guard.ts";
 import { admitter } from "./admit.ts";
 import type { Host } from "./host.ts";
 import { Load } from "./load.ts";
 import type { Flight, Overlap } from "./overlap.ts";
 import { type Again, refused, type Visit } from "./record.ts";
 import { type Signals, sitemapsOf } from "./robots.ts";
-import { type Earlier, markChange, readEarlier } from "./since.ts";
 import { findFirsts } from "./twins.ts";
 import { visit } from "./visit.ts";
 import type { Visitor } from "./visitor.ts";

@@ -2,21 +2,21 @@
 
 import { messageOf } from "../../errors.ts";
 import { type Reading, readDocument } from "../../extract/read.ts";
-import { isPrompt, refreshTarget } from "../../extract/references.ts";
-import { seemsUnbuilt } from "../../extract/shell.ts";
 import type { Extractor } from "../../extract/types.ts";
+import { seemsUnbuilt } from "../../html/scan/shell.ts";
+import { isPrompt, refreshTarget } from "../../html/syntax/references.ts";
 import { quote } from "../../spec/problems.ts";
+import { hookPage } from "../../threads/page-hook.ts";
 import { timeLimitOf } from "../../threads/time-limit.ts";
 import { resolveLocation } from "../../web/location.ts";
 import { headersForbidFollowing } from "../../web/nofollow.ts";
 import { policyOfHeaders } from "../../web/referrer.ts";
 import { type Answer, contentTypeOf, headerOf } from "../../web/types.ts";
 import { INVALID_URL } from "../../web/url.ts";
+import { guardOf } from "../actions/guard.ts";
 import { bounded } from "../rules/offers.ts";
 import { SHELLS } from "../rules/shells.ts";
 import type { FetchEntry } from "../stored/model.ts";
-import { guardOf } from "./actions/guard.ts";
-import { hookPage } from "./hooks/page.ts";
 import type { Findings } from "./record.ts";
 import type { Visitor } from "./visitor.ts";
 

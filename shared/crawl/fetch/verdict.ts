@@ -15,8 +15,8 @@ export async function readChecked(spec: Spec, { url }: FetchEntry, answer: Answe
   const document = { url, contentType: contentTypeOf(headers), body };
   if (!spec.anchors || body.length >= checkedBytes(spec) || !isHtml(document)) return {};
   const [{ pageAnchors }, { openMarkup }] = await Promise.all([
-    import("../../extract/linked/anchors.ts"),
-    import("../../extract/linked/markup.ts"),
+    import("../../html/scan/anchors.ts"),
+    import("../../html/scan/markup.ts"),
   ]);
   return { anchors: pageAnchors(openMarkup(document), url).anchors };
 }

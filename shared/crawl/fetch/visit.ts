@@ -1,5 +1,7 @@
 // One request for one entry, as a row of stages. A new feature is one more stage, in a file of its own.
 
+import { addConditions, type Earlier, markChange, storedAnswer } from "../../features/compare/since.ts";
+import { askAsMember, markRefused } from "../../features/session/stages.ts";
 import { isChallenge } from "../../web/blocked.ts";
 import type { Answer, Failure } from "../../web/types.ts";
 import type { Requester } from "../rules/request.ts";
@@ -8,21 +10,19 @@ import type { FetchEntry, Recorded } from "../stored/model.ts";
 import { readResponse } from "../stored/pack.ts";
 import { unseal } from "../stored/seal.ts";
 import { unlessDamaged } from "../stored/stash.ts";
-import { findApology } from "./apology.ts";
 import { ask } from "./ask.ts";
 import { readBody } from "./body.ts";
 import { broughtBy, carryCookies } from "./cookies.ts";
 import { keepingGaps } from "./gap.ts";
+import { hiderFor } from "./hide.ts";
 import type { Host } from "./host.ts";
 import { anotherTry } from "./judge.ts";
-import { hiderFor } from "./keep/hide.ts";
 import { keep } from "./keep.ts";
 import { type Again, answered, type Findings, isOk, refusalOf, refused, type Visit } from "./record.ts";
 import { readRedirect } from "./redirect.ts";
-import { askAsMember, markRefused } from "./session/stages.ts";
-import { addConditions, type Earlier, markChange, storedAnswer } from "./since.ts";
 import { readChecked, readVerdict } from "./verdict.ts";
 import type { Visitor } from "./visitor.ts";
+import { findApology } from "./wrong-file.ts";
 
 export interface VisitOptions {
   requester: Requester;
@@ -47,7 +47,7 @@ async function read(
   const apology = findApology(entry, answer);
   if (apology || !renders || (entry.role !== "page" && entry.role !== "seed"))
     return apology ?? readBody(visitor, entry, answer, signal);
-  return (await import("./render/stage.ts")).readOrRender(visitor, host, entry, answer, signal);
+  return (await import("../../features/render/stage.ts")).readOrRender(visitor, host, entry, answer, signal);
 }
 
 /** The entry as its site knows it. A stored URL shows no secret. */
@@ -109,7 +109,7 @@ export async function visit(
     const kept = entry.role === "check" ? recorded : await keep(visitor, recorded, stored);
     const marked = markChange(kept, earlier);
     const compared = earlier?.record
-      ? await (await import("./compare.ts")).compareContent(visitor, marked, stored, earlier)
+      ? await (await import("../../features/compare/compare.ts")).compareContent(visitor, marked, stored, earlier)
       : marked;
     return await carryCookies(visitor, host.state, entry, compared, clock.now());
   } finally {

@@ -1,9 +1,11 @@
 // All that visiting a page needs. It holds no rows and no queue, so `try` can make one with no home.
 
 import QuickLRU from "quick-lru";
+import type { Renderer } from "../../browser/types.ts";
 import { cached } from "../../cached.ts";
 import type { Extractor } from "../../extract/types.ts";
-import type { Renderer } from "../../render/types.ts";
+import { limitInFlight } from "../../features/render/in-flight.ts";
+import type { Session } from "../../features/session/session.ts";
 import type { Spec } from "../../spec/types.ts";
 import type { HookRunner } from "../../threads/hooks.ts";
 import type { Robots } from "../../web/robots.ts";
@@ -14,8 +16,6 @@ import { createRequester, type PrivateAddresses, type Requester } from "../rules
 import type { FetchSettings } from "../stored/definition.ts";
 import type { Blobs, Ports, Store } from "../stored/ports.ts";
 import { unstash } from "../stored/stash.ts";
-import { limitInFlight } from "./render/in-flight.ts";
-import type { Session } from "./session/session.ts";
 
 /** How a home reaches pages and reads them. */
 export interface Network {
@@ -68,7 +68,7 @@ export function createVisitor(
     createRequester(spec, await readSettings(), privateAddresses, ports.random);
   let session: Promise<Session> | undefined;
   const openSession = (): Promise<Session> => {
-    session ??= import("./session/session.ts").then(({ Session }) => new Session(visitor, readSettings));
+    session ??= import("../../features/session/session.ts").then(({ Session }) => new Session(visitor, readSettings));
     return session;
   };
   const visitor: Visitor = {

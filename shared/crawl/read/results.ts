@@ -3,7 +3,6 @@ import { NotFoundError, StoreError, UsageError } from "../../errors.ts";
 import type { LinkType } from "../../extract/types.ts";
 import type { Spec } from "../../spec/types.ts";
 import { canonicalUrl } from "../../web/url.ts";
-import { packReader } from "../changes/packed.ts";
 import { readDefinition } from "../stored/definition.ts";
 import { blobKeys, shortHash } from "../stored/keys.ts";
 import { eachLogLine, readAhead } from "../stored/log.ts";
@@ -13,6 +12,7 @@ import { type Result, readResponse, readSection, type StoredResponse } from "../
 import type { Ports, Store } from "../stored/ports.ts";
 import { type OwnResponse, readDom, readOwnResponses } from "../stored/rendering.ts";
 import { type DamageError, mustGet, unlessDamaged } from "../stored/stash.ts";
+import { packReader } from "./packed.ts";
 import { statusOf } from "./status.ts";
 
 export interface StoredPage {

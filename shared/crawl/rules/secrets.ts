@@ -1,6 +1,7 @@
 // Which values are secrets, and how they are taken out of a text.
+
+import { ORDINARY } from "../../spec/credentials/hosts.ts";
 import type { Secrets } from "../../spec/types.ts";
-import { ORDINARY } from "./credentials.ts";
 
 export const HIDDEN = "[secret]";
 /** A shorter value, such as a language, is no secret, and would be found in any text. */

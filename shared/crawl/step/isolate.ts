@@ -1,7 +1,8 @@
 // Narrows a batch that keeps killing its worker down to the entry that does it.
+
+import { markChange, readEarlier } from "../../features/compare/since.ts";
 import type { Fetched } from "../fetch/batch.ts";
 import { refused } from "../fetch/record.ts";
-import { markChange, readEarlier } from "../fetch/since.ts";
 import type { Run } from "../run.ts";
 import type { Entry } from "../stored/model.ts";
 import type { Attempt } from "./begin.ts";

@@ -1,6 +1,6 @@
+import { markChange, readEarlier } from "../../features/compare/since.ts";
 import type { Fetched } from "../fetch/batch.ts";
 import { refused } from "../fetch/record.ts";
-import { markChange, readEarlier } from "../fetch/since.ts";
 import { isSpent } from "../rules/cap.ts";
 import type { Run } from "../run.ts";
 import type { Counter } from "../stored/model.ts";

@@ -1,5 +1,5 @@
+import { isLoggedIn } from "../../spec/credentials/logged-in.ts";
 import type { Spec } from "../../spec/types.ts";
-import { isLoggedIn } from "../rules/logged-in.ts";
 
 /** What to do about a record's reason, as the end of a sentence. */
 export const ADVICE: Partial<Record<string, string>> = {

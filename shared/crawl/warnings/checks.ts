@@ -1,13 +1,13 @@
 // Every check, in the order in which their warnings are shown.
 
+import { lostBaseline } from "../../features/compare/baseline.ts";
+import { uncompared } from "../../features/compare/warnings.ts";
 import { invalidSelectors } from "../../spec/field-warnings.ts";
 import type { Spec } from "../../spec/types.ts";
 import type { Warning } from "../stored/model.ts";
 import { invalidAddresses } from "./addresses.ts";
-import { lostBaseline } from "./baseline.ts";
 import { defaultCap } from "./cap.ts";
 import type { Check } from "./check.ts";
-import { uncompared } from "./compare.ts";
 import { unfetched } from "./failures.ts";
 import { pagesForFiles } from "./files.ts";
 import { brokenChains, failedHooks, missingSeeds, mostlyFailed } from "./losses.ts";

@@ -1,9 +1,10 @@
 // What became of a crawl's credentials.
+
+import { FOR_EVERY_HOST, mayHaveCredentials, originsOf } from "../../spec/credentials/hosts.ts";
 import { ruleAt } from "../../spec/rules.ts";
 import type { Spec } from "../../spec/types.ts";
 import { originOf } from "../../web/url.ts";
 import { counted } from "../../words.ts";
-import { FOR_EVERY_HOST, mayHaveCredentials, originsOf } from "../rules/credentials.ts";
 import { isSameHost } from "../rules/headers.ts";
 import { blobKeys } from "../stored/keys.ts";
 import { type FetchEntry, LOGIN_FAILED, SESSION_REFUSED, type Warning } from "../stored/model.ts";

@@ -2,7 +2,7 @@
 import { shortHash } from "../../crawl/stored/keys.ts";
 import { messageOf, StoreError, UsageError } from "../../errors.ts";
 import { counted } from "../../words.ts";
-import { groupsOf, mapAhead } from "../streams.ts";
+import { groupsOf, mapAhead } from "../common/streams.ts";
 import { type Surveyed, type SurveyOptions, withSurvey } from "../tables/survey.ts";
 import {
   type Table,

@@ -5,7 +5,7 @@ import { lstat, mkdir } from "node:fs/promises";
 import path from "node:path";
 import { sha256, shortHash } from "../../crawl/stored/keys.ts";
 import { counted } from "../../words.ts";
-import { folded, otherName, safePath } from "../names.ts";
+import { folded, otherName, safePath } from "../common/names.ts";
 import { hashOfFile, Manifest } from "./manifest.ts";
 import { ifAbsent, replaceFile, writeFault } from "./output.ts";
 

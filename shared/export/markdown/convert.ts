@@ -1,7 +1,8 @@
 // The Markdown of one stored response, whatever its format.
-import { formatOf, MEDIA_TYPES, mediaTypeOf, Unconvertible } from "../../extract/markdown/documents/formats.ts";
-import { languageTag, webUrl } from "../../extract/markdown/metadata.ts";
-import type { Converted, MarkdownOptions } from "../../extract/markdown.ts";
+
+import { languageTag, webUrl } from "../../markdown/blocks/metadata.ts";
+import { formatOf, MEDIA_TYPES, mediaTypeOf, Unconvertible } from "../../markdown/documents/formats.ts";
+import type { Converted, MarkdownOptions } from "../../markdown/markdown.ts";
 import { inThread } from "../../threads/pool.ts";
 import { Stopped } from "../../threads/time-limit.ts";
 import { type Document, type Headers, headerOf } from "../../web/types.ts";

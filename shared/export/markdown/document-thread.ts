@@ -1,7 +1,7 @@
 // The file that a document's thread runs. Both builds put it beside their other bundles.
 import { messageOf } from "../../errors.ts";
-import { type Format, Unconvertible } from "../../extract/markdown/documents/formats.ts";
-import type { Converted } from "../../extract/markdown.ts";
+import { type Format, Unconvertible } from "../../markdown/documents/formats.ts";
+import type { Converted } from "../../markdown/markdown.ts";
 import type { Document } from "../../web/types.ts";
 
 export interface DocumentJob {
@@ -15,9 +15,9 @@ export type DocumentReply = Converted | { why: Unconvertible["why"]; detail: str
 
 async function convert({ format, document: sent, encoding }: DocumentJob): Promise<Converted> {
   const document = { ...sent, body: Buffer.from(sent.body.buffer, sent.body.byteOffset, sent.body.byteLength) };
-  if (format === "pdf") return (await import("../../extract/markdown/documents/pdf.ts")).pdfToMarkdown(document);
-  if (format === "docx") return (await import("../../extract/markdown/documents/docx.ts")).docxToMarkdown(document);
-  const { markdownFile, textToMarkdown } = await import("../../extract/markdown/documents/text.ts");
+  if (format === "pdf") return (await import("../../markdown/documents/pdf.ts")).pdfToMarkdown(document);
+  if (format === "docx") return (await import("../../markdown/documents/docx.ts")).docxToMarkdown(document);
+  const { markdownFile, textToMarkdown } = await import("../../markdown/documents/text.ts");
   return (format === "text" ? textToMarkdown : markdownFile)(document, encoding);
 }
 

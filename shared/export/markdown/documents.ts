@@ -4,8 +4,8 @@ import { extname } from "node:path";
 import pLimit from "p-limit";
 import type Tinypool from "tinypool";
 import { messageOf } from "../../errors.ts";
-import { Unconvertible } from "../../extract/markdown/documents/formats.ts";
-import type { Converted } from "../../extract/markdown.ts";
+import { Unconvertible } from "../../markdown/documents/formats.ts";
+import type { Converted } from "../../markdown/markdown.ts";
 import type { DocumentJob, DocumentReply } from "./document-thread.ts";
 
 const MAX_MEGABYTES = 512;

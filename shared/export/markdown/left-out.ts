@@ -1,5 +1,5 @@
 import { messageOf } from "../../errors.ts";
-import { MEDIA_TYPES, mediaTypeOf, Unconvertible } from "../../extract/markdown/documents/formats.ts";
+import { MEDIA_TYPES, mediaTypeOf, Unconvertible } from "../../markdown/documents/formats.ts";
 import type { Document } from "../../web/types.ts";
 import { counted, formatCount } from "../../words.ts";
 

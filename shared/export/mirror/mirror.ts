@@ -7,15 +7,15 @@ import { extension, lookup } from "mime-types";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { MAX_REDIRECTS } from "../../crawl/rules/offers.ts";
 import { StoreError } from "../../errors.ts";
-import { openMarkup } from "../../extract/linked/markup.ts";
-import { decodeStyleSheet, isStyleSheet } from "../../extract/linked/style.ts";
-import { withEncodedQuery } from "../../extract/references.ts";
+import { openMarkup } from "../../html/scan/markup.ts";
+import { decodeStyleSheet, isStyleSheet } from "../../html/scan/style.ts";
+import { withEncodedQuery } from "../../html/syntax/references.ts";
 import { decodeText, isHtml } from "../../web/charset.ts";
 import { canonicalUrl, paramDropper } from "../../web/url.ts";
-import { responsesOf, type StoredResponse } from "../bodies.ts";
+import { responsesOf, type StoredResponse } from "../common/bodies.ts";
+import { partsOfUrl } from "../common/names.ts";
 import { type Folder, type FolderOptions, type NamedFile, type Place, withFolder } from "../disk/folder.ts";
 import { hasManifest } from "../disk/manifest.ts";
-import { partsOfUrl } from "../names.ts";
 import { type Relink, rewritePage, rewriteStyle } from "./rewrite.ts";
 
 export interface MirrorOptions extends FolderOptions {

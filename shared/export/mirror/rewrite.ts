@@ -1,9 +1,9 @@
 // Changes the URLs in a page or a style sheet, and leaves every other character as it is.
 import { escapeUTF8 } from "entities/escape";
-import { allBut } from "../../extract/elements.ts";
-import type { Element, Markup } from "../../extract/linked/markup.ts";
-import { styleUrls } from "../../extract/linked/style.ts";
-import { IMAGE_ATTRIBUTES, refreshTarget, SRCSET_ATTRIBUTES, srcsetUrls } from "../../extract/references.ts";
+import type { Element, Markup } from "../../html/scan/markup.ts";
+import { styleUrls } from "../../html/scan/style.ts";
+import { allBut } from "../../html/syntax/elements.ts";
+import { IMAGE_ATTRIBUTES, refreshTarget, SRCSET_ATTRIBUTES, srcsetUrls } from "../../html/syntax/references.ts";
 
 /** Gives what an `href` is to be in the copy. */
 export type Relink = (href: string) => string;

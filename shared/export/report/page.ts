@@ -4,7 +4,7 @@ import { linkSummary, uncheckedText } from "../../crawl/read/unchecked.ts";
 import type { PageRecord, Status } from "../../crawl/stored/model.ts";
 import { legible } from "../../web/legible.ts";
 import { counted } from "../../words.ts";
-import type { Hop, Trail } from "../redirects.ts";
+import type { Hop, Trail } from "../links/redirects.ts";
 import { STYLE } from "./style.ts";
 import type { Bars, Survey } from "./survey.ts";
 

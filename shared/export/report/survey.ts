@@ -4,8 +4,8 @@ import type { Results } from "../../crawl/read/results.ts";
 import type { Unchecked } from "../../crawl/read/unchecked.ts";
 import { MAX_REDIRECTS } from "../../crawl/rules/offers.ts";
 import type { PageRecord } from "../../crawl/stored/model.ts";
-import { type BrokenLink, checkLinks } from "../links.ts";
-import { type Trail, trailFinder } from "../redirects.ts";
+import { type BrokenLink, checkLinks } from "../links/links.ts";
+import { type Trail, trailFinder } from "../links/redirects.ts";
 
 export const MAX_BROKEN = 2000;
 /** Of each broken link, and of all together. Every link that is shown keeps its first. */

@@ -1,18 +1,18 @@
-import { hookPage } from "../../crawl/fetch/hooks/page.ts";
 import { itemKey, type Results, type StoredPage } from "../../crawl/read/results.ts";
 import { UsageError } from "../../errors.ts";
-import { scanHtml } from "../../extract/links.ts";
 import type { Reading } from "../../extract/read.ts";
+import { scanHtml } from "../../html/scan/links.ts";
 import { itemColumnTypes } from "../../spec/columns.ts";
 import { fieldWarnings, invalidSelectors } from "../../spec/field-warnings.ts";
 import { itemColumns, unmatched } from "../../spec/rules.ts";
 import type { Examples, ExtractRule, Spec, Tallies } from "../../spec/types.ts";
 import type { HookRunner } from "../../threads/hooks.ts";
+import { hookPage } from "../../threads/page-hook.ts";
 import { timeLimitOf } from "../../threads/time-limit.ts";
 import { isHtml } from "../../web/charset.ts";
 import { counted } from "../../words.ts";
-import { isChanged, isContent, responsesOf } from "../bodies.ts";
-import type { Guard } from "../guard.ts";
+import { isChanged, isContent, responsesOf } from "../common/bodies.ts";
+import type { Guard } from "./guard.ts";
 import { columnsIn, spooled } from "./hooked-items.ts";
 import type { Table, TableRow } from "./table.ts";
 

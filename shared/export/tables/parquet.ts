@@ -2,8 +2,8 @@
 import type { Writable } from "node:stream";
 import { ByteWriter, ParquetWriter } from "hyparquet-writer";
 import { UsageError } from "../../errors.ts";
+import { groupsOf } from "../common/streams.ts";
 import { checkPath, writeFile, writeStream } from "../disk/output.ts";
-import { groupsOf } from "../streams.ts";
 import { type Kind, kindOf, type Shape } from "./shapes.ts";
 import { type Surveyed, type SurveyOptions, withSurvey } from "./survey.ts";
 import { type TableTarget, textOf, type Value, valuesOf, type Written } from "./table.ts";

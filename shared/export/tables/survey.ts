@@ -5,8 +5,8 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGunzip, createGzip } from "node:zlib";
+import { groupsOf } from "../common/streams.ts";
 import { scratchBeside, writeFault } from "../disk/output.ts";
-import { groupsOf } from "../streams.ts";
 import { kindOf, type Shape, shapeOf, widen } from "./shapes.ts";
 import { type Table, type TableRow, textOf, valuesOf } from "./table.ts";
 

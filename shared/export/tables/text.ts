@@ -2,8 +2,8 @@
 import { fstatSync } from "node:fs";
 import type { Writable } from "node:stream";
 import { gzipSync } from "node:zlib";
+import { groupsOf } from "../common/streams.ts";
 import { checkPath, writeFile, writeStream } from "../disk/output.ts";
-import { groupsOf } from "../streams.ts";
 import { chooseFormat, type Format } from "./formats.ts";
 import type { Table, TableRow, TableTarget, Written } from "./table.ts";
 

@@ -1,11 +1,11 @@
 // What `compare` judges a body by: all that a reader sees of an HTML page, or the values of JSON.
 import type { ParentNode } from "domhandler";
+import { formatOf, mediaTypeOf } from "../../markdown/documents/formats.ts";
+import { toMarkdown } from "../../markdown/markdown.ts";
 import { parseJson } from "../../spec/json.ts";
 import { decodeText } from "../../web/charset.ts";
 import type { Document } from "../../web/types.ts";
 import { canonicalUrl, paramDropper } from "../../web/url.ts";
-import { formatOf, mediaTypeOf } from "../markdown/documents/formats.ts";
-import { toMarkdown } from "../markdown.ts";
 import { visibleText } from "./visible.ts";
 
 export interface Content {

@@ -1,9 +1,9 @@
 // The site's menus and banners, which a comparison passes over. What is in doubt is content: a missed change is worse
 // than a false alarm.
 import { type Element, isTag } from "domhandler";
-import { names } from "../elements.ts";
-import { words, wordsIn } from "../markdown/main/furniture.ts";
-import { descendants, oneLine, rawText } from "../markdown/nodes.ts";
+import { names } from "../../html/syntax/elements.ts";
+import { descendants, oneLine, rawText } from "../../markdown/blocks/nodes.ts";
+import { words, wordsIn } from "../../markdown/main/furniture.ts";
 
 const SECTIONS = names("article aside section");
 const CONTROLS = names("button input select");

@@ -1,8 +1,8 @@
 // All that a reader sees of a page, as lines of text. What is not text, such as a button's state, stands in brackets.
 import { type AnyNode, type Element, isTag, isText, type ParentNode } from "domhandler";
-import { names } from "../elements.ts";
-import { words, wordsIn } from "../markdown/main/furniture.ts";
-import { BLOCKS, descendants, oneLine, rawText } from "../markdown/nodes.ts";
+import { names } from "../../html/syntax/elements.ts";
+import { BLOCKS, descendants, oneLine, rawText } from "../../markdown/blocks/nodes.ts";
+import { words, wordsIn } from "../../markdown/main/furniture.ts";
 import { furnitureIn } from "./furniture.ts";
 
 const UNSEEN = names("script style template noembed noframes");

@@ -1,12 +1,13 @@
 // One answer, parsed at most once as JSON and once as markup, whatever the number of rules.
+
+import { memoize } from "../../html/syntax/queries.ts";
 import { type BodyKind, ruleOf } from "../../spec/fields.ts";
 import type { Each, Spec } from "../../spec/types.ts";
 import type { Document } from "../../web/types.ts";
-import type { Markup } from "../css.ts";
-import { memoize } from "../fields.ts";
-import type { Json } from "../jsonpath.ts";
+import type { Markup } from "./css.ts";
 import type { Found, Source } from "./found.ts";
 import { headerValues } from "./headers.ts";
+import type { Json } from "./jsonpath.ts";
 
 /** Empty for what names no language, or several. */
 const knownLocale = memoize((tag): string => {
@@ -18,8 +19,8 @@ const knownLocale = memoize((tag): string => {
 });
 
 /** Even of a loaded file, an `import()` is too slow to do for each page. */
-let css: Promise<typeof import("../css.ts")> | undefined;
-let jsonpath: Promise<typeof import("../jsonpath.ts")> | undefined;
+let css: Promise<typeof import("./css.ts")> | undefined;
+let jsonpath: Promise<typeof import("./jsonpath.ts")> | undefined;
 
 export class Answer {
   readonly document: Document;
@@ -33,13 +34,13 @@ export class Answer {
   }
 
   json(): Promise<Json> {
-    jsonpath ??= import("../jsonpath.ts");
+    jsonpath ??= import("./jsonpath.ts");
     this.#json ??= jsonpath.then(({ openJson }) => openJson(this.document, this.#spec.encoding));
     return this.#json;
   }
 
   markup(): Promise<Markup> {
-    css ??= import("../css.ts");
+    css ??= import("./css.ts");
     this.#markup ??= css.then(({ Markup }) => new Markup(this.document, this.#spec.encoding));
     return this.#markup;
   }

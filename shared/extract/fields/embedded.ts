@@ -1,7 +1,7 @@
 // JSON within a page: in an attribute, in a script of its own, or assigned to a variable. Nothing is run.
 import { Unreadable } from "../../spec/unreadable.ts";
-import { endOfValue, unwrapJson } from "../jsonp.ts";
-import { parseLoosely } from "../loose-json.ts";
+import { endOfValue, unwrapJson } from "./jsonp.ts";
+import { parseLoosely } from "./loose-json.ts";
 
 const WRAPPER_START = /^(?:(?:\/\/|\/\*)\s*)?<!(?:--|\[CDATA\[)(?:\s*\*\/)?/;
 const WRAPPER_END = /(?:(?:\/\/|\/\*)\s{0,8})?(?:-->|\]\]>)(?:\s{0,8}\*\/)?$/;

@@ -1,8 +1,8 @@
 // What passes between the steps of a field.
 import type { Element, ParentNode } from "domhandler";
 import type { Document } from "../../web/types.ts";
-import type { Markup } from "../css.ts";
 import type { Notation, Setting, Written } from "../values/typed.ts";
+import type { Markup } from "./css.ts";
 
 /** An element, or else a value: a text, or any JSON. */
 export interface Found extends Written {

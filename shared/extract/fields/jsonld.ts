@@ -1,5 +1,5 @@
 // A page's JSON-LD, by `@type`.
-import type { Markup } from "../css.ts";
+import type { Markup } from "./css.ts";
 import { embeddedJson } from "./embedded.ts";
 
 /** `Product`, `schema:Product` and `https://schema.org/Product` are one type. */

@@ -1,9 +1,9 @@
 // A step for each key of a field that finds something. Each loads its library only if a spec has that key.
 import type { Element } from "domhandler";
+import { splitCssField } from "../../html/syntax/queries.ts";
 import { isJsonPath } from "../../spec/fields.ts";
 import { stringifyJson } from "../../spec/json.ts";
 import type { FieldRule } from "../../spec/types.ts";
-import { splitCssField } from "../fields.ts";
 import { contentOf, type Found, notationIn, notationOfAttribute, type Source, type Step } from "./found.ts";
 import { headerValues } from "./headers.ts";
 import { compileRegex, regexMatches } from "./regex.ts";
@@ -31,7 +31,7 @@ function cssStep(field: string): Step {
 }
 
 async function pathStep(path: string): Promise<Step> {
-  const { queryJson } = await import("../jsonpath.ts");
+  const { queryJson } = await import("./jsonpath.ts");
   return function* (from) {
     for (const value of queryJson(path, from.value)) yield { form: "machine", value };
   };
@@ -56,7 +56,7 @@ export async function sourceStep(
 }
 
 async function writerOf(text: FieldRule["text"]): Promise<(element: Element, source: Source) => string | undefined> {
-  if (text === "markdown") return (await import("../markdown/write.ts")).elementMarkdown;
+  if (text === "markdown") return (await import("../../markdown/blocks/write.ts")).elementMarkdown;
   if (text === "own") return (element, { markup }) => markup?.textOf(element, { own: true });
   return (element, { markup }) => markup?.htmlOf(element.children).trim();
 }
@@ -71,7 +71,7 @@ export async function textStep(text: FieldRule["text"]): Promise<Step> {
 }
 
 export async function jsonStep(query: string, path: string): Promise<Step> {
-  const [{ queryJson }, { embeddedJson }] = await Promise.all([import("../jsonpath.ts"), import("./embedded.ts")]);
+  const [{ queryJson }, { embeddedJson }] = await Promise.all([import("./jsonpath.ts"), import("./embedded.ts")]);
   return function* (from, source) {
     const content = contentOf(from, source);
     const values = typeof content === "string" ? embeddedJson(content) : [content];

@@ -1,6 +1,6 @@
 // An element's text, for a field.
 import type { AnyNode, Element, ParentNode } from "domhandler";
-import { names } from "../elements.ts";
+import { names } from "../../html/syntax/elements.ts";
 
 /** What a browser shows on a line, or in a cell, of its own. */
 const BREAKS = names(

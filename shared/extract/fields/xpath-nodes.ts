@@ -1,6 +1,6 @@
 // A page's tree with as much of the W3C DOM as the XPath library reads.
 import type { AnyNode, Element, ParentNode } from "domhandler";
-import { isImplied } from "../dom.ts";
+import { isImplied } from "../../html/tree/dom.ts";
 
 export const [ELEMENT, ATTRIBUTE, TEXT, COMMENT, DOCUMENT] = [1, 2, 3, 8, 9];
 const [PRECEDING, FOLLOWING] = [2, 4];

@@ -1,7 +1,7 @@
 // XPath 1.0 over a page, with what Scrapy adds to it: `has-class()` and `re:test()`.
 import { type AnyNode, type Element, type ParentNode, Document as Root } from "domhandler";
-import type { Markup } from "../css.ts";
-import { memoize } from "../fields.ts";
+import { memoize } from "../../html/syntax/queries.ts";
+import type { Markup } from "./css.ts";
 import { type Found, notationIn, notationOfAttribute } from "./found.ts";
 import { compileRegex } from "./regex.ts";
 import xpath, { type Result, type XPathFunction } from "./xpath-library.js";

@@ -1,5 +1,5 @@
 // The time of day in a text, and its offset.
-import { memoize } from "../fields.ts";
+import { memoize } from "../../html/syntax/queries.ts";
 import { calendarOf } from "./calendar.ts";
 import { anyOf } from "./characters.ts";
 

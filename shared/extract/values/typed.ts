@@ -1,6 +1,7 @@
 // A field's value as its `type`. It is right or undefined, never a guess.
+
+import { withEncodedQuery } from "../../html/syntax/references.ts";
 import type { ValueType } from "../../spec/types.ts";
-import { withEncodedQuery } from "../references.ts";
 import { MAX_VALUE_LENGTH } from "./characters.ts";
 import { readDate, readDateTime } from "./date.ts";
 import { machineNumber, type Numeric, readMachineNumber, readNumber } from "./number.ts";

@@ -7,10 +7,10 @@ import {
 } from "@aws-sdk/client-s3";
 import type { Blobs } from "../../crawl/stored/ports.ts";
 import { StoreError } from "../../errors.ts";
-import { backOff, nameOf, orStoreError, storeError } from "./client.ts";
-import type { Meter } from "./meter.ts";
-import { chunks } from "./parallel.ts";
-import type { Retention } from "./retention.ts";
+import { backOff, nameOf, orStoreError, storeError } from "./calls/client.ts";
+import type { Meter } from "./calls/meter.ts";
+import { chunks } from "./calls/parallel.ts";
+import type { Retention } from "./calls/retention.ts";
 import { createVersions } from "./versions.ts";
 
 const KEYS_A_DELETE = 1000;

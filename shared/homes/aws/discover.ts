@@ -1,6 +1,6 @@
 import { CloudFormationClient, DescribeStacksCommand, type Stack } from "@aws-sdk/client-cloudformation";
 import { messageOf, StoreError, UsageError } from "../../errors.ts";
-import { type ClientOptions, clientConfig, nameOf, storeError } from "./client.ts";
+import { type ClientOptions, clientConfig, nameOf, storeError } from "./calls/client.ts";
 import { type Deployment, OUTPUT_DESCRIPTION, OUTPUT_VERSION } from "./deployment.ts";
 
 async function describe(name: string, options: ClientOptions): Promise<Stack | undefined> {

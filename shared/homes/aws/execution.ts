@@ -1,6 +1,6 @@
 import { SFNClient, StartExecutionCommand } from "@aws-sdk/client-sfn";
 import { StoreError } from "../../errors.ts";
-import { type ClientOptions, clientConfig, nameOf, storeError } from "./client.ts";
+import { type ClientOptions, clientConfig, nameOf, storeError } from "./calls/client.ts";
 
 /** A year's crawl needs a few hundred. */
 const MAX_GENERATIONS = 2000;

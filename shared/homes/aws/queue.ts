@@ -9,9 +9,9 @@ import { shortHash } from "../../crawl/stored/keys.ts";
 import type { Message } from "../../crawl/stored/model.ts";
 import type { Queue } from "../../crawl/stored/ports.ts";
 import { StoreError } from "../../errors.ts";
-import { backOff, MAX_TRIES, orStoreError } from "./client.ts";
-import { type Meter, sqsRequests } from "./meter.ts";
-import { groupBy, mapBounded } from "./parallel.ts";
+import { backOff, MAX_TRIES, orStoreError } from "./calls/client.ts";
+import { type Meter, sqsRequests } from "./calls/meter.ts";
+import { groupBy, mapBounded } from "./calls/parallel.ts";
 
 const MESSAGES_A_CALL = 10;
 const BYTES_A_CALL = 1_000_000;

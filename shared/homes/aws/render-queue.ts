@@ -2,7 +2,7 @@ import QuickLRU from "quick-lru";
 import { cached } from "../../cached.ts";
 import { readDefinition } from "../../crawl/stored/definition.ts";
 import type { Blobs, Queue } from "../../crawl/stored/ports.ts";
-import { groupBy } from "./parallel.ts";
+import { groupBy } from "./calls/parallel.ts";
 
 const RUNS_KEPT = 100;
 

@@ -1,9 +1,9 @@
 // Conditional writes of an object, by its ETag.
 import { GetObjectCommand, PutObjectCommand, type S3Client } from "@aws-sdk/client-s3";
 import type { Blobs } from "../../crawl/stored/ports.ts";
-import { nameOf, storeError } from "./client.ts";
-import type { Meter } from "./meter.ts";
-import type { Retention } from "./retention.ts";
+import { nameOf, storeError } from "./calls/client.ts";
+import type { Meter } from "./calls/meter.ts";
+import type { Retention } from "./calls/retention.ts";
 
 /** Another write came first, came at the same time, or removed the object. */
 const LOST = ["PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey"];

@@ -2,14 +2,14 @@
 // Whoever ends a crawl's work wakes it. A wake that is lost costs time alone: the sleep has a timeout.
 import { isOver } from "../../crawl/rules/over.ts";
 import type { Counter } from "../../crawl/stored/model.ts";
-import { type ClientOptions, clientConfig, nameOf, storeError } from "./client.ts";
+import { type ClientOptions, clientConfig, nameOf, storeError } from "./calls/client.ts";
 import { keys } from "./table/layout.ts";
 import type { Table } from "./table/table.ts";
 
 const NOT_ASLEEP = /^(TaskTimedOut|TaskDoesNotExist|InvalidToken)/;
 
 async function send(taskToken: string, options: ClientOptions): Promise<void> {
-  const { SFNClient, SendTaskSuccessCommand } = await import("./lazy-clients.ts");
+  const { SFNClient, SendTaskSuccessCommand } = await import("./calls/lazy-clients.ts");
   const client = new SFNClient(clientConfig(options));
   try {
     await client.send(new SendTaskSuccessCommand({ taskToken, output: "{}" }));

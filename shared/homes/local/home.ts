@@ -2,8 +2,8 @@ import path from "node:path";
 import { blobKeys } from "../../crawl/stored/keys.ts";
 import type { Home } from "../../crawl/stored/ports.ts";
 import { StoreError } from "../../errors.ts";
-import { checkBrowser } from "../renderer.ts";
-import { systemClock, systemRandom } from "../system.ts";
+import { checkBrowser } from "../common/renderer.ts";
+import { systemClock, systemRandom } from "../common/system.ts";
 import { localBlobs } from "./blobs.ts";
 import { localCatalog } from "./catalog.ts";
 import { Database } from "./database.ts";
@@ -36,7 +36,7 @@ export async function openLocalHome(folder: string): Promise<Home> {
       await (await import("./drive.ts")).drive(dir, ports, crawl, options);
     },
     async checkMeans(crawl, options) {
-      await (await import("./means.ts")).checkMeans(ports.blobs, crawl, options);
+      await (await import("./needs.ts")).checkMeans(ports.blobs, crawl, options);
     },
     isIdle({ run }) {
       const unlock = tryLock(dir, run);

@@ -1,6 +1,6 @@
 // Selectors, paths and patterns are compiled before a crawl starts. Their libraries load only for a spec that has some.
 import { messageOf } from "../../errors.ts";
-import { splitCssField } from "../../extract/fields.ts";
+import { splitCssField } from "../../html/syntax/queries.ts";
 import { cssFault } from "../field-warnings.ts";
 import { type BodyKind, isJsonPath, ruleOf } from "../fields.ts";
 import { type Path, quote, type Report } from "../problems.ts";
@@ -120,11 +120,11 @@ async function compile(query: Query): Promise<boolean> {
   const { text, strict } = query;
   const language = languageOf(query);
   if (language === "xpath") return (await import("../../extract/fields/xpath.ts")).checkXPath(text);
-  if (language === "jsonpath") (await import("../../extract/jsonpath.ts")).compileJsonPath(text);
+  if (language === "jsonpath") (await import("../../extract/fields/jsonpath.ts")).compileJsonPath(text);
   if (language === "regex") (await import("../../extract/fields/regex.ts")).compileRegex(text);
   if (language !== "css") return true;
   const { selector, attribute } = splitCssField(text);
-  if (selector || !attribute) (await import("../../extract/selectors/select.ts")).checkSelector(selector);
+  if (selector || !attribute) (await import("../../html/selectors/select.ts")).checkSelector(selector);
   const fault = strict && cssFault(text);
   if (fault) throw new Error(fault);
   return !attribute;

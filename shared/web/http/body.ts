@@ -2,9 +2,9 @@ import { constants } from "node:buffer";
 import { Readable } from "node:stream";
 import { type FetchRequest, type Headers, headerOf } from "../types.ts";
 import { codingsOf, decodeStream, decodeWhole } from "./codings.ts";
-import type { Deadline } from "./deadline.ts";
-import { FetchError } from "./failure.ts";
 import type { Share } from "./memory.ts";
+import type { Deadline } from "./request/deadline.ts";
+import { FetchError } from "./request/failure.ts";
 
 /** A body up to this size takes nothing from the memory budget, and so never waits. */
 const FREE_BODY_BYTES = 524_288;

@@ -1,9 +1,9 @@
 // Undoes Content-Encoding. The label says whether to look for a coding, and the bytes say which one it is.
 import { isUtf8 } from "node:buffer";
 import zlib from "node:zlib";
+import { ByteSource, gunzip, inflate, startsGzip } from "../gunzip.ts";
 import type { Headers } from "../types.ts";
-import { codeOf, FetchError } from "./failure.ts";
-import { ByteSource, gunzip, inflate, startsGzip } from "./gunzip.ts";
+import { codeOf, FetchError } from "./request/failure.ts";
 
 const MAX_CODINGS = 4;
 const SNIFF_BYTES = 512;

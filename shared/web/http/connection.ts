@@ -1,6 +1,6 @@
 import type { Headers } from "../types.ts";
-import type { FetchError } from "./failure.ts";
-import type { RequestHead } from "./request-head.ts";
+import type { FetchError } from "./request/failure.ts";
+import type { RequestHead } from "./request/request-head.ts";
 
 export const IDLE_MS = 10_000;
 

@@ -1,10 +1,10 @@
 import { type Answer, type FetchRequest, type Headers, headerOf } from "../types.ts";
 import { BodyReader } from "./body.ts";
 import type { Connection } from "./connection.ts";
-import type { Deadline } from "./deadline.ts";
 import type { Share } from "./memory.ts";
 import type { Pool } from "./pool.ts";
-import type { RequestHead } from "./request-head.ts";
+import type { Deadline } from "./request/deadline.ts";
+import type { RequestHead } from "./request/request-head.ts";
 
 export interface Exchange {
   request: FetchRequest;

@@ -1,17 +1,17 @@
 import type { Answer, Failure, Fetcher, FetchRequest } from "../types.ts";
 import type { Connection } from "./connection.ts";
-import { Deadline } from "./deadline.ts";
 import { socketAllowance } from "./dial/descriptors.ts";
 import { createDial } from "./dial/dial.ts";
 import { type Resolver, systemResolver } from "./dial/dns.ts";
 import { proxyRefusal } from "./dial/proxy.ts";
 import { type Download, IncompleteChain } from "./dial/tls-failure.ts";
 import { type Exchange, exchange } from "./exchange.ts";
-import { asFetchError, FetchError } from "./failure.ts";
 import { createMemory } from "./memory.ts";
 import { Pool } from "./pool.ts";
-import { requestHead } from "./request-head.ts";
-import { forwarderOf, type Route, routeOf } from "./route.ts";
+import { Deadline } from "./request/deadline.ts";
+import { asFetchError, FetchError } from "./request/failure.ts";
+import { requestHead } from "./request/request-head.ts";
+import { forwarderOf, type Route, routeOf } from "./request/route.ts";
 import { createVersions } from "./versions.ts";
 
 export interface FetcherOptions {

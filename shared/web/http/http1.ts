@@ -1,8 +1,8 @@
 import type { Socket } from "node:net";
 import { Client, type Dispatcher } from "undici";
 import { type Connection, IDLE_MS, type Receiver } from "./connection.ts";
-import { asFetchError, codeOf, FetchError } from "./failure.ts";
-import type { RequestHead } from "./request-head.ts";
+import { asFetchError, codeOf, FetchError } from "./request/failure.ts";
+import type { RequestHead } from "./request/request-head.ts";
 import { MAX_HEADER_BYTES, notHttp } from "./response-head.ts";
 import { Wire } from "./wire.ts";
 

@@ -3,8 +3,8 @@ import { type ClientHttp2Session, connect, constants, type IncomingHttpHeaders }
 import type { Socket } from "node:net";
 import type { Headers } from "../types.ts";
 import { type Connection, IDLE_MS, type Receiver } from "./connection.ts";
-import { codeOf, FetchError, OtherVersion } from "./failure.ts";
-import type { RequestHead } from "./request-head.ts";
+import { codeOf, FetchError, OtherVersion } from "./request/failure.ts";
+import type { RequestHead } from "./request/request-head.ts";
 import { headersTooLong, MAX_HEADER_BYTES } from "./response-head.ts";
 
 /** How much a server may send ahead of our reading. */

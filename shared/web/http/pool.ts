@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Connection } from "./connection.ts";
-import type { Deadline } from "./deadline.ts";
 import type { Dial } from "./dial/dial.ts";
-import { outOfDescriptors } from "./failure.ts";
 import { Http1Connection } from "./http1.ts";
-import { keyOf, type Route } from "./route.ts";
+import type { Deadline } from "./request/deadline.ts";
+import { outOfDescriptors } from "./request/failure.ts";
+import { keyOf, type Route } from "./request/route.ts";
 
 const SHORTAGE_WAIT_MS = 100;
 /** How long the bound stays lowered after the process ran out of descriptors. */

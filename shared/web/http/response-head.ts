@@ -1,6 +1,6 @@
 // undici's parser is strict, and refuses heads that every browser reads. So it is shown only a head's framing, mended.
 import type { Headers } from "../types.ts";
-import { FetchError, OtherVersion } from "./failure.ts";
+import { FetchError, OtherVersion } from "./request/failure.ts";
 
 export const MAX_HEADER_BYTES = 262_144;
 

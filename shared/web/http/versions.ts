@@ -1,8 +1,8 @@
 // HTTP/1.1 costs less, and nearly every host has it. HTTP/2 is for those that refuse it.
 import QuickLRU from "quick-lru";
 import type { Answer } from "../types.ts";
-import { OtherVersion } from "./failure.ts";
-import { type Endpoint, isSecure } from "./route.ts";
+import { OtherVersion } from "./request/failure.ts";
+import { type Endpoint, isSecure } from "./request/route.ts";
 
 const MAX_HOSTS = 10_000;
 const KEEP_MS = 60 * 60_000;

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { blobKeys, shortHash } from "../../../shared/crawl/stored/keys.ts";
-import { Meter } from "../../../shared/homes/aws/meter.ts";
+import { Meter } from "../../../shared/homes/aws/calls/meter.ts";
 import { itemBytes, toWire } from "../../../shared/homes/aws/table/item.ts";
 import { keys } from "../../../shared/homes/aws/table/layout.ts";
 import { Table } from "../../../shared/homes/aws/table/table.ts";

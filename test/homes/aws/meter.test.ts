@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Meter } from "../../../shared/homes/aws/meter.ts";
-import { PRICES } from "../../../shared/homes/aws/prices.ts";
+import { Meter } from "../../../shared/homes/aws/calls/meter.ts";
+import { PRICES } from "../../../shared/homes/aws/calls/prices.ts";
 
 test("runs that share an invocation pay for their own calls and split its time", async () => {
   let now = 5000;

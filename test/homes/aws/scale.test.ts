@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { isSpent, roomOf } from "../../../shared/crawl/rules/cap.ts";
 import { blobKeys } from "../../../shared/crawl/stored/keys.ts";
-import { PRICES } from "../../../shared/homes/aws/prices.ts";
-import { expiryRules } from "../../../shared/homes/aws/retention.ts";
+import { PRICES } from "../../../shared/homes/aws/calls/prices.ts";
+import { expiryRules } from "../../../shared/homes/aws/calls/retention.ts";
 import { emulatedAws } from "../../support/aws.ts";
 import { begun, FIRST_COUNTER, reach, settle, settlement, times } from "../../support/ports-suite/fixtures.ts";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { createApi } from "../../../shared/api/routes.ts";
+import { createApi } from "../../../shared/api/operations/routes.ts";
 import { cancelCrawl } from "../../../shared/crawl/control/commands.ts";
 import { startCrawl } from "../../../shared/crawl/control/start.ts";
 import { statusOf } from "../../../shared/crawl/read/status.ts";

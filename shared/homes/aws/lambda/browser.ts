@@ -5,9 +5,9 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
-import type { BrowserOptions } from "../../../render/browser.ts";
-import type { Renderer } from "../../../render/types.ts";
-import { lazyRenderer } from "../../renderer.ts";
+import type { BrowserOptions } from "../../../browser/browser.ts";
+import type { Renderer } from "../../../browser/types.ts";
+import { lazyRenderer } from "../../common/renderer.ts";
 
 /** Lambda allows neither the sandbox nor the processes that go with it. */
 const LAMBDA_FLAGS = ["--single-process", "--no-zygote", "--no-sandbox"];

@@ -6,7 +6,7 @@ import type { SQSRecord } from "aws-lambda";
 import { loadHost } from "../../../crawl/fetch/host.ts";
 import { isLane } from "../../../crawl/rules/lanes.ts";
 import type { Worker } from "../../../crawl/step/worker.ts";
-import { clientConfig, orStoreError } from "../client.ts";
+import { clientConfig, orStoreError } from "../calls/client.ts";
 import { FETCH_TIMEOUT_SECONDS } from "../deployment.ts";
 import { keys } from "../table/layout.ts";
 import { ABSENT, type Table } from "../table/table.ts";

@@ -3,7 +3,7 @@
 import type { SQSRecord } from "aws-lambda";
 import { isInFlight } from "../../../crawl/rules/plan.ts";
 import type { Message } from "../../../crawl/stored/model.ts";
-import { groupBy } from "../parallel.ts";
+import { groupBy } from "../calls/parallel.ts";
 import type { AwsPorts } from "../ports.ts";
 import { groupOf } from "../queue.ts";
 

@@ -7,7 +7,7 @@ import { isOver } from "../../../crawl/rules/over.ts";
 import type { WorkerOptions } from "../../../crawl/step/worker.ts";
 import { readDefinition } from "../../../crawl/stored/definition.ts";
 import type { Status } from "../../../crawl/stored/model.ts";
-import { type PartPlace, writeParts } from "../../../export/tables/parts.ts";
+import { type PartPlace, writeParts } from "../../../export/athena.ts";
 import { TURNS_A_REVIEW } from "../deployment.ts";
 import { type Execution, ensureExecution } from "../execution.ts";
 import type { AwsPorts } from "../ports.ts";

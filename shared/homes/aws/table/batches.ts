@@ -1,7 +1,7 @@
 // Batch items, and the settle that ties a batch to the counter and the log.
 import type { BatchState, PackRef } from "../../../crawl/stored/model.ts";
 import type { Settlement, Store } from "../../../crawl/stored/ports.ts";
-import { mapBounded } from "../parallel.ts";
+import { mapBounded } from "../calls/parallel.ts";
 import { costValue } from "./counter.ts";
 import { type Item, writeUnits } from "./item.ts";
 import { keys, sortableTime } from "./layout.ts";

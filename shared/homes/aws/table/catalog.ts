@@ -1,7 +1,7 @@
 import type { Crawl } from "../../../crawl/stored/model.ts";
 import type { Catalog } from "../../../crawl/stored/ports.ts";
 import { StoreError } from "../../../errors.ts";
-import { MAX_TRIES } from "../client.ts";
+import { MAX_TRIES } from "../calls/client.ts";
 import type { Item } from "./item.ts";
 import { CRAWL_LIST, keys } from "./layout.ts";
 import { ABSENT, type Table } from "./table.ts";

@@ -3,7 +3,7 @@
 import { PAGE_FIELDS, type Reach, type Row } from "../../../crawl/stored/model.ts";
 import type { Store } from "../../../crawl/stored/ports.ts";
 import { hostOf } from "../../../web/url.ts";
-import { mapBounded } from "../parallel.ts";
+import { mapBounded } from "../calls/parallel.ts";
 import type { Item } from "./item.ts";
 import { keys } from "./layout.ts";
 import { ABSENT, type Table } from "./table.ts";

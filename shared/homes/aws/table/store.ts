@@ -1,6 +1,6 @@
 import type { LogLine } from "../../../crawl/stored/model.ts";
 import type { Store } from "../../../crawl/stored/ports.ts";
-import { mapBounded } from "../parallel.ts";
+import { mapBounded } from "../calls/parallel.ts";
 import { createBatches } from "./batches.ts";
 import { createCounter } from "./counter.ts";
 import type { Item, Key } from "./item.ts";

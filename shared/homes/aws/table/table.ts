@@ -13,10 +13,10 @@ import {
   type WriteRequest,
 } from "@aws-sdk/client-dynamodb";
 import { StoreError } from "../../../errors.ts";
-import { backOff, MAX_TRIES, nameOf, storeError } from "../client.ts";
-import type { Meter } from "../meter.ts";
-import { chunks, mapBounded } from "../parallel.ts";
-import { Retention } from "../retention.ts";
+import { backOff, MAX_TRIES, nameOf, storeError } from "../calls/client.ts";
+import type { Meter } from "../calls/meter.ts";
+import { chunks, mapBounded } from "../calls/parallel.ts";
+import { Retention } from "../calls/retention.ts";
 import {
   fromWire,
   type Item,

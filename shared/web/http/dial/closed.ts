@@ -1,5 +1,5 @@
 import ipaddr from "ipaddr.js";
-import { unbracket } from "../address.ts";
+import { unbracket } from "../../address.ts";
 
 export type IsClosed = (address: string, port: number) => boolean;
 

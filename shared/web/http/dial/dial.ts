@@ -1,8 +1,8 @@
 import { isIP, type Socket } from "node:net";
-import { isPrivateAddress, unbracket } from "../address.ts";
-import type { Deadline } from "../deadline.ts";
-import { asFetchError, FetchError, outOfDescriptors } from "../failure.ts";
-import { type Endpoint, isSecure, isSocks, portOf, type Route } from "../route.ts";
+import { isPrivateAddress, unbracket } from "../../address.ts";
+import type { Deadline } from "../request/deadline.ts";
+import { asFetchError, FetchError, outOfDescriptors } from "../request/failure.ts";
+import { type Endpoint, isSecure, isSocks, portOf, type Route } from "../request/route.ts";
 import { closedTo } from "./closed.ts";
 import { createLookup, type Resolver } from "./dns.ts";
 import { openTunnel } from "./proxy.ts";

@@ -2,9 +2,9 @@ import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import pLimit from "p-limit";
 import QuickLRU from "quick-lru";
-import { unbracket } from "../address.ts";
-import type { Deadline } from "../deadline.ts";
-import { codeOf, FetchError, outOfDescriptors } from "../failure.ts";
+import { unbracket } from "../../address.ts";
+import type { Deadline } from "../request/deadline.ts";
+import { codeOf, FetchError, outOfDescriptors } from "../request/failure.ts";
 
 /** Gives a name's IPv4 and IPv6 addresses, best first, or rejects with a `code` as `dns.lookup` does. */
 export type Resolver = (hostname: string) => Promise<string[]>;

@@ -1,7 +1,7 @@
 import type { Socket } from "node:net";
-import type { Deadline } from "../deadline.ts";
-import { FetchError } from "../failure.ts";
-import { basicAuth } from "../request-head.ts";
+import type { Deadline } from "../request/deadline.ts";
+import { FetchError } from "../request/failure.ts";
+import { basicAuth } from "../request/request-head.ts";
 
 const MAX_REPLY_BYTES = 65_536;
 

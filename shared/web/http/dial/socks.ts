@@ -1,9 +1,9 @@
 import type { Socket } from "node:net";
 import { SocksClient } from "socks";
 import { messageOf } from "../../../errors.ts";
-import { unbracket } from "../address.ts";
-import type { Deadline } from "../deadline.ts";
-import { FetchError } from "../failure.ts";
+import { unbracket } from "../../address.ts";
+import type { Deadline } from "../request/deadline.ts";
+import { FetchError } from "../request/failure.ts";
 
 /** The protocol gives each a length of one byte. */
 const MAX_NAME_BYTES = 255;

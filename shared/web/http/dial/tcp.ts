@@ -1,6 +1,6 @@
 import { connect, type Socket } from "node:net";
-import type { Deadline } from "../deadline.ts";
-import { outOfDescriptors } from "../failure.ts";
+import type { Deadline } from "../request/deadline.ts";
+import { outOfDescriptors } from "../request/failure.ts";
 
 const STAGGER_MS = 250;
 const MAX_ADDRESSES = 6;

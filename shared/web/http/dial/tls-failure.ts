@@ -1,7 +1,7 @@
 // What went wrong in a handshake, and what the user can do. No words of the certificate are used: they are the site's.
 import type { X509Certificate } from "node:crypto";
 import type { Answer, Failure } from "../../types.ts";
-import { asFetchError, codeOf, FetchError, isNetworkFault } from "../failure.ts";
+import { asFetchError, codeOf, FetchError, isNetworkFault } from "../request/failure.ts";
 
 export type Download = (url: string, maxBytes: number) => Promise<Answer | Failure>;
 

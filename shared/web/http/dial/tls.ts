@@ -2,10 +2,10 @@ import { constants, X509Certificate } from "node:crypto";
 import { isIP, type Socket } from "node:net";
 import * as tls from "node:tls";
 import QuickLRU from "quick-lru";
-import { unbracket } from "../address.ts";
-import type { Deadline } from "../deadline.ts";
-import { codeOf, FetchError, OtherVersion, outOfDescriptors } from "../failure.ts";
-import type { Endpoint } from "../route.ts";
+import { unbracket } from "../../address.ts";
+import type { Deadline } from "../request/deadline.ts";
+import { codeOf, FetchError, OtherVersion, outOfDescriptors } from "../request/failure.ts";
+import type { Endpoint } from "../request/route.ts";
 import { completeChain, knownRoots } from "./issuers.ts";
 import { certificateError, type Download, handshakeError, IncompleteChain } from "./tls-failure.ts";
 

@@ -1,0 +1,35 @@
+import type { CrawlStatus } from "../../../shared/api/schemas.ts";
+import { legible } from "../../../shared/web/legible.ts";
+
+const MAX_URL_LENGTH = 300;
+
+const numbers = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
+export const number = (value: number): string => numbers.format(value);
+
+export function size(bytes: number): string {
+  const power = Math.min(4, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
+  return `${number(bytes / 1000 ** power)} ${["B", "kB", "MB", "GB", "TB"][power]}`;
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.max(0, Math.round(ms / 1000));
+  if (seconds < 60) return `${seconds} s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+export const moment = (iso: string): string =>
+  new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export const clip = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length)}…` : text;
+
+export const address = (url: string): string => clip(legible(url), MAX_URL_LENGTH);
+
+export function stateOf({ state, interrupted, warnings }: CrawlStatus): string {
+  if (interrupted) return "interrupted";
+  return state === "finished" && warnings.length ? "finished with warnings" : state;
+}
+
+/** Green is only for a crawl of which there is nothing more to say. */
+export const toneOf = (status: CrawlStatus): string => (stateOf(status) === status.state ? status.state : "warning");

@@ -1,0 +1,31 @@
+// The end of a link check's summary.
+import { openResults } from "../../shared/crawl/read/results.ts";
+import type { Crawl } from "../../shared/crawl/stored/model.ts";
+import type { Ports } from "../../shared/crawl/stored/ports.ts";
+import { counted } from "../../shared/words.ts";
+import { EXIT } from "./context.ts";
+import { reportDamage } from "./reading.ts";
+import { say } from "./terminal.ts";
+
+const BROKEN_SHOWN = 10;
+
+/** Counting reads every link again, so it is done only if the spec or `--fail-on` shows that links are the point. */
+export async function tellBroken(ports: Ports, crawl: Crawl, fail = false): Promise<void> {
+  const results = await openResults(ports, crawl, reportDamage);
+  const { external, assets, anchors } = results.spec;
+  if (!(fail || external === "check" || assets || anchors)) return;
+  const [{ checkLinks }, { linkSummary, uncheckedText }] = await Promise.all([
+    import("../../shared/export/links/links.ts"),
+    import("../../shared/crawl/read/unchecked.ts"),
+  ]);
+  const { broken, unchecked } = await checkLinks(results, 1);
+  if (broken.length === 0) return say(linkSummary(0, unchecked));
+  say(`${counted(broken.length, "broken link")}${broken.length > BROKEN_SHOWN ? ", among them" : ""}:`);
+  for (const { url, fault, from, holders } of broken.slice(0, BROKEN_SHOWN)) {
+    const others = holders > 1 ? ` and ${counted(holders - 1, "other page")}` : "";
+    say(`  ${url} (${fault})${holders ? ` on ${from[0]}${others}` : ""}`);
+  }
+  const left = uncheckedText(unchecked);
+  if (left) say(left);
+  if (fail) process.exitCode = EXIT.failed;
+}

@@ -1,0 +1,51 @@
+import { type Command, Option } from "commander";
+import type { Home } from "../../shared/crawl/stored/ports.ts";
+import { DEFAULT_DATA, type HomeOptions, openHome } from "../../shared/homes/open.ts";
+import { quoted } from "./terminal.ts";
+
+export const EXIT = { failed: 1, usage: 2, interrupted: 130 } as const;
+
+export function homeOptions(command: Command): Command {
+  return command
+    .addOption(new Option("--data <dir>", `the local data folder (default: ./${DEFAULT_DATA})`).conflicts("stack"))
+    .option("--stack <name>", "use this deployed AWS stack (default: $ORBWEAVER_STACK)");
+}
+
+/** A flag beats the environment, so `--data` is local whatever ORBWEAVER_STACK says. */
+export async function withHome({ data, stack }: HomeOptions, work: (home: Home) => Promise<void>): Promise<void> {
+  const home = await openHome(
+    data === undefined ? { stack: stack ?? (process.env.ORBWEAVER_STACK || undefined) } : { data },
+  );
+  try {
+    await work(home);
+  } finally {
+    await home.close();
+  }
+}
+
+/** A command for the user to type next, in the same home. */
+export function commandLine({ data, stack }: HomeOptions, ...words: string[]): string {
+  const home = data === undefined ? (stack === undefined ? [] : ["--stack", stack]) : ["--data", data];
+  const program = process.env.npm_command ? "npx orbweaver" : "orbweaver";
+  return [program, ...[...words, ...home].map(quoted)].join(" ");
+}
+
+/** A terminal's Ctrl-C comes twice through npm, which passes it on. */
+const ECHO_MS = 300;
+
+/** Aborts on Ctrl-C or SIGTERM. A second one ends the process at once. */
+export function interrupt(): AbortSignal {
+  const controller = new AbortController();
+  let firstAt: number | undefined;
+  const onSignal = (): void => {
+    firstAt ??= Date.now();
+    if (Date.now() - firstAt > ECHO_MS) process.exit(EXIT.interrupted);
+    controller.abort();
+  };
+  process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
+  return controller.signal;
+}
+
+export function examples(command: Command, ...lines: string[]): Command {
+  return command.addHelpText("after", `\nExamples:\n${lines.map((line) => `  orbweaver ${line}`).join("\n")}`);
+}

@@ -1,0 +1,92 @@
+// Follows a crawl to its end, for `crawl`, `resume` and `retry`.
+
+import { setFlagsFromString } from "node:v8";
+import { flawsOf } from "../../shared/crawl/read/good.ts";
+import { bareRecords, progressOf } from "../../shared/crawl/read/progress.ts";
+import { gotPages } from "../../shared/crawl/read/results.ts";
+import { counterOf, toStatus } from "../../shared/crawl/read/status.ts";
+import { readDefinition } from "../../shared/crawl/stored/definition.ts";
+import type { Crawl, Status } from "../../shared/crawl/stored/model.ts";
+import type { Home } from "../../shared/crawl/stored/ports.ts";
+import { StoreError } from "../../shared/errors.ts";
+import type { HomeOptions } from "../../shared/homes/open.ts";
+import { commandLine, EXIT } from "./context.ts";
+import { ProgressView, pageLine } from "./progress.ts";
+import { reportDamage } from "./reading.ts";
+import { Reasons, statusLines } from "./summary.ts";
+import { say } from "./terminal.ts";
+import { crawlingFlags } from "./tuning.ts";
+
+export interface FollowOptions extends HomeOptions {
+  quiet?: boolean;
+}
+
+function nextSteps(options: HomeOptions, { id, state, counts, items }: Status, retryable: number): string[] {
+  const commands = [
+    commandLine(options, "export", items ? "items" : "pages", "--crawl", id),
+    counts.httpError + counts.failed > 0 && commandLine(options, "report", id, "--to", "report.html"),
+    retryable > 0 && state === "finished" && commandLine(options, "retry", id),
+  ];
+  return ["Next:", ...commands.filter((command) => command !== false).map((command) => `  ${command}`)];
+}
+
+/** The flaws that are no fault of the site. The others fail an export, which would replace good results. */
+const FAILURES = ["unfinished", "abandoned", "damaged-pack", "default-cap"];
+
+/**
+ * Prints the pages and the summary, and sets the exit code. Returns the status if the crawl has ended.
+ * With `isNew` every page of this pass gets its line; otherwise those recorded before now do not.
+ */
+export async function followToEnd(
+  home: Home,
+  crawl: Crawl,
+  options: FollowOptions,
+  { signal, isNew = false }: { signal: AbortSignal; isNew?: boolean },
+): Promise<Status | undefined> {
+  if (home.drive) setFlagsFromString(crawlingFlags());
+  const { spec } = await readDefinition(home.blobs, crawl.run);
+  const before = await counterOf(home, crawl);
+  const resume = commandLine(options, "resume", crawl.id);
+  const view = new ProgressView();
+  const reasons = new Reasons();
+  let status = toStatus(crawl, before);
+  let retryable = 0;
+  try {
+    for await (const progress of progressOf(home, crawl, bareRecords, {
+      signal,
+      onNotice: (text) => view.notice(text),
+      onDamage: reportDamage,
+    })) {
+      status = progress.status;
+      if (progress.pass < before.pass) continue;
+      retryable += progress.retryable;
+      for (const page of progress.pages) reasons.add(page);
+      const shown = !options.quiet && (isNew || progress.settles > before.settles);
+      view.show(status, shown ? progress.pages.map(pageLine) : []);
+    }
+  } catch (error) {
+    if (error instanceof StoreError) error.message += `\nWhat was recorded is kept. To go on: ${resume}`;
+    throw error;
+  } finally {
+    view.clear();
+  }
+
+  say(statusLines(status, spec).join("\n"));
+  if (status.state === "running") {
+    const cancel = commandLine(options, "cancel", crawl.id);
+    say(
+      home.drive
+        ? `Interrupted. To go on: ${resume}`
+        : `It goes on in AWS. To follow it: ${resume}\nTo stop it: ${cancel}`,
+    );
+    process.exitCode = EXIT.interrupted;
+    return undefined;
+  }
+  const results = `Results: ${home.locate(crawl)}`;
+  say([...reasons.lines(spec), results, ...nextSteps(options, status, retryable)].join("\n"));
+  const { total, ok } = status.counts;
+  const fruitless = total > 0 && (ok === 0 || !(await gotPages(home, crawl)));
+  const flaws = await flawsOf(home, crawl);
+  if (fruitless || flaws.some(({ code }) => FAILURES.includes(code))) process.exitCode = EXIT.failed;
+  return status;
+}

@@ -1,0 +1,27 @@
+// What the commands that read a whole crawl share.
+import { setFlagsFromString } from "node:v8";
+import type { Results } from "../../shared/crawl/read/results.ts";
+import type { Status } from "../../shared/crawl/stored/model.ts";
+import type { Home } from "../../shared/crawl/stored/ports.ts";
+import { EXIT } from "./context.ts";
+import { say } from "./terminal.ts";
+
+/** One damaged object costs only what it holds, but the command must not report success. */
+export function reportDamage({ message }: Error): void {
+  say(`error: ${message}\nWhat it holds is left out.`);
+  process.exitCode = EXIT.failed;
+}
+
+/** Opens a crawl's results, and warns if they are not all that the spec asked for. */
+export async function readCrawl(home: Home, id?: string): Promise<{ results: Results; status: Status }> {
+  // A walk makes garbage fast, and V8 would let the heap grow to four times what is live before it collects.
+  setFlagsFromString("--heap-growing-percent=50");
+  const { findCrawl, statusOf } = await import("../../shared/crawl/read/status.ts");
+  const { openResults } = await import("../../shared/crawl/read/results.ts");
+  const crawl = await findCrawl(home, id);
+  const status = await statusOf(home, crawl);
+  if (status.state !== "finished") {
+    say(`Crawl ${crawl.id} has not finished (its state is ${status.state}), so these results are partial.`);
+  }
+  return { results: await openResults(home, crawl, reportDamage), status };
+}

@@ -1,0 +1,51 @@
+import { Hono } from "hono";
+import type { Home } from "../../crawl/stored/ports.ts";
+import { problem, problemOf } from "../problem.ts";
+import { routesOf } from "./operations.ts";
+import type { ApiOptions } from "./route.ts";
+
+/** Any answer may hold a site's text, so none may run, be framed or be read by another origin's page. */
+export const INERT_HEADERS = {
+  "content-security-policy": "sandbox; default-src 'none'; frame-ancestors 'none'",
+  "x-content-type-options": "nosniff",
+  "cross-origin-resource-policy": "same-origin",
+  "referrer-policy": "no-referrer",
+  "cache-control": "no-store",
+};
+
+/**
+ * The HTTP API, without authorisation: on AWS that is IAM's job, and `serve` has its own guard.
+ * Bodies are bytes in any charset, so a Lambda adapter must send every reply as base64.
+ */
+export function createApi(home: Home, options: ApiOptions = {}): Hono {
+  const { onError = console.error } = options;
+  const app = new Hono();
+  app.use(async (c, next) => {
+    await next();
+    for (const [name, value] of Object.entries(INERT_HEADERS)) c.header(name, value);
+    // Hono drops the body unread, which would leave its export waiting.
+    if (c.req.method === "HEAD") await c.res.body?.cancel();
+  });
+
+  const allowed = new Map<string, string[]>();
+  for (const route of routesOf(home, options)) {
+    const path = route.path.replace("{id}", ":id");
+    app.on(route.method, path, route.handle);
+    allowed.set(path, [...(allowed.get(path) ?? []), route.method.toUpperCase()]);
+  }
+  for (const [path, methods] of allowed) {
+    app.all(path, (c) => {
+      const reply = problem(405, `this route takes ${methods.join(" or ")}, not ${c.req.method}`);
+      reply.headers.set("allow", methods.join(", "));
+      return reply;
+    });
+  }
+
+  app.notFound((c) => problem(404, `there is no route ${c.req.path.slice(0, 200)}; /openapi.json lists them`));
+  app.onError((error) => {
+    const reply = problemOf(error);
+    if (reply.status >= 500) onError(error);
+    return reply;
+  });
+  return app;
+}

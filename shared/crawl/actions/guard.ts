@@ -1,0 +1,113 @@
+// Keeps a crawl from changing a site: the one place that says whether a request would act or log out.
+import QuickLRU from "quick-lru";
+import type { PageRequest } from "../../browser/types.ts";
+import type { Caller } from "../../features/hooks/feature.ts";
+import { hasUserinfo, isLoggedIn } from "../../spec/credentials/logged-in.ts";
+import type { Spec } from "../../spec/types.ts";
+import { globMatcher } from "../../web/glob.ts";
+import type { ActionSign, FetchEntry, Refusal } from "../stored/model.ts";
+import type { Found } from "../stored/pack.ts";
+import { LinkSigns } from "./markup.ts";
+import { commandIn, hasCsrfToken, hasLikelyToken, logsOut, mayHoldToken, partsOf } from "./url.ts";
+
+const SIGNS_KEPT = 20_000;
+const WRITES = /^\s*(?:PUT|PATCH|DELETE)\s*$/i;
+const OVERRIDE_HEADERS = ["x-http-method-override", "x-http-method", "x-method-override"];
+/** In a query, a form, JSON or a multipart body. */
+const OVERRIDE_FIELD = /(?:^|[?&"])_method(?:=|"\s{0,9}:\s{0,9}"|"\r\n\r\n)(PUT|PATCH|DELETE)\b/i;
+
+const LOGOUT: Refusal = { outcome: "skipped", reason: "logout", detail: "it would end the session" };
+const DETAILS: Record<ActionSign, string> = {
+  method: "a script would send it as a POST",
+  resource: "a script would send it as a PUT, PATCH or DELETE",
+  confirmation: "its link asks for a confirmation",
+  text: "its link says that it changes something",
+};
+const action = (detail: string): Refusal => ({ outcome: "skipped", reason: "action", detail });
+
+export class Guard {
+  readonly #loggedIn: boolean;
+  readonly #allows: (url: string) => boolean;
+  /** What pages have shown of URLs. Another page may have put the same URL in the queue as a plain link. */
+  readonly #shown = new QuickLRU<string, ActionSign | "logout">({ maxSize: SIGNS_KEPT });
+
+  constructor({ allowActions }: Spec, loggedIn: boolean) {
+    this.#loggedIn = loggedIn;
+    this.#allows = allowActions?.length ? globMatcher(allowActions) : () => false;
+  }
+
+  /** For the scan of one page. */
+  collector(pageUrl: string): LinkSigns {
+    return new LinkSigns(this.#loggedIn || hasUserinfo(pageUrl));
+  }
+
+  /** Takes in what a page's links showed, and gives what its pack keeps. `keyOf` gives a URL as `links` have it. */
+  note({ signs }: LinkSigns, keyOf: (url: string) => string, links?: string[]): Pick<Found, "logouts" | "actions"> {
+    const logouts = new Set<string>();
+    const actions = new Map<string, ActionSign>();
+    for (const [link, sign] of signs) {
+      const url = keyOf(link);
+      if (sign === "logout") logouts.add(url);
+      else if (this.#allows(url)) continue;
+      else actions.set(url, sign);
+      if (sign !== "resource") this.#shown.set(url, sign);
+    }
+    // Logouts are offered, so those that `nofollow` or a hook took out are left out.
+    const offered = logouts.size > 0 ? links?.filter((url) => logouts.has(url)) : undefined;
+    return {
+      ...(offered && { logouts: offered }),
+      ...(actions.size > 0 && { actions: Object.fromEntries(actions) }),
+    };
+  }
+
+  /** Why an entry must not be asked for, if it must not. */
+  refusalOf(entry: Pick<FetchEntry, "url" | "role" | "chain" | "logout" | "action">): Refusal | undefined {
+    const { url, role } = entry;
+    // The user asked for a seed. Its redirect is the site's choice, and may bring a token that a login hands on.
+    if (role === "seed") return entry.chain ? this.#judge(url, undefined, false) : undefined;
+    // Once a plain link has raised it, the URL is known to be a page too.
+    const own = entry.action === "resource" && role !== "check" ? undefined : entry.action;
+    return this.#judge(url, entry.logout ? "logout" : (own ?? this.#shown.get(url)), true);
+  }
+
+  /** Why a rendered page may not send this request, if it may not. */
+  refusalOfOwn({ url, method, headers, body = "", kind }: PageRequest): string | undefined {
+    const overrides = [url, body].map((text) => OVERRIDE_FIELD.exec(text)?.[1]);
+    const methods = [method, ...OVERRIDE_HEADERS.map((name) => headers[name]), ...overrides];
+    const writing = methods.find((name) => name && WRITES.test(name));
+    if (writing) return `a page may send no ${writing.trim().toUpperCase()}`;
+    // Scripts send their token with requests that only read, too.
+    const isPlain = kind === "asset" || (kind === "document" && method === "GET");
+    return this.#judge(url, this.#shown.get(url), isPlain)?.detail;
+  }
+
+  #judge(url: string, shown: ActionSign | "logout" | undefined, tokenIsEnough: boolean): Refusal | undefined {
+    const loggedIn = this.#loggedIn || hasUserinfo(url);
+    if (!loggedIn && !shown && !mayHoldToken(url)) return undefined;
+    const parts = partsOf(url);
+    const hasToken = hasCsrfToken(parts) || (loggedIn && hasLikelyToken(parts));
+    if (!loggedIn && !shown && !hasToken) return undefined;
+    if (shown === "logout" || logsOut(parts)) return LOGOUT;
+    if (this.#allows(url)) return undefined;
+    if (shown) return action(DETAILS[shown]);
+    if (hasToken && tokenIsEnough) return action("its URL holds a CSRF token");
+    const command = commandIn(parts);
+    return command === undefined ? undefined : action(`its URL holds the command ${command.slice(0, 100)}`);
+  }
+}
+
+const guards = new WeakMap<Spec, Guard>();
+
+/** The guard of a crawl. A `request` hook counts as credentials, since it may sign requests. */
+export async function guardOf({ spec, hooks }: Pick<Caller, "spec" | "hooks">): Promise<Guard> {
+  const known = guards.get(spec);
+  if (known) return known;
+  const signs = await hooks?.().then(
+    ({ has }) => has.includes("request"),
+    // Each request reports hooks that cannot be loaded.
+    () => true,
+  );
+  const guard = guards.get(spec) ?? new Guard(spec, signs === true || isLoggedIn(spec));
+  guards.set(spec, guard);
+  return guard;
+}

@@ -1,0 +1,47 @@
+import type { Results, StoredPage } from "../../crawl/read/results.ts";
+import type { PageRecord } from "../../crawl/stored/model.ts";
+import type { Document } from "../../web/types.ts";
+import { contentTypeOf, type Headers } from "../../web/types.ts";
+import { mapAhead } from "./streams.ts";
+
+const READ_AHEAD = 32;
+const READ_AHEAD_BYTES = 16 * 2 ** 20;
+/** About how much larger a DOM is than its record. */
+const PACKED_RATIO = 8;
+
+export interface StoredResponse {
+  page: StoredPage;
+  status: number;
+  headers: Headers;
+  document: Document;
+}
+
+/** A page that could not be compared may have changed. */
+export const isChanged = ({ change }: Pick<PageRecord, "change">): boolean => change !== "unchanged";
+
+/** The stored responses of the pages that `wanted` picks, in the crawl's order: for a rendered page its DOM, unless `served`. */
+export async function* responsesOf(
+  results: Results,
+  wanted: (page: StoredPage) => boolean,
+  { served = false } = {},
+): AsyncGenerator<StoredResponse> {
+  async function* pages(): AsyncGenerator<StoredPage> {
+    for await (const page of results.pages()) if (page.body && wanted(page)) yield page;
+  }
+  async function read(page: StoredPage): Promise<StoredResponse | undefined> {
+    const { url } = page.record;
+    const response = await (served ? results.response(page) : results.content(page));
+    if (!response) return undefined;
+    const { status, headers, body } = response;
+    return { page, status, headers, document: { url, contentType: contentTypeOf(headers), body, headers } };
+  }
+  const bytesOf = ({ record, rendering }: StoredPage): number =>
+    (record.bytes ?? 0) + (rendering?.dom ?? 0) * PACKED_RATIO;
+  const responses = mapAhead(pages(), read, READ_AHEAD, READ_AHEAD_BYTES, bytesOf);
+  // The results have reported each body that is damaged.
+  for await (const response of responses) if (response) yield response;
+}
+
+/** Whether it is a 2xx answer to a link or a request, even one that a rule failed to read. */
+export const isContent = ({ role, record }: StoredPage): boolean =>
+  record.sha256 !== undefined && (role === "page" || role === "seed");

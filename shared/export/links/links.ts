@@ -1,0 +1,222 @@
+// Each link of each page, and the one definition of a broken link.
+import type { PageLinks, Results, StoredPage } from "../../crawl/read/results.ts";
+import { type Explain, explainer, PARTLY_READ, type Unchecked } from "../../crawl/read/unchecked.ts";
+import { shortHash } from "../../crawl/stored/keys.ts";
+import type { Outcome, PageRecord } from "../../crawl/stored/model.ts";
+import type { LinkType } from "../../extract/types.ts";
+import { lacksAnchor } from "../../web/anchors.ts";
+import { INVALID_URL } from "../../web/url.ts";
+import { groupsOf } from "../common/streams.ts";
+import type { Table, TableRow } from "../tables/table.ts";
+import { doubtOf, type Trail, trailFinder } from "./redirects.ts";
+
+/** How many links are looked up together. */
+const GROUP_LINKS = 5000;
+const GROUP_PAGES = 200;
+
+export interface Link {
+  from: string;
+  to: string;
+  /** Of `to`; null where the crawl has no record of it. */
+  status: number | null;
+  outcome: Outcome | null;
+  type: LinkType;
+  broken: boolean;
+  reason?: string;
+  /** Where its redirects end. */
+  finalUrl?: string;
+}
+
+export interface LinkFilter {
+  /** Only the links that are broken, or only those that are not. */
+  broken?: boolean;
+  /** Only the links to this URL, or to a fragment of it. */
+  to?: string;
+}
+
+/** A link with what became of it. */
+interface Judged extends Trail {
+  to: string;
+  type: LinkType;
+}
+
+type TrailsOf = ReturnType<typeof trailFinder>;
+
+const pageOfFragment = (url: string): string => url.slice(0, url.indexOf("#"));
+const sizeOf = ({ links, images, assets, fragments }: PageLinks): number =>
+  links.length + images.length + assets.length + fragments.length;
+
+export const linkGroups = (pages: AsyncIterable<PageLinks>): AsyncGenerator<PageLinks[]> =>
+  groupsOf(pages, GROUP_PAGES, GROUP_LINKS, sizeOf);
+
+/** The links that `wanted` picks, for each page. A fragment is among them only if its page lacks it. */
+async function judge(trailsOf: TrailsOf, pages: PageLinks[], wanted: (to: string) => boolean): Promise<Judged[][]> {
+  const urls = pages.flatMap(({ links, images, assets, fragments }) =>
+    [...links, ...images, ...assets].filter(wanted).concat(fragments.filter(wanted).map(pageOfFragment)),
+  );
+  const trails = await trailsOf(urls);
+  return pages.map(({ links, images, assets, fragments, invalid }) => {
+    const plain = (list: string[], type: LinkType): Judged[] =>
+      list.filter(wanted).map((to) => ({ ...(trails.get(to) as Trail), to, type }));
+    const missing = fragments.filter(wanted).flatMap((to): Judged[] => {
+      const { hops, excuse } = trails.get(pageOfFragment(to)) as Trail;
+      // A redirect that names a fragment of its own has a digest too, and so comes first.
+      const anchors = excuse ? undefined : hops.find((hop) => hop.anchors)?.anchors;
+      const lacks = anchors && lacksAnchor(anchors, to.slice(to.indexOf("#") + 1));
+      return lacks ? [{ hops, fault: "missing-anchor", to, type: "link" }] : [];
+    });
+    const unparsable = invalid.flatMap(([type, to]): Judged[] =>
+      wanted(to) ? [{ hops: [{ url: to }], fault: INVALID_URL, to, type }] : [],
+    );
+    return [...plain(links, "link"), ...plain(images, "image"), ...plain(assets, "asset"), ...missing, ...unparsable];
+  });
+}
+
+export const finalUrlOf = ({ hops }: Trail): string | undefined => (hops.length > 1 ? hops.at(-1)?.url : undefined);
+
+/** Undefined if the crawl has a record of where the link ends. */
+function whyUnasked(trail: Trail, explain: Explain, type: LinkType, from?: PageRecord): string | undefined {
+  const last = trail.hops.at(-1);
+  return last && !last.outcome && !trail.excuse ? explain(last.url, type, from) : undefined;
+}
+
+/** Takes a URL as a user types it, and an unparsable one as it is written. */
+function targetMatcher(typed: string | undefined): (to: string) => boolean {
+  if (typed === undefined) return () => true;
+  const url = URL.parse(typed.includes("://") ? typed : `https://${typed}`)?.href ?? typed;
+  return (to) => to === typed || to === url || to.startsWith(`${url}#`);
+}
+
+/** Returns a function that gives the links of a group of pages, each with its key. */
+export function linkReader(
+  results: Results,
+  { broken, to: target }: LinkFilter = {},
+): (pages: PageLinks[]) => AsyncGenerator<{ link: Link; key: string; page: string }> {
+  const trailsOf = trailFinder(results);
+  const wanted = targetMatcher(target);
+  let explain: Explain | undefined;
+  return async function* (pages) {
+    explain ??= await explainer(results);
+    for (const [at, links] of (await judge(trailsOf, pages, wanted)).entries()) {
+      const { from } = pages[at] as PageLinks;
+      for (const judged of links) {
+        const { hops, fault, excuse, to, type } = judged;
+        if (broken !== undefined && broken !== (fault !== undefined)) continue;
+        const link = {
+          from: from.record.url,
+          to,
+          status: hops[0].status ?? null,
+          outcome: hops[0].outcome ?? null,
+          type,
+          broken: fault !== undefined,
+          reason: fault ?? excuse ?? hops.at(-1)?.reason ?? whyUnasked(judged, explain, type, from.record),
+          finalUrl: finalUrlOf(judged),
+        };
+        yield { link, key: `${from.key} ${type} ${to}`, page: from.key };
+      }
+    }
+  };
+}
+
+export function linksTable(results: Results, wanted: (page: StoredPage) => boolean, filter?: LinkFilter): Table {
+  async function* rows(): AsyncGenerator<TableRow> {
+    const linksOf = linkReader(results, filter);
+    for await (const group of linkGroups(results.links())) {
+      for await (const { link, key, page } of linksOf(group.filter((page) => wanted(page.from)))) {
+        yield { json: JSON.stringify(link), key, page };
+      }
+    }
+  }
+  return { columns: ["from", "to", "status", "outcome", "type", "broken", "reason", "finalUrl"], rows: rows() };
+}
+
+export interface BrokenLink extends Trail {
+  url: string;
+  fault: string;
+  /** How many pages hold it. With none, it is a seed. */
+  holders: number;
+  /** The first of them. */
+  from: string[];
+}
+
+export interface LinkCheck {
+  /** Each distinct broken URL that a page holds or the spec names as a seed, those on the most pages first. */
+  broken: BrokenLink[];
+  unchecked: Unchecked;
+}
+
+interface Sorted {
+  /** Most links are to these, and are passed over without a look at their rows. */
+  settled: Set<string>;
+  faults: Map<string, BrokenLink & { seed: boolean }>;
+  /** Those with a record that does not tell whether they are broken. */
+  doubts: Map<string, Trail>;
+}
+
+/** Sorts the recorded URLs by where they lead. */
+async function sortRecords(results: Results, trailsOf: TrailsOf): Promise<Sorted> {
+  const sorted: Sorted = { settled: new Set(), faults: new Map(), doubts: new Map() };
+  for await (const group of groupsOf(results.pages(), GROUP_PAGES)) {
+    // A request is no link, and its 404 may be just how an `until: missing` run ends.
+    const pages = group.filter((page) => page.key === page.record.url);
+    const suspects = pages.filter(({ record }) => record.outcome !== "ok");
+    const trails = await trailsOf(suspects.map((page) => page.key));
+    for (const { key: url, role, record } of pages) {
+      const trail = trails.get(url);
+      const seed = role === "seed" && record.parent === undefined;
+      if (trail?.fault)
+        sorted.faults.set(url, { url, hops: trail.hops, fault: trail.fault, holders: 0, from: [], seed });
+      if (!trail || trail.fault || (trail.hops.at(-1)?.outcome && !doubtOf(trail))) sorted.settled.add(url);
+      else sorted.doubts.set(url, trail);
+    }
+  }
+  return sorted;
+}
+
+/** What the summary, the report, the API and the dashboard say of a crawl's links. */
+export async function checkLinks(results: Results, holdersKept = 0): Promise<LinkCheck> {
+  const trailsOf = trailFinder(results);
+  const [{ settled, faults, doubts }, explain] = await Promise.all([
+    sortRecords(results, trailsOf),
+    explainer(results),
+  ]);
+  const unchecked: Unchecked = {};
+  const count = (reason: string | undefined): void => {
+    if (reason) unchecked[reason] = (unchecked[reason] ?? 0) + 1;
+  };
+  // A crawl that was cut may have seen millions of URLs.
+  const counted = new Set<string>();
+  function note(url: string, type: LinkType, from?: PageRecord): void {
+    if (settled.has(url) || counted.size === counted.add(shortHash(url)).size) return;
+    const trail = doubts.get(url) ?? { hops: [{ url }] };
+    count(doubtOf(trail) ?? whyUnasked(trail, explain, type, from));
+  }
+
+  for (const seed of results.spec.seeds) if (typeof seed === "string") note(seed, "link");
+  const isFaulty = (url: string): boolean => faults.has(url);
+  for await (const group of linkGroups(results.links())) {
+    for (const { from, links, images, assets } of group) {
+      if (from.record.outcome === "ok" && from.record.warning) count(PARTLY_READ);
+      for (const url of links) note(url, "link", from.record);
+      for (const url of [...images, ...assets]) note(url, "asset", from.record);
+    }
+    const doubtful = group.map((page) => ({
+      ...page,
+      links: page.links.filter(isFaulty),
+      images: page.images.filter(isFaulty),
+      assets: page.assets.filter(isFaulty),
+    }));
+    for (const [at, links] of (await judge(trailsOf, doubtful, () => true)).entries()) {
+      for (const [url, { hops, fault }] of new Map(links.map((link) => [link.to, link]))) {
+        if (!fault) continue;
+        const link = faults.get(url) ?? { url, hops, fault, holders: 0, from: [], seed: false };
+        faults.set(url, link);
+        if (link.holders++ < holdersKept) link.from.push((group[at] as PageLinks).from.record.url);
+      }
+    }
+  }
+  const broken = [...faults.values()]
+    .filter(({ holders, seed }) => holders > 0 || seed)
+    .sort((a, b) => b.holders - a.holders || (a.url < b.url ? -1 : 1));
+  return { broken, unchecked };
+}

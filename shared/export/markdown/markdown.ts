@@ -1,0 +1,205 @@
+import { hash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { buffer } from "node:stream/consumers";
+import type { Results, StoredPage } from "../../crawl/read/results.ts";
+import { UsageError } from "../../errors.ts";
+import { mayHaveMarkdown, mediaTypeOf } from "../../markdown/documents/formats.ts";
+import { counted } from "../../words.ts";
+import { isContent, responsesOf } from "../common/bodies.ts";
+import { partsOfUrl } from "../common/names.ts";
+import type { NamedFile } from "../disk/folder.ts";
+import type { Table, TableRow } from "../tables/table.ts";
+import { convert, type Text } from "./convert.ts";
+import { LeftOut } from "./left-out.ts";
+import { Groups } from "./unique.ts";
+
+const MIN_CHUNK = 20;
+/** `unique` reads every page before it gives one. So many characters of them are kept, and not converted twice. */
+const KEPT_CHARACTERS = 32 * 2 ** 20;
+
+export interface MarkdownOptions {
+  select?: string;
+  remove?: string | string[];
+  unique?: boolean;
+  chunk?: number;
+  /** That of the last row that was taken. */
+  cursor?: string;
+  /** What one page or document may take. */
+  documentSeconds?: number;
+  /** A document that cannot be converted gives a row with `error`. For a reader who hears no notices. */
+  errorRows?: boolean;
+  /** Hears of each such document. */
+  onUnread?(page: StoredPage): void;
+  /** Hears that `select` found nothing on any page, as after a redesign, before any page is given. */
+  onNoMatch?(): Promise<void>;
+  wanted?(page: StoredPage): boolean;
+  notice?(text: string): void;
+}
+
+export interface MarkdownRow {
+  url: string;
+  title: string | null;
+  markdown: string;
+  description: string | null;
+  language: string | null;
+  canonical: string | null;
+  published: string | null;
+  contentType: string;
+  sha256: string;
+  /** These two only with `chunk`. */
+  chunk?: number;
+  headings?: string[];
+  /** Why a document could not be converted. Its `markdown` is then empty. */
+  error?: string;
+}
+
+interface PageText {
+  page: StoredPage & { cursor: string };
+  text: Text;
+  error?: string;
+}
+
+const COLUMNS = "url title markdown description language canonical published contentType sha256".split(" ");
+
+const removed = ({ remove = [] }: MarkdownOptions): string[] => [remove].flat();
+
+/** Rejects a bad selector or size before any page is read. */
+export async function checkMarkdownOptions(options: MarkdownOptions): Promise<void> {
+  const { select, chunk } = options;
+  if (chunk !== undefined && !(Number.isSafeInteger(chunk) && chunk >= MIN_CHUNK)) {
+    throw new UsageError(`--chunk must be a whole number of characters, ${MIN_CHUNK} or more`);
+  }
+  if (removed(options).some((selector) => !selector.trim())) throw new UsageError("--remove needs a CSS selector");
+  if (select === undefined && removed(options).length === 0) return;
+  const { toMarkdown } = await import("../../markdown/markdown.ts");
+  const page = { url: "http://localhost/", contentType: "text/html", body: Buffer.from("<p>text") };
+  await toMarkdown(page, { select, remove: removed(options) });
+}
+
+async function* textsOf(
+  results: Results,
+  options: MarkdownOptions,
+  known?: Map<string, Text>,
+): AsyncGenerator<PageText> {
+  const { select, cursor, documentSeconds, wanted = () => true, notice = () => {} } = options;
+  const how = { select, remove: removed(options), encoding: results.spec.encoding, documentSeconds };
+  const leftOut = new LeftOut(notice);
+  const isWanted = (page: StoredPage): boolean => {
+    if (!isContent(page) || !wanted(page)) return false;
+    if (!mayHaveMarkdown(page.record)) leftOut.otherType(page.record);
+    return mayHaveMarkdown(page.record);
+  };
+  let empty = 0;
+  // The pages that come before the first match wait for it.
+  let waiting: PageText[] | undefined = select && options.onNoMatch ? [] : undefined;
+  for await (const response of responsesOf({ ...results, pages: () => results.pages({ cursor }) }, isWanted)) {
+    const { page, document } = response;
+    let text = known?.get(page.key);
+    try {
+      text ??= await convert(response, how);
+      if (!text) leftOut.otherType(document);
+    } catch (error) {
+      const why = leftOut.failed(document, error);
+      options.onUnread?.(page);
+      const nothing = { markdown: "", contentType: mediaTypeOf(document.contentType) };
+      if (options.errorRows) yield { page: page as PageText["page"], text: nothing, error: why };
+    }
+    if (!text) continue;
+    if (text.markdown === "") empty++;
+    if (text.warning) notice(`${document.url}: ${text.warning}`);
+    const found = { page: page as PageText["page"], text };
+    if (waiting && text.contentType.includes("html")) {
+      waiting.push(found);
+      if (!text.markdown) continue;
+      yield* waiting;
+      waiting = undefined;
+    } else yield found;
+  }
+  if (waiting?.length) await options.onNoMatch?.();
+  yield* waiting ?? [];
+  if (empty) notice(`${counted(empty, "page")} had no text${select ? ` in "${select}"` : ""}.`);
+  leftOut.tell();
+}
+
+/** A page is a repeat of any page of the crawl, wanted or not. */
+async function* uniqueTextsOf(results: Results, options: MarkdownOptions): AsyncGenerator<PageText> {
+  const { cursor, wanted = () => true, notice, errorRows, onUnread, onNoMatch, ...how } = options;
+  const groups = new Groups();
+  const known = new Map<string, Text>();
+  let characters = 0;
+  for await (const { page, text } of textsOf(results, how)) {
+    groups.add(page, text);
+    characters += text.markdown.length;
+    if (characters <= KEPT_CHARACTERS) known.set(page.key, text);
+  }
+  const keys = groups.repeats();
+  yield* textsOf(results, { ...options, wanted: (page) => !keys.has(page.key) && wanted(page) }, known);
+  if (keys.size) notice?.(`--unique left out ${counted(keys.size, "page")}.`);
+}
+
+function rowOf({ page, text, error }: PageText, markdown = text.markdown): MarkdownRow {
+  const { title = null, description = null, language = null, canonical = null, published = null, contentType } = text;
+  const sha256 = hash("sha256", markdown);
+  const { url } = page.record;
+  const row = { url, title, markdown, description, language, canonical, published, contentType, sha256 };
+  return error ? { ...row, error } : row;
+}
+
+/** Each `cursor` resumes after its row, and each `key` is the same in every export. */
+export async function* markdownRows(
+  results: Results,
+  options: MarkdownOptions = {},
+): AsyncGenerator<{ row: MarkdownRow; page: StoredPage; key: string; cursor: string }> {
+  // Within a page, a cursor is that of the page before and the number of chunks taken.
+  let [, before = "", taken = "0"] = /^(.*?)(?:\.(\d{1,9}))?$/s.exec(options.cursor ?? "") ?? [];
+  const source = (options.unique ? uniqueTextsOf : textsOf)(results, { ...options, cursor: before || undefined });
+  for await (const found of source) {
+    const { page } = found;
+    if (options.chunk === undefined || found.error) {
+      yield { row: rowOf(found), page, key: page.key, cursor: page.cursor };
+      [before, taken] = [page.cursor, "0"];
+      continue;
+    }
+    const chunks = (await import("../../markdown/chunks.ts")).chunksOf(found.text.markdown, options.chunk);
+    for (const [chunk, { markdown, headings }] of chunks.entries()) {
+      if (chunk < Number(taken)) continue;
+      const cursor = chunk === chunks.length - 1 ? page.cursor : `${before}.${chunk + 1}`;
+      yield { row: { ...rowOf(found, markdown), chunk, headings }, page, key: `${chunk} ${page.key}`, cursor };
+    }
+    [before, taken] = [page.cursor, "0"];
+  }
+}
+
+export function markdownTable(results: Results, options: MarkdownOptions): Table {
+  async function* rows(): AsyncGenerator<TableRow> {
+    for await (const { row, key, page } of markdownRows(results, options)) {
+      yield { json: JSON.stringify(row), key, page: page.key };
+    }
+  }
+  const chunks = options.chunk === undefined ? [] : ["chunk", "headings"];
+  return { columns: [...COLUMNS, ...chunks, ...(options.errorRows ? ["error"] : [])], rows: rows() };
+}
+
+/** A JSON string is a YAML one, but for a few characters that YAML forbids or takes for line breaks. */
+const yamlText = (text: string | null): string =>
+  JSON.stringify(text).replace(/[\x7f-\x9f\u2028\u2029\ufffe\uffff]/g, " ");
+
+/** Whether the file starts with the front matter that an export gives this page. */
+async function hasFrontMatter(file: string, url: string): Promise<boolean> {
+  const [rule, first, title, time] = String(await buffer(createReadStream(file, { end: 2 ** 16 }))).split("\n", 4);
+  return rule === "---" && first === `url: ${yamlText(url)}` && /^title: .*\nfetchedAt: "/.test(`${title}\n${time}`);
+}
+
+export async function* markdownFiles(results: Results, options: MarkdownOptions): AsyncGenerator<NamedFile> {
+  for await (const { row, page } of markdownRows(results, options)) {
+    const { url, title, markdown, description, language, canonical, published } = row;
+    const stated = Object.entries({ description, language, canonical, published }).filter(([, text]) => text);
+    const fields = [...Object.entries({ url, title, fetchedAt: page.record.fetchedAt ?? null }), ...stated];
+    yield {
+      parts: partsOfUrl(url, (own) => (/^\.(?:x?html?|md)$/i.test(own) ? ".md" : `${own}.md`)),
+      key: page.key,
+      isEarlier: (file) => hasFrontMatter(file, url),
+      data: `---\n${fields.map(([name, text]) => `${name}: ${yamlText(text)}\n`).join("")}---\n\n${markdown.trimEnd()}\n`,
+    };
+  }
+}

@@ -1,0 +1,98 @@
+// The one definition of a change. A crawl with `since` and `diff` both go by it.
+
+import type { Counter, Recorded, Rendering, Role } from "../../crawl/stored/model.ts";
+import { missedMore } from "../../crawl/stored/rendering.ts";
+import type { Content } from "../../extract/compare/content.ts";
+import type { Spec } from "../../spec/types.ts";
+
+/** `unknown` where a failure or a limit of either crawl hides the answer. */
+export type Change = "new" | "changed" | "unchanged" | "gone" | "unknown";
+
+type Page = Recorded["page"];
+
+/** A page as one crawl found it. */
+export interface Version {
+  record: Page;
+  rendering?: Pick<Rendering, "sha256" | "missed">;
+}
+
+export interface Readable extends Version {
+  /** Undefined for a body that only its bytes can judge. */
+  content(): Promise<Content | undefined>;
+  itemsHash(): Promise<string>;
+}
+
+/** The warnings that mean that results are missing. */
+const LOSSES = ["abandoned", "damaged-pack"];
+
+export const versionOf = ({ page, body }: Recorded): Version => ({ record: page, rendering: body?.rendering });
+
+export const exists = ({ outcome }: Page): boolean => outcome === "ok" || outcome === "redirect";
+
+export const isGone = ({ outcome, status }: Page): boolean =>
+  outcome === "http-error" && (status === 404 || status === 410);
+
+/** It was asked for, and the answer does not tell whether it is there. */
+export const hasFailed = (page: Page): boolean => !exists(page) && !isGone(page) && page.outcome !== "skipped";
+
+/** Whether one crawl cannot tell what a page leads to. `other` is the page in the other crawl. */
+export function hidesLinks({ record, rendering }: Version, role: Role, other: Version): boolean {
+  if (!exists(record)) return !isGone(record);
+  if (role === "check" || missedMore(rendering, other.rendering)) return true;
+  // A page that always renders with a warning, such as for a tracker, always shows the same links.
+  return record.warning !== undefined && !(rendering && other.record.warning !== undefined);
+}
+
+/** Which pages such a crawl reached is a matter of timing. Those that depth cut off can be told by its links. */
+export const isCutShort = ({
+  state,
+  limitedBy,
+  warnings,
+}: Pick<Counter, "state" | "limitedBy" | "warnings">): boolean =>
+  state !== "finished" ||
+  limitedBy.some((limit) => limit !== "depth") ||
+  (warnings ?? []).some(({ code }) => LOSSES.includes(code));
+
+export const isSameContent = (one: Content | undefined, other: Content | undefined): boolean =>
+  one !== undefined && one.text === other?.text && one.title === other.title && one.visible === other.visible;
+
+/** Of two pages that differ. A rendered page whose data request failed may differ for that reason alone. */
+const differing = ({ rendering: one }: Version, { rendering: other }: Version): Change =>
+  missedMore(one, other) || missedMore(other, one) ? "unknown" : "changed";
+
+/** The same shell may show other content, and another shell the same. */
+const hashOf = ({ record, rendering }: Version): string | undefined => rendering?.sha256 ?? record.sha256;
+
+/** What can be told without reading a body. */
+export function changeByRecords(before: Version, after: Version): Change {
+  const [old, now] = [before.record, after.record];
+  // After a night with an error, this is the first that anyone hears of it.
+  if (isGone(now)) return isGone(old) ? "unchanged" : "gone";
+  if (!exists(now)) {
+    const isSame = old.outcome === now.outcome && old.status === now.status && hashOf(before) === hashOf(after);
+    return isSame ? "unchanged" : "unknown";
+  }
+  if (!exists(old)) return isGone(old) ? "new" : "unknown";
+  if (old.outcome !== now.outcome || old.location !== now.location) return "changed";
+  // A redirect, and a link that was only checked, have no body.
+  if (!now.sha256) return "unchanged";
+  if (!old.sha256) return "unknown";
+  return hashOf(before) === hashOf(after) ? "unchanged" : differing(before, after);
+}
+
+/** For a page that `changeOf` could not read. With the same bytes, its items may still differ. */
+export const undecided = (byRecords: Change): Change => (byRecords === "unchanged" ? "unknown" : byRecords);
+
+/** Rejects if a body or the items cannot be read. */
+export async function changeOf(before: Readable, after: Readable, { compare }: Pick<Spec, "compare">): Promise<Change> {
+  const change = changeByRecords(before, after);
+  if (![before, after].every(({ record }) => record.outcome === "ok" && record.sha256)) return change;
+  if (change !== "unchanged") {
+    const content = compare && (await after.content());
+    if (!content || !isSameContent(content, await before.content())) return change;
+  }
+  // Items may come from a script, a header or the page that led here. Only other rules find none in the same bytes.
+  const items = await after.itemsHash();
+  if (change === "unchanged" && !items) return change;
+  return items === (await before.itemsHash()) ? "unchanged" : differing(before, after);
+}

@@ -1,0 +1,80 @@
+// Compares with an earlier crawl: asks conditionally, takes an unchanged body from it, and marks what changed.
+
+import type { Visit } from "../../crawl/fetch/record.ts";
+import { type PackReader, packReader } from "../../crawl/read/packed.ts";
+import type { Run } from "../../crawl/run.ts";
+import { rowKey } from "../../crawl/stored/keys.ts";
+import type { FetchEntry, Recorded } from "../../crawl/stored/model.ts";
+import { readResponse } from "../../crawl/stored/pack.ts";
+import type { Blobs } from "../../crawl/stored/ports.ts";
+import { StoreError } from "../../errors.ts";
+import type { Answer, FetchRequest } from "../../web/types.ts";
+import { type Change, changeByRecords, isCutShort, versionOf } from "./change.ts";
+import { findHidden } from "./hidden.ts";
+
+/** What the crawl that `since` names has of an entry. Unset where there is nothing to compare with. */
+export type Earlier =
+  { record: Recorded; packs: PackReader } | { record?: undefined; absent: "new" | "unknown" } | undefined;
+
+export async function readEarlier(
+  { spec, sinceRun, ports, store }: Pick<Run, "spec" | "sinceRun" | "ports" | "store">,
+  entries: FetchEntry[],
+): Promise<Map<FetchEntry, Earlier>> {
+  if (!spec.since || !entries.length) return new Map();
+  if (!sinceRun) return new Map(entries.map((entry) => [entry, { absent: "new" }]));
+  const earlier = ports.store(sinceRun);
+  const packs = packReader(ports.blobs, earlier);
+  const keys = entries.map(({ url, request }) => rowKey(url, request));
+  const rows = await earlier.rows(keys, "stale");
+  const absent = keys.filter((_, at) => !rows[at]?.record);
+  // A delete removes the counter first. Without it, a row that is missing may well have been there.
+  const counter = absent.length ? await earlier.counter() : undefined;
+  const hidden = counter && !isCutShort(counter) ? await findHidden(store, earlier, packs, absent) : undefined;
+  return new Map(
+    entries.map((entry, at): [FetchEntry, Earlier] => {
+      const record = rows[at]?.record;
+      if (record) return [entry, { record, packs }];
+      return [entry, counter && { absent: hidden && !hidden.has(keys[at] as string) ? "new" : "unknown" }];
+    }),
+  );
+}
+
+/** Adds the earlier record's validators to the request. Returns that record if it did. */
+export function addConditions(request: FetchRequest, entry: FetchEntry, earlier: Earlier): Recorded | undefined {
+  const record = earlier?.record;
+  if (!record?.page.sha256 || entry.fresh || request.method !== "GET" || request.read !== "whole") return undefined;
+  if (record.etag) request.headers["if-none-match"] = record.etag;
+  if (record.lastModified) request.headers["if-modified-since"] = record.lastModified;
+  return record;
+}
+
+/** The earlier crawl's answer after a 304, to be stored anew so that deleting that crawl loses nothing. */
+export async function storedAnswer(
+  blobs: Pick<Blobs, "get">,
+  { body }: Recorded,
+  fresh: Answer,
+): Promise<Answer | undefined> {
+  try {
+    const stored = body && (await readResponse(blobs, body));
+    // A 304 brings the current validators and dates, but says nothing of the content.
+    const updates = fresh.headers.filter(([name]) => !name.startsWith("content-"));
+    const kept = stored?.headers.filter(([name]) => !updates.some(([updated]) => updated === name)) ?? [];
+    return stored && { ...stored, headers: [...kept, ...updates] };
+  } catch (error) {
+    if (error instanceof StoreError) return undefined;
+    throw error;
+  }
+}
+
+/** A record's own status tells that it is gone, so `change` needs no word for that. */
+export function setChange({ result }: Visit, change: Change): void {
+  result.page.change = change === "gone" ? "changed" : change;
+}
+
+/** By the two records alone. `compare.ts` then reads what they hold. */
+export function markChange(visit: Visit, earlier: Earlier): Visit {
+  if (!earlier) return visit;
+  const after = { record: visit.result.page, rendering: visit.rendering };
+  setChange(visit, earlier.record ? changeByRecords(versionOf(earlier.record), after) : earlier.absent);
+  return visit;
+}

@@ -1,0 +1,140 @@
+// Reads two versions of a page, to tell whether its content differs, and how.
+
+import type { Results, StoredPage } from "../../crawl/read/results.ts";
+import { messageOf } from "../../errors.ts";
+import { isContent, responsesOf, type StoredResponse } from "../../export/common/bodies.ts";
+import type { Content } from "../../extract/compare/content.ts";
+import { counted, formatCount } from "../../words.ts";
+import { type Change, changeByRecords, changeOf, isSameContent, type Readable, undecided } from "./change.ts";
+import { contentInThread } from "./content.ts";
+
+/** Without `compare`, so many changed pages are read to see whether it would help. */
+const SAMPLE = 50;
+/** Finding the shortest patch takes time in the square of this many changed lines. */
+const MAX_EDITS = 3000;
+
+export interface ChangeOptions {
+  /** Adds `patch` to each row. */
+  patch?: boolean;
+  /** What one PDF, docx or text file may take. */
+  documentSeconds?: number;
+  notice?(text: string): void;
+}
+
+/** A page's rows in the two crawls. */
+export interface Pair {
+  before?: StoredPage;
+  after?: StoredPage;
+  change: Change;
+}
+
+interface Stored extends Readable {
+  /** For a patch. A document has Markdown too, although its bytes decide. */
+  shown(options: ChangeOptions): Promise<Content | undefined>;
+}
+
+async function responseOf(results: Results, page: StoredPage): Promise<StoredResponse> {
+  async function* pages(): ReturnType<Results["pages"]> {
+    yield { ...page, cursor: "" };
+  }
+  return (await responsesOf({ ...results, pages }, () => true).next()).value;
+}
+
+/** Of the Markdown, or of what a reader sees where the change lies outside the Markdown. */
+async function patchOf(url: string, before: Content | undefined, after: Content | undefined): Promise<string> {
+  const { FILE_HEADERS_ONLY, formatPatch, structuredPatch } = await import("diff");
+  const part = before?.text === after?.text ? "visible" : "text";
+  const [old, now] = [before?.[part] ?? "", after?.[part] ?? ""];
+  const linesOf = (text: string, sign: string): string[] =>
+    text
+      .split("\n")
+      .slice(0, -1)
+      .map((line) => sign + line);
+  const [oldHeader, newHeader] = before?.title === after?.title ? [] : [before?.title, after?.title];
+  const names = { oldFileName: url, newFileName: url, oldHeader, newHeader };
+  const shortest = structuredPatch(url, url, old, now, oldHeader, newHeader, { context: 3, maxEditLength: MAX_EDITS });
+  if (shortest) return shortest.hunks.length || oldHeader !== newHeader ? formatPatch(shortest, FILE_HEADERS_ONLY) : "";
+  const [gone, come] = [linesOf(old, "-"), linesOf(now, "+")];
+  const whole = { oldStart: 1, oldLines: gone.length, newStart: 1, newLines: come.length, lines: [...gone, ...come] };
+  return formatPatch({ ...names, hunks: [whole] }, FILE_HEADERS_ONLY);
+}
+
+export class Changes {
+  readonly #older: Results;
+  readonly #newer: Results;
+  readonly #options: ChangeOptions;
+  readonly #counts = { read: 0, same: 0, unread: 0 };
+  #fault = "";
+
+  constructor(older: Results, newer: Results, options: ChangeOptions) {
+    this.#older = older;
+    this.#newer = newer;
+    this.#options = options;
+  }
+
+  #readable(results: Results, page: StoredPage): Stored {
+    const { spec } = this.#newer;
+    const hasText = page.body !== undefined && isContent(page);
+    let content: Promise<Content | undefined> | undefined;
+    return {
+      ...page,
+      itemsHash: () => results.itemsHash(page),
+      async content() {
+        if (hasText) content ??= responseOf(results, page).then(({ document }) => contentInThread(spec, document));
+        return content;
+      },
+      async shown({ documentSeconds }) {
+        const own = await this.content();
+        if (own || !hasText) return own;
+        const { convert } = await import("../../export/markdown/convert.ts");
+        const text = await convert(await responseOf(results, page), { encoding: spec.encoding, documentSeconds });
+        return text && { title: text.title, text: text.markdown };
+      },
+    };
+  }
+
+  /** Without `compare`, the first pages whose bytes differ show whether it would help. */
+  async #sample(before: Stored, after: Stored): Promise<void> {
+    if (this.#counts.read >= SAMPLE || changeByRecords(before, after) !== "changed") return;
+    const [old, now] = [await before.content(), await after.content()];
+    if (!old || !now) return;
+    this.#counts.read++;
+    if (isSameContent(old, now)) this.#counts.same++;
+  }
+
+  /** `change` is what the records alone say. */
+  async of({ before, after, change }: Pair): Promise<{ change: Change; patch?: string | null }> {
+    const { patch, notice } = this.#options;
+    const { spec } = this.#newer;
+    const [old, now] = [before && this.#readable(this.#older, before), after && this.#readable(this.#newer, after)];
+    const url = (after ?? before)?.record.url ?? "";
+    try {
+      if (old && now) change = await changeOf(old, now, spec);
+      if (old && now && notice && !spec.compare) await this.#sample(old, now);
+      if (!patch || change === "unchanged") return { change };
+      const shown = change === "unknown" ? [] : [await old?.shown(this.#options), await now?.shown(this.#options)];
+      return { change, patch: shown[0] || shown[1] ? await patchOf(url, shown[0], shown[1]) : null };
+    } catch (error) {
+      this.#counts.unread++;
+      this.#fault ||= `${url}: ${messageOf(error)}`;
+      return { change: undecided(change), ...(patch && { patch: null }) };
+    }
+  }
+
+  tell(): void {
+    const { notice } = this.#options;
+    const { compare } = this.#newer.spec;
+    const { read, same, unread } = this.#counts;
+    if (unread) {
+      notice?.(
+        `The content of ${counted(unread, "page")} could not be read, so bytes decided. The first is ${this.#fault}`,
+      );
+    }
+    if (!compare && same > read / 2) {
+      notice?.(
+        `Of ${counted(read, "changed page")} that were read, ${formatCount(same)} differ in their bytes but not in their ` +
+          'content. Crawl with "compare: content" (--compare content) to have only real changes reported.',
+      );
+    }
+  }
+}

@@ -1,0 +1,22 @@
+import pLimit, { type LimitFunction } from "p-limit";
+import type { Fetcher } from "../../web/types.ts";
+import { hostOf } from "../../web/url.ts";
+
+/**
+ * Holds each host to so many requests in flight. A page keeps its slot at the gate while it is rendered, so its own
+ * requests cannot wait there. Here, where nothing is held for longer than a request takes, they can.
+ */
+export function limitInFlight(fetcher: Fetcher, concurrency: number): Fetcher {
+  const hosts = new Map<string, { limit: LimitFunction; users: number }>();
+  return async (request) => {
+    const name = hostOf(request.url);
+    const host = hosts.get(name) ?? { limit: pLimit(concurrency), users: 0 };
+    hosts.set(name, host);
+    host.users++;
+    try {
+      return await host.limit(fetcher, request);
+    } finally {
+      if (--host.users === 0) hosts.delete(name);
+    }
+  };
+}

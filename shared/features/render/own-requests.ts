@@ -1,0 +1,115 @@
+// A page's own requests take the way of every other: admission, the spec's headers, cookies, proxy and address guard.
+import pLimit, { type LimitFunction } from "p-limit";
+import QuickLRU from "quick-lru";
+import type { PageAnswer, PageRequest } from "../../browser/types.ts";
+import { cached } from "../../cached.ts";
+import { guardOf } from "../../crawl/actions/guard.ts";
+import { admitter } from "../../crawl/fetch/admit.ts";
+import { ask } from "../../crawl/fetch/ask.ts";
+import { requestOfPage } from "../../crawl/fetch/bridge.ts";
+import { type Host, loadHost } from "../../crawl/fetch/host.ts";
+import type { Visitor } from "../../crawl/fetch/visitor.ts";
+import { backoffMs, isFailure, isTransient, retryAfterMs } from "../../crawl/rules/retries.ts";
+import { cookiesFor } from "../../web/cookies.ts";
+import { hostOf, originOf } from "../../web/url.ts";
+import { askAsMember, askForAsset } from "../session/stages.ts";
+
+/** Fewer than for a page, since they must fit into its time. */
+const MAX_RETRIES = 2;
+const HOSTS_KEPT = 200;
+
+export type OwnReply = PageAnswer | { refused: string };
+
+/** A host as pages' requests meet it. Its stored state belongs to the worker that has its pages, so this is in memory. */
+interface Side {
+  host: Host;
+  pausedUntil: number;
+  oneByOne: LimitFunction;
+}
+
+const NEVER = new AbortController().signal;
+
+export class OwnRequests {
+  readonly #visitor: Visitor;
+  /** For the robots.txt of other hosts. */
+  readonly #aside: Visitor;
+  readonly #sides = new QuickLRU<string, Promise<Side>>({ maxSize: HOSTS_KEPT });
+
+  constructor(visitor: Visitor) {
+    const { spec, budget } = visitor;
+    this.#visitor = visitor;
+    this.#aside = {
+      ...visitor,
+      spec: { ...spec, delay: 0, retries: Math.min(spec.retries, MAX_RETRIES) },
+      session: undefined,
+      store: { host: async () => undefined, putHost: async () => {} },
+      budget: { ...budget, waitMs: spec.timeout * 1000, inlineBytes: Number.POSITIVE_INFINITY },
+    };
+  }
+
+  /** `pageHost` is the host of the page at `pageUrl`, at whose gate that page holds a slot. */
+  async ask(pageHost: Host, pageUrl: string, request: PageRequest, signal: AbortSignal): Promise<OwnReply> {
+    const { spec } = this.#visitor;
+    const name = hostOf(request.url);
+    const side = await cached(this.#sides, name, async () => ({
+      host: await loadHost(this.#aside, name, 0),
+      pausedUntil: 0,
+      oneByOne: pLimit(1),
+    }));
+    const refused = await this.#refusal(side, pageHost, request);
+    if (refused) return refused;
+    const host = name === pageHost.name ? pageHost : side.host;
+    const send = (): Promise<OwnReply> => this.#send(side, host, pageHost, pageUrl, request, signal);
+    return spec.delay || host.state.crawlDelayMs ? side.oneByOne(send) : send();
+  }
+
+  async #refusal(side: Side, pageHost: Host, request: PageRequest): Promise<OwnReply | undefined> {
+    const harm = (await guardOf(this.#visitor)).refusalOfOwn(request);
+    if (harm) return { refused: harm };
+    const { url } = request;
+    const origin = originOf(url);
+    // The page's own gate may be full of pages that wait for this, so robots.txt is never asked for through it.
+    const known = pageHost.state.robots[origin];
+    if (known && "rules" in known) side.host.state.robots[origin] = known;
+    // It is for all pages, so the end of one does not stop it.
+    const admit = admitter(this.#aside, side.host, { stop: NEVER, abort: NEVER });
+    // As a seed, since the guard has judged it above and would now take it for a link.
+    const admission = await admit({ kind: "fetch", url, role: "seed", depth: 0 });
+    if (admission === "admitted") return undefined;
+    if (admission === "later") return { refused: "its robots.txt could not be had in time" };
+    return { refused: admission.detail ?? String(admission.reason) };
+  }
+
+  async #send(
+    side: Side,
+    host: Host,
+    pageHost: Host,
+    pageUrl: string,
+    own: PageRequest,
+    signal: AbortSignal,
+  ): Promise<OwnReply> {
+    const { spec, ports } = this.#visitor;
+    const { clock } = ports;
+    const session = await this.#visitor.session?.();
+    const shared = session || host === pageHost ? [] : pageHost.state.cookies.filter(({ subdomains }) => subdomains);
+    const initiator = { page: pageUrl, navigates: false };
+    for (let tries = 1; ; tries++) {
+      if (side.pausedUntil > clock.now()) await clock.sleep(side.pausedUntil - clock.now(), signal);
+      const request = { ...requestOfPage(await this.#visitor.requester(), own), initiator, signal };
+      // Behind a shell, it is a request for data or for a script that finds the session run out.
+      const reply =
+        session && own.kind !== "document"
+          ? (await (own.kind === "data" ? askAsMember : askForAsset)(this.#visitor, session, host, request)).reply
+          : await ask(this.#visitor, host, request, cookiesFor(shared, own.url, clock.now()));
+      if (!isFailure(reply)) {
+        reply.release?.();
+        side.pausedUntil = Math.max(side.pausedUntil, clock.now() + retryAfterMs(reply, clock.now()));
+      }
+      const mayRepeat = own.method === "GET" && tries <= Math.min(spec.retries, MAX_RETRIES) && !signal.aborted;
+      if (!isTransient(reply) || !mayRepeat) {
+        return isFailure(reply) ? { refused: reply.detail } : reply;
+      }
+      await clock.sleep(backoffMs(tries, ports.random), signal);
+    }
+  }
+}

@@ -1,0 +1,126 @@
+// The requests of one try at logging in. They have no record.
+// No message repeats a value or a query, since either may be a secret.
+
+import { addCookies, type Jar, keepCookies } from "../../crawl/fetch/cookies.ts";
+import { MAX_REDIRECTS } from "../../crawl/rules/offers.ts";
+import { isFailure, isTransient, type Reply, retryAfterMs } from "../../crawl/rules/retries.ts";
+import { isJsonPath } from "../../html/syntax/queries.ts";
+import type { StoredCookie } from "../../web/cookies.ts";
+import { resolveLocation } from "../../web/location.ts";
+import { contentTypeOf, type Document, type FetchRequest, headerOf } from "../../web/types.ts";
+import { hostOf, originOf } from "../../web/url.ts";
+import { type Caller, hookRequest } from "../hooks/feature.ts";
+import type { Submission } from "./form.ts";
+import { type Jars, siteOf } from "./jars.ts";
+
+const MAX_GAP_MS = 5000;
+const REDIRECTS = [301, 302, 303, 307, 308];
+
+/** `redirected` says that the site sent the login on from the URL that it asked for. */
+export type Page = Document & { status: number; redirected: boolean };
+
+export class LoginError extends Error {
+  readonly transient: boolean;
+  readonly waitMs: number;
+
+  constructor(message: string, transient = false, waitMs = 0) {
+    super(message);
+    this.transient = transient;
+    this.waitMs = waitMs;
+  }
+}
+
+export const withoutQuery = (url: string): string => url.split(/[?;]/, 1)[0] as string;
+
+/** One try at logging in. It starts from the spec's cookies alone, as an old session may be shown no form. */
+export class Attempt {
+  readonly jars: Jars = new Map();
+  readonly caller: Caller;
+  readonly signal: AbortSignal;
+  readonly #given: Jars;
+
+  constructor(caller: Caller, given: Jars, signal: AbortSignal) {
+    this.caller = caller;
+    this.#given = given;
+    this.signal = signal;
+  }
+
+  get cookies(): StoredCookie[] {
+    return [...new Map([...this.#given, ...this.jars]).values()].flat();
+  }
+
+  jarFor(url: string): Jar {
+    const [site, jars, given] = [siteOf(url), this.jars, this.#given];
+    return {
+      get cookies() {
+        return jars.get(site) ?? given.get(site) ?? [];
+      },
+      set cookies(cookies) {
+        jars.set(site, cookies);
+      },
+    };
+  }
+
+  /** Sends it with this attempt's cookies and the `request` hook. */
+  async ask(request: FetchRequest): Promise<Reply> {
+    const { caller } = this;
+    const { clock } = caller.ports;
+    const { url } = request;
+    const jar = this.jarFor(url);
+    await addCookies(jar, request, [], clock.now());
+    const reply = (await hookRequest(caller, request)) ?? (await caller.fetcher(request));
+    if (isFailure(reply)) return reply;
+    reply.release?.();
+    await keepCookies(jar, url, reply, clock.now());
+    return reply;
+  }
+
+  /** Follows redirects to a page that is not an error of the moment. */
+  async open(first: Submission, from?: string): Promise<Page> {
+    const { spec, ports } = this.caller;
+    let next = first;
+    for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
+      const { url, method, contentType } = next;
+      const requester = await this.caller.requester();
+      const plain = requester({ url });
+      const sent = {
+        // Sites check these two against forged posts.
+        ...(from && {
+          referer: originOf(from) === originOf(url) ? (requester.urlSecrets?.hide(from) ?? from) : `${originOf(from)}/`,
+        }),
+        ...(from && method === "POST" && { origin: originOf(from) }),
+        ...plain.headers,
+        ...(contentType && { "content-type": contentType }),
+        ...(contentType && !from && { accept: "application/json,*/*;q=0.8" }),
+      };
+      const reply = await this.ask({ ...plain, method, body: next.body, headers: sent, signal: this.signal });
+      await ports.clock.sleep(Math.min(MAX_GAP_MS, ([spec.delay].flat()[0] ?? 0) * 1000), this.signal);
+      if (isFailure(reply)) throw new LoginError(`${reply.detail} (asking for ${withoutQuery(url)})`, reply.transient);
+      const { status, headers, body } = reply;
+      if (isTransient(reply))
+        throw new LoginError(`${withoutQuery(url)} answers ${status}`, true, retryAfterMs(reply, ports.clock.now()));
+      const location = REDIRECTS.includes(status) && headerOf(headers, "location");
+      // An app's own scheme, say, ends the login as well as a page does.
+      const target = location && resolveLocation(location, url);
+      if (!target) return { url, status, contentType: contentTypeOf(headers), body, redirected: hop > 0 };
+      const resends = status > 303 && next.body !== undefined;
+      if (resends) checkDestination(url, target, hostOf(url) !== hostOf(target));
+      next = resends ? { ...next, url: target } : { url: target, method: "GET" };
+    }
+    throw new LoginError(`it redirects over ${MAX_REDIRECTS} times in a row`);
+  }
+
+  /** The values that a selector or path finds, by the crawl's own rules and within their time. */
+  async find(document: Document, query: string): Promise<unknown[]> {
+    const { spec, extractor } = this.caller;
+    const extract = [{ match: "**", each: query, fields: { value: isJsonPath(query) ? "$" : "@id" } }];
+    const { items } = await extractor({ ...spec, seeds: [], extract }, document);
+    return items.map((line) => JSON.parse(line).value);
+  }
+}
+
+export function checkDestination(from: string, to: string, elsewhere: boolean): void {
+  if (!elsewhere && !(from.startsWith("https:") && to.startsWith("http:"))) return;
+  const why = elsewhere ? "another host: if that is right, make it the login's url" : "which is not https";
+  throw new LoginError(`its values would go on to ${withoutQuery(to)}, ${why}`);
+}

@@ -1,0 +1,240 @@
+// A crawl's one session, as one worker holds it: its cookies and token, and the login that all workers share.
+
+import type { Jar } from "../../crawl/fetch/cookies.ts";
+import { hideInMessage } from "../../crawl/rules/secrets.ts";
+import type { FetchSettings } from "../../crawl/stored/definition.ts";
+import { randomId, shortHash } from "../../crawl/stored/keys.ts";
+import { mayHaveCredentials, originsOf } from "../../spec/credentials/hosts.ts";
+import type { Login } from "../../spec/types.ts";
+import { ofSites, type StoredCookie } from "../../web/cookies.ts";
+import type { FetchRequest } from "../../web/types.ts";
+import type { Caller } from "../hooks/feature.ts";
+import { withoutQuery } from "./attempt.ts";
+import { type Jars, jarsOf, siteOf, withChanges } from "./jars.ts";
+import { LOGIN_MS, logIn } from "./login.ts";
+import { StoredTokens } from "./storage.ts";
+import { openVault, type StoredSession, type Vault } from "./vault.ts";
+
+const LEASE_MS = LOGIN_MS + 10_000;
+const POLL_MS = 250;
+/** Besides those of the login and the spec. Past it, the site that set its cookies longest ago loses them. */
+const MAX_SITES = 200;
+
+type Change = (stored: StoredSession) => StoredSession;
+
+export class Session {
+  /** Names this worker in a lease and a login. */
+  readonly worker: string;
+  readonly tokens = new StoredTokens();
+  readonly #caller: Caller;
+  readonly #readSettings: () => Promise<FetchSettings>;
+  readonly #vault: Vault;
+  readonly #origins: Set<string>;
+  readonly #sites: Set<string>;
+  #given: { hash: string; login?: Login; jars: Jars } = { hash: "", jars: new Map() };
+  #stored: StoredSession = { number: 0, given: "", jars: [] };
+  #jars: Jars = new Map();
+  /** What this worker has done to each jar since it was stored. */
+  readonly #unsaved = new Map<string, { before: StoredCookie[]; after: StoredCookie[] }>();
+  #pass = 0;
+  #renewing: Promise<void> | undefined;
+
+  constructor(caller: Caller, readSettings: () => Promise<FetchSettings>) {
+    this.#caller = caller;
+    this.#readSettings = readSettings;
+    this.#vault = openVault(caller.ports.blobs, caller.id);
+    this.#origins = originsOf(caller.spec);
+    this.#sites = new Set(Array.from(this.#origins, siteOf));
+    this.worker = randomId(caller.ports.random, 10);
+  }
+
+  get stored(): Readonly<StoredSession> {
+    return this.#stored;
+  }
+
+  get storage(): StoredSession["storage"] {
+    return this.#stored.storage;
+  }
+
+  /** Why the login has failed in this pass. */
+  get failure(): string | undefined {
+    return this.#failureOf(this.#stored);
+  }
+
+  /** Before each step: takes in what other workers and a repeated start have changed, and logs in if nobody has. */
+  async open(pass: number, signal: AbortSignal): Promise<void> {
+    this.#pass = Math.max(this.#pass, pass);
+    await this.#vault.update(async (stored) => {
+      // Read after the session, so that a worker never puts older settings back.
+      const { login, cookies = [] } = await this.#readSettings();
+      const hash = shortHash(JSON.stringify([login, cookies]));
+      if (hash !== this.#given.hash) this.#given = { hash, login, jars: jarsOf(ofSites(cookies, this.#origins)) };
+      if (stored?.given === hash) return stored;
+      // Batches have been given up in this pass, and only the next takes them up again.
+      return { number: (stored?.number ?? 0) + 1, given: hash, jars: [], failure: stored?.failure };
+    }, this.#adopt);
+    while (this.#given.login && !this.#stored.login && !this.failure && !signal.aborted)
+      await this.renew(this.#stored.number, signal);
+  }
+
+  /** Logs in, unless the session has moved on from that number. It may have to be called again if it was aborted. */
+  renew(number: number, signal: AbortSignal): Promise<void> {
+    this.#renewing ??= this.#renew(number, signal).finally(() => {
+      this.#renewing = undefined;
+    });
+    return this.#renewing;
+  }
+
+  /** The cookies of this URL's site. An answer to a request from before the last login changes nothing. */
+  jarFor(url: string): Jar {
+    const [site, { number }] = [siteOf(url), this.#stored];
+    const read = (): StoredCookie[] => this.#cookiesOf(site);
+    const write = (after: StoredCookie[]): void => {
+      if (number !== this.#stored.number || after === read()) return;
+      this.#unsaved.set(site, { before: this.#unsaved.get(site)?.before ?? read(), after });
+    };
+    return {
+      isUsers: this.#sites.has(site) || this.#stored.login?.sites.includes(site),
+      get cookies() {
+        return read();
+      },
+      set cookies(cookies) {
+        write(cookies);
+      },
+    };
+  }
+
+  /** The token goes where a spec's own `Authorization` does. */
+  authorize(request: FetchRequest): void {
+    const { token } = this.#stored;
+    if (token && mayHaveCredentials(this.#origins, request.url)) request.headers.authorization = `Bearer ${token}`;
+    if (this.#stored.storage) this.tokens.renewIn(request);
+  }
+
+  /** Whether a 401 from this URL can be about the session. */
+  reaches(url: string): boolean {
+    return mayHaveCredentials(this.#origins, url) || (this.#stored.login?.sites.includes(siteOf(url)) ?? false);
+  }
+
+  /** Its tokens. */
+  get secrets(): string[] {
+    return [this.#stored.token ?? "", ...this.tokens.secrets];
+  }
+
+  /** The cookies that an answer from these URLs may repeat: those of their sites, and of the login's. */
+  cookiesAround(...urls: string[]): StoredCookie[] {
+    const sites = new Set([...urls.map(siteOf), ...(this.#stored.login?.sites ?? [])]);
+    return [...sites].flatMap((site) => this.#cookiesOf(site));
+  }
+
+  /** Stores the cookies that have changed. */
+  async save(): Promise<void> {
+    if (!this.#unsaved.size) return;
+    const { number } = this.#stored;
+    let saved: [string, { before: StoredCookie[]; after: StoredCookie[] }][] = [];
+    await this.#vault.update(
+      (stored = this.#stored) => {
+        saved = stored.number === number ? [...this.#unsaved] : [];
+        if (!saved.length) return stored;
+        const jars: Jars = new Map(stored.jars);
+        for (const [site, { before, after }] of saved) {
+          const merged = withChanges(this.#storedJar(jars, site), before, after);
+          jars.delete(site);
+          jars.set(site, merged);
+        }
+        const own = new Set([...(stored.login?.sites ?? []), ...this.#sites]);
+        const others = [...jars.keys()].filter((site) => !own.has(site) && !this.#given.jars.has(site));
+        for (const site of others.slice(0, -MAX_SITES)) jars.delete(site);
+        return { ...stored, jars: [...jars] };
+      },
+      (stored) => {
+        for (const [site, { after }] of saved) {
+          const latest = this.#unsaved.get(site)?.after ?? after;
+          if (latest === after) this.#unsaved.delete(site);
+          else this.#unsaved.set(site, { before: after, after: latest });
+        }
+        this.#adopt(stored);
+      },
+    );
+  }
+
+  change(change: Change): Promise<void> {
+    return this.#vault.update((stored) => change(stored ?? this.#stored), this.#adopt);
+  }
+
+  readonly #adopt = (stored: StoredSession): void => {
+    if (stored.number !== this.#stored.number) {
+      this.#unsaved.clear();
+      this.tokens.adopt(stored.storage);
+    }
+    this.#stored = stored;
+    this.#jars = new Map(stored.jars);
+  };
+
+  #cookiesOf(site: string): StoredCookie[] {
+    return this.#unsaved.get(site)?.after ?? this.#storedJar(this.#jars, site);
+  }
+
+  #storedJar(jars: Jars, site: string): StoredCookie[] {
+    return jars.get(site) ?? this.#given.jars.get(site) ?? [];
+  }
+
+  #failureOf({ failure }: StoredSession): string | undefined {
+    return failure && failure.pass >= this.#pass ? failure.detail : undefined;
+  }
+
+  /** Waits until the session has moved on, or it is this worker's turn to log in. */
+  async #takeTurn(number: number, signal: AbortSignal): Promise<boolean> {
+    const { clock } = this.#caller.ports;
+    const isSettled = (stored: StoredSession): boolean =>
+      stored.number !== number || this.#failureOf(stored) !== undefined;
+    while (!signal.aborted) {
+      await this.change((stored) => {
+        const isTaken = stored.lease && stored.lease.until > clock.now() && stored.lease.by !== this.worker;
+        if (!this.#vault.shared || isSettled(stored) || isTaken) return stored;
+        return { ...stored, lease: { by: this.worker, until: clock.now() + LEASE_MS } };
+      });
+      if (isSettled(this.#stored)) return false;
+      if (!this.#vault.shared || this.#stored.lease?.by === this.worker) return true;
+      await clock.sleep(POLL_MS, signal);
+    }
+    return false;
+  }
+
+  async #renew(number: number, signal: AbortSignal): Promise<void> {
+    const { login, jars } = this.#given;
+    if (!login || !(await this.#takeTurn(number, signal))) return;
+    const { secrets, urlSecrets } = await this.#caller.requester();
+    const outcome = await logIn(
+      this.#caller,
+      { ...login, url: urlSecrets?.fill(login.url) ?? login.url },
+      jars,
+      signal,
+    );
+    await this.change((stored) => {
+      if (stored.number !== number) return stored;
+      const { lease, failure, given, doubtful, witnesses, ...old } = stored;
+      const kept = { given, doubtful, witnesses };
+      if (!outcome) return lease?.by === this.worker ? { ...stored, lease: undefined } : stored;
+      if ("failed" in outcome) {
+        const cookies = this.cookiesAround(login.url).map(({ value }) => value);
+        const cause = hideInMessage(
+          [...secrets, ...this.secrets, ...cookies],
+          urlSecrets?.hide(outcome.failed) ?? outcome.failed,
+        );
+        const detail = `the login at ${withoutQuery(login.url)} failed: ${cause}`;
+        return { ...kept, number, jars: [], failure: { pass: this.#pass, detail } };
+      }
+      const sites = [...new Set([siteOf(login.url), ...outcome.jars.map(([site]) => site)])];
+      const others = old.jars.filter(([site]) => !sites.includes(site) && !old.login?.sites.includes(site));
+      const at = this.#caller.ports.clock.now();
+      return {
+        ...outcome,
+        ...kept,
+        number: number + 1,
+        jars: [...others, ...outcome.jars],
+        login: { at, by: this.worker, sites },
+      };
+    });
+  }
+}

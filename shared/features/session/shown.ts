@@ -1,0 +1,110 @@
+// What an answer shows a person about their session: its words, its links to log in or out, and a JSON verdict.
+import { Parser } from "htmlparser2";
+import { saysLogIn } from "../../browser/login-form.ts";
+import { isLogoutName, saysLogout } from "../../crawl/actions/logout.ts";
+import { decodeText, isHtml } from "../../web/charset.ts";
+import type { Document } from "../../web/types.ts";
+
+/** As in `/users/sign_in`, `wp-login.php` and `Special:UserLogin`. */
+const LOGIN_NAME = /^(?:\w+:)?(?:user|wp-|service)?(?:log|sign)[-_]?(?:in|on)(?:\.\w{1,6})?(?:;.*)?$/i;
+const MAX_LABEL = 200;
+const UNSEEN = new Set(["script", "style", "template", "noscript"]);
+/** A larger page has more to say than whether a login worked. */
+export const MAX_SHOWN_BYTES = 2 ** 19;
+
+const WRONG = [
+  "wrong|incorrect|invalid|\\bbad (?:user|pass|cred|login)|fail(?:ed|ure)|unsuccessful|denied|\\blocked|try again|unauthori[sz]ed",
+  "(?:not|n.t) (?:be )?(?:correct|valid|right|match|recogni|logged|signed|authori)|unknown (?:user|acc)|no such (?:user|acc)|too many",
+  "falsch|ungültig|fehlgeschlagen|invalide|échec|erron|inválid|incorret|errat[oi]|non valid|onjuist|ongeldig|felaktig|forkert",
+  "ugyldig|väär|virheel|nieprawidł|błędn|nesprávn|neplatn|hibás|greșit|hatalı|yanlış|geçersiz|неверн|неправильн|невірн|λάθος",
+  "salah|không đúng|ไม่ถูกต้อง|गलत|שגוי|غير صحيح|اشتباه|错误|錯誤|失[败敗]|不正[确確]|正しくありません|間違|違います|올바르지|일치하지|잘못|실패",
+].join("|");
+const COMPLAINT = new RegExp(WRONG, "i");
+const GREETING =
+  /welcome|hello|(?:logged|signed) in|success|willkommen|angemeldet|bienven|bem-vind|benvenut|welkom|välkommen|velkommen|witaj|hoş geldin|добро пожаловать|欢迎|歡迎|成功|ようこそ|환영/i;
+const VERDICT_KEY = /^(?:is_?)?(?:ok|success(?:ful)?|authenticated|logged_?in|valid|status|result)$/i;
+
+export const namesLogin = ({ pathname, searchParams, hash }: URL): boolean =>
+  [...pathname.split("/"), ...hash.split(/[/?]/).slice(1, 3), ...searchParams.values()].some((part) =>
+    LOGIN_NAME.test(part),
+  );
+
+export interface Shown {
+  text: string;
+  /** It links to a login, and not to a logout. */
+  asksToLogIn: boolean;
+  offersLogout: boolean;
+  /** It says that something was wrong. A member's page may well do so too. */
+  complains: boolean;
+  /** What JSON such as `{ "ok": false }` says outright. */
+  verdict?: boolean;
+}
+
+function verdictOf(json: unknown): boolean | undefined {
+  if (typeof json === "boolean") return json;
+  const says = Object.entries(json ?? {}).map(([key, value]) => {
+    if (/^errors?$/i.test(key) && value) return typeof value === "object" && !Object.keys(value).length ? "" : "no";
+    if (!VERDICT_KEY.test(key)) return "";
+    if (/^(?:false|error|fail(?:ed|ure)?|denied|40[013])$/i.test(String(value))) return "no";
+    return /^(?:true|ok|success)$/i.test(String(value)) ? "yes" : "";
+  });
+  return says.includes("no") ? false : says.includes("yes") || undefined;
+}
+
+function fromData(text: string): Shown {
+  const links = { asksToLogIn: false, offersLogout: false };
+  try {
+    const values: string[] = [];
+    // Keys such as `failedAttempts` are no complaint.
+    const json = JSON.parse(text, (_, value) => {
+      if (typeof value === "string") values.push(value);
+      return value;
+    });
+    return { ...links, text, complains: COMPLAINT.test(values.join(" ")), verdict: verdictOf(json) };
+  } catch {
+    return { ...links, text, complains: COMPLAINT.test(text), verdict: /^ok$/i.test(text.trim()) || undefined };
+  }
+}
+
+export function shownBy(page: Document, encoding?: string): Shown {
+  const source = decodeText({ ...page, body: page.body.subarray(0, MAX_SHOWN_BYTES) }, encoding).text;
+  // PHP calls its JSON text/html unless it is told otherwise.
+  if (!isHtml(page) || !source.includes("<") || /^\s*\{/.test(source)) return fromData(source);
+  const parts: string[] = [];
+  const links: { href: string; label: string }[] = [];
+  let [unseen, link] = [0, undefined as (typeof links)[number] | undefined];
+  new Parser({
+    onopentag(tag, { href, action }) {
+      if (UNSEEN.has(tag)) unseen++;
+      if (!unseen && ["a", "button", "form"].includes(tag)) {
+        link = { href: href ?? action ?? "", label: "" };
+        links.push(link);
+      }
+    },
+    ontext(part) {
+      if (!unseen) parts.push(part);
+      if (!unseen && link) link.label += part;
+    },
+    onclosetag(tag) {
+      if (UNSEEN.has(tag)) unseen--;
+      if (tag === "a" || tag === "button" || tag === "form") link = undefined;
+      parts.push(" ");
+    },
+  }).end(source);
+  const text = parts.join("").replace(/\s+/g, " ").trim();
+  const offersLogout = links.some(
+    ({ href, label }) => saysLogout(label.trim().slice(0, MAX_LABEL)) || href.split(/[/?&=#]/).some(isLogoutName),
+  );
+  const leadsToLogin = ({ href, label }: (typeof links)[number]): boolean => {
+    const url = /^[^#]/.test(href) ? URL.parse(href, page.url) : null;
+    return saysLogIn(label.replace(/\s+/g, " ")) || (url !== null && namesLogin(url));
+  };
+  return {
+    text,
+    offersLogout,
+    asksToLogIn: !offersLogout && links.some(leadsToLogin),
+    complains: COMPLAINT.test(text),
+  };
+}
+
+export const greets = ({ text }: Shown): boolean => GREETING.test(text);

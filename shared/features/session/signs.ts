@@ -1,0 +1,81 @@
+// How a site shows that it has not taken a request for a member's.
+import type { Dom } from "../../browser/types.ts";
+import { isOk } from "../../crawl/fetch/record.ts";
+import type { Spec } from "../../spec/types.ts";
+import { resolveLocation } from "../../web/location.ts";
+import { type Answer, contentTypeOf, headerOf } from "../../web/types.ts";
+import { formsOf, formWith, markOf } from "./form.ts";
+import type { Session } from "./session.ts";
+import { MAX_SHOWN_BYTES, namesLogin, shownBy } from "./shown.ts";
+
+const PASSWORD_FIELD = /type\s{0,9}=\s{0,9}["']?password/i;
+
+const routeOf = ({ hash }: URL): string => hash.replace(/\/?(\?.*)?$/, "");
+/** ASP.NET takes `/account/login`, and redirects to `/Account/Login`. */
+const pathOf = ({ pathname }: URL): string => pathname.replace(/;.*|\/$/, "").toLowerCase();
+
+/** The same page, with at least the same parameters, apart from its secrets. */
+function isAt(url: URL, page: string, withParams: boolean): boolean {
+  const wanted = new URL(page);
+  if (url.host !== wanted.host || pathOf(url) !== pathOf(wanted)) return false;
+  if (wanted.hash && routeOf(url) !== routeOf(wanted)) return false;
+  return (
+    !withParams ||
+    [...wanted.searchParams].every(
+      ([name, value]) =>
+        /^(next|return|redirect|continue)/i.test(name) ||
+        /\$\{\w+\}/.test(value) ||
+        url.searchParams.getAll(name).includes(value),
+    )
+  );
+}
+
+/** A crawl from cookies alone knows no login, and goes by the name. */
+export function isLogin({ login }: Spec, { stored: { formUrl } }: Session, address: string): boolean {
+  const url = new URL(address);
+  if (!login) return namesLogin(url);
+  const elsewhere = formUrl !== undefined && !isAt(new URL(formUrl), login.url.replace(/#.*/, ""), false);
+  return isAt(url, login.url, true) || (elsewhere && isAt(url, formUrl, false));
+}
+
+function showsForm({ encoding }: Spec, mark: string, url: string, { headers, body }: Answer): boolean {
+  const contentType = contentTypeOf(headers);
+  if (!/html/i.test(contentType ?? "") || body.length > MAX_SHOWN_BYTES) return false;
+  if (!PASSWORD_FIELD.test(body.toString("latin1"))) return false;
+  return formsOf({ url, contentType, body }, encoding).some((form) => markOf(form) === mark);
+}
+
+/** A site that is open to all shows a lapsed session only by its link to the login. Some show that to members too. */
+export function seemsGuestView(spec: Spec, session: Session, url: string, answer: Answer): boolean {
+  const { login, encoding } = spec;
+  if (!login || !session.stored.hidesLogin || !isOk(answer) || !session.reaches(url)) return false;
+  // Most of a member's pages do not name the login at all, and need not be parsed.
+  const name = new URL(login.url).pathname.split("/").findLast(Boolean) ?? "";
+  const page = { url, contentType: contentTypeOf(answer.headers), body: answer.body };
+  return page.body.includes(name) && !isLogin(spec, session, url) && shownBy(page, encoding).asksToLogIn;
+}
+
+/** An app that finds no session changes its route to the login's, or shows the login's form where it is. */
+export function showsLogin(spec: Spec, session: Session, url: string, dom: Dom): boolean {
+  if (!session.reaches(url)) return false;
+  if (dom.url !== url && isLogin(spec, session, dom.url) && !isLogin(spec, session, url)) return true;
+  const values = spec.login?.form;
+  if (!values || !session.stored.hidesLogin || isLogin(spec, session, url) || !PASSWORD_FIELD.test(dom.html))
+    return false;
+  const page = { url, contentType: "text/html; charset=utf-8", body: Buffer.from(dom.html) };
+  return formWith(formsOf(page), values) !== undefined && shownBy(page).asksToLogIn;
+}
+
+/** A 401 from where the session counts, a redirect to the login, or the login's own form in place of a page. */
+export function isRefusal(spec: Spec, session: Session, url: string, answer: Answer): boolean {
+  const { status, headers } = answer;
+  if (status === 401) return session.reaches(url);
+  if (isOk(answer) || status === 403) {
+    const { form } = session.stored;
+    return !!form && session.reaches(url) && showsForm(spec, form, url, answer) && !isLogin(spec, session, url);
+  }
+  const location = status >= 300 && status < 400 && headerOf(headers, "location");
+  const target = location && resolveLocation(location, url, true);
+  if (!target || !isLogin(spec, session, target)) return false;
+  return spec.login !== undefined || (session.reaches(url) && !isLogin(spec, session, url));
+}

@@ -1,0 +1,78 @@
+// The tokens that a login left in web storage. A page's script puts them into headers of its own choosing, so a
+// request that is sent again after a new login would otherwise still hold the old one.
+import QuickLRU from "quick-lru";
+import type { WebStorage } from "../../browser/types.ts";
+import { MIN_SECRET_LENGTH } from "../../crawl/rules/secrets.ts";
+import type { FetchRequest } from "../../web/types.ts";
+import { originOf } from "../../web/url.ts";
+
+const MAX_DEPTH = 8;
+const MAX_VALUES = 2000;
+const MAX_ORIGINS = 50;
+/** Storage also holds names and settings, which must stay readable wherever else they appear. */
+const SECRET_KEY = /token|jwt|secret|password|credential|(auth|session|key|sid)\W*$/i;
+
+function parsed(text: string): unknown {
+  try {
+    return /^[[{"]/.test(text) ? JSON.parse(text) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Each word that could be a token, with its place. Apps keep JSON in storage, and JSON within that. */
+function* wordsIn(value: unknown, place: string, depth: number): Generator<[place: string, word: string]> {
+  if (depth > MAX_DEPTH) return;
+  const inner = typeof value === "string" ? parsed(value) : undefined;
+  if (inner !== undefined) yield* wordsIn(inner, place, depth + 1);
+  else if (typeof value === "string") {
+    const word = value.replace(/^Bearer /i, "");
+    if (word.length >= MIN_SECRET_LENGTH && !/\s/.test(word)) yield [place, word];
+  } else if (typeof value === "object" && value !== null) {
+    for (const [key, entry] of Object.entries(value)) yield* wordsIn(entry, `${place}/${key}`, depth + 1);
+  }
+}
+
+export class StoredTokens {
+  /** What the present login has at each place. */
+  #words = new Map<string, string>();
+  /** The place of each word, of this login and the last few. */
+  readonly #places = new QuickLRU<string, string>({ maxSize: 2 * MAX_VALUES });
+  /** By origin, the headers in which pages have sent it a word. */
+  readonly #sent = new QuickLRU<string, Record<string, string>>({ maxSize: MAX_ORIGINS });
+  readonly #secretPlaces = new Set<string>();
+
+  get secrets(): string[] {
+    return [...this.#secretPlaces].flatMap((place) => this.#words.get(place) ?? []);
+  }
+
+  adopt(storage: WebStorage = {}): void {
+    const words = Object.entries(storage).flatMap(([origin, { local, session }]) =>
+      [...local, ...session].flatMap(([key, value]) => [...wordsIn(value, `${origin} ${key}`, 0)]),
+    );
+    const isSecret = ([place]: [string, string]): boolean => SECRET_KEY.test(place.slice(place.indexOf(" ")));
+    const secret = words.filter(isSecret).slice(0, MAX_VALUES);
+    this.#words = new Map([...secret, ...words].slice(0, MAX_VALUES));
+    for (const [place, word] of this.#words) this.#places.set(word, place);
+    for (const [place] of secret) this.#secretPlaces.add(place);
+  }
+
+  /** Puts the present login's word in the place of an earlier one's. */
+  renewIn({ url, headers }: FetchRequest): void {
+    for (const [name, value] of Object.entries(headers)) {
+      if (/^(referer|origin|accept.*|content-type|user-agent)$/.test(name)) continue;
+      const start = value.lastIndexOf(" ") + 1;
+      const place = this.#places.get(value.slice(start));
+      const word = place && this.#words.get(place);
+      if (!word) continue;
+      headers[name] = value.slice(0, start) + word;
+      this.#secretPlaces.add(place);
+      this.#sent.set(originOf(url), { ...this.#sent.get(originOf(url)), [name]: value });
+    }
+  }
+
+  /** For a request that no page made: the headers with which pages have shown their session to this origin. */
+  addTo({ url, headers }: FetchRequest): void {
+    Object.assign(headers, this.#sent.get(originOf(url)));
+  }
+}

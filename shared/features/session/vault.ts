@@ -1,0 +1,84 @@
+// The stored form of a session: one object under `secrets/`, which workers change by conditional writes.
+import pLimit from "p-limit";
+import type { WebStorage } from "../../browser/types.ts";
+import { blobKeys } from "../../crawl/stored/keys.ts";
+import { FORMAT } from "../../crawl/stored/model.ts";
+import { checkFormat } from "../../crawl/stored/pack.ts";
+import type { Blobs } from "../../crawl/stored/ports.ts";
+import type { StoredCookie } from "../../web/cookies.ts";
+
+/** What a login gives. */
+export interface Credentials {
+  /** By site. They take the place of the spec's cookies for that site. */
+  jars: [site: string, cookies: StoredCookie[]][];
+  token?: string;
+  storage?: WebStorage;
+  /** Where the login's `url` led to its form. */
+  formUrl?: string;
+  /** The mark of that form, unless the site also shows it to members. */
+  form?: string;
+  /** The page after the login had no link to a login, so a page that has one may be a guest's. */
+  hidesLogin?: boolean;
+}
+
+export interface StoredSession extends Credentials {
+  /** Rises with each login. What was learnt under an earlier number is dropped. */
+  number: number;
+  /** A hash of the login and the cookies that the crawl was last started with. */
+  given: string;
+  /** Unset until the first login. */
+  login?: { at: number; by: string; sites: string[] };
+  /** A fresh session has refused a page, so a refusal alone no longer shows that the session has run out. */
+  doubtful?: true;
+  /** By host, a page that only a live session gets. */
+  witnesses?: [host: string, url: string][];
+  /** A worker is logging in. */
+  lease?: { by: string; until: number };
+  /** No worker tries again in this pass, since sites lock an account after a few wrong passwords. */
+  failure?: { pass: number; detail: string };
+}
+
+export interface Vault {
+  /** Whether workers in other processes use it too. */
+  shared: boolean;
+  /** `change` may run several times. Nothing is written if it returns what it got. */
+  update(
+    change: (stored?: StoredSession) => StoredSession | Promise<StoredSession>,
+    adopt: (stored: StoredSession) => void,
+  ): Promise<void>;
+}
+
+export function openVault(blobs: Pick<Blobs, "get" | "put" | "versions">, run: string): Vault {
+  const key = blobKeys.session(run);
+  const { versions } = blobs;
+  const inTurn = pLimit(1);
+
+  async function read(): Promise<{ stored?: StoredSession; version?: string }> {
+    const { data, version } = versions
+      ? ((await versions.get(key)) ?? {})
+      : { data: await blobs.get(key), version: undefined };
+    if (!data) return {};
+    const { v, ...stored } = JSON.parse(data.toString());
+    checkFormat(key, v);
+    return { stored, version };
+  }
+
+  async function write(session: StoredSession, version?: string): Promise<boolean> {
+    const data = Buffer.from(JSON.stringify({ v: FORMAT, ...session }));
+    if (versions) return versions.put(key, data, version);
+    await blobs.put(key, data, "application/json");
+    return true;
+  }
+
+  return {
+    shared: versions !== undefined,
+    update: (change, adopt) =>
+      inTurn(async () => {
+        for (;;) {
+          const { stored, version } = await read();
+          const changed = await change(stored);
+          if (changed === stored || (await write(changed, version))) return adopt(changed);
+        }
+      }),
+  };
+}

@@ -1,0 +1,170 @@
+// Shows what a reader gets with one click: tabs, accordions, and pictures that load late.
+import { type ChildNode, Element, isTag, Text } from "domhandler";
+import { IMAGE_ATTRIBUTES } from "../../html/syntax/references.ts";
+import {
+  classes,
+  closest,
+  descendants,
+  hasClass,
+  isHeading,
+  oneLine,
+  parentOf,
+  rawText,
+  removeAll,
+  replaceAll,
+  setChildren,
+  textOf,
+} from "./nodes.ts";
+
+const FOLD = /accordion|collaps|tab-?(?:pane|panel|content)|spoiler|faq|answer|(?:read|show)-?more|expand/i;
+const LABELS = classes("tabbed-labels tabs");
+const PANELS = classes("tabbed-content blocks");
+/** How far above a row of tabs their panels may start. */
+const MAX_WRAPPERS = 3;
+
+export const isHidden = ({ attribs }: Element): boolean =>
+  "hidden" in attribs ||
+  attribs["aria-hidden"] === "true" ||
+  (attribs.style !== undefined && /display:\s*none|visibility:\s*hidden/i.test(attribs.style));
+
+function show({ attribs }: Element): void {
+  delete attribs.hidden;
+  delete attribs["aria-hidden"];
+  delete attribs.style;
+}
+
+const isPanel = ({ attribs }: Element): boolean => attribs.role === "tabpanel";
+const isTab = ({ attribs }: Element): boolean =>
+  attribs.role === "tab" || /^(?:tab|pill)$/.test(attribs["data-toggle"] ?? attribs["data-bs-toggle"] ?? "");
+
+/** The id of what it opens. */
+function targetOf(element: Element): string | undefined {
+  const { attribs } = element;
+  const opens = isTab(element) || "aria-expanded" in attribs || "data-toggle" in attribs || "data-bs-toggle" in attribs;
+  const fragment = attribs["data-bs-target"] ?? attribs["data-target"] ?? (opens ? attribs.href : undefined);
+  return attribs["aria-controls"] ?? (fragment?.startsWith("#") ? fragment.slice(1) : undefined);
+}
+
+/** Tabs that name no panel go with the panels near them, in order. */
+function pairedInOrder(list: Element): [Element, Element][] {
+  const tabs = descendants(list, (element) => !isTab(element)).filter(isTab);
+  let above = parentOf(list);
+  for (let level = 0; above && above.children.length < 200 && level < MAX_WRAPPERS; level++) {
+    const panels = descendants(above, (element) => !isPanel(element)).filter(isPanel);
+    if (panels.length === tabs.length) return tabs.map((tab, at) => [tab, panels[at] as Element]);
+    if (panels.length > 0) break;
+    above = parentOf(above);
+  }
+  return [];
+}
+
+/** MkDocs and VitePress have a row of labels, and then a row of blocks. */
+function pairedLabels(row: Element): [Element, Element][] {
+  const labels = row.children.filter(isTag).filter(({ name }) => name === "label");
+  let next = row.next;
+  while (next && !isTag(next)) next = next.next;
+  const panels = next && hasClass(next, PANELS) ? next.children.filter(isTag) : [];
+  return panels.length === labels.length ? labels.map((label, at) => [label, panels[at] as Element]) : [];
+}
+
+const wordsOf = (control: Element): string => oneLine(textOf(control)) || oneLine(control.attribs["aria-label"] ?? "");
+
+function wrapped(name: string, child: ChildNode): Element {
+  const element = new Element(name, {});
+  setChildren(element, [child]);
+  return element;
+}
+
+/** Each label moves to the top of its panel. */
+function labelTabs(elements: Element[], byId: Map<string | undefined, Element>): void {
+  const panelOf = new Map<Element, Element>();
+  for (const element of elements) {
+    const target = isTab(element) ? byId.get(targetOf(element)) : undefined;
+    if (target) panelOf.set(element, target);
+    const tab = isPanel(element) ? byId.get(element.attribs["aria-labelledby"]) : undefined;
+    if (tab && isTab(tab)) panelOf.set(tab, element);
+  }
+  const lists = elements.filter(({ attribs }) => attribs.role === "tablist").slice(0, 500);
+  const rows = elements.filter((element) => hasClass(element, LABELS));
+  for (const [tab, panel] of [...lists.flatMap(pairedInOrder), ...rows.flatMap(pairedLabels)]) {
+    if (!panelOf.has(tab)) panelOf.set(tab, panel);
+  }
+  const moved: Element[] = [];
+  const labelled = new Set<Element>();
+  for (const [tab, panel] of panelOf) {
+    show(panel);
+    if (labelled.has(panel) || panel.name === "pre" || closest(panel, (above) => above === tab)) continue;
+    labelled.add(panel);
+    setChildren(panel, [wrapped("p", wrapped("strong", new Text(wordsOf(tab)))), ...panel.children]);
+    moved.push(tab);
+  }
+  removeAll(moved);
+}
+
+/** What opens a menu or a dialog is furniture, and so is what it opens. */
+function isFolded(panel: Element, control: Element | undefined): boolean {
+  if (control && /^(?:true|menu|listbox|dialog)$/.test(control.attribs["aria-haspopup"] ?? "")) return false;
+  const name = `${panel.attribs.class ?? ""} ${panel.attribs.id ?? ""}`;
+  if (/menu|modal|nav|drop-?down|popup|popover|search|tooltip/i.test(name)) return false;
+  const isRegion = panel.attribs.role === "region" && "aria-labelledby" in panel.attribs;
+  if (control || isRegion || isPanel(panel) || panel.attribs.hidden === "until-found" || FOLD.test(name)) return true;
+  const parent = parentOf(panel);
+  return panel.name === "dd" || (parent !== undefined && hasClass(parent, FOLD) && panel.name !== "span");
+}
+
+function openFolds(elements: Element[], byId: Map<string | undefined, Element>): void {
+  const controlOf = new Map<Element, Element>();
+  for (const element of elements) {
+    const panel = byId.get(targetOf(element));
+    if (panel) controlOf.set(panel, element);
+  }
+  for (const element of elements) {
+    const control = controlOf.get(element);
+    if ((control || isHidden(element)) && isFolded(element, control)) {
+      show(element);
+      if (control) keepWords(control);
+    } else if (element.name === "button" && hasClass(element, /accordion|faq|question/i)) keepWords(element);
+  }
+}
+
+/** A button is furniture, unless it is the question that its panel answers. */
+function keepWords(control: Element): void {
+  if (control.name !== "button" && control.name !== "a") return;
+  const words = wordsOf(control);
+  if (/^(?:(?:show|read|see|view|load) (?:more|less|all)|more|close|toggle|expand|collapse|menu)\b/i.test(words))
+    return;
+  const parent = parentOf(control);
+  control.name = parent && isHeading(parent) ? "span" : "div";
+}
+
+/** A `noscript` that repeats the picture beside it is left out. Where that is only a placeholder, it goes instead. */
+function dropTwins(elements: Element[]): void {
+  const gone = new Map<ChildNode, ChildNode[]>();
+  const addresses = ({ attribs }: Element): string[] => IMAGE_ATTRIBUTES.flatMap((name) => attribs[name] ?? []);
+  const imagesIn = (element: Element): Element[] =>
+    element.name === "img" ? [element] : descendants(element).filter(({ name }) => name === "img");
+  for (const noscript of elements.filter(({ name }) => name === "noscript")) {
+    const [image, another] = imagesIn(noscript);
+    if (!image || another || rawText(noscript).trim()) continue;
+    for (const side of ["prev", "next"] as const) {
+      let near = noscript[side];
+      while (near && !isTag(near)) near = near[side];
+      const [twin] = near && /^(?:img|picture|span|a)$/.test(near.name) ? imagesIn(near) : [];
+      if (!twin || gone.has(twin)) continue;
+      const isLazy = hasClass(twin, /lazy/i) || !/^(?!data:)./.test(twin.attribs.src ?? "");
+      if (addresses(twin).includes(image.attribs.src ?? "")) gone.set(noscript, []);
+      else if (isLazy && (twin.attribs.alt ?? "") === (image.attribs.alt ?? "")) gone.set(twin, []);
+      else continue;
+      break;
+    }
+  }
+  replaceAll(gone);
+}
+
+export function unfold(elements: Element[]): void {
+  const byId = new Map<string | undefined, Element>();
+  for (const element of elements) if (element.attribs.id) byId.set(element.attribs.id, element);
+  labelTabs(elements, byId);
+  openFolds(elements, byId);
+  dropTwins(elements);
+}

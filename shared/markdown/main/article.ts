@@ -1,0 +1,260 @@
+// An article is one run of paragraphs among bylines, teasers and comments. This finds the run.
+import { type Element, isTag } from "domhandler";
+import type { Claims } from "../blocks/metadata.ts";
+import { BLOCKS, CAPTION, closest, descendants, isHeading, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
+import { isNotes, prune, words, wordsIn } from "./furniture.ts";
+import { COMMENTS, isArticle, type Kind, namedStory } from "./kind.ts";
+import { foldCaptions, trim } from "./trim.ts";
+import { type Weigh, weigher } from "./weigh.ts";
+
+interface Page {
+  kind: Kind;
+  url: string;
+  /** Those of the body, from before any was removed. */
+  elements: Element[];
+  title?: string;
+  claims: Claims;
+}
+
+const OPENING = words("standfirst dek deck lede lead intro subtitle subheadline summary abstract chapo");
+/** Around an article or within it, these name what is not its text. */
+const BESIDE = words(`
+  related\\w* recommend\\w* trending popular most-(?:read|viewed) more-(?:stories|from|news|on|in) read-(?:more|next|also)
+  also-read recirc\\w* teasers? promos? promotion sponsor\\w* ads? newsletters? subscri(?:be|ption) sign-?up paywall
+  shar(?:e|es|ing) social follow authors? byline bio dateline timestamp date meta post-info tags? categor(?:y|ies) topics
+  ticker footer sidebar rail widget modal popup overlay cta donat\\w+ print tools (?:prev|next)-(?:post|article|story)
+  slide-count counter screen-reader-text sr-only visually-hidden nocontent`);
+/** A post's wrapper is named for its own tags and author, and a layout for what it has. */
+const DESCRIBES =
+  /(?:^|\s)(?:tag|category|author|has|with|no|is|format)-(?!(?:bio|box|info|list|links?|name|card)\b)\S+/g;
+
+const sizeOf = (element: Element, weigh: Weigh): number => weigh(element).prose + weigh(element).linked;
+const labelOf = ({ attribs }: Element): string =>
+  wordsIn(`${(attribs.class ?? "").replace(DESCRIBES, "")} ${attribs.itemprop ?? ""}`);
+const fullLabel = (element: Element): string => `${labelOf(element)} ${wordsIn(element.attribs.id)}`;
+const ancestorsOf = (element: Element | undefined): Set<Element> => {
+  const above = new Set<Element>();
+  for (let up = element; up; up = parentOf(up)) above.add(up);
+  return above;
+};
+
+/** The heading that says what the title says, else the first `h1`. */
+function headlineOf({ elements, title, claims }: Page, weigh: Weigh): Element | undefined {
+  const titles = [claims.meta.get("og:title"), title].map((text) => oneLine(text ?? "").toLowerCase());
+  const headings = elements.filter((element) => /^h[1-3]$/.test(element.name)).slice(0, 200);
+  const repeats = (heading: Element): boolean => {
+    const text = oneLine(textOf(heading)).toLowerCase();
+    return titles.some((whole) => text.length > whole.length * 0.4 && whole.includes(text));
+  };
+  const tops = headings.filter(({ name }) => name === "h1");
+  const isPlain = (heading: Element): boolean => weigh(heading).prose > 0 && weigh(heading).links === 0;
+  return (
+    tops.findLast((top) => isPlain(top) && repeats(top)) ??
+    tops.find(repeats) ??
+    headings.find(repeats) ??
+    tops.find(isPlain)
+  );
+}
+
+/** A block that opens with a link to another page, as its heading or its picture, and says little more. */
+function isTeaser(element: Element, weigh: Weigh): boolean {
+  const { links, running, prose, images, code, heads } = weigh(element);
+  if (links === 0 || prose > 500 || running > 400 || code + heads > 0) return false;
+  if (!BLOCKS.has(element.name) && element.name !== "a") return false;
+  const inside = descendants(element);
+  if (inside.length > 80) return false;
+  const leadsAway = (link: Element): boolean =>
+    link.name === "a" && !/^#|\.(?:jpe?g|png|gif|webp)(?:\?|$)/i.test(link.attribs.href ?? "#");
+  if (![element, ...inside].some(leadsAway)) return false;
+  const heading = inside.find(isHeading);
+  if (heading) return weigh(heading).linked > weigh(heading).prose;
+  const isCut = /(?:\.\.\.|…)\]?$/.test(textOf(element).trimEnd().slice(-4));
+  return (images > 0 || isCut) && weigh(element).linked > 15 && element.name !== "p" && element.name !== "figure";
+}
+
+/** Those that stand beside others like them. */
+function teasersIn(region: Element, { url, claims }: Page, weigh: Weigh): Set<Element> {
+  const siteOf = (href: string | undefined): string | undefined =>
+    href && URL.parse(href, url)?.hostname.replace(/^www\./, "");
+  const own = new Set([url, claims.meta.get("link canonical"), claims.meta.get("og:url")].map(siteOf));
+  // An article that reviews things links each to its own site.
+  const isReview = (block: Element): boolean =>
+    weigh(block).running > 100 &&
+    !descendants(block).some(({ attribs }) => attribs.href && own.has(siteOf(attribs.href)));
+  const parents = [region, ...descendants(region, (element) => weigh(element).links > 1)];
+  return new Set(
+    parents.flatMap((parent) => {
+      if (weigh(parent).links < 2) return [];
+      const teasers = parent.children.filter(isTag).filter((child) => isTeaser(child, weigh) && !isReview(child));
+      return teasers.length >= 2 ? teasers : [];
+    }),
+  );
+}
+
+/** The element that holds the most paragraphs itself, or nearly so. What is named as lying beside counts for less. */
+function seedOf(
+  region: Element,
+  weigh: Weigh,
+  headline: Element | undefined,
+  teasers: Set<Element>,
+): Element | undefined {
+  const scores = new Map<Element, number>();
+  const aboveHeadline = ancestorsOf(headline);
+  const credit = (element: Element | undefined, score: number): void => {
+    if (element) scores.set(element, (scores.get(element) ?? 0) + score);
+  };
+  function visit(element: Element, worth: number): void {
+    const { own, running } = weigh(element);
+    if (running === 0) return;
+    const label = aboveHeadline.has(element) || element === region ? "" : fullLabel(element);
+    let here = worth;
+    if (COMMENTS.test(label)) here = Math.min(here, 0.05);
+    else if (element.name === "aside" || BESIDE.test(label) || /caption|gallery/.test(label))
+      here = Math.min(here, 0.3);
+    if (element.attribs.itemprop === "articleBody") here = 2;
+    if (own > 0) {
+      let holder =
+        /^(?:div|td|section|article|main|body)$/.test(element.name) && own > 600 ? element : parentOf(element);
+      // A wrapper of one paragraph is that paragraph.
+      while (holder && holder !== element && holder !== region && weigh(holder).running === own) {
+        if (sizeOf(holder, weigh) > sizeOf(element, weigh)) break;
+        holder = parentOf(holder);
+      }
+      credit(element === region ? region : holder, own * here);
+    }
+    for (const child of element.children) if (isTag(child)) visit(child, teasers.has(child) ? here * 0.1 : here);
+  }
+  visit(region, 1);
+  let best: Element | undefined;
+  for (const [element, score] of scores) if (!best || score > (scores.get(best) ?? 0)) best = element;
+  return best;
+}
+
+/** A word of a sentence, of a list's item or of a table stays, whatever it is called. */
+function isWithinText(element: Element, weigh: Weigh): boolean {
+  const table = closest(element, ({ name }) => name === "table");
+  if (table && table !== element && weigh(table).heads > 0) return true;
+  const block = closest(element, ({ name }) => BLOCKS.has(name));
+  if (!block || block === element) return false;
+  const isLine = /^(?:p|li|d[dt])$/.test(block.name) && weigh(block).prose > weigh(element).prose + 8;
+  return isLine || block.name === "td" || weigh(block).own > 0;
+}
+
+function isBeside(element: Element, seed: Element, weigh: Weigh): boolean {
+  const { running, code, heads, fields, prose, linked, images, formulas } = weigh(element);
+  const isBlock = BLOCKS.has(element.name);
+  if (isNotes(element) || /^(?:t[dhr]|tbody|thead|li)$/.test(element.name)) return false;
+  // An id on a heading or a section is made from its words.
+  const label = element.name === "div" || element.name === "ol" ? fullLabel(element) : labelOf(element);
+  if (isBlock && (COMMENTS.test(label) || element.attribs.id === "comments")) return true;
+  if (code + heads + formulas > 0 || running > weigh(seed).running / 2) return false;
+  if (element.name === "form" || (fields > 0 && prose < 300 && isBlock)) return true;
+  if (element.name === "aside") return linked > 0 && !/note|tip|warning|callout|admonition/.test(label);
+  if (!BESIDE.test(label) || (images > 0 && prose + linked === 0) || isWithinText(element, weigh)) return false;
+  // Among the paragraphs, a sidebar of sentences is a box of the text.
+  if (label.trim() === "sidebar" && running > linked * 5 && element.parent === seed) return false;
+  // A post that the article quotes stays.
+  return !descendants(element).some(({ name }) => name === "blockquote");
+}
+
+/** Whether what an element holds beside the core goes on in the core's own manner. */
+function continues(core: Element, above: Element, weigh: Weigh): boolean {
+  const others = descendants(above, (element) => element !== core).filter((other) => other !== core);
+  const isAlike = (other: Element): boolean =>
+    other.name === core.name &&
+    other.attribs.class === core.attribs.class &&
+    (core.attribs.class !== undefined || core.name === "section");
+  const isSection = (other: Element): boolean => /^h[2-4]$/.test(other.name) && weigh(other).links === 0;
+  const siblings = others.filter((other) => other.parent === above);
+  const loose = siblings.filter(({ name }) => name === "p").reduce((sum, other) => sum + weigh(other).running, 0);
+  return (
+    others.some((other) => isAlike(other) && weigh(other).running > 0) ||
+    loose > 300 ||
+    (loose > 0 && (core.name === "section" || siblings.some(isSection)))
+  );
+}
+
+/** Climbs from the seed for as long as that adds the rest of the article, and not what stands around it. */
+function grown(seed: Element, region: Element, headline: Element | undefined, weigh: Weigh): Element {
+  const aboveHeadline = ancestorsOf(headline);
+  let [core, wrapper] = [seed, seed];
+  let isPastHeadline = aboveHeadline.has(seed);
+  for (let below = seed; below !== region; ) {
+    // What lies outside the headline's own `article` is another text, however long.
+    if (below.name === "article" && aboveHeadline.has(below) && weigh(below).code === weigh(region).code) break;
+    const above = parentOf(below) ?? region;
+    const [inner, outer] = [weigh(core), weigh(above)];
+    const listed = isPastHeadline ? 0 : outer.listed - inner.listed;
+    const gain = outer.running - inner.running + listed;
+    const cost = sizeOf(above, weigh) - sizeOf(core, weigh) - gain;
+    const hasData = outer.code > inner.code || (!isPastHeadline && (outer.heads > inner.heads || listed > 100));
+    if (sizeOf(above, weigh) === sizeOf(core, weigh)) wrapper = above;
+    else if (
+      (hasData && outer.linked - inner.linked < (gain + cost) / 3) ||
+      (gain > inner.running * 0.3 && gain > cost * 2) ||
+      (gain > cost && (continues(core, above, weigh) || (wrapper !== core && continues(wrapper, above, weigh))))
+    ) {
+      [core, wrapper] = [above, above];
+    }
+    isPastHeadline ||= aboveHeadline.has(above);
+    below = above;
+  }
+  return core;
+}
+
+/** An article starts at its headline. */
+function dropBefore(headline: Element, core: Element, seed: Element): void {
+  const path = ancestorsOf(headline);
+  if (!path.has(core)) return;
+  const aboveSeed = ancestorsOf(seed);
+  for (const element of path) {
+    const parent = parentOf(element);
+    if (element === core || !parent || parent === seed) break;
+    const at = parent.children.indexOf(element);
+    if (parent.children.slice(0, at).some((child) => isTag(child) && aboveSeed.has(child))) break;
+    parent.children = parent.children.slice(Math.max(0, at));
+  }
+}
+
+/** The picture and the opening words that stand between the headline and the text, unless the description has those. */
+function leadOf(
+  headline: Element,
+  core: Element,
+  { elements, claims }: Page,
+  region: Element,
+  weigh: Weigh,
+): Element[] {
+  const aboveCore = ancestorsOf(core);
+  const remaining = new Set(descendants(region));
+  const between = elements
+    .slice(elements.indexOf(headline) + 1, Math.max(0, elements.indexOf(core)))
+    .filter((element) => remaining.has(element) && !aboveCore.has(element));
+  const picture = between.find(({ name, attribs }) => name === "img" && CAPTION in attribs);
+  const opening = between.find((element) => weigh(element).running > 0 && OPENING.test(labelOf(element)));
+  const described = ["description", "og:description"].map((name) => oneLine(claims.meta.get(name) ?? ""));
+  const isNew = opening && !described.includes(oneLine(textOf(opening))) && weigh(opening).images === 0;
+  return between.filter((element) => element === picture || (isNew && element === opening));
+}
+
+/** The headline and the text of the article in a region. Undefined, with the tree as it was, if it has none. */
+export function articleIn(region: Element, page: Page): Element[] | undefined {
+  const before = weigher(region);
+  const headline = headlineOf(page, (element) => weigher(element)(element));
+  const teasers = teasersIn(region, page, before);
+  const best = seedOf(region, before, headline, teasers);
+  if (!best) return undefined;
+  const seed = isArticle(page.kind, best, region, headline, before) ? best : namedStory(best, region, headline, before);
+  if (!seed) return undefined;
+
+  const kept = new Set([...ancestorsOf(seed), ...ancestorsOf(headline)]);
+  foldCaptions(region, kept, before);
+  prune(region, (element) => !kept.has(element) && (teasers.has(element) || isBeside(element, seed, before)));
+
+  const weigh = weigher(region);
+  const core = grown(seed, region, headline, weigh);
+  if (headline) dropBefore(headline, core, seed);
+  trim(core, headline, weigh);
+  return headline && !descendants(core).includes(headline)
+    ? [headline, ...leadOf(headline, core, page, region, weigh), core]
+    : [core];
+}

@@ -1,0 +1,118 @@
+// What a site puts around the content of every kind of page.
+import { type Element, isTag } from "domhandler";
+import { names } from "../../html/syntax/elements.ts";
+import { fillsCell } from "../blocks/icons.ts";
+import { BLOCKS, closest, descendants, isHeading, oneLine, parentOf, rawText, textOf } from "../blocks/nodes.ts";
+import { isHidden } from "../blocks/unfold.ts";
+import type { Weigh } from "./weigh.ts";
+
+/** Only these are judged by their names. On a row or a word, a class describes the data. */
+const CONTAINERS = names("address aside center div dl fieldset form header menu ol p section table ul");
+const SECTIONS = names("article section");
+export const FURNITURE_TAGS = names("nav footer dialog");
+const FURNITURE_ROLES = names("navigation banner contentinfo search dialog alertdialog menu menubar toolbar tooltip");
+
+/** Matches a name that has one of these words, or runs of words. */
+export const words = (list: string): RegExp =>
+  new RegExp(`(?:^| )(?:${list.trim().split(/\s+/).join("|").replaceAll("-", " ?")})(?: |$)`);
+
+/** Words in a class or id that mean furniture wherever they stand. */
+const FURNITURE_WORD = words(`
+  (?:doc|top|site|main|sub)?nav(?:bar|igation|header|footer|path|box)? (?:site|page|print)?footer breadcrumbs? masthead
+  pagination pager advert(?:isement|ising)? adsbygoogle ad-(?:slot|unit|container|wrapper|banner) skip-(?:link|to|nav)s?
+  cookies?-(?:banner|bar|consent|notice|law|popup) consent-(?:banner|manager|sdk) comment-(?:respond|form)
+  related-(?:posts?|articles?|stories) (?:share|sharing)-(?:buttons?|bar|tools|icons|links) social-shar(?:e|ing)
+  sharedaddy addthis newsletter-(?:signup|form) outbrain taboola noprint`);
+/** The roots of the common consent managers, and the parts of MediaWiki, DokuWiki and Doxygen that are not the page. */
+const FURNITURE_NAME =
+  /(?:^|\s)(?:onetrust-|CybotCookiebot|didomi-|usercentrics-|qc-cmp|truste[-_]|cmplz-cookie|osano-cm|cc-window|sp_message_|iubenda-cs|(?:siteSub|rcoptions|mw-indicators|jump-to-nav|dw__toc|dokuwiki__(?:pagetools|header|aside)|docInfo|pageId|secedit|MSearchSelectWindow|titlearea)(?:\s|$))/;
+/** Words that also name content, such as a book's sidebars or a restaurant's menu. They count where links abound. */
+const DOUBTFUL_WORD = /menu|sidebar|header|banner|related|share|social|widget|toolbar/;
+/** As an id, one of these is a region of the layout. */
+const FURNITURE_ID = /^(?:header|banner|sidebar|comments)$/i;
+const NOTES = /foot ?notes?|end ?notes?|doc bibliography/;
+
+/** A name as its words, in lower case: `main nav` for `mainNav` and for `main_nav`. */
+export const wordsIn = (name: string | undefined): string =>
+  name
+    ? name
+        .replace(/(?<=[a-z])(?=[A-Z])|[\s_-]+/g, " ")
+        .toLowerCase()
+        .trim()
+    : "";
+
+export const isNotes = ({ attribs }: Element): boolean =>
+  NOTES.test(wordsIn(`${attribs.class ?? ""} ${attribs.id ?? ""} ${attribs.role ?? ""}`));
+
+/** The source of a quotation, and notes, are written as footers too. */
+const isOwnFooter = (element: Element): boolean =>
+  /^(?:blockquote|figure)$/.test(parentOf(element)?.name ?? "") ||
+  isNotes(element) ||
+  descendants(element, ({ name }) => name !== "footer").some(isNotes);
+
+const isSkipLink = (link: Element): boolean =>
+  link.attribs.href?.startsWith("#") === true &&
+  (/skip/i.test(link.attribs.class ?? "") ||
+    /^(?:skip|jump) to (?:the )?(?:main|content|nav)/i.test(oneLine(rawText(link))));
+
+const isCookieNotice = (element: Element): boolean =>
+  /^.{0,60}\b(?:we|(?:web ?)?site) uses? cookies\b/i.test(oneLine(textOf(element)));
+
+export function isFurniture(element: Element, region: Element, weigh: Weigh): boolean {
+  const { name, attribs } = element;
+  const { prose, linked, links, code, formulas, headings, images, fields, running } = weigh(element);
+  if (name === "noscript") {
+    // Some hold markup as text, for a script to use.
+    return images === 0 && (prose + linked < 200 || rawText(element).trimStart().startsWith("<"));
+  }
+  if (code > 0) return false;
+  if (name === "button") return !element.parent || !isTag(element.parent) || !isHeading(element.parent);
+  if (name === "a" && isSkipLink(element)) return true;
+  // A wrapper of the whole page may be named for what is beside the content, or hidden until a script shows it.
+  const isBulk = prose > weigh(region).prose / 2 && prose > linked;
+  if (isHidden(element)) {
+    if (formulas > 0 || name === "td" || name === "th") return false;
+    // A tick is often hidden from those who listen to the page.
+    return !(isBulk && BLOCKS.has(name)) && !(attribs["aria-hidden"] === "true" && fillsCell(element));
+  }
+  if (FURNITURE_TAGS.has(name) || FURNITURE_ROLES.has(attribs.role ?? "")) {
+    return !(isBulk && headings > 0 && prose > 500) && !(name === "footer" && isOwnFooter(element));
+  }
+  const fullName = `${attribs.class ?? ""} ${attribs.id ?? ""}`;
+  const isLoose = region.name === "body";
+  if (isLoose && !isBulk && /(?:^|\s)(?:logo|tagline)(?:$|\s)/.test(fullName)) return true;
+  if (!CONTAINERS.has(name)) return false;
+  if (FURNITURE_NAME.test(fullName)) return true;
+  if (isBulk) return false;
+  if (isLoose && headings < 2 && links > 0 && running > 0 && prose < 600 && isCookieNotice(element)) return true;
+
+  // An id inside the content, or on a section, is usually made from a heading's words.
+  const label = wordsIn(isLoose && name !== "section" ? fullName : attribs.class);
+  if (NOTES.test(label)) return false;
+  if (FURNITURE_WORD.test(label)) return true;
+  if (name === "div" && attribs.id === "respond" && fields > 0) return true;
+  if (isLoose && name === "div" && FURNITURE_ID.test(attribs.id ?? "") && headings !== 1) {
+    if (attribs.id !== "header" || links > 0 || headings === 0) return true;
+  }
+  const isAside = name === "aside" || attribs.role === "complementary";
+  if (isAside && isLoose && element.parent === region) return true;
+  const isHeader = name === "header" || label.includes("header");
+  if (isHeader && headings > 0 && descendants(element).some((inner) => inner.name === "h1" && weigh(inner).prose > 0)) {
+    return false;
+  }
+  // Outside an article or a section, a `header` is the site's.
+  if (name === "header" && isLoose && links > 5 && !closest(element, ({ name }) => SECTIONS.has(name))) return true;
+  if (name === "ul" && links > 2 && linked > prose * 2 && closest(element, ({ name }) => name === "header"))
+    return true;
+  if (isHeader && headings > 0 && (!isLoose || links < 2 || running > 0)) return false;
+  if (name === "header" && element.parent === region && isLoose) return true;
+  return (isAside || isHeader || DOUBTFUL_WORD.test(label)) && linked > prose * 2 && !label.includes("note");
+}
+
+/** Takes out of the tree each element below `top` that `unwanted` picks. Code is left whole. */
+export function prune(top: Element, unwanted: (element: Element) => boolean): void {
+  top.children = top.children.filter((child) => !isTag(child) || !unwanted(child));
+  for (const child of top.children) {
+    if (isTag(child) && child.name !== "pre" && child.name !== "svg" && child.name !== "math") prune(child, unwanted);
+  }
+}

@@ -1,0 +1,96 @@
+// Tidies an article: captions join their pictures, and lines that only lead elsewhere go.
+import { type Element, isTag } from "domhandler";
+import { BLOCKS, CAPTION, descendants, isHeading, isSilent, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
+import { isNotes, prune, wordsIn } from "./furniture.ts";
+import type { Weigh } from "./weigh.ts";
+
+const MAX_CAPTION = 700;
+/** A link to another story, after a label or in capitals. */
+const POINTER =
+  /^(?:[\p{L} ]{4,22}:\s*(?!http|www)\S+ \S+ \S|(?=(?:\P{Lu}*\p{Lu}){15})\P{Ll}*(?:\p{Ll}\P{Ll}*){0,2}$)/u;
+/** What stands where a script would put an advertisement or a slide. */
+const FILLER =
+  /^[-– ]*(?:advert(?:isement|ising)?s?|ad|sponsored|(?:image|photo|slide) \d+ (?:of|\/) \d+|anzeige|werbung|publicidade?|publicité|pubblicità|реклама|广告|(?:story|article)? ?continues? (?:reading )?(?:below|after|the main).{0,25})[-–: ]*$/i;
+
+const SIGN_OFF =
+  /\b(?:follow|like) (?:us|me|him|her|\S+ \S+) (?:on (?:twitter|facebook|instagram|x)\b|@)|\b(?:sign up|subscribe) (?:for|to) (?:our|my|the) .{0,40}(?:newsletter|channel)/i;
+
+const isCaption = ({ name, attribs }: Element): boolean =>
+  name === "figcaption" || /caption|credit|cutline/.test(wordsIn(`${attribs.class ?? ""} ${attribs.itemprop ?? ""}`));
+
+function pictureFor(caption: Element, weigh: Weigh): Element | undefined {
+  let above = parentOf(caption);
+  for (let level = 0; above && level < 3 && weigh(above).prose < 2 * MAX_CAPTION; level++, above = parentOf(above)) {
+    if (weigh(above).images > 0) return descendants(above).find(({ name }) => name === "img");
+  }
+  return undefined;
+}
+
+/** A caption becomes its picture's title, so that it does not break into the text as a paragraph of it. */
+export function foldCaptions(region: Element, kept: Set<Element>, weigh: Weigh): void {
+  prune(region, (element) => {
+    const { images, prose, linked, code, heads } = weigh(element);
+    if (images + code + heads > 0 || prose + linked > MAX_CAPTION || kept.has(element) || !isCaption(element))
+      return false;
+    const picture = pictureFor(element, weigh);
+    const text = oneLine(textOf(element));
+    const { [CAPTION]: before = "", alt = "" } = picture?.attribs ?? {};
+    if (picture && !before.includes(text) && oneLine(alt) !== text)
+      picture.attribs[CAPTION] = `${before} ${text}`.trim();
+    // What it described, such as a video, is not in the Markdown either.
+    const figure = weigh(parentOf(element) ?? element);
+    const isAlone = figure.prose + figure.linked < (prose + linked) * 1.5 && figure.code + figure.heads === 0;
+    return picture !== undefined || isAlone;
+  });
+}
+
+/** The paragraphs, headings, lists and tables of an article, in order. */
+function partsOf(core: Element, weigh: Weigh): Element[] {
+  const isWrapper = (element: Element): boolean =>
+    !/^(?:p|ul|ol|dl|table|pre|blockquote|h\d)$/.test(element.name) &&
+    weigh(element).own === 0 &&
+    element.children.some((child) => isTag(child) && (BLOCKS.has(child.name) || weigh(child).running > 0));
+  const enters = (element: Element): boolean => !isSilent(element) && !isNotes(element) && isWrapper(element);
+  return descendants(core, enters).filter((element) => !isSilent(element) && !enters(element));
+}
+
+/** A plea to follow or to subscribe. */
+const isSignOff = (part: Element, weigh: Weigh): boolean =>
+  weigh(part).links > 0 && weigh(part).prose < 300 && SIGN_OFF.test(oneLine(textOf(part)));
+
+export function trim(core: Element, headline: Element | undefined, weigh: Weigh): void {
+  const parts = partsOf(core, weigh).filter((part) => weigh(part).prose + weigh(part).linked > 0);
+  const isText = (part: Element): boolean => {
+    const { running, code, heads, formulas } = weigh(part);
+    return (running + code + heads + formulas > 0 && !isSignOff(part, weigh)) || isNotes(part);
+  };
+  const [first, last] = [parts.findIndex(isText), parts.findLastIndex(isText)];
+  const gone = new Set<Element>();
+  // Text that stands in the core itself has no element, so the parts do not show where the article starts and ends.
+  const hasEdges = weigh(core).own === 0;
+  parts.forEach((part, at) => {
+    if (part === headline || isText(part) || (!BLOCKS.has(part.name) && !hasEdges)) return;
+    const { prose, linked, images } = weigh(part);
+    const text = prose + linked < 300 ? oneLine(textOf(part)) : "";
+    const isPointer = linked > 20 && prose < 25 && POINTER.test(text);
+    const isAtEdge = hasEdges && (at < first || at > last);
+    const isLinks = (linked > prose * 2 && !/https?:|www\./.test(text)) || isSignOff(part, weigh);
+    const isLabel =
+      at < first
+        ? !isHeading(part) && !/^(?:p|ul|ol|dl|table|blockquote)$/.test(part.name)
+        : part.name === "div" || part.name === "span";
+    if (images === 0 && (isPointer || (isAtEdge && (isLinks || (isLabel && prose < 80))))) gone.add(part);
+  });
+  // A heading with nothing left under it headed what has gone.
+  for (const part of parts.toReversed()) {
+    if (gone.has(part)) continue;
+    if (!hasEdges || !isHeading(part) || part === headline) break;
+    gone.add(part);
+  }
+  const isAdvert = (element: Element): boolean => {
+    const { prose, linked } = weigh(element);
+    const isApart = BLOCKS.has(element.name) ? !/^(?:t[dh]|li)$/.test(element.name) : parentOf(element) === core;
+    return isApart && prose + linked > 0 && prose + linked < 50 && FILLER.test(oneLine(textOf(element)));
+  };
+  prune(core, (element) => gone.has(element) || isAdvert(element));
+}

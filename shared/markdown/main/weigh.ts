@@ -1,0 +1,115 @@
+import { type Element, isTag, isText } from "domhandler";
+import { names } from "../../html/syntax/elements.ts";
+import { isCode } from "../blocks/code.ts";
+import { BLOCKS, isHeading, isSilent } from "../blocks/nodes.ts";
+
+/** What an element holds. */
+export interface Weight {
+  /** Characters outside links. */
+  prose: number;
+  linked: number;
+  /** Characters, linked or not, in the paragraphs that read as sentences. */
+  running: number;
+  /** Those of them in paragraphs that it holds itself, with no block between. */
+  own: number;
+  /** Characters in the other items of lists, and cells, that have no link: ingredients, steps and data. */
+  listed: number;
+  links: number;
+  code: number;
+  formulas: number;
+  /** Cells that head a row or a column. */
+  heads: number;
+  headings: number;
+  images: number;
+  /** Fields to type in. */
+  fields: number;
+}
+
+export type Weigh = (element: Element) => Weight;
+
+/** A shorter paragraph is as likely a label. */
+const MIN_SENTENCE = 40;
+const SENTENCE_MARK = /[.!?,;:…。！？，、؟।](?:[\s"'”’»)]|$)|[。！？，、]/;
+const ITEMS = names("li dt dd td");
+const DENSE = /[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]/g;
+
+const nothing = (): Weight => ({
+  prose: 0,
+  linked: 0,
+  running: 0,
+  own: 0,
+  listed: 0,
+  links: 0,
+  code: 0,
+  formulas: 0,
+  heads: 0,
+  headings: 0,
+  images: 0,
+  fields: 0,
+});
+
+/** A Chinese character says about as much as two or three letters. */
+const sizeOf = (text: string): number => text.length + (text.match(DENSE)?.length ?? 0);
+
+export function weigher(top: Element): Weigh {
+  const weights = new Map<Element, Weight>();
+  let paragraph = { prose: 0, linked: 0, marked: false };
+
+  function endParagraph(block: Weight): void {
+    const { prose, linked, marked } = paragraph;
+    if (prose + linked === 0) return;
+    if (prose >= (marked ? MIN_SENTENCE : 3 * MIN_SENTENCE) && linked < 2 * prose) block.own += prose + linked;
+    paragraph = { prose: 0, linked: 0, marked: false };
+  }
+
+  function weigh(element: Element, outer: Weight | undefined, inLink: boolean): Weight {
+    const { name, attribs } = element;
+    const weight = nothing();
+    const block = !outer || BLOCKS.has(name) ? weight : outer;
+    if (outer && block !== outer) endParagraph(outer);
+    const isLink = name === "a" && "href" in attribs;
+    const kind = inLink || isLink ? "linked" : "prose";
+    for (const child of element.children) {
+      if (isText(child)) {
+        const text = child.data.trim();
+        if (!text) continue;
+        const size = sizeOf(text);
+        weight[kind] += size;
+        paragraph[kind] += size;
+        paragraph.marked ||= SENTENCE_MARK.test(text);
+      } else if (isTag(child) && child.name === "textarea") weight.fields++;
+      else if (isTag(child) && !isSilent(child)) add(weight, weigh(child, block, inLink || isLink));
+    }
+    if (block === weight) endParagraph(weight);
+    if (isHeading(element)) {
+      weight.headings++;
+      weight.own = 0;
+    } else if (isLink) weight.links++;
+    else if (name === "img") weight.images++;
+    else if (name === "math") weight.formulas++;
+    else if (name === "th") weight.heads++;
+    else if (name === "input" && /^(?:text|email|password|search)$/.test(attribs.type ?? "text")) weight.fields++;
+    else if (isCode(element)) weight.code++;
+    weight.running += weight.own;
+    if (ITEMS.has(name) && weight.links + weight.running + weight.images === 0) weight.listed = weight.prose;
+    weights.set(element, weight);
+    return weight;
+  }
+
+  weigh(top, undefined, false);
+  return (element) => weights.get(element) ?? nothing();
+}
+
+function add(sum: Weight, part: Weight): void {
+  sum.prose += part.prose;
+  sum.linked += part.linked;
+  sum.running += part.running;
+  sum.listed += part.listed;
+  sum.links += part.links;
+  sum.code += part.code;
+  sum.formulas += part.formulas;
+  sum.heads += part.heads;
+  sum.headings += part.headings;
+  sum.images += part.images;
+  sum.fields += part.fields;
+}
