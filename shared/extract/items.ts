@@ -1,6 +1,6 @@
 // Applies a spec's rules to one answer: its items, the calls that they lead to, and the next request in order.
 
-import { memoize } from "../html/syntax/queries.ts";
+import { memoize } from "../memoize.ts";
 import { type BodyKind, isLinkHeader, kindOfRule, ruleOf } from "../spec/fields.ts";
 import { stringifyEntries } from "../spec/json.ts";
 import { orderedLoop } from "../spec/loops.ts";
@@ -17,7 +17,6 @@ import type { Document } from "../web/types.ts";
 import { Answer } from "./fields/answer.ts";
 import type { Found, Source, Step } from "./fields/found.ts";
 import { nextLink } from "./fields/headers.ts";
-import { recordNotes, tally } from "./fields/notes.ts";
 import {
   type Entries,
   fieldReader,
@@ -29,6 +28,7 @@ import {
 } from "./fields/read.ts";
 import { hasMark, markOf, withMark } from "./fields/repeats.ts";
 import { sourceStep } from "./fields/steps.ts";
+import { recordNotes, tally } from "./notes.ts";
 import type { Extraction, Extractor } from "./types.ts";
 
 /** One answer as it is being read. */

@@ -1,6 +1,6 @@
 // One answer, parsed at most once as JSON and once as markup, whatever the number of rules.
 
-import { memoize } from "../../html/syntax/queries.ts";
+import { memoize } from "../../memoize.ts";
 import { type BodyKind, ruleOf } from "../../spec/fields.ts";
 import type { Each, Spec } from "../../spec/types.ts";
 import type { Document } from "../../web/types.ts";

@@ -2,7 +2,7 @@
 // Exact comparison changes json-p3's compiled queries, so package.json pins its exact version.
 import { isUtf8 } from "node:buffer";
 import { JSONPathEnvironment, JSONPathNodeList, type JSONPathQuery, type JSONValue, jsonpath } from "json-p3";
-import { memoize } from "../../html/syntax/queries.ts";
+import { memoize } from "../../memoize.ts";
 import { MAX_JSON_DEPTH } from "../../spec/json.ts";
 import { Unreadable } from "../../spec/unreadable.ts";
 import { decodeText } from "../../web/charset.ts";

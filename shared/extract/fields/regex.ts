@@ -1,4 +1,4 @@
-import { memoize } from "../../html/syntax/queries.ts";
+import { memoize } from "../../memoize.ts";
 
 /** JavaScript's syntax, with Python's `(?i)` at the start and its `(?P<name>…)`. Throws if it cannot be compiled. */
 export const compileRegex = memoize((written): RegExp => {

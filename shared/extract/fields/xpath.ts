@@ -1,6 +1,6 @@
 // XPath 1.0 over a page, with what Scrapy adds to it: `has-class()` and `re:test()`.
 import { type AnyNode, type Element, type ParentNode, Document as Root } from "domhandler";
-import { memoize } from "../../html/syntax/queries.ts";
+import { memoize } from "../../memoize.ts";
 import type { Markup } from "./css.ts";
 import { type Found, notationIn, notationOfAttribute } from "./found.ts";
 import { compileRegex } from "./regex.ts";

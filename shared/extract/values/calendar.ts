@@ -1,5 +1,5 @@
 // How a locale writes dates and times, learnt from what `Intl` prints.
-import { memoize } from "../../html/syntax/queries.ts";
+import { memoize } from "../../memoize.ts";
 import { plainCharacters } from "./characters.ts";
 
 const DAY_MS = 86_400_000;

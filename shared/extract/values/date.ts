@@ -1,5 +1,5 @@
 // The one date in a text. It needs a day, a month and a year of four digits: nothing is taken from today's date.
-import { memoize } from "../../html/syntax/queries.ts";
+import { memoize } from "../../memoize.ts";
 import { type Calendar, calendarOf, folded } from "./calendar.ts";
 import { anyOf } from "./characters.ts";
 import { type Times, takeTimes, withColons } from "./time.ts";

@@ -1,5 +1,5 @@
 // The one number in a text. Whatever could be read in two ways is not read.
-import { memoize } from "../../html/syntax/queries.ts";
+import { memoize } from "../../memoize.ts";
 import { anyOf, plainCharacters } from "./characters.ts";
 
 export type Numeric = number | bigint;

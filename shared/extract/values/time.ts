@@ -1,5 +1,5 @@
 // The time of day in a text, and its offset.
-import { memoize } from "../../html/syntax/queries.ts";
+import { memoize } from "../../memoize.ts";
 import { calendarOf } from "./calendar.ts";
 import { anyOf } from "./characters.ts";
 

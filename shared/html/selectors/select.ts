@@ -1,7 +1,7 @@
 // Finds the matches of a selector in cheerio's dialect, which adds jQuery's filters by position, such as `:eq(2)`.
 import { isTraversal, parse, type Selector } from "css-what";
 import { type Element, isTag, type ParentNode, Document as Root } from "domhandler";
-import { memoize } from "../syntax/queries.ts";
+import { memoize } from "../../memoize.ts";
 import { listedMatches } from "./listed.ts";
 import { chainMatcher, compoundsOf, isScope, namesScope, type Scope, selectorMatcher, startTest } from "./match.ts";
 import { collect, inPageOrder, nearest, nextOf, parentOf, previousOf, type Test } from "./walk.ts";

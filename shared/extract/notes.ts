@@ -1,8 +1,8 @@
 // Turns what became of an item's fields into the counts for the summary, and the details for `try`.
-import { quote } from "../../spec/problems.ts";
-import { tallyKeys } from "../../spec/rules.ts";
-import type { Extraction } from "../types.ts";
-import type { Note } from "./found.ts";
+import { quote } from "../spec/problems.ts";
+import { tallyKeys } from "../spec/rules.ts";
+import type { Note } from "./fields/found.ts";
+import type { Extraction } from "./types.ts";
 
 /** Of one answer. */
 const MAX_MISSES = 500;
