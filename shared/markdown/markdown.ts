@@ -1,5 +1,6 @@
 import type { Element, Document as Root } from "domhandler";
 import { messageOf, UsageError } from "../errors.ts";
+import { select } from "../html/selectors/select.ts";
 import { baseUrl } from "../html/syntax/references.ts";
 import { cleanTitle } from "../html/syntax/title.ts";
 import { parseDom } from "../html/tree/dom.ts";
@@ -35,11 +36,10 @@ export interface Converted extends Metadata {
 }
 
 /** The outermost matches, so that nothing comes out twice. */
-async function selected(root: Root, selector: string): Promise<Element[]> {
-  const { load } = await import("cheerio/slim");
+function selected(root: Root, selector: string): Element[] {
   let matches: Set<Element>;
   try {
-    matches = new Set(load(root).root().find(selector));
+    matches = new Set(select(selector, root));
   } catch (error) {
     throw new UsageError(`${JSON.stringify(selector)} is not a CSS selector: ${messageOf(error)}`);
   }
@@ -67,9 +67,9 @@ export async function toMarkdown(
 
   // The user's selectors see the page as a browser's inspector shows it.
   const elements = assemble(root, served);
-  const unwanted = await Promise.all((options.remove ?? []).map((selector) => selected(root, selector)));
-  const chosen = options.select ? await selected(root, options.select) : undefined;
-  removeAll(unwanted.flat());
+  const unwanted = (options.remove ?? []).flatMap((selector) => selected(root, selector));
+  const chosen = options.select ? selected(root, options.select) : undefined;
+  removeAll(unwanted);
   inspect?.(root, base);
   const left = options.remove?.length ? descendants(root) : elements;
   unfold(left);

@@ -4,6 +4,7 @@ import { test } from "node:test";
 import fc from "fast-check";
 import { html } from "parse5";
 import { Markup } from "../../shared/extract/fields/css.ts";
+import { select } from "../../shared/html/selectors/select.ts";
 import { parseDom } from "../../shared/html/tree/dom.ts";
 import { BoundedParser } from "../../shared/html/tree/parser.ts";
 import { feedTokens } from "../../shared/html/tree/tokens.ts";
@@ -69,7 +70,7 @@ test("in XHTML and at the deepest level, the tree is that of parse5's tokenizer 
     const page = "<div>".repeat(depth) + rest.join("");
     const slow = new BoundedParser(true);
     slow.tokenizer.write(page, true);
-    assert.deepEqual(outline(parseDom(page, { xml: true }).root)[0], outline(slow.document)[0]);
+    assert.deepEqual(outline(parseDom(page, { xml: true }).root), outline(slow.document));
   });
   fc.assert(property, { ...RUNS, numRuns: RUNS.numRuns / 5 });
 });
@@ -81,7 +82,7 @@ test("a fourth formatting element pushes the first off the parser's list, even i
 test("an ordinary page needs no second go", () => {
   const page = '<!DOCTYPE html>\r\n<title>a &amp; b</title><!-- c --><script>"<p>"</script><p>x<svg><path/></svg>';
   assert.equal(feedTokens(page, new BoundedParser(false)), true);
-  assert.equal(parseDom(page).elements?.length, 8);
+  assert.equal(select("*", parseDom(page).root).length, 8);
 });
 
 test("a class or id is found however it is written, and in the page's order when markup was moved", () => {

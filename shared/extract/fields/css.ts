@@ -1,7 +1,6 @@
 // A page or feed as a tree, with CSS queries in cheerio's dialect.
 import render from "dom-serializer";
 import { type AnyNode, type Element, isTag, type ParentNode, type Document as Root } from "domhandler";
-import { listElements } from "../../html/selectors/listed.ts";
 import { select } from "../../html/selectors/select.ts";
 import { splitCssField } from "../../html/syntax/queries.ts";
 import { baseUrl, withEncodedQuery } from "../../html/syntax/references.ts";
@@ -49,15 +48,13 @@ export class Markup {
     this.charset = charset;
     this.anyCase = syntax !== "xml";
     this.xml = syntax !== "html";
-    const { root, elements, warning }: Dom = this.xml
+    const { root, warning }: Dom = this.xml
       ? { root: parseXml(text, { lowerCase: this.anyCase }) }
       : parseDom(text, { xml: isXhtml(document) });
     // Items from part of a page would pass for all of them.
     if (warning) throw new Unreadable("too-complex", `could not be parsed whole: ${warning}`);
     this.root = root;
-    if (elements) listElements(root, elements);
-    const declaredBase =
-      elements || /<base\s/i.test(text) ? this.find(root, "base[href]", 1)[0]?.attribs.href : undefined;
+    const declaredBase = /<base\s/i.test(text) ? this.find(root, "base[href]", 1)[0]?.attribs.href : undefined;
     this.base = baseUrl(document.url, declaredBase, charset);
   }
 

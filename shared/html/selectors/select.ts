@@ -1,15 +1,22 @@
-// Finds the matches of a selector in cheerio's dialect, which adds jQuery's filters by position, such as `:eq(2)`.
-import { isTraversal, parse, type Selector } from "css-what";
+// Finds the matches of a selector in cheerio's dialect: CSS, and jQuery's filters by position, such as `:eq(2)`.
+// Cheerio's own search lists all the later siblings of each item for `+ dd`, which a long list cannot afford.
+import { isTraversal, type PseudoSelector, parse, type Selector, SelectorType, stringify } from "css-what";
 import { type Element, isTag, type ParentNode, Document as Root } from "domhandler";
+import { nextElementSibling, prevElementSibling } from "domutils";
 import { memoize } from "../../memoize.ts";
-import { listedMatches } from "./listed.ts";
-import { chainMatcher, compoundsOf, isScope, namesScope, type Scope, selectorMatcher, startTest } from "./match.ts";
-import { collect, inPageOrder, nearest, nextOf, parentOf, previousOf, type Test } from "./walk.ts";
+import type { LazyElement } from "../tree/nodes.ts";
+import { allTokens, type Dialect, formulaOf, isScope, matcherOf, NTH_PSEUDOS } from "./match.ts";
+import { collect, isWithin, nearest, type Test } from "./walk.ts";
 
-/** The first `limit` matches within a node, in the page's order. */
-type Finder = (node: ParentNode, limit: number) => Element[];
-type Filter = (elements: Element[], scope: Scope) => Element[];
+/** The first `limit` matches within a node, in the page's order. With `starts`, those that start at one of them. */
+type Finder = (node: ParentNode, limit: number, starts?: Element[]) => Element[];
 
+const SCOPE: Selector = { type: SelectorType.Pseudo, name: "scope", data: null };
+/** Stands for `:has(+ a)` and `:has(~ a)`, for which the library would search all later siblings of each element. */
+const HAS_SIBLING = "has sibling";
+
+const at = (elements: Element[], n: number): Element[] =>
+  Number.isNaN(n) ? [] : elements.slice(n, n + 1 || undefined);
 const POSITIONS = new Map<string, (elements: Element[], n: number) => Element[]>([
   ["first", (elements) => elements.slice(0, 1)],
   ["last", (elements) => elements.slice(-1)],
@@ -21,127 +28,110 @@ const POSITIONS = new Map<string, (elements: Element[], n: number) => Element[]>
   ["gt", (elements, n) => (Number.isNaN(n) || n === -1 ? [] : elements.slice(n + 1))],
 ]);
 
-function at(elements: Element[], n: number): Element[] {
-  const element = Number.isNaN(n) ? undefined : elements.at(n);
-  return element ? [element] : [];
-}
-
 function isPosition(token: Selector): boolean {
   if (token.type !== "pseudo") return false;
   const { name, data } = token;
   return POSITIONS.has(name) || (name === "not" && Array.isArray(data) && data.flat().some(isPosition));
 }
 
-const scopeOf = (node: ParentNode): Scope => ({ node, within: isTag(node) && parentOf(node) ? node : undefined });
+const goesSideways = ([first]: Selector[]): boolean => first?.type === "adjacent" || first?.type === "sibling";
 
-/** How many siblings after its first element a match can lie in. */
+/** How many siblings after the node a match can lie in. */
 function siblingsReached(selector: Selector[]): number {
+  if (!selector.some(isScope)) return 0;
   const combinators = selector.filter(isTraversal).map(({ type }) => type);
   const end = combinators.findIndex((type) => type !== "adjacent");
   return end < 0 ? combinators.length : combinators[end] === "sibling" ? Infinity : end;
 }
 
-/** The matches in an element and in so many siblings after it. */
-function collectFrom(start: Element, siblings: number, test: Test, limit: number): Element[] {
-  const found: Element[] = [];
-  let top: Element | null = start;
-  for (let left = siblings; top && left >= 0 && found.length < limit; left--, top = nextOf(top)) {
-    collect(top, test, found, limit);
-  }
-  return found;
+/** The name, and the `.class` or `#id`, that a match must have rule out most elements before their attributes are read. */
+function candidateTest(selector: Selector[], { xmlMode }: Dialect): Test {
+  const last = xmlMode ? [] : selector.slice(selector.findLastIndex(isTraversal) + 1);
+  const name = last.find((token) => token.type === "tag")?.name.toLowerCase();
+  const word = last.filter((token) => token.type === "attribute").find((token) => token.ignoreCase === "quirks")?.value;
+  return (element: Partial<LazyElement>) =>
+    (!name || element.name === name) && (!word || element.mayHold?.(word) !== false);
+}
+
+/** For a selector, or a part of one, that has no position. */
+function plainFinder(selector: Selector[], dialect: Dialect, siblings: number): Finder {
+  if (!selector.length) return (node, _, starts) => starts ?? node.children.filter(isTag);
+  const matcher = matcherOf(selector, dialect);
+  const isCandidate = candidateTest(selector, dialect);
+  const [travels, mayBeNode] = [selector.some(isTraversal), selector.some(isScope)];
+  const isBound = travels && !allTokens(selector).some(isScope);
+  return (node, limit, starts) => {
+    const firsts = travels && starts && new Set(starts);
+    const within = isBound && isTag(node) ? (element: Element) => isWithin(element, node) : undefined;
+    const matches = matcher(node, firsts ? (element) => firsts.has(element) : within);
+    if (starts && !travels) return starts.filter(matches);
+    return collect(node, siblings, (one) => isCandidate(one) && (mayBeNode || one !== node) && matches(one), limit);
+  };
 }
 
 /** `~ dd` starts at the first sibling that can begin a match. Items that come before it share that search. */
-function laterFinder(selector: Selector[], xml: boolean, find: Finder): Finder {
-  const first = nearest(nextOf, startTest(compoundsOf(selector).slice(1), xml));
+function laterFinder(rest: Selector[], dialect: Dialect, find: Finder): Finder {
+  const fromItself = finderOf([SCOPE, ...rest], dialect);
+  const first = nearest(nextElementSibling, (element) => fromItself(element, 1).length > 0);
   return (node, limit) => {
     const start = isTag(node) && first(node);
-    return start ? find(previousOf(start) as Element, limit) : [];
+    return start ? find(prevElementSibling(start) as Element, limit) : [];
   };
 }
 
-function plainFinder(selector: Selector[], xml: boolean): Finder {
-  const matcher = selectorMatcher(selector, xml, true);
-  const [first, second] = selector;
-  const reachesOut = selector.some(isScope) || first?.type === "adjacent" || first?.type === "sibling";
-  const siblings = siblingsReached(selector);
-  const listed = listedMatches(compoundsOf(selector).at(-1)?.tokens ?? []);
-  const find: Finder = (node, limit) => {
-    const test = matcher(scopeOf(node));
-    if (!isTag(node)) {
-      const known = xml ? undefined : listed(node, test, limit);
-      if (known) return known;
-      const found: Element[] = [];
-      collect(node, test, found, limit);
-      return found;
-    }
-    if (reachesOut) return collectFrom(node, siblings, test, limit);
-    return collectFrom(node, 0, (element) => element !== node && test(element), limit);
-  };
-  const rest = first && isScope(first) && second?.type === "sibling" ? selector.slice(1) : selector;
-  return rest[0]?.type === "sibling" && !rest.some(namesScope) ? laterFinder(rest, xml, find) : find;
-}
-
-/** Those of the elements that a selector in `:not(…)` matches. */
-function exclusionFilter(selector: Selector[], xml: boolean): Filter {
-  if (!selector.some(isTraversal)) return restFilter(selector, xml);
-  const find = finderOf(selector, xml);
-  return (_, { node }) => (node ? find(node, Infinity) : []);
-}
-
-function positionFilter(token: Selector, xml: boolean): Filter {
-  const { name, data } = token as Selector & { type: "pseudo" };
-  const pick = POSITIONS.get(name);
-  if (pick) return (elements) => pick(elements, Number.parseInt(String(data), 10));
-  const exclusions = (data as Selector[][]).map((selector) => exclusionFilter(selector, xml));
-  return (elements, scope) => {
-    const excluded = new Set(exclusions.flatMap((filter) => filter(elements, scope)));
+/** Takes away from some elements those that the selectors of a `:not(…)` with a position match. */
+function exclusion(selectors: Selector[][], dialect: Dialect): (elements: Element[], node: ParentNode) => Element[] {
+  const finders = selectors.map((selector) => ({
+    find: finderOf(selector, dialect),
+    anew: selector.some(isTraversal),
+  }));
+  return (elements, node) => {
+    const excluded = new Set(finders.flatMap(({ find, anew }) => find(node, Infinity, anew ? undefined : elements)));
     return elements.filter((element) => !excluded.has(element));
   };
 }
 
-/** From some elements to the matches that start at them. */
-function onwardFilter(selector: Selector[], xml: boolean): Filter {
-  const chain = chainMatcher(selector, xml);
-  if (!selector.some(isTraversal)) return (elements, scope) => elements.filter(chain(scope));
-  const sideways = siblingsReached(selector) > 0;
-  return (elements, scope) => {
-    const starts = new Set(elements);
-    const test = chain(scope, (element) => starts.has(element));
-    const found: Element[] = [];
-    const tops = new Set(elements.map((element) => (sideways ? (element.parent ?? element) : element)));
-    for (const top of tops) collect(top, test, found, Infinity);
-    return inPageOrder(found);
+/** What comes before the last position is found, the position picks from it, and the rest goes on from there. */
+function finderOf(written: Selector[], dialect: Dialect): Finder {
+  const selector = written[0] && isTraversal(written[0]) ? [SCOPE, ...written] : written;
+  const cut = selector.findLastIndex(isPosition);
+  const onward = plainFinder(selector.slice(cut + 1), dialect, siblingsReached(selector));
+  if (cut < 0) {
+    const [first, second, ...rest] = selector;
+    const isLater = first && isScope(first) && second?.type === "sibling" && !allTokens(rest).some(isScope);
+    return isLater ? laterFinder(rest, dialect, onward) : onward;
+  }
+  const find = finderOf(selector.slice(0, cut), dialect);
+  const { name, data } = selector[cut] as PseudoSelector;
+  const n = name === "first" ? 0 : Number.parseInt(String(data), 10);
+  const needed = ["first", "eq", "nth"].includes(name) && n >= 0 ? n + 1 : Infinity;
+  const pick = Array.isArray(data) && name === "not" ? exclusion(data, dialect) : undefined;
+  return (node, limit, starts) => {
+    const found = find(node, needed, starts);
+    return onward(node, limit, pick?.(found, node) ?? POSITIONS.get(name)?.(found, n)).slice(0, limit);
   };
 }
 
-/** A selector's parts from a position on, each applied to what the one before it gave. */
-function restFilter(selector: Selector[], xml: boolean): Filter {
-  const filters: Filter[] = [];
-  for (let start = 0; start < selector.length; ) {
-    const found = selector.findIndex((token, index) => index >= start && isPosition(token));
-    const end = found < 0 ? selector.length : found;
-    if (end > start) filters.push(onwardFilter(selector.slice(start, end), xml));
-    if (found >= 0) filters.push(positionFilter(selector[found] as Selector, xml));
-    start = end + 1;
-  }
-  return (elements, scope) => filters.reduce((kept, filter) => filter(kept, scope), elements);
-}
-
-function finderOf(selector: Selector[], xml: boolean): Finder {
-  const cut = selector.findIndex(isPosition);
-  if (cut < 0) return plainFinder(selector, xml);
-  const find: Finder = cut ? plainFinder(selector.slice(0, cut), xml) : (node) => node.children.filter(isTag);
-  const filter = restFilter(selector.slice(cut), xml);
-  const { name, data } = selector[cut] as Selector & { type: "pseudo" };
-  const last = name === "first" ? 0 : name === "eq" || name === "nth" ? Number(data) : -1;
-  return (node, limit) => filter(find(node, last >= 0 ? last + 1 : Infinity), scopeOf(node)).slice(0, limit);
-}
-
 function compileFinder(text: string, xml: boolean): Finder {
-  const finders = parse(text).map((selector) => finderOf(selector, xml));
+  const selectors = parse(text);
+  for (const token of allTokens(selectors.flat()).filter((token) => token.type === "pseudo")) {
+    const { name, data } = token;
+    if (/^i?contains$/.test(name) && data === null) throw new Error(`:${name} needs an argument`);
+    if (Object.hasOwn(NTH_PSEUDOS, name) && typeof data === "string") formulaOf(data);
+    if (name !== "has" || !Array.isArray(data) || !data.every(goesSideways)) continue;
+    Object.assign(token, { name: HAS_SIBLING, data: stringify(data) });
+    checkSelector(token.data as string);
+  }
+  const hasSibling = (element: Element, selector?: string | null): boolean =>
+    select(selector as string, element, { xml, limit: 1 }).length > 0;
+  const dialect = { xmlMode: xml, pseudos: { ...NTH_PSEUDOS, [HAS_SIBLING]: hasSibling } };
+  const finders = selectors.map((selector) => finderOf(selector, dialect));
   if (finders.length === 1) return finders[0] as Finder;
-  return (node, limit) => inPageOrder(finders.flatMap((find) => find(node, limit))).slice(0, limit);
+  return (node, limit) => {
+    const found = new Set(finders.flatMap((find) => find(node, limit)));
+    // Another walk puts them in the page's order.
+    return found.size ? collect(node, Infinity, (element) => found.has(element), Math.min(limit, found.size)) : [];
+  };
 }
 
 const htmlFinder = memoize((text) => compileFinder(text, false));

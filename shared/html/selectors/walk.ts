@@ -1,86 +1,46 @@
 // Ways from an element to others. Those that may be long remember what they saw, so that none is walked twice.
-import { type AnyNode, type Element, isTag, type ParentNode } from "domhandler";
+import type { AnyNode, Element, ParentNode } from "domhandler";
+import { nextElementSibling } from "domutils";
 
-export type Step = (element: Element) => Element | null;
+type Step = (element: Element) => Element | null;
 export type Test = (element: Element) => boolean;
 
-export const parentOf: Step = ({ parent }) => (parent && isTag(parent) ? parent : null);
-
-export const previousOf: Step = (element) => {
-  let node = element.prev;
-  while (node && !isTag(node)) node = node.prev;
-  return node;
-};
-
-export const nextOf: Step = (element) => {
-  let node = element.next;
-  while (node && !isTag(node)) node = node.next;
-  return node;
-};
-
-/** A tree does not change while it is searched, so an answer holds for as long as its element lives. */
-export function remembered(test: Test): Test {
-  let answers: WeakMap<Element, boolean> | undefined;
-  return (element) => {
-    answers ??= new WeakMap();
-    let answer = answers.get(element);
-    if (answer === undefined) {
-      answer = test(element);
-      answers.set(element, answer);
-    }
-    return answer;
-  };
-}
+export const isWithin = (node: AnyNode | null, top: Element): boolean =>
+  node !== null && (node === top || isWithin(node.parent, top));
 
 /** The nearest element that passes the test, by one step or more. */
 export function nearest(step: Step, test: Test): Step {
-  let answers: WeakMap<Element, Element | null> | undefined;
+  const answers = new WeakMap<Element, Element | null>();
   return (start) => {
-    answers ??= new WeakMap();
     const passed: Element[] = [];
     let found = step(start);
-    for (; found; found = step(found)) {
-      const known = answers.get(found);
-      if (known !== undefined) {
-        found = known;
-        break;
-      }
+    for (; found && !answers.has(found); found = step(found)) {
       passed.push(found);
       if (test(found)) break;
     }
+    if (found && answers.has(found)) found = answers.get(found) ?? null;
     for (const element of passed) answers.set(element, found);
     return found;
   };
 }
 
-/** Adds the matches at and below `top` to `found`, in the page's order, until it holds `limit`. */
-export function collect(top: AnyNode, test: Test, found: Element[], limit: number): void {
-  let node = top;
-  for (;;) {
-    if (node.type !== "text") {
-      if (isTag(node) && test(node) && found.push(node) >= limit) return;
-      const first = (node as Partial<ParentNode>).children?.[0];
-      if (first) {
-        node = first;
-        continue;
-      }
+/** The first `limit` elements that pass the test, at and below `start` and so many of the siblings after it. */
+export function collect(start: ParentNode, siblings: number, test: Test, limit: number): Element[] {
+  const found: Element[] = [];
+  let top = start;
+  let node: AnyNode = start;
+  for (let left = siblings; ; ) {
+    // Of the nodes with children, only roots and CDATA are no elements. This is quicker than `isTag`.
+    const { children, type } = node as Partial<ParentNode>;
+    if (children && type !== "root" && type !== "cdata" && test(node as Element)) found.push(node as Element);
+    if (found.length >= limit) return found;
+    let next: AnyNode | null | undefined = children?.length ? children[0] : null;
+    if (!next) {
+      while (node !== top && !node.next) node = node.parent as ParentNode;
+      if (node !== top) next = node.next;
+      else if (left-- > 0) next = top = nextElementSibling(top) as Element;
     }
-    while (node !== top && !node.next) node = node.parent as ParentNode;
-    if (node === top) return;
-    node = node.next as AnyNode;
+    if (!next) return found;
+    node = next;
   }
-}
-
-const places = new WeakMap<Element, number>();
-
-/** Distinct elements of one page, in its order. */
-export function inPageOrder(elements: Element[]): Element[] {
-  let root: ParentNode | undefined = elements[0];
-  if (elements.length > 1 && root && !places.has(root)) {
-    while (root.parent) root = root.parent;
-    const all: Element[] = [];
-    collect(root, () => true, all, Infinity);
-    for (const [place, element] of all.entries()) places.set(element, place);
-  }
-  return [...new Set(elements)].sort((a, b) => (places.get(a) ?? 0) - (places.get(b) ?? 0));
 }

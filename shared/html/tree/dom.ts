@@ -1,7 +1,6 @@
 // A whole tree, as a browser with scripts off builds it. There are three ways to it, and each leaves to the next what it
 // is not sure of: a shortcut for well-nested markup, parse5's tree builder behind our scanner, and parse5 alone.
 import type { AnyNode, Document as Root } from "domhandler";
-import type { LazyElement } from "./nodes.ts";
 import { BoundedParser, Full, impliedBodies } from "./parser.ts";
 import { feedTokens } from "./tokens.ts";
 
@@ -13,8 +12,6 @@ export const isImplied = (node: AnyNode): boolean => impliedBodies.has(node);
 export interface Dom {
   /** What cheerio's `load` takes. */
   root: Root;
-  /** All of them in the page's order, where that is known without a walk. */
-  elements?: LazyElement[];
   warning?: string;
 }
 
@@ -26,7 +23,7 @@ export function parseDom(text: string, { xml = false } = {}): Dom {
       parser = new BoundedParser(xml);
       parser.tokenizer.write(text, true);
     }
-    return { root: parser.document, elements: parser.ledger.inOrder ? parser.ledger.elements : undefined };
+    return { root: parser.document };
   } catch (error) {
     if (!(error instanceof Full)) throw error;
     return { root: parser.document, warning: error.message };

@@ -21,15 +21,12 @@ export const impliedBodies = new WeakSet<AnyNode>();
 export class Full extends Error {}
 
 /** What has been made and done so far. */
-export class Ledger {
-  readonly elements: LazyElement[] = [];
-  /** Whether they were made in the order in which they stand. Only misplaced markup moves any. */
-  inOrder = true;
+export class Budget {
+  #elements = 0;
   #steps = 0;
 
   add(element: LazyElement): LazyElement {
-    if (this.elements.length === MAX_ELEMENTS) throw new Full(`only the first ${MAX_ELEMENTS} elements were read`);
-    this.elements.push(element);
+    if (this.#elements++ === MAX_ELEMENTS) throw new Full(`only the first ${MAX_ELEMENTS} elements were read`);
     return element;
   }
 
@@ -77,14 +74,14 @@ class BoundedTokenizer extends Tokenizer {
 export class BoundedParser extends Parser<Tree> {
   override tokenizer = new BoundedTokenizer(this.options, this);
   declare currentNotInHTML: boolean;
-  readonly ledger: Ledger;
+  readonly budget: Budget;
   /** A tag such as `<script/>` closes itself. */
   readonly xml: boolean;
 
   constructor(xml: boolean) {
-    const ledger = new Ledger();
-    super({ treeAdapter: new BoundedAdapter(ledger) as unknown as typeof adapter, scriptingEnabled: false });
-    this.ledger = ledger;
+    const budget = new Budget();
+    super({ treeAdapter: new BoundedAdapter(budget) as unknown as typeof adapter, scriptingEnabled: false });
+    this.budget = budget;
     this.xml = xml;
   }
 
@@ -119,26 +116,20 @@ export class BoundedParser extends Parser<Tree> {
     if (id === html.TAG_ID.TBODY) impliedBodies.add(this.openElements.current as AnyNode);
   }
 
-  override _fosterParentElement(element: Tree["element"]): void {
-    this.ledger.inOrder = false;
-    super._fosterParentElement(element);
-  }
-
   /** parse5 takes them off the front one by one, which moves all the others each time. */
   override _adoptNodes(donor: Tree["parentNode"], recipient: Tree["parentNode"]): void {
-    this.ledger.inOrder = false;
     for (const child of donor.children.splice(0)) appendChild(recipient, child);
   }
 
   /** An earlier tag is one that is opened again. Its attributes are copied, and count as steps. */
   #elementOf(token: Token.TagToken, namespace: html.NS): Tree["element"] {
     return token instanceof LazyTag && !token.read && token === this.currentToken
-      ? this.ledger.add(new LazyElement(token.tagName, namespace, token.tags, token.start, token.end))
+      ? this.budget.add(new LazyElement(token.tagName, namespace, token.tags, token.start, token.end))
       : this.treeAdapter.createElement(token.tagName, namespace, token.attrs);
   }
 
   #spendOn(token: Token.TagToken): void {
-    this.ledger.spend(this.openElements.stackTop + (token instanceof LazyTag ? 0 : token.attrs.length ** 2 / 2));
+    this.budget.spend(this.openElements.stackTop + (token instanceof LazyTag ? 0 : token.attrs.length ** 2 / 2));
   }
 
   #closeCurrent(token: Token.TagToken): void {
@@ -149,17 +140,17 @@ export class BoundedParser extends Parser<Tree> {
 
 /** A class, so that the parser calls the same functions for every page. The rest is inherited from `adapter`. */
 class BoundedAdapter {
-  readonly #ledger: Ledger;
+  readonly #budget: Budget;
   readonly appendChild = appendChild;
   readonly insertText = appendText;
 
-  constructor(ledger: Ledger) {
-    this.#ledger = ledger;
+  constructor(budget: Budget) {
+    this.#budget = budget;
   }
 
   createElement(name: string, namespace: html.NS, attributes: Token.Attribute[]): Tree["element"] {
-    const element = this.#ledger.add(new LazyElement(name, namespace));
-    this.#ledger.spend(attributes.length * STEPS_PER_ATTRIBUTE);
+    const element = this.#budget.add(new LazyElement(name, namespace));
+    this.#budget.spend(attributes.length * STEPS_PER_ATTRIBUTE);
     this.adoptAttributes(element, attributes);
     return element;
   }
@@ -179,13 +170,8 @@ class BoundedAdapter {
 
   getAttrList(element: Tree["element"]): Token.Attribute[] {
     const attributes = adapter.getAttrList(element);
-    this.#ledger.spend(attributes.length * STEPS_PER_ATTRIBUTE);
+    this.#budget.spend(attributes.length * STEPS_PER_ATTRIBUTE);
     return attributes;
-  }
-
-  detachNode(node: Tree["childNode"]): void {
-    this.#ledger.inOrder = false;
-    adapter.detachNode(node);
   }
 
   /** Content that strays into a table goes before it. The table is near the end of its siblings, so look from there. */

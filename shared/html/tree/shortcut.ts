@@ -111,7 +111,7 @@ export class Shortcut {
       if (kind === "heading" && nameOf(current.name).kind === "heading") return false;
       if (name === "p") this.#inParagraph = true;
     }
-    const element = this.#parser.ledger.add(new LazyElement(name, html.NS.HTML, this.#tags, start, end));
+    const element = this.#parser.budget.add(new LazyElement(name, html.NS.HTML, this.#tags, start, end));
     appendChild(current, element);
     if (kind === "void") return true;
     this.#open.push(tag);
