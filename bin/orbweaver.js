@@ -1,9 +1,9 @@
 #!/usr/bin/env node
+import module from "node:module";
 import { limitsAddresses, runAgain } from "./address-limit.js";
 
-const [command, ...rest] = process.argv.slice(2);
-const needsMore = process.env.ORBWEAVER_STACK || rest.some((word) => /^(--(stack|to|help)(=|$)|-h$)/.test(word));
+// From Node 22 on, this keeps the compiled code for the next start.
+module.enableCompileCache?.();
 
 if (limitsAddresses()) runAgain();
-else if (command === "crawl" && !needsMore) await (await import("./quick.js")).runQuickly();
 else await import("../dist/cli.js");

@@ -1,3 +1,7 @@
+// Runs the command that the process's arguments name, and sets the exit code.
+import { Command, CommanderError } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { StoreError, UsageError } from "../shared/errors.ts";
 import * as cancel from "./commands/cancel.ts";
 import * as cat from "./commands/cat.ts";
 import * as crawl from "./commands/crawl.ts";
@@ -11,6 +15,36 @@ import * as retry from "./commands/retry.ts";
 import * as serve from "./commands/serve.ts";
 import * as status from "./commands/status.ts";
 import * as trying from "./commands/try.ts";
-import { runProgram } from "./program.ts";
+import { EXIT, examples } from "./terminal/context.ts";
+import { say } from "./terminal/terminal.ts";
 
-await runProgram([crawl, trying, status, list, resume, retry, cancel, remove, cat, exporting, diff, report, serve]);
+const commands = [crawl, trying, status, list, resume, retry, cancel, remove, cat, exporting, diff, report, serve];
+const program = new Command("orbweaver")
+  .description("A web crawler that always ends, loses nothing in a crash and counts exactly, on AWS or on a laptop.")
+  .version(manifest.version)
+  .configureOutput({ outputError: (text) => say(text.trimEnd()) })
+  .exitOverride();
+for (const command of commands) command.register(program);
+examples(program, "crawl example.com --depth 2", "export pages --format csv --to pages.csv", "help crawl");
+
+// A reader that has had enough, such as `head`, is no reason to stop a crawl.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+process.stdout.once("error", (error: NodeJS.ErrnoException) => {
+  if (error.code === "EPIPE") return;
+  // Said last, and only if the command has not reported it.
+  process.once("beforeExit", () => {
+    if (process.exitCode) return;
+    say(`error: the output could not be written (${error.message})`);
+    process.exitCode = EXIT.failed;
+  });
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
+  else if (error instanceof UsageError || error instanceof StoreError) {
+    say(`error: ${error.message}`);
+    process.exitCode = error instanceof UsageError ? EXIT.usage : EXIT.failed;
+  } else throw error;
+}

@@ -1,4 +1,4 @@
-// Everything that a release holds: the quick build, the Lambda bundles, the CDK construct, types and licence notices.
+// Everything that a release holds: the command line and the library, the Lambda bundles, the CDK construct, types and licence notices.
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";

@@ -3,48 +3,35 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { buildQuick, SHARED } from "./build-quick.mjs";
 import { oneUndici } from "./one-undici.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const manifest = JSON.parse(readFileSync(`${root}package.json`, "utf8"));
 mkdirSync(`${root}dist`, { recursive: true });
-for (const name of readdirSync(`${root}dist`)) if (/\.(js|cache)$/.test(name)) rmSync(`${root}dist/${name}`);
+for (const name of readdirSync(`${root}dist`)) if (name.endsWith(".js")) rmSync(`${root}dist/${name}`);
 
 const common = { absWorkingDir: root, bundle: true, format: "esm", logLevel: "warning", metafile: true };
 
-const forNode = {
-  ...common,
-  // Less to parse at each start. Names stay, for the sake of stack traces.
-  minifyWhitespace: true,
-  minifySyntax: true,
-  platform: "node",
-  target: "node20.18",
-  // Only what is native or needs files of its own is installed. The rest is in chunks that load when they are used.
-  external: Object.keys(manifest.dependencies),
-  // The AWS SDK's ES modules shake down to the commands in use, and a lazy import of them keeps its names.
-  mainFields: ["module", "main"],
-  plugins: [oneUndici],
-};
-
 export const builds = await Promise.all([
   build({
-    ...forNode,
-    entryPoints: {
-      cli: "cli/main.ts",
-      index: "shared/index.ts",
-      "document-thread": "shared/export/markdown/document-thread.ts",
-      thread: "shared/threads/thread.ts",
-      tuning: "cli/terminal/tuning.ts",
-      ...SHARED,
-    },
+    ...common,
+    // Less to parse at each start. Names stay, for the sake of stack traces.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    platform: "node",
+    target: "node20.18",
+    // Only what is native or needs files of its own is installed. The rest is in chunks that load when they are used.
+    external: Object.keys(manifest.dependencies),
+    // The AWS SDK's ES modules shake down to the commands in use, and a lazy import of them keeps its names.
+    mainFields: ["module", "main"],
+    plugins: [oneUndici],
+    entryPoints: { cli: "cli/main.ts", index: "shared/index.ts", thread: "shared/threads/thread.ts" },
     outdir: "dist",
     splitting: true,
     banner: {
       js: 'import { createRequire as __require_ } from "node:module"; const require = __require_(import.meta.url);',
     },
   }),
-  buildQuick(forNode),
   build({
     ...common,
     entryPoints: ["app.tsx", "style.css", "index.html", "icon.svg"].map((name) => `cli/dashboard/${name}`),

@@ -31,7 +31,7 @@ async function decode(bytes: Buffer): Promise<string> {
   // The detector must not overrule UTF-8: it misnames short files, and takes 0.1 s and 60 MB to start.
   const text = bytes.toString();
   if (isText(text)) return text;
-  const { detect, iconv } = await import("./detectors.ts");
+  const [{ detect }, { default: iconv }] = await Promise.all([import("jschardet"), import("iconv-lite")]);
   return iconv.decode(bytes, detect(bytes.subarray(0, 512)).encoding?.match(/^utf-16.*/i)?.[0] ?? "utf-8");
 }
 

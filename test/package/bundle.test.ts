@@ -1,11 +1,9 @@
 // The AWS SDK and the database drivers are inside the bundle, where they must work and stay out of the way.
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
-import { cpSync, readdirSync, readFileSync, statSync, symlinkSync, truncateSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
 import { BIN, scratchCli, scratchFolder } from "../support/cli.ts";
 import { safeEnvironment } from "../support/cloud/environment.ts";
 import { html, serveSite } from "../support/site.ts";
@@ -41,28 +39,8 @@ test("a plain crawl loads no library that it does not use", async (t) => {
   assert.ok(urls.some((url) => url.startsWith("node:internal/")));
   assert.ok(!urls.includes("node:internal/deps/undici/undici"), "Node's own copy of undici was loaded");
   const loaded = urls.filter((url) => url.startsWith("file:")).map((url) => fileURLToPath(url));
-  assert.ok(loaded.includes(path.join(dist, "quick.js")));
+  assert.ok(loaded.includes(path.join(dist, "cli.js")));
   assert.deepEqual(heavyIn(loaded), []);
-});
-
-test("a crawl keeps its compiled code, and goes on without it where that is damaged", async (t) => {
-  const copy = scratchFolder(t);
-  for (const name of ["bin", "package.json"])
-    cpSync(path.join(BIN, "../..", name), path.join(copy, name), { recursive: true });
-  const filter = (file) => !/cache$|functions$|types$/.test(file);
-  cpSync(path.join(BIN, "../../dist"), path.join(copy, "dist"), { recursive: true, filter });
-  symlinkSync(path.join(BIN, "../../node_modules"), path.join(copy, "node_modules"), "junction");
-  const site = await serveSite(t, { "/": html("Home") });
-  const crawl = async () => {
-    const command = [path.join(copy, "bin/orbweaver.js"), "crawl", site.origin, "--data", path.join(copy, "data")];
-    assert.match((await promisify(execFile)(process.execPath, command)).stderr, /1 URL: 1 ok/);
-    const [name] = readdirSync(path.join(copy, "dist")).filter((one) => one.endsWith(".cache"));
-    return { file: path.join(copy, "dist", name), ...statSync(path.join(copy, "dist", name)) };
-  };
-  const first = await crawl();
-  assert.equal((await crawl()).mtimeMs, first.mtimeMs);
-  truncateSync(first.file, 1000);
-  assert.ok((await crawl()).size > 1000, "the cache was not written again");
 });
 
 test("the bundled SDK signs with a profile's keys, whose reader it loads lazily", async (t) => {
