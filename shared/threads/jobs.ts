@@ -8,6 +8,7 @@ import type { RequestDetails, Spec } from "../spec/types.ts";
 import type { PageInput } from "../user-code/call.ts";
 import type { CompiledHooks, HookRequest } from "../user-code/types.ts";
 import type { Document } from "../web/types.ts";
+import type { DocumentJob } from "./document-job.ts";
 import { type Parcel, unwrap } from "./parcel.ts";
 
 interface Answered {
@@ -58,6 +59,11 @@ export const JOBS = {
   async markdown({ document, options }: { document: Document; options: MarkdownOptions }) {
     const { toMarkdown } = await import("../markdown/markdown.ts");
     return () => toMarkdown(revived(document), options);
+  },
+
+  async document(job: DocumentJob) {
+    const { convertDocument } = await import("./document-job.ts");
+    return () => convertDocument({ ...job, document: revived(job.document) });
   },
 
   /** Only the request that comes after this answer, for when its items cannot be had. */

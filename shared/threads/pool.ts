@@ -1,4 +1,5 @@
 // A regular expression or a loop can only be stopped by ending its thread, so what a user wrote runs in threads.
+// So does the conversion of a site's documents, since a small PDF can unpack to gigabytes, or never end.
 // A process has one pool. It starts with the first job, keeps no process alive, and ends when it has long been idle.
 import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
@@ -33,9 +34,17 @@ const IDLE_MS = 30_000;
  */
 const HEAP = { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 2048, codeRangeSizeMb: 64 };
 
+export interface Limit extends TimeLimit {
+  /**
+   * How far the process's resident memory may grow while the job runs. A thread's own limit covers only its heap, and
+   * not the buffers into which a file is unpacked. All threads count, so run one such job at a time.
+   */
+  megabytes?: number;
+}
+
 interface Ticket {
   job: Job;
-  limit: TimeLimit;
+  limit: Limit;
   /** The size of its body, if it may share a round: rules may, and hooks while they are quick. */
   bytes?: number;
   resolve(done: Done): void;
@@ -49,6 +58,8 @@ interface Running {
   startedAt: Round["startedAt"];
   stop: AbortController;
   sentAt: number;
+  /** The least resident memory since then, in bytes. A thread that was just ended frees its own a little later. */
+  leastRss: number;
 }
 
 const waiting: Ticket[] = [];
@@ -90,6 +101,12 @@ function putBack({ tickets }: Running, kept?: number): void {
   for (const index of tickets.keys()) if (index !== kept) tickets[index] = undefined;
 }
 
+function outgrows(round: Running, megabytes: number): boolean {
+  const rss = process.memoryUsage.rss();
+  round.leastRss = Math.min(round.leastRss, rss);
+  return rss - round.leastRss > megabytes * 2 ** 20;
+}
+
 /** Ends the thread if its job must end. Returns how long that job has run. */
 function watch(round: Running): number {
   const { tickets, startedAt, stop, sentAt } = round;
@@ -102,7 +119,9 @@ function watch(round: Running): number {
   let reason: unknown;
   if (limit.signal?.aborted) reason = limit.signal.reason;
   else if (spent > limit.leftMs) reason = tooSlow(limit);
-  else if (times[0] === 0n && performance.now() - sentAt > LOAD_MS) {
+  else if (limit.megabytes && outgrows(round, limit.megabytes)) {
+    reason = new Stopped("memory", `needs over ${limit.megabytes} MB of memory`);
+  } else if (times[0] === 0n && performance.now() - sentAt > LOAD_MS) {
     reason = new Stopped("time", `did not load within ${LOAD_MS / 1000} s`);
   }
   // A hook that is done runs again only if its thread must end, since it may have effects.
@@ -159,8 +178,10 @@ function dispatch(): void {
 
 async function run(tickets: Ticket[]): Promise<void> {
   const startedAt = new BigInt64Array(new SharedArrayBuffer(8 * tickets.length));
-  const round: Running = { tickets: [...tickets], startedAt, stop: new AbortController(), sentAt: performance.now() };
-  const { signal } = round.stop;
+  const leastRss = tickets[0]?.limit.megabytes ? process.memoryUsage.rss() : 0;
+  const stop = new AbortController();
+  const round: Running = { tickets: [...tickets], startedAt, stop, sentAt: performance.now(), leastRss };
+  const { signal } = stop;
   running.add(round);
   try {
     pool ??= openPool();
@@ -169,8 +190,9 @@ async function run(tickets: Ticket[]): Promise<void> {
     putBack(round);
   } catch (error) {
     const left = round.tickets.filter((ticket) => ticket !== undefined);
+    const why = (error as NodeJS.ErrnoException | undefined)?.code === "ERR_WORKER_OUT_OF_MEMORY" ? "memory" : "crash";
     if (left.length === 1)
-      left[0]?.reject(signal.aborted ? signal.reason : new Stopped("crash", `crashed: ${messageOf(error)}`));
+      left[0]?.reject(signal.aborted ? signal.reason : new Stopped(why, `crashed: ${messageOf(error)}`));
     // Whichever took the thread down will do so again, alone.
     else waiting.unshift(...left.map((ticket) => ({ ...ticket, bytes: undefined })));
   } finally {
@@ -186,7 +208,7 @@ function bytesOf({ name, input }: Job): number | undefined {
   return name === "requestHook" ? 0 : undefined;
 }
 
-function queue(job: Job, limit: TimeLimit): Promise<Done> {
+function queue(job: Job, limit: Limit): Promise<Done> {
   clearTimeout(idle);
   ticker ??= setInterval(tick, TICK_MS);
   const bytes = bytesOf(job);
@@ -200,7 +222,7 @@ function queue(job: Job, limit: TimeLimit): Promise<Done> {
 export async function inThread<Name extends JobName>(
   name: Name,
   input: JobInput<Name>,
-  limit: TimeLimit,
+  limit: Limit,
 ): Promise<JobOutput<Name>> {
   const job: Job = { name, input };
   const done = await (HAS_THREADS ? queue(job, limit) : (await import("./jobs.ts")).doJob(job));

@@ -10,10 +10,10 @@ export function timeLimitOf({ timeout }: Pick<Spec, "timeout">, signal?: AbortSi
   return { seconds, leftMs: seconds * 1000, signal };
 }
 
-/** A job passed its time limit, or took its thread down. The message goes on from a subject: "the rules …". */
+/** A job passed its limit of time or memory, or took its thread down. The message goes on from a subject: "the rules …". */
 export class Stopped extends Error {
   override name = "Stopped";
-  readonly why: "time" | "crash";
+  readonly why: "time" | "memory" | "crash";
 
   constructor(why: Stopped["why"], message: string) {
     super(message);
