@@ -1,28 +1,17 @@
 // The crawl's jar decides what is sent. The browser has a copy for scripts to read, and their changes go back.
-
+import type { Protocol as Devtools } from "devtools-protocol";
 import { type StoredCookie, sameSiteOf } from "../web/cookies.ts";
 import type { Headers } from "../web/types.ts";
 import type { Tab } from "./tab.ts";
 import type { Job } from "./types.ts";
-
-/** As the protocol has it: a dot before the domain takes in subdomains, and times are in seconds. */
-interface Cookie {
-  name: string;
-  value: string;
-  domain: string;
-  path: string;
-  secure?: boolean;
-  httpOnly?: boolean;
-  sameSite?: string;
-  expires?: number;
-}
 
 const slotOf = ({ name, domain, subdomains, path }: StoredCookie): string => `${name};${domain};${subdomains};${path}`;
 /** The jar keeps a header's bytes, and the protocol speaks UTF-8. */
 const asText = (bytes: string): string => Buffer.from(bytes, "latin1").toString();
 const asBytes = (text: string): string => Buffer.from(text).toString("latin1");
 
-function toBrowser({ name, value, domain, subdomains, expires, ...rest }: StoredCookie): Cookie {
+/** In the protocol, a dot before the domain takes in subdomains, and times are in seconds. */
+function toBrowser({ name, value, domain, subdomains, expires, ...rest }: StoredCookie): Devtools.Network.CookieParam {
   const named = { name: asText(name), value: asText(value), domain: subdomains ? `.${domain}` : domain };
   return {
     path: rest.path,
@@ -33,7 +22,7 @@ function toBrowser({ name, value, domain, subdomains, expires, ...rest }: Stored
   };
 }
 
-function fromBrowser({ name, value, domain, path, secure, sameSite, expires = -1 }: Cookie): StoredCookie {
+function fromBrowser({ name, value, domain, path, secure, sameSite, expires }: Devtools.Network.Cookie): StoredCookie {
   return {
     name: asBytes(name),
     value: asBytes(value),
@@ -96,7 +85,7 @@ export class Cookies {
 
   /** Those that a script can touch. */
   async #read(): Promise<Map<string, StoredCookie>> {
-    const { cookies } = await this.#tab.protocol.send<{ cookies: Cookie[] }>("Storage.getCookies");
+    const { cookies } = await this.#tab.protocol.send("Storage.getCookies");
     const open = cookies.filter(({ httpOnly }) => !httpOnly).map(fromBrowser);
     return new Map(open.map((cookie) => [slotOf(cookie), cookie]));
   }

@@ -1,16 +1,11 @@
 // Keeps the tab on its page, and notes where a script would have taken it.
+import type { Protocol as Devtools } from "devtools-protocol";
 import { withoutFragment } from "../web/url.ts";
 import { MAX_RELOADS } from "./limits.ts";
 import type { Page } from "./page.ts";
 import type { Paused } from "./tab.ts";
 import { STAY } from "./traffic.ts";
 import type { RenderJob } from "./types.ts";
-
-interface Navigation {
-  frameId: string;
-  url: string;
-  reason: string;
-}
 
 /**
  * A departure is a navigation that the page announced and that the browser then asked for. The two are reported in
@@ -24,12 +19,12 @@ export class Departures {
   readonly #job: RenderJob;
   readonly #held = new Set<string>();
   #loads = 0;
-  #announced: Navigation | undefined;
+  #announced: Devtools.Page.FrameRequestedNavigationEvent | undefined;
 
   constructor(page: Page, job: RenderJob) {
     this.#page = page;
     this.#job = job;
-    page.traffic.listen("Page.frameRequestedNavigation", (navigation: Navigation) => {
+    page.traffic.listen("Page.frameRequestedNavigation", (navigation) => {
       if (navigation.frameId !== page.tab.frameId || !/^https?:/.test(navigation.url)) return;
       this.#announced = navigation;
       this.#check();

@@ -5,7 +5,7 @@ import type { PageAnswer, PageRequest } from "./types.ts";
 const KEPT_TYPES = new Set(["Script", "Stylesheet"]);
 
 interface Session {
-  send(method: string, params: object): Promise<unknown>;
+  send(method: "Network.setCacheDisabled", params: { cacheDisabled: boolean }): Promise<void>;
 }
 
 export class Kept {

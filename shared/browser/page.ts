@@ -63,7 +63,7 @@ export class Page {
       if (paused.resourceType === "Document") onDocument(paused);
       else traffic.pass(paused);
     };
-    const { errorText } = (await this.#unlessStopped(tab.send<{ errorText?: string }>("Page.navigate", { url }))) ?? {};
+    const { errorText } = (await this.#unlessStopped(tab.send("Page.navigate", { url }))) ?? {};
     if (errorText) throw new BrowserFault(traffic.warnings[0] ?? `the browser did not load it: ${errorText}`);
   }
 

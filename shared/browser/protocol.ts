@@ -1,6 +1,12 @@
 // The DevTools protocol over a pair of pipes: JSON messages, each ended by a NUL.
 import { EventEmitter } from "node:events";
 import type { Readable, Writable } from "node:stream";
+import type { ProtocolMapping } from "devtools-protocol/types/protocol-mapping.js";
+
+export type Events = ProtocolMapping.Events;
+export type Method = keyof ProtocolMapping.Commands;
+export type ParamsOf<M extends Method> = ProtocolMapping.Commands[M]["paramsType"][0];
+export type ResultOf<M extends Method> = ProtocolMapping.Commands[M]["returnType"];
 
 /** Above the largest DOM or screenshot, however it is escaped. */
 const MAX_MESSAGE_BYTES = 128 * 2 ** 20;
@@ -14,12 +20,12 @@ interface Incoming {
   id?: number;
   result?: unknown;
   error?: { message: string };
-  method?: string;
-  params?: unknown;
+  method?: keyof Events;
+  params: never;
 }
 
 /** Emits each event under its method's name. */
-export class Protocol extends EventEmitter {
+export class Protocol extends EventEmitter<Events> {
   readonly #output: Writable;
   readonly #calls = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
   readonly #ended = new AbortController();
@@ -39,7 +45,7 @@ export class Protocol extends EventEmitter {
   }
 
   /** Without a session, the call is to the browser itself. */
-  send<Result = unknown>(method: string, params: object = {}, sessionId?: string): Promise<Result> {
+  send<M extends Method>(method: M, params: ParamsOf<M> = {}, sessionId?: string): Promise<ResultOf<M>> {
     if (this.ended.aborted) return Promise.reject(this.ended.reason);
     const id = ++this.#lastId;
     this.#output.write(`${JSON.stringify({ id, method, params, sessionId })}\0`);

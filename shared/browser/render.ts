@@ -28,12 +28,12 @@ async function click(page: Page, selector: string, departures: Departures, warni
 }
 
 async function screenshot({ tab }: Page, warnings: string[]): Promise<Buffer> {
-  const { cssContentSize } = await tab.send<{ cssContentSize: { height: number } }>("Page.getLayoutMetrics");
+  const { cssContentSize } = await tab.send("Page.getLayoutMetrics");
   if (cssContentSize.height > MAX_SCREENSHOT_HEIGHT)
     warnings.push(`the screenshot is cut at ${MAX_SCREENSHOT_HEIGHT} pixels`);
   const height = Math.min(Math.max(Math.ceil(cssContentSize.height), VIEWPORT.height), MAX_SCREENSHOT_HEIGHT);
   const clip = { x: 0, y: 0, width: VIEWPORT.width, height, scale: 1 };
-  const { data } = await tab.send<{ data: string }>("Page.captureScreenshot", { clip, captureBeyondViewport: true });
+  const { data } = await tab.send("Page.captureScreenshot", { clip, captureBeyondViewport: true });
   return Buffer.from(data, "base64");
 }
 

@@ -1,12 +1,13 @@
 // A browser with one tab, which serves one page after another. With a browser to itself, every request that is seen
 // is that page's, no other page shares its storage, and a crash costs nobody else.
 import { readFile } from "node:fs/promises";
+import type { Protocol as Devtools } from "devtools-protocol";
 import { UsageError } from "../errors.ts";
 import { Kept } from "./kept.ts";
 import { type BrowserProcess, type LaunchOptions, launch } from "./launch.ts";
 import { VIEWPORT } from "./limits.ts";
 import { HELPER, PAGE_SCRIPT } from "./page-script.ts";
-import { BrowserFault, CRASHED, type Protocol } from "./protocol.ts";
+import { BrowserFault, CRASHED, type Method, type ParamsOf, type Protocol, type ResultOf } from "./protocol.ts";
 import type { PageAnswer, WebStorage } from "./types.ts";
 
 const START_MS = 60_000;
@@ -21,24 +22,7 @@ const BLANK: PageAnswer = {
 const NOTHING_STORED = { local: [], session: [] };
 
 /** A request that the browser holds until it is answered. */
-export interface Paused {
-  requestId: string;
-  networkId?: string;
-  frameId: string;
-  resourceType: string;
-  request: {
-    url: string;
-    method: string;
-    headers: Record<string, string>;
-    hasPostData?: boolean;
-    postDataEntries?: { bytes?: string }[];
-  };
-}
-
-interface Evaluated<Result> {
-  result: { value: Result };
-  exceptionDetails?: { text: string; exception?: { description?: string } };
-}
+export type Paused = Devtools.Fetch.RequestPausedEvent;
 
 const ignore = (): void => {};
 
@@ -88,7 +72,7 @@ export class Tab {
     }
   }
 
-  send<Result = unknown>(method: string, params?: object): Promise<Result> {
+  send<M extends Method>(method: M, params?: ParamsOf<M>): Promise<ResultOf<M>> {
     return this.protocol.send(method, params, this.#sessionId);
   }
 
@@ -96,7 +80,7 @@ export class Tab {
   async call<Result = void>(name: string, ...args: unknown[]): Promise<Result> {
     const expression = `${HELPER}.${name}(${JSON.stringify(args).slice(1, -1)})`;
     const options = { expression, awaitPromise: true, returnByValue: true };
-    const { result, exceptionDetails: thrown } = await this.send<Evaluated<Result>>("Runtime.evaluate", options);
+    const { result, exceptionDetails: thrown } = await this.send("Runtime.evaluate", options);
     if (thrown) throw new BrowserFault((thrown.exception?.description ?? thrown.text).split("\n", 1)[0]);
     return result.value;
   }
@@ -134,7 +118,7 @@ export class Tab {
   }
 
   async megabytes(): Promise<number> {
-    const { processInfo } = await this.protocol.send<{ processInfo: { id: number }[] }>("SystemInfo.getProcessInfo");
+    const { processInfo } = await this.protocol.send("SystemInfo.getProcessInfo");
     const sizes = await Promise.all(processInfo.map(({ id }) => megabytesOf(id)));
     return sizes.reduce((sum, size) => sum + size, 0);
   }
@@ -172,19 +156,19 @@ export class Tab {
 
   async #attach(): Promise<void> {
     const { protocol } = this;
-    const { targetId } = await protocol.send<{ targetId: string }>("Target.createTarget", { url: "about:blank" });
-    const attached = await protocol.send<{ sessionId: string }>("Target.attachToTarget", { targetId, flatten: true });
+    const { targetId } = await protocol.send("Target.createTarget", { url: "about:blank" });
+    const attached = await protocol.send("Target.attachToTarget", { targetId, flatten: true });
     [this.frameId, this.#sessionId] = [targetId, attached.sessionId];
 
-    protocol.on("Fetch.requestPaused", (paused: Paused) => {
+    protocol.on("Fetch.requestPaused", (paused) => {
       if (this.onRequest) this.onRequest(paused);
       else if (paused.request.url.endsWith(BLANK_PATH)) this.answer(paused, BLANK);
       else this.refuse(paused);
     });
-    protocol.on("Page.javascriptDialogOpening", ({ type }: { type: string }) => {
+    protocol.on("Page.javascriptDialogOpening", ({ type }) => {
       this.send("Page.handleJavaScriptDialog", { accept: type === "beforeunload" }).catch(ignore);
     });
-    protocol.on("Target.targetCreated", ({ targetInfo }: { targetInfo: { targetId: string } }) => {
+    protocol.on("Target.targetCreated", ({ targetInfo }) => {
       if (targetInfo.targetId !== targetId)
         protocol.send("Target.closeTarget", { targetId: targetInfo.targetId }).catch(ignore);
     });

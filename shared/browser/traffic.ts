@@ -1,9 +1,10 @@
 // A page's own requests: which are passed on, within what limits, and whether any is still open.
 import { isUtf8 } from "node:buffer";
-import { setMaxListeners } from "node:events";
+import { type EventEmitter, setMaxListeners } from "node:events";
 import { originOf } from "../web/url.ts";
 import { Cookies } from "./cookies.ts";
 import { MAX_REQUEST_BYTES, MAX_REQUESTS } from "./limits.ts";
+import type { Events } from "./protocol.ts";
 import type { Paused, Tab } from "./tab.ts";
 import type { Job, PageAnswer, PageRequest } from "./types.ts";
 
@@ -28,12 +29,6 @@ export const STAY: PageAnswer = { status: 204, headers: [], body: Buffer.alloc(0
 /** The end of some requests, such as that for a worker's script, is never reported. */
 const DELIVERY_MS = 2000;
 const MAX_SHOWN_URL = 120;
-
-interface Sent {
-  requestId: string;
-  loaderId: string;
-  request: { url: string };
-}
 
 const shown = (url: string): string => (url.split("?", 1)[0] ?? "").slice(0, MAX_SHOWN_URL);
 
@@ -91,15 +86,15 @@ export class Traffic {
     };
     this.listen("Network.loadingFinished", ended);
     this.listen("Network.loadingFailed", ended);
-    this.listen("Network.webSocketCreated", ({ url }: { url: string }) => this.#noteRefusal(url, "a WebSocket"));
-    this.listen("Network.requestWillBeSent", ({ requestId, loaderId, request }: Sent) => {
+    this.listen("Network.webSocketCreated", ({ url }) => this.#noteRefusal(url, "a WebSocket"));
+    this.listen("Network.requestWillBeSent", ({ requestId, loaderId, request }) => {
       // Until it is paused, which one that the browser answers itself never is.
       if (loaderId) this.#loading.set(requestId, performance.now() + DELIVERY_MS);
       this.events++;
       const kept = tab.kept.requestFor(request.url);
       if (kept) this.#keepable.set(requestId, kept);
     });
-    this.listen("Network.requestServedFromCache", ({ requestId }: { requestId: string }) => {
+    this.listen("Network.requestServedFromCache", ({ requestId }) => {
       const request = this.#keepable.get(requestId);
       if (request) void this.#track(() => this.#askAgain(request));
     });
@@ -124,8 +119,8 @@ export class Traffic {
   }
 
   /** Hears an event until the page is done with. */
-  listen<Event>(name: string, listener: (event: Event) => void): void {
-    const { protocol } = this.#tab;
+  listen<Name extends keyof Events>(name: Name, listener: (...event: Events[Name]) => void): void {
+    const protocol: EventEmitter = this.#tab.protocol;
     protocol.on(name, listener);
     this.#done.signal.addEventListener("abort", () => protocol.off(name, listener));
   }
