@@ -93,7 +93,7 @@ export class Crawler extends Construct {
     this.athenaDatabase = this.athena?.database;
     const watchAccess = [...access.watch(), ...(this.athena ? access.tables() : [])];
     const watch = createFunction(this, "Watch", props, watchOptions, watchAccess);
-    this.machine = createMachine(this, watch, table, this.athena !== undefined);
+    this.machine = createMachine(this, watch, this.athena !== undefined);
     this.access = access;
 
     const fetchOptions = {

@@ -1,6 +1,5 @@
 // The state machine that watches one pass of a crawl. shared/homes/aws/lambda/tasks.ts has its Lambda tasks.
 import { Duration } from "aws-cdk-lib";
-import type { ITable } from "aws-cdk-lib/aws-dynamodb";
 import { Policy } from "aws-cdk-lib/aws-iam";
 import type { Function as Lambda } from "aws-cdk-lib/aws-lambda";
 import * as sfn from "aws-cdk-lib/aws-stepfunctions";
@@ -18,14 +17,13 @@ const PATIENT: sfn.RetryProps = { interval: Duration.seconds(2), backoffRate: 2,
 const WEBHOOK: sfn.RetryProps = { interval: Duration.seconds(2), backoffRate: 3, maxAttempts: 6 };
 
 function define(scope: Construct, watch: Lambda, withTables: boolean): sfn.IChainable {
-  const task = (name: string, more = {}): tasks.LambdaInvoke =>
+  const task = (name: string): tasks.LambdaInvoke =>
     new tasks.LambdaInvoke(scope, name, {
       lambdaFunction: watch,
       payload: sfn.TaskInput.fromObject({
         task: name.toLowerCase(),
         state: JsonPath.entirePayload,
         machine: JsonPath.stateMachineId,
-        ...more,
       }),
       outputPath: "$.Payload",
       retryOnServiceExceptions: false,
@@ -35,9 +33,7 @@ function define(scope: Construct, watch: Lambda, withTables: boolean): sfn.IChai
   const review = task("Review").addRetry(PATIENT);
   const finish = task("Finish").addRetry(PATIENT);
   const close = task("Close").addRetry(PATIENT);
-  const webhook = task("Webhook", { postpones: true })
-    .addRetry(WEBHOOK)
-    .addCatch(close, { resultPath: "$.webhookError" });
+  const webhook = task("Webhook").addRetry(WEBHOOK).addCatch(close, { resultPath: "$.webhookError" });
   const done = new sfn.Succeed(scope, "Done");
   const sleep = new tasks.LambdaInvoke(scope, "Sleep", {
     lambdaFunction: watch,
@@ -81,13 +77,11 @@ function define(scope: Construct, watch: Lambda, withTables: boolean): sfn.IChai
   return review;
 }
 
-export function createMachine(parent: Construct, watch: Lambda, table: ITable, withTables: boolean): sfn.StateMachine {
+export function createMachine(parent: Construct, watch: Lambda, withTables: boolean): sfn.StateMachine {
   const scope = new Construct(parent, "Watcher");
   const machine = new sfn.StateMachine(scope, "Machine", {
     definitionBody: sfn.DefinitionBody.fromChainable(define(scope, watch, withTables)),
   });
-  // Executions that 0.1.0 started read the counter themselves, with this role.
-  machine.addToRolePolicy(allow("dynamodb", ["GetItem"], table.tableArn));
   // Apart from the function's own policy, on which the function depends, and the machine on the function.
   const statements = [allow("states", ["StartExecution", "SendTaskSuccess"], machine.stateMachineArn)];
   watch.role?.attachInlinePolicy(new Policy(scope, "Continue", { statements }));

@@ -10,9 +10,8 @@ import { Bucket } from "aws-cdk-lib/aws-s3";
 import { AwsSolutionsChecks } from "cdk-nag";
 import { propsFromContext } from "../../infra/context.ts";
 import { cronExpression } from "../../infra/schedules.ts";
-import { TURNS_A_REVIEW } from "../../shared/homes/aws/deployment.ts";
 import { wholeStepMs } from "../../shared/homes/aws/lambda/budget.ts";
-import { EVENTS, MAX_EVENTS } from "../../shared/homes/aws/lambda/tasks.ts";
+import { EVENTS_A_REVIEW, MAX_EVENTS } from "../../shared/homes/aws/lambda/tasks.ts";
 import { assumeRole } from "../support/cloud/iam.ts";
 import { ACCOUNT, REGION } from "../support/cloud/protocol.ts";
 import { Stack } from "../support/cloud/stack.ts";
@@ -173,8 +172,8 @@ test("asl-validator accepts the state machine, whose tasks all retry and whose h
   // A task leaves five events in the history, and any other state two.
   const events = (...names) => names.reduce((sum, name) => sum + (States[name].Type === "Task" ? 5 : 2), 0);
   // Waiting for a token is one more.
-  assert.equal(EVENTS.review, events("Review", "Over?", "Sleep") + 1);
-  assert.ok(MAX_EVENTS + TURNS_A_REVIEW * EVENTS.turn < 20_000);
+  assert.equal(EVENTS_A_REVIEW, events("Review", "Over?", "Sleep") + 1);
+  assert.ok(MAX_EVENTS + EVENTS_A_REVIEW < 20_000);
 });
 
 test("cdk-nag's AWS Solutions checks find nothing in the crawler, with the defaults or with every prop", () => {

@@ -24,6 +24,4 @@ export const OUTPUT_VERSION = 1;
 export const EVENT_SOURCE = "orbweaver";
 export const EVENT_TYPE = "Crawl Ended";
 
-/** The time between two reviews, in multiples of a watch's `waitSeconds`. */
-export const TURNS_A_REVIEW = 10;
 export const FETCH_TIMEOUT_SECONDS = 900;

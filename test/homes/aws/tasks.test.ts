@@ -3,8 +3,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { cancelCrawl, deleteCrawl } from "../../../shared/crawl/control/commands.ts";
 import { startCrawl } from "../../../shared/crawl/control/start.ts";
+import { PRICES } from "../../../shared/homes/aws/calls/prices.ts";
 import { ensureExecution } from "../../../shared/homes/aws/execution.ts";
-import { MAX_EVENTS, runTask } from "../../../shared/homes/aws/lambda/tasks.ts";
+import { EVENTS_A_REVIEW, MAX_EVENTS, runTask } from "../../../shared/homes/aws/lambda/tasks.ts";
 import { keys } from "../../../shared/homes/aws/table/layout.ts";
 import { parseSpec } from "../../../shared/spec/parse/parse.ts";
 import { createFetcher } from "../../../shared/web/http/fetcher.ts";
@@ -39,8 +40,8 @@ async function watched(t, spec = {}) {
   const metrics = [];
   const observer = { log() {}, count: (metric) => metrics.push(metric) };
   const options = { ports: home, fetcher: fetcher.fetch, privateAddresses: "all", observer, bucket: "crawls" };
-  const task = (name, state, more) =>
-    runTask(options, { ...more, task: name, machine, state: { run: crawl.run, pass: 0, generation: 0, ...state } });
+  const task = (name, state) =>
+    runTask(options, { task: name, machine, state: { run: crawl.run, pass: 0, generation: 0, ...state } });
   const executions = () => [...states.executions.values()];
   const names = () => executions().map(({ name }) => name.replace(crawl.run, "run"));
   return { home, queue, crawl, task, executions, names, metrics };
@@ -59,8 +60,8 @@ test("an execution with a long history hands over to one successor, which a late
   const { home, crawl, task, executions, names } = await watched(t);
   const young = await task("review");
   assert.equal(young.next, "wait");
-  const older = await task("review", { ...young, turns: { count: 10 } });
-  assert.ok(older.events - young.events > 100);
+  const older = await task("review", young);
+  assert.equal(older.events - young.events, EVENTS_A_REVIEW);
   for (let i = 0; i < 2; i++) assert.equal((await task("review", { ...older, events: MAX_EVENTS })).next, "stop");
   executions()[0].status = "SUCCEEDED";
   await home.watch(crawl, 0);
@@ -84,27 +85,27 @@ test("a cancelled crawl is announced once, with where its results are and what w
   const { home, crawl, task } = await watched(t);
   assert.equal((await task("finish")).next, "review");
   await cancelCrawl(home, crawl);
-  const state = await task("finish", { turns: { count: 10 } });
+  const state = await task("finish");
   const { id, table, bucket, estimatedCost } = state.notice;
   assert.deepEqual(
     [state.next, state.notice.state, id, table, bucket],
     ["announce", "cancelled", crawl.id, "crawls", "crawls"],
   );
-  assert.ok(estimatedCost > 0.001);
+  // Each of the two tasks pays for the six transitions of an ending.
+  assert.ok(estimatedCost > 12 * PRICES.stateTransition);
   await task("close", state);
   assert.equal((await task("finish")).next, "stop");
 });
 
-test("a webhook is put off for its Retry-After six times, by a machine that can wait", async (t) => {
+test("a webhook is put off for its Retry-After six times", async (t) => {
   const hook = await serveSite(t, { "/": { status: 429, headers: { "retry-after": "100" } } });
   const { home, crawl, task } = await watched(t, { webhook: `${hook.origin}/` });
   await cancelCrawl(home, crawl);
   let state = await task("finish");
-  await assert.rejects(task("webhook", state), /429/);
   const waits = [];
-  for (state = await task("webhook", state, { postpones: true }); state.next === "postpone"; ) {
+  for (state = await task("webhook", state); state.next === "postpone"; ) {
     waits.push(state.sleepSeconds);
-    state = await task("webhook", state, { postpones: true });
+    state = await task("webhook", state);
   }
   assert.deepEqual(waits, [100, 100, 100, 100, 162, 486]);
   assert.match(state.webhookError.Cause, /429/);

@@ -8,7 +8,6 @@ import type { WorkerOptions } from "../../../crawl/step/worker.ts";
 import { readDefinition } from "../../../crawl/stored/definition.ts";
 import type { Status } from "../../../crawl/stored/model.ts";
 import { type PartPlace, writeParts } from "../../../export/athena.ts";
-import { TURNS_A_REVIEW } from "../deployment.ts";
 import { type Execution, ensureExecution } from "../execution.ts";
 import type { AwsPorts } from "../ports.ts";
 import { addCost, crawlIdOf } from "../table/counter.ts";
@@ -18,12 +17,14 @@ import type { Observer } from "./observer.ts";
 
 /** Step Functions fails an execution at 25,000 history events. The rest is room for retries and the ending. */
 export const MAX_EVENTS = 15_000;
-export const EVENTS = { review: 13, turn: 11 };
-/** A review is a task and a choice, and a sleep follows. A turn is one read of the counter: see `turns`. */
-const TRANSITIONS = { start: 2, review: 2, sleep: 1, turn: 4, ending: 6, tables: 2 };
+export const EVENTS_A_REVIEW = 13;
+/** A review is a task and a choice, and a sleep follows. */
+const TRANSITIONS = { start: 2, review: 2, sleep: 1, ending: 6, tables: 2 };
 /** A third of the function's timeout, since the part that is under way is finished first. */
 const TABLES_MS = 300_000;
 
+/** The time between two reviews, in multiples of a watch's `waitSeconds`. */
+const WAITS_A_SLEEP = 10;
 const MAX_POSTPONEMENTS = 6;
 /** The next execution sweeps from the log's start, so the reviews of one must be enough for the longest log. */
 const SWEEP_MS = 120_000;
@@ -34,12 +35,6 @@ export interface MachineState extends Execution {
   /** There is nothing left to wait for. */
   over?: boolean;
   sleepSeconds?: number;
-  /**
-   * An execution keeps the definition that it was started with, and that of 0.1.0 does not sleep but reads the counter.
-   * It counts its reads since the last review in `turns`, and compares the counter's pass with `passText`.
-   */
-  turns?: { count: number };
-  passText?: string;
   /** History events so far, roughly. */
   events?: number;
   status?: Status;
@@ -59,8 +54,6 @@ export interface TaskEvent {
   machine: string;
   /** Ends the sleep. */
   token?: string;
-  /** The machine waits for `sleepSeconds` after a `postpone`. That of 0.1.0 would go on to the close. */
-  postpones?: boolean;
 }
 
 export interface TasksOptions extends Pick<WorkerOptions, "fetcher" | "privateAddresses"> {
@@ -72,10 +65,8 @@ export interface TasksOptions extends Pick<WorkerOptions, "fetcher" | "privateAd
 type Task = (options: TasksOptions, event: TaskEvent, crawl: string) => Promise<MachineState>;
 
 /** The machine's transitions are most of a small crawl's bill, and only these tasks can count them. */
-async function payForWatching({ meter, table }: AwsPorts, { run, turns }: MachineState, own: number): Promise<void> {
-  const count = turns?.count ?? 0;
-  meter.charge("stateTransition", own + count * TRANSITIONS.turn);
-  meter.charge("readUnit", count);
+async function payForWatching({ meter, table }: AwsPorts, { run }: MachineState, transitions: number): Promise<void> {
+  meter.charge("stateTransition", transitions);
   await addCost(table, run);
 }
 
@@ -83,7 +74,7 @@ const TASKS: Record<TaskEvent["task"], Task> = {
   async review({ ports, observer }, { state, machine }, crawl) {
     const { run, pass, generation } = state;
     await payForWatching(ports, state, TRANSITIONS.review + (state.watch ? 0 : TRANSITIONS.start));
-    const events = (state.events ?? 0) + EVENTS.review + (state.turns?.count ?? 0) * EVENTS.turn;
+    const events = (state.events ?? 0) + EVENTS_A_REVIEW;
     if (events > MAX_EVENTS) {
       await ensureExecution(machine, { run, pass, generation: generation + 1 });
       return { run, pass, generation, next: "stop" };
@@ -98,19 +89,7 @@ const TASKS: Record<TaskEvent["task"], Task> = {
       watch = await review(ports, watch);
     const next = watch.sweeping ? "review" : "wait";
     const over = isOver(await ports.store(run).counter(), pass);
-    const sleepSeconds = watch.waitSeconds * TURNS_A_REVIEW;
-    return {
-      run,
-      pass,
-      generation,
-      next,
-      watch,
-      events,
-      over,
-      sleepSeconds,
-      passText: String(pass),
-      turns: { count: 0 },
-    };
+    return { run, pass, generation, next, watch, events, over, sleepSeconds: watch.waitSeconds * WAITS_A_SLEEP };
   },
 
   async sleep({ ports }, { state, token = "" }) {
@@ -128,7 +107,7 @@ const TASKS: Record<TaskEvent["task"], Task> = {
     ports.meter.charge("event");
     await payForWatching(ports, state, TRANSITIONS.ending);
     const status = await finish(ports, run, pass);
-    if (!status) return { ...state, next: "review", turns: { count: 0 } };
+    if (!status) return { ...state, next: "review" };
     if (status.state === "failed") observer.count("FailedCrawls");
     observer.log("info", "ended", { crawl, run, pass, state: status.state, ...status.counts });
     return { ...state, next: "announce", status, notice: { ...status, table: ports.table.name, bucket } };
@@ -142,17 +121,17 @@ const TASKS: Record<TaskEvent["task"], Task> = {
     );
     const reached = await writeParts(ports, results, { pass, from: state.tables, ms: TABLES_MS });
     if (reached === "overtaken") return { ...state, next: "stop" };
-    await payForWatching(ports, { ...state, turns: undefined }, TRANSITIONS.tables);
+    await payForWatching(ports, state, TRANSITIONS.tables);
     return reached === "done" ? { ...state, next: "announce" } : { ...state, next: "tables", tables: reached };
   },
 
-  async webhook(options, { state: given, postpones }) {
+  async webhook(options, { state: given }) {
     const state: MachineState = { ...given, next: "announce" };
     try {
       const problem = state.status && (await announce(options, state.run, state.status));
       return problem ? { ...state, webhookError: { Cause: problem } } : state;
     } catch (error) {
-      if (!(error instanceof WebhookError) || !error.waitMs || !postpones) throw error;
+      if (!(error instanceof WebhookError) || !error.waitMs) throw error;
       const postponed = (state.postponed ?? 0) + 1;
       if (postponed > MAX_POSTPONEMENTS) return { ...state, webhookError: { Cause: error.message } };
       // Never sooner than the machine's own retries, which would otherwise have outlasted these.
