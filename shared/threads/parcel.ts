@@ -1,5 +1,5 @@
 // A spec can be megabytes, and every job needs it. In shared memory it travels with each job and is never copied.
-import QuickLRU from "quick-lru";
+import { LRUCache } from "lru-cache";
 
 export interface Parcel<T> {
   id: number;
@@ -9,7 +9,7 @@ export interface Parcel<T> {
 }
 
 const wrapped = new WeakMap<object, Parcel<unknown>>();
-const opened = new QuickLRU<number, unknown>({ maxSize: 16 });
+const opened = new LRUCache<number, object>({ max: 16 });
 let parcels = 0;
 
 /** The value must be plain JSON, and must not change afterwards. */

@@ -1,4 +1,5 @@
 // Scripts, style sheets and the like. A worker fetches one once for all its pages if it is clearly static.
+import { LRUCache } from "lru-cache";
 import type { PageAnswer } from "../../browser/types.ts";
 import type { OwnReply } from "./own-requests.ts";
 
@@ -40,47 +41,32 @@ export function isStatic(url: string, { status, headers }: PageAnswer): boolean 
 }
 
 export class Assets {
-  /** The last answer for each key, the least recently used first. Only one that `lasts` answers another page. */
-  readonly #kept = new Map<string, Asset>();
+  /** The last answer for each key. Only one that `lasts` answers another page. */
+  readonly #kept = new LRUCache<string, Asset>({
+    maxSize: MAX_BYTES,
+    sizeCalculation: ({ answer }) => answer.body.length + ENTRY_BYTES,
+  });
   readonly #coming = new Map<string, Promise<unknown>>();
-  #bytes = 0;
 
   /** `asset` is set if an earlier page got the same answer, so that its body is stored once. */
   async get(key: string, url: string, fetch: () => Promise<OwnReply>): Promise<{ reply: OwnReply; asset?: Asset }> {
     // If that one fails, or its page ends first, each who waited asks for itself.
     if (this.#coming.has(key)) await this.#coming.get(key);
     const known = this.#kept.get(key);
-    if (known?.answer.lasts) return { reply: known.answer, asset: this.#keep(key, known) };
+    if (known?.answer.lasts) return { reply: known.answer, asset: known };
 
     const coming = fetch().then((reply) => {
       if ("refused" in reply) return { reply };
       const { status, body } = reply;
       const lasts = isStatic(url, reply);
       if (!lasts && status === 200 && known?.answer.status === 200 && known.answer.body.equals(body))
-        return { reply, asset: this.#keep(key, known) };
+        return { reply, asset: known };
       const headers = reply.headers.filter(([name]) => name !== "set-cookie");
-      this.#keep(key, { answer: { status, headers, body, lasts } });
+      this.#kept.set(key, { answer: { status, headers, body, lasts } });
       return { reply: { ...reply, lasts } };
     });
     const forget = (): boolean => this.#coming.delete(key);
     if (!known) this.#coming.set(key, coming.then(forget, forget));
     return coming;
-  }
-
-  #keep(key: string, asset: Asset): Asset {
-    this.#drop(key);
-    this.#kept.set(key, asset);
-    this.#bytes += asset.answer.body.length + ENTRY_BYTES;
-    for (const oldest of this.#kept.keys()) {
-      if (this.#bytes <= MAX_BYTES) break;
-      this.#drop(oldest);
-    }
-    return asset;
-  }
-
-  #drop(key: string): void {
-    const asset = this.#kept.get(key);
-    if (asset) this.#bytes -= asset.answer.body.length + ENTRY_BYTES;
-    this.#kept.delete(key);
   }
 }

@@ -1,4 +1,4 @@
-import QuickLRU from "quick-lru";
+import { LRUCache } from "lru-cache";
 import { cached } from "../../cached.ts";
 import { readDefinition } from "../../crawl/stored/definition.ts";
 import type { Blobs, Queue } from "../../crawl/stored/ports.ts";
@@ -8,7 +8,7 @@ const RUNS_KEPT = 100;
 
 /** Sends the messages of a crawl with `render` to the function that has a browser. */
 export function splitByRender(blobs: Blobs, plain: Queue, rendering: Queue): Queue {
-  const queues = new QuickLRU<string, Promise<Queue>>({ maxSize: RUNS_KEPT });
+  const queues = new LRUCache<string, Promise<Queue>>({ max: RUNS_KEPT });
   return {
     async send(messages) {
       for (const [run, own] of groupBy(messages, (message) => message.run)) {

@@ -1,5 +1,5 @@
 // HTTP/1.1 costs less, and nearly every host has it. HTTP/2 is for those that refuse it.
-import QuickLRU from "quick-lru";
+import { LRUCache } from "lru-cache";
 import type { Answer } from "../types.ts";
 import { OtherVersion } from "./request/failure.ts";
 import { type Endpoint, isSecure } from "./request/route.ts";
@@ -15,7 +15,7 @@ export type Versions = (target: Endpoint, ask: () => Promise<Answer>) => Promise
 
 export function createVersions(): Versions {
   /** False for a host that has turned HTTP/2 down. */
-  const hasHttp2 = new QuickLRU<string, boolean>({ maxSize: MAX_HOSTS, maxAge: KEEP_MS });
+  const hasHttp2 = new LRUCache<string, boolean>({ max: MAX_HOSTS, ttl: KEEP_MS });
 
   async function inEither(target: Endpoint, ask: () => Promise<Answer>): Promise<Answer> {
     const { host } = target.url;

@@ -1,6 +1,6 @@
 // A crawl keeps the term that it was started with, whatever becomes of the stack's `retention`.
 // A lifecycle rule applies to objects that exist already, so the bucket's rules go by tags, which each object gets once.
-import QuickLRU from "quick-lru";
+import { LRUCache } from "lru-cache";
 
 const DAY_SECONDS = 86_400;
 /** `days` has a rule for the stack's present retention alone. `within` has one for each value, so it outlives a change. */
@@ -14,7 +14,7 @@ export function expiryRules(retentionDays: number): [tag: string, days: number][
 export class Retention {
   readonly #days: number;
   readonly #counterOf: (run: string) => Promise<{ expiresAt?: unknown } | undefined>;
-  readonly #terms = new QuickLRU<string, { expiresAt?: number }>({ maxSize: 100 });
+  readonly #terms = new LRUCache<string, { expiresAt?: number }>({ max: 100 });
 
   constructor(days: number, counterOf: (run: string) => Promise<{ expiresAt?: unknown } | undefined>) {
     this.#days = days;

@@ -1,6 +1,6 @@
 // One message group's share of a receive: its steps in order, and what then becomes of each message.
 import type { SQSRecord } from "aws-lambda";
-import QuickLRU from "quick-lru";
+import { LRUCache } from "lru-cache";
 import { cached } from "../../../cached.ts";
 import { isLane } from "../../../crawl/rules/lanes.ts";
 import { isOver } from "../../../crawl/rules/over.ts";
@@ -50,7 +50,7 @@ type RunGroup = (group: Delivery[], isOurs: Promise<boolean>, receive: Receive) 
 export function createGroupRunner(options: GroupOptions, silence: Silence, warn: (error: unknown) => void): RunGroup {
   const { ports, observer, slowFunction, isSlowFunction = false } = options;
   const { meter, table } = ports;
-  const ids = new QuickLRU<string, Promise<string | undefined>>({ maxSize: 100 });
+  const ids = new LRUCache<string, Promise<string | undefined>>({ max: 100 });
   const running = new Set<Message>();
   const busy = (): number => [...running].filter(({ host }) => !silence.has(host)).length;
   const budget = createBudget(options.memoryMb, busy, isSlowFunction);

@@ -1,7 +1,7 @@
 import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
+import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
-import QuickLRU from "quick-lru";
 import { unbracket } from "../../address.ts";
 import type { Deadline } from "../request/deadline.ts";
 import { codeOf, FetchError, outOfDescriptors } from "../request/failure.ts";
@@ -14,7 +14,7 @@ export type Lookup = (hostname: string, deadline: Deadline, hasAnswered?: boolea
 const KEEP_MS = 60_000;
 const MAX_NAMES = 10_000;
 /** libuv gives look-ups half of its threads, and queues the rest where a deadline would not know of it. */
-const LANES = Math.ceil((Number(process.env.UV_THREADPOOL_SIZE) || 4) / 2);
+const LOOKUPS_AT_ONCE = Math.ceil((Number(process.env.UV_THREADPOOL_SIZE) || 4) / 2);
 
 export const systemResolver: Resolver = async (hostname) =>
   (await lookup(hostname, { all: true, verbatim: true })).map(({ address }) => address);
@@ -35,9 +35,9 @@ const NO_SUCH_NAME = ["ENOTFOUND", "ENODATA", "EINVAL"];
  * name that never had an address: resolvers also say it when they are overloaded, or the machine is off the network.
  */
 export function createLookup(resolve: Resolver): Lookup {
-  const queries = new QuickLRU<string, Query>({ maxSize: MAX_NAMES });
-  const existing = new QuickLRU<string, true>({ maxSize: MAX_NAMES });
-  const lanes = pLimit(LANES);
+  const queries = new LRUCache<string, Query>({ max: MAX_NAMES });
+  const existing = new LRUCache<string, true>({ max: MAX_NAMES });
+  const limit = pLimit(LOOKUPS_AT_ONCE);
 
   async function ask(hostname: string, query: Query): Promise<string[]> {
     try {
@@ -65,7 +65,7 @@ export function createLookup(resolve: Resolver): Lookup {
       turn: new Promise((begun) => {
         begin = begun;
       }),
-      addresses: lanes(() => {
+      addresses: limit(() => {
         query.turn = undefined;
         begin();
         return ask(hostname, query);

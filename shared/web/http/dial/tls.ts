@@ -1,7 +1,7 @@
 import { constants, X509Certificate } from "node:crypto";
 import { isIP, type Socket } from "node:net";
 import * as tls from "node:tls";
-import QuickLRU from "quick-lru";
+import { LRUCache } from "lru-cache";
 import { unbracket } from "../../address.ts";
 import type { Deadline } from "../request/deadline.ts";
 import { codeOf, FetchError, OtherVersion, outOfDescriptors } from "../request/failure.ts";
@@ -32,9 +32,9 @@ function chainOf(socket: tls.TLSSocket): X509Certificate[] {
 /** The client's side of TLS, and what it remembers of hosts. */
 export class Tls {
   readonly #ca: string | undefined;
-  readonly #sessions = new QuickLRU<string, Buffer>({ maxSize: MAX_SESSIONS });
+  readonly #sessions = new LRUCache<string, Buffer>({ max: MAX_SESSIONS });
   /** For each host that sends too few certificates, a context that has the rest. */
-  readonly #completed = new QuickLRU<string, tls.SecureContext>({ maxSize: MAX_CHAINS });
+  readonly #completed = new LRUCache<string, tls.SecureContext>({ max: MAX_CHAINS });
   readonly #completing = new Map<string, Promise<void>>();
   #usual: tls.SecureContext | undefined;
   #anything: tls.SecureContext | undefined;

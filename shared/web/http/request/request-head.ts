@@ -1,4 +1,4 @@
-import QuickLRU from "quick-lru";
+import { LRUCache } from "lru-cache";
 import type { FetchRequest } from "../../types.ts";
 
 export interface RequestHead {
@@ -37,25 +37,21 @@ const SPELLINGS = new Map([
   ["dnt", "DNT"],
   ["sec-gpc", "Sec-GPC"],
 ]);
-const spelt = new QuickLRU<string, string>({ maxSize: 200 });
 
 /** A header's name as browsers write it, from its lower case. */
 function usualCase(name: string): string {
-  let usual = spelt.get(name);
-  if (usual === undefined) {
-    const capitals = name.replace(/(?<=^|-)[a-z]/g, (letter) => letter.toUpperCase());
-    usual = SPELLINGS.get(name) ?? (name.startsWith("sec-ch-") ? name : capitals);
-    spelt.set(name, usual);
-  }
-  return usual;
+  const capitals = name.replace(/(?<=^|-)[a-z]/g, (letter) => letter.toUpperCase());
+  return SPELLINGS.get(name) ?? (name.startsWith("sec-ch-") ? name : capitals);
 }
+
+const usualCases = new LRUCache<string, string>({ max: 200, memoMethod: usualCase });
 
 /** `forwarder` is a proxy that is sent the request itself, with no tunnel. */
 export function requestHead(request: FetchRequest, url: URL, forwarder: URL | undefined): RequestHead {
   const { headers: given, spellings } = request;
   const headers = ["Host", given.host ?? url.host];
   const add = (name: string, value: string): void => {
-    headers.push(spellings?.get(name) ?? usualCase(name), value);
+    headers.push(spellings?.get(name) ?? usualCases.memo(name), value);
   };
   for (const name in given) if (!NOT_THE_CALLERS.has(name)) add(name, asBytes(given[name] as string));
   add("accept-encoding", given["accept-encoding"] === "identity" ? "identity" : "gzip, deflate, br");
