@@ -7,24 +7,31 @@ import { fileURLToPath } from "node:url";
 
 /** From the lowest up. A file may import from its own part and from lower layers, and not from a part beside its own. */
 const LAYERS = [
-  ["shared/errors.ts", "shared/words.ts", "shared/cached.ts", "shared/sqlite.ts"],
+  ["shared/errors.ts", "shared/words.ts", "shared/cached.ts", "shared/memoize.ts", "shared/sqlite.ts"],
   ["shared/web/"],
   ["shared/spec/"],
+  ["shared/html/"],
+  ["shared/extract/values/"],
+  ["shared/markdown/"],
   ["shared/extract/"],
-  ["shared/spec/parse/", "shared/render/"],
-  ["shared/hooks/"],
+  ["shared/spec/parse/", "shared/browser/"],
+  ["shared/user-code/"],
   ["shared/threads/"],
   ["shared/crawl/stored/"],
   ["shared/crawl/rules/"],
-  ["shared/crawl/run.ts", "shared/crawl/changes/"],
-  ["shared/crawl/fetch/", "shared/crawl/read/", "shared/crawl/warnings/"],
+  ["shared/crawl/run.ts"],
+  ["shared/crawl/actions/", "shared/crawl/read/", "shared/crawl/warnings/"],
+  ["shared/crawl/fetch/", "shared/export/common/"],
+  ["shared/features/"],
   ["shared/crawl/step/", "shared/crawl/control/"],
   ["shared/export/"],
-  ["shared/homes/", "shared/api/"],
-  ["shared/library/"],
+  ["shared/homes/"],
+  ["shared/service/"],
+  ["shared/api/", "shared/library/"],
   ["shared/index.ts"],
   ["cli/", "functions/", "infra/"],
 ];
+const FEATURE_LIST = "shared/features/index.ts";
 const MAX_FILES = 21;
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -69,9 +76,47 @@ function cyclesOf(imports) {
   return cycles;
 }
 
+/** The same imports between folders. A file at the top of `shared/` stands for itself. */
+function byFolder(imports) {
+  const folderOf = (file) => (path.dirname(file) === "shared" ? file : path.dirname(file));
+  const folders = new Map();
+  for (const [file, targets] of imports) {
+    const others = targets.map(folderOf).filter((folder) => folder !== folderOf(file));
+    folders.set(folderOf(file), [...new Set([...(folders.get(folderOf(file)) ?? []), ...others])]);
+  }
+  return folders;
+}
+
+const featureOf = (file) => /^shared\/features\/([^/]+)\//.exec(file)?.[1];
+
+function intoFeatures(imports) {
+  return [...imports].flatMap(([file, targets]) => {
+    const foreign = targets.filter((target) => featureOf(target) && featureOf(target) !== featureOf(file));
+    return file === FEATURE_LIST ? [] : foreign.map((target) => `${file} imports ${target}`);
+  });
+}
+
+/** As in `spec.render`, or in a pattern that takes it out of a spec. */
+const KEYS = "(?:login|cookies|render|hooks|since|compare)";
+const FEATURE_KEY = new RegExp(
+  String.raw`\b(?:spec|given)\.${KEYS}\b|\b${KEYS}\b[\w, ]*\}(?:: Spec| = (?:[\w.#]+\.)?spec\b)`,
+);
+
 test("no import goes against the layers", () => assert.deepEqual(againstLayers(graph), []));
 
 test("no import is part of a cycle", () => assert.deepEqual(cyclesOf(graph), []));
+
+test("no two folders import each other, however indirectly", () => assert.deepEqual(cyclesOf(byFolder(graph)), []));
+
+test("only the list of features imports one", () => assert.deepEqual(intoFeatures(graph), []));
+
+test("the core tests no spec key of a feature", () => {
+  const core = files.filter((file) => file.startsWith("shared/crawl/"));
+  assert.deepEqual(
+    core.filter((file) => FEATURE_KEY.test(readFileSync(root + file, "utf8"))),
+    [],
+  );
+});
 
 test("the checks see the real imports, and find a wrong one", () => {
   assert.deepEqual(
@@ -82,6 +127,13 @@ test("the checks see the real imports, and find a wrong one", () => {
   const broken = new Map(graph).set("shared/crawl/stored/model.ts", ["shared/crawl/step/step.ts"]);
   assert.ok(againstLayers(broken).includes("shared/crawl/stored/model.ts imports shared/crawl/step/step.ts"));
   assert.ok(cyclesOf(broken).length > cyclesOf(graph).length);
+
+  const upwards = new Map(graph).set("shared/web/url.ts", ["shared/web/http/memory.ts"]);
+  assert.ok(cyclesOf(byFolder(upwards)).some((cycle) => cycle.includes("shared/web/http")));
+  for (const file of ["shared/crawl/step/step.ts", "shared/features/render/stage.ts"])
+    assert.equal(intoFeatures(new Map([[file, ["shared/features/session/session.ts"]]])).length, 1);
+  for (const code of ["if (spec.render)", "({ since, label }: Spec)", "const { login } = run.spec;"])
+    assert.match(code, FEATURE_KEY);
 });
 
 test("no folder is crowded", () => {

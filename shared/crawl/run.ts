@@ -20,6 +20,8 @@ export interface Run {
   budget: Budget | LaneBudget;
   /** How many its small hosts share. */
   lanes?: number;
+  /** The dollars that its features are expected to add to a page. */
+  pageCost?: number;
 }
 
 /** `maxPages` is a ceiling on the spec's own cap. */

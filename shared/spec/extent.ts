@@ -8,3 +8,6 @@ export const MAX_HOPS = 1_000_000;
 
 export const depthOf = ({ depth = MAX_HOPS }: Pick<Spec, "depth">): number => depth;
 export const maxPagesOf = ({ maxPages = DEFAULT_MAX_PAGES }: Pick<Spec, "maxPages">): number => maxPages;
+
+/** Whether a fragment such as `#/guide` names a page of its own, as it does in a browser. */
+export const keepsRoutes = ({ render }: Pick<Spec, "render">): boolean => render !== undefined;

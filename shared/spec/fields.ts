@@ -3,6 +3,12 @@ import type { Each, Field, FieldRule, SingleField } from "./types.ts";
 
 export const isJsonPath = (query: string): boolean => query.startsWith("$");
 
+/** Takes `a.next@href` apart. The selector is empty for the item's own attribute. */
+export function splitCssField(field: string): { selector: string; attribute?: string } {
+  const found = /(?<!\\)@([\p{L}_:][\p{L}\p{N}_:.-]*)\s*$/u.exec(field);
+  return found ? { selector: field.slice(0, found.index).trim(), attribute: found[1] } : { selector: field.trim() };
+}
+
 /** A field, or an `each`, as a mapping. */
 export function ruleOf(field: Field): FieldRule {
   const single = Array.isArray(field) ? field[0] : field;

@@ -1,5 +1,7 @@
 // From rules to requests. All of it is deterministic, so a replayed step makes the same ones.
+
 import { canonicalUrl, hostOf } from "../web/url.ts";
+import { keepsRoutes } from "./extent.ts";
 import { MAX_LOOP_VALUES, MAX_REQUEST_BYTES } from "./limits.ts";
 import { type Axis, axesOf, axisOf, combination, combinations, orderedLoop } from "./loops.ts";
 import { type PlacedRule, requestRules, ruleAt } from "./rules.ts";
@@ -64,7 +66,7 @@ export function unfold(spec: Spec, call: Call, offset: number, limit: number): U
   if (needs.own.some((name) => !loopsOver(rule, name) && (inherited.get(name) ?? null) === null)) return nothing;
 
   const at = (index: number): Request | undefined =>
-    requestOf(rule, call, new Map([...inherited, ...combination(axes, index)]), spec.render !== undefined);
+    requestOf(rule, call, new Map([...inherited, ...combination(axes, index)]), keepsRoutes(spec));
   const end = Math.min(total, offset + limit);
   const requests: Request[] = [];
   for (let index = offset; index < end; index++) {

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Reasons } from "../../cli/terminal/summary.ts";
-import { guardOf } from "../../shared/crawl/actions/guard.ts";
+import { createVisitor } from "../../shared/crawl/fetch/visitor.ts";
 import { Offers } from "../../shared/crawl/rules/offers.ts";
 import { linksTable } from "../../shared/export/links/links.ts";
+import { featuresOf } from "../../shared/features/index.ts";
 import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { splitSecrets } from "../../shared/spec/secrets.ts";
 import { crawlSite } from "../support/local.ts";
@@ -11,6 +12,11 @@ import { html, moved, serveSite } from "../support/site.ts";
 
 const MEMBER = { headers: { Cookie: "sid=1" } };
 const SEED = "https://a.test/";
+
+async function guardOf(spec, hooks) {
+  const run = { spec, ports: { blobs: {}, random: Math.random } };
+  return (await createVisitor(run, { hooks }, undefined, await featuresOf(spec))).guard;
+}
 
 test("credentials of any kind make a crawl careful, and keep --no-robots out of its summary", async () => {
   const members = [
@@ -27,7 +33,7 @@ test("credentials of any kind make a crawl careful, and keep --no-robots out of 
   reasons.add({ reason: "robots" });
   for (const given of [...members, ...strangers]) {
     const { spec } = splitSecrets(await parseSpec({ seeds: [SEED], ...given }));
-    const skips = (await guardOf({ spec })).refusalOf({ url: `${SEED}7/delete`, role: "page" }) !== undefined;
+    const skips = (await guardOf(spec)).refusalOf({ url: `${SEED}7/delete`, role: "page" }) !== undefined;
     const advises = reasons.lines(spec).join().includes("--no-robots");
     assert.deepEqual([skips, advises], [members.includes(given), !members.includes(given)], JSON.stringify(given));
   }
@@ -35,7 +41,7 @@ test("credentials of any kind make a crawl careful, and keep --no-robots out of 
 
 test("a request hook counts as credentials, and another hook does not", async () => {
   const reasonWith = async (hook) => {
-    const guard = await guardOf({ spec: await parseSpec({ seeds: [SEED] }), hooks: async () => ({ has: [hook] }) });
+    const guard = await guardOf(await parseSpec({ seeds: [SEED], hooks: "h.ts" }), async () => ({ has: [hook] }));
     return guard.refusalOf({ url: `${SEED}logout`, role: "page" })?.reason;
   };
   assert.deepEqual([await reasonWith("request"), await reasonWith("item")], ["logout", undefined]);

@@ -8,7 +8,7 @@ import { retryCrawl } from "../../shared/crawl/control/commands.ts";
 import { startCrawl } from "../../shared/crawl/control/start.ts";
 import { openResults } from "../../shared/crawl/read/results.ts";
 import { statusOf } from "../../shared/crawl/read/status.ts";
-import { DEATHS_TO_ABANDON } from "../../shared/crawl/step/isolate.ts";
+import { DEATHS_TO_ABANDON } from "../../shared/crawl/step/guards.ts";
 import { MAX_PACKED_BODY_BYTES } from "../../shared/crawl/stored/pack.ts";
 import { adaptFetcher } from "../../shared/library/fetcher.ts";
 import { parseSpec } from "../../shared/spec/parse/parse.ts";

@@ -78,7 +78,10 @@ test("a host that has died costs a few timeouts, and its pages can be retried", 
   const { asked, records, status } = await crawlOverTime(t, { robots: false }, downFor(Infinity));
   assert.ok(asked.length < 100, `${asked.length} requests`);
   assert.ok(records.filter(({ reason }) => reason === "host-down").length > 200);
-  assert.deepEqual([status.counts.failed, status.warnings[0].code], [250, "unfetched"]);
+  assert.deepEqual(
+    [status.counts.failed, status.warnings.map(({ code }) => code)],
+    [250, ["mostly-failed", "unfetched"]],
+  );
 });
 
 test("an outage that passes costs no page", async (t) => {

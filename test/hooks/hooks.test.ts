@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { hookRequest } from "../../shared/features/hooks/feature.ts";
+import { feature } from "../../shared/features/hooks/feature.ts";
 import { openCrawl, startCrawl } from "../../shared/index.ts";
 import { objectHooks } from "../../shared/threads/object-hooks.ts";
 import { scratchFolder } from "../support/cli.ts";
@@ -26,7 +26,8 @@ test("a request hook's error loses the keys in its headers, and half a word wher
   const detailOf = async (body, quoted) => {
     const hooks = async () => objectHooks({ request: (request) => Promise.reject(new Error(quoted(request))) });
     const request = { url: SITE, method: "POST", headers: { "x-key": "header-key", accept: "text/html" }, body };
-    return (await hookRequest({ spec, hooks }, request)).detail;
+    const send = (await feature.stages({ spec, hooks })).sendLast(() => assert.fail("it was sent"));
+    return (await send({ ...request, signal: new AbortController().signal })).detail;
   };
   const whole = ({ headers, body }) => `${Object.values(headers)} ${body}`;
   assert.match(await detailOf("n=1", whole), /^\[secret],text\/html n=1 /);

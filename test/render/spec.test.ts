@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { NO_TOTALS, roomOf } from "../../shared/crawl/rules/cap.ts";
 import { extractItems } from "../../shared/extract/items.ts";
+import { feature } from "../../shared/features/render/feature.ts";
 import { scanHtml } from "../../shared/html/scan/links.ts";
 import { hasScript, isShell, seemsUnbuilt } from "../../shared/html/scan/shell.ts";
 import { parseSpec } from "../../shared/spec/parse/parse.ts";
@@ -130,8 +131,9 @@ test("markup that never closes is judged in one pass", { timeout: 60_000 }, () =
 test("maxCost expects a rendered page to be dear, until the crawl's own cost says otherwise", () => {
   const room = (render, ok) =>
     roomOf(
-      { maxPages: 1e9, maxCost: 1, delay: 0, render },
+      { maxPages: 1e9, maxCost: 1, delay: 0 },
       { ...NO_TOTALS, admitted: ok, ok, cost: ok * 4e-6, limitedBy: [] },
+      render && feature.pageCost,
     ).room;
   assert.deepEqual([room(undefined, 0), room({ when: "auto" }, 0)], [333_333, 66_666]);
   assert.ok(room({ when: "auto" }, 100_000) > 0.99 * room(undefined, 100_000));

@@ -46,7 +46,7 @@ describe("a local webhook", { concurrency: true }, () => {
     const [stop, waits] = [new AbortController(), []];
     const clock = { ...home.clock, sleep: async (ms) => void waits.push(ms) };
     const runner = createRunner({ ...home, clock }, stop.signal, () => {});
-    await runner.resumeAll();
+    await runner.take(crawl);
     await waitFor(async () => (await home.store(crawl.run).counter()).announced);
     stop.abort();
     await runner.stopped();

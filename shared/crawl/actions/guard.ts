@@ -1,8 +1,7 @@
 // Keeps a crawl from changing a site: the one place that says whether a request would act or log out.
-import QuickLRU from "quick-lru";
+import { LRUCache } from "lru-cache";
 import type { PageRequest } from "../../browser/types.ts";
-import type { Caller } from "../../features/hooks/feature.ts";
-import { hasUserinfo, isLoggedIn } from "../../spec/credentials/logged-in.ts";
+import { hasUserinfo } from "../../spec/credentials/logged-in.ts";
 import type { Spec } from "../../spec/types.ts";
 import { globMatcher } from "../../web/glob.ts";
 import type { ActionSign, FetchEntry, Refusal } from "../stored/model.ts";
@@ -10,7 +9,7 @@ import type { Found } from "../stored/pack.ts";
 import { LinkSigns } from "./markup.ts";
 import { commandIn, hasCsrfToken, hasLikelyToken, logsOut, mayHoldToken, partsOf } from "./url.ts";
 
-const SIGNS_KEPT = 20_000;
+const SIGNS_KEPT = 40_000;
 const WRITES = /^\s*(?:PUT|PATCH|DELETE)\s*$/i;
 const OVERRIDE_HEADERS = ["x-http-method-override", "x-http-method", "x-method-override"];
 /** In a query, a form, JSON or a multipart body. */
@@ -29,7 +28,7 @@ export class Guard {
   readonly #loggedIn: boolean;
   readonly #allows: (url: string) => boolean;
   /** What pages have shown of URLs. Another page may have put the same URL in the queue as a plain link. */
-  readonly #shown = new QuickLRU<string, ActionSign | "logout">({ maxSize: SIGNS_KEPT });
+  readonly #shown = new LRUCache<string, ActionSign | "logout">({ max: SIGNS_KEPT });
 
   constructor({ allowActions }: Spec, loggedIn: boolean) {
     this.#loggedIn = loggedIn;
@@ -94,20 +93,4 @@ export class Guard {
     const command = commandIn(parts);
     return command === undefined ? undefined : action(`its URL holds the command ${command.slice(0, 100)}`);
   }
-}
-
-const guards = new WeakMap<Spec, Guard>();
-
-/** The guard of a crawl. A `request` hook counts as credentials, since it may sign requests. */
-export async function guardOf({ spec, hooks }: Pick<Caller, "spec" | "hooks">): Promise<Guard> {
-  const known = guards.get(spec);
-  if (known) return known;
-  const signs = await hooks?.().then(
-    ({ has }) => has.includes("request"),
-    // Each request reports hooks that cannot be loaded.
-    () => true,
-  );
-  const guard = guards.get(spec) ?? new Guard(spec, signs === true || isLoggedIn(spec));
-  guards.set(spec, guard);
-  return guard;
 }

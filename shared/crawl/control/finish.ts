@@ -1,3 +1,4 @@
+import { featuresOf } from "../../features/index.ts";
 import { toStatus } from "../read/status.ts";
 import { linksBeyond, type Rules } from "../rules/offers.ts";
 import { createScope } from "../rules/scope.ts";
@@ -9,7 +10,6 @@ import { readSection } from "../stored/pack.ts";
 import type { Ports } from "../stored/ports.ts";
 import { unlessDamaged } from "../stored/stash.ts";
 import { gatherWarnings } from "../warnings/gather.ts";
-import { loginFailure } from "../warnings/session.ts";
 import { removeAll } from "./commands.ts";
 
 /** However large a crawl is, it must finish. Past this, lost packs stay and depth is reported without proof. */
@@ -76,7 +76,9 @@ export async function finish(ports: Ports, run: string, pass: number): Promise<S
   const found = await survey(ports, run);
   await removeAll(ports.blobs, found?.lost ?? []);
   const scope = await createScope(spec);
-  const failure = spec.login && (await loginFailure(ports.blobs, run, pass));
+  const features = await featuresOf(spec);
+  const failure = (await Promise.all(features.map((one) => one.failure?.(ports.blobs, run, pass)))).find(Boolean);
+  const checks = features.flatMap((one) => one.checks ?? []);
   let ended = counter;
   if (counter.state === "running") {
     const cut = !found || (await cutByDepth(ports, run, { spec, scope }, found.log));
@@ -86,7 +88,7 @@ export async function finish(ports: Ports, run: string, pass: number): Promise<S
   // Before the end, so that whoever sees a finished crawl sees its warnings.
   const warnings = failure
     ? [failure]
-    : await gatherWarnings(ports, { run, spec, scope, counter: ended, log: found?.log });
+    : await gatherWarnings(ports, { run, spec, scope, counter: ended, log: found?.log, checks });
   if (warnings.length || counter.warnings?.length) await store.warn(pass, warnings);
   if (counter.state === "running")
     await store.end(failure ? "failed" : "finished", pass, ports.clock.now(), ended.limitedBy);

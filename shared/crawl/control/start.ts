@@ -1,11 +1,11 @@
-import { ConflictError, NotFoundError } from "../../errors.ts";
+import { ConflictError } from "../../errors.ts";
+import { featuresOf } from "../../features/index.ts";
 import { fingerprintText } from "../../spec/fingerprint.ts";
 import { splitSecrets } from "../../spec/secrets.ts";
 import type { Spec } from "../../spec/types.ts";
-import { baseName, pickHooks } from "../../user-code/names.ts";
 import { originOf } from "../../web/url.ts";
-import { flawsOf } from "../read/good.ts";
-import { eachCrawl, failureOf } from "../read/status.ts";
+import type { Start } from "../fetch/feature.ts";
+import { failureOf } from "../read/status.ts";
 import { NO_TOTALS } from "../rules/cap.ts";
 import { lanesFor } from "../rules/lanes.ts";
 import { type Definition, type FetchSettings, putJson } from "../stored/definition.ts";
@@ -35,43 +35,30 @@ function newId(ports: Ports): string {
   return `${day}-${randomId(ports.random, 6)}`;
 }
 
-async function earlierRun(ports: Ports, { since, label }: Spec): Promise<string | undefined> {
-  if (since === undefined) return undefined;
-  if (since !== "last") {
-    const earlier = await ports.catalog.get(since);
-    if (!earlier) throw new NotFoundError(`since: there is no crawl "${since}"`);
-    return earlier.run;
-  }
-  for await (const crawl of eachCrawl(ports)) {
-    // The results of a bad night replace nothing, so what changed in it must count as changed once more.
-    if (crawl.label !== label || !(await ports.store(crawl.run).counter())) continue;
-    if (!(await flawsOf(ports, crawl)).length) return crawl.run;
-  }
-  // The first crawl of a series has nothing to compare with.
-  return undefined;
-}
-
 /** Creates a crawl and has it watched. A repeat, also after a death half way, gives the same crawl. */
 export async function startCrawl(home: Home, given: Spec, options: StartOptions = {}): Promise<Crawl> {
   const { blobs, catalog } = home;
-  if (given.render) await home.checkBrowser?.();
   const id = given.id ?? options.defaultId ?? newId(home);
-  const hooksFile =
-    given.hooks && pickHooks(given.hooks, (home.kind === "aws" ? home.hooks : options.hooks) ?? [], home.kind);
-  const { spec, secrets, webhookSecret } = splitSecrets({
-    ...given,
-    id,
-    ...(hooksFile && { hooks: baseName(hooksFile) }),
-  });
+  const features = await featuresOf(given);
+  let crawl = await catalog.get(id);
+  const start: Start = {
+    home,
+    isNew: !crawl,
+    files: options.hooks ?? [],
+    spec: { ...given, id },
+    settings: {},
+    definition: {},
+  };
+  for (const feature of features) await feature.start?.(start);
+  const { spec, secrets, webhookSecret } = splitSecrets(start.spec);
   const fingerprintIn = (format: number): string => shortHash(fingerprintText(spec, format));
   const putSecrets = async (run: string, again = false): Promise<void> => {
-    const settings: FetchSettings = { ...secrets, allowPrivate: options.allowPrivate ?? false, hooksFile };
+    const settings: FetchSettings = { ...secrets, allowPrivate: options.allowPrivate ?? false, ...start.settings };
     await putFetchSettings(blobs, run, settings, again);
     if (spec.webhook && (!again || webhookSecret !== undefined))
       await putJson(blobs, blobKeys.webhookSecret(run), { url: spec.webhook, secret: webhookSecret });
   };
 
-  let crawl = await catalog.get(id);
   const run = randomId(home.random, 14);
   if (!crawl) {
     const now = home.clock.now();
@@ -81,8 +68,8 @@ export async function startCrawl(home: Home, given: Spec, options: StartOptions 
       crawl: fresh,
       // The address of a chat's webhook is its password.
       spec: spec.webhook ? { ...spec, webhook: `${originOf(spec.webhook)}/[secret]` } : spec,
-      sinceRun: await earlierRun(home, spec),
-      lanes: lanesFor(spec, home.lanes),
+      lanes: features.some(({ needsOwnSteps }) => needsOwnSteps) ? undefined : lanesFor(spec, home.lanes),
+      ...start.definition,
       ...(options.ownFetcher && { ownFetcher: true }),
     };
     await Promise.all([putJson(blobs, blobKeys.spec(run), definition), putSecrets(run)]);

@@ -1,21 +1,19 @@
 // Tries a spec on the first page of each rule. Pages go through the crawl's own `visit`, so robots.txt, headers,
 // cookies, delays and the address guard are as they will be in the crawl.
 
-import { cached } from "../../cached.ts";
 import { LoginFailed } from "../../errors.ts";
-import { logInFirst } from "../../features/session/stages.ts";
+import { featuresOf } from "../../features/index.ts";
 import { followsLinks, unfold } from "../../spec/requests.ts";
 import { extractPlace, tallyKeys } from "../../spec/rules.ts";
 import { splitSecrets } from "../../spec/secrets.ts";
 import type { Call, Request, Spec, Tallies } from "../../spec/types.ts";
 import { globMatcher } from "../../web/glob.ts";
 import { hostOf } from "../../web/url.ts";
-import { guardOf } from "../actions/guard.ts";
 import { admitter } from "../fetch/admit.ts";
-import { type Host, loadHost } from "../fetch/host.ts";
+import { type Host, loadHost, type VisitedRun } from "../fetch/host.ts";
 import { refused, type Visit } from "../fetch/record.ts";
 import { visit } from "../fetch/visit.ts";
-import { createVisitor, type Network, type VisitedRun, type Visitor } from "../fetch/visitor.ts";
+import { createVisitor, type Network, type Visitor } from "../fetch/visitor.ts";
 import { Offers, offerFound, offerOf, type Rules } from "../rules/offers.ts";
 import { createScope } from "../rules/scope.ts";
 import { urlOfKey } from "../stored/keys.ts";
@@ -58,7 +56,7 @@ export interface TriedPage {
 /** A crawl that has no home: its hosts and files stay in memory. */
 interface Trial extends Rules {
   visitor: Visitor;
-  hosts: Map<string, Promise<Host>>;
+  hosts: Map<string, Host>;
   signal: AbortSignal;
 }
 
@@ -81,16 +79,19 @@ async function startTrial(given: Spec, options: TrialOptions): Promise<Trial> {
     budget: { batchSize: 1, fetchMs: 0, waitMs: MAX_WAIT_MS, inlineBytes: Infinity },
   };
   const network = { ...options, privateAddresses: "named" } as const;
-  const visitor = createVisitor(run, network, async () => ({ ...secrets, allowPrivate }));
+  const visitor = await createVisitor(run, network, async () => ({ ...secrets, allowPrivate }), await featuresOf(spec));
   return { spec, scope: await createScope(spec), visitor, hosts: new Map(), signal };
 }
 
 async function fetchEntry(trial: Trial, entry: FetchEntry): Promise<Visit> {
   const { visitor, hosts, signal } = trial;
-  const failure = await logInFirst(visitor, 0, signal);
-  if (failure) throw new LoginFailed(failure);
+  for (const { beforeStep } of visitor.stages) {
+    const failure = await beforeStep?.(0, signal);
+    if (failure) throw new LoginFailed(failure);
+  }
   const name = hostOf(entry.url);
-  const host = await cached(hosts, name, () => loadHost(visitor, name, 0));
+  const host = hosts.get(name) ?? (await loadHost(visitor, name, 0));
+  hosts.set(name, host);
   const admission = await admitter(visitor, host, { stop: signal, abort: signal })(entry);
   if (typeof admission !== "string") return refused(entry, admission);
   if (admission === "later" || !(await host.gate.enter(MAX_WAIT_MS, signal))) return refused(entry, WAIT);
@@ -116,7 +117,7 @@ async function fetchPage(trial: Trial, offer: Offer): Promise<Visit & { onward: 
   offerFound(trial, offers, { entry, found: visited.found ?? {}, at: offer.reach });
   const onward = offers.list().filter(({ reach: { role } }) => role === "page" || role === "seed");
   if (visited.found?.redirect && onward[0]) return fetchPage(trial, onward[0]);
-  const guard = await guardOf(trial.visitor);
+  const { guard } = trial.visitor;
   return { ...visited, onward: onward.filter((next) => !guard.refusalOf(entryOf(next))) };
 }
 

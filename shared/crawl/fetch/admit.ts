@@ -1,7 +1,6 @@
 // Whether a URL may be asked for, and if not, why.
 import { robotsAllow } from "../../web/robots.ts";
 import { MAX_URL_LENGTH, originOf } from "../../web/url.ts";
-import { guardOf } from "../actions/guard.ts";
 import { trapIn } from "../rules/traps.ts";
 import type { FetchEntry, Refusal } from "../stored/model.ts";
 import type { Host } from "./host.ts";
@@ -21,7 +20,7 @@ export function admitter(visitor: Visitor, host: Host, signals: Signals): (entry
     if (url.length > MAX_URL_LENGTH) return skipped("url-too-long", `over ${MAX_URL_LENGTH} characters`);
     const trap = trapIn(visitor.spec, entry);
     if (trap) return skipped("trap", trap);
-    const harm = (await guardOf(visitor)).refusalOf(entry);
+    const harm = visitor.guard.refusalOf(entry);
     if (harm) return harm;
     if (!visitor.spec.robots) return "admitted";
     const origin = originOf(url);

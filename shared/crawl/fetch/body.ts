@@ -5,46 +5,40 @@ import { type Reading, readDocument } from "../../extract/read.ts";
 import type { Extractor } from "../../extract/types.ts";
 import { seemsUnbuilt } from "../../html/scan/shell.ts";
 import { isPrompt, refreshTarget } from "../../html/syntax/references.ts";
+import { keepsRoutes } from "../../spec/extent.ts";
 import { quote } from "../../spec/problems.ts";
-import { hookPage } from "../../threads/page-hook.ts";
 import { timeLimitOf } from "../../threads/time-limit.ts";
 import { resolveLocation } from "../../web/location.ts";
 import { headersForbidFollowing } from "../../web/nofollow.ts";
 import { policyOfHeaders } from "../../web/referrer.ts";
-import { type Answer, contentTypeOf, headerOf } from "../../web/types.ts";
+import { contentTypeOf, headerOf } from "../../web/types.ts";
 import { INVALID_URL } from "../../web/url.ts";
-import { guardOf } from "../actions/guard.ts";
 import { bounded } from "../rules/offers.ts";
-import { SHELLS } from "../rules/shells.ts";
-import type { FetchEntry } from "../stored/model.ts";
+import { SHELLS } from "../stored/model.ts";
 import type { Findings } from "./record.ts";
+import type { Answered } from "./stages.ts";
 import type { Visitor } from "./visitor.ts";
 
-export async function readBody(
-  visitor: Pick<Visitor, "spec" | "extractor" | "dropParams" | "hooks" | "session">,
-  entry: FetchEntry,
-  { status, headers, body }: Answer,
-  signal?: AbortSignal,
-): Promise<Findings> {
-  const { spec, dropParams } = visitor;
+/** `hasBrowser` says that the page was rendered, or could have been. */
+export async function readBody(visitor: Visitor, page: Answered, hasBrowser = false): Promise<Findings> {
+  const { spec, dropParams, guard } = visitor;
+  const { entry, answer, signal } = page;
+  const { headers, body } = answer;
   const limit = timeLimitOf(spec, signal);
-  const extractor: Extractor = (rules, page, request) => visitor.extractor(rules, page, request, limit);
+  const extractor: Extractor = (rules, read, request) => visitor.extractor(rules, read, request, limit);
   const document = { url: entry.url, contentType: contentTypeOf(headers), body, headers };
   const refreshHeader = headerOf(headers, "refresh") ?? "";
   const target = refreshTarget(refreshHeader);
-  const refresh = target && resolveLocation(target, entry.url, spec.render !== undefined);
-  const guard = await guardOf(visitor);
+  const refresh = target && resolveLocation(target, entry.url, keepsRoutes(spec));
   const collector = guard.collector(entry.url);
   const options = { request: entry.request, sitemap: entry.role === "sitemap", refresh, extractor, collector };
-  const read = await readDocument(spec, document, options).catch(
+  let reading = await readDocument(spec, document, options).catch(
     (error: unknown): Reading => ({ problem: { reason: "unreadable", detail: messageOf(error).slice(0, 200) } }),
   );
-  const reading = visitor.hooks
-    ? await hookPage(visitor, { role: entry.role, status, headers, document }, read, limit)
-    : read;
+  for (const { extract } of visitor.stages) if (extract) reading = await extract(page, document, reading, limit);
   const { charset, title, warning, problem, items, tallies, examples, calls, following } = reading;
   const invalid = reading.invalid?.length ? reading.invalid : undefined;
-  const isUnrendered = !spec.render && charset !== undefined && entry.depth > 0 && seemsUnbuilt(body, charset);
+  const isUnrendered = !hasBrowser && charset !== undefined && entry.depth > 0 && seemsUnbuilt(body, charset);
   const urls = (list?: string[]): string[] | undefined => {
     if (!list?.length) return undefined;
     return spec.ignoreParams ? [...new Set(list.map((url) => bounded(dropParams(url))))] : list.map(bounded);

@@ -131,15 +131,16 @@ export class Hider {
 }
 
 /** For what comes of asking for these URLs. Undefined if there is nothing to hide. */
-export async function hiderFor(
+export function hiderFor(
   visitor: Visitor,
   { secrets: given, urlSecrets }: Requester,
   host: Host,
   ...urls: string[]
-): Promise<Hider | undefined> {
-  const session = visitor.session && (await visitor.session());
-  const cookies = session?.cookiesAround(...urls) ?? host.state.cookies;
-  const issued = [...(session?.secrets ?? []), ...valuesOf(cookies.filter(isCredential))];
-  if (!session && !given.length && !issued.length && !urlSecrets) return undefined;
-  return new Hider(visitor, { given, issued, cookies: session ? valuesOf(cookies) : [], urlSecrets });
+): Hider | undefined {
+  const held = visitor.stages.flatMap(({ secrets }) => secrets?.(urls) ?? []);
+  const cookies = held.flatMap((one) => one.cookies);
+  const sessions = [...cookies, ...host.state.cookies].filter(isCredential);
+  const issued = [...held.flatMap(({ tokens }) => tokens), ...valuesOf(sessions)];
+  if (!held.length && !given.length && !issued.length && !urlSecrets) return undefined;
+  return new Hider(visitor, { given, issued, cookies: valuesOf(cookies), urlSecrets });
 }

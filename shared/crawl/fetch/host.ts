@@ -1,15 +1,25 @@
 // What a crawl remembers of a host from one step to the next.
 
-import type { Tallies } from "../../spec/types.ts";
+import type { Spec, Tallies } from "../../spec/types.ts";
 import type { StoredCookie } from "../../web/cookies.ts";
 import { Gate } from "../../web/gate.ts";
+import type { Budget } from "../rules/budget.ts";
 import type { Health } from "../rules/outage.ts";
 import { type Pace, SLOWED, type Unpaced } from "../rules/pace.ts";
 import { batchSizeFor } from "../rules/plan.ts";
 import type { Refusal } from "../stored/model.ts";
+import type { Blobs, Ports, Store } from "../stored/ports.ts";
 import { seal, unseal } from "../stored/seal.ts";
 import { stash, unstash } from "../stored/stash.ts";
-import type { VisitedRun } from "./visitor.ts";
+
+/** The part of a run that a visit uses. */
+export interface VisitedRun {
+  id: string;
+  spec: Spec;
+  ports: Pick<Ports, "clock" | "random" | "gzip"> & { blobs: Pick<Blobs, "put" | "get" | "versions"> };
+  store: Pick<Store, "host" | "putHost">;
+  budget: Pick<Budget, "batchSize" | "fetchMs" | "waitMs" | "inlineBytes">;
+}
 
 /** Rules are stashed. Format 1 gave them no `until`. */
 export type RobotsState =
@@ -48,21 +58,24 @@ export const MAX_LATE_WAIT_MS = 60_000;
 
 export class Host {
   readonly gate: Gate;
-  /** See `gap.ts`. */
+  /** See `spacing` in `send.ts`. */
   readonly lateGate: Gate;
   readonly state: HostState;
   /** Requests for robots.txt that are under way, by origin. */
   readonly asking = new Map<string, Promise<unknown>>();
   readonly unpaced: Unpaced = { accepted: 0 };
-  readonly #run: VisitedRun;
+  /** Whose limits it is asked under. */
+  readonly run: VisitedRun;
   readonly name: string;
+  /** Hears of each request that is sent in a slot, and gives what to call at its reply. */
+  onRequest?: () => () => void;
   #reservedUntil = 0;
   #saved: string;
   #savedAt = 0;
   #saving: Promise<unknown> = Promise.resolve();
 
   constructor(run: VisitedRun, name: string, state: HostState) {
-    this.#run = run;
+    this.run = run;
     this.name = name;
     this.state = state;
     this.#saved = JSON.stringify(state);
@@ -89,7 +102,7 @@ export class Host {
   }
 
   get batchSize(): number {
-    return batchSizeFor(this.#run, this.state.crawlDelayMs);
+    return batchSizeFor(this.run, this.state.crawlDelayMs);
   }
 
   /** The least time between two requests. */
@@ -99,7 +112,7 @@ export class Host {
 
   /** For a wait that the host asked for. */
   pause(ms: number): void {
-    const now = this.#run.ports.clock.now();
+    const now = this.run.ports.clock.now();
     this.state.pausedMs = (this.state.pausedMs ?? 0) + Math.max(0, now + ms - Math.max(now, this.gate.nextAt));
     this.gate.pauseUntil(now + ms);
     this.lateGate.pauseUntil(now + ms);
@@ -123,7 +136,7 @@ export class Host {
   }
 
   #gaps(): [least: number, most: number] {
-    const { delay } = this.#run.spec;
+    const { delay } = this.run.spec;
     const [least, most] = typeof delay === "number" ? [delay, delay] : delay;
     const floor = this.state.crawlDelayMs;
     return [Math.max(least * 1000, floor), Math.max(most * 1000, floor)];
@@ -131,7 +144,7 @@ export class Host {
 
   /** Stores a time beyond the coming requests, so that whoever takes over after a death still keeps the delay. */
   #reserve(): Promise<void> | undefined {
-    const { budget, ports } = this.#run;
+    const { budget, ports } = this.run;
     const [, gap] = this.#gaps();
     const needed = ports.clock.now() + gap;
     if (gap === 0 || needed <= this.#reservedUntil) return undefined;
@@ -144,7 +157,7 @@ export class Host {
 
   /** One write at a time, each with a later stamp, so that a slow one cannot undo a newer one. */
   write(reserved = this.#reservedUntil): Promise<void> {
-    const { ports, budget, store, id } = this.#run;
+    const { ports, budget, store, id } = this.run;
     this.state.nextAt = Math.max(this.gate.nextAt, reserved);
     const written = this.#saving.then(async () => {
       const json = JSON.stringify(this.state);
@@ -152,7 +165,7 @@ export class Host {
       this.#savedAt = Math.max(ports.clock.now(), this.#savedAt + 1);
       const { cookies } = this.state;
       const stored: StoredState = cookies.length
-        ? { ...this.state, cookies: [], jar: await seal(this.#run, cookies) }
+        ? { ...this.state, cookies: [], jar: await seal(this.run, cookies) }
         : this.state;
       await store.putHost(this.name, await stash(ports.blobs, id, stored, budget.inlineBytes), this.#savedAt);
       this.#saved = json;

@@ -1,4 +1,6 @@
 // Where a redirect leads, and what its request takes along.
+
+import { keepsRoutes } from "../../spec/extent.ts";
 import type { RequestDetails } from "../../spec/types.ts";
 import { resolveLocation } from "../../web/location.ts";
 import { policyOfHeaders } from "../../web/referrer.ts";
@@ -9,6 +11,7 @@ import { bounded, MAX_REDIRECTS } from "../rules/offers.ts";
 import { shortHash } from "../stored/keys.ts";
 import type { FetchEntry } from "../stored/model.ts";
 import type { Findings } from "./record.ts";
+import type { Visitor } from "./visitor.ts";
 
 const REDIRECTS = new Set([300, 301, 302, 303, 307, 308]);
 
@@ -21,16 +24,15 @@ function redirected(request: RequestDetails, status: number): RequestDetails {
 
 /** Undefined if the answer is no redirect. */
 export function readRedirect(
+  { spec, dropParams }: Pick<Visitor, "spec" | "dropParams">,
   entry: FetchEntry,
   { status, headers }: Pick<Answer, "status" | "headers">,
-  dropParams: (url: string) => string,
-  routes = false,
 ): Findings | undefined {
   const location = REDIRECTS.has(status) ? headerOf(headers, "location") : undefined;
   if (location === undefined) return undefined;
   // As in a browser, a route is taken along unless the target has a fragment of its own.
   const route = location.includes("#") ? "" : entry.url.slice(withoutFragment(entry.url).length);
-  const resolved = resolveLocation(location + route, entry.url, routes);
+  const resolved = resolveLocation(location + route, entry.url, keepsRoutes(spec));
   if (!resolved) return { page: { detail: "its Location is no http or https URL" } };
   // Dropping parameters must not turn a redirect that adds them into a loop.
   const plain = entry.request || entry.role === "seed" ? resolved : dropParams(resolved);

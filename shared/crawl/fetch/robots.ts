@@ -7,7 +7,6 @@ import { hostOf } from "../../web/url.ts";
 import { backoffMs, isFailure, isTransient, type Reply } from "../rules/retries.ts";
 import type { Refusal } from "../stored/model.ts";
 import { stash } from "../stored/stash.ts";
-import { ask } from "./ask.ts";
 import type { Host } from "./host.ts";
 import { refusalOf } from "./record.ts";
 import type { Visitor } from "./visitor.ts";
@@ -36,18 +35,20 @@ async function download(visitor: Visitor, host: Host, first: string, signals: Si
     // A chain is not kept between steps, so once begun it is waited for.
     const entered = hop
       ? host.gate.enter(Infinity, signals.abort)
-      : host.gate.enter(visitor.budget.waitMs, signals.stop);
+      : host.gate.enter(host.run.budget.waitMs, signals.stop);
     if (!(await entered)) return undefined;
-    const request = {
-      ...requester({ url }),
-      read: "prefix",
-      maxBodyBytes: ROBOTS_MAX_BYTES,
-      signal: signals.abort,
-    } as const;
+    const request = requester({ url });
     request.headers.accept = "text/plain,*/*;q=0.8";
-    const asking =
-      hostOf(url) === host.name ? ask({ ...visitor, hooks: undefined }, host, request) : visitor.fetcher(request);
-    const reply = await asking.finally(() => host.gate.leave());
+    const limits = { read: "prefix", maxBodyBytes: ROBOTS_MAX_BYTES, signal: signals.abort } as const;
+    const reply = await visitor
+      .send({
+        ...request,
+        ...limits,
+        purpose: "robots",
+        host: hostOf(url) === host.name ? host : undefined,
+        turn: { host },
+      })
+      .finally(() => host.gate.leave());
     if (isFailure(reply)) {
       if (reply.reason === "aborted") return undefined;
       return hop > 0 && reply.reason === "private-address" ? nothing : reply;
@@ -83,7 +84,7 @@ async function askOnce(
   if (known && "rules" in known && (isFailure(reply) || isTransient(reply))) {
     // The old rules hold until new ones can be read.
     known.until = clock.now() + REFUSAL_MS;
-  } else if (isTransient(reply) && tries <= visitor.spec.retries) {
+  } else if (isTransient(reply) && tries <= host.run.spec.retries) {
     host.state.robots[origin] = { tries };
     host.gate.pauseUntil(clock.now() + backoffMs(tries, random));
   } else if (isFailure(reply) || reply.status >= 500) {

@@ -22,7 +22,7 @@ const PAGE_START =
   /^(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<(?:!doctype html|html|head|body|title|meta|h[1-6]|p|div|center|script|br)\b/i;
 const TEXT_START = /^(?:\xef\xbb\xbf)?\s*(?:<[a-z!?]|\{\s*"|$)/i;
 /** What a script prints as it gives up, with no markup. */
-const BARE_APOLOGY = /^[ -~\s]{0,200}\b(?:not found|no such|not exist|denied|error|invalid|expired)\b[ -~\s]{0,200}$/i;
+const BARE_ERROR = /^[ -~\s]{0,200}\b(?:not found|no such|not exist|denied|error|invalid|expired)\b[ -~\s]{0,200}$/i;
 /** A script's warning may come before a real file, and sites answer for a picture with a drawing. */
 const FILE_AFTER_ALL = /\0|%PDF-|^(?:\xef\xbb\xbf)?\s*(?:<[?!][^>]*>\s*)*<svg\b/i;
 const SNIFFED_BYTES = 1024;
@@ -33,21 +33,21 @@ function isUnexpected({ url, chain }: FetchEntry, name: string): boolean {
   return (chain !== undefined && pathname === "/" && !search) || TEXT.exec(pathname)?.[0] === TEXT.exec(name)?.[0];
 }
 
-function isApology(entry: FetchEntry, saveAs: string, { headers, body }: Pick<Answer, "headers" | "body">): boolean {
+function isWrongFile(entry: FetchEntry, saveAs: string, { headers, body }: Pick<Answer, "headers" | "body">): boolean {
   const start = body.toString("latin1", 0, SNIFFED_BYTES);
   if (FILE_AFTER_ALL.test(start)) return false;
   // Content-Encoding has been undone, so `a.json.gz` may have come as `a.json`.
   const name = saveAs.replace(/(\.[a-z]\w*)\.gz$/i, "$1");
-  if (BINARY.test(name)) return TEXT_START.test(start) || BARE_APOLOGY.test(start);
+  if (BINARY.test(name)) return TEXT_START.test(start) || BARE_ERROR.test(start);
   const saysPage = /^(?:text\/html|$)/i.test(contentTypeOf(headers) ?? "") && !isSentAsFile(headers);
   if (!saysPage || !PAGE_START.test(start)) return false;
   return DATA.test(name) || (TEXT.test(name) && (name !== saveAs || isUnexpected(entry, name)));
 }
 
 /** Set if the answer is plainly not the kind of file that its `saveAs` names. */
-export function findApology(entry: FetchEntry, answer: Pick<Answer, "headers" | "body">): Findings | undefined {
+export function findWrongFile(entry: FetchEntry, answer: Pick<Answer, "headers" | "body">): Findings | undefined {
   const name = entry.request?.saveAs;
-  if (name === undefined || !isApology(entry, name, answer)) return undefined;
+  if (name === undefined || !isWrongFile(entry, name, answer)) return undefined;
   const detail = `the site sent ${answer.body.length ? "a page" : "nothing"} in place of a ${name.slice(name.lastIndexOf("."))} file`;
   return {
     page: { outcome: "failed", reason: "not-the-file", detail, saveAs: undefined, sha256: undefined, bytes: undefined },

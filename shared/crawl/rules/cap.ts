@@ -8,8 +8,6 @@ const URL_COST = 3e-6;
 const CLAIM_COST = 1e-6;
 /** A crawl's start costs about as much as this many URLs, which must not make its first few look dear. */
 const START_URLS = 200;
-/** What the browser is expected to add to a page, until the crawl's own cost shows it. */
-const RENDER_COST = 15e-6;
 
 /** What recording a URL as skipped costs. */
 const SKIP_COST = 0.8e-6;
@@ -26,16 +24,16 @@ const AT_ONCE = { left: 0.25, whole: 0.08 };
 export const recordedOf = (counts: Counts): number =>
   counts.ok + counts.redirect + counts.httpError + counts.failed + counts.skipped;
 
-/** How many more URLs the crawl may take on, and the limit that says so. Once it is 0 it stays 0. */
-export function roomOf(spec: Spec, counter: Counter): { room: number; limit: Limit } {
-  const { maxCost, delay, render } = spec;
+/** How many more URLs the crawl may take on, and the limit that says so. Once it is 0 it stays 0. See `Run.pageCost`. */
+export function roomOf(spec: Spec, counter: Counter, pageCost = 0): { room: number; limit: Limit } {
+  const { maxCost, delay } = spec;
   const room = Math.max(0, maxPagesOf(spec) - counter.admitted);
   if (maxCost === undefined || counter.cost === undefined) return { room, limit: "maxPages" };
   const recorded = recordedOf(counter);
   const waiting = counter.admitted - recorded;
   // A slow or broad crawl pays several times more for a URL, as its cost so far shows.
   const waitCost = Math.min(WAIT_COST.most, WAIT_COST.second * (typeof delay === "number" ? delay : delay[0]));
-  const spent = counter.cost - waiting * CLAIM_COST + (render ? START_URLS * RENDER_COST : 0);
+  const spent = counter.cost - waiting * CLAIM_COST + START_URLS * pageCost;
   const urlCost = Math.max(URL_COST, waitCost, spent / (recorded + START_URLS));
   const affordable = counter.limitedBy.includes("maxCost")
     ? 0
@@ -67,10 +65,10 @@ export function isSpent({ maxCost }: Spec, counter: Counter): boolean {
 }
 
 /** The counter hears of a step's cost only at its end, so each of the `steps` that run at once may offer only so many URLs. */
-export function affordableOffers(spec: Spec, counter: Counter, steps: number): number {
+export function affordableOffers(spec: Spec, counter: Counter, steps: number, pageCost?: number): number {
   const { maxCost } = spec;
   if (maxCost === undefined || counter.cost === undefined) return Infinity;
   const left = maxCost - counter.cost - skippingCost(counter);
   const dollars = Math.max(left * AT_ONCE.left, maxCost * AT_ONCE.whole) / steps;
-  return Math.floor(dollars / OFFER_COST[roomOf(spec, counter).room ? "open" : "full"]);
+  return Math.floor(dollars / OFFER_COST[roomOf(spec, counter, pageCost).room ? "open" : "full"]);
 }

@@ -30,7 +30,7 @@ export function lanesFor(spec: Spec, offered = 0): number | undefined {
   const broad =
     spec.scope === "any" || spec.scope === "domain" || spec.external === "check" || seedHosts(spec) > offered;
   // One browser renders a few pages at a time, so its step is full with one host.
-  if (!offered || !broad || spec.render) return undefined;
+  if (!offered || !broad) return undefined;
   const affordable = Math.floor((spec.maxCost ?? Infinity) / FOR_THE_MONEY.dollarsEach);
   return Math.min(offered, Math.max(FOR_THE_MONEY.least, affordable));
 }

@@ -7,7 +7,8 @@ const MAX_BACKOFF_MS = 30_000;
 const MAX_BOUNCES = 3;
 
 /** What a request comes to: an answer, or the failure to get one. */
-export type Reply = Answer | Failure;
+/** `storedFor` is the status that was sent, where the answer is one that had been stored before. */
+export type Reply = (Answer & { storedFor?: number }) | Failure;
 
 export const isFailure = (reply: Reply): reply is Failure => "reason" in reply;
 

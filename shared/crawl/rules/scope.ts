@@ -1,4 +1,4 @@
-import QuickLRU from "quick-lru";
+import { LRUCache } from "lru-cache";
 import { followsLinks, unfold } from "../../spec/requests.ts";
 import type { Spec } from "../../spec/types.ts";
 import { globMatcher } from "../../web/glob.ts";
@@ -24,7 +24,7 @@ function folderOf(url: string): string {
 
 async function domainNamer(): Promise<(url: string) => string> {
   const { getDomain } = await import("tldts");
-  const domains = new QuickLRU<string, string>({ maxSize: 10_000 });
+  const domains = new LRUCache<string, string>({ max: 10_000 });
   return (url) => {
     const host = hostOf(url);
     let domain = domains.get(host);

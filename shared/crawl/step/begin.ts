@@ -31,6 +31,7 @@ export interface BeginOptions {
   /** This worker is the one whose lane left the host's requests under way. */
   holdsHost?: boolean;
   /** This worker has less memory than the next will, so its death blames no page. */
+  lowMemory?: boolean;
   frail?: boolean;
 }
 
@@ -40,8 +41,8 @@ interface Delivery extends BeginOptions {
   pass: number;
 }
 
-/** Marks the attempt of a frail worker. */
-const FRAIL = "_";
+/** Starts the id of an attempt by a worker with little memory. */
+const LOW_MEMORY = "_";
 /** How soon to look again whether a lane's worker has let go of the host. */
 const HELD_POLL_MS = 5000;
 
@@ -51,7 +52,7 @@ const HELD_POLL_MS = 5000;
  */
 export async function begin(
   { run, visitor, overlap }: OpenRun,
-  { message, waiting, pass, signal, holdsHost, frail }: Delivery,
+  { message, waiting, pass, signal, holdsHost, frail, lowMemory = frail }: Delivery,
   work: (attempt: Attempt) => Promise<Committed | "idle" | undefined>,
 ): Promise<Committed | Deferral | undefined> {
   const { store, ports, budget } = run;
@@ -72,14 +73,14 @@ export async function begin(
     if (wait > budget.waitMs) return { deferUntil: notBefore };
     if (wait > 0) await clock.sleep(wait, signal);
 
-    id = (frail ? FRAIL : "") + randomId(ports.random, 10);
+    id = (lowMemory ? LOW_MEMORY : "") + randomId(ports.random, 10);
     const state = await store.begin(batch, id, chooseAbsorbs(message, waiting, stepSizeOf(run, host), clock.now()));
     if (state.absorbedBy) return undefined;
     const pinned = state.pack && (await reload(run, batch, state.pack));
     if (pinned) return pinned;
     const { entries: all, absorbed } = await gather(run, message, waiting, state.absorbs);
     const entries = budget.window && all.length > host.batchSize && !message.alone ? nearestFirst(all) : all;
-    const deaths = state.attempts.filter((other) => other !== id && !other.startsWith(FRAIL)).length;
+    const deaths = state.attempts.filter((other) => other !== id && !other.startsWith(LOW_MEMORY)).length;
     const committed = await work({ id, batch, pass, host, entries, absorbed, deaths, damaged: state.pack });
     if (committed !== "idle") return committed;
     await store.release(batch, id);

@@ -1,11 +1,9 @@
 // The entries that ask no page: each turns into offers, or into rows to ask for again.
 
-import QuickLRU from "quick-lru";
-import { cached } from "../../cached.ts";
+import { LRUCache } from "lru-cache";
 import { unfold } from "../../spec/requests.ts";
 import type { Call } from "../../spec/types.ts";
 import { hostOf } from "../../web/url.ts";
-import type { Fetched } from "../fetch/batch.ts";
 import type { Visit } from "../fetch/record.ts";
 import { isSpent, roomOf } from "../rules/cap.ts";
 import { bounded, Offers, offerAfter, offerFound, offerOf, reachOf, sitemapsEntry } from "../rules/offers.ts";
@@ -15,6 +13,7 @@ import { rowKey, shortHash } from "../stored/keys.ts";
 import type { Counter, Entry, FetchEntry, LogLine, Offer, Row } from "../stored/model.ts";
 import { type Found, type Result, readSection, type Sequel } from "../stored/pack.ts";
 import { unlessDamaged } from "../stored/stash.ts";
+import type { Fetched } from "./batch.ts";
 import { type Committed, reload } from "./commit.ts";
 import { lookInFolder } from "./folder-sitemap.ts";
 
@@ -61,7 +60,11 @@ class Expansion {
     skippedRequests: 0,
     limitedBy: [],
   };
-  readonly #packs = new QuickLRU<string, Promise<Map<string, Stored>>>({ maxSize: PACKS_KEPT });
+  readonly #packs = new LRUCache<string, Map<string, Stored>>({
+    max: PACKS_KEPT,
+    ignoreFetchAbort: true,
+    fetchMethod: (batch) => this.#readPack(batch),
+  });
 
   constructor(run: Run, counter: Counter) {
     this.#run = run;
@@ -99,7 +102,7 @@ class Expansion {
     const reach = reachOf(spec, "sitemap", 0, undefined, entry.moved);
     for (const url of urls) this.#offers.add(bounded(url), reach);
     const namesNone = urls.length === 1 && urls[0] === `${entry.origin}/sitemap.xml`;
-    if (!entry.folder || !namesNone || roomOf(spec, this.#counter).room === 0) return;
+    if (!entry.folder || !namesNone || roomOf(spec, this.#counter, this.#run.pageCost).room === 0) return;
     const { url, later } = await lookInFolder(this.#run, entry, async (row) => (await this.#stored(row))?.found);
     if (url) this.#offers.add(bounded(url), reach);
     if (later) this.#sequel.leftovers.push(later);
@@ -143,7 +146,7 @@ class Expansion {
       this.#later({ kind: "unfold", call, offset }, "");
       return;
     }
-    const { room, limit } = roomOf(spec, this.#counter);
+    const { room, limit } = roomOf(spec, this.#counter, this.#run.pageCost);
     const window = Math.min(this.#offers.room, room + SPARE_REQUESTS);
     const { requests, skipped, more } = unfold(spec, call, offset, window);
     for (const request of requests) this.#offer(offerOf(this.#run, request));
@@ -213,10 +216,11 @@ class Expansion {
       const { results } = await readSection(blobs, pack, "results");
       for (const result of results) if (result.retryable) this.#reopen({ result }, { gated: undefined });
     } else if (pass === (abandonedIn ?? this.#counter.pass - 1)) {
-      // What an earlier pass abandoned was taken up by the one after it.
+      // Only the last pass counts, since each pass has already taken up what the one before it abandoned.
       const { abandoned = [] } = (await readSection(blobs, pack, "links")).sequel;
       for (const entry of abandoned) {
-        // Taken up as it is, a walk of the log would find itself there, without end. It owes only the pass before its own.
+        // An abandoned `retry` entry reads this same log, so run unchanged it would find itself here again and never end.
+        // `abandonedIn` limits it to its unfinished job: the entries that the pass before its own had abandoned.
         this.#later(entry.kind === "retry" ? { ...entry, abandonedIn: entry.abandonedIn ?? pass - 1 } : entry);
       }
     }
@@ -234,15 +238,14 @@ class Expansion {
   }
 
   async #stored({ key, record }: Row): Promise<Stored | undefined> {
-    if (!record) return undefined;
-    const { store } = this.#run;
-    const pages = await cached(this.#packs, record.batch, async () => {
-      const [state] = await store.batches([record.batch]);
-      const committed = state?.pack && (await reload(this.#run, record.batch, state.pack));
-      const { results = [], found = [] } = committed?.pack ?? {};
-      const unsettled = state?.plan ? undefined : committed;
-      return new Map(results.map((result, index) => [result.key, { result, found: found[index] ?? {}, unsettled }]));
-    });
-    return pages.get(key);
+    return record && (await this.#packs.forceFetch(record.batch)).get(key);
+  }
+
+  async #readPack(batch: string): Promise<Map<string, Stored>> {
+    const [state] = await this.#run.store.batches([batch]);
+    const committed = state?.pack && (await reload(this.#run, batch, state.pack));
+    const { results = [], found = [] } = committed?.pack ?? {};
+    const unsettled = state?.plan ? undefined : committed;
+    return new Map(results.map((result, index) => [result.key, { result, found: found[index] ?? {}, unsettled }]));
   }
 }

@@ -1,12 +1,12 @@
 // The fetch stage of a lane: its hosts side by side, each under its own limits, within one budget.
 import { setMaxListeners } from "node:events";
-import { type Fetched, fetchBatch, untilEnded } from "../fetch/batch.ts";
 import { type Host, loadHost } from "../fetch/host.ts";
-import { Load } from "../fetch/load.ts";
 import type { LaneBudget } from "../rules/budget.ts";
 import { hostOfEntry } from "../rules/lanes.ts";
 import type { Entry } from "../stored/model.ts";
 import type { Leftover } from "../stored/pack.ts";
+import { type Fetched, fetchBatch, untilEnded } from "./batch.ts";
+import { Load } from "./load.ts";
 import type { OpenRun } from "./worker.ts";
 
 /** A host that its lane did not wait for. Its requests go on in this process, for a batch of its own. */
@@ -36,7 +36,13 @@ const LOOKS = 6;
 export class Lane {
   /** The caller must see each of them to its end. */
   readonly late: LateHost[] = [];
-  readonly #fetched: Required<Fetched> = { visits: [], sitemaps: [], leftovers: [], apart: [], progressed: false };
+  readonly #fetched: Fetched & { apart: string[] } = {
+    visits: [],
+    sitemaps: [],
+    leftovers: [],
+    apart: [],
+    progressed: false,
+  };
   readonly #retries: Leftover = { entries: [] };
   readonly #working = new Set<Part>();
   readonly #stop = new AbortController();
@@ -159,13 +165,13 @@ export class Lane {
     // Such a backlog fills steps of its own.
     if (entries.length > (alone ? host.batchSize : run.budget.batchSize)) await setApart(host);
     if (host.state.apart) return { visits: [], sitemaps: [], leftovers: [{ entries, first: true }], progressed: true };
-    const fetcher: typeof visitor.fetcher = (request) => {
+    host.onRequest = () => {
       const flight = { since: this.#calmMs };
       flying.add(flight);
-      return visitor.fetcher(request).finally(() => flying.delete(flight));
+      return () => flying.delete(flight);
     };
     const shared = { load: this.#load, stop: this.#stop.signal };
-    return fetchBatch({ run, visitor: { ...visitor, fetcher } }, host, entries, { signal: this.#abort.signal, shared });
+    return fetchBatch({ run, visitor }, host, entries, { signal: this.#abort.signal, shared });
   }
 
   /** A lane is never deferred, so a host that has to wait goes apart with what it has left. */

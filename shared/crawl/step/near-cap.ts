@@ -10,18 +10,18 @@ const LEAST = { forMoney: 1 / 64, forRoom: 1 / 5 };
 /** In a crawl without lanes. */
 const MOST_HOSTS_AT_ONCE = 8;
 
-function offersFor({ spec, budget, lanes }: Run, counter: Counter): number {
+function offersFor({ spec, budget, lanes, pageCost }: Run, counter: Counter): number {
   // Hosts that are apart run beside the lanes.
   const steps = lanes ? 2 * lanes : Math.min(seedHosts(spec), MOST_HOSTS_AT_ONCE);
-  const forMoney = Math.max(affordableOffers(spec, counter, steps), budget.offers * LEAST.forMoney);
-  const { room } = roomOf(spec, counter);
+  const forMoney = Math.max(affordableOffers(spec, counter, steps, pageCost), budget.offers * LEAST.forMoney);
+  const { room } = roomOf(spec, counter, pageCost);
   // Many offers are of known URLs, and a full crawl claims none.
   const forRoom = lanes && room ? Math.max((2 * room) / lanes, budget.offers * LEAST.forRoom) : Infinity;
   return Math.ceil(Math.min(forMoney, forRoom));
 }
 
 /** The run itself, or the same with a budget of fewer offers. */
-export function withinMeans(run: Run, counter: Counter): Run {
+export function nearCap(run: Run, counter: Counter): Run {
   const { spec, budget, lanes } = run;
   const countsMoney = spec.maxCost !== undefined && counter.cost !== undefined;
   const offers = lanes || countsMoney ? offersFor(run, counter) : Infinity;

@@ -1,6 +1,6 @@
 // Writes a pinned pack's results on their rows and offers its links. Every attempt comes to the same end.
 
-import type QuickLRU from "quick-lru";
+import type { LRUCache } from "lru-cache";
 import { roomOf } from "../rules/cap.ts";
 import { Offers, offerFound, sitemapsEntry } from "../rules/offers.ts";
 import { twinOf } from "../rules/twins.ts";
@@ -15,7 +15,7 @@ import type { Committed } from "./commit.ts";
  * The rows that a worker has met. It may be behind them, which costs a read. It is never ahead of them, which would
  * lose a link. A URL that had no row when the crawl was full is `turned-away` for good.
  */
-export type Seen = QuickLRU<string, Claim | "turned-away">;
+export type Seen = LRUCache<string, Claim | "turned-away">;
 
 export interface Published {
   /** New URLs, the nearest first. Each needs room under the cap. */
@@ -134,7 +134,13 @@ export async function publish(run: Run, seen: Seen, { batch, pack }: Committed, 
   }
   published.others.push(...sitemaps.values());
 
-  const rows = await offerWithTwins(store, seen, batch, offers.list(), roomOf(run.spec, counter).room === 0);
+  const rows = await offerWithTwins(
+    store,
+    seen,
+    batch,
+    offers.list(),
+    roomOf(run.spec, counter, run.pageCost).room === 0,
+  );
   for (const [{ key, reach, extra }, row] of [...rows].sort(([a], [b]) => a.reach.hops - b.reach.hops)) {
     if (!row) published.turnedAway = true;
     else if (row.claimedBy === batch) {

@@ -5,8 +5,8 @@ import type { Counter, Counts, Limit, Outcome, Totals } from "../stored/model.ts
 import type { Pack } from "../stored/pack.ts";
 import { stash, unstash } from "../stored/stash.ts";
 import type { Committed } from "./commit.ts";
+import { MAX_COST } from "./guards.ts";
 import type { Published } from "./publish.ts";
-import { MAX_COST } from "./spent.ts";
 
 const COUNT_OF: Record<Outcome, keyof Counts> = {
   ok: "ok",
@@ -44,7 +44,7 @@ export async function settle(
   const retryable = results.filter((result) => result.retryable).length + (sequel.abandoned?.length ?? 0);
 
   for (let counter: Counter | undefined = known; counter; counter = await store.counter()) {
-    const { room, limit } = roomOf(spec, counter);
+    const { room, limit } = roomOf(spec, counter, run.pageCost);
     const takenOn = claimed.slice(0, room);
     const limitedBy = new Set<Limit>(sequel.limitedBy);
     if (takenOn.length < claimed.length || published.turnedAway) limitedBy.add(limit);

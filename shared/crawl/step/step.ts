@@ -1,29 +1,29 @@
 // The step: all that a worker does with a message. It may die at any call, and run twice at once.
+// Its stages are numbered as in docs/architecture.md, where the start is 1.
 //
 // No crash loses a page, for five reasons:
-// 1. One pack is pinned for a batch, and all that follows is a function of it. So a replay writes the same records
-//    and offers the same links, even if the site has changed.
-// 2. A claim or a raise leaves the batch's name on the row. So a replay finds its own claims there, and plans the
-//    URLs that a dead attempt won.
-// 3. One write pins the plan, counts the batch, and moves `pending` from it to its children. So nothing is counted
-//    twice, and `pending` is 0 only when all is recorded.
-// 4. A batch is marked as sent only after its children are, and its message is deleted only after that. So a replay
-//    sends them again. Their ids follow from the plan, so a second copy finds its work done.
-// 5. The sweep sends each planned batch that is not done under that same id. So a lost message only delays a crawl.
-import { type Fetched, type FetchOptions, fetchBatch } from "../fetch/batch.ts";
+// - One pack is pinned for a batch, and all that follows is a function of it. So a replay writes the same records
+//   and offers the same links, even if the site has changed.
+// - A claim or a raise leaves the batch's name on the row. So a replay finds its own claims there, and plans the
+//   URLs that a dead attempt won.
+// - One write pins the plan, counts the batch, and moves `pending` from it to its children. So nothing is counted
+//   twice, and `pending` is 0 only when all is recorded.
+// - A batch is marked as sent only after its children are, and its message is deleted only after that. So a replay
+//   sends them again. Their ids follow from the plan, so a second copy finds its work done.
+// - The sweep sends each planned batch that is not done under that same id. So a lost message only delays a crawl.
+
 import { type Child, messagesOf } from "../rules/plan.ts";
 import type { Message } from "../stored/model.ts";
 import { checkFormat } from "../stored/pack.ts";
 import { unstash } from "../stored/stash.ts";
+import { type Fetched, type FetchOptions, fetchBatch } from "./batch.ts";
 import { type Attempt, type BeginOptions, begin, type Deferral } from "./begin.ts";
 import { type Committed, commit, reload } from "./commit.ts";
 import { expand } from "./expand.ts";
-import { unlessLoggedIn } from "./guards.ts";
-import { isolate } from "./isolate.ts";
-import { withinMeans } from "./near-cap.ts";
+import { guard } from "./guards.ts";
+import { nearCap } from "./near-cap.ts";
 import { publish } from "./publish.ts";
 import { settle } from "./settle.ts";
-import { skipIfSpent } from "./spent.ts";
 import type { OpenRun, Worker } from "./worker.ts";
 
 /** `done` names the batches whose messages can be deleted. */
@@ -64,9 +64,9 @@ export async function step(
     // Fetching took time, so the counter is read anew.
     const current = await store.counter();
     if (!current) return undefined;
-    // 5. Publish the records, and claim or raise their links.
+    // 6. Publish the records, and claim or raise their links.
     const published = await publish(run, seen, committed, current);
-    // 6. Settle: `pending` rises for the children in the write that lowers it for this batch.
+    // 7. Settle: `pending` rises for the children in the write that lowers it for this batch.
     return settle(run, committed, published, current);
   }
 
@@ -74,27 +74,25 @@ export async function step(
   if (!plan) {
     const pinned = state?.pack && (await reload(run, batch, state.pack));
     if (!pinned && counter.state !== "running") return result;
-    // 1. Begin an attempt.
+    // 2. Begin an attempt.
     const delivery = { ...options, message, waiting, pass: counter.pass };
     const committed =
       pinned ??
       (await begin(open, delivery, async (attempt) => {
-        // 2. Fetch, unless the batch keeps killing its worker, the login has failed, or the crawl's money is spent.
-        const isolated =
-          (await isolate(run, attempt)) ?? (await unlessLoggedIn(open, attempt, counter.pass, options.signal));
-        const thrifty = withinMeans(run, counter);
-        const fetched =
-          isolated ?? (await skipIfSpent(run, counter, attempt)) ?? (await fetch({ ...open, run: thrifty }, attempt));
-        // 3. Expand the entries that ask for no page, and the requests that the pages lead to.
-        const entries = isolated ? [] : attempt.entries;
-        const { sequel, unsettled, progressed } = await expand(thrifty, counter, entries, fetched);
+        // 3. Fetch, unless the batch keeps killing its worker, a feature forbids it, or the crawl's money is spent.
+        const guarded = await guard(open, attempt, counter, options.signal ?? new AbortController().signal);
+        const limited = nearCap(run, counter);
+        const fetched = guarded ?? (await fetch({ ...open, run: limited }, attempt));
+        // 4. Expand the entries that ask for no page, and the requests that the pages lead to.
+        const entries = guarded?.toExpand ?? attempt.entries;
+        const { sequel, unsettled, progressed } = await expand(limited, counter, entries, fetched);
         if (!progressed) return "idle";
         // Once its row is reopened, a replay of such a batch could not tell what it had claimed.
         for (const earlier of unsettled) await publishAndSettle(earlier);
-        // 4. Commit.
+        // 5. Commit.
         const apart = fetched.apart ?? (attempt.host.state.apart && [message.host]);
-        const offers = thrifty === run ? undefined : thrifty.budget.offers;
-        const decided = { ...sequel, apart, offers, absorbed: attempt.absorbed, abandoned: isolated?.abandoned };
+        const offers = limited === run ? undefined : limited.budget.offers;
+        const decided = { ...sequel, apart, offers, absorbed: attempt.absorbed, abandoned: fetched.abandoned };
         return commit(run, attempt, { pages: fetched.visits, sequel: decided });
       }));
     if (!committed) return result;
@@ -105,7 +103,7 @@ export async function step(
     if (!plan) return result;
   }
 
-  // 7. Send the children.
+  // 8. Send the children.
   result.sent = messagesOf(run.id, batch, plan);
   if (plan.length) await queue.send(result.sent);
   await store.markSent(batch);

@@ -1,6 +1,6 @@
 // What a process keeps from one step to the next.
-import QuickLRU from "quick-lru";
-import { cached } from "../../cached.ts";
+import { LRUCache } from "lru-cache";
+import { featuresOf } from "../../features/index.ts";
 import type { Overlap } from "../fetch/overlap.ts";
 import { createVisitor, type Network, type Visitor } from "../fetch/visitor.ts";
 import type { Budget } from "../rules/budget.ts";
@@ -33,18 +33,24 @@ export interface Worker {
   open(run: string): Promise<OpenRun>;
 }
 
-const WARM_RUNS = 2;
-const SEEN_URLS = 100_000;
+const WARM_RUNS = 3;
+const SEEN_URLS = 200_000;
 
 async function openRun(options: WorkerOptions, id: string): Promise<OpenRun> {
   const { ports, budget, maxPages, overlap, seenUrls = SEEN_URLS } = options;
   const run = await loadRun(ports, id, budget, maxPages);
-  const visitor = createVisitor(run, options, () => getFetchSettings(ports.blobs, id));
-  return { run, visitor, overlap, seen: new QuickLRU({ maxSize: seenUrls }) };
+  const features = await featuresOf(run.spec);
+  run.pageCost = features.reduce((sum, { pageCost = 0 }) => sum + pageCost, 0);
+  const visitor = await createVisitor(run, options, () => getFetchSettings(ports.blobs, id), features);
+  return { run, visitor, overlap, seen: new LRUCache({ max: seenUrls }) };
 }
 
 export function createWorker(options: WorkerOptions): Worker {
-  const runs = new QuickLRU<string, Promise<OpenRun>>({ maxSize: WARM_RUNS });
+  const runs = new LRUCache<string, OpenRun>({
+    max: WARM_RUNS,
+    ignoreFetchAbort: true,
+    fetchMethod: (id) => openRun(options, id),
+  });
   const { ports, overlap } = options;
-  return { ports, overlap, open: (id) => cached(runs, id, () => openRun(options, id)) };
+  return { ports, overlap, open: (id) => runs.forceFetch(id) };
 }

@@ -88,6 +88,9 @@ export const LOGIN_FAILED = "login-failed";
 /** Names a tally, and its warning. */
 export const SESSION_REFUSED = "session-refused";
 
+/** Names the tally of pages that were not rendered, and that a script may have filled. */
+export const SHELLS = "shells";
+
 export interface Status {
   id: string;
   state: State;

@@ -1,9 +1,9 @@
 // Encrypts what a worker must keep where a crawl's readers can look: a site's cookies in the table, a plan or a pack.
 // The key lies under `secrets/`. It is made when a run first needs it, and a worker reads it once.
+
 import { createCipheriv, createDecipheriv } from "node:crypto";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import QuickLRU from "quick-lru";
-import { cached } from "../../cached.ts";
+import { LRUCache } from "lru-cache";
 import { blobKeys } from "./keys.ts";
 import type { Blobs, Ports } from "./ports.ts";
 
@@ -20,7 +20,7 @@ const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 const KEYS_KEPT = 20;
 
-const keysByStore = new WeakMap<KeyStore, QuickLRU<string, Promise<Buffer>>>();
+const keysByStore = new WeakMap<KeyStore, LRUCache<string, Buffer>>();
 
 /** Both homes draw `random` from the system's secure source. */
 const randomBytes = ({ ports }: Owner, length: number): Buffer =>
@@ -40,9 +40,11 @@ async function loadKey(owner: Owner): Promise<Buffer> {
 
 function keyOf(owner: Owner): Promise<Buffer> {
   const { blobs } = owner.ports;
-  const keys = keysByStore.get(blobs) ?? new QuickLRU({ maxSize: KEYS_KEPT });
+  const keys =
+    keysByStore.get(blobs) ??
+    new LRUCache({ max: KEYS_KEPT, ignoreFetchAbort: true, fetchMethod: (id) => loadKey({ id, ports: owner.ports }) });
   keysByStore.set(blobs, keys);
-  return cached(keys, owner.id, () => loadKey(owner));
+  return keys.forceFetch(owner.id);
 }
 
 export async function seal(owner: Owner, value: unknown): Promise<string> {

@@ -1,4 +1,4 @@
-import { isLoggedIn } from "../../spec/credentials/logged-in.ts";
+import { mayBeLoggedIn } from "../../spec/credentials/logged-in.ts";
 import type { Spec } from "../../spec/types.ts";
 
 /** What to do about a record's reason, as the end of a sentence. */
@@ -16,4 +16,4 @@ export const ADVICE: Partial<Record<string, string>> = {
 
 /** Sites keep robots off the links that act, so a crawl that may be logged in is never told to ignore robots.txt. */
 export const adviceFor = (spec: Spec, reason: string): string | undefined =>
-  reason === "robots" && (spec.hooks !== undefined || isLoggedIn(spec)) ? undefined : ADVICE[reason];
+  reason === "robots" && mayBeLoggedIn(spec) ? undefined : ADVICE[reason];

@@ -23,3 +23,10 @@ export type Check = (spec: Spec) => {
   see?(result: Result, found: () => Promise<Found>): void | Promise<void>;
   warnings(facts: Facts): Warning[] | Promise<Warning[]>;
 };
+
+/** Warns if any page has reported a tally of this name. */
+export const tallied =
+  (name: string, warning: (count: number, example: string | undefined, spec: Spec) => Warning): Check =>
+  (spec) => ({
+    warnings: ({ tallies, examples }) => (tallies[name] ? [warning(tallies[name], examples[name], spec)] : []),
+  });

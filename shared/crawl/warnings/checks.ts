@@ -1,35 +1,35 @@
 // Every check, in the order in which their warnings are shown.
 
-import { lostBaseline } from "../../features/compare/baseline.ts";
-import { uncompared } from "../../features/compare/warnings.ts";
 import { invalidSelectors } from "../../spec/field-warnings.ts";
 import type { Spec } from "../../spec/types.ts";
 import type { Warning } from "../stored/model.ts";
 import { invalidAddresses } from "./addresses.ts";
 import { defaultCap } from "./cap.ts";
 import type { Check } from "./check.ts";
+import { strandedCredentials } from "./credentials.ts";
 import { unfetched } from "./failures.ts";
 import { pagesForFiles } from "./files.ts";
-import { brokenChains, failedHooks, missingSeeds, mostlyFailed } from "./losses.ts";
+import { brokenChains, missingSeeds, mostlyFailed } from "./losses.ts";
 import { slowHosts } from "./pace.ts";
 import { widePrefix, widePrefixAtStart } from "./prefix.ts";
 import { redirectsOverCap } from "./redirects.ts";
 import { idleRules, poorFields } from "./rules.ts";
 import { lostSeeds } from "./seeds.ts";
-import { refusedPages, strandedCredentials } from "./session.ts";
-import { emptyPages } from "./shells.ts";
+import { shells } from "./shells.ts";
 import { sitemapsOutside } from "./sitemaps.ts";
 import { budgetTakers, nofollowSeeds, traps } from "./traps.ts";
 
-export const CHECKS: Check[] = [
+/** These come first, so that the limit on the list never drops them. Those of features follow. */
+export const LOSS_CHECKS: Check[] = [
   defaultCap,
   brokenChains,
-  failedHooks,
   missingSeeds,
   mostlyFailed,
   strandedCredentials,
   lostSeeds,
-  refusedPages,
+];
+
+export const OTHER_CHECKS: Check[] = [
   unfetched,
   widePrefix,
   sitemapsOutside,
@@ -37,9 +37,7 @@ export const CHECKS: Check[] = [
   budgetTakers,
   traps,
   nofollowSeeds,
-  lostBaseline,
-  emptyPages,
-  uncompared,
+  shells,
   pagesForFiles,
   slowHosts,
   poorFields,

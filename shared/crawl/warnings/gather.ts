@@ -1,4 +1,5 @@
 // Reads a pass's packs once, for all the checks.
+
 import type { Examples, Spec, Tallies } from "../../spec/types.ts";
 import { counted } from "../../words.ts";
 import type { Scope } from "../rules/scope.ts";
@@ -7,7 +8,8 @@ import type { Counter, LogLine, Warning } from "../stored/model.ts";
 import { addTallies, type Found, readSection } from "../stored/pack.ts";
 import type { Ports } from "../stored/ports.ts";
 import { unlessDamaged } from "../stored/stash.ts";
-import { CHECKS } from "./checks.ts";
+import type { Check } from "./check.ts";
+import { LOSS_CHECKS, OTHER_CHECKS } from "./checks.ts";
 
 /** However large a crawl is, it must finish. Past this, the older packs go unread. */
 const READ_MS = 60_000;
@@ -50,11 +52,14 @@ interface Ended {
   counter: Counter;
   /** Unset if it was too long to read. */
   log?: LogLine[];
+  /** Those of its features. */
+  checks: Check[];
 }
 
-export async function gatherWarnings(ports: Ports, { run, spec, scope, counter, log }: Ended): Promise<Warning[]> {
+export async function gatherWarnings(ports: Ports, ended: Ended): Promise<Warning[]> {
+  const { run, spec, scope, counter, log } = ended;
   const { blobs, clock } = ports;
-  const checks = CHECKS.map((check) => check(spec));
+  const checks = [...LOSS_CHECKS, ...ended.checks, ...OTHER_CHECKS].map((check) => check(spec));
   const tallies: Tallies = {};
   const examples: Examples = {};
   const damaged: string[] = [];

@@ -60,19 +60,6 @@ export const brokenChains: Check = (spec) => {
   };
 };
 
-export const failedHooks: Check = () => {
-  let [count, example] = [0, ""];
-  return {
-    see({ page }) {
-      if (page.reason === "hook") [count, example] = [count + 1, `${page.url}: ${page.detail}`];
-    },
-    warnings() {
-      const message = `The hooks failed on ${counted(count, "page")}, such as ${example}.`;
-      return count ? [{ code: "hooks-failed", message, remedy: "Mend them, then run `orbweaver retry`." }] : [];
-    },
-  };
-};
-
 /** Some of the seeds gave nothing, and what lies behind them is missing. Other warnings tell of a crawl with no page. */
 export const missingSeeds: Check = (spec) => {
   const requests = { all: 0, lost: 0 };

@@ -1,14 +1,16 @@
 // Compares with an earlier crawl: asks conditionally, takes an unchanged body from it, and marks what changed.
 
 import type { Visit } from "../../crawl/fetch/record.ts";
+import { type Outgoing, PUT_OFF, type Send } from "../../crawl/fetch/send.ts";
 import { type PackReader, packReader } from "../../crawl/read/packed.ts";
+import { isFailure, type Reply } from "../../crawl/rules/retries.ts";
 import type { Run } from "../../crawl/run.ts";
 import { rowKey } from "../../crawl/stored/keys.ts";
 import type { FetchEntry, Recorded } from "../../crawl/stored/model.ts";
 import { readResponse } from "../../crawl/stored/pack.ts";
 import type { Blobs } from "../../crawl/stored/ports.ts";
 import { StoreError } from "../../errors.ts";
-import type { Answer, FetchRequest } from "../../web/types.ts";
+import type { Answer } from "../../web/types.ts";
 import { type Change, changeByRecords, isCutShort, versionOf } from "./change.ts";
 import { findHidden } from "./hidden.ts";
 
@@ -17,10 +19,10 @@ export type Earlier =
   { record: Recorded; packs: PackReader } | { record?: undefined; absent: "new" | "unknown" } | undefined;
 
 export async function readEarlier(
-  { spec, sinceRun, ports, store }: Pick<Run, "spec" | "sinceRun" | "ports" | "store">,
+  { sinceRun, ports, store }: Run,
   entries: FetchEntry[],
 ): Promise<Map<FetchEntry, Earlier>> {
-  if (!spec.since || !entries.length) return new Map();
+  if (!entries.length) return new Map();
   if (!sinceRun) return new Map(entries.map((entry) => [entry, { absent: "new" }]));
   const earlier = ports.store(sinceRun);
   const packs = packReader(ports.blobs, earlier);
@@ -39,21 +41,8 @@ export async function readEarlier(
   );
 }
 
-/** Adds the earlier record's validators to the request. Returns that record if it did. */
-export function addConditions(request: FetchRequest, entry: FetchEntry, earlier: Earlier): Recorded | undefined {
-  const record = earlier?.record;
-  if (!record?.page.sha256 || entry.fresh || request.method !== "GET" || request.read !== "whole") return undefined;
-  if (record.etag) request.headers["if-none-match"] = record.etag;
-  if (record.lastModified) request.headers["if-modified-since"] = record.lastModified;
-  return record;
-}
-
 /** The earlier crawl's answer after a 304, to be stored anew so that deleting that crawl loses nothing. */
-export async function storedAnswer(
-  blobs: Pick<Blobs, "get">,
-  { body }: Recorded,
-  fresh: Answer,
-): Promise<Answer | undefined> {
+async function storedAnswer(blobs: Pick<Blobs, "get">, { body }: Recorded, fresh: Answer): Promise<Answer | undefined> {
   try {
     const stored = body && (await readResponse(blobs, body));
     // A 304 brings the current validators and dates, but says nothing of the content.
@@ -64,6 +53,27 @@ export async function storedAnswer(
     if (error instanceof StoreError) return undefined;
     throw error;
   }
+}
+
+/** Asks with the earlier record's validators, and answers a 304 with the earlier body. */
+export async function askConditionally(
+  next: Send,
+  request: Outgoing,
+  earlier: Earlier,
+  blobs: Pick<Blobs, "get">,
+): Promise<Reply> {
+  const { entry, method, read, headers } = request;
+  const record = earlier?.record;
+  if (!record?.page.sha256 || !entry || entry.fresh || method !== "GET" || read !== "whole") return next(request);
+  if (record.etag) headers["if-none-match"] = record.etag;
+  if (record.lastModified) headers["if-modified-since"] = record.lastModified;
+  const reply = await next(request);
+  if (isFailure(reply) || reply.status !== 304) return reply;
+  reply.release?.();
+  const stored = await storedAnswer(blobs, record, reply);
+  if (stored) return { ...stored, storedFor: 304 };
+  entry.fresh = true;
+  return PUT_OFF;
 }
 
 /** A record's own status tells that it is gone, so `change` needs no word for that. */

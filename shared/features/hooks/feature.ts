@@ -1,40 +1,68 @@
-// The `request` hook, as the last thing before a request is sent.
-
-import type { Renderer } from "../../browser/types.ts";
-import type { Requester } from "../../crawl/rules/request.ts";
+// Calls a user's hooks. They run before the commit, so a replay never calls them.
+import type { Feature } from "../../crawl/fetch/feature.ts";
+import type { Layer, Send } from "../../crawl/fetch/send.ts";
 import { hideInMessage, secretsOfHeaders } from "../../crawl/rules/secrets.ts";
-import type { Blobs, Ports } from "../../crawl/stored/ports.ts";
+import type { Check } from "../../crawl/warnings/check.ts";
 import { messageOf } from "../../errors.ts";
-import type { Extractor } from "../../extract/types.ts";
 import type { Spec } from "../../spec/types.ts";
 import type { HookRunner } from "../../threads/hooks.ts";
+import { hookPage } from "../../threads/page-hook.ts";
 import { timeLimitOf } from "../../threads/time-limit.ts";
-import type { Failure, Fetcher, FetchRequest } from "../../web/types.ts";
+import { baseName, pickHooks } from "../../user-code/names.ts";
+import { counted } from "../../words.ts";
 
-/** What it takes to make a crawl's requests, apart from its hosts and its session. */
-export interface Caller {
-  id: string;
-  spec: Spec;
-  ports: Pick<Ports, "clock" | "random"> & { blobs: Pick<Blobs, "put" | "get" | "versions"> };
-  fetcher: Fetcher;
-  extractor: Extractor;
-  renderer?: Renderer;
-  requester(): Promise<Requester>;
-  /** Only if the spec has hooks. */
-  hooks?(): Promise<HookRunner>;
-}
+/** A request whose hook fails is not sent. */
+const requestHook =
+  (spec: Spec, hooks: () => Promise<HookRunner>): Layer<Send> =>
+  (next) =>
+  async (request) => {
+    const { url, method, headers, body, signal, purpose } = request;
+    try {
+      const runner = purpose === "robots" ? undefined : await hooks();
+      if (runner?.has.includes("request"))
+        request.headers = await runner.request({ url, method, headers, body }, timeLimitOf(spec, signal));
+    } catch (error) {
+      if (signal.aborted) return { reason: "aborted", detail: "the crawl was stopped", transient: true };
+      // The cookies of a login that fails are known nowhere else.
+      return { reason: "hook", detail: hideInMessage(secretsOfHeaders(headers), messageOf(error)), transient: false };
+    }
+    return next(request);
+  };
 
-/** Changes the request's headers. If it gives a failure, the request must not be sent. */
-export async function hookRequest({ spec, hooks }: Caller, request: FetchRequest): Promise<Failure | undefined> {
-  const { url, method, headers, body, signal } = request;
-  try {
-    const runner = await hooks?.();
-    if (!runner?.has.includes("request")) return undefined;
-    request.headers = await runner.request({ url, method, headers, body }, timeLimitOf(spec, signal));
-    return undefined;
-  } catch (error) {
-    if (signal?.aborted) return { reason: "aborted", detail: "the crawl was stopped", transient: true };
-    // The cookies of a login that fails are known nowhere else.
-    return { reason: "hook", detail: hideInMessage(secretsOfHeaders(headers), messageOf(error)), transient: false };
-  }
-}
+const failedHooks: Check = () => {
+  let [count, example] = [0, ""];
+  return {
+    see({ page }) {
+      if (page.reason === "hook") [count, example] = [count + 1, `${page.url}: ${page.detail}`];
+    },
+    warnings() {
+      const message = `The hooks failed on ${counted(count, "page")}, such as ${example}.`;
+      return count ? [{ code: "hooks-failed", message, remedy: "Mend them, then run `orbweaver retry`." }] : [];
+    },
+  };
+};
+
+export const feature: Feature = {
+  start({ home, files, spec, settings }) {
+    settings.hooksFile = pickHooks(spec.hooks as string, home.kind === "aws" ? (home.hooks ?? []) : files, home.kind);
+    spec.hooks = baseName(settings.hooksFile);
+  },
+
+  async stages(visitor) {
+    const { spec } = visitor;
+    const name = spec.hooks as string;
+    const hooks = async (): Promise<HookRunner> =>
+      visitor.hooks?.(name) ?? Promise.reject(new Error(`the hooks ${name} are not known here`));
+    // Each request reports hooks that cannot be loaded.
+    const runner = await hooks().catch(() => undefined);
+    return {
+      // A `request` hook may sign requests.
+      signsIn: runner?.has.includes("request") ?? true,
+      sendLast: requestHook(spec, hooks),
+      extract: ({ entry: { role }, answer: { status, headers } }, document, reading, limit) =>
+        hookPage({ spec, hooks }, { role, status, headers, document }, reading, limit),
+    };
+  },
+
+  checks: [failedHooks],
+};

@@ -1,14 +1,14 @@
-// What a tab needs from the crawl: a way to ask, the cookies, and a record of all that it was given.
-import type { Job, PageAnswer, PageRequest } from "../../browser/types.ts";
-import type { Jar } from "../../crawl/fetch/cookies.ts";
+// Runs a page in the browser, with a way to ask, the cookies, and a record of all that it was given.
+
+import type { PageAnswer, PageRequest } from "../../browser/types.ts";
+import { type Browse, identityAt } from "../../crawl/fetch/bridge.ts";
 import { type Hider, hiderFor } from "../../crawl/fetch/hide.ts";
-import type { Host } from "../../crawl/fetch/host.ts";
 import { UNSTORED_HEADERS } from "../../crawl/fetch/keep.ts";
 import type { Visitor } from "../../crawl/fetch/visitor.ts";
 import { blobKeys, sha256 } from "../../crawl/stored/keys.ts";
 import { MAX_PACKED_BODY_BYTES } from "../../crawl/stored/pack.ts";
 import { ownRecord } from "../../crawl/stored/rendering.ts";
-import { mergeCookies } from "../../web/cookies.ts";
+import { UsageError } from "../../errors.ts";
 import type { Headers } from "../../web/types.ts";
 import { type Asset, Assets } from "./assets.ts";
 import { OwnRequests } from "./own-requests.ts";
@@ -17,8 +17,6 @@ import { OwnRequests } from "./own-requests.ts";
 const MIN_FILE_BYTES = 1024;
 /** A replay tool finds the answer to a POST by its body. */
 const MAX_KEPT_REQUEST_BODY = 16_384;
-
-const byWorker = new WeakMap<Visitor, { requests: OwnRequests; assets: Assets; login?: number }>();
 
 async function recordOf(
   { id, ports }: Visitor,
@@ -51,50 +49,58 @@ function sharedRecord(visitor: Visitor, hider: Hider | undefined, request: PageR
   return asset.shared;
 }
 
-/** The job for a page of this host. `records` gets a WARC record for each answer. */
-export async function jobFor(
-  visitor: Visitor,
-  host: Host,
-  url: string,
-  signal: AbortSignal,
-  records?: Buffer[],
-): Promise<Job> {
-  const worker = byWorker.get(visitor) ?? { requests: new OwnRequests(visitor), assets: new Assets() };
-  byWorker.set(visitor, worker);
-  const requester = await visitor.requester();
-  const { headers } = requester({ url });
-  const session = await visitor.session?.();
-  const jar = (): Jar => session?.jarFor(url) ?? host.state;
-  const assets = (): Assets => {
-    // A script may hold the session's token.
-    if (worker.login !== session?.stored.number) [worker.assets, worker.login] = [new Assets(), session?.stored.number];
-    return worker.assets;
+export function browser(visitor: Visitor): Browse {
+  const { spec, renderer, ports } = visitor;
+  const requests = new OwnRequests(visitor);
+  let kept: { assets: Assets; login?: number } = { assets: new Assets() };
+
+  const once: Browse = async ({ url, host, served, signal, jar, storage, login, onData }) => {
+    if (!renderer) throw new UsageError("render needs a browser, and this worker has none");
+    const requester = await visitor.requester();
+    const records: Buffer[] = [];
+    let setCookie = false;
+    const isOwn = (domain: string): boolean => `.${new URL(url).hostname}`.endsWith(`.${domain}`);
+    const identity = identityAt(url, requester, ports.clock, (domain) => (isOwn(domain) ? jar() : undefined));
+    const assets = (): Assets => {
+      if (kept.login !== login?.()) kept = { assets: new Assets(), login: login?.() };
+      return kept.assets;
+    };
+    const result = await renderer.render({
+      ...spec.render,
+      ...identity,
+      served,
+      signal,
+      storage,
+      owner: assets,
+      timeoutMs: spec.timeout * 1000,
+      onCookies(changed) {
+        setCookie = true;
+        return identity.onCookies?.(changed);
+      },
+      async ask(request, ended) {
+        const fetch = () => requests.ask(host, url, request, ended);
+        // A server may allow each origin by name.
+        const key = `${request.headers.origin} ${request.url}`;
+        const { reply, asset } =
+          request.kind === "asset" ? await assets().get(key, request.url, fetch) : { reply: await fetch() };
+        if ("refused" in reply) return reply;
+        if (request.kind === "data") onData?.(request.url, reply);
+        if (request.method === "OPTIONS") return reply;
+        const hider = hiderFor(visitor, requester, host, url, request.url);
+        records.push(
+          await (asset
+            ? sharedRecord(visitor, hider, request, asset)
+            : recordOf(visitor, hider, request, reply, false)),
+        );
+        return reply;
+      },
+    });
+    return { result, records, setCookie };
   };
-  return {
-    url,
-    signal,
-    owner: assets,
-    storage: session?.storage,
-    timeoutMs: visitor.spec.timeout * 1000,
-    userAgent: headers["user-agent"] ?? "",
-    cookies: () => jar().cookies,
-    onCookies(changed) {
-      const now = visitor.ports.clock.now();
-      const own = changed.filter(({ domain }) => `.${new URL(url).hostname}`.endsWith(`.${domain}`));
-      jar().cookies = mergeCookies(jar().cookies, own).filter(({ expires = Infinity }) => expires > now);
-    },
-    async ask(request, ended) {
-      const fetch = () => worker.requests.ask(host, url, request, ended);
-      // A server may allow each origin by name.
-      const key = `${request.headers.origin} ${request.url}`;
-      const { reply, asset } =
-        request.kind === "asset" ? await assets().get(key, request.url, fetch) : { reply: await fetch() };
-      if ("refused" in reply || !records || request.method === "OPTIONS") return reply;
-      const hider = await hiderFor(visitor, requester, host, url, request.url);
-      records.push(
-        await (asset ? sharedRecord(visitor, hider, request, asset) : recordOf(visitor, hider, request, reply, false)),
-      );
-      return reply;
-    },
+
+  return async (page) => {
+    const first = await once(page);
+    // A browser may be killed from outside, or brought down by an earlier page.
+    return "failed" in first.result && first.result.crashed && spec.retries > 0 ? once(page) : first;
   };
 }

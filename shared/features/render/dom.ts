@@ -1,8 +1,8 @@
 // What the crawl makes of a DOM, besides reading it as it would any page.
 
 import { sha256 } from "../../crawl/stored/keys.ts";
+import { siteOf } from "../../web/cookies.ts";
 import { paramDropper, withoutFragment } from "../../web/url.ts";
-import { siteOf } from "../session/jars.ts";
 
 /** A DOM is written in one way, so a pattern can read it. Data in a script is content, and so is most `meta`. */
 const MACHINERY =

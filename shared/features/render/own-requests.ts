@@ -1,18 +1,14 @@
 // A page's own requests take the way of every other: admission, the spec's headers, cookies, proxy and address guard.
+import { LRUCache } from "lru-cache";
 import pLimit, { type LimitFunction } from "p-limit";
-import QuickLRU from "quick-lru";
 import type { PageAnswer, PageRequest } from "../../browser/types.ts";
-import { cached } from "../../cached.ts";
-import { guardOf } from "../../crawl/actions/guard.ts";
 import { admitter } from "../../crawl/fetch/admit.ts";
-import { ask } from "../../crawl/fetch/ask.ts";
 import { requestOfPage } from "../../crawl/fetch/bridge.ts";
-import { type Host, loadHost } from "../../crawl/fetch/host.ts";
+import { type Host, loadHost, type VisitedRun } from "../../crawl/fetch/host.ts";
 import type { Visitor } from "../../crawl/fetch/visitor.ts";
 import { backoffMs, isFailure, isTransient, retryAfterMs } from "../../crawl/rules/retries.ts";
 import { cookiesFor } from "../../web/cookies.ts";
 import { hostOf, originOf } from "../../web/url.ts";
-import { askAsMember, askForAsset } from "../session/stages.ts";
 
 /** Fewer than for a page, since they must fit into its time. */
 const MAX_RETRIES = 2;
@@ -31,31 +27,31 @@ const NEVER = new AbortController().signal;
 
 export class OwnRequests {
   readonly #visitor: Visitor;
-  /** For the robots.txt of other hosts. */
-  readonly #aside: Visitor;
-  readonly #sides = new QuickLRU<string, Promise<Side>>({ maxSize: HOSTS_KEPT });
+  readonly #sides: LRUCache<string, Side>;
 
   constructor(visitor: Visitor) {
-    const { spec, budget } = visitor;
+    const { id, spec, ports, budget } = visitor;
     this.#visitor = visitor;
-    this.#aside = {
-      ...visitor,
+    // For robots.txt, which must come within a page's time.
+    const run: VisitedRun = {
+      id,
+      ports,
       spec: { ...spec, delay: 0, retries: Math.min(spec.retries, MAX_RETRIES) },
-      session: undefined,
       store: { host: async () => undefined, putHost: async () => {} },
       budget: { ...budget, waitMs: spec.timeout * 1000, inlineBytes: Number.POSITIVE_INFINITY },
     };
+    this.#sides = new LRUCache({
+      max: HOSTS_KEPT,
+      ignoreFetchAbort: true,
+      fetchMethod: async (name) => ({ host: await loadHost(run, name, 0), pausedUntil: 0, oneByOne: pLimit(1) }),
+    });
   }
 
   /** `pageHost` is the host of the page at `pageUrl`, at whose gate that page holds a slot. */
   async ask(pageHost: Host, pageUrl: string, request: PageRequest, signal: AbortSignal): Promise<OwnReply> {
     const { spec } = this.#visitor;
     const name = hostOf(request.url);
-    const side = await cached(this.#sides, name, async () => ({
-      host: await loadHost(this.#aside, name, 0),
-      pausedUntil: 0,
-      oneByOne: pLimit(1),
-    }));
+    const side = await this.#sides.forceFetch(name);
     const refused = await this.#refusal(side, pageHost, request);
     if (refused) return refused;
     const host = name === pageHost.name ? pageHost : side.host;
@@ -64,7 +60,7 @@ export class OwnRequests {
   }
 
   async #refusal(side: Side, pageHost: Host, request: PageRequest): Promise<OwnReply | undefined> {
-    const harm = (await guardOf(this.#visitor)).refusalOfOwn(request);
+    const harm = this.#visitor.guard.refusalOfOwn(request);
     if (harm) return { refused: harm };
     const { url } = request;
     const origin = originOf(url);
@@ -72,7 +68,7 @@ export class OwnRequests {
     const known = pageHost.state.robots[origin];
     if (known && "rules" in known) side.host.state.robots[origin] = known;
     // It is for all pages, so the end of one does not stop it.
-    const admit = admitter(this.#aside, side.host, { stop: NEVER, abort: NEVER });
+    const admit = admitter(this.#visitor, side.host, { stop: NEVER, abort: NEVER });
     // As a seed, since the guard has judged it above and would now take it for a link.
     const admission = await admit({ kind: "fetch", url, role: "seed", depth: 0 });
     if (admission === "admitted") return undefined;
@@ -90,17 +86,13 @@ export class OwnRequests {
   ): Promise<OwnReply> {
     const { spec, ports } = this.#visitor;
     const { clock } = ports;
-    const session = await this.#visitor.session?.();
-    const shared = session || host === pageHost ? [] : pageHost.state.cookies.filter(({ subdomains }) => subdomains);
+    const shared = host === pageHost ? [] : pageHost.state.cookies.filter(({ subdomains }) => subdomains);
     const initiator = { page: pageUrl, navigates: false };
     for (let tries = 1; ; tries++) {
       if (side.pausedUntil > clock.now()) await clock.sleep(side.pausedUntil - clock.now(), signal);
-      const request = { ...requestOfPage(await this.#visitor.requester(), own), initiator, signal };
-      // Behind a shell, it is a request for data or for a script that finds the session run out.
-      const reply =
-        session && own.kind !== "document"
-          ? (await (own.kind === "data" ? askAsMember : askForAsset)(this.#visitor, session, host, request)).reply
-          : await ask(this.#visitor, host, request, cookiesFor(shared, own.url, clock.now()));
+      const request = requestOfPage(await this.#visitor.requester(), own);
+      const brought = cookiesFor(shared, own.url, clock.now());
+      const reply = await this.#visitor.send({ ...request, purpose: own.kind, host, brought, initiator, signal });
       if (!isFailure(reply)) {
         reply.release?.();
         side.pausedUntil = Math.max(side.pausedUntil, clock.now() + retryAfterMs(reply, clock.now()));

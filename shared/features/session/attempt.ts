@@ -1,15 +1,15 @@
 // The requests of one try at logging in. They have no record.
 // No message repeats a value or a query, since either may be a secret.
 
-import { addCookies, type Jar, keepCookies } from "../../crawl/fetch/cookies.ts";
+import type { Jar } from "../../crawl/fetch/cookies.ts";
+import type { Visitor } from "../../crawl/fetch/visitor.ts";
 import { MAX_REDIRECTS } from "../../crawl/rules/offers.ts";
 import { isFailure, isTransient, type Reply, retryAfterMs } from "../../crawl/rules/retries.ts";
-import { isJsonPath } from "../../html/syntax/queries.ts";
+import { isJsonPath } from "../../spec/fields.ts";
 import type { StoredCookie } from "../../web/cookies.ts";
 import { resolveLocation } from "../../web/location.ts";
 import { contentTypeOf, type Document, type FetchRequest, headerOf } from "../../web/types.ts";
 import { hostOf, originOf } from "../../web/url.ts";
-import { type Caller, hookRequest } from "../hooks/feature.ts";
 import type { Submission } from "./form.ts";
 import { type Jars, siteOf } from "./jars.ts";
 
@@ -33,14 +33,14 @@ export class LoginError extends Error {
 export const withoutQuery = (url: string): string => url.split(/[?;]/, 1)[0] as string;
 
 /** One try at logging in. It starts from the spec's cookies alone, as an old session may be shown no form. */
-export class Attempt {
+export class LoginTry {
   readonly jars: Jars = new Map();
-  readonly caller: Caller;
+  readonly visitor: Visitor;
   readonly signal: AbortSignal;
   readonly #given: Jars;
 
-  constructor(caller: Caller, given: Jars, signal: AbortSignal) {
-    this.caller = caller;
+  constructor(visitor: Visitor, given: Jars, signal: AbortSignal) {
+    this.visitor = visitor;
     this.#given = given;
     this.signal = signal;
   }
@@ -61,27 +61,21 @@ export class Attempt {
     };
   }
 
-  /** Sends it with this attempt's cookies and the `request` hook. */
+  /** Sends it with this attempt's cookies. */
   async ask(request: FetchRequest): Promise<Reply> {
-    const { caller } = this;
-    const { clock } = caller.ports;
-    const { url } = request;
-    const jar = this.jarFor(url);
-    await addCookies(jar, request, [], clock.now());
-    const reply = (await hookRequest(caller, request)) ?? (await caller.fetcher(request));
-    if (isFailure(reply)) return reply;
-    reply.release?.();
-    await keepCookies(jar, url, reply, clock.now());
+    const { signal = this.signal, url } = request;
+    const reply = await this.visitor.send({ ...request, purpose: "login", jar: this.jarFor(url), signal });
+    if (!isFailure(reply)) reply.release?.();
     return reply;
   }
 
   /** Follows redirects to a page that is not an error of the moment. */
   async open(first: Submission, from?: string): Promise<Page> {
-    const { spec, ports } = this.caller;
+    const { spec, ports } = this.visitor;
     let next = first;
     for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
       const { url, method, contentType } = next;
-      const requester = await this.caller.requester();
+      const requester = await this.visitor.requester();
       const plain = requester({ url });
       const sent = {
         // Sites check these two against forged posts.
@@ -93,7 +87,7 @@ export class Attempt {
         ...(contentType && { "content-type": contentType }),
         ...(contentType && !from && { accept: "application/json,*/*;q=0.8" }),
       };
-      const reply = await this.ask({ ...plain, method, body: next.body, headers: sent, signal: this.signal });
+      const reply = await this.ask({ ...plain, method, body: next.body, headers: sent });
       await ports.clock.sleep(Math.min(MAX_GAP_MS, ([spec.delay].flat()[0] ?? 0) * 1000), this.signal);
       if (isFailure(reply)) throw new LoginError(`${reply.detail} (asking for ${withoutQuery(url)})`, reply.transient);
       const { status, headers, body } = reply;
@@ -112,7 +106,7 @@ export class Attempt {
 
   /** The values that a selector or path finds, by the crawl's own rules and within their time. */
   async find(document: Document, query: string): Promise<unknown[]> {
-    const { spec, extractor } = this.caller;
+    const { spec, extractor } = this.visitor;
     const extract = [{ match: "**", each: query, fields: { value: isJsonPath(query) ? "$" : "@id" } }];
     const { items } = await extractor({ ...spec, seeds: [], extract }, document);
     return items.map((line) => JSON.parse(line).value);

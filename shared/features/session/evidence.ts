@@ -2,10 +2,10 @@
 
 import type { WebStorage } from "../../browser/types.ts";
 import { isOk } from "../../crawl/fetch/record.ts";
-import { isJsonPath } from "../../html/syntax/queries.ts";
+import { isJsonPath } from "../../spec/fields.ts";
 import type { Login } from "../../spec/types.ts";
 import type { Document } from "../../web/types.ts";
-import { Attempt, LoginError, type Page, withoutQuery } from "./attempt.ts";
+import { LoginError, LoginTry, type Page, withoutQuery } from "./attempt.ts";
 import { formsOf, formWith } from "./form.ts";
 import { siteOf } from "./jars.ts";
 import { greets, namesLogin, type Shown, shownBy } from "./shown.ts";
@@ -28,14 +28,14 @@ export interface Ending {
 }
 
 /** The cookies and the web storage that could be a session, by name. */
-export function heldBy(attempt: Attempt, stores: WebStorage[string][] = []): Map<string, string> {
+export function heldBy(attempt: LoginTry, stores: WebStorage[string][] = []): Map<string, string> {
   const cookies = attempt.cookies.map(({ name, domain, value }): [string, string] => [`${name} ${domain}`, value]);
   const all = [...cookies, ...stores.flatMap(({ local, session }) => [...local, ...session])];
   return new Map(all.filter(([name, value]) => !NO_SESSION.test(name) && !/^(?:|deleted|null|undefined)$/.test(value)));
 }
 
 /** A selector or path that finds only false or null has not matched, as in `{ "ok": false }`. */
-export async function succeeds(attempt: Attempt, page: Document, success: string): Promise<boolean> {
+export async function succeeds(attempt: LoginTry, page: Document, success: string): Promise<boolean> {
   const found = await attempt.find(page, success);
   return isJsonPath(success) ? found.some((value) => value !== false && value !== null) : found.length > 0;
 }
@@ -43,11 +43,11 @@ export async function succeeds(attempt: Attempt, page: Document, success: string
 /** An open page may have the form beside its content, so one that is `refused` need not be `closed`. */
 type View = Shown & { closed: boolean; refused: boolean; words: string };
 
-const strangerTo = ({ caller, signal }: Attempt): Attempt => new Attempt(caller, new Map(), signal);
+const strangerTo = ({ visitor, signal }: LoginTry): LoginTry => new LoginTry(visitor, new Map(), signal);
 
 /** Undefined where the site fails, which is no reason to send the values again. */
-async function viewOf(attempt: Attempt, login: Login, url: string): Promise<View | undefined> {
-  const { encoding } = attempt.caller.spec;
+async function viewOf(attempt: LoginTry, login: Login, url: string): Promise<View | undefined> {
+  const { encoding } = attempt.visitor.spec;
   try {
     const page = await attempt.open({ url, method: "GET" });
     const shown = shownBy(page, encoding);
@@ -66,7 +66,7 @@ async function viewOf(attempt: Attempt, login: Login, url: string): Promise<View
 }
 
 /** Asks for a page with the attempt's cookies and as a stranger, and tells whom the site takes the attempt for. */
-async function probe(attempt: Attempt, login: Login, url: string): Promise<"member" | "guest" | undefined> {
+async function probe(attempt: LoginTry, login: Login, url: string): Promise<"member" | "guest" | undefined> {
   const asGuest = (): Promise<View | undefined> => viewOf(strangerTo(attempt), login, url);
   const own = await viewOf(attempt, login, url);
   if (!own) return undefined;
@@ -81,9 +81,9 @@ async function probe(attempt: Attempt, login: Login, url: string): Promise<"memb
 }
 
 /** Why the login is taken to have failed, if it is. */
-async function doubtOf(attempt: Attempt, login: Login, ending: Ending): Promise<string | undefined> {
+async function doubtOf(attempt: LoginTry, login: Login, ending: Ending): Promise<string | undefined> {
   const { page, before, after } = ending;
-  const { encoding, seeds } = attempt.caller.spec;
+  const { encoding, seeds } = attempt.visitor.spec;
   const shown = shownBy(page, encoding);
   const answer = ending.answer ? shownBy(ending.answer, encoding) : shown;
   if (answer.verdict === false) return "its answer says that the site refused its values";
@@ -123,7 +123,7 @@ async function doubtOf(attempt: Attempt, login: Login, ending: Ending): Promise<
 }
 
 /** Throws unless the login has worked. With `token`, finding that is the sign. */
-export async function judge(attempt: Attempt, login: Login, ending: Ending): Promise<void> {
+export async function judge(attempt: LoginTry, login: Login, ending: Ending): Promise<void> {
   const { page, formIsBack } = ending;
   const { success, token } = login;
   if (success !== undefined && (await succeeds(attempt, page, success))) return;

@@ -1,13 +1,12 @@
 // Logs in with the browser. Its requests are the attempt's own, so they have its cookies and leave no record.
 import type { SignInJob } from "../../browser/types.ts";
-import { requestOfPage } from "../../crawl/fetch/bridge.ts";
+import { identityAt, requestOfPage } from "../../crawl/fetch/bridge.ts";
 import { isFailure, isTransient, type Reply } from "../../crawl/rules/retries.ts";
 import { spellingsOf } from "../../crawl/rules/secrets.ts";
 import type { Login } from "../../spec/types.ts";
-import { mergeCookies } from "../../web/cookies.ts";
 import { contentTypeOf } from "../../web/types.ts";
 import { withoutFragment } from "../../web/url.ts";
-import { type Attempt, LoginError, type Page, withoutQuery } from "./attempt.ts";
+import { LoginError, type LoginTry, type Page, withoutQuery } from "./attempt.ts";
 import { heldBy, judge } from "./evidence.ts";
 import { formsOf, markOf } from "./form.ts";
 import { shownBy } from "./shown.ts";
@@ -25,9 +24,8 @@ interface Answers {
   statuses: Map<string, number>;
 }
 
-async function jobOf(attempt: Attempt, { url, form = {}, success }: Login, answers: Answers): Promise<SignInJob> {
-  const requester = await attempt.caller.requester();
-  const { headers } = requester({ url });
+async function jobOf(attempt: LoginTry, { url, form = {}, success }: Login, answers: Answers): Promise<SignInJob> {
+  const requester = await attempt.visitor.requester();
   // A script need not send a ticked box or a button as it is written, and a name also goes to other places.
   const secrets = Object.entries(form).filter(([name]) => /pass|pwd/i.test(name));
   const holdsValues = (body: string): boolean =>
@@ -35,22 +33,13 @@ async function jobOf(attempt: Attempt, { url, form = {}, success }: Login, answe
       spellingsOf(value).some((spelling) => body.includes(spelling)),
     );
   return {
-    url,
+    ...identityAt(url, requester, attempt.visitor.ports.clock, (domain) => attempt.jarFor(`http://${domain}`)),
     fields: form,
     success: success?.startsWith("$") ? undefined : success,
     signal: attempt.signal,
     timeoutMs: BROWSER_MS,
-    userAgent: headers["user-agent"] ?? "",
     onSubmit(stored) {
       answers.before = heldBy(attempt, stored && [stored]);
-    },
-    cookies: () => attempt.jarFor(url).cookies,
-    onCookies(changed) {
-      const now = attempt.caller.ports.clock.now();
-      for (const cookie of changed) {
-        const jar = attempt.jarFor(`http://${cookie.domain}`);
-        jar.cookies = mergeCookies(jar.cookies, [cookie]).filter(({ expires = Infinity }) => expires > now);
-      }
     },
     async ask(request, signal) {
       const reply = await attempt.ask({ ...requestOfPage(requester, request), signal });
@@ -72,11 +61,11 @@ function checkSent({ url, reply }: NonNullable<Answers["sent"]>, { success }: Lo
 
 /** Gives what the login left in web storage, or else the page, if it showed no form with the fields. `mark` is the served form's. */
 export async function inBrowser(
-  attempt: Attempt,
+  attempt: LoginTry,
   login: Login,
   mark?: string,
 ): Promise<Omit<Credentials, "jars"> | { unsent: Page }> {
-  const { renderer } = attempt.caller;
+  const { renderer } = attempt.visitor;
   if (!renderer) throw new LoginError("it needs a browser, and this worker has none");
   const answers: Answers = { statuses: new Map() };
   const result = await renderer.signIn(await jobOf(attempt, login, answers));

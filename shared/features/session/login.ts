@@ -1,14 +1,14 @@
 // The ways to log in, and how often each is tried.
 
 import { isOk } from "../../crawl/fetch/record.ts";
+import type { Visitor } from "../../crawl/fetch/visitor.ts";
 import { backoffMs } from "../../crawl/rules/retries.ts";
 import { hasScript } from "../../html/scan/shell.ts";
 import { unpackInteger } from "../../spec/exact.ts";
 import { stringifyJson } from "../../spec/json.ts";
 import type { Login } from "../../spec/types.ts";
 import { charsetOf } from "../../web/charset.ts";
-import type { Caller } from "../hooks/feature.ts";
-import { Attempt, checkDestination, LoginError, type Page, withoutQuery } from "./attempt.ts";
+import { checkDestination, LoginError, LoginTry, type Page, withoutQuery } from "./attempt.ts";
 import { heldBy, judge, succeeds } from "./evidence.ts";
 import { type Form, fieldsOf, formsOf, formWith, type LoginForm, markOf, submission } from "./form.ts";
 import { inBrowser } from "./in-browser.ts";
@@ -20,7 +20,7 @@ import type { Credentials } from "./vault.ts";
 export const LOGIN_MS = 120_000;
 const MAX_TRIES = 4;
 
-async function byPost(attempt: Attempt, login: Login): Promise<Omit<Credentials, "jars">> {
+async function byPost(attempt: LoginTry, login: Login): Promise<Omit<Credentials, "jars">> {
   const sent = login.form
     ? { body: new URLSearchParams(login.form).toString(), contentType: "application/x-www-form-urlencoded" }
     : {
@@ -53,7 +53,7 @@ function noForm(forms: Form[], names: string[], url: string, rendered: boolean):
 
 /** Gives the signs of a guest that are gone afterwards. */
 async function send(
-  attempt: Attempt,
+  attempt: LoginTry,
   login: Login,
   page: Page,
   form: LoginForm,
@@ -68,14 +68,14 @@ async function send(
   checkDestination(page.url, request.url, false);
   const before = heldBy(attempt);
   const answer = await attempt.open(request, page.url);
-  const { encoding } = attempt.caller.spec;
+  const { encoding } = attempt.visitor.spec;
   const formIsBack = formWith(formsOf(answer, encoding), values) !== undefined;
   await judge(attempt, login, { page: answer, formIsBack, before, after: heldBy(attempt) });
   return formIsBack ? {} : { form: markOf(form), hidesLogin: !shownBy(answer, encoding).asksToLogIn };
 }
 
-async function byForm(attempt: Attempt, login: Login): Promise<Omit<Credentials, "jars">> {
-  const { encoding, render, cookies } = attempt.caller.spec;
+async function byForm(attempt: LoginTry, login: Login): Promise<Omit<Credentials, "jars">> {
+  const { encoding, render, cookies } = attempt.visitor.spec;
   const values = login.form ?? {};
   const open = (): Promise<Page> => attempt.open({ url: login.url, method: "GET" });
   let page = await open();
@@ -101,18 +101,18 @@ async function byForm(attempt: Attempt, login: Login): Promise<Omit<Credentials,
 
 /** Undefined if the signal aborts. */
 export async function logIn(
-  caller: Caller,
+  visitor: Visitor,
   login: Login,
   given: Jars,
   stop: AbortSignal,
 ): Promise<Credentials | { failed: string } | undefined> {
-  const { clock, random } = caller.ports;
+  const { clock, random } = visitor.ports;
   const ended = new AbortController();
   const signal = AbortSignal.any([stop, ended.signal]);
   void clock.sleep(LOGIN_MS, signal).then(() => ended.abort());
   try {
     for (let tries = 1; ; tries++) {
-      const attempt = new Attempt(caller, given, signal);
+      const attempt = new LoginTry(visitor, given, signal);
       try {
         const result = await (login.token === undefined && login.form ? byForm : byPost)(attempt, login);
         return { ...result, jars: [...attempt.jars] };
@@ -120,7 +120,7 @@ export async function logIn(
         if (stop.aborted) return undefined;
         if (signal.aborted) return { failed: `it did not end within ${LOGIN_MS / 1000} s` };
         if (!(error instanceof LoginError)) throw error;
-        if (!error.transient || tries > caller.spec.retries || tries === MAX_TRIES || error.waitMs > LOGIN_MS)
+        if (!error.transient || tries > visitor.spec.retries || tries === MAX_TRIES || error.waitMs > LOGIN_MS)
           return { failed: error.message };
         await clock.sleep(Math.max(error.waitMs, backoffMs(tries, random)), signal);
       }

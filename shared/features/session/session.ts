@@ -1,14 +1,13 @@
 // A crawl's one session, as one worker holds it: its cookies and token, and the login that all workers share.
 
 import type { Jar } from "../../crawl/fetch/cookies.ts";
+import type { Outgoing } from "../../crawl/fetch/send.ts";
+import type { Visitor } from "../../crawl/fetch/visitor.ts";
 import { hideInMessage } from "../../crawl/rules/secrets.ts";
-import type { FetchSettings } from "../../crawl/stored/definition.ts";
 import { randomId, shortHash } from "../../crawl/stored/keys.ts";
 import { mayHaveCredentials, originsOf } from "../../spec/credentials/hosts.ts";
 import type { Login } from "../../spec/types.ts";
 import { ofSites, type StoredCookie } from "../../web/cookies.ts";
-import type { FetchRequest } from "../../web/types.ts";
-import type { Caller } from "../hooks/feature.ts";
 import { withoutQuery } from "./attempt.ts";
 import { type Jars, jarsOf, siteOf, withChanges } from "./jars.ts";
 import { LOGIN_MS, logIn } from "./login.ts";
@@ -26,8 +25,7 @@ export class Session {
   /** Names this worker in a lease and a login. */
   readonly worker: string;
   readonly tokens = new StoredTokens();
-  readonly #caller: Caller;
-  readonly #readSettings: () => Promise<FetchSettings>;
+  readonly #visitor: Visitor;
   readonly #vault: Vault;
   readonly #origins: Set<string>;
   readonly #sites: Set<string>;
@@ -39,21 +37,16 @@ export class Session {
   #pass = 0;
   #renewing: Promise<void> | undefined;
 
-  constructor(caller: Caller, readSettings: () => Promise<FetchSettings>) {
-    this.#caller = caller;
-    this.#readSettings = readSettings;
-    this.#vault = openVault(caller.ports.blobs, caller.id);
-    this.#origins = originsOf(caller.spec);
+  constructor(visitor: Visitor) {
+    this.#visitor = visitor;
+    this.#vault = openVault(visitor.ports.blobs, visitor.id);
+    this.#origins = originsOf(visitor.spec);
     this.#sites = new Set(Array.from(this.#origins, siteOf));
-    this.worker = randomId(caller.ports.random, 10);
+    this.worker = randomId(visitor.ports.random, 10);
   }
 
   get stored(): Readonly<StoredSession> {
     return this.#stored;
-  }
-
-  get storage(): StoredSession["storage"] {
-    return this.#stored.storage;
   }
 
   /** Why the login has failed in this pass. */
@@ -66,7 +59,7 @@ export class Session {
     this.#pass = Math.max(this.#pass, pass);
     await this.#vault.update(async (stored) => {
       // Read after the session, so that a worker never puts older settings back.
-      const { login, cookies = [] } = await this.#readSettings();
+      const { login, cookies = [] } = await this.#visitor.settings();
       const hash = shortHash(JSON.stringify([login, cookies]));
       if (hash !== this.#given.hash) this.#given = { hash, login, jars: jarsOf(ofSites(cookies, this.#origins)) };
       if (stored?.given === hash) return stored;
@@ -77,12 +70,15 @@ export class Session {
       await this.renew(this.#stored.number, signal);
   }
 
-  /** Logs in, unless the session has moved on from that number. It may have to be called again if it was aborted. */
-  renew(number: number, signal: AbortSignal): Promise<void> {
-    this.#renewing ??= this.#renew(number, signal).finally(() => {
-      this.#renewing = undefined;
-    });
-    return this.#renewing;
+  /** Logs in, unless the session has moved on from that number. All who call it meanwhile share one login. */
+  async renew(number: number, signal: AbortSignal): Promise<void> {
+    // The shared login may have been aborted by another caller's signal.
+    while (this.#given.login && this.#stored.number === number && !this.failure && !signal.aborted) {
+      this.#renewing ??= this.#renew(number, signal).finally(() => {
+        this.#renewing = undefined;
+      });
+      await this.#renewing;
+    }
   }
 
   /** The cookies of this URL's site. An answer to a request from before the last login changes nothing. */
@@ -104,11 +100,13 @@ export class Session {
     };
   }
 
-  /** The token goes where a spec's own `Authorization` does. */
-  authorize(request: FetchRequest): void {
-    const { token } = this.#stored;
+  /** A copy with the session's cookies and tokens. The token goes where a spec's own `Authorization` does. */
+  signed(given: Outgoing): Outgoing {
+    const request = { ...given, headers: { ...given.headers }, jar: this.jarFor(given.url) };
+    const { token, storage } = this.#stored;
     if (token && mayHaveCredentials(this.#origins, request.url)) request.headers.authorization = `Bearer ${token}`;
-    if (this.#stored.storage) this.tokens.renewIn(request);
+    if (storage) this.tokens.renewIn(request);
+    return request;
   }
 
   /** Whether a 401 from this URL can be about the session. */
@@ -185,7 +183,7 @@ export class Session {
 
   /** Waits until the session has moved on, or it is this worker's turn to log in. */
   async #takeTurn(number: number, signal: AbortSignal): Promise<boolean> {
-    const { clock } = this.#caller.ports;
+    const { clock } = this.#visitor.ports;
     const isSettled = (stored: StoredSession): boolean =>
       stored.number !== number || this.#failureOf(stored) !== undefined;
     while (!signal.aborted) {
@@ -204,9 +202,9 @@ export class Session {
   async #renew(number: number, signal: AbortSignal): Promise<void> {
     const { login, jars } = this.#given;
     if (!login || !(await this.#takeTurn(number, signal))) return;
-    const { secrets, urlSecrets } = await this.#caller.requester();
+    const { secrets, urlSecrets } = await this.#visitor.requester();
     const outcome = await logIn(
-      this.#caller,
+      this.#visitor,
       { ...login, url: urlSecrets?.fill(login.url) ?? login.url },
       jars,
       signal,
@@ -227,7 +225,7 @@ export class Session {
       }
       const sites = [...new Set([siteOf(login.url), ...outcome.jars.map(([site]) => site)])];
       const others = old.jars.filter(([site]) => !sites.includes(site) && !old.login?.sites.includes(site));
-      const at = this.#caller.ports.clock.now();
+      const at = this.#visitor.ports.clock.now();
       return {
         ...outcome,
         ...kept,

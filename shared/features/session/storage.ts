@@ -1,6 +1,6 @@
 // The tokens that a login left in web storage. A page's script puts them into headers of its own choosing, so a
 // request that is sent again after a new login would otherwise still hold the old one.
-import QuickLRU from "quick-lru";
+import { LRUCache } from "lru-cache";
 import type { WebStorage } from "../../browser/types.ts";
 import { MIN_SECRET_LENGTH } from "../../crawl/rules/secrets.ts";
 import type { FetchRequest } from "../../web/types.ts";
@@ -37,9 +37,9 @@ export class StoredTokens {
   /** What the present login has at each place. */
   #words = new Map<string, string>();
   /** The place of each word, of this login and the last few. */
-  readonly #places = new QuickLRU<string, string>({ maxSize: 2 * MAX_VALUES });
+  readonly #places = new LRUCache<string, string>({ max: 2 * MAX_VALUES });
   /** By origin, the headers in which pages have sent it a word. */
-  readonly #sent = new QuickLRU<string, Record<string, string>>({ maxSize: MAX_ORIGINS });
+  readonly #sent = new LRUCache<string, Record<string, string>>({ max: MAX_ORIGINS });
   readonly #secretPlaces = new Set<string>();
 
   get secrets(): string[] {

@@ -30,7 +30,7 @@ export interface StoredSession extends Credentials {
   login?: { at: number; by: string; sites: string[] };
   /** A fresh session has refused a page, so a refusal alone no longer shows that the session has run out. */
   doubtful?: true;
-  /** By host, a page that only a live session gets. */
+  /** By host, the page to probe: one that only a live session gets. */
   witnesses?: [host: string, url: string][];
   /** A worker is logging in. */
   lease?: { by: string; until: number };

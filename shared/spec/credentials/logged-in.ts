@@ -22,3 +22,6 @@ export function isLoggedIn(spec: Spec): boolean {
       secrets !== undefined || hasKey(headers) || holdsSecret(url) || SECRET.test(JSON.stringify([form, json])),
   );
 }
+
+/** For those who cannot load its hooks, which may sign requests. */
+export const mayBeLoggedIn = (spec: Spec): boolean => spec.hooks !== undefined || isLoggedIn(spec);

@@ -1,4 +1,4 @@
-import { isJsonPath } from "../../html/syntax/queries.ts";
+import { isJsonPath } from "../fields.ts";
 import { quote, type Report } from "../problems.ts";
 import type { Spec } from "../types.ts";
 import { checkQueries } from "./check-fields.ts";

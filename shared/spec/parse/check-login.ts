@@ -1,5 +1,5 @@
 // What `login` and `cookies` must mean, beyond their shape. No message repeats a value, since those are secrets.
-import { isJsonPath } from "../../html/syntax/queries.ts";
+import { isJsonPath } from "../fields.ts";
 import { MAX_REQUEST_BYTES } from "../limits.ts";
 import type { Path, Report } from "../problems.ts";
 import { namedOrigins } from "../requests.ts";

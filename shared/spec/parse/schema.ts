@@ -223,7 +223,7 @@ export const specSchema = z.strictObject({
       [choice("content"), z.strictObject({ ignore: list(pattern, 0, MAX_ENTRIES) })],
       "content, or { ignore: [CSS…] }",
     ),
-    "judge changes by a page's title and Markdown, and by the values of JSON, not by bytes",
+    "judge changes by what a reader sees, and by the values of JSON, not by bytes",
   ),
   nofollow: optional(toggle, "obey nofollow on links, in robots meta tags and in X-Robots-Tag"),
   assets: optional(toggle, "save what each page needs: style sheets, scripts, fonts, icons, media and images"),

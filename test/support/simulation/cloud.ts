@@ -137,11 +137,11 @@ export class Cloud implements Runner {
     if (message?.rollCall) world.note("a roll call");
     if (message?.host.startsWith("#")) world.note("a lane's step");
     try {
-      const frail = world.dice.chance(0.1);
+      const lowMemory = world.dice.chance(0.1);
       const result = await world.engine.queuedStep(worker, message as Message, waiting, {
         signal: stop.signal,
         onLate,
-        frail,
+        lowMemory,
       });
       if ("deferUntil" in result) world.note("deferral");
       return result;

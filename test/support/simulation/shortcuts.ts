@@ -232,7 +232,7 @@ export const SHORTCUTS: Shortcut[] = [
   },
   {
     name: "the URLs that wait are fetched whatever they cost",
-    patches: [["crawl/step/spent.ts", "!isSpent(run.spec, counter)", "true"]],
+    patches: [["crawl/step/guards.ts", "!isSpent(open.run.spec, counter)", "true"]],
     shows: ({ spec, pageCost = 0, weather }) =>
       spec.maxCost === 0.001 && pageCost > 1e-3 && spec.delay === 3 && weather === "calm",
     symptom: /after maxCost was spent/,

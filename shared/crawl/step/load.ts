@@ -1,5 +1,5 @@
+import type { Visit } from "../fetch/record.ts";
 import type { Budget } from "../rules/budget.ts";
-import type { Visit } from "./record.ts";
 
 /** Items are read back a whole pack at a time, and take several times their length in memory. */
 const ITEM_WEIGHT = 6;

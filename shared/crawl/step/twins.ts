@@ -1,8 +1,9 @@
 // A twin reads the answer that the first of its kind has stored, so that the site is asked once.
+
+import type { Again } from "../fetch/record.ts";
 import type { Run } from "../run.ts";
 import { firstKey, rowKey } from "../stored/keys.ts";
 import type { FetchEntry, Recorded } from "../stored/model.ts";
-import type { Again } from "./record.ts";
 
 /** The first may never get a record, as when the cap cuts it. So after some 13 s a twin asks for itself. */
 const WAITS = { firstMs: 100, times: 7 };

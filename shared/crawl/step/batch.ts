@@ -1,20 +1,18 @@
 // Fetches a host's entries under its limits, until the step's budget is spent.
 import { setMaxListeners } from "node:events";
-import { type Earlier, markChange, readEarlier } from "../../features/compare/since.ts";
-import { guardOf } from "../actions/guard.ts";
+import { admitter } from "../fetch/admit.ts";
+import type { Host } from "../fetch/host.ts";
+import type { Flight, Overlap } from "../fetch/overlap.ts";
+import type { Again, Visit } from "../fetch/record.ts";
+import { type Signals, sitemapsOf } from "../fetch/robots.ts";
+import { refuse, visit } from "../fetch/visit.ts";
+import type { Visitor } from "../fetch/visitor.ts";
 import { chooseProbes, noteProbed, postpone } from "../rules/outage.ts";
 import type { Run } from "../run.ts";
 import type { Entry, FetchEntry, Recorded, Refusal } from "../stored/model.ts";
 import type { Leftover } from "../stored/pack.ts";
-import { admitter } from "./admit.ts";
-import type { Host } from "./host.ts";
 import { Load } from "./load.ts";
-import type { Flight, Overlap } from "./overlap.ts";
-import { type Again, refused, type Visit } from "./record.ts";
-import { type Signals, sitemapsOf } from "./robots.ts";
 import { findFirsts } from "./twins.ts";
-import { visit } from "./visit.ts";
-import type { Visitor } from "./visitor.ts";
 
 export interface FetchOptions {
   /** Stops the fetching. What has been fetched is committed, and the rest goes on in a child batch. */
@@ -35,6 +33,8 @@ export interface Fetched {
   progressed: boolean;
   /** Those of a lane's hosts that have left it. */
   apart?: string[];
+  /** Entries that were given up, for the next pass to take up. */
+  abandoned?: Entry[];
 }
 
 interface Fetchers {
@@ -65,7 +65,7 @@ export async function fetchBatch(
     fetching.end();
   }
   await host.save();
-  if (fetchers.visitor.session) await (await fetchers.visitor.session()).save();
+  for (const { afterFetch } of fetchers.visitor.stages) await afterFetch?.();
   return fetching.fetched;
 }
 
@@ -93,7 +93,6 @@ class Fetching {
   readonly #signals: Signals = { stop: this.#stop.signal, abort: this.#abort.signal };
   readonly #flights = new Map<FetchEntry, Flight>();
   readonly #retries: FetchEntry[] = [];
-  #earlier = new Map<FetchEntry, Earlier>();
   readonly #firsts = new Map<FetchEntry, Recorded>();
   #retryAt = 0;
   #taken = 0;
@@ -127,7 +126,7 @@ class Fetching {
 
   async fetch(entries: FetchEntry[], onStarted?: () => void): Promise<void> {
     const { health } = this.#host.state;
-    this.#earlier = await readEarlier(this.#run, entries);
+    for (const { prepare } of this.#visitor.stages) await prepare?.(this.#run, entries);
     const fresh = await this.#pairTwins(entries.filter((entry) => !this.#takeOver(entry)));
     const { admitted, later } = await this.#admit(fresh);
     const unstarted = await this.#start(await this.#probe(admitted), false);
@@ -135,7 +134,8 @@ class Fetching {
     await this.#waitForAnswers();
     if (this.#failure) throw this.#failure.error;
 
-    if (health.outage && !this.#abort.signal.aborted) for (const entry of unstarted.splice(0)) this.#postpone(entry);
+    if (health.outage && !this.#abort.signal.aborted)
+      for (const entry of unstarted.splice(0)) await this.#postpone(entry);
     const size = this.#host.batchSize;
     this.fetched.leftovers.push(
       { entries: this.#handOver(), alone: true, first: true },
@@ -185,7 +185,7 @@ class Fetching {
     for (const entry of entries) {
       const admission = await admit(entry);
       if (typeof admission === "string") sorted[admission].push(entry);
-      else this.#refuse(entry, admission);
+      else await this.#refuse(entry, admission);
     }
     return sorted;
   }
@@ -210,7 +210,6 @@ class Fetching {
     if (!entries.length) return [];
     // Had before the first slot is taken, so that no wait comes between a slot and its request.
     const requester = await this.#visitor.requester();
-    const guard = await guardOf(this.#visitor);
     const isDown = (): boolean => !probing && state.health.outage !== undefined;
     for (const [index, entry] of entries.entries()) {
       if (isDown() || !(await gate.enter(this.#run.budget.waitMs, this.#stop.signal))) return entries.slice(index);
@@ -219,19 +218,14 @@ class Fetching {
         return entries.slice(index);
       }
       // A page that was read since its admission may have shown that it acts.
-      const harm = guard.refusalOf(entry);
+      const harm = this.#visitor.guard.refusalOf(entry);
       if (harm) {
         gate.leave();
-        this.#refuse(entry, harm);
+        await this.#refuse(entry, harm);
         continue;
       }
       // The slot is held until the answer is dealt with, so that bodies cannot pile up behind a slow store.
-      const options = {
-        requester,
-        signal: this.#abort.signal,
-        earlier: this.#earlier.get(entry),
-        first: this.#firsts.get(entry),
-      };
+      const options = { requester, signal: this.#abort.signal, first: this.#firsts.get(entry) };
       const visiting = visit(this.#visitor, host, entry, options).finally(() => gate.leave());
       this.#await(entry, { visit: visiting, abort: () => this.#abort.abort() });
     }
@@ -268,14 +262,14 @@ class Fetching {
     this.#checkBudget();
   }
 
-  #refuse(entry: FetchEntry, refusal: Refusal): void {
-    this.#take(markChange(refused(entry, refusal), this.#earlier.get(entry)));
+  async #refuse(entry: FetchEntry, refusal: Refusal): Promise<void> {
+    this.#take(await refuse(this.#visitor, entry, refusal));
   }
 
-  #postpone(entry: FetchEntry): void {
+  async #postpone(entry: FetchEntry): Promise<void> {
     const { spec, ports } = this.#run;
     const outcome = postpone(entry, this.#host.state.health, spec.retries, ports.random);
-    if ("refusal" in outcome) this.#refuse(entry, outcome.refusal);
+    if ("refusal" in outcome) await this.#refuse(entry, outcome.refusal);
     else this.#take({ again: outcome.again, notBefore: ports.clock.now() + outcome.waitMs });
   }
 

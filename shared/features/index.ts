@@ -1,0 +1,19 @@
+// The one place that knows the features. Each is loaded only for a spec that asks for it.
+import type { Feature } from "../crawl/fetch/feature.ts";
+import type { Spec } from "../spec/types.ts";
+
+export type { Difference } from "./compare/diff.ts";
+
+/** Outermost first: an earlier feature's layer wraps a later one's. */
+const FEATURES: [wanted: (spec: Spec) => unknown, load: () => Promise<{ feature: Feature }>][] = [
+  [({ since }) => since, () => import("./compare/feature.ts")],
+  [({ login, cookies }) => login ?? cookies, () => import("./session/feature.ts")],
+  [({ hooks }) => hooks, () => import("./hooks/feature.ts")],
+  [({ render }) => render, () => import("./render/feature.ts")],
+];
+
+export const featuresOf = (spec: Spec): Promise<Feature[]> =>
+  Promise.all(FEATURES.filter(([wanted]) => wanted(spec)).map(async ([, load]) => (await load()).feature));
+
+/** Compares any two stored crawls, whatever their specs asked for. */
+export const loadDiff = (): Promise<typeof import("./compare/diff.ts")> => import("./compare/diff.ts");

@@ -1,0 +1,38 @@
+// Gives a crawl one session, from a login or from a browser's cookies.
+import type { Feature } from "../../crawl/fetch/feature.ts";
+import { isOk } from "../../crawl/fetch/record.ts";
+import { blobKeys } from "../../crawl/stored/keys.ts";
+import { withoutFragment } from "../../web/url.ts";
+import { browseAsMember } from "./browse.ts";
+import { Refusals } from "./refusals.ts";
+import { Session } from "./session.ts";
+import { isRefusal } from "./signs.ts";
+import { loginFailure, markRefused, refusedPages } from "./warnings.ts";
+
+export const feature: Feature = {
+  stages(visitor) {
+    const { id, spec, ports } = visitor;
+    const session = new Session(visitor);
+    return {
+      async beforeStep(pass, signal) {
+        await session.open(pass, signal);
+        const { failure } = session;
+        // Whoever finishes the crawl may not read the session.
+        if (failure) await ports.blobs.put(blobKeys.loginFailure(id, pass), Buffer.from(failure), "text/plain");
+        return failure;
+      },
+      send: (next) => new Refusals(visitor, session, next).send,
+      read: (next) => async (page) => {
+        const { entry, answer } = page;
+        const isRefused = !answer.storedFor && isRefusal(spec, session, withoutFragment(entry.url), answer);
+        const findings = await next(page);
+        return isRefused ? markRefused(entry.url, findings, isOk(answer)) : findings;
+      },
+      browse: (next) => browseAsMember(visitor, session, next),
+      secrets: (urls) => ({ tokens: session.secrets, cookies: session.cookiesAround(...urls) }),
+      afterFetch: () => session.save(),
+    };
+  },
+  failure: loginFailure,
+  checks: [refusedPages],
+};
