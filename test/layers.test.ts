@@ -144,3 +144,13 @@ test("no folder is crowded", () => {
     [],
   );
 });
+
+test("the code in docs/features.md is the source's own", () => {
+  const blocks = [...readFileSync(`${root}docs/features.md`, "utf8").matchAll(/```ts\n\/\/ (\S+)\n(.*?)```/gs)];
+  assert.ok(blocks.length > 0);
+  const squeezed = (code) => code.replace(/\s+/g, " ").trim();
+  for (const [, file, code] of blocks) {
+    const source = squeezed(readFileSync(root + file, "utf8"));
+    for (const part of code.split("// …")) assert.ok(source.includes(squeezed(part)), `${file} lacks: ${part}`);
+  }
+});

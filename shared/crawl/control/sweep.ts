@@ -17,7 +17,7 @@ const NAMES_A_CALL = 3000;
  * `copies` suits a queue that is known to be empty. Elsewhere most batches are still waiting, and copies would flood it.
  * So a roll call names them instead, and has only those sent again that are not done when it reaches the front.
  */
-export type Manner = "copies" | "roll call";
+export type SweepMode = "copies" | "roll call";
 
 async function undone(ports: Ports, run: string, messages: Message[]): Promise<Message[]> {
   const states = messages.length ? await ports.store(run).batches(messages.map(({ batch }) => batch)) : [];
@@ -44,7 +44,7 @@ export async function sweep(
   ports: Ports,
   run: string,
   pass: number,
-  manner: Manner,
+  mode: SweepMode,
   after?: string,
 ): Promise<string | undefined> {
   const store = ports.store(run);
@@ -67,7 +67,7 @@ export async function sweep(
   const children: Message[] = [];
   const sendCopies = async (): Promise<void> => {
     const waiting = await undone(ports, run, children.splice(0));
-    const copies = waiting.filter((child) => manner === "copies" || isCopied(child));
+    const copies = waiting.filter((child) => mode === "copies" || isCopied(child));
     if (copies.length) await ports.queue.send(copies);
   };
   for await (const some of readAhead(parents.entries(), 8, childrenOf)) {
@@ -84,11 +84,11 @@ export async function sweepAll(
   ports: Ports,
   run: string,
   pass: number,
-  manner: Manner = "copies",
+  mode: SweepMode = "copies",
   limitMs = Infinity,
 ): Promise<void> {
   const until = ports.clock.now() + limitMs;
   let after: string | undefined;
-  do after = await sweep(ports, run, pass, manner, after);
+  do after = await sweep(ports, run, pass, mode, after);
   while (after !== undefined && ports.clock.now() < until);
 }
