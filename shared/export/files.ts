@@ -18,8 +18,6 @@ const PROGRAM = /^\.(?:php\d?|aspx?|ashx|jsp|cgi|cfm|do|action|s?html?)$/i;
 const GZIPPED = /\.(?:gz|tgz|svgz)$/i;
 const UNPACKED: Record<string, string> = { ".gz": "", ".tgz": ".tar", ".svgz": ".svg" };
 
-const saysHtml = (contentType = ""): boolean => /^text\/html/i.test(contentType);
-
 /** Keeps a name's own extension, and adds the type's where there is none or the file would not open without. */
 function extensionFor(own: string, usual: string | false | undefined, addsToProgram = false): string {
   if (!usual || usual === "bin") return own;
@@ -28,12 +26,8 @@ function extensionFor(own: string, usual: string | false | undefined, addsToProg
   return !own || misleads ? `${own}.${usual}` : own;
 }
 
-/** The first release named a file by its URL and type alone, and the crawls that it stored keep those names. */
-const firstParts = (url: string, { contentType = "" }: Document): string[] =>
-  partsOfUrl(url, (own) => extensionFor(own, extension(contentType)));
-
 function partsOf(url: string, { contentType = "", headers = [], body }: Document): string[] {
-  const isMislabelled = saysHtml(contentType);
+  const isMislabelled = /^text\/html/i.test(contentType);
   const usual = isMislabelled ? sniffFile(body) : extension(contentType);
   const parts = partsOfUrl(url, (own) => extensionFor(own, usual, isMislabelled));
   const given = dispositionName(headers);
@@ -63,14 +57,13 @@ export async function* namedFiles(results: Results, wanted: (page: StoredPage) =
     const { sha256, saveAs, charset } = page.record;
     if (!sha256 || !wanted(page)) return false;
     if (saveAs || page.role === "image" || page.role === "asset") return true;
-    // Only HTML has a charset, but the first release took all that was labelled so for HTML.
+    // Only HTML has a charset, except in format 1, where any file that was labelled as HTML has one.
     return isContent(page) && (charset === undefined || isFirstFormat) && !isItemSource(page);
   };
   for await (const { page, document } of responsesOf(results, candidate, { served: true })) {
     const { saveAs, url } = page.record;
     if (!saveAs && isHtml(document)) continue;
-    const hadName = isFirstFormat && !saysHtml(document.contentType);
-    const parts = saveAs?.split("/") ?? (hadName ? firstParts : partsOf)(url, document);
+    const parts = saveAs?.split("/") ?? partsOf(url, document);
     // A name that is fixed gets the bytes that it promises.
     const isUnpacked = GZIPPED.test(parts.at(-1) ?? "") && !startsGzip(document.body);
     yield { parts, key: page.key, data: isUnpacked ? gzipSync(document.body) : document.body };

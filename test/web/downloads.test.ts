@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import { test } from "node:test";
 import { gunzipSync, gzipSync } from "node:zlib";
-import { findApology } from "../../shared/crawl/fetch/wrong-file.ts";
+import { findWrongFile } from "../../shared/crawl/fetch/wrong-file.ts";
 import { safePath } from "../../shared/export/common/names.ts";
 import { namedFiles } from "../../shared/export/files.ts";
 import { dispositionName, sniffFile } from "../../shared/web/file-types.ts";
@@ -71,7 +71,7 @@ test("an apology is told from a real file that looks like one", () => {
     ["ann.lee", "/people/ann.lee", type, page, false],
   ]) {
     const entry = { url: `http://a.test${path}`, request: { saveAs }, chain };
-    const found = findApology(entry, { headers: [["content-type", label]], body: bytes(body) });
+    const found = findWrongFile(entry, { headers: [["content-type", label]], body: bytes(body) });
     assert.equal(found !== undefined, isApology, `${saveAs} from ${path} as ${label}`);
   }
 });
@@ -111,14 +111,6 @@ test("downloads", async (t) => {
     ]);
     const contents = [saved["one.tar"], gunzipSync(saved["own.tar.gz"]), gunzipSync(saved["twice.tar.gz"])];
     assert.deepEqual(contents.map(String), ["tar", "tar", "tar"]);
-  });
-
-  await t.test("keep their names in a crawl that the first release stored", async () => {
-    const first = Object.create(results, { crawl: { value: { ...results.crawl, v: 1 } } });
-    first.pages = () => results.pages();
-    first.response = (page) => results.response(page);
-    const saved = await filesOf(first);
-    assert.deepEqual([String(saved["d/get_id=1.php"]), String(gunzipSync(saved["one.tar.gz"]))], ["%PDF-1.4", "tar"]);
   });
 
   await t.test("that are labelled as HTML give no links and no Markdown", async () => {
