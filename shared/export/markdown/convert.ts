@@ -1,14 +1,20 @@
 // The Markdown of one stored response, whatever its format.
 
+import pLimit from "p-limit";
 import { languageTag, webUrl } from "../../markdown/blocks/metadata.ts";
 import { formatOf, MEDIA_TYPES, mediaTypeOf, Unconvertible } from "../../markdown/documents/formats.ts";
 import type { Converted, MarkdownOptions } from "../../markdown/markdown.ts";
+import type { DocumentJob } from "../../threads/document-job.ts";
 import { inThread } from "../../threads/pool.ts";
 import { Stopped } from "../../threads/time-limit.ts";
 import { type Document, type Headers, headerOf } from "../../web/types.ts";
 
 export const MAX_DOCUMENT_BYTES = 100 * 2 ** 20;
 const DOCUMENT_SECONDS = 60;
+const DOCUMENT_MEGABYTES = 512;
+
+/** So that the memory which the process gains is one document's. */
+const oneAtATime = pLimit(1);
 
 export interface ConvertOptions extends MarkdownOptions {
   /** What one page or document may take. */
@@ -27,6 +33,17 @@ async function convertPage(document: Document, options: MarkdownOptions, seconds
   });
 }
 
+async function convertDocument(job: DocumentJob, seconds: number): Promise<Converted> {
+  const limit = { seconds, leftMs: seconds * 1000, megabytes: DOCUMENT_MEGABYTES };
+  const reply = await oneAtATime(() => inThread("document", job, limit)).catch((error) => {
+    if (!(error instanceof Stopped)) throw error;
+    if (error.why === "time") throw new Unconvertible("too slow", `it takes over ${seconds} s`);
+    throw new Unconvertible(error.why === "memory" ? "too large" : "broken", `it ${error.message}`);
+  });
+  if ("why" in reply) throw new Unconvertible(reply.why, reply.detail);
+  return reply;
+}
+
 /** Undefined for a type that has no Markdown. Rejects for a document that should have, and does not. */
 export async function convert(
   { document, headers }: { document: Document; headers: Headers },
@@ -39,10 +56,7 @@ export async function convert(
   }
   const converted = await (format === "html"
     ? convertPage(document, options, documentSeconds)
-    : (await import("./documents.ts")).convertDocument(
-        { format, document, encoding: options.encoding },
-        documentSeconds,
-      ));
+    : convertDocument({ format, document, encoding: options.encoding }, documentSeconds));
   const linked = /<([^<>]*)>[^<,]{0,200}\brel="?canonical\b/i.exec(
     headers.filter(([name]) => name === "link").join(),
   )?.[1];
