@@ -21,4 +21,9 @@ export class StoreError extends Error {
 /** `try` could not log in. Exit code 1. */
 export class LoginFailed extends Error {}
 
+/** Writes an option's name in a message as its user typed it: a key in code and in a query, a flag in a terminal. */
+export type NameOption = (option: string) => string;
+export const asKey: NameOption = (option) => `"${option}"`;
+export const asFlag: NameOption = (option) => `--${option}`;
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,19 +1,13 @@
 import type { Command } from "commander";
 import type { HomeOptions } from "../../shared/homes/open.ts";
-import { examples, homeOptions, withHome } from "../terminal/context.ts";
+import { examples, homeOptions, withCrawls } from "../terminal/context.ts";
 import { say } from "../terminal/terminal.ts";
 
-const SETTLE_MS = 5000;
-
-async function cancel(id: string | undefined, options: HomeOptions): Promise<void> {
-  const { cancelCrawl } = await import("../../shared/crawl/control/commands.ts");
-  const { findCrawl, statusOf } = await import("../../shared/crawl/read/status.ts");
-  await withHome(options, async (home) => {
-    const crawl = await findCrawl(home, id);
-    await cancelCrawl(home, crawl);
-    const { state } = await statusOf(home, crawl);
-    // If its process was killed, nobody else will count the steps that it had begun.
-    await home.drive?.(crawl, { signal: AbortSignal.timeout(SETTLE_MS) });
+function cancel(id: string | undefined, options: HomeOptions): Promise<void> {
+  return withCrawls(options, async (crawls) => {
+    const crawl = await crawls.find(id);
+    await crawls.cancel(crawl);
+    const { state } = await crawls.status(crawl);
     say(
       state === "cancelled"
         ? `Crawl ${crawl.id} is cancelled. Its results are kept.`

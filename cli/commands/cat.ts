@@ -2,18 +2,17 @@ import { type Command, Option } from "commander";
 import type { Which } from "../../shared/crawl/read/results.ts";
 import { NotFoundError } from "../../shared/errors.ts";
 import type { HomeOptions } from "../../shared/homes/open.ts";
-import { examples, homeOptions, withHome } from "../terminal/context.ts";
+import { examples, homeOptions, withCrawls } from "../terminal/context.ts";
 import { pageLine } from "../terminal/progress.ts";
 
 async function cat(
   url: string,
   options: HomeOptions & { crawl?: string; rendered?: boolean; screenshot?: boolean } & Which,
 ): Promise<void> {
-  const { findCrawl } = await import("../../shared/crawl/read/status.ts");
-  const { mustFind, openResults } = await import("../../shared/crawl/read/results.ts");
-  await withHome(options, async (home) => {
-    const crawl = await findCrawl(home, options.crawl);
-    const results = await openResults(home, crawl);
+  const { mustFind } = await import("../../shared/crawl/read/results.ts");
+  await withCrawls(options, async (crawls) => {
+    const crawl = await crawls.find(options.crawl);
+    const results = await crawls.results(crawl);
     const page = await mustFind(results, url, options);
     if (options.rendered || options.screenshot) {
       const data = options.screenshot ? await results.screenshot(page) : (await results.rendered(page))?.body;

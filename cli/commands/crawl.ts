@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { UsageError } from "../../shared/errors.ts";
+import { asFlag, UsageError } from "../../shared/errors.ts";
 import { readSpec, specOptions } from "../input/spec-input.ts";
-import { commandLine, EXIT, examples, homeOptions, interrupt, withHome } from "../terminal/context.ts";
+import { commandLine, examples, homeOptions, interrupt, withCrawls } from "../terminal/context.ts";
 import type { FollowOptions } from "../terminal/following.ts";
 import { reportDamage } from "../terminal/reading.ts";
 import { warningLine } from "../terminal/summary.ts";
@@ -10,7 +10,6 @@ import { say } from "../terminal/terminal.ts";
 interface Options extends FollowOptions {
   detach?: boolean;
   allowPrivate?: boolean;
-  failOn?: string[];
   to?: string;
   format?: string;
   raw?: boolean;
@@ -31,16 +30,12 @@ async function crawl(args: string[], options: Options): Promise<void> {
   if (to === undefined && (format ?? raw ?? table ?? key ?? name) !== undefined) {
     throw new UsageError("--raw, --format, --table, --key and --name say how --to exports the items, and need it");
   }
-  const target = { to, format, raw, table, key, name, upcoming: spec, onNotice: say };
+  const target = { to, format, raw, table, key, name, upcoming: spec, onNotice: say, named: asFlag };
   const exportItems = to && (await (await import("../../shared/export/export.ts")).prepareExport("items", target));
-  const [{ startCrawl }, { followToEnd }, { openResults }, { statusOf }] = await Promise.all([
-    import("../../shared/crawl/control/start.ts"),
-    import("../terminal/following.ts"),
-    import("../../shared/crawl/read/results.ts"),
-    import("../../shared/crawl/read/status.ts"),
-  ]);
+  const { followToEnd } = await import("../terminal/following.ts");
 
-  await withHome(options, async (home) => {
+  await withCrawls(options, async (crawls) => {
+    const { home } = crawls;
     if (detach && home.drive) throw new UsageError("--detach needs --stack: a local crawl runs in this process");
     if (allowPrivate && !home.drive) {
       throw new UsageError("--allow-private is for local crawls: a stack must be deployed to allow private networks");
@@ -50,19 +45,15 @@ async function crawl(args: string[], options: Options): Promise<void> {
     if (home.drive)
       for (const file of hooks) await (await import("../../shared/threads/file-hooks.ts")).fileHooks(file);
     const signal = interrupt();
-    const isNew = spec.id === undefined || !(await home.catalog.get(spec.id));
-    const started = await startCrawl(home, spec, { allowPrivate, hooks });
-    if (isNew) for (const warning of (await statusOf(home, started)).warnings) say(warningLine(warning));
+    const { crawl: started, status, isNew } = await crawls.start(spec, { allowPrivate, hooks });
+    if (isNew) for (const warning of status.warnings) say(warningLine(warning));
     if (detach) {
       process.stdout.write(`${started.id}\n`);
       return say(`To follow it: ${commandLine(options, "resume", started.id)}`);
     }
     say(`Crawl ${started.id} ${isNew ? "has started" : "exists already, so nothing that it has is fetched again"}.`);
-    const status = await followToEnd(home, started, options, { signal, isNew });
-    if (!status) return;
-    if (options.failOn?.includes("warning") && status.warnings.length) process.exitCode = EXIT.failed;
-    await (await import("../terminal/broken.ts")).tellBroken(home, started, options.failOn?.includes("broken"));
-    if (exportItems) say(await exportItems(await openResults(home, started, reportDamage)));
+    const hasEnded = await followToEnd(crawls, started, options, { signal, isNew });
+    if (hasEnded && exportItems) say(await exportItems(await crawls.results(started, { onDamage: reportDamage })));
   });
 }
 

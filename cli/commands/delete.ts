@@ -1,13 +1,11 @@
 import type { Command } from "commander";
 import type { HomeOptions } from "../../shared/homes/open.ts";
-import { examples, homeOptions, withHome } from "../terminal/context.ts";
+import { examples, homeOptions, withCrawls } from "../terminal/context.ts";
 import { say } from "../terminal/terminal.ts";
 
 async function remove(id: string, options: HomeOptions): Promise<void> {
-  const { deleteCrawl } = await import("../../shared/crawl/control/commands.ts");
-  const { findCrawl } = await import("../../shared/crawl/read/status.ts");
-  await withHome(options, async (home) => {
-    await deleteCrawl(home, await findCrawl(home, id));
+  await withCrawls(options, async (crawls) => {
+    await crawls.delete(await crawls.find(id));
     say(`Crawl ${id} is deleted.`);
   });
 }

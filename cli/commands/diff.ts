@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { HomeOptions } from "../../shared/homes/open.ts";
-import { homeOptions, withHome } from "../terminal/context.ts";
+import { homeOptions, withCrawls } from "../terminal/context.ts";
 import { readCrawl } from "../terminal/reading.ts";
 import { say } from "../terminal/terminal.ts";
 
@@ -11,15 +11,15 @@ export function register(program: Command): void {
     .argument("<new>", "the id of the newer crawl")
     .option("--patch", "add a unified diff of each page's Markdown")
     .action((oldId: string, newId: string, flags: HomeOptions & { patch?: boolean }) =>
-      withHome(flags, async (home) => {
-        const { diffCrawls } = await import("../../shared/features/compare/diff.ts");
+      withCrawls(flags, async (crawls) => {
+        const { differenceRows, rowsOf } = await import("../../shared/service/rows.ts");
         const { writeStream } = await import("../../shared/export/disk/output.ts");
-        const older = await readCrawl(home, oldId);
-        const newer = await readCrawl(home, newId);
+        const older = await readCrawl(crawls, oldId);
+        const newer = await readCrawl(crawls, newId);
         async function* lines(): AsyncGenerator<string> {
           const counts = { new: 0, changed: 0, gone: 0, unknown: 0 };
           const options = { patch: flags.patch, notice: say };
-          for await (const difference of diffCrawls(older.results, newer.results, newer.status, options)) {
+          for await (const difference of rowsOf(differenceRows(older, newer, options))) {
             counts[difference.change]++;
             yield `${JSON.stringify(difference)}\n`;
           }

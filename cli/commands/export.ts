@@ -1,7 +1,8 @@
 import type { Command } from "commander";
+import { asFlag } from "../../shared/errors.ts";
 import type { ExportOptions } from "../../shared/export/export.ts";
 import type { HomeOptions } from "../../shared/homes/open.ts";
-import { EXIT, examples, homeOptions, interrupt, withHome } from "../terminal/context.ts";
+import { EXIT, examples, homeOptions, interrupt, withCrawls } from "../terminal/context.ts";
 import { readCrawl } from "../terminal/reading.ts";
 import { say } from "../terminal/terminal.ts";
 
@@ -21,7 +22,7 @@ export function register(program: Command): void {
     .option("--spec <file>", "items: run this spec's extract rules and hooks over the stored bodies")
     .option("--select <css>", "markdown: the part of each page to keep")
     .option("--remove <css>", "markdown: parts of each page to take away", (css, all: string[] = []) => [...all, css])
-    .option("--unique", "markdown: one row for pages that share a canonical URL or their text")
+    .option("--unique", "markdown: one row for pages with the same text, and for near copies with one canonical URL")
     .option("--chunk <characters>", "markdown: rows of at most this size, cut at headings and between blocks", Number)
     .option("--changed", "only what comes from new and changed pages")
     .option("--force", "replace the target even with the results of a crawl that went wrong")
@@ -37,9 +38,9 @@ export function register(program: Command): void {
         : undefined;
       // Only a path can be left half written; elsewhere Ctrl-C may end the process at once.
       const signal = flags.to && !flags.to.includes("://") ? interrupt() : undefined;
-      const run = await prepareExport(what, { ...flags, extract, hooks, signal, onNotice: say });
-      await withHome(flags, async (home) => {
-        const summary = await run((await readCrawl(home, flags.crawl)).results);
+      const run = await prepareExport(what, { ...flags, extract, hooks, signal, onNotice: say, named: asFlag });
+      await withCrawls(flags, async (crawls) => {
+        const summary = await run(await readCrawl(crawls, flags.crawl));
         if (flags.to !== undefined && flags.to !== "-") say(summary);
       }).catch((error) => {
         if (!signal?.aborted) throw error;

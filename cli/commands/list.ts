@@ -2,10 +2,8 @@ import type { Command } from "commander";
 import type { Status } from "../../shared/crawl/stored/model.ts";
 import type { HomeOptions } from "../../shared/homes/open.ts";
 import { formatCount } from "../../shared/words.ts";
-import { examples, homeOptions, withHome } from "../terminal/context.ts";
+import { examples, homeOptions, withCrawls } from "../terminal/context.ts";
 import { printable, say } from "../terminal/terminal.ts";
-
-const STATUSES_AHEAD = 16;
 
 function table(statuses: Status[]): string[] {
   const head = ["ID", "STATE", "STARTED (UTC)", "URLS", "OK", "PENDING", "ITEMS", "LABEL"];
@@ -28,16 +26,10 @@ function table(statuses: Status[]): string[] {
 }
 
 async function list(options: HomeOptions & { json?: boolean }): Promise<void> {
-  const { eachCrawl, toStatus } = await import("../../shared/crawl/read/status.ts");
-  const { readAhead } = await import("../../shared/crawl/stored/log.ts");
-  await withHome(options, async (home) => {
+  await withCrawls(options, async (crawls) => {
     const statuses: Status[] = [];
-    const found = readAhead(eachCrawl(home), STATUSES_AHEAD, async (crawl) => ({
-      crawl,
-      counter: await home.store(crawl.run).counter(),
-    }));
-    for await (const { crawl, counter } of found) {
-      if (counter) statuses.push(toStatus(crawl, counter));
+    for await (const { crawl, status } of crawls.list()) {
+      if (status) statuses.push(status);
       else say(`Crawl ${crawl.id} is half deleted; \`delete\` finishes that.`);
     }
     if (!statuses.length) return say("There is no crawl yet.");

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { HomeOptions } from "../../shared/homes/open.ts";
-import { homeOptions, withHome } from "../terminal/context.ts";
+import { homeOptions, withCrawls } from "../terminal/context.ts";
 import { readCrawl } from "../terminal/reading.ts";
 import { say } from "../terminal/terminal.ts";
 
@@ -14,12 +14,12 @@ export function register(program: Command): void {
       const { surveyCrawl } = await import("../../shared/export/report/survey.ts");
       const { reportPage } = await import("../../shared/export/report/page.ts");
       if (flags.to !== "-") await checkPath(flags.to, "file");
-      await withHome(flags, async (home) => {
-        const { results, status } = await readCrawl(home, id);
-        const page = reportPage(status, await surveyCrawl(results));
+      await withCrawls(flags, async (crawls) => {
+        const results = await readCrawl(crawls, id);
+        const page = reportPage(await results.status(), await surveyCrawl(results));
         if (flags.to === "-") return writeStream(process.stdout, [page]);
         await writeFile(flags.to, [page]);
-        say(`Wrote the report of ${status.id} to ${flags.to}.`);
+        say(`Wrote the report of ${results.crawl.id} to ${flags.to}.`);
       });
     });
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { examples, homeOptions, interrupt, withHome } from "../terminal/context.ts";
+import { examples, homeOptions, interrupt, withCrawls } from "../terminal/context.ts";
 import type { FollowOptions } from "../terminal/following.ts";
 
 /** Adds a command that sets a crawl going again, and follows it. */
@@ -9,19 +9,12 @@ export function registerRestart(program: Command, name: "resume" | "retry", desc
   )
     .option("-q, --quiet", "print no line for each page")
     .action(async (id: string | undefined, options: FollowOptions & { deadline?: number }) => {
-      const { resumeCrawl, retryCrawl } = await import("../../shared/crawl/control/commands.ts");
-      const { findCrawl } = await import("../../shared/crawl/read/status.ts");
       const { followToEnd } = await import("../terminal/following.ts");
-      await withHome(options, async (home) => {
+      await withCrawls(options, async (crawls) => {
         const signal = interrupt();
-        const crawl = await findCrawl(home, id);
-        if (options.deadline !== undefined) {
-          await (await import("../../shared/crawl/control/deadline.ts")).extendDeadline(home, crawl, options.deadline);
-        }
-        if (name === "retry") await home.checkMeans?.(crawl, {});
-        await (name === "resume" ? resumeCrawl : retryCrawl)(home, crawl);
-        if (!(await followToEnd(home, crawl, options, { signal, isNew: name === "retry" }))) return;
-        await (await import("../terminal/broken.ts")).tellBroken(home, crawl);
+        const crawl = await crawls.find(id);
+        await crawls[name](crawl, { deadline: options.deadline });
+        await followToEnd(crawls, crawl, options, { signal, isNew: name === "retry" });
       });
     });
   if (name === "resume")

@@ -2,7 +2,7 @@ import path from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { UsageError } from "../../shared/errors.ts";
 import { checkDistinct } from "../../shared/user-code/names.ts";
-import { homeOptions, interrupt, withHome } from "../terminal/context.ts";
+import { homeOptions, interrupt, withCrawls } from "../terminal/context.ts";
 
 const DEFAULT_PORT = 4747;
 
@@ -23,7 +23,7 @@ export function register(program: Command): void {
     )
     .action(async (options) => {
       const { serve } = await import("../server/serve.ts");
-      await withHome(options, async (home) => {
+      await withCrawls(options, async ({ home }) => {
         if (options.allowPrivate && home.kind === "aws") {
           throw new UsageError("--allow-private works only locally: on AWS, the deployment decides");
         }

@@ -1,18 +1,15 @@
 import type { Command } from "commander";
 import type { HomeOptions } from "../../shared/homes/open.ts";
-import { commandLine, examples, homeOptions, withHome } from "../terminal/context.ts";
+import { commandLine, examples, homeOptions, withCrawls } from "../terminal/context.ts";
 import { statusLines } from "../terminal/summary.ts";
 
 async function status(id: string | undefined, options: HomeOptions & { json?: boolean }): Promise<void> {
-  const { findCrawl, statusOf } = await import("../../shared/crawl/read/status.ts");
-  const { readDefinition } = await import("../../shared/crawl/stored/definition.ts");
-  await withHome(options, async (home) => {
-    const crawl = await findCrawl(home, id);
-    const current = await statusOf(home, crawl);
-    const lines = options.json
-      ? [JSON.stringify(current)]
-      : [...statusLines(current, (await readDefinition(home.blobs, crawl.run)).spec), `Results: ${home.locate(crawl)}`];
-    if (!options.json && current.state === "running") {
+  await withCrawls(options, async (crawls) => {
+    const crawl = await crawls.find(id);
+    const current = await crawls.status(crawl);
+    if (options.json) return void process.stdout.write(`${JSON.stringify(current)}\n`);
+    const lines = [...statusLines(current, await crawls.spec(crawl)), `Results: ${crawls.home.locate(crawl)}`];
+    if (current.state === "running") {
       lines.push(`To follow it, or to go on if it was stopped: ${commandLine(options, "resume", crawl.id)}`);
     }
     process.stdout.write(`${lines.join("\n")}\n`);

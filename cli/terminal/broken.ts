@@ -1,17 +1,13 @@
 // The end of a link check's summary.
-import { openResults } from "../../shared/crawl/read/results.ts";
-import type { Crawl } from "../../shared/crawl/stored/model.ts";
-import type { Ports } from "../../shared/crawl/stored/ports.ts";
+import type { Results } from "../../shared/crawl/read/results.ts";
 import { counted } from "../../shared/words.ts";
 import { EXIT } from "./context.ts";
-import { reportDamage } from "./reading.ts";
 import { say } from "./terminal.ts";
 
 const BROKEN_SHOWN = 10;
 
 /** Counting reads every link again, so it is done only if the spec or `--fail-on` shows that links are the point. */
-export async function tellBroken(ports: Ports, crawl: Crawl, fail = false): Promise<void> {
-  const results = await openResults(ports, crawl, reportDamage);
+export async function tellBroken(results: Results, fail = false): Promise<void> {
   const { external, assets, anchors } = results.spec;
   if (!(fail || external === "check" || assets || anchors)) return;
   const [{ checkLinks }, { linkSummary, uncheckedText }] = await Promise.all([

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import type { Home } from "../../shared/crawl/stored/ports.ts";
 import { DEFAULT_DATA, type HomeOptions, openHome } from "../../shared/homes/open.ts";
+import type { Crawls } from "../../shared/service/crawls.ts";
 import { quoted } from "./terminal.ts";
 
 export const EXIT = { failed: 1, usage: 2, interrupted: 130 } as const;
@@ -12,12 +12,13 @@ export function homeOptions(command: Command): Command {
 }
 
 /** A flag beats the environment, so `--data` is local whatever ORBWEAVER_STACK says. */
-export async function withHome({ data, stack }: HomeOptions, work: (home: Home) => Promise<void>): Promise<void> {
+export async function withCrawls({ data, stack }: HomeOptions, work: (crawls: Crawls) => Promise<void>): Promise<void> {
+  const { Crawls } = await import("../../shared/service/crawls.ts");
   const home = await openHome(
     data === undefined ? { stack: stack ?? (process.env.ORBWEAVER_STACK || undefined) } : { data },
   );
   try {
-    await work(home);
+    await work(new Crawls(home));
   } finally {
     await home.close();
   }

@@ -5,11 +5,11 @@ import { flawsOf } from "../../shared/crawl/read/good.ts";
 import { bareRecords, progressOf } from "../../shared/crawl/read/progress.ts";
 import { gotPages } from "../../shared/crawl/read/results.ts";
 import { counterOf, toStatus } from "../../shared/crawl/read/status.ts";
-import { readDefinition } from "../../shared/crawl/stored/definition.ts";
 import type { Crawl, Status } from "../../shared/crawl/stored/model.ts";
-import type { Home } from "../../shared/crawl/stored/ports.ts";
 import { StoreError } from "../../shared/errors.ts";
 import type { HomeOptions } from "../../shared/homes/open.ts";
+import type { Crawls } from "../../shared/service/crawls.ts";
+import { tellBroken } from "./broken.ts";
 import { commandLine, EXIT } from "./context.ts";
 import { ProgressView, pageLine } from "./progress.ts";
 import { reportDamage } from "./reading.ts";
@@ -19,6 +19,7 @@ import { crawlingFlags } from "./tuning.ts";
 
 export interface FollowOptions extends HomeOptions {
   quiet?: boolean;
+  failOn?: string[];
 }
 
 function nextSteps(options: HomeOptions, { id, state, counts, items }: Status, retryable: number): string[] {
@@ -34,17 +35,18 @@ function nextSteps(options: HomeOptions, { id, state, counts, items }: Status, r
 const FAILURES = ["unfinished", "abandoned", "damaged-pack", "default-cap"];
 
 /**
- * Prints the pages and the summary, and sets the exit code. Returns the status if the crawl has ended.
+ * Prints the pages and the summary, and sets the exit code. Tells whether the crawl has ended.
  * With `isNew` every page of this pass gets its line; otherwise those recorded before now do not.
  */
 export async function followToEnd(
-  home: Home,
+  crawls: Crawls,
   crawl: Crawl,
   options: FollowOptions,
   { signal, isNew = false }: { signal: AbortSignal; isNew?: boolean },
-): Promise<Status | undefined> {
+): Promise<boolean> {
+  const { home } = crawls;
   if (home.drive) setFlagsFromString(crawlingFlags());
-  const { spec } = await readDefinition(home.blobs, crawl.run);
+  const spec = await crawls.spec(crawl);
   const before = await counterOf(home, crawl);
   const resume = commandLine(options, "resume", crawl.id);
   const view = new ProgressView();
@@ -80,7 +82,7 @@ export async function followToEnd(
         : `It goes on in AWS. To follow it: ${resume}\nTo stop it: ${cancel}`,
     );
     process.exitCode = EXIT.interrupted;
-    return undefined;
+    return false;
   }
   const results = `Results: ${home.locate(crawl)}`;
   say([...reasons.lines(spec), results, ...nextSteps(options, status, retryable)].join("\n"));
@@ -88,5 +90,7 @@ export async function followToEnd(
   const fruitless = total > 0 && (ok === 0 || !(await gotPages(home, crawl)));
   const flaws = await flawsOf(home, crawl);
   if (fruitless || flaws.some(({ code }) => FAILURES.includes(code))) process.exitCode = EXIT.failed;
-  return status;
+  if (options.failOn?.includes("warning") && status.warnings.length) process.exitCode = EXIT.failed;
+  await tellBroken(await crawls.results(crawl, { onDamage: reportDamage }), options.failOn?.includes("broken"));
+  return true;
 }

@@ -1,8 +1,7 @@
 // What the commands that read a whole crawl share.
 import { setFlagsFromString } from "node:v8";
 import type { Results } from "../../shared/crawl/read/results.ts";
-import type { Status } from "../../shared/crawl/stored/model.ts";
-import type { Home } from "../../shared/crawl/stored/ports.ts";
+import type { Crawls } from "../../shared/service/crawls.ts";
 import { EXIT } from "./context.ts";
 import { say } from "./terminal.ts";
 
@@ -13,15 +12,12 @@ export function reportDamage({ message }: Error): void {
 }
 
 /** Opens a crawl's results, and warns if they are not all that the spec asked for. */
-export async function readCrawl(home: Home, id?: string): Promise<{ results: Results; status: Status }> {
+export async function readCrawl(crawls: Crawls, id?: string): Promise<Results> {
   // A walk makes garbage fast, and V8 would let the heap grow to four times what is live before it collects.
   setFlagsFromString("--heap-growing-percent=50");
-  const { findCrawl, statusOf } = await import("../../shared/crawl/read/status.ts");
-  const { openResults } = await import("../../shared/crawl/read/results.ts");
-  const crawl = await findCrawl(home, id);
-  const status = await statusOf(home, crawl);
-  if (status.state !== "finished") {
-    say(`Crawl ${crawl.id} has not finished (its state is ${status.state}), so these results are partial.`);
-  }
-  return { results: await openResults(home, crawl, reportDamage), status };
+  const crawl = await crawls.find(id);
+  const { state } = await crawls.status(crawl);
+  if (state !== "finished")
+    say(`Crawl ${crawl.id} has not finished (its state is ${state}), so these results are partial.`);
+  return crawls.results(crawl, { onDamage: reportDamage });
 }

@@ -1,15 +1,13 @@
 // The answers that are files.
 import { Readable } from "node:stream";
 import type { Results, StoredPage } from "../crawl/read/results.ts";
-import type { Status } from "../crawl/stored/model.ts";
 import type { Blobs } from "../crawl/stored/ports.ts";
 import { NotFoundError } from "../errors.ts";
 import { safeName } from "../export/common/names.ts";
 import { dispositionName } from "../web/file-types.ts";
 import { unescaped } from "../web/legible.ts";
 import { contentTypeOf } from "../web/types.ts";
-import { MAX_LAMBDA_BYTES, tooMuch } from "./limits.ts";
-import type { ExportQuery } from "./schemas.ts";
+import { exportCommand, MAX_LAMBDA_BYTES, reportCommand, tooMuch } from "./limits.ts";
 
 /** Above this a body is presigned, where the home can: in base64 it would come close to Lambda's 6 MB. */
 const MAX_DIRECT_BODY_BYTES = 3_000_000;
@@ -38,8 +36,7 @@ export async function bodyReply(results: Results, page: StoredPage, blobs?: Blob
     throw new NotFoundError(`no body is stored for ${record.url}: ${why}`);
   }
   const type = contentTypeOf(response.headers) ?? "";
-  // The first release's crawls keep the names that they had.
-  const given = results.crawl.v === 1 ? undefined : dispositionName(response.headers);
+  const given = dispositionName(response.headers);
   const name =
     record.saveAs?.split("/").at(-1) ?? given ?? unescaped(new URL(record.url).pathname.split("/").at(-1) ?? "");
   return attachment(response.body, MEDIA_TYPE.test(type) ? type : "application/octet-stream", name || "body");
@@ -61,14 +58,11 @@ export async function partReply(
     : attachment(data, "text/html; charset=utf-8", "rendered.html");
 }
 
-export const exportCommand = (what: string, id: string, format: string): string =>
-  `export ${what} --crawl ${id} --to ${what}.${format}`;
-
 /** With `whole`, the file is gathered first. Otherwise a fault after its first rows breaks the download off. */
 export async function exportReply(
   results: Results,
   what: string,
-  query: ExportQuery,
+  query: { format: keyof typeof TYPES; raw?: boolean; changed?: boolean; name?: string },
   { whole, signal }: { whole: boolean; signal: AbortSignal },
 ): Promise<Response> {
   const { printedText } = await import("../export/printed.ts");
@@ -97,9 +91,8 @@ export async function exportReply(
   return attachment(Buffer.concat(gathered), TYPES[format], name);
 }
 
-export const reportCommand = (id: string): string => `report ${id} --to report.html`;
-
-export async function reportReply(results: Results, status: Status, bounded: boolean): Promise<Response> {
+export async function reportReply(results: Results, bounded: boolean): Promise<Response> {
+  const status = await results.status();
   const { surveyCrawl } = await import("../export/report/survey.ts");
   const { reportPage } = await import("../export/report/page.ts");
   const page = Buffer.from(reportPage(status, await surveyCrawl(results)));

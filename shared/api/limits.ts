@@ -8,6 +8,10 @@ export const MAX_LAMBDA_BYTES = 4_000_000;
 export const tooMuch = (command: string): TooMuchError =>
   new TooMuchError(`this is too much for one call on AWS; run: orbweaver ${command} --stack STACK`);
 
+export const exportCommand = (what: string, id: string, format: string): string =>
+  `export ${what} --crawl ${id} --to ${what}.${format}`;
+export const reportCommand = (id: string): string => `report ${id} --to report.html`;
+
 /** Runs work that grows with the crawl. Its signal aborts when a Lambda's time is up. */
 export type Limiter = <T>(command: string, work: (signal: AbortSignal) => Promise<T>) => Promise<T>;
 

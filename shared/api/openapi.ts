@@ -15,24 +15,9 @@ export interface Operation {
   replies: Record<number, z.ZodType | { description: string; [key: string]: unknown }>;
 }
 
-const NAMED = {
-  Status: schemas.status,
-  Page: schemas.page,
-  Item: schemas.item,
-  Link: schemas.link,
-  BrokenUrl: schemas.brokenUrl,
-  MarkdownRow: schemas.markdownRow,
-  Difference: schemas.difference,
-  CrawlList: schemas.crawlList,
-  PageList: schemas.pageList,
-  ItemList: schemas.itemList,
-  LinkList: schemas.linkList,
-  BrokenList: schemas.brokenList,
-  MarkdownList: schemas.markdownList,
-  DifferenceList: schemas.differenceList,
-  Histograms: schemas.histograms,
-  Problem: schemas.problem,
-};
+const NAMED = Object.entries(schemas).map(
+  ([name, schema]) => [name.replace(/^./, (first) => first.toUpperCase()), schema] as const,
+);
 
 const PLACE = "#/components/schemas/";
 const content = (type: string, name?: string): object => ({ [type]: { schema: { $ref: PLACE + name } } });
@@ -50,7 +35,7 @@ function specComponents(): Record<string, object> {
 
 function replyComponents(): Record<string, object> {
   const registry = z.registry<{ id: string }>();
-  for (const [id, schema] of Object.entries(NAMED)) registry.add(schema, { id });
+  for (const [id, schema] of NAMED) registry.add(schema, { id });
   const converted = z.toJSONSchema(registry, { uri: (id) => PLACE + id, io: "input" }).schemas;
   return Object.fromEntries(Object.entries(converted).map(([id, { $schema, $id, ...schema }]) => [id, schema]));
 }
@@ -68,7 +53,7 @@ function parameters({ path, query }: Operation): object[] {
 function describe(operation: Operation): object {
   const replies = Object.entries(operation.replies).map(([status, reply]) => {
     if (!(reply instanceof z.ZodType)) return [status, reply];
-    const name = Object.entries(NAMED).find(([, schema]) => schema === reply)?.[0];
+    const name = NAMED.find(([, schema]) => schema === reply)?.[0];
     return [status, { description: STATUS_CODES[status], content: content("application/json", name) }];
   });
   return {

@@ -1,15 +1,9 @@
-// What the routes take and give. Queries are checked with these, and the OpenAPI document is made from them.
+// What the routes give. Each export is a component of the OpenAPI document.
 import * as z from "zod";
 import type { PageRecord, Status } from "../crawl/stored/model.ts";
 import type { Link } from "../export/links/links.ts";
 import type { MarkdownRow } from "../export/markdown/markdown.ts";
-import type { Difference } from "../features/compare/diff.ts";
-
-const DEFAULT_LIMIT = 100;
-const MAX_LIMIT = 1000;
-/** Each crawl in a list costs a read of its own. */
-const MAX_CRAWLS_LIMIT = 100;
-const MAX_FILTER_LENGTH = 2000;
+import type { Difference } from "../features/index.ts";
 
 const count = z.int().min(0);
 const time = z.iso.datetime();
@@ -153,84 +147,3 @@ export const problem = z.looseObject({
   detail: z.string(),
   damaged: z.array(z.string()).optional().describe("The objects that a list could not read. Its other fields follow"),
 });
-
-const whole = (min: number, max: number): z.ZodType<number, unknown> => {
-  const error = `must be a whole number from ${min} to ${max}`;
-  return z.preprocess(
-    (text) => (typeof text === "string" && /^\d+$/.test(text) ? Number(text) : text),
-    z.int({ error }).min(min, { error }).max(max, { error }),
-  );
-};
-const text = z.string().max(MAX_FILTER_LENGTH, { error: `must be at most ${MAX_FILTER_LENGTH} characters` });
-const toggle = z.stringbool({ truthy: ["true", "1"], falsy: ["false", "0"] });
-const cursor = z.string().optional().describe("As an earlier answer of this route gave it");
-const paging = { cursor, limit: whole(1, MAX_LIMIT).default(DEFAULT_LIMIT) };
-
-export const noQuery = z.strictObject({});
-export const startQuery = z.strictObject({ id: z.string().optional().describe("For a spec that has no id") });
-export const resumeQuery = z.strictObject({
-  deadline: whole(1, 10 ** 9)
-    .optional()
-    .describe("On AWS: a later deadline, in seconds from the start"),
-});
-export const pagingQuery = z.strictObject(paging);
-export const crawlsQuery = z.strictObject({ cursor, limit: whole(1, MAX_CRAWLS_LIMIT).default(DEFAULT_LIMIT) });
-export const pagesQuery = z.strictObject({
-  ...paging,
-  outcome: outcome.optional(),
-  status: whole(100, 999).optional().describe("The HTTP status"),
-  hops: whole(0, 1_000_000).optional(),
-  change: change.optional(),
-  type: text.optional().describe("The start of the content type, such as image/"),
-  q: text.optional().describe("Text in the URL or title, in any case"),
-});
-export const itemsQuery = z.strictObject({ ...paging, name: text.optional().describe("The name of the items' rule") });
-export const histogramsQuery = z.strictObject({ cursor });
-
-/** Chooses among several requests to one URL. */
-const request = {
-  method: z.string().optional().describe("The record's method; GET where it has none"),
-  requestBody: z.string().optional().describe("The record's requestBody"),
-};
-
-export const bodyQuery = z.strictObject({
-  url: z.string({ error: "is required" }).describe("The page's URL"),
-  ...request,
-  part: z.enum(["rendered", "screenshot"]).optional().describe("Of a rendered page: its DOM, or its PNG"),
-});
-export const linksQuery = z.strictObject({
-  ...paging,
-  broken: toggle.optional(),
-  to: z.string().optional().describe("Only the links to this URL, or to a fragment of it"),
-});
-export const markdownQuery = z.strictObject({
-  ...paging,
-  url: z.string().optional().describe("Only this page"),
-  ...request,
-  select: text.optional().describe("A CSS selector for the part of each page to keep"),
-  remove: text.optional().describe("A CSS selector for what else to take away"),
-  unique: toggle.optional().describe("One row for pages that share a canonical URL or their text"),
-  chunk: whole(1, 10 ** 9)
-    .optional()
-    .describe("Rows of at most so many characters"),
-});
-export const diffQuery = z.strictObject({
-  ...paging,
-  since: z.string({ error: "is required" }).describe("The id of the older crawl"),
-  patch: toggle.optional().describe("Adds a unified diff of each page's Markdown"),
-});
-export const exportQuery = z.strictObject({
-  format: z.enum(["jsonl", "json", "csv"]).default("jsonl"),
-  raw: toggle.optional().describe("CSV with no ' before formulas and long numbers"),
-  changed: toggle.optional().describe("Only what comes from new and changed pages"),
-});
-export const itemsExportQuery = exportQuery.extend({ name: itemsQuery.shape.name });
-
-export type PagingQuery = z.infer<typeof pagingQuery>;
-export type LinksQuery = z.infer<typeof linksQuery>;
-export type MarkdownQuery = z.infer<typeof markdownQuery>;
-export type DiffQuery = z.infer<typeof diffQuery>;
-export type ExportQuery = z.infer<typeof exportQuery>;
-export type CrawlsQuery = z.infer<typeof crawlsQuery>;
-export type PagesQuery = z.infer<typeof pagesQuery>;
-export type ItemsQuery = z.infer<typeof itemsQuery>;

@@ -2,12 +2,12 @@
 
 import { readdir, stat } from "node:fs/promises";
 import type { Writable } from "node:stream";
-import type { Results, StoredPage } from "../crawl/read/results.ts";
-import { UsageError } from "../errors.ts";
+import { abortable, type Results, type StoredPage } from "../crawl/read/results.ts";
+import { asKey, type NameOption, UsageError } from "../errors.ts";
 import type { ExtractRule, Spec } from "../spec/types.ts";
 import type { HookRunner } from "../threads/hooks.ts";
 import { counted } from "../words.ts";
-import { isChanged, isContent } from "./common/bodies.ts";
+import { checkCompared, isChanged, isContent } from "./common/bodies.ts";
 import type { NamedFile } from "./disk/folder.ts";
 import { checkPath } from "./disk/output.ts";
 import { linksTable } from "./links/links.ts";
@@ -47,9 +47,11 @@ export interface ExportOptions {
   /** Stops the export. A file that is not yet whole is removed. */
   signal?: AbortSignal;
   onNotice?(text: string): void;
+  named?: NameOption;
 }
 
 interface Job extends ExportOptions {
+  named: NameOption;
   wanted(page: StoredPage): boolean;
   notice(text: string): void;
 }
@@ -73,7 +75,7 @@ type Flag = "format" | "raw" | "table" | "key" | "name" | "select" | "remove" | 
 
 function refuse(job: Job, flags: Flag[], why: string): void {
   const flag = flags.find((name) => job[name] !== undefined);
-  if (flag) throw new UsageError(`--${flag === "extract" ? "spec" : flag} ${why}`);
+  if (flag) throw new UsageError(`${job.named(flag === "extract" ? "spec" : flag)} ${why}`);
 }
 
 async function isFilled(file: string | undefined): Promise<boolean> {
@@ -127,7 +129,8 @@ async function itemsOf(job: Running): Promise<Table> {
 }
 
 async function pathOf(job: Job, kind: "file" | "folder"): Promise<string> {
-  if (job.to === undefined || URL_SCHEME.test(job.to)) throw new UsageError(`this export needs --to with a ${kind}`);
+  if (job.to === undefined || URL_SCHEME.test(job.to))
+    throw new UsageError(`this export needs ${job.named("to")} with a ${kind}`);
   refuse(job, ["format", "raw", "table"], `does not apply to this export to a ${kind}`);
   await checkPath(job.to, kind);
   return job.to;
@@ -164,7 +167,7 @@ const EXPORTS: Record<string, { noun: string; prepare(job: Job): Promise<Prepare
     prepare(job) {
       if (job.upcoming && !job.upcoming.hooks && columnsOf(job.upcoming, job).length === 0) {
         throw new UsageError(
-          '--to exports items, and this spec has no rules for any: crawl without it, then "export pages"',
+          `${job.named("to")} exports items, and this spec has no rules for any: crawl without it, then "export pages"`,
         );
       }
       return toTable(job, "items", itemsOf);
@@ -183,7 +186,7 @@ const EXPORTS: Record<string, { noun: string; prepare(job: Job): Promise<Prepare
       const { checkMarkdownOptions, markdownFiles, markdownTable } = await import("./markdown/markdown.ts");
       await checkMarkdownOptions(job);
       if (await meansFolder(job)) {
-        refuse(job, ["chunk"], "gives rows, not files: name a .jsonl file or a database with --to");
+        refuse(job, ["chunk"], `gives rows, not files: name a .jsonl file or a database with ${job.named("to")}`);
         return toFolder(job, (running) => markdownFiles(running.results, running));
       }
       return toTable(job, "markdown", (running) =>
@@ -228,22 +231,6 @@ const EXPORTS: Record<string, { noun: string; prepare(job: Job): Promise<Prepare
   },
 };
 
-/** The same results, whose walks fail once the signal aborts. */
-export function abortable(results: Results, signal: AbortSignal): Results {
-  async function* watched<T>(source: AsyncIterable<T>): AsyncGenerator<T> {
-    for await (const element of source) {
-      signal.throwIfAborted();
-      yield element;
-    }
-  }
-  return {
-    ...results,
-    pages: (options) => watched(results.pages(options)),
-    items: (options) => watched(results.items(options)),
-    links: (options) => watched(results.links(options)),
-  };
-}
-
 /** Checks the options and the target, and writes nothing. The function it returns exports, and tells what it wrote. */
 export async function prepareExport(
   what: string,
@@ -251,9 +238,11 @@ export async function prepareExport(
 ): Promise<(results: Results) => Promise<string>> {
   const kind = Object.hasOwn(EXPORTS, what) ? EXPORTS[what] : undefined;
   if (!kind) throw new UsageError(`cannot export "${what}": choose from ${Object.keys(EXPORTS).join(", ")}`);
-  if (options.to === "") throw new UsageError("--to is empty");
+  const { named = asKey } = options;
+  if (options.to === "") throw new UsageError(`${named("to")} is empty`);
   const job: Job = {
     ...options,
+    named,
     // After `>> log`, /dev/stdout names a file that must not be replaced.
     to: options.to === "-" || options.to === "/dev/stdout" ? undefined : options.to,
     raw: options.raw || undefined,
@@ -265,15 +254,13 @@ export async function prepareExport(
   const { holds, run } = await kind.prepare(job);
 
   return async (results) => {
-    if (job.changed && results.spec.since === undefined) {
-      throw new UsageError(`--changed needs a crawl made with --since, and ${results.crawl.id} was not`);
-    }
+    if (job.changed) checkCompared(results, named);
     // A database's URL has its password.
-    const named = job.to && URL_SCHEME.test(job.to) ? "the database" : job.to;
-    const guard = await openGuard(results, { ...job, where: named, holds, extracts: job.extract !== undefined });
+    const target = job.to && URL_SCHEME.test(job.to) ? "the database" : job.to;
+    const guard = await openGuard(results, { ...job, where: target, holds, extracts: job.extract !== undefined });
     const unread = new Map<string, string>();
     function onNoMatch(): Promise<void> {
-      guard.fail("--select found no text on any page.");
+      guard.fail(`${named("select")} found no text on any page.`);
       return guard.check();
     }
     const { count, where } = await run({

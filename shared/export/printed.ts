@@ -1,4 +1,4 @@
-// What an export would print, for the API and the library.
+// What an export would print, for a download.
 import { PassThrough } from "node:stream";
 import type { Results } from "../crawl/read/results.ts";
 import { type ExportOptions, prepareExport } from "./export.ts";
@@ -19,16 +19,5 @@ export async function* printedText(results: Results, what: string, options: Expo
     // A write that waits for room would never see the signal.
     stdout.resume();
     await ended;
-  }
-}
-
-/** A line of JSON for each row. */
-export async function* printedRows(results: Results, what: string, options: ExportOptions): AsyncGenerator<string> {
-  let rest = "";
-  for await (const text of printedText(results, what, { ...options, format: "jsonl" })) {
-    const [first, ...lines] = text.split("\n");
-    lines.unshift(rest + first);
-    rest = lines.pop() ?? "";
-    yield* lines;
   }
 }

@@ -1,6 +1,6 @@
 // Chooses where a table goes, and checks that it can.
 import type { Writable } from "node:stream";
-import { UsageError } from "../errors.ts";
+import { type NameOption, UsageError } from "../errors.ts";
 import type { Connect, DatabaseOptions } from "./databases/database.ts";
 import { chooseFormat } from "./tables/formats.ts";
 import type { TableTarget } from "./tables/table.ts";
@@ -14,6 +14,7 @@ interface TargetOptions extends Omit<DatabaseOptions, "table"> {
   table?: string;
   raw?: boolean;
   stdout?: Writable;
+  named: NameOption;
 }
 
 async function driverOf(scheme: string): Promise<Connect> {
@@ -24,22 +25,24 @@ async function driverOf(scheme: string): Promise<Connect> {
 }
 
 export async function tableTarget(options: TargetOptions, defaultTable: string): Promise<TableTarget> {
-  const { to, raw, table = defaultTable, stdout = process.stdout } = options;
+  const { to, raw, named, table = defaultTable, stdout = process.stdout } = options;
   const scheme = URL_SCHEME.exec(to ?? "")?.[1];
   const format = scheme === undefined ? chooseFormat(to, options.format) : undefined;
-  if (raw && format !== "csv") throw new UsageError("--raw applies only to CSV");
+  if (raw && format !== "csv") throw new UsageError(`${named("raw")} applies only to CSV`);
   if (to !== undefined && scheme !== undefined) {
     const connect = await driverOf(scheme);
-    if (options.format !== undefined) throw new UsageError("--format does not apply to a database");
+    if (options.format !== undefined) throw new UsageError(`${named("format")} does not apply to a database`);
     return (await import("./databases/database.ts")).databaseTarget(connect, to, { ...options, table });
   }
   if (format === "sqlite") {
-    if (to === undefined) throw new UsageError("--format sqlite needs --to with a file");
+    if (to === undefined) throw new UsageError(`${named("format")} sqlite needs ${named("to")} with a file`);
     return (await import("./databases/sqlite.ts")).sqliteTarget(to, { ...options, table });
   }
   const flag = (["table", "key"] as const).find((name) => options[name] !== undefined);
   if (flag)
-    throw new UsageError(`--${flag} needs --to with a mongodb:// or mysql:// URL, a postgres:// URL or a .sqlite file`);
+    throw new UsageError(
+      `${named(flag)} needs ${named("to")} with a mongodb:// or mysql:// URL, a postgres:// URL or a .sqlite file`,
+    );
   if (format === "parquet") return (await import("./tables/parquet.ts")).parquetTarget(to ?? stdout, options);
   return to === undefined ? streamTarget(stdout, format, raw) : fileTarget(to, format, raw);
 }

@@ -1,12 +1,9 @@
 import path from "node:path";
-import { cancelCrawl, deleteCrawl, retryCrawl } from "../crawl/control/commands.ts";
-import { startCrawl as start } from "../crawl/control/start.ts";
 import { progressOf, wholeRecords } from "../crawl/read/progress.ts";
-import { findCrawl, statusOf } from "../crawl/read/status.ts";
 import type { PageRecord, Status, Crawl as StoredCrawl } from "../crawl/stored/model.ts";
-import type { DriveOptions } from "../crawl/stored/ports.ts";
 import { UsageError } from "../errors.ts";
 import { DEFAULT_DATA, openHome } from "../homes/open.ts";
+import { Crawls } from "../service/crawls.ts";
 import { parseSpec, type SpecInput } from "../spec/parse/parse.ts";
 import { OBJECT_HOOKS } from "../user-code/names.ts";
 import { adaptFetcher } from "./fetcher.ts";
@@ -16,29 +13,31 @@ import type { Crawl, CrawlOptions } from "./types.ts";
 
 const OPTIONS = ["data", "stack", "fetcher", "allowPrivate", "signal", "hooks"];
 
-function prepare(options: CrawlOptions): { lender: Lender; drive: DriveOptions } {
+async function lenderFor(options: CrawlOptions): Promise<Lender> {
   checkKeys(options, OPTIONS);
-  const { data, stack, fetcher, allowPrivate, signal } = options;
+  const { data, stack, fetcher, allowPrivate, signal, hooks } = options;
   if (data === "" || stack === "") throw new UsageError('"data" or "stack" is empty');
   if (stack !== undefined) {
     if (data !== undefined) throw new UsageError('give "data" or "stack", not both');
     if (fetcher) throw new UsageError("a fetcher of your own works only locally: on AWS, the stack's Lambda fetches");
-    if (options.hooks)
+    if (hooks)
       throw new UsageError('the option "hooks" works only locally: on AWS, the construct\'s prop hooks lists them');
     if (allowPrivate) throw new UsageError('"allowPrivate" works only locally: on AWS, the deployment decides');
   }
   signal?.throwIfAborted();
   const where = stack ? { stack } : { data: path.resolve(data ?? DEFAULT_DATA) };
-  return {
-    lender: lend(() => openHome(where)),
-    drive: { signal, fetcher: fetcher === undefined ? undefined : adaptFetcher(fetcher) },
+  const drive = {
+    signal,
+    fetcher: fetcher === undefined ? undefined : adaptFetcher(fetcher),
+    hooks: hooks === undefined ? undefined : await (await import("../threads/object-hooks.ts")).objectHooks(hooks),
   };
+  return lend(async () => new Crawls(await openHome(where), drive));
 }
 
-function handleOf(lender: Lender, crawl: StoredCrawl, drive: DriveOptions): Crawl {
-  const status = (): Promise<Status> => lender.call((home) => statusOf(home, crawl));
+function handleOf(lender: Lender, crawl: StoredCrawl): Crawl {
+  const status = (): Promise<Status> => lender.call((crawls) => crawls.status(crawl));
   const pages = (onDamage?: (error: Error) => void): AsyncGenerator<PageRecord> =>
-    lender.stream(async function* (home) {
+    lender.stream(async function* ({ home, drive }) {
       drive.signal?.throwIfAborted();
       for await (const update of progressOf(home, crawl, wholeRecords, { ...drive, onDamage })) {
         for (const page of update.pages) {
@@ -63,46 +62,35 @@ function handleOf(lender: Lender, crawl: StoredCrawl, drive: DriveOptions): Craw
     [Symbol.asyncIterator]: allPages,
     status,
     wait,
-    ...readers(lender, crawl, drive.signal),
-    async retry() {
-      await lender.call(async (home) => {
-        await home.checkMeans?.(crawl, drive);
-        await retryCrawl(home, crawl);
-      });
-      return wait();
-    },
-    delete: () => lender.call((home) => deleteCrawl(home, crawl)),
-    cancel: () =>
-      lender.call(async (home) => {
-        await cancelCrawl(home, crawl);
-        return statusOf(home, crawl);
-      }),
+    ...readers(lender, crawl),
+    retry: () => lender.call((crawls) => crawls.retry(crawl)).then(wait),
+    cancel: () => lender.call((crawls) => crawls.cancel(crawl).then(status)),
+    delete: () => lender.call((crawls) => crawls.delete(crawl)),
   };
 }
 
-const objectHooks = async ({ hooks }: CrawlOptions): Promise<DriveOptions["hooks"]> =>
-  hooks === undefined ? undefined : (await import("../threads/object-hooks.ts")).objectHooks(hooks);
-
 /** Starts a crawl of a spec or a URL. A spec whose `id` is taken by the same spec gives that crawl. */
 export async function startCrawl(spec: SpecInput | string, options: CrawlOptions = {}): Promise<Crawl> {
-  const { lender, drive } = prepare(options);
+  const lender = await lenderFor(options);
   const checked = await parseSpec(spec);
-  const hooks = await objectHooks(options);
-  if (hooks && checked.hooks) throw new UsageError('give "hooks" in the spec or as an option, not both');
+  if (options.hooks && checked.hooks) throw new UsageError('give "hooks" in the spec or as an option, not both');
   const file = checked.hooks && options.stack === undefined ? path.resolve(checked.hooks) : undefined;
   if (file) await (await import("../threads/file-hooks.ts")).fileHooks(file);
-  if (hooks) checked.hooks = OBJECT_HOOKS;
-  const settings = { allowPrivate: options.allowPrivate, hooks: [file ?? OBJECT_HOOKS], ownFetcher: !!drive.fetcher };
-  return handleOf(lender, await lender.call((home) => start(home, checked, settings)), { ...drive, hooks });
+  if (options.hooks) checked.hooks = OBJECT_HOOKS;
+  const settings = { allowPrivate: options.allowPrivate, hooks: [file ?? OBJECT_HOOKS] };
+  return handleOf(lender, (await lender.call((crawls) => crawls.start(checked, settings))).crawl);
 }
 
 /** Opens an earlier crawl. A loop over its pages, or `wait`, resumes it if it is unfinished. */
 export async function openCrawl(id: string, options: Omit<CrawlOptions, "allowPrivate"> = {}): Promise<Crawl> {
   if (typeof id !== "string" || !id) throw new UsageError("openCrawl needs a crawl's id");
   if ((options as CrawlOptions).allowPrivate) throw new UsageError('"allowPrivate" is set when a crawl starts');
-  const { lender, drive } = prepare(options);
-  return handleOf(lender, await lender.call((home) => findCrawl(home, id)), {
-    ...drive,
-    hooks: await objectHooks(options),
-  });
+  const lender = await lenderFor(options);
+  return handleOf(lender, await lender.call((crawls) => crawls.find(id)));
+}
+
+/** The status of each crawl, newest first. */
+export async function* listCrawls(options: Pick<CrawlOptions, "data" | "stack"> = {}): AsyncGenerator<Status> {
+  checkKeys(options, ["data", "stack"]);
+  for await (const { status } of (await lenderFor(options)).stream((crawls) => crawls.list())) if (status) yield status;
 }

@@ -1,20 +1,20 @@
-import type { Home } from "../crawl/stored/ports.ts";
+import type { Crawls } from "../service/crawls.ts";
 
 /** Opening a stack costs a call to CloudFormation, which a run of calls should pay once. */
 const AWS_LINGER_MS = 10_000;
 
 export interface Lender {
-  call<T>(use: (home: Home) => Promise<T>): Promise<T>;
-  stream<T>(use: (home: Home) => AsyncIterable<T>): AsyncGenerator<T>;
+  call<T>(use: (crawls: Crawls) => Promise<T>): Promise<T>;
+  stream<T>(use: (crawls: Crawls) => AsyncIterable<T>): AsyncGenerator<T>;
 }
 
 /** Keeps a home open only while it is in use, so that the library's user has nothing to close. */
-export function lend(open: () => Promise<Home>): Lender {
-  let opened: Promise<Home> | undefined;
+export function lend(open: () => Promise<Crawls>): Lender {
+  let opened: Promise<Crawls> | undefined;
   let users = 0;
   let idle: NodeJS.Timeout | undefined;
 
-  async function borrow(): Promise<Home> {
+  async function borrow(): Promise<Crawls> {
     clearTimeout(idle);
     users++;
     opened ??= open();
@@ -27,31 +27,31 @@ export function lend(open: () => Promise<Home>): Lender {
     }
   }
 
-  async function giveBack(home: Home): Promise<void> {
+  async function giveBack(crawls: Crawls): Promise<void> {
     if (--users > 0) return;
     const close = (): Promise<void> => {
       opened = undefined;
-      return home.close();
+      return crawls.home.close();
     };
-    if (home.kind === "local") return close();
+    if (crawls.home.kind === "local") return close();
     idle = setTimeout(() => close().catch(() => {}), AWS_LINGER_MS).unref();
   }
 
   return {
     async call(use) {
-      const home = await borrow();
+      const crawls = await borrow();
       try {
-        return await use(home);
+        return await use(crawls);
       } finally {
-        await giveBack(home);
+        await giveBack(crawls);
       }
     },
     async *stream(use) {
-      const home = await borrow();
+      const crawls = await borrow();
       try {
-        yield* use(home);
+        yield* use(crawls);
       } finally {
-        await giveBack(home);
+        await giveBack(crawls);
       }
     },
   };

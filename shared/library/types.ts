@@ -1,7 +1,7 @@
 import type { PageRecord, Status } from "../crawl/stored/model.ts";
 import type { Link, LinkFilter } from "../export/links/links.ts";
 import type { MarkdownRow } from "../export/markdown/markdown.ts";
-import type { Difference } from "../features/compare/diff.ts";
+import type { Difference } from "../features/index.ts";
 import type { Hooks } from "../user-code/types.ts";
 
 export interface FetcherRequest {
@@ -42,7 +42,7 @@ export interface CrawlOptions {
 }
 
 /** An integer too large for a `number` is a `bigint`. */
-export type Item = { _url: string; _name?: string } & Record<string, unknown>;
+export type Item<Fields = Record<string, unknown>> = { _url: string; _name?: string } & Fields;
 
 /** What `export` takes, named as the command's flags. */
 export interface ExportOptions extends MarkdownOptions {
@@ -76,8 +76,8 @@ export interface Crawl extends AsyncIterable<PageRecord> {
   /** Follows the crawl to its end. */
   wait(): Promise<Status>;
   status(): Promise<Status>;
-  /** The items recorded so far. */
-  items(): AsyncIterable<Item>;
+  /** The items recorded so far, or those of the rule with this name. `Fields` is taken on trust. */
+  items<Fields = Record<string, unknown>>(filter?: { name?: string }): AsyncIterable<Item<Fields>>;
   /** The stored body, or `undefined` if this URL has none. `request` chooses among several requests to it. */
   body(url: string, request?: { method?: string; requestBody?: string }): Promise<Uint8Array | undefined>;
   /** The rows of `export links`. */

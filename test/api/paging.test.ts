@@ -3,11 +3,11 @@ import { test } from "node:test";
 import { openCursor, pageOf } from "../../shared/api/paging.ts";
 
 test("an element too large for Lambda is named, with a cursor that passes over it", async () => {
-  const elements = ["1", "22222", "3"].map((json, index) => ({ json, cursor: String(index + 1) }));
+  const elements = ["1", "22222", "3"].map((row, index) => ({ row, cursor: String(index + 1) }));
   async function* after(place = "0") {
     yield* elements.slice(Number(place));
   }
-  const paging = { list: "a", limit: 1, late: () => false, maxElementBytes: 4, json: ({ json }) => json };
+  const paging = { list: "a", limit: 1, late: () => false, maxElementBytes: 4 };
   const seen = [];
   let next: string | undefined;
   do {

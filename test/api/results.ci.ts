@@ -131,7 +131,7 @@ test("a download is the file that the command writes", async () => {
     assert.equal(Buffer.from(await reply.arrayBuffer()).toString(), `\ufeff${text}`);
   }
   await assertProblem(api.request("/crawls/new/export/items?name=none"), 400, /no rule/);
-  await assertProblem(api.request("/crawls/new/export/pages?raw=true"), 400, /raw applies only to CSV/);
+  await assertProblem(api.request("/crawls/new/export/pages?raw=true"), 400, /^"raw" applies only to CSV/);
   await assertProblem(api.request("/crawls/new/export/pages?format=xls"), 400, /"format"/);
 });
 

@@ -4,6 +4,7 @@ import path from "node:path";
 import { test } from "node:test";
 import { parse as parseCsv } from "csv-parse/sync";
 import { parse as parseYaml } from "yaml";
+import { asFlag } from "../../shared/errors.ts";
 import { prepareExport } from "../../shared/export/export.ts";
 import { itemsTable } from "../../shared/export/tables/items.ts";
 import { parseSpec } from "../../shared/spec/parse/parse.ts";
@@ -47,7 +48,7 @@ test("options that do not fit are refused by name", async () => {
     ["warc", { to: "site.zip" }, /must end in \.warc\.gz/],
   ];
   for (const [what, options, message] of cases) {
-    await assert.rejects(prepareExport(what, options), { name: "UsageError", message });
+    await assert.rejects(prepareExport(what, { ...options, named: asFlag }), { name: "UsageError", message });
   }
 });
 

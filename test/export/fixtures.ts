@@ -5,6 +5,7 @@ import { PassThrough } from "node:stream";
 import { text as textOf } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
 import { blobKeys } from "../../shared/crawl/stored/keys.ts";
+import { asFlag } from "../../shared/errors.ts";
 import { MANIFEST } from "../../shared/export/disk/manifest.ts";
 import { prepareExport } from "../../shared/export/export.ts";
 import { parseLines } from "../support/cli.ts";
@@ -86,7 +87,12 @@ export const filesIn = (dir) =>
 export async function exported(results, what, options = {}) {
   const [stdout, notices] = [new PassThrough(), []];
   const printed = textOf(stdout);
-  const run = await prepareExport(what, { stdout, onNotice: (notice) => notices.push(notice), ...options });
+  const run = await prepareExport(what, {
+    stdout,
+    named: asFlag,
+    onNotice: (notice) => notices.push(notice),
+    ...options,
+  });
   const summary = await run(results).finally(() => stdout.end());
   const text = await printed;
   return { text, rows: options.format ? undefined : parseLines(text), summary, notices };

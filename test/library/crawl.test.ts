@@ -21,7 +21,15 @@ function slowSite() {
 }
 
 test("the library exports only what it promises", () => {
-  const promised = ["ConflictError", "NotFoundError", "StoreError", "UsageError", "openCrawl", "startCrawl"];
+  const promised = [
+    "ConflictError",
+    "NotFoundError",
+    "StoreError",
+    "UsageError",
+    "listCrawls",
+    "openCrawl",
+    "startCrawl",
+  ];
   assert.deepEqual(Object.keys(library).sort(), promised);
 });
 

@@ -22,6 +22,7 @@ test("each example of the library's page runs", async (t) => {
   const expected = [
     /\/ Home\n.*\/a A\nfinished\n$/,
     /\/ Welcome\n.*<h1>Welcome/s,
+    /^home finished\n$/,
     /^Exported 2 files to copy\.\n$/,
     /200 https:\/\/shop.test\/tea/,
     /ok: 2/,

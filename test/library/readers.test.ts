@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { NotFoundError, openCrawl, startCrawl } from "../../shared/index.ts";
+import { listCrawls, NotFoundError, openCrawl, startCrawl } from "../../shared/index.ts";
 import { all, scratch, times } from "../api/support.ts";
 import { html } from "../support/site.ts";
 
@@ -70,4 +70,43 @@ test("retry asks again for what failed, and delete leaves nothing to open", asyn
   await crawl.delete();
   await assert.rejects(all(crawl.links()), NotFoundError);
   await assert.rejects(openCrawl(crawl.id, { data }), NotFoundError);
+});
+
+test("crawls are listed newest first, and items are chosen by their rule", async () => {
+  const data = scratch();
+  assert.deepEqual(await all(listCrawls({ data })), []);
+  const extract = ["title", "h1"].map((name) => ({ name, fields: { text: name } }));
+  const first = await crawlOf({ [`${SITE}/`]: "<title>Shop</title><h1>Tea</h1>" }, { extract }, data);
+  const second = await startCrawl(SITE, { data, fetcher: {} });
+  assert.deepEqual(await all(listCrawls({ data })), [await second.status(), await first.status()]);
+  await assert.rejects(all(listCrawls({ folder: data })), /unknown option "folder"/);
+  assert.equal((await all(first.items())).length, 2);
+  assert.deepEqual(await all(first.items<{ text: string }>({ name: "h1" })), [
+    { text: "Tea", _url: `${SITE}/`, _name: "h1" },
+  ]);
+});
+
+test("an error names the library's option, and no flag", async () => {
+  const crawl = await crawlOf({ [`${SITE}/`]: html("Home") });
+  const to = path.join(scratch(), "rows.jsonl");
+  for (const [call, message] of [
+    [() => all(crawl.markdown({ chunk: 1 })), /^"chunk" must be a whole number/],
+    [() => all(crawl.markdown({ changed: true })), /^"changed" needs a crawl made with "since"/],
+    [() => crawl.export("pages", { to, raw: true }), /^"raw" applies only to CSV/],
+    [() => crawl.export("items", { to, key: "id" }), /^"key" needs "to" with/],
+    [() => crawl.export("items", { to, name: "cup" }), /^"name": no rule/],
+  ]) {
+    await assert.rejects(call, { name: "UsageError", message });
+  }
+});
+
+test("cancel sends the webhook of a crawl that no process is running", async () => {
+  const sent = [];
+  const fetcher = ({ url, body }) => {
+    sent.push([url, JSON.parse(body).state]);
+    return "";
+  };
+  const crawl = await startCrawl({ seeds: [`${SITE}/`], webhook: `${SITE}/done` }, { data: scratch(), fetcher });
+  assert.equal((await crawl.cancel()).state, "cancelled");
+  assert.deepEqual(sent, [[`${SITE}/done`, "cancelled"]]);
 });

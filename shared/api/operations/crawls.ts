@@ -1,31 +1,57 @@
 // The routes that start, show, steer and delete crawls.
-import { cancelCrawl, deleteCrawl, resumeCrawl, retryCrawl } from "../../crawl/control/commands.ts";
-import { extendDeadline } from "../../crawl/control/deadline.ts";
-import { startCrawl } from "../../crawl/control/start.ts";
-import { statusOf } from "../../crawl/read/status.ts";
-import { readDefinition } from "../../crawl/stored/definition.ts";
-import type { Crawl } from "../../crawl/stored/model.ts";
-import { listCrawls } from "../lists.ts";
+import { LRUCache } from "lru-cache";
+import type { Crawl, Status } from "../../crawl/stored/model.ts";
+import { NotFoundError } from "../../errors.ts";
+import { listReply, openCursor, sealCursor } from "../paging.ts";
+import { paging, string, whole } from "../parameters.ts";
 import * as schemas from "../schemas.ts";
 import { readSpec, specText } from "../spec.ts";
 import { type Api, type Route, route } from "./route.ts";
 
 /** Within the time that a call has. */
 const SWEEP_MS = 10_000;
+/** Each crawl in a list costs a read of its own. */
+const MAX_CRAWLS_LIMIT = 100;
+const MAX_SITE_LENGTH = 300;
+
+const deadline = whole(1, 10 ** 9)
+  .optional()
+  .describe("On AWS: a later deadline, in seconds from the start");
 
 const COMMANDS = [
-  ["cancel", cancelCrawl, 200, "Stop the fetching and keep the results."],
-  ["resume", resumeCrawl, 202, "Go on with an unfinished crawl."],
-  ["retry", retryCrawl, 202, "Ask again for what failed in a finished crawl."],
+  ["cancel", 200, "Stop the fetching and keep the results."],
+  ["resume", 202, "Go on with an unfinished crawl."],
+  ["retry", 202, "Ask again for what failed in a finished crawl."],
 ] as const;
 
-export function crawlRoutes({ home, options, limited, crawlOf }: Api): Route[] {
-  async function show(crawl: Crawl): Promise<schemas.CrawlStatus> {
-    const status = await statusOf(home, crawl);
-    if (status.state !== "running" || options.isRunning?.(crawl) || !home.isIdle?.(crawl)) return status;
+export function crawlRoutes({ crawls, options, limited, crawlOf }: Api): Route[] {
+  /** By run. A spec never changes, and may be large, while the dashboard asks for the list each second. */
+  const sites = new LRUCache<string, string>({ max: 1000 });
+
+  async function siteOf(crawl: Crawl): Promise<string | undefined> {
+    if (!sites.has(crawl.run)) {
+      // One spec that cannot be read must not cost the whole list.
+      const [seed] = (await crawls.spec(crawl).catch(() => undefined))?.seeds ?? [];
+      if (seed) sites.set(crawl.run, (typeof seed === "string" ? seed : seed.url).slice(0, MAX_SITE_LENGTH));
+    }
+    return sites.get(crawl.run);
+  }
+
+  async function show(crawl: Crawl, status: Status): Promise<schemas.CrawlStatus> {
+    if (status.state !== "running" || options.isRunning?.(crawl) || !crawls.home.isIdle?.(crawl)) return status;
     // Its process may have left just now because the crawl has ended.
-    const now = await statusOf(home, crawl);
+    const now = await crawls.status(crawl);
     return now.state === "running" ? { ...now, interrupted: true } : now;
+  }
+
+  /** Nothing for a crawl that is being deleted. */
+  async function listed({ crawl, status }: { crawl: Crawl; status?: Status }): Promise<string[]> {
+    try {
+      return status ? [JSON.stringify({ ...(await show(crawl, status)), site: await siteOf(crawl) })] : [];
+    } catch (error) {
+      if (error instanceof NotFoundError) return [];
+      throw error;
+    }
   }
 
   return [
@@ -35,74 +61,67 @@ export function crawlRoutes({ home, options, limited, crawlOf }: Api): Route[] {
         method: "post",
         path: "/crawls",
         summary: "Start a crawl. The same id and spec give the same crawl, and the header Orbweaver-Existed.",
-        query: schemas.startQuery,
+        query: { id: string.describe("For a spec that has no id") },
         takesSpec: true,
         replies: { 202: schemas.status },
       },
-      async (c, query) => {
-        const spec = await readSpec(c.req.raw, query.id);
-        const existed = spec.id !== undefined && (await home.catalog.get(spec.id));
-        const crawl = await startCrawl(home, spec, { allowPrivate: options.allowPrivate, hooks: options.hooks });
-        const status = await statusOf(home, crawl);
-        if (existed && status.state === "running") await home.checkMeans?.(crawl, {});
+      async (c, { id }) => {
+        const { allowPrivate, hooks } = options;
+        const { crawl, status, isNew } = await crawls.start(await readSpec(c.req.raw, id), { allowPrivate, hooks });
         await options.onStart?.(crawl);
-        if (existed) c.header("orbweaver-existed", "true");
+        if (!isNew) c.header("orbweaver-existed", "true");
         return c.json(status, 202, { location: `/crawls/${encodeURIComponent(crawl.id)}` });
       },
     ),
     route(
       {
         name: "listCrawls",
-        method: "get",
         path: "/crawls",
         summary: "List crawls, newest first.",
-        query: schemas.crawlsQuery,
+        query: paging(MAX_CRAWLS_LIMIT),
         replies: { 200: schemas.crawlList },
       },
-      (_, query) => listCrawls(home, query, show),
+      async (_, { cursor, limit }) => {
+        const [time, run] = openCursor("crawls", cursor)?.split(" ") ?? [];
+        const found = [];
+        for await (const one of crawls.list(limit + 1, run ? { createdAt: Number(time), run } : undefined))
+          found.push(one);
+        const last = found[limit] && found[limit - 1]?.crawl;
+        const elements = await Promise.all(found.slice(0, limit).map(listed));
+        return listReply(elements.flat(), last ? sealCursor("crawls", `${last.createdAt} ${last.run}`) : null);
+      },
     ),
     route(
-      {
-        name: "getCrawl",
-        method: "get",
-        path: "/crawls/{id}",
-        summary: "Read a crawl's status.",
-        query: schemas.noQuery,
-        replies: { 200: schemas.status },
+      { name: "getCrawl", path: "/crawls/{id}", summary: "Read a crawl's status.", replies: { 200: schemas.status } },
+      async (c) => {
+        const crawl = await crawlOf(c);
+        return c.json(await show(crawl, await crawls.status(crawl)));
       },
-      async (c) => c.json(await show(await crawlOf(c))),
     ),
     route(
       {
         name: "getSpec",
-        method: "get",
         path: "/crawls/{id}/spec",
         summary: "Read a crawl's spec, with its defaults and without its secrets.",
-        query: schemas.noQuery,
         replies: { 200: { description: "The spec", content: { "application/json": {} } } },
       },
-      async (c) => {
-        const { spec } = await readDefinition(home.blobs, (await crawlOf(c)).run);
-        return c.body(specText(spec), 200, { "content-type": "application/json" });
-      },
+      async (c) => c.body(specText(await crawls.spec(await crawlOf(c))), 200, { "content-type": "application/json" }),
     ),
-    ...COMMANDS.map(([name, command, code, summary]) =>
+    ...COMMANDS.map(([name, code, summary]) =>
       route(
         {
           name: `${name}Crawl`,
           method: "post",
           path: `/crawls/{id}/${name}`,
           summary,
-          query: name === "resume" ? schemas.resumeQuery : schemas.noQuery,
+          query: name === "resume" ? { deadline } : undefined,
           replies: { [code]: schemas.status },
         },
-        async (c, { deadline }) => {
+        async (c, query) => {
           const crawl = await crawlOf(c);
-          if (name !== "cancel") await home.checkMeans?.(crawl, {});
-          if (deadline) await extendDeadline(home, crawl, deadline);
-          await limited(`${name} ${crawl.id}`, () => command(home, crawl, SWEEP_MS));
+          await limited(`${name} ${crawl.id}`, () => crawls[name](crawl, { ...query, sweepMs: SWEEP_MS }));
           await options.onStart?.(crawl);
-          return c.json(await statusOf(home, crawl), code);
+          return c.json(await crawls.status(crawl), code);
         },
       ),
     ),
@@ -112,12 +131,11 @@ export function crawlRoutes({ home, options, limited, crawlOf }: Api): Route[] {
         method: "delete",
         path: "/crawls/{id}",
         summary: "Stop a crawl and remove all that it stored.",
-        query: schemas.noQuery,
         replies: { 204: { description: "It is deleted" } },
       },
       async (c) => {
         const crawl = await crawlOf(c);
-        await limited(`delete ${crawl.id}`, () => deleteCrawl(home, crawl));
+        await limited(`delete ${crawl.id}`, () => crawls.delete(crawl));
         return c.body(null, 204);
       },
     ),

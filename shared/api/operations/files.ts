@@ -1,42 +1,31 @@
-import { mustFind, openResults, type Results } from "../../crawl/read/results.ts";
-import { statusOf } from "../../crawl/read/status.ts";
-import type { Crawl } from "../../crawl/stored/model.ts";
-import { abortable } from "../../export/export.ts";
-import {
-  archiveReply,
-  bodyReply,
-  exportCommand,
-  exportReply,
-  partReply,
-  reportCommand,
-  reportReply,
-} from "../downloads.ts";
-import { tooMuch } from "../limits.ts";
-import * as schemas from "../schemas.ts";
+// The routes that give files.
+import * as z from "zod";
+import { mustFind } from "../../crawl/read/results.ts";
+import { archiveReply, bodyReply, exportReply, partReply, reportReply } from "../downloads.ts";
+import { exportCommand, reportCommand, tooMuch } from "../limits.ts";
+import { request, required, ruleName, toggle } from "../parameters.ts";
 import { type Api, type Route, route } from "./route.ts";
 
 const FILE = { 200: { description: "A file, as an attachment", content: { "*/*": {} } } };
 
-/** For a call that walks a whole crawl, which `command` does with no limit. */
-function walk<T>(
-  { home, limited }: Api,
-  crawl: Crawl,
-  command: string,
-  work: (results: Results, signal: AbortSignal) => Promise<T>,
-): Promise<T> {
-  return limited(command, async (signal) => work(abortable(await openResults(home, crawl), signal), signal));
-}
+const EXPORT_QUERY = {
+  format: z.enum(["jsonl", "json", "csv"]).default("jsonl"),
+  raw: toggle.describe("CSV with no ' before formulas and long numbers"),
+  changed: toggle.describe("Only what comes from new and changed pages"),
+};
 
-export function fileRoutes(api: Api): Route[] {
-  const { home, options, inLambda, crawlOf } = api;
+export function fileRoutes({ crawls, options, inLambda, limited, crawlOf }: Api): Route[] {
   return [
     route(
       {
         name: "getBody",
-        method: "get",
         path: "/crawls/{id}/body",
         summary: "Download a stored body, byte for byte, or a rendered page's DOM or screenshot.",
-        query: schemas.bodyQuery,
+        query: {
+          url: required.describe("The page's URL"),
+          ...request,
+          part: z.enum(["rendered", "screenshot"]).optional().describe("Of a rendered page: its DOM, or its PNG"),
+        },
         replies: {
           ...FILE,
           303: {
@@ -46,10 +35,10 @@ export function fileRoutes(api: Api): Route[] {
         },
       },
       async (c, query) => {
-        const results = await openResults(home, await crawlOf(c));
+        const results = await crawls.results(await crawlOf(c));
         const page = await mustFind(results, query.url, query);
         if (query.part) return partReply(results, page, query.part, inLambda);
-        return bodyReply(results, page, options.streams ? undefined : home.blobs);
+        return bodyReply(results, page, options.streams ? undefined : crawls.home.blobs);
       },
     ),
     ...["Pages", "Items", "Links", "Markdown"].map((name) => {
@@ -57,16 +46,15 @@ export function fileRoutes(api: Api): Route[] {
       return route(
         {
           name: `export${name}`,
-          method: "get",
           path: `/crawls/{id}/export/${what}`,
           summary: `Download the ${what} as one file.`,
-          query: what === "items" ? schemas.itemsExportQuery : schemas.exportQuery,
+          query: what === "items" ? { ...EXPORT_QUERY, name: ruleName } : EXPORT_QUERY,
           replies: FILE,
         },
         async (c, query) => {
           const crawl = await crawlOf(c);
-          return walk(api, crawl, exportCommand(what, crawl.id, query.format), (results, signal) =>
-            exportReply(results, what, query, { whole: inLambda, signal }),
+          return limited(exportCommand(what, crawl.id, query.format), async (signal) =>
+            exportReply(await crawls.results(crawl), what, query, { whole: inLambda, signal }),
           );
         },
       );
@@ -76,32 +64,24 @@ export function fileRoutes(api: Api): Route[] {
       return route(
         {
           name: `export${name}`,
-          method: "get",
           path: `/crawls/{id}/export/${what}`,
           summary: `Download the ${what} export as a ZIP file. Only serve can.`,
-          query: schemas.noQuery,
           replies: FILE,
         },
         async (c) => {
           const crawl = await crawlOf(c);
           if (inLambda) throw tooMuch(`export ${what} --crawl ${crawl.id} --to ${to}`);
-          return archiveReply(await openResults(home, crawl), what, c.req.raw.signal);
+          return archiveReply(await crawls.results(crawl), what, c.req.raw.signal);
         },
       );
     }),
     route(
-      {
-        name: "getReport",
-        method: "get",
-        path: "/crawls/{id}/report",
-        summary: "Download the report.",
-        query: schemas.noQuery,
-        replies: FILE,
-      },
+      { name: "getReport", path: "/crawls/{id}/report", summary: "Download the report.", replies: FILE },
       async (c) => {
         const crawl = await crawlOf(c);
-        const status = await statusOf(home, crawl);
-        return walk(api, crawl, reportCommand(crawl.id), (results) => reportReply(results, status, inLambda));
+        return limited(reportCommand(crawl.id), async (signal) =>
+          reportReply(await crawls.results(crawl, { signal }), inLambda),
+        );
       },
     ),
   ];

@@ -1,131 +1,190 @@
 // The routes that list what a crawl found.
-import type { Context } from "hono";
-import QuickLRU from "quick-lru";
-import { cached } from "../../cached.ts";
-import { mustFind, type Results } from "../../crawl/read/results.ts";
-import { counterOf, findCrawl, statusOf } from "../../crawl/read/status.ts";
+import { LRUCache } from "lru-cache";
+import type * as z from "zod";
+import type { Results } from "../../crawl/read/results.ts";
+import { counterOf } from "../../crawl/read/status.ts";
+import { linkSummary } from "../../crawl/read/unchecked.ts";
+import type { Crawl } from "../../crawl/stored/model.ts";
 import type { DamageError } from "../../crawl/stored/stash.ts";
-import { abortable } from "../../export/export.ts";
-import { checkLinks, type LinkCheck } from "../../export/links/links.ts";
-import { type Reader, tolerantReader, withDamage } from "../damage.ts";
-import { exportCommand, reportCommand } from "../downloads.ts";
-import { countPages, listItems, listPages } from "../lists.ts";
-import { MAX_LAMBDA_ELEMENT_BYTES } from "../paging.ts";
-import { HOLDERS_LISTED, listBroken, listDiff, listLinks, listMarkdown } from "../rows.ts";
+import { checkLinks, finalUrlOf, type LinkCheck } from "../../export/links/links.ts";
+import type { Reader } from "../../service/crawls.ts";
+import {
+  differenceRows,
+  itemRows,
+  linkRows,
+  markdownRows,
+  numbered,
+  type Placed,
+  pageRows,
+} from "../../service/rows.ts";
+import { exportCommand, reportCommand } from "../limits.ts";
+import { MAX_LAMBDA_ELEMENT_BYTES, openCursor, pageOf, sealCursor, timeLimit, withDamage } from "../paging.ts";
+import { cursor, paging, request, required, ruleName, string, text, toggle, whole } from "../parameters.ts";
 import * as schemas from "../schemas.ts";
-import { type Api, type Route, route } from "./route.ts";
+import { type Api, type Query, type Route, route } from "./route.ts";
 
-export function listRoutes(api: Api): Route[] {
-  const { home, inLambda, limited, crawlOf } = api;
-  const limits = { clock: home.clock, maxElementBytes: inLambda ? MAX_LAMBDA_ELEMENT_BYTES : undefined };
+/** How many of the pages that hold a broken link are listed with it. */
+const HOLDERS_LISTED = 5;
+/** For one PDF or docx, so that a list still ends in time. */
+const DOCUMENT_SECONDS = 10;
+/** Pages counted in one call, which bounds its answer too. */
+const MAX_COUNTED = 20_000;
+
+interface List<Shape extends z.ZodRawShape> {
+  name: string;
+  summary: string;
+  filters: Shape;
+  reply: z.ZodType;
+  /** Its cursors are places in the log, and so stay good if the filters change. */
+  byPlace?: true;
+  /** The command that has no limits, if that is not the export of the same name. */
+  command?(id: string, query: Query<Shape>): string;
+  rows(
+    results: Results,
+    query: Query<Shape> & { cursor?: string; late(): boolean },
+    reader: Reader,
+  ): AsyncIterable<Placed<object | string>>;
+}
+
+export function listRoutes({ crawls, inLambda, limited, crawlOf }: Api): Route[] {
+  const { clock } = crawls.home;
+  const maxElementBytes = inLambda ? MAX_LAMBDA_ELEMENT_BYTES : undefined;
   // The count and each page of the list come from one walk, for as long as the crawl records nothing.
-  const broken = new QuickLRU<string, Promise<{ check: LinkCheck; damage: DamageError[] }>>({ maxSize: 2 });
+  const checks = new LRUCache<string, LinkCheck & { damage: DamageError[] }, Crawl>({
+    max: 2,
+    ignoreFetchAbort: true,
+    fetchMethod: (_key, _stale, { context: crawl }) =>
+      limited(reportCommand(crawl.id), async (signal) => {
+        const { open, damage } = crawls.reader(signal);
+        return { ...(await checkLinks(await open(crawl), HOLDERS_LISTED)), damage };
+      }),
+  });
 
-  async function list(c: Context, reply: (results: Results, reader: Reader) => Promise<Response>): Promise<Response> {
-    const reader = tolerantReader(home);
-    return withDamage(await reply(await reader.open(await crawlOf(c)), reader), reader.damage);
+  function listOf<Shape extends z.ZodRawShape>(what: string, how: List<Shape>): Route {
+    const { name, summary, reply } = how;
+    const query = { ...paging(), ...how.filters };
+    return route({ name, summary, query, path: `/crawls/{id}/${what}`, replies: { 200: reply } }, async (c, given) => {
+      const { cursor, limit, ...rest } = given as Query<ReturnType<typeof paging>>;
+      const filters = rest as Query<Shape>;
+      const crawl = await crawlOf(c);
+      const list = `${what} ${crawl.run}${how.byPlace ? "" : ` ${JSON.stringify(filters)}`}`;
+      return limited(how.command?.(crawl.id, filters) ?? exportCommand(what, crawl.id, "jsonl"), async (signal) => {
+        const [reader, late] = [crawls.reader(signal), timeLimit(clock)];
+        const rows = how.rows(await reader.open(crawl), { ...filters, cursor: openCursor(list, cursor), late }, reader);
+        return withDamage(await pageOf(rows, { list, limit, late, maxElementBytes }), reader.damage);
+      });
+    });
   }
 
   return [
-    route(
-      {
-        name: "listPages",
-        method: "get",
-        path: "/crawls/{id}/pages",
-        summary: "List page records. A short or empty list can still have a next.",
-        query: schemas.pagesQuery,
-        replies: { 200: schemas.pageList },
+    listOf("pages", {
+      name: "listPages",
+      summary: "List page records. A short or empty list can still have a next.",
+      filters: {
+        outcome: schemas.page.shape.outcome.optional(),
+        status: whole(100, 999).optional().describe("The HTTP status"),
+        hops: whole(0, 1_000_000).optional(),
+        change: schemas.page.shape.change,
+        type: text.describe("The start of the content type, such as image/"),
+        q: text.describe("Text in the URL or title, in any case"),
       },
-      (c, query) => list(c, (results) => listPages(results, home.clock, query)),
-    ),
-    route(
-      {
-        name: "listItems",
-        method: "get",
-        path: "/crawls/{id}/items",
-        summary: "List items. Integers keep every digit.",
-        query: schemas.itemsQuery,
-        replies: { 200: schemas.itemList },
-      },
-      (c, query) => list(c, (results) => listItems(results, home.clock, query, limits.maxElementBytes)),
-    ),
+      reply: schemas.pageList,
+      byPlace: true,
+      rows: pageRows,
+    }),
+    listOf("items", {
+      name: "listItems",
+      summary: "List items. Integers keep every digit.",
+      filters: { name: ruleName },
+      reply: schemas.itemList,
+      byPlace: true,
+      rows: itemRows,
+    }),
     route(
       {
         name: "countPages",
-        method: "get",
         path: "/crawls/{id}/histograms",
         summary: "Count the pages after a cursor by distance and by time.",
-        query: schemas.histogramsQuery,
+        query: { cursor },
         replies: { 200: schemas.histograms },
       },
-      (c, query) => list(c, async (results) => c.json(await countPages(results, home.clock, query.cursor))),
-    ),
-    route(
-      {
-        name: "listLinks",
-        method: "get",
-        path: "/crawls/{id}/links",
-        summary: "List each link of each page.",
-        query: schemas.linksQuery,
-        replies: { 200: schemas.linkList },
+      async (c, query) => {
+        const [crawl, { open, damage }, late] = [await crawlOf(c), crawls.reader(), timeLimit(clock)];
+        const list = `histograms ${crawl.run}`;
+        const counts: schemas.Histograms = { hops: {}, seconds: {}, cursor: null, more: false };
+        let [place, counted] = [openCursor(list, query.cursor), 0];
+        for await (const { record, cursor } of (await open(crawl)).pages({ cursor: place })) {
+          counts.hops[record.hops] = (counts.hops[record.hops] ?? 0) + 1;
+          if (record.fetchedAt) {
+            const second = Math.floor(Date.parse(record.fetchedAt) / 1000);
+            counts.seconds[second] = (counts.seconds[second] ?? 0) + 1;
+          }
+          place = cursor;
+          counts.more = ++counted === MAX_COUNTED || late();
+          if (counts.more) break;
+        }
+        if (place !== undefined) counts.cursor = sealCursor(list, place);
+        return withDamage(c.json(counts), damage);
       },
-      (c, query) => list(c, (results) => listLinks(results, query, limits)),
     ),
+    listOf("links", {
+      name: "listLinks",
+      summary: "List each link of each page.",
+      filters: { broken: toggle, to: string.describe("Only the links to this URL, or to a fragment of it") },
+      reply: schemas.linkList,
+      rows: linkRows,
+    }),
     route(
       {
         name: "listBroken",
-        method: "get",
         path: "/crawls/{id}/broken",
         summary: "Count the broken URLs, and list each once, those on the most pages first.",
-        query: schemas.pagingQuery,
+        query: paging(),
         replies: { 200: schemas.brokenList },
       },
-      async (c, query) => {
+      async (c, { cursor, limit }) => {
         const crawl = await crawlOf(c);
-        const { settles, state } = await counterOf(home, crawl);
-        const { check, damage } = await cached(broken, `${crawl.run} ${settles} ${state}`, () =>
-          limited(reportCommand(crawl.id), async (signal) => {
-            const { open, damage } = tolerantReader(home);
-            return { check: await checkLinks(abortable(await open(crawl), signal), HOLDERS_LISTED), damage };
-          }),
-        );
-        return withDamage(await listBroken(crawl, check, query, limits), damage);
+        const { settles, state } = await counterOf(crawls.home, crawl);
+        const key = `${crawl.run} ${settles} ${state}`;
+        const { broken, unchecked, damage } = await checks.forceFetch(key, { context: crawl });
+        const urls = broken.map((link): schemas.BrokenUrl => {
+          const { url, fault: reason, holders, from } = link;
+          return { url, reason, finalUrl: finalUrlOf(link), holders, from };
+        });
+        const list = `broken ${crawl.run}`;
+        const more = { count: broken.length, unchecked, summary: linkSummary(broken.length, unchecked) };
+        const rows = numbered(urls, openCursor(list, cursor));
+        return withDamage(await pageOf(rows, { list, limit, late: timeLimit(clock), maxElementBytes, more }), damage);
       },
     ),
-    route(
-      {
-        name: "listMarkdown",
-        method: "get",
-        path: "/crawls/{id}/markdown",
-        summary: "List the pages as Markdown.",
-        query: schemas.markdownQuery,
-        replies: { 200: schemas.markdownList },
+    listOf("markdown", {
+      name: "listMarkdown",
+      summary: "List the pages as Markdown.",
+      filters: {
+        url: string.describe("Only this page"),
+        ...request,
+        select: text.describe("A CSS selector for the part of each page to keep"),
+        remove: text.describe("A CSS selector for what else to take away"),
+        unique: toggle.describe("One row for pages with the same text, and for near copies with one canonical URL"),
+        chunk: whole(1, 10 ** 9)
+          .optional()
+          .describe("Rows of at most so many characters"),
       },
-      (c, query) =>
-        list(c, (results) =>
-          limited(exportCommand("markdown", results.crawl.id, "jsonl"), async (signal) => {
-            const page = query.url === undefined ? undefined : await mustFind(results, query.url, query);
-            return listMarkdown(abortable(results, signal), page, query, limits);
-          }),
-        ),
-    ),
-    route(
-      {
-        name: "listDifferences",
-        method: "get",
-        path: "/crawls/{id}/diff",
-        summary: "List what differs from an older crawl.",
-        query: schemas.diffQuery,
-        replies: { 200: schemas.differenceList },
+      reply: schemas.markdownList,
+      rows: (results, query) => markdownRows(results, { ...query, documentSeconds: DOCUMENT_SECONDS }),
+    }),
+    listOf("diff", {
+      name: "listDifferences",
+      summary: "List what differs from an older crawl.",
+      filters: {
+        since: required.describe("The id of the older crawl"),
+        patch: toggle.describe("Adds a unified diff of each page's Markdown"),
       },
-      (c, query) =>
-        list(c, async (newer, { open }) => {
-          const older = await open(await findCrawl(home, query.since));
-          const status = await statusOf(home, newer.crawl);
-          return limited(`diff ${older.crawl.id} ${status.id}`, (signal) =>
-            listDiff(abortable(older, signal), abortable(newer, signal), status, query, limits),
-          );
-        }),
-    ),
+      reply: schemas.differenceList,
+      command: (id, { since }) => `diff ${since} ${id}`,
+      async *rows(newer, query, { open }) {
+        yield* differenceRows(await open(await crawls.find(query.since)), newer, query);
+      },
+    }),
   ];
 }

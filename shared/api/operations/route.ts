@@ -1,7 +1,7 @@
 import type { Context } from "hono";
-import type * as z from "zod";
+import * as z from "zod";
 import type { Crawl } from "../../crawl/stored/model.ts";
-import type { Home } from "../../crawl/stored/ports.ts";
+import type { Crawls } from "../../service/crawls.ts";
 import type { Limiter } from "../limits.ts";
 import type { Operation } from "../openapi.ts";
 import { readQuery } from "../request.ts";
@@ -22,7 +22,7 @@ export interface ApiOptions {
 
 /** What the routes share. */
 export interface Api {
-  home: Home;
+  crawls: Crawls;
   options: ApiOptions;
   inLambda: boolean;
   limited: Limiter;
@@ -33,9 +33,13 @@ export interface Route extends Operation {
   handle(c: Context): Promise<Response>;
 }
 
-export function route<Query extends z.ZodObject>(
-  operation: Operation & { query: Query },
-  handle: (c: Context, query: z.infer<Query>) => Promise<Response>,
+export type Query<Shape extends z.ZodRawShape> = z.infer<z.ZodObject<Shape>>;
+
+/** A GET with no parameters, unless it says otherwise. */
+export function route<Shape extends z.ZodRawShape>(
+  operation: Omit<Operation, "method" | "query"> & { method?: Operation["method"]; query?: Shape },
+  handle: (c: Context, query: Query<Shape>) => Promise<Response>,
 ): Route {
-  return { ...operation, handle: (c) => handle(c, readQuery<Query>(operation.query, c.req.url)) };
+  const query = z.object(operation.query);
+  return { method: "get", ...operation, query, handle: (c) => handle(c, readQuery(query, c.req.url) as Query<Shape>) };
 }

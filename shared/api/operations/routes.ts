@@ -1,8 +1,13 @@
 import { Hono } from "hono";
 import type { Home } from "../../crawl/stored/ports.ts";
+import { Crawls } from "../../service/crawls.ts";
+import { limiter, MAX_LAMBDA_MS } from "../limits.ts";
+import { openApi } from "../openapi.ts";
 import { problem, problemOf } from "../problem.ts";
-import { routesOf } from "./operations.ts";
-import type { ApiOptions } from "./route.ts";
+import { crawlRoutes } from "./crawls.ts";
+import { fileRoutes } from "./files.ts";
+import { listRoutes } from "./results.ts";
+import { type Api, type ApiOptions, type Route, route } from "./route.ts";
 
 /** Any answer may hold a site's text, so none may run, be framed or be read by another origin's page. */
 export const INERT_HEADERS = {
@@ -12,6 +17,26 @@ export const INERT_HEADERS = {
   "referrer-policy": "no-referrer",
   "cache-control": "no-store",
 };
+
+/** Every route, once: the router and the OpenAPI document both read this table. */
+function routesOf(home: Home, options: ApiOptions): Route[] {
+  const crawls = new Crawls(home, { served: true });
+  const inLambda = home.kind === "aws" && !options.streams;
+  const limited = limiter(inLambda ? MAX_LAMBDA_MS : undefined);
+  const api: Api = { crawls, options, inLambda, limited, crawlOf: (c) => crawls.find(c.req.param("id")) };
+  let document: object | undefined;
+  const replies = { 200: { description: "OpenAPI 3.1", content: { "application/json": {} } } };
+  const routes: Route[] = [
+    ...crawlRoutes(api),
+    ...listRoutes(api),
+    ...fileRoutes(api),
+    route({ name: "getOpenApi", path: "/openapi.json", summary: "Read this document.", replies }, async (c) => {
+      document ??= openApi(routes);
+      return c.json(document);
+    }),
+  ];
+  return routes;
+}
 
 /**
  * The HTTP API, without authorisation: on AWS that is IAM's job, and `serve` has its own guard.

@@ -1,6 +1,5 @@
 // What a comparison needs of a page that its row does not hold. It is read from the pack, so any crawl can be compared.
-import QuickLRU from "quick-lru";
-import { cached } from "../../cached.ts";
+import { LRUCache } from "lru-cache";
 import { shortHash } from "../stored/keys.ts";
 import { type Found, readSection } from "../stored/pack.ts";
 import type { Blobs, Store } from "../stored/ports.ts";
@@ -22,8 +21,8 @@ export const hashOfItems = (items: string[] = []): string => (items.length ? sho
 
 export function packReader(blobs: Blobs, store: Store): PackReader {
   // Hashes are small, and lists of links are not.
-  const hashes = new QuickLRU<string, Promise<Map<string, string>>>({ maxSize: 200 });
-  const finds = new QuickLRU<string, Promise<Map<string, Found>>>({ maxSize: 4 });
+  const hashes = new LRUCache({ max: 200, ignoreFetchAbort: true, fetchMethod: readHashes });
+  const finds = new LRUCache({ max: 4, ignoreFetchAbort: true, fetchMethod: readFinds });
 
   async function open(batch: string) {
     const [state] = await store.batches([batch]);
@@ -44,7 +43,7 @@ export function packReader(blobs: Blobs, store: Store): PackReader {
   }
 
   return {
-    itemsHash: async ({ key, batch }) => (await cached(hashes, batch, () => readHashes(batch))).get(key) ?? "",
-    found: async ({ key, batch }) => (await cached(finds, batch, () => readFinds(batch))).get(key) ?? {},
+    itemsHash: async ({ key, batch }) => (await hashes.forceFetch(batch)).get(key) ?? "",
+    found: async ({ key, batch }) => (await finds.forceFetch(batch)).get(key) ?? {},
   };
 }

@@ -1,6 +1,7 @@
 // Reads a crawl back: along its log, pack by pack, with the rows as the judge of what still stands.
 import { NotFoundError, StoreError, UsageError } from "../../errors.ts";
 import type { LinkType } from "../../extract/types.ts";
+import { keepsRoutes } from "../../spec/extent.ts";
 import type { Spec } from "../../spec/types.ts";
 import { canonicalUrl } from "../../web/url.ts";
 import { readDefinition } from "../stored/definition.ts";
@@ -255,7 +256,7 @@ export async function openResults(
       const url = canonicalUrl(
         /^[a-z][a-z\d+.-]*:\/\//i.test(typed.trim()) ? typed : `https://${typed.trim()}`,
         undefined,
-        spec.render !== undefined,
+        keepsRoutes(spec),
       );
       const pages = url ? (await store.rowsOf(url)).map(pageOf).filter((page) => page !== undefined) : [];
       pages.sort((a, b) => (a.key < b.key ? -1 : 1));
@@ -279,6 +280,22 @@ export async function openResults(
         if (body) yield { ...own, body };
       }
     },
+  };
+}
+
+/** The same results, whose walks fail once the signal aborts. */
+export function abortable(results: Results, signal: AbortSignal): Results {
+  async function* watched<T>(source: AsyncIterable<T>): AsyncGenerator<T> {
+    for await (const element of source) {
+      signal.throwIfAborted();
+      yield element;
+    }
+  }
+  return {
+    ...results,
+    pages: (options) => watched(results.pages(options)),
+    items: (options) => watched(results.items(options)),
+    links: (options) => watched(results.links(options)),
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import type { PageRecord } from "../../crawl/stored/model.ts";
+import { type NameOption, UsageError } from "../../errors.ts";
 import type { Document } from "../../web/types.ts";
 import { contentTypeOf, type Headers } from "../../web/types.ts";
 import { mapAhead } from "./streams.ts";
@@ -19,7 +20,29 @@ export interface StoredResponse {
 /** A page that could not be compared may have changed. */
 export const isChanged = ({ change }: Pick<PageRecord, "change">): boolean => change !== "unchanged";
 
-/** The stored responses of the pages that `wanted` picks, in the crawl's order: for a rendered page its DOM, unless `served`. */
+export function checkCompared({ spec, crawl }: Results, named: NameOption): void {
+  if (spec.since !== undefined) return;
+  throw new UsageError(`${named("changed")} needs a crawl made with ${named("since")}, and ${crawl.id} was not`);
+}
+
+/** For a rendered page its DOM, unless `served`. Undefined if the body is damaged, which the results report. */
+export async function responseOf(
+  results: Results,
+  page: StoredPage,
+  served = false,
+): Promise<StoredResponse | undefined> {
+  const response = await (served ? results.response(page) : results.content(page));
+  if (!response) return undefined;
+  const { status, headers, body } = response;
+  return {
+    page,
+    status,
+    headers,
+    document: { url: page.record.url, contentType: contentTypeOf(headers), body, headers },
+  };
+}
+
+/** The stored responses of the pages that `wanted` picks, in the crawl's order. */
 export async function* responsesOf(
   results: Results,
   wanted: (page: StoredPage) => boolean,
@@ -28,17 +51,15 @@ export async function* responsesOf(
   async function* pages(): AsyncGenerator<StoredPage> {
     for await (const page of results.pages()) if (page.body && wanted(page)) yield page;
   }
-  async function read(page: StoredPage): Promise<StoredResponse | undefined> {
-    const { url } = page.record;
-    const response = await (served ? results.response(page) : results.content(page));
-    if (!response) return undefined;
-    const { status, headers, body } = response;
-    return { page, status, headers, document: { url, contentType: contentTypeOf(headers), body, headers } };
-  }
   const bytesOf = ({ record, rendering }: StoredPage): number =>
     (record.bytes ?? 0) + (rendering?.dom ?? 0) * PACKED_RATIO;
-  const responses = mapAhead(pages(), read, READ_AHEAD, READ_AHEAD_BYTES, bytesOf);
-  // The results have reported each body that is damaged.
+  const responses = mapAhead(
+    pages(),
+    (page) => responseOf(results, page, served),
+    READ_AHEAD,
+    READ_AHEAD_BYTES,
+    bytesOf,
+  );
   for await (const response of responses) if (response) yield response;
 }
 

@@ -76,7 +76,7 @@ export function columnKeeper(pool: Pool, table: string, notice: (text: string) =
       const ours = !known?.size || known.get(KEY_COLUMN)?.primary;
       if (!ours || !/^ER_TOO_(BIG_ROWSIZE|MANY_FIELDS)$/.test((error as { code?: string }).code ?? "")) throw error;
       await pool.query(`${sql}${known?.size ? "," : ""} ENGINE = MyISAM`).catch((refusal) => {
-        const advice = "export one rule's items with --name, or nest some fields";
+        const advice = "export the items of one rule by its name, or nest some fields";
         throw new Error(`${table} has too many columns for this server (${messageOf(refusal)}): ${advice}`);
       });
       notice(`The table ${table} has too many columns for InnoDB, so its engine is MyISAM.`);

@@ -102,25 +102,20 @@ export function linkReader(
       for (const judged of links) {
         const { hops, fault, excuse, to, type } = judged;
         if (broken !== undefined && broken !== (fault !== undefined)) continue;
-        const link = {
-          from: from.record.url,
-          to,
-          status: hops[0].status ?? null,
-          outcome: hops[0].outcome ?? null,
-          type,
-          broken: fault !== undefined,
-          reason: fault ?? excuse ?? hops.at(-1)?.reason ?? whyUnasked(judged, explain, type, from.record),
-          finalUrl: finalUrlOf(judged),
-        };
+        const reason = fault ?? excuse ?? hops.at(-1)?.reason ?? whyUnasked(judged, explain, type, from.record);
+        const { status = null, outcome = null } = hops[0];
+        const link: Link = { from: from.record.url, to, status, outcome, type, broken: fault !== undefined };
+        if (reason !== undefined) link.reason = reason;
+        if (hops.length > 1) link.finalUrl = finalUrlOf(judged);
         yield { link, key: `${from.key} ${type} ${to}`, page: from.key };
       }
     }
   };
 }
 
-export function linksTable(results: Results, wanted: (page: StoredPage) => boolean, filter?: LinkFilter): Table {
+export function linksTable(results: Results, wanted: (page: StoredPage) => boolean): Table {
   async function* rows(): AsyncGenerator<TableRow> {
-    const linksOf = linkReader(results, filter);
+    const linksOf = linkReader(results);
     for await (const group of linkGroups(results.links())) {
       for await (const { link, key, page } of linksOf(group.filter((page) => wanted(page.from)))) {
         yield { json: JSON.stringify(link), key, page };

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
-import { UsageError } from "../../errors.ts";
+import { asKey, type NameOption, UsageError } from "../../errors.ts";
 import { mayHaveMarkdown, mediaTypeOf } from "../../markdown/documents/formats.ts";
 import { counted } from "../../words.ts";
 import { isContent, responsesOf } from "../common/bodies.ts";
@@ -34,6 +34,7 @@ export interface MarkdownOptions {
   onNoMatch?(): Promise<void>;
   wanted?(page: StoredPage): boolean;
   notice?(text: string): void;
+  named?: NameOption;
 }
 
 export interface MarkdownRow {
@@ -65,11 +66,12 @@ const removed = ({ remove = [] }: MarkdownOptions): string[] => [remove].flat();
 
 /** Rejects a bad selector or size before any page is read. */
 export async function checkMarkdownOptions(options: MarkdownOptions): Promise<void> {
-  const { select, chunk } = options;
+  const { select, chunk, named = asKey } = options;
   if (chunk !== undefined && !(Number.isSafeInteger(chunk) && chunk >= MIN_CHUNK)) {
-    throw new UsageError(`--chunk must be a whole number of characters, ${MIN_CHUNK} or more`);
+    throw new UsageError(`${named("chunk")} must be a whole number of characters, ${MIN_CHUNK} or more`);
   }
-  if (removed(options).some((selector) => !selector.trim())) throw new UsageError("--remove needs a CSS selector");
+  if (removed(options).some((selector) => !selector.trim()))
+    throw new UsageError(`${named("remove")} needs a CSS selector`);
   if (select === undefined && removed(options).length === 0) return;
   const { toMarkdown } = await import("../../markdown/markdown.ts");
   const page = { url: "http://localhost/", contentType: "text/html", body: Buffer.from("<p>text") };
@@ -123,7 +125,7 @@ async function* textsOf(
 
 /** A page is a repeat of any page of the crawl, wanted or not. */
 async function* uniqueTextsOf(results: Results, options: MarkdownOptions): AsyncGenerator<PageText> {
-  const { cursor, wanted = () => true, notice, errorRows, onUnread, onNoMatch, ...how } = options;
+  const { cursor, wanted = () => true, notice, errorRows, onUnread, onNoMatch, named = asKey, ...how } = options;
   const groups = new Groups();
   const known = new Map<string, Text>();
   let characters = 0;
@@ -134,7 +136,7 @@ async function* uniqueTextsOf(results: Results, options: MarkdownOptions): Async
   }
   const keys = groups.repeats();
   yield* textsOf(results, { ...options, wanted: (page) => !keys.has(page.key) && wanted(page) }, known);
-  if (keys.size) notice?.(`--unique left out ${counted(keys.size, "page")}.`);
+  if (keys.size) notice?.(`${named("unique")} left out ${counted(keys.size, "page")}.`);
 }
 
 function rowOf({ page, text, error }: PageText, markdown = text.markdown): MarkdownRow {

@@ -6,7 +6,7 @@ import path from "node:path";
 import { extension, lookup } from "mime-types";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { MAX_REDIRECTS } from "../../crawl/rules/offers.ts";
-import { StoreError } from "../../errors.ts";
+import { type NameOption, StoreError } from "../../errors.ts";
 import { openMarkup } from "../../html/scan/markup.ts";
 import { decodeStyleSheet, isStyleSheet } from "../../html/scan/style.ts";
 import { withEncodedQuery } from "../../html/syntax/references.ts";
@@ -19,6 +19,7 @@ import { hasManifest } from "../disk/manifest.ts";
 import { type Relink, rewritePage, rewriteStyle } from "./rewrite.ts";
 
 export interface MirrorOptions extends FolderOptions {
+  named: NameOption;
   beforeReplacing(): Promise<void>;
   wanted(page: StoredPage): boolean;
   notice(text: string): void;
@@ -149,7 +150,8 @@ export function writeMirror(results: Results, root: string, options: MirrorOptio
     const [anyUrl] = files.keys();
     if (anyUrl === undefined) throw new StoreError(`the crawl "${crawl.id}" stored no page, so there is no mirror`);
     if (!files.has(first)) notice(`The first seed was not stored, so index.html leads to ${anyUrl}.`);
-    if (!spec.assets) notice("The crawl was made without --assets, so the copy lacks its styles and scripts.");
+    if (!spec.assets)
+      notice(`The crawl was made without ${options.named("assets")}, so the copy lacks its styles and scripts.`);
 
     const written = new Set<Place>();
     for await (const response of responsesOf(results, (page) => isCopied(page) && wanted(page))) {

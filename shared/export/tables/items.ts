@@ -1,8 +1,9 @@
 import { itemKey, type Results, type StoredPage } from "../../crawl/read/results.ts";
-import { UsageError } from "../../errors.ts";
+import { type NameOption, UsageError } from "../../errors.ts";
 import type { Reading } from "../../extract/read.ts";
 import { scanHtml } from "../../html/scan/links.ts";
 import { itemColumnTypes } from "../../spec/columns.ts";
+import { keepsRoutes } from "../../spec/extent.ts";
 import { fieldWarnings, invalidSelectors } from "../../spec/field-warnings.ts";
 import { itemColumns, unmatched } from "../../spec/rules.ts";
 import type { Examples, ExtractRule, Spec, Tallies } from "../../spec/types.ts";
@@ -25,17 +26,18 @@ export interface ItemsOptions extends Pick<Guard, "fail" | "check"> {
   changed?: boolean;
   wanted(page: StoredPage): boolean;
   notice(text: string): void;
+  named: NameOption;
   /** Hears of each page whose items could not be made. */
   onUnread(page: StoredPage): void;
 }
 
 /** Refuses a name or key that the spec's rules do not have. */
-export function columnsOf(spec: Spec, { name, key }: Pick<ItemsOptions, "name" | "key">): string[] {
+export function columnsOf(spec: Spec, { name, key, named }: Pick<ItemsOptions, "name" | "key" | "named">): string[] {
   const columns = itemColumns(spec, name);
   if (name !== undefined && columns.length === 0)
-    throw new UsageError(`--name: no rule of the spec is named "${name}"`);
+    throw new UsageError(`${named("name")}: no rule of the spec is named "${name}"`);
   if (key !== undefined && !columns.includes(key)) {
-    throw new UsageError(`--key: the items have no field "${key}", only ${columns.join(", ")}`);
+    throw new UsageError(`${named("key")}: the items have no field "${key}", only ${columns.join(", ")}`);
   }
   return columns;
 }
@@ -54,7 +56,7 @@ async function* extractAgain(results: Results, spec: Spec, options: ItemsOptions
     let found: Reading = spec.extract?.length ? await extractInThread(spec, document, undefined, limit) : {};
     if (hooks) {
       const { links } = isHtml(document)
-        ? scanHtml(document, { encoding: spec.encoding, images: false, routes: spec.render !== undefined })
+        ? scanHtml(document, { encoding: spec.encoding, images: false, routes: keepsRoutes(spec) })
         : { links: [] };
       const caller = { spec, hooks: async () => hooks };
       found = await hookPage(caller, { role: page.role, status, headers, document }, { ...found, links }, limit);
@@ -84,7 +86,7 @@ async function* storedItems(results: Results, changed: boolean | undefined): Asy
 }
 
 /** A page's items are counted among those of their name, so that none takes the key of an item of another name. */
-async function* named(rows: AsyncIterable<TableRow>, name: string): AsyncGenerator<TableRow> {
+async function* withName(rows: AsyncIterable<TableRow>, name: string): AsyncGenerator<TableRow> {
   let [last, place]: [string | undefined, number] = [undefined, 0];
   for await (const { json, page } of rows) {
     if (JSON.parse(json)._name !== name) continue;
@@ -102,7 +104,7 @@ async function hookedTable(results: Results, spec: Spec, options: ItemsOptions):
   const { name, key, extract, changed } = options;
   const rows = (): AsyncGenerator<TableRow> => {
     const all = extract ? extractAgain(results, spec, options) : storedItems(results, changed);
-    return name === undefined ? all : named(all, name);
+    return name === undefined ? all : withName(all, name);
   };
   const table = extract ? await spooled(rows()) : { columns: await columnsIn(rows()), rows: rows() };
   if (!table.columns.length) {
@@ -110,7 +112,7 @@ async function hookedTable(results: Results, spec: Spec, options: ItemsOptions):
     return { ...table, columns: [...new Set([...itemColumns(spec, name), ...(key ? [key] : []), "_url"])] };
   }
   if (key !== undefined && !table.columns.includes(key)) {
-    throw new UsageError(`--key: the items have no field "${key}", only ${table.columns.join(", ")}`);
+    throw new UsageError(`${options.named("key")}: the items have no field "${key}", only ${table.columns.join(", ")}`);
   }
   // A hook may make a number of a text, so only the items tell what such a column is. Only a rule can tell a date.
   const declared = [...itemColumnTypes(spec, name)];
@@ -123,10 +125,11 @@ export async function itemsTable(results: Results, options: ItemsOptions): Promi
   if (extract ? options.hooks : spec.hooks) return hookedTable(results, spec, options);
   const rows = extract ? extractAgain(results, spec, options) : storedItems(results, changed);
   const columns = columnsOf(spec, options);
-  if (columns.length === 0) options.notice("The crawl's spec has no rules for items. --spec FILE applies some now.");
+  if (columns.length === 0)
+    options.notice("The crawl's spec has no rules for items. `orbweaver export items --spec FILE` applies some now.");
   return {
     columns: columns.length ? columns : ["_url"],
     types: itemColumnTypes(spec, name),
-    rows: name === undefined ? rows : named(rows, name),
+    rows: name === undefined ? rows : withName(rows, name),
   };
 }

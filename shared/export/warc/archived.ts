@@ -1,5 +1,5 @@
 // What goes into an archive: each page as it was served and, so that it can be replayed, what it asked for itself.
-import QuickLRU from "quick-lru";
+import { LRUCache } from "lru-cache";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { sha256, shortHash } from "../../crawl/stored/keys.ts";
 import type { OwnResponse } from "../../crawl/stored/rendering.ts";
@@ -18,7 +18,7 @@ export async function* archived(
   results: Results,
   wanted: (page: StoredPage) => boolean,
 ): AsyncGenerator<StoredResponse> {
-  const written = new QuickLRU<string, true>({ maxSize: REMEMBERED });
+  const written = new LRUCache<string, true>({ max: REMEMBERED });
   function isNew(own: OwnResponse): boolean {
     const key = shortHash(JSON.stringify([own.url, own.method, own.requestBody, own.status, hashOf(own)]));
     const isKnown = written.get(key);

@@ -3,8 +3,8 @@ import { closeSync, fdatasync, fsync, openSync, read, readSync, renameSync, writ
 import { mkdir, readdir, readFile, rm, rmdir, stat } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
+import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
-import QuickLRU from "quick-lru";
 import type { Blobs } from "../../crawl/stored/ports.ts";
 import { storeFault } from "./faults.ts";
 import { makeDataFolder, namesIn, PARTS, PRIVATE_FILE, PRIVATE_FOLDERS } from "./folder.ts";
@@ -73,7 +73,7 @@ export function localBlobs(dir: string): Blobs {
     });
 
   /** Folders whose own names are known to be on the disk. */
-  const rooted = new QuickLRU<string, true>({ maxSize: 100 });
+  const rooted = new LRUCache<string, true>({ max: 100 });
   async function syncName(file: string): Promise<void> {
     const folder = path.dirname(file);
     await syncFolder(folder);

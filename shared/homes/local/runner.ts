@@ -3,7 +3,7 @@ import { setMaxListeners } from "node:events";
 import { sweepAll } from "../../crawl/control/sweep.ts";
 import type { Budget } from "../../crawl/rules/budget.ts";
 import { isInFlight } from "../../crawl/rules/plan.ts";
-import { DEATHS_TO_SPLIT } from "../../crawl/step/isolate.ts";
+import { DEATHS_TO_SPLIT } from "../../crawl/step/guards.ts";
 import { step } from "../../crawl/step/step.ts";
 import type { Worker } from "../../crawl/step/worker.ts";
 import type { Message } from "../../crawl/stored/model.ts";
