@@ -84,3 +84,19 @@ test("what compare is to ignore is checked with the spec", async () => {
   await assert.rejects(parse("text"), /content/);
   assert.deepEqual(await parse({ ignore: [] }), await parse("content"));
 });
+
+test("a patch also shows what changed beside the Markdown, and only then has a second part", async (t) => {
+  const shop = (text, ...prices) =>
+    `<main><h1>Lamp</h1><p>${"It is a good lamp. ".repeat(20)}<p>${text}</main><aside><p>${prices.join("<p>")}</aside>`;
+  const more = 'Now 5 <b>new</b> <a href="https://a.test/x_y">shades</a> <img src="https://a.test/i.png" alt="red">';
+  const versions = {
+    "/both": [shop("Ships today", "$5"), shop("Ships soon", "$6")],
+    "/alike": [shop("Only 5 left", "$5"), shop("Only 6 left", "$6")],
+    "/swapped": [shop("Ships today", "Red $5", "Blue $6"), shop("Ships soon", "Red $6", "Blue $5")],
+    "/inside": [shop("<pre>a\nb</pre>Now", "$5"), shop(`<pre>a\nc</pre>${more}`, "$5")],
+  };
+  const { rows } = await twice(t, versions, {}, { patch: true });
+  assert.match(rows["/both"].patch, /^-Ships today\n\+Ships soon$.*^--- .*^-\$5$.*^\+\$6$/ms);
+  const parts = Object.keys(versions).map((path) => rows[path].patch.match(/^--- /gm).length);
+  assert.deepEqual(parts, [2, 2, 2, 1]);
+});

@@ -1,8 +1,9 @@
 // Reads two versions of a page, to tell whether its content differs, and how.
 
+import type { StructuredPatch } from "diff";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { messageOf } from "../../errors.ts";
-import { isContent, responsesOf, type StoredResponse } from "../../export/common/bodies.ts";
+import { isContent, responseOf, type StoredResponse } from "../../export/common/bodies.ts";
 import type { Content } from "../../extract/compare/content.ts";
 import { counted, formatCount } from "../../words.ts";
 import { type Change, changeByRecords, changeOf, isSameContent, type Readable, undecided } from "./change.ts";
@@ -12,6 +13,10 @@ import { contentInThread } from "./content.ts";
 const SAMPLE = 50;
 /** Finding the shortest patch takes time in the square of this many changed lines. */
 const MAX_EDITS = 3000;
+const MAX_WORD_EDITS = 1000;
+const WORDS = /[\p{L}\p{N}]+|\S/gu;
+/** What the visible text writes around a link or an image, and Markdown writes in another way. */
+const LINK_MARKS = /\[(?:a|img) |\balt=|[[\]:]/g;
 
 export interface ChangeOptions {
   /** Adds `patch` to each row. */
@@ -33,30 +38,63 @@ interface Stored extends Readable {
   shown(options: ChangeOptions): Promise<Content | undefined>;
 }
 
-async function responseOf(results: Results, page: StoredPage): Promise<StoredResponse> {
-  async function* pages(): ReturnType<Results["pages"]> {
-    yield { ...page, cursor: "" };
-  }
-  return (await responsesOf({ ...results, pages }, () => true).next()).value;
+async function mustRead(results: Results, page: StoredPage): Promise<StoredResponse> {
+  const response = await responseOf(results, page);
+  if (!response) throw new Error("its body is damaged");
+  return response;
 }
 
-/** Of the Markdown, or of what a reader sees where the change lies outside the Markdown. */
+/** The words and signs that a patch removes and adds, each behind its `-` or `+`, with how often. */
+async function changedWords({ hunks }: StructuredPatch): Promise<Map<string, number>> {
+  const { diffArrays } = await import("diff");
+  const counts = new Map<string, number>();
+  // A line of context ends a run of changed lines.
+  for (const run of hunks.flatMap(({ lines }) => `\n${lines.join("\n")}`.split(/\n [^\n]*/))) {
+    const wordsAfter = (sign: string): string[] =>
+      run
+        .split("\n")
+        .flatMap((line) => (line[0] === sign && line.slice(1).replace(LINK_MARKS, " ").match(WORDS)) || []);
+    const [gone, come] = [wordsAfter("-"), wordsAfter("+")];
+    const edits = diffArrays(gone, come, { maxEditLength: MAX_WORD_EDITS }) ?? [
+      { value: gone, removed: true, added: false },
+      { value: come, removed: false, added: true },
+    ];
+    for (const { value, added, removed } of edits) {
+      const signed = added || removed ? value.map((word) => (added ? "+" : "-") + word) : [];
+      for (const word of signed) counts.set(word, (counts.get(word) ?? 0) + 1);
+    }
+  }
+  return counts;
+}
+
+/** Of the Markdown, and of all that a reader sees if more changed there than the Markdown shows. */
 async function patchOf(url: string, before: Content | undefined, after: Content | undefined): Promise<string> {
   const { FILE_HEADERS_ONLY, formatPatch, structuredPatch } = await import("diff");
-  const part = before?.text === after?.text ? "visible" : "text";
-  const [old, now] = [before?.[part] ?? "", after?.[part] ?? ""];
+  const [oldHeader, newHeader] = before?.title === after?.title ? [] : [before?.title, after?.title];
   const linesOf = (text: string, sign: string): string[] =>
     text
       .split("\n")
       .slice(0, -1)
       .map((line) => sign + line);
-  const [oldHeader, newHeader] = before?.title === after?.title ? [] : [before?.title, after?.title];
-  const names = { oldFileName: url, newFileName: url, oldHeader, newHeader };
-  const shortest = structuredPatch(url, url, old, now, oldHeader, newHeader, { context: 3, maxEditLength: MAX_EDITS });
-  if (shortest) return shortest.hunks.length || oldHeader !== newHeader ? formatPatch(shortest, FILE_HEADERS_ONLY) : "";
-  const [gone, come] = [linesOf(old, "-"), linesOf(now, "+")];
-  const whole = { oldStart: 1, oldLines: gone.length, newStart: 1, newLines: come.length, lines: [...gone, ...come] };
-  return formatPatch({ ...names, hunks: [whole] }, FILE_HEADERS_ONLY);
+  function compare(old = "", now = ""): StructuredPatch {
+    const shortest = structuredPatch(url, url, old, now, oldHeader, newHeader, {
+      context: 3,
+      maxEditLength: MAX_EDITS,
+    });
+    if (shortest) return shortest;
+    const [gone, come] = [linesOf(old, "-"), linesOf(now, "+")];
+    const whole = { oldStart: 1, oldLines: gone.length, newStart: 1, newLines: come.length, lines: [...gone, ...come] };
+    return { oldFileName: url, newFileName: url, oldHeader, newHeader, hunks: [whole] };
+  }
+  const text = compare(before?.text, after?.text);
+  const patches = text.hunks.length ? [text] : [];
+  if (before?.visible !== after?.visible && (!patches.length || (before?.visible && after?.visible))) {
+    const [visible, shown] = [compare(before?.visible, after?.visible), await changedWords(text)];
+    const showsMore = [...(await changedWords(visible))].some(([word, count]) => count > (shown.get(word) ?? 0));
+    if (showsMore || !patches.length) patches.push(visible);
+  }
+  if (!patches.length && oldHeader !== newHeader) patches.push(text);
+  return patches.map((patch) => formatPatch(patch, FILE_HEADERS_ONLY)).join("");
 }
 
 export class Changes {
@@ -80,14 +118,14 @@ export class Changes {
       ...page,
       itemsHash: () => results.itemsHash(page),
       async content() {
-        if (hasText) content ??= responseOf(results, page).then(({ document }) => contentInThread(spec, document));
+        if (hasText) content ??= mustRead(results, page).then(({ document }) => contentInThread(spec, document));
         return content;
       },
       async shown({ documentSeconds }) {
         const own = await this.content();
         if (own || !hasText) return own;
         const { convert } = await import("../../export/markdown/convert.ts");
-        const text = await convert(await responseOf(results, page), { encoding: spec.encoding, documentSeconds });
+        const text = await convert(await mustRead(results, page), { encoding: spec.encoding, documentSeconds });
         return text && { title: text.title, text: text.markdown };
       },
     };
