@@ -11,46 +11,72 @@ import { backOff, nameOf, orStoreError, storeError } from "./calls/client.ts";
 import type { Meter } from "./calls/meter.ts";
 import { chunks } from "./calls/parallel.ts";
 import type { Retention } from "./calls/retention.ts";
-import { createVersions } from "./versions.ts";
 
 const KEYS_A_DELETE = 1000;
 const BODY_TRIES = 3;
 export const PRESIGN_SECONDS = 300;
+/** A conditional write fails with these if another came first, came at the same time, or removed the object. */
+const LOST = ["PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey"];
+
+type Condition = { IfMatch?: string; IfNoneMatch?: string };
 
 /** A site's content type goes into a signed header, which takes neither any character nor any length. */
 const headerSafe = (type: string): string => (/^[!-~][ -~]{0,254}$/.test(type) ? type : "application/octet-stream");
 
 export function createBlobs(client: S3Client, Bucket: string, meter: Meter, retention?: Retention): Blobs {
   const what = `a call to the bucket ${Bucket}`;
-  return {
-    versions: createVersions(client, Bucket, meter, retention),
 
-    async put(Key, Body, contentType) {
-      meter.charge("s3Put");
-      const ContentType = headerSafe(contentType);
-      const Tagging = await retention?.tagsOf(Key);
-      await orStoreError(what, client.send(new PutObjectCommand({ Bucket, Key, Body, ContentType, Tagging })));
+  async function read(Key: string, Range?: string): Promise<{ data: Buffer; version: string } | undefined> {
+    for (let tries = 1; ; tries++) {
+      meter.charge("s3Get");
+      let answered = false;
+      try {
+        const { Body, ETag: version = "" } = await client.send(new GetObjectCommand({ Bucket, Key, Range }));
+        answered = true;
+        const bytes = (await Body?.transformToByteArray()) ?? new Uint8Array();
+        return { data: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), version };
+      } catch (error) {
+        if (nameOf(error) === "NoSuchKey") return undefined;
+        if (nameOf(error) === "InvalidRange") return { data: Buffer.alloc(0), version: "" };
+        // The SDK's own retries end with the headers.
+        if (!answered || tries === BODY_TRIES) throw storeError(what, error);
+        await backOff(tries);
+      }
+    }
+  }
+
+  async function write(Key: string, Body: Buffer, type: string, condition: Condition = {}): Promise<void> {
+    meter.charge("s3Put");
+    const object = { Bucket, Key, Body, ContentType: headerSafe(type), Tagging: await retention?.tagsOf(Key) };
+    await orStoreError(what, client.send(new PutObjectCommand({ ...object, ...condition })));
+  }
+
+  return {
+    // An object's version is its ETag.
+    versions: {
+      get: (key) => read(key),
+      async put(key, data, version) {
+        try {
+          await write(
+            key,
+            data,
+            "application/json",
+            version === undefined ? { IfNoneMatch: "*" } : { IfMatch: version },
+          );
+          return true;
+        } catch (error) {
+          if (LOST.includes(nameOf((error as StoreError).cause))) return false;
+          throw error;
+        }
+      },
     },
 
-    async get(Key, range) {
+    put: (key, data, type) => write(key, data, type),
+
+    async get(key, range) {
       // HTTP has no empty range, so one byte is asked for and dropped.
-      const Range = range && `bytes=${range.offset}-${range.offset + Math.max(1, range.length) - 1}`;
-      for (let tries = 1; ; tries++) {
-        meter.charge("s3Get");
-        let answered = false;
-        try {
-          const { Body } = await client.send(new GetObjectCommand({ Bucket, Key, Range }));
-          answered = true;
-          const bytes = (await Body?.transformToByteArray()) ?? new Uint8Array();
-          return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).subarray(0, range?.length);
-        } catch (error) {
-          if (nameOf(error) === "NoSuchKey") return undefined;
-          if (nameOf(error) === "InvalidRange") return Buffer.alloc(0);
-          // The SDK's own retries end with the headers.
-          if (!answered || tries === BODY_TRIES) throw storeError(what, error);
-          await backOff(tries);
-        }
-      }
+      const bytes = range && `bytes=${range.offset}-${range.offset + Math.max(1, range.length) - 1}`;
+      return (await read(key, bytes))?.data.subarray(0, range?.length);
     },
 
     async *list(Prefix) {

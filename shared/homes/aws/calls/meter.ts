@@ -1,5 +1,6 @@
 // What a run has cost in this process and not yet written on its counter.
 import { AsyncLocalStorage } from "node:async_hooks";
+import { LRUCache } from "lru-cache";
 import { PRICES, type Unit } from "./prices.ts";
 
 const REMEMBERED_RUNS = 1000;
@@ -9,7 +10,7 @@ export const sqsRequests = (bytes: number): number => Math.max(1, Math.ceil(byte
 
 export class Meter {
   private readonly payer = new AsyncLocalStorage<string>();
-  private readonly owed = new Map<string, number>();
+  private readonly owed = new LRUCache<string, number>({ max: REMEMBERED_RUNS });
   private readonly active: string[] = [];
   private readonly memoryGb: number;
   private readonly now: () => number;
@@ -48,7 +49,6 @@ export class Meter {
 
   owe(run: string, dollars: number): void {
     this.owed.set(run, (this.owed.get(run) ?? 0) + dollars);
-    if (this.owed.size > REMEMBERED_RUNS) this.owed.delete(this.owed.keys().next().value ?? run);
   }
 
   private accrue(): void {

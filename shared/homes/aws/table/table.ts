@@ -1,4 +1,4 @@
-// DynamoDB's calls with their loose ends tied: conflicts, unprocessed keys, 1 MB pages and failed conditions.
+// DynamoDB's calls, with what the SDK leaves to its caller: conflicts, unprocessed keys, 1 MB pages and failed conditions.
 import {
   BatchGetItemCommand,
   BatchWriteItemCommand,
@@ -6,9 +6,11 @@ import {
   DeleteItemCommand,
   type DynamoDBClient,
   GetItemCommand,
+  type Put as PutInput,
   PutItemCommand,
   QueryCommand,
   TransactWriteItemsCommand,
+  type Update as UpdateInput,
   UpdateItemCommand,
   type WriteRequest,
 } from "@aws-sdk/client-dynamodb";
@@ -168,13 +170,7 @@ export class Table {
       ...placeholders([when], values),
     };
     this.meter.charge("writeUnit");
-    try {
-      await this.call(() => this.client.send(new DeleteItemCommand(input)));
-      return true;
-    } catch (error) {
-      if (refused((error as StoreError).cause)) return false;
-      throw error;
-    }
+    return this.conditionHolds(() => this.client.send(new DeleteItemCommand(input)));
   }
 
   async deleteMany(keys: Key[]): Promise<void> {
@@ -194,12 +190,16 @@ export class Table {
         "item" in write ? { Put: await this.putInput(write) } : { Update: await this.updateInput(write) },
       ),
     );
+    let tries = 0;
+    return this.conditionHolds(() => {
+      if (tries++) onRetry?.();
+      return this.client.send(new TransactWriteItemsCommand({ TransactItems }));
+    });
+  }
+
+  private async conditionHolds(send: () => Promise<unknown>): Promise<boolean> {
     try {
-      let tries = 0;
-      await this.call(() => {
-        if (tries++) onRetry?.();
-        return this.client.send(new TransactWriteItemsCommand({ TransactItems }));
-      });
+      await this.call(send);
       return true;
     } catch (error) {
       if (refused((error as StoreError).cause)) return false;
@@ -207,21 +207,12 @@ export class Table {
     }
   }
 
-  private async putInput({
-    item,
-    when,
-    values,
-  }: Put): Promise<{ TableName: string; Item: Wire; ConditionExpression?: string }> {
+  private async putInput({ item, when, values }: Put): Promise<PutInput> {
     const Item = toWire({ ...item, expiresAt: await this.retention?.expiresAt(runOf(item)) });
     return { TableName: this.name, Item, ConditionExpression: when, ...placeholders([when], values) };
   }
 
-  private async updateInput(update: Update): Promise<{
-    TableName: string;
-    Key: Wire;
-    UpdateExpression: string;
-    ConditionExpression?: string;
-  }> {
+  private async updateInput(update: Update): Promise<UpdateInput> {
     const expiresAt = await this.retention?.expiresAt(runOf(update.key));
     const expiry = expiresAt ? ["expiresAt = if_not_exists(expiresAt, :expiresAt)"] : [];
     const SET = [...(update.set ?? []), ...expiry];
