@@ -58,7 +58,7 @@ export class Crawler extends Construct {
     const service = Names.uniqueResourceName(this, { separator: "-" });
     const retentionDays = props.retention?.toDays();
     const maxConcurrency = concurrencyOf(props).fetch;
-    // A third of the invocations is left to the hosts that are apart.
+    // A third of the invocations is left to hosts that have left their lanes.
     const lanes = Math.min(MAX_LANES, shareOf(maxConcurrency, 2 / 3));
     const hooks = hookNames(props);
     const common = {

@@ -17,11 +17,14 @@ const MAX_THREADS = 4;
 const TICK_MS = 50;
 /** Each thread compiles all code anew, so another starts only once all have been busy, with jobs waiting, for this long. */
 const BACKLOG_MS = 1000;
-/** In a crawl the last core is the main thread's, and sharing it with rules pays only in a long one. */
+/** The main thread needs the last core, so a thread for rules takes it only after this longer backlog. */
 const LAST_CORE_BACKLOG_MS = 5000;
 /** A job that has run for this long may never end. */
 const STUCK_MS = 1000;
-/** A message costs as much as the rules of a small page, and a thread idles until the main one sends the next. */
+/**
+ * A round is the jobs that go to a thread in one message. Sending them singly would cost as much as the rules of a
+ * small page, and the thread would idle between them.
+ */
 const ROUND = { jobs: 32, bytes: 4 * 2 ** 20 };
 /** A hook that takes longer gains little from a round, and may be waiting for something that more threads would overlap. */
 const QUICK_HOOK_MS = 2;
@@ -29,7 +32,8 @@ const QUICK_HOOK_MS = 2;
 const LOAD_MS = 60_000;
 const IDLE_MS = 30_000;
 /**
- * A page's tree mostly dies young, and is never copied. Past the other limit a thread ends, and not the process.
+ * With a large young generation, a page's tree is mostly freed before the collector copies it. At the old generation's
+ * limit the thread ends, and not the process.
  * A smaller range for code lets threads start under `ulimit -v`.
  */
 const HEAP = { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 2048, codeRangeSizeMb: 64 };
@@ -95,7 +99,7 @@ function closePool(): void {
   backlogMs = 0;
 }
 
-/** Lets the jobs of a round wait for another, all but one. */
+/** Puts a round's jobs back in the queue, except the one at `kept`. */
 function putBack({ tickets }: Running, kept?: number): void {
   waiting.unshift(...tickets.flatMap((ticket, index) => (ticket && index !== kept ? ticket : [])));
   for (const index of tickets.keys()) if (index !== kept) tickets[index] = undefined;

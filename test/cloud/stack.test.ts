@@ -93,7 +93,7 @@ test("only the function that needs a secret may read it, and none may scan the t
   assert.deepEqual(allowed("s3:GetObject", "arn:aws:s3:::another-bucket/crawls/run/spec.json"), []);
 });
 
-test("a slow host's step runs on the small function", async (t) => {
+test("a slow host's step runs on the slow function", async (t) => {
   const slow = cloud.lambda.find("slow");
   const paths = Array.from({ length: 14 }, (_, i) => `/${i}`);
   const site = await serveSite(t, { "/": html("root", ...paths), "*": html("page") });

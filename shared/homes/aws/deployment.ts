@@ -5,7 +5,7 @@ export interface Deployment {
   workQueueUrl: string;
   stateMachineArn: string;
   retentionDays?: number;
-  /** The latest stored format that its functions read. Stacks before format 3 do not say. */
+  /** The stack's version: the latest stored format that its functions read. Unset for one before format 3. */
   format?: number;
   /** How many lanes a broad crawl gets. */
   lanes?: number;

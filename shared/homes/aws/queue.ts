@@ -15,7 +15,7 @@ import { groupBy, mapBounded } from "./calls/parallel.ts";
 
 const MESSAGES_A_CALL = 10;
 const BYTES_A_CALL = 1_000_000;
-const LANES = 8;
+const CALLS_AT_ONCE = 8;
 const MAX_REASON_LENGTH = 2000;
 
 type Outgoing = SendMessageBatchRequestEntry & { MessageBody: string };
@@ -30,20 +30,23 @@ const bodyOf = (message: Message): string =>
 const bytesOf = (entries: Outgoing[]): number =>
   entries.reduce((bytes, { MessageBody }) => bytes + Buffer.byteLength(MessageBody), 0);
 
-/** Lanes go side by side and a lane's calls one after another, so all of a group stays in one lane. */
-function lanesOf(entries: Outgoing[]): Outgoing[][][] {
-  const lanes: Outgoing[][][] = [];
+/**
+ * Packs the entries into sequences of calls. Sequences are sent side by side, and the calls of each in order, so all of
+ * a message group goes into one sequence. Small groups share a call.
+ */
+function sequencesOf(entries: Outgoing[]): Outgoing[][][] {
+  const sequences: Outgoing[][][] = [];
   for (const group of groupBy(entries, (entry) => entry.MessageGroupId).values()) {
-    const lane = lanes.at(-1);
-    const calls = lane?.length === 1 && (lane[0]?.length ?? 0) + group.length <= MESSAGES_A_CALL ? lane : [];
-    if (calls !== lane) lanes.push(calls);
+    const last = sequences.at(-1);
+    const calls = last?.length === 1 && (last[0]?.length ?? 0) + group.length <= MESSAGES_A_CALL ? last : [];
+    if (calls !== last) sequences.push(calls);
     for (const entry of group) {
       const call = calls.at(-1);
       if (call && call.length < MESSAGES_A_CALL && bytesOf([...call, entry]) <= BYTES_A_CALL) call.push(entry);
       else calls.push([entry]);
     }
   }
-  return lanes;
+  return sequences;
 }
 
 export function createQueue(client: SQSClient, QueueUrl: string, meter: Meter): Queue {
@@ -70,7 +73,7 @@ export function createQueue(client: SQSClient, QueueUrl: string, meter: Meter): 
         // Never from the content: SQS would drop a sweep's second copy of a message that was lost.
         MessageDeduplicationId: randomUUID(),
       }));
-      await mapBounded(lanesOf(entries), LANES, async (calls) => {
+      await mapBounded(sequencesOf(entries), CALLS_AT_ONCE, async (calls) => {
         for (const call of calls) await sendCall(call);
       });
     },

@@ -76,7 +76,7 @@ test("a host that sends Retry-After waits apart, and holds up no neighbour", asy
   assert.ok(fn.hiddenSeconds()[0] > 500);
 });
 
-test("deaths on the small function blame no page", async (t) => {
+test("deaths on the slow function blame no page", async (t) => {
   const fn = fetchFunction(t);
   const site = await serveSite(t, { "/": html("page") });
   const crawl = await fn.start({ seeds: [site.origin] });
@@ -107,13 +107,13 @@ test("a slow host gets its seat again before the last holder has left it, and no
   assert.equal((await take("b")).index, 0);
 });
 
-test("a twin on the small function leaves the seat to the first", async (t) => {
+test("a duplicate on the slow function leaves the seat to the first", async (t) => {
   const { table } = aws.open(t).home;
   await table.delete(keys.seat(0));
   const take = (group) => takeSeat(table, { name: "slow", seats: 1 }, group);
   const event = { seat: await take("twins"), staleAt: Infinity };
-  await inSeat(table, event, async () => ({ isTwin: true }));
+  await inSeat(table, event, async () => ({ isDuplicate: true }));
   assert.equal(await take("other"), undefined);
-  await inSeat(table, event, async () => ({ isTwin: false }));
+  await inSeat(table, event, async () => ({ isDuplicate: false }));
   assert.equal((await take("other")).index, 0);
 });

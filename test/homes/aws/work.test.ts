@@ -113,7 +113,7 @@ test("the second of two invocations with one event takes no live attempt for a d
   const second = await fn.work(records, 900_000);
   const meanwhile = fn.receive();
   for (const { answer } of sites) answer();
-  assert.deepEqual([meanwhile, (await first).isTwin, second.isTwin], [[], false, true]);
+  assert.deepEqual([meanwhile, (await first).isDuplicate, second.isDuplicate], [[], false, true]);
 });
 
 test("a deferred message is hidden until its time, and so is every one behind it", async (t) => {
@@ -136,7 +136,7 @@ test("without time for a whole step, the messages after the first are handed bac
   const fn = fetchFunction(t);
   await fn.home.queue.send(["a", "b", "c"].map((batch) => ({ v: 1, run: "deleted", host: "a.test", batch })));
   assert.deepEqual(await fn.invoke(wholeStepMs() - 1), [3, 2]);
-  // The small function is told the spec's timeout, so the same time is enough there.
+  // The slow function is told the spec's timeout, so the same time is enough there.
   assert.deepEqual(await fn.invoke(wholeStepMs() - 1, 30), [2, 0]);
 });
 

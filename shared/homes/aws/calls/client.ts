@@ -24,7 +24,7 @@ export function clientConfig(options: ClientOptions, silenceMs = 15_000): object
   };
 }
 
-/** Full jitter, so that writers which met once do not meet again. */
+/** Full jitter, so that two writers who have collided do not collide again. */
 export const backOff = (tries: number): Promise<void> => sleep(Math.random() * Math.min(1000, 10 * 2 ** tries));
 
 export const nameOf = (error: unknown): string => (error instanceof Error ? error.name : "");

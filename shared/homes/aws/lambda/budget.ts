@@ -6,12 +6,12 @@ export const COMMIT_MS = 60_000;
 /** A request that starts at the end of the fetch budget may take the spec's whole `timeout`, by default the longest. */
 export const wholeStepMs = (timeout = 600): number => FETCH_MS.long + timeout * 1000 + COMMIT_MS;
 export const WAIT_MS = 2000;
-/** A host that has not answered for so long is not waited for by others. */
+/** After this long without an answer from a host, other hosts no longer wait for it. */
 export const PATIENCE_MS = 3000;
 export const LANE_URLS = 2000;
 const MAX_PACK_BYTES = 32 * 2 ** 20;
 
-/** `groups` tells how many are at work now. The two `offers` must never change, or a replay would differ. */
+/** `groups` gives the number of message groups at work. Never change either `offers`: a replayed step would differ. */
 export function createBudget(memoryMb: number, groups: () => number, slow: boolean): Budget {
   // Bodies are held plain, packed and joined, and the groups share the function's memory.
   const packBytes = (): number =>

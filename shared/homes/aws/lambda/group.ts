@@ -30,7 +30,7 @@ export interface GroupOptions extends Omit<WorkerOptions, "ports" | "budget"> {
   memoryMb: number;
   /** Takes the steps of slow hosts. */
   slowFunction?: SlowFunction;
-  /** This is that function, so no poller deletes its messages. */
+  /** This is the slow function. No poller invokes it, so it deletes its messages itself. */
   isSlowFunction?: boolean;
 }
 
@@ -38,7 +38,7 @@ export interface GroupOptions extends Omit<WorkerOptions, "ports" | "budget"> {
 export interface Receive {
   invocation: Invocation;
   receipts: Receipts;
-  /** It gave all that it can, so more may be waiting. */
+  /** It gave as many messages as a receive can, so more may be waiting. */
   full: boolean;
   /** Messages that stay on the queue. */
   failed: SQSRecord[];
@@ -85,7 +85,7 @@ export function createGroupRunner(options: GroupOptions, silence: Silence, warn:
     return 0;
   }
 
-  /** True if the small function has the group now. */
+  /** True if the slow function has the group now. */
   async function passOn(group: Delivery[], { receipts }: Receive): Promise<boolean> {
     if (!slowFunction || !(await isSlow(worker, group))) return false;
     const [{ message }] = group as [Delivery];

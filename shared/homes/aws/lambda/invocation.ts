@@ -8,9 +8,9 @@ import { PATIENCE_MS } from "./budget.ts";
 import type { Delivery } from "./suspects.ts";
 
 const LOOK_MS = 100;
-/** Of messages and late hosts together. */
+/** How many messages and late hosts, together, an invocation may wait for. */
 const MOST_WAITING = 100;
-/** A step that waits for its last answer holds its pack meanwhile. Buffers may fill so much of the function's memory. */
+/** A step that waits for its last answer holds its pack meanwhile. This is the share of memory that buffers may fill. */
 const MOST_HELD = 0.25;
 
 /** Knows which hosts have been asked, and have not answered for a while. */
@@ -43,12 +43,12 @@ export interface Invocation {
   signal: AbortSignal;
   /** Messages whose groups are still at work. */
   working: Set<Delivery>;
-  /** How many hosts it waits for that their lanes have left behind. */
+  /** How many hosts it still waits for, whose lane's step has ended without their answers. */
   late: number;
   /** It has asked the queue for messages itself. */
   tookMore: boolean;
-  /** It may ask for none. */
-  alone: boolean;
+  /** It must not ask the queue for messages. */
+  takesNoMore: boolean;
 }
 
 interface Taking {
@@ -73,7 +73,7 @@ export async function takeMore(invocation: Invocation, first: Promise<unknown>, 
   add(first);
   while (open.size) {
     await Promise.race([...open, sleep(LOOK_MS, undefined, { ref: false })]);
-    if (invocation.alone || Date.now() >= invocation.lastStart || !onlyWaits(invocation)) continue;
+    if (invocation.takesNoMore || Date.now() >= invocation.lastStart || !onlyWaits(invocation)) continue;
     invocation.tookMore = true;
     const records = await taking.receive();
     if (records.length) add(taking.handle(records));

@@ -14,7 +14,7 @@ import { WAIT_MS } from "./budget.ts";
 import { HELD_SECONDS } from "./receipts.ts";
 import type { Delivery } from "./suspects.ts";
 
-/** At a faster pace, the small function's share of a processor would not keep up. */
+/** At a faster pace, the slow function's share of a processor would not keep up. */
 const LEAST_GAP_MS = 400;
 /** Less waiting saves less than the second invocation costs. */
 const LEAST_WAITING_MS = 5000;
@@ -29,13 +29,13 @@ export interface SlowFunction {
 export interface HandOff {
   Records: SQSRecord[];
   seat: { index: number; holder: string };
-  /** The spec's. Knowing it, the small function has time for all ten messages, and hands none back to the large one. */
+  /** The spec's. Knowing it, the slow function has time for all ten messages, and hands none back to the fetch function. */
   timeout: number;
   /** Past this time, the messages may be back on the queue. */
   staleAt: number;
 }
 
-/** Only at a first delivery, so that what the small function failed at comes back to the large one. */
+/** Only at a first delivery, so that what the slow function failed at comes back to the fetch function. */
 export async function isSlow(worker: Worker, [head, ...rest]: Delivery[]): Promise<boolean> {
   if (head?.record.attributes.ApproximateReceiveCount !== "1") return false;
   const { run: id, host: name, alone, notBefore = 0 } = head.message;
@@ -49,7 +49,10 @@ export async function isSlow(worker: Worker, [head, ...rest]: Delivery[]): Promi
   return waits && gapMs >= LEAST_GAP_MS && gapMs * urls >= LEAST_WAITING_MS;
 }
 
-/** The queue has given the caller this group. So a seat that is still held for it is free: its holder is done, or dead. */
+/**
+ * A seat is an item in the table that allows one invocation of the slow function. One that is still held for this group
+ * counts as free: the queue has just given the group to the caller, so the holder is done, or dead.
+ */
 export async function takeSeat(
   table: Table,
   { seats }: SlowFunction,
@@ -78,20 +81,20 @@ export async function handOff({ name }: SlowFunction, work: Omit<HandOff, "stale
   const client = new LambdaClient({ ...clientConfig({}), maxAttempts: 1 });
   const Payload = JSON.stringify({ ...work, staleAt: Date.now() + (HELD_SECONDS * 1000) / 2 } satisfies HandOff);
   const command = new InvokeCommand({ FunctionName: name, InvocationType: "Event", Payload });
-  await orStoreError("invoking the small function", client.send(command)).finally(() => client.destroy());
+  await orStoreError("invoking the slow function", client.send(command)).finally(() => client.destroy());
 }
 
-/** The small function's side of a hand-off. */
+/** The slow function's side of a hand-off. */
 export async function inSeat(
   table: Table,
   { seat, staleAt }: HandOff,
-  work: () => Promise<{ isTwin: boolean }>,
+  work: () => Promise<{ isDuplicate: boolean }>,
 ): Promise<void> {
-  let isTwin = false;
+  let isDuplicate = false;
   try {
-    if (Date.now() < staleAt) ({ isTwin } = await work());
+    if (Date.now() < staleAt) ({ isDuplicate } = await work());
   } finally {
     // Lambda may give the event to two invocations, and the seat is the first one's.
-    if (!isTwin) await leaveSeat(table, seat);
+    if (!isDuplicate) await leaveSeat(table, seat);
   }
 }

@@ -1,5 +1,5 @@
-// A death counts against every batch that its invocation was fetching, and those messages all come back together.
-// Left together, they would die together until a healthy page was blamed for its neighbour.
+// When an invocation crashes, every batch that it was fetching is a suspect, and their messages come back together.
+// Run together again, they would crash again, until a healthy page was blamed for its neighbour.
 import type { SQSRecord } from "aws-lambda";
 import { isInFlight } from "../../../crawl/rules/plan.ts";
 import type { Message } from "../../../crawl/stored/model.ts";

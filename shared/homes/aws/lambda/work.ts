@@ -6,14 +6,14 @@ import { messageOf } from "../../../errors.ts";
 import { sqsRequests } from "../calls/meter.ts";
 import { groupBy } from "../calls/parallel.ts";
 import { deadLetter, groupOf } from "../queue.ts";
-import { type Met, withLease } from "../table/lease.ts";
+import { type Duplicate, withLease } from "../table/lease.ts";
 import { COMMIT_MS, wholeStepMs } from "./budget.ts";
 import { createGroupRunner, type GroupOptions } from "./group.ts";
 import { type Invocation, Silence, takeMore } from "./invocation.ts";
 import { HELD_SECONDS, MESSAGES_A_RECEIVE, Receipts, receiveFrom } from "./receipts.ts";
 import { type Delivery, findSuspects } from "./suspects.ts";
 
-/** A suspect that was taken and handed back stays hidden so long, or it would be taken again at once. */
+/** How long a suspect (see `suspects.ts`) stays hidden once it is handed back. Otherwise it would be received again at once. */
 const SUSPECT_SECONDS = 2;
 
 export interface WorkOptions extends GroupOptions {
@@ -23,7 +23,7 @@ export interface WorkOptions extends GroupOptions {
 
 export interface Worked extends SQSBatchResponse {
   /** Another invocation got the same messages first. */
-  isTwin: boolean;
+  isDuplicate: boolean;
 }
 
 /** The message, or why this code cannot take it. */
@@ -35,7 +35,7 @@ function readMessage(body: string): Message | string {
     return "the message is not JSON";
   }
   if (typeof message?.v !== "number") return "the message has no version";
-  // An update leaves the earlier release's messages in the queue.
+  // Lower versions are read, since an update leaves the earlier release's messages in the queue.
   if (message.v > FORMAT) return `the message's version is above ${FORMAT}, the latest that this function reads`;
   const named =
     typeof message.host === "string" && [message.run, message.batch].every((id) => id && typeof id === "string");
@@ -79,13 +79,16 @@ export function createWork(
     for (const delivery of deliveries) invocation.working.add(delivery);
     const suspects = findSuspects(ports, deliveries).catch(warn);
 
-    /** Only the lease's holder hands anything back, since a twin would take its live attempt for a death. */
+    /**
+     * Whether this invocation runs the group. Only the lease's holder may hand one back: to a duplicate invocation, the
+     * holder's live attempt looks like one that died.
+     */
     async function isOurs(group: Delivery[], isFirst: Promise<boolean>): Promise<boolean> {
       if (!(await isFirst)) return false;
       const found = (await suspects) ?? [];
       const [{ message }] = group as [Delivery];
-      if (isEvent && found.length) invocation.alone = true;
-      // An event keeps its first suspect alone. What was taken besides keeps all but its suspects.
+      if (isEvent && found.length) invocation.takesNoMore = true;
+      // If the event has suspects, only the first of them runs here. Of messages received later, all but suspects run.
       if (isEvent ? !found.length || found[0] === groupOf(message) : !found.includes(groupOf(message))) return true;
       const own = group.map(({ record }) => record);
       await receipts.handBack(own, isEvent ? 0 : SUSPECT_SECONDS);
@@ -95,27 +98,27 @@ export function createWork(
     // The receive, the delete and the first renewal.
     const sqsCalls = 2 + sqsRequests(records.reduce((bytes, { body }) => bytes + body.length, 0));
     const receive = { invocation, receipts, full: records.length === MESSAGES_A_RECEIVE, failed };
-    // The small function gets its receipts from the large one, which may still hold its lease.
+    // The slow function gets its receipts from the fetch function, which may still hold its lease.
     const name = shortHash(`${isSlowFunction} ${records.map(({ receiptHandle }) => receiptHandle)}`);
-    const runAll = ([run, all]: [string, Delivery[]]): Promise<Met> =>
+    const runAll = ([run, all]: [string, Delivery[]]): Promise<Duplicate> =>
       meter.bill(run, async () => {
         meter.charge("sqsFifoRequest", (sqsCalls * all.length) / records.length);
         if (isEvent) meter.charge("lambdaRequest", all.length / records.length);
         const groups = [...groupBy(all, ({ message }) => message.host).values()];
-        const met = await withLease(table, { run, name }, warn, (isFirst) =>
+        const duplicate = await withLease(table, { run, name }, warn, (isFirst) =>
           Promise.all(groups.map((group) => runGroup(group, isOurs(group, isFirst), receive))),
         );
-        // Lambda may heed the twin's reply, which keeps every message.
-        if (met === "a later one") await receipts.deleteRest(all.map(({ record }) => record));
-        return met;
+        // Lambda may act on the duplicate's reply, which reports every message as failed, and then deletes none.
+        if (duplicate === "later") await receipts.deleteRest(all.map(({ record }) => record));
+        return duplicate;
       });
-    const met = await Promise.all([...groupBy(deliveries, ({ message }) => message.run)].map(runAll));
+    const duplicates = await Promise.all([...groupBy(deliveries, ({ message }) => message.run)].map(runAll));
     await Promise.all(refusals);
     if (!isEvent) await receipts.deleteRest(records.filter((record) => !failed.includes(record)));
     clearInterval(heartbeat);
     await renewed;
     const batchItemFailures = failed.map(({ messageId }) => ({ itemIdentifier: messageId }));
-    return { batchItemFailures, isTwin: met.includes("an earlier one") };
+    return { batchItemFailures, isDuplicate: duplicates.includes("earlier") };
   }
 
   return async (records, remainingMs, timeout) => {
@@ -125,7 +128,7 @@ export function createWork(
       working: new Set(),
       late: 0,
       tookMore: false,
-      alone: isSlowFunction,
+      takesNoMore: isSlowFunction,
     };
     const worked = handle(records, invocation, true);
     await takeMore(invocation, worked, {
@@ -135,7 +138,7 @@ export function createWork(
       receive: () =>
         receiveFrom(sqs, workQueueUrl).catch((error: unknown) => {
           warn(error);
-          invocation.alone = true;
+          invocation.takesNoMore = true;
           return [];
         }),
     });

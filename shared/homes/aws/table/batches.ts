@@ -83,7 +83,7 @@ export function createBatches(table: Table, run: string): Batches {
       const key = keys.batch(run, batch);
       // A transaction pays twice for each of its three items, whether it succeeds or not.
       const pay = (): void => meter.charge("writeUnit", 2 * (writeUnits(BATCH_BYTES + Buffer.byteLength(plan)) + 2));
-      // The first is paid ahead, so that it rides on this settle.
+      // The first try is charged ahead, so that this settle writes its own cost.
       pay();
       const dollars = meter.take(run);
       let done = false;

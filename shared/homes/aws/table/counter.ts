@@ -15,7 +15,7 @@ function toCounter({ pk: _pk, sk: _sk, id: _id, expiresAt: _at, limitedBy, ...re
   return { ...rest, limitedBy: [...((limitedBy as Set<Limit> | undefined) ?? [])] } as Counter;
 }
 
-/** Writes what the run owes in this process, for work that has no settle to ride on. */
+/** Writes what the run owes in this process, for work that ends in no settle, which would write it. */
 export async function addCost(table: Table, run: string): Promise<void> {
   const values = { cost: costValue(table.meter.take(run)) };
   await table.update({ key: keys.counter(run), add: ["#cost :cost"], when: EXISTS, values });

@@ -10,8 +10,8 @@ const POLL_MS = 250;
 /** AWS refuses the signature of a caller whose clock is off by more. */
 const MAX_SKEW_MS = 15 * 60_000;
 
-/** Which other invocation came for the same lease. */
-export type Met = "none" | "an earlier one" | "a later one";
+/** Whether another invocation got the same event, and if so, whether it came to the lease earlier or later. */
+export type Duplicate = "none" | "earlier" | "later";
 
 /**
  * Taken before a step reads the counter, the lease is seen by whoever ends the crawl after that.
@@ -22,9 +22,10 @@ export async function withLease(
   { run, name }: { run: string; name: string },
   onFault: (error: unknown) => void,
   work: (isFirst: Promise<boolean>) => Promise<unknown>,
-): Promise<Met> {
+): Promise<Duplicate> {
   const [key, holder] = [keys.lease(run, name), randomUUID()];
   const set = ["#until = :until", "holder = if_not_exists(holder, :holder)"];
+  // `comers` counts the invocations that have come for the lease. A renewal adds none.
   const hold = async (comers: number): Promise<boolean> => {
     const values = { until: Date.now() + LEASE_MS, holder, comers };
     return (await table.update({ key, set, add: ["comers :comers"], values })).item?.holder === holder;
@@ -42,10 +43,10 @@ export async function withLease(
   }
   const drop = (when: string): Promise<unknown> =>
     table.delete(key, { when, values: { holder, one: 1 } }).catch(onFault);
-  if ((await isFirst.catch(() => true)) === false) return "an earlier one";
+  if ((await isFirst.catch(() => true)) === false) return "earlier";
   if (await drop("holder = :holder AND comers = :one")) return "none";
   await drop("holder = :holder");
-  return "a later one";
+  return "later";
 }
 
 /**

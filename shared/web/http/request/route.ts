@@ -41,7 +41,7 @@ export function routeOf(request: FetchRequest): Route {
 export const forwarderOf = ({ target, proxy }: Route): URL | undefined =>
   proxy && !isSecure(target.url) && !isSocks(proxy.url) ? proxy.url : undefined;
 
-// What was allowed is in the key, so that a connection made with some leave serves no request without it.
+// The permissions are in the key, so that a connection which needed one is not reused by a request without it.
 const keyOfEnd = ({ url, mayBePrivate, insecure, http2 }: Endpoint): string =>
   `${(mayBePrivate ? 1 : 0) + (insecure ? 2 : 0) + (http2 ? 4 : 0)}${url.protocol}${url.host}`;
 
