@@ -1,0 +1,29 @@
+// Documents are converted in the threads of the built command line, where one that needs too much can be stopped.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { constants, deflateRawSync } from "node:zlib";
+import { parseLines, scratchCli } from "../support/cli.ts";
+import { line, pdf } from "../support/documents.ts";
+import { html, serveSite } from "../support/site.ts";
+
+/** A zlib stream of 2 GB of spaces: one block, over and over. */
+function hugeStream() {
+  const block = deflateRawSync(Buffer.alloc(2 ** 24, " "), { finishFlush: constants.Z_FULL_FLUSH });
+  return Buffer.concat([Buffer.from("789c", "hex"), ...Array(128).fill(block), deflateRawSync("")]);
+}
+
+test("a small PDF that unpacks to gigabytes is left out, and the pages and documents around it are not", async (t) => {
+  const served = (page) => ({ headers: { "content-type": "application/pdf" }, body: pdf([page]) });
+  const site = await serveSite(t, {
+    "/": html("Home", "/a.pdf", "/huge.pdf", "/z.pdf"),
+    "/a.pdf": served(line("The first report", 700)),
+    "/huge.pdf": served(hugeStream()),
+    "/z.pdf": served(line("The last report", 700)),
+  });
+  const cli = scratchCli(t);
+  await cli.ok("crawl", site.origin, "--concurrency", 1);
+  const { stdout, stderr } = await cli.run("export", "markdown");
+  const paths = parseLines(stdout).map(({ url }) => new URL(url).pathname);
+  assert.deepEqual(paths.sort(), ["/", "/a.pdf", "/z.pdf"]);
+  assert.match(stderr, /huge\.pdf.*it needs over 512 MB of memory/);
+});
