@@ -42,7 +42,7 @@ function copyOf(name, outdir) {
 }
 
 const thread = "shared/threads/thread.ts";
-const THREADS = { fetch: { thread }, api: { thread, "document-thread": "shared/export/markdown/document-thread.ts" } };
+const THREADS = { fetch: { thread }, api: { thread } };
 
 async function bundle(name) {
   const outdir = path.join(target, name);

@@ -25,12 +25,7 @@ export const builds = await Promise.all([
     // The AWS SDK's ES modules shake down to the commands in use, and a lazy import of them keeps its names.
     mainFields: ["module", "main"],
     plugins: [oneUndici],
-    entryPoints: {
-      cli: "cli/main.ts",
-      index: "shared/index.ts",
-      thread: "shared/threads/thread.ts",
-      "document-thread": "shared/export/markdown/document-thread.ts",
-    },
+    entryPoints: { cli: "cli/main.ts", index: "shared/index.ts", thread: "shared/threads/thread.ts" },
     outdir: "dist",
     splitting: true,
     banner: {
