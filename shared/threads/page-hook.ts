@@ -2,6 +2,7 @@
 
 import { messageOf } from "../errors.ts";
 import type { Reading } from "../extract/read.ts";
+import { keepsRoutes } from "../spec/extent.ts";
 import type { Spec } from "../spec/types.ts";
 import type { Answer, Document } from "../web/types.ts";
 import type { HookRunner } from "./hooks.ts";
@@ -33,7 +34,7 @@ export async function hookPage(
     const runner = await hooks();
     const itemsOnly = !runner.has.includes("page") || !isPage(page, reading);
     if (itemsOnly && !(items.length && runner.has.includes("item"))) return reading;
-    const routes = spec.render !== undefined;
+    const routes = keepsRoutes(spec);
     const input = { document, status, headers, encoding: spec.encoding, routes, links, items, itemsOnly };
     const output = await runner.page(input, limit);
     return { ...reading, links: output.links ?? reading.links, items: output.items };

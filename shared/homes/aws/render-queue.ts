@@ -1,5 +1,4 @@
 import { LRUCache } from "lru-cache";
-import { cached } from "../../cached.ts";
 import { readDefinition } from "../../crawl/stored/definition.ts";
 import type { Blobs, Queue } from "../../crawl/stored/ports.ts";
 import { groupBy } from "./calls/parallel.ts";
@@ -8,14 +7,15 @@ const RUNS_KEPT = 100;
 
 /** Sends the messages of a crawl with `render` to the function that has a browser. */
 export function splitByRender(blobs: Blobs, plain: Queue, rendering: Queue): Queue {
-  const queues = new LRUCache<string, Promise<Queue>>({ max: RUNS_KEPT });
+  const queues = new LRUCache<string, Queue>({
+    max: RUNS_KEPT,
+    ignoreFetchAbort: true,
+    fetchMethod: async (run) => ((await readDefinition(blobs, run)).spec.render ? rendering : plain),
+  });
   return {
     async send(messages) {
       for (const [run, own] of groupBy(messages, (message) => message.run)) {
-        const queue = await cached(queues, run, async () =>
-          (await readDefinition(blobs, run)).spec.render ? rendering : plain,
-        );
-        await queue.send(own);
+        await (await queues.forceFetch(run)).send(own);
       }
     },
   };

@@ -1,7 +1,6 @@
 // One message group's share of a receive: its steps in order, and what then becomes of each message.
 import type { SQSRecord } from "aws-lambda";
 import { LRUCache } from "lru-cache";
-import { cached } from "../../../cached.ts";
 import { isLane } from "../../../crawl/rules/lanes.ts";
 import { isOver } from "../../../crawl/rules/over.ts";
 import { queuedStep } from "../../../crawl/step/queued.ts";
@@ -50,7 +49,11 @@ type RunGroup = (group: Delivery[], isOurs: Promise<boolean>, receive: Receive) 
 export function createGroupRunner(options: GroupOptions, silence: Silence, warn: (error: unknown) => void): RunGroup {
   const { ports, observer, slowFunction, isSlowFunction = false } = options;
   const { meter, table } = ports;
-  const ids = new LRUCache<string, Promise<string | undefined>>({ max: 100 });
+  const ids = new LRUCache<string, { crawl?: string }>({
+    max: 100,
+    ignoreFetchAbort: true,
+    fetchMethod: async (run) => ({ crawl: await crawlIdOf(table, run) }),
+  });
   const running = new Set<Message>();
   const busy = (): number => [...running].filter(({ host }) => !silence.has(host)).length;
   const budget = createBudget(options.memoryMb, busy, isSlowFunction);
@@ -70,7 +73,7 @@ export function createGroupRunner(options: GroupOptions, silence: Silence, warn:
       const began = Date.now();
       const onLate = (records: Promise<number>): void =>
         void late.push(records.then((count) => observer.count("Records", count), warn));
-      const result = await queuedStep(worker, message, waiting, { signal, onLate, frail: isSlowFunction });
+      const result = await queuedStep(worker, message, waiting, { signal, onLate, lowMemory: isSlowFunction });
       if ("deferUntil" in result) {
         observer.count("Deferrals");
         return Math.min(MAX_DEFER_SECONDS, Math.max(0, Math.ceil((result.deferUntil - Date.now()) / 1000)));
@@ -79,7 +82,7 @@ export function createGroupRunner(options: GroupOptions, silence: Silence, warn:
       left.splice(0, left.length, ...waiting.filter((other) => !done.has(other.batch)));
       observer.count("Steps");
       observer.count("Records", result.records);
-      const crawl = await ids.get(run);
+      const crawl = ids.get(run)?.crawl;
       observer.log("info", "step", { crawl, run, host, batch, records: result.records, ms: Date.now() - began });
     }
     return 0;
@@ -137,7 +140,7 @@ export function createGroupRunner(options: GroupOptions, silence: Silence, warn:
     let seconds: number;
     running.add(head);
     try {
-      [crawl] = await Promise.all([cached(ids, run, () => crawlIdOf(table, run)), isOurs]);
+      [{ crawl }] = await Promise.all([ids.forceFetch(run), isOurs]);
       if (!(await isOurs) || (await passOn(group, receive))) {
         receipts.leave(records);
         return void failed.push(...records);
