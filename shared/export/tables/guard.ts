@@ -2,7 +2,7 @@
 import { type Flaw, flawsOf } from "../../crawl/read/good.ts";
 import { ensureStored, type Results } from "../../crawl/read/results.ts";
 import { counterOf } from "../../crawl/read/status.ts";
-import { StoreError } from "../../errors.ts";
+import { asKey, type NameOption, StoreError } from "../../errors.ts";
 import type { Table, TableRow } from "./table.ts";
 
 export interface GuardOptions {
@@ -14,6 +14,7 @@ export interface GuardOptions {
   /** The items are made anew, so what the hooks did in the crawl does not matter. */
   extracts?: boolean;
   notice(text: string): void;
+  named?: NameOption;
 }
 
 export interface Guard {
@@ -29,9 +30,12 @@ const sentences = (flaws: Flaw[]): string => flaws.map(({ message }) => message)
 
 /** Rejects at once if the crawl is not good and the target holds something. */
 export async function openGuard(results: Results, options: GuardOptions): Promise<Guard> {
-  const { where, holds, force, extracts, notice } = options;
+  const { where, holds, force, extracts, notice, named = asKey } = options;
   const { ports, crawl } = results;
-  const crawls = (await flawsOf(ports, crawl)).filter(({ code }) => !extracts || code !== "hooks-failed");
+  const flaws = await flawsOf(ports, crawl);
+  // Where another flaw explains why there is no page, that one decides.
+  const causes = flaws.filter(({ code }) => code !== "no-pages" || flaws.length === 1);
+  const crawls = causes.filter(({ code }) => !extracts || code !== "hooks-failed");
   const own: string[] = [];
   const protects = !force && (await holds?.());
   const isBad = `The crawl ${crawl.id} is not good. ${sentences(crawls)}`;
@@ -42,7 +46,9 @@ export async function openGuard(results: Results, options: GuardOptions): Promis
   async function check(): Promise<void> {
     await ensureStored(ports, crawl);
     if (!protects || !reasons()) return;
-    throw new StoreError(`${where} is left as it was. ${reasons()}\n"export --force" replaces it all the same.`);
+    throw new StoreError(
+      `${where} is left as it was. ${reasons()}\nAn export with ${named("force")} replaces it all the same.`,
+    );
   }
   await check();
   if (where === undefined && crawls.some(({ code }) => code !== "unfinished")) notice(isBad);
