@@ -47,3 +47,15 @@ export async function* mapAhead<T, U>(
   }
   for (let oldest = started.shift(); oldest; oldest = started.shift()) yield await oldest.result;
 }
+
+/** Unlike `readline`, it splits only at line feeds, and does not read a thousand lines ahead. */
+export async function* linesOf(texts: AsyncIterable<string>): AsyncGenerator<string, undefined> {
+  let rest = "";
+  for await (const text of texts) {
+    const lines = text.split("\n");
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? "";
+    yield* lines;
+  }
+  if (rest) yield rest;
+}

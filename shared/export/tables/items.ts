@@ -14,7 +14,7 @@ import { isHtml } from "../../web/charset.ts";
 import { counted } from "../../words.ts";
 import { isChanged, isContent, responsesOf } from "../common/bodies.ts";
 import type { Guard } from "./guard.ts";
-import { columnsIn, spooled } from "./hooked-items.ts";
+import { withColumns } from "./hooked-items.ts";
 import type { Table, TableRow } from "./table.ts";
 
 export interface ItemsOptions extends Pick<Guard, "fail" | "check"> {
@@ -106,7 +106,8 @@ async function hookedTable(results: Results, spec: Spec, options: ItemsOptions):
     const all = extract ? extractAgain(results, spec, options) : storedItems(results, changed);
     return name === undefined ? all : withName(all, name);
   };
-  const table = extract ? await spooled(rows()) : { columns: await columnsIn(rows()), rows: rows() };
+  // A hook that runs again may be slow or random.
+  const table = await withColumns(rows, extract !== undefined);
   if (!table.columns.length) {
     options.notice(name === undefined ? "The rules and hooks gave no item." : `No item is named "${name}".`);
     return { ...table, columns: [...new Set([...itemColumns(spec, name), ...(key ? [key] : []), "_url"])] };

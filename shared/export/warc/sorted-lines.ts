@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
+import { linesOf } from "../common/streams.ts";
 
 export interface LineSorter {
   /** ASCII, without a line break. */
@@ -27,7 +28,7 @@ export function lineSorter(folder: string, runChars = 8 * 2 ** 20): LineSorter {
       [lines, chars] = [[], 0];
     },
     async *sorted() {
-      const sources = [lines.sort().values(), ...runs.map(linesOf)];
+      const sources = [lines.sort().values(), ...runs.map((run) => linesOf(createReadStream(run, "latin1")))];
       const heads: (string | undefined)[] = [];
       for (const source of sources) heads.push((await source.next()).value);
       for (;;) {
@@ -41,15 +42,4 @@ export function lineSorter(folder: string, runChars = 8 * 2 ** 20): LineSorter {
     },
     close: () => rm(folder, { recursive: true, force: true }),
   };
-}
-
-// `readline` reads up to a thousand lines ahead, which adds up over many runs.
-async function* linesOf(file: string): AsyncGenerator<string, undefined> {
-  let rest = "";
-  for await (const chunk of createReadStream(file, "latin1")) {
-    const lines = (rest + chunk).split("\n");
-    rest = lines.pop() ?? "";
-    yield* lines;
-  }
-  yield rest;
 }

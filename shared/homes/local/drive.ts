@@ -14,7 +14,7 @@ import { lazyRenderer } from "../common/renderer.ts";
 import { removeStaleParts } from "./blobs.ts";
 import { spreadGzip } from "./gzip.ts";
 import { tryLock } from "./lock.ts";
-import { checkMeans, needsOption } from "./needs.ts";
+import { checkRunnable, needsOption } from "./needs.ts";
 import type { LocalQueue } from "./queue.ts";
 import { LOCAL_BUDGET, Runner } from "./runner.ts";
 import { sendWebhook } from "./webhook.ts";
@@ -29,7 +29,7 @@ type LocalPorts = Ports & { queue: LocalQueue };
 async function runPass(ports: LocalPorts, crawl: Crawl, pass: number, options: DriveOptions): Promise<boolean> {
   const { id, run } = crawl;
   const isRunning = (await ports.store(run).counter())?.state === "running";
-  const hooks = isRunning ? await checkMeans(ports.blobs, crawl, options) : undefined;
+  const hooks = isRunning ? await checkRunnable(ports.blobs, crawl, options) : undefined;
   const { signal, onNotice = () => {} } = options;
   const network = createFetcher();
   const renderer = lazyRenderer();

@@ -36,7 +36,7 @@ export async function openLocalHome(folder: string): Promise<Home> {
       await (await import("./drive.ts")).drive(dir, ports, crawl, options);
     },
     async checkMeans(crawl, options) {
-      await (await import("./needs.ts")).checkMeans(ports.blobs, crawl, options);
+      await (await import("./needs.ts")).checkRunnable(ports.blobs, crawl, options);
     },
     isIdle({ run }) {
       const unlock = tryLock(dir, run);

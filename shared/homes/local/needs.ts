@@ -11,7 +11,7 @@ export const needsOption = (id: string, option: "fetcher" | "hooks"): string =>
   `a program gave the crawl "${id}" its ${option}, so only openCrawl with the option "${option}" can go on with it`;
 
 /** Throws unless the caller has what the crawl's pages need. Returns the hooks to run. */
-export async function checkMeans(
+export async function checkRunnable(
   blobs: Blobs,
   { id, run }: Crawl,
   given: DriveOptions,
