@@ -62,6 +62,8 @@ async function bundle(name) {
     target: "node20.18",
     // Only the SDK's ES modules can be shaken down to the commands in use.
     mainFields: ["module", "main"],
+    // Only the API exports Markdown, and the libraries for PDF and docx take 2 MB.
+    external: name === "api" ? [] : ["*/document-job.ts"],
     plugins: [forLambda, oneUndici],
     minify: true,
     charset: "utf8",
