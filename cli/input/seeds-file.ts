@@ -32,6 +32,7 @@ const isTableName = (file: string): boolean => /\.[ct]sv$/i.test(file);
 const isHeading = (cell: string): boolean => HEADINGS.some((heading) => heading.test(cell));
 const isAddress = (cell: string): boolean => hasScheme(cell) || startsWithHost(cell);
 const isComment = (text: string): boolean => /^(#|\/\/\s)/.test(text);
+const uncommented = (text: string): string => trimmed(text.replace(/\s#(\s.*|[^\s/]*)$/, ""));
 /** A heading can be passed over, but not something that was meant as a URL. */
 const isBrokenUrl = (cell: string): boolean => /^\S*(:\/|\/\/)|^(www\.|\/|mailto:)/i.test(cell);
 
@@ -47,13 +48,15 @@ function doubtAbout(line: string): string | undefined {
   if (/[,;|]\s*(https?:\/\/|www\.)/i.test(line)) {
     return "holds more than one URL: give each its own line, or put this one in quotes";
   }
+  if (/^[^?#]*\|/.test(line))
+    return 'has a "|": if it divides columns, add a header row, or else put the URL in quotes';
   const isTitled = /\s/.test(line) && (!endsAsFile(line) || /\/\s|\s[-–—|]\s/.test(line));
   return isTitled ? `${TITLED}, or put # before the text` : undefined;
 }
 
 function plainRows({ texts, numbers }: Lines): Row[] {
   const rows = texts.map((content, index): Row => {
-    const cell = trimmed(content.replace(/\s#(\s.*|[^\s/]*)$/, ""));
+    const cell = uncommented(content);
     const inner = /^"(.*)"$/.exec(cell)?.[1]?.replaceAll('""', '"') ?? /^['<](.*)['>]$/.exec(cell)?.[1];
     return { line: numbers[index] as number, cells: [trimmed(inner ?? cell)], open: inner === undefined };
   });
@@ -64,7 +67,7 @@ function tableRows(text: string, numbers: number[], delimiter: string, limit?: n
   const rows: Row[] = [];
   let next = 0;
   const add = (record: string[], { lines }: { lines: number }): null => {
-    const cells = record.map(trimmed);
+    const cells = record.map(trimmed).map((cell) => (isAddress(cell) ? uncommented(cell) : cell));
     if (cells.some(Boolean) && !isCommentRow(cells)) rows.push({ line: numbers[next] ?? 1, cells });
     next = lines;
     return null;
@@ -84,7 +87,8 @@ function tableScore(text: string, delimiter: string, namedCsv: boolean): number 
   if (rows.some(({ cells }) => cells.length > 1 && cells.some(isHeading))) return 3 + share;
   if (split.some(({ cells: [lead = ""] }) => !isAddress(lead) && !lead.includes("://")))
     return share > 0.5 ? 2 + share : 0;
-  if (delimiter === "\t" && split.some(({ cells }) => cells.slice(1).some(Boolean))) return 1 + share;
+  if (delimiter === "\t" && split.some(({ cells }) => cells.slice(1).some((cell) => /^[^#]/.test(cell))))
+    return 1 + share;
   const headed = rows[0] !== data[0] && rows[0]?.cells.length === split[0]?.cells.length;
   const unlikeUrl = split.some(({ cells }) => cells.slice(1).some((cell) => /^$|\s/.test(cell)));
   return share === 1 && (namedCsv || headed || unlikeUrl) ? 1 : 0;
@@ -93,10 +97,12 @@ function tableScore(text: string, delimiter: string, namedCsv: boolean): number 
 /** `https://a.example/1,Home` may be a URL or a row. Where the file gives cause for doubt, the user is told. */
 function plainList(file: string, lines: Lines, note: Note): Row[] {
   const rows = plainRows(lines);
-  const doubtful = rows.filter(({ cells: [cell = ""] }) => isAddress(cell) && /[,;]/.test(cell) && !doubtAbout(cell));
+  const doubtful = rows.filter(({ cells: [cell = ""] }) => isAddress(cell) && /[,;|]/.test(cell) && !doubtAbout(cell));
   const headed = isHeading(rows[0]?.cells[0] ?? "");
   if (doubtful[0] && !headed && (isTableName(file) || doubtful.length > Math.max(1, rows.length / 2))) {
-    note(`${file}:${doubtful[0].line}: read "," and ";" as part of the URL; if they divide columns, add a header row`);
+    note(
+      `${file}:${doubtful[0].line}: read ",", ";" and "|" as part of the URL; if they divide columns, add a header row`,
+    );
   }
   return rows;
 }

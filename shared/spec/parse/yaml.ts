@@ -25,6 +25,10 @@ type Refuse = (offset: number, cause: string) => never;
 const QUOTE_IT = "put the value in quotes";
 const ODD_SPACE = "this line has a no-break or wide space, where YAML needs a plain one";
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?$/i;
+/** The values at and below these keys may have spaces in them, apart from the settings of a field or a loop. */
+const FREE_TEXT =
+  /\b(headers|form|json|secrets|cookies|fields|for|next|each|waitFor|click|ignore|success|saveAs|label|name|webhookSecret)\b/;
+const SETTING = /\b(fields|for)\.[^.]+\.(type|from|text|required|until)$/;
 
 /** The parser's own messages may repeat the text at fault, which could be a header's value. */
 function causeOf(error: YAMLError, line: string): string {
@@ -57,8 +61,9 @@ function keepAsWritten(scalar: Scalar, inJsonBody: boolean): void {
   if (String(value) !== source && !(inJsonBody && JSON_NUMBER.test(source))) scalar.value = source;
 }
 
-/** As in `main #price`. A number or a URL cannot go on after a space, so what follows those is a comment. */
-function isCutShort({ type, value, range }: Scalar, text: string): boolean {
+/** As in `main #price`. A number, a URL or a setting cannot go on after a space, so a comment may follow those. */
+function isCutShort({ type, value, range }: Scalar, keys: string, text: string): boolean {
+  if (!FREE_TEXT.test(keys) || SETTING.test(keys)) return false;
   if (type !== "PLAIN" || typeof value !== "string" || /^https?:\/\/\S+$/.test(value)) return false;
   return /^[ \t]+#[^\s#]/.test(text.slice(range?.[1]));
 }
@@ -83,13 +88,11 @@ function tidy(document: Document, text: string, refuse: Refuse, { faultOf }: Sou
         refuse(start, 'use straight quotes ("), not curly');
       if (node.type === "PLAIN" && /^[\u00a0\u3000]|^\w+:[\u00a0\u3000]/.test(node.source ?? ""))
         refuse(start, ODD_SPACE);
-      if (isCutShort(node, text)) {
+      const keys = ancestors.filter(isPair).map(({ key }) => String(key));
+      if (isCutShort(node, keys.join("."), text)) {
         refuse(end, `to YAML, " #" starts a comment: ${QUOTE_IT}, or a space after the # if it is a comment`);
       }
-      keepAsWritten(
-        node,
-        ancestors.some((pair) => isPair(pair) && String(pair.key) === "json"),
-      );
+      keepAsWritten(node, keys.includes("json"));
     } else if (isMap(node)) {
       // To YAML, an unquoted {name} is a mapping with no value, which nobody means.
       if (node.flow && wholeVariable(text.slice(start, end))) {
