@@ -11,6 +11,7 @@ const MENU_ROLES = names("banner navigation menubar search");
 const MENU = /^(?:top|site|main|primary|sub)? ?(?:nav|menu)(?: ?bar|igation)?$/;
 const HEADER = /^(?:(?:site|global|top|dokuwiki) )?(?:header|masthead|banner|top ?bar)$/;
 const FOOTER = /^(?:(?:site|global|page|dokuwiki) )?footer$/;
+const PRICE = /\p{Sc} ?\d|\d ?\p{Sc}|\d ?(?:EUR|USD|GBP|CHF|kr|zł|Kč|円|元)|(?:EUR|USD|GBP|CHF) ?\d/u;
 /** A trail of breadcrumbs may show the visitor's own path. */
 const NEVER_CONTENT = words(`
   breadcrumbs? adsbygoogle ad-(?:slot|unit|container|wrapper|banner)
@@ -24,10 +25,16 @@ type Region = "site" | "section" | "main";
 const isMain = ({ name, attribs }: Element): boolean => name === "main" || attribs.role === "main";
 const lengthOf = (element: Element): number => oneLine(rawText(element)).length;
 
-const linksIn = (element: Element): Element[] =>
-  descendants(element, ({ name }) => name !== "a").filter(({ name }) => name === "a");
+/** A site's menu leads to other pages. */
+const isLink = ({ name, attribs }: Element): boolean => name === "a" && !/^(?:#[^/!]|$)/.test(attribs.href ?? "");
+const linksIn = (element: Element): Element[] => descendants(element, ({ name }) => name !== "a").filter(isLink);
 const isMostlyLinks = (element: Element): boolean =>
   linksIn(element).reduce((sum, link) => sum + lengthOf(link), 0) > lengthOf(element) * 0.7;
+/** A box to order from, or a café's menu, may have a menu's markup. */
+const isPlainMenu = (element: Element): boolean =>
+  isMostlyLinks(element) &&
+  !PRICE.test(rawText(element)) &&
+  !descendants(element).some(({ name }) => CONTROLS.has(name));
 
 /** The elements that hold the page's own content, whatever they are called: its `main`, or else its heading. */
 function holdersIn(body: Element): Set<Element> {
@@ -55,13 +62,9 @@ export function furnitureIn(body: Element): Map<Element, Furniture> {
     // In the content, an id is often made from a heading's words.
     if (within === "main") labels.shift();
     if (isNamed(NEVER_CONTENT)) return "skipped";
-    if (within === "main") {
-      const isMenu = name === "nav" && isMostlyLinks(element);
-      return isMenu && !descendants(element).some((inner) => CONTROLS.has(inner.name)) ? "skipped" : undefined;
-    }
-    if (name === "nav" || MENU_ROLES.has(attribs.role ?? "")) return "skipped";
-    if (within !== "site") return undefined;
-    if (isNamed(MENU) && isMostlyLinks(element)) return "skipped";
+    const isMenu = name === "nav" || (within !== "main" && MENU_ROLES.has(attribs.role ?? ""));
+    if (within !== "site") return isMenu && isPlainMenu(element) ? "skipped" : undefined;
+    if (isMenu || (isNamed(MENU) && isPlainMenu(element))) return "skipped";
     if (atTop && (name === "header" || isNamed(HEADER)) && (element.parent === body || linksIn(element).length > 0)) {
       atTop = false;
       return "skipped";

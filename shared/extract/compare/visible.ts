@@ -10,16 +10,20 @@ const UNSEEN = names("script style template noembed noframes");
 const TELLING = names("button del input option s select strike textarea");
 const URLS = ["href", "src", "data-src", "poster", "data"];
 const STATES = (
-  "alt aria-label placeholder label disabled readonly checked selected " +
+  "alt title aria-label placeholder label disabled readonly checked selected " +
   "aria-disabled aria-checked aria-selected aria-pressed aria-valuenow"
 ).split(" ");
 const SHOWS_VALUE = names("input meter progress");
 /** Style sheets are not read, so the usual names of classes stand for what they do. */
 const STATE_CLASS = words(`
-  disabled (?:un|not-)?available sold-out (?:in|out-of)-stock line-through strike(?:through)? struck hidden d-none`);
-const STATE_STYLE = /line-through|url\([^)]{0,2000}/i;
+  disabled (?:un|not-)?available sold-out (?:in|out-of)-stock line-through strike(?:through)? struck hidden d-none
+  red green amber yellow success warning danger online offline`);
+/** `url(#…)` names a part of a drawing by an id, which is often generated. */
+const STATE_STYLE = /line-through|url\((?!["']?#)[^)]{0,2000}/i;
 /** When the server made the page, or how long that took. */
-const STAMP = /\d:\d\d:\d\d|\d ?(?:ms|s|secs?|seconds|queries)\b|\b(?:generated|rendered|served)\b/i;
+const STAMP =
+  /\d:\d\d:\d\d|\d ?(?:ms|queries)\b|\d[.,]\d{1,20} ?s(?:ecs?|econds)?\b|(?:^\W?|page (?:was )?)(?:generated|rendered|served (?:by|in))\b/i;
+const SENTENCE_END = /(?<=\. | [·•|] )/;
 
 function isUnseen({ name, attribs }: Element): boolean {
   if (UNSEEN.has(name) || "hidden" in attribs) return true;
@@ -52,8 +56,14 @@ export function visibleText(root: ParentNode, resolve: (href: string) => string)
   let line = "";
 
   function endLine(inFooter: boolean): void {
-    const text = oneLine(line);
-    if (text && !(inFooter && STAMP.test(text))) lines.push(text);
+    const whole = oneLine(line);
+    const text = inFooter
+      ? whole
+          .split(SENTENCE_END)
+          .filter((part) => !STAMP.test(part))
+          .join("")
+      : whole;
+    if (text) lines.push(text);
     line = "";
   }
 
