@@ -3,6 +3,7 @@ import { orderedLoop } from "../../spec/loops.ts";
 import { ruleAt } from "../../spec/rules.ts";
 import type { RequestRule } from "../../spec/types.ts";
 import { counted, formatCount } from "../../words.ts";
+import { namesLogin } from "../actions/login.ts";
 import { SESSION_REFUSED } from "../stored/model.ts";
 import type { Result } from "../stored/pack.ts";
 import type { Check } from "./check.ts";
@@ -18,14 +19,24 @@ const PAST_THE_END = [400, 404, 410, 416, 422];
 
 const RETRY = "`orbweaver retry` asks again for what may pass.";
 
-const describe = ({ page }: Result): string => `${page.url} (${page.reason ?? page.status})`;
-const isGone = ({ page }: Result): boolean => page.status === 404 || page.status === 410;
+type Answered = Pick<Result, "page">;
+
+const isGone = ({ page }: Answered): boolean => page.status === 404 || page.status === 410;
+/** This is all that shows that a pasted cookie has expired. */
+const isSentToLogin = ({ page: { url, outcome, location = url } }: Answered): boolean =>
+  outcome === "redirect" && namesLogin(new URL(location)) && !namesLogin(new URL(url));
+export const describe = ({ page }: Answered): string =>
+  `${page.url} (${isSentToLogin({ page }) ? "a redirect to a login" : (page.reason ?? page.status)})`;
+/** The site may well have the page, and the crawl does not. */
+export const isMissed = ({ page }: Answered): boolean =>
+  page.outcome === "failed" || (page.outcome === "http-error" && !isGone({ page })) || isSentToLogin({ page });
 const isChain = (rule: RequestRule): boolean => rule.next !== undefined || orderedLoop(rule) !== undefined;
 
-/** It gave no page, and neither a redirect, the user's own limit nor a hook is the reason. */
-const isLost = ({ page: { outcome, reason }, tallies }: Result): boolean =>
+/** It gave no page, and neither an ordinary redirect, the user's own limit nor a hook is the reason. */
+const isLost = ({ page, tallies }: Result): boolean =>
   Boolean(tallies?.[SESSION_REFUSED]) ||
-  (outcome !== "ok" && outcome !== "redirect" && reason !== "max-cost" && reason !== "hook");
+  isSentToLogin({ page }) ||
+  (page.outcome !== "ok" && page.outcome !== "redirect" && page.reason !== "max-cost" && page.reason !== "hook");
 
 /** Whether the failure is how a loop with `until` is meant to end. */
 function endsLoop(rule: RequestRule, { page, retryable }: Result): boolean {
@@ -107,18 +118,28 @@ export const missingSeeds: Check = (spec) => {
 
 /** The site went down, or began to refuse the crawl, on the way. */
 export const mostlyFailed: Check = () => {
-  let [pages, failures, example] = [0, 0, ""];
+  /** For the whole crawl, and by its place for each `then` rule, whose requests are no stray links. */
+  const groups = new Map<string, { pages: number; failures: number; example: string }>();
   return {
     see(result) {
       const { entry, page, retryable } = result;
       if ((entry.role !== "page" && entry.role !== "seed") || page.reason === "hook") return;
-      if (page.outcome === "ok") pages++;
-      else if (retryable || page.reason === "blocked" || page.status === 403) {
-        [failures, example] = [failures + 1, describe(result)];
+      const isRefused = page.reason === "blocked" || page.status === 401 || page.status === 403;
+      const isLoginPage = entry.chain !== undefined && namesLogin(new URL(page.url));
+      for (const place of entry.request?.base === undefined ? [""] : ["", entry.request.place]) {
+        const group = groups.get(place) ?? { pages: 0, failures: 0, example: "" };
+        groups.set(place, group);
+        if (page.outcome === "ok") group.pages += Number(!isLoginPage);
+        else if (retryable || isRefused || (place && isSentToLogin(result)))
+          Object.assign(group, { failures: group.failures + 1, example: describe(result) });
       }
     },
     warnings() {
-      if (!pages || failures < MANY_FAILURES || failures <= pages) return [];
+      const bad = [...groups].find(
+        ([place, { pages, failures }]) => failures > pages && (place || (pages && failures >= MANY_FAILURES)),
+      );
+      if (!bad) return [];
+      const { pages, failures, example } = bad[1];
       const message = `${counted(failures, "page")} failed or were refused, such as ${example}, and only ${formatCount(pages)} came.`;
       return [
         { code: "mostly-failed", message, remedy: `${RETRY} --exclude leaves out pages that are always refused.` },

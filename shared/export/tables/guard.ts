@@ -2,6 +2,7 @@
 import { type Flaw, flawsOf } from "../../crawl/read/good.ts";
 import { ensureStored, type Results } from "../../crawl/read/results.ts";
 import { counterOf } from "../../crawl/read/status.ts";
+import { describe, isMissed } from "../../crawl/warnings/losses.ts";
 import { asKey, type NameOption, StoreError } from "../../errors.ts";
 import type { Table, TableRow } from "./table.ts";
 
@@ -13,15 +14,21 @@ export interface GuardOptions {
   force?: boolean;
   /** The items are made anew, so what the hooks did in the crawl does not matter. */
   extracts?: boolean;
+  /** Only the pages that changed are exported, so the size says nothing. */
+  changed?: boolean;
   notice(text: string): void;
   named?: NameOption;
 }
 
 export interface Guard {
+  /** The target holds something, and the export is not forced. */
+  protects: boolean;
   /** Notes that the export itself went wrong. */
   fail(message: string): void;
   /** Rejects if the target must stay as it is. An export calls it last thing before it replaces anything. */
   check(): Promise<void>;
+  /** The same, for a file that would lose over half of its size. One missed page may have led to all the rest. */
+  checkShrinking(): Promise<void>;
   /** Rejects if what was written went wrong. */
   finish(summary: string): void;
 }
@@ -30,14 +37,14 @@ const sentences = (flaws: Flaw[]): string => flaws.map(({ message }) => message)
 
 /** Rejects at once if the crawl is not good and the target holds something. */
 export async function openGuard(results: Results, options: GuardOptions): Promise<Guard> {
-  const { where, holds, force, extracts, notice, named = asKey } = options;
+  const { where, holds, force, extracts, changed, notice, named = asKey } = options;
   const { ports, crawl } = results;
   const flaws = await flawsOf(ports, crawl);
   // Where another flaw explains why there is no page, that one decides.
   const causes = flaws.filter(({ code }) => code !== "no-pages" || flaws.length === 1);
   const crawls = causes.filter(({ code }) => !extracts || code !== "hooks-failed");
   const own: string[] = [];
-  const protects = !force && (await holds?.());
+  const protects = !force && Boolean(await holds?.());
   const isBad = `The crawl ${crawl.id} is not good. ${sentences(crawls)}`;
   const reasons = (): string => {
     const damage = results.damage.slice(0, 1).map(({ message }) => `Part of the crawl cannot be read: ${message}`);
@@ -53,8 +60,17 @@ export async function openGuard(results: Results, options: GuardOptions): Promis
   await check();
   if (where === undefined && crawls.some(({ code }) => code !== "unfinished")) notice(isBad);
   return {
+    protects,
     fail: (message) => own.push(message),
     check,
+    async checkShrinking() {
+      if (!protects || changed) return;
+      for await (const { role, record: page } of results.pages({ where: (page) => isMissed({ page }) })) {
+        if (role !== "page" && role !== "seed") continue;
+        own.push(`It would lose over half of its size, and the crawl missed ${describe({ page })}.`);
+        return check();
+      }
+    },
     finish(summary) {
       // Standard output is also how the results of a bad crawl are looked at.
       if (force || !(where === undefined ? own.length : reasons())) return;
@@ -76,8 +92,8 @@ export function endingWith(table: Table, last: (count: number) => Promise<void>)
   return { ...table, rows: rows() };
 }
 
-/** Only such a crawl shows that a site has no items any more. A redirect may lead to a page that says "back soon". */
+/** Only such a crawl shows that there is nothing to export. Rules also match nothing on a page that says "back soon". */
 export async function isSpotless({ ports, crawl }: Results): Promise<boolean> {
   const { ok, admitted, warnings = [] } = await counterOf(ports, crawl);
-  return ok === admitted && warnings.every(({ code }) => code === "rule-unmatched");
+  return ok === admitted && warnings.length === 0;
 }
