@@ -1,4 +1,8 @@
-import { type LinkCollector, scanHtml } from "../html/scan/links.ts";
+import { type Collector, Page } from "../html/page.ts";
+import type { Assets } from "../html/scan/assets.ts";
+import { linksOf, typed } from "../html/scan/links.ts";
+import { shellOf } from "../html/scan/shell.ts";
+import { keepsRoutes } from "../spec/extent.ts";
 import { followsLinks } from "../spec/requests.ts";
 import type { RequestDetails, Spec } from "../spec/types.ts";
 import { isHtml } from "../web/charset.ts";
@@ -15,7 +19,38 @@ export interface ReadOptions {
   /** Where its `Refresh` header leads, which counts as a link. */
   refresh?: string;
   extractor: Extractor;
-  collector?: LinkCollector;
+  /** Joins the scan of a page whose links are followed. */
+  collector?: { join(page: Page, routes: boolean): Collector | undefined };
+}
+
+function withAssets(reading: Reading, { assets, invalid, policies, warning }: Assets): Reading {
+  const unparsable = [...(reading.invalid ?? []), ...invalid.map(typed("asset"))];
+  const own = policies && { policies: { ...reading.policies, ...policies } };
+  return { ...reading, ...own, assets, invalid: unparsable, warning: reading.warning ?? warning };
+}
+
+/** One scan, joined by the collectors that the spec asks for. */
+async function readPage(spec: Spec, page: Page, follows: boolean, joining: ReadOptions["collector"]): Promise<Reading> {
+  const routes = keepsRoutes(spec);
+  const own = linksOf(page, {
+    images: (spec.images || spec.assets === true) && follows,
+    routes,
+    nofollow: spec.nofollow,
+    versions: spec.external === "check" || spec.assets === true || spec.anchors === true,
+  });
+  const shell = shellOf(page);
+  const joined = follows ? joining?.join(page, routes) : undefined;
+  const assets = follows && spec.assets ? (await import("../html/scan/assets.ts")).assetsOf(page) : undefined;
+  const anchors = follows && spec.anchors ? (await import("../html/scan/anchors.ts")).anchorsOf(page) : undefined;
+  page.scan(own, shell, joined, assets, anchors);
+  joined?.found();
+
+  const { links, unfollowed, images, invalid, ...head } = own.found();
+  let reading: Reading = follows ? { ...head, links, unfollowed, images, invalid } : head;
+  if (shell.found().seemsUnbuilt) reading.unbuilt = true;
+  if (assets) reading = withAssets(reading, assets.found());
+  const named = anchors?.found();
+  return named ? { ...reading, ...named, warning: reading.warning ?? named.warning } : reading;
 }
 
 /** All that a spec wants from a 2xx body. */
@@ -23,7 +58,7 @@ export async function readDocument(spec: Spec, document: Document, options: Read
   const { request, sitemap, refresh, extractor, collector } = options;
   const follows = !request || followsLinks(spec, request.place);
   const html = isHtml(document);
-  const routes = spec.render !== undefined;
+  const routes = keepsRoutes(spec);
   let reading: Reading = {};
 
   if (spec.sitemaps && follows && (sitemap || !html)) {
@@ -33,19 +68,10 @@ export async function readDocument(spec: Spec, document: Document, options: Read
     // A list or feed that a link led to may be named as a sitemap later, and is not fetched again then.
     if (!sitemap) reading.listed = (await readSitemap(document, { text: true, routes }))?.urls;
   }
-  if (html) {
-    const { links, unfollowed, images, invalid, ...head } = scanHtml(document, {
-      encoding: spec.encoding,
-      images: (spec.images || spec.assets === true) && follows,
-      routes,
-      nofollow: spec.nofollow,
-      versions: spec.external === "check" || spec.assets === true || spec.anchors === true,
-      collector: follows ? collector : undefined,
-    });
-    Object.assign(reading, head, follows && { links, unfollowed, images, invalid });
-  }
-  if (follows && (spec.assets || spec.anchors)) {
-    reading = (await import("./linked.ts")).readLinked(spec, document, html, reading);
+  if (html) reading = { ...reading, ...(await readPage(spec, new Page(document, spec.encoding), follows, collector)) };
+  else if (follows && spec.assets) {
+    const needed = (await import("../html/scan/assets.ts")).styleSheetAssets(document);
+    if (needed) reading = { ...withAssets(reading, needed), sheet: true };
   }
   if (refresh && follows) reading.links = [...new Set([refresh, ...(reading.links ?? [])])];
   return request || spec.extract ? { ...reading, ...(await extractor(spec, document, request)) } : reading;

@@ -12,6 +12,8 @@ export interface Reading extends Partial<Extraction>, Pick<Scan, "policy" | "pol
   listed?: string[];
   sitemaps?: string[];
   assets?: string[];
+  /** It is a shell that no script has filled. */
+  unbuilt?: true;
   /** It is a style sheet. */
   sheet?: true;
   fragments?: string[];

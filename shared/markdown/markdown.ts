@@ -1,10 +1,9 @@
 import type { Element, Document as Root } from "domhandler";
 import { messageOf, UsageError } from "../errors.ts";
+import { Page } from "../html/page.ts";
 import { select } from "../html/selectors/select.ts";
-import { baseUrl } from "../html/syntax/references.ts";
 import { cleanTitle } from "../html/syntax/title.ts";
 import { parseDom } from "../html/tree/dom.ts";
-import { decodeText, isXhtml } from "../web/charset.ts";
 import type { Document } from "../web/types.ts";
 import { assemble } from "./blocks/assemble.ts";
 import { blocksOf } from "./blocks/blocks.ts";
@@ -55,14 +54,12 @@ export async function toMarkdown(
   options: MarkdownOptions = {},
   inspect?: (root: Root, base: string) => void,
 ): Promise<Converted> {
-  const { text, charset } = decodeText(document, options.encoding);
+  const { text, charset, xml, base } = new Page(document, options.encoding, { decoded: true });
   const cut = text.length > MAX_MARKDOWN_SOURCE ? `only the first ${MAX_MARKDOWN_SOURCE} characters were read` : "";
-  const { root, warning = cut } = parseDom(text.slice(0, MAX_MARKDOWN_SOURCE), { xml: isXhtml(document) });
+  const { root, warning = cut } = parseDom(text.slice(0, MAX_MARKDOWN_SOURCE), { xml });
   const served = descendants(root);
   const head = titleElement(served);
   const title = head && cleanTitle(textOf(head));
-  const href = served.find(({ name, attribs }) => name === "base" && "href" in attribs)?.attribs.href;
-  const base = baseUrl(document.url, href, charset);
   const claims = claimsOf(served);
 
   // The user's selectors see the page as a browser's inspector shows it.

@@ -25,7 +25,7 @@ const COMMENT_END = /--!?>/g;
 const SCRIPT_MARK = /<!(?=--)|-->|<\/?script[\t\n\f\r />]/gi;
 /** Most attributes are written just so, and a pattern reads them several times quicker than a loop. */
 const TIDY = ' [a-z:-]+="[^"]*"';
-const TIDY_HREF = new RegExp(`(?:${TIDY}){0,16}? href="([^"]*)"`, "iy");
+const TIDY_HREF = new RegExp(`(?:${TIDY}){0,16}? href="`, "iy");
 const RAW_TEXT_END = new Map(
   ["title", "textarea", "style", "xmp", "iframe", "noembed", "noframes"].map((name) => [
     name,
@@ -35,10 +35,11 @@ const RAW_TEXT_END = new Map(
 
 /**
  * A pattern for `skip`: a run of tidy tags, with the text between them, up to a start tag of one of these names or of
- * raw text, or one with one of these attributes. The bounds keep its backtracking small. Whatever it does not match is left to `next`.
+ * raw text, or one with an attribute that starts as one of these patterns.
+ * The bounds keep its backtracking small. Whatever it does not match is left to `next`.
  */
 export function tagsOtherThan(names: string[], attributes: string[] = []): RegExp {
-  const tidy = attributes.length ? `(?! (?:${attributes.join("|")})=)${TIDY}` : TIDY;
+  const tidy = attributes.length ? `(?! (?:${attributes.join("|")}))${TIDY}` : TIDY;
   const stops = [...names, "script", "plaintext", ...RAW_TEXT_END.keys()].join("|");
   return new RegExp(`(?:[^<]*<(?:/|(?!(?:${stops})[ />]))[a-z][a-z0-9]*(?:${tidy}){0,16} ?/?>){1,256}`, "iy");
 }
@@ -59,9 +60,14 @@ export class Tags {
     this.text = text;
   }
 
-  /** Where this tag's attributes begin, and where the cursor is: after the tag, or after its raw text once that is read. */
-  span(): [attributes: number, end: number] {
-    return [this.#attributesAt, this.#at];
+  /** Where this tag's attributes begin. */
+  get attributesAt(): number {
+    return this.#attributesAt;
+  }
+
+  /** Where the cursor is: after the tag, or after its raw text once that is read. */
+  get at(): number {
+    return this.#at;
   }
 
   /** Moves to the tag whose `<` is at `start`. Returns the place after it, which is past the text's end if it is cut. */
@@ -78,7 +84,7 @@ export class Tags {
     }
     this.name = plain ? text.slice(nameStart, at) : lowerCase(text.slice(nameStart, at));
     this.#attributesAt = at;
-    this.#at = this.#readAttributes();
+    this.#at = this.#readAttributes(at);
     return this.#at;
   }
 
@@ -88,30 +94,35 @@ export class Tags {
     if (pattern.test(this.text)) this.#at = pattern.lastIndex;
   }
 
-  /** Moves to the next tag. One that the end of the text cuts short does not count. */
-  next(): boolean {
+  /** Moves to the next tag. One that the end of the text cuts short does not count. `onText` gets what lies before it. */
+  next(onText?: (raw: string) => void): boolean {
     const text = this.text;
-    let at = this.#at;
-    for (;;) {
+    for (let from = this.#at, at = from; ; ) {
       at = text.indexOf("<", at) + 1;
-      if (at === 0 || at + 1 >= text.length) return false;
+      if (at === 0 || at + 1 >= text.length) {
+        onText?.(text.slice(from));
+        return false;
+      }
       const code = text.charCodeAt(at);
-      this.closing = code === SLASH;
-      if (isLetter(this.closing ? text.charCodeAt(at + 1) : code)) break;
-      if (this.closing || code === BANG || code === QUESTION) at = this.afterComment(at);
+      const isTag = isLetter(code === SLASH ? text.charCodeAt(at + 1) : code);
+      if (!isTag && code !== SLASH && code !== BANG && code !== QUESTION) continue;
+      if (from < at - 1) onText?.(text.slice(from, at - 1));
+      if (isTag) return this.moveTo(at - 1) <= text.length;
+      from = at = this.afterComment(at);
     }
-    return this.moveTo(at - 1) <= text.length;
   }
 
   /** The values as written, by names in lower case. Of a repeated attribute the first counts. */
-  attributes(): Map<string, string> {
+  attributes(at = this.#attributesAt): Map<string, string> {
     const found = new Map<string, string>();
-    this.#readAttributes(found);
+    this.#readAttributes(at, found);
     return found;
   }
 
-  href(): string | undefined {
-    return this.#find(TIDY_HREF, this.#attributesAt)?.[1] ?? this.attributes().get("href");
+  href(at: number): string | undefined {
+    TIDY_HREF.lastIndex = at;
+    if (!TIDY_HREF.test(this.text)) return this.attributes(at).get("href");
+    return this.text.slice(TIDY_HREF.lastIndex, this.text.indexOf('"', TIDY_HREF.lastIndex));
   }
 
   /** If this start tag is of an HTML element that holds no markup, moves past its content and returns that. */
@@ -163,15 +174,15 @@ export class Tags {
   }
 
   /** Returns the place after the tag, which is past the end of the text if the tag is not closed. */
-  #readAttributes(found?: Map<string, string>): number {
+  #readAttributes(from: number, found?: Map<string, string>): number {
     const text = this.text;
     const { length } = text;
-    let at = this.#attributesAt;
+    let at = from;
     let slash = false;
     while (at < length) {
       const code = text.charCodeAt(at++);
       if (code === GREATER) {
-        this.selfClosing = slash;
+        if (!found) this.selfClosing = slash;
         return at;
       }
       slash = code === SLASH;

@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { rewritePage } from "../../shared/export/mirror/rewrite.ts";
-import { openMarkup } from "../../shared/html/scan/markup.ts";
+import { Page } from "../../shared/html/page.ts";
 import { exported, filesIn } from "../export/fixtures.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { crawlSite } from "../support/local.ts";
@@ -44,7 +44,11 @@ test("each URL in a page is rewritten, and nothing else", () => {
       '<svg viewBox="0"><use href="#a"/><image href="[b]"/></svg><!-- <a href=c> -->',
     ],
   ]) {
-    const markup = openMarkup({ url: "https://site.test/", contentType: "text/html", body: Buffer.from(before) });
+    const markup = new Page(
+      { url: "https://site.test/", contentType: "text/html", body: Buffer.from(before) },
+      undefined,
+      { decoded: true },
+    );
     assert.equal(
       rewritePage(markup, (href) => `[${href}]`),
       after,

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { MAX_ANCHORS, pageAnchors } from "../../shared/html/scan/anchors.ts";
-import { pageAssets, styleSheetAssets } from "../../shared/html/scan/assets.ts";
+import { Page } from "../../shared/html/page.ts";
+import { anchorsOf, MAX_ANCHORS } from "../../shared/html/scan/anchors.ts";
+import { assetsOf, styleSheetAssets } from "../../shared/html/scan/assets.ts";
 import { MAX_INVALID, scanHtml } from "../../shared/html/scan/links.ts";
-import { openMarkup } from "../../shared/html/scan/markup.ts";
 import { lacksAnchor } from "../../shared/web/anchors.ts";
 import { legible, unescaped } from "../../shared/web/legible.ts";
 import { times } from "../api/support.ts";
@@ -12,7 +12,7 @@ const SITE = "https://site.test";
 const url = `${SITE}/page`;
 const documentOf = (text, contentType = "text/html") => ({ url, contentType, body: Buffer.from(text) });
 const short = (urls) => urls.map((each) => each.replace(`${SITE}/`, ""));
-const assetsOf = (text, type) => short(pageAssets(openMarkup(documentOf(text, type))).assets);
+const inPage = (text, type) => short(new Page(documentOf(text, type)).read(assetsOf).assets);
 const inStyle = (css) => short(styleSheetAssets(documentOf(css, "text/css")).assets);
 
 test("a page needs what a browser loads for it, and nothing that it only names", () => {
@@ -32,10 +32,10 @@ test("a page needs what a browser loads for it, and nothing that it only names",
     ['<!-- <script src=a> --><template><script src=b></script></template><script>"<embed src=c>"</script>', []],
     ['<script src=""></script><link rel=icon href="data:,">', []],
   ]) {
-    assert.deepEqual(assetsOf(markup), expected, markup);
+    assert.deepEqual(inPage(markup), expected, markup);
   }
   const xhtml = '<script src="a"/><style>/*<![CDATA[*/ p > b { background: url(b) } /*]]>*/</style><p>url(no)</p>';
-  assert.deepEqual(assetsOf(xhtml, "application/xhtml+xml"), ["a", "b"]);
+  assert.deepEqual(inPage(xhtml, "application/xhtml+xml"), ["a", "b"]);
 });
 
 test("a style sheet needs its imports, fonts and images, but not what a comment or a string holds", () => {
@@ -54,7 +54,7 @@ test("a style sheet needs its imports, fonts and images, but not what a comment 
 
 test("a fragment is missing only if the page has no such id or name, and a browser makes nothing else of it", () => {
   const page = '<h2 id="a&amp;b"><a name=old></a><p name=no id=Отчёт><svg><g id=shape /></svg><b id=user-content-use>';
-  const { anchors } = pageAnchors(openMarkup(documentOf(`${page}<template><i id=inert></template>`)), url);
+  const { anchors } = new Page(documentOf(`${page}<template><i id=inert></template>`)).read(anchorsOf);
   const present = [
     "a&b",
     "old",
@@ -83,8 +83,8 @@ test("a fragment is missing only if the page has no such id or name, and a brows
 test("of the links within a page only those that miss are kept, and a page with too many anchors says so", () => {
   const links = ["#here", "#not-here", "other#a", "other#a", "other#top", "mailto:x#y", "other"];
   const markup = `<p id=here>${links.map((href) => `<a href="${href}">`).join("")}`;
-  assert.deepEqual(short(pageAnchors(openMarkup(documentOf(markup)), url).fragments), ["page#not-here", "other#a"]);
-  const crowded = pageAnchors(openMarkup(documentOf(times(MAX_ANCHORS + 1, (n) => `<p id=${n}>`).join(""))), url);
+  assert.deepEqual(short(new Page(documentOf(markup)).read(anchorsOf).fragments), ["page#not-here", "other#a"]);
+  const crowded = new Page(documentOf(times(MAX_ANCHORS + 1, (n) => `<p id=${n}>`).join(""))).read(anchorsOf);
   assert.equal(lacksAnchor(crowded.anchors, "any"), false);
   assert.match(crowded.warning, /anchors are not checked/);
 });

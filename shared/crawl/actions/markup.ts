@@ -1,7 +1,6 @@
 // What a link's markup shows of its purpose: a method, a confirmation, its text and its icon.
-import { decodeHTML } from "entities/decode";
-import type { LinkCollector, Source } from "../../html/scan/links.ts";
-import { Tags } from "../../web/tags.ts";
+import type { Collector, Element, Page } from "../../html/page.ts";
+import { resolverOf } from "../../html/scan/links.ts";
 import type { ActionSign } from "../stored/model.ts";
 import { saysLogout, saysLogoutOfUser } from "./logout.ts";
 import {
@@ -19,6 +18,10 @@ import { deletesSomething, hasAnyVerb, MAX_COMMAND, mayBeCommand, saysCommand, w
 /** As Rails, Turbo, Yii, Unpoly and htmx write it. */
 const METHOD = /^(?:data-(?:turbo-|http-|request-|link-)?|up-)method$|^(?:data-)?hx-(post|put|patch|delete)$/;
 const MAY_HOLD_METHOD = /-(?:method|post|put|patch|delete)\s{0,9}=/i;
+/** As in `data-turbo-confirm`, `data-confirm-message` and `data-confirmation`, but not `data-confirmation-number`. */
+const CONFIRM_ATTRIBUTE = /confirm(?!ed|ation|-(?:number|code|id|email)$)|confirmation(?:-(?:text|message|title))?$/;
+/** A call such as `confirm(…)` or `confirmDelete(…)`. */
+const CONFIRM_CALL = /confirm(?!ed)[\w$.]{0,40}\s{0,9}\(|are you sure/i;
 const LABELS = ["title", "aria-label", "alt", "data-original-title", "data-tooltip", "data-action"];
 const DELETES = whole(
   "(?:(?:btn|js|action|link|icon|submit) ?)?(?:delete|del|remove|destroy)(?: ?(?:link|btn|button))?",
@@ -26,9 +29,6 @@ const DELETES = whole(
 const ICON_SETS = /^(?:(?:fa|bi|glyphicon|icon|dashicons|mdi|ti|octicon|ic|btn|b) )+| (?:o|alt|can|fill|icon|\d+)$/g;
 /** The text of a link to a page's section is that section's title. */
 const SECTION = /^[^?#]*#[^/!]/;
-const LINK_END = /<\/?a[\t\n\f\r />]/gi;
-/** How much of a link's content is read. An icon in SVG may come before its text. */
-const MAX_CONTENT = 16_384;
 /** Of each kind of name that a link shows. */
 const MAX_NAMES = 20;
 
@@ -40,48 +40,110 @@ interface Shown {
   icons: string[];
 }
 
-/** Follows a page's scan, and notes the links that act. Without `loggedIn` it notes only those that name a method. */
-export class LinkSigns implements LinkCollector {
+/** Gathers what a link shows, from its start tag to its end. */
+class Content {
+  readonly #classes: string[];
+  readonly #labels: string[] = [];
+  readonly #icons: string[] = [];
+  #text = "";
+  /** The last tag opened an icon. */
+  inIcon = false;
+
+  constructor(link: Element) {
+    this.#classes = this.open(link);
+    this.inIcon = false;
+  }
+
+  /** Returns the element's classes. */
+  open({ name, written }: Element): string[] {
+    const classes = written.get("class")?.split(/\s+/, MAX_NAMES) ?? [];
+    const picture = written.get("src") ?? written.get("xlink:href");
+    this.#labels.push(...LABELS.flatMap((label) => written.get(label) ?? []));
+    this.#icons.push(...classes, ...(picture?.split(/[/#]/).slice(-1) ?? []));
+    this.inIcon = name === "i" || /icon|symbol/.test(classes.join());
+    return classes;
+  }
+
+  text(raw: string): void {
+    // An icon font spells its picture out, as in "<i>logout</i> Sign out".
+    if (this.inIcon && /^[a-z_]+$/.test(raw)) this.#icons.push(raw);
+    else this.#text += raw;
+  }
+
+  shown(page: Page): Shown {
+    const [text = "", ...labels] = [this.#text, ...this.#labels.slice(0, MAX_NAMES)].map((raw) =>
+      page
+        .textOf(raw)
+        .replace(/[\s\u2010\u2011]+/g, " ")
+        .trim(),
+    );
+    const icons = /\p{L}/u.test(text) ? [] : this.#icons.slice(0, MAX_NAMES);
+    return {
+      labels: [text, ...labels].filter((label) => label && label.length <= MAX_COMMAND),
+      classes: this.#classes.map(wordsOf),
+      icons: icons.map((name) => wordsOf(name.replace(/\.\w+$/, "")).replace(ICON_SETS, "")),
+    };
+  }
+}
+
+/** Joins a page's scan, and notes the links that act. Without `loggedIn` it notes only those that name a method. */
+export class LinkSigns {
   /** By URL. Filled when the scan ends. */
   readonly signs = new Map<string, ActionSign | "logout">();
   readonly #loggedIn: boolean;
-  /** By `href`. Each gives its verdict once the URL is known. */
-  readonly #suspects: [href: string, judge: (url: string) => ActionSign | "logout" | undefined][] = [];
+  /** Each is judged once the page's base, and so its URL, is known. */
+  readonly #suspects: { href: string; sign?: ActionSign; shown?: Shown }[] = [];
   readonly #plain = new Set<string>();
-  #source?: Source;
 
   constructor(loggedIn: boolean) {
     this.#loggedIn = loggedIn;
   }
 
-  begin(source: Source): void {
-    if (this.#loggedIn || MAY_HOLD_METHOD.test(source.markup)) this.#source = source;
-  }
-
-  link(href: string, tags: Tags): void {
-    // A script handles a link that leads to its own page.
-    if (!this.#source || !/^\s*(?:[^#\s]|#[/!].)/.test(href)) return;
-    const attributes = tags.attributes();
-    const shown = this.#loggedIn && !SECTION.test(href) ? shownBy(this.#source, tags, attributes) : undefined;
-    const method = methodOf(attributes);
-    const sign = method ?? (this.#loggedIn ? scriptSignOf(attributes) : undefined);
-    if (!method) this.#plain.add(href);
-    if (!sign && !(shown && isSuspect(shown))) return;
-    this.#suspects.push([
-      href,
-      (url) => {
-        const said = shown && saidBy(shown, partsOf(url));
-        return said === "logout" ? said : (sign ?? said);
+  /** Undefined for a page that can hold no such link. */
+  join(page: Page, routes: boolean): Collector<void> | undefined {
+    if (!this.#loggedIn && !MAY_HOLD_METHOD.test(page.markup)) return undefined;
+    let current: { href: string; sign?: ActionSign; content?: Content } | undefined;
+    const endLink = (): void => {
+      const shown = current?.content?.shown(page);
+      if (current && (current.sign || (shown && isSuspect(shown)))) this.#suspects.push({ ...current, shown });
+      current = undefined;
+      collector.listening = false;
+    };
+    const collector: Collector<void> = {
+      wants: "a area",
+      open: (element) => {
+        const { name, link: href } = element;
+        if (name === "a" || name === "area") endLink();
+        else current?.content?.open(element);
+        // A script handles a link that leads to its own page.
+        if (href === undefined || !/^\s*(?:[^#\s]|#[/!].)/.test(href)) return;
+        const method = methodOf(element.written);
+        if (!method) this.#plain.add(href);
+        const sign = method ?? (this.#loggedIn ? scriptSignOf(element.written) : undefined);
+        current = { href, sign, content: this.#loggedIn && !SECTION.test(href) ? new Content(element) : undefined };
+        if (name === "a" && current.content) collector.listening = true;
+        else endLink();
       },
-    ]);
+      close(name) {
+        if (name === "a") endLink();
+        else if (current?.content) current.content.inIcon = false;
+      },
+      text: (raw) => current?.content?.text(raw),
+      found: () => {
+        endLink();
+        this.#judge(resolverOf(page, routes));
+      },
+    };
+    return collector;
   }
 
-  end(resolve: (href: string) => string | undefined): void {
+  #judge(resolve: (href: string) => string | undefined): void {
     let plain: Set<string | undefined> | undefined;
-    for (const [href, judge] of this.#suspects) {
+    for (const { href, sign: marked, shown } of this.#suspects) {
       const url = resolve(href);
-      const sign = url && judge(url);
-      if (!sign || this.signs.get(url) === "logout") continue;
+      const said = url && shown ? saidBy(shown, partsOf(url)) : undefined;
+      const sign = said === "logout" ? said : (marked ?? said);
+      if (!url || !sign || this.signs.get(url) === "logout") continue;
       if (sign === "resource") plain ??= new Set([...this.#plain].map(resolve));
       if (sign !== "resource" || !(plain?.has(url) || this.signs.has(url))) this.signs.set(url, sign);
     }
@@ -100,49 +162,9 @@ function methodOf(attributes: Map<string, string>): ActionSign | undefined {
 
 function scriptSignOf(attributes: Map<string, string>): ActionSign | undefined {
   const script = attributes.get("onclick") ?? "";
-  const asks =
-    [...attributes.keys()].some((name) => /confirm(?!ed)/.test(name)) || /confirm|are you sure/i.test(script);
+  const asks = [...attributes.keys()].some((name) => CONFIRM_ATTRIBUTE.test(name)) || CONFIRM_CALL.test(script);
   if (asks || /(?:^|[\s_-])confirm(?:link)?(?:\s|$)/i.test(attributes.get("class") ?? "")) return "confirmation";
   return /\.(?:submit|requestSubmit|post)\(/.test(script) ? "method" : undefined;
-}
-
-function shownBy({ markup, decode }: Source, link: Tags, attributes: Map<string, string>): Shown {
-  const start = link.span()[1];
-  LINK_END.lastIndex = start;
-  const end = link.name === "a" ? (LINK_END.exec(markup)?.index ?? markup.length) : start;
-  const content = markup.slice(start, Math.min(end, start + MAX_CONTENT)).replace(/<!--.*?(?:-->|$)/gs, "");
-  const labels: string[] = [];
-  const icons: string[] = [];
-  const read = (own: Map<string, string>): string[] => {
-    labels.push(...LABELS.flatMap((name) => own.get(name) ?? []));
-    const classes = own.get("class")?.split(/\s+/, MAX_NAMES) ?? [];
-    const picture = own.get("src") ?? own.get("xlink:href");
-    icons.push(...classes, ...(picture?.split(/[/#]/).slice(-1) ?? []));
-    return classes;
-  };
-  const classes = read(attributes);
-  const tags = new Tags(content);
-  let [text, at, isIcon] = ["", 0, false];
-  while (tags.next()) {
-    const run = content.slice(at, content.lastIndexOf("<", tags.span()[0] - 1));
-    // An icon font spells its picture out, as in "<i>logout</i> Sign out".
-    if (isIcon && /^[a-z_]+$/.test(run)) icons.push(run);
-    else text += run;
-    isIcon = !tags.closing && (/icon|symbol/.test(read(tags.attributes()).join()) || tags.name === "i");
-    at = tags.span()[1];
-  }
-  const tidy = (raw: string): string =>
-    decodeHTML(decode(raw))
-      .replace(/[\s\u2010\u2011]+/g, " ")
-      .trim();
-  text = tidy(text + content.slice(at));
-  return {
-    labels: [text, ...labels.slice(0, MAX_NAMES).map(tidy)].filter((label) => label && label.length <= MAX_COMMAND),
-    classes: classes.map(wordsOf),
-    icons: /\p{L}/u.test(text)
-      ? []
-      : icons.slice(0, MAX_NAMES).map((name) => wordsOf(name.replace(/\.\w+$/, "")).replace(ICON_SETS, "")),
-  };
 }
 
 /** The words of a label without what it quotes, as in `Delete “Hello world”`. */

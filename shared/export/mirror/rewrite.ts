@@ -1,8 +1,7 @@
 // Changes the URLs in a page or a style sheet, and leaves every other character as it is.
 import { escapeUTF8 } from "entities/escape";
-import type { Element, Markup } from "../../html/scan/markup.ts";
+import type { Element, Page } from "../../html/page.ts";
 import { styleUrls } from "../../html/scan/style.ts";
-import { allBut } from "../../html/syntax/elements.ts";
 import { IMAGE_ATTRIBUTES, refreshTarget, SRCSET_ATTRIBUTES, srcsetUrls } from "../../html/syntax/references.ts";
 
 /** Gives what an `href` is to be in the copy. */
@@ -14,13 +13,8 @@ const ATTRIBUTE = /([^\t\n\f\r />][^\t\n\f\r />=]*)(?:[\t\n\f\r ]*=[\t\n\f\r ]*(
 const URL_ATTRIBUTES = new Set(["href", "xlink:href", "src", "poster", "background", "action", "formaction", "cite"]);
 /** A browser cannot check a file from the disk by these, and would refuse to load it. */
 const CHECKS = new Set(["integrity", "crossorigin"]);
-const UNWANTED = allBut("meta img image object script", [
-  ...URL_ATTRIBUTES,
-  ...CHECKS,
-  ...SRCSET_ATTRIBUTES,
-  "imagesrcset",
-  "style",
-]);
+const CHANGED = [...URL_ATTRIBUTES, ...CHECKS, ...SRCSET_ATTRIBUTES, "imagesrcset", "style"];
+const WANTED = `meta img image object script [${CHANGED.join("] [")}]`;
 
 function edited(text: string, edits: Edit[]): string {
   let done = 0;
@@ -54,8 +48,8 @@ function rewriteSrcset(srcset: string, relink: Relink): string {
   return edited(srcset, edits);
 }
 
-function rewriteMeta({ get }: Element, name: string, value: string, relink: Relink): string | undefined {
-  const pragma = get("http-equiv")?.toLowerCase();
+function rewriteMeta(element: Element, name: string, value: string, relink: Relink): string | undefined {
+  const pragma = element.get("http-equiv")?.toLowerCase();
   if (name === "charset") return "utf-8";
   // The site's policy names its hosts, and so forbids the files of the copy.
   if (pragma === "content-security-policy") return name === "http-equiv" ? undefined : value;
@@ -75,15 +69,19 @@ function rewriteValue(element: Element, name: string, value: string, relink: Rel
   const isImage = (tag === "img" || tag === "image") && IMAGE_ATTRIBUTES.includes(name);
   const isUrl = isImage || URL_ATTRIBUTES.has(name) || (tag === "object" && name === "data");
   // A shape of this same page stays one, whatever the base.
-  const isInside = element.namespace === "svg" && tag !== "a" && value.startsWith("#");
+  const isInside = element.place.namespace === "svg" && tag !== "a" && value.startsWith("#");
   return isUrl && !isInside && (value.trim() || name === "href") ? relink(value) : value;
 }
 
-/** With `rendered`, scripts are turned off: their work is in the page, and a second run would double or wipe it. */
-export function rewritePage({ text, each }: Markup, relink: Relink, rendered = false): string {
+/**
+ * The page must be `decoded`. With `rendered`, scripts are turned off: their work is in the page, and a second run
+ * would double or wipe it.
+ */
+export function rewritePage(page: Page, relink: Relink, rendered = false): string {
+  const text = page.markup;
   const edits: Edit[] = [];
-  each(UNWANTED, (element) => {
-    const [start, end] = element.span;
+  const open = (element: Element): void => {
+    const { start, end, css } = element;
     const stilled = rendered && element.name === "script";
     if (stilled) edits.push([start, start, ' type="text/plain"']);
     for (const { 0: whole, 1: written = "", index } of text.slice(start, end).matchAll(ATTRIBUTE)) {
@@ -94,7 +92,7 @@ export function rewritePage({ text, each }: Markup, relink: Relink, rendered = f
       const attribute = wanted === undefined ? "" : `${written}="${escapeUTF8(wanted)}"`;
       edits.push([start + index, start + index + whole.length, attribute]);
     }
-    if (element.style) edits.push([end, end + element.style.length, rewriteStyle(element.style, relink)]);
-  });
-  return edited(text, edits);
+    if (css) edits.push([end, end + css.length, rewriteStyle(css, relink)]);
+  };
+  return page.read(() => ({ wants: WANTED, open, found: () => edited(text, edits) }));
 }

@@ -1,14 +1,14 @@
 // A page or feed as a tree, with CSS queries in cheerio's dialect.
 import render from "dom-serializer";
 import { type AnyNode, type Element, isTag, type ParentNode, type Document as Root } from "domhandler";
+import { Page } from "../../html/page.ts";
 import { select } from "../../html/selectors/select.ts";
 import { splitCssField } from "../../html/syntax/queries.ts";
-import { baseUrl, withEncodedQuery } from "../../html/syntax/references.ts";
+import { withEncodedQuery } from "../../html/syntax/references.ts";
 import { type Dom, parseDom } from "../../html/tree/dom.ts";
 import { parseXml } from "../../html/tree/xml.ts";
 import { memoize } from "../../memoize.ts";
 import { Unreadable } from "../../spec/unreadable.ts";
-import { decodeText, isXhtml } from "../../web/charset.ts";
 import type { Document } from "../../web/types.ts";
 import { fieldText, type TextOptions } from "./text.ts";
 
@@ -41,7 +41,8 @@ export class Markup {
   readonly xml: boolean;
 
   constructor(document: Document, encoding?: string) {
-    const { text, charset } = decodeText(document, encoding);
+    const page = new Page(document, encoding, { decoded: true });
+    const { text, charset } = page;
     if (text.length > MAX_MARKUP_LENGTH)
       throw new Unreadable("too-complex", `has over ${MAX_MARKUP_LENGTH} characters`);
     const syntax = syntaxOf(document, text.slice(0, HEAD_LENGTH));
@@ -50,12 +51,11 @@ export class Markup {
     this.xml = syntax !== "html";
     const { root, warning }: Dom = this.xml
       ? { root: parseXml(text, { lowerCase: this.anyCase }) }
-      : parseDom(text, { xml: isXhtml(document) });
+      : parseDom(text, page);
     // Items from part of a page would pass for all of them.
     if (warning) throw new Unreadable("too-complex", `could not be parsed whole: ${warning}`);
     this.root = root;
-    const declaredBase = /<base\s/i.test(text) ? this.find(root, "base[href]", 1)[0]?.attribs.href : undefined;
-    this.base = baseUrl(document.url, declaredBase, charset);
+    this.base = page.base;
   }
 
   find(node: ParentNode, selector: string, limit = Infinity): Element[] {

@@ -2,11 +2,8 @@
 
 import { randomUUID } from "node:crypto";
 import { percentEncodeAfterEncoding } from "@exodus/bytes/whatwg.js";
-import { decodeHTML } from "entities/decode";
-import { Parser } from "htmlparser2";
 import { type Button, chooseLogin } from "../../browser/login-form.ts";
-import { baseUrl } from "../../html/syntax/references.ts";
-import { decodeText } from "../../web/charset.ts";
+import { type Collector, Page } from "../../html/page.ts";
 import type { Document } from "../../web/types.ts";
 import { canonicalUrl } from "../../web/url.ts";
 
@@ -38,7 +35,6 @@ export interface Submission {
   contentType?: string;
 }
 
-const FORM_END = /<\/?form[\s>]/gi;
 const SILENT = ["button", "reset", "file", "submit", "image"];
 const FORM_ESCAPES = " !\"#$%&'()+,/:;<=>?@[\\]^`{|}~";
 
@@ -52,11 +48,10 @@ function controlOf(tag: string, attributes: Attributes): Control {
 }
 
 /** By the order of the tags and not by the tree, as in browsers: a form that opens within a table keeps its fields. */
-export function formsOf(document: Document, encoding?: string): Form[] {
-  const { text, charset } = decodeText(document, encoding);
+function formCollector(page: Page): Collector<Form[]> {
   const forms: Attributes[] = [];
   const controls: (Control & { within?: Attributes })[] = [];
-  let [form, base, inTemplate] = [undefined as Attributes | undefined, undefined as string | undefined, 0];
+  let form: Attributes | undefined;
   /** Takes the text of the open option or textarea. */
   let onText: ((text: string) => void) | undefined;
   let chosen = false;
@@ -71,52 +66,56 @@ export function formsOf(document: Document, encoding?: string): Form[] {
     if (value === undefined) onText = (part) => select.values.splice(at, 1, (select.values[at] + part).trim());
   }
 
-  /** Where the `</form>` is, of a form that the parser has closed with its parent. */
-  let formEnd = Number.POSITIVE_INFINITY;
-  const parser = new Parser({
-    onopentag(tag, attributes) {
+  return {
+    wants: "form",
+    listening: true,
+    open(element) {
       onText = undefined;
-      if (parser.startIndex >= formEnd) [form, formEnd] = [undefined, Number.POSITIVE_INFINITY];
-      if (tag === "template") inTemplate++;
-      if (inTemplate) return;
+      if (element.place.shadow) return;
+      const { name } = element;
+      const attributes: Attributes = Object.fromEntries(
+        [...element.written.keys()].map((key) => [key, element.get(key)]),
+      );
       const last = controls.at(-1);
       if (button) button.text += ` ${attributes.alt ?? ""} `;
-      if (tag === "base") base ??= attributes.href;
-      else if (tag === "form") form = forms[forms.push(attributes) - 1];
-      else if (tag === "option" && last?.type === "select") addOption(last, attributes);
-      else if (["input", "button", "select", "textarea"].includes(tag)) {
-        const control = { ...controlOf(tag, attributes), within: form };
+      if (name === "form") form = forms[forms.push(attributes) - 1];
+      else if (name === "option" && last?.type === "select") addOption(last, attributes);
+      else if (["input", "button", "select", "textarea"].includes(name)) {
+        const control = { ...controlOf(name, attributes), within: form };
         controls.push(control);
         chosen = false;
-        button = tag === "button" ? Object.assign(control, { text: "" }) : undefined;
-        if (tag === "textarea") onText = (part) => control.values.splice(0, 1, control.values[0] + decodeHTML(part));
+        button = name === "button" ? Object.assign(control, { text: "" }) : undefined;
+        if (name === "textarea") onText = (part) => control.values.splice(0, 1, control.values[0] + part);
       }
     },
-    ontext(part) {
-      onText?.(part);
-      if (button) button.text += part;
+    text(raw) {
+      onText?.(page.textOf(raw));
+      if (button) button.text += page.textOf(raw);
     },
-    onclosetag(tag, implied) {
+    close(name) {
       onText = undefined;
-      if (tag === "button") button = undefined;
-      if (tag === "template") inTemplate--;
-      if (tag !== "form") return;
-      FORM_END.lastIndex = parser.startIndex;
-      if (implied) formEnd = FORM_END.exec(text)?.index ?? text.length;
-      else form = undefined;
+      if (name === "button" || name === "form") button = undefined;
+      if (name === "form") form = undefined;
     },
-  });
-  parser.end(text);
-
-  const page = { base: baseUrl(document.url, base, charset), charset };
-  const owned = new Map(forms.map((attributes) => [attributes, [] as Control[]]));
-  const byId = new Map(forms.toReversed().map((attributes) => [attributes.id, attributes]));
-  for (const control of controls) {
-    const owner = control.attributes.form === undefined ? control.within : byId.get(control.attributes.form);
-    if (owner) owned.get(owner)?.push(control);
-  }
-  return [...owned].map(([attributes, own]) => ({ attributes, controls: own, ...page }));
+    found() {
+      const owned = new Map(forms.map((attributes) => [attributes, [] as Control[]]));
+      const byId = new Map(forms.toReversed().map((attributes) => [attributes.id, attributes]));
+      for (const control of controls) {
+        const owner = control.attributes.form === undefined ? control.within : byId.get(control.attributes.form);
+        if (owner) owned.get(owner)?.push(control);
+      }
+      return [...owned].map(([attributes, own]) => ({
+        attributes,
+        controls: own,
+        base: page.base,
+        charset: page.charset,
+      }));
+    },
+  };
 }
+
+export const formsOf = (document: Document, encoding?: string): Form[] =>
+  new Page(document, encoding).read(formCollector);
 
 /** The names that a person would fill in. */
 export const fieldsOf = ({ controls }: Form): string[] => [

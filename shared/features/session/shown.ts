@@ -1,14 +1,17 @@
 // What an answer shows a person about their session: its words, its links to log in or out, and a JSON verdict.
-import { Parser } from "htmlparser2";
 import { saysLogIn } from "../../browser/login-form.ts";
 import { isLogoutName, saysLogout } from "../../crawl/actions/logout.ts";
-import { decodeText, isHtml } from "../../web/charset.ts";
+import { type Collector, Page } from "../../html/page.ts";
+import { isHtml } from "../../web/charset.ts";
 import type { Document } from "../../web/types.ts";
 
 /** As in `/users/sign_in`, `wp-login.php` and `Special:UserLogin`. */
 const LOGIN_NAME = /^(?:\w+:)?(?:user|wp-|service)?(?:log|sign)[-_]?(?:in|on)(?:\.\w{1,6})?(?:;.*)?$/i;
 const MAX_LABEL = 200;
-const UNSEEN = new Set(["script", "style", "template", "noscript"]);
+const UNSEEN = new Set(["script", "style", "noscript"]);
+const LEADS = new Set(["a", "button", "form"]);
+/** These part words even with no end tag before them. */
+const BREAKS = new Set("br hr img input p div li dt dd tr td th option h1 h2 h3 ul table".split(" "));
 /** A larger page has more to say than whether a login worked. */
 export const MAX_SHOWN_BYTES = 2 ** 19;
 
@@ -66,37 +69,50 @@ function fromData(text: string): Shown {
   }
 }
 
-export function shownBy(page: Document, encoding?: string): Shown {
-  const source = decodeText({ ...page, body: page.body.subarray(0, MAX_SHOWN_BYTES) }, encoding).text;
-  // PHP calls its JSON text/html unless it is told otherwise.
-  if (!isHtml(page) || !source.includes("<") || /^\s*\{/.test(source)) return fromData(source);
+interface Link {
+  href: string;
+  label: string;
+}
+
+/** A page's words, and its links, buttons and forms with theirs. */
+function wordsOf(page: Page): Collector<{ text: string; links: Link[] }> {
   const parts: string[] = [];
-  const links: { href: string; label: string }[] = [];
-  let [unseen, link] = [0, undefined as (typeof links)[number] | undefined];
-  new Parser({
-    onopentag(tag, { href, action }) {
-      if (UNSEEN.has(tag)) unseen++;
-      if (!unseen && ["a", "button", "form"].includes(tag)) {
-        link = { href: href ?? action ?? "", label: "" };
-        links.push(link);
-      }
+  const links: Link[] = [];
+  let [unseen, link] = [undefined as string | undefined, undefined as Link | undefined];
+  return {
+    wants: "a",
+    listening: true,
+    open(element) {
+      if (UNSEEN.has(element.name)) unseen ??= element.name;
+      if (BREAKS.has(element.name)) parts.push(" ");
+      if (unseen || !LEADS.has(element.name)) return;
+      link = { href: element.link ?? element.get("href") ?? element.get("action") ?? "", label: "" };
+      links.push(link);
     },
-    ontext(part) {
-      if (!unseen) parts.push(part);
-      if (!unseen && link) link.label += part;
+    text(raw) {
+      const part = unseen ? "" : page.textOf(raw);
+      parts.push(part);
+      if (link) link.label += part;
     },
-    onclosetag(tag) {
-      if (UNSEEN.has(tag)) unseen--;
-      if (tag === "a" || tag === "button" || tag === "form") link = undefined;
+    close(name) {
+      if (name === unseen) unseen = undefined;
+      if (LEADS.has(name)) link = undefined;
       parts.push(" ");
     },
-  }).end(source);
-  const text = parts.join("").replace(/\s+/g, " ").trim();
+    found: () => ({ text: parts.join("").replace(/\s+/g, " ").trim(), links }),
+  };
+}
+
+export function shownBy(document: Document, encoding?: string): Shown {
+  const page = new Page({ ...document, body: document.body.subarray(0, MAX_SHOWN_BYTES) }, encoding, { decoded: true });
+  // PHP calls its JSON text/html unless it is told otherwise.
+  if (!isHtml(document) || !page.text.includes("<") || /^\s*\{/.test(page.text)) return fromData(page.text);
+  const { text, links } = page.read(wordsOf);
   const offersLogout = links.some(
     ({ href, label }) => saysLogout(label.trim().slice(0, MAX_LABEL)) || href.split(/[/?&=#]/).some(isLogoutName),
   );
-  const leadsToLogin = ({ href, label }: (typeof links)[number]): boolean => {
-    const url = /^[^#]/.test(href) ? URL.parse(href, page.url) : null;
+  const leadsToLogin = ({ href, label }: Link): boolean => {
+    const url = /^[^#]/.test(href) ? URL.parse(href, document.url) : null;
     return saysLogIn(label.replace(/\s+/g, " ")) || (url !== null && namesLogin(url));
   };
   return {

@@ -1,15 +1,12 @@
 // The places in a page that a fragment can name, and the fragments that its links name.
 import { ANY_ANCHOR, anchorDigest, lacksAnchor, namesAnchor } from "../../web/anchors.ts";
 import { canonicalUrl } from "../../web/url.ts";
-import { allBut } from "../syntax/elements.ts";
+import type { Collector, Page } from "../page.ts";
 import { refreshTarget, withEncodedQuery } from "../syntax/references.ts";
 import { MAX_LINK_CHARACTERS, MAX_LINKS } from "./links.ts";
-import type { Markup } from "./markup.ts";
 
 /** Their digest lies on the page's row, which DynamoDB holds to 400 kB. */
 export const MAX_ANCHORS = 20_000;
-
-const UNWANTED = allBut("a area meta", ["id"]);
 
 export interface Anchors {
   /** As `anchorDigest` makes it. */
@@ -22,19 +19,25 @@ export interface Anchors {
 const canonicalFragment = (written: string): string =>
   /^[\w.:-]*$/.test(written) ? written : new URL(`about:#${written}`).hash.slice(1);
 
-export function pageAnchors({ each, base, charset }: Markup, pageUrl: string): Anchors {
+export function anchorsOf(page: Page): Collector<Anchors> {
   const names = new Set<string>();
   const hrefs = new Set<string>();
   let forwards = false;
-  each(UNWANTED, ({ name, get }) => {
-    for (const anchor of [get("id"), name === "a" && get("name")]) if (anchor) names.add(anchor);
-    const href = name === "a" || name === "area" ? (get("href") ?? get("xlink:href")) : undefined;
-    if (href?.includes("#") && hrefs.size < MAX_LINKS) hrefs.add(href);
-    if (name === "meta" && get("http-equiv")?.toLowerCase() === "refresh") {
-      forwards ||= Boolean(refreshTarget(get("content") ?? ""));
-    }
-  });
+  return {
+    wants: "a area meta [id]",
+    open(element) {
+      const { name, link } = element;
+      for (const anchor of [element.get("id"), name === "a" && element.get("name")]) if (anchor) names.add(anchor);
+      if (link?.includes("#") && hrefs.size < MAX_LINKS) hrefs.add(link);
+      if (name === "meta" && element.get("http-equiv")?.toLowerCase() === "refresh") {
+        forwards ||= Boolean(refreshTarget(element.get("content") ?? ""));
+      }
+    },
+    found: () => judged(page, names, hrefs, forwards),
+  };
+}
 
+function judged({ base, charset, document }: Page, names: Set<string>, hrefs: Set<string>, forwards: boolean): Anchors {
   const tooMany = names.size > MAX_ANCHORS;
   // A page that stands in for a redirect hands the fragment on by script.
   const anchors = tooMany || forwards ? ANY_ANCHOR : anchorDigest(names);
@@ -51,8 +54,10 @@ export function pageAnchors({ each, base, charset }: Markup, pageUrl: string): A
     const url = urls.get(bare);
     const fragment = canonicalFragment(href.slice(bare.length));
     if (!url || !namesAnchor(fragment)) continue;
-    if (url !== pageUrl || lacksAnchor(anchors, fragment)) fragments.add(`${url}#${fragment}`);
+    if (url !== document.url || lacksAnchor(anchors, fragment)) fragments.add(`${url}#${fragment}`);
   }
   if (hrefs.size === MAX_LINKS || characters > MAX_LINK_CHARACTERS) warning ??= "not all its fragments were read";
   return { anchors, fragments: [...fragments], warning };
 }
+
+export const pageAnchors = (page: Page, _url: string): Anchors => page.read(anchorsOf);

@@ -1,12 +1,11 @@
 // What a page or a style sheet needs, apart from the images that the link scanner finds.
 import { policyOfElement } from "../../web/referrer.ts";
 import type { Document } from "../../web/types.ts";
-import { allBut } from "../syntax/elements.ts";
+import type { Collector, Element, Page } from "../page.ts";
 import { srcsetUrls } from "../syntax/references.ts";
 import { References } from "./links.ts";
-import type { Element, Markup } from "./markup.ts";
 import type { Policies } from "./referrers.ts";
-import { decodeStyleSheet, styleUrls } from "./style.ts";
+import { decodeStyleSheet, isStyleSheet, styleUrls } from "./style.ts";
 
 const NEEDED_REL = /(?:^|\s)(?:stylesheet|(?:[\w-]+-)?icon(?:-precomposed)?|manifest|(?:module)?preload)(?:\s|$)/i;
 const SOURCES = new Map(
@@ -25,10 +24,11 @@ const SOURCES = new Map(
   }),
 );
 const SVG_SOURCES = new Set(["image", "use", "script", "feimage"]);
-const UNWANTED = allBut(`${[...SOURCES.keys()].join(" ")} input link`, ["style"]);
 
-function sourcesOf({ name, namespace, get }: Element): (string | undefined)[] {
-  if (namespace === "svg") return SVG_SOURCES.has(name) ? [get("href") ?? get("xlink:href")] : [];
+function sourcesOf(element: Element): (string | undefined)[] {
+  const { name, place } = element;
+  const get = (attribute: string): string | undefined => element.get(attribute);
+  if (place.namespace === "svg") return SVG_SOURCES.has(name) ? [get("href") ?? get("xlink:href")] : [];
   if (name === "input") return get("type")?.toLowerCase() === "image" ? [get("src")] : [];
   if (name !== "link") return SOURCES.get(name)?.map(get) ?? [];
   return NEEDED_REL.test(get("rel") ?? "") ? [get("href"), ...srcsetUrls(get("imagesrcset") ?? "")] : [];
@@ -46,20 +46,26 @@ function resolved(references: References, base: string, charset: string): Assets
   return { assets, invalid: references.invalid, policies: references.policies, warning: references.warning };
 }
 
-export function pageAssets({ each, base, charset }: Markup): Assets {
+export function assetsOf(page: Page): Collector<Assets> {
   const references = new References("assets");
-  each(UNWANTED, (element) => {
-    const policy = policyOfElement(element.get("rel"), element.get("referrerpolicy"));
-    for (const source of sourcesOf(element))
-      if (!source?.trimStart().startsWith("#")) references.addSource(source, policy);
-    for (const css of [element.style, element.get("style")]) {
-      if (css) for (const { href } of styleUrls(css)) references.add(href);
-    }
-  });
-  return resolved(references, base, charset);
+  return {
+    wants: `${[...SOURCES.keys()].join(" ")} input link [style]`,
+    open(element) {
+      for (const source of sourcesOf(element)) {
+        if (source?.trimStart().startsWith("#")) continue;
+        references.addSource(source, policyOfElement(element.get("rel"), element.get("referrerpolicy")));
+      }
+      for (const css of [element.css, element.get("style")]) {
+        if (css) for (const { href } of styleUrls(css)) references.add(href);
+      }
+    },
+    found: () => resolved(references, page.base, page.charset),
+  };
 }
 
-export function styleSheetAssets(document: Document): Assets {
+/** Undefined if it is no style sheet. */
+export function styleSheetAssets(document: Document): Assets | undefined {
+  if (!isStyleSheet(document)) return undefined;
   const references = new References("assets");
   for (const { href } of styleUrls(decodeStyleSheet(document))) references.add(href);
   return resolved(references, document.url, "utf-8");

@@ -1,13 +1,10 @@
-import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
-import { charsetOf, decodeBytes, isXhtml } from "../../web/charset.ts";
+// The title, links and images of a page.
 import { forbidsFollowing, hasNofollow, isForUs } from "../../web/nofollow.ts";
 import type { ReferrerPolicy } from "../../web/referrer.ts";
-import type { Tags } from "../../web/tags.ts";
 import type { Document } from "../../web/types.ts";
 import { canonicalUrl, isRouteAt } from "../../web/url.ts";
-import { allBut, eachElement, type Place } from "../syntax/elements.ts";
+import { type Collector, type Element, Page } from "../page.ts";
 import {
-  baseUrl,
   IMAGE_ATTRIBUTES,
   isPrompt,
   refreshTarget,
@@ -28,15 +25,6 @@ const INVALID_LENGTH = 500;
 /** How much of a `title` is read, which is the rest of the page if it is never closed. */
 const TITLE_SOURCE_LENGTH = 16_384;
 
-/**
- * In these a byte below 0x80 need not be ASCII. In every other charset the bytes of markup mean themselves, even after
- * the first byte of a pair, so a page is scanned as latin1 and only what is kept gets decoded.
- */
-const DECODE_FIRST = new Set(["utf-16le", "utf-16be", "iso-2022-jp", "replacement"]);
-const WANTED = "a area frame iframe img image source title base meta";
-const UNWANTED = allBut(WANTED);
-const UNWANTED_WITH_VERSIONS = allBut(`${WANTED} link`);
-const NEEDS_DECODING = /[&\0\x80-\xff]/;
 /** What another program makes of its own scheme is not ours to judge. */
 const OTHER_SCHEME = /^\s*(?!https?:)[a-z][a-z\d+.-]*:/i;
 const NOT_HTTP = /^(?:data|javascript|mailto|tel|blob|about):/i;
@@ -47,7 +35,7 @@ export interface Scan {
   /** Canonical and distinct, in the page's order. */
   links: string[];
   images: string[];
-  /** With the option `nofollow`, the links that the page asks robots not to follow. They are not in `links`. */
+  /** Further links, which the options `nofollow` and `versions` keep a crawl from following. Unset if there are none. */
   unfollowed?: string[];
   /** Addresses that cannot be parsed, as written. Unset if there are none. */
   invalid?: [type: "link" | "image", href: string][];
@@ -60,29 +48,12 @@ export interface Scan {
   warning?: string;
 }
 
-/** A page as it is scanned. `decode` gives a piece of `markup` as text, with its character references as written. */
-export interface Source {
-  markup: string;
-  decode(raw: string): string;
-}
-
-/** Joins a scan, and so sees exactly the links that it finds. */
-export interface LinkCollector {
-  begin(source: Source): void;
-  /** `tags` stands at the start tag of an `a` or an `area`. */
-  link(href: string, tags: Tags): void;
-  /** `resolve` gives the URL of an `href` as the scan's `links` have it. */
-  end(resolve: (href: string) => string | undefined): void;
-}
-
 export interface ScanOptions {
-  encoding?: string;
   images: boolean;
   routes?: boolean;
   nofollow?: boolean;
-  /** The page's canonical URL and its translations count as links. */
+  /** The page's canonical URL and its translations are followed. */
   versions?: boolean;
-  collector?: LinkCollector;
 }
 
 /** Most links of a page differ only in their fragments, so they are thinned out before the costly resolving. */
@@ -146,136 +117,119 @@ export const typed =
   <const Type>(type: Type) =>
   (href: string): [Type, string] => [type, href];
 
-function isInNoscript(markup: string, tags: Tags): boolean {
-  const before = markup.slice(0, tags.span()[0]).toLowerCase();
-  return before.lastIndexOf("<noscript") > before.lastIndexOf("</noscript");
+/** Returns a function that gives the URL of an `href` as a scan's `links` have it, for as many as those may hold. */
+export function resolverOf({ base, charset }: Page, routes?: boolean): (href: string) => string | undefined {
+  let left = MAX_LINK_CHARACTERS;
+  return (href) => {
+    left -= base.length + href.length;
+    return left < 0 ? undefined : canonicalUrl(withEncodedQuery(href, charset), base, routes);
+  };
 }
 
-function namesVersion(attributes: Map<string, string>): boolean {
-  const rel = attributes.get("rel")?.toLowerCase().split(/\s+/) ?? [];
-  return rel.includes("canonical") || (rel.includes("alternate") && attributes.has("hreflang"));
+const MAY_NAME_VERSION = /canonical|hreflang/i;
+
+function namesVersion({ written }: Element): boolean {
+  const rel = written.get("rel")?.toLowerCase().split(/\s+/) ?? [];
+  return rel.includes("canonical") || (rel.includes("alternate") && written.has("hreflang"));
 }
 
-/** The title, links and images of a page, as a browser with scripts off finds them. */
-export function scanHtml(document: Document, options: ScanOptions): Scan {
-  const charset = charsetOf(document, options.encoding);
-  const xml = isXhtml(document);
-  const isDecoded = DECODE_FIRST.has(charset);
-  const markup = isDecoded ? decodeBytes(document.body, charset) : document.body.toString("latin1");
+function titleOf(page: Page, raw: string): string {
+  const cut = raw.slice(0, TITLE_SOURCE_LENGTH);
+  const parts = page.xml ? cut.split(/<!\[CDATA\[(.*?)(?:\]\]>|$)/s) : [cut];
+  return parts.map((part, index) => (index % 2 ? page.decode(part) : page.textOf(part))).join("");
+}
+
+export function linksOf(page: Page, options: ScanOptions): Collector<Scan> {
   const links = new References("links", options.routes);
   const images = new References("images");
-  const unfollowed = new References("links", options.routes);
-  const versions: (string | undefined)[] = [];
-  const referrers = new Referrers(markup);
-  let policy: ReferrerPolicy | undefined;
+  const marked = new References("links", options.routes);
+  const versions: string[] = [];
+  const referrers = new Referrers(page.markup);
   let followsNone = false;
   let title: string | undefined;
-  let base: string | undefined;
   let refresh: string | undefined;
   let moves: "always" | "without scripts" | undefined;
 
-  // The space keeps a value's first bytes from being taken for a BOM.
-  const decode = (raw: string): string =>
-    (isDecoded ? raw : decodeBytes(Buffer.from(` ${raw}`, "latin1"), charset).slice(1)).replaceAll("\0", "\ufffd");
-  const value = (raw: string | undefined): string | undefined =>
-    raw !== undefined && NEEDS_DECODING.test(raw) ? decodeHTMLAttribute(decode(raw)) : raw;
-
-  function readImage(attributes: Map<string, string>, singles: string[]): void {
-    for (const name of singles) images.addSource(value(attributes.get(name)), policy);
+  function readImage(element: Element, policy?: ReferrerPolicy): void {
+    // The `src` of a `source` is a video's or a sound's.
+    if (element.name !== "source") for (const name of IMAGE_ATTRIBUTES) images.addSource(element.get(name), policy);
     for (const name of SRCSET_ATTRIBUTES) {
-      for (const url of srcsetUrls(value(attributes.get(name)) ?? "")) images.add(url, policy);
+      for (const url of srcsetUrls(element.get(name) ?? "")) images.add(url, policy);
     }
   }
 
-  function readTitle(raw: string): string {
-    const text = decode(raw.slice(0, TITLE_SOURCE_LENGTH));
-    if (!xml) return decodeHTML(text);
-    const parts = text.split(/<!\[CDATA\[(.*?)(?:\]\]>|$)/s);
-    return parts.map((part, index) => (index % 2 ? part : decodeHTML(part))).join("");
+  function readMeta(element: Element, inNoscript?: boolean): void {
+    if (options.nofollow && isForUs(element.get("name"))) followsNone ||= forbidsFollowing(element.get("content"));
+    if (element.place.shadow || refresh !== undefined || element.get("http-equiv")?.toLowerCase() !== "refresh") return;
+    const content = element.get("content") ?? "";
+    refresh = refreshTarget(content);
+    if (refresh?.trim() && isPrompt(content)) moves = inNoscript ? "without scripts" : "always";
+    links.addSource(refresh);
   }
 
-  function readLink(tags: Tags, { namespace }: Place): void {
-    const href = value(tags.href() ?? (namespace === "svg" ? tags.attributes().get("xlink:href") : undefined));
-    if (href === undefined) return;
-    (options.nofollow && hasNofollow(tags.attributes().get("rel")) ? unfollowed : links).add(href, policy);
-    options.collector?.link(href, tags);
+  function found(): Scan {
+    const { base, charset } = page;
+    const resolve = resolverOf(page, options.routes);
+    // A page with links of its own that sends readers without scripts away has not moved.
+    const hasMoved = moves === "always" || (moves && links.resolve(base, charset).length === 1);
+    const others = options.versions ? links : new References("links", options.routes);
+    for (const href of versions) if (resolve(href) !== page.document.url) others.addSource(href);
+    const scan: Scan = { charset, links: links.resolve(base, charset), images: images.resolve(base, charset) };
+    const unfollowed = (followsNone ? scan.links.splice(0) : []).concat(
+      marked.resolve(base, charset),
+      options.versions ? [] : others.resolve(base, charset),
+    );
+    const followed = new Set(unfollowed.length ? scan.links : []);
+    const left = [...new Set(unfollowed)].filter((url) => !followed.has(url));
+    const invalid = [...new Set([...links.invalid, ...others.invalid])].map(typed("link"));
+    const clean = cleanTitle(title ?? "");
+    const warning = links.warning ?? images.warning;
+    if (left.length) scan.unfollowed = left;
+    if (refresh && hasMoved) scan.movesTo = resolve(refresh);
+    if (referrers.page) scan.policy = referrers.page;
+    if (links.policies || images.policies) scan.policies = { ...links.policies, ...images.policies };
+    if (clean) scan.title = clean;
+    if (invalid.length || images.invalid.length) scan.invalid = [...invalid, ...images.invalid.map(typed("image"))];
+    if (warning) scan.warning = warning;
+    return scan;
   }
 
-  options.collector?.begin({ markup, decode });
-  eachElement(markup, xml, options.versions ? UNWANTED_WITH_VERSIONS : UNWANTED, (tags, place) => {
-    policy = referrers.read(tags);
-    if (place.namespace !== "html") {
-      if (tags.name === "a" && place.namespace === "svg") readLink(tags, place);
-      return;
-    }
-    switch (tags.name) {
-      case "a":
-      case "area":
-        readLink(tags, place);
-        break;
-      case "frame":
-      case "iframe":
-        links.addSource(value(tags.attributes().get("src")), policy);
-        break;
-      case "img":
-      case "image":
-        if (options.images) readImage(tags.attributes(), IMAGE_ATTRIBUTES);
-        break;
-      case "source":
-        // Its `src` is a video's or a sound's.
-        if (options.images) readImage(tags.attributes(), []);
-        break;
-      case "link":
-        if (options.versions && namesVersion(tags.attributes())) versions.push(value(tags.href()));
-        break;
-      case "title":
-        if (!place.shadow) title ??= readTitle(place.text ?? "");
-        break;
-      case "base":
-        if (!place.shadow) base ??= value(tags.attributes().get("href"));
-        break;
-      case "meta": {
-        const attributes = tags.attributes();
-        if (options.nofollow && isForUs(attributes.get("name")))
-          followsNone ||= forbidsFollowing(attributes.get("content"));
-        if (place.shadow || refresh !== undefined || attributes.get("http-equiv")?.toLowerCase() !== "refresh") break;
-        const content = value(attributes.get("content")) ?? "";
-        refresh = refreshTarget(content);
-        if (refresh?.trim() && isPrompt(content)) moves = isInNoscript(markup, tags) ? "without scripts" : "always";
-        links.addSource(refresh);
+  return {
+    wants: "a area frame iframe img image source title meta link noscript",
+    // It listens only inside a `noscript`, for its end.
+    listening: false,
+    open(element) {
+      const { name, place, link } = element;
+      const policy = referrers.read(element);
+      if (link !== undefined) (options.nofollow && hasNofollow(element.get("rel")) ? marked : links).add(link, policy);
+      else if (place.namespace !== "html") return;
+      else if (name === "frame" || name === "iframe") links.addSource(element.get("src"), policy);
+      else if (options.images && (name === "img" || name === "image" || name === "source")) readImage(element, policy);
+      else if (name === "title" && !place.shadow) title ??= titleOf(page, place.text ?? "");
+      else if (name === "meta") readMeta(element, this.listening);
+      else if (name === "noscript") this.listening = true;
+      else if (name === "link" && MAY_NAME_VERSION.test(page.markup.slice(element.start, element.end))) {
+        if (namesVersion(element)) versions.push(element.get("href") ?? "");
       }
-    }
-  });
-
-  const against = baseUrl(document.url, base, charset);
-  const resolver = (): ((href: string) => string | undefined) => {
-    let left = MAX_LINK_CHARACTERS;
-    return (href) => {
-      left -= against.length + href.length;
-      return left < 0 ? undefined : canonicalUrl(withEncodedQuery(href, charset), against, options.routes);
-    };
+    },
+    close(name) {
+      if (name === "noscript") this.listening = false;
+    },
+    found,
   };
-  options.collector?.end(resolver());
-  const resolve = resolver();
-  // A page with links of its own that sends readers without scripts away has not moved.
-  const hasMoved = moves === "always" || (moves && links.resolve(against, charset).length === 1);
-  for (const href of versions) if (href && resolve(href) !== document.url) links.addSource(href);
-  const scan: Scan = { charset, links: links.resolve(against, charset), images: images.resolve(against, charset) };
-  const clean = cleanTitle(title ?? "");
-  const warning = links.warning ?? images.warning;
-  if (options.nofollow) {
-    const followed = new Set(followsNone ? [] : scan.links);
-    const all = new Set([...scan.links, ...unfollowed.resolve(against, charset)]);
-    scan.links = [...followed];
-    scan.unfollowed = [...all].filter((url) => !followed.has(url));
-  }
-  if (refresh && hasMoved) scan.movesTo = resolve(refresh);
-  if (referrers.page) scan.policy = referrers.page;
-  if (links.policies || images.policies) scan.policies = { ...links.policies, ...images.policies };
-  if (clean) scan.title = clean;
-  if (links.invalid.length || images.invalid.length) {
-    scan.invalid = [...links.invalid.map(typed("link")), ...images.invalid.map(typed("image"))];
-  }
-  if (warning) scan.warning = warning;
-  return scan;
+}
+
+/** For a caller who wants nothing else of the page. */
+export function scanHtml(
+  document: Document,
+  options: ScanOptions & {
+    encoding?: string;
+    collector?: { join(page: Page, routes: boolean): Collector | undefined };
+  },
+): Scan {
+  const page = new Page(document, options.encoding);
+  const [own, joined] = [linksOf(page, options), options.collector?.join(page, options.routes === true)];
+  page.scan(own, joined);
+  joined?.found();
+  return own.found();
 }

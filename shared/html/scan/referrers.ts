@@ -1,6 +1,6 @@
 // The referrer policies that a page's markup sets, for the whole page and for single elements.
 import { policyOfElement, policyOfMeta, type ReferrerPolicy } from "../../web/referrer.ts";
-import type { Tags } from "../../web/tags.ts";
+import type { Element } from "../page.ts";
 
 /** By canonical URL. */
 export type Policies = Record<string, ReferrerPolicy>;
@@ -17,16 +17,16 @@ export class Referrers {
   }
 
   /** The policy of this tag's own addresses. Call it in the page's order. */
-  read(tags: Tags): ReferrerPolicy | undefined {
+  read(element: Element): ReferrerPolicy | undefined {
     if (this.#next === Infinity) return undefined;
-    const [start, end] = tags.span();
+    const { start, end } = element;
     if (this.#next < start) {
       this.#word.lastIndex = start;
       this.#next = this.#word.exec(this.#markup)?.index ?? Infinity;
     }
     if (this.#next >= end) return undefined;
-    const attributes = tags.attributes();
-    if (tags.name !== "meta") return policyOfElement(attributes.get("rel"), attributes.get("referrerpolicy"));
+    const attributes = element.written;
+    if (element.name !== "meta") return policyOfElement(attributes.get("rel"), attributes.get("referrerpolicy"));
     if (attributes.get("name")?.toLowerCase() === "referrer")
       this.page = policyOfMeta(attributes.get("content")) ?? this.page;
     return undefined;

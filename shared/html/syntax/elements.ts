@@ -12,6 +12,16 @@ export interface Place {
   shadow: boolean;
   /** The content of an element that holds no markup, as written. */
   text?: string;
+  /** Its start tag also ends it, as `<script/>` does in XHTML. */
+  empty: boolean;
+}
+
+export interface Visitor {
+  /** Whether it needs `close` and `text` for now, and so every tag. */
+  isListening(): boolean;
+  open(tags: Tags, place: Place): void;
+  close(name: string): void;
+  text(raw: string): void;
 }
 
 interface Open {
@@ -105,29 +115,35 @@ class Stack {
   }
 }
 
-/** For `eachElement`: what it may jump over, given the names of the elements and attributes that a visitor must see. */
-export const allBut = (list: string, attributes?: string[]): RegExp =>
-  tagsOtherThan([...names(list), "svg", "math", "template"], attributes);
+/** For `eachElement`: what it may jump over, given what a collector `wants`. */
+export function allBut(list: string): RegExp {
+  const wanted = [...names(`${list} svg math template`)];
+  const attributes = wanted.flatMap((name) => {
+    const [, attribute, words] = /^\[([^*]+)(?:\*=(.+))?\]$/.exec(name) ?? [];
+    return attribute ? `${attribute}=${words ? `"[^"]*(?:${words})` : ""}` : [];
+  });
+  return tagsOtherThan(
+    wanted.filter((name) => /^\w/.test(name)),
+    attributes,
+  );
+}
 
 /**
- * Calls `visit` at each start tag that becomes an element of the page, as in a browser with scripts off.
+ * Visits each start tag that becomes an element of the page, as in a browser with scripts off.
  * Those that `unwanted` matches may be left out.
  */
-export function eachElement(
-  markup: string,
-  xml: boolean,
-  unwanted: RegExp,
-  visit: (tags: Tags, place: Place) => void,
-): void {
+export function eachElement(markup: string, xml: boolean, unwanted: RegExp, visitor: Visitor): void {
   const tags = new Tags(markup);
   const stack = new Stack();
   for (;;) {
+    const listening = visitor.isListening();
     tags.cdata = xml || stack.top.holds !== "html";
-    if (stack.top === PAGE) tags.skip(unwanted);
-    if (!tags.next()) return;
+    if (stack.top === PAGE && !listening) tags.skip(unwanted);
+    if (!tags.next(listening && !stack.top.inert ? visitor.text : undefined)) return;
     const { name } = tags;
     if (tags.closing) {
       if (stack.top !== PAGE) stack.close(name);
+      if (listening && !stack.top.inert) visitor.close(name);
       continue;
     }
     if (stack.top.holds !== "html" && leavesForeign(tags)) stack.leaveForeign();
@@ -136,7 +152,11 @@ export function eachElement(
     const isHtml = namespace === "html";
     const isEmpty = tags.selfClosing && (xml || !isHtml);
     const text = isHtml && !isEmpty && (!xml || name === "title") ? tags.rawText() : undefined;
-    if (!parent.inert) visit(tags, { namespace, shadow: parent.shadow, text });
+    if (!parent.inert) {
+      visitor.open(tags, { namespace, shadow: parent.shadow, text, empty: isEmpty });
+      if (text) visitor.text(text);
+      if (isEmpty) visitor.close(name);
+    }
     const isTracked = !isHtml || name === "template" || (parent !== PAGE && !VOID.has(name));
     if (isTracked && !isEmpty) stack.push(opened(tags, namespace, parent));
   }
