@@ -49,6 +49,17 @@ function jsonIn(document: Document, encoding: string | undefined): string | unde
 
 /** A session id or a form's token in each link is no change of the page. */
 const TOKEN_PARAMS = ["*nonce", "*csrf*", "sectok"];
+/** The query of such an address is made anew for each visit. */
+const ONE_OFF = /captcha|\b(?:log|sign)[-_]?(?:out|off)\b/i;
+/** Cloudflare hides an e-mail address by XOR with a first byte that it picks for each answer. */
+const HIDDEN_EMAIL = /\/cdn-cgi\/l\/email-protection#([\da-f]+)/;
+
+/** An address without what differs from one visit to the next. */
+function steady(url: string): string {
+  const [key = 0, ...bytes] = Buffer.from(HIDDEN_EMAIL.exec(url)?.[1] ?? "", "hex");
+  if (bytes.length) return `mailto:${Buffer.from(bytes.map((byte) => byte ^ key))}`;
+  return ONE_OFF.test(url) ? url.replace(/\?.*/, "") : url;
+}
 
 /** Undefined for a body that only its bytes can judge. */
 export async function contentOf(document: Document, options: ContentOptions): Promise<Content | undefined> {
@@ -60,12 +71,12 @@ export async function contentOf(document: Document, options: ContentOptions): Pr
   let visible = "";
   const inspect = (root: ParentNode, base: string): void => {
     visible = visibleText(root, (href) => {
-      const url = canonicalUrl(href, base, true);
-      return url ? drop(url) : href;
+      const url = canonicalUrl(steady(href), base, true);
+      return url ? drop(url) : steady(href);
     });
   };
   const { title, markdown, warning } = await toMarkdown(document, { remove: ignore, encoding }, inspect);
   // The change may lie in the part that was not read.
   if (warning) throw new Error(warning);
-  return { title, text: markdown.replace(/(?<=\]\()https?:(?:\\.|[^\s()\\])+/g, (url) => drop(url)), visible };
+  return { title, text: markdown.replace(/(?<=\]\()https?:(?:\\.|[^\s()\\])+/g, (url) => steady(drop(url))), visible };
 }
