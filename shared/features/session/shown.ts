@@ -18,6 +18,7 @@ export const MAX_SHOWN_BYTES = 2 ** 19;
 const WRONG = [
   "wrong|incorrect|invalid|\\bbad (?:user|pass|cred|login)|fail(?:ed|ure)|unsuccessful|denied|\\blocked|try again|unauthori[sz]ed",
   "(?:not|n.t) (?:be )?(?:correct|valid|right|match|recogni|logged|signed|authori)|unknown (?:user|acc)|no such (?:user|acc)|too many",
+  "check your (?:details|credentials|user|pass|login)|(?:not|n.t) find (?:\\w+ )?(?:user|acc)|(?:user|account) (?:was )?not found",
   "falsch|ungültig|fehlgeschlagen|invalide|échec|erron|inválid|incorret|errat[oi]|non valid|onjuist|ongeldig|felaktig|forkert",
   "ugyldig|väär|virheel|nieprawidł|błędn|nesprávn|neplatn|hibás|greșit|hatalı|yanlış|geçersiz|неверн|неправильн|невірн|λάθος",
   "salah|không đúng|ไม่ถูกต้อง|गलत|שגוי|غير صحيح|اشتباه|错误|錯誤|失[败敗]|不正[确確]|正しくありません|間違|違います|올바르지|일치하지|잘못|실패",
