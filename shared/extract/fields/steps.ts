@@ -1,7 +1,6 @@
 // A step for each key of a field that finds something. Each loads its library only if a spec has that key.
 import type { Element } from "domhandler";
-import { splitCssField } from "../../html/syntax/queries.ts";
-import { isJsonPath } from "../../spec/fields.ts";
+import { isJsonPath, splitCssField } from "../../spec/fields.ts";
 import { stringifyJson } from "../../spec/json.ts";
 import type { FieldRule } from "../../spec/types.ts";
 import { contentOf, type Found, notationIn, notationOfAttribute, type Source, type Step } from "./found.ts";

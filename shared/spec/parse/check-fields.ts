@@ -1,8 +1,7 @@
 // Selectors, paths and patterns are compiled before a crawl starts. Their libraries load only for a spec that has some.
 import { messageOf } from "../../errors.ts";
-import { splitCssField } from "../../html/syntax/queries.ts";
 import { cssFault } from "../field-warnings.ts";
-import { type BodyKind, isJsonPath, ruleOf } from "../fields.ts";
+import { type BodyKind, isJsonPath, ruleOf, splitCssField } from "../fields.ts";
 import { type Path, quote, type Report } from "../problems.ts";
 import type { Each, ExtractRule, Field, FieldRule } from "../types.ts";
 
