@@ -3,7 +3,6 @@
 import { messageOf } from "../../errors.ts";
 import { type Reading, readDocument } from "../../extract/read.ts";
 import type { Extractor } from "../../extract/types.ts";
-import { seemsUnbuilt } from "../../html/scan/shell.ts";
 import { isPrompt, refreshTarget } from "../../html/syntax/references.ts";
 import { keepsRoutes } from "../../spec/extent.ts";
 import { quote } from "../../spec/problems.ts";
@@ -38,7 +37,7 @@ export async function readBody(visitor: Visitor, page: Answered, hasBrowser = fa
   for (const { extract } of visitor.stages) if (extract) reading = await extract(page, document, reading, limit);
   const { charset, title, warning, problem, items, tallies, examples, calls, following } = reading;
   const invalid = reading.invalid?.length ? reading.invalid : undefined;
-  const isUnrendered = !hasBrowser && charset !== undefined && entry.depth > 0 && seemsUnbuilt(body, charset);
+  const isUnrendered = !hasBrowser && entry.depth > 0 && reading.unbuilt;
   const urls = (list?: string[]): string[] | undefined => {
     if (!list?.length) return undefined;
     return spec.ignoreParams ? [...new Set(list.map((url) => bounded(dropParams(url))))] : list.map(bounded);

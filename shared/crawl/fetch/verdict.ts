@@ -1,4 +1,5 @@
 // What a link check needs to know of an answer whose body the crawl does not want.
+import { Page } from "../../html/page.ts";
 import type { Spec } from "../../spec/types.ts";
 import { ANY_ANCHOR } from "../../web/anchors.ts";
 import { BLOCKED, isChallenge, TURNED_AWAY } from "../../web/blocked.ts";
@@ -14,11 +15,8 @@ export async function readChecked(spec: Spec, { url }: FetchEntry, answer: Answe
   const { headers, body } = answer;
   const document = { url, contentType: contentTypeOf(headers), body };
   if (!spec.anchors || body.length >= checkedBytes(spec) || !isHtml(document)) return {};
-  const [{ pageAnchors }, { openMarkup }] = await Promise.all([
-    import("../../html/scan/anchors.ts"),
-    import("../../html/scan/markup.ts"),
-  ]);
-  return { anchors: pageAnchors(openMarkup(document), url).anchors };
+  const { anchorsOf } = await import("../../html/scan/anchors.ts");
+  return { anchors: new Page(document).read(anchorsOf).anchors };
 }
 
 /** Of an answer that is no page: a challenge, or a redirect whose own fragment takes the place of the link's. */

@@ -32,7 +32,6 @@ export interface BeginOptions {
   holdsHost?: boolean;
   /** This worker has less memory than the next will, so its death blames no page. */
   lowMemory?: boolean;
-  frail?: boolean;
 }
 
 interface Delivery extends BeginOptions {
@@ -52,7 +51,7 @@ const HELD_POLL_MS = 5000;
  */
 export async function begin(
   { run, visitor, overlap }: OpenRun,
-  { message, waiting, pass, signal, holdsHost, frail, lowMemory = frail }: Delivery,
+  { message, waiting, pass, signal, holdsHost, lowMemory }: Delivery,
   work: (attempt: Attempt) => Promise<Committed | "idle" | undefined>,
 ): Promise<Committed | Deferral | undefined> {
   const { store, ports, budget } = run;

@@ -38,7 +38,7 @@ export interface Found {
   /** Those whose markup shows that they act, by their URL. */
   actions?: Record<string, FetchEntry["action"]>;
   images?: string[];
-  /** Links that `nofollow` keeps the crawl from following. */
+  /** Links that are not followed: those marked `nofollow`, and a plain crawl's canonical URLs and translations. */
   unfollowed?: string[];
   assets?: string[];
   /** It is a style sheet, so its assets are wanted wherever it is. */

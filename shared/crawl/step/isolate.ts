@@ -1,1 +1,0 @@
-export { DEATHS_TO_SPLIT } from "./guards.ts";
