@@ -3,6 +3,7 @@
 import { readdir, stat } from "node:fs/promises";
 import type { Writable } from "node:stream";
 import { abortable, type Results, type StoredPage } from "../crawl/read/results.ts";
+import { counterOf } from "../crawl/read/status.ts";
 import { asKey, type NameOption, UsageError } from "../errors.ts";
 import type { ExtractRule, Spec } from "../spec/types.ts";
 import type { HookRunner } from "../threads/hooks.ts";
@@ -107,16 +108,20 @@ async function toTable(job: Job, what: string, tableOf: (job: Running) => Table 
   const target = await tableTarget(job, what);
   const types = what === "items" ? undefined : RECORD_TYPES;
   const holds = target.hasRows ?? (() => isFilled(job.to));
-  async function check({ results, unread, fail, check }: Running, count: number): Promise<void> {
-    const empties = count === 0 && !job.changed && (await isFilled(job.to)) && !target.hasRows;
-    if (empties && (unread.size || !(await isSpotless(results))))
-      fail("There are no rows, and not every page was read.");
+  async function check({ results, unread, protects, fail, check }: Running, count: number): Promise<void> {
+    const hasNone = async (): Promise<boolean> =>
+      !job.changed || (what === "items" && !job.extract && !(await counterOf(results.ports, results.crawl)).items);
+    const empties = count === 0 && protects && (await hasNone());
+    if (empties && (unread.size || (job.extract && !job.hooks) || !(await isSpotless(results))))
+      fail("There are no rows: a page was not read, or the rules matched nothing.");
     await check();
   }
   return {
     holds,
-    run: async (running) =>
-      target(endingWith({ types, ...(await tableOf(running)) }, (count) => check(running, count))),
+    async run(running) {
+      const table = { types, checkShrinking: running.checkShrinking, ...(await tableOf(running)) };
+      return target(endingWith(table, (count) => check(running, count)));
+    },
   };
 }
 
@@ -225,7 +230,7 @@ const EXPORTS: Record<string, { noun: string; prepare(job: Job): Promise<Prepare
       const where = `${file}, with an index in ${indexOf(file)}`;
       return {
         holds: () => isFilled(file),
-        run: async ({ results, check }) => ({ count: await writeWarc(results, file, job.wanted, check), where }),
+        run: async (running) => ({ count: await writeWarc(running.results, file, job.wanted, running), where }),
       };
     },
   },

@@ -97,7 +97,7 @@ export async function parquetTarget(
     const written = { count: 0, where: file };
     await withSurvey(table, file, options, (surveyed) => {
       const bytes = parquetBytes(surveyed, written);
-      return typeof to === "string" ? writeFile(to, bytes) : writeStream(to, bytes);
+      return typeof to === "string" ? writeFile(to, bytes, table.checkShrinking) : writeStream(to, bytes);
     });
     return written;
   };

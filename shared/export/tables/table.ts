@@ -19,6 +19,8 @@ export interface Table {
   rows: AsyncIterable<TableRow>;
   /** Set where a page can give any number of rows. */
   replacing?: Replacing;
+  /** Rejects if a file may not lose over half of its size. */
+  checkShrinking?(): Promise<void>;
 }
 
 /** Tells a database which of its rows a table takes the place of. */

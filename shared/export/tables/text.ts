@@ -49,7 +49,7 @@ export async function fileTarget(file: string, asked?: string, raw?: boolean): P
   return async (table) => {
     const written = { count: 0, where: file };
     const text = tableText(table, format, true, written, raw);
-    await writeFile(file, /\.gz$/i.test(file) ? gzipped(text) : text);
+    await writeFile(file, /\.gz$/i.test(file) ? gzipped(text) : text, table.checkShrinking);
     return written;
   };
 }

@@ -9,6 +9,7 @@ import { httpHead, warcRecord } from "../../crawl/stored/warc.ts";
 import type { StoredResponse } from "../common/bodies.ts";
 import { groupsOf } from "../common/streams.ts";
 import { scratchBeside, writeFile } from "../disk/output.ts";
+import type { Guard } from "../tables/guard.ts";
 import { archived } from "./archived.ts";
 import { lineSorter } from "./sorted-lines.ts";
 import { surtOf } from "./surt.ts";
@@ -58,7 +59,7 @@ export async function writeWarc(
   results: Results,
   file: string,
   wanted: (page: StoredPage) => boolean,
-  beforeReplacing: () => Promise<void>,
+  guard: Guard,
 ): Promise<number> {
   const filename = path.basename(file);
   const index = lineSorter(scratchBeside(file));
@@ -123,7 +124,7 @@ export async function writeWarc(
       );
       count++;
     }
-    await beforeReplacing();
+    await guard.check();
   }
 
   async function* indexText(): AsyncGenerator<string> {
@@ -131,7 +132,7 @@ export async function writeWarc(
   }
 
   try {
-    await writeFile(file, records());
+    await writeFile(file, records(), guard.checkShrinking);
     await writeFile(indexOf(file), indexText());
   } finally {
     await index.close();
