@@ -3,7 +3,6 @@
 import { setFlagsFromString } from "node:v8";
 import { flawsOf } from "../../shared/crawl/read/good.ts";
 import { bareRecords, progressOf } from "../../shared/crawl/read/progress.ts";
-import { gotPages } from "../../shared/crawl/read/results.ts";
 import { counterOf, toStatus } from "../../shared/crawl/read/status.ts";
 import type { Crawl, Status } from "../../shared/crawl/stored/model.ts";
 import { StoreError } from "../../shared/errors.ts";
@@ -86,10 +85,9 @@ export async function followToEnd(
   }
   const results = `Results: ${home.locate(crawl)}`;
   say([...reasons.lines(spec), results, ...nextSteps(options, status, retryable)].join("\n"));
-  const { total, ok } = status.counts;
-  const fruitless = total > 0 && (ok === 0 || !(await gotPages(home, crawl)));
-  const flaws = await flawsOf(home, crawl);
-  if (fruitless || flaws.some(({ code }) => FAILURES.includes(code))) process.exitCode = EXIT.failed;
+  // A crawl with nothing to ask for, such as an empty loop, has not failed.
+  const failures = status.counts.total > 0 ? [...FAILURES, "no-pages"] : FAILURES;
+  if ((await flawsOf(home, crawl)).some(({ code }) => failures.includes(code))) process.exitCode = EXIT.failed;
   if (options.failOn?.includes("warning") && status.warnings.length) process.exitCode = EXIT.failed;
   await tellBroken(await crawls.results(crawl, { onDamage: reportDamage }), options.failOn?.includes("broken"));
   return true;

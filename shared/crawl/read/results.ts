@@ -307,13 +307,3 @@ export async function mustFind(results: Results, url: string, which: Which): Pro
 }
 
 export const itemKey = (rowKey: string, place: number): string => shortHash(`${place} ${rowKey}`);
-
-/** Whether anything is `ok` but the sitemaps that the crawl looked for by itself. Its counter says that something is. */
-export async function gotPages(ports: Ports, crawl: Crawl): Promise<boolean> {
-  const results = await openResults(ports, crawl, () => {});
-  if (!results.spec.sitemaps) return true;
-  for await (const { role } of results.pages({ where: ({ outcome }) => outcome === "ok" })) {
-    if (role !== "sitemap") return true;
-  }
-  return false;
-}
