@@ -52,7 +52,7 @@ export const JOBS = {
   },
 
   async content({ document, options }: { document: Document; options: ContentOptions }) {
-    const [{ contentOf }] = await Promise.all([import("../extract/compare/content.ts"), import("cheerio/slim")]);
+    const { contentOf } = await import("../extract/compare/content.ts");
     return () => contentOf(revived(document), options);
   },
 
