@@ -1,0 +1,70 @@
+// Nights on which a site answers, and yet gives little of what it has.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { adaptFetcher } from "../../shared/library/fetcher.ts";
+import { scratchFolder } from "../support/cli.ts";
+import { crawlSite, scratchHome } from "../support/local.ts";
+import { html } from "../support/site.ts";
+import { exported } from "./fixtures.ts";
+
+const origin = "https://shop.test";
+const LAMPS = { each: "b", fields: { n: ":scope" } };
+const TO_LOGIN = { status: 302, headers: { location: "/login" } };
+const lamps = (...numbers) => numbers.map((n) => `<b>${n}</b>`).join("");
+const SITE = {
+  "/": html("home", "/about", "/team", "/list", "/gone"),
+  "/about": "about",
+  "/team": "team",
+  "/login": "log in",
+  "/list": `${lamps(1, 2, 3)}<a href=/more>Next</a>`,
+  "/more": lamps(4, 5, 6),
+  ...Object.fromEntries([1, 2, 3].map((n) => [`/lamp/${n}`, lamps(n)])),
+};
+const links = { seeds: [origin], extract: [{ fields: { title: "title" } }, LAMPS] };
+const list = { seeds: [`${origin}/more`], extract: [LAMPS] };
+const chain = { seeds: [{ url: `${origin}/list`, next: "a@href", items: LAMPS }] };
+const details = { seeds: [{ url: `${origin}/list`, items: { ...LAMPS, then: [{ url: "/lamp/{n}", items: LAMPS }] } }] };
+
+/** Exports a good night, and gives the export of the next one to the same file. */
+async function secondNight(t, home, spec, faults, name) {
+  const to = path.join(scratchFolder(t), name);
+  async function night(pages) {
+    const fetcher = adaptFetcher(({ url }) => pages[url.slice(origin.length)] ?? { status: 404 });
+    const { results } = await crawlSite(t, { origin }, { retries: 0, robots: false, ...spec }, { fetcher, home });
+    return exported(results, "items", { to });
+  }
+  await night(SITE);
+  const before = readFileSync(to);
+  const error = await night({ ...SITE, ...faults }).then(() => "", String);
+  return { error, isKept: before.equals(readFileSync(to)) };
+}
+
+test("an expired cookie, refused details, a missed list and a maintenance page replace nothing", async (t) => {
+  const home = await scratchHome(t);
+  for (const [spec, faults, cause, name = "a.jsonl"] of [
+    [chain, { "/more": TO_LOGIN }, /broke off.*login/],
+    [links, { "/": TO_LOGIN }, /gave nothing.*login/],
+    [details, { "/lamp/1": { status: 401 }, "/lamp/2": TO_LOGIN }, /2 pages failed or were refused/],
+    [links, { "/list": { status: 503 } }, /half of its size.*list \(503\)/],
+    [links, { "/list": TO_LOGIN }, /half of its size.*login/, "a.csv"],
+    [list, { "/more": "Back soon" }, /no rows/],
+    [list, { "/more": "Back soon" }, /no rows/, "a.sqlite"],
+  ]) {
+    const { error, isKept } = await secondNight(t, home, spec, faults, name);
+    assert.match(error, cause);
+    assert.ok(isKept, error);
+  }
+});
+
+test("a page that is gone, or a failure that costs little, holds no export back", async (t) => {
+  const home = await scratchHome(t);
+  for (const [spec, faults] of [
+    [links, { "/list": { status: 404 } }],
+    [links, { "/more": { status: 503 } }],
+    [details, { "/lamp/1": { status: 404 }, "/lamp/2": { status: 404 } }],
+  ]) {
+    assert.deepEqual(await secondNight(t, home, spec, faults, "a.jsonl"), { error: "", isKept: false });
+  }
+});
