@@ -242,7 +242,7 @@ export async function openResults(
           const { links = [], unfollowed = [], images = [], listed = [], sitemaps = [] } = found[index] ?? {};
           const { assets = [], fragments = [], invalid = [] } = found[index] ?? {};
           const lists = {
-            links: [...links, ...unfollowed, ...listed, ...sitemaps],
+            links: [...new Set([...links, ...unfollowed, ...listed, ...sitemaps])],
             images,
             assets,
             fragments,

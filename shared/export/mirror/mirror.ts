@@ -7,7 +7,7 @@ import { extension, lookup } from "mime-types";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { MAX_REDIRECTS } from "../../crawl/rules/offers.ts";
 import { type NameOption, StoreError } from "../../errors.ts";
-import { openMarkup } from "../../html/scan/markup.ts";
+import { Page } from "../../html/page.ts";
 import { decodeStyleSheet, isStyleSheet } from "../../html/scan/style.ts";
 import { withEncodedQuery } from "../../html/syntax/references.ts";
 import { decodeText, isHtml } from "../../web/charset.ts";
@@ -109,7 +109,7 @@ function copyOf(
     return marked(rewriteStyle(css, relinker(file, fileOf, document.url, "utf-8")));
   }
   if (isHtml(document)) {
-    const markup = openMarkup(document, encoding);
+    const markup = new Page(document, encoding, { decoded: true });
     const text = rewritePage(markup, relinker(file, fileOf, markup.base, markup.charset), page.record.rendered);
     return marked(text.replace(/^(<\?xml[^>]*?encoding\s*=\s*["'])[^"']*/, "$1utf-8"));
   }
