@@ -29,6 +29,9 @@ const UNMISTAKABLE = rows(`
   /wp-admin/post.php?post=1&amp;action=trash&amp;_wpnonce=5c1f0a9b7e
   https://ann:p@a.test/posts/7/delete
   /x?_token=9f8e7d6c5b4a
+  /x?_token=9f8e7d6c5b4a&page=2&id=7
+  /users/ann/kick?_token=9f8e7d6c5b4a&page=2
+  /purge?_token=9f8e7d6c5b4a&page=2
   /x?csrfmiddlewaretoken=abcdef12
   /x?authenticity_token=abcdef12
   /course/mod.php?sesskey=AbCdEf1234&hide=7
@@ -82,6 +85,29 @@ const ACTING = rows(`
   /vote.php?id=3
   /cart?action=add&id=7
   /users/ann/follow Follow
+  /blog/delete/my-first-post
+  /articles/unpublish/my-first-post Unpublish
+  /admin/faq/delete/shipping
+  /admin/tutorials/intro/delete
+  /admin/blog/purge
+  /kb/vpn-setup/delete Delete
+  /docs/annual-report/delete Delete
+  /docs/delete/report.pdf
+  /uploads/delete/cat.jpg
+  /gallery/remove/cat.png Remove
+  /posts/7?status=deleted Delete
+  /users/7/reset-password Reset password
+  /invoices/7/send Send
+  /invoices/7/pay Pay now
+  /orders/7/ship Ship
+  /containers/web/stop Stop
+  /index.php?done=7 Done
+  /index.php?action=archive&n=7
+  /service.php?do=start
+  /plugins.php?enable=1
+  /ticket.php?id=81 Delete ticket
+  /ticket.php?id=81 Delete
+  /list?page=2&u=7&hash=1a2b3c4d
   /index.php?view=users&x=7 Delete
   /x?id=7 Delete invoice
   /x/7 🗑
@@ -120,6 +146,26 @@ const HARMLESS = rows(`
   /help/how-to-remove-a-user Remove a user
   /hilfe/konto-loeschen Konto löschen
   /delete.html Delete
+  /docs/sql/delete DELETE
+  /docs/admin/delete.html Delete
+  /docs/delete/index.html Delete
+  /docs/git/clone clone
+  /tag/delete/page/2 2
+  /admin/img/delete.png
+  /js/plugins/remove/plugin.js
+  /admin/auth/user/7/change/ Change
+  /projects/7?status=done Done
+  /listings?mode=buy Buy
+  /index.php?action=archive Archive
+  /index.php?do=start Start
+  /airports/DEL Delhi
+  /api/list?page=2&hash=1a2b3c4d Next
+  /report?page=2&token=${"a".repeat(43)} Next
+  /?_token=9f8e7d6c5b4a&q=lamp&page=2 2
+  /ticket.php?id=81 Reset server
+  /de/artikel.php?id=4 Flecken entfernen
+  /api/users?disable_cache=1
+  /api/list?enable=1
   /wiki/Delete Delete
   /Delete Delete
   /index.php/Delete Delete
@@ -249,10 +295,19 @@ test("a rendered page may read, and may not write", () => {
     { method: "POST", body: '{"_method": "DELETE"}' },
     { method: "POST", body: 'Content-Disposition: form-data; name="_method"\r\n\r\nDELETE\r\n' },
     { url: "/ajax?action=trash&_wpnonce=5c1f0a9b7e" },
+    { method: "POST", body: "action=trash&_wpnonce=5c1f0a9b7e" },
     { url: "/pixel?_wpnonce=5c1f0a9b7e", kind: "asset" },
   ];
-  const asMember = [{ url: "/logout" }, { url: "/posts/7/delete", method: "POST" }];
+  const asMember = [
+    { url: "/logout" },
+    { url: "/posts/7/delete", method: "POST" },
+    { method: "POST", body: "action=delete&id=7" },
+    { method: "POST", body: '{"action":"delete"}' },
+    { method: "POST", body: '--b\r\nContent-Disposition: form-data; name="op"\r\n\r\nremove\r\n--b--' },
+  ];
   const never = [
+    { method: "POST", body: "draw=1&start=20&length=10&_token=9f8e7d6c5b4a" },
+    { method: "POST", body: '{"q":"delete","remove":false,"filter":{"action":"delete"}}' },
     { url: "/js/auth/logout.js", kind: "asset" },
     { url: "/graphql", method: "POST", body: '{"query":"{posts{id}}"}' },
     { url: "/ajax?action=load_more&_wpnonce=5c1f0a9b7e" },

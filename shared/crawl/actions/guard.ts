@@ -7,13 +7,14 @@ import { globMatcher } from "../../web/glob.ts";
 import type { ActionSign, FetchEntry, Refusal } from "../stored/model.ts";
 import type { Found } from "../stored/pack.ts";
 import { LinkSigns } from "./markup.ts";
-import { commandIn, hasCsrfToken, hasLikelyToken, logsOut, mayHoldToken, partsOf } from "./url.ts";
+import { commandIn, hasCsrfToken, hasLikelyToken, isPager, logsOut, mayHoldToken, type Parts, partsOf } from "./url.ts";
 
 const SIGNS_KEPT = 40_000;
 const WRITES = /^\s*(?:PUT|PATCH|DELETE)\s*$/i;
 const OVERRIDE_HEADERS = ["x-http-method-override", "x-http-method", "x-method-override"];
 /** In a query, a form, JSON or a multipart body. */
 const OVERRIDE_FIELD = /(?:^|[?&"])_method(?:=|"\s{0,9}:\s{0,9}"|"\r\n\r\n)(PUT|PATCH|DELETE)\b/i;
+const MULTIPART_FIELD = /; name="([^"]{1,120})"\r\n\r\n(.*)/g;
 
 const LOGOUT: Refusal = { outcome: "skipped", reason: "logout", detail: "it would end the session" };
 const DETAILS: Record<ActionSign, string> = {
@@ -23,6 +24,21 @@ const DETAILS: Record<ActionSign, string> = {
   text: "its link says that it changes something",
 };
 const action = (detail: string): Refusal => ({ outcome: "skipped", reason: "action", detail });
+
+/** The fields of a form, of a multipart body or at the top of JSON. One that is empty or off asks for nothing. */
+function fieldsOf(body: string): Parts["params"] {
+  let fields: [string, unknown][];
+  try {
+    fields = Object.entries(JSON.parse(body));
+  } catch {
+    fields = body.startsWith("--")
+      ? Array.from(body.matchAll(MULTIPART_FIELD), ([, name = "", value]) => [name, value])
+      : [...new URLSearchParams(body)];
+  }
+  return fields.flatMap(([name, value]): Parts["params"] =>
+    typeof value === "object" || /^(?:|0|false)$/.test(String(value)) ? [] : [[name, String(value)]],
+  );
+}
 
 export class Guard {
   readonly #loggedIn: boolean;
@@ -77,20 +93,28 @@ export class Guard {
     if (writing) return `a page may send no ${writing.trim().toUpperCase()}`;
     // Scripts send their token with requests that only read, too.
     const isPlain = kind === "asset" || (kind === "document" && method === "GET");
-    return this.#judge(url, this.#shown.get(url), isPlain)?.detail;
+    return this.#judge(url, this.#shown.get(url), isPlain, body)?.detail;
   }
 
-  #judge(url: string, shown: ActionSign | "logout" | undefined, tokenIsEnough: boolean): Refusal | undefined {
+  #judge(
+    url: string,
+    shown: ActionSign | "logout" | undefined,
+    tokenIsEnough: boolean,
+    body = "",
+  ): Refusal | undefined {
     const loggedIn = this.#loggedIn || hasUserinfo(url);
-    if (!loggedIn && !shown && !mayHoldToken(url)) return undefined;
+    if (!loggedIn && !shown && !body && !mayHoldToken(url)) return undefined;
     const parts = partsOf(url);
-    const hasToken = hasCsrfToken(parts) || (loggedIn && hasLikelyToken(parts));
+    if (body) parts.params = parts.params.concat(fieldsOf(body));
+    const hasToken = (hasCsrfToken(parts) || (loggedIn && hasLikelyToken(parts))) && !isPager(parts);
     if (!loggedIn && !shown && !hasToken) return undefined;
     if (shown === "logout" || logsOut(parts)) return LOGOUT;
     if (this.#allows(url)) return undefined;
     if (shown) return action(DETAILS[shown]);
     if (hasToken && tokenIsEnough) return action("its URL holds a CSRF token");
     const command = commandIn(parts);
-    return command === undefined ? undefined : action(`its URL holds the command ${command.slice(0, 100)}`);
+    return command === undefined
+      ? undefined
+      : action(`its ${body ? "request" : "URL"} holds the command ${command.slice(0, 100)}`);
   }
 }

@@ -1,7 +1,7 @@
 // What a URL shows of its purpose.
 import { unescape as percentDecode } from "node:querystring";
 import { isLogoutName } from "./logout.ts";
-import { hasAnyVerb, hasVerb, isCommand, isMostlyNoun, mayBeCommand, whole, wordsOf } from "./words.ts";
+import { hasAnyVerb, hasVerb, isCommand, isMostlyNoun, mayBeCommand, startsWithVerb, whole, wordsOf } from "./words.ts";
 
 /** A URL taken apart and decoded. A route, such as `#/posts/7?a=b`, adds to the path and the query. */
 export interface Parts {
@@ -29,6 +29,7 @@ const NAMES_PAGE = whole(
 );
 const NAMES_SEARCH = whole("q|s|query|search|tags?");
 const NAMES_RECORD = whole("(?:\\w+ )?\\w{0,12}ids?(?: \\d*)?|pk|key|item|post|user|file|name|slug");
+const NAMES_POSITION = whole("paged?|page (?:no|num|number|size)|per page|offset|start|limit");
 const READS = whole("view\\w*(?: \\w+)*|show\\w*(?: \\w+)?|edit|list|index|history|diff|search|download|print|preview");
 const WRITING_SQL = /^\s*(?:delete\s+from|drop|truncate|alter|insert\s+into|update\s+\S+\s+set)\s/i;
 
@@ -38,11 +39,17 @@ const MANUAL = whole(
 );
 /** What comes next after one of these is a title. */
 const TITLED = whole(
-  "wiki|blog|news|articles?|posts?|pages?|node|issues?|tickets?|tasks?|pulls?|questions?|threads?|topics?|t|tags?|tagged|category|search|words?|people|product|browse|watch",
+  "wiki|blog|news|articles?|posts?|pages?|node|issues?|tickets?|tasks?|pulls?|questions?|threads?|topics?|t|tags?|tagged|category|search|words?|people|product|browse|watch|artikel",
 );
 const HOLDS_TITLES = whole(
   "wiki|blog|tag|tagged|category|search|words?|articles|news|threads|product|special log|(?:index|doku) php",
 );
+/** Below these, the names of manuals and of blogs are only those of what is managed. */
+const ADMIN = whole("(?:wp )?admin|administrator|backend|manage|dashboard");
+/** As in /blog/delete/my-post, which no title, manual or picture excuses. */
+const DELETES_NAME = /(?:^|\/)(delete|remove|destroy)\/(?!index\.|feed$|[^/]*\.(?:[cm]?js|css)$)[^/]+$/;
+/** A site's sections, as in `?action=archive`, unless the URL also says what to act on. */
+const SECTION = whole("archive|buy|start|watch|favou?rite|bookmark");
 /** As in /orders/7, which shows that order. */
 const COLLECTION = /^(?!actions|links|commands)[a-z_-]{3,30}s$/;
 /** A segment, and the next one or a parameter. WordPress publishes a post for its styles as soon as its site editor is opened. */
@@ -72,10 +79,13 @@ const valuesOf = ({ params }: Parts, names: RegExp): string[] =>
 /** What is searched for is not what the URL does. */
 const ownParams = ({ params }: Parts): Parts["params"] => params.filter(([name]) => !NAMES_SEARCH.test(wordsOf(name)));
 
+const isManaged = (segments: string[], at: number): boolean =>
+  segments.some((segment, above) => above < at && ADMIN.test(nameOf(segment)));
+
 /** The place of the segment below which all is a manual: -1 for a host such as docs.example.com, or else Infinity. */
 function manualIn({ host, segments }: Parts): number {
   const at = [host.split(".", 1)[0] ?? "", ...segments].findIndex((name) => MANUAL.test(wordsOf(name)));
-  return at < 0 ? Infinity : at - 1;
+  return at < 0 || isManaged(segments, at - 1) ? Infinity : at - 1;
 }
 
 /** Whether its query picks one record, as `?id=7` does. */
@@ -113,6 +123,23 @@ export const hasLikelyToken = (parts: Parts): boolean =>
   !/\.(?!php$|aspx?$)\w{2,4}$/.test(parts.segments.at(-1) ?? "") &&
   !parts.segments.some((segment) => /^(?:downloads?|files?|commits?)$/.test(nameOf(segment)));
 
+/** A list's next page, whose link repeats the token of the form that made the list. */
+export function isPager(parts: Parts): boolean {
+  const { segments, params } = parts;
+  const last = segments.at(-1) ?? "";
+  const isList = segments.length < 2 || COLLECTION.test(last) || READS.test(nameOf(last));
+  const onlyPicks = (param: [string, string]): boolean =>
+    hasAnyToken({ ...parts, params: [param] }) ||
+    NAMES_SEARCH.test(wordsOf(param[0])) ||
+    ([NAMES_PAGE, NAMES_POSITION].some((names) => names.test(wordsOf(param[0]))) && !hasAnyVerb(wordsOf(param[1])));
+  return (
+    isList &&
+    valuesOf(parts, NAMES_POSITION).some((value) => /^\d+$/.test(value)) &&
+    params.every(onlyPicks) &&
+    !segments.some((segment) => isId(segment) || hasAnyVerb(nameOf(segment)))
+  );
+}
+
 function commandInPath(parts: Parts): string | undefined {
   const { segments } = parts;
   const [isRecord, hasToken] = [namesRecord(parts), hasAnyToken(parts)];
@@ -129,7 +156,8 @@ function commandInPath(parts: Parts): string | undefined {
       // A manual's number is its version, as in /docs/15/delete.html.
       const isText = at > manualAt ? isFile || !afterId : isFile && isLast && !afterId;
       const isTitle = at === 0 ? isLast && /^[A-Z]/.test(segment) : HOLDS_TITLES.test(wordsOf(segments[at - 1] ?? ""));
-      if (isTitle || isText) return false;
+      // Three capitals are a code, as in /airports/DEL.
+      if ((isTitle && !isManaged(segments, at)) || isText || /^[A-Z]{3}$/.test(segment)) return false;
     }
     // A title's slug has hyphens, as in /questions/7/remove-duplicates.
     const isCode = takesRecord ? isLast || !segment.includes("-") : afterId && !segment.includes("-");
@@ -141,6 +169,7 @@ function commandInPath(parts: Parts): string | undefined {
 function commandInQuery(parts: Parts): string | undefined {
   const hasToken = hasAnyToken(parts);
   const page = nameOf(parts.segments.at(-1) ?? "");
+  const isAlone = parts.params.length === 1 && parts.segments.length < 2;
   return ownParams(parts)
     .find(([given, value]) => {
       const name = wordsOf(given);
@@ -148,14 +177,18 @@ function commandInQuery(parts: Parts): string | undefined {
       if (KNOWN_PATH.test(`${page} ${isCommandName ? wordsOf(value) : name}`)) return true;
       if (isCommandName) {
         const words = wordsOf(value);
-        if (READS.test(words)) return false;
+        const isSection = isAlone && SECTION.test(words) && (name === "mode" || /^(?:index)?$/.test(page));
+        if (READS.test(words) || isSection) return false;
         return isCommand(words) || hasVerb(words) || mayBeCommand(words) || (hasToken && hasAnyVerb(words));
       }
       if (NAMES_ROUTE.test(name))
         return commandInPath({ ...parts, segments: value.split(/[/|]/, MAX_PARTS) }) !== undefined;
       if (name.includes("sql")) return WRITING_SQL.test(value);
+      // An option of this one request, as in `/users?disable_cache=1` and `/list?enable=1`.
+      const isOption = name.endsWith(" cache") || /^(?:list|search)$/.test(parts.segments.at(-1) ?? "");
+      if (isOption && /^(?:en|dis)able\b/.test(name) && /^(?:[01]|true|false)$/.test(value)) return false;
       if (isCommand(name.replace(/ ?id$/, ""))) return true;
-      if (!mayBeCommand(name)) return false;
+      if (!mayBeCommand(name) || (NAMES_POSITION.test(name) && !isAlone && !namesRecord(parts))) return false;
       // `spam=1` is a filter, and no command on the record 1.
       return hasToken || (isId(value) && !/^[01]$/.test(value) && !isMostlyNoun(name));
     })
@@ -166,14 +199,37 @@ function commandInQuery(parts: Parts): string | undefined {
 export const commandIn = (parts: Parts): string | undefined =>
   commandInQuery(parts) ??
   valuesOf(parts, /^method$/).find((method) => /^(?:put|patch)$/i.test(method)) ??
+  DELETES_NAME.exec(parts.segments.join("/"))?.[1] ??
   (isStatic(parts) ? undefined : commandInPath(parts));
 
-/** Whether the path repeats a link's verb, as `/users/ann/follow` does for "Follow". */
-export function repeatsVerb(parts: Parts, verb: string): boolean {
-  const isPlace = isMostlyNoun(verb) || verb === "trash" || verb === "spam";
-  const { segments } = parts;
-  if (isPlace || DOCUMENT_FILE.test(segments.at(-1) ?? "")) return false;
-  return segments.length > 1 && segments.map(nameOf).includes(verb) && manualIn(parts) === Infinity;
+/** Whether the URL repeats the verb that a link's words start with, as `/users/ann/follow` does for "Follow". */
+export function repeatsVerb(parts: Parts, words: string): boolean {
+  if (!startsWithVerb(words)) return false;
+  const { segments, params } = parts;
+  const verb = words.split(" ", 1)[0] as string;
+  const isFolder = /^(?:archive|trash|spam)$/.test(verb);
+  const isPlace = isFolder || isMostlyNoun(verb);
+  // As in `?done=7`, and in `/posts/7?status=deleted`.
+  if (params.some(([name, value]) => wordsOf(name) === words && isId(value) && !(isFolder && /^[01]$/.test(value))))
+    return true;
+  const setsState = valuesOf(parts, /^(?:status|state)$/).some((state) => wordsOf(state).startsWith(verb));
+  if (setsState && !isPlace && (endsInRecord(parts) || namesRecord(parts))) return true;
+
+  const at = segments.findLastIndex((segment) => [verb, words].includes(wordsOf(segment.replace(/\.php$/, ""))));
+  if (at < 0 || segments.length < 2) return false;
+  const [above = "", before = "", segment = "", next] = [-2, -1, 0, 1].map((step) => segments[at + step]);
+  const manualAt = manualIn(parts);
+  // Several words after a number may be a title, as in /questions/7/remove-duplicates.
+  if (isId(before) && !next) return manualAt > at && !(wordsOf(segment) !== verb && TITLED.test(above));
+  if (words !== verb) return false;
+  if (isPlace) return !next && manualAt > at && COLLECTION.test(above) && !isFolder;
+  if (!isCommand(verb))
+    return mayBeCommand(verb) && manualAt === Infinity && !DOCUMENT_FILE.test(segments.at(-1) ?? "");
+  if (next) return !next.startsWith("index.");
+  // /docs/annual-report/delete deletes that report, but /docs/sql/delete and /docs/api/users/delete are a reference.
+  const isReference =
+    manualAt < 0 || segments.filter((name) => name === "api" || MANUAL.test(wordsOf(name))).length > 1;
+  return at > 1 && manualAt < at - 1 && !isReference;
 }
 
 /** Whether the URL is that of a text, a record or a list, so that a link's words are its title and no command. */
@@ -187,7 +243,9 @@ export function isTitledBy(parts: Parts, words: string): boolean {
   if (isStatic(parts) || (READS.test(name) && (!/^(?:edit|index)$/.test(name) || params.length < 2))) return true;
   if (params.some(([, value]) => wordsOf(value).endsWith(words)) || valuesOf(parts, NAMES_SEARCH).length) return true;
   if (params.length > 0 && valuesOf(parts, NAMES_PAGE).length === params.length) return true;
-  if (namesRecord(parts)) return false;
+  // /ticket.php?id=7 shows a ticket, whose title speaks of other things than that ticket.
+  const isShown = params.length === 1 && TITLED.test(name) && valuesOf(parts, /^id$/).length > 0;
+  if (namesRecord(parts)) return isShown && words.split(" ").length === 2 && !words.includes(name);
   if (DOCUMENT_FILE.test(last) || manualIn(parts) < segments.length - 1) return true;
   if (TITLED.test(wordsOf(before)) || (isId(last) && COLLECTION.test(before) && !params.length)) return true;
   const isSlug = !isId(before) || (name.includes(" ") && TITLED.test(above));

@@ -33,8 +33,10 @@ const VERB_OR_NOUN = anyOf(`
   ${MOSTLY_NOUN} trash spam publish vote like dislike follow lock ban mute hide close reopen resolve cancel reset clear
   empty drop kill undo accept deny confirm duplicate clone move join leave assign retry rebuild sync pause refund void
   rm buy`);
+/** These act where a link's text and its URL both say them. */
+const AGREED_VERB = anyOf("send pay ship charge deliver fulfill? renew release deploy execute set make");
 /** These mostly open a form. With a token they act at once. */
-const FORM_VERB = anyOf("add create save update set change switch send execute submit apply copy make");
+const FORM_VERB = anyOf(`${AGREED_VERB} add create save update change switch submit apply copy`);
 
 const THING = anyOf(`
   account address alert all article attachment basket cache cart category comment contact data database document draft
@@ -87,6 +89,7 @@ const COMMAND = whole(
 const FOREIGN_COMMAND = whole(`${FOREIGN_VERB}(?: \\S+){1,2}|(?:\\S+ ){1,2}${FOREIGN_VERB}`);
 const HAS_VERB = whole(`(?:\\S+ ){0,2}(?:${VERB}|${FOREIGN_VERB})(?: \\S+){0,2}|(?:delete|remove|toggle)[a-z]+`);
 const MAY_BE_COMMAND = whole(`${VERB_OR_NOUN}(?: ${FILLER})?|${THING} ?${VERB_OR_NOUN}`);
+const STARTS_WITH_VERB = whole(`(?:${VERB}|${VERB_OR_NOUN}|${AGREED_VERB})(?: \\S+){0,2}`);
 const IS_MOSTLY_NOUN = whole(MOSTLY_NOUN);
 const HAS_ANY_VERB = new RegExp(`(?:^| )(?:${VERB}|${VERB_OR_NOUN}|${FORM_VERB})(?: |$)`);
 
@@ -98,5 +101,6 @@ export const saysCommand = (words: string): boolean => isCommand(words) || FOREI
 export const hasVerb = (words: string): boolean => HAS_VERB.test(words) && !words.includes(" del ");
 export const deletesSomething = (words: string): boolean => /^(?:delete|remove|destroy)(?: \S+){1,2}$/.test(words);
 export const mayBeCommand = (words: string): boolean => MAY_BE_COMMAND.test(words);
+export const startsWithVerb = (words: string): boolean => STARTS_WITH_VERB.test(words);
 export const isMostlyNoun = (words: string): boolean => IS_MOSTLY_NOUN.test(words);
 export const hasAnyVerb = (words: string): boolean => HAS_ANY_VERB.test(words);
