@@ -18,7 +18,7 @@ import { holdersOf } from "./stored.ts";
 
 const KEY = "hush+key/0123456789=";
 const SENT = encodeURIComponent(KEY);
-Object.assign(process.env, { TEST_KEY: KEY, TEST_PIN: "42" });
+Object.assign(process.env, { TEST_KEY: KEY, TEST_PIN: "42", TEST_TERM: "keyboard", TEST_WORD: "hushhush" });
 const json = (value, headers = {}) => ({ type: "application/json", headers, body: JSON.stringify(value) });
 const heard = (site, name) =>
   Object.fromEntries(site.log.filter(({ headers }) => headers[name]).map(({ url, headers }) => [url, headers[name]]));
@@ -217,4 +217,40 @@ test("a secret in a URL is refused where it is unset or stands before the query"
   await assert.rejects(specFrom(t, { seeds: [{ url: "https://a.test/${TEST_KEY}" }] }), /only a URL's query/);
   const { seeds, urlSecrets } = await specFrom(t, { seeds: "https://a.test/?k=$${TEST_KEY}" });
   assert.deepEqual([seeds, urlSecrets], [["https://a.test/?k=${TEST_KEY}"], undefined]);
+});
+
+test("a word or an e-mail address stays in the data, unless its name says that it is a key", async (t) => {
+  const user = { email: "ann.smith@example.com", note: "A wireless keyboard", key: "hushhush" };
+  const site = await serveSite(t, { "/me": moved("/profile?org=northwind"), "*": json(user) });
+  const items = { fields: { email: "$.email", note: "$.note", key: "$.key" } };
+  const crawl = await crawlFile(t, site, {
+    seeds: [{ url: `${site.origin}/?q=\${TEST_TERM}&key=\${TEST_WORD}`, items }, `${site.origin}/me`],
+    headers: { "X-Auth-Email": user.email, "X-Tenant": "northwind" },
+  });
+  const [{ email, note, key }] = await itemsOf(crawl);
+  assert.deepEqual({ email, note, key }, { ...user, key: "${TEST_WORD}" });
+  assert.equal(crawl.pages["/me"].location, `${site.origin}/profile?org=northwind`);
+});
+
+test("a Link header that repeats a login's value still leads on after a 304", async (t) => {
+  const site = await serveSite(t, {
+    "/in": json({ ok: true }, { "set-cookie": "sid=1" }),
+    "*": ({ url, headers }) => {
+      if (headers["if-none-match"]) return { status: 304 };
+      const link = { "/": "/annsmith?page=2", "/annsmith?page=2": "/last?team=hush-team-1" }[url];
+      return json({ url }, { etag: '"1"', ...(link && { link: `<${link}>; rel="next"` }) });
+    },
+  });
+  t.after(() => home.close());
+  const home = await openLocalHome(scratchFolder(t));
+  const spec = await specFrom(t, {
+    seeds: [{ url: `${site.origin}/`, next: { header: "Link" }, items: { fields: { url: "$.url" } } }],
+    login: { url: `${site.origin}/in`, json: { user: "annsmith", team: "hush-team-1" } },
+    since: "last",
+    label: "nightly",
+  });
+  for (let night = 0; night < 2; night++) await home.drive(await startCrawl(home, spec, { allowPrivate: true }), {});
+  // Only the page whose header held a secret is asked for again.
+  const hits = ["/", "/annsmith?page=2", "/last?team=hush-team-1"].map((url) => site.hits(url));
+  assert.deepEqual(hits, [2, 3, 2]);
 });

@@ -4,7 +4,7 @@
 import { mayHaveCredentials } from "../../spec/credentials/hosts.ts";
 import type { Secrets, UrlSecret } from "../../spec/types.ts";
 import { shortHash } from "../stored/keys.ts";
-import { MIN_SECRET_LENGTH } from "./secrets.ts";
+import { isEveryday, MIN_SECRET_LENGTH } from "./secrets.ts";
 
 /** Also as it is escaped in a path, and in a variable's value. */
 const REFERENCE = /(?:\$\{|(?:\$|%24)%7B)(\w+)(?:\}|%7D)/g;
@@ -35,9 +35,13 @@ function patternOf(char: string): string {
 }
 
 /** A value that other text may hold by chance counts only as the whole of its own parameter. */
-function finderOf({ value, prefix, origins }: UrlSecret): RegExp {
+function finderOf({ value, prefix, origins, ofHeader }: Named): RegExp {
   const pattern = Array.from(value, patternOf).join("");
-  const isCommon = value.length < MIN_SECRET_LENGTH || /^\d+$/.test(value) || origins.join().includes(value);
+  const isCommon =
+    value.length < MIN_SECRET_LENGTH ||
+    /^\d+$/.test(value) ||
+    origins.join().includes(value) ||
+    (!ofHeader && isEveryday(prefix, value));
   return new RegExp(
     isCommon ? String.raw`(?<=(?:[?&;]|\\u0026)${literal(prefix)})${pattern}(?![\w%.~+-])` : pattern,
     "g",
@@ -93,7 +97,9 @@ export function urlSecretsOf(
   { urlSecrets = [], headers, requestHeaders }: Secrets,
   named: Set<string>,
 ): UrlSecrets | undefined {
-  const given = [headers, ...Object.values(requestHeaders)].flatMap((one) => Object.entries(one));
+  const given = [headers, ...Object.values(requestHeaders)]
+    .flatMap((one) => Object.entries(one))
+    .filter(([name, value]) => !isEveryday(name, value));
   const keys = new Set(given.flatMap(([name, value]) => (KEY_HEADER.test(name) && KEY_VALUE.exec(value)?.[1]) || []));
   const ofHeaders = Array.from(keys, (value): Named => {
     return { name: `SECRET_${shortHash(value).slice(0, 8)}`, value, prefix: "", origins: [...named], ofHeader: true };

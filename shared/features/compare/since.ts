@@ -4,6 +4,7 @@ import type { Visit } from "../../crawl/fetch/record.ts";
 import { type Outgoing, PUT_OFF, type Send } from "../../crawl/fetch/send.ts";
 import { type PackReader, packReader } from "../../crawl/read/packed.ts";
 import { isFailure, type Reply } from "../../crawl/rules/retries.ts";
+import { hasHidden } from "../../crawl/rules/secrets.ts";
 import type { Run } from "../../crawl/run.ts";
 import { rowKey } from "../../crawl/stored/keys.ts";
 import type { FetchEntry, Recorded } from "../../crawl/stored/model.ts";
@@ -48,7 +49,7 @@ async function storedAnswer(blobs: Pick<Blobs, "get">, { body }: Recorded, fresh
     // A 304 brings the current validators and dates, but says nothing of the content.
     const updates = fresh.headers.filter(([name]) => !name.startsWith("content-"));
     const kept = stored?.headers.filter(([name]) => !updates.some(([updated]) => updated === name)) ?? [];
-    return stored && { ...stored, headers: [...kept, ...updates] };
+    return stored && !hasHidden(kept) ? { ...stored, headers: [...kept, ...updates] } : undefined;
   } catch (error) {
     if (error instanceof StoreError) return undefined;
     throw error;
