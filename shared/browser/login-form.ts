@@ -27,17 +27,21 @@ const LOG_IN = [
   "登 ?[录入錄陆]|ログイン|サインイン|로그인",
 ].join("|");
 const REGISTER = [
-  "regist|sign[-_ ]?up|create|join|new (?:account|user)|subscribe|erstellen|neues konto|inscri|créer|crear|criar|cadastr",
+  "\\bjoin\\b(?! (?:the |your )?(?:meeting|call|conference|webinar|room|session|class|game))",
+  "regist(?!ered)|sign[-_ ]?up|create|new (?:account|user)|subscribe(?!r)|erstellen|neues konto|inscri|créer|crear|criar|cadastr",
   "iscriv|rejestr|załóż|rekister|skapa|opret|aanmaken|regiszt|kay[ıi]t|kaydol|üye ol|регистр|реєстр|εγγραφ|daftar|đăng ký",
   "สมัคร|הרשמה|إنشاء|注册|註冊|登録|新規|가입",
 ].join("|");
-/** A lost password, giving up, showing what was typed, and other ways in. */
-const OTHER = [
-  "forg[oe]t|lost|reset|recover|remind|resend|change|trouble|help|can.?t |[?？؟]|vergessen|zurück|oubli|perdu|réinit|olvid",
+/** A lost password, and giving up. */
+const GIVE_UP = [
+  "forg[oe]t|lost|reset|recover|remind|resend|(?<!ex)change|trouble|help|can.?t |[?？؟]|vergessen|zurück|oubli|perdu|réinit|olvid",
   "recuper|restablec|esquec|dimentic|vergeten|glömt|glemt|unohd|unoht|zapomn|pamiętam|zabud|elfelejt|uitat|unuttum|забы",
   "забу|восстанов|сброс|ξεχ|ξέχ|lupa|quên|ลืม|שכחת|نسيت|فراموش|忘|找回|重置|再設定|찾기|잊",
-  "cancel|clear|close|\\bback\\b|delete|abbrechen|annul|retour|volver|voltar|avbryt|peruuta|anuluj|zruš|mégse|iptal|отмен",
+  "cancel|\\bclear\\b|\\bclose\\b|\\bback\\b|delete|abbrechen|annul|retour|volver|voltar|avbryt|peruuta|anuluj|zruš|mégse|iptal|отмен",
   "назад|скасув|ακύρ|batal|hủy|إلغاء|取消|キャンセル|戻る|취소",
+].join("|");
+/** Showing what was typed, and other ways in. */
+const OTHER = [
   "show|hide|reveal|toggle|visib|\\beye|anzeigen|afficher|mostra|tonen|\\bvisa\\b|näytä|pokaż|zobraz|göster|показ|显示|顯示|表示|표시|보기",
   "google|facebook|apple|microsoft|github|gitlab|twitter|linkedin|discord|amazon|okta|wechat|微信|kakao|카카오|naver|yandex|яндекс",
   "\\bsso\\b|single sign|saml|oauth|openid|oidc|social|passkey|webauthn|security key|magic|\\blink\\b|\\bcode\\b|guest|demo",
@@ -46,6 +50,9 @@ const OTHER = [
 const IS_LOG_IN = new RegExp(`^\\P{L}*(?:${LOG_IN})\\P{L}*$`, "iu");
 const HAS_LOG_IN = new RegExp(LOG_IN, "i");
 const HAS_REGISTER = new RegExp(REGISTER, "i");
+const IS_NEVER_PRESSED = new RegExp(`${REGISTER}|${GIVE_UP}`, "i");
+/** "Show" and "Show password" are no way in, but "Show my orders" may be. */
+const MAY_SHOW_PASSWORD = /^\S*$|pass|wort|contraseña|senha|wachtwoord|lösenord|hasło|парол/i;
 const HAS_OTHER = new RegExp(OTHER, "i");
 const GOES_ON = /^(?:submit|continue|next|enter|go|ok|send|weiter|valider|continu[ae]r|enviar|далее)(?![a-z])/i;
 
@@ -55,14 +62,16 @@ export const saysLogIn = (label: string): boolean => label.length < MAX_LABEL &&
 /** From the button that is never pressed to the one that always is. */
 const FIT = { other: 0, doubtful: 1, blank: 2, unknown: 3, hinted: 4, worded: 5, plain: 6, named: 7 };
 
-function fitOf(button: Button, values: Record<string, string>): number {
+/** `isSole` is set for the only submit button of a form that asks for nothing but the values. */
+function fitOf(button: Button, values: Record<string, string>, isSole: boolean): number {
   const { name = "", value, submits } = button;
   if (Object.hasOwn(values, name)) return FIT.named + Number(values[name] === value);
   const [label = "", hints = ""] = [button.label, button.hints].map((text) =>
     text.replace(/\s+/g, " ").trim().slice(0, MAX_LABEL),
   );
-  const isOther = (text: string): boolean => HAS_OTHER.test(text) || HAS_REGISTER.test(text);
-  const hintsOther = isOther(hints.replaceAll("_", " "));
+  const mayBeOther = !isSole || MAY_SHOW_PASSWORD.test(label);
+  const isOther = (text: string): boolean => IS_NEVER_PRESSED.test(text) || (mayBeOther && HAS_OTHER.test(text));
+  const hintsOther = isOther(hints.replace(/_|(?<=[a-z])(?=[A-Z])/g, " "));
   if (saysLogIn(label) && !hintsOther) return FIT.plain;
   // "Sign in with Google" is another way in, but "Log in or register" and "Log in to the help desk" may be the only one.
   if (isOther(label) || hintsOther) return submits && HAS_LOG_IN.test(label) ? FIT.doubtful : FIT.other;
@@ -79,8 +88,10 @@ interface Choice<Form> {
 }
 
 function choiceIn<Form extends Candidate>(form: Form, values: Record<string, string>): Choice<Form> | [] {
+  const hasOneWay =
+    form.fields <= Object.keys(values).length && form.buttons.filter(({ submits }) => submits).length === 1;
   const ranked = form.buttons
-    .map((button, at) => ({ at, fit: fitOf(button, values), submits: button.submits }))
+    .map((button, at) => ({ at, fit: fitOf(button, values, hasOneWay && button.submits), submits: button.submits }))
     .sort((a, b) => b.fit - a.fit || Number(b.submits) - Number(a.submits));
   const [best, next] = ranked;
   if (!best || best.fit === FIT.other)

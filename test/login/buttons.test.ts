@@ -50,3 +50,11 @@ test("a form to sign up is not sent, though it has the very same fields", () => 
   const join = form("<button>Create account</button>", "/join");
   assert.deepEqual([sent(join + form("<button>Go</button>")).url, sent(join)], [url, undefined]);
 });
+
+test("a form's only button is pressed, unless it signs up, resets or shows the password", () => {
+  const bodyFor = (label) => sent(form(`<button name=go value=1>${label}</button>`))?.body;
+  for (const label of ["Subscriber access", "Join meeting", "Show my orders", "Enter the exchange"])
+    assert.equal(bodyFor(label), "u=a&p=b&go=1", label);
+  for (const label of ["Show password", "Reset my password"]) assert.equal(bodyFor(label), "u=a&p=b", label);
+  for (const label of ["Join", "Join the club", "Subscribe"]) assert.equal(bodyFor(label), undefined, label);
+});

@@ -51,6 +51,26 @@ const SITES = {
     right: moved("/", 302, { "set-cookie": SID }),
     wrong: moved("/", 302, { "set-cookie": "flash=no" }),
   },
+  "a first cookie on a page that refuses in unknown words": {
+    ...open,
+    right: setting(SID, "<p>Welcome, Ann"),
+    wrong: setting(SID, "<p>Hapana"),
+  },
+  "a session that carries a notice to the next page": {
+    right: moved("/", 302, { "set-cookie": SID }),
+    wrong: moved("/", 302, { "set-cookie": "session=notice" }),
+    more: {
+      "/": ({ headers }) =>
+        headers.cookie?.includes("notice") ? setting("session=read", "<p>News <p>Hapana") : "<p>News",
+    },
+  },
+  "a session that keeps a complaint on the seed": {
+    right: moved("/", 302, { "set-cookie": SID }),
+    wrong: moved("/", 302, { "set-cookie": "session=notice" }),
+    more: {
+      "/": ({ headers }) => `<p>News ${headers.cookie?.includes("notice") ? "<p>Please check your details." : ""}`,
+    },
+  },
   "JSON with a 200": { ...open, right: json({ ok: true, failedAttempts: 0 }), wrong: json({ ok: false }) },
   "a members' page after the login": { ...open, right: moved("/account", 302), wrong: moved("/", 302) },
   "a greeting": { ...open, right: "<p>Welcome, Ann", wrong: '<p>Welcome. <a href="/login">Once more</a>' },

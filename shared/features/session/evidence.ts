@@ -4,6 +4,7 @@ import type { WebStorage } from "../../browser/types.ts";
 import { isOk } from "../../crawl/fetch/record.ts";
 import { isJsonPath } from "../../spec/fields.ts";
 import type { Login } from "../../spec/types.ts";
+import { isHtml } from "../../web/charset.ts";
 import type { Document } from "../../web/types.ts";
 import { LoginError, LoginTry, type Page, withoutQuery } from "./attempt.ts";
 import { formsOf, formWith } from "./form.ts";
@@ -43,6 +44,9 @@ export async function succeeds(attempt: LoginTry, page: Document, success: strin
 /** An open page may have the form beside its content, so one that is `refused` need not be `closed`. */
 type View = Shown & { closed: boolean; refused: boolean; words: string };
 
+/** Clocks and counters differ from one request to the next. */
+const wordsIn = ({ text }: Shown): string => text.replace(/\w{0,40}\d\w*/g, "");
+
 const strangerTo = ({ visitor, signal }: LoginTry): LoginTry => new LoginTry(visitor, new Map(), signal);
 
 /** Undefined where the site fails, which is no reason to send the values again. */
@@ -55,10 +59,7 @@ async function viewOf(attempt: LoginTry, login: Login, url: string): Promise<Vie
     const hasForm = login.form !== undefined && formWith(formsOf(page, encoding), login.form) !== undefined;
     const closed = [401, 403].includes(page.status) || isSentAway;
     const refused = closed || hasForm;
-    // Clocks and counters differ from one request to the next.
-    return refused || isOk(page)
-      ? { ...shown, closed, refused, words: shown.text.replace(/\w{0,40}\d\w*/g, "") }
-      : undefined;
+    return refused || isOk(page) ? { ...shown, closed, refused, words: wordsIn(shown) } : undefined;
   } catch (error) {
     if (error instanceof LoginError) return undefined;
     throw error;
@@ -80,6 +81,17 @@ async function probe(attempt: LoginTry, login: Login, url: string): Promise<"mem
   return (await asGuest())?.words === guest.words ? "member" : undefined;
 }
 
+/** Whether the page that a login led to is a guest's page with a notice on it: a complaint, or words that do not last. */
+async function hasNotice(attempt: LoginTry, login: Login, url: string, shown: Shown): Promise<boolean> {
+  const guest = await viewOf(strangerTo(attempt), login, url);
+  if (!guest || guest.closed || guest.words === wordsIn(shown)) return false;
+  const [own, usual] = [new Set(wordsIn(shown).split(" ")), new Set(guest.words.split(" "))];
+  if (![...usual].every((word) => own.has(word))) return false;
+  if (shown.complains && !guest.complains) return true;
+  const text = [...own].filter((word) => !usual.has(word)).join(" ");
+  return !greets({ ...shown, text }) && (await viewOf(attempt, login, url))?.words === guest.words;
+}
+
 /** Why the login is taken to have failed, if it is. */
 async function doubtOf(attempt: LoginTry, login: Login, ending: Ending): Promise<string | undefined> {
   const { page, before, after } = ending;
@@ -95,7 +107,12 @@ async function doubtOf(attempt: LoginTry, login: Login, ending: Ending): Promise
   const complains = isErrorUrl || answer.complains || (shown.complains && !(ending.answer && isNew));
   // PHP and others give a guest the cookie, and keep it for the member. Then only what the site says can tell.
   const isAdmitted = after.size > 0 && (answer.verdict === true || shown.offersLogout);
-  if (!complains && (isAdmitted || (isNew && page.redirected && !shown.asksToLogIn))) return undefined;
+  // A guest's page is not rendered here, so it cannot be held against what a browser showed.
+  const isPlain = !attempt.visitor.spec.render && isHtml(page) && !/^\s*[[{]|^$/.test(shown.text);
+  // A site may start a session only to carry its refusal to the next page.
+  const isWarned =
+    isPlain && isNew && !isAdmitted && page.redirected && (await hasNotice(attempt, login, page.url, shown));
+  if (!complains && !isWarned && (isAdmitted || (isNew && page.redirected && !shown.asksToLogIn))) return undefined;
 
   // The answer leaves it open, so the site is asked. A seed may be closed to this account, and another one not.
   const isReached = (url: string): boolean => siteOf(url) === siteOf(login.url) || attempt.jars.has(siteOf(url));
@@ -112,7 +129,9 @@ async function doubtOf(attempt: LoginTry, login: Login, ending: Ending): Promise
   // A seed is no error page, whatever it speaks of.
   if (complains && !isAdmitted && !urls.includes(page.url))
     return `${withoutQuery(page.url)} says that something was wrong, so the site refused its values`;
-  if (isAdmitted || (isNew && (page.redirected || !shown.asksToLogIn))) return undefined;
+  // A page that stays at the form's address, and changes nothing at the seeds, needs more than a new cookie.
+  const isSilent = !isPlain || !urls.length || /redirect/i.test(shown.text);
+  if (isAdmitted || (isNew && (page.redirected ? !isWarned : isSilent && !shown.asksToLogIn))) return undefined;
   if (after.size > 0 && !page.redirected && !shown.asksToLogIn && greets(shown)) {
     // Some sites greet on every page.
     const guest = await viewOf(strangerTo(attempt), login, login.url);
