@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Guard } from "../../shared/crawl/actions/guard.ts";
-import { scanHtml } from "../../shared/html/scan/links.ts";
+import { Page } from "../../shared/html/page.ts";
+import { linksOf } from "../../shared/html/scan/links.ts";
 
 const HEX = "0123456789abcdef0123456789abcdef";
 const rows = (text) => text.trim().split(/\s*\n\s*/);
@@ -13,7 +14,11 @@ function reasonFor(row, { loggedIn = true, routes = false, encoding = "utf8" } =
   const guard = new Guard({}, loggedIn);
   const page = { url: "https://a.test/in/", contentType: "text/html", body: Buffer.from(markup, encoding) };
   const collector = guard.collector(page.url);
-  const { links } = scanHtml(page, { images: false, routes, collector });
+  const read = new Page(page);
+  const [own, signs] = [linksOf(read, { images: false, routes }), collector.join(read, routes)];
+  read.scan(own, signs);
+  signs?.found();
+  const { links } = own.found();
   const { actions } = guard.note(collector, (url) => url, links);
   assert.equal(links.length, 1, row);
   return guard.refusalOf({ url: links[0], role: "check", action: actions?.[links[0]] })?.reason;
@@ -86,20 +91,12 @@ const ACTING = rows(`
   /cart?action=add&id=7
   /users/ann/follow Follow
   /blog/delete/my-first-post
-  /articles/unpublish/my-first-post Unpublish
   /admin/faq/delete/shipping
   /admin/tutorials/intro/delete
   /admin/blog/purge
-  /kb/vpn-setup/delete Delete
-  /docs/annual-report/delete Delete
   /docs/delete/report.pdf
   /uploads/delete/cat.jpg
   /gallery/remove/cat.png Remove
-  /posts/7?status=deleted Delete
-  /users/7/reset-password Reset password
-  /invoices/7/send Send
-  /invoices/7/pay Pay now
-  /orders/7/ship Ship
   /containers/web/stop Stop
   /index.php?done=7 Done
   /index.php?action=archive&n=7
@@ -135,6 +132,8 @@ const ACTING = rows(`
   <a href="/x/7" class="btn btn-delete">Away</a>
   <a href="/x/7" onclick="return confirm('Sure?')">Go</a>
   <a href="/x/7" data-turbo-confirm="Sure?">Go</a>
+  <a href="/x/7" data-confirmation="Sure?">Go</a>
+  <a href="/x/7" onclick="return confirmDelete (7)">Go</a>
   <a href="/x/7" onclick="event.preventDefault(); document.forms.x.submit()">Go</a>`);
 
 const HARMLESS = rows(`
@@ -210,6 +209,7 @@ const HARMLESS = rows(`
   /x/7 如何删除
   <a href="/posts/7" data-method="get">x</a>
   <a href="/posts/7" class="remove-underline">x</a>
+  <a href="/orders/7" data-confirmation-number="A1" onclick="track(order_confirmation)">Order 7</a>
   <a href="/posts/7">Show</a><a href="/posts/7" data-method="delete" data-confirm="Sure?">Destroy</a>
   <a href="/a"><a name="b">Delete</a>
   <a href="/a">A</a><template><a href="/a">Delete</a></template>

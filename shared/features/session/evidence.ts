@@ -1,6 +1,7 @@
 // Whether a login has worked. Sites answer a wrong password in any way at all, so it takes a sign that a session began.
 
 import type { WebStorage } from "../../browser/types.ts";
+import { namesLogin } from "../../crawl/actions/login.ts";
 import { isOk } from "../../crawl/fetch/record.ts";
 import { isJsonPath } from "../../spec/fields.ts";
 import type { Login } from "../../spec/types.ts";
@@ -9,7 +10,7 @@ import type { Document } from "../../web/types.ts";
 import { LoginError, LoginTry, type Page, withoutQuery } from "./attempt.ts";
 import { formsOf, formWith } from "./form.ts";
 import { siteOf } from "./jars.ts";
-import { greets, namesLogin, type Shown, shownBy } from "./shown.ts";
+import { greets, type Shown, shownBy } from "./shown.ts";
 
 const MAX_SEEDS = 3;
 /** Sites set these for guests too, and most of all after a wrong password. */
