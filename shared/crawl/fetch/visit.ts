@@ -3,6 +3,7 @@ import { isChallenge } from "../../web/blocked.ts";
 import type { Answer } from "../../web/types.ts";
 import type { Requester } from "../rules/request.ts";
 import { isFailure, type Reply } from "../rules/retries.ts";
+import { hasHidden } from "../rules/secrets.ts";
 import type { FetchEntry, Recorded, Refusal } from "../stored/model.ts";
 import { readResponse } from "../stored/pack.ts";
 import { unseal } from "../stored/seal.ts";
@@ -64,7 +65,8 @@ export async function visit(
   const real = entry.sealedUrl || requester.urlSecrets ? await withRealUrl(visitor, requester, entry) : entry;
   const brought = entry.chain && (await broughtBy(visitor, entry));
   const turn = { host, sentAt: clock.now(), ms: 0 };
-  const known = first?.body && (await unlessDamaged(readResponse(blobs, first.body)));
+  const twin = first?.body && (await unlessDamaged(readResponse(blobs, first.body)));
+  const known = twin && !hasHidden(twin.headers) ? twin : undefined;
   const reply: Reply = known
     ? { ...known, storedFor: known.status }
     : await visitor.send({ ...requester(real), purpose: "page", entry, host, turn, brought, signal });

@@ -1,12 +1,13 @@
 // How a site shows that it has not taken a request for a member's.
 import type { Dom } from "../../browser/types.ts";
+import { namesLogin } from "../../crawl/actions/login.ts";
 import { isOk } from "../../crawl/fetch/record.ts";
 import type { Spec } from "../../spec/types.ts";
 import { resolveLocation } from "../../web/location.ts";
 import { type Answer, contentTypeOf, headerOf } from "../../web/types.ts";
 import { formsOf, formWith, markOf } from "./form.ts";
 import type { Session } from "./session.ts";
-import { MAX_SHOWN_BYTES, namesLogin, shownBy } from "./shown.ts";
+import { MAX_SHOWN_BYTES, shownBy } from "./shown.ts";
 
 const PASSWORD_FIELD = /type\s{0,9}=\s{0,9}["']?password/i;
 
