@@ -1,13 +1,11 @@
 // The stored form of an answer: a WARC record for the pack, and an object of its own for a file or a large body.
-import type { Answer, Headers } from "../../web/types.ts";
+import type { Answer } from "../../web/types.ts";
 import { blobKeys } from "../stored/keys.ts";
 import { MAX_PACKED_BODY_BYTES, type Result } from "../stored/pack.ts";
-import { gzipRecord, httpHead, recordParts, warcId } from "../stored/warc.ts";
+import { gzipRecord, responseParts, warcFields } from "../stored/warc.ts";
 import type { Visit } from "./record.ts";
 import type { Visitor } from "./visitor.ts";
 
-/** The stored body is decoded, and a session cookie is a secret. */
-export const UNSTORED_HEADERS = new Set(["content-encoding", "content-length", "transfer-encoding", "set-cookie"]);
 const CUT_WARNING = `only the first ${MAX_PACKED_BODY_BYTES} bytes of its body were kept`;
 
 function isFile({ entry, page }: Result): boolean {
@@ -26,19 +24,9 @@ export async function keep({ id, ports }: Pick<Visitor, "id" | "ports">, visit: 
   // Only an error page or a redirect can be too large here.
   const isCut = !file && answer.body.length > MAX_PACKED_BODY_BYTES;
   const body = isCut ? answer.body.subarray(0, MAX_PACKED_BODY_BYTES) : answer.body;
-  const headers: Headers = answer.headers.filter(([name]) => !UNSTORED_HEADERS.has(name));
-  headers.push(["content-length", String(body.length)]);
-  const fields = {
-    "WARC-Type": "response",
-    "WARC-Record-ID": warcId(ports.random),
-    "WARC-Date": fetchedAt as string,
-    "WARC-Target-URI": url,
-    ...(file && { "WARC-Truncated": "unspecified", "Orbweaver-File": file }),
-    ...(isCut && { "WARC-Truncated": "length" }),
-    "Content-Type": "application/http; msgtype=response",
-  };
-  const record = recordParts(fields, httpHead(answer.status, headers), ...(file ? [] : [body]));
-  const response = await (ports.gzip ?? gzipRecord)(record);
+  const fields = warcFields("response", url, fetchedAt as string, ports.random);
+  if (isCut) fields["WARC-Truncated"] = "length";
+  const response = await (ports.gzip ?? gzipRecord)(responseParts(fields, { ...answer, body }, file));
   const page = isCut ? { ...result.page, warning: CUT_WARNING } : result.page;
   return { ...visit, result: { ...result, page }, response, file };
 }

@@ -2,7 +2,7 @@
 import { StoreError } from "../../errors.ts";
 import type { LinkType } from "../../extract/types.ts";
 import type { Examples, Tallies } from "../../spec/types.ts";
-import type { Headers } from "../../web/types.ts";
+import type { Answer } from "../../web/types.ts";
 import {
   type BodyRef,
   type Entry,
@@ -17,7 +17,7 @@ import {
 } from "./model.ts";
 import type { Blobs, Ports } from "./ports.ts";
 import { DamageError, mustGet } from "./stash.ts";
-import { parseHttp, warcBlock, warcId, warcRecord } from "./warc.ts";
+import { parseHttp, warcBlock, warcFields, warcRecord } from "./warc.ts";
 
 export interface Result extends Omit<Recorded, "batch"> {
   key: string;
@@ -160,13 +160,8 @@ export async function writePack(
     results: { results, tallies, examples },
   };
   const starts = SECTIONS.map((name) => {
-    const fields = {
-      "WARC-Type": "metadata",
-      "WARC-Record-ID": warcId(random),
-      "WARC-Date": new Date(clock.now()).toISOString(),
-      "WARC-Target-URI": `urn:orbweaver:${name}`,
-      "Content-Type": "application/json",
-    };
+    const fields = warcFields("metadata", `urn:orbweaver:${name}`, clock.now(), random);
+    fields["Content-Type"] = "application/json";
     return append(warcRecord(fields, Buffer.from(JSON.stringify({ v: FORMAT, ...contents[name] }))));
   });
   await blobs.put(key, Buffer.concat(records), "application/gzip");
@@ -200,11 +195,7 @@ export async function readPack(blobs: Pick<Blobs, "get">, ref: PackRef): Promise
   return { ...links, ...items, ...results };
 }
 
-export interface StoredResponse {
-  status: number;
-  headers: Headers;
-  body: Buffer;
-}
+export type StoredResponse = Omit<Answer, "release">;
 
 export async function readResponse(
   blobs: Pick<Blobs, "get">,

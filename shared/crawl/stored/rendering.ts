@@ -1,11 +1,10 @@
 // What a pack holds of a rendered page, after its served response: its DOM, then the answers to its own requests.
 import { gunzipSync } from "node:zlib";
-import type { Headers } from "../../web/types.ts";
 import type { BodyRef, Rendering } from "./model.ts";
 import { readResponse, type StoredResponse } from "./pack.ts";
 import type { Blobs } from "./ports.ts";
 import { DamageError, mustGet } from "./stash.ts";
-import { httpHead, parseHttp, warcId, warcRecord } from "./warc.ts";
+import { gzipRecord, parseHttp, responseParts, warcFields } from "./warc.ts";
 
 /** One of a page's own requests, with its answer. */
 export interface OwnResponse extends StoredResponse {
@@ -20,29 +19,15 @@ export interface OwnResponse extends StoredResponse {
 
 /** Not a `response`, so that no replay tool takes it for what the site served. */
 export function domRecord(url: string, type: string, dom: Buffer, at: number, random: () => number): Buffer {
-  const fields = {
-    "WARC-Type": "conversion",
-    "WARC-Record-ID": warcId(random),
-    "WARC-Date": new Date(at).toISOString(),
-    "WARC-Target-URI": url,
-    "Content-Type": "application/http; msgtype=response",
-  };
-  const headers: Headers = [["content-type", type]];
-  return warcRecord(fields, httpHead(200, headers), dom);
+  const answer: StoredResponse = { status: 200, headers: [["content-type", type]], body: dom };
+  return gzipRecord(responseParts(warcFields("conversion", url, at, random), answer));
 }
 
 export function ownRecord(own: OwnResponse, random: () => number): Buffer {
-  const { method, requestBody, file } = own;
-  const fields = {
-    "WARC-Type": "response",
-    "WARC-Record-ID": warcId(random),
-    "WARC-Date": own.fetchedAt,
-    "WARC-Target-URI": own.url,
-    ...(method && { "Orbweaver-Request": JSON.stringify({ method, requestBody }) }),
-    ...(file && { "WARC-Truncated": "unspecified", "Orbweaver-File": file }),
-    "Content-Type": "application/http; msgtype=response",
-  };
-  return warcRecord(fields, httpHead(own.status, own.headers), ...(file ? [] : [own.body]));
+  const { url, fetchedAt, method, requestBody, file } = own;
+  const fields = warcFields("response", url, fetchedAt, random);
+  if (method) fields["Orbweaver-Request"] = JSON.stringify({ method, requestBody });
+  return gzipRecord(responseParts(fields, own, file));
 }
 
 /** Whether `one` lacks data or a script that `other` did not lack. A request that fails in both tells nothing. */

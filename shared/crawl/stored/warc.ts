@@ -1,8 +1,10 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import { STATUS_TEXTS } from "../../web/status-texts.ts";
-import type { Headers } from "../../web/types.ts";
+import type { Answer, Headers } from "../../web/types.ts";
 
 const BLANK_LINE = Buffer.from("\r\n\r\n");
+/** The stored body is decoded, and a session cookie is a secret. */
+const UNSTORED_HEADERS = new Set(["content-encoding", "content-length", "transfer-encoding", "set-cookie"]);
 
 /** Level 1 takes half the time of the default, for a fifth more bytes. */
 export const GZIP = { level: 1 };
@@ -24,7 +26,7 @@ export function gzipRecord(parts: Buffer[]): Buffer {
 }
 
 /** A WARC 1.1 record, whose block may come in parts. */
-export function recordParts(fields: Record<string, string>, ...block: Buffer[]): Buffer[] {
+function recordParts(fields: Record<string, string>, ...block: Buffer[]): Buffer[] {
   let head = "WARC/1.1\r\n";
   for (const name in fields) head += `${name}: ${fields[name]}\r\n`;
   return [Buffer.from(`${head}Content-Length: ${lengthOf(block)}\r\n\r\n`), ...block, BLANK_LINE];
@@ -39,12 +41,38 @@ export function warcBlock(record: Buffer): Buffer {
   return plain.subarray(plain.indexOf(BLANK_LINE) + BLANK_LINE.length, -BLANK_LINE.length);
 }
 
-export function warcId(random: () => number): string {
+function warcId(random: () => number): string {
   const hex = (digits: number): string =>
     Math.floor(random() * 16 ** digits)
       .toString(16)
       .padStart(digits, "0");
   return `<urn:uuid:${hex(8)}-${hex(4)}-4${hex(3)}-8${hex(3)}-${hex(6)}${hex(6)}>`;
+}
+
+/** The fields that every record of a pack starts with. `at` is in epoch milliseconds, or an ISO time. */
+export const warcFields = (
+  type: string,
+  uri: string,
+  at: number | string,
+  random: () => number,
+): Record<string, string> => ({
+  "WARC-Type": type,
+  "WARC-Record-ID": warcId(random),
+  "WARC-Date": typeof at === "string" ? at : new Date(at).toISOString(),
+  "WARC-Target-URI": uri,
+});
+
+/** The record of an answer. With `file`, the body is an object of its own under that key. */
+export function responseParts(
+  fields: Record<string, string>,
+  { status, headers, body }: Answer,
+  file?: string,
+): Buffer[] {
+  const kept: Headers = headers.filter(([name]) => !UNSTORED_HEADERS.has(name));
+  kept.push(["content-length", String(body.length)]);
+  const apart = file && { "WARC-Truncated": "unspecified", "Orbweaver-File": file };
+  const all = { ...fields, ...apart, "Content-Type": "application/http; msgtype=response" };
+  return recordParts(all, httpHead(status, kept), ...(file ? [] : [body]));
 }
 
 export function httpHead(status: number, headers: Headers): Buffer {

@@ -30,3 +30,17 @@ export const tallied =
   (spec) => ({
     warnings: ({ tallies, examples }) => (tallies[name] ? [warning(tallies[name], examples[name], spec)] : []),
   });
+
+/** Warns if `picks` is true of any record. */
+export const counting =
+  (picks: (result: Result, spec: Spec) => boolean, warning: (count: number, page: Result["page"]) => Warning): Check =>
+  (spec) => {
+    let count = 0;
+    let example: Result | undefined;
+    return {
+      see(result) {
+        if (picks(result, spec)) [count, example] = [count + 1, result];
+      },
+      warnings: () => (example ? [warning(count, example.page)] : []),
+    };
+  };

@@ -3,27 +3,21 @@ import { depthOf, maxPagesOf } from "../../spec/extent.ts";
 import { globMatcher } from "../../web/glob.ts";
 import { counted, formatCount } from "../../words.ts";
 import { commonPatterns } from "../rules/patterns.ts";
-import type { Check } from "./check.ts";
+import { type Check, counting } from "./check.ts";
 
 /** Patterns are found in an even sample of at most so many URLs. */
 const MAX_SAMPLE = 2000;
 const MAX_SEEDS = 100;
 const SHOWN_LENGTH = 200;
 
-export const traps: Check = () => {
-  let [count, example] = [0, ""];
-  return {
-    see({ page }) {
-      if (page.reason !== "trap") return;
-      count++;
-      example = `${page.url.slice(0, SHOWN_LENGTH)}: ${page.detail}`;
-    },
-    warnings() {
-      const message = `Skipped ${counted(count, "link")} as a trap, such as ${example}.`;
-      return count ? [{ code: "trap", message, remedy: "A URL that `include` matches is fetched all the same." }] : [];
-    },
-  };
-};
+export const traps = counting(
+  ({ page }) => page.reason === "trap",
+  (count, { url, detail }) => ({
+    code: "trap",
+    message: `Skipped ${counted(count, "link")} as a trap, such as ${url.slice(0, SHOWN_LENGTH)}: ${detail}.`,
+    remedy: "A URL that `include` matches is fetched all the same.",
+  }),
+);
 
 export const budgetTakers: Check = (spec) => {
   const seeds: string[] = [];

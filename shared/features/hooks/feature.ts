@@ -2,7 +2,7 @@
 import type { Feature } from "../../crawl/fetch/feature.ts";
 import type { Layer, Send } from "../../crawl/fetch/send.ts";
 import { hideInMessage, secretsOfHeaders } from "../../crawl/rules/secrets.ts";
-import type { Check } from "../../crawl/warnings/check.ts";
+import { counting } from "../../crawl/warnings/check.ts";
 import { messageOf } from "../../errors.ts";
 import type { Spec } from "../../spec/types.ts";
 import type { HookRunner } from "../../threads/hooks.ts";
@@ -29,18 +29,14 @@ const requestHook =
     return next(request);
   };
 
-const failedHooks: Check = () => {
-  let [count, example] = [0, ""];
-  return {
-    see({ page }) {
-      if (page.reason === "hook") [count, example] = [count + 1, `${page.url}: ${page.detail}`];
-    },
-    warnings() {
-      const message = `The hooks failed on ${counted(count, "page")}, such as ${example}.`;
-      return count ? [{ code: "hooks-failed", message, remedy: "Mend them, then run `orbweaver retry`." }] : [];
-    },
-  };
-};
+const failedHooks = counting(
+  ({ page }) => page.reason === "hook",
+  (count, { url, detail }) => ({
+    code: "hooks-failed",
+    message: `The hooks failed on ${counted(count, "page")}, such as ${url}: ${detail}.`,
+    remedy: "Mend them, then run `orbweaver retry`.",
+  }),
+);
 
 export const feature: Feature = {
   start({ home, files, spec, settings }) {

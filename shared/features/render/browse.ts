@@ -3,13 +3,11 @@
 import type { PageAnswer, PageRequest } from "../../browser/types.ts";
 import { type Browse, identityAt } from "../../crawl/fetch/bridge.ts";
 import { type Hider, hiderFor } from "../../crawl/fetch/hide.ts";
-import { UNSTORED_HEADERS } from "../../crawl/fetch/keep.ts";
 import type { Visitor } from "../../crawl/fetch/visitor.ts";
 import { blobKeys, sha256 } from "../../crawl/stored/keys.ts";
 import { MAX_PACKED_BODY_BYTES } from "../../crawl/stored/pack.ts";
 import { ownRecord } from "../../crawl/stored/rendering.ts";
 import { UsageError } from "../../errors.ts";
-import type { Headers } from "../../web/types.ts";
 import { type Asset, Assets } from "./assets.ts";
 import { OwnRequests } from "./own-requests.ts";
 
@@ -28,11 +26,9 @@ async function recordOf(
   const [url = "", sent = ""] = [request.url, request.body ?? ""].map((text) => hider?.text(text) ?? text);
   const stored = hider?.answer(answer) ?? answer;
   const { method } = request;
-  const { status, body } = stored;
+  const { status, headers, body } = stored;
   const file = asFile || body.length > MAX_PACKED_BODY_BYTES ? blobKeys.file(id, sha256(body)) : undefined;
   if (file) await ports.blobs.put(file, body, "application/octet-stream");
-  const headers: Headers = stored.headers.filter(([name]) => !UNSTORED_HEADERS.has(name));
-  headers.push(["content-length", String(body.length)]);
   const asked = method !== "GET" && { method, requestBody: sent.length <= MAX_KEPT_REQUEST_BODY ? sent : undefined };
   const fetchedAt = new Date(ports.clock.now()).toISOString();
   return ownRecord({ url, status, headers, body, file, fetchedAt, ...asked }, ports.random);

@@ -4,7 +4,7 @@ import { isOk } from "../../crawl/fetch/record.ts";
 import type { Visitor } from "../../crawl/fetch/visitor.ts";
 import { backoffMs } from "../../crawl/rules/retries.ts";
 import { hasScript } from "../../html/scan/shell.ts";
-import { unpackInteger } from "../../spec/exact.ts";
+import { unpackIntegers } from "../../spec/exact.ts";
 import { stringifyJson } from "../../spec/json.ts";
 import type { Login } from "../../spec/types.ts";
 import { charsetOf } from "../../web/charset.ts";
@@ -24,7 +24,7 @@ async function byPost(attempt: LoginTry, login: Login): Promise<Omit<Credentials
   const sent = login.form
     ? { body: new URLSearchParams(login.form).toString(), contentType: "application/x-www-form-urlencoded" }
     : {
-        body: stringifyJson(JSON.parse(JSON.stringify(login.json), (_, value) => unpackInteger(value))),
+        body: stringifyJson(unpackIntegers(login.json)),
         contentType: "application/json",
       };
   const before = heldBy(attempt);
