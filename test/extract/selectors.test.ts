@@ -84,6 +84,7 @@ test("no selector looks at a long table more than a few times over", () => {
     ["tr:has(~ .end)", rows],
     ["tr:has(+ .end)", 1],
     [".end ~ tr", 0],
+    ["tr:not(.end ~ tr)", rows + 1],
     ["tr:gt(0) td", 2 * rows - 1],
     ["tr:even ~ tr", rows],
     ["tr:first, td", 2 * rows + 2],

@@ -6,10 +6,14 @@ import { type AnyNode, type Element, isTag, type ParentNode } from "domhandler";
 import { prevElementSibling } from "domutils";
 import nthCheck from "nth-check";
 import { memoize } from "../../memoize.ts";
-import { nearest, type Test } from "./walk.ts";
+import { isWithin, nearest, type Test } from "./walk.ts";
 
 export type Dialect = Pick<Options<AnyNode, Element>, "xmlMode" | "pseudos">;
 
+/** `scope` is what `:scope` matches. With `start`, a match must start at an element that passes it. */
+type Matcher = (scope: ParentNode, start?: Test) => Test;
+
+export const SCOPE: Selector = { type: SelectorType.Pseudo, name: "scope", data: null };
 const ANY: Selector = { type: SelectorType.Universal, namespace: null };
 
 /** With those in `:not(…)` and the like. */
@@ -19,6 +23,12 @@ export const allTokens = (selector: Selector[]): Selector[] =>
   );
 
 export const isScope = (token: Selector): boolean => token.type === "pseudo" && token.name === "scope";
+
+/** A combinator at the start leads from the scope. */
+export const anchored = (selector: Selector[]): Selector[] =>
+  selector[0] && isTraversal(selector[0]) ? [SCOPE, ...selector] : selector;
+
+const both = (first: Test, second?: Test): Test => (second ? (element) => first(element) && second(element) : first);
 
 /** An element's index among its siblings, which are all counted at once. */
 function position(fromEnd: boolean, ofType: boolean): (element: Element) => number {
@@ -61,14 +71,17 @@ function remembered(test: Test): Test {
   };
 }
 
-/** For the tokens between two combinators. They are compiled once, unless they depend on the scope. */
-function compoundMatcher(tokens: Selector[], dialect: Dialect): (scope: ParentNode) => Test {
-  const options = { ...dialect, relativeSelector: false };
-  // The library changes the tokens of a nested selector to suit its context, so it is given copies.
-  const test = compile<AnyNode, Element>([structuredClone(tokens)], options);
-  if (!allTokens(tokens).some((token) => isTraversal(token) || isScope(token))) return () => test;
-  const isNested = allTokens(tokens).length > tokens.length;
-  return (scope) => compile<AnyNode, Element>([isNested ? structuredClone(tokens) : tokens], options, [scope]);
+/** For a token that depends on the scope: `:scope` itself, or a whole selector in `:is(…)` or `:not(…)`. */
+function scopedMatcher(token: Selector, dialect: Dialect): Matcher | undefined {
+  if (isScope(token)) return (scope) => (element) => element === scope;
+  if (token.type !== "pseudo" || !/^(?:is|matches|where|not)$/.test(token.name)) return undefined;
+  if (!Array.isArray(token.data) || !allTokens([token]).some((one) => isTraversal(one) || isScope(one)))
+    return undefined;
+  const matchers = token.data.map((selector) => matcherOf(anchored(selector), dialect));
+  return (scope) => {
+    const tests = matchers.map((matcher) => matcher(scope));
+    return (element) => tests.some((test) => test(element)) !== (token.name === "not");
+  };
 }
 
 /** Whether the element that a combinator leads from passes the test. */
@@ -78,14 +91,22 @@ function leftOf(combinator: Selector, test: Test): Test {
   return (element) => before(element) !== null;
 }
 
-/** `scope` is what `:scope` matches. With `start`, a match must start at an element that passes it. */
-export function matcherOf(selector: Selector[], dialect: Dialect): (scope: ParentNode, start?: Test) => Test {
+function chainMatcher(selector: Selector[], dialect: Dialect): Matcher {
   const cut = selector.findLastIndex(isTraversal);
-  const last = compoundMatcher(selector.slice(cut + 1), dialect);
-  const earlier = cut >= 0 && matcherOf(selector.slice(0, cut), dialect);
+  const earlier = cut >= 0 && chainMatcher(selector.slice(0, cut), dialect);
+  const tokens = selector.slice(cut + 1);
+  const scoped = tokens.map((token) => scopedMatcher(token, dialect));
+  // The library changes the tokens that it compiles.
+  const fixed: Test = compile([structuredClone(tokens.filter((_, index) => !scoped[index]))], { ...dialect });
   return (scope, start) => {
-    const own = last(scope);
     const left = earlier ? leftOf(selector[cut] as Selector, earlier(scope, start)) : start;
-    return left ? (element) => own(element) && left(element) : own;
+    return [...scoped.map((matcher) => matcher?.(scope)), left].reduce(both, fixed);
   };
+}
+
+/** Unless it names `:scope` or is given its `start`, a match of several elements starts within the scope. */
+export function matcherOf(selector: Selector[], dialect: Dialect): Matcher {
+  const matcher = chainMatcher(selector, dialect);
+  if (!selector.some(isTraversal) || allTokens(selector).some(isScope)) return matcher;
+  return (scope, start) => matcher(scope, start ?? (isTag(scope) ? (one) => isWithin(one, scope) : undefined));
 }

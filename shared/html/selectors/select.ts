@@ -1,17 +1,16 @@
 // Finds the matches of a selector in cheerio's dialect: CSS, and jQuery's filters by position, such as `:eq(2)`.
 // Cheerio's own search lists all the later siblings of each item for `+ dd`, which a long list cannot afford.
-import { isTraversal, type PseudoSelector, parse, type Selector, SelectorType, stringify } from "css-what";
+import { isTraversal, type PseudoSelector, parse, type Selector, stringify } from "css-what";
 import { type Element, isTag, type ParentNode, Document as Root } from "domhandler";
 import { nextElementSibling, prevElementSibling } from "domutils";
 import { memoize } from "../../memoize.ts";
 import type { LazyElement } from "../tree/nodes.ts";
-import { allTokens, type Dialect, formulaOf, isScope, matcherOf, NTH_PSEUDOS } from "./match.ts";
-import { collect, isWithin, nearest, type Test } from "./walk.ts";
+import { allTokens, anchored, type Dialect, formulaOf, isScope, matcherOf, NTH_PSEUDOS, SCOPE } from "./match.ts";
+import { collect, nearest, type Test } from "./walk.ts";
 
 /** The first `limit` matches within a node, in the page's order. With `starts`, those that start at one of them. */
 type Finder = (node: ParentNode, limit: number, starts?: Element[]) => Element[];
 
-const SCOPE: Selector = { type: SelectorType.Pseudo, name: "scope", data: null };
 /** Stands for `:has(+ a)` and `:has(~ a)`, for which the library would search all later siblings of each element. */
 const HAS_SIBLING = "has sibling";
 
@@ -59,11 +58,9 @@ function plainFinder(selector: Selector[], dialect: Dialect, siblings: number): 
   const matcher = matcherOf(selector, dialect);
   const isCandidate = candidateTest(selector, dialect);
   const [travels, mayBeNode] = [selector.some(isTraversal), selector.some(isScope)];
-  const isBound = travels && !allTokens(selector).some(isScope);
   return (node, limit, starts) => {
     const firsts = travels && starts && new Set(starts);
-    const within = isBound && isTag(node) ? (element: Element) => isWithin(element, node) : undefined;
-    const matches = matcher(node, firsts ? (element) => firsts.has(element) : within);
+    const matches = matcher(node, firsts ? (element) => firsts.has(element) : undefined);
     if (starts && !travels) return starts.filter(matches);
     return collect(node, siblings, (one) => isCandidate(one) && (mayBeNode || one !== node) && matches(one), limit);
   };
@@ -93,7 +90,7 @@ function exclusion(selectors: Selector[][], dialect: Dialect): (elements: Elemen
 
 /** What comes before the last position is found, the position picks from it, and the rest goes on from there. */
 function finderOf(written: Selector[], dialect: Dialect): Finder {
-  const selector = written[0] && isTraversal(written[0]) ? [SCOPE, ...written] : written;
+  const selector = anchored(written);
   const cut = selector.findLastIndex(isPosition);
   const onward = plainFinder(selector.slice(cut + 1), dialect, siblingsReached(selector));
   if (cut < 0) {
