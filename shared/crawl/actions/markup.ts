@@ -198,6 +198,6 @@ function saidBy({ labels, classes, icons }: Shown, parts: Parts): "logout" | "te
       classes.filter((name) => DELETES.test(name)),
       icons.filter(deletes),
     );
-  const isRepeated = labels.map(wordsOf).some((words) => mayBeCommand(words) && repeatsVerb(parts, words));
+  const isRepeated = labels.some((label) => repeatsVerb(parts, commandOf(label)));
   return isRepeated || commands.some((words) => !isTitledBy(parts, words)) ? "text" : undefined;
 }
