@@ -59,5 +59,3 @@ function judged({ base, charset, document }: Page, names: Set<string>, hrefs: Se
   if (hrefs.size === MAX_LINKS || characters > MAX_LINK_CHARACTERS) warning ??= "not all its fragments were read";
   return { anchors, fragments: [...fragments], warning };
 }
-
-export const pageAnchors = (page: Page, _url: string): Anchors => page.read(anchorsOf);

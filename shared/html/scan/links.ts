@@ -220,16 +220,5 @@ export function linksOf(page: Page, options: ScanOptions): Collector<Scan> {
 }
 
 /** For a caller who wants nothing else of the page. */
-export function scanHtml(
-  document: Document,
-  options: ScanOptions & {
-    encoding?: string;
-    collector?: { join(page: Page, routes: boolean): Collector | undefined };
-  },
-): Scan {
-  const page = new Page(document, options.encoding);
-  const [own, joined] = [linksOf(page, options), options.collector?.join(page, options.routes === true)];
-  page.scan(own, joined);
-  joined?.found();
-  return own.found();
-}
+export const scanHtml = (document: Document, options: ScanOptions & { encoding?: string }): Scan =>
+  new Page(document, options.encoding).read((page) => linksOf(page, options));
