@@ -2,22 +2,30 @@
 
 import path from "node:path";
 import { UsageError } from "../../shared/errors.ts";
+import { MAX_SPEC_BYTES } from "../../shared/spec/limits.ts";
 import { parseExtractRules, parseSpec } from "../../shared/spec/parse/parse.ts";
 import { isMapping } from "../../shared/spec/parse/shape.ts";
+import type { SpecFile } from "../../shared/spec/parse/yaml.ts";
 import { collectProblems, describeProblem, type Problem, SpecError } from "../../shared/spec/problems.ts";
 import type { Spec } from "../../shared/spec/types.ts";
 import { say } from "../terminal/terminal.ts";
 import { filesAmong } from "./arguments.ts";
 import { fillEnvironment } from "./spec-environment.ts";
-import type { SpecFile } from "./spec-file.ts";
 import { type Flags, flagOf, flagValues } from "./spec-flags.ts";
+import { GARBLED, isGarbled, readTextFile } from "./text-file.ts";
 
 export { specOptions } from "./spec-flags.ts";
 
 const LIST_FILE = /\.(txt|csv|tsv)$/i;
 
 async function openSpecFile(file: string): Promise<SpecFile> {
-  return (await import("./spec-file.ts")).readSpecFile(file);
+  const { readYaml } = await import("../../shared/spec/parse/yaml.ts");
+  const source = readYaml(await readTextFile(file, MAX_SPEC_BYTES), {
+    at: (line) => `${file}:${line}`,
+    faultOf: (text) => (isGarbled(text) ? GARBLED : undefined),
+  });
+  if (!source) throw new UsageError(`${file}: the file is empty`);
+  return source;
 }
 
 /** Runs a check, and words its problems by where the user wrote each value. */

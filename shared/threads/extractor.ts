@@ -8,17 +8,10 @@ import type { Request, RequestDetails, Spec, Tallies } from "../spec/types.ts";
 import { globMatcher } from "../web/glob.ts";
 import type { Document } from "../web/types.ts";
 import { wrap } from "./parcel.ts";
+import { inThread } from "./pool.ts";
 import { Stopped, type TimeLimit, timeLimitOf } from "./time-limit.ts";
 
 const MAX_DETAIL = 200;
-
-let pool: Promise<typeof import("./pool.ts")> | undefined;
-
-/** Even of a loaded file, an `import()` is too slow to do for each page. */
-function loadPool(): NonNullable<typeof pool> {
-  pool ??= import("./pool.ts");
-  return pool;
-}
 
 function problemOf(error: unknown): Extraction["problem"] {
   if (!(error instanceof Stopped)) return { reason: "unreadable", detail: messageOf(error).slice(0, MAX_DETAIL) };
@@ -44,7 +37,6 @@ async function following(
 ): Promise<Request[]> {
   const rule = ruleAt(spec, request.place);
   if (typeof rule === "string" || (rule.next === undefined && !orderedLoop(rule))) return [];
-  const { inThread } = await loadPool();
   return inThread("following", { spec: wrap(spec), document, request }, timeLimitOf(spec, signal)).catch(() => []);
 }
 
@@ -65,7 +57,6 @@ export async function extractInThread(
   limit: TimeLimit = timeLimitOf(spec),
 ): Promise<Extraction> {
   if (!hasWork(spec, request)) return (await import("../extract/items.ts")).extractItems(spec, document, request);
-  const { inThread } = await loadPool();
   try {
     return await inThread("extract", { spec: wrap(spec), document, request }, limit);
   } catch (error) {

@@ -21,33 +21,30 @@ interface Hooked {
   hooks: Parcel<CompiledHooks>;
 }
 
-async function loadRules(): Promise<typeof import("../extract/items.ts")> {
-  const [items] = await Promise.all([
-    import("../extract/items.ts"),
-    import("../extract/fields/css.ts"),
-    import("../extract/fields/jsonpath.ts"),
-  ]);
-  return items;
+/** Even of a loaded file, an `import()` is too slow to do for each page. */
+function once<T>(load: () => Promise<T>): () => Promise<T> {
+  let loaded: Promise<T> | undefined;
+  return () => {
+    loaded ??= load();
+    return loaded;
+  };
 }
 
-let rules: ReturnType<typeof loadRules> | undefined;
+const hookJobs = once(() => import("./hook-jobs.ts"));
+const loadRules = once(async () => {
+  await Promise.all([import("../extract/fields/css.ts"), import("../extract/fields/jsonpath.ts")]);
+  return import("../extract/items.ts");
+});
 
 /** A Buffer arrives in a thread as a plain Uint8Array. */
 const revived = ({ body, ...rest }: Document): Document => ({
   ...rest,
   body: Buffer.from(body.buffer, body.byteOffset, body.byteLength),
 });
-let hooked: Promise<typeof import("./hook-jobs.ts")> | undefined;
-
-function hookJobs(): NonNullable<typeof hooked> {
-  hooked ??= import("./hook-jobs.ts");
-  return hooked;
-}
 
 export const JOBS = {
   async extract({ spec, document, request }: Answered) {
-    rules ??= loadRules();
-    const [{ extractItems }, opened] = [await rules, unwrap(spec)];
+    const [{ extractItems }, opened] = [await loadRules(), unwrap(spec)];
     return () => extractItems(opened, document, request);
   },
 
@@ -68,8 +65,7 @@ export const JOBS = {
 
   /** Only the request that comes after this answer, for when its items cannot be had. */
   async following({ spec, document, request }: Required<Answered>) {
-    rules ??= loadRules();
-    const [{ extractItems }, bare] = [await rules, { ...structuredClone(unwrap(spec)), extract: undefined }];
+    const [{ extractItems }, bare] = [await loadRules(), { ...structuredClone(unwrap(spec)), extract: undefined }];
     const rule = ruleAt(bare, request.place);
     if (typeof rule === "object") rule.items = undefined;
     return async () => (await extractItems(bare, document, request)).following;
@@ -78,7 +74,8 @@ export const JOBS = {
   loadHooks: async ({ hooks }: Hooked) => (await hookJobs()).names(hooks),
   requestHook: async ({ hooks, request }: Hooked & { request: HookRequest }) =>
     (await hookJobs()).request(hooks, request),
-  pageHook: async ({ hooks, page }: Hooked & { page: PageInput }) => (await hookJobs()).page(hooks, page),
+  pageHook: async ({ hooks, page }: Hooked & { page: PageInput }) =>
+    (await hookJobs()).page(hooks, { ...page, document: revived(page.document) }),
 };
 
 export type JobName = keyof typeof JOBS;

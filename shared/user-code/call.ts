@@ -74,9 +74,7 @@ function headersOf(headers: Headers): Record<string, string> {
   return Object.fromEntries(joined);
 }
 
-function pageOf({ document: given, status, headers, encoding, links }: PageInput, items: HookItem[]): HookPage {
-  // A Buffer arrives in a thread as a plain Uint8Array.
-  const document = { ...given, body: Buffer.from(given.body.buffer, given.body.byteOffset, given.body.byteLength) };
+function pageOf({ document, status, headers, encoding, links }: PageInput, items: HookItem[]): HookPage {
   let decoded: string | undefined;
   const text = (): string => {
     decoded ??= decodeText(document, encoding).text;

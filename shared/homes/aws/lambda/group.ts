@@ -15,7 +15,7 @@ import { createBudget } from "./budget.ts";
 import type { Invocation, Silence } from "./invocation.ts";
 import type { Observer } from "./observer.ts";
 import { FEW_LANES, park, readParked, unpark } from "./parked.ts";
-import type { Receipts } from "./receipts.ts";
+import { HELD_SECONDS, type Receipts } from "./receipts.ts";
 import { handOff, isSlow, leaveSeat, type SlowFunction, takeSeat } from "./slow.ts";
 import type { Delivery } from "./suspects.ts";
 
@@ -97,7 +97,8 @@ export function createGroupRunner(options: GroupOptions, silence: Silence, warn:
     if (!seat) return false;
     const records = group.map(({ record }) => record);
     meter.charge("sqsFifoRequest");
-    await receipts.passOn(records);
+    // They stay hidden until the slow function renews them.
+    await receipts.handBack(records, HELD_SECONDS);
     // It may have been invoked all the same, so the messages are left to come back by themselves.
     await handOff(slowFunction, { Records: records, seat, timeout }).catch(async (error) => {
       warn(error);

@@ -6,6 +6,7 @@ import {
   type SQSClient,
 } from "@aws-sdk/client-sqs";
 import type { SQSRecord } from "aws-lambda";
+import pLimit from "p-limit";
 
 /** The queue's own timeout must cover the function's 15 minutes. This is how soon a killed one's messages return. */
 export const HELD_SECONDS = 30;
@@ -32,7 +33,7 @@ export class Receipts {
   private readonly queueUrl: string;
   private readonly held: Set<SQSRecord>;
   private readonly onFault: (error: unknown) => void;
-  private last: Promise<void> = Promise.resolve();
+  private readonly oneAtATime = pLimit(1);
 
   constructor(sqs: SQSClient, queueUrl: string, records: SQSRecord[], onFault: (error: unknown) => void) {
     this.sqs = sqs;
@@ -48,11 +49,6 @@ export class Receipts {
   handBack(records: SQSRecord[], seconds: number): Promise<void> {
     this.leave(records);
     return this.hide(records, seconds);
-  }
-
-  /** Hides them once more, and from then on leaves them to another invocation. */
-  passOn(records: SQSRecord[]): Promise<void> {
-    return this.handBack(records, HELD_SECONDS);
   }
 
   /** Deletes those of them that are still held. */
@@ -84,14 +80,10 @@ export class Receipts {
     records: SQSRecord[],
     send: (entries: { Id: string; ReceiptHandle: string }[]) => Promise<{ Failed?: { Code?: string }[] }>,
   ): Promise<void> {
-    if (!records.length) return this.last;
     const entries = records.map(({ receiptHandle }, index) => ({ Id: String(index), ReceiptHandle: receiptHandle }));
-    this.last = this.last
-      .then(async () => {
-        const [failure] = (await send(entries)).Failed ?? [];
-        if (failure) this.onFault(failure.Code);
-      })
-      .catch(this.onFault);
-    return this.last;
+    return this.oneAtATime(async () => {
+      const [failure] = (entries.length && (await send(entries)).Failed) || [];
+      if (failure) this.onFault(failure.Code);
+    }).catch(this.onFault);
   }
 }

@@ -1,4 +1,4 @@
-import { LRUCache } from "lru-cache";
+import { memoize } from "../../../memoize.ts";
 import type { FetchRequest } from "../../types.ts";
 
 export interface RequestHead {
@@ -39,19 +39,17 @@ const SPELLINGS = new Map([
 ]);
 
 /** A header's name as browsers write it, from its lower case. */
-function usualCase(name: string): string {
+const usualCase = memoize((name) => {
   const capitals = name.replace(/(?<=^|-)[a-z]/g, (letter) => letter.toUpperCase());
   return SPELLINGS.get(name) ?? (name.startsWith("sec-ch-") ? name : capitals);
-}
-
-const usualCases = new LRUCache<string, string>({ max: 200, memoMethod: usualCase });
+});
 
 /** `forwarder` is a proxy that is sent the request itself, with no tunnel. */
 export function requestHead(request: FetchRequest, url: URL, forwarder: URL | undefined): RequestHead {
   const { headers: given, spellings } = request;
   const headers = ["Host", given.host ?? url.host];
   const add = (name: string, value: string): void => {
-    headers.push(spellings?.get(name) ?? usualCases.memo(name), value);
+    headers.push(spellings?.get(name) ?? usualCase(name), value);
   };
   for (const name in given) if (!NOT_THE_CALLERS.has(name)) add(name, asBytes(given[name] as string));
   add("accept-encoding", given["accept-encoding"] === "identity" ? "identity" : "gzip, deflate, br");
