@@ -91,12 +91,20 @@ const ACTING = rows(`
   /cart?action=add&id=7
   /users/ann/follow Follow
   /blog/delete/my-first-post
+  /articles/unpublish/my-first-post Unpublish
   /admin/faq/delete/shipping
   /admin/tutorials/intro/delete
   /admin/blog/purge
+  /kb/vpn-setup/delete Delete
+  /docs/annual-report/delete Delete
   /docs/delete/report.pdf
   /uploads/delete/cat.jpg
   /gallery/remove/cat.png Remove
+  /posts/7?status=deleted Delete
+  /users/7/reset-password Reset password
+  /invoices/7/send Send
+  /invoices/7/pay Pay now
+  /orders/7/ship Ship
   /containers/web/stop Stop
   /index.php?done=7 Done
   /index.php?action=archive&n=7
