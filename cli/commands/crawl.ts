@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { asFlag, UsageError } from "../../shared/errors.ts";
+import type { ExportChoices } from "../../shared/export/options.ts";
 import { readSpec, specOptions } from "../input/spec-input.ts";
 import { commandLine, examples, homeOptions, interrupt, withCrawls } from "../terminal/context.ts";
 import type { FollowOptions } from "../terminal/following.ts";
@@ -7,15 +8,9 @@ import { reportDamage } from "../terminal/reading.ts";
 import { warningLine } from "../terminal/summary.ts";
 import { say } from "../terminal/terminal.ts";
 
-interface Options extends FollowOptions {
+interface Options extends FollowOptions, ExportChoices {
   detach?: boolean;
   allowPrivate?: boolean;
-  to?: string;
-  format?: string;
-  raw?: boolean;
-  table?: string;
-  key?: string;
-  name?: string;
 }
 
 function addFailOn(value: string, earlier: string[] = []): string[] {

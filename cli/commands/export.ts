@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { asFlag } from "../../shared/errors.ts";
 import type { ExportOptions } from "../../shared/export/export.ts";
 import type { HomeOptions } from "../../shared/homes/open.ts";
+import { readExtractRules, readHooksPath } from "../input/spec-input.ts";
 import { EXIT, examples, homeOptions, interrupt, withCrawls } from "../terminal/context.ts";
 import { readCrawl } from "../terminal/reading.ts";
 import { say } from "../terminal/terminal.ts";
@@ -28,11 +29,8 @@ export function register(program: Command): void {
     .option("--force", "replace the target even with the results of a crawl that went wrong")
     .action(async (what: string, flags: Flags) => {
       const { prepareExport } = await import("../../shared/export/export.ts");
-      const extract =
-        flags.spec === undefined
-          ? undefined
-          : await (await import("../input/spec-input.ts")).readExtractRules(flags.spec);
-      const hooksFile = flags.spec && (await (await import("../input/spec-input.ts")).readHooksPath(flags.spec));
+      const extract = flags.spec === undefined ? undefined : await readExtractRules(flags.spec);
+      const hooksFile = flags.spec && (await readHooksPath(flags.spec));
       const hooks = hooksFile
         ? await (await import("../../shared/threads/file-hooks.ts")).fileHooks(hooksFile)
         : undefined;

@@ -12,6 +12,7 @@ import { checkCompared, isChanged, isContent } from "./common/bodies.ts";
 import type { NamedFile } from "./disk/folder.ts";
 import { checkPath } from "./disk/output.ts";
 import { linksTable } from "./links/links.ts";
+import type { ExportChoices } from "./options.ts";
 import { RECORD_TYPES } from "./tables/declared.ts";
 import { formatOfFile } from "./tables/formats.ts";
 import { endingWith, type Guard, isSpotless, openGuard } from "./tables/guard.ts";
@@ -20,26 +21,12 @@ import { pagesTable } from "./tables/pages.ts";
 import type { Replacing, Table, TableRow, Written } from "./tables/table.ts";
 import { tableTarget, URL_SCHEME } from "./targets.ts";
 
-export interface ExportOptions {
-  /** A file, a folder or a database URL. Unset or `-` for `stdout`. */
-  to?: string;
-  format?: string;
-  /** CSV with no `'` before any cell. */
-  raw?: boolean;
-  table?: string;
-  key?: string;
-  name?: string;
-  select?: string;
-  remove?: string | string[];
-  unique?: boolean;
-  chunk?: number;
+/** With `to` unset or `-`, it writes to `stdout`. */
+export interface ExportOptions extends ExportChoices {
   /** Rules to run over the stored bodies, in place of the crawl's own items. */
   extract?: ExtractRule[];
   /** With `extract`, the hooks to run again. */
   hooks?: HookRunner;
-  changed?: boolean;
-  /** Replaces the target even with a result that went wrong. */
-  force?: boolean;
   /** Markdown: a document that cannot be converted gives a row with `error`. */
   errorRows?: boolean;
   /** The spec of a crawl that is yet to start, against which `name` and `key` are checked at once. */
@@ -47,7 +34,6 @@ export interface ExportOptions {
   stdout?: Writable;
   /** Stops the export. A file that is not yet whole is removed. */
   signal?: AbortSignal;
-  onNotice?(text: string): void;
   named?: NameOption;
 }
 
@@ -72,9 +58,7 @@ interface Prepared {
   run(job: Running): Promise<Written>;
 }
 
-type Flag = "format" | "raw" | "table" | "key" | "name" | "select" | "remove" | "unique" | "chunk" | "extract";
-
-function refuse(job: Job, flags: Flag[], why: string): void {
+function refuse(job: Job, flags: (keyof ExportOptions)[], why: string): void {
   const flag = flags.find((name) => job[name] !== undefined);
   if (flag) throw new UsageError(`${job.named(flag === "extract" ? "spec" : flag)} ${why}`);
 }

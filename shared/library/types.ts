@@ -1,6 +1,7 @@
 import type { PageRecord, Status } from "../crawl/stored/model.ts";
 import type { Link, LinkFilter } from "../export/links/links.ts";
 import type { MarkdownRow } from "../export/markdown/markdown.ts";
+import type { ExportChoices, MarkdownChoices } from "../export/options.ts";
 import type { Difference } from "../features/index.ts";
 import type { Hooks } from "../user-code/types.ts";
 
@@ -44,29 +45,6 @@ export interface CrawlOptions {
 /** An integer too large for a `number` is a `bigint`. */
 export type Item<Fields = Record<string, unknown>> = { _url: string; _name?: string } & Fields;
 
-/** What `export` takes, named as the command's flags. */
-export interface ExportOptions extends MarkdownOptions {
-  /** A file, a folder or a database URL. */
-  to: string;
-  format?: string;
-  raw?: boolean;
-  table?: string;
-  key?: string;
-  name?: string;
-  /** Replaces the target even with a result that went wrong, or that of a crawl which has not ended. */
-  force?: boolean;
-}
-
-export interface MarkdownOptions {
-  select?: string;
-  remove?: string | string[];
-  unique?: boolean;
-  chunk?: number;
-  changed?: boolean;
-  /** Hears of what the command prints on stderr, such as pages that were left out. */
-  onNotice?(text: string): void;
-}
-
 /**
  * `for await` gives every page from the first, as it is recorded, until the crawl ends.
  * A local crawl runs only during such a loop or `wait`. There is nothing to close.
@@ -83,13 +61,13 @@ export interface Crawl extends AsyncIterable<PageRecord> {
   /** The rows of `export links`. */
   links(filter?: LinkFilter): AsyncIterable<Link>;
   /** The rows of `export markdown`, and one with `error` for each document that cannot be converted. */
-  markdown(options?: MarkdownOptions): AsyncIterable<MarkdownRow>;
+  markdown(options?: MarkdownChoices): AsyncIterable<MarkdownRow>;
   /** What differs in this crawl from the older one that has this id. */
   diff(id: string, options?: { patch?: boolean }): AsyncIterable<Difference>;
   /** As the command. Tells in a sentence what it wrote. */
   export(
     what: "pages" | "items" | "links" | "markdown" | "files" | "warc" | "mirror",
-    options: ExportOptions,
+    options: ExportChoices & { to: string },
   ): Promise<string>;
   /** Asks again for what failed in a finished crawl, and follows that to its end. */
   retry(): Promise<Status>;

@@ -77,7 +77,7 @@ export async function* linkRows(results: Results, query: LinkFilter & From): Wal
 /** Of the page at `url`, if that is given. A document that cannot be converted has a row with `error`. */
 export async function* markdownRows(
   results: Results,
-  { url, changed, ...query }: MarkdownOptions & Which & { url?: string; changed?: boolean },
+  { url, changed, ...query }: MarkdownOptions & Which & { url?: string },
 ): Walk<MarkdownRow> {
   const markdown = await import("../export/markdown/markdown.ts");
   await markdown.checkMarkdownOptions(query);

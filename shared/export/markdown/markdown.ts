@@ -8,6 +8,7 @@ import { counted } from "../../words.ts";
 import { isContent, responsesOf } from "../common/bodies.ts";
 import { partsOfUrl } from "../common/names.ts";
 import type { NamedFile } from "../disk/folder.ts";
+import type { MarkdownChoices } from "../options.ts";
 import type { Table, TableRow } from "../tables/table.ts";
 import { convert, type Text } from "./convert.ts";
 import { LeftOut } from "./left-out.ts";
@@ -17,11 +18,7 @@ const MIN_CHUNK = 20;
 /** `unique` reads every page before it gives one. So many characters of them are kept, and not converted twice. */
 const KEPT_CHARACTERS = 32 * 2 ** 20;
 
-export interface MarkdownOptions {
-  select?: string;
-  remove?: string | string[];
-  unique?: boolean;
-  chunk?: number;
+export interface MarkdownOptions extends MarkdownChoices {
   /** That of the last row that was taken. */
   cursor?: string;
   /** What one page or document may take. */
