@@ -18,7 +18,7 @@ import { formatOfFile } from "./tables/formats.ts";
 import { endingWith, type Guard, isSpotless, openGuard } from "./tables/guard.ts";
 import { columnsOf, itemsTable, unchangedItems } from "./tables/items.ts";
 import { pagesTable } from "./tables/pages.ts";
-import type { Replacing, Table, TableRow, Written } from "./tables/table.ts";
+import type { Replacing, Table, TableRow } from "./tables/table.ts";
 import { tableTarget, URL_SCHEME } from "./targets.ts";
 
 /** With `to` unset or `-`, it writes to `stdout`. */
@@ -55,7 +55,7 @@ interface Running extends Job, Guard {
 interface Prepared {
   /** Whether the target has something that the export would replace. */
   holds(): Promise<boolean>;
-  run(job: Running): Promise<Written>;
+  run(job: Running): Promise<{ count: number; where?: string }>;
 }
 
 function refuse(job: Job, flags: (keyof ExportOptions)[], why: string): void {
@@ -104,7 +104,14 @@ async function toTable(job: Job, what: string, tableOf: (job: Running) => Table 
     holds,
     async run(running) {
       const table = { types, checkShrinking: running.checkShrinking, ...(await tableOf(running)) };
-      return target(endingWith(table, (count) => check(running, count)));
+      let count = 0;
+      const where = await target(
+        endingWith(table, (rows) => {
+          count = rows;
+          return check(running, rows);
+        }),
+      );
+      return { count, where };
     },
   };
 }

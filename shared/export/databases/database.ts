@@ -4,15 +4,7 @@ import { messageOf, StoreError, UsageError } from "../../errors.ts";
 import { counted } from "../../words.ts";
 import { groupsOf, mapAhead } from "../common/streams.ts";
 import { type Surveyed, type SurveyOptions, withSurvey } from "../tables/survey.ts";
-import {
-  type Table,
-  type TableRow,
-  type TableTarget,
-  textOf,
-  type Value,
-  valuesOf,
-  type Written,
-} from "../tables/table.ts";
+import { type Table, type TableRow, type TableTarget, textOf, type Value, valuesOf } from "../tables/table.ts";
 import { KeySet, removeStale, type Stored, withPageColumn } from "./stale.ts";
 
 export const CONNECT_MS = 10_000;
@@ -116,7 +108,7 @@ export async function databaseTarget(connect: Connect, url: string, options: Dat
   const checked = await guarded(connect(url, options.table));
   await checked.close();
 
-  async function write(table: Table | Surveyed): Promise<Written> {
+  async function write(table: Table | Surveyed): Promise<string> {
     const database = await guarded(connect(url, options.table, options.notice));
     const { transaction } = database;
     try {
@@ -133,12 +125,12 @@ export async function databaseTarget(connect: Connect, url: string, options: Dat
         const what = `${counted(refused, "row")} too large for the server, first that of ${example}`;
         throw new StoreError(`wrote ${counted(count - refused, "row")} to ${server}, but left out ${what}`);
       }
-      return { count, where: `${database.name} on ${server}` };
+      return `${database.name} on ${server}`;
     } finally {
       await database.close();
     }
   }
-  async function target(given: Table): Promise<Written> {
+  async function target(given: Table): Promise<string> {
     const table = await withPageColumn(given);
     return checked.transaction ? withSurvey(table, undefined, options, write) : write(table);
   }

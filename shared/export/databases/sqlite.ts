@@ -4,7 +4,7 @@ import { Connection } from "../../sqlite.ts";
 import { checkPath, replaceWith, writeFault } from "../disk/output.ts";
 import type { Kind } from "../tables/shapes.ts";
 import { type Surveyed, withSurvey } from "../tables/survey.ts";
-import { type Table, type TableTarget, textOf, type Value, type Written } from "../tables/table.ts";
+import { type Table, type TableTarget, textOf, type Value } from "../tables/table.ts";
 import { KEY_COLUMN, type Naming } from "./column-names.ts";
 import { type DatabaseOptions, hasRows, replaceRows } from "./database.ts";
 import { type Column, type Dialect, fitTable, kindOfType, listQuery, quoted, upsertParts } from "./sql-table.ts";
@@ -96,7 +96,7 @@ function cellOf(value: Value | undefined, { kind }: Column): string | number | n
 }
 
 /** In one transaction. */
-async function write(file: string, isNew: boolean, table: Surveyed, options: DatabaseOptions): Promise<number> {
+async function write(file: string, isNew: boolean, table: Surveyed, options: DatabaseOptions): Promise<void> {
   const db = Connection.open(file);
   try {
     // A new file is removed if anything fails, so it needs no journal beside it.
@@ -105,14 +105,13 @@ async function write(file: string, isNew: boolean, table: Surveyed, options: Dat
     const columns = await fitTable(sql, table);
     const { names, onConflict } = upsertParts(columns);
     const insert = `INSERT INTO ${sql.table} (${names}) VALUES (?${", ?".repeat(columns.length)}) ${onConflict}`;
-    const { count } = await replaceRows(table, options, storedIn(db, sql), async (rows) => {
+    await replaceRows(table, options, storedIn(db, sql), async (rows) => {
       for (const { key, values } of rows) {
         db.run(insert, [key, ...columns.map((column, at) => cellOf(values[at], column))]);
       }
       return [];
     });
     db.exec("COMMIT");
-    return count;
   } finally {
     db.close();
   }
@@ -131,15 +130,12 @@ export async function sqliteTarget(file: string, options: DatabaseOptions): Prom
     if (!/^SQLITE_/.test((error as { code?: string }).code ?? "")) throw writeFault(file, error);
     throw new StoreError(`cannot write ${file}: ${messageOf(error)}`, { cause: error });
   }
-  async function target(table: Table): Promise<Written> {
-    let count = 0;
+  async function target(table: Table): Promise<string> {
     await withSurvey(await withPageColumn(table), file, options, async (surveyed) => {
-      const into = async (target: string): Promise<void> => {
-        count = await write(target, target !== file, surveyed, options);
-      };
+      const into = (target: string): Promise<void> => write(target, target !== file, surveyed, options);
       await (existsSync(file) ? into(file) : replaceWith(file, into));
     }).catch(fail);
-    return { count, where: `the table ${options.table} of ${file}` };
+    return `the table ${options.table} of ${file}`;
   }
   async function holds(): Promise<boolean> {
     const db = Connection.open(file);

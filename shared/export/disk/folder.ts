@@ -6,7 +6,7 @@ import path from "node:path";
 import { sha256, shortHash } from "../../crawl/stored/keys.ts";
 import { counted } from "../../words.ts";
 import { folded, otherName, safePath } from "../common/names.ts";
-import { hashOfFile, Manifest } from "./manifest.ts";
+import { hashOfFile, type Manifest, openManifest } from "./manifest.ts";
 import { ifAbsent, replaceFile, writeFault } from "./output.ts";
 
 export interface NamedFile {
@@ -121,7 +121,7 @@ export async function withFolder<T>(
   let manifest: Manifest | undefined;
   let [kept, example] = [0, ""];
   try {
-    manifest = await Manifest.read(root);
+    manifest = await openManifest(root);
     const result = await use(
       folderOf(root, manifest, keys, (place) => {
         [kept, example] = [kept + 1, example || place];

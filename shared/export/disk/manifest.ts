@@ -35,59 +35,41 @@ function parsed(line: string): Listed | undefined {
 
 export const hasManifest = (root: string): boolean => existsSync(path.join(root, MANIFEST));
 
-export class Manifest {
-  readonly #root: string;
-  readonly #file: string;
-  #earlier = new Map<string, Listed>();
-  #journal?: FileHandle;
-
-  private constructor(root: string) {
-    this.#root = root;
-    this.#file = path.join(root, MANIFEST);
+async function readListed(file: string): Promise<Map<string, Listed>> {
+  const all = new Map<string, Listed>();
+  const handle = await open(file, constants.O_RDONLY | constants.O_NOFOLLOW).catch(ifAbsent);
+  for await (const line of handle?.readLines() ?? []) {
+    const listed = line ? parsed(line) : undefined;
+    if (listed?.file) all.set(listed.file, listed);
   }
-
-  static async read(root: string): Promise<Manifest> {
-    const manifest = new Manifest(root);
-    await manifest.#load();
-    return manifest;
-  }
-
-  async #load(): Promise<void> {
-    this.#earlier = new Map();
-    const handle = await open(this.#file, constants.O_RDONLY | constants.O_NOFOLLOW).catch(ifAbsent);
-    for await (const line of handle?.readLines() ?? []) {
-      const listed = line ? parsed(line) : undefined;
-      if (listed?.file) this.#earlier.set(listed.file, listed);
-    }
-  }
-
-  #nameOf(place: string): string {
-    return path.relative(this.#root, place).split(path.sep).join("/");
-  }
-
-  /** As earlier exports left it. */
-  get(place: string): Listed | undefined {
-    return this.#earlier.get(this.#nameOf(place));
-  }
-
-  async add(place: string, listed: Omit<Listed, "file">): Promise<void> {
-    const { O_WRONLY, O_APPEND, O_CREAT, O_NOFOLLOW } = constants;
-    this.#journal ??= await open(this.#file, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW);
-    await this.#journal.appendFile(`\n${JSON.stringify({ file: this.#nameOf(place), ...listed })}`);
-  }
-
-  /** Leaves one line for each file, so that the manifest does not grow with every export. */
-  async compact(): Promise<void> {
-    if (!this.#journal || this.#earlier.size === 0) return;
-    await this.#load();
-    await replaceFile(this.#file, linesOf(this.#earlier.values()));
-  }
-
-  async close(): Promise<void> {
-    await this.#journal?.close();
-  }
+  return all;
 }
 
 function* linesOf(entries: Iterable<Listed>): Generator<string> {
   for (const listed of entries) yield `\n${JSON.stringify(listed)}`;
+}
+
+export type Manifest = Awaited<ReturnType<typeof openManifest>>;
+
+export async function openManifest(root: string) {
+  const file = path.join(root, MANIFEST);
+  const nameOf = (place: string): string => path.relative(root, place).split(path.sep).join("/");
+  const earlier = await readListed(file);
+  let journal: FileHandle | undefined;
+  return {
+    /** As earlier exports left it. */
+    get: (place: string): Listed | undefined => earlier.get(nameOf(place)),
+    async add(place: string, listed: Omit<Listed, "file">): Promise<void> {
+      const { O_WRONLY, O_APPEND, O_CREAT, O_NOFOLLOW } = constants;
+      journal ??= await open(file, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW);
+      await journal.appendFile(`\n${JSON.stringify({ file: nameOf(place), ...listed })}`);
+    },
+    /** Leaves one line for each file, so that the manifest does not grow with every export. */
+    async compact(): Promise<void> {
+      if (!journal || earlier.size === 0) return;
+      earlier.clear();
+      await replaceFile(file, linesOf((await readListed(file)).values()));
+    },
+    close: async (): Promise<void> => journal?.close(),
+  };
 }

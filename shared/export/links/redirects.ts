@@ -1,12 +1,12 @@
 // Where a URL leads in the end, and whether that is broken.
 
+import { LRUCache } from "lru-cache";
 import type { Results } from "../../crawl/read/results.ts";
 import { MAX_REDIRECTS } from "../../crawl/rules/offers.ts";
 import type { PageRecord } from "../../crawl/stored/model.ts";
 import { BLOCKED, robotsErrorIn, TURNED_AWAY, turnsRobotsAway } from "../../web/blocked.ts";
 
-/** Roughly the memory of each of the cache's two generations. */
-const CACHE_BYTES = 24 * 2 ** 20;
+const CACHE_BYTES = 48 * 2 ** 20;
 const ENTRY_BYTES = 160;
 
 export type Hop = Pick<PageRecord, "status" | "reason" | "location"> & {
@@ -60,21 +60,17 @@ export function doubtOf({ hops, fault, excuse }: Trail): string | undefined {
 
 /** Returns a function that follows each URL through the crawl's records. It asks the store once for all of a call. */
 export function trailFinder(results: Results): (urls: string[]) => Promise<Map<string, Trail>> {
-  let young = new Map<string, Hop>();
-  let old = new Map<string, Hop>();
-  let youngBytes = 0;
-
-  function remember(hop: Hop): void {
-    youngBytes += ENTRY_BYTES + hop.url.length + (hop.location?.length ?? 0) + (hop.anchors?.length ?? 0);
-    if (youngBytes > CACHE_BYTES) [old, young, youngBytes] = [young, new Map(), 0];
-    young.set(hop.url, hop);
-  }
+  const known = new LRUCache<string, Hop>({
+    maxSize: CACHE_BYTES,
+    sizeCalculation: ({ url, location = "", anchors = "" }) =>
+      ENTRY_BYTES + url.length + location.length + anchors.length,
+  });
 
   async function hopsOf(urls: string[]): Promise<Map<string, Hop>> {
     const hops = new Map<string, Hop>();
     const unknown: string[] = [];
     for (const url of new Set(urls)) {
-      const hop = young.get(url) ?? old.get(url);
+      const hop = known.get(url);
       if (hop) hops.set(url, hop);
       else unknown.push(url);
     }
@@ -86,9 +82,10 @@ export function trailFinder(results: Results): (urls: string[]) => Promise<Map<s
       const next = outcome === "redirect" ? location : undefined;
       const hostError = outcome === "skipped" ? robotsErrorIn(detail) : undefined;
       const whole = sha256 !== undefined || pages[at]?.role === "check";
-      hops.set(url, { url, outcome, status, reason, location: next, whole, anchors: pages[at]?.anchors, hostError });
+      const hop = { url, outcome, status, reason, location: next, whole, anchors: pages[at]?.anchors, hostError };
+      hops.set(url, hop);
+      known.set(url, hop);
     }
-    for (const hop of hops.values()) if (!young.has(hop.url)) remember(hop);
     return hops;
   }
 

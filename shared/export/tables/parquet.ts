@@ -6,7 +6,7 @@ import { groupsOf } from "../common/streams.ts";
 import { checkPath, writeFile, writeStream } from "../disk/output.ts";
 import { type Kind, kindOf, type Shape } from "./shapes.ts";
 import { type Surveyed, type SurveyOptions, withSurvey } from "./survey.ts";
-import { type TableTarget, textOf, type Value, valuesOf, type Written } from "./table.ts";
+import { type TableTarget, textOf, type Value, valuesOf } from "./table.ts";
 
 type Element = ConstructorParameters<typeof ParquetWriter>[0]["schema"][number];
 
@@ -59,7 +59,7 @@ function cellOf(shape: Shape, value: Value | undefined): unknown {
   return Object.fromEntries(shape.fields.map(([name, inner]) => [name, cellOf(inner, members.get(name))]));
 }
 
-async function* parquetBytes({ columns, shapes, rows }: Surveyed, written: Written): AsyncGenerator<Buffer> {
+async function* parquetBytes({ columns, shapes, rows }: Surveyed): AsyncGenerator<Buffer> {
   const bytes = new ByteWriter();
   const take = (): Buffer => {
     const taken = Buffer.from(bytes.getBytes());
@@ -78,7 +78,6 @@ async function* parquetBytes({ columns, shapes, rows }: Surveyed, written: Writt
       }
     }
     await writer.write({ columnData, rowGroupSize: group.length });
-    written.count += group.length;
     yield take();
   }
   await writer.finish();
@@ -94,11 +93,10 @@ export async function parquetTarget(
   if (file && /\.gz$/i.test(file)) throw new UsageError(`Parquet is compressed already: leave the .gz off ${file}`);
   if (file) await checkPath(file, "file");
   return async (table) => {
-    const written = { count: 0, where: file };
     await withSurvey(table, file, options, (surveyed) => {
-      const bytes = parquetBytes(surveyed, written);
+      const bytes = parquetBytes(surveyed);
       return typeof to === "string" ? writeFile(to, bytes, table.checkShrinking) : writeStream(to, bytes);
     });
-    return written;
+    return file;
   };
 }

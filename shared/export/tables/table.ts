@@ -38,17 +38,11 @@ export interface Replacing {
   unchanged?(): AsyncIterable<TableRow>;
 }
 
-/** A target that has been checked. */
+/** A target that has been checked. It tells where it wrote, in words free of passwords, unless to standard output. */
 export interface TableTarget {
-  (table: Table): Promise<Written>;
+  (table: Table): Promise<string | undefined>;
   /** Set for a database: whether exports have written rows to its table. */
   hasRows?(): Promise<boolean>;
-}
-
-export interface Written {
-  count: number;
-  /** In words, and free of passwords. Unset for standard output. */
-  where?: string;
 }
 
 export type Value = null | boolean | number | bigint | string | Value[] | { [name: string]: Value };

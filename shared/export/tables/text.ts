@@ -5,35 +5,24 @@ import { gzipSync } from "node:zlib";
 import { groupsOf } from "../common/streams.ts";
 import { checkPath, writeFile, writeStream } from "../disk/output.ts";
 import { chooseFormat, type Format } from "./formats.ts";
-import type { Table, TableRow, TableTarget, Written } from "./table.ts";
+import type { Table, TableTarget } from "./table.ts";
 
 const CHUNK_ROWS = 1000;
 const CHUNK_CHARS = 2 ** 16;
 
-async function* tableText(
-  table: Table,
-  format: Format,
-  inFile: boolean,
-  written: Written,
-  raw?: boolean,
-): AsyncGenerator<string> {
-  async function* groups(): AsyncGenerator<TableRow[]> {
-    for await (const rows of groupsOf(table.rows, CHUNK_ROWS, CHUNK_CHARS, (row) => row.json.length)) {
-      written.count += rows.length;
-      yield rows;
-    }
-  }
+async function* tableText(table: Table, format: Format, inFile: boolean, raw?: boolean): AsyncGenerator<string> {
+  const groups = groupsOf(table.rows, CHUNK_ROWS, CHUNK_CHARS, (row) => row.json.length);
   if (format === "csv") {
-    yield* (await import("./csv.ts")).csvText(table.columns, groups(), inFile, raw);
+    yield* (await import("./csv.ts")).csvText(table.columns, groups, inFile, raw);
   } else if (format === "jsonl") {
-    for await (const rows of groups()) yield rows.map((row) => `${row.json}\n`).join("");
+    for await (const rows of groups) yield rows.map((row) => `${row.json}\n`).join("");
   } else {
     let before = "[\n";
-    for await (const rows of groups()) {
+    for await (const rows of groups) {
       yield before + rows.map((row) => row.json).join(",\n");
       before = ",\n";
     }
-    yield written.count ? "\n]\n" : "[]\n";
+    yield before === ",\n" ? "\n]\n" : "[]\n";
   }
 }
 
@@ -47,10 +36,9 @@ export async function fileTarget(file: string, asked?: string, raw?: boolean): P
   const format = chooseFormat(file, asked);
   await checkPath(file, "file");
   return async (table) => {
-    const written = { count: 0, where: file };
-    const text = tableText(table, format, true, written, raw);
+    const text = tableText(table, format, true, raw);
     await writeFile(file, /\.gz$/i.test(file) ? gzipped(text) : text, table.checkShrinking);
-    return written;
+    return file;
   };
 }
 
@@ -69,9 +57,8 @@ async function* harmless(texts: AsyncIterable<string>): AsyncGenerator<string> {
 export function streamTarget(stream: Writable & { isTTY?: boolean }, asked?: string, raw?: boolean): TableTarget {
   const format = chooseFormat(undefined, asked);
   return async (table) => {
-    const written = { count: 0 };
-    const text = tableText(table, format, startsFile(stream), written, raw);
+    const text = tableText(table, format, startsFile(stream), raw);
     await writeStream(stream, stream.isTTY ? harmless(text) : text);
-    return written;
+    return undefined;
   };
 }
