@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import pLimit from "p-limit";
 import { resumeCrawl } from "../../shared/crawl/control/commands.ts";
 import { eachCrawl } from "../../shared/crawl/read/status.ts";
 import { blobKeys } from "../../shared/crawl/stored/keys.ts";
@@ -27,9 +28,9 @@ export interface Runner {
 export function createRunner(home: Home, signal: AbortSignal, say: (line: string) => void): Runner {
   // Each running crawl listens.
   setMaxListeners(0, signal);
-  const waiting = new Map<string, Crawl>();
-  const running = new Map<string, Promise<void>>();
-
+  const inTurn = pLimit(MAX_RUNNING);
+  /** With those that wait their turn. */
+  const running = new Map<string, Promise<unknown>>();
   const resends = new Map<string, number>();
 
   /** It waits outside the runner, so that dead receivers keep no crawl from running. */
@@ -62,22 +63,10 @@ export function createRunner(home: Home, signal: AbortSignal, say: (line: string
     }
   }
 
-  function fill(): void {
-    for (const [run, crawl] of waiting) {
-      if (signal.aborted || running.size >= MAX_RUNNING) return;
-      waiting.delete(run);
-      const done = drive(crawl).then(() => {
-        running.delete(run);
-        fill();
-      });
-      running.set(run, done);
-    }
-  }
-
   function run(crawl: Crawl): void {
     if (!home.drive || running.has(crawl.run)) return;
-    waiting.set(crawl.run, crawl);
-    fill();
+    const done = inTurn(drive, crawl).then(() => running.delete(crawl.run));
+    running.set(crawl.run, done);
   }
 
   async function take(crawl: Crawl): Promise<void> {
@@ -105,6 +94,6 @@ export function createRunner(home: Home, signal: AbortSignal, say: (line: string
     }
   }
 
-  const has = ({ run }: Crawl): boolean => waiting.has(run) || running.has(run);
+  const has = ({ run }: Crawl): boolean => running.has(run);
   return { take, has, resumeAll, stopped: () => Promise.all(running.values()) };
 }
