@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { CrawlStatus } from "../../../shared/api/schemas.ts";
-import type { Difference } from "../../../shared/features/compare/diff.ts";
+import type { Difference } from "../../../shared/features/index.ts";
 import { crawlPath, type List } from "../common/client.ts";
 import { address, clip, moment } from "../common/format.ts";
 import { useAnswer, usePaged } from "../common/hooks.ts";
