@@ -15,7 +15,7 @@ import { linksTable } from "./links/links.ts";
 import type { ExportChoices } from "./options.ts";
 import { RECORD_TYPES } from "./tables/declared.ts";
 import { formatOfFile } from "./tables/formats.ts";
-import { endingWith, type Guard, isSpotless, openGuard } from "./tables/guard.ts";
+import { type Guard, isSpotless, openGuard } from "./tables/guard.ts";
 import { columnsOf, itemsTable, unchangedItems } from "./tables/items.ts";
 import { pagesTable } from "./tables/pages.ts";
 import type { Replacing, Table, TableRow } from "./tables/table.ts";
@@ -105,12 +105,15 @@ async function toTable(job: Job, what: string, tableOf: (job: Running) => Table 
     async run(running) {
       const table = { types, checkShrinking: running.checkShrinking, ...(await tableOf(running)) };
       let count = 0;
-      const where = await target(
-        endingWith(table, (rows) => {
-          count = rows;
-          return check(running, rows);
-        }),
-      );
+      // No target commits before the rows have ended.
+      async function* rows(): AsyncGenerator<TableRow> {
+        for await (const row of table.rows) {
+          count++;
+          yield row;
+        }
+        await check(running, count);
+      }
+      const where = await target({ ...table, rows: rows() });
       return { count, where };
     },
   };

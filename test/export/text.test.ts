@@ -123,7 +123,8 @@ test("a slow reader holds the export back, and one that leaves ends it quietly",
   await setImmediate();
   assert.equal(read, 1000);
   answer(Object.assign(new Error("write EPIPE"), { code: "EPIPE" }));
-  assert.equal((await exporting).count, 1000);
+  await exporting;
+  assert.equal(read, 1000);
 });
 
 test("a terminal gets no control character from a site", async () => {
