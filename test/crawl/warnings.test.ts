@@ -101,7 +101,7 @@ describe("a crawl that missed its point", { concurrency: true }, () => {
     assert.match(stderr, /has no last slash[\s\S]*finished after/);
   });
 
-  test("a crawl that went wrong leaves the last good file, and a sound empty one replaces it", async (t) => {
+  test("a crawl that went wrong leaves the last good file, and so does one with no items unless it is forced", async (t) => {
     const answers = ["<li>Rye</li>", { status: 500 }, moved("/later"), "<p>Sold out</p>"];
     const site = await serveSite(t, { "/": ({ nth }) => answers[nth - 1], "/later": "<p>Back soon</p>" });
     const cli = scratchCli(t);
@@ -119,8 +119,10 @@ describe("a crawl that missed its point", { concurrency: true }, () => {
       [0, true],
       [1, true],
       [1, true],
-      [0, false],
+      [1, true],
     ]);
+    assert.equal((await cli.run("export", "items", "--to", "loaves.csv", "--force")).code, 0);
+    assert.doesNotMatch(readFileSync(path.join(cli.dir, "loaves.csv"), "utf8"), /Rye/);
   });
 
   test("items of another name do not let a crawl that went wrong empty the file", async (t) => {
