@@ -1,16 +1,26 @@
 import { type Collector, Page } from "../html/page.ts";
+import type { Anchors } from "../html/scan/anchors.ts";
 import type { Assets } from "../html/scan/assets.ts";
-import { linksOf, typed } from "../html/scan/links.ts";
+import { linksOf, type Scan, typed } from "../html/scan/links.ts";
 import { shellOf } from "../html/scan/shell.ts";
 import { keepsRoutes } from "../spec/extent.ts";
 import { followsLinks } from "../spec/requests.ts";
 import type { RequestDetails, Spec } from "../spec/types.ts";
 import { isHtml } from "../web/charset.ts";
 import type { Document } from "../web/types.ts";
-import type { Reading } from "./reading.ts";
-import type { Extractor } from "./types.ts";
+import type { Extraction, Extractor, LinkType } from "./types.ts";
 
-export type { Reading };
+/** All that was found in one body. */
+export interface Reading extends Partial<Extraction & Omit<Scan, "invalid"> & Anchors> {
+  listed?: string[];
+  sitemaps?: string[];
+  assets?: string[];
+  /** It is a shell that no script has filled. */
+  unbuilt?: true;
+  /** It is a style sheet. */
+  sheet?: true;
+  invalid?: [LinkType, string][];
+}
 
 export interface ReadOptions {
   request?: RequestDetails;

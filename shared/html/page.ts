@@ -65,6 +65,11 @@ export class Element {
     return raw !== undefined && NEEDS_DECODING.test(raw) ? decodeHTMLAttribute(this.page.decode(raw)) : raw;
   }
 
+  /** Whether its attributes, as written, match a pattern. That spares most tags the reading of them. */
+  mentions(pattern: RegExp): boolean {
+    return pattern.test(this.page.markup.slice(this.start, this.end));
+  }
+
   /** Where it leads, if it is a link that a reader can click. */
   get link(): string | undefined {
     const { name, place } = this;

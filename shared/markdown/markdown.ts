@@ -10,7 +10,7 @@ import { blocksOf } from "./blocks/blocks.ts";
 import { mendGenerated } from "./blocks/generators.ts";
 import { typesets } from "./blocks/math.ts";
 import { claimsOf, type Metadata, metadataOf, titleElement } from "./blocks/metadata.ts";
-import { descendants, removeAll, textOf } from "./blocks/nodes.ts";
+import { descendants, outermost, removeAll, textOf } from "./blocks/nodes.ts";
 import { retag } from "./blocks/retag.ts";
 import { unfold } from "./blocks/unfold.ts";
 import { writeBlocks } from "./blocks/write.ts";
@@ -42,7 +42,7 @@ function selected(root: Root, selector: string): Element[] {
   } catch (error) {
     throw new UsageError(`${JSON.stringify(selector)} is not a CSS selector: ${messageOf(error)}`);
   }
-  return descendants(root, (element) => !matches.has(element)).filter((element) => matches.has(element));
+  return outermost(root, (element) => matches.has(element));
 }
 
 /**

@@ -14,8 +14,21 @@ const QUESTION = 0x3f;
 
 const isSpace = (code: number): boolean =>
   code <= 0x20 && (code === 0x20 || code === 0x0a || code === 0x09 || code === 0x0d || code === 0x0c);
-export const isLetter = (code: number): boolean => (code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a;
+const isLetter = (code: number): boolean => (code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a;
 const endsName = (code: number): boolean => code <= GREATER && (code === GREATER || code === SLASH || isSpace(code));
+
+/** The next `<` that is not text, or else the end. */
+export function nextMarkup(text: string, from: number): number {
+  for (let at = text.indexOf("<", from); at >= 0 && at + 1 < text.length; at = text.indexOf("<", at + 1)) {
+    const code = text.charCodeAt(at + 1);
+    if (code === SLASH || isLetter(code) || code === BANG || code === QUESTION) return at;
+  }
+  return text.length;
+}
+
+/** Whether the markup there is a tag, and not a comment or the like. */
+export const isTagAt = (text: string, at: number): boolean =>
+  isLetter(text.charCodeAt(text.charCodeAt(at + 1) === SLASH ? at + 2 : at + 1));
 
 /** Only ASCII letters have a case in a name. */
 const lowerCase = (name: string): string =>
@@ -97,18 +110,12 @@ export class Tags {
   /** Moves to the next tag. One that the end of the text cuts short does not count. `onText` gets what lies before it. */
   next(onText?: (raw: string) => void): boolean {
     const text = this.text;
-    for (let from = this.#at, at = from; ; ) {
-      at = text.indexOf("<", at) + 1;
-      if (at === 0 || at + 1 >= text.length) {
-        onText?.(text.slice(from));
-        return false;
-      }
-      const code = text.charCodeAt(at);
-      const isTag = isLetter(code === SLASH ? text.charCodeAt(at + 1) : code);
-      if (!isTag && code !== SLASH && code !== BANG && code !== QUESTION) continue;
-      if (from < at - 1) onText?.(text.slice(from, at - 1));
-      if (isTag) return this.moveTo(at - 1) <= text.length;
-      from = at = this.afterComment(at);
+    for (let from = this.#at; ; ) {
+      const at = nextMarkup(text, from);
+      if (at > from) onText?.(text.slice(from, at));
+      if (at === text.length) return false;
+      if (isTagAt(text, at)) return this.moveTo(at) <= text.length;
+      from = this.afterComment(at + 1);
     }
   }
 

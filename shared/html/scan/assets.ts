@@ -3,8 +3,7 @@ import { policyOfElement } from "../../web/referrer.ts";
 import type { Document } from "../../web/types.ts";
 import type { Collector, Element, Page } from "../page.ts";
 import { srcsetUrls } from "../syntax/references.ts";
-import { References } from "./links.ts";
-import type { Policies } from "./referrers.ts";
+import { type Policies, References } from "./links.ts";
 import { decodeStyleSheet, isStyleSheet, styleUrls } from "./style.ts";
 
 const NEEDED_REL = /(?:^|\s)(?:stylesheet|(?:[\w-]+-)?icon(?:-precomposed)?|manifest|(?:module)?preload)(?:\s|$)/i;

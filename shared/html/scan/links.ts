@@ -1,6 +1,6 @@
 // The title, links and images of a page.
 import { forbidsFollowing, hasNofollow, isForUs } from "../../web/nofollow.ts";
-import type { ReferrerPolicy } from "../../web/referrer.ts";
+import { policyOfElement, policyOfMeta, type ReferrerPolicy } from "../../web/referrer.ts";
 import type { Document } from "../../web/types.ts";
 import { canonicalUrl, isRouteAt } from "../../web/url.ts";
 import { type Collector, type Element, Page } from "../page.ts";
@@ -13,7 +13,6 @@ import {
   withEncodedQuery,
 } from "../syntax/references.ts";
 import { cleanTitle } from "../syntax/title.ts";
-import { type Policies, Referrers } from "./referrers.ts";
 
 /** The most distinct links that are read from one page, and likewise images. */
 export const MAX_LINKS = 100_000;
@@ -27,7 +26,12 @@ const TITLE_SOURCE_LENGTH = 16_384;
 
 /** What another program makes of its own scheme is not ours to judge. */
 const OTHER_SCHEME = /^\s*(?!https?:)[a-z][a-z\d+.-]*:/i;
+const MAY_NAME_VERSION = /canonical|hreflang/i;
+const MAY_SET_POLICY = /referrer/i;
 const NOT_HTTP = /^(?:data|javascript|mailto|tel|blob|about):/i;
+
+/** By canonical URL. */
+export type Policies = Record<string, ReferrerPolicy>;
 
 export interface Scan {
   charset: string;
@@ -126,11 +130,10 @@ export function resolverOf({ base, charset }: Page, routes?: boolean): (href: st
   };
 }
 
-const MAY_NAME_VERSION = /canonical|hreflang/i;
-
-function namesVersion({ written }: Element): boolean {
-  const rel = written.get("rel")?.toLowerCase().split(/\s+/) ?? [];
-  return rel.includes("canonical") || (rel.includes("alternate") && written.has("hreflang"));
+function namesVersion(element: Element): boolean {
+  if (!element.mentions(MAY_NAME_VERSION)) return false;
+  const rel = element.get("rel")?.toLowerCase().split(/\s+/) ?? [];
+  return rel.includes("canonical") || (rel.includes("alternate") && element.written.has("hreflang"));
 }
 
 function titleOf(page: Page, raw: string): string {
@@ -144,7 +147,7 @@ export function linksOf(page: Page, options: ScanOptions): Collector<Scan> {
   const images = new References("images");
   const marked = new References("links", options.routes);
   const versions: string[] = [];
-  const referrers = new Referrers(page.markup);
+  let pagePolicy: ReferrerPolicy | undefined;
   let followsNone = false;
   let title: string | undefined;
   let refresh: string | undefined;
@@ -159,6 +162,8 @@ export function linksOf(page: Page, options: ScanOptions): Collector<Scan> {
   }
 
   function readMeta(element: Element, inNoscript?: boolean): void {
+    if (element.get("name")?.toLowerCase() === "referrer")
+      pagePolicy = policyOfMeta(element.get("content")) ?? pagePolicy;
     if (options.nofollow && isForUs(element.get("name"))) followsNone ||= forbidsFollowing(element.get("content"));
     if (element.place.shadow || refresh !== undefined || element.get("http-equiv")?.toLowerCase() !== "refresh") return;
     const content = element.get("content") ?? "";
@@ -186,7 +191,7 @@ export function linksOf(page: Page, options: ScanOptions): Collector<Scan> {
     const warning = links.warning ?? images.warning;
     if (left.length) scan.unfollowed = left;
     if (refresh && hasMoved) scan.movesTo = resolve(refresh);
-    if (referrers.page) scan.policy = referrers.page;
+    if (pagePolicy) scan.policy = pagePolicy;
     if (links.policies || images.policies) scan.policies = { ...links.policies, ...images.policies };
     if (clean) scan.title = clean;
     if (invalid.length || images.invalid.length) scan.invalid = [...invalid, ...images.invalid.map(typed("image"))];
@@ -200,7 +205,9 @@ export function linksOf(page: Page, options: ScanOptions): Collector<Scan> {
     listening: false,
     open(element) {
       const { name, place, link } = element;
-      const policy = referrers.read(element);
+      const policy = element.mentions(MAY_SET_POLICY)
+        ? policyOfElement(element.get("rel"), element.get("referrerpolicy"))
+        : undefined;
       if (link !== undefined) (options.nofollow && hasNofollow(element.get("rel")) ? marked : links).add(link, policy);
       else if (place.namespace !== "html") return;
       else if (name === "frame" || name === "iframe") links.addSource(element.get("src"), policy);
@@ -208,9 +215,7 @@ export function linksOf(page: Page, options: ScanOptions): Collector<Scan> {
       else if (name === "title" && !place.shadow) title ??= titleOf(page, place.text ?? "");
       else if (name === "meta") readMeta(element, this.listening);
       else if (name === "noscript") this.listening = true;
-      else if (name === "link" && MAY_NAME_VERSION.test(page.markup.slice(element.start, element.end))) {
-        if (namesVersion(element)) versions.push(element.get("href") ?? "");
-      }
+      else if (name === "link" && namesVersion(element)) versions.push(element.get("href") ?? "");
     },
     close(name) {
       if (name === "noscript") this.listening = false;

@@ -5,8 +5,9 @@ import { nextElementSibling } from "domutils";
 type Step = (element: Element) => Element | null;
 export type Test = (element: Element) => boolean;
 
-export const isWithin = (node: AnyNode | null, top: Element): boolean =>
-  node !== null && (node === top || isWithin(node.parent, top));
+/** Whether a node is `top`, or lies below it. */
+export const isWithin = (node: AnyNode | null | undefined, top: Element): boolean =>
+  node != null && (node === top || isWithin(node.parent, top));
 
 /** The nearest element that passes the test, by one step or more. */
 export function nearest(step: Step, test: Test): Step {

@@ -9,7 +9,7 @@ type Attributes = Element["attribs"];
 /** What inherits from this inherits nothing, and yet is not kept as a hash table. */
 const NOTHING = Object.create(null);
 
-export const noAttributes = (): Attributes => Object.create(NOTHING);
+const noAttributes = (): Attributes => Object.create(NOTHING);
 
 export function attributesAt(tags: Tags, start: number): Attributes {
   const attributes = noAttributes();

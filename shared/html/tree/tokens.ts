@@ -2,24 +2,17 @@
 // makes a token of each word. This one slices, and gives up on what it is not sure of.
 import { decodeHTML } from "entities/decode";
 import { html, Token, TokenizerMode } from "parse5";
-import { isLetter, Tags } from "../../web/tags.ts";
+import { isTagAt, nextMarkup, Tags } from "../../web/tags.ts";
 import { appendText } from "./nodes.ts";
 import { type BoundedParser, LazyTag } from "./parser.ts";
 import { nameOf, Shortcut } from "./shortcut.ts";
 
 const { CHARACTER, WHITESPACE_CHARACTER, COMMENT, END_TAG, EOF } = Token.TokenType;
-const [BANG, SLASH, QUESTION] = [0x21, 0x2f, 0x3f];
+const SLASH = 0x2f;
 const RUNS = /[\t\n\f ]+|[^\t\n\f ]+/g;
 const WHOLE_COMMENT = /^<!--(?:-?|(.*)--!?)>$/s;
 
-function spacesAtStart(text: string): number {
-  let at = 0;
-  for (; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code !== 0x20 && code !== 0x0a && code !== 0x09 && code !== 0x0c) break;
-  }
-  return at;
-}
+const spacesAtStart = (text: string): number => text.search(/[^\t\n\f ]|$/);
 
 /** After its first word, the spaces in a text are text like any other. */
 function feedText(parser: BoundedParser, chars: string): void {
@@ -106,7 +99,7 @@ export function feedTokens(page: string, parser: BoundedParser): boolean {
     const closing = text.charCodeAt(at + 1) === SLASH;
     from = closing ? shortcut.close(text, at) : 0;
     if (from > 0) continue;
-    if (isLetter(text.charCodeAt(closing ? at + 2 : at + 1))) {
+    if (isTagAt(text, at)) {
       from = tags.moveTo(at);
       const name = nameOf(tags.name);
       // In a frameset, too, words are dropped and spaces kept.
@@ -124,13 +117,4 @@ export function feedTokens(page: string, parser: BoundedParser): boolean {
   shortcut.handOver();
   parser.onEof({ type: EOF, location: null });
   return true;
-}
-
-/** The next `<` that is not text, or else the end. */
-function nextMarkup(text: string, from: number): number {
-  for (let at = text.indexOf("<", from); at >= 0 && at + 1 < text.length; at = text.indexOf("<", at + 1)) {
-    const code = text.charCodeAt(at + 1);
-    if (code === SLASH || isLetter(code) || code === BANG || code === QUESTION) return at;
-  }
-  return text.length;
 }

@@ -1,7 +1,8 @@
 // Puts a page together as a browser would, where the server sent it in parts.
 import { type ChildNode, type Element, isComment, isDocument, isTag, type ParentNode } from "domhandler";
+import { isWithin } from "../../html/selectors/walk.ts";
 import { MAX_DEPTH } from "../../html/syntax/elements.ts";
-import { closest, descendants, parentOf, rawText, replaceAll, setChildren } from "./nodes.ts";
+import { descendants, parentOf, rawText, replaceAll, setChildren } from "./nodes.ts";
 
 /** Each costs a pass over its siblings. */
 const MAX_STREAMED_PARTS = 1000;
@@ -29,7 +30,7 @@ function placeStreamed(elements: Element[]): boolean {
   for (const [, call, first, second] of moves.slice(0, MAX_STREAMED_PARTS)) {
     const [placeId, partId] = call === "S" ? [second, first] : [first, second];
     const [place, part] = [byId.get(placeId), byId.get(partId)];
-    if (place?.name !== "template" || !part || closest(place, (above) => above === part)) continue;
+    if (place?.name !== "template" || !part || isWithin(place, part)) continue;
     byId.delete(placeId);
     const replacements = new Map<ChildNode, ChildNode[]>([[place, part.children]]);
     if (call !== "S") for (const node of placeholderOf(place)) replacements.set(node, []);

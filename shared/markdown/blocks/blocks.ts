@@ -52,13 +52,11 @@ export interface Source {
 }
 
 class Addresses {
-  readonly #base: string;
-  readonly #charset: string;
+  readonly page: Source;
   #characters = 0;
 
-  constructor(base: string, charset: string) {
-    this.#base = base;
-    this.#charset = charset;
+  constructor(page: Source) {
+    this.page = page;
   }
 
   /** Counts a URL against what one page may have. */
@@ -69,13 +67,13 @@ class Addresses {
 
   /** Absolute, with its fragment. A scheme that could run code or embed a file is left out. */
   resolve(href: string | undefined): string | undefined {
-    if (href === undefined || !this.admit(this.#base)) return undefined;
-    const url = URL.parse(withEncodedQuery(href, this.#charset), this.#base)?.href;
+    if (href === undefined || !this.admit(this.page.base)) return undefined;
+    const url = URL.parse(withEncodedQuery(href, this.page.charset), this.page.base)?.href;
     return url && /^(?:https?|ftp|mailto|tel):/.test(url) ? url : undefined;
   }
 
   isInPage(url: string): boolean {
-    return url.startsWith(`${this.#base.split("#")[0]}#`);
+    return url.startsWith(`${this.page.base.split("#")[0]}#`);
   }
 
   /** Where a script would swap a placeholder for the real picture, the real one. */
@@ -114,11 +112,9 @@ class Flow {
   readonly #blocks: BlockContent[] = [];
   readonly #line = new Line();
   readonly #addresses: Addresses;
-  readonly #typesets: boolean;
   readonly #nesting: number;
 
-  constructor(addresses: Addresses, typesets: boolean, nesting: number) {
-    this.#typesets = typesets;
+  constructor(addresses: Addresses, nesting: number) {
     this.#addresses = addresses;
     this.#nesting = nesting;
   }
@@ -130,7 +126,7 @@ class Flow {
   }
 
   #inner(nodes: AnyNode[], marks: Marks): BlockContent[] {
-    return new Flow(this.#addresses, this.#typesets, this.#nesting + 1).read(nodes, marks);
+    return new Flow(this.#addresses, this.#nesting + 1).read(nodes, marks);
   }
 
   #endLine(): void {
@@ -139,7 +135,7 @@ class Flow {
   }
 
   #text(text: string, marks: Marks): void {
-    for (const part of this.#typesets && !marks.code ? splitFormulas(text) : [text]) {
+    for (const part of this.#addresses.page.typesets && !marks.code ? splitFormulas(text) : [text]) {
       if (typeof part === "string") this.#line.text(printable(part), marks);
       else this.#formula(part, marks);
     }
@@ -276,6 +272,6 @@ class Flow {
 }
 
 export function blocksOf(elements: Element[], page: Source): BlockContent[] {
-  const addresses = new Addresses(page.base, page.charset);
-  return elements.flatMap((element) => new Flow(addresses, page.typesets ?? false, 0).read([element], {}));
+  const addresses = new Addresses(page);
+  return elements.flatMap((element) => new Flow(addresses, 0).read([element], {}));
 }

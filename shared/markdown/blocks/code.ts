@@ -1,7 +1,7 @@
 // Blocks of code, in the shapes that highlighters give them.
 import { type AnyNode, type Element, isTag, isText } from "domhandler";
 import type { Code } from "mdast";
-import { classes, descendants, hasClass, parentOf, textOf } from "./nodes.ts";
+import { classes, descendants, hasClass, outermost, parentOf, textOf } from "./nodes.ts";
 
 const LANGUAGE =
   /(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|mw-highlight-lang-|brush:\s*|src-)(?!default|none)([\w+#.-]+)/;
@@ -43,7 +43,7 @@ function isLineNumber(element: Element): boolean {
 function linesOf(block: Element): string {
   const text = textOf(block, isLineNumber);
   if (text.trim().includes("\n")) return text;
-  const lines = descendants(block, (element) => !hasClass(element, LINE)).filter((element) => hasClass(element, LINE));
+  const lines = outermost(block, (element) => hasClass(element, LINE));
   const texts = lines.map((line) => textOf(line, isLineNumber));
   return texts.join("") === text ? texts.join("\n") : text;
 }

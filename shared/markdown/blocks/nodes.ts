@@ -32,6 +32,9 @@ export const isSilent = ({ name, attribs }: Element): boolean =>
 export const hasClass = ({ attribs }: Element, pattern: RegExp): boolean =>
   attribs.class !== undefined && pattern.test(attribs.class);
 
+/** Its classes and its id. */
+export const nameOf = ({ attribs }: Element): string => `${attribs.class ?? ""} ${attribs.id ?? ""}`;
+
 /** Matches a `class` that has one of these whole names. */
 export const classes = (list: string): RegExp => new RegExp(`(?:^|\\s)(?:${list.replaceAll(" ", "|")})(?:\\s|$)`);
 
@@ -78,6 +81,10 @@ export function descendants(parent: ParentNode, enter: (element: Element) => boo
   parent.children.forEach(visit);
   return found;
 }
+
+/** Those below that pass the test, without any inside them. */
+export const outermost = (parent: ParentNode, test: (element: Element) => boolean): Element[] =>
+  descendants(parent, (element) => !test(element)).filter(test);
 
 /** The text with its white space as written. A `br`, and the end of a block, is a line break. */
 export function textOf(element: Element, skip?: (element: Element) => boolean): string {

@@ -1,13 +1,16 @@
 // Shows what a reader gets with one click: tabs, accordions, and pictures that load late.
 import { type ChildNode, Element, isTag, Text } from "domhandler";
+import { nextElementSibling, prevElementSibling } from "domutils";
+import { isWithin } from "../../html/selectors/walk.ts";
 import { IMAGE_ATTRIBUTES } from "../../html/syntax/references.ts";
 import {
   classes,
-  closest,
   descendants,
   hasClass,
   isHeading,
+  nameOf,
   oneLine,
+  outermost,
   parentOf,
   rawText,
   removeAll,
@@ -47,10 +50,10 @@ function targetOf(element: Element): string | undefined {
 
 /** Tabs that name no panel go with the panels near them, in order. */
 function pairedInOrder(list: Element): [Element, Element][] {
-  const tabs = descendants(list, (element) => !isTab(element)).filter(isTab);
+  const tabs = outermost(list, isTab);
   let above = parentOf(list);
   for (let level = 0; above && above.children.length < 200 && level < MAX_WRAPPERS; level++) {
-    const panels = descendants(above, (element) => !isPanel(element)).filter(isPanel);
+    const panels = outermost(above, isPanel);
     if (panels.length === tabs.length) return tabs.map((tab, at) => [tab, panels[at] as Element]);
     if (panels.length > 0) break;
     above = parentOf(above);
@@ -61,8 +64,7 @@ function pairedInOrder(list: Element): [Element, Element][] {
 /** MkDocs and VitePress have a row of labels, and then a row of blocks. */
 function pairedLabels(row: Element): [Element, Element][] {
   const labels = row.children.filter(isTag).filter(({ name }) => name === "label");
-  let next = row.next;
-  while (next && !isTag(next)) next = next.next;
+  const next = nextElementSibling(row);
   const panels = next && hasClass(next, PANELS) ? next.children.filter(isTag) : [];
   return panels.length === labels.length ? labels.map((label, at) => [label, panels[at] as Element]) : [];
 }
@@ -93,7 +95,7 @@ function labelTabs(elements: Element[], byId: Map<string | undefined, Element>):
   const labelled = new Set<Element>();
   for (const [tab, panel] of panelOf) {
     show(panel);
-    if (labelled.has(panel) || panel.name === "pre" || closest(panel, (above) => above === tab)) continue;
+    if (labelled.has(panel) || panel.name === "pre" || isWithin(panel, tab)) continue;
     labelled.add(panel);
     setChildren(panel, [wrapped("p", wrapped("strong", new Text(wordsOf(tab)))), ...panel.children]);
     moved.push(tab);
@@ -104,7 +106,7 @@ function labelTabs(elements: Element[], byId: Map<string | undefined, Element>):
 /** What opens a menu or a dialog is furniture, and so is what it opens. */
 function isFolded(panel: Element, control: Element | undefined): boolean {
   if (control && /^(?:true|menu|listbox|dialog)$/.test(control.attribs["aria-haspopup"] ?? "")) return false;
-  const name = `${panel.attribs.class ?? ""} ${panel.attribs.id ?? ""}`;
+  const name = nameOf(panel);
   if (/menu|modal|nav|drop-?down|popup|popover|search|tooltip/i.test(name)) return false;
   const isRegion = panel.attribs.role === "region" && "aria-labelledby" in panel.attribs;
   if (control || isRegion || isPanel(panel) || panel.attribs.hidden === "until-found" || FOLD.test(name)) return true;
@@ -146,9 +148,7 @@ function dropTwins(elements: Element[]): void {
   for (const noscript of elements.filter(({ name }) => name === "noscript")) {
     const [image, another] = imagesIn(noscript);
     if (!image || another || rawText(noscript).trim()) continue;
-    for (const side of ["prev", "next"] as const) {
-      let near = noscript[side];
-      while (near && !isTag(near)) near = near[side];
+    for (const near of [prevElementSibling(noscript), nextElementSibling(noscript)]) {
       const [twin] = near && /^(?:img|picture|span|a)$/.test(near.name) ? imagesIn(near) : [];
       if (!twin || gone.has(twin)) continue;
       const isLazy = hasClass(twin, /lazy/i) || !/^(?!data:)./.test(twin.attribs.src ?? "");

@@ -11,7 +11,7 @@ import type { Converted } from "../markdown.ts";
 import { Unconvertible } from "./formats.ts";
 import { blocksOfPages, type TextLine } from "./layout.ts";
 
-export const MAX_PDF_PAGES = 5000;
+const MAX_PDF_PAGES = 5000;
 
 const WIDE = /[\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af\uff00-\uffef]/g;
 

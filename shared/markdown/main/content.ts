@@ -2,8 +2,9 @@
 // to, since scoring paragraphs, as reader modes do, loses the code, tables and lists that reference pages consist of.
 // Only a page that is an article is then narrowed to its running text.
 import { type Element, isTag, isText, type ParentNode } from "domhandler";
+import { isWithin } from "../../html/selectors/walk.ts";
 import type { Claims } from "../blocks/metadata.ts";
-import { closest, descendants, isSilent, parentOf } from "../blocks/nodes.ts";
+import { descendants, isSilent, nameOf, parentOf } from "../blocks/nodes.ts";
 import { isHidden } from "../blocks/unfold.ts";
 import { articleIn } from "./article.ts";
 import { FURNITURE_TAGS, isFurniture, prune } from "./furniture.ts";
@@ -13,7 +14,6 @@ import { type Weigh, weigher } from "./weigh.ts";
 const CONTENT_NAME =
   /(?:^|\s)(?:main|(?:main|page|post|entry|article)?[_-]?content|(?:post|article)[_-]?body)(?:$|\s)/i;
 
-const nameOf = ({ attribs }: Element): string => `${attribs.class ?? ""} ${attribs.id ?? ""}`;
 const isMain = ({ name, attribs }: Element): boolean => name === "main" || attribs.role === "main";
 const isTop = ({ name }: Element): boolean => name === "h1";
 
@@ -70,7 +70,7 @@ function headingAbove(body: Element, region: Element, weigh: Weigh): Element | u
   // The words under the heading come with it.
   const block = heading && parentOf(heading);
   const isOpening = block && weigh(block).links === 0 && weigh(block).running > 0 && weigh(block).prose < 1000;
-  return isOpening && !closest(region, (element) => element === block) ? block : heading;
+  return isOpening && !isWithin(region, block) ? block : heading;
 }
 
 /** The elements that make up the main content. It takes the furniture out of the tree. */

@@ -2,7 +2,17 @@
 import { type Element, isTag } from "domhandler";
 import { names } from "../../html/syntax/elements.ts";
 import { fillsCell } from "../blocks/icons.ts";
-import { BLOCKS, closest, descendants, isHeading, oneLine, parentOf, rawText, textOf } from "../blocks/nodes.ts";
+import {
+  BLOCKS,
+  closest,
+  descendants,
+  isHeading,
+  nameOf,
+  oneLine,
+  parentOf,
+  rawText,
+  textOf,
+} from "../blocks/nodes.ts";
 import { isHidden } from "../blocks/unfold.ts";
 import type { Weigh } from "./weigh.ts";
 
@@ -78,7 +88,7 @@ export function isFurniture(element: Element, region: Element, weigh: Weigh): bo
   if (FURNITURE_TAGS.has(name) || FURNITURE_ROLES.has(attribs.role ?? "")) {
     return !(isBulk && headings > 0 && prose > 500) && !(name === "footer" && isOwnFooter(element));
   }
-  const fullName = `${attribs.class ?? ""} ${attribs.id ?? ""}`;
+  const fullName = nameOf(element);
   const isLoose = region.name === "body";
   if (isLoose && !isBulk && /(?:^|\s)(?:logo|tagline)(?:$|\s)/.test(fullName)) return true;
   if (!CONTAINERS.has(name)) return false;

@@ -1,7 +1,8 @@
 // Whether a page is an article. Narrowing any other page would lose its price, its replies or its list.
 import { type Element, isTag } from "domhandler";
+import { isWithin } from "../../html/selectors/walk.ts";
 import type { Claims } from "../blocks/metadata.ts";
-import { closest, descendants, hasClass, oneLine, parentOf, rawText } from "../blocks/nodes.ts";
+import { closest, descendants, hasClass, nameOf, oneLine, outermost, parentOf, rawText } from "../blocks/nodes.ts";
 import { words, wordsIn } from "./furniture.ts";
 import type { Weigh, Weight } from "./weigh.ts";
 
@@ -54,7 +55,7 @@ function isInThread(seed: Element, weigh: Weigh): boolean {
 
 /** What stands beside the text, in the block that holds both it and the heading. */
 function around(seed: Element, headline: Element | undefined): Element[] {
-  const block = closest(seed, (above) => closest(headline, (element) => element === above) !== undefined);
+  const block = closest(seed, (above) => isWithin(headline, above));
   return !block || block === seed ? [] : descendants(block, (element) => element !== seed && element.name !== "a");
 }
 
@@ -66,11 +67,9 @@ const isByline = (element: Element, weigh: Weigh): boolean =>
 
 /** Readers' comments say nothing of what the page itself is. */
 function withoutComments(region: Element, seed: Element, weigh: Weigh): Weight {
-  const isComments = (element: Element): boolean =>
-    COMMENTS.test(wordsIn(`${element.attribs.class ?? ""} ${element.attribs.id ?? ""}`)) &&
-    !closest(seed, (above) => above === element);
+  const isComments = (element: Element): boolean => COMMENTS.test(wordsIn(nameOf(element))) && !isWithin(seed, element);
   const weight = { ...weigh(region) };
-  for (const comments of descendants(region, (element) => !isComments(element)).filter(isComments)) {
+  for (const comments of outermost(region, isComments)) {
     for (const key of ["running", "prose", "linked", "code", "heads"] as const) weight[key] -= weigh(comments)[key];
   }
   return weight;
@@ -85,9 +84,8 @@ export function namedStory(
 ): Element | undefined {
   if (!headline || region.name === "main" || isInThread(seed, weigh)) return undefined;
   const isNamed = (element: Element): boolean =>
-    STORY.test(wordsIn(`${element.attribs.class ?? ""} ${element.attribs.id ?? ""}`)) ||
-    (element.name === "article" && closest(headline, (above) => above === element) !== undefined);
-  const named = descendants(region, (element) => !isNamed(element)).filter(isNamed);
+    STORY.test(wordsIn(nameOf(element))) || (element.name === "article" && isWithin(headline, element));
+  const named = outermost(region, isNamed);
   if (named.filter((element) => weigh(element).running > 0).length !== 1) return undefined;
   const story = closest(seed, (element) => element === region || isNamed(element)) ?? region;
   if (story === region || around(story, headline).some((element) => isPrice(element, weigh))) return undefined;
