@@ -92,7 +92,7 @@ test("two exports at once to a new table both succeed", async () => {
 test("the URL may name a schema, and one that the user may not write is refused at the check", async () => {
   await server.query("CREATE SCHEMA other");
   const check = (query) => databaseTarget(connectPostgres, `${server.url}?${query}`, { table: "t" });
-  assert.match((await (await check("schema=other"))(tableOf(["a"], [{ a: 1 }]))).where, /^shop\.other\.t on/);
+  assert.match(await (await check("schema=other"))(tableOf(["a"], [{ a: 1 }])), /^shop\.other\.t on/);
   assert.deepEqual(await server.query("SELECT a FROM other.t"), [{ a: "1" }]);
   await assert.rejects(check("schema=absent"), /no schema "absent"/);
   await assert.rejects(check("options=-crole%3Dpg_monitor"), /permission denied to create or write public\.t/);
