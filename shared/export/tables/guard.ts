@@ -4,7 +4,6 @@ import { ensureStored, type Results } from "../../crawl/read/results.ts";
 import { counterOf } from "../../crawl/read/status.ts";
 import { describe, isMissed } from "../../crawl/warnings/losses.ts";
 import { asKey, type NameOption, StoreError } from "../../errors.ts";
-import type { Table, TableRow } from "./table.ts";
 
 export interface GuardOptions {
   /** The target in words. Unset for standard output. */
@@ -77,19 +76,6 @@ export async function openGuard(results: Results, options: GuardOptions): Promis
       throw new StoreError(`the export is incomplete. ${reasons()}\n${summary}`);
     },
   };
-}
-
-/** The same table, whose rows end with `last`, which gets their number. No target commits before that. */
-export function endingWith(table: Table, last: (count: number) => Promise<void>): Table {
-  async function* rows(): AsyncGenerator<TableRow> {
-    let count = 0;
-    for await (const row of table.rows) {
-      count++;
-      yield row;
-    }
-    await last(count);
-  }
-  return { ...table, rows: rows() };
 }
 
 /** Only such a crawl shows that there is nothing to export. Rules also match nothing on a page that says "back soon". */
