@@ -1,12 +1,11 @@
 // What an answer shows a person about their session: its words, its links to log in or out, and a JSON verdict.
 import { saysLogIn } from "../../browser/login-form.ts";
+import { namesLogin } from "../../crawl/actions/login.ts";
 import { isLogoutName, saysLogout } from "../../crawl/actions/logout.ts";
 import { type Collector, Page } from "../../html/page.ts";
 import { isHtml } from "../../web/charset.ts";
 import type { Document } from "../../web/types.ts";
 
-/** As in `/users/sign_in`, `wp-login.php` and `Special:UserLogin`. */
-const LOGIN_NAME = /^(?:\w+:)?(?:user|wp-|service)?(?:log|sign)[-_]?(?:in|on)(?:\.\w{1,6})?(?:;.*)?$/i;
 const MAX_LABEL = 200;
 const UNSEEN = new Set(["script", "style", "noscript"]);
 const LEADS = new Set(["a", "button", "form"]);
@@ -27,11 +26,6 @@ const COMPLAINT = new RegExp(WRONG, "i");
 const GREETING =
   /welcome|hello|(?:logged|signed) in|success|willkommen|angemeldet|bienven|bem-vind|benvenut|welkom|välkommen|velkommen|witaj|hoş geldin|добро пожаловать|欢迎|歡迎|成功|ようこそ|환영/i;
 const VERDICT_KEY = /^(?:is_?)?(?:ok|success(?:ful)?|authenticated|logged_?in|valid|status|result)$/i;
-
-export const namesLogin = ({ pathname, searchParams, hash }: URL): boolean =>
-  [...pathname.split("/"), ...hash.split(/[/?]/).slice(1, 3), ...searchParams.values()].some((part) =>
-    LOGIN_NAME.test(part),
-  );
 
 export interface Shown {
   text: string;
