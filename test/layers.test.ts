@@ -24,7 +24,6 @@ const LAYERS = [
   ["shared/crawl/fetch/", "shared/export/"],
   ["shared/features/"],
   ["shared/crawl/step/", "shared/crawl/control/"],
-  ["shared/export/athena.ts"],
   ["shared/homes/"],
   ["shared/service/"],
   ["shared/api/", "shared/library/"],

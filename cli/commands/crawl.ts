@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { asFlag, UsageError } from "../../shared/errors.ts";
-import type { ExportChoices } from "../../shared/export/options.ts";
+import type { ExportChoices } from "../../shared/export/common/options.ts";
 import { readSpec, specOptions } from "../input/spec-input.ts";
 import { commandLine, examples, homeOptions, interrupt, withCrawls } from "../terminal/context.ts";
 import type { FollowOptions } from "../terminal/following.ts";

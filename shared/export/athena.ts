@@ -1,9 +1,9 @@
 // A crawl's pages, items and links as parts of gzipped JSON Lines in its own store, where a query engine reads them.
 import { gzipSync } from "node:zlib";
-import { removeAll } from "../crawl/control/commands.ts";
 import type { Results } from "../crawl/read/results.ts";
 import { blobKeys } from "../crawl/stored/keys.ts";
 import type { Ports } from "../crawl/stored/ports.ts";
+import { removeAll } from "../crawl/stored/stash.ts";
 import { linkGroups, linkReader } from "./links/links.ts";
 
 /** Rows that stay together in a part. `read` counts the pages or items behind them. */

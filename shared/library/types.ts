@@ -1,7 +1,7 @@
 import type { PageRecord, Status } from "../crawl/stored/model.ts";
+import type { ExportChoices, MarkdownChoices } from "../export/common/options.ts";
 import type { Link, LinkFilter } from "../export/links/links.ts";
 import type { MarkdownRow } from "../export/markdown/markdown.ts";
-import type { ExportChoices, MarkdownChoices } from "../export/options.ts";
 import type { Difference } from "../features/index.ts";
 import type { Hooks } from "../user-code/types.ts";
 

@@ -44,7 +44,7 @@ export class Crawls {
     const isNew = spec.id === undefined || !(await this.home.catalog.get(spec.id));
     const crawl = await startCrawl(this.home, spec, { ...options, ownFetcher: !!this.drive.fetcher });
     const status = await this.status(crawl);
-    if (this.drive.served && !isNew && status.state === "running") await this.home.checkMeans?.(crawl, this.drive);
+    if (this.drive.served && !isNew && status.state === "running") await this.home.checkRunnable?.(crawl, this.drive);
     return { crawl, status, isNew };
   }
 
@@ -76,13 +76,13 @@ export class Crawls {
 
   async resume(crawl: Crawl, { deadline, sweepMs }: ResumeOptions = {}): Promise<void> {
     // Any other caller is told when it runs the crawl, and may until then follow the program that does.
-    if (this.drive.served) await this.home.checkMeans?.(crawl, this.drive);
+    if (this.drive.served) await this.home.checkRunnable?.(crawl, this.drive);
     if (deadline !== undefined) await extendDeadline(this.home, crawl, deadline);
     await resumeCrawl(this.home, crawl, sweepMs);
   }
 
   async retry(crawl: Crawl, { sweepMs }: ResumeOptions = {}): Promise<void> {
-    await this.home.checkMeans?.(crawl, this.drive);
+    await this.home.checkRunnable?.(crawl, this.drive);
     await retryCrawl(this.home, crawl, sweepMs);
   }
 

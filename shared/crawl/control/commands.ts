@@ -1,12 +1,12 @@
 // What a user can do with a crawl that exists.
+
 import { ConflictError } from "../../errors.ts";
 import { counterOf, failureOf } from "../read/status.ts";
 import { blobKeys } from "../stored/keys.ts";
 import type { Crawl } from "../stored/model.ts";
 import type { Blobs, Home } from "../stored/ports.ts";
+import { removeAll } from "../stored/stash.ts";
 import { sweepAll } from "./sweep.ts";
-
-const REMOVE_PAGE = 1000;
 
 /** `sweepMs` is for a caller that cannot wait for the sweep of a long crawl. */
 export async function resumeCrawl(home: Home, crawl: Crawl, sweepMs?: number): Promise<void> {
@@ -32,14 +32,6 @@ export async function retryCrawl(home: Home, crawl: Crawl, sweepMs?: number): Pr
   }
   await home.store(crawl.run).restart(pass, home.clock.now());
   await home.watch(crawl, pass + 1);
-}
-
-export async function removeAll(blobs: Blobs, keys: AsyncIterable<string> | string[]): Promise<void> {
-  const page: string[] = [];
-  for await (const key of keys) {
-    if (page.push(key) === REMOVE_PAGE) await blobs.remove(page.splice(0));
-  }
-  if (page.length) await blobs.remove(page);
 }
 
 export async function removeObjects(blobs: Blobs, run: string): Promise<void> {

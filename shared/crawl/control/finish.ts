@@ -8,9 +8,8 @@ import { eachLogLine, readAhead } from "../stored/log.ts";
 import type { LogLine, Status } from "../stored/model.ts";
 import { readSection } from "../stored/pack.ts";
 import type { Ports } from "../stored/ports.ts";
-import { unlessDamaged } from "../stored/stash.ts";
+import { removeAll, unlessDamaged } from "../stored/stash.ts";
 import { gatherWarnings } from "../warnings/gather.ts";
-import { removeAll } from "./commands.ts";
 
 /** However large a crawl is, it must finish. Past this, lost packs stay and depth is reported without proof. */
 const SURVEY_MS = 120_000;

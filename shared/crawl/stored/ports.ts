@@ -178,7 +178,7 @@ export interface Home extends Ports {
    */
   drive?(crawl: Crawl, options: DriveOptions): Promise<void>;
   /** Set where `drive` is. Throws as that would for a crawl whose fetcher or hooks are missing, and changes nothing. */
-  checkMeans?(crawl: Crawl, options: DriveOptions): Promise<void>;
+  checkRunnable?(crawl: Crawl, options: DriveOptions): Promise<void>;
   /** Set where `drive` is. Whether no process is running the crawl just now. */
   isIdle?(crawl: Crawl): boolean;
   /** Resolves once no step of this run that began before its end can still write. */

@@ -1,4 +1,5 @@
-// Values too large for an item: kept as JSON if short, gzipped if that fits, and otherwise in an object.
+// Reads and removes objects, and stashes values too large for an item:
+// they are kept as JSON if short, gzipped if that fits, and otherwise in an object.
 import { gunzipSync, gzipSync } from "node:zlib";
 import { StoreError } from "../../errors.ts";
 import { blobKeys, sha256 } from "./keys.ts";
@@ -6,6 +7,7 @@ import type { Blobs } from "./ports.ts";
 
 /** Below this, gzip and base64 save less than they cost. */
 const PLAIN_CHARS = 400;
+const REMOVE_PAGE = 1000;
 
 export async function stash(
   blobs: Pick<Blobs, "put">,
@@ -62,4 +64,12 @@ export async function mustGet(
   if (!data)
     throw new DamageError(key, `the stored object ${key} is missing; was the crawl deleted, or has it expired?`);
   return data;
+}
+
+export async function removeAll(blobs: Blobs, keys: AsyncIterable<string> | string[]): Promise<void> {
+  const page: string[] = [];
+  for await (const key of keys) {
+    if (page.push(key) === REMOVE_PAGE) await blobs.remove(page.splice(0));
+  }
+  if (page.length) await blobs.remove(page);
 }

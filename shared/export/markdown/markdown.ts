@@ -7,8 +7,8 @@ import { mayHaveMarkdown, mediaTypeOf } from "../../markdown/documents/formats.t
 import { counted } from "../../words.ts";
 import { isContent, responsesOf } from "../common/bodies.ts";
 import { partsOfUrl } from "../common/names.ts";
+import type { MarkdownChoices } from "../common/options.ts";
 import type { NamedFile } from "../disk/folder.ts";
-import type { MarkdownChoices } from "../options.ts";
 import type { Table, TableRow } from "../tables/table.ts";
 import { convert, type Text } from "./convert.ts";
 import { LeftOut } from "./left-out.ts";

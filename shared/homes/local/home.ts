@@ -35,7 +35,7 @@ export async function openLocalHome(folder: string): Promise<Home> {
       await finishDeletes(dir, db);
       await (await import("./drive.ts")).drive(dir, ports, crawl, options);
     },
-    async checkMeans(crawl, options) {
+    async checkRunnable(crawl, options) {
       await (await import("./needs.ts")).checkRunnable(ports.blobs, crawl, options);
     },
     isIdle({ run }) {

@@ -100,7 +100,10 @@ function checkUse(cookies: GivenCookie[], spec: Spec, path: Path, report: Report
 /** Gives the cookies of the spec's own sites, in one form. `spec` has been checked. */
 export async function checkCookies(given: unknown[], spec: Spec, report: Report): Promise<GivenCookie[]> {
   if (typeof given[0] === "string") {
-    report(["cookies"], "expected a list of cookies, never a path: for a file, use --cookies FILE");
+    report(
+      ["cookies"],
+      "expected a list of cookies, never a path: only the command line reads a file, with --cookies FILE",
+    );
     return [];
   }
   const { ofSites, sameSiteOf } = await import("../../web/cookies.ts");
