@@ -50,6 +50,7 @@ test("nofollow is obeyed on links, in meta tags and in headers, and its links ar
     "/header": { headers: { "x-robots-tag": "nofollow", refresh: "0; url=/no3" }, body: html("header", "/no4") },
     "/noindex": `<meta name=robots content=noindex>${html("noindex", "/yes1")}`,
     "/other": `<meta name=googlebot content=nofollow>${html("other", "/yes2")}`,
+    "/copy": "<link rel=canonical href=/original>",
     "*": html("leaf"),
   });
   const { results } = await crawlSite(t, site, { nofollow: true });
@@ -57,6 +58,7 @@ test("nofollow is obeyed on links, in meta tags and in headers, and its links ar
   const listed = (await collect(results.links())).flatMap(({ links }) => links);
   assert.equal(listed.filter((url) => /no\d/.test(url)).length, 4);
   assert.ok(warningOf(await crawlSite(t, site, { seeds: [`${site.origin}/meta`], nofollow: true }), "nofollow"));
+  assert.ok(!warningOf(await crawlSite(t, site, { seeds: [`${site.origin}/copy`], nofollow: true }), "nofollow"));
   assert.equal((await crawlSite(t, site)).records.length, 12);
 });
 

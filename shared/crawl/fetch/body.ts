@@ -44,6 +44,7 @@ export async function readBody(visitor: Visitor, page: Answered, hasBrowser = fa
   };
   const movesTo = refresh && isPrompt(refreshHeader) ? refresh : reading.movesTo;
   if (spec.nofollow && headersForbidFollowing(headers)) {
+    if (reading.links?.length) reading.nofollow = true;
     reading.unfollowed = (reading.links ?? []).concat(reading.unfollowed ?? []);
     reading.links = undefined;
   }
@@ -63,6 +64,7 @@ export async function readBody(visitor: Visitor, page: Answered, hasBrowser = fa
     found: {
       links,
       unfollowed: urls(reading.unfollowed),
+      nofollow: reading.nofollow,
       ...guard.note(collector, (url) => bounded(dropParams(url)), links),
       images: urls(reading.images),
       listed: urls(reading.listed),

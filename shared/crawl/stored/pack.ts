@@ -40,6 +40,8 @@ export interface Found {
   images?: string[];
   /** Links that are not followed: those marked `nofollow`, and a plain crawl's canonical URLs and translations. */
   unfollowed?: string[];
+  /** Some of those are marked `nofollow`. */
+  nofollow?: true;
   assets?: string[];
   /** It is a style sheet, so its assets are wanted wherever it is. */
   sheet?: true;

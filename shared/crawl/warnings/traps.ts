@@ -54,8 +54,8 @@ export const nofollowSeeds: Check = (spec) => {
     see({ entry }, found) {
       followed ||= entry.role === "page";
       if (!spec.nofollow || depthOf(spec) < 2 || followed || stopped || entry.role !== "seed") return;
-      return found().then(({ unfollowed }) => {
-        if (unfollowed?.length) stopped = entry.url.slice(0, SHOWN_LENGTH);
+      return found().then(({ nofollow }) => {
+        if (nofollow) stopped = entry.url.slice(0, SHOWN_LENGTH);
       });
     },
     warnings() {

@@ -41,6 +41,8 @@ export interface Scan {
   images: string[];
   /** Further links, which the options `nofollow` and `versions` keep a crawl from following. Unset if there are none. */
   unfollowed?: string[];
+  /** Some of those are marked `nofollow`. */
+  nofollow?: true;
   /** Addresses that cannot be parsed, as written. Unset if there are none. */
   invalid?: [type: "link" | "image", href: string][];
   /** Where a prompt meta refresh leads. */
@@ -180,16 +182,15 @@ export function linksOf(page: Page, options: ScanOptions): Collector<Scan> {
     const others = options.versions ? links : new References("links", options.routes);
     for (const href of versions) if (resolve(href) !== page.document.url) others.addSource(href);
     const scan: Scan = { charset, links: links.resolve(base, charset), images: images.resolve(base, charset) };
-    const unfollowed = (followsNone ? scan.links.splice(0) : []).concat(
-      marked.resolve(base, charset),
-      options.versions ? [] : others.resolve(base, charset),
-    );
+    const forbidden = (followsNone ? scan.links.splice(0) : []).concat(marked.resolve(base, charset));
+    const unfollowed = options.versions ? forbidden : forbidden.concat(others.resolve(base, charset));
     const followed = new Set(unfollowed.length ? scan.links : []);
     const left = [...new Set(unfollowed)].filter((url) => !followed.has(url));
     const invalid = [...new Set([...links.invalid, ...others.invalid])].map(typed("link"));
     const clean = cleanTitle(title ?? "");
     const warning = links.warning ?? images.warning;
     if (left.length) scan.unfollowed = left;
+    if (forbidden.length) scan.nofollow = true;
     if (refresh && hasMoved) scan.movesTo = resolve(refresh);
     if (pagePolicy) scan.policy = pagePolicy;
     if (links.policies || images.policies) scan.policies = { ...links.policies, ...images.policies };
