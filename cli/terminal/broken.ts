@@ -10,12 +10,12 @@ const BROKEN_SHOWN = 10;
 export async function tellBroken(results: Results, fail = false): Promise<void> {
   const { external, assets, anchors } = results.spec;
   if (!(fail || external === "check" || assets || anchors)) return;
-  const [{ checkLinks }, { linkSummary, uncheckedText }] = await Promise.all([
+  const [{ checkLinks }, { uncheckedText }] = await Promise.all([
     import("../../shared/export/links/links.ts"),
     import("../../shared/crawl/read/unchecked.ts"),
   ]);
-  const { broken, unchecked } = await checkLinks(results, 1);
-  if (broken.length === 0) return say(linkSummary(0, unchecked));
+  const { broken, unchecked, summary } = await checkLinks(results, 1);
+  if (broken.length === 0) return say(summary);
   say(`${counted(broken.length, "broken link")}${broken.length > BROKEN_SHOWN ? ", among them" : ""}:`);
   for (const { url, fault, from, holders } of broken.slice(0, BROKEN_SHOWN)) {
     const others = holders > 1 ? ` and ${counted(holders - 1, "other page")}` : "";

@@ -35,7 +35,8 @@ test("a cap, nofollow and an early end leave links unchecked, and a whole crawl 
   assert.deepEqual(await uncheckedOf({ nofollow: true }), { nofollow: 1 });
   assert.deepEqual(await uncheckedOf({}, { signal: AbortSignal.abort() }), { unfinished: 1 });
   const whole = { nofollow: false, seeds: [`${site.origin}/?sid=1#top`], ignoreParams: ["sid"] };
-  assert.equal(linkSummary(0, await uncheckedOf(whole)), "No link is broken.");
+  assert.equal(linkSummary(0, await uncheckedOf(whole), { assets: true }), "No link is broken.");
+  assert.match(linkSummary(0, {}, {}), /Images, scripts and style sheets were not checked/);
 });
 
 test("a host with a server error for everything is broken, as a link and as a seed", async (t) => {

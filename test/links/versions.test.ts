@@ -20,5 +20,8 @@ test("a plain crawl lists canonical URLs and translations as links, and asks for
     ["/ /fr 200", "/ /old not-followed", "/fr / 200"],
   );
   const { broken, unchecked } = await checkLinks(results);
-  assert.match(linkSummary(broken.length, unchecked), /^None of the checked links is broken. 1 link was not checked/);
+  assert.match(
+    linkSummary(broken.length, unchecked, {}),
+    /^None of the checked links is broken. 1 link was not checked/,
+  );
 });

@@ -12,7 +12,7 @@ import { openLocalHome } from "../../shared/homes/local/home.ts";
 import { objectHooks } from "../../shared/threads/object-hooks.ts";
 import { OBJECT_HOOKS } from "../../shared/user-code/names.ts";
 import { scratchFolder } from "../support/cli.ts";
-import { readBack } from "../support/local.ts";
+import { crawlSite, readBack } from "../support/local.ts";
 import { html, moved, serveSite } from "../support/site.ts";
 import { holdersOf } from "./stored.ts";
 
@@ -253,4 +253,19 @@ test("a Link header that repeats a login's value still leads on after a 304", as
   // Only the page whose header held a secret is asked for again.
   const hits = ["/", "/annsmith?page=2", "/last?team=hush-team-1"].map((url) => site.hits(url));
   assert.deepEqual(hits, [2, 3, 2]);
+});
+
+test("another site's robots.txt cannot have the user's site asked with the credentials, or made to act", async (t) => {
+  let target = "";
+  const other = await serveSite(t, { "/robots.txt": () => moved(target), "*": html("other") });
+  const site = await serveSite(t, { "/": html("home", `${other.origin}/x`), "*": html("inside") });
+  const cookies = [{ name: "sid", value: "session-0123456789", domain: "127.0.0.1", sameSite: "strict" }];
+  for (const credentials of [{ cookies }, { headers: { Cookie: "sid=session-0123456789" } }]) {
+    for (const path of ["/settings", "/posts/7/delete"]) {
+      target = site.origin + path;
+      await crawlSite(t, site, { ...credentials, external: "check" }, { allowPrivate: true });
+    }
+  }
+  assert.deepEqual([site.hits("/settings"), site.hits("/posts/7/delete")], [2, 0]);
+  assert.deepEqual(Object.keys(heard(site, "cookie")).sort(), ["/", "/robots.txt"]);
 });

@@ -3,7 +3,6 @@ import { LRUCache } from "lru-cache";
 import type * as z from "zod";
 import type { Results } from "../../crawl/read/results.ts";
 import { counterOf } from "../../crawl/read/status.ts";
-import { linkSummary } from "../../crawl/read/unchecked.ts";
 import type { Crawl } from "../../crawl/stored/model.ts";
 import type { DamageError } from "../../crawl/stored/stash.ts";
 import { checkLinks, finalUrlOf, type LinkCheck } from "../../export/links/links.ts";
@@ -146,13 +145,13 @@ export function listRoutes({ crawls, inLambda, limited, crawlOf }: Api): Route[]
         const crawl = await crawlOf(c);
         const { settles, state } = await counterOf(crawls.home, crawl);
         const key = `${crawl.run} ${settles} ${state}`;
-        const { broken, unchecked, damage } = await checks.forceFetch(key, { context: crawl });
+        const { broken, unchecked, summary, damage } = await checks.forceFetch(key, { context: crawl });
         const urls = broken.map((link): schemas.BrokenUrl => {
           const { url, fault: reason, holders, from } = link;
           return { url, reason, finalUrl: finalUrlOf(link), holders, from };
         });
         const list = `broken ${crawl.run}`;
-        const more = { count: broken.length, unchecked, summary: linkSummary(broken.length, unchecked) };
+        const more = { count: broken.length, unchecked, summary };
         const rows = numbered(urls, openCursor(list, cursor));
         return withDamage(await pageOf(rows, { list, limit, late: timeLimit(clock), maxElementBytes, more }), damage);
       },

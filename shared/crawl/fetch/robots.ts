@@ -1,4 +1,5 @@
 // Gets a host's robots.txt once a day, by the rules of RFC 9309.
+import { FOR_EVERY_HOST, headersLike, mayHaveCredentials, originsOf } from "../../spec/credentials/hosts.ts";
 import { isChallenge, ROBOTS_ERROR, TURNED_AWAY, turnsRobotsAway } from "../../web/blocked.ts";
 import { resolveLocation } from "../../web/location.ts";
 import { parseRobots, ROBOTS_MAX_BYTES, type Robots } from "../../web/robots.ts";
@@ -31,13 +32,17 @@ async function download(visitor: Visitor, host: Host, first: string, signals: Si
   const requester = await visitor.requester();
   const nothing: Answer = { status: 404, headers: [], body: Buffer.alloc(0) };
   let url = first;
+  // A stranger must not choose what a named host is asked for with the credentials.
+  let isTrusted = true;
   for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
     // A chain is not kept between steps, so once begun it is waited for.
     const entered = hop
       ? host.gate.enter(Infinity, signals.abort)
       : host.gate.enter(host.run.budget.waitMs, signals.stop);
     if (!(await entered)) return undefined;
+    isTrusted &&= mayHaveCredentials(originsOf(visitor.spec), url);
     const request = requester({ url });
+    if (!isTrusted) Object.assign(request, { url, headers: headersLike(FOR_EVERY_HOST, request.headers) });
     request.headers.accept = "text/plain,*/*;q=0.8";
     const limits = { read: "prefix", maxBodyBytes: ROBOTS_MAX_BYTES, signal: signals.abort } as const;
     const reply = await visitor
@@ -57,6 +62,7 @@ async function download(visitor: Visitor, host: Host, first: string, signals: Si
     const location = reply.status >= 300 && reply.status < 400 && headerOf(reply.headers, "location");
     const next = location && resolveLocation(location, url);
     if (!next) return reply;
+    if (visitor.guard.refusalOf({ url: next, role: "asset" })) return nothing;
     url = next;
   }
   return nothing;

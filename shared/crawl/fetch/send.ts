@@ -27,7 +27,7 @@ export interface Outgoing extends FetchRequest {
   signal: AbortSignal;
   /** Of a `page`. */
   entry?: FetchEntry;
-  /** The host that learns from the reply, and whose cookies are sent unless there is a `jar`. */
+  /** The host that learns from the reply, and whose cookies are sent unless there is a `jar`. Without it, no session is. */
   host?: Host;
   jar?: Jar;
   /** Cookies that another host has set for this one. */

@@ -2,6 +2,7 @@
 
 import type { LinkType } from "../../extract/types.ts";
 import { depthOf } from "../../spec/extent.ts";
+import type { Spec } from "../../spec/types.ts";
 import { counted, formatCount } from "../../words.ts";
 import { createScope } from "../rules/scope.ts";
 import type { PageRecord } from "../stored/model.ts";
@@ -66,8 +67,10 @@ export function uncheckedText({ [PARTLY_READ]: partly = 0, ...links }: Unchecked
   return sentences.filter(Boolean).join(" ") || undefined;
 }
 
-export function linkSummary(broken: number, unchecked: Unchecked): string {
+export function linkSummary(broken: number, unchecked: Unchecked, spec: Pick<Spec, "images" | "assets">): string {
   const left = uncheckedText(unchecked);
   if (broken > 0) return [`${counted(broken, "link")} ${broken === 1 ? "is" : "are"} broken.`, left].join(" ").trim();
-  return left ? `None of the checked links is broken. ${left}` : "No link is broken.";
+  const verdict = left ? `None of the checked links is broken. ${left}` : "No link is broken.";
+  if (spec.assets) return verdict;
+  return `${verdict} ${spec.images ? "Scripts" : "Images, scripts"} and style sheets were not checked (--assets checks them).`;
 }

@@ -1,6 +1,6 @@
 // Each link of each page, and the one definition of a broken link.
 import type { PageLinks, Results, StoredPage } from "../../crawl/read/results.ts";
-import { type Explain, explainer, PARTLY_READ, type Unchecked } from "../../crawl/read/unchecked.ts";
+import { type Explain, explainer, linkSummary, PARTLY_READ, type Unchecked } from "../../crawl/read/unchecked.ts";
 import { shortHash } from "../../crawl/stored/keys.ts";
 import type { Outcome, PageRecord } from "../../crawl/stored/model.ts";
 import type { LinkType } from "../../extract/types.ts";
@@ -138,6 +138,8 @@ export interface LinkCheck {
   /** Each distinct broken URL that a page holds or the spec names as a seed, those on the most pages first. */
   broken: BrokenLink[];
   unchecked: Unchecked;
+  /** What was found and what was left out, in words. */
+  summary: string;
 }
 
 interface Sorted {
@@ -213,5 +215,5 @@ export async function checkLinks(results: Results, holdersKept = 0): Promise<Lin
   const broken = [...faults.values()]
     .filter(({ holders, seed }) => holders > 0 || seed)
     .sort((a, b) => b.holders - a.holders || (a.url < b.url ? -1 : 1));
-  return { broken, unchecked };
+  return { broken, unchecked, summary: linkSummary(broken.length, unchecked, results.spec) };
 }

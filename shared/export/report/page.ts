@@ -1,6 +1,6 @@
 // The report as one HTML page without scripts. `html` escapes every value that is not itself made by `html`.
 import { html, raw } from "hono/html";
-import { linkSummary, uncheckedText } from "../../crawl/read/unchecked.ts";
+import { uncheckedText } from "../../crawl/read/unchecked.ts";
 import type { PageRecord, Status } from "../../crawl/stored/model.ts";
 import { legible } from "../../web/legible.ts";
 import { counted } from "../../words.ts";
@@ -176,7 +176,7 @@ ${totals(status, survey)}
       ranking(survey.slowest, "Time", (page) => duration(page.responseMs ?? 0), link),
     ),
   ]}</div>
-${section("broken", "Broken links", html`<p>${linkSummary(survey.brokenCount, survey.unchecked)}</p>${broken.length > 0 && brokenTable}`)}
+${section("broken", "Broken links", html`<p>${survey.summary}</p>${broken.length > 0 && brokenTable}`)}
 ${section("redirects", "Redirect chains", list([["Hops", "narrow"], ["Chain"]], chains, survey.chainCount))}
 </main>
 </body>

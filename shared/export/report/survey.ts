@@ -29,6 +29,7 @@ export interface Survey {
   /** Those on the most pages first. */
   broken: BrokenLink[];
   unchecked: Unchecked;
+  summary: string;
   chainCount: number;
   /** The longest first. */
   chains: Trail[];
@@ -49,14 +50,17 @@ function timeLabel(step: number): string {
   return to ? `${words(from)}–${words(to)}` : `${words(from)} or more`;
 }
 
-async function surveyBroken(results: Results): Promise<Pick<Survey, "broken" | "brokenCount" | "unchecked">> {
-  const { broken: all, unchecked } = await checkLinks(results, MAX_HOLDERS);
+async function surveyBroken(
+  results: Results,
+): Promise<Pick<Survey, "broken" | "brokenCount" | "unchecked" | "summary">> {
+  const { broken: all, unchecked, summary } = await checkLinks(results, MAX_HOLDERS);
   const shown = all.slice(0, MAX_BROKEN);
   const listed = (each: number): number => shown.reduce((sum, link) => sum + Math.min(link.holders, each), 0);
   let each = MAX_HOLDERS;
   while (listed(each) > MAX_ALL_HOLDERS) each--;
   return {
     unchecked,
+    summary,
     brokenCount: all.length,
     broken: shown.map((link) => ({ ...link, from: link.from.slice(0, each) })),
   };

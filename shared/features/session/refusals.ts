@@ -50,11 +50,12 @@ export class Refusals {
   /** Sends a request with the session. For a page, a refusal that a login can mend is not the last word. */
   readonly send: Send = async (request) => {
     const { purpose, host } = request;
-    if (purpose === "login" || purpose === "guest") return this.#next(request);
-    if (host && (purpose === "page" || purpose === "data")) return this.#ask({ ...request, host });
+    // A login has its own cookies. A guest has none, and nor has a robots.txt that has led to another host.
+    if (!host) return this.#next(request);
+    if (purpose === "page" || purpose === "data") return this.#ask({ ...request, host });
     const reply = await this.#send(request);
     // Most assets are public, and so would say nothing of a session. They count only once they are refused.
-    if (purpose !== "asset" || !host || isFailure(reply) || !this.#isRefusal(request.url, reply)) return reply;
+    if (purpose !== "asset" || isFailure(reply) || !this.#isRefusal(request.url, reply)) return reply;
     reply.release?.();
     return this.#ask({ ...request, host });
   };
