@@ -70,10 +70,11 @@ const sampleOf = (format) => readFileSync(new URL(`format-${format}.json.gz`, im
 
 test("a released format's sample is never recorded again", () => {
   assert.deepEqual(
-    [1, 2].map((format) => createHash("sha256").update(sampleOf(format)).digest("hex")),
+    [1, 2, 3].map((format) => createHash("sha256").update(sampleOf(format)).digest("hex")),
     [
       "a47f35ebfada44e2d1497aafaf6b09d0bf00dfc32c6dd663e92b94dec1f5c466",
       "94083706e5cedf038fc7e0d544fdc9fee7c954b26f148ab0f289b88869ed2b45",
+      "7db07a036cf9d92f6d6ad5ed24352d0a2f5e4e12a4f24d61910a11c10acec2fd",
     ],
   );
 });
