@@ -84,9 +84,10 @@ describe("credentials", { concurrency: true }, () => {
       "/in": moved(`${other.origin}/out`),
     });
     await crawlSite(t, site, { headers: { Authorization: "Bearer x", Cookie: "s=1", "X-Team": "docs" } });
-    assert.deepEqual([sentTo(site, "authorization")["/in"], sentTo(other, "x-team")["/out"]], ["Bearer x", "docs"]);
+    assert.deepEqual([sentTo(site, "authorization")["/in"], sentTo(site, "x-team")["/in"]], ["Bearer x", "docs"]);
+    assert.equal(other.hits("/out"), 1);
     assert.deepEqual(
-      other.log.filter(({ headers }) => headers.authorization || headers.cookie),
+      other.log.filter(({ headers }) => headers.authorization || headers.cookie || headers["x-team"]),
       [],
     );
   });

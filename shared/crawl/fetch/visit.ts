@@ -63,7 +63,7 @@ export async function visit(
   const { clock, blobs } = visitor.ports;
   // 1. Ask.
   const real = entry.sealedUrl || requester.urlSecrets ? await withRealUrl(visitor, requester, entry) : entry;
-  const brought = entry.chain && (await broughtBy(visitor, entry));
+  const brought = await broughtBy(visitor, entry);
   const turn = { host, sentAt: clock.now(), ms: 0 };
   const twin = first?.body && (await unlessDamaged(readResponse(blobs, first.body)));
   const known = twin && !hasHidden(twin.headers) ? twin : undefined;

@@ -94,7 +94,7 @@ class Expansion {
     const [row] = await this.#run.store.rows([rowKey(redirect.url, redirect.request)], "strong");
     const stored = row && (await this.#stored(row));
     const bounced = stored?.result.page.outcome === "redirect" && afterBounce(stored.result.entry);
-    if (stored && bounced) this.#reopen(stored, { ...bounced, cookies: redirect.cookies });
+    if (stored && bounced) this.#reopen(stored, { ...bounced, sealedCookies: redirect.sealedCookies });
   }
 
   async addSitemaps({ urls, entry }: Fetched["sitemaps"][number]): Promise<void> {
