@@ -44,7 +44,7 @@ export class Guard {
   readonly #loggedIn: boolean;
   readonly #allows: (url: string) => boolean;
   /** What pages have shown of URLs. Another page may have put the same URL in the queue as a plain link. */
-  readonly #shown = new LRUCache<string, ActionSign | "logout">({ max: SIGNS_KEPT });
+  readonly #shown = new LRUCache<string, ActionSign | "logout">({ maxSize: SIGNS_KEPT, sizeCalculation: () => 1 });
 
   constructor({ allowActions }: Spec, loggedIn: boolean) {
     this.#loggedIn = loggedIn;

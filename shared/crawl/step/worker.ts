@@ -42,7 +42,8 @@ async function openRun(options: WorkerOptions, id: string): Promise<OpenRun> {
   const features = await featuresOf(run.spec);
   run.pageCost = features.reduce((sum, { pageCost = 0 }) => sum + pageCost, 0);
   const visitor = await createVisitor(run, options, () => getFetchSettings(ports.blobs, id), features);
-  return { run, visitor, overlap, seen: new LRUCache({ max: seenUrls }) };
+  // With `max`, the cache would take all its memory at once.
+  return { run, visitor, overlap, seen: new LRUCache({ maxSize: seenUrls, sizeCalculation: () => 1 }) };
 }
 
 export function createWorker(options: WorkerOptions): Worker {
