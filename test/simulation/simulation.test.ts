@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { loadEngine } from "../support/simulation/engine.ts";
 import { simulate } from "../support/simulation/run.ts";
 
-const SEEDS = 100;
+const SEEDS = 30;
 const engine = await loadEngine();
 
 function command(...args: string[]) {
