@@ -2,8 +2,7 @@ import { counted } from "../../words.ts";
 import { SESSION_REFUSED } from "../stored/model.ts";
 import type { Result } from "../stored/pack.ts";
 import type { Check } from "./check.ts";
-
-const describe = ({ page }: Result): string => `${page.url} (${page.reason ?? page.status})`;
+import { describe } from "./losses.ts";
 
 /** Pages and requests that are missing for a reason that may pass, and a crawl whose requests all came to nothing. */
 export const unfetched: Check = () => {
