@@ -44,3 +44,16 @@ test("markup that has the parser copy attributes over and over is cut, with a wa
   const bold = Array.from({ length: 200 }, (_, n) => `<b ${attributes} z=${n}>`).join("");
   assert.match(parseDom(bold).warning, /too tangled/);
 });
+
+test("a CDN's stand-ins for e-mail addresses are turned back, and broken ones stay", () => {
+  const veiled = (text) => Buffer.from([0x5c, ...Buffer.from(text).map((byte) => byte ^ 0x5c)]).toString("hex");
+  const link = "/cdn-cgi/l/email-protection";
+  const broken = `<i data-cfemail="5cz1">x</i><a href="${link}#5c">y</a>`;
+  const page = `<p>npm i <a href="${link}" data-cfemail="${veiled("knots@2.4.1")}">[email&#160;protected]</a> -g</p>
+    <a href="${link}#${veiled("zoë@a.test?cc=b&amp;body=c")}"><span data-cfemail="${veiled("<b>@a.test")}">x</span></a>`;
+  const $ = load(parseDom(`${page}<div>${broken}</div>`).root);
+  assert.deepEqual(
+    [$("p").contents().length, $("p").html(), $("a").attr("href"), $("a").html(), $("div").html()],
+    [1, "npm i knots@2.4.1 -g", "mailto:zoë@a.test?cc=b&body=c", "&lt;b&gt;@a.test", broken],
+  );
+});

@@ -4,6 +4,7 @@ import { type AnyNode, isTag } from "domhandler";
 import { parse } from "parse5";
 import { adapter } from "parse5-htmlparser2-tree-adapter";
 import { parseDom } from "../../shared/html/tree/dom.ts";
+import { unveilEmails } from "../../shared/html/tree/emails.ts";
 
 /** A line for each node. Also checks that its links to its parent and siblings are right. */
 export function outline(node: AnyNode, lines: string[] = [], depth = 0): string[] {
@@ -25,7 +26,9 @@ export function outline(node: AnyNode, lines: string[] = [], depth = 0): string[
 export function assertSameTree(text: string, label = ""): void {
   const { root } = parseDom(text);
   const ours = outline(root);
-  const theirs = outline(parse(text, { treeAdapter: adapter, scriptingEnabled: false }));
+  const reference = parse(text, { treeAdapter: adapter, scriptingEnabled: false });
+  unveilEmails(reference);
+  const theirs = outline(reference);
   const at = ours.findIndex((line, index) => line !== theirs[index]);
   assert.deepEqual([label, ours[at], ours.length], [label, theirs[at], theirs.length]);
 }
