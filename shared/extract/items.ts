@@ -1,7 +1,7 @@
 // Applies a spec's rules to one answer: its items, the calls that they lead to, and the next request in order.
 
 import { memoize } from "../memoize.ts";
-import { type BodyKind, isLinkHeader, kindOfRule, ruleOf } from "../spec/fields.ts";
+import { AUTO, type BodyKind, isLinkHeader, keysOfRule, kindOfRule } from "../spec/fields.ts";
 import { stringifyEntries } from "../spec/json.ts";
 import { orderedLoop } from "../spec/loops.ts";
 import { followsLinks, requestAfter } from "../spec/requests.ts";
@@ -14,6 +14,7 @@ import { decodeVariables, encodeVariables, needsOf } from "../spec/variables.ts"
 import { isHtml } from "../web/charset.ts";
 import { globMatcher } from "../web/glob.ts";
 import type { Document } from "../web/types.ts";
+import { itemsStep, picksByPosition } from "./auto/rule.ts";
 import { Answer } from "./fields/answer.ts";
 import type { Found, Source, Step } from "./fields/found.ts";
 import { nextLink } from "./fields/headers.ts";
@@ -27,7 +28,6 @@ import {
   tooMany,
 } from "./fields/read.ts";
 import { hasMark, markOf, withMark } from "./fields/repeats.ts";
-import { sourceStep } from "./fields/steps.ts";
 import { recordNotes, tally } from "./notes.ts";
 import type { Extraction, Extractor } from "./types.ts";
 
@@ -45,6 +45,8 @@ interface Compiled {
   kind?: BodyKind;
   each?: Step;
   read: ItemReader;
+  /** For a rule that picks cells by position. */
+  areShifted?(rows: Found[]): boolean;
 }
 
 /** A rule and what it matched on the page. */
@@ -62,17 +64,22 @@ const compiledRules = new WeakMap<ItemsRule, Compiled>();
 async function compiled(rule: ItemsRule): Promise<Compiled> {
   const known = compiledRules.get(rule) ?? {
     kind: kindOfRule(rule),
-    each: rule.each === undefined ? undefined : await sourceStep(ruleOf(rule.each), true),
-    read: await itemReader(rule.fields),
+    each: await itemsStep(rule),
+    read: await itemReader(rule.fields ?? {}),
+    areShifted: picksByPosition(rule) ? (await import("./auto/grid.ts")).areShifted : undefined,
   };
   compiledRules.set(rule, known);
   return known;
 }
 
-async function match({ answer }: Reading, rule: ItemsRule, place: string): Promise<Matched> {
-  const { kind, each, read } = await compiled(rule);
+async function match({ answer, result, document }: Reading, rule: ItemsRule, place: string): Promise<Matched> {
+  const { kind, each, read, areShifted } = await compiled(rule);
   const source = await answer.source(kind, rule.each);
-  return { rule, place, read, source, matches: each ? each(source.root, source, true) : [source.root] };
+  const matches = each ? each(source.root, source, true) : [source.root];
+  if (!areShifted) return { rule, place, read, source, matches };
+  const rows = [...matches];
+  if (areShifted(rows)) tally(result, tallyKeys.shifted(place), () => document.url);
+  return { rule, place, read, source, matches: rows };
 }
 
 function spend(reading: Reading, length: number): void {
@@ -101,23 +108,25 @@ function addItems(reading: Reading, matched: Matched, inherited: Variables = new
   const kept: Entries = (rule.keep ?? []).map((name) => [name, inherited.get(name) ?? null]);
   const labels: Entries = [["_url", reading.document.url]];
   if (rule.name !== undefined) labels.push(["_name", rule.name]);
-  const sources: Entries = Object.keys(rule.fields).map((name) => [sourceOf(name), source.base]);
+  const sources: Entries = keysOfRule(rule).map((name) => [sourceOf(name), source.base]);
+  const emits = rule.emit !== false;
 
   let any = false;
   for (const found of matches) {
-    source.notes = [];
+    source.notes = found.entries ? [{ what: "found", path: "" }] : [];
     source.length = reading.length;
     const values = read(found, source);
     if (needsMatch && rule.each === undefined && !source.notes.some((note) => note.what === "found" && !note.ofHeader))
       return false;
     any = true;
-    recordNotes(result, place, source.notes, values !== undefined);
+    recordNotes(result, place, source.notes, values !== undefined, emits);
     if (!values) continue;
     tally(result, tallyKeys.items(place));
-    const line = stringifyEntries([...kept, ...values, ...labels]);
-    result.items.push(line);
+    const own = found.entries ? [...new Map([...found.entries, ...values])] : values;
+    const line = stringifyEntries([...(found.entries ? new Map([...kept, ...own]) : [...kept, ...own]), ...labels]);
+    if (emits) result.items.push(line);
     spend(reading, line.length);
-    if (rule.then) addCalls(reading, rule.then, place, new Map([...inherited, ...sources, ...values]));
+    if (rule.then) addCalls(reading, rule.then, place, new Map([...inherited, ...sources, ...own]));
   }
   return any;
 }
@@ -149,6 +158,7 @@ async function onwardOf(
 ): Promise<{ onward: unknown; base: string }> {
   if (field === undefined) return { onward: null, base: document.url };
   if (isLinkHeader(field)) return { onward: nextLink(document) ?? null, base: document.url };
+  if (field === AUTO) return { onward: await (await import("./auto/next.ts")).nextOf(answer), base: document.url };
   const source = await answer.source(kindOfRule({ fields: { field } }), items?.each);
   return { onward: (await fieldReader(field, "next"))(source.root, source), base: source.base };
 }

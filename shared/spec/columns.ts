@@ -1,5 +1,5 @@
 // What a spec says of the type of each key of its items, for outputs whose columns have types.
-import { givesList, isJsonPath, ruleOf } from "./fields.ts";
+import { givesList, isJsonPath, keysOfRule, PRODUCT_KEYS, readsThings, ruleOf } from "./fields.ts";
 import { type PlacedRule, requestRules } from "./rules.ts";
 import type { Field, FieldRule, ItemsRule, Spec, ValueType } from "./types.ts";
 
@@ -33,7 +33,7 @@ function typeOfOne(rule: FieldRule): ColumnType {
     return { kind: "nested", fields: Object.entries(rule.fields).map(([name, field]) => [name, typeOf(field)]) };
   }
   if (rule.type) return scalar(rule.type);
-  const isJson = rule.json !== undefined || rule.jsonld !== undefined || isJsonPath(rule.select ?? "");
+  const isJson = rule.json !== undefined || readsThings(rule) || isJsonPath(rule.select ?? "");
   // A mapping with no source reads its item, which may be JSON.
   const isText = !isJson && (rule.select ?? rule.xpath ?? rule.header ?? rule.text) !== undefined && !computes(rule);
   return scalar(isText || rule.regex !== undefined ? "text" : "any");
@@ -49,11 +49,14 @@ function typeOf(field: Field): ColumnType {
   return givesList(field) ? { kind: "list", of: one } : one;
 }
 
+const typeOfKey = ({ fields = {} }: ItemsRule, key: string): ColumnType =>
+  Object.hasOwn(fields, key) ? typeOf(fields[key] as Field) : scalar(PRODUCT_KEYS[key as keyof typeof PRODUCT_KEYS]);
+
 /** A kept variable has the type of the field that defines it. A loop's may be anything. */
 function typeOfVariable({ rule, parent }: PlacedRule, name: string): ColumnType {
   if (!parent || Object.hasOwn(rule.for ?? {}, name)) return scalar("any");
-  const fields = parent.rule.items?.fields ?? {};
-  return Object.hasOwn(fields, name) ? typeOf(fields[name] as Field) : typeOfVariable(parent, name);
+  const { items = {} } = parent.rule;
+  return keysOfRule(items).includes(name) ? typeOfKey(items, name) : typeOfVariable(parent, name);
 }
 
 function common(a: ColumnType, b: ColumnType): ColumnType {
@@ -67,9 +70,9 @@ export function itemColumnTypes(spec: Spec, name?: string): Map<string, ColumnTy
   const types = new Map<string, ColumnType>();
   const add = (key: string, type: ColumnType): unknown => types.set(key, common(types.get(key) ?? type, type));
   function addRule(rule: ItemsRule | undefined, placed?: PlacedRule): void {
-    if (!rule || (name !== undefined && rule.name !== name)) return;
+    if (!rule || rule.emit === false || (name !== undefined && rule.name !== name)) return;
     if (placed) for (const key of rule.keep ?? []) add(key, typeOfVariable(placed, key));
-    for (const [key, field] of Object.entries(rule.fields)) add(key, typeOf(field));
+    for (const key of keysOfRule(rule)) add(key, typeOfKey(rule, key));
     add("_url", scalar("url"));
     if (rule.name !== undefined) add("_name", scalar("text"));
   }

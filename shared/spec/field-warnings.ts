@@ -85,6 +85,18 @@ export function fieldWarnings(spec: Spec, tallies: Tallies, examples: Examples =
       }
     }
 
+    const shifted = count(tallyKeys.shifted(place));
+    if (shifted) {
+      const example = examples[tallyKeys.shifted(place)];
+      const text = `fields pick cells by position, but cells that span rows or columns shift them on ${counted(shifted, "page")}`;
+      const remedy = "Give the rule that type, and let its `each` choose the table.";
+      say(
+        "cells-shifted",
+        `${text}${example ? `, such as ${quote(example)}` : ""}; \`type: table\` fills spans in`,
+        remedy,
+      );
+    }
+
     const repeated = count(tallyKeys.repeated(place));
     if (repeated) {
       const example = examples[tallyKeys.repeated(place)];

@@ -1,5 +1,5 @@
 // The forms in which a field may be written, as one.
-import type { Each, Field, FieldRule, SingleField } from "./types.ts";
+import type { Each, Field, FieldRule, ItemsRule, SingleField, ValueType } from "./types.ts";
 
 export const isJsonPath = (query: string): boolean => query.startsWith("$");
 
@@ -19,8 +19,8 @@ export const givesList = (field: Field): boolean => Array.isArray(field) || rule
 
 /** What a field or an `each` looks for, for a message. */
 export function queryOf(field: Field | Each): string {
-  const { select, xpath, jsonld, header, json, each, regex } = ruleOf(field);
-  const parts = [select ?? xpath ?? jsonld ?? header, json, each && queryOf(each), regex];
+  const { select, xpath, jsonld, microdata, header, json, each, regex } = ruleOf(field);
+  const parts = [select ?? xpath ?? jsonld ?? microdata ?? header, json, each && queryOf(each), regex];
   return parts.filter((part) => part !== undefined).join(", then ") || "the item itself";
 }
 
@@ -28,9 +28,9 @@ export type BodyKind = "json" | "markup";
 
 /** What a field takes the node that it looks in for, if it says. A header, or the node itself, suits either kind. */
 export function kindOf(field: Field): BodyKind | undefined {
-  const { select, xpath, jsonld, header, text, json, each, fields } = ruleOf(field);
+  const { select, xpath, jsonld, microdata, header, text, json, each, fields } = ruleOf(field);
   if (select !== undefined) return isJsonPath(select) ? "json" : "markup";
-  if ((xpath ?? jsonld ?? text) !== undefined) return "markup";
+  if ((xpath ?? jsonld ?? microdata ?? text) !== undefined) return "markup";
   return (header ?? json) === undefined ? firstKind({ each, fields }) : undefined;
 }
 
@@ -39,13 +39,36 @@ function firstKind({ each, fields = {} }: Pick<FieldRule, "each" | "fields">): B
 }
 
 /** How a rule reads the body. Undefined if it reads only headers. */
-export function kindOfRule(rule: Pick<FieldRule, "each" | "fields">): BodyKind | undefined {
+export function kindOfRule(rule: ItemsRule): BodyKind | undefined {
+  if (rule.type) return "markup";
   const ofBody = Object.values(rule.fields ?? {})
     .map(ruleOf)
     .filter(({ header }) => header === undefined);
   if (rule.each === undefined && !ofBody.length) return undefined;
   return firstKind(rule) ?? (ofBody.some(({ json }) => json !== undefined) ? "json" : "markup");
 }
+
+/** Whether a field reads the things that a page describes for programs. They are JSON, and of the whole page. */
+export const readsThings = ({ jsonld, microdata }: FieldRule): boolean => (jsonld ?? microdata) !== undefined;
+
+export const PRODUCT_KEYS = {
+  name: "text",
+  price: "number",
+  currency: "text",
+  sku: "text",
+  gtin: "text",
+  brand: "text",
+  inStock: "boolean",
+  image: "url",
+  description: "text",
+} as const satisfies Record<string, ValueType | "text">;
+
+/** The keys that a rule declares. A table's headings are not among them, since only its page has those. */
+export const keysOfRule = ({ type, fields }: ItemsRule = {}): string[] =>
+  Object.keys({ ...(type === "product" && PRODUCT_KEYS), ...fields });
+
+/** As a `next`, it stands for the link to the next page, wherever that is. */
+export const AUTO = "auto";
 
 /** How messages and tallies name a field: `sizes.left`. */
 export const fieldPath = (within: string | undefined, name: string): string =>

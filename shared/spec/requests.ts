@@ -2,6 +2,7 @@
 
 import { canonicalUrl, hostOf } from "../web/url.ts";
 import { keepsRoutes } from "./extent.ts";
+import { keysOfRule } from "./fields.ts";
 import { MAX_LOOP_VALUES, MAX_REQUEST_BYTES } from "./limits.ts";
 import { type Axis, axesOf, axisOf, combination, combinations, orderedLoop } from "./loops.ts";
 import { type PlacedRule, requestRules, ruleAt } from "./rules.ts";
@@ -123,7 +124,7 @@ export function followsLinks(spec: Spec, place: string): boolean {
 function spelledOut({ rule, parent }: PlacedRule, name: string): Axis | undefined {
   const loop = loopsOver(rule, name) ? rule.for?.[name] : undefined;
   if (loop) return axisOf(name, "until" in loop ? { ...loop, until: undefined } : loop);
-  return parent && !Object.hasOwn(parent.rule.items?.fields ?? {}, name) ? spelledOut(parent, name) : undefined;
+  return parent && !keysOfRule(parent.rule.items).includes(name) ? spelledOut(parent, name) : undefined;
 }
 
 /** The origins that seeds, request rules and the login spell out. Of one rule's, only the first MAX_LOOP_VALUES count. */

@@ -1,7 +1,7 @@
 // A spec's rules by their places, and what they matched.
 
 import { counted } from "../words.ts";
-import { fieldsWithin, queryOf } from "./fields.ts";
+import { fieldsWithin, keysOfRule, queryOf } from "./fields.ts";
 import { orderedLoop } from "./loops.ts";
 import { quote } from "./problems.ts";
 import type { ExtractRule, ItemsRule, RequestRule, SingleField, Spec, Tallies } from "./types.ts";
@@ -55,17 +55,24 @@ export const tallyKeys = {
   fault: (place: string, name: string, what: string): string => `${place}:${what}:${name}`,
   dropped: (place: string): string => `${place}:dropped`,
   repeated: (place: string): string => `${place}:repeated`,
+  /** Pages on which cells that span others move the cells that a rule picks by position. */
+  shifted: (place: string): string => `${place}:shifted`,
 };
 
-/** The keys of the items, or of those with this `_name`: the fields in the spec's order, then `_url` and `_name`. */
-export function itemColumns(spec: Spec, name?: string): string[] {
+/** The rules that give items, or those with this `_name`. */
+export function emittingRules(spec: Spec, name?: string): ItemsRule[] {
   const all: ItemsRule[] = [
     ...[...requestRules(spec)].flatMap(({ rule }) => rule.items ?? []),
     ...(spec.extract ?? []),
   ];
-  const rules = all.filter((rule) => name === undefined || rule.name === name);
+  return all.filter((rule) => rule.emit !== false && (name === undefined || rule.name === name));
+}
+
+/** The keys of the items, or of those with this `_name`: the fields in the spec's order, then `_url` and `_name`. */
+export function itemColumns(spec: Spec, name?: string): string[] {
+  const rules = emittingRules(spec, name);
   if (!rules.length) return [];
-  const fields = rules.flatMap((rule) => [...(rule.keep ?? []), ...Object.keys(rule.fields)]);
+  const fields = rules.flatMap((rule) => [...(rule.keep ?? []), ...keysOfRule(rule)]);
   return [...new Set(fields), "_url", ...(rules.some((rule) => rule.name !== undefined) ? ["_name"] : [])];
 }
 
@@ -89,8 +96,10 @@ export function unmatched(spec: Spec, tallies: Tallies): string[] {
       if (idle && !unreadable) say(idle);
       return;
     }
-    if (rule && !items)
-      say(`${rule.each ? quote(queryOf(rule.each)) : "the rule"} matched nothing on ${counted(pages, "page")}`);
+    if (rule && !items) {
+      const what = rule.each ? quote(queryOf(rule.each)) : "the rule";
+      say(`${what} matched ${rule.type ? `no ${rule.type}` : "nothing"} on ${counted(pages, "page")}`);
+    }
     for (const { path, field, within } of fieldsWithin(items ? rule?.fields : {})) {
       const matched = count(tallyKeys.field(place, path)) + count(tallyKeys.fault(place, path, "unfit"));
       if (matched || (within !== undefined && !count(tallyKeys.field(place, within)))) continue;

@@ -10,6 +10,8 @@ export interface Found extends Written {
   value?: unknown;
   /** The attribute or text node that an XPath found, from which another may go on. */
   at?: unknown;
+  /** The keys that the rule's `type` gives the item. */
+  entries?: [name: string, value: unknown][];
 }
 
 /** What became of a field in one item. `path` is its name, after those of the fields that hold it. */

@@ -1,6 +1,6 @@
 // From a rule's fields to the values of an item. A field is a chain of steps that find, then a type or nested fields.
 import { unpackIntegers } from "../../spec/exact.ts";
-import { fieldPath, givesList, ruleOf } from "../../spec/fields.ts";
+import { fieldPath, givesList, readsThings, ruleOf } from "../../spec/fields.ts";
 import type { Field, FieldRule } from "../../spec/types.ts";
 import { Unreadable } from "../../spec/unreadable.ts";
 import { contentOf, type Found, type Note, type Source, type Step } from "./found.ts";
@@ -120,7 +120,7 @@ export async function fieldReader(field: Field, path: string): Promise<FieldRead
     if (list) return values.length ? values : forList;
     return values.length ? values[0] : forEntry;
   };
-  return rule.from === "page" || (rule.jsonld ?? rule.header) !== undefined ? shared(read) : read;
+  return rule.from === "page" || readsThings(rule) || rule.header !== undefined ? shared(read) : read;
 }
 
 export async function itemReader(fields: Record<string, Field>, within?: string): Promise<ItemReader> {

@@ -12,7 +12,8 @@ const [FIRST_PAGES, LATEST_PAGES] = [32, 224];
 /** A digest of the matches of `each`, attributes and all. */
 export function markOf(matches: Found[], { markup }: Source): string {
   const hash = createHash("sha256");
-  for (const { node, value } of matches) hash.update(`${node ? markup?.htmlOf([node]) : stringifyJson(value)}\0`);
+  for (const { node, value, entries } of matches)
+    hash.update(`${node && !entries ? markup?.htmlOf([node]) : stringifyJson(entries ?? value)}\0`);
   return hash.digest("base64url").slice(0, MARK_LENGTH);
 }
 

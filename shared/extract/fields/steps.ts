@@ -38,7 +38,7 @@ async function pathStep(path: string): Promise<Step> {
 
 /** Where a field, or an `each`, looks. Undefined if it takes the item itself. */
 export async function sourceStep(
-  { select, xpath, jsonld, header }: FieldRule,
+  { select, xpath, jsonld, microdata, header }: FieldRule,
   list: boolean,
 ): Promise<Step | undefined> {
   if (select !== undefined) return isJsonPath(select) ? pathStep(select) : cssStep(select);
@@ -47,9 +47,11 @@ export async function sourceStep(
     return (from, { markup }) => (markup ? queryXPath(markup, from, xpath) : []);
   }
   const machine = (value: unknown): Found => ({ form: "machine", value });
-  if (jsonld !== undefined) {
-    const { jsonLdOf } = await import("./jsonld.ts");
-    return (_, { markup }) => (markup ? jsonLdOf(markup, jsonld, list).map(machine) : []);
+  const type = jsonld ?? microdata;
+  if (type !== undefined) {
+    const { ofType } = await import("./things.ts");
+    const read = jsonld ? (await import("./jsonld.ts")).jsonLdOf : (await import("./microdata.ts")).microdataOf;
+    return (_, { markup }) => (markup ? ofType(read(markup), type, list).map(machine) : []);
   }
   return header === undefined ? undefined : (_, { document }) => headerValues(document, header).map(machine);
 }

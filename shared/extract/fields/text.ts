@@ -17,6 +17,8 @@ export interface TextOptions {
   own?: boolean;
   /** With a `|` between digits that a tag divides, so that `12<sup>99</sup>` is not taken for 1299. */
   digitsApart?: boolean;
+  /** Tells the elements below it to leave out. */
+  without?(element: Element): boolean;
 }
 
 /** In XML, `style` and `p` mean what they do in HTML only where a feed says that it holds XHTML. */
@@ -28,7 +30,7 @@ function isInXhtml(node: ParentNode | null): boolean {
  * Trimmed, without the scripts and styles below it, and with a line feed between blocks and at `br` unless there is
  * white space already.
  */
-export function fieldText(top: ParentNode, xml: boolean, { own, digitsApart }: TextOptions = {}): string {
+export function fieldText(top: ParentNode, xml: boolean, { own, digitsApart, without }: TextOptions = {}): string {
   let text = "";
   let last = " ";
   let broken = false;
@@ -48,6 +50,7 @@ export function fieldText(top: ParentNode, xml: boolean, { own, digitsApart }: T
       for (const child of node.children) visit(child, isHtml);
     } else if (node.type !== "comment" && node.type !== "directive") {
       if (isHtml && (node.name === "script" || node.name === "style")) return;
+      if (without?.(node)) return;
       const breaks = isHtml && BREAKS.has(node.name);
       broken ||= breaks;
       tagged = true;

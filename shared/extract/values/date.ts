@@ -22,6 +22,8 @@ const patternsOf = memoize((locale) => {
     `${START}(?<a>\\d\\d?) ?(?<sign>[-/.]) ?(?<b>\\d\\d?) ?\\k<sign> ?${YEAR}${END}`,
     `${START}${DAY}${gap}${name}${gap}${YEAR}`,
     `(?<!\\p{L})${name}${gap}${DAY}${gap}${YEAR}`,
+    // As `date` prints it, with the time, which has been taken out, and its zone before the year.
+    `(?<!\\p{L})${name} ${DAY} +(?:[a-z]{1,4}t|msk|[-+]\\d\\d(?:\\d\\d)?) +${YEAR}`,
     `${START}${YEAR}${gap}${name}${gap}${DAY}`,
     `${START}${YEAR}${gap}${DAY}${gap}${name}(?!\\p{L})`,
   ];

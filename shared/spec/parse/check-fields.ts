@@ -1,7 +1,7 @@
 // Selectors, paths and patterns are compiled before a crawl starts. Their libraries load only for a spec that has some.
 import { messageOf } from "../../errors.ts";
 import { cssFault } from "../field-warnings.ts";
-import { type BodyKind, isJsonPath, ruleOf, splitCssField } from "../fields.ts";
+import { type BodyKind, isJsonPath, readsThings, ruleOf, splitCssField } from "../fields.ts";
 import { type Path, quote, type Report } from "../problems.ts";
 import type { Each, ExtractRule, Field, FieldRule } from "../types.ts";
 
@@ -19,7 +19,7 @@ export interface Query {
   strict?: boolean;
 }
 
-const SOURCES = ["select", "xpath", "jsonld", "header"] as const;
+const SOURCES = ["select", "xpath", "jsonld", "microdata", "header"] as const;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
 /** The tag in its usual spelling. `de_DE.UTF-8`, as a shell has it, is `de-DE`. */
@@ -40,7 +40,7 @@ function clashOf(rule: FieldRule): [key: keyof FieldRule, cause: string] | undef
   if (header !== undefined && !HEADER_NAME.test(header)) return ["header", `${quote(header)} is not a header's name`];
   if (header?.toLowerCase() === "set-cookie") return ["header", "cookies are secrets, which items do not show"];
   const isText = header !== undefined || (!isJsonPath(select) && splitCssField(select).attribute !== undefined);
-  if (text && (isText || source === "jsonld" || isJsonPath(select))) return ["text", "only an element has such a text"];
+  if (text && (isText || readsThings(rule) || isJsonPath(select))) return ["text", "only an element has such a text"];
   if (each !== undefined && !fields) return ["each", "each needs fields: for a list of values, write [{ select: … }]"];
   if (!fields) return undefined;
   const last = (["regex", "type"] as const).find((key) => rule[key] !== undefined);
@@ -66,16 +66,20 @@ export function fieldQueries(field: Field, at: Path, report: Report, within?: Qu
   }
   const input = rule.from === "page" ? undefined : within;
   const queries: Query[] = [];
-  const add = (name: "select" | "xpath" | "jsonld" | "text" | "json" | "regex", more: Partial<Query>): void => {
+  const add = (
+    name: Exclude<(typeof SOURCES)[number], "header"> | "text" | "json" | "regex",
+    more: Partial<Query>,
+  ): void => {
     if (rule[name] !== undefined) queries.push({ text: rule[name], path: [...path, name], ...more });
   };
   add("select", { input, strict: true });
   add("xpath", { input, language: "xpath" });
   add("jsonld", { language: "other" });
+  add("microdata", { language: "other" });
   add("text", { input, language: "other" });
   add("json", { input: "any", language: "jsonpath" });
   add("regex", { input: "any", language: "regex" });
-  const inner = (rule.json ?? rule.jsonld) === undefined ? input : "json";
+  const inner = rule.json !== undefined || readsThings(rule) ? "json" : input;
   if (rule.each !== undefined) queries.push(eachQuery(rule.each, [...path, "each"], { input: inner, strict: true }));
   return [...queries, ...queriesOfFields(rule.fields ?? {}, path, report, inner)];
 }
@@ -90,11 +94,16 @@ function queriesOfFields(fields: Record<string, Field>, path: Path, report: Repo
 }
 
 export function queriesOf(rule: ExtractRule, path: Path, report: Report): Query[] {
-  for (const name of ["_url", "_name"].filter((key) => Object.hasOwn(rule.fields, key))) {
+  const { type, fields = {} } = rule;
+  if (!type && !rule.fields) report(path, 'the key "fields" is missing: give it, or a type of product or table');
+  if (type === "product" && rule.each !== undefined)
+    report([...path, "each"], "type: product reads a page about one product: for a list, give fields and no type");
+  for (const name of ["_url", "_name"].filter((key) => Object.hasOwn(fields, key))) {
     report([...path, "fields", name], "items have this key already: choose another name");
   }
   const each = rule.each === undefined ? [] : [eachQuery(rule.each, [...path, "each"], {})];
-  return [...each, ...queriesOfFields(rule.fields, path, report)];
+  const typed: Query[] = type ? [{ text: `type: ${type}`, path: [...path, "type"], language: "other" }] : [];
+  return [...typed, ...each, ...queriesOfFields(fields, path, report)];
 }
 
 const languageOf = ({ text, language }: Query): NonNullable<Query["language"]> | "css" =>

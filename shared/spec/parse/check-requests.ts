@@ -1,6 +1,7 @@
 // What a request rule must mean, beyond its shape. Rules are tidied in place, so that equal ones are written alike.
 
 import { isRouteAt } from "../../web/url.ts";
+import { AUTO, keysOfRule } from "../fields.ts";
 import { MAX_COMBINATIONS, MAX_REQUEST_BYTES } from "../limits.ts";
 import { axesOf, combination, combinations, isOrdered } from "../loops.ts";
 import { didYouMean, type Path, quote, type Report } from "../problems.ts";
@@ -11,6 +12,8 @@ import { checkHeaders, checkSeed, hasScheme, readUrl, startsWithHost, trimmed } 
 import { checkQueries, fieldQueries, queriesOf } from "./check-fields.ts";
 
 const VARIABLE_NAME = "a variable's name is letters, digits, _ and -, a letter first";
+/** Among the variables in scope, it stands for a table's headings, which only the page knows. No field has this name. */
+const HEADINGS = "";
 
 function checkUrl(rule: RequestRule, nested: boolean, path: Path, report: Report, routes: boolean): void {
   const typed = trimmed(rule.url).replace(/#.*/s, (fragment) => (routes && isRouteAt(fragment, 0) ? fragment : ""));
@@ -102,13 +105,14 @@ function checkListValues(rule: RequestRule, path: Path, report: Report): void {
 }
 
 function checkVariables(rule: RequestRule, scope: Set<string>, path: Path, report: Report): void {
+  const isDefined = (name: string): boolean => scope.has(name) || scope.has(HEADINGS);
   const uses: [key: string, names: string[]][] = [
     ["url", variablesIn(rule.url)],
     [rule.form ? "form" : "json", variablesInBody(rule)],
     ["saveAs", variablesIn(rule.saveAs ?? "")],
   ];
   for (const [key, names] of uses) {
-    for (const name of new Set(names.filter((used) => !scope.has(used)))) {
+    for (const name of new Set(names.filter((used) => !isDefined(used)))) {
       const advice = JSON.stringify(rule[key as keyof RequestRule]).includes(`\${${name}}`)
         ? "the environment fills only a spec file's headers, proxy, webhook, webhookSecret, login, and a request's query, form or json"
         : `for the text itself, write {{${name}}}`;
@@ -117,7 +121,9 @@ function checkVariables(rule: RequestRule, scope: Set<string>, path: Path, repor
   }
   // Such a field in braces would be sent as text, the same for every item.
   const templates = JSON.stringify([rule.url, rule.form, rule.json, rule.saveAs]);
-  for (const name of [...scope].filter((one) => !wholeVariable(`{${one}}`) && !Object.hasOwn(rule.for ?? {}, one))) {
+  for (const name of [...scope].filter(
+    (one) => one && !wholeVariable(`{${one}}`) && !Object.hasOwn(rule.for ?? {}, one),
+  )) {
     if (templates.includes(`{${name}}`)) report(path, `rename the field ${quote(name)}: ${VARIABLE_NAME}`);
   }
   for (const [header, value] of Object.entries(rule.headers ?? {})) {
@@ -126,9 +132,9 @@ function checkVariables(rule: RequestRule, scope: Set<string>, path: Path, repor
   }
   for (const [index, name] of (rule.items?.keep ?? []).entries()) {
     const at = [...path, "items", "keep", index];
-    if (Object.hasOwn(rule.items?.fields ?? {}, name)) report(at, `${quote(name)} is one of this rule's own fields`);
+    if (keysOfRule(rule.items).includes(name)) report(at, `${quote(name)} is one of this rule's own fields`);
     else if (name === "_url" || name === "_name") report(at, "items have this key already");
-    else if (!scope.has(name)) report(at, `nothing defines ${quote(name)}${didYouMean(name, scope)}`);
+    else if (!isDefined(name)) report(at, `nothing defines ${quote(name)}${didYouMean(name, scope)}`);
   }
 }
 
@@ -169,14 +175,17 @@ export async function checkRequest(
   const saveAs = rule.saveAs && checkSaveAs(rule.saveAs, path, report);
 
   const queries = items ? queriesOf(items, [...path, "items"], report) : [];
-  if (next !== undefined) queries.push(...fieldQueries(next, [...path, "next"], report));
+  if (next !== undefined && next !== AUTO) queries.push(...fieldQueries(next, [...path, "next"], report));
   for (const [name, loop] of Object.entries(rule.for ?? {})) {
     if ("next" in loop) queries.push(...fieldQueries(loop.next, [...path, "for", name, "next"], report));
   }
   await checkQueries(queries, report);
 
+  if (items?.emit) delete items.emit;
+  if (items?.emit === false && !items.then?.length)
+    report([...path, "items", "emit"], "these items would go nowhere: add then, or take emit away");
   if (items?.then) {
-    const names = [...scope, ...Object.keys(items.fields)];
+    const names = [...scope, ...keysOfRule(items), ...(items.type === "table" ? [HEADINGS] : [])];
     for (const [index, child] of items.then.entries()) {
       items.then[index] = await checkRequest(child, [...path, "items", "then", index], report, routes, names);
     }
