@@ -9,6 +9,7 @@ export interface FieldRule {
   select?: string;
   xpath?: string;
   jsonld?: string;
+  microdata?: string;
   header?: string;
   text?: "own" | "html" | "markdown";
   json?: string;
@@ -34,11 +35,17 @@ export type Loop =
   | { from: number; to: number; step?: number; until?: "empty" | "missing" }
   | { first: Scalar | null; next: SingleField };
 
+/** Items that are found with no selectors. */
+export type ItemType = "product" | "table";
+
 export interface ItemsRule {
   name?: string;
+  type?: ItemType;
   each?: Each;
-  fields: Record<string, Field>;
+  /** Only a rule with a `type` may have none. */
+  fields?: Record<string, Field>;
   keep?: string[];
+  emit?: boolean;
   then?: RequestRule[];
 }
 
@@ -59,8 +66,9 @@ export interface RequestRule {
 export interface ExtractRule {
   name?: string;
   match?: string;
+  type?: ItemType;
   each?: Each;
-  fields: Record<string, Field>;
+  fields?: Record<string, Field>;
 }
 
 export interface RenderSettings {

@@ -88,6 +88,7 @@ const fieldRule = noted(
     select: optional(pattern, "a CSS selector, selector@attribute or JSONPath"),
     xpath: optional(pattern, "an XPath 1.0 expression"),
     jsonld: optional(pattern, "the page's JSON-LD of this @type"),
+    microdata: optional(pattern, "the page's microdata of this itemtype"),
     header: optional(pattern, "a header of the response"),
     text: optional(choice("own", "html", "markdown"), "the element's own text, its HTML or its Markdown"),
     json: optional(pattern, "a JSONPath into the JSON that was found"),
@@ -103,8 +104,9 @@ const fieldRule = noted(
 
 const itemKeys = {
   name: optional(pattern, "becomes each item's _name"),
+  type: optional(choice("product", "table"), "with no selectors: a page's one product, or each row of its tables"),
   each: optional(each, "a CSS selector, JSONPath or { xpath } that finds the items; without it, a page is one item"),
-  fields: noted(mapping(field, 1, MAX_ENTRIES), {
+  fields: noted(z.optional(mapping(field, 1, MAX_ENTRIES)), {
     description: "for each name a CSS selector, selector@attribute, JSONPath or mapping; in a list, all its matches",
     minProperties: 1,
     maxProperties: MAX_ENTRIES,
@@ -130,6 +132,7 @@ const nestedRequest = z.lazy((): z.ZodMiniType<RequestRule, RequestRule> => requ
 const items = z.strictObject({
   ...itemKeys,
   keep: optional(list(pattern, 0, MAX_ENTRIES), "variables to copy into each item"),
+  emit: optional(toggle, "with false, these items only feed `then`"),
   then: optional(list(nestedRequest, 0, MAX_ENTRIES), "requests for each item, whose fields are their variables"),
 });
 
@@ -147,7 +150,7 @@ const request = noted(
     ),
     json: optional(z.unknown(), "a JSON body"),
     for: optional(mapping(loop, 0, MAX_LOOP_VARIABLES), "variables, each over a list, a range or a cursor"),
-    next: optional(single, "a field whose value is the next URL for this same request"),
+    next: optional(single, "a field whose value is the next URL for this same request, or auto to find that link"),
     items: optional(items, "the items to take from each answer"),
     saveAs: optional(pattern, "the path under which `export files` writes the body"),
   }),
