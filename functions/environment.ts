@@ -17,6 +17,7 @@ export const deployment: Deployment = {
 };
 export const deadLetterQueueUrl = env.DEAD_LETTER_QUEUE_URL ?? "";
 export const privateAddresses = env.ALLOW_PRIVATE_NETWORKS === "true" ? "all" : "none";
+export const athena = env.ATHENA === "true";
 export const maxPages = numberOf(env.MAX_PAGES);
 export const memoryMb = numberOf(env.AWS_LAMBDA_FUNCTION_MEMORY_SIZE) ?? 1024;
 export const slowFunction = env.SLOW_FUNCTION ? { name: env.SLOW_FUNCTION, seats: Number(env.SLOW_SEATS) } : undefined;

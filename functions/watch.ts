@@ -1,7 +1,7 @@
 import { runTask, type TaskEvent } from "../shared/homes/aws/lambda/tasks.ts";
 import { createAwsPorts } from "../shared/homes/aws/ports.ts";
 import { createFetcher } from "../shared/web/http/fetcher.ts";
-import { deployment, memoryMb, privateAddresses, runtimeApi } from "./environment.ts";
+import { athena, deployment, memoryMb, privateAddresses, runtimeApi } from "./environment.ts";
 import { observed, observer } from "./observe.ts";
 
 const options = {
@@ -9,6 +9,7 @@ const options = {
   fetcher: createFetcher({ closed: runtimeApi }).fetch,
   bucket: deployment.bucket,
   privateAddresses,
+  athena,
   observer,
 } as const;
 

@@ -5,7 +5,7 @@ import type { Storage } from "./storage.ts";
 export const allow = (service: string, actions: string[], ...resources: string[]): PolicyStatement =>
   new PolicyStatement({ actions: actions.map((action) => `${service}:${action}`), resources });
 
-type Job = "read" | "start" | "operate" | "fetch" | "watch" | "tables";
+type Job = "read" | "start" | "operate" | "fetch" | "watch" | "derive";
 
 const READ_ITEMS = ["GetItem", "BatchGetItem", "Query"];
 
@@ -44,7 +44,11 @@ export function accessTo({ table, bucket, workQueue, renderQueue }: Storage): Re
       objects(["GetObject", "PutObject"], "secrets/session/*"),
       send(),
     ],
-    tables: () => [objects(["PutObject", "DeleteObject"], "crawls/*/tables/*")],
+    derive: () => [
+      ...read(),
+      items("UpdateItem"),
+      objects(["PutObject", "DeleteObject"], "crawls/*/derived/*", "crawls/*/tables/*"),
+    ],
     watch: () => [
       ...read(),
       items("UpdateItem", "DeleteItem"),

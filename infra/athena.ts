@@ -1,5 +1,5 @@
 // The prop `athena`: Glue tables over what shared/export/athena.ts writes.
-import { CfnOutput, Names, Stack, Token } from "aws-cdk-lib";
+import { CfnOutput, Fn, Names, Stack, Token } from "aws-cdk-lib";
 import { CfnDatabase, CfnTable } from "aws-cdk-lib/aws-glue";
 import type { PolicyStatement } from "aws-cdk-lib/aws-iam";
 import type { IBucket } from "aws-cdk-lib/aws-s3";
@@ -38,15 +38,45 @@ const JSON_READER = "org.apache.hive.hcatalog.data.JsonSerDe";
 // It splits a line at U+0001, which JSON always escapes, so the one column gets the whole line.
 const LINE_READER = "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe";
 
-const TABLES: Record<TableName, { reader: string; types: Record<string, string> }> = {
+const { from: _from, type: _type, ...TARGET_TYPES } = LINK_TYPES;
+
+const TABLES: Record<string, { folder: `tables/${TableName}`; reader: string; types: Record<string, string> }> = {
   pages: {
+    folder: "tables/pages",
     reader: JSON_READER,
     types: { ...Object.fromEntries(PAGE_FIELDS.map((name) => [name, "string"])), ...PAGE_TYPES },
   },
   // Each spec has fields of its own, and a table has one set of columns.
-  items: { reader: LINE_READER, types: { item: "string" } },
-  links: { reader: JSON_READER, types: LINK_TYPES },
+  items: { folder: "tables/items", reader: LINE_READER, types: { item: "string" } },
+  bare_links: { folder: "tables/links", reader: JSON_READER, types: LINK_TYPES },
+  link_targets: { folder: "tables/targets", reader: JSON_READER, types: TARGET_TYPES },
 };
+
+const columnsOf = (types: Record<string, string>): { name: string; type: string }[] =>
+  Object.entries(types).map(([name, type]) => ({ name: name.toLowerCase(), type }));
+
+/** The view `links`, in the form in which Athena stores one. A link that is broken in itself keeps its own verdict. */
+function linksView(database: string): CfnTable.TableInputProperty {
+  const columns = columnsOf({ ...LINK_TYPES, run: "string" });
+  const cells = columns.map(({ name }) =>
+    /^(from|to|type|run)$/.test(name) ? `l."${name}"` : `IF(t."to" IS NULL, l."${name}", t."${name}") AS "${name}"`,
+  );
+  const view = {
+    originalSql: `SELECT ${cells.join(", ")} FROM bare_links l LEFT JOIN link_targets t ON t.run = l.run AND t."to" = l."to" AND NOT l.broken`,
+    catalog: "awsdatacatalog",
+    schema: database,
+    columns: columns.map(({ name, type }) => ({ name, type: type === "string" ? "varchar" : type })),
+  };
+  return {
+    name: "links",
+    tableType: "VIRTUAL_VIEW",
+    parameters: { presto_view: "true", comment: "Presto View" },
+    viewOriginalText: `/* Presto View: ${Fn.base64(JSON.stringify(view))} */`,
+    viewExpandedText: "/* Presto View */",
+    partitionKeys: [],
+    storageDescriptor: { columns, serdeInfo: { name: "-", serializationLibrary: "-" } },
+  };
+}
 
 export interface Athena {
   database: string;
@@ -67,7 +97,7 @@ export function createAthena(parent: Construct, { athena }: CrawlerProps, bucket
   const catalogId = stack.account;
   const database = new CfnDatabase(scope, "Database", { catalogId, databaseInput: { name } }).ref;
 
-  for (const [table, { reader, types }] of Object.entries(TABLES)) {
+  for (const [table, { folder, reader, types }] of Object.entries(TABLES)) {
     new CfnTable(scope, table, {
       catalogId,
       databaseName: database,
@@ -80,11 +110,11 @@ export function createAthena(parent: Construct, { athena }: CrawlerProps, bucket
           EXTERNAL: "TRUE",
           "projection.enabled": "true",
           "projection.run.type": "injected",
-          "storage.location.template": bucket.s3UrlForObject(`crawls/\${run}/tables/${table}/`),
+          "storage.location.template": bucket.s3UrlForObject(`crawls/\${run}/${folder}/`),
         },
         storageDescriptor: {
           location: bucket.s3UrlForObject("crawls/"),
-          columns: Object.entries(types).map(([column, type]) => ({ name: column.toLowerCase(), type })),
+          columns: columnsOf(types),
           inputFormat: "org.apache.hadoop.mapred.TextInputFormat",
           outputFormat: "org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat",
           serdeInfo: { serializationLibrary: reader },
@@ -92,12 +122,13 @@ export function createAthena(parent: Construct, { athena }: CrawlerProps, bucket
       },
     });
   }
+  new CfnTable(scope, "links", { catalogId, databaseName: database, tableInput: linksView(name) });
   new CfnOutput(scope, "Name", { description: "The Glue database of pages, items and links", value: database });
 
   const resources = [
     "catalog",
     `database/${database}`,
-    ...Object.keys(TABLES).map((one) => `table/${database}/${one}`),
+    ...[...Object.keys(TABLES), "links"].map((one) => `table/${database}/${one}`),
   ];
   const arns = resources.map((resource) => stack.formatArn({ service: "glue", resource }));
   return {

@@ -61,7 +61,10 @@ export class Crawler extends Construct {
     // A third of the invocations is left to hosts that have left their lanes.
     const lanes = Math.min(MAX_LANES, shareOf(maxConcurrency, 2 / 3));
     const hooks = hookNames(props);
+    this.athena = createAthena(this, props, bucket);
+    this.athenaDatabase = this.athena?.database;
     const common = {
+      ...(this.athena && { ATHENA: "true" }),
       LANES: String(lanes),
       POWERTOOLS_SERVICE_NAME: service,
       TABLE_NAME: table.tableName,
@@ -89,11 +92,17 @@ export class Crawler extends Construct {
       recursiveLoop: RecursiveLoop.ALLOW,
       environment: onTheWeb,
     };
-    this.athena = createAthena(this, props, bucket);
-    this.athenaDatabase = this.athena?.database;
-    const watchAccess = [...access.watch(), ...(this.athena ? access.tables() : [])];
-    const watch = createFunction(this, "Watch", props, watchOptions, watchAccess);
-    this.machine = createMachine(this, watch, this.athena !== undefined);
+    const watch = createFunction(this, "Watch", props, watchOptions, access.watch());
+    const deriveOptions = {
+      description: "Orbweaver: does the work after a crawl's finish, such as its tables and its index",
+      // A whole core.
+      memorySize: 1769,
+      timeout: Duration.minutes(15),
+      recursiveLoop: RecursiveLoop.ALLOW,
+      environment: common,
+    };
+    const derive = createFunction(this, "Derive", props, deriveOptions, access.derive());
+    this.machine = createMachine(this, { watch, derive, concurrency: maxConcurrency });
     this.access = access;
 
     const fetchOptions = {
@@ -158,6 +167,7 @@ export class Crawler extends Construct {
       render,
       start,
       watch,
+      derive,
       api,
       machine,
       alarmTopic,

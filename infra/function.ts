@@ -36,7 +36,7 @@ function codeOf(scope: Construct, name: string, props: CrawlerProps): Code {
 /** A function with a role and a log group of its own. */
 export function createFunction(
   parent: Construct,
-  name: "Start" | "Fetch" | "Slow" | "Render" | "Watch" | "Api",
+  name: "Start" | "Fetch" | "Slow" | "Render" | "Watch" | "Derive" | "Api",
   props: CrawlerProps,
   options: FunctionOptions,
   statements: PolicyStatement[],

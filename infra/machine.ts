@@ -1,5 +1,5 @@
 // The state machine that watches one pass of a crawl. shared/homes/aws/lambda/tasks.ts has its Lambda tasks.
-import { Duration } from "aws-cdk-lib";
+import { Duration, Token } from "aws-cdk-lib";
 import { Policy } from "aws-cdk-lib/aws-iam";
 import type { Function as Lambda } from "aws-cdk-lib/aws-lambda";
 import * as sfn from "aws-cdk-lib/aws-stepfunctions";
@@ -13,13 +13,25 @@ const { Condition, JsonPath } = sfn;
 
 /** About half an hour in all. After that the execution fails, an alarm rings, and `resume` starts another. */
 const PATIENT: sfn.RetryProps = { interval: Duration.seconds(2), backoffRate: 2, maxAttempts: 10 };
+/** About four minutes of waits. After that the job is given up, and the notice is sent with a warning. */
+const SHARE: sfn.RetryProps = { interval: Duration.seconds(2), backoffRate: 2, maxAttempts: 7 };
 /** About twelve minutes in all. */
 const WEBHOOK: sfn.RetryProps = { interval: Duration.seconds(2), backoffRate: 3, maxAttempts: 6 };
 
-function define(scope: Construct, watch: Lambda, withTables: boolean): sfn.IChainable {
-  const task = (name: string): tasks.LambdaInvoke =>
+/** The most that an inline Map runs at once. */
+const MAX_SHARES = 40;
+
+export interface MachineParts {
+  watch: Lambda;
+  derive: Lambda;
+  /** How many shares of a job may run at once. */
+  concurrency: number;
+}
+
+function define(scope: Construct, { watch, derive, concurrency }: MachineParts): sfn.IChainable {
+  const task = (name: string, lambdaFunction = watch): tasks.LambdaInvoke =>
     new tasks.LambdaInvoke(scope, name, {
-      lambdaFunction: watch,
+      lambdaFunction,
       payload: sfn.TaskInput.fromObject({
         task: name.toLowerCase(),
         state: JsonPath.entirePayload,
@@ -52,21 +64,30 @@ function define(scope: Construct, watch: Lambda, withTables: boolean): sfn.IChai
     resultPath: JsonPath.DISCARD,
   }).addRetry(PATIENT);
 
+  const plan = task("Plan", derive).addRetry(PATIENT);
+  const shares = new sfn.Map(scope, "Shares", {
+    itemsPath: "$.shares",
+    maxConcurrency: Token.isUnresolved(concurrency) ? concurrency : Math.min(concurrency, MAX_SHARES),
+    resultPath: JsonPath.DISCARD,
+  })
+    .itemProcessor(task("Share", derive).addRetry(SHARE))
+    .addCatch(plan, { resultPath: "$.jobError" });
+
   review.next(
     new sfn.Choice(scope, "Over?")
       .when(next("stop"), done)
       .when(next("review"), review)
+      .when(next("plan"), plan)
       .when(Condition.booleanEquals("$.over", true), finish)
       .otherwise(sleep),
   );
   sleep.next(review);
-  const tables = withTables ? task("Tables").addRetry(PATIENT) : undefined;
-  tables?.next(
-    new sfn.Choice(scope, "Written?").when(next("tables"), tables).when(next("announce"), event).otherwise(done),
-  );
+  plan.next(new sfn.Choice(scope, "Made?").when(next("shares"), shares).when(next("announce"), event).otherwise(done));
+  shares.next(plan);
   finish.next(
     new sfn.Choice(scope, "Ended?")
-      .when(next("announce"), tables ?? event)
+      .when(next("announce"), event)
+      .when(next("plan"), plan)
       .when(next("review"), review)
       .otherwise(done),
   );
@@ -77,16 +98,17 @@ function define(scope: Construct, watch: Lambda, withTables: boolean): sfn.IChai
   return review;
 }
 
-export function createMachine(parent: Construct, watch: Lambda, withTables: boolean): sfn.StateMachine {
+export function createMachine(parent: Construct, parts: MachineParts): sfn.StateMachine {
   const scope = new Construct(parent, "Watcher");
   const machine = new sfn.StateMachine(scope, "Machine", {
-    definitionBody: sfn.DefinitionBody.fromChainable(define(scope, watch, withTables)),
+    definitionBody: sfn.DefinitionBody.fromChainable(define(scope, parts)),
   });
-  // Apart from the function's own policy, on which the function depends, and the machine on the function.
+  // Apart from a function's own policy, on which the function depends, and the machine on the function.
   const statements = [allow("states", ["StartExecution", "SendTaskSuccess"], machine.stateMachineArn)];
-  watch.role?.attachInlinePolicy(new Policy(scope, "Continue", { statements }));
+  const policy = new Policy(scope, "Continue", { statements });
+  for (const { role } of [parts.watch, parts.derive]) role?.attachInlinePolicy(policy);
 
-  acknowledge(machine, "IAM5", "The wildcard covers the versions of the one function that the machine calls.");
+  acknowledge(machine, "IAM5", "The wildcard covers the versions of the two functions that the machine calls.");
   acknowledge(machine, "SF1", "A standard execution keeps its whole history for 90 days, and its tasks have logs.");
   acknowledge(machine, "SF2", "A trace of a loop that waits for days would cost money and show nothing.");
   return machine;

@@ -18,6 +18,7 @@ export interface Monitored extends Storage {
   render?: IFunction;
   start: IFunction;
   watch: IFunction;
+  derive: IFunction;
   api: IFunction;
   machine: IStateMachine;
   alarmTopic?: ITopic;
@@ -64,7 +65,7 @@ export function createMonitoring(parent: Construct, parts: Monitored): cloudwatc
     own("Faults"),
     ...[fetch, start, api, ...render].map((lambda) => lambda.metricErrors(sum)),
   ]);
-  const functions = [fetch, parts.slow, start, watch, api, ...render];
+  const functions = [fetch, parts.slow, start, watch, parts.derive, api, ...render];
   const throttles = total(
     "throttles",
     functions.map((lambda) => lambda.metricThrottles(sum)),
@@ -80,6 +81,7 @@ export function createMonitoring(parent: Construct, parts: Monitored): cloudwatc
       "A crawl's execution failed. It will not end until it is resumed.",
     ),
     alarm("FailedCrawls", own("FailedCrawls"), 1, "A crawl has passed its deadline, or its login has failed."),
+    alarm("FailedJobs", own("FailedJobs"), 1, "A crawl's tables, index or changes could not be made."),
     alarm("LostWebhooks", own("LostWebhooks"), 1, "A crawl has ended, and its webhook could not be delivered."),
     alarm("Throttles", throttles, 1, "Lambda refused an invocation, since the account's quota was used up."),
   ];

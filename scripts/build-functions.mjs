@@ -42,7 +42,10 @@ function copyOf(name, outdir) {
 }
 
 const thread = "shared/threads/thread.ts";
-const THREADS = { fetch: { thread }, api: { thread } };
+const THREADS = { fetch: { thread }, api: { thread }, derive: { thread } };
+/** What a function never loads. The libraries for PDF and docx take 2 MB. */
+const [DOCUMENTS, JOBS] = ["*/document-job.ts", "*/after-finish.ts"];
+const LEFT_OUT = { api: [], derive: [] };
 
 async function bundle(name) {
   const outdir = path.join(target, name);
@@ -62,8 +65,7 @@ async function bundle(name) {
     target: "node20.18",
     // Only the SDK's ES modules can be shaken down to the commands in use.
     mainFields: ["module", "main"],
-    // Only the API exports Markdown, and the libraries for PDF and docx take 2 MB.
-    external: name === "api" ? [] : ["*/document-job.ts"],
+    external: LEFT_OUT[name] ?? [DOCUMENTS, JOBS],
     plugins: [forLambda, oneUndici],
     minify: true,
     charset: "utf8",
@@ -86,4 +88,4 @@ async function bundle(name) {
   return { metafile };
 }
 
-export const builds = await Promise.all(["start", "fetch", "watch", "api"].map(bundle));
+export const builds = await Promise.all(["start", "fetch", "watch", "derive", "api"].map(bundle));

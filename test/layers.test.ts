@@ -21,6 +21,7 @@ const LAYERS = [
   ["shared/crawl/rules/"],
   ["shared/crawl/run.ts", "shared/crawl/actions/"],
   ["shared/crawl/read/", "shared/crawl/warnings/"],
+  ["shared/crawl/after/"],
   ["shared/crawl/fetch/", "shared/export/"],
   ["shared/features/"],
   ["shared/crawl/step/", "shared/crawl/control/"],

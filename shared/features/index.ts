@@ -1,4 +1,5 @@
 // The one place that knows the features. Each is loaded only for a spec that asks for it.
+import type { Job } from "../crawl/after/job.ts";
 import type { Feature } from "../crawl/fetch/feature.ts";
 import type { Spec } from "../spec/types.ts";
 
@@ -14,6 +15,15 @@ const FEATURES: [wanted: (spec: Spec) => unknown, load: () => Promise<{ feature:
 
 export const featuresOf = (spec: Spec): Promise<Feature[]> =>
   Promise.all(FEATURES.filter(([wanted]) => wanted(spec)).map(async ([, load]) => (await load()).feature));
+
+type ListedJob = [wanted: (spec: Spec) => unknown, load: () => Promise<{ job: Job }>];
+
+/** Work after the finish, in its order. Each lies in an `after-finish.ts`, which the fetch function's bundle leaves out. */
+const JOBS: Record<string, ListedJob> = {};
+
+export const jobsOf = (spec: Spec): string[] => Object.keys(JOBS).filter((name) => JOBS[name]?.[0](spec));
+
+export const loadJob = async (name: string): Promise<Job> => (await (JOBS[name] as ListedJob)[1]()).job;
 
 /** Compares any two stored crawls, whatever their specs asked for. */
 export const loadDiff = (): Promise<typeof import("./compare/diff.ts")> => import("./compare/diff.ts");

@@ -3,7 +3,7 @@ import { cancelCrawl, deleteCrawl, resumeCrawl, retryCrawl } from "../crawl/cont
 import { extendDeadline } from "../crawl/control/deadline.ts";
 import { type StartOptions, startCrawl } from "../crawl/control/start.ts";
 import { abortable, openResults, type Results } from "../crawl/read/results.ts";
-import { counterOf, eachCrawl, findCrawl, statusOf, toStatus } from "../crawl/read/status.ts";
+import { counterOf, eachCrawl, findCrawl, shownStatus } from "../crawl/read/status.ts";
 import { readDefinition } from "../crawl/stored/definition.ts";
 import { readAhead } from "../crawl/stored/log.ts";
 import type { Crawl, Status } from "../crawl/stored/model.ts";
@@ -61,12 +61,12 @@ export class Crawls {
     const crawls = limit === undefined ? eachCrawl(this.home) : await this.home.catalog.list(limit, after);
     yield* readAhead(crawls, STATUSES_AHEAD, async (crawl) => {
       const counter = await this.home.store(crawl.run).counter();
-      return { crawl, status: counter && toStatus(crawl, counter) };
+      return { crawl, status: counter && shownStatus(crawl, counter) };
     });
   }
 
-  status(crawl: Crawl): Promise<Status> {
-    return statusOf(this.home, crawl);
+  async status(crawl: Crawl): Promise<Status> {
+    return shownStatus(crawl, await counterOf(this.home, crawl));
   }
 
   /** With its defaults, and without its secrets. */

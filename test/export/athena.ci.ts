@@ -15,7 +15,11 @@ const manual = readFileSync(new URL("../../docs/athena.md", import.meta.url), "u
 const QUERIES = [...manual.matchAll(/```sql\n(.*?)```/gs)].map(([, sql]) => sql);
 
 /** As Athena reads a table: the folder from the template, and a JSON key for each column whatever its case. */
-async function viewOf({ Name, Parameters, StorageDescriptor }, runs, { blobs }, bucket, dir) {
+async function viewOf({ Name, Parameters, StorageDescriptor, ViewOriginalText }, runs, { blobs }, bucket, dir) {
+  if (ViewOriginalText) {
+    const { originalSql } = JSON.parse(atob(/^\/\* Presto View: (\S+) \*\/$/.exec(ViewOriginalText)[1]));
+    return `CREATE VIEW ${Name} AS ${originalSql};`;
+  }
   const { Columns, SerdeInfo } = StorageDescriptor;
   assert.equal(Parameters["projection.run.type"], "injected");
   const cell = ({ Name, Type }) =>
@@ -40,14 +44,15 @@ test("at the finish notice the tables are whole, and each query of the manual gi
   let price = "$4.50";
   const card = (name, cost) => `<div class=card><b>${name}</b><i>${cost}</i></div>`;
   const site = await serveSite(t, {
-    "/": html("Shop", "/tea", "/pots", "/lost"),
+    "/": html("Shop", "/tea", "/pots", "/lost", "/old", "/tea#none", "http://[bad", "https://other.example/"),
+    "/old": { status: 301, headers: { location: "/pots" } },
     "/tea": () => html("Tea", "/lost") + card("绿茶", price) + card("Oolong", "$12"),
     "/pots": html("Shop") + card("Pot", "$1,299.00"),
   });
   const extract = [{ each: ".card", fields: { name: "b", price: { select: "i", type: "number" } } }];
   const old = (await crawlOnCloud(cloud, site, { extract })).crawl.run;
   price = "$5";
-  const { crawl, results } = await crawlOnCloud(cloud, site, { extract });
+  const { crawl, results } = await crawlOnCloud(cloud, site, { extract, anchors: true });
 
   const home = await openAwsHome(cloud.variables.ORBWEAVER_STACK);
   const [dir, [bucket]] = [scratchFolder(t), cloud.stack.resources("AWS::S3::Bucket")];
@@ -59,8 +64,8 @@ test("at the finish notice the tables are whole, and each query of the manual gi
   assert.deepEqual(
     QUERIES.map((sql) => ask(sql).map(Object.values).join(" | ")),
     [
-      "http-error,1 | ok,3",
-      `${site.origin}/lost,404,2`,
+      "http-error,1 | ok,3 | redirect,1",
+      `${site.origin}/lost,404,2 | ${site.origin}/tea#none,missing-anchor,1 | http://[bad,invalid-url,1`,
       "Pot,1299 | Oolong,12 | 绿茶,5",
       "Shop,1 | Tea,2",
       "Shop,2",

@@ -17,8 +17,9 @@ export async function resumeCrawl(home: Home, crawl: Crawl, sweepMs?: number): P
 }
 
 export async function cancelCrawl(home: Home, crawl: Crawl): Promise<void> {
-  const { pass } = await counterOf(home, crawl);
+  const { pass, working } = await counterOf(home, crawl);
   await home.store(crawl.run).end("cancelled", pass, home.clock.now());
+  if (working) await home.store(crawl.run).note(pass, { working: false });
 }
 
 /** Starts a pass that asks again for what failed. On a crawl that is in such a pass, it only resumes. */

@@ -1,4 +1,4 @@
-import { featuresOf } from "../../features/index.ts";
+import { featuresOf, jobsOf } from "../../features/index.ts";
 import { toStatus } from "../read/status.ts";
 import { linksBeyond, type Rules } from "../rules/offers.ts";
 import { createScope } from "../rules/scope.ts";
@@ -88,7 +88,9 @@ export async function finish(ports: Ports, run: string, pass: number): Promise<S
   const warnings = failure
     ? [failure]
     : await gatherWarnings(ports, { run, spec, scope, counter: ended, log: found?.log, checks });
-  if (warnings.length || counter.warnings?.length) await store.warn(pass, warnings);
+  const working = counter.state === "running" && !failure && jobsOf(spec).length > 0;
+  if (working || warnings.length || counter.warnings?.length)
+    await store.note(pass, { warnings, ...(working && { working }) });
   if (counter.state === "running")
     await store.end(failure ? "failed" : "finished", pass, ports.clock.now(), ended.limitedBy);
   counter = await store.counter();

@@ -4,7 +4,7 @@ import { type Result, readSection } from "../stored/pack.ts";
 import type { DriveOptions, Home, Store } from "../stored/ports.ts";
 import { type DamageError, unlessDamaged } from "../stored/stash.ts";
 import { standing } from "./results.ts";
-import { counterOf, toStatus } from "./status.ts";
+import { counterOf, shownStatus } from "./status.ts";
 
 export interface Progress<Page> {
   status: Status;
@@ -75,14 +75,14 @@ export async function* progressOf<Page>(
       const stopped = driving ? driven.signal.aborted : stop.signal.aborted;
       if (stopped) await driving;
       const counter = await counterOf(home, crawl);
-      const status = toStatus(crawl, counter);
+      const status = shownStatus(crawl, counter);
       // A slow settle may land behind the newest. The counter tells, and the search widens until it is found.
       for (const from of [() => newest, () => [...seen].sort().at(-RECENT_LINES), () => undefined]) {
         if (seen.size >= counter.settles) break;
         for await (const progress of readAhead(unseen(from()), 4, load)) yield { status, ...progress };
       }
       yield { status, pages: [], pass: counter.pass, retryable: 0, settles: seen.size };
-      if (stopped || (!driving && counter.state !== "running")) return;
+      if (stopped || (!driving && status.state !== "running")) return;
       await home.clock.sleep(POLL_MS[home.kind], driving ? driven.signal : stop.signal);
     }
   } finally {

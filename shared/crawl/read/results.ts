@@ -6,7 +6,7 @@ import type { Spec } from "../../spec/types.ts";
 import { canonicalUrl } from "../../web/url.ts";
 import { readDefinition } from "../stored/definition.ts";
 import { blobKeys, shortHash } from "../stored/keys.ts";
-import { eachLogLine, readAhead } from "../stored/log.ts";
+import { eachLogLine, type LogRange, readAhead } from "../stored/log.ts";
 import type { BodyRef, Crawl, LogLine, PageRecord, Recorded, Rendering, Role, Row, Status } from "../stored/model.ts";
 import { PAGE_FIELDS } from "../stored/model.ts";
 import { type Result, readResponse, readSection, type StoredResponse } from "../stored/pack.ts";
@@ -60,6 +60,8 @@ export interface Results {
   /** Without secrets. */
   spec: Spec;
   status(): Promise<Status>;
+  /** The same results, whose walks cover this part of the log only. */
+  within(range: LogRange): Results;
   pages(options?: {
     cursor?: string;
     where?: (page: Recorded["page"]) => boolean;
@@ -133,12 +135,14 @@ interface Stretch {
 
 async function* stretches(
   store: Store,
+  { after, last }: LogRange,
   cursor: string | undefined,
   count: "records" | "items",
 ): AsyncGenerator<Stretch> {
   const place = parseCursor(cursor);
-  let previous = place.after;
-  for await (const line of eachLogLine(store, place.after)) {
+  let previous = place.after ?? after;
+  for await (const line of eachLogLine(store, previous)) {
+    if (last !== undefined && line.key > last) return;
     const prefix = `${previous ?? ""} ${line.key} `;
     const skip = line.key === place.key ? place.skip : 0;
     previous = line.key;
@@ -208,15 +212,16 @@ export async function openResults(
     await ensureStored(ports, crawl);
   }
 
-  return {
+  const within = (range: LogRange): Results => ({
     ports,
     crawl,
     damage,
     spec,
+    within,
     status: () => statusOf(ports, crawl),
     itemsHash: packReader(blobs, store).itemsHash,
     pages: ({ cursor, where = () => true } = {}) =>
-      walk(stretches(store, cursor, "records"), async ({ line, skip, cursorAfter }) => {
+      walk(stretches(store, range, cursor, "records"), async ({ line, skip, cursorAfter }) => {
         const chosen = [...(await resultsOf(line)).entries()].filter(([at, { page }]) => at >= skip && where(page));
         const results = chosen.map(([, result]) => result);
         const pages = await standing(store, line.batch, results);
@@ -224,7 +229,7 @@ export async function openResults(
       }),
     // A result with items is never reopened, so the rows need not be asked.
     items: ({ cursor } = {}) =>
-      walk(stretches(store, cursor, "items"), async ({ line, skip, cursorAfter }) => {
+      walk(stretches(store, range, cursor, "items"), async ({ line, skip, cursorAfter }) => {
         const [results, { items }] = await Promise.all([resultsOf(line), readSection(blobs, line.pack, "items")]);
         let next = 0;
         const stored = results.flatMap(({ key, page, items: count = 0 }) =>
@@ -236,7 +241,7 @@ export async function openResults(
         return stored.slice(skip);
       }),
     links: ({ cursor } = {}) =>
-      walk(stretches(store, cursor, "records"), async ({ line, skip, cursorAfter }) => {
+      walk(stretches(store, range, cursor, "records"), async ({ line, skip, cursorAfter }) => {
         const [results, { found }] = await Promise.all([resultsOf(line), readSection(blobs, line.pack, "links")]);
         return (await standing(store, line.batch, results)).flatMap((from, index) => {
           const { links = [], unfollowed = [], images = [], listed = [], sitemaps = [] } = found[index] ?? {};
@@ -280,7 +285,8 @@ export async function openResults(
         if (body) yield { ...own, body };
       }
     },
-  };
+  });
+  return within({});
 }
 
 /** The same results, whose walks fail once the signal aborts. */

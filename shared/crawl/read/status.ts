@@ -60,3 +60,9 @@ export function toStatus(crawl: Crawl, counter: Counter): Status {
 
 export const statusOf = async (ports: Ports, crawl: Crawl): Promise<Status> =>
   toStatus(crawl, await counterOf(ports, crawl));
+
+export const isWorking = ({ state, working }: Counter): boolean => state === "finished" && working === true;
+
+/** What users are told: a crawl runs until the work that its spec wants after the finish is done too. */
+export const shownStatus = (crawl: Crawl, counter: Counter): Status =>
+  toStatus(crawl, isWorking(counter) ? { ...counter, state: "running" } : counter);

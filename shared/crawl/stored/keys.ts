@@ -35,6 +35,8 @@ export const blobKeys = {
   items: (run: string, batch: string): string => `crawls/${run}/items/${batch}.jsonl`,
   stash: (run: string, hash: string): string => `crawls/${run}/state/${hash}.json.gz`,
   loginFailure: (run: string, pass: number): string => `crawls/${run}/state/login-${pass}.txt`,
+  /** What can be made again from the packs: see `crawl/after`. */
+  derived: (run: string, name: string): string => `crawls/${run}/derived/${name}/`,
   /** Locally, an empty object that says that `serve` was the last to run the crawl. */
   served: (run: string): string => `crawls/${run}/served`,
   fetchSecrets: (run: string): string => `secrets/fetch/${run}.json`,

@@ -3,6 +3,12 @@ import type { Store } from "./ports.ts";
 
 const LOG_PAGE = 200;
 
+/** The lines that follow the key `after`, up to and with the key `last`. An end that is unset is open. */
+export interface LogRange {
+  after?: string;
+  last?: string;
+}
+
 export async function* eachLogLine(store: Store, after?: string): AsyncGenerator<LogLine> {
   for (let page = await store.log(LOG_PAGE, after); ; page = await store.log(LOG_PAGE, page.at(-1)?.key)) {
     yield* page;

@@ -153,7 +153,13 @@ export interface Counter extends Totals {
   /** Estimated dollars so far. A home that costs money adds to it in its settle. */
   cost?: number;
   warnings?: Warning[];
+  /** It has finished, and the work that its spec wants after that is still to be done. */
+  working?: boolean;
 }
+
+/** What is written on the counter around a pass's end. The next pass starts without any of it. */
+export const NOTES = ["warnings", "working"] as const;
+export type Notes = Pick<Counter, (typeof NOTES)[number]>;
 
 /** Why a URL is wanted. A `check` is asked for its status alone. */
 export type Role = "check" | "image" | "asset" | "page" | "sitemap" | "seed";

@@ -11,6 +11,7 @@ import type {
   Limit,
   LogLine,
   Message,
+  Notes,
   Offer,
   PackRef,
   Reach,
@@ -18,7 +19,6 @@ import type {
   Row,
   State,
   Totals,
-  Warning,
 } from "./model.ts";
 
 export interface Catalog {
@@ -49,9 +49,9 @@ export interface Store {
   counter(): Promise<Counter | undefined>;
   /** Ends the crawl if it is running in this pass and, for `finished`, nothing is pending. Sets `limitedBy` if given. */
   end(state: Exclude<State, "running">, pass: number, at: number, limitedBy?: Limit[]): Promise<void>;
-  /** Replaces the warnings, if the crawl is still in this pass. */
-  warn(pass: number, warnings: Warning[]): Promise<void>;
-  /** If the crawl is finished or failed in `pass` with nothing pending, sets it running in the next one: 1 pending, started `at`, not announced, no warnings. */
+  /** Replaces those that are given, if the crawl is still in this pass. */
+  note(pass: number, notes: Notes): Promise<void>;
+  /** If the crawl is finished or failed in `pass` with nothing pending, sets it running in the next one: 1 pending, started `at`, not announced, no notes. */
   restart(pass: number, at: number): Promise<void>;
   /** Only if the crawl is still in this pass. */
   markAnnounced(pass: number): Promise<void>;
@@ -181,6 +181,10 @@ export interface Home extends Ports {
   checkRunnable?(crawl: Crawl, options: DriveOptions): Promise<void>;
   /** Set where `drive` is. Whether no process is running the crawl just now. */
   isIdle?(crawl: Crawl): boolean;
+  /** Set where `drive` is. Runs `work` once no other process runs the crawl or a job on it. */
+  whileAlone?(crawl: Crawl, work: () => Promise<void>, signal?: AbortSignal): Promise<void>;
+  /** Set where `drive` is not. Sees to it that this job runs on a crawl that has ended. Harmless to repeat. */
+  startJob?(crawl: Crawl, pass: number, job: string): Promise<void>;
   /** Resolves once no step of this run that began before its end can still write. */
   quiesce(crawl: Crawl): Promise<void>;
   /** Takes over a delete that failed for lack of room. Throws any other `error` again. */

@@ -80,6 +80,21 @@ function whyUnasked(trail: Trail, explain: Explain, type: LinkType, from?: PageR
   return last && !last.outcome && !trail.excuse ? explain(last.url, type, from) : undefined;
 }
 
+export function verdictOf(
+  trail: Trail,
+  explain: Explain,
+  type: LinkType,
+  from?: PageRecord,
+): Omit<Link, "from" | "to" | "type"> {
+  const { hops, fault, excuse } = trail;
+  const { status = null, outcome = null } = hops[0];
+  const verdict: ReturnType<typeof verdictOf> = { status, outcome, broken: fault !== undefined };
+  const reason = fault ?? excuse ?? hops.at(-1)?.reason ?? whyUnasked(trail, explain, type, from);
+  if (reason !== undefined) verdict.reason = reason;
+  if (hops.length > 1) verdict.finalUrl = finalUrlOf(trail);
+  return verdict;
+}
+
 /** Takes a URL as a user types it, and an unparsable one as it is written. */
 function targetMatcher(typed: string | undefined): (to: string) => boolean {
   if (typed === undefined) return () => true;
@@ -100,13 +115,10 @@ export function linkReader(
     for (const [at, links] of (await judge(trailsOf, pages, wanted)).entries()) {
       const { from } = pages[at] as PageLinks;
       for (const judged of links) {
-        const { hops, fault, excuse, to, type } = judged;
+        const { fault, to, type } = judged;
         if (broken !== undefined && broken !== (fault !== undefined)) continue;
-        const reason = fault ?? excuse ?? hops.at(-1)?.reason ?? whyUnasked(judged, explain, type, from.record);
-        const { status = null, outcome = null } = hops[0];
-        const link: Link = { from: from.record.url, to, status, outcome, type, broken: fault !== undefined };
-        if (reason !== undefined) link.reason = reason;
-        if (hops.length > 1) link.finalUrl = finalUrlOf(judged);
+        const { status, outcome, ...rest } = verdictOf(judged, explain, type, from.record);
+        const link: Link = { from: from.record.url, to, status, outcome, type, ...rest };
         yield { link, key: `${from.key} ${type} ${to}`, page: from.key };
       }
     }

@@ -10,6 +10,8 @@ export interface Execution {
   run: string;
   pass: number;
   generation: number;
+  /** It runs this job on a crawl that has ended, and does nothing else. */
+  only?: string;
 }
 
 /**
@@ -18,14 +20,14 @@ export interface Execution {
  */
 export async function ensureExecution(
   stateMachineArn: string,
-  { run, pass, generation: first }: Execution,
+  { run, pass, generation: first, only }: Execution,
   options: ClientOptions = {},
 ): Promise<void> {
   const client = new SFNClient(clientConfig(options));
   try {
     for (let generation = first; generation < first + MAX_GENERATIONS; generation++) {
-      const name = `${run}-${pass}-${generation}`;
-      const input = JSON.stringify({ run, pass, generation });
+      const name = `${run}-${pass}-${generation}${only ? `-${only}` : ""}`;
+      const input = JSON.stringify({ run, pass, generation, only });
       try {
         await client.send(new StartExecutionCommand({ stateMachineArn, name, input }));
         return;

@@ -24,6 +24,10 @@ export function createAwsHome(deployment: Deployment, options: PortsOptions = {}
       const { ensureExecution } = await import("./execution.ts");
       await ensureExecution(deployment.stateMachineArn, { run, pass, generation: 0 }, clientOptions);
     },
+    async startJob({ run }, pass, job) {
+      const { ensureExecution } = await import("./execution.ts");
+      await ensureExecution(deployment.stateMachineArn, { run, pass, generation: 0, only: job }, clientOptions);
+    },
     quiesce: ({ run }) => awaitLeases(ports.table, run, ports.clock),
     locate: ({ run }) => `the DynamoDB table ${deployment.table} and s3://${deployment.bucket}/crawls/${run}/`,
   };

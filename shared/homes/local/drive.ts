@@ -1,6 +1,7 @@
 // Plays the part of the state machine: sees a crawl through to its end and its notice.
 
 import { finish } from "../../crawl/control/finish.ts";
+import { workAfterFinish } from "../../crawl/control/jobs.ts";
 import { Overlap } from "../../crawl/fetch/overlap.ts";
 import { createWorker, type WorkerOptions } from "../../crawl/step/worker.ts";
 import { readDefinition } from "../../crawl/stored/definition.ts";
@@ -46,12 +47,13 @@ async function runPass(ports: LocalPorts, crawl: Crawl, pass: number, options: D
   };
   try {
     await new Runner(createWorker(workerOptions), ports.queue, run, onNotice).run(pass, signal);
-    const status = await finish(ports, run, pass);
-    if (!status) {
+    if (!(await finish(ports, run, pass))) {
       const counter = await ports.store(run).counter();
       if (signal?.aborted || counter?.pass !== pass) return true;
       throw new StoreError(`the crawl "${id}" counts ${counter.pending} batches that it cannot find`);
     }
+    const status = await workAfterFinish(ports, crawl, pass, options);
+    if (!status) return true;
     // The webhook goes through the fetcher too.
     const { spec, ownFetcher } = await readDefinition(ports.blobs, run);
     if (spec.webhook && ownFetcher && !options.fetcher) {

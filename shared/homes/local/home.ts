@@ -43,6 +43,14 @@ export async function openLocalHome(folder: string): Promise<Home> {
       unlock?.();
       return unlock !== undefined;
     },
+    async whileAlone({ run }, work, signal) {
+      let unlock = tryLock(dir, run);
+      for (; !unlock; unlock = tryLock(dir, run)) {
+        await systemClock.sleep(100, signal);
+        signal?.throwIfAborted();
+      }
+      await work().finally(unlock);
+    },
     async quiesce({ id, run }) {
       for (const giveUpAt = Date.now() + QUIESCE_MS; Date.now() < giveUpAt; await systemClock.sleep(100)) {
         const unlock = tryLock(dir, run);

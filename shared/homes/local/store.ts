@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { BatchState, Counter, LogLine, Totals } from "../../crawl/stored/model.ts";
+import { type BatchState, type Counter, type LogLine, NOTES, type Totals } from "../../crawl/stored/model.ts";
 import type { Store } from "../../crawl/stored/ports.ts";
 import type { Database } from "./database.ts";
 import { localRows } from "./rows.ts";
@@ -57,11 +57,11 @@ export function localStore(db: Database, run: string): Store {
             pending: 1,
             startedAt,
             endedAt: undefined,
-            warnings: undefined,
+            ...Object.fromEntries(NOTES.map((name) => [name, undefined])),
             announced: false,
           },
       ),
-    warn: (pass, warnings) => changeCounter((item) => item.pass === pass && { warnings }),
+    note: (pass, notes) => changeCounter((item) => item.pass === pass && notes),
     markAnnounced: (pass) => changeCounter((item) => item.pass === pass && { announced: true }),
 
     batches: async (ids) => ids.map(batch),

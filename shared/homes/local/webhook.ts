@@ -37,7 +37,7 @@ export async function sendWebhook(
         remedy: `${when}, run \`orbweaver resume ${status.id}\`.`,
       };
       // The finish before the next try gathers the warnings anew, without this one.
-      await ports.store(status.run).warn(pass, [...status.warnings, warning]);
+      await ports.store(status.run).note(pass, { warnings: [...status.warnings, warning] });
       onNotice?.(`${error.message}, and is kept as unsent`);
       onUnsent?.(error.waitMs);
       break;

@@ -125,6 +125,7 @@ export class Stack implements Service {
     if (name === "Ref") return this.#reference(argument);
     if (name === "Fn::GetAtt") return this.#reference(argument[0], argument[1]);
     if (name === "Fn::Join") return argument[1].join(argument[0]);
+    if (name === "Fn::Base64") return Buffer.from(argument).toString("base64");
     if (name === "Fn::Split") return argument[1].split(argument[0]);
     if (name === "Fn::Select") return argument[1][argument[0]];
     if (name === "Fn::Sub" && typeof argument === "string") {

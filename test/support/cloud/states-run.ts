@@ -1,9 +1,11 @@
 // Runs a state machine's definition from its first state to its end.
 import { randomUUID } from "node:crypto";
+import pLimit from "p-limit";
 import { AwsError, type Json } from "./protocol.ts";
 import { chooses, fill, place, type Scope, select } from "./states-data.ts";
 
 const MAX_HISTORY_EVENTS = 25_000;
+const MAX_INLINE_ITERATIONS = 40;
 const MAX_DATA_BYTES = 256 * 1024;
 
 export interface Host {
@@ -69,8 +71,8 @@ export async function runMachine(definition: Json, input: Json, context: Json, h
     }
   }
 
-  async function enter(name: string, raw: Json): Promise<{ data: Json; next?: string }> {
-    const state = definition.States[name];
+  async function enter(graph: Json, name: string, raw: Json): Promise<{ data: Json; next?: string }> {
+    const state = graph.States[name];
     record(name, state.Type === "Task" ? 5 : 2);
     const State = { Name: name, EnteredTime: new Date().toISOString() };
     const Task = { Token: randomUUID().padEnd(800, "A") };
@@ -97,9 +99,12 @@ export async function runMachine(definition: Json, input: Json, context: Json, h
         await host.sleep(Number(seconds));
         return leave(given);
       }
+      case "Map":
       case "Task":
         try {
-          const result = await retrying(name, state, () => runTask(state, scope(given), parameters));
+          const result = await retrying(name, state, () =>
+            state.Type === "Map" ? runMap(state, scope(given)) : runTask(state, scope(given), parameters),
+          );
           return leave(
             place(state.ResultPath, raw, state.ResultSelector ? fill(state.ResultSelector, scope(result)) : result),
           );
@@ -114,12 +119,26 @@ export async function runMachine(definition: Json, input: Json, context: Json, h
     }
   }
 
-  let at: { data: Json; next?: string } = { data: input, next: definition.StartAt };
-  while (at.next) {
-    at = await enter(at.next, at.data);
-    if (Buffer.byteLength(JSON.stringify(at.data)) > MAX_DATA_BYTES) {
-      throw new AwsError("States.DataLimitExceeded", "A state's output is over 256 KB");
-    }
+  /** An iteration that fails ends the whole state, and those that wait never start. */
+  function runMap(state: Json, scope: Scope): Promise<Json> {
+    const limit = pLimit(Math.min(state.MaxConcurrency || MAX_INLINE_ITERATIONS, MAX_INLINE_ITERATIONS));
+    const iterate = (item: Json): Promise<Json> => {
+      events += 2;
+      return runGraph(state.ItemProcessor, item);
+    };
+    return limit.map(select(state.ItemsPath, scope), iterate).finally(() => limit.clearQueue());
   }
-  return at.data;
+
+  async function runGraph(graph: Json, data: Json): Promise<Json> {
+    let at: { data: Json; next?: string } = { data, next: graph.StartAt };
+    while (at.next) {
+      at = await enter(graph, at.next, at.data);
+      if (Buffer.byteLength(JSON.stringify(at.data)) > MAX_DATA_BYTES) {
+        throw new AwsError("States.DataLimitExceeded", "A state's output is over 256 KB");
+      }
+    }
+    return at.data;
+  }
+
+  return runGraph(definition, input);
 }

@@ -1,6 +1,8 @@
 // The storage ports in memory. Every call takes effect before it returns, so each is atomic.
+
 import { urlOfKey } from "../../../shared/crawl/stored/keys.ts";
 import type { BatchState, Counter, Crawl, LogLine, Row, Totals } from "../../../shared/crawl/stored/model.ts";
+import { NOTES } from "../../../shared/crawl/stored/model.ts";
 import type { Blobs, Catalog, Store } from "../../../shared/crawl/stored/ports.ts";
 
 /** Values are copied in and out, as over a wire, so that no caller can change what is stored. */
@@ -121,11 +123,12 @@ function memoryStore(data: RunData, lag: () => number, pageCost?: number): Store
     },
     async restart(pass, at) {
       if (data.counter?.pass !== pass || data.counter.pending || !/finished|failed/.test(data.counter.state)) return;
-      const { endedAt: _, warnings: __, ...kept } = data.counter;
+      const kept = { ...data.counter };
+      for (const name of ["endedAt", ...NOTES]) delete kept[name];
       data.counter = { ...kept, state: "running", pass: pass + 1, pending: 1, startedAt: at, announced: false };
     },
-    async warn(pass, warnings) {
-      if (data.counter?.pass === pass) data.counter = { ...data.counter, warnings: copy(warnings) };
+    async note(pass, notes) {
+      if (data.counter?.pass === pass) data.counter = { ...data.counter, ...copy(notes) };
     },
     async markAnnounced(pass) {
       if (data.counter?.pass === pass) data.counter.announced = true;

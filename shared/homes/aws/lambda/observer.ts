@@ -1,7 +1,16 @@
 export const METRICS_NAMESPACE = "Orbweaver";
 
 export type Metric =
-  "Crawls" | "Messages" | "Records" | "Steps" | "Deferrals" | "Faults" | "Stalls" | "FailedCrawls" | "LostWebhooks";
+  | "Crawls"
+  | "Messages"
+  | "Records"
+  | "Steps"
+  | "Deferrals"
+  | "Faults"
+  | "Stalls"
+  | "FailedCrawls"
+  | "FailedJobs"
+  | "LostWebhooks";
 
 export type Fields = Record<string, string | number | undefined>;
 

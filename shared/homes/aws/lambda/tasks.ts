@@ -2,12 +2,9 @@
 import { announce, WebhookError } from "../../../crawl/control/announce.ts";
 import { finish } from "../../../crawl/control/finish.ts";
 import { review, type Watch } from "../../../crawl/control/watch.ts";
-import { openResults } from "../../../crawl/read/results.ts";
 import { isOver } from "../../../crawl/rules/over.ts";
 import type { WorkerOptions } from "../../../crawl/step/worker.ts";
-import { readDefinition } from "../../../crawl/stored/definition.ts";
 import type { Status } from "../../../crawl/stored/model.ts";
-import { type PartPlace, writeParts } from "../../../export/athena.ts";
 import { type Execution, ensureExecution } from "../execution.ts";
 import type { AwsPorts } from "../ports.ts";
 import { addCost, crawlIdOf } from "../table/counter.ts";
@@ -19,9 +16,7 @@ import type { Observer } from "./observer.ts";
 export const MAX_EVENTS = 15_000;
 export const EVENTS_A_REVIEW = 13;
 /** A review is a task and a choice, and a sleep follows. */
-const TRANSITIONS = { start: 2, review: 2, sleep: 1, ending: 6, tables: 2 };
-/** A third of the function's timeout, since the part that is under way is finished first. */
-const TABLES_MS = 300_000;
+const TRANSITIONS = { start: 2, review: 2, sleep: 1, ending: 6 };
 
 /** The time between two reviews, in multiples of a watch's `waitSeconds`. */
 const WAITS_A_SLEEP = 10;
@@ -30,7 +25,7 @@ const MAX_POSTPONEMENTS = 6;
 const SWEEP_MS = 120_000;
 
 export interface MachineState extends Execution {
-  next?: "review" | "wait" | "tables" | "announce" | "postpone" | "stop";
+  next?: "review" | "wait" | "plan" | "shares" | "announce" | "postpone" | "stop";
   watch?: Watch;
   /** There is nothing left to wait for. */
   over?: boolean;
@@ -38,8 +33,6 @@ export interface MachineState extends Execution {
   /** History events so far, roughly. */
   events?: number;
   status?: Status;
-  /** How far the tables for Athena are written. */
-  tables?: PartPlace;
   /** The event's detail. */
   notice?: Status & { table: string; bucket: string };
   /** How often the webhook has been put off for its Retry-After. */
@@ -49,7 +42,7 @@ export interface MachineState extends Execution {
 }
 
 export interface TaskEvent {
-  task: "review" | "sleep" | "finish" | "tables" | "webhook" | "close";
+  task: "review" | "sleep" | "finish" | "webhook" | "close";
   state: MachineState;
   machine: string;
   /** Ends the sleep. */
@@ -60,19 +53,32 @@ export interface TasksOptions extends Pick<WorkerOptions, "fetcher" | "privateAd
   ports: AwsPorts;
   observer: Observer;
   bucket: string;
+  athena?: boolean;
 }
 
 type Task = (options: TasksOptions, event: TaskEvent, crawl: string) => Promise<MachineState>;
 
 /** The machine's transitions are most of a small crawl's bill, and only these tasks can count them. */
-async function payForWatching({ meter, table }: AwsPorts, { run }: MachineState, transitions: number): Promise<void> {
+export async function payForWatching(
+  { meter, table }: AwsPorts,
+  { run }: MachineState,
+  transitions: number,
+): Promise<void> {
   meter.charge("stateTransition", transitions);
   await addCost(table, run);
 }
 
+export const toAnnounce = (state: MachineState, status: Status, table: string, bucket: string): MachineState => ({
+  ...state,
+  next: "announce",
+  status,
+  notice: { ...status, table, bucket },
+});
+
 const TASKS: Record<TaskEvent["task"], Task> = {
   async review({ ports, observer }, { state, machine }, crawl) {
     const { run, pass, generation } = state;
+    if (state.only) return { ...state, next: "plan" };
     await payForWatching(ports, state, TRANSITIONS.review + (state.watch ? 0 : TRANSITIONS.start));
     const events = (state.events ?? 0) + EVENTS_A_REVIEW;
     if (events > MAX_EVENTS) {
@@ -98,7 +104,7 @@ const TASKS: Record<TaskEvent["task"], Task> = {
     return state;
   },
 
-  async finish({ ports, observer, bucket }, { state }, crawl) {
+  async finish({ ports, observer, bucket, athena }, { state }, crawl) {
     const { run, pass } = state;
     const counter = await ports.store(run).counter();
     if (counter?.pass !== pass || counter.announced) return { ...state, next: "stop" };
@@ -110,19 +116,8 @@ const TASKS: Record<TaskEvent["task"], Task> = {
     if (!status) return { ...state, next: "review" };
     if (status.state === "failed") observer.count("FailedCrawls");
     observer.log("info", "ended", { crawl, run, pass, state: status.state, ...status.counts });
-    return { ...state, next: "announce", status, notice: { ...status, table: ports.table.name, bucket } };
-  },
-
-  async tables({ ports, observer }, { state }, crawl) {
-    const { run, pass } = state;
-    // As in an export, the rest of a damaged crawl is still given.
-    const results = await openResults(ports, (await readDefinition(ports.blobs, run)).crawl, ({ key }) =>
-      observer.log("error", "left a damaged object out of the tables", { crawl, run, pass, key }),
-    );
-    const reached = await writeParts(ports, results, { pass, from: state.tables, ms: TABLES_MS });
-    if (reached === "overtaken") return { ...state, next: "stop" };
-    await payForWatching(ports, state, TRANSITIONS.tables);
-    return reached === "done" ? { ...state, next: "announce" } : { ...state, next: "tables", tables: reached };
+    if (athena || (await ports.store(run).counter())?.working) return { ...state, next: "plan" };
+    return toAnnounce(state, status, ports.table.name, bucket);
   },
 
   async webhook(options, { state: given }) {

@@ -1,5 +1,5 @@
 // The counter item. Every write has a condition, since an update would create a deleted counter again.
-import type { Counter, Limit } from "../../../crawl/stored/model.ts";
+import { type Counter, type Limit, NOTES } from "../../../crawl/stored/model.ts";
 import type { Store } from "../../../crawl/stored/ports.ts";
 import type { Item } from "./item.ts";
 import { keys } from "./layout.ts";
@@ -29,7 +29,7 @@ export function createCounter(
   table: Table,
   run: string,
   wake: () => Promise<void>,
-): Pick<Store, "counter" | "end" | "warn" | "restart" | "markAnnounced"> {
+): Pick<Store, "counter" | "end" | "note" | "restart" | "markAnnounced"> {
   const key = keys.counter(run);
   return {
     async counter() {
@@ -54,7 +54,7 @@ export function createCounter(
       await table.update({
         key,
         set: ["#state = :running", "#pass = :next", "#pending = :one", "startedAt = :at", "announced = :no"],
-        remove: ["endedAt", "warnings"],
+        remove: ["endedAt", ...NOTES],
         when: `(#state = :finished OR #state = :failed) AND ${NOTHING_PENDING} AND ${IN_PASS}`,
         values: {
           pass,
@@ -70,8 +70,9 @@ export function createCounter(
       });
     },
 
-    async warn(pass, warnings) {
-      await table.update({ key, set: ["warnings = :warnings"], when: IN_PASS, values: { pass, warnings } });
+    async note(pass, notes) {
+      const set = Object.keys(notes).map((name) => `#${name} = :${name}`);
+      await table.update({ key, set, when: IN_PASS, values: { pass, ...notes } });
     },
 
     async markAnnounced(pass) {

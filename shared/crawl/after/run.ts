@@ -1,0 +1,179 @@
+// Runs a job in rounds. Its place is stored after each, so that whoever comes next goes on from there.
+import { messageOf } from "../../errors.ts";
+import { openResults } from "../read/results.ts";
+import { blobKeys } from "../stored/keys.ts";
+import type { LogRange } from "../stored/log.ts";
+import type { Crawl } from "../stored/model.ts";
+import type { Ports } from "../stored/ports.ts";
+import { type DamageError, removeAll } from "../stored/stash.ts";
+import { groupLog } from "./groups.ts";
+import type { Job, JobProgress, JobState, Stage, Work } from "./job.ts";
+
+/** A job on one pass of a crawl. */
+export interface JobRun {
+  ports: Ports;
+  crawl: Crawl;
+  pass: number;
+  name: string;
+  job: Job;
+  /** The stack has the prop `athena`. */
+  athena?: boolean;
+  onDamage?(error: DamageError): void;
+}
+
+/** The shares `from` up to `to` of one stage. */
+export interface Round {
+  stage: number;
+  from: number;
+  to: number;
+}
+
+interface Place {
+  groups: LogRange[];
+  stage: number;
+  done: number;
+  shares: number;
+  error?: string;
+}
+
+/** The crawl was retried or deleted, so nobody wants this work any more. */
+export class Overtaken extends Error {}
+
+/** In every name, so that a late writer cannot replace an object of a later pass. */
+const tagOf = ({ pass, job }: JobRun): string => `p${pass}v${job.version}-`;
+const placeKey = (run: JobRun): string =>
+  `${blobKeys.derived(run.crawl.run, "jobs")}${run.name}/${tagOf(run)}place.json`;
+
+export function keyOf(run: JobRun, name: string): string {
+  const base = name.lastIndexOf("/") + 1;
+  return run.job.folder(run.crawl.run) + name.slice(0, base) + tagOf(run) + name.slice(base);
+}
+
+export const isCurrent = async ({
+  ports,
+  crawl,
+  pass,
+}: Pick<JobRun, "ports" | "pass"> & { crawl: Pick<Crawl, "run"> }): Promise<boolean> =>
+  (await ports.store(crawl.run).counter())?.pass === pass;
+
+async function put(run: JobRun, key: string, data: Buffer, contentType = "application/octet-stream"): Promise<void> {
+  await run.ports.blobs.put(key, data, contentType);
+  // After the write, since a later pass or a delete may have cleared the folder just before it.
+  if (await isCurrent(run)) return;
+  await run.ports.blobs.remove([key]);
+  throw new Overtaken();
+}
+
+const putPlace = (run: JobRun, place: Place): Promise<void> =>
+  put(run, placeKey(run), Buffer.from(JSON.stringify(place)), "application/json");
+
+/** A damaged one counts as none, since all of it can be made again. */
+async function readPlace(run: JobRun): Promise<Place | undefined> {
+  const data = await run.ports.blobs.get(placeKey(run));
+  try {
+    const place = data && JSON.parse(data.toString());
+    return Array.isArray(place?.groups) ? place : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function workOf(run: JobRun, { groups }: Place): Promise<Work> {
+  const { ports, crawl, pass, onDamage = () => {} } = run;
+  const results = await openResults(ports, crawl, onDamage);
+  return {
+    ports,
+    pass,
+    athena: run.athena === true,
+    results,
+    groups: groups.length,
+    group: (index) => results.within(groups[index] as LogRange),
+    key: (name) => keyOf(run, name),
+    put: (name, data, contentType) => put(run, keyOf(run, name), data, contentType),
+  };
+}
+
+async function enter(run: JobRun, place: Place, stage: number): Promise<Place> {
+  const { shares = ({ groups }: Work) => groups } = run.job.stages[stage] ?? { shares: () => 0 };
+  return { groups: place.groups, stage, done: 0, shares: await shares(await workOf(run, place)) };
+}
+
+async function begin(run: JobRun): Promise<Place> {
+  const { ports, crawl, job } = run;
+  const old: string[] = [];
+  for await (const key of ports.blobs.list(job.folder(crawl.run)))
+    if (!key.startsWith(tagOf(run), key.lastIndexOf("/") + 1)) old.push(key);
+  // After the listing, so that none of these can be a later pass's.
+  if (!(await isCurrent(run))) throw new Overtaken();
+  await removeAll(ports.blobs, old);
+  const groups = await groupLog(ports.store(crawl.run), job.groupSize);
+  return enter(run, { groups, stage: 0, done: 0, shares: 0 }, 0);
+}
+
+/** Notes that the round `ended` is done, and gives the next, of at most `width` shares. None means that the job is done. */
+export async function nextRound(run: JobRun, width: number, ended?: Round): Promise<Round | undefined> {
+  let place: Place = { ...((await readPlace(run)) ?? (await begin(run))), error: undefined };
+  if (ended?.stage === place.stage && ended.from <= place.done) place.done = Math.max(place.done, ended.to);
+  const stages = run.job.stages.length;
+  while (place.stage < stages && place.done >= place.shares) place = await enter(run, place, place.stage + 1);
+  await putPlace(run, place);
+  const { stage, done, shares } = place;
+  return stage < stages ? { stage, from: done, to: Math.min(shares, done + width) } : undefined;
+}
+
+export async function runShare(run: JobRun, stage: number, share: number): Promise<void> {
+  const place = await readPlace(run);
+  // Another runner has gone past it, or the job was forgotten and starts again.
+  if (place?.stage !== stage) return;
+  await (run.job.stages[stage] as Stage).run(await workOf(run, place), share);
+}
+
+/** For whoever waits. The next round takes it back. */
+export async function noteFailure(run: JobRun, error: string | undefined): Promise<void> {
+  const place = await readPlace(run);
+  if (place) await putPlace(run, { ...place, error });
+}
+
+export async function stateOf(run: JobRun): Promise<JobState> {
+  const place = await readPlace(run);
+  if (!place) return { state: "absent" };
+  const { stage, done, shares, error } = place;
+  const stages = run.job.stages.length;
+  if (error !== undefined) return { state: "failed", error };
+  return stage < stages ? { state: "running", stage, stages, done, shares } : { state: "done" };
+}
+
+/** Makes the job count as not begun, as when one of its objects is damaged. */
+export const forget = (run: JobRun): Promise<void> => run.ports.blobs.remove([placeKey(run)]);
+
+export interface RunOptions {
+  signal?: AbortSignal;
+  onProgress?(progress: JobProgress): void;
+}
+
+/** Runs what is left of the job in this process, one share after another. Throws once the signal aborts. */
+export async function runJob(run: JobRun, { signal, onProgress }: RunOptions = {}): Promise<void> {
+  for (let round = await nextRound(run, 1); round; round = await nextRound(run, 1, round)) {
+    signal?.throwIfAborted();
+    if (onProgress) {
+      const state = await stateOf(run);
+      if (state.state === "running") onProgress(state);
+    }
+    await runShare(run, round.stage, round.from);
+  }
+}
+
+/** Tells the user, and lets the crawl end all the same: its results are whole, and its notice must not wait for ever. */
+export async function giveUp(run: JobRun, cause: unknown): Promise<void> {
+  const { ports, crawl, pass, name, job } = run;
+  const error = messageOf(cause).slice(0, 500);
+  await noteFailure(run, error);
+  const store = ports.store(crawl.run);
+  const warning = {
+    code: `${name}-failed`,
+    message: `After the crawl, ${job.doing} failed: ${error}`,
+    remedy: `The crawl's results are whole. Once the cause is mended, \`orbweaver retry ${crawl.id}\` tries again.`,
+  };
+  const others = (await store.counter())?.warnings?.filter(({ code }) => code !== warning.code) ?? [];
+  await store.note(pass, { warnings: [...others, warning] });
+}
