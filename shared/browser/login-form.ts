@@ -10,6 +10,8 @@ export interface Button {
   hints: string;
   /** A submit button, and not one that only a script gives a meaning. */
   submits: boolean;
+  /** Any other element with a text. `pointer` if it looks as if it could be clicked. */
+  bare?: "text" | "pointer";
 }
 
 export interface Candidate {
@@ -72,6 +74,10 @@ function fitOf(button: Button, values: Record<string, string>, isSole: boolean):
   const mayBeOther = !isSole || MAY_SHOW_PASSWORD.test(label);
   const isOther = (text: string): boolean => IS_NEVER_PRESSED.test(text) || (mayBeOther && HAS_OTHER.test(text));
   const hintsOther = isOther(hints.replace(/_|(?<=[a-z])(?=[A-Z])/g, " "));
+  if (button.bare) {
+    const mayLogIn = button.bare === "pointer" && !isOther(label) && (HAS_LOG_IN.test(label) || GOES_ON.test(label));
+    return saysLogIn(label) || mayLogIn ? FIT.hinted : FIT.other;
+  }
   if (saysLogIn(label) && !hintsOther) return FIT.plain;
   // "Sign in with Google" is another way in, but "Log in or register" and "Log in to the help desk" may be the only one.
   if (isOther(label) || hintsOther) return submits && HAS_LOG_IN.test(label) ? FIT.doubtful : FIT.other;
@@ -90,9 +96,14 @@ interface Choice<Form> {
 function choiceIn<Form extends Candidate>(form: Form, values: Record<string, string>): Choice<Form> | [] {
   const hasOneWay =
     form.fields <= Object.keys(values).length && form.buttons.filter(({ submits }) => submits).length === 1;
-  const ranked = form.buttons
-    .map((button, at) => ({ at, fit: fitOf(button, values, hasOneWay && button.submits), submits: button.submits }))
-    .sort((a, b) => b.fit - a.fit || Number(b.submits) - Number(a.submits));
+  const all = form.buttons.map((button, at) => ({
+    ...button,
+    at,
+    fit: fitOf(button, values, hasOneWay && button.submits),
+  }));
+  const canSubmit = all.some(({ submits, fit }) => submits && fit >= FIT.blank);
+  const rank = ({ submits, bare }: Button): number => (submits ? 2 : Number(bare !== "text"));
+  const ranked = all.filter(({ bare }) => !(bare && canSubmit)).sort((a, b) => b.fit - a.fit || rank(b) - rank(a));
   const [best, next] = ranked;
   if (!best || best.fit === FIT.other)
     return form.buttons.some(({ submits, label }) => submits && HAS_REGISTER.test(label))

@@ -1,6 +1,6 @@
 // Fills and sends a login form that a script builds, and keeps what the login left in web storage.
 
-import { MAX_STORAGE_CHARACTERS } from "./limits.ts";
+import { MAX_DOM_CHARACTERS, MAX_STORAGE_CHARACTERS } from "./limits.ts";
 import { type Candidate, chooseLogin } from "./login-form.ts";
 import type { Page } from "./page.ts";
 import type { SignedIn, SignInJob, WebStorage } from "./types.ts";
@@ -8,9 +8,10 @@ import type { SignedIn, SignInJob, WebStorage } from "./types.ts";
 /** A quiet page that still shows its form after this long has refused the values. */
 const REFUSED_MS = 5000;
 
-async function storageOf({ tab }: Page): Promise<WebStorage> {
+/** It leaves the page. */
+export async function storageOf({ tab }: Page, origins: string[]): Promise<WebStorage> {
   const storage: WebStorage = {};
-  for (const origin of [...tab.origins]) {
+  for (const origin of origins) {
     await tab.enter(origin);
     const stored = await tab.call<WebStorage[string]>("stored");
     if (stored.local.length || stored.session.length) storage[origin] = stored;
@@ -31,14 +32,14 @@ export async function signIn(page: Page, job: SignInJob): Promise<SignedIn> {
   const hasForm = async (): Promise<boolean> => Boolean(await choose());
   await page.load((paused) => traffic.pass(paused));
   // A page that polls never settles, but its form can be used all the same.
-  await page.settle(hasForm, job.timeoutMs / 3);
+  await page.settle(names.length ? hasForm : undefined, job.timeoutMs / 3);
   const shown = await choose();
   const submitted = Boolean(shown);
   if (shown) {
     // The caller judges by selectors that a browser lacks, such as `:contains`. Then only the form's going is waited for.
     const success =
       job.success &&
-      (await page.tryCall("has", job.success).then(
+      (await page.tryCall("shows", job.success).then(
         () => job.success,
         () => undefined,
       ));
@@ -50,13 +51,16 @@ export async function signIn(page: Page, job: SignInJob): Promise<SignedIn> {
     const filled = await choose();
     if (filled) await page.tryCall("submit", names, filled.form, filled.button);
     const isIn = async (): Promise<boolean | undefined> =>
-      success ? page.tryCall("has", success) : (await choose()) === null;
+      success ? page.tryCall("shows", success) : (await choose()) === null;
     await page.settle(undefined, job.timeoutMs / 3);
     if (!(await isIn())) await page.settle(isIn, (await hasForm()) ? REFUSED_MS : job.timeoutMs / 3);
   }
-  const [formRemains, url, dom] = [await hasForm(), await tab.call<string>("url"), await page.read()];
+  const [formRemains, url] = [await hasForm(), await tab.call<string>("url")];
+  const framed = await tab.call<string>("answerInFrame");
+  const read = await page.read();
+  const dom = { ...read, html: read.html + framed.slice(0, MAX_DOM_CHARACTERS) };
   await traffic.cookies.report();
-  const storage = await storageOf(page);
+  const storage = await storageOf(page, [...tab.origins]);
   if (JSON.stringify(storage).length > MAX_STORAGE_CHARACTERS) {
     return { failed: `it left over ${MAX_STORAGE_CHARACTERS} characters in web storage` };
   }

@@ -18,6 +18,8 @@ export interface Browsing {
   signal: AbortSignal;
   jar(): Jar;
   storage?: WebStorage;
+  /** Hears what the page has made of that. */
+  onStorage?(storage: WebStorage): void;
   /** Pages share scripts only while this stays the same, since a script may hold a session's token. */
   login?(): number;
   /** Hears of each answer to a request for data. */
