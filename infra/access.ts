@@ -53,7 +53,8 @@ export function accessTo({ table, bucket, workQueue, renderQueue }: Storage): Re
       ...read(),
       items("UpdateItem", "DeleteItem"),
       objects(["DeleteObject"], "crawls/*/packs/*"),
-      objects(["GetObject"], "secrets/webhook/*"),
+      // A repeated crawl gets a copy of the earlier one's.
+      objects(["GetObject", "PutObject"], "secrets/webhook/*"),
       send(),
     ],
   };

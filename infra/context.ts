@@ -37,6 +37,6 @@ export function propsFromContext(node: Node, stack?: Construct): CrawlerProps {
     browser: read("browser", "true or false", (value) => typeof value === "boolean"),
     allowPrivateNetworks: read("allowPrivateNetworks", "true or false", (value) => typeof value === "boolean"),
     removalPolicy: removal === "destroy" ? RemovalPolicy.DESTROY : undefined,
-    schedules: read("schedules", "a list of { cron, spec }", Array.isArray),
+    schedules: read("schedules", "a list of { cron, spec } or { cron, again }", Array.isArray),
   };
 }

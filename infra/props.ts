@@ -8,7 +8,9 @@ export interface CrawlSchedule {
   /** In UTC. Five fields as in a crontab (`0 3 * * *`), or EventBridge's six. */
   readonly cron: string;
   /** A spec without an `id`, or a bare URL. It becomes part of the template, so it should hold no secret. */
-  readonly spec: SpecInput | string;
+  readonly spec?: SpecInput | string;
+  /** In place of `spec`: the label of a series, whose latest good crawl is repeated with its secrets. */
+  readonly again?: string;
 }
 
 export interface CrawlerProps {

@@ -37,7 +37,12 @@ export function cronExpression(cron: string): string {
   return `cron(${minute} ${hour} ? ${month} ${weekdays(weekday)} *)`;
 }
 
-function inputOf({ spec: given }: CrawlSchedule): RuleTargetInput {
+function inputOf({ spec: given, again }: CrawlSchedule): RuleTargetInput {
+  if (again !== undefined) {
+    if (given !== undefined) throw new Error("give spec or again, not both");
+    if (typeof again !== "string" || !again) throw new Error("again needs the label of a series");
+    return RuleTargetInput.fromObject({ again });
+  }
   const spec = typeof given === "string" ? { seeds: [given] } : given;
   if (typeof spec !== "object" || !spec || !("seeds" in spec)) throw new Error("the spec has no seeds");
   if ("id" in spec) throw new Error("with an id, every start would be the same crawl: use label");
@@ -47,7 +52,7 @@ function inputOf({ spec: given }: CrawlSchedule): RuleTargetInput {
   return RuleTargetInput.fromObject(spec);
 }
 
-/** Each schedule puts its spec on the start queue. */
+/** Each schedule puts its spec, or the label to repeat, on the start queue. */
 export function createSchedules(scope: Construct, schedules: CrawlSchedule[], startQueue: IQueue): void {
   for (const [index, schedule] of schedules.entries()) {
     try {

@@ -2,16 +2,17 @@ import { type Command, Option } from "commander";
 import type { Which } from "../../shared/crawl/read/results.ts";
 import { NotFoundError } from "../../shared/errors.ts";
 import type { HomeOptions } from "../../shared/homes/open.ts";
+import { labelOption } from "../input/which-crawl.ts";
 import { examples, homeOptions, withCrawls } from "../terminal/context.ts";
 import { pageLine } from "../terminal/progress.ts";
 
 async function cat(
   url: string,
-  options: HomeOptions & { crawl?: string; rendered?: boolean; screenshot?: boolean } & Which,
+  options: HomeOptions & { crawl?: string; label?: string; rendered?: boolean; screenshot?: boolean } & Which,
 ): Promise<void> {
   const { mustFind } = await import("../../shared/crawl/read/results.ts");
   await withCrawls(options, async (crawls) => {
-    const crawl = await crawls.find(options.crawl);
+    const crawl = await crawls.find(options.crawl, options.label);
     const results = await crawls.results(crawl);
     const page = await mustFind(results, url, options);
     if (options.rendered || options.screenshot) {
@@ -38,7 +39,8 @@ export function register(program: Command): void {
     .option("--method <name>", "likewise, the one with this method")
     .option("--rendered", "print the DOM that the browser built")
     .addOption(new Option("--screenshot", "print the page's PNG").conflicts("rendered"))
-    .option("--crawl <id>", "default: the latest crawl");
+    .option("--crawl <id>", "default: the latest crawl")
+    .addOption(labelOption());
   examples(
     homeOptions(command).action(cat),
     "cat https://example.com/",

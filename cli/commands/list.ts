@@ -25,14 +25,15 @@ function table(statuses: Status[]): string[] {
   );
 }
 
-async function list(options: HomeOptions & { json?: boolean }): Promise<void> {
+async function list(options: HomeOptions & { json?: boolean; label?: string }): Promise<void> {
   await withCrawls(options, async (crawls) => {
     const statuses: Status[] = [];
     for await (const { crawl, status } of crawls.list()) {
+      if (options.label !== undefined && crawl.label !== options.label) continue;
       if (status) statuses.push(status);
       else say(`Crawl ${crawl.id} is half deleted; \`delete\` finishes that.`);
     }
-    if (!statuses.length) return say("There is no crawl yet.");
+    if (!statuses.length) return say(`There is no crawl ${options.label === undefined ? "yet" : "with that label"}.`);
     const lines = options.json ? statuses.map((status) => JSON.stringify(status)) : table(statuses);
     process.stdout.write(`${lines.join("\n")}\n`);
   });
@@ -42,6 +43,7 @@ export function register(program: Command): void {
   const command = program
     .command("list")
     .description("list the crawls, newest first")
+    .option("--label <name>", "only those of this series")
     .option("--json", "as JSON lines");
   examples(homeOptions(command).action(list), "list", "list --stack Orbweaver --json");
 }

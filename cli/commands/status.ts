@@ -1,11 +1,15 @@
 import type { Command } from "commander";
 import type { HomeOptions } from "../../shared/homes/open.ts";
+import { labelOption } from "../input/which-crawl.ts";
 import { commandLine, examples, homeOptions, withCrawls } from "../terminal/context.ts";
 import { statusLines } from "../terminal/summary.ts";
 
-async function status(id: string | undefined, options: HomeOptions & { json?: boolean }): Promise<void> {
+async function status(
+  id: string | undefined,
+  options: HomeOptions & { json?: boolean; label?: string },
+): Promise<void> {
   await withCrawls(options, async (crawls) => {
-    const crawl = await crawls.find(id);
+    const crawl = await crawls.find(id, options.label);
     const current = await crawls.status(crawl);
     if (options.json) return void process.stdout.write(`${JSON.stringify(current)}\n`);
     const lines = [...statusLines(current, await crawls.spec(crawl)), `Results: ${crawls.home.locate(crawl)}`];
@@ -21,6 +25,7 @@ export function register(program: Command): void {
     .command("status")
     .description("show a crawl's progress and totals")
     .argument("[id]", "default: the latest crawl")
+    .addOption(labelOption())
     .option("--json", "as one line of JSON");
   examples(homeOptions(command).action(status), "status", "status docs-2026 --json");
 }

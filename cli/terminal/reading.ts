@@ -12,10 +12,10 @@ export function reportDamage({ message }: Error): void {
 }
 
 /** Opens a crawl's results, and warns if they are not all that the spec asked for. */
-export async function readCrawl(crawls: Crawls, id?: string): Promise<Results> {
+export async function readCrawl(crawls: Crawls, id?: string, label?: string): Promise<Results> {
   // A walk makes garbage fast, and V8 would let the heap grow to four times what is live before it collects.
   setFlagsFromString("--heap-growing-percent=50");
-  const crawl = await crawls.find(id);
+  const crawl = await crawls.find(id, label);
   const { state } = await crawls.status(crawl);
   if (state !== "finished")
     say(`Crawl ${crawl.id} has not finished (its state is ${state}), so these results are partial.`);

@@ -2,10 +2,10 @@ import { createHmac } from "node:crypto";
 import type { Network } from "../fetch/visitor.ts";
 import { USER_AGENT } from "../rules/request.ts";
 import { isFailure, isTransient, retryAfterMs } from "../rules/retries.ts";
-import { getJson, readDefinition } from "../stored/definition.ts";
-import { blobKeys } from "../stored/keys.ts";
+import { readDefinition } from "../stored/definition.ts";
 import type { Status } from "../stored/model.ts";
 import type { Ports } from "../stored/ports.ts";
+import { getWebhook } from "../stored/webhook.ts";
 
 const TIMEOUT_MS = 10_000;
 
@@ -31,11 +31,7 @@ export async function announce(
 ): Promise<string | undefined> {
   const { webhook, insecure } = (await readDefinition(ports.blobs, run)).spec;
   if (!webhook) return undefined;
-  // Before format 3, the spec itself held the address.
-  const { url = webhook, secret } = await getJson<{ url?: string; secret?: string }>(
-    ports.blobs,
-    blobKeys.webhookSecret(run),
-  );
+  const { url = webhook, secret } = await getWebhook(ports.blobs, run);
   const body = JSON.stringify(status);
   // The time is signed too, so that a receiver can refuse a replay.
   const time = Math.floor(ports.clock.now() / 1000);

@@ -39,6 +39,7 @@ export async function removeObjects(blobs: Blobs, run: string): Promise<void> {
   await blobs.remove([
     blobKeys.fetchSecrets(run),
     blobKeys.laterFetchSecrets(run),
+    blobKeys.inheritedSecrets(run),
     blobKeys.session(run),
     blobKeys.sealKey(run),
     blobKeys.webhookSecret(run),

@@ -28,6 +28,8 @@ export interface StartOptions {
   hooks?: string[];
   /** The crawl's answers come from a program's own fetcher. */
   ownFetcher?: boolean;
+  /** The run whose secrets take the place of the spec's, which are blank. */
+  repeats?: string;
 }
 
 function newId(ports: Ports): string {
@@ -47,12 +49,17 @@ export async function startCrawl(home: Home, given: Spec, options: StartOptions 
     files: options.hooks ?? [],
     spec: { ...given, id },
     settings: {},
-    definition: {},
+    definition: { repeats: options.repeats },
   };
   for (const feature of features) await feature.start?.(start);
   const { spec, secrets, webhookSecret } = splitSecrets(start.spec);
   const fingerprintIn = (format: number): string => shortHash(fingerprintText(spec, format));
   const putSecrets = async (run: string, again = false): Promise<void> => {
+    if (options.repeats) {
+      const keys = [blobKeys.fetchSecrets(run), ...(spec.webhook ? [blobKeys.webhookSecret(run)] : [])];
+      for (const key of again ? [] : keys) await putJson(blobs, key, { from: options.repeats });
+      return;
+    }
     const settings: FetchSettings = { ...secrets, allowPrivate: options.allowPrivate ?? false, ...start.settings };
     await putFetchSettings(blobs, run, settings, again);
     if (spec.webhook && (!again || webhookSecret !== undefined))

@@ -3,6 +3,7 @@ import type { Spec } from "../../spec/types.ts";
 import { isOver } from "../rules/over.ts";
 import { readDefinition } from "../stored/definition.ts";
 import type { Ports } from "../stored/ports.ts";
+import { getWebhook } from "../stored/webhook.ts";
 import { sendRoot, sweep } from "./sweep.ts";
 
 /** A crawl has stalled when nothing has settled for this long, beyond its own timeout and delay. */
@@ -40,13 +41,17 @@ export async function review(ports: Ports, last: Pick<Watch, "run" | "pass"> | W
   const watch: Watch = { ...first, ...last, stalled: false };
   const counter = await store.counter();
   if (!counter || isOver(counter, pass)) return { ...watch, sweeping: false };
-  const { spec, deadline = spec.deadline } = await readDefinition(ports.blobs, run);
+  const { spec, repeats, deadline = spec.deadline } = await readDefinition(ports.blobs, run);
   const age = (now - counter.startedAt) / 1000;
   if (age >= deadline) {
     await store.end("failed", pass, now);
     return { ...watch, sweeping: false };
   }
-  if (!("settles" in last)) await sendRoot(ports, run, pass);
+  if (!("settles" in last)) {
+    // Copies it now, since the crawl that has it may be deleted before this one ends.
+    if (repeats && spec.webhook) await getWebhook(ports.blobs, run);
+    await sendRoot(ports, run, pass);
+  }
   watch.waitSeconds = Math.max(1, Math.floor(Math.min(MAX_WAIT_SECONDS, age / 10, (deadline - age) / 10)));
   if (counter.settles !== watch.settles) Object.assign(watch, { settles: counter.settles, quietSince: now, stalls: 0 });
   if (!watch.sweeping && now - watch.quietSince >= patienceMs(spec, watch.stalls)) {

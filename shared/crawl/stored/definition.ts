@@ -12,6 +12,8 @@ export interface Definition {
   spec: Spec;
   /** The run that `since` named at the start. */
   sinceRun?: string;
+  /** The run whose spec and secrets `again` took. */
+  repeats?: string;
   /** How many lanes its small hosts share. Unset where each host has steps of its own. */
   lanes?: number;
   /** In seconds. It takes the place of the spec's, once that has been extended. */
@@ -25,6 +27,12 @@ export interface FetchSettings extends Secrets {
   allowPrivate: boolean;
   /** Locally, where the spec's hooks are. */
   hooksFile?: string;
+}
+
+/** Stands in the place of a repeated crawl's secrets, since whoever starts it may not read them. */
+export interface Inherited {
+  /** The run that has them. */
+  from: string;
 }
 
 export function putJson(blobs: Blobs, key: string, value: object): Promise<void> {

@@ -1,6 +1,6 @@
 // A repeated start replaces the secrets that it gives. It keeps those that it leaves blank, and the proxies if it names none.
 // Whoever starts a crawl may not read its secrets. So such a start writes an object of its own, and the reader joins the two.
-import { type FetchSettings, getJson, putJson } from "./definition.ts";
+import { type FetchSettings, getJson, type Inherited, putJson } from "./definition.ts";
 import { blobKeys } from "./keys.ts";
 import type { Blobs } from "./ports.ts";
 
@@ -26,10 +26,22 @@ export async function putFetchSettings(
   await putJson(blobs, blobKeys.laterFetchSecrets(run), Object.fromEntries(given));
 }
 
+/** The first read makes a copy, so that the crawl outlives the one that it repeats. */
+async function inherit(blobs: Blobs, run: string, { from }: Inherited): Promise<FetchSettings> {
+  const copy = await blobs.get(blobKeys.inheritedSecrets(run));
+  if (copy) return JSON.parse(copy.toString());
+  const settings = await getFetchSettings(blobs, from);
+  await putJson(blobs, blobKeys.inheritedSecrets(run), settings);
+  return settings;
+}
+
 export async function getFetchSettings(blobs: Blobs, run: string): Promise<FetchSettings> {
   const [first, later] = await Promise.all([
-    getJson<FetchSettings>(blobs, blobKeys.fetchSecrets(run)),
+    getJson<FetchSettings | Inherited>(blobs, blobKeys.fetchSecrets(run)),
     blobs.get(blobKeys.laterFetchSecrets(run)),
   ]);
-  return { ...first, ...(later && JSON.parse(later.toString())) };
+  return {
+    ...("from" in first ? await inherit(blobs, run, first) : first),
+    ...(later && JSON.parse(later.toString())),
+  };
 }

@@ -1,7 +1,6 @@
 // Marks what has changed since an earlier crawl.
 import type { Feature } from "../../crawl/fetch/feature.ts";
-import { flawsOf } from "../../crawl/read/good.ts";
-import { eachCrawl } from "../../crawl/read/status.ts";
+import { latestGood } from "../../crawl/read/series.ts";
 import type { FetchEntry } from "../../crawl/stored/model.ts";
 import type { Ports } from "../../crawl/stored/ports.ts";
 import { NotFoundError } from "../../errors.ts";
@@ -11,26 +10,21 @@ import { askConditionally, type Earlier, markChange, readEarlier } from "./since
 import { lostBaseline, uncompared } from "./warnings.ts";
 
 async function earlierRun(ports: Ports, { since, label }: Spec): Promise<string | undefined> {
-  if (since !== "last") {
-    const earlier = await ports.catalog.get(since as string);
-    if (!earlier) throw new NotFoundError(`since: there is no crawl "${since}"`);
-    return earlier.run;
-  }
-  for await (const crawl of eachCrawl(ports)) {
-    // The results of a bad night replace nothing, so what changed in it must count as changed once more.
-    if (crawl.label !== label || !(await ports.store(crawl.run).counter())) continue;
-    if (!(await flawsOf(ports, crawl)).length) return crawl.run;
-  }
-  // The first crawl of a series has nothing to compare with.
-  return undefined;
+  // The results of a bad night replace nothing, so what changed in it must count as changed once more.
+  if (since === "last") return (await latestGood(ports, label))?.run;
+  const earlier = await ports.catalog.get(since as string);
+  if (!earlier) throw new NotFoundError(`since: there is no crawl "${since}"`);
+  return earlier.run;
 }
 
 export const feature: Feature = {
   async start({ home, isNew, spec, definition }) {
-    if (isNew) definition.sinceRun = await earlierRun(home, spec);
+    if (isNew) definition.sinceRun = (await earlierRun(home, spec)) ?? definition.repeats;
   },
 
-  stages(visitor) {
+  async stages(visitor) {
+    // A crawl that `again` started copies its secrets at their first read, which must not wait for a page.
+    await visitor.settings();
     const earlier = new WeakMap<FetchEntry, Earlier>();
     return {
       async prepare(run, entries) {

@@ -12,6 +12,7 @@ import { checkLocale, checkQueries, queriesOf } from "./check-fields.ts";
 import { checkCookies, checkLogin } from "./check-login.ts";
 import { checkRender } from "./check-render.ts";
 import { checkRequest } from "./check-requests.ts";
+import { checkSeries } from "./check-series.ts";
 import { extractRules, type Shaped, specSchema } from "./schema.ts";
 import { fitShape } from "./shape.ts";
 
@@ -87,6 +88,7 @@ export async function parseSpec(value: unknown): Promise<Spec> {
     if (typeof spec.compare === "object") spec.compare = await checkIgnored(spec.compare.ignore, report);
     if (spec.nofollow === false) spec.nofollow = undefined;
     await checkExtract(spec.extract ?? [], report);
+    checkSeries(spec as Spec, report);
     if (spec.login) await checkLogin(spec.login, report);
   });
   const { cookies } = spec;

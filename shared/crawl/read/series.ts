@@ -1,0 +1,38 @@
+// A series is the crawls that share a label.
+import { NotFoundError } from "../../errors.ts";
+import type { Crawl } from "../stored/model.ts";
+import { checkFormat } from "../stored/pack.ts";
+import type { Ports } from "../stored/ports.ts";
+import { flawsOf } from "./good.ts";
+import { eachCrawl } from "./status.ts";
+
+/** Newest first, without those that are being deleted. With no label, the crawls that have none. */
+export async function* eachOfSeries(ports: Ports, label: string | undefined): AsyncGenerator<Crawl> {
+  for await (const crawl of eachCrawl(ports)) {
+    if (crawl.label !== label || !(await ports.store(crawl.run).counter())) continue;
+    checkFormat(`the crawl "${crawl.id}"`, crawl.v);
+    yield crawl;
+  }
+}
+
+export const isGood = async (ports: Ports, crawl: Crawl): Promise<boolean> => !(await flawsOf(ports, crawl)).length;
+
+export async function latestGood(ports: Ports, label: string | undefined): Promise<Crawl | undefined> {
+  for await (const crawl of eachOfSeries(ports, label)) if (await isGood(ports, crawl)) return crawl;
+  return undefined;
+}
+
+export async function newestOf(ports: Ports, label: string): Promise<Crawl> {
+  for await (const crawl of eachOfSeries(ports, label)) return crawl;
+  throw new NotFoundError(`there is no crawl with the label "${label}"`);
+}
+
+/** The crawl that a label stands for. */
+export async function findLabelled(ports: Ports, label: string): Promise<Crawl> {
+  const good = await latestGood(ports, label);
+  if (good) return good;
+  const newest = await newestOf(ports, label);
+  const [flaw] = await flawsOf(ports, newest);
+  if (!flaw) return newest;
+  throw new NotFoundError(`the series "${label}" has no good crawl. Its newest is "${newest.id}": ${flaw.message}`);
+}
