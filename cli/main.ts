@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { StoreError, UsageError } from "../shared/errors.ts";
+import * as again from "./commands/again.ts";
 import * as cancel from "./commands/cancel.ts";
 import * as cat from "./commands/cat.ts";
 import * as crawl from "./commands/crawl.ts";
@@ -18,7 +19,22 @@ import * as trying from "./commands/try.ts";
 import { EXIT, examples } from "./terminal/context.ts";
 import { say } from "./terminal/terminal.ts";
 
-const commands = [crawl, trying, status, list, resume, retry, cancel, remove, cat, exporting, diff, report, serve];
+const commands = [
+  crawl,
+  again,
+  trying,
+  status,
+  list,
+  resume,
+  retry,
+  cancel,
+  remove,
+  cat,
+  exporting,
+  diff,
+  report,
+  serve,
+];
 const program = new Command("orbweaver")
   .description("A web crawler that always ends, loses nothing in a crash and counts exactly, on AWS or on a laptop.")
   .version(manifest.version)

@@ -3,17 +3,19 @@ import { asFlag } from "../../shared/errors.ts";
 import type { ExportOptions } from "../../shared/export/export.ts";
 import type { HomeOptions } from "../../shared/homes/open.ts";
 import { readExtractRules, readHooksPath } from "../input/spec-input.ts";
+import { labelOption } from "../input/which-crawl.ts";
 import { EXIT, examples, homeOptions, interrupt, withCrawls } from "../terminal/context.ts";
 import { readCrawl } from "../terminal/reading.ts";
 import { say } from "../terminal/terminal.ts";
 
-type Flags = HomeOptions & ExportOptions & { crawl?: string; spec?: string };
+type Flags = HomeOptions & ExportOptions & { crawl?: string; label?: string; spec?: string };
 
 export function register(program: Command): void {
   const command = homeOptions(program.command("export"))
     .description("write a crawl's results to stdout, a file, a folder or a database")
     .argument("<what>", "pages, items, links, markdown, files, mirror or warc")
     .option("--crawl <id>", "the crawl (default: the latest)")
+    .addOption(labelOption())
     .option("--to <target>", "a file, a folder, or a mongodb://, mysql:// or postgres:// URL (default: stdout)")
     .option("--format <format>", "jsonl, json, csv, parquet or sqlite (default: by the file's extension, else jsonl)")
     .option("--raw", "CSV: put no ' before formulas and long numbers, for a program to read")
@@ -38,7 +40,7 @@ export function register(program: Command): void {
       const signal = flags.to && !flags.to.includes("://") ? interrupt() : undefined;
       const run = await prepareExport(what, { ...flags, extract, hooks, signal, onNotice: say, named: asFlag });
       await withCrawls(flags, async (crawls) => {
-        const summary = await run(await readCrawl(crawls, flags.crawl));
+        const summary = await run(await readCrawl(crawls, flags.crawl, flags.label));
         if (flags.to !== undefined && flags.to !== "-") say(summary);
       }).catch((error) => {
         if (!signal?.aborted) throw error;

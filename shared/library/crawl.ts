@@ -63,6 +63,10 @@ function handleOf(lender: Lender, crawl: StoredCrawl): Crawl {
     status,
     wait,
     ...readers(lender, crawl),
+    async again(options = {}) {
+      checkKeys(options, ["id"]);
+      return handleOf(lender, (await lender.call((crawls) => crawls.again(crawl, options.id))).crawl);
+    },
     retry: () => lender.call((crawls) => crawls.retry(crawl)).then(wait),
     cancel: () => lender.call((crawls) => crawls.cancel(crawl).then(status)),
     delete: () => lender.call((crawls) => crawls.delete(crawl)),
@@ -81,12 +85,16 @@ export async function startCrawl(spec: SpecInput | string, options: CrawlOptions
   return handleOf(lender, (await lender.call((crawls) => crawls.start(checked, settings))).crawl);
 }
 
-/** Opens an earlier crawl. A loop over its pages, or `wait`, resumes it if it is unfinished. */
-export async function openCrawl(id: string, options: Omit<CrawlOptions, "allowPrivate"> = {}): Promise<Crawl> {
-  if (typeof id !== "string" || !id) throw new UsageError("openCrawl needs a crawl's id");
+/** Opens an earlier crawl, or the latest good one with a label. A loop over its pages, or `wait`, resumes it if it is unfinished. */
+export async function openCrawl(
+  which: string | { label: string },
+  options: Omit<CrawlOptions, "allowPrivate"> = {},
+): Promise<Crawl> {
+  const [id, label] = typeof which === "string" ? [which] : [undefined, which?.label];
+  if (!(id || label)) throw new UsageError("openCrawl needs a crawl's id, or { label }");
   if ((options as CrawlOptions).allowPrivate) throw new UsageError('"allowPrivate" is set when a crawl starts');
   const lender = await lenderFor(options);
-  return handleOf(lender, await lender.call((crawls) => crawls.find(id)));
+  return handleOf(lender, await lender.call((crawls) => crawls.find(id, label)));
 }
 
 /** The status of each crawl, newest first. */

@@ -69,6 +69,8 @@ export interface Crawl extends AsyncIterable<PageRecord> {
     what: "pages" | "items" | "links" | "markdown" | "files" | "warc" | "mirror",
     options: ExportChoices & { to: string },
   ): Promise<string>;
+  /** Starts this crawl's spec, with its secrets, as a new crawl that is compared with the last good one. */
+  again(options?: { id?: string }): Promise<Crawl>;
   /** Asks again for what failed in a finished crawl, and follows that to its end. */
   retry(): Promise<Status>;
   /** Stops the crawl, and removes all that it stored. */

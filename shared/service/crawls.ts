@@ -1,14 +1,17 @@
 // What can be done with the crawls of one home. The command line, the HTTP API and the library are adapters on it.
+import { crawlToRepeat, repeatCrawl } from "../crawl/control/again.ts";
 import { cancelCrawl, deleteCrawl, resumeCrawl, retryCrawl } from "../crawl/control/commands.ts";
 import { extendDeadline } from "../crawl/control/deadline.ts";
 import { type StartOptions, startCrawl } from "../crawl/control/start.ts";
 import { abortable, openResults, type Results } from "../crawl/read/results.ts";
+import { findLabelled } from "../crawl/read/series.ts";
 import { counterOf, eachCrawl, findCrawl, shownStatus } from "../crawl/read/status.ts";
 import { readDefinition } from "../crawl/stored/definition.ts";
 import { readAhead } from "../crawl/stored/log.ts";
 import type { Crawl, Status } from "../crawl/stored/model.ts";
 import type { DriveOptions, Home } from "../crawl/stored/ports.ts";
 import type { DamageError } from "../crawl/stored/stash.ts";
+import { UsageError } from "../errors.ts";
 import type { Spec } from "../spec/types.ts";
 
 const STATUSES_AHEAD = 16;
@@ -29,6 +32,12 @@ export interface Reader {
   damage: DamageError[];
 }
 
+export interface Started {
+  crawl: Crawl;
+  status: Status;
+  isNew: boolean;
+}
+
 export class Crawls {
   readonly home: Home;
   /** What a local crawl is run with. If they say `served`, a server runs it after the call has returned. */
@@ -40,7 +49,7 @@ export class Crawls {
   }
 
   /** The same id and spec give the same crawl. */
-  async start(spec: Spec, options: StartOptions): Promise<{ crawl: Crawl; status: Status; isNew: boolean }> {
+  async start(spec: Spec, options: StartOptions): Promise<Started> {
     const isNew = spec.id === undefined || !(await this.home.catalog.get(spec.id));
     const crawl = await startCrawl(this.home, spec, { ...options, ownFetcher: !!this.drive.fetcher });
     const status = await this.status(crawl);
@@ -48,9 +57,26 @@ export class Crawls {
     return { crawl, status, isNew };
   }
 
-  /** The latest crawl, if no id is given. */
-  find(id?: string): Promise<Crawl> {
-    return findCrawl(this.home, id);
+  /** Starts a crawl's spec, with its secrets, as a new crawl. The same `id` gives the same new crawl. */
+  async again(earlier: Crawl, id?: string): Promise<Started> {
+    // The rules for an id are the spec's.
+    if (id !== undefined) await (await import("../spec/parse/parse.ts")).parseSpec({ seeds: "localhost", id });
+    await this.home.checkRunnable?.(earlier, this.drive);
+    const isNew = id === undefined || !(await this.home.catalog.get(id));
+    const crawl = await repeatCrawl(this.home, earlier, { defaultId: id, ownFetcher: !!this.drive.fetcher });
+    return { crawl, status: await this.status(crawl), isNew };
+  }
+
+  /** By its id, or the latest good one with a label. With neither, the latest crawl. */
+  async find(id?: string, label?: string): Promise<Crawl> {
+    if (label === undefined) return findCrawl(this.home, id);
+    if (id !== undefined) throw new UsageError("name a crawl by its id or by a label, not both");
+    return findLabelled(this.home, label);
+  }
+
+  /** As `find`, but a series with no good crawl gives its newest. */
+  toRepeat(id?: string, label?: string): Promise<Crawl> {
+    return id === undefined && label !== undefined ? crawlToRepeat(this.home, label) : this.find(id, label);
   }
 
   /** Newest first: all, or one page of them. A crawl that is half deleted has no status. */

@@ -40,6 +40,7 @@ export type ItemType = "product" | "table";
 
 export interface ItemsRule {
   name?: string;
+  key?: string | string[];
   type?: ItemType;
   each?: Each;
   /** Only a rule with a `type` may have none. */
@@ -65,6 +66,7 @@ export interface RequestRule {
 
 export interface ExtractRule {
   name?: string;
+  key?: string | string[];
   match?: string;
   type?: ItemType;
   each?: Each;
@@ -156,6 +158,9 @@ export interface Spec {
   allowActions?: string[];
   /** Hosts, as `name` or `name:port`. */
   insecure?: string[];
+  webhookOn?: "end" | "change";
+  webhookFormat?: "status" | "chat";
+  keepLast?: number;
   /** Only the command line sets them, from the environment. */
   urlSecrets?: UrlSecret[];
 }

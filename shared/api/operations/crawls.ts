@@ -1,9 +1,11 @@
 // The routes that start, show, steer and delete crawls.
+import type { Context } from "hono";
 import { LRUCache } from "lru-cache";
 import type { Crawl, Status } from "../../crawl/stored/model.ts";
 import { NotFoundError } from "../../errors.ts";
+import type { Started } from "../../service/crawls.ts";
 import { listReply, openCursor, sealCursor } from "../paging.ts";
-import { paging, string, whole } from "../parameters.ts";
+import { paging, required, string, whole } from "../parameters.ts";
 import * as schemas from "../schemas.ts";
 import { readSpec, specText } from "../spec.ts";
 import { type Api, type Route, route } from "./route.ts";
@@ -44,6 +46,12 @@ export function crawlRoutes({ crawls, options, limited, crawlOf }: Api): Route[]
     return now.state === "running" ? { ...now, interrupted: true } : now;
   }
 
+  async function started(c: Context, { crawl, status, isNew }: Started): Promise<Response> {
+    await options.onStart?.(crawl);
+    if (!isNew) c.header("orbweaver-existed", "true");
+    return c.json(status, 202, { location: `/crawls/${encodeURIComponent(crawl.id)}` });
+  }
+
   /** Nothing for a crawl that is being deleted. */
   async function listed({ crawl, status }: { crawl: Crawl; status?: Status }): Promise<string[]> {
     try {
@@ -67,10 +75,7 @@ export function crawlRoutes({ crawls, options, limited, crawlOf }: Api): Route[]
       },
       async (c, { id }) => {
         const { allowPrivate, hooks } = options;
-        const { crawl, status, isNew } = await crawls.start(await readSpec(c.req.raw, id), { allowPrivate, hooks });
-        await options.onStart?.(crawl);
-        if (!isNew) c.header("orbweaver-existed", "true");
-        return c.json(status, 202, { location: `/crawls/${encodeURIComponent(crawl.id)}` });
+        return started(c, await crawls.start(await readSpec(c.req.raw, id), { allowPrivate, hooks }));
       },
     ),
     route(
@@ -106,6 +111,27 @@ export function crawlRoutes({ crawls, options, limited, crawlOf }: Api): Route[]
         replies: { 200: { description: "The spec", content: { "application/json": {} } } },
       },
       async (c) => c.body(specText(await crawls.spec(await crawlOf(c))), 200, { "content-type": "application/json" }),
+    ),
+    route(
+      {
+        name: "getSeries",
+        path: "/series",
+        summary: "Read the status of the latest good crawl with a label.",
+        query: { label: required.describe("The label of the series") },
+        replies: { 200: schemas.status },
+      },
+      async (c, { label }) => c.json(await crawls.status(await crawls.find(undefined, label))),
+    ),
+    route(
+      {
+        name: "repeatCrawl",
+        method: "post",
+        path: "/crawls/{id}/again",
+        summary: "Start a crawl's spec, with its secrets, as a new crawl that is compared with the last good one.",
+        query: { as: string.describe("The new crawl's id") },
+        replies: { 202: schemas.status },
+      },
+      async (c, query) => started(c, await crawls.again(await crawlOf(c), query.as)),
     ),
     ...COMMANDS.map(([name, code, summary]) =>
       route(

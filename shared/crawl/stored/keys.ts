@@ -41,6 +41,8 @@ export const blobKeys = {
   served: (run: string): string => `crawls/${run}/served`,
   fetchSecrets: (run: string): string => `secrets/fetch/${run}.json`,
   laterFetchSecrets: (run: string): string => `secrets/fetch/${run}.later.json`,
+  /** Under the one prefix that the fetcher may write. */
+  inheritedSecrets: (run: string): string => `secrets/session/${run}.inherited.json`,
   session: (run: string): string => `secrets/session/${run}.json`,
   sealKey: (run: string): string => `secrets/session/${run}.key`,
   webhookSecret: (run: string): string => `secrets/webhook/${run}.json`,

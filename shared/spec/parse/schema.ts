@@ -104,6 +104,10 @@ const fieldRule = noted(
 
 const itemKeys = {
   name: optional(pattern, "becomes each item's _name"),
+  key: optional(
+    z.union([pattern, list(pattern, 1, MAX_ENTRIES)], "a field's name, or a list of them"),
+    "the field or fields that identify an item from crawl to crawl",
+  ),
   type: optional(choice("product", "table"), "with no selectors: a page's one product, or each row of its tables"),
   each: optional(each, "a CSS selector, JSONPath or { xpath } that finds the items; without it, a page is one item"),
   fields: noted(z.optional(mapping(field, 1, MAX_ENTRIES)), {
@@ -236,6 +240,12 @@ export const specSchema = z.strictObject({
   hooks: optional(pattern, "a TypeScript or JavaScript file with request, page and item hooks"),
   allowActions: optional(globs, "follow links that match one of these globs even if they would change the site"),
   insecure: optional(list(pattern, 0, MAX_ENTRIES), "hosts from which any certificate, and old TLS, is taken"),
+  webhookOn: optional(choice("end", "change"), "call the webhook at every end, or only for a change or a fault"),
+  webhookFormat: optional(choice("status", "chat"), "post the status, or a message for a chat"),
+  keepLast: optional(
+    whole(2, 100_000),
+    "after a good crawl, delete those of its label that are older than so many good ones",
+  ),
 });
 
 /** A spec as a user writes it. */

@@ -1,5 +1,6 @@
-// The start queue: each message is a spec as JSON, or a bare URL.
+// The start queue: each message is a spec as JSON, a bare URL, or `{ "again": LABEL }`.
 import type { SQSBatchResponse, SQSRecord } from "aws-lambda";
+import { crawlToRepeat, labelToRepeat, repeatCrawl } from "../../../crawl/control/again.ts";
 import { startCrawl } from "../../../crawl/control/start.ts";
 import type { Home } from "../../../crawl/stored/ports.ts";
 import { messageOf, UsageError } from "../../../errors.ts";
@@ -18,7 +19,10 @@ async function startOne({ home, observer, deadLetterQueueUrl }: StartsOptions, r
   const { messageId } = record;
   try {
     // A message that is delivered twice has one id, and so starts one crawl.
-    const { id, run } = await startCrawl(home, await parseSpecText(record.body), { defaultId: messageId });
+    const label = labelToRepeat(record.body);
+    const { id, run } = await (label === undefined
+      ? startCrawl(home, await parseSpecText(record.body), { defaultId: messageId })
+      : repeatCrawl(home, await crawlToRepeat(home, label), { defaultId: messageId }));
     observer.log("info", "started", { crawl: id, run, messageId });
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
