@@ -1,10 +1,13 @@
 // Cuts Markdown into rows for an index: at headings, then between blocks, and inside a block only if it is too long.
 import markdownIt from "markdown-it";
+import { type Place, placeFinder } from "./anchors.ts";
 
 export interface Chunk {
   markdown: string;
   /** Outermost first. */
   headings: string[];
+  /** The id of the last of them in the page. */
+  anchor: string | null;
 }
 
 /** Lines `from` up to `to`, with the blocks inside. */
@@ -155,21 +158,26 @@ class Cutter {
 }
 
 /** No chunk is longer than `size`, counted in UTF-16 code units. */
-export function chunksOf(markdown: string, size: number): Chunk[] {
+export function chunksOf(markdown: string, size: number, places: Place[] = []): Chunk[] {
   const lines = markdown.split(/\r\n?|\n/);
   const cutter = new Cutter(lines, size);
   cutter.blocks(blocksIn(markdown), 0, lines.length);
 
   const chunks: Chunk[] = [];
+  const placeOf = placeFinder(places);
   let above: { depth: number; text: string }[] = [];
+  let anchor: string | null = null;
   let row = { text: "", tail: "", onlyHeadings: true };
   const endRow = (): void => {
-    if (row.text) chunks.push({ markdown: row.text + row.tail, headings: above.map(({ text }) => text) });
+    if (row.text) chunks.push({ markdown: row.text + row.tail, headings: above.map(({ text }) => text), anchor });
     row = { text: "", tail: "", onlyHeadings: true };
   };
   for (const { text, gap, lead = "", tail = "", heading } of cutter.pieces) {
     if (row.text.length + gap.length + text.length + tail.length > size || (heading && !row.onlyHeadings)) endRow();
-    if (heading) above = [...above.filter(({ depth }) => depth < heading.depth), heading];
+    if (heading) {
+      above = [...above.filter(({ depth }) => depth < heading.depth), heading];
+      anchor = placeOf(heading.text)?.id ?? null;
+    }
     const before = row.text ? row.text + gap : lead.length + text.length + tail.length <= size ? lead : "";
     row = { text: before + text, tail, onlyHeadings: row.onlyHeadings && heading !== undefined };
   }

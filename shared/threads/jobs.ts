@@ -58,6 +58,11 @@ export const JOBS = {
     return () => toMarkdown(revived(document), options);
   },
 
+  async placedMarkdown({ document, options }: { document: Document; options: MarkdownOptions }) {
+    const { toPlacedMarkdown } = await import("../markdown/places.ts");
+    return () => toPlacedMarkdown(revived(document), options);
+  },
+
   async document(job: DocumentJob) {
     const { convertDocument } = await import("./document-job.ts");
     return () => convertDocument({ ...job, document: revived(job.document) });

@@ -1,6 +1,7 @@
 // The Markdown of one stored response, whatever its format.
 
 import pLimit from "p-limit";
+import type { Place } from "../../markdown/anchors.ts";
 import { languageTag, webUrl } from "../../markdown/blocks/metadata.ts";
 import { formatOf, MEDIA_TYPES, mediaTypeOf, Unconvertible } from "../../markdown/documents/formats.ts";
 import type { Converted, MarkdownOptions } from "../../markdown/markdown.ts";
@@ -19,15 +20,19 @@ const oneAtATime = pLimit(1);
 export interface ConvertOptions extends MarkdownOptions {
   /** What one page or document may take. */
   documentSeconds?: number;
+  /** Asks for `places`. */
+  placed?: boolean;
 }
 
 export interface Text extends Converted {
   contentType: string;
+  places?: Place[];
 }
 
 /** In a thread, where a user's selector or a page's tangled markup can be stopped. */
-async function convertPage(document: Document, options: MarkdownOptions, seconds: number): Promise<Converted> {
-  return inThread("markdown", { document, options }, { seconds, leftMs: seconds * 1000 }).catch((error) => {
+async function convertPage(document: Document, options: ConvertOptions, seconds: number): Promise<Converted> {
+  const job = options.placed ? "placedMarkdown" : "markdown";
+  return inThread(job, { document, options }, { seconds, leftMs: seconds * 1000 }).catch((error) => {
     if (!(error instanceof Stopped)) throw error;
     throw new Unconvertible(error.why === "time" ? "too slow" : "too large", `converting it ${error.message}`);
   });

@@ -23,6 +23,8 @@ export interface MarkdownOptions extends MarkdownChoices {
   cursor?: string;
   /** What one page or document may take. */
   documentSeconds?: number;
+  /** Asks for each page's `places`, as `chunk` does. */
+  placed?: boolean;
   /** A document that cannot be converted gives a row with `error`. For a reader who hears no notices. */
   errorRows?: boolean;
   /** Hears of each such document. */
@@ -44,14 +46,15 @@ export interface MarkdownRow {
   published: string | null;
   contentType: string;
   sha256: string;
-  /** These two only with `chunk`. */
+  /** These three only with `chunk`. */
   chunk?: number;
   headings?: string[];
+  anchor?: string | null;
   /** Why a document could not be converted. Its `markdown` is then empty. */
   error?: string;
 }
 
-interface PageText {
+export interface PageText {
   page: StoredPage & { cursor: string };
   text: Text;
   error?: string;
@@ -75,13 +78,14 @@ export async function checkMarkdownOptions(options: MarkdownOptions): Promise<vo
   await toMarkdown(page, { select, remove: removed(options) });
 }
 
-async function* textsOf(
+export async function* textsOf(
   results: Results,
   options: MarkdownOptions,
   known?: Map<string, Text>,
 ): AsyncGenerator<PageText> {
   const { select, cursor, documentSeconds, wanted = () => true, notice = () => {} } = options;
-  const how = { select, remove: removed(options), encoding: results.spec.encoding, documentSeconds };
+  const placed = options.placed || options.chunk !== undefined;
+  const how = { select, remove: removed(options), encoding: results.spec.encoding, documentSeconds, placed };
   const leftOut = new LeftOut(notice);
   const isWanted = (page: StoredPage): boolean => {
     if (!isContent(page) || !wanted(page)) return false;
@@ -136,7 +140,7 @@ async function* uniqueTextsOf(results: Results, options: MarkdownOptions): Async
   if (keys.size) notice?.(`${named("unique")} left out ${counted(keys.size, "page")}.`);
 }
 
-function rowOf({ page, text, error }: PageText, markdown = text.markdown): MarkdownRow {
+export function rowOf({ page, text, error }: PageText, markdown = text.markdown): MarkdownRow {
   const { title = null, description = null, language = null, canonical = null, published = null, contentType } = text;
   const sha256 = hash("sha256", markdown);
   const { url } = page.record;
@@ -159,11 +163,12 @@ export async function* markdownRows(
       [before, taken] = [page.cursor, "0"];
       continue;
     }
-    const chunks = (await import("../../markdown/chunks.ts")).chunksOf(found.text.markdown, options.chunk);
-    for (const [chunk, { markdown, headings }] of chunks.entries()) {
+    const { chunksOf } = await import("../../markdown/chunks.ts");
+    const chunks = chunksOf(found.text.markdown, options.chunk, found.text.places);
+    for (const [chunk, { markdown, ...place }] of chunks.entries()) {
       if (chunk < Number(taken)) continue;
       const cursor = chunk === chunks.length - 1 ? page.cursor : `${before}.${chunk + 1}`;
-      yield { row: { ...rowOf(found, markdown), chunk, headings }, page, key: `${chunk} ${page.key}`, cursor };
+      yield { row: { ...rowOf(found, markdown), chunk, ...place }, page, key: `${chunk} ${page.key}`, cursor };
     }
     [before, taken] = [page.cursor, "0"];
   }
@@ -175,7 +180,7 @@ export function markdownTable(results: Results, options: MarkdownOptions): Table
       yield { json: JSON.stringify(row), key, page: page.key };
     }
   }
-  const chunks = options.chunk === undefined ? [] : ["chunk", "headings"];
+  const chunks = options.chunk === undefined ? [] : ["chunk", "headings", "anchor"];
   return { columns: [...COLUMNS, ...chunks, ...(options.errorRows ? ["error"] : [])], rows: rows() };
 }
 
