@@ -5,6 +5,7 @@ import { flawsOf } from "../../shared/crawl/read/good.ts";
 import { bareRecords, progressOf } from "../../shared/crawl/read/progress.ts";
 import { counterOf, toStatus } from "../../shared/crawl/read/status.ts";
 import type { Crawl, Status } from "../../shared/crawl/stored/model.ts";
+import { OWN_LOSSES } from "../../shared/crawl/warnings/losses.ts";
 import { StoreError } from "../../shared/errors.ts";
 import type { HomeOptions } from "../../shared/homes/open.ts";
 import type { Crawls } from "../../shared/service/crawls.ts";
@@ -31,7 +32,7 @@ function nextSteps(options: HomeOptions, { id, state, counts, items }: Status, r
 }
 
 /** The flaws that are no fault of the site. The others fail an export, which would replace good results. */
-const FAILURES = ["unfinished", "abandoned", "damaged-pack", "default-cap"];
+const FAILURES = ["unfinished", ...OWN_LOSSES];
 
 /**
  * Prints the pages and the summary, and sets the exit code. Tells whether the crawl has ended.

@@ -1,19 +1,19 @@
 // Whether a crawl is good: whether its results may take the place of an earlier crawl's.
-import type { Crawl, Warning } from "../stored/model.ts";
+import { LRUCache } from "lru-cache";
+import { createScope } from "../rules/scope.ts";
+import { readDefinition } from "../stored/definition.ts";
+import type { Counter, Crawl, Warning } from "../stored/model.ts";
 import type { Ports } from "../stored/ports.ts";
+import { gatherLosses, PARTLY_CHECKED } from "../warnings/gather.ts";
+import { LOSSES } from "../warnings/losses.ts";
 import { openResults } from "./results.ts";
 import { counterOf } from "./status.ts";
 
-/** The warnings that mean that results are missing. A broken link, or a page that failed, is none of them. */
-const LOSSES = [
-  "damaged-pack",
-  "abandoned",
-  "default-cap",
-  "chain-broken",
-  "hooks-failed",
-  "seeds-lost",
-  "mostly-failed",
-];
+/** The first format whose finish looks for every loss. */
+const CHECKED_FORMAT = 3;
+
+/** By run and pass, since one command may ask several times. */
+const gathered = new LRUCache<string, Warning[]>({ max: 100 });
 
 /** `code` is a warning's, or `unfinished` or `no-pages`. */
 export type Flaw = Pick<Warning, "code" | "message">;
@@ -28,11 +28,25 @@ async function gotPages(ports: Ports, crawl: Crawl): Promise<boolean> {
   return false;
 }
 
+/** As the finish found them, or else from the packs. */
+async function lossesOf(ports: Ports, { v, run }: Crawl, counter: Counter): Promise<Warning[]> {
+  const { warnings = [], pass } = counter;
+  if (v >= CHECKED_FORMAT && !warnings.some(({ code }) => code === PARTLY_CHECKED.code))
+    return warnings.filter(({ code }) => LOSSES.includes(code));
+  const key = `${run} ${pass}`;
+  const { spec } = await readDefinition(ports.blobs, run);
+  const losses =
+    gathered.get(key) ?? (await gatherLosses(ports, { run, spec, scope: await createScope(spec), counter }));
+  gathered.set(key, losses);
+  return losses;
+}
+
 /** What keeps a crawl from being good. A good one has no flaw. */
 export async function flawsOf(ports: Ports, crawl: Crawl): Promise<Flaw[]> {
-  const { state, ok, warnings = [] } = await counterOf(ports, crawl);
+  const counter = await counterOf(ports, crawl);
+  const { state, ok } = counter;
   if (state !== "finished") return [{ code: "unfinished", message: `It has not finished: its state is ${state}.` }];
-  const losses = warnings.filter(({ code }) => LOSSES.includes(code));
+  const losses = await lossesOf(ports, crawl, counter);
   if (ok > 0 && (await gotPages(ports, crawl))) return losses;
   return [...losses, { code: "no-pages", message: "It got no page." }];
 }

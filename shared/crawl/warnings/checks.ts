@@ -9,7 +9,7 @@ import type { Check } from "./check.ts";
 import { strandedCredentials } from "./credentials.ts";
 import { unfetched } from "./failures.ts";
 import { pagesForFiles } from "./files.ts";
-import { brokenChains, missingSeeds, mostlyFailed } from "./losses.ts";
+import { brokenChains, failedHooks, mostlyFailed } from "./losses.ts";
 import { slowHosts } from "./pace.ts";
 import { widePrefix, widePrefixAtStart } from "./prefix.ts";
 import { redirectsOverCap } from "./redirects.ts";
@@ -19,17 +19,12 @@ import { shells } from "./shells.ts";
 import { sitemapsOutside } from "./sitemaps.ts";
 import { budgetTakers, nofollowSeeds, traps } from "./traps.ts";
 
-/** These come first, so that the limit on the list never drops them. Those of features follow. */
-export const LOSS_CHECKS: Check[] = [
-  defaultCap,
-  brokenChains,
-  missingSeeds,
-  mostlyFailed,
-  strandedCredentials,
-  lostSeeds,
-];
+/** Those that can keep a crawl from being good. They come first, so that the limit on the list never drops them. */
+export const LOSS_CHECKS: Check[] = [defaultCap, brokenChains, failedHooks, mostlyFailed, lostSeeds];
 
+/** These follow the checks of features. */
 export const OTHER_CHECKS: Check[] = [
+  strandedCredentials,
   unfetched,
   widePrefix,
   sitemapsOutside,

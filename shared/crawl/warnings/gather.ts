@@ -3,16 +3,23 @@
 import type { Examples, Spec, Tallies } from "../../spec/types.ts";
 import { counted } from "../../words.ts";
 import type { Scope } from "../rules/scope.ts";
-import { readAhead } from "../stored/log.ts";
+import { eachLogLine, readAhead } from "../stored/log.ts";
 import type { Counter, LogLine, Warning } from "../stored/model.ts";
 import { addTallies, type Found, readSection } from "../stored/pack.ts";
 import type { Ports } from "../stored/ports.ts";
 import { unlessDamaged } from "../stored/stash.ts";
 import type { Check } from "./check.ts";
 import { LOSS_CHECKS, OTHER_CHECKS } from "./checks.ts";
+import { LOSSES } from "./losses.ts";
 
 /** However large a crawl is, it must finish. Past this, the older packs go unread. */
-const READ_MS = 60_000;
+const READ_MS = 240_000;
+/** With this, the other warnings do not tell whether the crawl is good. `gatherLosses` does. */
+export const PARTLY_CHECKED: Warning = {
+  code: "partly-checked",
+  message: "The crawl is too large for its finish to read, so these warnings are of its newest part.",
+  remedy: "An export reads all of it, and says if it is not good.",
+};
 const PACKS_AHEAD = 8;
 /** The list lies on the counter, and travels in the finish notice. */
 const MAX_WARNINGS = 30;
@@ -56,16 +63,19 @@ interface Ended {
   checks: Check[];
 }
 
-export async function gatherWarnings(ports: Ports, ended: Ended): Promise<Warning[]> {
-  const { run, spec, scope, counter, log } = ended;
+async function gather(
+  ports: Ports,
+  { run, spec, scope, counter, log, checks: wanted }: Ended,
+  readMs: number,
+): Promise<{ warnings: Warning[]; whole: boolean }> {
   const { blobs, clock } = ports;
-  const checks = [...LOSS_CHECKS, ...ended.checks, ...OTHER_CHECKS].map((check) => check(spec));
+  const checks = wanted.map((check) => check(spec));
   const tallies: Tallies = {};
   const examples: Examples = {};
   const damaged: string[] = [];
   /** The latest round of each row that was reopened. */
   const rounds = new Map<string, number>();
-  const giveUpAt = clock.now() + READ_MS;
+  const giveUpAt = clock.now() + readMs;
   let whole = log !== undefined;
 
   const lines = (log ?? []).filter(({ records }) => records > 0).reverse();
@@ -99,5 +109,19 @@ export async function gatherWarnings(ports: Ports, ended: Ended): Promise<Warnin
   const facts = { counter, tallies, examples, whole: whole && !damaged.length, scope, store: ports.store(run) };
   const warnings = [...damagedPacks(damaged), ...abandonedWork(log ?? [], counter.pass)];
   for (const check of checks) warnings.push(...(await check.warnings(facts)));
-  return withinLimits(warnings);
+  return { warnings, whole };
+}
+
+export async function gatherWarnings(ports: Ports, ended: Ended): Promise<Warning[]> {
+  const checks = [...LOSS_CHECKS, ...ended.checks, ...OTHER_CHECKS];
+  const { warnings, whole } = await gather(ports, { ...ended, checks }, READ_MS);
+  return withinLimits(whole ? warnings : [PARTLY_CHECKED, ...warnings]);
+}
+
+/** Reads every pack, however long that takes. */
+export async function gatherLosses(ports: Ports, ended: Omit<Ended, "checks" | "log">): Promise<Warning[]> {
+  const log: LogLine[] = [];
+  for await (const line of eachLogLine(ports.store(ended.run))) log.push(line);
+  const { warnings } = await gather(ports, { ...ended, log, checks: LOSS_CHECKS }, Infinity);
+  return withinLimits(warnings.filter(({ code }) => LOSSES.includes(code)));
 }

@@ -1,11 +1,26 @@
-import type { Spec } from "../../spec/types.ts";
-import { counted } from "../../words.ts";
+// Seeds that gave no page, at the end of their redirects.
+import { ruleAt } from "../../spec/rules.ts";
+import type { RequestRule, Spec } from "../../spec/types.ts";
+import { counted, formatCount } from "../../words.ts";
+import { isGone } from "../rules/outcomes.ts";
+import type { Warning } from "../stored/model.ts";
 import type { Result } from "../stored/pack.ts";
 import { adviceFor } from "./advice.ts";
 import type { Check } from "./check.ts";
+import { describe, isChain, isLost, RETRY } from "./losses.ts";
 
 const SEEDS_SHOWN = 5;
+/** A long list of seeds always has a few that are dead. */
+const LOST_SHARE = 0.1;
 const LOOP = { cause: "its redirects go round in a loop", advice: "see where it leads in a browser, and start there" };
+
+/** Undefined for a loop. */
+export function endOfRedirects(redirects: Map<string, string>, start: string): string | undefined {
+  const walked = new Set<string>();
+  let url = start;
+  for (; redirects.has(url) && !walked.has(url); url = redirects.get(url) as string) walked.add(url);
+  return walked.has(url) ? undefined : url;
+}
 
 function lossOf(spec: Spec, { page, retryable }: Result): typeof LOOP {
   const { detail, reason = "", status } = page;
@@ -13,34 +28,56 @@ function lossOf(spec: Spec, { page, retryable }: Result): typeof LOOP {
   return { cause: detail ?? (reason || `it answers ${status}`), advice: adviceFor(spec, reason) ?? usual };
 }
 
-/** Seeds that gave no page, at the end of their redirects. */
+function notCrawled(causes: Map<string, typeof LOOP>): Warning[] {
+  const code = "seed-not-crawled";
+  const warnings = [...causes].slice(0, SEEDS_SHOWN).map(([url, { cause, advice }]) => ({
+    code,
+    message: `The seed ${url} was not crawled: ${cause}.`,
+    remedy: `${advice.charAt(0).toUpperCase()}${advice.slice(1)}.`,
+  }));
+  if (causes.size <= SEEDS_SHOWN) return warnings;
+  const message = `The same goes for ${counted(causes.size - SEEDS_SHOWN, "more seed")}.`;
+  return [...warnings, { code, message, remedy: "`orbweaver export pages` has each with its reason, at 0 hops." }];
+}
+
+/** Names each plain seed that was not crawled, and tells if so many starting points are lost that the crawl is not good. */
 export const lostSeeds: Check = (spec) => {
   const redirects = new Map<string, string>();
-  const lost = new Map<string, typeof LOOP>();
+  const causes = new Map<string, typeof LOOP>();
+  const losses = new Map<string, string>();
+  let [pages, all, lost, example] = [0, 0, 0, ""];
+  function count(loss: string | false | undefined): void {
+    all++;
+    if (loss) [lost, example] = [lost + 1, loss];
+  }
   return {
     see(result) {
       const { role, request } = result.entry;
       const { url, outcome, location } = result.page;
-      if (role !== "seed" || request || outcome === "ok") return;
-      if (outcome === "redirect" && location) redirects.set(url, location);
-      else lost.set(url, lossOf(spec, result));
+      if (role !== "sitemap" && outcome === "ok") pages++;
+      if (role === "sitemap" && result.retryable) count(describe(result));
+      if (role !== "seed" || request?.base !== undefined) return;
+      if (request) {
+        const rule = ruleAt(spec, request.place) as RequestRule;
+        if (isChain(rule) || (outcome === "redirect" && !isLost(result))) return;
+        // A loop over ids or page numbers may well ask for some that do not exist.
+        return count(isLost(result) && !(rule.for && isGone(result.page)) && describe(result));
+      }
+      if (isLost(result)) losses.set(url, describe(result));
+      else if (location) redirects.set(url, location);
+      if (outcome !== "ok" && outcome !== "redirect") causes.set(url, lossOf(spec, result));
     },
     warnings() {
       for (const seed of spec.seeds.filter((one) => typeof one === "string")) {
-        const walked = new Set<string>();
-        let url: string | undefined = seed;
-        for (; url !== undefined && !walked.has(url); url = redirects.get(url)) walked.add(url);
-        if (url !== undefined) lost.set(seed, LOOP);
+        const end = endOfRedirects(redirects, seed);
+        if (end === undefined) causes.set(seed, LOOP);
+        count(end === undefined ? `${seed} (a loop of redirects)` : losses.get(end));
       }
-      const code = "seed-not-crawled";
-      const warnings = [...lost].slice(0, SEEDS_SHOWN).map(([url, { cause, advice }]) => ({
-        code,
-        message: `The seed ${url} was not crawled: ${cause}.`,
-        remedy: `${advice.charAt(0).toUpperCase()}${advice.slice(1)}.`,
-      }));
-      if (lost.size <= SEEDS_SHOWN) return warnings;
-      const message = `The same goes for ${counted(lost.size - SEEDS_SHOWN, "more seed")}.`;
-      return [...warnings, { code, message, remedy: "`orbweaver export pages` has each with its reason, at 0 hops." }];
+      // Other warnings tell of a crawl with no page.
+      if (!pages || !lost || lost < all * LOST_SHARE) return notCrawled(causes);
+      const message = `${formatCount(lost)} of the ${counted(all, "starting point")} gave nothing, such as ${example}.`;
+      const remedy = `${RETRY} Take a seed that is gone for good out of the spec.`;
+      return [{ code: "seeds-lost", message, remedy }, ...notCrawled(causes)];
     },
   };
 };

@@ -64,7 +64,7 @@ export async function openGuard(results: Results, options: GuardOptions): Promis
     check,
     async checkShrinking() {
       if (!protects || changed) return;
-      for await (const { role, record: page } of results.pages({ where: (page) => isMissed({ page }) })) {
+      for await (const { role, record: page } of results.pages({ where: (page) => isMissed(page) })) {
         if (role !== "page" && role !== "seed") continue;
         own.push(`It would lose over half of its size, and the crawl missed ${describe({ page })}.`);
         return check();

@@ -2,14 +2,12 @@
 import type { Feature } from "../../crawl/fetch/feature.ts";
 import type { Layer, Send } from "../../crawl/fetch/send.ts";
 import { hideInMessage, secretsOfHeaders } from "../../crawl/rules/secrets.ts";
-import { counting } from "../../crawl/warnings/check.ts";
 import { messageOf } from "../../errors.ts";
 import type { Spec } from "../../spec/types.ts";
 import type { HookRunner } from "../../threads/hooks.ts";
 import { hookPage } from "../../threads/page-hook.ts";
 import { timeLimitOf } from "../../threads/time-limit.ts";
 import { baseName, pickHooks } from "../../user-code/names.ts";
-import { counted } from "../../words.ts";
 
 /** A request whose hook fails is not sent. */
 const requestHook =
@@ -28,15 +26,6 @@ const requestHook =
     }
     return next(request);
   };
-
-const failedHooks = counting(
-  ({ page }) => page.reason === "hook",
-  (count, { url, detail }) => ({
-    code: "hooks-failed",
-    message: `The hooks failed on ${counted(count, "page")}, such as ${url}: ${detail}.`,
-    remedy: "Mend them, then run `orbweaver retry`.",
-  }),
-);
 
 export const feature: Feature = {
   start({ home, files, spec, settings }) {
@@ -59,6 +48,4 @@ export const feature: Feature = {
         hookPage({ spec, hooks }, { role, status, headers, document }, reading, limit),
     };
   },
-
-  checks: [failedHooks],
 };
