@@ -1,6 +1,8 @@
 // The one definition of a change. A crawl with `since` and `diff` both go by it.
 
-import type { Counter, Recorded, Rendering, Role } from "../../crawl/stored/model.ts";
+import type { Version } from "../../crawl/read/missed.ts";
+import { exists, isGone } from "../../crawl/rules/outcomes.ts";
+import type { Recorded } from "../../crawl/stored/model.ts";
 import { missedMore } from "../../crawl/stored/rendering.ts";
 import type { Content } from "../../extract/compare/content.ts";
 import type { Spec } from "../../spec/types.ts";
@@ -8,50 +10,13 @@ import type { Spec } from "../../spec/types.ts";
 /** `unknown` where a failure or a limit of either crawl hides the answer. */
 export type Change = "new" | "changed" | "unchanged" | "gone" | "unknown";
 
-type Page = Recorded["page"];
-
-/** A page as one crawl found it. */
-export interface Version {
-  record: Page;
-  rendering?: Pick<Rendering, "sha256" | "missed">;
-}
-
 export interface Readable extends Version {
   /** Undefined for a body that only its bytes can judge. */
   content(): Promise<Content | undefined>;
   itemsHash(): Promise<string>;
 }
 
-/** The warnings that mean that results are missing. */
-const LOSSES = ["abandoned", "damaged-pack"];
-
 export const versionOf = ({ page, body }: Recorded): Version => ({ record: page, rendering: body?.rendering });
-
-export const exists = ({ outcome }: Page): boolean => outcome === "ok" || outcome === "redirect";
-
-export const isGone = ({ outcome, status }: Page): boolean =>
-  outcome === "http-error" && (status === 404 || status === 410);
-
-/** It was asked for, and the answer does not tell whether it is there. */
-export const hasFailed = (page: Page): boolean => !exists(page) && !isGone(page) && page.outcome !== "skipped";
-
-/** Whether one crawl cannot tell what a page leads to. `other` is the page in the other crawl. */
-export function hidesLinks({ record, rendering }: Version, role: Role, other: Version): boolean {
-  if (!exists(record)) return !isGone(record);
-  if (role === "check" || missedMore(rendering, other.rendering)) return true;
-  // A page that always renders with a warning, such as for a tracker, always shows the same links.
-  return record.warning !== undefined && !(rendering && other.record.warning !== undefined);
-}
-
-/** Which pages such a crawl reached is a matter of timing. Those that depth cut off can be told by its links. */
-export const isCutShort = ({
-  state,
-  limitedBy,
-  warnings,
-}: Pick<Counter, "state" | "limitedBy" | "warnings">): boolean =>
-  state !== "finished" ||
-  limitedBy.some((limit) => limit !== "depth") ||
-  (warnings ?? []).some(({ code }) => LOSSES.includes(code));
 
 export const isSameContent = (one: Content | undefined, other: Content | undefined): boolean =>
   one !== undefined && one.text === other?.text && one.title === other.title && one.visible === other.visible;

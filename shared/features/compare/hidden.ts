@@ -1,10 +1,11 @@
 // Which URLs an earlier crawl may have missed. A running crawl knows one page that leads to each, and goes by that.
 
+import { hidesLinks } from "../../crawl/read/missed.ts";
 import type { PackReader } from "../../crawl/read/packed.ts";
 import type { Row } from "../../crawl/stored/model.ts";
 import type { Store } from "../../crawl/stored/ports.ts";
 import { unlessDamaged } from "../../crawl/stored/stash.ts";
-import { hidesLinks, versionOf } from "./change.ts";
+import { versionOf } from "./change.ts";
 
 /** `keys` have no record in the earlier crawl, whose packs `packs` reads. */
 export async function findHidden(own: Store, earlier: Store, packs: PackReader, keys: string[]): Promise<Set<string>> {

@@ -2,6 +2,7 @@
 
 import type { Visit } from "../../crawl/fetch/record.ts";
 import { type Outgoing, PUT_OFF, type Send } from "../../crawl/fetch/send.ts";
+import { isCutShort } from "../../crawl/read/missed.ts";
 import { type PackReader, packReader } from "../../crawl/read/packed.ts";
 import { isFailure, type Reply } from "../../crawl/rules/retries.ts";
 import { hasHidden } from "../../crawl/rules/secrets.ts";
@@ -12,7 +13,7 @@ import { readResponse } from "../../crawl/stored/pack.ts";
 import type { Blobs } from "../../crawl/stored/ports.ts";
 import { StoreError } from "../../errors.ts";
 import type { Answer } from "../../web/types.ts";
-import { type Change, changeByRecords, isCutShort, versionOf } from "./change.ts";
+import { type Change, changeByRecords, versionOf } from "./change.ts";
 import { findHidden } from "./hidden.ts";
 
 /** What the crawl that `since` names has of an entry. Unset where there is nothing to compare with. */
