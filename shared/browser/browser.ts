@@ -5,9 +5,9 @@ import { MAX_TABS, PAGES_A_TAB, TAB_MEMORY_MB } from "./limits.ts";
 import { Page } from "./page.ts";
 import { BrowserFault, CRASHED } from "./protocol.ts";
 import { render } from "./render.ts";
-import { signIn } from "./sign-in.ts";
+import { signIn, storageOf } from "./sign-in.ts";
 import { Tab } from "./tab.ts";
-import type { Failed, Job, Renderer } from "./types.ts";
+import type { Failed, Job, Rendered, Renderer, RenderJob } from "./types.ts";
 
 /** After its time is up, how long a page may take to be read. One that takes longer has hung. */
 const READ_MS = { dom: 5000, screenshot: 20_000 };
@@ -27,6 +27,12 @@ export interface BrowserOptions {
   tabs?: number;
   /** Of each tab. */
   memoryMb?: number;
+}
+
+async function renderAndReport(page: Page, job: RenderJob): Promise<Rendered> {
+  const rendered = await render(page, job);
+  job.onStorage?.(await storageOf(page, Object.keys(job.storage ?? {})));
+  return rendered;
 }
 
 export function createRenderer(options: BrowserOptions = {}): Renderer {
@@ -100,7 +106,7 @@ export function createRenderer(options: BrowserOptions = {}): Renderer {
   }
 
   return {
-    render: (job) => track(limit(() => inTab(job, job.screenshot === true, (page) => render(page, job)))),
+    render: (job) => track(limit(() => inTab(job, job.screenshot === true, (page) => renderAndReport(page, job)))),
     // It does not wait its turn, since every tab may hold a page that waits for this login.
     signIn: (job) => track(inTab(job, false, (page) => signIn(page, job))),
     async close() {

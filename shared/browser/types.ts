@@ -52,6 +52,8 @@ export interface RenderJob extends Job {
   scroll?: number;
   click?: string;
   screenshot?: boolean;
+  /** Hears what the page has left at the origins of `storage`. */
+  onStorage?(storage: WebStorage): void;
 }
 
 export interface Dom {
@@ -78,7 +80,7 @@ export type Rendered =
   { dom: Dom; screenshot?: Buffer; warnings: string[]; missed: string[] } | { redirect: string } | Failed;
 
 export interface SignInJob extends Job {
-  /** By each control's `name`, else its `id`. */
+  /** By each control's `name`, else its `id`. With none, the page is only looked at. */
   fields: Record<string, string>;
   /** A selector to wait for after the form is sent. */
   success?: string;

@@ -50,7 +50,7 @@ export function browser(visitor: Visitor): Browse {
   const requests = new OwnRequests(visitor);
   let kept: { assets: Assets; login?: number } = { assets: new Assets() };
 
-  const once: Browse = async ({ url, host, served, signal, jar, storage, login, onData }) => {
+  const once: Browse = async ({ url, host, served, signal, jar, storage, login, onData, onStorage }) => {
     if (!renderer) throw new UsageError("render needs a browser, and this worker has none");
     const requester = await visitor.requester();
     const records: Buffer[] = [];
@@ -67,6 +67,7 @@ export function browser(visitor: Visitor): Browse {
       served,
       signal,
       storage,
+      onStorage,
       owner: assets,
       timeoutMs: spec.timeout * 1000,
       onCookies(changed) {
