@@ -106,6 +106,7 @@ export const markdownRow = z.looseObject({
   sha256: z.string().describe("Of the Markdown"),
   chunk: count.optional(),
   headings: z.array(z.string()).optional(),
+  anchor: z.string().nullable().optional(),
   error: z.string().optional().describe("Why a document could not be converted. Its Markdown is then empty"),
 }) satisfies z.ZodType<MarkdownRow>;
 
