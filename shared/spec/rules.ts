@@ -68,9 +68,14 @@ export function emittingRules(spec: Spec, name?: string): ItemsRule[] {
   return all.filter((rule) => rule.emit !== false && (name === undefined || rule.name === name));
 }
 
+export const itemRules = (spec: Pick<Spec, "seeds" | "extract">): ItemsRule[] => [
+  ...[...requestRules(spec)].flatMap(({ rule }) => rule.items ?? []),
+  ...(spec.extract ?? []),
+];
+
 /** The keys of the items, or of those with this `_name`: the fields in the spec's order, then `_url` and `_name`. */
 export function itemColumns(spec: Spec, name?: string): string[] {
-  const rules = emittingRules(spec, name);
+  const rules = itemRules(spec).filter((rule) => name === undefined || rule.name === name);
   if (!rules.length) return [];
   const fields = rules.flatMap((rule) => [...(rule.keep ?? []), ...keysOfRule(rule)]);
   return [...new Set(fields), "_url", ...(rules.some((rule) => rule.name !== undefined) ? ["_name"] : [])];
