@@ -8,17 +8,19 @@ import { asKey, type NameOption, UsageError } from "../errors.ts";
 import type { ExtractRule, Spec } from "../spec/types.ts";
 import type { HookRunner } from "../threads/hooks.ts";
 import { counted } from "../words.ts";
-import { checkCompared, isChanged, isContent } from "./common/bodies.ts";
+import { checkCompared, isChanged } from "./common/bodies.ts";
 import type { ExportChoices } from "./common/options.ts";
 import type { NamedFile } from "./disk/folder.ts";
 import { checkPath } from "./disk/output.ts";
+import { beforeDatabase, beforeFile, beforeFolder, type Writing } from "./held/stores.ts";
 import { linksTable } from "./links/links.ts";
 import { RECORD_TYPES } from "./tables/declared.ts";
 import { formatOfFile } from "./tables/formats.ts";
-import { type Guard, isSpotless, openGuard } from "./tables/guard.ts";
-import { columnsOf, itemsTable, unchangedItems } from "./tables/items.ts";
+import { isSpotless, openGuard } from "./tables/guard.ts";
+import { columnsOf, itemsTable } from "./tables/items.ts";
 import { pagesTable } from "./tables/pages.ts";
-import type { Replacing, Table, TableRow } from "./tables/table.ts";
+import { readBack } from "./tables/read-back.ts";
+import type { Table, TableRow } from "./tables/table.ts";
 import { tableTarget, URL_SCHEME } from "./targets.ts";
 
 /** With `to` unset or `-`, it writes to `stdout`. */
@@ -38,21 +40,21 @@ export interface ExportOptions extends ExportChoices {
 }
 
 interface Job extends ExportOptions {
+  what: string;
   named: NameOption;
   wanted(page: StoredPage): boolean;
   notice(text: string): void;
 }
 
 /** A job while it reads one crawl. */
-interface Running extends Job, Guard {
-  results: Results;
-  /** The URLs of the pages that this export could make nothing of, by their keys. */
-  unread: Map<string, string>;
+interface Running extends Job, Omit<Writing, keyof Job> {
   onUnread(page: StoredPage): void;
   onNoMatch?(): Promise<void>;
 }
 
 interface Prepared {
+  /** What a sync removes, if not files. */
+  unit?: "row";
   /** Whether the target has something that the export would replace. */
   holds(): Promise<boolean>;
   run(job: Running): Promise<{ count: number; where?: string }>;
@@ -68,30 +70,19 @@ async function isFilled(file: string | undefined): Promise<boolean> {
   return found?.isFile() === true && found.size > 0;
 }
 
-/** Has the table's rows replace those of the same pages in a database. A page that failed keeps its rows. */
-function byPage(table: Table, job: Running, how: Pick<Replacing, "urlColumn" | "hooked" | "unchanged">): Table {
-  const { results, wanted, unread, name, extract } = job;
-  const withRows = new Set<string | undefined>();
-  async function* noted(): AsyncGenerator<TableRow> {
-    for await (const row of table.rows) {
-      withRows.add(row.page);
-      yield row;
-    }
-  }
-  function covers(page: StoredPage): boolean {
-    const { outcome, sha256 } = page.record;
-    // A rendered page whose own request failed is `ok`, and may be empty for that reason alone.
-    if (page.rendering?.missed && !withRows.has(page.key)) return false;
-    const isRead = outcome === "ok" || (extract !== undefined && isContent(page));
-    return isRead && sha256 !== undefined && wanted(page) && !unread.has(page.key);
-  }
-  return { ...table, rows: results.spec.render ? noted() : table.rows, replacing: { ...how, results, name, covers } };
-}
+const refuseSync = (job: Job): void =>
+  refuse(
+    job,
+    ["sync"],
+    `needs ${job.named("to")} with a database or a folder: a file is replaced whole by every export`,
+  );
 
 async function toTable(job: Job, what: string, tableOf: (job: Running) => Table | Promise<Table>): Promise<Prepared> {
   const target = await tableTarget(job, what);
+  const { held, hasRows } = target;
+  if (!hasRows) refuseSync(job);
   const types = what === "items" ? undefined : RECORD_TYPES;
-  const holds = target.hasRows ?? (() => isFilled(job.to));
+  const holds = hasRows ?? (() => isFilled(job.to));
   async function check({ results, unread, protects, fail, check }: Running, count: number): Promise<void> {
     const hasNone = async (): Promise<boolean> =>
       !job.changed || (what === "items" && !job.extract && !(await counterOf(results.ports, results.crawl)).items);
@@ -101,9 +92,12 @@ async function toTable(job: Job, what: string, tableOf: (job: Running) => Table 
     await check();
   }
   return {
+    unit: "row",
     holds,
     async run(running) {
-      const table = { types, checkShrinking: running.checkShrinking, ...(await tableOf(running)) };
+      if (held && !hasRows) await beforeFile(running, held);
+      const made = { types, ...(await tableOf(running)) };
+      const table = held && hasRows ? await beforeDatabase(running, held, made) : made;
       let count = 0;
       // No target commits before the rows have ended.
       async function* rows(): AsyncGenerator<TableRow> {
@@ -119,14 +113,6 @@ async function toTable(job: Job, what: string, tableOf: (job: Running) => Table 
   };
 }
 
-async function itemsOf(job: Running): Promise<Table> {
-  const { results, extract, hooks, changed } = job;
-  const table = await itemsTable(results, job);
-  const hooked = Boolean(extract ? hooks : results.spec.hooks);
-  const unchanged = changed && !extract ? () => unchangedItems(results) : undefined;
-  return byPage(table, job, { urlColumn: "_url", hooked, unchanged });
-}
-
 async function pathOf(job: Job, kind: "file" | "folder"): Promise<string> {
   if (job.to === undefined || URL_SCHEME.test(job.to))
     throw new UsageError(`this export needs ${job.named("to")} with a ${kind}`);
@@ -135,17 +121,13 @@ async function pathOf(job: Job, kind: "file" | "folder"): Promise<string> {
   return job.to;
 }
 
-async function* keysOf(results: Results): AsyncGenerator<string> {
-  for await (const { key } of results.pages()) yield key;
-}
-
 async function toFolder(job: Job, filesOf: (job: Running) => AsyncIterable<NamedFile>): Promise<Prepared> {
   const where = await pathOf(job, "folder");
   const { writeFolder } = await import("./disk/folder.ts");
   return {
     holds: async () => (await readdir(where).catch(() => [])).length > 0,
     async run(running) {
-      const options = { notice: job.notice, keys: () => keysOf(running.results) };
+      const options = await beforeFolder(running, where);
       return { count: await writeFolder(where, filesOf(running), options), where };
     },
   };
@@ -169,15 +151,12 @@ const EXPORTS: Record<string, { noun: string; prepare(job: Job): Promise<Prepare
           `${job.named("to")} exports items, and this spec has no rules for any: crawl without it, then "export pages"`,
         );
       }
-      return toTable(job, "items", itemsOf);
+      return toTable(job, "items", (running) => itemsTable(running.results, running));
     },
   },
   links: {
     noun: "link",
-    prepare: (job) =>
-      toTable(job, "links", (running) =>
-        byPage(linksTable(running.results, job.wanted), running, { urlColumn: "from" }),
-      ),
+    prepare: (job) => toTable(job, "links", ({ results }) => linksTable(results, job.wanted)),
   },
   markdown: {
     noun: "page",
@@ -188,9 +167,7 @@ const EXPORTS: Record<string, { noun: string; prepare(job: Job): Promise<Prepare
         refuse(job, ["chunk"], `gives rows, not files: name a .jsonl file or a database with ${job.named("to")}`);
         return toFolder(job, (running) => markdownFiles(running.results, running));
       }
-      return toTable(job, "markdown", (running) =>
-        byPage(markdownTable(running.results, running), running, { urlColumn: "url" }),
-      );
+      return toTable(job, "markdown", (running) => markdownTable(running.results, running));
     },
   },
   files: {
@@ -207,9 +184,9 @@ const EXPORTS: Record<string, { noun: string; prepare(job: Job): Promise<Prepare
       const { holdsMirror, writeMirror } = await import("./mirror/mirror.ts");
       return {
         holds: () => holdsMirror(where),
-        async run({ results, check }) {
-          const options = { ...job, beforeReplacing: check, keys: () => keysOf(results) };
-          return { count: await writeMirror(results, where, options), where };
+        async run(running) {
+          const options = { ...(await beforeFolder(running, where)), ...job, beforeReplacing: running.check };
+          return { count: await writeMirror(running.results, where, options), where };
         },
       };
     },
@@ -218,13 +195,17 @@ const EXPORTS: Record<string, { noun: string; prepare(job: Job): Promise<Prepare
     noun: "response",
     async prepare(job) {
       const file = await pathOf(job, "file");
+      refuseSync(job);
       const { indexOf, writeWarc } = await import("./warc/warc.ts");
       if (indexOf(file) === file) throw new UsageError(`the name ${file} must end in .warc.gz or .warc`);
       await checkPath(indexOf(file), "file");
       const where = `${file}, with an index in ${indexOf(file)}`;
       return {
         holds: () => isFilled(file),
-        run: async (running) => ({ count: await writeWarc(running.results, file, job.wanted, running), where }),
+        async run(running) {
+          await beforeFile(running, (fields) => readBack(indexOf(file), "jsonl", fields));
+          return { count: await writeWarc(running.results, file, job.wanted, running), where };
+        },
       };
     },
   },
@@ -241,16 +222,20 @@ export async function prepareExport(
   if (options.to === "") throw new UsageError(`${named("to")} is empty`);
   const job: Job = {
     ...options,
+    what,
     named,
+    sync: options.sync || undefined,
+    // After an export that was missed, the target also lacks what has not changed since the last crawl.
+    changed: options.changed && !options.sync,
     // After `>> log`, /dev/stdout names a file that must not be replaced.
     to: options.to === "-" || options.to === "/dev/stdout" ? undefined : options.to,
     raw: options.raw || undefined,
-    wanted: (page) => !options.changed || isChanged(page.record),
+    wanted: (page) => !job.changed || isChanged(page.record),
     notice: (text) => options.onNotice?.(text),
   };
   if (what !== "items") refuse(job, ["name", "key", "extract"], 'applies only to "export items"');
   if (what !== "markdown") refuse(job, ["select", "remove", "unique", "chunk"], 'applies only to "export markdown"');
-  const { holds, run } = await kind.prepare(job);
+  const { holds, run, unit = "file" } = await kind.prepare(job);
 
   return async (results) => {
     if (job.changed) checkCompared(results, named);
@@ -258,6 +243,7 @@ export async function prepareExport(
     const target = job.to && URL_SCHEME.test(job.to) ? "the database" : job.to;
     const guard = await openGuard(results, { ...job, where: target, holds, extracts: job.extract !== undefined });
     const unread = new Map<string, string>();
+    let removed = 0;
     function onNoMatch(): Promise<void> {
       guard.fail(`${named("select")} found no text on any page.`);
       return guard.check();
@@ -267,13 +253,15 @@ export async function prepareExport(
       ...guard,
       results: job.signal ? abortable(results, job.signal) : results,
       unread,
+      onRemoved: (count) => (removed += count),
       // The few pages that changed may well lack it.
       onNoMatch: job.to && !job.changed ? onNoMatch : undefined,
       onUnread: ({ key, record }) => unread.set(key, record.url),
     });
     const [example] = unread.values();
     const lacks = example ? ` Left out ${counted(unread.size, "page")} that could not be read, such as ${example}` : "";
-    const summary = `Exported ${counted(count, job.chunk ? "chunk" : kind.noun)}${where ? ` to ${where}` : ""}.${lacks}`;
+    const synced = job.sync ? ` Removed ${counted(removed, unit)}.` : "";
+    const summary = `Exported ${counted(count, job.chunk ? "chunk" : kind.noun)}${where ? ` to ${where}` : ""}.${synced}${lacks}`;
     guard.finish(summary);
     return summary;
   };

@@ -3,6 +3,7 @@ import type { Writable } from "node:stream";
 import { type NameOption, UsageError } from "../errors.ts";
 import type { Connect, DatabaseOptions } from "./databases/database.ts";
 import { chooseFormat } from "./tables/formats.ts";
+import { readBack } from "./tables/read-back.ts";
 import type { TableTarget } from "./tables/table.ts";
 import { fileTarget, streamTarget } from "./tables/text.ts";
 
@@ -43,6 +44,12 @@ export async function tableTarget(options: TargetOptions, defaultTable: string):
     throw new UsageError(
       `${named(flag)} needs ${named("to")} with a mongodb:// or mysql:// URL, a postgres:// URL or a .sqlite file`,
     );
-  if (format === "parquet") return (await import("./tables/parquet.ts")).parquetTarget(to ?? stdout, options);
-  return to === undefined ? streamTarget(stdout, format, raw) : fileTarget(to, format, raw);
+  const target =
+    format === "parquet"
+      ? await (await import("./tables/parquet.ts")).parquetTarget(to ?? stdout, options)
+      : to === undefined
+        ? streamTarget(stdout, format, raw)
+        : await fileTarget(to, format, raw);
+  if (to !== undefined && format !== undefined) target.held = (fields) => readBack(to, format, fields);
+  return target;
 }

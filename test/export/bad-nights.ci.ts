@@ -47,8 +47,8 @@ test("an expired cookie, refused details, a missed list and a maintenance page r
     [chain, { "/more": TO_LOGIN }, /broke off.*login/],
     [links, { "/": TO_LOGIN }, /gave nothing.*login/],
     [details, { "/lamp/1": { status: 401 }, "/lamp/2": TO_LOGIN }, /2 pages failed or were refused/],
-    [links, { "/list": { status: 503 } }, /half of its size.*list \(503\)/],
-    [links, { "/list": TO_LOGIN }, /half of its size.*login/, "a.csv"],
+    [links, { "/list": { status: 503 } }, /2 of its 5 pages.*list \(503\)/],
+    [links, { "/list": TO_LOGIN }, /2 of its 5 pages.*login/, "a.csv"],
     [list, { "/more": "Back soon" }, /no rows/],
     [list, { "/more": "Back soon" }, /no rows/, "a.sqlite"],
   ]) {

@@ -8,8 +8,8 @@ import type { Reach } from "../stored/model.ts";
 /** Which URLs a crawl follows. An area is one seed's share of the scope: a host, a domain, or a host and folder. */
 export interface Scope {
   areaOf(url: string): string;
-  /** `seeds` if the URL lies in a seed's area, `moved` if in the one that a seed's redirect led to. */
-  locate(url: string, moved: Reach["moved"]): "seeds" | "moved" | undefined;
+  /** `seeds` if the URL lies in a seed's area, `moved` if in the one that a seed's redirect led to, or in one of `more`. */
+  locate(url: string, moved: Reach["moved"], more?: Set<string>): "seeds" | "moved" | undefined;
   /** How many seeds a host has. */
   seedsOn(host: string): number;
   included(url: string): boolean;
@@ -62,10 +62,10 @@ export async function createScope(spec: Spec): Promise<Scope> {
 
   return {
     areaOf,
-    locate(url, moved) {
+    locate(url, moved, more) {
       if (spec.scope === "any") return "seeds";
       for (let area: string | undefined = areaOf(url); area !== undefined; area = enclosing(area)) {
-        if (area === moved?.[1]) return "moved";
+        if (area === moved?.[1] || more?.has(area)) return "moved";
         // The seed that moved no longer holds its old area.
         if ((seedsIn.get(area) ?? 0) > (area === moved?.[0] ? 1 : 0)) return "seeds";
       }

@@ -2,10 +2,19 @@
 import { shortHash } from "../../crawl/stored/keys.ts";
 import { messageOf, StoreError, UsageError } from "../../errors.ts";
 import { counted } from "../../words.ts";
+import { KeySet } from "../common/held.ts";
 import { groupsOf, mapAhead } from "../common/streams.ts";
 import { type Surveyed, type SurveyOptions, withSurvey } from "../tables/survey.ts";
-import { type Table, type TableRow, type TableTarget, textOf, type Value, valuesOf } from "../tables/table.ts";
-import { KeySet, removeStale, type Stored, withPageColumn } from "./stale.ts";
+import {
+  type HeldRow,
+  type Table,
+  type TableRow,
+  type TableTarget,
+  textOf,
+  type Value,
+  valuesOf,
+} from "../tables/table.ts";
+import { heldRows, removeStale, type Stored, withPageColumn } from "./stale.ts";
 
 export const CONNECT_MS = 10_000;
 const WRITE_ROWS = 1000;
@@ -51,7 +60,7 @@ function splitUrl(url: string): { server: string; password: string } {
 
 /** Upserts the rows in groups, then removes those that they replace. `example` is the URL of the first that was refused. */
 export async function replaceRows(
-  { columns, rows, replacing }: Table,
+  { columns, rows, replacing, keyOf, unchanged }: Table,
   options: DatabaseOptions,
   stored: Stored,
   upsert: (rows: KeyedRow[]) => Promise<KeyedRow[]>,
@@ -61,12 +70,18 @@ export async function replaceRows(
   const keyAt = options.key === undefined ? -1 : columns.indexOf(options.key);
   const nameAt = columns.indexOf("_name");
   let [count, keyless, refused, example] = [0, 0, 0, ""];
+  function ownKey(values: KeyedRow["values"]): unknown[] | undefined {
+    if (keyAt >= 0) return (values[keyAt] ?? "") === "" ? undefined : [values[keyAt]];
+    return keyOf?.(
+      Object.fromEntries(columns.flatMap((name, at) => (values[at] === undefined ? [] : [[name, values[at]]]))),
+    );
+  }
   const keyed = (row: TableRow): KeyedRow => {
     const values = valuesOf(row, columns);
-    const own = values[keyAt] ?? "";
-    if (keyAt >= 0 && own === "") keyless++;
+    const own = ownKey(values);
+    if (keyAt >= 0 && !own) keyless++;
     // Items of two rules are different things, even where they share a value.
-    const key = own === "" ? row.key : JSON.stringify([values[nameAt] ?? null, textOf(own)]);
+    const key = own ? JSON.stringify([values[nameAt] ?? null, ...own.map((one) => textOf(one as Value))]) : row.key;
     const hash = shortHash(key);
     if (sweeps) current.add(hash);
     return { key: hash, values, chars: row.json.length };
@@ -83,7 +98,7 @@ export async function replaceRows(
   }
   if (keyless) options.notice(`${counted(keyless, "row")} had no "${options.key}", and kept the default key.`);
   if (sweeps) {
-    if (keyAt >= 0) for await (const row of replacing.unchanged?.() ?? []) keyed(row);
+    if (keyAt >= 0 || keyOf) for await (const row of unchanged?.() ?? []) keyed(row);
     await removeStale(stored, replacing, current);
   }
   return { count, refused, example };
@@ -108,16 +123,16 @@ export async function databaseTarget(connect: Connect, url: string, options: Dat
   const checked = await guarded(connect(url, options.table));
   await checked.close();
 
+  const storedIn = (database: Database): Stored => ({
+    list: (...args) => guarded(database.list(...args)),
+    remove: (keys) => guarded(database.remove(keys)),
+  });
   async function write(table: Table | Surveyed): Promise<string> {
     const database = await guarded(connect(url, options.table, options.notice));
     const { transaction } = database;
     try {
       if (transaction) await guarded(transaction.begin(table as Surveyed));
-      const stored: Stored = {
-        list: (...args) => guarded(database.list(...args)),
-        remove: (keys) => guarded(database.remove(keys)),
-      };
-      const { count, refused, example } = await replaceRows(table, options, stored, (rows) =>
+      const { count, refused, example } = await replaceRows(table, options, storedIn(database), (rows) =>
         guarded(database.upsert(table, rows)),
       );
       if (transaction) await guarded(transaction.commit(options.notice));
@@ -137,6 +152,14 @@ export async function databaseTarget(connect: Connect, url: string, options: Dat
   target.hasRows = async (): Promise<boolean> => {
     const database = await guarded(connect(url, options.table));
     return guarded(hasRows(database)).finally(database.close);
+  };
+  target.held = async function* (fields: string[]): AsyncGenerator<HeldRow> {
+    const database = await guarded(connect(url, options.table));
+    try {
+      yield* heldRows(storedIn(database), fields);
+    } finally {
+      await database.close();
+    }
   };
   return target;
 }

@@ -4,11 +4,11 @@ import { Connection } from "../../sqlite.ts";
 import { checkPath, replaceWith, writeFault } from "../disk/output.ts";
 import type { Kind } from "../tables/shapes.ts";
 import { type Surveyed, withSurvey } from "../tables/survey.ts";
-import { type Table, type TableTarget, textOf, type Value } from "../tables/table.ts";
+import { type HeldRow, type Table, type TableTarget, textOf, type Value } from "../tables/table.ts";
 import { KEY_COLUMN, type Naming } from "./column-names.ts";
 import { type DatabaseOptions, hasRows, replaceRows } from "./database.ts";
 import { type Column, type Dialect, fitTable, kindOfType, listQuery, quoted, upsertParts } from "./sql-table.ts";
-import { type Stored, withPageColumn } from "./stale.ts";
+import { heldRows, type Stored, withPageColumn } from "./stale.ts";
 
 const TYPES: Record<Kind, string> = {
   boolean: "BOOLEAN",
@@ -142,5 +142,16 @@ export async function sqliteTarget(file: string, options: DatabaseOptions): Prom
     return hasRows(storedIn(db, dialectOf(db, options.table))).finally(() => db.close());
   }
   target.hasRows = async (): Promise<boolean> => existsSync(file) && holds().catch(fail);
+  target.held = async function* (fields: string[]): AsyncGenerator<HeldRow> {
+    if (!existsSync(file)) return;
+    const db = Connection.open(file);
+    try {
+      yield* heldRows(storedIn(db, dialectOf(db, options.table)), fields);
+    } catch (error) {
+      fail(error);
+    } finally {
+      db.close();
+    }
+  };
   return target;
 }

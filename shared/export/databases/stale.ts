@@ -1,11 +1,9 @@
 // A page's new rows replace all its old ones: after the upserts, this finds the rows that their page no longer gives.
-import type { Results, StoredPage } from "../../crawl/read/results.ts";
+import type { Results } from "../../crawl/read/results.ts";
 import { shortHash } from "../../crawl/stored/keys.ts";
 import { requestRules } from "../../spec/rules.ts";
-import type { Replacing, Table, TableRow } from "../tables/table.ts";
-
-/** Names a row's page where its URL does not: several requests go to one URL, or a hook may have changed `_url`. */
-const PAGE_COLUMN = "_key_page";
+import { idOf, idsInTable, KeySet } from "../common/held.ts";
+import { type HeldRow, PAGE_COLUMN, type Replacing, type Table, type TableRow } from "../tables/table.ts";
 
 /** The rows that exports wrote to a table. */
 export interface Stored {
@@ -15,10 +13,6 @@ export interface Stored {
 }
 
 const LIST_ROWS = 2000;
-
-/** Unlike the page's key, it stays the same when the spec's rules change places. */
-const idOf = ({ record: { url, method, requestBody } }: StoredPage): string =>
-  shortHash(method ? JSON.stringify([url, method, requestBody]) : url);
 
 const hasMethods = ({ spec }: Results): boolean => [...requestRules(spec)].some(({ rule }) => rule.method);
 
@@ -36,46 +30,34 @@ export async function withPageColumn(table: Table): Promise<Table> {
   return { ...table, columns: [...table.columns, PAGE_COLUMN], rows: rows() };
 }
 
-/** Keys by their first 52 bits, at 8 bytes each. */
-export class KeySet {
-  readonly #added: number[] = [];
-  #sorted?: Float64Array;
-
-  add(key: string): void {
-    this.#added.push(Number.parseInt(key.slice(0, 13), 16));
-  }
-
-  /** Only once all have been added. */
-  has(key: string): boolean {
-    this.#sorted ??= Float64Array.from(this.#added).sort();
-    const wanted = Number.parseInt(key.slice(0, 13), 16);
-    let [low, high] = [0, this.#sorted.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((this.#sorted[middle] as number) < wanted) low = middle + 1;
-      else high = middle;
-    }
-    return this.#sorted[low] === wanted;
-  }
-}
-
 /** The ids of the pages whose rows are replaced, and of the URLs whose every request is such a page. */
-async function replacedPages({ results, covers }: Replacing): Promise<(id: string) => boolean> {
+async function replacedPages({ results, covers, isGone }: Replacing): Promise<(id: string) => boolean> {
   const [replaced, kept] = [new KeySet(), new KeySet()];
   for await (const page of results.pages()) {
     const ids = covers(page) ? replaced : kept;
-    ids.add(idOf(page));
-    if (page.record.method) ids.add(shortHash(page.record.url));
+    for (const id of idsInTable(page)) ids.add(id);
   }
   // What lay in a damaged pack gave no rows, and that says nothing of its page.
-  return (id) => results.damage.length === 0 && replaced.has(id) && !kept.has(id);
+  return (id) => results.damage.length === 0 && (isGone?.(id) || (replaced.has(id) && !kept.has(id)));
+}
+
+async function* listAll(stored: Stored, fields: string[]): AsyncGenerator<Awaited<ReturnType<Stored["list"]>>> {
+  for (let after: string | undefined = ""; after !== undefined; ) {
+    const rows = await stored.list(fields, after, LIST_ROWS);
+    yield rows;
+    after = rows[LIST_ROWS - 1]?.[0];
+  }
+}
+
+export async function* heldRows(stored: Stored, fields: string[]): AsyncGenerator<HeldRow> {
+  for await (const rows of listAll(stored, fields))
+    for (const row of rows) yield Object.fromEntries(fields.map((field, at) => [field, row[at + 1]]));
 }
 
 /** Removes the rows of the replaced pages whose keys are not among `current`. */
 export async function removeStale(stored: Stored, replacing: Replacing, current: KeySet): Promise<void> {
   const isReplaced = await replacedPages(replacing);
-  for (let after: string | undefined = ""; after !== undefined; ) {
-    const rows = await stored.list([replacing.urlColumn, PAGE_COLUMN, "_name"], after, LIST_ROWS);
+  for await (const rows of listAll(stored, [replacing.urlColumn, PAGE_COLUMN, "_name"])) {
     const stale = rows.filter(
       ([key, url, page, name]) =>
         !current.has(key) &&
@@ -83,6 +65,6 @@ export async function removeStale(stored: Stored, replacing: Replacing, current:
         isReplaced(String(page ?? shortHash(String(url)))),
     );
     if (stale.length) await stored.remove(stale.map(([key]) => key));
-    after = rows[LIST_ROWS - 1]?.[0];
+    replacing.onRemoved(stale.length);
   }
 }

@@ -3,11 +3,12 @@ import { createHash } from "node:crypto";
 import type { Stats } from "node:fs";
 import { lstat, mkdir } from "node:fs/promises";
 import path from "node:path";
-import { sha256, shortHash } from "../../crawl/stored/keys.ts";
+import { sha256, shortHash, urlOfKey } from "../../crawl/stored/keys.ts";
 import { counted } from "../../words.ts";
 import { folded, otherName, safePath } from "../common/names.ts";
-import { hashOfFile, type Manifest, openManifest } from "./manifest.ts";
+import { hashOfFile, type Listed, type Manifest, openManifest } from "./manifest.ts";
 import { ifAbsent, replaceFile, writeFault } from "./output.ts";
+import { type Pruning, prune } from "./prune.ts";
 
 export interface NamedFile {
   /** The folders and the name that it would like. Any text will do. */
@@ -15,6 +16,8 @@ export interface NamedFile {
   /** Tells it from another file that wants the same name. */
   key: string;
   data: string | Buffer;
+  /** That of its page, by which a later export tells a maintenance page. Empty for none. */
+  title?: string;
   /** Whether a file that the manifest lacks is this one, as a release that kept no manifest wrote it. */
   isEarlier?(place: string, found: Stats): boolean | Promise<boolean>;
 }
@@ -23,13 +26,14 @@ export interface FolderOptions {
   /** The keys of all the crawl's pages. Their files keep their names, even if this export does not write them. */
   keys?(): AsyncIterable<string>;
   notice?(text: string): void;
+  /** The export's name. */
+  by?: string;
+  /** Set for a sync. */
+  pruning?: Pruning;
 }
 
-export interface Place {
+export interface Place extends Pick<Listed, "page" | "before" | "url" | "title"> {
   path: string;
-  /** These two as in the manifest. */
-  page: string;
-  before?: string;
 }
 
 export interface Folder {
@@ -46,10 +50,24 @@ async function hashesOf(keys: AsyncIterable<string> | string[] = []): Promise<Se
   return hashes;
 }
 
-function folderOf(root: string, manifest: Manifest, keys: FolderOptions["keys"], onKept: (at: string) => void): Folder {
+/** Names that differ only in case are one file on some disks, and two on others. */
+async function isSameFile(place: string, other: string | undefined): Promise<boolean> {
+  if (other === undefined || other === place) return other === place;
+  const [one, two] = await Promise.all([place, other].map((name) => lstat(name, { bigint: true }).catch(ifAbsent)));
+  return one !== undefined && one.ino === two?.ino;
+}
+
+function folderOf(
+  root: string,
+  manifest: Manifest,
+  { keys, by, pruning }: FolderOptions,
+  onKept: (at: string) => void,
+): Folder & { placed: Map<string, string> } {
   // Digests, so that a file costs the same few bytes however long its path is.
   const taken = new Set<string>();
   const folders = new Map<string, string>();
+  /** For a sync, by digest. */
+  const placed = new Map<string, string>();
   let pages: Set<string> | undefined;
 
   async function claim(
@@ -65,6 +83,7 @@ function folderOf(root: string, manifest: Manifest, keys: FolderOptions["keys"],
       const found = await lstat(place).catch(ifAbsent);
       if (found && !(await fits(place, found))) continue;
       taken.add(id);
+      if (pruning) placed.set(id, place);
       return place;
     }
   }
@@ -80,15 +99,16 @@ function folderOf(root: string, manifest: Manifest, keys: FolderOptions["keys"],
   }
 
   return {
-    async place({ parts, key, data, isEarlier }) {
+    placed,
+    async place({ parts, key, data, title, isEarlier }) {
       const page = shortHash(key);
       let before: string | undefined;
       async function mayReplace(place: string, found: Stats): Promise<boolean> {
         if (!found.isFile()) return false;
         const listed = manifest.get(place);
-        if (listed && listed.page !== page) {
+        if (listed && listed.page !== page && !pruning?.isGone(listed.page)) {
           pages ??= await hashesOf(keys?.());
-          if (pages.has(listed.page)) return false;
+          if (pruning || pages.has(listed.page)) return false;
         }
         const present = await hashOfFile(place);
         const isOurs = listed ? [listed.sha256, listed.before].includes(present) : await isEarlier?.(place, found);
@@ -103,11 +123,11 @@ function folderOf(root: string, manifest: Manifest, keys: FolderOptions["keys"],
       const wanted = safePath(parts);
       let parent = root;
       for (const folder of wanted.folders) parent = await enter(parent, folder);
-      return { path: await claim(parent, wanted.name, key, mayReplace), page, before };
+      return { path: await claim(parent, wanted.name, key, mayReplace), page, before, url: urlOfKey(key), title };
     },
-    async write({ path: place, page, before }, data) {
+    async write({ path: place, before, ...listed }, data) {
       const hash = sha256(data);
-      await manifest.add(place, { sha256: hash, before: before === hash ? undefined : before, page });
+      await manifest.add(place, { sha256: hash, before: before === hash ? undefined : before, by, ...listed });
       await replaceFile(place, [data]);
     },
   };
@@ -115,19 +135,23 @@ function folderOf(root: string, manifest: Manifest, keys: FolderOptions["keys"],
 
 export async function withFolder<T>(
   root: string,
-  { keys, notice }: FolderOptions,
+  options: FolderOptions,
   use: (folder: Folder) => Promise<T>,
 ): Promise<T> {
   let manifest: Manifest | undefined;
   let [kept, example] = [0, ""];
   try {
     manifest = await openManifest(root);
-    const result = await use(
-      folderOf(root, manifest, keys, (place) => {
-        [kept, example] = [kept + 1, example || place];
-      }),
-    );
-    await manifest.compact();
+    const folder = folderOf(root, manifest, options, (place) => {
+      [kept, example] = [kept + 1, example || place];
+    });
+    const result = await use(folder);
+    const { by, pruning, notice } = options;
+    const unwritten = async ({ by: writer = by, file }: Listed): Promise<boolean> => {
+      const place = path.join(root, file);
+      return writer === by && !(await isSameFile(place, folder.placed.get(digest(place))));
+    };
+    await manifest.compact(pruning && (await prune(root, [...manifest.earlier()], unwritten, pruning, notice)));
     const what = `${counted(kept, "file")} that no export wrote, or that changed since, such as ${example}`;
     if (kept) notice?.(`Kept ${what}. The export's own version lies beside each, with a suffix to its name.`);
     return result;

@@ -16,6 +16,10 @@ export interface Listed {
   before?: string;
   /** A hash of the key of the page that it was made from. */
   page: string;
+  /** These three are unset in the manifest of an earlier release. `by` is the export's name. */
+  by?: string;
+  url?: string;
+  title?: string;
 }
 
 export async function hashOfFile(file: string): Promise<string> {
@@ -49,6 +53,11 @@ function* linesOf(entries: Iterable<Listed>): Generator<string> {
   for (const listed of entries) yield `\n${JSON.stringify(listed)}`;
 }
 
+/** The files that this kind of export may have written. */
+export async function listedBy(root: string, by: string): Promise<Listed[]> {
+  return [...(await readListed(path.join(root, MANIFEST))).values()].filter((listed) => (listed.by ?? by) === by);
+}
+
 export type Manifest = Awaited<ReturnType<typeof openManifest>>;
 
 export async function openManifest(root: string) {
@@ -59,16 +68,19 @@ export async function openManifest(root: string) {
   return {
     /** As earlier exports left it. */
     get: (place: string): Listed | undefined => earlier.get(nameOf(place)),
+    earlier: (): Iterable<Listed> => earlier.values(),
     async add(place: string, listed: Omit<Listed, "file">): Promise<void> {
       const { O_WRONLY, O_APPEND, O_CREAT, O_NOFOLLOW } = constants;
       journal ??= await open(file, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW);
       await journal.appendFile(`\n${JSON.stringify({ file: nameOf(place), ...listed })}`);
     },
-    /** Leaves one line for each file, so that the manifest does not grow with every export. */
-    async compact(): Promise<void> {
-      if (!journal || earlier.size === 0) return;
+    /** Leaves one line for each file but the `dropped` ones, so that the manifest does not grow with every export. */
+    async compact(dropped = new Set<string>()): Promise<void> {
+      if (earlier.size === 0 || (!journal && dropped.size === 0)) return;
       earlier.clear();
-      await replaceFile(file, linesOf((await readListed(file)).values()));
+      const all = await readListed(file);
+      for (const name of dropped) all.delete(name);
+      await replaceFile(file, linesOf(all.values()));
     },
     close: async (): Promise<void> => journal?.close(),
   };

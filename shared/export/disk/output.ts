@@ -57,6 +57,8 @@ export async function checkPath(target: string, kind: "file" | "folder"): Promis
   }
 }
 
+export const isScratch = (name: string): boolean => /^\.orbweaver-[\da-f]{12}\.tmp$/.test(name);
+
 const unfinished = new Set<string>();
 let watching = false;
 
@@ -94,20 +96,12 @@ export const replaceFile = (file: string, chunks: Chunks, mode?: number): Promis
   );
 
 /** Writes to a path that the user named: its folder is made, a link is followed, and a device or pipe is kept. */
-export async function writeFile(target: string, chunks: Chunks, checkShrinking?: () => Promise<void>): Promise<void> {
-  async function* measured(oldSize = 0): AsyncGenerator<string | Buffer> {
-    let size = 0;
-    for await (const chunk of chunks) {
-      size += Buffer.byteLength(chunk);
-      yield chunk;
-    }
-    if (size < oldSize / 2) await checkShrinking?.();
-  }
+export async function writeFile(target: string, chunks: Chunks): Promise<void> {
   try {
     const found = await stat(target).catch(ifAbsent);
     if (found && !found.isFile()) return await pipeline(chunks, createWriteStream(target));
     await mkdir(path.dirname(target), { recursive: true });
-    await replaceFile(found ? await realpath(target) : target, measured(found?.size), found?.mode);
+    await replaceFile(found ? await realpath(target) : target, chunks, found?.mode);
   } catch (error) {
     if (codeOf(error) !== "EPIPE") throw writeFault(target, error);
   }

@@ -2,7 +2,6 @@
 import { type Flaw, flawsOf } from "../../crawl/read/good.ts";
 import { ensureStored, type Results } from "../../crawl/read/results.ts";
 import { counterOf } from "../../crawl/read/status.ts";
-import { describe, isMissed } from "../../crawl/warnings/losses.ts";
 import { asKey, type NameOption, StoreError } from "../../errors.ts";
 
 export interface GuardOptions {
@@ -13,8 +12,6 @@ export interface GuardOptions {
   force?: boolean;
   /** The items are made anew, so what the hooks did in the crawl does not matter. */
   extracts?: boolean;
-  /** Only the pages that changed are exported, so the size says nothing. */
-  changed?: boolean;
   notice(text: string): void;
   named?: NameOption;
 }
@@ -26,8 +23,8 @@ export interface Guard {
   fail(message: string): void;
   /** Rejects if the target must stay as it is. An export calls it last thing before it replaces anything. */
   check(): Promise<void>;
-  /** The same, for a file that would lose over half of its size. One missed page may have led to all the rest. */
-  checkShrinking(): Promise<void>;
+  /** Whether the crawl is good, and nothing has gone wrong so far. */
+  isSound(): boolean;
   /** Rejects if what was written went wrong. */
   finish(summary: string): void;
 }
@@ -36,7 +33,7 @@ const sentences = (flaws: Flaw[]): string => flaws.map(({ message }) => message)
 
 /** Rejects at once if the crawl is not good and the target holds something. */
 export async function openGuard(results: Results, options: GuardOptions): Promise<Guard> {
-  const { where, holds, force, extracts, changed, notice, named = asKey } = options;
+  const { where, holds, force, extracts, notice, named = asKey } = options;
   const { ports, crawl } = results;
   const flaws = await flawsOf(ports, crawl);
   // Where another flaw explains why there is no page, that one decides.
@@ -62,14 +59,7 @@ export async function openGuard(results: Results, options: GuardOptions): Promis
     protects,
     fail: (message) => own.push(message),
     check,
-    async checkShrinking() {
-      if (!protects || changed) return;
-      for await (const { role, record: page } of results.pages({ where: (page) => isMissed(page) })) {
-        if (role !== "page" && role !== "seed") continue;
-        own.push(`It would lose over half of its size, and the crawl missed ${describe({ page })}.`);
-        return check();
-      }
-    },
+    isSound: () => !reasons(),
     finish(summary) {
       // Standard output is also how the results of a bad crawl are looked at.
       if (force || !(where === undefined ? own.length : reasons())) return;

@@ -1,11 +1,12 @@
 import { itemKey, type Results, type StoredPage } from "../../crawl/read/results.ts";
 import { type NameOption, UsageError } from "../../errors.ts";
+import { keyValues, ruleFinder } from "../../extract/compare/item-key.ts";
 import type { Reading } from "../../extract/read.ts";
 import { scanHtml } from "../../html/scan/links.ts";
 import { itemColumnTypes } from "../../spec/columns.ts";
 import { keepsRoutes } from "../../spec/extent.ts";
 import { fieldWarnings, invalidSelectors } from "../../spec/field-warnings.ts";
-import { itemColumns, unmatched } from "../../spec/rules.ts";
+import { itemColumns, itemRules, unmatched } from "../../spec/rules.ts";
 import type { Examples, ExtractRule, Spec, Tallies } from "../../spec/types.ts";
 import type { HookRunner } from "../../threads/hooks.ts";
 import { hookPage } from "../../threads/page-hook.ts";
@@ -95,7 +96,7 @@ async function* withName(rows: AsyncIterable<TableRow>, name: string): AsyncGene
   }
 }
 
-export async function* unchangedItems(results: Results): AsyncGenerator<TableRow> {
+async function* unchangedItems(results: Results): AsyncGenerator<TableRow> {
   for await (const item of results.items()) if (!isChanged(item)) yield item;
 }
 
@@ -120,10 +121,8 @@ async function hookedTable(results: Results, spec: Spec, options: ItemsOptions):
   return { ...table, types: new Map(declared.filter(([, one]) => one.kind === "scalar" && one.type !== "text")) };
 }
 
-export async function itemsTable(results: Results, options: ItemsOptions): Promise<Table> {
+function plainTable(results: Results, spec: Spec, options: ItemsOptions): Table {
   const { name, extract, changed } = options;
-  const spec = extract ? { ...results.spec, seeds: [], extract } : results.spec;
-  if (extract ? options.hooks : spec.hooks) return hookedTable(results, spec, options);
   const rows = extract ? extractAgain(results, spec, options) : storedItems(results, changed);
   const columns = columnsOf(spec, options);
   if (columns.length === 0)
@@ -132,5 +131,17 @@ export async function itemsTable(results: Results, options: ItemsOptions): Promi
     columns: columns.length ? columns : ["_url"],
     types: itemColumnTypes(spec, name),
     rows: name === undefined ? rows : withName(rows, name),
+  };
+}
+
+export async function itemsTable(results: Results, options: ItemsOptions): Promise<Table> {
+  const { extract, hooks, changed } = options;
+  const spec = extract ? { ...results.spec, seeds: [], extract } : results.spec;
+  const table = await ((extract ? hooks : spec.hooks) ? hookedTable : plainTable)(results, spec, options);
+  const ruleOf = ruleFinder(spec);
+  return {
+    ...table,
+    keyOf: [...itemRules(spec)].some(({ key }) => key) ? (item) => keyValues(ruleOf(item), item) : undefined,
+    unchanged: changed && !extract ? () => unchangedItems(results) : undefined,
   };
 }

@@ -30,7 +30,7 @@ const COLUMNS: Record<keyof PageRecord, 0> = {
 export function pagesTable(results: Results, wanted: (page: StoredPage) => boolean): Table {
   async function* rows(): AsyncGenerator<TableRow> {
     for await (const page of results.pages()) {
-      if (wanted(page)) yield { json: JSON.stringify(page.record), key: page.key };
+      if (wanted(page)) yield { json: JSON.stringify(page.record), key: page.key, page: page.key };
     }
   }
   return { columns: Object.keys(COLUMNS), rows: rows() };

@@ -95,7 +95,7 @@ export async function parquetTarget(
   return async (table) => {
     await withSurvey(table, file, options, (surveyed) => {
       const bytes = parquetBytes(surveyed);
-      return typeof to === "string" ? writeFile(to, bytes, table.checkShrinking) : writeStream(to, bytes);
+      return typeof to === "string" ? writeFile(to, bytes) : writeStream(to, bytes);
     });
     return file;
   };

@@ -19,8 +19,10 @@ export interface Table {
   rows: AsyncIterable<TableRow>;
   /** Set where a page can give any number of rows. */
   replacing?: Replacing;
-  /** Rejects if a file may not lose over half of its size. */
-  checkShrinking?(): Promise<void>;
+  /** The rows that the table leaves out as unchanged. A key that one of them has is still in use. */
+  unchanged?(): AsyncIterable<TableRow>;
+  /** The values that identify an item, where its rule has a `key`. */
+  keyOf?(item: Record<string, unknown>): unknown[] | undefined;
 }
 
 /** Tells a database which of its rows a table takes the place of. */
@@ -34,15 +36,23 @@ export interface Replacing {
   name?: string;
   /** Whether the table has all the rows of this page, even if that is none. Known once the rows have been read. */
   covers(page: StoredPage): boolean;
-  /** The rows that the table leaves out as unchanged. A key that one of them has is still in use. */
-  unchanged?(): AsyncIterable<TableRow>;
+  /** Set for a sync: whether the site no longer has the page with this id. */
+  isGone?(id: string): boolean;
+  onRemoved(count: number): void;
 }
+
+/** Names a row's page where its URL does not: several requests go to one URL, or a hook may have changed `_url`. */
+export const PAGE_COLUMN = "_key_page";
+
+export type HeldRow = Record<string, unknown>;
 
 /** A target that has been checked. It tells where it wrote, in words free of passwords, unless to standard output. */
 export interface TableTarget {
   (table: Table): Promise<string | undefined>;
   /** Set for a database: whether exports have written rows to its table. */
   hasRows?(): Promise<boolean>;
+  /** The rows that exports have written there, with at least these fields. */
+  held?(fields: string[]): AsyncIterable<HeldRow>;
 }
 
 export type Value = null | boolean | number | bigint | string | Value[] | { [name: string]: Value };

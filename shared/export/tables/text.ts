@@ -37,7 +37,7 @@ export async function fileTarget(file: string, asked?: string, raw?: boolean): P
   await checkPath(file, "file");
   return async (table) => {
     const text = tableText(table, format, true, raw);
-    await writeFile(file, /\.gz$/i.test(file) ? gzipped(text) : text, table.checkShrinking);
+    await writeFile(file, /\.gz$/i.test(file) ? gzipped(text) : text);
     return file;
   };
 }

@@ -132,7 +132,7 @@ export async function writeWarc(
   }
 
   try {
-    await writeFile(file, records(), guard.checkShrinking);
+    await writeFile(file, records());
     await writeFile(indexOf(file), indexText());
   } finally {
     await index.close();
