@@ -28,6 +28,7 @@ export function register(program: Command): void {
     .option("--unique", "markdown: one row for pages with the same text, and for near copies with one canonical URL")
     .option("--chunk <characters>", "markdown: rows of at most this size, cut at headings and between blocks", Number)
     .option("--changed", "only what comes from new and changed pages")
+    .option("--sync", "in a database or a folder, also remove the pages and items that the site no longer has")
     .option("--force", "replace the target even with the results of a crawl that went wrong")
     .action(async (what: string, flags: Flags) => {
       const { prepareExport } = await import("../../shared/export/export.ts");
@@ -55,6 +56,7 @@ export function register(program: Command): void {
     "export items --to items.parquet",
     "export items --spec better-rules.yaml",
     "export markdown --to notes/ --changed",
+    "export markdown --label docs --to index.sqlite --sync",
     "export mirror --to copy/",
     "export warc --to site.warc.gz",
   );

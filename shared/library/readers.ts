@@ -9,7 +9,7 @@ import type { Lender } from "./lender.ts";
 import type { Crawl, Item } from "./types.ts";
 
 const MARKDOWN_OPTIONS = ["select", "remove", "unique", "chunk", "changed", "onNotice"];
-const EXPORT_OPTIONS = ["to", "format", "raw", "table", "key", "name", "force", ...MARKDOWN_OPTIONS];
+const EXPORT_OPTIONS = ["to", "format", "raw", "table", "key", "name", "sync", "force", ...MARKDOWN_OPTIONS];
 
 export function checkKeys(options: object, known: string[]): void {
   const unknown = Object.keys(options).find((key) => !known.includes(key));

@@ -19,6 +19,8 @@ export interface ExportChoices extends MarkdownChoices {
   table?: string;
   key?: string;
   name?: string;
+  /** In a database or a folder, also removes what the site no longer has. */
+  sync?: boolean;
   /** Replaces the target even with a result that went wrong, or that of a crawl which has not ended. */
   force?: boolean;
 }
