@@ -56,7 +56,7 @@ async function nameFiles(
     if (outcome === "redirect" && location && !method) redirects.set(url, location);
     if (!isCopied(page) || files.has(url)) continue;
     const parts = partsOfUrl(url, (own) => extensionFor(own, page));
-    files.set(url, await folder.place({ parts, key: page.key, isEarlier }));
+    files.set(url, await folder.place({ parts, key: page.key, title: page.record.title, isEarlier }));
   }
   for (const url of redirects.keys()) {
     let end: string | undefined = url;
