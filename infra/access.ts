@@ -46,8 +46,10 @@ export function accessTo({ table, bucket, workQueue, renderQueue }: Storage): Re
     ],
     derive: () => [
       ...read(),
-      items("UpdateItem"),
-      objects(["PutObject", "DeleteObject"], "crawls/*/derived/*", "crawls/*/tables/*"),
+      objects(["PutObject"], "crawls/*/derived/*", "crawls/*/tables/*"),
+      // `keepLast` deletes whole crawls.
+      items("UpdateItem", "DeleteItem", "BatchWriteItem"),
+      objects(["DeleteObject"], "crawls/*", "secrets/*"),
     ],
     watch: () => [
       ...read(),

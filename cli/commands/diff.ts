@@ -1,32 +1,59 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import type { ChangeCounts } from "../../shared/crawl/stored/model.ts";
+import type { Older } from "../../shared/features/index.ts";
 import type { HomeOptions } from "../../shared/homes/open.ts";
-import { homeOptions, withCrawls } from "../terminal/context.ts";
-import { readCrawl } from "../terminal/reading.ts";
+import type { Crawls } from "../../shared/service/crawls.ts";
+import { labelOption } from "../input/which-crawl.ts";
+import { examples, homeOptions, withCrawls } from "../terminal/context.ts";
+import { readCrawl, reportDamage } from "../terminal/reading.ts";
 import { say } from "../terminal/terminal.ts";
 
+type Flags = HomeOptions & { patch?: boolean; items?: boolean; label?: string };
+
+async function* lines(crawls: Crawls, ids: string[], { patch, items, label }: Flags): AsyncGenerator<string> {
+  const { loadDiff } = await import("../../shared/features/index.ts");
+  const { itemDifferences, pageDifferences } = await loadDiff();
+  // With a label, one id names the older crawl.
+  const [oldId, newId] = ids.length === 2 || label !== undefined ? ids : [undefined, ids[0]];
+  const named = oldId === undefined ? undefined : await readCrawl(crawls, oldId);
+  const newer = await readCrawl(crawls, newId, label);
+  const older: Older = named ?? ((crawl) => crawls.results(crawl, { onDamage: reportDamage }));
+  const counts: ChangeCounts = { new: 0, changed: 0, gone: 0, unknown: 0 };
+  for await (const row of items
+    ? itemDifferences(older, newer)
+    : pageDifferences(older, newer, { patch, notice: say })) {
+    // An item's row is text that starts with its change.
+    counts[typeof row === "string" ? (row.split('"', 4)[3] as keyof ChangeCounts) : row.change]++;
+    yield `${typeof row === "string" ? row : JSON.stringify(row)}\n`;
+  }
+  say(
+    Object.entries(counts)
+      .map(([change, count]) => `${count} ${change}`)
+      .join(", "),
+  );
+}
+
 export function register(program: Command): void {
-  homeOptions(program.command("diff"))
-    .description("print a JSON line for each URL that is new, changed, gone or unknown in the newer crawl")
-    .argument("<old>", "the id of the older crawl")
-    .argument("<new>", "the id of the newer crawl")
-    .option("--patch", "add a unified diff of each page's Markdown")
-    .action((oldId: string, newId: string, flags: HomeOptions & { patch?: boolean }) =>
+  const command = homeOptions(program.command("diff"))
+    .description("print a JSON line for each URL or item that is new, changed, gone or unknown")
+    .usage("[options] [[old] new]")
+    .argument("[old]", "the older crawl (default: the newer one's baseline)")
+    .argument("[new]", "the newer crawl (default: the latest)")
+    .addOption(labelOption())
+    .option("--items", "compare the items, and give their old and new values")
+    .addOption(new Option("--patch", "add a unified diff of each page's Markdown").conflicts("items"))
+    .action((first: string | undefined, second: string | undefined, flags: Flags) =>
       withCrawls(flags, async (crawls) => {
-        const { differenceRows, rowsOf } = await import("../../shared/service/rows.ts");
         const { writeStream } = await import("../../shared/export/disk/output.ts");
-        const older = await readCrawl(crawls, oldId);
-        const newer = await readCrawl(crawls, newId);
-        async function* lines(): AsyncGenerator<string> {
-          const counts = { new: 0, changed: 0, gone: 0, unknown: 0 };
-          const options = { patch: flags.patch, notice: say };
-          for await (const difference of rowsOf(differenceRows(older, newer, options))) {
-            counts[difference.change]++;
-            yield `${JSON.stringify(difference)}\n`;
-          }
-          const parts = Object.entries(counts).map(([change, count]) => `${count} ${change}`);
-          say(parts.join(", "));
-        }
-        await writeStream(process.stdout, lines());
+        await writeStream(
+          process.stdout,
+          lines(
+            crawls,
+            [first, second].filter((id) => id !== undefined),
+            flags,
+          ),
+        );
       }),
     );
+  examples(command, "diff --label shop --items", "diff monday tuesday --patch");
 }

@@ -1,3 +1,4 @@
+import { changesText, takesItems } from "../../shared/crawl/read/changes.ts";
 import type { Limit, PageRecord, Status, Warning } from "../../shared/crawl/stored/model.ts";
 import { adviceFor } from "../../shared/crawl/warnings/advice.ts";
 import type { Spec } from "../../shared/spec/types.ts";
@@ -13,7 +14,7 @@ export const warningLine = ({ message, remedy }: Warning): string => `Warning: $
 
 /** A status in a few lines. */
 export function statusLines(status: Status, spec: Spec): string[] {
-  const { id, state, counts, items, bytes, startedAt, endedAt, skippedRequests, estimatedCost } = status;
+  const { id, state, counts, items, bytes, startedAt, endedAt, skippedRequests, estimatedCost, changes } = status;
   const seconds = ((endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt)) / 1000;
   const parts: [number, string][] = [
     [counts.redirect, "redirected"],
@@ -36,6 +37,7 @@ export function statusLines(status: Status, spec: Spec): string[] {
     ...status.limitedBy.filter((limit) => spec[limit] !== undefined).map((limit) => limitLine(limit, spec)),
     estimatedCost !== undefined &&
       `Estimated cost: $${estimatedCost.toFixed(estimatedCost < 0.01 ? 6 : 2)} at list prices.`,
+    changes !== undefined && changesText(changes, takesItems(status, spec)),
     ...status.warnings.map(warningLine),
   ].filter((line) => line !== false);
 }

@@ -1,8 +1,11 @@
 import { createHmac } from "node:crypto";
+import { loadChat } from "../../features/index.ts";
 import type { Network } from "../fetch/visitor.ts";
+import { hasChanged } from "../read/changes.ts";
+import { flawsOf } from "../read/good.ts";
 import { USER_AGENT } from "../rules/request.ts";
 import { isFailure, isTransient, retryAfterMs } from "../rules/retries.ts";
-import { readDefinition } from "../stored/definition.ts";
+import { type Definition, readDefinition } from "../stored/definition.ts";
 import type { Status } from "../stored/model.ts";
 import type { Ports } from "../stored/ports.ts";
 import { getWebhook } from "../stored/webhook.ts";
@@ -20,6 +23,23 @@ export class WebhookError extends Error {
   }
 }
 
+/** What the webhook is to hear, if anything. */
+async function noticeOf(
+  ports: Ports,
+  { crawl, spec, sinceRun }: Definition,
+  status: Status,
+): Promise<object | undefined> {
+  const { webhookOn, webhookFormat } = spec;
+  if (webhookOn !== "change" && webhookFormat !== "chat") return status;
+  const flaws = await flawsOf(ports, crawl);
+  // Silence would pass for "no change".
+  if (!flaws.length && sinceRun && !status.changes)
+    flaws.push({ code: "uncompared", message: "It could not be compared with its baseline." });
+  if (webhookOn === "change" && !flaws.length && !hasChanged(status, spec)) return undefined;
+  if (webhookFormat !== "chat") return status;
+  return { text: await (await loadChat()).chatText(ports, crawl, spec, status, flaws) };
+}
+
 /**
  * Posts the final status to the spec's webhook, if it has one. Rejects if another try may help,
  * and returns the reason if none will. The address may hold a token, so no message has more than its host.
@@ -29,10 +49,12 @@ export async function announce(
   run: string,
   status: Status,
 ): Promise<string | undefined> {
-  const { webhook, insecure } = (await readDefinition(ports.blobs, run)).spec;
-  if (!webhook) return undefined;
+  const definition = await readDefinition(ports.blobs, run);
+  const { webhook, insecure } = definition.spec;
+  const notice = webhook && (await noticeOf(ports, definition, status));
+  if (!notice) return undefined;
   const { url = webhook, secret } = await getWebhook(ports.blobs, run);
-  const body = JSON.stringify(status);
+  const body = JSON.stringify(notice);
   // The time is signed too, so that a receiver can refuse a replay.
   const time = Math.floor(ports.clock.now() / 1000);
   const signature = secret && createHmac("sha256", secret).update(`${time}.${body}`).digest("hex");

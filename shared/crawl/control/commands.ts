@@ -1,12 +1,17 @@
 // What a user can do with a crawl that exists.
 
 import { ConflictError } from "../../errors.ts";
-import { counterOf, failureOf } from "../read/status.ts";
-import { blobKeys } from "../stored/keys.ts";
+import { counterOf, eachCrawl, failureOf } from "../read/status.ts";
+import { readDefinition } from "../stored/definition.ts";
 import type { Crawl } from "../stored/model.ts";
-import type { Blobs, Home } from "../stored/ports.ts";
-import { removeAll } from "../stored/stash.ts";
+import type { Home } from "../stored/ports.ts";
+import { removeCrawl } from "../stored/remove.ts";
 import { sweepAll } from "./sweep.ts";
+
+/** No crawl waits longer than this for its first step. */
+const FIRST_STEP_MS = 3_600_000;
+const PATIENCE_MS = 15_000;
+const POLL_MS = 500;
 
 /** `sweepMs` is for a caller that cannot wait for the sweep of a long crawl. */
 export async function resumeCrawl(home: Home, crawl: Crawl, sweepMs?: number): Promise<void> {
@@ -35,28 +40,25 @@ export async function retryCrawl(home: Home, crawl: Crawl, sweepMs?: number): Pr
   await home.watch(crawl, pass + 1);
 }
 
-export async function removeObjects(blobs: Blobs, run: string): Promise<void> {
-  await blobs.remove([
-    blobKeys.fetchSecrets(run),
-    blobKeys.laterFetchSecrets(run),
-    blobKeys.inheritedSecrets(run),
-    blobKeys.session(run),
-    blobKeys.sealKey(run),
-    blobKeys.webhookSecret(run),
-  ]);
-  await removeAll(blobs, blobs.list(blobKeys.crawl(run)));
+/** On AWS, a crawl that `again` started copies this one's secrets in its first step. */
+async function awaitRepeats(home: Home, { id, run }: Crawl): Promise<void> {
+  const now = home.clock.now();
+  for await (const other of eachCrawl(home)) {
+    if (other.run === run || other.createdAt < now - FIRST_STEP_MS) return;
+    const isWaiting = async (): Promise<boolean> => {
+      const counter = await home.store(other.run).counter();
+      return counter?.state === "running" && counter.settles === 0;
+    };
+    if (!(await isWaiting()) || (await readDefinition(home.blobs, other.run)).repeats !== run) continue;
+    while (await isWaiting()) {
+      if (home.clock.now() > now + PATIENCE_MS)
+        throw new ConflictError(`the crawl "${other.id}" repeats "${id}" and has yet to begin: delete it later`);
+      await home.clock.sleep(POLL_MS);
+    }
+  }
 }
 
-/** The crawl item goes last, so that a delete which was cut short can be repeated. */
-async function removeCrawl(home: Home, crawl: Crawl): Promise<void> {
-  const store = home.store(crawl.run);
-  const counter = await store.counter();
-  if (counter) await store.end("cancelled", counter.pass, home.clock.now());
-  await home.quiesce(crawl);
-  await store.purge();
-  await removeObjects(home.blobs, crawl.run);
-  await home.catalog.remove(crawl);
+export async function deleteCrawl(home: Home, crawl: Crawl): Promise<void> {
+  if (!home.drive) await awaitRepeats(home, crawl);
+  await removeCrawl(home, crawl).catch((error) => home.deleteWhenFull?.(crawl, error) ?? Promise.reject(error));
 }
-
-export const deleteCrawl = (home: Home, crawl: Crawl): Promise<void> =>
-  removeCrawl(home, crawl).catch((error) => home.deleteWhenFull?.(crawl, error) ?? Promise.reject(error));

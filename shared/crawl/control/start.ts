@@ -14,10 +14,11 @@ import { blobKeys, randomId, shortHash } from "../stored/keys.ts";
 import { type Counter, type Crawl, FORMAT } from "../stored/model.ts";
 import { checkFormat } from "../stored/pack.ts";
 import type { Home, Ports } from "../stored/ports.ts";
+import { removeObjects } from "../stored/remove.ts";
 import { warningsAtStart } from "../warnings/checks.ts";
 import { tooLong } from "../warnings/deadline.ts";
 import { withinLimits } from "../warnings/gather.ts";
-import { removeObjects, retryCrawl } from "./commands.ts";
+import { retryCrawl } from "./commands.ts";
 
 export interface StartOptions {
   /** For a spec without an id. A start that may be repeated passes the same one each time. */

@@ -4,7 +4,7 @@ import type { Crawl } from "../stored/model.ts";
 import { checkFormat } from "../stored/pack.ts";
 import type { Ports } from "../stored/ports.ts";
 import { flawsOf } from "./good.ts";
-import { eachCrawl } from "./status.ts";
+import { eachCrawl, isWorking } from "./status.ts";
 
 /** Newest first, without those that are being deleted. With no label, the crawls that have none. */
 export async function* eachOfSeries(ports: Ports, label: string | undefined): AsyncGenerator<Crawl> {
@@ -15,7 +15,11 @@ export async function* eachOfSeries(ports: Ports, label: string | undefined): As
   }
 }
 
-export const isGood = async (ports: Ports, crawl: Crawl): Promise<boolean> => !(await flawsOf(ports, crawl)).length;
+/** One whose changes are still being counted may never tell of them, so it is no baseline yet. */
+export async function isGood(ports: Ports, crawl: Crawl): Promise<boolean> {
+  const counter = await ports.store(crawl.run).counter();
+  return counter !== undefined && !isWorking(counter) && !(await flawsOf(ports, crawl)).length;
+}
 
 export async function latestGood(ports: Ports, label: string | undefined): Promise<Crawl | undefined> {
   for await (const crawl of eachOfSeries(ports, label)) if (await isGood(ports, crawl)) return crawl;
@@ -32,7 +36,6 @@ export async function findLabelled(ports: Ports, label: string): Promise<Crawl> 
   const good = await latestGood(ports, label);
   if (good) return good;
   const newest = await newestOf(ports, label);
-  const [flaw] = await flawsOf(ports, newest);
-  if (!flaw) return newest;
+  const [flaw = { message: "It has not finished." }] = await flawsOf(ports, newest);
   throw new NotFoundError(`the series "${label}" has no good crawl. Its newest is "${newest.id}": ${flaw.message}`);
 }

@@ -53,6 +53,7 @@ export function toStatus(crawl: Crawl, counter: Counter): Status {
     startedAt: new Date(crawl.createdAt).toISOString(),
     ...(state !== "running" && endedAt !== undefined && { endedAt: new Date(endedAt).toISOString() }),
     ...(cost !== undefined && { estimatedCost: Number(cost.toPrecision(4)) }),
+    ...(state === "finished" && counter.changes && { changes: counter.changes }),
     ...failureOf(counter),
     warnings: (counter.warnings ?? []).map(({ code, message, remedy }) => ({ code, message, remedy })),
   };

@@ -75,7 +75,7 @@ export interface Reopening {
   key: string;
   round: number;
   entry: FetchEntry;
-  page: Pick<Recorded["page"], "outcome" | "bytes">;
+  page: Pick<Recorded["page"], "outcome" | "bytes" | "status">;
 }
 
 /** What a step decided before its commit, besides its results. */

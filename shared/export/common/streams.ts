@@ -23,7 +23,7 @@ export async function* groupsOf<T>(
  * Their sizes stay within `size`, except that a larger element runs alone.
  */
 export async function* mapAhead<T, U>(
-  source: AsyncIterable<T>,
+  source: AsyncIterable<T> | Iterable<T>,
   map: (element: T) => Promise<U>,
   count: number,
   size = Number.POSITIVE_INFINITY,

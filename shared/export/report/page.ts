@@ -1,5 +1,6 @@
 // The report as one HTML page without scripts. `html` escapes every value that is not itself made by `html`.
 import { html, raw } from "hono/html";
+import { changesText } from "../../crawl/read/changes.ts";
 import { uncheckedText } from "../../crawl/read/unchecked.ts";
 import type { PageRecord, Status } from "../../crawl/stored/model.ts";
 import { legible } from "../../web/legible.ts";
@@ -103,7 +104,7 @@ function ranking(pages: PageRecord[], measure: string, value: (page: PageRecord)
 }
 
 function header(status: Status, seeds: string[]): Html {
-  const { id, state, startedAt, limitedBy, warnings } = status;
+  const { id, state, startedAt, limitedBy, warnings, changes, items } = status;
   const shown = seeds.slice(0, SEEDS_SHOWN).map((seed, at) => html`${at > 0 && ", "}${linker("")(seed)}`);
   const others = seeds.length > SEEDS_SHOWN && ` and ${number(seeds.length - SEEDS_SHOWN)} more`;
   return html`<header>
@@ -111,6 +112,7 @@ function header(status: Status, seeds: string[]): Html {
 <p class="soft">Started ${startedAt.slice(0, 16).replace("T", " ")} UTC from ${shown}${others}</p>
 ${state !== "finished" && html`<p class="warn">This crawl has not finished (its state is ${state}), so the report is partial.</p>`}
 ${limitedBy.length > 0 && html`<p class="warn">Some links were not followed because of ${limitedBy.join(" and ")}.</p>`}
+${changes && html`<p>${changesText(changes, items > 0 || Object.values(changes.items).some(Boolean))}</p>`}
 ${warnings.map(({ message, remedy }) => html`<p class="warn">${message} ${remedy}</p>`)}
 <nav aria-label="Sections"><a href="#outcomes">Charts</a><a href="#largest">Largest and slowest</a><a href="#broken">Broken links</a><a href="#redirects">Redirect chains</a></nav>
 </header>`;

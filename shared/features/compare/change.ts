@@ -2,8 +2,10 @@
 
 import type { Version } from "../../crawl/read/missed.ts";
 import { exists, isGone } from "../../crawl/rules/outcomes.ts";
+import { shortHash } from "../../crawl/stored/keys.ts";
 import type { Recorded } from "../../crawl/stored/model.ts";
 import { missedMore } from "../../crawl/stored/rendering.ts";
+import { isSentToLogin } from "../../crawl/warnings/losses.ts";
 import type { Content } from "../../extract/compare/content.ts";
 import type { Spec } from "../../spec/types.ts";
 
@@ -12,14 +14,14 @@ export type Change = "new" | "changed" | "unchanged" | "gone" | "unknown";
 
 export interface Readable extends Version {
   /** Undefined for a body that only its bytes can judge. */
-  content(): Promise<Content | undefined>;
+  contentHash(): Promise<string | undefined>;
   itemsHash(): Promise<string>;
 }
 
 export const versionOf = ({ page, body }: Recorded): Version => ({ record: page, rendering: body?.rendering });
 
-export const isSameContent = (one: Content | undefined, other: Content | undefined): boolean =>
-  one !== undefined && one.text === other?.text && one.title === other.title && one.visible === other.visible;
+export const hashOfContent = (content: Content | undefined): string | undefined =>
+  content && shortHash(JSON.stringify([content.title, content.text, content.visible]));
 
 /** Of two pages that differ. A rendered page whose data request failed may differ for that reason alone. */
 const differing = ({ rendering: one }: Version, { rendering: other }: Version): Change =>
@@ -38,6 +40,8 @@ export function changeByRecords(before: Version, after: Version): Change {
     return isSame ? "unchanged" : "unknown";
   }
   if (!exists(old)) return isGone(old) ? "new" : "unknown";
+  // A session that has run out hides the page, as an error does.
+  if (isSentToLogin(old) !== isSentToLogin(now)) return "unknown";
   if (old.outcome !== now.outcome || old.location !== now.location) return "changed";
   // A redirect, and a link that was only checked, have no body.
   if (!now.sha256) return "unchanged";
@@ -53,8 +57,8 @@ export async function changeOf(before: Readable, after: Readable, { compare }: P
   const change = changeByRecords(before, after);
   if (![before, after].every(({ record }) => record.outcome === "ok" && record.sha256)) return change;
   if (change !== "unchanged") {
-    const content = compare && (await after.content());
-    if (!content || !isSameContent(content, await before.content())) return change;
+    const content = compare && (await after.contentHash());
+    if (!content || content !== (await before.contentHash())) return change;
   }
   // Items may come from a script, a header or the page that led here. Only other rules find none in the same bytes.
   const items = await after.itemsHash();

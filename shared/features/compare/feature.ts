@@ -1,11 +1,14 @@
 // Marks what has changed since an earlier crawl.
 import type { Feature } from "../../crawl/fetch/feature.ts";
+import { findBaseline } from "../../crawl/read/changes.ts";
 import { latestGood } from "../../crawl/read/series.ts";
+import type { Run } from "../../crawl/run.ts";
 import type { FetchEntry } from "../../crawl/stored/model.ts";
 import type { Ports } from "../../crawl/stored/ports.ts";
 import { NotFoundError } from "../../errors.ts";
 import type { Spec } from "../../spec/types.ts";
-import { compareContent } from "./compare.ts";
+import { compareContent, compareUnseen } from "./compare.ts";
+import { type KnownPage, unseenPages } from "./known.ts";
 import { askConditionally, type Earlier, markChange, readEarlier } from "./since.ts";
 import { lostBaseline, uncompared } from "./warnings.ts";
 
@@ -17,6 +20,11 @@ async function earlierRun(ports: Ports, { since, label }: Spec): Promise<string 
   return earlier.run;
 }
 
+async function unseenOf({ ports, id }: Run): Promise<Map<string, KnownPage>> {
+  const baseline = await findBaseline(ports, { run: id });
+  return baseline ? unseenPages(ports, baseline) : new Map();
+}
+
 export const feature: Feature = {
   async start({ home, isNew, spec, definition }) {
     if (isNew) definition.sinceRun = (await earlierRun(home, spec)) ?? definition.repeats;
@@ -26,14 +34,18 @@ export const feature: Feature = {
     // A crawl that `again` started copies its secrets at their first read, which must not wait for a page.
     await visitor.settings();
     const earlier = new WeakMap<FetchEntry, Earlier>();
+    let unseen: Map<string, KnownPage> | undefined;
     return {
       async prepare(run, entries) {
+        unseen ??= await unseenOf(run);
         for (const [entry, found] of await readEarlier(run, entries)) earlier.set(entry, found);
       },
       send: (next) => (request) =>
         askConditionally(next, request, request.entry && earlier.get(request.entry), visitor.ports.blobs),
       record(entry, visit, answer) {
         const marked = markChange(visit, earlier.get(entry));
+        const known = unseen?.get(visit.result.key);
+        if (answer && known) return compareUnseen(visitor, marked, answer, known);
         return answer ? compareContent(visitor, marked, answer, earlier.get(entry)) : marked;
       },
     };

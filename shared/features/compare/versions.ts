@@ -5,9 +5,12 @@ import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { messageOf } from "../../errors.ts";
 import { isContent, responseOf, type StoredResponse } from "../../export/common/bodies.ts";
 import type { Content } from "../../extract/compare/content.ts";
+import type { Spec } from "../../spec/types.ts";
 import { counted, formatCount } from "../../words.ts";
-import { type Change, changeByRecords, changeOf, isSameContent, type Readable, undecided } from "./change.ts";
-import { contentInThread } from "./content.ts";
+import { type Change, changeByRecords, changeOf, hashOfContent, type Readable, undecided } from "./change.ts";
+import { contentInThread, isPacked } from "./content.ts";
+import type { KnownPage } from "./known.ts";
+import type { Pair } from "./pairs.ts";
 
 /** Without `compare`, so many changed pages are read to see whether it would help. */
 const SAMPLE = 50;
@@ -24,17 +27,13 @@ export interface ChangeOptions {
   /** What one PDF, docx or text file may take. */
   documentSeconds?: number;
   notice?(text: string): void;
-}
-
-/** A page's rows in the two crawls. */
-export interface Pair {
-  before?: StoredPage;
-  after?: StoredPage;
-  change: Change;
+  /** The older crawl is the baseline, so what the newer one has marked need not be read again. */
+  byMarks?: boolean;
 }
 
 interface Stored extends Readable {
-  /** For a patch. A document has Markdown too, although its bytes decide. */
+  content(): Promise<Content | undefined>;
+  /** For a patch. A document has Markdown too. */
   shown(options: ChangeOptions): Promise<Content | undefined>;
 }
 
@@ -97,6 +96,32 @@ async function patchOf(url: string, before: Content | undefined, after: Content 
   return patches.map((patch) => formatPatch(patch, FILE_HEADERS_ONLY)).join("");
 }
 
+/** `spec` is that of the newer crawl. */
+export function readableOf(results: Results, page: KnownPage, spec: Spec): Stored {
+  const hasText = page.body !== undefined && isContent(page);
+  let content: Promise<Content | undefined> | undefined;
+  return {
+    ...page,
+    itemsHash: () => results.itemsHash(page),
+    async content() {
+      if (hasText) content ??= mustRead(results, page).then(({ document }) => contentInThread(spec, document));
+      return content;
+    },
+    async contentHash() {
+      return page.unseen?.contentHash ?? hashOfContent(await this.content());
+    },
+    async shown({ documentSeconds }) {
+      if (!hasText) return undefined;
+      const response = await mustRead(results, page);
+      const own = !isPacked(response.document) && (await this.content());
+      if (own) return own;
+      const { convert } = await import("../../export/markdown/convert.ts");
+      const text = await convert(response, { encoding: spec.encoding, documentSeconds });
+      return text && { title: text.title, text: text.markdown };
+    },
+  };
+}
+
 export class Changes {
   readonly #older: Results;
   readonly #newer: Results;
@@ -110,47 +135,37 @@ export class Changes {
     this.#options = options;
   }
 
-  #readable(results: Results, page: StoredPage): Stored {
-    const { spec } = this.#newer;
-    const hasText = page.body !== undefined && isContent(page);
-    let content: Promise<Content | undefined> | undefined;
-    return {
-      ...page,
-      itemsHash: () => results.itemsHash(page),
-      async content() {
-        if (hasText) content ??= mustRead(results, page).then(({ document }) => contentInThread(spec, document));
-        return content;
-      },
-      async shown({ documentSeconds }) {
-        const own = await this.content();
-        if (own || !hasText) return own;
-        const { convert } = await import("../../export/markdown/convert.ts");
-        const text = await convert(await mustRead(results, page), { encoding: spec.encoding, documentSeconds });
-        return text && { title: text.title, text: text.markdown };
-      },
-    };
-  }
-
   /** Without `compare`, the first pages whose bytes differ show whether it would help. */
   async #sample(before: Stored, after: Stored): Promise<void> {
     if (this.#counts.read >= SAMPLE || changeByRecords(before, after) !== "changed") return;
-    const [old, now] = [await before.content(), await after.content()];
+    const [old, now] = [await before.contentHash(), await after.contentHash()];
     if (!old || !now) return;
     this.#counts.read++;
-    if (isSameContent(old, now)) this.#counts.same++;
+    if (old === now) this.#counts.same++;
   }
 
   /** `change` is what the records alone say. */
   async of({ before, after, change }: Pair): Promise<{ change: Change; patch?: string | null }> {
     const { patch, notice } = this.#options;
     const { spec } = this.#newer;
-    const [old, now] = [before && this.#readable(this.#older, before), after && this.#readable(this.#newer, after)];
+    const mark = after?.record.change;
+    const isMarked = before?.record.outcome === "ok" && after?.record.outcome === "ok" && !before.unseen;
+    if (this.#options.byMarks && isMarked && (mark === "changed" || mark === "unchanged")) return { change: mark };
+    const [old, now] = [before && readableOf(this.#older, before, spec), after && readableOf(this.#newer, after, spec)];
+    // The crawl that has the body of such a page may have been deleted.
+    const hasBody =
+      !before?.unseen ||
+      !before.body ||
+      (await this.#older.ports.blobs.get(before.body.pack, { offset: 0, length: 1 }));
+    if (old && !hasBody) old.content = async () => undefined;
     const url = (after ?? before)?.record.url ?? "";
     try {
-      if (old && now) change = await changeOf(old, now, spec);
+      // Only a page with a body has more to read than its record.
+      if (old && now?.record.sha256) change = await changeOf(old, now, spec);
       if (old && now && notice && !spec.compare) await this.#sample(old, now);
       if (!patch || change === "unchanged") return { change };
-      const shown = change === "unknown" ? [] : [await old?.shown(this.#options), await now?.shown(this.#options)];
+      const shown =
+        change === "unknown" || !hasBody ? [] : [await old?.shown(this.#options), await now?.shown(this.#options)];
       return { change, patch: shown[0] || shown[1] ? await patchOf(url, shown[0], shown[1]) : null };
     } catch (error) {
       this.#counts.unread++;

@@ -25,7 +25,7 @@ export async function openLocalHome(folder: string): Promise<Home> {
     clock: systemClock,
     random: systemRandom,
   };
-  return {
+  const home: Home = {
     ...ports,
     kind: "local",
     checkBrowser,
@@ -33,7 +33,12 @@ export async function openLocalHome(folder: string): Promise<Home> {
     watch: async () => {},
     async drive(crawl, options) {
       await finishDeletes(dir, db);
-      await (await import("./drive.ts")).drive(dir, ports, crawl, options);
+      await (await import("./drive.ts")).drive(
+        dir,
+        { ...ports, isIdle: home.isIdle, quiesce: home.quiesce },
+        crawl,
+        options,
+      );
     },
     async checkRunnable(crawl, options) {
       await (await import("./needs.ts")).checkRunnable(ports.blobs, crawl, options);
@@ -66,4 +71,5 @@ export async function openLocalHome(folder: string): Promise<Home> {
     locate: ({ run }) => `${path.join(dir, "crawls.db")} (records) and ${path.join(dir, blobKeys.crawl(run))} (bodies)`,
     close: async () => db.close(),
   };
+  return home;
 }

@@ -1,8 +1,8 @@
 // Deleting a crawl from a full disk. Removing rows takes room, since SQLite writes each change to its log first.
 import { mkdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import path from "node:path";
-import { removeObjects } from "../../crawl/control/commands.ts";
 import type { Crawl } from "../../crawl/stored/model.ts";
+import { removeObjects } from "../../crawl/stored/remove.ts";
 import { localBlobs } from "./blobs.ts";
 import type { Database } from "./database.ts";
 import { isFull, isReadOnly, storeFault } from "./faults.ts";

@@ -19,6 +19,8 @@ export function checkSeries(spec: Spec, report: Report): void {
   for (const key of ["webhookOn", "webhookFormat"] as const) {
     if (spec[key] !== undefined && spec.webhook === undefined) report([key], "there is no webhook to call");
   }
+  // Without a baseline, it would never be called.
+  if (spec.webhookOn === "change" && spec.label !== undefined) spec.since ??= "last";
   if (spec.keepLast !== undefined && spec.label === undefined) {
     report(["keepLast"], "it deletes the older crawls of a series, so it needs a label");
   }

@@ -1,0 +1,64 @@
+// What makes an item of one crawl the same item in another.
+import { urlOfKey } from "../../crawl/stored/keys.ts";
+import { keyFields, keyValues, ruleFinder } from "../../extract/compare/item-key.ts";
+import { parseJson, stringifyJson } from "../../spec/json.ts";
+import { itemRules } from "../../spec/rules.ts";
+import type { Spec } from "../../spec/types.ts";
+
+export type Values = Record<string, unknown>;
+
+export interface Identity {
+  /** Equal for the same item. */
+  name: string;
+  /** As a user is told it. */
+  key: unknown;
+  /** Set for an item of a list, which may move to another page: the same for all items of its rule. */
+  list?: number;
+}
+
+export const valuesOf = (json: string): Values => parseJson(json, Infinity) as Values;
+
+/** Where an item was found is none of its values. */
+const fieldsOf = (item: Values): string[] => Object.keys(item).filter((name) => name !== "_url" && name !== "_name");
+
+/** An API may give the keys of an object in any order. */
+function textOf(value: unknown): string {
+  if (typeof value !== "object" || value === null) return stringifyJson(value);
+  if (Array.isArray(value)) return `[${value.map(textOf)}]`;
+  const names = Object.keys(value).sort();
+  return `{${names.map((name) => `${JSON.stringify(name)}:${textOf((value as Values)[name])}`)}}`;
+}
+
+/** Equal for two items in which no field differs. A field that is missing counts as null. */
+export const valuesText = (item: Values): string =>
+  fieldsOf(item)
+    .sort()
+    .map((name) => (item[name] === null ? "" : `${JSON.stringify(name)}:${textOf(item[name])},`))
+    .join("");
+
+export function differingFields(before: Values, after: Values): string[] {
+  const text = (item: Values, name: string): string => textOf(Object.hasOwn(item, name) ? item[name] : null);
+  return [...new Set([...fieldsOf(after), ...fieldsOf(before)])].filter(
+    (name) => text(before, name) !== text(after, name),
+  );
+}
+
+/** `page` is a row key. */
+export function identifier(spec: Spec): (item: Values, page: string) => Identity {
+  const ruleOf = ruleFinder(spec);
+  const places = new Map(itemRules(spec).map((rule, at) => [rule, at]));
+  return (item, page) => {
+    const rule = ruleOf(item);
+    const place = (rule && places.get(rule)) ?? -1;
+    // A hook may give any number of items for a page.
+    const list = !rule || rule.each !== undefined || rule.type === "table" ? place : undefined;
+    const values = keyValues(rule, item);
+    const kind = JSON.stringify(item._name ?? "");
+    if (values) {
+      const name = `${kind}${JSON.stringify(keyFields(rule))}${textOf(values)}`;
+      return { name, key: values.length === 1 ? values[0] : values, list };
+    }
+    if (list === undefined) return { name: `${kind}${place} ${page}`, key: urlOfKey(page) };
+    return { name: `${kind}{${valuesText(item)}`, key: fieldsOf(item).map((name) => item[name]), list };
+  };
+}

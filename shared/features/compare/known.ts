@@ -1,0 +1,66 @@
+// A crawl as a baseline: what it saw and, where it saw nothing, what was last seen before it.
+// Each crawl holds a copy of that, so it is still there once the older crawls are deleted.
+import type { Results, StoredItem, StoredPage } from "../../crawl/read/results.ts";
+import type { Crawl } from "../../crawl/stored/model.ts";
+import type { Ports } from "../../crawl/stored/ports.ts";
+import { unlessDamaged } from "../../crawl/stored/stash.ts";
+import { type Compared, openCompared } from "./stored.ts";
+
+export interface KnownPage extends StoredPage {
+  /** Set for a page as an earlier crawl saw it. Its body lies in that crawl, and may be gone. */
+  unseen?: {
+    /** For how many crawls in a row. */
+    crawls: number;
+    itemsHash: string;
+    contentHash?: string;
+  };
+}
+
+export interface KnownItem extends Pick<StoredItem, "json" | "page"> {
+  /** For how many crawls in a row it has been `unknown`. */
+  unseen?: number;
+}
+
+export interface Known extends Results {
+  knownItems(): AsyncGenerator<KnownItem>;
+}
+
+async function* parsed<T>(compared: Compared | undefined, ...list: Parameters<Compared["lines"]>): AsyncGenerator<T> {
+  for await (const line of compared?.lines(...list) ?? []) yield JSON.parse(line);
+}
+
+/** By key. If they are damaged, those pages are merely `unknown`. */
+export async function unseenPages(ports: Ports, crawl: Crawl): Promise<Map<string, KnownPage>> {
+  const pages = new Map<string, KnownPage>();
+  async function read(): Promise<void> {
+    for await (const page of parsed<KnownPage>(await openCompared(ports, crawl), "unseen-pages"))
+      pages.set(page.key, page);
+  }
+  await unlessDamaged(read());
+  return pages;
+}
+
+export async function withUnseen(results: Results): Promise<Known> {
+  const { ports, crawl } = results;
+  const [compared, unseen] = await Promise.all([unlessDamaged(openCompared(ports, crawl)), unseenPages(ports, crawl)]);
+  return {
+    ...results,
+    async *pages({ where = () => true } = {}) {
+      for await (const page of results.pages({ where })) if (!unseen.has(page.key)) yield page;
+      for (const page of unseen.values()) if (where(page.record)) yield { ...page, cursor: "" };
+    },
+    async *links() {
+      for await (const links of results.links()) if (!unseen.has(links.from.key)) yield links;
+      for await (const [key, links] of parsed<[string, string[]]>(compared, "unseen-links")) {
+        const from = unseen.get(key);
+        if (from) yield { from, links, images: [], assets: [], fragments: [], invalid: [], cursor: "" };
+      }
+    },
+    lookup: async (keys) => (await results.lookup(keys)).map((page, at) => unseen.get(keys[at] as string) ?? page),
+    itemsHash: async (page: KnownPage) => page.unseen?.itemsHash ?? results.itemsHash(page),
+    async *knownItems() {
+      for await (const item of results.items()) if (!unseen.has(item.page)) yield item;
+      yield* parsed<KnownItem>(compared, "unseen-items");
+    },
+  };
+}
