@@ -3,7 +3,7 @@ import type { AnyNode, Element, ParentNode } from "domhandler";
 import { names } from "../../html/syntax/elements.ts";
 
 /** What a browser shows on a line, or in a cell, of its own. */
-const BREAKS = names(
+export const BREAKS = names(
   "address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset figcaption " +
     "figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr legend li listing main menu nav ol optgroup option p " +
     "pre search section summary table tbody td tfoot th thead tr ul",
