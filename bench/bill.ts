@@ -18,8 +18,10 @@ interface Scenario {
   listed?: true;
   /** The stack's, if not its default. The emulated cloud still runs 6 at a time. */
   concurrency?: number;
+  /** The stack writes Athena's tables. */
+  athena?: true;
   /** Most dollars for a million pages: in all, and without Lambda time. */
-  target?: { bill?: number; requests?: number; pagesATransaction?: number };
+  target?: { bill?: number; requests?: number; pagesATransaction?: number; tables?: number };
   /** Most dollars for the whole crawl. */
   most?: number;
 }
@@ -27,10 +29,11 @@ interface Scenario {
 const SCENARIOS: Record<string, Scenario> = {
   one: { hosts: 1, pages: 6000, target: { bill: 2 } },
   // Ten minutes of a crawl that has more waiting than a receive gives.
-  slow: { hosts: 1, pages: 4000, spec: { delay: 1, deadline: 600 }, target: { bill: 9 } },
-  linked: { hosts: 20, pages: 10_000, target: { bill: 3 } },
-  broad: { hosts: 500, pages: 5000, target: { bill: 4 } },
+  slow: { hosts: 1, pages: 4000, spec: { delay: 1, deadline: 600 }, target: { bill: 17 } },
+  linked: { hosts: 20, pages: 10_000, target: { bill: 2.75 } },
+  broad: { hosts: 500, pages: 5000, target: { bill: 2.5 } },
   listed: { hosts: 300, pages: 3000, listed: true, target: { requests: 3, pagesATransaction: 50 } },
+  tables: { hosts: 1, pages: 20_000, athena: true, target: { tables: 0.5 } },
   wide: { hosts: 2000, pages: 20_000, listed: true, concurrency: 96 },
   capped: { hosts: 1, pages: 20_000, spec: { maxCost: 0.03 }, most: 0.03 },
   "capped-broad": { hosts: 500, pages: 200_000, spec: { maxCost: 0.1 }, most: 0.12 },
@@ -64,10 +67,14 @@ function unitsOf(counts: Record<string, number>, seconds: number): Record<Unit, 
 }
 
 /** Nobody follows the crawl, so the counts hold none of a client's polling. */
-async function crawl({ hosts, pages, spec, listed, concurrency }: Scenario) {
+async function crawl({ hosts, pages, spec, listed, concurrency, athena }: Scenario) {
   const sites = await generateSites(hosts, pages / hosts);
   const cloud = await startCloud({
-    context: { ...DEFAULT_CONTEXT, ...(concurrency && { concurrency: `${concurrency}` }) },
+    context: {
+      ...DEFAULT_CONTEXT,
+      ...(concurrency && { concurrency: `${concurrency}` }),
+      ...(athena && { athena: "true" }),
+    },
   });
   try {
     const began = performance.now();
@@ -127,7 +134,7 @@ async function measure(name: string, scenario: Scenario, showCalls: boolean): Pr
     `fetch function, ${megabytes} MB: ${count("lambda.requests.fetch")} runs, ${count("lambda.seconds.fetch")} s billed, ` +
       `${count("lambda.cpuSeconds.fetch")} s of CPU; ${count("call.dynamodb.TransactWriteItems")} transactions, ` +
       `${count("dynamodb.failedConditions")} failed conditions, ${count("dynamodb.conflicts")} conflicts, ` +
-      `${count("lambda.throttles")} throttles; small function: ${count("lambda.seconds.slow")} s billed`,
+      `${count("lambda.throttles")} throttles`,
   );
   const shares = COLUMNS.map((kind) => perMillion(dollarsOf(units, kind)));
   const cells = [...shares, requests, bill].map((dollars) => dollars.toFixed(2));

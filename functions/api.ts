@@ -6,9 +6,9 @@ import { deployment } from "./environment.ts";
 import { observed, observer } from "./observe.ts";
 
 const api = createApi(createAwsHome(deployment), {
-  onError(error) {
+  onError(error, crawl) {
     observer.count("Faults");
-    observer.log("error", "request failed", { error: messageOf(error) });
+    observer.log("error", "request failed", { crawl, error: messageOf(error) });
   },
 });
 

@@ -20,8 +20,6 @@ export const privateAddresses = env.ALLOW_PRIVATE_NETWORKS === "true" ? "all" : 
 export const athena = env.ATHENA === "true";
 export const maxPages = numberOf(env.MAX_PAGES);
 export const memoryMb = numberOf(env.AWS_LAMBDA_FUNCTION_MEMORY_SIZE) ?? 1024;
-export const slowFunction = env.SLOW_FUNCTION ? { name: env.SLOW_FUNCTION, seats: Number(env.SLOW_SEATS) } : undefined;
 export const browserFolder = env.BROWSER_FOLDER;
-export const isSlowFunction = env.IS_SLOW_FUNCTION === "true";
 /** It hands out this function's events, so no page, proxy or webhook may be there. */
 export const runtimeApi = env.AWS_LAMBDA_RUNTIME_API;

@@ -1,6 +1,5 @@
 import type { SQSEvent } from "aws-lambda";
 import { lambdaRenderer } from "../shared/homes/aws/lambda/browser.ts";
-import { type HandOff, inSeat } from "../shared/homes/aws/lambda/slow.ts";
 import { createWork } from "../shared/homes/aws/lambda/work.ts";
 import { createAwsPorts } from "../shared/homes/aws/ports.ts";
 import { extractInThread } from "../shared/threads/extractor.ts";
@@ -9,12 +8,10 @@ import {
   browserFolder,
   deadLetterQueueUrl,
   deployment,
-  isSlowFunction,
   maxPages,
   memoryMb,
   privateAddresses,
   runtimeApi,
-  slowFunction,
 } from "./environment.ts";
 import { deployedHooks } from "./hooks.ts";
 import { observed, observer } from "./observe.ts";
@@ -24,8 +21,6 @@ const isX86 = browserFolder !== undefined && process.arch === "x64";
 const ports = createAwsPorts({ ...deployment, renderQueueUrl: undefined }, { memoryMb, isX86 });
 const work = createWork({
   ports,
-  slowFunction,
-  isSlowFunction,
   fetcher: createFetcher({ memoryBytes: (memoryMb * 2 ** 20) / 4, closed: runtimeApi }).fetch,
   extractor: extractInThread,
   hooks: deployedHooks,
@@ -38,9 +33,4 @@ const work = createWork({
   observer,
 });
 
-export const handler = observed(async (event: SQSEvent | HandOff, context) => {
-  const run = (timeout?: number): ReturnType<typeof work> =>
-    work(event.Records, context.getRemainingTimeInMillis(), timeout);
-  if ("seat" in event) return inSeat(ports.table, event, () => run(event.timeout));
-  return { batchItemFailures: (await run()).batchItemFailures };
-});
+export const handler = observed((event: SQSEvent, context) => work(event.Records, context.getRemainingTimeInMillis()));

@@ -29,11 +29,10 @@ import { createMonitoring } from "./monitoring.ts";
 import { type CrawlerProps, checkProps, concurrencyOf, shareOf } from "./props.ts";
 import { createRenderFunction } from "./render.ts";
 import { createSchedules } from "./schedules.ts";
-import { createSlowFunction } from "./slow.ts";
 import { createStorage, START_TIMEOUT_SECONDS } from "./storage.ts";
 
-/** More would send each other more messages than a step can absorb. */
-const MAX_LANES = 256;
+/** Each lane's step sends a message to every lane, and a receive gives ten at most. With more, steps would starve. */
+const MAX_LANES = 8;
 
 /** A whole Orbweaver: queues, functions, table, bucket, state machine, HTTP API and alarms. */
 export class Crawler extends Construct {
@@ -120,7 +119,6 @@ export class Crawler extends Construct {
     };
     const fetchAccess = [...access.fetch(), this.toWake(), deadLetters(storage.workDeadLetters)];
     const fetch = createFunction(this, "Fetch", props, fetchOptions, fetchAccess);
-    const slow = createSlowFunction(this, props, { fetch, options: fetchOptions, statements: fetchAccess, workQueue });
     const render =
       renderQueue &&
       createRenderFunction(this, props, { options: fetchOptions, statements: fetchAccess, queue: renderQueue });
@@ -163,7 +161,6 @@ export class Crawler extends Construct {
       ...storage,
       service,
       fetch,
-      slow,
       render,
       start,
       watch,

@@ -36,7 +36,7 @@ function codeOf(scope: Construct, name: string, props: CrawlerProps): Code {
 /** A function with a role and a log group of its own. */
 export function createFunction(
   parent: Construct,
-  name: "Start" | "Fetch" | "Slow" | "Render" | "Watch" | "Derive" | "Api",
+  name: "Start" | "Fetch" | "Render" | "Watch" | "Derive" | "Api",
   props: CrawlerProps,
   options: FunctionOptions,
   statements: PolicyStatement[],
@@ -53,7 +53,7 @@ export function createFunction(
     ...options,
     runtime: Runtime.NODEJS_24_X,
     architecture: options.architecture ?? Architecture.ARM_64,
-    code: codeOf(scope, name === "Slow" || name === "Render" ? "fetch" : name.toLowerCase(), props),
+    code: codeOf(scope, name === "Render" ? "fetch" : name.toLowerCase(), props),
     handler: "index.handler",
     role,
     logGroup,

@@ -14,7 +14,6 @@ export interface Monitored extends Storage {
   /** The dimension that sets this crawler's own metrics apart. */
   service: string;
   fetch: IFunction;
-  slow: IFunction;
   render?: IFunction;
   start: IFunction;
   watch: IFunction;
@@ -23,6 +22,9 @@ export interface Monitored extends Storage {
   machine: IStateMachine;
   alarmTopic?: ITopic;
 }
+
+/** FIFO looks through 120,000 messages for a free group. */
+const MOST_WAITING = 80_000;
 
 function notify(topic: ITopic, alarms: cloudwatch.Alarm[], account: string): void {
   for (const alarm of alarms) alarm.addAlarmAction(new SnsAction(topic));
@@ -65,11 +67,21 @@ export function createMonitoring(parent: Construct, parts: Monitored): cloudwatc
     own("Faults"),
     ...[fetch, start, api, ...render].map((lambda) => lambda.metricErrors(sum)),
   ]);
-  const functions = [fetch, parts.slow, start, watch, parts.derive, api, ...render];
+  const functions = [fetch, start, watch, parts.derive, api, ...render];
   const throttles = total(
     "throttles",
     functions.map((lambda) => lambda.metricThrottles(sum)),
   );
+  const backlog = total(
+    "waiting",
+    [workQueue, ...(parts.renderQueue ? [parts.renderQueue] : [])].map((queue) =>
+      queue.metricApproximateNumberOfMessagesVisible(),
+    ),
+  );
+  const tableThrottles = total("throttled", [
+    table.metric("ReadThrottleEvents", sum),
+    table.metric("WriteThrottleEvents", sum),
+  ]);
   const alarms = [
     alarm("DeadLetters", deadLetters, 1, "A start message was refused, or a batch could not be delivered."),
     alarm("Errors", errors, 5, "Steps, starts or API calls keep failing."),
@@ -83,6 +95,8 @@ export function createMonitoring(parent: Construct, parts: Monitored): cloudwatc
     alarm("FailedCrawls", own("FailedCrawls"), 1, "A crawl has passed its deadline, or its login has failed."),
     alarm("FailedJobs", own("FailedJobs"), 1, "A crawl's tables, index or changes could not be made."),
     alarm("LostWebhooks", own("LostWebhooks"), 1, "A crawl has ended, and its webhook could not be delivered."),
+    alarm("Backlog", backlog, MOST_WAITING, "So many messages wait that new crawls will soon stall behind them."),
+    alarm("TableThrottles", tableThrottles, 100, "The table is refusing calls: warm it, or raise its maximum."),
     alarm("Throttles", throttles, 1, "Lambda refused an invocation, since the account's quota was used up."),
   ];
   if (parts.alarmTopic) notify(parts.alarmTopic, alarms, Stack.of(scope).account);

@@ -35,12 +35,15 @@ function denyPlainHttp(): PolicyStatement {
 }
 
 export function createStorage(scope: Construct, props: CrawlerProps): Storage {
-  const { retention } = props;
+  const { retention, throughput: { warm, max } = {} } = props;
   const removalPolicy = removalPolicyOf(props);
   const table = new Table(scope, "Table", {
     partitionKey: { name: "pk", type: AttributeType.STRING },
     sortKey: { name: "sk", type: AttributeType.STRING },
     billingMode: BillingMode.PAY_PER_REQUEST,
+    warmThroughput: warm && { readUnitsPerSecond: warm.reads, writeUnitsPerSecond: warm.writes },
+    maxReadRequestUnits: max?.reads,
+    maxWriteRequestUnits: max?.writes,
     pointInTimeRecoverySpecification: { pointInTimeRecoveryEnabled: true },
     timeToLiveAttribute: retention && "expiresAt",
     resourcePolicy: new PolicyDocument({ statements: [denyPlainHttp()] }),

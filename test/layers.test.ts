@@ -26,6 +26,7 @@ const LAYERS = [
   ["shared/crawl/fetch/", "shared/export/"],
   ["shared/features/"],
   ["shared/crawl/step/", "shared/crawl/control/"],
+  ["shared/crawl/receive/"],
   ["shared/homes/"],
   ["shared/service/"],
   ["shared/api/", "shared/library/"],

@@ -1,6 +1,7 @@
 import { Fragment, type VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { CrawlStatus } from "../../shared/api/schemas.ts";
+import { motionLines } from "../../shared/crawl/read/motion-words.ts";
 import { Actions } from "./actions.tsx";
 import { Charts } from "./charts.tsx";
 import { call, crawlPath, Missing } from "./common/client.ts";
@@ -97,6 +98,9 @@ export function CrawlView({ id }: { id: string }): VNode {
       {/* Why a login failed is among the warnings. */}
       {status.reason !== "login" && <Alert text={status.detail} />}
       <Alert text={notice} kind="notice" />
+      {!status.interrupted && (
+        <Alert text={motionLines(status, (seconds) => duration(seconds * 1000)).join(" ")} kind="notice" />
+      )}
       {status.warnings.map(({ message, remedy }) => (
         <Alert key={message} text={`${message} ${remedy}`} kind="warning" />
       ))}

@@ -38,6 +38,17 @@ export const status = z.looseObject({
   label: z.string().optional(),
   startedAt: time,
   endedAt: time.optional(),
+  pagesPerSecond: z.number().optional().describe("While it runs: over about the last minute"),
+  waiting: z
+    .array(
+      z.object({
+        host: z.string(),
+        reason: z.enum(["retry-after", "crawl-delay", "delay", "pace", "outage", "login"]),
+        until: time.optional(),
+      }),
+    )
+    .optional()
+    .describe("While it runs: up to 10 hosts that hold it up"),
   estimatedCost: z.number().optional().describe("In dollars, on AWS only"),
   warnings: z
     .array(z.object({ code: z.string(), message: z.string(), remedy: z.string() }))

@@ -3,12 +3,13 @@ import { crawlToRepeat, repeatCrawl } from "../crawl/control/again.ts";
 import { cancelCrawl, deleteCrawl, resumeCrawl, retryCrawl } from "../crawl/control/commands.ts";
 import { extendDeadline } from "../crawl/control/deadline.ts";
 import { type StartOptions, startCrawl } from "../crawl/control/start.ts";
+import { motionOf } from "../crawl/read/motion.ts";
 import { abortable, openResults, type Results } from "../crawl/read/results.ts";
 import { findLabelled } from "../crawl/read/series.ts";
 import { counterOf, eachCrawl, findCrawl, shownStatus } from "../crawl/read/status.ts";
 import { readDefinition } from "../crawl/stored/definition.ts";
 import { readAhead } from "../crawl/stored/log.ts";
-import type { Crawl, Status } from "../crawl/stored/model.ts";
+import type { Counter, Crawl, Status } from "../crawl/stored/model.ts";
 import type { DriveOptions, Home } from "../crawl/stored/ports.ts";
 import type { DamageError } from "../crawl/stored/stash.ts";
 import { UsageError } from "../errors.ts";
@@ -87,12 +88,16 @@ export class Crawls {
     const crawls = limit === undefined ? eachCrawl(this.home) : await this.home.catalog.list(limit, after);
     yield* readAhead(crawls, STATUSES_AHEAD, async (crawl) => {
       const counter = await this.home.store(crawl.run).counter();
-      return { crawl, status: counter && shownStatus(crawl, counter) };
+      return { crawl, status: counter && (await this.#status(crawl, counter)) };
     });
   }
 
   async status(crawl: Crawl): Promise<Status> {
-    return shownStatus(crawl, await counterOf(this.home, crawl));
+    return this.#status(crawl, await counterOf(this.home, crawl));
+  }
+
+  async #status(crawl: Crawl, counter: Counter): Promise<Status> {
+    return { ...shownStatus(crawl, counter), ...(await motionOf(this.home, crawl, counter)) };
   }
 
   /** With its defaults, and without its secrets. */

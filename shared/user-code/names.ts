@@ -15,7 +15,7 @@ export function pickHooks(named: string, offered: string[], home: "local" | "aws
   if (file !== undefined) return file;
   const remedy =
     home === "aws"
-      ? "list it in the construct's prop hooks (cdk deploy -c hooks=FILE)"
+      ? 'list it in the prop hooks, or in "hooks" under "context" in cdk.json, and deploy again'
       : "start the server with --hooks FILE";
   const others = offered.length ? ` Known: ${offered.map(baseName).join(", ")}.` : "";
   throw new UsageError(

@@ -87,20 +87,10 @@ test("only the function that needs a secret may read it, and none may scan the t
   const [table] = cloud.stack.resources("AWS::DynamoDB::Table");
   const allowed = (action, resource) =>
     cloud.lambda.functions.filter(({ role }) => role.may({ action, resource })).map(({ label }) => label);
-  assert.deepEqual(allowed("s3:GetObject", `${bucket.arn}/${blobKeys.fetchSecrets("run")}`), ["fetch", "slow"]);
+  assert.deepEqual(allowed("s3:GetObject", `${bucket.arn}/${blobKeys.fetchSecrets("run")}`), ["fetch"]);
   assert.deepEqual(allowed("s3:GetObject", `${bucket.arn}/${blobKeys.webhookSecret("run")}`), ["watch"]);
   assert.deepEqual(allowed("dynamodb:Scan", table.arn), []);
   assert.deepEqual(allowed("s3:GetObject", "arn:aws:s3:::another-bucket/crawls/run/spec.json"), []);
-});
-
-test("a slow host's step runs on the slow function", async (t) => {
-  const slow = cloud.lambda.find("slow");
-  const paths = Array.from({ length: 14 }, (_, i) => `/${i}`);
-  const site = await serveSite(t, { "/": html("root", ...paths), "*": html("page") });
-  const runs = () => cloud.meter.counts["lambda.requests.slow"] ?? 0;
-  const crawl = await crawlOnCloud(cloud, site, { delay: 0.4 });
-  assert.deepEqual([crawl.status.counts.ok, site.asked().length, runs(), slow.megabytes], [15, 15, 1, 384]);
-  assert.deepEqual(cloud.gateway.refusals, []);
 });
 
 test("a lost message delays a crawl until the state machine sweeps", async (t) => {

@@ -10,7 +10,7 @@ import { Bucket } from "aws-cdk-lib/aws-s3";
 import { AwsSolutionsChecks } from "cdk-nag";
 import { propsFromContext } from "../../infra/context.ts";
 import { cronExpression } from "../../infra/schedules.ts";
-import { wholeStepMs } from "../../shared/homes/aws/lambda/budget.ts";
+import { WHOLE_STEP_MS } from "../../shared/homes/aws/lambda/budget.ts";
 import { EVENTS_A_REVIEW, MAX_EVENTS } from "../../shared/homes/aws/lambda/tasks.ts";
 import { assumeRole } from "../support/cloud/iam.ts";
 import { ACCOUNT, REGION } from "../support/cloud/protocol.ts";
@@ -47,7 +47,7 @@ function has(actual, expected) {
 test("the fetch function may loop through SQS, within a bound on concurrency and with time for whole steps", () => {
   const fetch = one(defaults, "Lambda::Function", "Fetch");
   has(fetch, { RecursiveLoop: "Allow", Runtime: "nodejs24.x", Architectures: ["arm64"], VpcConfig: undefined });
-  assert.ok(fetch.Timeout * 1000 > wholeStepMs());
+  assert.ok(fetch.Timeout * 1000 > WHOLE_STEP_MS);
   assert.ok(one(defaults, "SQS::Queue", "WorkQueue").VisibilityTimeout >= fetch.Timeout);
   has(one(defaults, "Lambda::EventSourceMapping", "Fetch"), {
     BatchSize: 10,

@@ -7,7 +7,7 @@ import { crawlerIn } from "../support/infra.ts";
 
 process.env.CDK_VALIDATION = "false";
 
-test("the browser's function has its own size and queue, hands no host to one without a browser, and passes cdk-nag", (t) => {
+test("the browser's function has its own size and queue, and passes cdk-nag", (t) => {
   const { app, template } = crawlerIn(scratchFolder(t), () => ({ browser: { memory: 3008, concurrency: 3 } }));
   const resources = Object.entries(template().Resources);
   const named = (name, type) =>
@@ -18,8 +18,6 @@ test("the browser's function has its own size and queue, hands no host to one wi
   assert.deepEqual([render.MemorySize, render.Layers.length, source.ScalingConfig.MaximumConcurrency], [3008, 1, 3]);
   assert.equal(own.WORK_QUEUE_URL.Ref, source.EventSourceArn["Fn::GetAtt"][0]);
   assert.notDeepEqual(own.WORK_QUEUE_URL, plain.WORK_QUEUE_URL);
-  const knowsSlow = (variables) => Object.keys(variables).some((name) => name.includes("SLOW"));
-  assert.deepEqual([knowsSlow(own), knowsSlow(plain)], [false, true]);
   assert.deepEqual(new AwsSolutionsChecks(app).validateScope(app).violations, []);
 });
 

@@ -17,7 +17,7 @@ export interface ApiOptions {
   /** Whether this server runs the crawl, or is about to. */
   isRunning?(crawl: Crawl): boolean;
   /** Hears of each fault that was not the caller's. */
-  onError?(error: unknown): void;
+  onError?(error: unknown, crawl?: string): void;
 }
 
 /** What the routes share. */

@@ -43,7 +43,7 @@ function routesOf(home: Home, options: ApiOptions): Route[] {
  * Bodies are bytes in any charset, so a Lambda adapter must send every reply as base64.
  */
 export function createApi(home: Home, options: ApiOptions = {}): Hono {
-  const { onError = console.error } = options;
+  const { onError = (error) => console.error(error) } = options;
   const app = new Hono();
   app.use(async (c, next) => {
     await next();
@@ -67,9 +67,9 @@ export function createApi(home: Home, options: ApiOptions = {}): Hono {
   }
 
   app.notFound((c) => problem(404, `there is no route ${c.req.path.slice(0, 200)}; /openapi.json lists them`));
-  app.onError((error) => {
+  app.onError((error, c) => {
     const reply = problemOf(error);
-    if (reply.status >= 500) onError(error);
+    if (reply.status >= 500) onError(error, c.req.param("id"));
     return reply;
   });
   return app;

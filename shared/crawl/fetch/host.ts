@@ -44,6 +44,8 @@ interface HostState {
   slowedMs?: number;
   /** A pause, which counts only once a request has waited for it. */
   pausedMs?: number;
+  /** The end of the last pause that it asked for. */
+  pausedUntil?: number;
   /** It has left its lane, and has steps of its own. */
   apart?: true;
   /** A worker of its lane may have requests to it under way until then. */
@@ -114,6 +116,7 @@ export class Host {
   pause(ms: number): void {
     const now = this.run.ports.clock.now();
     this.state.pausedMs = (this.state.pausedMs ?? 0) + Math.max(0, now + ms - Math.max(now, this.gate.nextAt));
+    this.state.pausedUntil = Math.max(this.state.pausedUntil ?? 0, now + ms);
     this.gate.pauseUntil(now + ms);
     this.lateGate.pauseUntil(now + ms);
   }

@@ -1,4 +1,5 @@
-// Lets the steps of a host run side by side in one process: they share its gate, and hand slow requests on.
+// Lets the steps of a host in one process share its gate, and hand slow requests on. Locally all steps do so. On AWS
+// a lane's step does, with the one that follows it for each host that it did not wait for.
 import { rowKey } from "../stored/keys.ts";
 import type { FetchEntry } from "../stored/model.ts";
 import type { Host } from "./host.ts";
@@ -20,7 +21,7 @@ const keyOf = (run: string, { round = 0, url, request }: FetchEntry): string =>
 
 export class Overlap {
   readonly #hosts = new Map<string, { host: Promise<Host>; users: number }>();
-  readonly #flights = new Map<string, Flight & Pick<HeldHost, "letGo">>();
+  readonly #flights = new Map<string, Flight & Pick<HeldHost, "letGo"> & { host: Host }>();
 
   /** Keeps a host in memory until each who holds it has let go. */
   hold(run: string, name: string, load: () => Promise<Host>): HeldHost {
@@ -39,7 +40,7 @@ export class Overlap {
   /** Leaves a request to the step that will have its entry. Its host is held, since its gate must outlive this step. */
   handOver(run: string, host: Host, entry: FetchEntry, flight: Flight): void {
     const { letGo } = this.hold(run, host.name, async () => host);
-    this.#flights.set(keyOf(run, entry), { ...flight, letGo });
+    this.#flights.set(keyOf(run, entry), { ...flight, letGo, host });
   }
 
   /** The entry's request, if an earlier step left it under way. The caller holds its host. */
@@ -51,8 +52,10 @@ export class Overlap {
     return flight;
   }
 
-  /** Stops the requests that no step has taken over. */
-  abort(): void {
-    for (const flight of this.#flights.values()) flight.abort();
+  /** Stops the requests that no step has taken over, of one host or of all. Resolves once they have ended. */
+  abort(host?: Host): Promise<unknown> {
+    const flights = [...this.#flights.values()].filter((flight) => !host || flight.host === host);
+    for (const flight of flights) flight.abort();
+    return Promise.allSettled(flights.map(({ visit }) => visit));
   }
 }

@@ -25,6 +25,8 @@ export type RobotsVerdict = { robots: Robots } | { refusal: Refusal };
 export interface Signals {
   stop: AbortSignal;
   abort: AbortSignal;
+  /** Resolves once the step waits no longer. A request in flight goes on, in `Host.asking`. */
+  left?: Promise<void>;
 }
 
 /** Undefined if the host may not be asked now. */
@@ -131,13 +133,15 @@ export async function robotsOf(
     if (known && "refusal" in known && visitor.ports.clock.now() < known.until) return known;
     const underWay = host.asking.get(origin);
     if (underWay) {
+      // In a lane only this step asks, so it has left already.
+      if (signals.left) return undefined;
       await underWay;
       continue;
     }
     const asked = askOnce(visitor, host, origin, known && "tries" in known ? known.tries + 1 : 1, signals);
     const settled = asked.finally(() => host.asking.delete(origin));
     host.asking.set(origin, settled);
-    if (!(await settled)) return undefined;
+    if (!(await (signals.left ? Promise.race([settled, signals.left]) : settled))) return undefined;
   }
 }
 

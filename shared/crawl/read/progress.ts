@@ -3,6 +3,7 @@ import type { Crawl, LogLine, PageRecord, Status } from "../stored/model.ts";
 import { type Result, readSection } from "../stored/pack.ts";
 import type { DriveOptions, Home, Store } from "../stored/ports.ts";
 import { type DamageError, unlessDamaged } from "../stored/stash.ts";
+import { type Motion, motionOf } from "./motion.ts";
 import { standing } from "./results.ts";
 import { counterOf, shownStatus } from "./status.ts";
 
@@ -36,6 +37,7 @@ export const bareRecords: PagesOf<Result["page"]> = async (store, batch, results
 };
 
 const POLL_MS = { local: 100, aws: 500 };
+const MOTION_MS = 1000;
 const RECENT_LINES = 200;
 
 /** Runs the crawl where the home does so in this process, and yields its whole log until it ends or the signal aborts. */
@@ -55,6 +57,7 @@ export async function* progressOf<Page>(
   driving?.catch(() => {});
 
   const seen = new Set<string>();
+  let [motion, motionAt]: [Motion, number] = [{}, 0];
   let newest: string | undefined;
   async function* unseen(after: string | undefined): AsyncGenerator<Counted> {
     for await (const line of eachLogLine(store, after)) {
@@ -75,7 +78,9 @@ export async function* progressOf<Page>(
       const stopped = driving ? driven.signal.aborted : stop.signal.aborted;
       if (stopped) await driving;
       const counter = await counterOf(home, crawl);
-      const status = shownStatus(crawl, counter);
+      if (counter.state !== "running" || home.clock.now() >= motionAt + MOTION_MS)
+        [motion, motionAt] = [await motionOf(home, crawl, counter), home.clock.now()];
+      const status = { ...shownStatus(crawl, counter), ...motion };
       // A slow settle may land behind the newest. The counter tells, and the search widens until it is found.
       for (const from of [() => newest, () => [...seen].sort().at(-RECENT_LINES), () => undefined]) {
         if (seen.size >= counter.settles) break;

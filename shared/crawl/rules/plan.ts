@@ -5,7 +5,7 @@ import type { Leftover } from "../stored/pack.ts";
 import type { Budget, LaneBudget } from "./budget.ts";
 import { hostOfEntry, isLane, laneOf } from "./lanes.ts";
 
-export type Child = Pick<Message, "host" | "notBefore" | "alone" | "first"> & { entries: Entry[] };
+export type Child = Pick<Message, "host" | "notBefore" | "alone" | "first" | "inFlight"> & { entries: Entry[] };
 
 interface Sizing {
   spec: Pick<Spec, "delay">;
@@ -14,9 +14,6 @@ interface Sizing {
 
 /** A character takes up to 3 bytes, and a message up to 200 KB. */
 const MAX_ENTRY_CHARS = 64_000;
-
-/** An earlier step has started its requests, and left them to this batch. */
-export const isInFlight = ({ alone, first }: Message): boolean => Boolean(alone && first);
 
 export const isDone = (state?: BatchState): boolean => Boolean(state?.sent || state?.absorbedBy);
 

@@ -19,8 +19,8 @@ export interface FetchOptions {
   signal?: AbortSignal;
   /** Called once the step will start no more requests. */
   onStarted?(): void;
-  /** From a lane, which keeps the budget of all its hosts and looks out for a cancel. */
-  shared?: { load: Load; stop: AbortSignal };
+  /** From a lane, which keeps the budget of all its hosts and looks out for a cancel. It says when to hand requests on. */
+  shared?: { load: Load; stop: AbortSignal; left?: Promise<void> };
 }
 
 /** What the fetch stage gives the rest of the step. */
@@ -97,6 +97,8 @@ class Fetching {
   #retryAt = 0;
   #taken = 0;
   #timeIsUp = false;
+  /** Whether it may end before all its answers have come. Unset where that is for itself to decide. */
+  #mayLeave: boolean | undefined;
   #failure: { error: unknown } | undefined;
   #onChange = (): void => {};
 
@@ -112,7 +114,14 @@ class Fetching {
     this.#ended.signal.addEventListener("abort", () => signal?.removeEventListener("abort", this.#halt));
     if (shared?.stop.aborted) this.#stop.abort();
     shared?.stop.addEventListener("abort", () => this.#stop.abort());
-    if (shared) return;
+    if (shared) {
+      this.#mayLeave = false;
+      this.#signals.left = shared.left?.then(() => {
+        this.#mayLeave = true;
+        this.#onChange();
+      });
+      return;
+    }
     if (!overlap) void this.#watchTime();
     void untilEnded(run, this.#ended.signal).then(() => this.#ended.signal.aborted || this.#halt());
   }
@@ -138,7 +147,7 @@ class Fetching {
       for (const entry of unstarted.splice(0)) await this.#postpone(entry);
     const size = this.#host.batchSize;
     this.fetched.leftovers.push(
-      { entries: this.#handOver(), alone: true, first: true },
+      { entries: this.#handOver(), alone: true, first: true, inFlight: true },
       { entries: [...unstarted, ...later], size, first: true },
       { entries: this.#retries, size, ...(this.#retryAt > 0 && { notBefore: this.#retryAt }) },
     );
@@ -198,7 +207,7 @@ class Fetching {
     const probes = chooseProbes(entries, health, spec.concurrency, startedAt);
     if (!probes.length) return entries;
     const unstarted = await this.#start(probes, true);
-    await this.#until(() => this.#flights.size === 0);
+    await this.#until(() => this.#flights.size === 0 || this.#mayLeave === true);
     noteProbed(health, startedAt, ports.clock.now());
     return entries.filter((entry) => !probes.includes(entry) || unstarted.includes(entry));
   }
@@ -249,7 +258,7 @@ class Fetching {
 
   #take(outcome: Visit | Again): void {
     // Where steps overlap, the time limits only how long an answer waits for its commit.
-    if (this.#taken++ === 0 && this.#overlap) void this.#watchTime();
+    if (this.#taken++ === 0 && this.#overlap && this.#mayLeave === undefined) void this.#watchTime();
     this.fetched.progressed = true;
     if ("again" in outcome) {
       this.#retries.push(outcome.again);
@@ -284,7 +293,8 @@ class Fetching {
   /** Where steps overlap, a slow request keeps neither the others from being committed nor their links from the queue. */
   async #waitForAnswers(): Promise<void> {
     const landed = (): boolean => this.#flights.size === 0;
-    const mayLeave = (): boolean => this.#overlap !== undefined && this.#taken > 0 && !this.#abort.signal.aborted;
+    const mayLeave = (): boolean =>
+      (this.#mayLeave ?? (this.#overlap !== undefined && this.#taken > 0)) && !this.#abort.signal.aborted;
     await this.#until(() => landed() || mayLeave());
     while (!landed() && mayLeave() && !this.#stop.signal.aborted) {
       let lingered = false;

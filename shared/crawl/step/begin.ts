@@ -1,11 +1,11 @@
 // Begins an attempt at a batch: waits for its host, notes the attempt, and gathers its entries.
 import { type Host, loadHost } from "../fetch/host.ts";
 import { isLane } from "../rules/lanes.ts";
-import { isInFlight } from "../rules/plan.ts";
 import { randomId } from "../stored/keys.ts";
 import type { Entry, Message, PackRef } from "../stored/model.ts";
 import { chooseAbsorbs, gather, nearestFirst, stepSizeOf } from "./absorb.ts";
 import { type Committed, reload } from "./commit.ts";
+import { noteHostWait } from "./waits.ts";
 import type { OpenRun } from "./worker.ts";
 
 export interface Deferral {
@@ -26,22 +26,13 @@ export interface Attempt {
   damaged?: PackRef;
 }
 
-export interface BeginOptions {
+interface Delivery {
   signal?: AbortSignal;
-  /** This worker is the one whose lane left the host's requests under way. */
-  holdsHost?: boolean;
-  /** This worker has less memory than the next will, so its death blames no page. */
-  lowMemory?: boolean;
-}
-
-interface Delivery extends BeginOptions {
   message: Message;
   waiting: Message[];
   pass: number;
 }
 
-/** Starts the id of an attempt by a worker with little memory. */
-const LOW_MEMORY = "_";
 /** How soon to look again whether a lane's worker has let go of the host. */
 const HELD_POLL_MS = 5000;
 
@@ -51,7 +42,7 @@ const HELD_POLL_MS = 5000;
  */
 export async function begin(
   { run, visitor, overlap }: OpenRun,
-  { message, waiting, pass, signal, holdsHost, lowMemory }: Delivery,
+  { message, waiting, pass, signal }: Delivery,
   work: (attempt: Attempt) => Promise<Committed | "idle" | undefined>,
 ): Promise<Committed | Deferral | undefined> {
   const { store, ports, budget } = run;
@@ -63,23 +54,28 @@ export async function begin(
   try {
     const host = await (held?.host ?? load());
     const { heldUntil = 0 } = host.state;
-    if (heldUntil > clock.now() && !holdsHost) return { deferUntil: Math.min(heldUntil, clock.now() + HELD_POLL_MS) };
+    // With an overlap, this is the worker that holds it.
+    if (heldUntil > clock.now() && !overlap) return { deferUntil: Math.min(heldUntil, clock.now() + HELD_POLL_MS) };
     // Its lane has stored this, unless a rival there overwrote it.
     if (run.lanes && message.host && !isLane(message.host)) host.state.apart = true;
     // Requests that are in flight already need no turn at the gate.
-    const notBefore = isInFlight(message) ? 0 : Math.max(message.notBefore ?? 0, host.gate.nextAt);
+    const notBefore = message.inFlight ? 0 : Math.max(message.notBefore ?? 0, host.gate.nextAt);
     const wait = notBefore - clock.now();
-    if (wait > budget.waitMs) return { deferUntil: notBefore };
+    if (wait > budget.waitMs) {
+      await noteHostWait(run, host, { until: notBefore });
+      return { deferUntil: notBefore };
+    }
     if (wait > 0) await clock.sleep(wait, signal);
 
-    id = (lowMemory ? LOW_MEMORY : "") + randomId(ports.random, 10);
+    id = randomId(ports.random, 10);
     const state = await store.begin(batch, id, chooseAbsorbs(message, waiting, stepSizeOf(run, host), clock.now()));
     if (state.absorbedBy) return undefined;
     const pinned = state.pack && (await reload(run, batch, state.pack));
     if (pinned) return pinned;
     const { entries: all, absorbed } = await gather(run, message, waiting, state.absorbs);
     const entries = budget.window && all.length > host.batchSize && !message.alone ? nearestFirst(all) : all;
-    const deaths = state.attempts.filter((other) => other !== id && !other.startsWith(LOW_MEMORY)).length;
+    await noteHostWait(run, host, { urls: entries.length });
+    const deaths = state.attempts.filter((other) => other !== id).length;
     const committed = await work({ id, batch, pass, host, entries, absorbed, deaths, damaged: state.pack });
     if (committed !== "idle") return committed;
     await store.release(batch, id);

@@ -1,6 +1,7 @@
 // The fetch stage of a lane: its hosts side by side, each under its own limits, within one budget.
 import { setMaxListeners } from "node:events";
 import { type Host, loadHost } from "../fetch/host.ts";
+import { Overlap } from "../fetch/overlap.ts";
 import type { LaneBudget } from "../rules/budget.ts";
 import { hostOfEntry } from "../rules/lanes.ts";
 import type { Entry } from "../stored/model.ts";
@@ -8,14 +9,6 @@ import type { Leftover } from "../stored/pack.ts";
 import { type Fetched, fetchBatch, untilEnded } from "./batch.ts";
 import { Load } from "./load.ts";
 import type { OpenRun } from "./worker.ts";
-
-/** A host that its lane did not wait for. Its requests go on in this process, for a batch of its own. */
-export interface LateHost {
-  host: Host;
-  entries: Entry[];
-  fetched: Promise<Fetched>;
-  abort(): void;
-}
 
 /** One host's share of the step. */
 interface Part {
@@ -25,7 +18,7 @@ interface Part {
   /** When each request in flight began, in the lane's calm time. */
   flying: Set<{ since: number }>;
   host?: Host;
-  fetched?: Promise<Fetched>;
+  ended?: Promise<unknown>;
 }
 
 /** What a late host gets beyond the spec's `timeout`, to commit, before another worker may have it. */
@@ -34,8 +27,9 @@ const HOLD_MS = 30_000;
 const LOOKS = 6;
 
 export class Lane {
-  /** The caller must see each of them to its end. */
-  readonly late: LateHost[] = [];
+  /** The hosts that it did not wait for. The caller must see their requests, in `overlap`, to their end. */
+  readonly late: Host[] = [];
+  readonly overlap = new Overlap();
   readonly #fetched: Fetched & { apart: string[] } = {
     visits: [],
     sitemaps: [],
@@ -51,6 +45,11 @@ export class Lane {
   readonly #budget: LaneBudget;
   readonly #pass: number;
   readonly #load: Load;
+  readonly #ended = new AbortController();
+  #leave = (): void => {};
+  readonly #left = new Promise<void>((resolve) => {
+    this.#leave = resolve;
+  });
   #finished = 0;
   /** Time in which the process had nothing else to do. An answer that waits for the processor is not late. */
   #calmMs = 0;
@@ -70,9 +69,9 @@ export class Lane {
     for (const entry of entries.filter(({ kind }) => kind === "fetch" || kind === "sitemaps")) {
       if (!waiting.get(hostOfEntry(entry))?.push(entry)) waiting.set(hostOfEntry(entry), [entry]);
     }
-    const ended = new AbortController();
+    const ended = this.#ended;
     if (signal?.aborted) this.#halt();
-    signal?.addEventListener("abort", this.#halt);
+    signal?.addEventListener("abort", this.#halt, { signal: ended.signal });
     void untilEnded(this.#open.run, ended.signal).then(() => ended.signal.aborted || this.#halt());
     const left = new AbortController();
     void this.#keepTime(left.signal);
@@ -80,14 +79,15 @@ export class Lane {
       await this.#workThrough(waiting);
     } finally {
       left.abort();
-      void Promise.allSettled(this.late.map(({ fetched }) => fetched)).then(() => {
-        ended.abort();
-        signal?.removeEventListener("abort", this.#halt);
-      });
     }
     if (this.#failure) throw this.#failure.error;
     this.#fetched.leftovers.push({ entries: [...waiting.values()].flat(), first: true }, this.#retries);
     return this.#fetched;
+  }
+
+  /** Once its late hosts are done too. */
+  end(): void {
+    this.#ended.abort();
   }
 
   readonly #halt = (): void => {
@@ -142,11 +142,9 @@ export class Lane {
       flying: new Set(),
     };
     this.#working.add(part);
-    part.fetched = this.#fetchHost(name, part, alone);
-    void part.fetched
-      .then((fetched) => (this.#working.has(part) ? this.#take(part.host as Host, fetched) : undefined))
+    part.ended = this.#fetchHost(name, part, alone)
+      .then((fetched) => this.#take(part.host as Host, fetched))
       .catch((error: unknown) => {
-        if (!this.#working.has(part)) return;
         this.#failure ??= { error };
         this.#halt();
       })
@@ -170,8 +168,8 @@ export class Lane {
       flying.add(flight);
       return () => flying.delete(flight);
     };
-    const shared = { load: this.#load, stop: this.#stop.signal };
-    return fetchBatch({ run, visitor }, host, entries, { signal: this.#abort.signal, shared });
+    const shared = { load: this.#load, stop: this.#stop.signal, left: this.#left };
+    return fetchBatch({ run, visitor, overlap: this.overlap }, host, entries, { signal: this.#abort.signal, shared });
   }
 
   /** A lane is never deferred, so a host that has to wait goes apart with what it has left. */
@@ -194,20 +192,18 @@ export class Lane {
     all.progressed ||= progressed || host.state.apart === true;
   }
 
-  /** All of a late host's entries go into one child batch, so a death loses nothing but its requests. */
+  /** A late host's requests go into a child batch, so a death loses nothing but them. */
   async #leaveLateHosts(): Promise<void> {
     const { spec, ports } = this.#open.run;
     const parts = [...this.#working] as Required<Part>[];
-    this.#working.clear();
     this.#stop.abort();
-    for (const { host, entries, fetched } of parts) {
-      this.late.push({ host, entries, fetched, abort: this.#halt });
-      this.#fetched.leftovers.push({ entries, alone: true, first: true });
-      this.#fetched.apart.push(host.name);
-      this.#fetched.progressed = true;
-      host.state.heldUntil = ports.clock.now() + spec.timeout * 1000 + HOLD_MS;
+    for (const { host } of parts) {
+      this.late.push(host);
+      // Each stores this as it ends, before any batch of the host's own exists.
+      Object.assign(host.state, { apart: true, heldUntil: ports.clock.now() + spec.timeout * 1000 + HOLD_MS });
     }
-    await Promise.all(parts.map(({ host }) => setApart(host)));
+    this.#leave();
+    await Promise.all(parts.map(({ ended }) => ended));
   }
 }
 

@@ -1,17 +1,19 @@
 // A step as a worker behind a shared queue runs it. There a message may also be a lane's, or a sweep's roll call.
-import { isDeepStrictEqual } from "node:util";
+import type { Host } from "../fetch/host.ts";
 import { isLane } from "../rules/lanes.ts";
-import { type Child, isDone, isInFlight, messagesOf } from "../rules/plan.ts";
+import { type Child, isDone, messagesOf } from "../rules/plan.ts";
 import { readAhead } from "../stored/log.ts";
 import type { Message } from "../stored/model.ts";
 import type { Ports } from "../stored/ports.ts";
 import { unstash } from "../stored/stash.ts";
-import { Lane, type LateHost } from "./lane.ts";
+import { fetchBatch } from "./batch.ts";
+import { Lane } from "./lane.ts";
+import { Load } from "./load.ts";
 import { type FetchStage, type StepOptions, type StepResult, step } from "./step.ts";
 import type { Worker } from "./worker.ts";
 
 export interface QueuedOptions extends StepOptions {
-  /** Takes the step of a late host, which outlasts its lane's. The worker must live until it has ended. */
+  /** Takes the steps of a lane's late hosts, which outlast its own. The worker must live until they have ended. */
   onLate(records: Promise<number>): void;
 }
 
@@ -36,25 +38,37 @@ export async function queuedStep(
     if ("sent" in result) sent = result.sent;
     return result;
   } finally {
-    for (const late of lane?.late ?? []) options.onLate(finishLate(worker, late, sent));
+    if (lane?.late.length) options.onLate(finishLate(worker, lane, sent));
+    else lane?.end();
   }
 }
 
-/** Commits a late host's answers as the batch that was planned for them. The message of that batch then finds it done. */
-async function finishLate(worker: Worker, late: LateHost, sent: Message[]): Promise<number> {
-  const { host, entries, fetched } = late;
-  const message = sent.find((each) => isInFlight(each) && isDeepStrictEqual(each.entries, entries));
-  try {
-    const result = message && (await step(worker, message, [], { fetch: () => fetched, holdsHost: true }));
-    return result && "records" in result ? result.records : 0;
-  } finally {
-    if (!message) late.abort();
-    await fetched.catch(() => {});
-    const { heldUntil = 0 } = host.state;
-    host.state.heldUntil = undefined;
-    // Past that time, the host may be another worker's.
-    if (worker.ports.clock.now() < heldUntil) await host.save();
+/** Runs the batches that were planned for the requests in flight. Their messages then find them done. */
+async function finishLate(worker: Worker, lane: Lane, sent: Message[]): Promise<number> {
+  const { overlap } = lane;
+  const holder: Worker = { ...worker, open: async (run) => ({ ...(await worker.open(run)), overlap }) };
+  // It takes answers, and starts no request.
+  const fetch: FetchStage = (open, { host, entries }) =>
+    fetchBatch(open, host, entries, { shared: { load: new Load(open.run.budget), stop: AbortSignal.abort() } });
+  let records = 0;
+  async function finishHost(host: Host): Promise<void> {
+    try {
+      for (const message of sent.filter((each) => each.inFlight && each.host === host.name)) {
+        const result = await step(holder, message, [], { fetch });
+        if ("records" in result) records += result.records;
+      }
+    } finally {
+      await Promise.allSettled([overlap.abort(host), ...host.asking.values()]);
+      const { heldUntil = 0 } = host.state;
+      host.state.heldUntil = undefined;
+      // Past that time, the host may be another worker's.
+      if (worker.ports.clock.now() < heldUntil) await host.save();
+    }
   }
+  const failure = (await Promise.allSettled(lane.late.map(finishHost))).find((one) => one.status === "rejected");
+  lane.end();
+  if (failure) throw failure.reason;
+  return records;
 }
 
 /** The queue keeps a group's order, so a batch that is not done when its roll call arrives was lost. */

@@ -17,7 +17,7 @@ import type { Message } from "../stored/model.ts";
 import { checkFormat } from "../stored/pack.ts";
 import { unstash } from "../stored/stash.ts";
 import { type Fetched, type FetchOptions, fetchBatch } from "./batch.ts";
-import { type Attempt, type BeginOptions, begin, type Deferral } from "./begin.ts";
+import { type Attempt, begin, type Deferral } from "./begin.ts";
 import { type Committed, commit, reload } from "./commit.ts";
 import { expand } from "./expand.ts";
 import { guard } from "./guards.ts";
@@ -31,7 +31,7 @@ export type StepResult = { done: string[]; records: number; sent: Message[] } | 
 
 export type FetchStage = (open: OpenRun, attempt: Attempt) => Promise<Fetched>;
 
-export interface StepOptions extends FetchOptions, BeginOptions {
+export interface StepOptions extends FetchOptions {
   /** For a batch that is not simply one host's. */
   fetch?: FetchStage;
 }

@@ -91,6 +91,13 @@ export const SESSION_REFUSED = "session-refused";
 /** Names the tally of pages that were not rendered, and that a script may have filled. */
 export const SHELLS = "shells";
 
+/** A host that holds a running crawl up. */
+export interface Wait {
+  host: string;
+  reason: "retry-after" | "crawl-delay" | "delay" | "pace" | "outage" | "login";
+  until?: string;
+}
+
 export interface Status {
   id: string;
   state: State;
@@ -109,6 +116,10 @@ export interface Status {
   label?: string;
   startedAt: string;
   endedAt?: string;
+  /** While it runs: over about the last minute. */
+  pagesPerSecond?: number;
+  /** While it runs: up to 10, the longest wait first. */
+  waiting?: Wait[];
   /** In dollars, on AWS only. */
   estimatedCost?: number;
   /** While it runs, those that the spec alone shows. */
@@ -261,8 +272,10 @@ export interface Message extends BatchRef {
   /** Unset where they would make the message too large; the parent's plan has them. */
   entries?: Entry[];
   notBefore?: number;
-  /** Never merged with another batch: it is half of a split, or its requests are in flight already. */
+  /** Never merged with another batch, as when it is half of a split. */
   alone?: true;
+  /** The step before has started its requests, and left them to this batch: see `fetch/overlap.ts`. */
+  inFlight?: true;
   /** It goes on with what its parent left over, so a queue that can do so delivers it first. */
   first?: true;
   /** Set on a message that is no batch: the batches, by parent, that a sweep found waiting in this host's queue. */

@@ -97,11 +97,15 @@ export interface Store {
 
   /** A host's state, as `stash.ts` encodes it. */
   host(host: string): Promise<string | undefined>;
+  /** The states of the names that start with `prefix`, in any order. */
+  hosts(prefix: string): Promise<string[]>;
   /** Dropped if a state with a later `at` is stored. */
   putHost(host: string, state: string, at: number): Promise<void>;
 
   /** In key order. Fewer than `limit` means that there are no more. */
   log(limit: number, after?: string): Promise<LogLine[]>;
+  /** The last lines, in reverse. */
+  latestLog(limit: number): Promise<LogLine[]>;
   /** Removes the counter first, then every other item of the run. */
   purge(): Promise<void>;
 }

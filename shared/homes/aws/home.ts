@@ -17,7 +17,7 @@ export function createAwsHome(deployment: Deployment, options: PortsOptions = {}
     async checkBrowser() {
       if (deployment.renderQueueUrl) return;
       throw new UsageError(
-        "render needs a browser, and this stack has none: deploy it with the construct's prop `browser: true`, or `cdk deploy -c browser=true`",
+        'render needs a browser, and this stack has none: set the prop `browser: true`, or "browser": true under "context" in cdk.json, and deploy again',
       );
     },
     async watch({ run }, pass) {

@@ -2,7 +2,6 @@
 import { setMaxListeners } from "node:events";
 import { sweepAll } from "../../crawl/control/sweep.ts";
 import type { Budget } from "../../crawl/rules/budget.ts";
-import { isInFlight } from "../../crawl/rules/plan.ts";
 import { DEATHS_TO_SPLIT } from "../../crawl/step/guards.ts";
 import { step } from "../../crawl/step/step.ts";
 import type { Worker } from "../../crawl/step/worker.ts";
@@ -90,7 +89,7 @@ export class Runner {
     signal?.removeEventListener("abort", stop);
     unlisten();
     if (this.#failure) throw this.#failure.error;
-    this.#worker.overlap?.abort();
+    void this.#worker.overlap?.abort();
   }
 
   /**
@@ -148,7 +147,7 @@ export class Runner {
   #receive(message: Message): void {
     const work = this.#workOf(message.host);
     // Its requests are in flight already, and their answers should not wait behind the queue.
-    if (isInFlight(message) && this.#open) void this.#step(work, message, [], false);
+    if (message.inFlight && this.#open) void this.#step(work, message, [], false);
     else this.#queue.add(message);
     this.#schedule(work, 0);
   }

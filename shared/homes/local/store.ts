@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type BatchState, type Counter, type LogLine, NOTES, type Totals } from "../../crawl/stored/model.ts";
+import { type BatchState, type Counter, NOTES, type Totals } from "../../crawl/stored/model.ts";
 import type { Store } from "../../crawl/stored/ports.ts";
 import type { Database } from "./database.ts";
 import { localRows } from "./rows.ts";
 
-const LOG_KEY_DIGITS = 12;
+const LOG = "SELECT json_set(item, '$.key', printf('%012d', seq)) AS value FROM log WHERE run = ?";
 /** A purge goes in parts, so that other crawls can write in between. */
 const PURGE_ROWS = 20_000;
 
@@ -104,17 +104,21 @@ export function localStore(db: Database, run: string): Store {
     },
 
     host: async (host) => db.json("SELECT state AS value FROM hosts WHERE run = ? AND host = ?", run, host),
+    hosts: async (prefix) =>
+      db.list(
+        "SELECT state AS value FROM hosts WHERE run = ? AND host BETWEEN ? AND ?",
+        run,
+        prefix,
+        `${prefix}\u{10ffff}`,
+      ),
     async putHost(host, state, at) {
       const sql = `INSERT INTO hosts VALUES (?, ?, ?, ?)
         ON CONFLICT DO UPDATE SET state = excluded.state, at = excluded.at WHERE at <= excluded.at`;
       await db.change(() => db.run(sql, run, host, JSON.stringify(state), at));
     },
 
-    async log(limit, after) {
-      const sql = `SELECT json_set(item, '$.key', printf('%0${LOG_KEY_DIGITS}d', seq)) AS value
-        FROM log WHERE run = ? AND seq > ? ORDER BY seq LIMIT ?`;
-      return db.list<LogLine>(sql, run, Number(after) || 0, limit);
-    },
+    log: async (limit, after) => db.list(`${LOG} AND seq > ? ORDER BY seq LIMIT ?`, run, Number(after) || 0, limit),
+    latestLog: async (limit) => db.list(`${LOG} ORDER BY seq DESC LIMIT ?`, run, limit),
     async purge() {
       for (const table of ["counters", "log", "batches", "hosts", "rows"]) {
         const sql = `DELETE FROM ${table} WHERE rowid IN (SELECT rowid FROM ${table} WHERE run = ? LIMIT ${PURGE_ROWS})`;

@@ -3,8 +3,6 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { resumeCrawl } from "../../../shared/crawl/control/commands.ts";
 import { review } from "../../../shared/crawl/control/watch.ts";
-import { statusOf } from "../../../shared/crawl/read/status.ts";
-import { laneOf } from "../../../shared/crawl/rules/lanes.ts";
 import { emulatedAws } from "../../support/aws.ts";
 import { times } from "../../support/ports-suite/fixtures.ts";
 import { html, serveSite } from "../../support/site.ts";
@@ -14,34 +12,7 @@ const aws = emulatedAws();
 const fetchFunction = fetchFunctionOn(aws);
 
 const paths = (count) => times(count, (i) => `/${i}`);
-const okOf = async (fn, crawl) => (await statusOf(fn.home, crawl)).counts.ok;
 const bodies = ({ queue }) => [...queue.messages.values()].map(({ body }) => JSON.parse(body));
-
-test("among many lanes, one step takes far more of its lane's messages than a receive gives", async (t) => {
-  const fn = fetchFunction(t, { lanes: 64 });
-  const hub = await serveSite(t, { "*": html("page") });
-  const sites = await Promise.all(times(40, (i) => serveSite(t, { "/": html("root", `${hub.origin}/${i}`) })));
-  const crawl = await fn.start({ seeds: sites.map(({ origin }) => origin), scope: "any" });
-  // The hub's lane is busy, as it were, while the others send to it.
-  const lane = laneOf(new URL(hub.origin).host, 64);
-  const held = [];
-  while (fn.queue.messages.size) {
-    for (const [id, message] of fn.queue.messages) {
-      if (JSON.parse(message.body).host === lane && fn.queue.messages.delete(id)) held.push(message);
-    }
-    await fn.invoke();
-  }
-  assert.ok(held.length > 20, `${held.length} messages`);
-  for (const message of held) fn.queue.add(message);
-  await fn.runOut();
-  assert.equal(await okOf(fn, crawl), 80);
-  assert.ok(fn.lines.filter(({ host, records }) => host === lane && records).length <= 2);
-  const items = await fn.home.table.query({ pk: crawl.run });
-  assert.deepEqual(
-    items.filter(({ sk }) => sk.startsWith("parked")),
-    [],
-  );
-});
 
 async function slowBacklog(t) {
   const fn = fetchFunction(t);

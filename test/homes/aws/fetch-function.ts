@@ -36,8 +36,8 @@ export const fetchFunctionOn =
         attributes: systemAttributes(each),
       }));
     /** As Lambda's poller does it. Returns how many messages were taken, and how many reported as failed. */
-    async function invoke(remainingMs = 900_000, timeout = undefined, records = receive()) {
-      const failed = (await work(records, remainingMs, timeout)).batchItemFailures.map((each) => each.itemIdentifier);
+    async function invoke(remainingMs = 900_000, records = receive()) {
+      const failed = (await work(records, remainingMs)).batchItemFailures.map((each) => each.itemIdentifier);
       for (const { messageId, receiptHandle } of records) if (!failed.includes(messageId)) queue.delete(receiptHandle);
       return [records.length, failed.length];
     }

@@ -2,8 +2,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { statusOf } from "../../../shared/crawl/read/status.ts";
-import { inSeat, leaveSeat, takeSeat } from "../../../shared/homes/aws/lambda/slow.ts";
-import { keys } from "../../../shared/homes/aws/table/layout.ts";
 import { emulatedAws } from "../../support/aws.ts";
 import { times } from "../../support/ports-suite/fixtures.ts";
 import { html, serveSite, waitFor } from "../../support/site.ts";
@@ -74,46 +72,4 @@ test("a host that sends Retry-After waits apart, and holds up no neighbour", asy
   await fn.invoke();
   assert.deepEqual([busy.asked(), bodies(fn).map(({ host }) => host)], [["/"], [new URL(busy.origin).host]]);
   assert.ok(fn.hiddenSeconds()[0] > 500);
-});
-
-test("deaths on the slow function blame no page", async (t) => {
-  const fn = fetchFunction(t);
-  const site = await serveSite(t, { "/": html("page") });
-  const crawl = await fn.start({ seeds: [site.origin] });
-  const [{ batch }] = bodies(fn);
-  const small = fetchFunction(t, { isSlowFunction: true });
-  // A step that fails, and then fails to take its attempt back, leaves it as a death does.
-  const { store } = small.home;
-  const fail = () => Promise.reject(new Error("died"));
-  small.home.store = (run) => ({ ...store(run), pinPack: fail, release: fail });
-  await small.home.queue.send(bodies(fn));
-  for (let deaths = 0; deaths < 3; deaths++) {
-    makeDue(small);
-    await small.invoke();
-  }
-  assert.equal((await store(crawl.run).batches([batch]))[0].attempts.length, 3);
-  await fn.runOut();
-  assert.equal(await okOf(fn, crawl), 1);
-});
-
-test("a slow host gets its seat again before the last holder has left it, and no other host does", async (t) => {
-  const { table } = aws.open(t).home;
-  const take = (group) => takeSeat(table, { name: "slow", seats: 1 }, group);
-  const [first, other, second] = [await take("a"), await take("b"), await take("a")];
-  assert.deepEqual([first.index, other, second.index], [0, undefined, 0]);
-  await leaveSeat(table, first);
-  assert.equal(await take("b"), undefined);
-  await leaveSeat(table, second);
-  assert.equal((await take("b")).index, 0);
-});
-
-test("a duplicate on the slow function leaves the seat to the first", async (t) => {
-  const { table } = aws.open(t).home;
-  await table.delete(keys.seat(0));
-  const take = (group) => takeSeat(table, { name: "slow", seats: 1 }, group);
-  const event = { seat: await take("twins"), staleAt: Infinity };
-  await inSeat(table, event, async () => ({ isDuplicate: true }));
-  assert.equal(await take("other"), undefined);
-  await inSeat(table, event, async () => ({ isDuplicate: false }));
-  assert.equal((await take("other")).index, 0);
 });

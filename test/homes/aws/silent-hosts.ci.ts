@@ -63,7 +63,7 @@ async function withSuspect(t, fn) {
 test("a batch that has died joins no invocation that waits, and does not keep it from taking others", async (t) => {
   const fn = fetchFunction(t);
   const { healthy, suspect, asked, answer } = await withSuspect(t, fn);
-  const waiting = fn.invoke(900_000, undefined, [healthy]);
+  const waiting = fn.invoke(900_000, [healthy]);
   await waitFor(() => suspect.receives > 2);
   await fn.home.queue.send([OTHER]);
   await waitFor(() => fn.queue.messages.size === 2);
@@ -79,7 +79,7 @@ for (const [why, options, recordsOf] of [
   test(`an invocation that ${why} takes no more messages`, async (t) => {
     const fn = fetchFunction(t, options);
     const staged = await withSuspect(t, fn);
-    const waiting = fn.invoke(900_000, undefined, recordsOf(fn, staged));
+    const waiting = fn.invoke(900_000, recordsOf(fn, staged));
     await fn.home.queue.send([OTHER]);
     await waitFor(() => staged.asked() === 1);
     await assert.rejects(waitFor(() => fn.queue.messages.size < 3, 5000));

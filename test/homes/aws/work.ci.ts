@@ -5,11 +5,11 @@ import { test } from "node:test";
 import { DynamoDB } from "@aws-sdk/client-dynamodb";
 import { cancelCrawl } from "../../../shared/crawl/control/commands.ts";
 import { statusOf } from "../../../shared/crawl/read/status.ts";
+import { groupsToRun } from "../../../shared/crawl/receive/suspects.ts";
 import { FORMAT } from "../../../shared/crawl/stored/model.ts";
 import { PRICES } from "../../../shared/homes/aws/calls/prices.ts";
-import { wholeStepMs } from "../../../shared/homes/aws/lambda/budget.ts";
+import { WHOLE_STEP_MS } from "../../../shared/homes/aws/lambda/budget.ts";
 import { HELD_SECONDS } from "../../../shared/homes/aws/lambda/receipts.ts";
-import { findSuspects } from "../../../shared/homes/aws/lambda/suspects.ts";
 import { keys } from "../../../shared/homes/aws/table/layout.ts";
 import { awaitLeases, LEASE_MS } from "../../../shared/homes/aws/table/lease.ts";
 import { emulatedAws } from "../../support/aws.ts";
@@ -63,15 +63,11 @@ test("a batch that has died runs alone in its invocation, so that no other host 
 test("a late host's batch is a suspect from its second attempt on, and any other from its first", async (t) => {
   const fn = fetchFunction(t);
   const { run } = await fn.start({ seeds: ["http://a.test/"] });
-  const record = { attributes: { ApproximateReceiveCount: "2" } };
-  const deliveries = [{ alone: true, first: true }, {}].map((flags) => ({
-    record,
-    message: { run, host: "a.test", batch: "b", ...flags },
-  }));
+  const groups = [{ inFlight: true }, {}].map((flags) => [{ receives: 2, message: { run, batch: "b", ...flags } }]);
   const counts = [];
   for (const attempt of ["one", "two"]) {
     await fn.home.store(run).begin("b", attempt, []);
-    counts.push((await findSuspects(fn.home, deliveries)).length);
+    counts.push(2 - (await groupsToRun(fn.home, groups, {}, false)).length);
   }
   assert.deepEqual(counts, [1, 2]);
 });
@@ -92,7 +88,7 @@ test("of two invocations with one event, only the first asks the host, and it de
   // Nobody hears this one's reply.
   const first = fn.work(records, 900_000);
   await waitFor(() => site.log.length);
-  const second = fn.invoke(900_000, undefined, records);
+  const second = fn.invoke(900_000, records);
   await Promise.race([second, waitFor(() => site.log.length > 1).catch(() => {})]);
   const meanwhile = fn.receive();
   site.answer();
@@ -102,7 +98,7 @@ test("of two invocations with one event, only the first asks the host, and it de
   await awaitLeases(fn.home.table, crawl.run, { now: Date.now, sleep: () => assert.fail("a lease was left") });
 });
 
-test("the second of two invocations with one event takes no live attempt for a death, and says that it is a twin", async (t) => {
+test("the second of two invocations with one event takes no live attempt for a death", async (t) => {
   const fn = fetchFunction(t);
   const sites = [await stuckSite(t), await stuckSite(t)];
   await fn.start({ seeds: sites.map(({ origin }) => origin) });
@@ -113,7 +109,7 @@ test("the second of two invocations with one event takes no live attempt for a d
   const second = await fn.work(records, 900_000);
   const meanwhile = fn.receive();
   for (const { answer } of sites) answer();
-  assert.deepEqual([meanwhile, (await first).isDuplicate, second.isDuplicate], [[], false, true]);
+  assert.deepEqual([meanwhile, (await first).batchItemFailures, second.batchItemFailures.length], [[], [], 2]);
 });
 
 test("a deferred message is hidden until its time, and so is every one behind it", async (t) => {
@@ -135,9 +131,7 @@ test("a deferred message is hidden until its time, and so is every one behind it
 test("without time for a whole step, the messages after the first are handed back at once", async (t) => {
   const fn = fetchFunction(t);
   await fn.home.queue.send(["a", "b", "c"].map((batch) => ({ v: 1, run: "deleted", host: "a.test", batch })));
-  assert.deepEqual(await fn.invoke(wholeStepMs() - 1), [3, 2]);
-  // The slow function is told the spec's timeout, so the same time is enough there.
-  assert.deepEqual(await fn.invoke(wholeStepMs() - 1, 30), [2, 0]);
+  assert.deepEqual(await fn.invoke(WHOLE_STEP_MS - 1), [3, 2]);
 });
 
 test("before Lambda's deadline, fetching stops and what is left stays in the crawl", async (t) => {

@@ -60,8 +60,7 @@ export class Lambda implements Service {
   }
 
   actions: Service["actions"] = {
-    Invoke: async ({ FunctionName, Payload, InvocationType }) => {
-      if (InvocationType === "Event") return void this.invokePatiently(this.find(FunctionName), Payload);
+    Invoke: async ({ FunctionName, Payload }) => {
       const { payload, error } = await this.invoke(this.find(FunctionName), Payload ?? {});
       if (error) throw new AwsError(error.errorType, JSON.stringify(error));
       return { StatusCode: 200, ExecutedVersion: "$LATEST", Payload: JSON.parse(payload as string) };

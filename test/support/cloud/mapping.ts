@@ -8,6 +8,8 @@ import type { Stores } from "./stores.ts";
 
 /** While faults are injected, the messages of a failed run come back this soon, not after their visibility timeout. */
 const HASTENED_SECONDS = 0.5;
+/** A receive may give fewer messages than are waiting. AWS does not say how often. */
+const SHORT_RECEIVES = 0.3;
 const POLLER_ACTIONS = ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"];
 
 const idOf = (message: QueuedMessage): string => message.originalId ?? message.id;
@@ -98,9 +100,12 @@ export function startMapping(
     }
   }
 
+  const limitOf = (most: number): number =>
+    faults.random("short") < SHORT_RECEIVES ? 1 + Math.floor(faults.random("size") * most) : most;
+
   async function poll(): Promise<void> {
     while (!signal.aborted) {
-      const messages = queue.receive(properties.BatchSize ?? 10);
+      const messages = queue.receive(limitOf(properties.BatchSize ?? 10));
       await (messages.length ? deliver(messages) : queue.change(20_000));
     }
   }

@@ -157,6 +157,8 @@ export function crawlTests(open: Open): void {
     await Promise.all([9, 7, 12, 8].map((at) => it.putHost(host, `at ${at}`, T0 + at)));
     assert.equal(await it.host(host), "at 12");
     assert.equal(await it.host("[::1]"), undefined);
+    for (const name of ["?1", "?2", "@"]) await it.putHost(name, `of ${name}`, T0);
+    assert.deepEqual((await it.hosts("?")).sort(), ["of ?1", "of ?2"]);
   });
 
   test("a host's state may be long, and so may its name", async (t) => {

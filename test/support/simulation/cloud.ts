@@ -1,6 +1,6 @@
 // Separate workers behind a FIFO queue, and a watcher that does what the state machine does.
 
-import type { StepResult } from "../../../shared/crawl/step/step.ts";
+import type { Delivery, Invocation, Silence } from "../../../shared/crawl/receive/invocation.ts";
 import type { Worker } from "../../../shared/crawl/step/worker.ts";
 import type { Crawl, Message } from "../../../shared/crawl/stored/model.ts";
 import type { Queue } from "../../../shared/crawl/stored/ports.ts";
@@ -11,15 +11,30 @@ import type { Runner, World } from "./world.ts";
 const VISIBILITY_MS = 15_000;
 
 interface Group {
-  messages: Message[];
+  deliveries: Delivery[];
   /** Some of its messages are in flight or deferred. */
   held: boolean;
+}
+
+/** A group's share of a receive. */
+interface Share extends Array<Delivery> {
+  /** Puts back what is not done, hidden for so long. Only the first call counts. */
+  end(left: Delivery[], ms: number): void;
+}
+
+interface Instance {
+  process: Process;
+  worker: Worker;
+  silence: Silence;
 }
 
 export class Cloud implements Runner {
   readonly #world: World;
   readonly #groups = new Map<string, Group>();
-  readonly #warm: { process: Process; worker: Worker }[] = [];
+  readonly #warm: Instance[] = [];
+  /** The groups that a receive may give. */
+  readonly #ready: Group[] = [];
+  #invocations = 0;
   readonly #steps = new Set<{ by: Process }>();
   readonly #sent = new Set<string>();
   readonly #executions = new Set<string>();
@@ -53,104 +68,136 @@ export class Cloud implements Runner {
   #enqueue(message: Message): void {
     const world = this.#world;
     const name = `${message.run} ${message.host}`;
-    const group = this.#groups.get(name) ?? { messages: [], held: false };
+    const group = this.#groups.get(name) ?? { deliveries: [], held: false };
     this.#groups.set(name, group);
-    const { length } = group.messages;
-    group.messages.splice(length && world.strikes("reorder") ? world.dice.int(0, length) : length, 0, copy(message));
+    const { length } = group.deliveries;
+    const at = length && world.strikes("reorder") ? world.dice.int(0, length) : length;
+    group.deliveries.splice(at, 0, { message: copy(message), receives: 0 });
     if (!group.held) this.#hold(group, world.dice.pick([1, 10, 10, 300]));
   }
 
   #hold(group: Group, ms: number): void {
     group.held = true;
-    this.#world.clock.after(ms, () => void this.#deliver(group));
+    this.#world.clock.after(ms, () => {
+      group.held = group.deliveries.length > 0;
+      if (group.held) this.#ready.push(group);
+      this.#poll();
+    });
   }
 
-  async #deliver(group: Group): Promise<void> {
+  #poll(): void {
+    while (this.#ready.length && this.#invocations < (this.#world.scenario.invocations as number)) {
+      this.#invocations++;
+      void this.#invoke(this.#receive()).then(() => {
+        this.#invocations--;
+        this.#poll();
+      });
+    }
+  }
+
+  /** It may give fewer than are waiting. */
+  #receive(): Share[] {
     const world = this.#world;
     const { dice, clock } = world;
-    const received = group.messages.splice(0, dice.pick([1, 3, 10, 30]));
-    group.held = received.length > 0;
-    if (!received[0]) return;
-    const rivalled = received.slice(dice.int(0, received.length - 1));
-    if (
-      world.strikes(
-        "rival",
-        rivalled.map(({ batch }) => batch),
-      )
-    ) {
-      clock.after(dice.pick([0, 10, 40, 150]), () => void this.#invoke(rivalled));
-    }
-    const { left, ms } = await this.#invoke(received);
-    const deadLettered =
-      left === received && world.scenario.rates.loss > 0 && world.strikes("loss", [], world.scenario.weakSpot);
-    group.messages.unshift(...left.slice(Number(deadLettered)));
-    this.#hold(group, ms);
+    return this.#ready.splice(0, dice.pick([1, 1, 3])).map((group) => {
+      const received = group.deliveries.splice(0, dice.pick([1, 3, 10, 30]));
+      for (const delivery of received) delivery.receives++;
+      const rivalled = received.slice(dice.int(0, received.length - 1));
+      const batches = rivalled.map(({ message }) => message.batch);
+      if (world.strikes("rival", batches))
+        clock.after(
+          dice.pick([0, 10, 40, 150]),
+          () => void this.#invoke([Object.assign(copy(rivalled), { end() {} })]),
+        );
+      let ended = false;
+      const end = (left: Delivery[], ms: number): void => {
+        if (ended) return;
+        ended = true;
+        const { rates, weakSpot } = world.scenario;
+        const deadLettered = left === received && rates.loss > 0 && world.strikes("loss", [], weakSpot);
+        group.deliveries.unshift(...left.slice(Number(deadLettered)));
+        this.#hold(group, ms);
+      };
+      return Object.assign(received, { end });
+    });
   }
 
-  /** Returns the messages that are not done, and how long they stay hidden. A death leaves them all. */
-  #invoke(received: Message[]): Promise<{ left: Message[]; ms: number }> {
+  #instance(): Instance {
     const world = this.#world;
     const [warm] = this.#warm.splice(world.dice.int(0, this.#warm.length), 1);
-    const process = warm?.process.alive ? warm.process : new Process(world, "worker", this.queue);
-    const worker = warm?.process === process ? warm.worker : world.worker(process);
-    const late: Promise<unknown>[] = [];
-    const work = async (): Promise<{ left: Message[]; ms: number }> => {
-      let left = received;
-      while (left[0]) {
-        const result = await this.#step(process, worker, copy(left), late);
-        if (!result) return { left, ms: 1000 };
-        if ("deferUntil" in result) return { left, ms: Math.max(100, result.deferUntil - world.clock.now()) };
-        left = left.filter(({ batch }) => !result.done.includes(batch));
-      }
-      return { left, ms: 1 };
+    if (warm?.process.alive) return warm;
+    const process = new Process(world, "worker", this.queue);
+    const silence = new world.engine.Silence(process.ports.clock, world.scenario.budget.lanes?.patienceMs as number);
+    return { process, silence, worker: world.worker(process, silence.watch(process.fetcher)) };
+  }
+
+  /** As the fetch function does it, less its leases and its calls to SQS. A death leaves all its messages. */
+  #invoke(first: Share[]): Promise<void> {
+    const world = this.#world;
+    const { engine, dice, clock } = world;
+    const instance = this.#instance();
+    const { process, silence } = instance;
+    const stop = new AbortController();
+    if (world.strikes("interrupt")) clock.after(dice.int(0, 300), () => stop.abort());
+    const invocation = new engine.Invocation(clock.now() + dice.pick([500, 180_000, 180_000]), stop.signal);
+    const inHand: Share[] = [];
+    const handle = async (shares: Share[]): Promise<void> => {
+      inHand.push(...shares);
+      for (const delivery of shares.flat()) invocation.working.add(delivery);
+      const toRun = await engine
+        .groupsToRun(process.ports, shares, invocation, shares === first)
+        .catch((error) => world.excuse(error) ?? shares);
+      if (shares !== first) world.note("an invocation that took more");
+      if (toRun.length < shares.length) world.note("a suspect that ran alone");
+      await Promise.all(shares.map((share) => this.#run(instance, invocation, share, toRun.includes(share))));
     };
     return new Promise((resolve) => {
-      process.onDeath = () => resolve({ left: received, ms: world.dice.pick([10, VISIBILITY_MS]) });
-      void work().then(async (outcome) => {
-        // The group goes on while this worker sees its late hosts to their end.
-        resolve(outcome);
-        await Promise.all(late);
-        if (this.#warm.length < 4) this.#warm.push({ process, worker });
+      process.onDeath = () => {
+        for (const share of inHand) share.end(share, dice.pick([10, VISIBILITY_MS]));
+        resolve();
+      };
+      const receive = (): Promise<Share[]> => Promise.resolve(this.#receive());
+      void engine.takeMore(invocation, handle(first), { silence, hasMemory: () => true, receive, handle }).then(() => {
+        if (this.#warm.length < 4) this.#warm.push(instance);
+        resolve();
       });
     });
   }
 
-  /** Undefined if the step rejected. */
-  async #step(
-    by: Process,
-    worker: Worker,
-    [message, ...waiting]: Message[],
-    late: Promise<unknown>[],
-  ): Promise<StepResult | undefined> {
+  async #run({ process: by, worker }: Instance, invocation: Invocation, share: Share, isOurs: boolean): Promise<void> {
     const world = this.#world;
-    const step = { by };
-    const stop = new AbortController();
-    if (world.strikes("interrupt")) world.clock.after(world.dice.int(0, 300), () => stop.abort());
-    world.trace?.(`step ${JSON.stringify(message)}`);
-    this.#steps.add(step);
-    const onLate = (records: Promise<number>): void => {
-      const lateStep = { by };
-      world.note("a late host");
-      this.#steps.add(lateStep);
-      late.push(records.catch((error) => world.excuse(error)).finally(() => this.#steps.delete(lateStep)));
+    const left = isOurs ? share.map(({ message }) => copy(message)) : [];
+    const all = [...left];
+    const late: Promise<unknown>[] = [];
+    const during = <T>(work: Promise<T>): Promise<T | undefined> => {
+      const step = { by };
+      this.#steps.add(step);
+      return work.catch((error) => void world.excuse(error)).finally(() => this.#steps.delete(step));
     };
-    if (message?.rollCall) world.note("a roll call");
-    if (message?.host.startsWith("#")) world.note("a lane's step");
-    try {
-      const lowMemory = world.dice.chance(0.1);
-      const result = await world.engine.queuedStep(worker, message as Message, waiting, {
-        signal: stop.signal,
-        onLate,
-        lowMemory,
-      });
-      if ("deferUntil" in result) world.note("deferral");
-      return result;
-    } catch (error) {
-      return void world.excuse(error);
-    } finally {
-      this.#steps.delete(step);
-      by.attempts.delete(message?.batch ?? "");
-    }
+    world.trace?.(`steps ${JSON.stringify(left)}`);
+    const until = await during(
+      world.engine.drain(worker, left, invocation, {
+        onLate(records) {
+          world.note("a late host");
+          late.push(during(records));
+        },
+        onStep({ rollCall, host, batch }, result) {
+          by.attempts.delete(batch);
+          if (rollCall) world.note("a roll call");
+          if (host.startsWith("#")) world.note("a lane's step");
+          if ("deferUntil" in result) world.note("deferral");
+        },
+      }),
+    );
+    by.attempts.delete(left[0]?.batch ?? "");
+    for (const delivery of share) invocation.working.delete(delivery);
+    const ms = until === undefined || !isOurs ? 1000 : until ? Math.max(100, until - world.clock.now()) : 1;
+    // The group goes on while this worker sees its late hosts to their end.
+    share.end(
+      share.filter((_, at) => !isOurs || left.includes(all[at] as Message)),
+      ms,
+    );
+    await Promise.all(late);
   }
 
   busy(): () => boolean {

@@ -206,11 +206,13 @@ function memoryStore(data: RunData, lag: () => number, pageCost?: number): Store
       }),
 
     host: async (host) => data.hosts.get(host)?.state,
+    hosts: async (prefix) => [...data.hosts].flatMap(([name, { state }]) => (name.startsWith(prefix) ? [state] : [])),
     async putHost(host, state, at) {
       if (at >= (data.hosts.get(host)?.at ?? at)) data.hosts.set(host, { state, at });
     },
 
     log: async (limit, after = "") => copy(data.log.filter(({ key }) => key > after).slice(0, limit)),
+    latestLog: async (limit) => copy(data.log.slice(-limit).reverse()),
     purge: async () => void Object.assign(data, new RunData(), { counter: undefined }),
   };
 }

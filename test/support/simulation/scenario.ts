@@ -38,6 +38,8 @@ export interface Scenario {
   requests: string[];
   budget: Budget;
   lanes?: number;
+  /** How many invocations the queue's mapping runs at once. */
+  invocations?: number;
   /** What a fetched page costs, in a home that costs money. */
   pageCost?: number;
   user: { starters: number; retries: number; resumeAt?: number; cancelAt?: number; deleteAt?: number };
@@ -124,7 +126,11 @@ export function drawScenario(dice: Dice): Scenario {
     scope: spec.scope === "host" ? seeds : undefined,
     requests: api.requests,
     budget: drawBudget(dice, home),
-    ...(home === "cloud" && { lanes: dice.pick([undefined, 1, 1, 2, 3]), pageCost: dice.pick([2e-6, 2e-3]) }),
+    ...(home === "cloud" && {
+      lanes: dice.pick([undefined, 1, 1, 2, 3]),
+      pageCost: dice.pick([2e-6, 2e-3]),
+      invocations: dice.pick([1, 2, 100, 100]),
+    }),
     user: {
       starters: dice.chance(0.15) ? 2 : 1,
       retries: dice.pick([0, 0, 0, 1, 1, 2]),

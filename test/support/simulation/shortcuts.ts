@@ -220,7 +220,7 @@ export const SHORTCUTS: Shortcut[] = [
   },
   {
     name: "a late host is not held for the worker that is still asking it",
-    patches: [["crawl/step/begin.ts", "heldUntil > clock.now() && !holdsHost", "false"]],
+    patches: [["crawl/step/begin.ts", "heldUntil > clock.now() && !overlap", "false"]],
     shows: ({ lanes, spec, weather }) => Boolean(lanes) && spec.scope === "any" && weather === "calm",
     symptom: /one too many at once|times without a fault/,
   },

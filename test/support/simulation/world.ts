@@ -109,8 +109,8 @@ export class World {
     }
   }
 
-  worker(process: Process): Worker {
-    const { ports, fetcher } = process;
+  worker(process: Process, fetcher = process.fetcher): Worker {
+    const { ports } = process;
     const hooks = simulatedHooks(this, process);
     const { home, budget } = this.scenario;
     const overlap = home === "laptop" ? new this.engine.Overlap() : undefined;

@@ -10,7 +10,7 @@ import pLimit from "p-limit";
 
 /** The queue's own timeout must cover the function's 15 minutes. This is how soon a killed one's messages return. */
 export const HELD_SECONDS = 30;
-export const MESSAGES_A_RECEIVE = 10;
+const MESSAGES_A_RECEIVE = 10;
 
 /** The fields that the work reads, as Lambda's poller gives them. It waits only briefly, since it cannot be given up. */
 export async function receiveFrom(sqs: SQSClient, QueueUrl: string): Promise<SQSRecord[]> {

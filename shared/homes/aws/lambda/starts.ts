@@ -3,6 +3,7 @@ import type { SQSBatchResponse, SQSRecord } from "aws-lambda";
 import { crawlToRepeat, labelToRepeat, repeatCrawl } from "../../../crawl/control/again.ts";
 import { startCrawl } from "../../../crawl/control/start.ts";
 import type { Home } from "../../../crawl/stored/ports.ts";
+import { idOfMessage, noteRefusal } from "../../../crawl/stored/refused.ts";
 import { messageOf, UsageError } from "../../../errors.ts";
 import { parseSpecText } from "../../../spec/parse/parse.ts";
 import type { AwsPorts } from "../ports.ts";
@@ -26,9 +27,11 @@ async function startOne({ home, observer, deadLetterQueueUrl }: StartsOptions, r
     observer.log("info", "started", { crawl: id, run, messageId });
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
+    const crawl = idOfMessage(record.body) ?? messageId;
+    await noteRefusal(home, crawl, record.body, error.message);
     await deadLetter(home.sqs, deadLetterQueueUrl, record, error.message);
     // The reason may quote the spec, so it stays with the message.
-    observer.log("error", "dead-lettered", { messageId });
+    observer.log("error", "dead-lettered", { crawl, messageId });
   }
 }
 
@@ -37,7 +40,8 @@ export async function startAll(options: StartsOptions, records: SQSRecord[]): Pr
   for (const record of records) {
     await startOne(options, record).catch((error) => {
       options.observer.count("Faults");
-      options.observer.log("error", "start failed", { messageId: record.messageId, error: messageOf(error) });
+      const crawl = idOfMessage(record.body) ?? record.messageId;
+      options.observer.log("error", "start failed", { crawl, messageId: record.messageId, error: messageOf(error) });
       batchItemFailures.push({ itemIdentifier: record.messageId });
     });
   }

@@ -1,29 +1,28 @@
 // One invocation of the fetch function: it reads its messages, and runs their groups side by side.
 import type { SQSBatchResponse, SQSRecord } from "aws-lambda";
+import { LRUCache } from "lru-cache";
+import { Invocation, Silence, takeMore } from "../../../crawl/receive/invocation.ts";
+import { groupsToRun } from "../../../crawl/receive/suspects.ts";
 import { shortHash } from "../../../crawl/stored/keys.ts";
 import { FORMAT, type Message } from "../../../crawl/stored/model.ts";
 import { messageOf } from "../../../errors.ts";
 import { sqsRequests } from "../calls/meter.ts";
 import { groupBy } from "../calls/parallel.ts";
 import { deadLetter, groupOf } from "../queue.ts";
-import { type Duplicate, withLease } from "../table/lease.ts";
-import { COMMIT_MS, wholeStepMs } from "./budget.ts";
-import { createGroupRunner, type GroupOptions } from "./group.ts";
-import { type Invocation, Silence, takeMore } from "./invocation.ts";
-import { HELD_SECONDS, MESSAGES_A_RECEIVE, Receipts, receiveFrom } from "./receipts.ts";
-import { type Delivery, findSuspects } from "./suspects.ts";
+import { crawlIdOf } from "../table/counter.ts";
+import { withLease } from "../table/lease.ts";
+import { COMMIT_MS, PATIENCE_MS, WHOLE_STEP_MS } from "./budget.ts";
+import { type CrawlIds, createGroupRunner, type Group, type GroupOptions } from "./group.ts";
+import { HELD_SECONDS, Receipts, receiveFrom } from "./receipts.ts";
 
 /** How long a suspect (see `suspects.ts`) stays hidden once it is handed back. Otherwise it would be received again at once. */
 const SUSPECT_SECONDS = 2;
+/** A step that waits for its last answer holds its pack meanwhile. This is the share of memory that buffers may fill. */
+const MOST_HELD = 0.25;
 
 export interface WorkOptions extends GroupOptions {
   workQueueUrl: string;
   deadLetterQueueUrl: string;
-}
-
-export interface Worked extends SQSBatchResponse {
-  /** Another invocation got the same messages first. */
-  isDuplicate: boolean;
 }
 
 /** The message, or why this code cannot take it. */
@@ -44,12 +43,23 @@ function readMessage(body: string): Message | string {
 
 export function createWork(
   options: WorkOptions,
-): (records: SQSRecord[], remainingMs: number, timeout?: number) => Promise<Worked> {
-  const { ports, observer, workQueueUrl, isSlowFunction = false } = options;
+): (records: SQSRecord[], remainingMs: number) => Promise<SQSBatchResponse> {
+  const { ports, observer, workQueueUrl } = options;
   const { meter, table, sqs } = ports;
-  const warn = (error: unknown): void => observer.log("warn", "a side call failed", { error: messageOf(error) });
-  const silence = new Silence();
-  const runGroup = createGroupRunner(options, silence, warn);
+  const silence = new Silence(ports.clock, PATIENCE_MS);
+  const ids: CrawlIds = new LRUCache({
+    max: 100,
+    ignoreFetchAbort: true,
+    fetchMethod: async (run) => ({ crawl: await crawlIdOf(table, run) }),
+  });
+  const runGroup = createGroupRunner(options, silence, ids);
+  /** For a call that serves a whole receive, which may hold several crawls' messages. */
+  const warnOf =
+    (deliveries: Iterable<{ message: Message }>) =>
+    (error: unknown): void => {
+      for (const run of new Set([...deliveries].map(({ message }) => message.run)))
+        observer.log("warn", "a side call failed", { crawl: ids.get(run)?.crawl, run, error: messageOf(error) });
+    };
 
   async function refuse(record: SQSRecord, reason: string, failed: SQSRecord[]): Promise<void> {
     observer.log("error", "dead-lettered", { messageId: record.messageId, reason });
@@ -57,8 +67,10 @@ export function createWork(
   }
 
   /** `isEvent` is false for messages that the invocation has taken itself. */
-  async function handle(records: SQSRecord[], invocation: Invocation, isEvent: boolean): Promise<Worked> {
-    if (!isSlowFunction) observer.count("Messages", records.length);
+  async function handle(records: SQSRecord[], invocation: Invocation, isEvent: boolean): Promise<SQSBatchResponse> {
+    observer.count("Messages", records.length);
+    const deliveries: Group = [];
+    const warn = warnOf(deliveries);
     const receipts = new Receipts(sqs, workQueueUrl, records, warn);
     let renewed = receipts.renew();
     const heartbeat = setInterval(
@@ -69,27 +81,23 @@ export function createWork(
     );
 
     const failed: SQSRecord[] = [];
-    const deliveries: Delivery[] = [];
     const refusals: Promise<void>[] = [];
     for (const record of records) {
       const message = readMessage(record.body);
       if (typeof message === "string") refusals.push(refuse(record, message, failed));
-      else deliveries.push({ record, message });
+      else deliveries.push({ record, message, receives: Number(record.attributes.ApproximateReceiveCount) });
     }
     for (const delivery of deliveries) invocation.working.add(delivery);
-    const suspects = findSuspects(ports, deliveries).catch(warn);
+    const groups = [...groupBy(deliveries, ({ message }) => groupOf(message)).values()];
+    const toRun = groupsToRun(ports, groups, invocation, isEvent).catch(warn);
 
     /**
      * Whether this invocation runs the group. Only the lease's holder may hand one back: to a duplicate invocation, the
      * holder's live attempt looks like one that died.
      */
-    async function isOurs(group: Delivery[], isFirst: Promise<boolean>): Promise<boolean> {
+    async function isOurs(group: Group, isFirst: Promise<boolean>): Promise<boolean> {
       if (!(await isFirst)) return false;
-      const found = (await suspects) ?? [];
-      const [{ message }] = group as [Delivery];
-      if (isEvent && found.length) invocation.takesNoMore = true;
-      // If the event has suspects, only the first of them runs here. Of messages received later, all but suspects run.
-      if (isEvent ? !found.length || found[0] === groupOf(message) : !found.includes(groupOf(message))) return true;
+      if (((await toRun) ?? groups).includes(group)) return true;
       const own = group.map(({ record }) => record);
       await receipts.handBack(own, isEvent ? 0 : SUSPECT_SECONDS);
       return false;
@@ -97,47 +105,38 @@ export function createWork(
 
     // The receive, the delete and the first renewal.
     const sqsCalls = 2 + sqsRequests(records.reduce((bytes, { body }) => bytes + body.length, 0));
-    const receive = { invocation, receipts, full: records.length === MESSAGES_A_RECEIVE, failed };
-    // The slow function gets its receipts from the fetch function, which may still hold its lease.
-    const name = shortHash(`${isSlowFunction} ${records.map(({ receiptHandle }) => receiptHandle)}`);
-    const runAll = ([run, all]: [string, Delivery[]]): Promise<Duplicate> =>
+    const receive = { invocation, receipts, failed };
+    const name = shortHash(`${records.map(({ receiptHandle }) => receiptHandle)}`);
+    const runAll = ([run, all]: [string, Group]): Promise<void> =>
       meter.bill(run, async () => {
         meter.charge("sqsFifoRequest", (sqsCalls * all.length) / records.length);
         if (isEvent) meter.charge("lambdaRequest", all.length / records.length);
-        const groups = [...groupBy(all, ({ message }) => message.host).values()];
-        const duplicate = await withLease(table, { run, name }, warn, (isFirst) =>
-          Promise.all(groups.map((group) => runGroup(group, isOurs(group, isFirst), receive))),
+        const own = groups.filter(([first]) => first?.message.run === run);
+        const hasTwin = await withLease(table, { run, name }, warn, (isFirst) =>
+          Promise.all(own.map((group) => runGroup(group, isOurs(group, isFirst), receive))),
         );
         // Lambda may act on the duplicate's reply, which reports every message as failed, and then deletes none.
-        if (duplicate === "later") await receipts.deleteRest(all.map(({ record }) => record));
-        return duplicate;
+        if (hasTwin) await receipts.deleteRest(all.map(({ record }) => record));
       });
-    const duplicates = await Promise.all([...groupBy(deliveries, ({ message }) => message.run)].map(runAll));
+    await Promise.all([...groupBy(deliveries, ({ message }) => message.run)].map(runAll));
     await Promise.all(refusals);
     if (!isEvent) await receipts.deleteRest(records.filter((record) => !failed.includes(record)));
     clearInterval(heartbeat);
     await renewed;
-    const batchItemFailures = failed.map(({ messageId }) => ({ itemIdentifier: messageId }));
-    return { batchItemFailures, isDuplicate: duplicates.includes("earlier") };
+    return { batchItemFailures: failed.map(({ messageId }) => ({ itemIdentifier: messageId })) };
   }
 
-  return async (records, remainingMs, timeout) => {
-    const invocation: Invocation = {
-      lastStart: Date.now() + remainingMs - wholeStepMs(timeout),
-      signal: AbortSignal.timeout(Math.floor(Math.max(remainingMs - COMMIT_MS, remainingMs / 2))),
-      working: new Set(),
-      late: 0,
-      tookMore: false,
-      takesNoMore: isSlowFunction,
-    };
+  return async (records, remainingMs) => {
+    const signal = AbortSignal.timeout(Math.floor(Math.max(remainingMs - COMMIT_MS, remainingMs / 2)));
+    const invocation = new Invocation(Date.now() + remainingMs - WHOLE_STEP_MS, signal);
     const worked = handle(records, invocation, true);
     await takeMore(invocation, worked, {
       silence,
-      memoryMb: options.memoryMb,
-      handle: (more) => handle(more, invocation, false),
+      hasMemory: () => process.memoryUsage().arrayBuffers < options.memoryMb * 2 ** 20 * MOST_HELD,
+      handle: (more: SQSRecord[]) => handle(more, invocation, false),
       receive: () =>
         receiveFrom(sqs, workQueueUrl).catch((error: unknown) => {
-          warn(error);
+          warnOf(invocation.working)(error);
           invocation.takesNoMore = true;
           return [];
         }),

@@ -39,8 +39,6 @@ export const keys = {
   counter: (run: string): Key => ({ pk: run, sk: COUNTER }),
   /** The token on which the state machine sleeps. */
   watcher: (run: string): Key => ({ pk: run, sk: "watcher" }),
-  parked: (run: string, lane: string, id: string): Key => ({ pk: run, sk: `parked${lane}#${id}` }),
-  seat: (index: number): Key => ({ pk: "seats", sk: String(index) }),
   host: (run: string, host: string): Key => ({ pk: run, sk: `host#${bounded(host)}` }),
   /** Says that the host may have rows. */
   site: (run: string, host: string): Key => ({ pk: run, sk: `${SITE}${bounded(host)}` }),
@@ -61,5 +59,5 @@ export const rowsPartition = (site: Key): string => `${site.pk}/${site.sk.slice(
 /** Undefined for an item that belongs to no run. */
 export function runOf({ pk }: Key): string | undefined {
   const [first] = pk.split(/[#/]/, 1);
-  return ["crawl", CRAWL_LIST, "seats"].includes(first ?? "") ? undefined : first;
+  return ["crawl", CRAWL_LIST].includes(first ?? "") ? undefined : first;
 }

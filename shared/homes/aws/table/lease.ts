@@ -10,19 +10,16 @@ const POLL_MS = 250;
 /** AWS refuses the signature of a caller whose clock is off by more. */
 const MAX_SKEW_MS = 15 * 60_000;
 
-/** Whether another invocation got the same event, and if so, whether it came to the lease earlier or later. */
-export type Duplicate = "none" | "earlier" | "later";
-
 /**
  * Taken before a step reads the counter, the lease is seen by whoever ends the crawl after that.
- * `work` learns whether it is the first under this `name`.
+ * `work` learns whether it is the first under this `name`. True if it was, and another came for the lease later.
  */
 export async function withLease(
   table: Table,
   { run, name }: { run: string; name: string },
   onFault: (error: unknown) => void,
   work: (isFirst: Promise<boolean>) => Promise<unknown>,
-): Promise<Duplicate> {
+): Promise<boolean> {
   const [key, holder] = [keys.lease(run, name), randomUUID()];
   const set = ["#until = :until", "holder = if_not_exists(holder, :holder)"];
   // `comers` counts the invocations that have come for the lease. A renewal adds none.
@@ -43,10 +40,10 @@ export async function withLease(
   }
   const drop = (when: string): Promise<unknown> =>
     table.delete(key, { when, values: { holder, one: 1 } }).catch(onFault);
-  if ((await isFirst.catch(() => true)) === false) return "earlier";
-  if (await drop("holder = :holder AND comers = :one")) return "none";
+  if ((await isFirst.catch(() => true)) === false) return false;
+  if (await drop("holder = :holder AND comers = :one")) return false;
   await drop("holder = :holder");
-  return "later";
+  return true;
 }
 
 /**

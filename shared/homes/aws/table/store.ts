@@ -9,6 +9,7 @@ import { createRows } from "./rows.ts";
 import { ABSENT, type Table } from "./table.ts";
 
 const SITES_AT_ONCE = 8;
+const STARTS = "begins_with(sk, :start)";
 
 const toLogItem = ({ pk: _pk, sk, expiresAt: _at, ...item }: Key & Item): LogLine =>
   ({ key: sk.slice(LOG.length), ...item }) as LogLine;
@@ -25,6 +26,11 @@ export function createStore(table: Table, run: string, wake: () => Promise<void>
 
     host: async (host) => (await table.get(keys.host(run, host)))?.state as string | undefined,
 
+    async hosts(prefix) {
+      const items = await table.query({ pk: run, where: STARTS, values: { start: keys.host(run, prefix).sk } });
+      return items.map(({ state }) => state as string);
+    },
+
     async putHost(host, state, at) {
       await table.put({
         item: { ...keys.host(run, host), state, at },
@@ -39,6 +45,9 @@ export function createStore(table: Table, run: string, wake: () => Promise<void>
       const values = { from, to: "log$" };
       return (await table.query({ pk: run, where: "sk BETWEEN :from AND :to", values, limit })).map(toLogItem);
     },
+
+    latestLog: async (limit) =>
+      (await table.query({ pk: run, where: STARTS, values: { start: LOG }, limit, backwards: true })).map(toLogItem),
 
     async purge() {
       await table.delete(keys.counter(run));
