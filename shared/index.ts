@@ -3,7 +3,7 @@ export type { Outcome, PageRecord, Status } from "./crawl/stored/model.ts";
 export { ConflictError, NotFoundError, StoreError, UsageError } from "./errors.ts";
 export type { Link } from "./export/links/links.ts";
 export type { MarkdownRow } from "./export/markdown/markdown.ts";
-export type { Difference } from "./features/index.ts";
+export type { Difference, ItemDifference } from "./features/index.ts";
 export { listCrawls, openCrawl, startCrawl } from "./library/crawl.ts";
 export type { Crawl, CrawlOptions, Fetcher, FetcherReply, FetcherRequest, Item } from "./library/types.ts";
 export type { SpecInput as Spec } from "./spec/parse/parse.ts";

@@ -16,6 +16,8 @@ export type CrawlStatus = Status & {
   warnings?: { message: string; remedy: string }[];
 };
 
+const changeCounts = z.object({ new: count, changed: count, gone: count, unknown: count });
+
 export const status = z.looseObject({
   id: z.string(),
   state: z.enum(["running", "finished", "cancelled", "failed"]),
@@ -50,6 +52,10 @@ export const status = z.looseObject({
     .optional()
     .describe("While it runs: up to 10 hosts that hold it up"),
   estimatedCost: z.number().optional().describe("In dollars, on AWS only"),
+  changes: z
+    .object({ since: z.string().describe("The id of the baseline"), pages: changeCounts, items: changeCounts })
+    .optional()
+    .describe("Once a crawl with a baseline has finished"),
   warnings: z
     .array(z.object({ code: z.string(), message: z.string(), remedy: z.string() }))
     .describe("The ways in which the crawl missed its point, and what to do about each"),
@@ -129,6 +135,14 @@ export const difference = z.looseObject({
   patch: stated.optional(),
 }) satisfies z.ZodType<Difference>;
 
+const itemDifference = z.looseObject({
+  change: difference.shape.change,
+  key: z.unknown().describe("The value of the rule's key, or a list of them"),
+  before: z.looseObject({}).nullable(),
+  after: z.looseObject({}).nullable(),
+  fields: z.array(z.string()).describe("The names of the fields that differ"),
+});
+
 const next = z.string().nullable().describe("The cursor of the next page; null when there is no more for now");
 const listOf = (element: z.ZodType): z.ZodObject => z.looseObject({ data: z.array(element), next });
 export const crawlList = listOf(status);
@@ -141,7 +155,7 @@ export const brokenList = listOf(brokenUrl).extend({
   summary: z.string().describe("What the check found and what it left out, in a sentence"),
 });
 export const markdownList = listOf(markdownRow);
-export const differenceList = listOf(difference);
+export const differenceList = listOf(z.union([difference, itemDifference]));
 
 const histogram = z.record(z.string(), count);
 export const histograms = z.object({

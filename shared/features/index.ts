@@ -4,6 +4,8 @@ import type { Feature } from "../crawl/fetch/feature.ts";
 import type { Spec } from "../spec/types.ts";
 
 export type { Difference } from "./compare/diff.ts";
+export type { ItemDifference } from "./compare/items.ts";
+export type { Older } from "./compare/rows.ts";
 
 /** Outermost first: an earlier feature's layer wraps a later one's. */
 const FEATURES: [wanted: (spec: Spec) => unknown, load: () => Promise<{ feature: Feature }>][] = [
@@ -19,11 +21,16 @@ export const featuresOf = (spec: Spec): Promise<Feature[]> =>
 type ListedJob = [wanted: (spec: Spec) => unknown, load: () => Promise<{ job: Job }>];
 
 /** Work after the finish, in its order. Each lies in an `after-finish.ts`, which the fetch function's bundle leaves out. */
-const JOBS: Record<string, ListedJob> = {};
+const JOBS: Record<string, ListedJob> = {
+  changes: [({ since }) => since, () => import("./compare/after-finish.ts")],
+  "keep-last": [({ keepLast }) => keepLast, () => import("./keep-last/after-finish.ts")],
+};
 
 export const jobsOf = (spec: Spec): string[] => Object.keys(JOBS).filter((name) => JOBS[name]?.[0](spec));
 
 export const loadJob = async (name: string): Promise<Job> => (await (JOBS[name] as ListedJob)[1]()).job;
 
 /** Compares any two stored crawls, whatever their specs asked for. */
-export const loadDiff = (): Promise<typeof import("./compare/diff.ts")> => import("./compare/diff.ts");
+export const loadDiff = (): Promise<typeof import("./compare/rows.ts")> => import("./compare/rows.ts");
+
+export const loadChat = (): Promise<typeof import("./compare/chat.ts")> => import("./compare/chat.ts");

@@ -2,8 +2,9 @@
 import { abortable, type Results } from "../crawl/read/results.ts";
 import type { Crawl as StoredCrawl } from "../crawl/stored/model.ts";
 import { ConflictError, UsageError } from "../errors.ts";
+import type { ItemDifference, Older } from "../features/index.ts";
 import type { Crawls, Reader } from "../service/crawls.ts";
-import { differenceRows, itemRows, linkRows, markdownRows, rowsOf } from "../service/rows.ts";
+import { differenceRows, itemDifferenceRows, itemRows, linkRows, markdownRows, rowsOf } from "../service/rows.ts";
 import { parseJson } from "../spec/json.ts";
 import type { Lender } from "./lender.ts";
 import type { Crawl, Item } from "./types.ts";
@@ -16,7 +17,14 @@ export function checkKeys(options: object, known: string[]): void {
   if (unknown) throw new UsageError(`unknown option "${unknown}"; the options are ${known.join(", ")}`);
 }
 
-type Readers = Pick<Crawl, "items" | "body" | "links" | "markdown" | "diff" | "export">;
+async function olderOf(id: string | undefined, crawls: Crawls, { open }: Reader): Promise<Older> {
+  if (id === undefined) return open;
+  if (typeof id !== "string" || !id)
+    throw new UsageError("diff takes the id of an older crawl, or none for the baseline");
+  return open(await crawls.find(id));
+}
+
+type Readers = Pick<Crawl, "items" | "body" | "links" | "markdown" | "diff" | "diffItems" | "export">;
 
 export function readers(lender: Lender, crawl: StoredCrawl): Readers {
   /** Gives all that can be read, and only then fails for a damaged pack. */
@@ -43,9 +51,13 @@ export function readers(lender: Lender, crawl: StoredCrawl): Readers {
         rowsOf(markdownRows(signal ? abortable(results, signal) : results, { ...options, notice: options.onNotice })),
       ),
     diff: (id, options = {}) =>
-      stream(options, ["patch"], async function* (results, crawls, { open }) {
-        if (typeof id !== "string" || !id) throw new UsageError("diff needs the id of an older crawl");
-        yield* rowsOf(differenceRows(await open(await crawls.find(id)), results, options));
+      stream(options, ["patch"], async function* (results, crawls, reader) {
+        yield* rowsOf(differenceRows(await olderOf(id, crawls, reader), results, options));
+      }),
+    diffItems: <Fields>(id?: string) =>
+      stream({}, [], async function* (results, crawls, reader) {
+        for await (const json of rowsOf(itemDifferenceRows(await olderOf(id, crawls, reader), results)))
+          yield parseJson(json, Infinity) as ItemDifference<Item<Fields>>;
       }),
     body: (url, request = {}) =>
       lender.call(async (crawls) => {

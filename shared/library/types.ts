@@ -2,7 +2,7 @@ import type { PageRecord, Status } from "../crawl/stored/model.ts";
 import type { ExportChoices, MarkdownChoices } from "../export/common/options.ts";
 import type { Link, LinkFilter } from "../export/links/links.ts";
 import type { MarkdownRow } from "../export/markdown/markdown.ts";
-import type { Difference } from "../features/index.ts";
+import type { Difference, ItemDifference } from "../features/index.ts";
 import type { Hooks } from "../user-code/types.ts";
 
 export interface FetcherRequest {
@@ -62,8 +62,10 @@ export interface Crawl extends AsyncIterable<PageRecord> {
   links(filter?: LinkFilter): AsyncIterable<Link>;
   /** The rows of `export markdown`, and one with `error` for each document that cannot be converted. */
   markdown(options?: MarkdownChoices): AsyncIterable<MarkdownRow>;
-  /** What differs in this crawl from the older one that has this id. */
-  diff(id: string, options?: { patch?: boolean }): AsyncIterable<Difference>;
+  /** What differs in this crawl from the older one that has this id, or else from its baseline. */
+  diff(id?: string, options?: { patch?: boolean }): AsyncIterable<Difference>;
+  /** The same for its items, with their old and new values. */
+  diffItems<Fields = Record<string, unknown>>(id?: string): AsyncIterable<ItemDifference<Item<Fields>>>;
   /** As the command. Tells in a sentence what it wrote. */
   export(
     what: "pages" | "items" | "links" | "markdown" | "files" | "warc" | "mirror",

@@ -6,7 +6,7 @@ import { checkCompared, isChanged } from "../export/common/bodies.ts";
 import { type Link, type LinkFilter, linkGroups, linkReader } from "../export/links/links.ts";
 import type { MarkdownOptions, MarkdownRow } from "../export/markdown/markdown.ts";
 import { openGuard } from "../export/tables/guard.ts";
-import { type Difference, loadDiff } from "../features/index.ts";
+import { type Difference, loadDiff, type Older } from "../features/index.ts";
 import { legible, unescaped } from "../web/legible.ts";
 
 /** `cursor` resumes after it. With no row it only marks progress, so that a filter that matches little can be left. */
@@ -96,10 +96,14 @@ export async function* markdownRows(
 }
 
 export async function* differenceRows(
-  older: Results,
+  older: Older,
   newer: Results,
   { cursor, ...options }: { patch?: boolean; notice?(text: string): void } & From,
 ): Walk<Difference> {
-  const { diffCrawls } = await loadDiff();
-  yield* numbered(diffCrawls(older, newer, await newer.status(), options), cursor);
+  yield* numbered((await loadDiff()).pageDifferences(older, newer, options), cursor);
+}
+
+/** Each is the JSON text of an `ItemDifference`. */
+export async function* itemDifferenceRows(older: Older, newer: Results, { cursor }: From = {}): Walk<string> {
+  yield* numbered((await loadDiff()).itemDifferences(older, newer), cursor);
 }

@@ -5,10 +5,12 @@ import type { Results } from "../../crawl/read/results.ts";
 import { counterOf } from "../../crawl/read/status.ts";
 import type { Crawl } from "../../crawl/stored/model.ts";
 import type { DamageError } from "../../crawl/stored/stash.ts";
+import { UsageError } from "../../errors.ts";
 import { checkLinks, finalUrlOf, type LinkCheck } from "../../export/links/links.ts";
 import type { Reader } from "../../service/crawls.ts";
 import {
   differenceRows,
+  itemDifferenceRows,
   itemRows,
   linkRows,
   markdownRows,
@@ -18,7 +20,7 @@ import {
 } from "../../service/rows.ts";
 import { exportCommand, reportCommand } from "../limits.ts";
 import { MAX_LAMBDA_ELEMENT_BYTES, openCursor, pageOf, sealCursor, timeLimit, withDamage } from "../paging.ts";
-import { cursor, paging, request, required, ruleName, string, text, toggle, whole } from "../parameters.ts";
+import { cursor, paging, request, ruleName, string, text, toggle, whole } from "../parameters.ts";
 import * as schemas from "../schemas.ts";
 import { type Api, type Query, type Route, route } from "./route.ts";
 
@@ -176,13 +178,16 @@ export function listRoutes({ crawls, inLambda, limited, crawlOf }: Api): Route[]
       name: "listDifferences",
       summary: "List what differs from an older crawl.",
       filters: {
-        since: required.describe("The id of the older crawl"),
+        since: string.describe("The id of the older crawl; by default the crawl's baseline"),
+        items: toggle.describe("Compares the items, and gives their old and new values"),
         patch: toggle.describe("Adds a unified diff of each page's Markdown"),
       },
       reply: schemas.differenceList,
-      command: (id, { since }) => `diff ${since} ${id}`,
+      command: (id, { since, items }) => ["diff", since, id, items && "--items"].filter(Boolean).join(" "),
       async *rows(newer, query, { open }) {
-        yield* differenceRows(await open(await crawls.find(query.since)), newer, query);
+        if (query.items && query.patch) throw new UsageError("patch is for pages, and cannot go with items");
+        const older = query.since === undefined ? open : await open(await crawls.find(query.since));
+        yield* query.items ? itemDifferenceRows(older, newer, query) : differenceRows(older, newer, query);
       },
     }),
   ];

@@ -233,8 +233,13 @@ class Expansion {
     const { reopenings } = this.#sequel;
     if (reopenings.some((other) => other.key === key && other.round === round)) return;
     if (unsettled) this.unsettled.add(unsettled);
-    const { outcome, bytes } = page;
-    reopenings.push({ key, round, entry: { ...entry, ...changes, round: round + 1 }, page: { outcome, bytes } });
+    const { outcome, bytes, status } = page;
+    reopenings.push({
+      key,
+      round,
+      entry: { ...entry, ...changes, round: round + 1 },
+      page: { outcome, bytes, status },
+    });
   }
 
   async #stored({ key, record }: Row): Promise<Stored | undefined> {

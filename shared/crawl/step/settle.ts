@@ -24,7 +24,8 @@ function totalsOf({ results, items, sequel }: Pack, { reopened }: Published): To
   ] as const) {
     for (const { page } of pages) {
       totals[COUNT_OF[page.outcome]] += sign;
-      totals.bytes += sign * (page.bytes ?? 0);
+      // After a 304 the body comes from the earlier crawl, and was not fetched.
+      if (page.status !== 304) totals.bytes += sign * (page.bytes ?? 0);
     }
   }
   return totals;

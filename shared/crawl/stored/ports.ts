@@ -148,6 +148,10 @@ export interface Ports {
   random(): number;
   /** Compresses an answer's record, where the home has a better place for that than this thread. */
   gzip?(parts: Buffer[]): Buffer | Promise<Buffer>;
+  /** Set where steps run in the caller's process. Whether no process is running the crawl just now. */
+  isIdle?(crawl: Crawl): boolean;
+  /** Resolves once no step of this run that began before its end can still write. */
+  quiesce?(crawl: Crawl): Promise<void>;
 }
 
 export interface DriveOptions {
@@ -183,13 +187,10 @@ export interface Home extends Ports {
   drive?(crawl: Crawl, options: DriveOptions): Promise<void>;
   /** Set where `drive` is. Throws as that would for a crawl whose fetcher or hooks are missing, and changes nothing. */
   checkRunnable?(crawl: Crawl, options: DriveOptions): Promise<void>;
-  /** Set where `drive` is. Whether no process is running the crawl just now. */
-  isIdle?(crawl: Crawl): boolean;
   /** Set where `drive` is. Runs `work` once no other process runs the crawl or a job on it. */
   whileAlone?(crawl: Crawl, work: () => Promise<void>, signal?: AbortSignal): Promise<void>;
   /** Set where `drive` is not. Sees to it that this job runs on a crawl that has ended. Harmless to repeat. */
   startJob?(crawl: Crawl, pass: number, job: string): Promise<void>;
-  /** Resolves once no step of this run that began before its end can still write. */
   quiesce(crawl: Crawl): Promise<void>;
   /** Takes over a delete that failed for lack of room. Throws any other `error` again. */
   deleteWhenFull?(crawl: Crawl, error: unknown): Promise<void>;
