@@ -30,7 +30,7 @@ export function accessTo({ table, bucket, workQueue, renderQueue }: Storage): Re
     start: () => [
       // Starting a crawl whose login failed sets it running again.
       items("GetItem", "Query", "PutItem", "UpdateItem"),
-      objects(["PutObject", "DeleteObject"], "crawls/*/spec.json", "secrets/*"),
+      objects(["PutObject", "DeleteObject"], "crawls/*/spec.json", "crawls/refused/*", "secrets/*"),
       list(),
     ],
     operate: () => [items("UpdateItem", "DeleteItem", "BatchWriteItem"), objects(["DeleteObject"], "crawls/*"), send()],

@@ -1,4 +1,4 @@
-// The app's props, from `-c key=value` (always text) or from "context" in cdk.json (any JSON).
+// The app's props, from "context" in cdk.json (any JSON), or for one deploy from `-c key=value` (always text).
 import { Duration, RemovalPolicy } from "aws-cdk-lib";
 import { Topic } from "aws-cdk-lib/aws-sns";
 import type { Construct, Node } from "constructs";
@@ -18,6 +18,7 @@ export function propsFromContext(node: Node, stack?: Construct): CrawlerProps {
     throw new Error(`the context value ${key} must be ${expected}, not ${JSON.stringify(given)}`);
   };
   const number = (key: string): number | undefined => read(key, "a number", (value) => typeof value === "number");
+  const isObject = (value: unknown): value is object => typeof value === "object" && !Array.isArray(value);
   const days = number("retentionDays");
   const removal = read("removalPolicy", "retain or destroy", (value) => value === "retain" || value === "destroy");
   const isTopic = (value: unknown): value is string => /^arn:[\w-]+:sns:[\w-]+:\d{12}:[\w-]+$/.test(String(value));
@@ -30,6 +31,7 @@ export function propsFromContext(node: Node, stack?: Construct): CrawlerProps {
     alarmTopic: topic && stack ? Topic.fromTopicArn(stack, "AlarmTopic", topic) : undefined,
     concurrency: number("concurrency"),
     memory: number("memory"),
+    throughput: read("throughput", "{ warm, max }, each with reads and writes", isObject),
     maxPages: number("maxPages"),
     retention: days === undefined ? undefined : Duration.days(days),
     logRetention: number("logRetentionDays"),

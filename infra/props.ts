@@ -13,11 +13,21 @@ export interface CrawlSchedule {
   readonly again?: string;
 }
 
+export interface Throughput {
+  readonly reads?: number;
+  readonly writes?: number;
+}
+
 export interface CrawlerProps {
   /** The most fetch invocations at once, from 2 to 1,000. @default 6, of which a `browser` takes 2, to fit a new account's quota */
   readonly concurrency?: number;
   /** The fetch function's memory in MB, from 512 to 10,240. @default 1024 */
   readonly memory?: number;
+  /**
+   * The table's throughput, in units a second. `warm` readies it for a first large crawl: a new table takes 4,000 writes
+   * and 12,000 reads, and AWS charges once for more. `max` caps it, and slows crawls that reach it. @default neither
+   */
+  readonly throughput?: { readonly warm?: Throughput; readonly max?: Throughput };
   /** How long results are kept, in whole days. @default until their crawl is deleted */
   readonly retention?: Duration;
   /** @default one month */
@@ -49,7 +59,7 @@ export interface CrawlerProps {
   readonly athena?: boolean | { readonly database?: string };
 }
 
-/** With the start queue's 2 and the slow function's 1, that leaves 1 of a new account's 10 invocations for all else. */
+/** With the start queue's 2, that leaves 2 of a new account's 10 invocations for all else. */
 const DEFAULT_CONCURRENCY = 6;
 /** What the function with a browser takes of those. */
 const DEFAULT_RENDERING = 2;
@@ -85,6 +95,11 @@ export function checkProps(props: CrawlerProps): void {
     checkRange("browser.memory", props.browser.memory, 2048, 10_240);
     checkRange("browser.concurrency", props.browser.concurrency, 2, 1000);
   }
+  const { warm, max } = props.throughput ?? {};
+  checkRange("throughput.warm.reads", warm?.reads, 12_000, Number.MAX_SAFE_INTEGER);
+  checkRange("throughput.warm.writes", warm?.writes, 4000, Number.MAX_SAFE_INTEGER);
+  checkRange("throughput.max.reads", max?.reads, 1, Number.MAX_SAFE_INTEGER);
+  checkRange("throughput.max.writes", max?.writes, 1, Number.MAX_SAFE_INTEGER);
   checkRange("maxPages", props.maxPages, 1, Number.MAX_SAFE_INTEGER);
   checkRange("retention, in days,", props.retention?.toDays({ integral: false }), 1, 36_500);
   if (props.vpcSubnets && !props.vpc) throw new Error("Crawler: vpcSubnets needs a vpc");

@@ -4,6 +4,7 @@ import { recordedOf } from "../rules/cap.ts";
 import { type Counter, type Crawl, type Limit, LOGIN_FAILED, type Status } from "../stored/model.ts";
 import { checkFormat } from "../stored/pack.ts";
 import type { Ports } from "../stored/ports.ts";
+import { readRefusal } from "../stored/refused.ts";
 
 const LIMITS: Limit[] = ["depth", "maxPages", "maxCost"];
 const LIST_PAGE = 100;
@@ -17,9 +18,14 @@ export async function* eachCrawl({ catalog }: Ports): AsyncGenerator<Crawl> {
 }
 
 /** The latest crawl, if no id is given. */
-export async function findCrawl({ catalog }: Ports, id?: string): Promise<Crawl> {
-  const crawl = id === undefined ? (await catalog.list(1))[0] : await catalog.get(id);
-  if (!crawl) throw new NotFoundError(id === undefined ? "there is no crawl yet" : `there is no crawl "${id}"`);
+export async function findCrawl(ports: Ports, id?: string): Promise<Crawl> {
+  const crawl = id === undefined ? (await ports.catalog.list(1))[0] : await ports.catalog.get(id);
+  if (!crawl) {
+    if (id === undefined) throw new NotFoundError("there is no crawl yet");
+    // Those who may only start crawls cannot read it.
+    const refusal = await readRefusal(ports, id).catch(() => undefined);
+    throw new NotFoundError(`there is no crawl "${id}"${refusal ? `: ${refusal}` : ""}`);
+  }
   checkFormat(`the crawl "${crawl.id}"`, crawl.v);
   return crawl;
 }

@@ -63,7 +63,7 @@ export interface Found {
 }
 
 /** Entries for a child batch. One without a host goes to that of each entry. */
-export interface Leftover extends Pick<Message, "notBefore" | "alone" | "first"> {
+export interface Leftover extends Pick<Message, "notBefore" | "alone" | "first" | "inFlight"> {
   host?: string;
   entries: Entry[];
   /** URLs a batch, where the host's rate is known. */
