@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { contentOf } from "../../shared/extract/compare/content.ts";
-import { isSameContent } from "../../shared/features/compare/change.ts";
+import { hashOfContent } from "../../shared/features/compare/change.ts";
 
 const PROSE = "<p>A storm lamp burns for a whole night on one filling, in any wind that a door will keep out.</p>";
 const around = (before, inside, after) => `${before}<main><h1>Lamp</h1>${PROSE.repeat(5)}${inside}</main>${after}`;
@@ -15,7 +15,7 @@ async function isSame(template) {
     const body = Buffer.from(template.replace(/\{([^{|]*)\|([^}]*)\}/g, side));
     return contentOf({ url: "http://shop.test/", contentType: "text/html", body }, {});
   };
-  return isSameContent(await read("$1"), await read("$2"));
+  return hashOfContent(await read("$1")) === hashOfContent(await read("$2"));
 }
 
 test("all that a reader sees is content, in main and beside it", async () => {

@@ -1,8 +1,9 @@
-// What `compare` judges a body by: all that a reader sees of an HTML page, or the values of JSON.
+// What `compare` judges a body by: all that a reader sees of an HTML page or a document, or the values of JSON and XML.
 import type { ParentNode } from "domhandler";
 import { formatOf, mediaTypeOf } from "../../markdown/documents/formats.ts";
 import { toMarkdown } from "../../markdown/markdown.ts";
 import { parseJson } from "../../spec/json.ts";
+import { Unreadable } from "../../spec/unreadable.ts";
 import { decodeText } from "../../web/charset.ts";
 import type { Document } from "../../web/types.ts";
 import { canonicalUrl, paramDropper } from "../../web/url.ts";
@@ -10,7 +11,7 @@ import { visibleText } from "./visible.ts";
 
 export interface Content {
   title?: string;
-  /** Markdown, or JSON with a value on each line and its keys in order. */
+  /** Markdown; JSON or XML with a value on each line and its keys in order; or the digest of a PDF or docx. */
   text: string;
   /** Of HTML. It has what Markdown leaves out, such as buttons and all that lies beside the main content. */
   visible?: string;
@@ -51,14 +52,31 @@ function jsonIn(document: Document, encoding: string | undefined): string | unde
 const TOKEN_PARAMS = ["*nonce", "*csrf*", "sectok"];
 /** The query of such an address is made anew for each visit. */
 const ONE_OFF = /captcha|\b(?:log|sign)[-_]?(?:out|off)\b/i;
-/** Cloudflare hides an e-mail address by XOR with a first byte that it picks for each answer. */
-const HIDDEN_EMAIL = /\/cdn-cgi\/l\/email-protection#([\da-f]+)/;
 
 /** An address without what differs from one visit to the next. */
-function steady(url: string): string {
-  const [key = 0, ...bytes] = Buffer.from(HIDDEN_EMAIL.exec(url)?.[1] ?? "", "hex");
-  if (bytes.length) return `mailto:${Buffer.from(bytes.map((byte) => byte ^ key))}`;
-  return ONE_OFF.test(url) ? url.replace(/\?.*/, "") : url;
+const steady = (url: string): string => (ONE_OFF.test(url) ? url.replace(/\?.*/, "") : url);
+
+/** Feeds are often sent as text or as HTML too. */
+function isXml(document: Document): boolean {
+  const [type, start] = [mediaTypeOf(document.contentType), document.body.toString("utf8", 0, 1024)];
+  if (/^\s*(?:<\?[^>]*>\s*)*<(?:rss|feed|rdf:RDF|urlset|sitemapindex)\b/.test(start)) return true;
+  return /[/+]xml$/.test(type) && /^\s*<|^\uFFFD{2}/.test(start) && formatOf(document) !== "html";
+}
+
+async function xmlContent(document: Document, { ignore, encoding }: ContentOptions): Promise<Content | undefined> {
+  try {
+    return { text: (await import("./xml.ts")).xmlLines(decodeText(document, encoding).text, ignore) };
+  } catch (error) {
+    // Such as a very long sitemap. Where there is nothing to ignore, its bytes judge nearly as well.
+    if (error instanceof Unreadable && !ignore) return undefined;
+    throw error;
+  }
+}
+
+async function documentContent({ body }: Document, format: "pdf" | "docx"): Promise<Content | undefined> {
+  const text =
+    format === "pdf" ? (await import("./pdf.ts")).pdfDigest(body) : (await import("./docx.ts")).docxDigest(body);
+  return text === undefined ? undefined : { text };
 }
 
 /** Undefined for a body that only its bytes can judge. */
@@ -66,7 +84,10 @@ export async function contentOf(document: Document, options: ContentOptions): Pr
   const { ignore, ignoreParams = [], encoding } = options;
   const json = jsonIn(document, encoding);
   if (json !== undefined) return { text: json };
-  if (formatOf(document) !== "html") return undefined;
+  if (isXml(document)) return xmlContent(document, options);
+  const format = formatOf(document);
+  if (format === "pdf" || format === "docx") return documentContent(document, format);
+  if (format !== "html") return undefined;
   const drop = paramDropper([...ignoreParams, ...TOKEN_PARAMS]);
   let visible = "";
   const inspect = (root: ParentNode, base: string): void => {
