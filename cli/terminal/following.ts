@@ -1,6 +1,7 @@
 // Follows a crawl to its end, for `crawl`, `resume` and `retry`.
 
 import { setFlagsFromString } from "node:v8";
+import { hasChanged, takesItems } from "../../shared/crawl/read/changes.ts";
 import { flawsOf } from "../../shared/crawl/read/good.ts";
 import { bareRecords, progressOf } from "../../shared/crawl/read/progress.ts";
 import { counterOf, toStatus } from "../../shared/crawl/read/status.ts";
@@ -9,6 +10,7 @@ import { OWN_LOSSES } from "../../shared/crawl/warnings/losses.ts";
 import { StoreError } from "../../shared/errors.ts";
 import type { HomeOptions } from "../../shared/homes/open.ts";
 import type { Crawls } from "../../shared/service/crawls.ts";
+import type { Spec } from "../../shared/spec/types.ts";
 import { tellBroken } from "./broken.ts";
 import { commandLine, EXIT } from "./context.ts";
 import { ProgressView, pageLine } from "./progress.ts";
@@ -22,8 +24,10 @@ export interface FollowOptions extends HomeOptions {
   failOn?: string[];
 }
 
-function nextSteps(options: HomeOptions, { id, state, counts, items }: Status, retryable: number): string[] {
+function nextSteps(options: HomeOptions, status: Status, spec: Spec, retryable: number): string[] {
+  const { id, state, counts, items } = status;
   const commands = [
+    hasChanged(status, spec) && commandLine(options, "diff", id, takesItems(status, spec) ? "--items" : "--patch"),
     commandLine(options, "export", items ? "items" : "pages", "--crawl", id),
     counts.httpError + counts.failed > 0 && commandLine(options, "report", id, "--to", "report.html"),
     retryable > 0 && state === "finished" && commandLine(options, "retry", id),
@@ -85,11 +89,15 @@ export async function followToEnd(
     return false;
   }
   const results = `Results: ${home.locate(crawl)}`;
-  say([...reasons.lines(spec), results, ...nextSteps(options, status, retryable)].join("\n"));
+  say([...reasons.lines(spec), results, ...nextSteps(options, status, spec, retryable)].join("\n"));
   // A crawl with nothing to ask for, such as an empty loop, has not failed.
   const failures = status.counts.total > 0 ? [...FAILURES, "no-pages"] : FAILURES;
   if ((await flawsOf(home, crawl)).some(({ code }) => failures.includes(code))) process.exitCode = EXIT.failed;
   if (options.failOn?.includes("warning") && status.warnings.length) process.exitCode = EXIT.failed;
+  if (options.failOn?.includes("change")) {
+    if (hasChanged(status, spec)) process.exitCode = EXIT.failed;
+    else if (!status.changes) say("It has no baseline, so --fail-on change had nothing to compare.");
+  }
   await tellBroken(await crawls.results(crawl, { onDamage: reportDamage }), options.failOn?.includes("broken"));
   return true;
 }
