@@ -91,6 +91,15 @@ export const SESSION_REFUSED = "session-refused";
 /** Names the tally of pages that were not rendered, and that a script may have filled. */
 export const SHELLS = "shells";
 
+export type ChangeCounts = Record<"new" | "changed" | "gone" | "unknown", number>;
+
+export interface Changes {
+  /** The id of the baseline. */
+  since: string;
+  pages: ChangeCounts;
+  items: ChangeCounts;
+}
+
 /** A host that holds a running crawl up. */
 export interface Wait {
   host: string;
@@ -122,6 +131,8 @@ export interface Status {
   waiting?: Wait[];
   /** In dollars, on AWS only. */
   estimatedCost?: number;
+  /** Once a crawl with a baseline has finished. */
+  changes?: Changes;
   /** While it runs, those that the spec alone shows. */
   warnings: Warning[];
 }
@@ -164,12 +175,13 @@ export interface Counter extends Totals {
   /** Estimated dollars so far. A home that costs money adds to it in its settle. */
   cost?: number;
   warnings?: Warning[];
+  changes?: Changes;
   /** It has finished, and the work that its spec wants after that is still to be done. */
   working?: boolean;
 }
 
 /** What is written on the counter around a pass's end. The next pass starts without any of it. */
-export const NOTES = ["warnings", "working"] as const;
+export const NOTES = ["warnings", "working", "changes"] as const;
 export type Notes = Pick<Counter, (typeof NOTES)[number]>;
 
 /** Why a URL is wanted. A `check` is asked for its status alone. */
