@@ -40,7 +40,6 @@ test("a page that goes while the crawl cannot see it is gone once that shows", a
   });
   assert.deepEqual(third.diff, {
     "/": "changed",
-    "/list": "unknown",
     "/sale": "gone",
     "/dropped": "gone",
     "/behind": "gone",

@@ -261,6 +261,7 @@ test("a wrong prop or context value is refused with its name", () => {
     { schedules: [{ cron: "0 3 * * *", spec: { id: "x", seeds: ["https://a.test/"] } }] },
     /schedules\[0\]: with an id/,
   );
+  refused({ schedules: [{ cron: "0 3 * * *", spec: "https://a.test/", again: "shop" }] }, /spec or again/);
   const from = (context) => propsFromContext(new App({ context }).node);
   has(from({ allowPrivateNetworks: "false", memory: "2048", maxPages: 9 }), {
     allowPrivateNetworks: false,
