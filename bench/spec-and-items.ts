@@ -48,6 +48,9 @@ const cases: [name: string, size: number, job: Case][] = [
   ["cards", 3000, items({ each: ".card", fields: { name: "h2", link: "a@href" } }, (n) => repeat(n, card))],
   ["every other card", 3000, items({ each: ".card:nth-child(odd)", fields: { name: "h2" } }, (n) => repeat(n, card))],
   ["siblings", 3000, items({ each: "dt", fields: { text: "+ dd" } }, (n) => "<dt>a<dd>b".repeat(n))],
+  ["table rows", 10_000, items({ type: "table" }, (n) => `<table><tr><th>A<th>B${"<tr><td>a<td>b".repeat(n)}`)],
+  ["spanning cells", 1000, items({ type: "table" }, (n) => `<table>${"<tr><td colspan=999 rowspan=0>a".repeat(n)}`)],
+  ["prices", 10_000, items({ type: "product" }, (n) => `<h1>Tea</h1>${"<p class=price>$1,299.00 SKU: 12".repeat(n)}`)],
   ["unclosed tags", 10_000, items({ fields: { text: "div" } }, (n) => "<div>x".repeat(n))],
   ["misnested tags", 10_000, items({ fields: { text: "b" } }, (n) => repeat(n, (i) => `<p><b a=${i}></p>`))],
 ];

@@ -7,7 +7,7 @@ import { parseExtractRules, parseSpec } from "../../shared/spec/parse/parse.ts";
 import { isMapping } from "../../shared/spec/parse/shape.ts";
 import type { SpecFile } from "../../shared/spec/parse/yaml.ts";
 import { collectProblems, describeProblem, type Problem, SpecError } from "../../shared/spec/problems.ts";
-import type { Spec } from "../../shared/spec/types.ts";
+import type { RequestRule, Spec } from "../../shared/spec/types.ts";
 import { say } from "../terminal/terminal.ts";
 import { filesAmong } from "./arguments.ts";
 import { fillEnvironment } from "./spec-environment.ts";
@@ -111,13 +111,39 @@ export async function readHooksPath(file: string): Promise<string | undefined> {
   return isMapping(value) && typeof value.hooks === "string" ? besideFile(file, value.hooks) : undefined;
 }
 
+const hasRequestRules = ({ seeds }: Flags): boolean => [seeds].flat().some((seed) => isMapping(seed) && seed.items);
+
+/** The requests of a spec file, if any has a rule for items. Nothing will be sent, so they need no secrets. */
+export async function readRequestRules(file: string): Promise<RequestRule[]> {
+  const source = await openSpecFile(file);
+  if (!isMapping(source.value) || !hasRequestRules(source.value)) return [];
+  const written = { seeds: source.value.seeds, render: source.value.render };
+  const names = (await readTextFile(file, MAX_SPEC_BYTES)).match(/(?<=\$\{)\w+/g) ?? [];
+  const unneeded = Object.fromEntries(names.map((name) => [name, "unneeded"]));
+  return located(
+    async () => {
+      const addSecrets = await collectProblems((report) => fillEnvironment(written, unneeded, report));
+      // A plain seed stays, so that messages number the requests as the file does.
+      return addSecrets(await parseSpec(written)).seeds.map((seed) =>
+        typeof seed === "string" ? { url: seed } : seed,
+      );
+    },
+    (problem) => inFile(file, source, problem),
+  );
+}
+
 /** The `extract` rules of a spec file, or of a file that holds only the rules. */
 export async function readExtractRules(file: string): Promise<Spec["extract"]> {
   const source = await openSpecFile(file);
   const { value } = source;
-  const bare = !isMapping(value) || "fields" in value;
+  const bare = !isMapping(value) || "fields" in value || "type" in value;
   const rules = bare ? value : value.extract;
-  if ((rules ?? undefined) === undefined && isMapping(value) && typeof value.hooks === "string") return [];
+  if (
+    (rules ?? undefined) === undefined &&
+    isMapping(value) &&
+    (typeof value.hooks === "string" || hasRequestRules(value))
+  )
+    return [];
   if (rules === undefined || rules === null) throw new UsageError(`${file}: there are no extract rules in it`);
   return located(
     () => parseExtractRules(rules),

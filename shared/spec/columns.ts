@@ -49,8 +49,13 @@ function typeOf(field: Field): ColumnType {
   return givesList(field) ? { kind: "list", of: one } : one;
 }
 
-const typeOfKey = ({ fields = {} }: ItemsRule, key: string): ColumnType =>
-  Object.hasOwn(fields, key) ? typeOf(fields[key] as Field) : scalar(PRODUCT_KEYS[key as keyof typeof PRODUCT_KEYS]);
+function typeOfKey({ type, fields = {} }: ItemsRule, key: string): ColumnType {
+  const own =
+    type === "product" && Object.hasOwn(PRODUCT_KEYS, key) ? PRODUCT_KEYS[key as keyof typeof PRODUCT_KEYS] : "any";
+  const field = Object.hasOwn(fields, key) ? fields[key] : undefined;
+  // `{ required: true }` leaves a key as it is.
+  return field === undefined || Object.keys(field).join() === "required" ? scalar(own) : typeOf(field);
+}
 
 /** A kept variable has the type of the field that defines it. A loop's may be anything. */
 function typeOfVariable({ rule, parent }: PlacedRule, name: string): ColumnType {

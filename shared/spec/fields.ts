@@ -67,6 +67,10 @@ export const PRODUCT_KEYS = {
 export const keysOfRule = ({ type, fields }: ItemsRule = {}): string[] =>
   Object.keys({ ...(type === "product" && PRODUCT_KEYS), ...fields });
 
+/** Under a rule's `type`, a field with no source of its own reads the key that has its name. */
+export const refinesKey = ({ from, select, xpath, jsonld, microdata, header, text, fields }: FieldRule): boolean =>
+  (from ?? select ?? xpath ?? jsonld ?? microdata ?? header ?? text ?? fields) === undefined;
+
 /** As a `next`, it stands for the link to the next page, wherever that is. */
 export const AUTO = "auto";
 

@@ -59,23 +59,18 @@ export const tallyKeys = {
   shifted: (place: string): string => `${place}:shifted`,
 };
 
-/** The rules that give items, or those with this `_name`. */
-export function emittingRules(spec: Spec, name?: string): ItemsRule[] {
-  const all: ItemsRule[] = [
-    ...[...requestRules(spec)].flatMap(({ rule }) => rule.items ?? []),
-    ...(spec.extract ?? []),
-  ];
-  return all.filter((rule) => rule.emit !== false && (name === undefined || rule.name === name));
-}
-
 export const itemRules = (spec: Pick<Spec, "seeds" | "extract">): ItemsRule[] => [
   ...[...requestRules(spec)].flatMap(({ rule }) => rule.items ?? []),
   ...(spec.extract ?? []),
 ];
 
+/** The rules that give items, or those with this `_name`. */
+export const emittingRules = (spec: Pick<Spec, "seeds" | "extract">, name?: string): ItemsRule[] =>
+  itemRules(spec).filter((rule) => rule.emit !== false && (name === undefined || rule.name === name));
+
 /** The keys of the items, or of those with this `_name`: the fields in the spec's order, then `_url` and `_name`. */
 export function itemColumns(spec: Spec, name?: string): string[] {
-  const rules = itemRules(spec).filter((rule) => name === undefined || rule.name === name);
+  const rules = emittingRules(spec, name);
   if (!rules.length) return [];
   const fields = rules.flatMap((rule) => [...(rule.keep ?? []), ...keysOfRule(rule)]);
   return [...new Set(fields), "_url", ...(rules.some((rule) => rule.name !== undefined) ? ["_name"] : [])];

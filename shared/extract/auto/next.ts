@@ -28,7 +28,7 @@ const SIGNS = {
   /** Its class or id says so. */
   name: 2,
   arrow: 2,
-  more: 1,
+  more: 1.5,
   second: 1.5,
   inPager: 1,
   /** Of its address. */

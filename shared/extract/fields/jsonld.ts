@@ -5,8 +5,8 @@ import type { Markup } from "./css.ts";
 import { embeddedJson } from "./embedded.ts";
 import { isThing, type Thing, type Things, thingsIn, typesOf } from "./things.ts";
 
-/** References may multiply a page's size, so one thing follows only so many, and only so far from itself. */
-const MAX_REFERENCES = 1000;
+/** References may multiply a page's size, so one thing follows them only while it has fewer values than this, and only so far. */
+const MAX_VALUES = 20_000;
 const MAX_HOPS = 3;
 
 /** Templates escape a text once or twice. Only whole entities count, so `?a=1&copy=2` stays. */
@@ -42,16 +42,17 @@ export function jsonLdOf(markup: Markup, scripts: Element[] = markup.find(markup
   let known: Map<string, Thing> | undefined;
 
   function whole(top: Thing): Thing {
-    let left = MAX_REFERENCES;
+    let left = MAX_VALUES;
     /** `within` has the ids on the way here, at which a circle ends. */
     function copy(value: unknown, within: string[], hops: number): unknown {
+      left--;
       if (typeof value === "string") return decoded(value);
       if (Array.isArray(value)) return value.map((entry) => copy(entry, within, hops));
       if (!isThing(value)) return value;
       const id = idOf(value);
       let thing = value;
       const refers = id !== undefined && Object.keys(value).every((key) => /^(@id|@type|name|url)$/.test(key));
-      if (refers && !within.includes(id) && hops < MAX_HOPS && left-- > 0) {
+      if (refers && !within.includes(id) && hops < MAX_HOPS && left > 0) {
         known ??= index(values, idOf);
         const target = known.get(id) ?? value;
         if (target !== value && (!value["@type"] || typesOf(value).some((type) => typesOf(target).includes(type))))

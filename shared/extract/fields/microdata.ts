@@ -1,5 +1,7 @@
 // A page's microdata, in the shape of JSON-LD: a property has one value, or a list if it comes more than once.
 import { type Element, isTag } from "domhandler";
+import { collect } from "../../html/selectors/walk.ts";
+import type { LazyElement } from "../../html/tree/nodes.ts";
 import { memoize } from "../../memoize.ts";
 import { Unreadable } from "../../spec/unreadable.ts";
 import type { Markup } from "./css.ts";
@@ -23,8 +25,11 @@ const ATTRIBUTES = new Map(
 const words = memoize((list): string[] => list.split(/\s+/).filter(Boolean));
 const local = (name: string): string => name.replace(/^https?:\/\/(?:www\.)?schema\.org\//i, "");
 
+/** False spares most elements the reading of their attributes. Pages write `itemScope` and `ITEMPROP` too. */
+const mayBeMarked = (element: Partial<LazyElement>): boolean => element.mayMatch?.(/item(?:scope|prop)/i) !== false;
+
 /** Sites put `content` on any element, and search engines read it there. */
-export function propertyOf(markup: Markup, element: Element): string {
+function propertyOf(markup: Markup, element: Element): string {
   const attribute = ATTRIBUTES.get(element.name);
   const written = element.attribs.content ?? (attribute && markup.attributeOf(element, attribute));
   return written?.trim() ?? markup.textOf(element);
@@ -55,9 +60,10 @@ export function microdataOf(markup: Markup): Things {
     function visit(element: Element): void {
       if (++steps > MAX_STEPS || length > MAX_TEXT_LENGTH || within.length > MAX_NESTING)
         throw new Unreadable("too-complex", "has microdata that repeats or nests too much");
-      if (seen.has(element)) return;
-      seen.add(element);
-      const { itemprop = "", itemscope } = element.attribs;
+      // Only `itemref` can lead to an element twice.
+      if (ids && seen.has(element)) return;
+      if (ids) seen.add(element);
+      const { itemprop = "", itemscope } = mayBeMarked(element) ? element.attribs : ({} as Element["attribs"]);
       if (itemprop) {
         used.add(element);
         const value = itemscope === undefined ? propertyOf(markup, element) : thingOf(element, [...within, element]);
@@ -72,7 +78,7 @@ export function microdataOf(markup: Markup): Things {
   }
 
   // One that is marked as a property, but of nothing, stands by itself.
-  const scopes = markup.find(markup.root, "[itemscope]");
+  const scopes = collect(markup.root, 0, (one) => mayBeMarked(one) && one.attribs.itemscope !== undefined, Infinity);
   const outermost = scopes.flatMap((scope) => (used.has(scope) ? [] : [thingOf(scope, [scope])]));
   return { outermost, whole: (thing) => thing };
 }

@@ -1,6 +1,6 @@
 // From a rule's fields to the values of an item. A field is a chain of steps that find, then a type or nested fields.
 import { unpackIntegers } from "../../spec/exact.ts";
-import { fieldPath, givesList, readsThings, ruleOf } from "../../spec/fields.ts";
+import { fieldPath, givesList, readsThings, refinesKey, ruleOf } from "../../spec/fields.ts";
 import type { Field, FieldRule } from "../../spec/types.ts";
 import { Unreadable } from "../../spec/unreadable.ts";
 import { contentOf, type Found, type Note, type Source, type Step } from "./found.ts";
@@ -51,7 +51,13 @@ async function finderOf(rule: FieldRule, path: string, list: boolean): Promise<S
     rule.each && (await sourceStep(ruleOf(rule.each), true)),
     rule.regex && regexStep(rule.regex, path),
   ].filter((step) => typeof step === "function");
-  return steps.length ? steps.reduce(chain) : (from) => [from];
+  const find: Step = steps.length ? steps.reduce(chain) : (from) => [from];
+  if (!refinesKey(rule)) return find;
+  return (from, source, all) => {
+    if (!from.entries) return find(from, source, all);
+    const value = from.entries.find(([key]) => key === path)?.[1] ?? null;
+    return value === null ? [] : find({ form: "text", value }, source, all);
+  };
 }
 
 /** What one match gives. Undefined for a nested object that is dropped. */

@@ -5,7 +5,8 @@ export type Thing = Record<string, unknown>;
 /** `Product`, `schema:Product` and `https://schema.org/Product` are one name. It comes in lower case. */
 export const bare = (name: string): string =>
   name
-    .replace(/^\s*(?:(?:https?:)?(?:\/\/)?(?:www\.)?(?:schema|data-vocabulary)\.org\/|schema:)|\/?\s*$/gi, "")
+    .trim()
+    .replace(/^(?:(?:https?:)?(?:\/\/)?(?:www\.)?(?:schema|data-vocabulary)\.org\/|schema:)|\/$/gi, "")
     .toLowerCase();
 
 export const isThing = (value: unknown): value is Thing => typeof value === "object" && value !== null;

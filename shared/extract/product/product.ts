@@ -2,7 +2,7 @@
 import { IMAGE_ATTRIBUTES } from "../../html/syntax/references.ts";
 import type { Markup } from "../fields/css.ts";
 import { costOf, declaredCurrency } from "./cost.ts";
-import { agreed, type Declarations, type Declared, declarationsOf, type Offer } from "./declared.ts";
+import { agreed, type Declared, declarationsOf, type Offer } from "./declared.ts";
 import { brandOf, type Labelled, labelledOf } from "./labels.ts";
 import { shownPrices } from "./prices.ts";
 import { Shown } from "./shown.ts";

@@ -11,7 +11,7 @@ const SILENT = names("style noscript template svg select textarea iframe");
 const UNEVEN = /[^\S ]| {2}/;
 const WORD = /[\p{L}\p{N}]+/gu;
 
-export const wordsIn = (text: string): string[] => text.toLowerCase().match(WORD) ?? [];
+const wordsIn = (text: string): string[] => text.slice(0, 1000).toLowerCase().match(WORD) ?? [];
 export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
 
 /** How much of the shorter text's words the other has too, from 0 to 1. */
@@ -73,7 +73,7 @@ export class Shown {
       }
     };
     for (const child of markup.root.children) visit(child);
-    this.text = text;
+    this.text = `${text}\n`;
   }
 
   #note({ property, name, content }: Element["attribs"]): void {

@@ -23,7 +23,8 @@ export function isProduct(
 ): boolean {
   const offers = own.flatMap((one) => one.offers);
   // For stars in search results, sites also declare a whole category, or themselves, to be a product.
-  if (offers.some(({ count = 1, amounts }) => count === 1 && amounts.length)) return true;
+  if (offers.some(({ count = 1, amounts, inStock }) => count === 1 && (amounts.length || inStock !== undefined)))
+    return true;
 
   const [{ score = 0, distance: priceAt = 0 } = {}] = prices;
   const isPriced = score >= SURE;

@@ -8,6 +8,7 @@ const YEAR = "(?<year>\\d{4})(?!\\d)";
 const DAY = "(?<day>\\d\\d?)(?!\\d)";
 const START = "(?<!\\d[./:]?)";
 const END = "(?![./]\\d)";
+const ZONE = "(?:[a-z]{2,4}t|[ecmp]t|msk|wi[bt]a?)";
 const COMPACT = /^(\d{4})(\d\d)(\d\d)(?:t(\d\d)(\d\d)(\d\d)(z|[-+]\d{4})?)?$/;
 
 type Parts = Partial<Record<"year" | "month" | "name" | "day" | "a" | "b" | "sign", string>>;
@@ -23,7 +24,8 @@ const patternsOf = memoize((locale) => {
     `${START}${DAY}${gap}${name}${gap}${YEAR}`,
     `(?<!\\p{L})${name}${gap}${DAY}${gap}${YEAR}`,
     // As `date` prints it, with the time, which has been taken out, and its zone before the year.
-    `(?<!\\p{L})${name} ${DAY} +(?:[a-z]{1,4}t|msk|[-+]\\d\\d(?:\\d\\d)?) +${YEAR}`,
+    `(?<!\\p{L})${name} ${DAY} +${ZONE} +${YEAR}`,
+    `${START}${DAY} ${name} +${ZONE} +${YEAR}`,
     `${START}${YEAR}${gap}${name}${gap}${DAY}`,
     `${START}${YEAR}${gap}${DAY}${gap}${name}(?!\\p{L})`,
   ];

@@ -64,6 +64,12 @@ class Lazy {
     const written = this.pageTags.text.slice(this.tagStart, this.tagEnd);
     return written.includes(word) || written.includes("&");
   }
+
+  /** False only if the start tag, as it is written, does not match. */
+  mayMatch(pattern: RegExp): boolean {
+    if (this.knownAttribs || !this.pageTags) return true;
+    return pattern.test(this.pageTags.text.slice(this.tagStart, this.tagEnd));
+  }
 }
 
 class Plain {
@@ -85,7 +91,7 @@ class Plain {
 Object.setPrototypeOf(Lazy.prototype, Element.prototype);
 Object.setPrototypeOf(Plain.prototype, Text.prototype);
 
-export type LazyElement = Element & Pick<Lazy, "tagStart" | "tagEnd" | "mayHold">;
+export type LazyElement = Element & Pick<Lazy, "tagStart" | "tagEnd" | "mayHold" | "mayMatch">;
 export const LazyElement = Lazy as unknown as new (...given: ConstructorParameters<typeof Lazy>) => LazyElement;
 export const PlainText = Plain as unknown as new (data: string) => Text;
 
