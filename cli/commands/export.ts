@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { asFlag } from "../../shared/errors.ts";
 import type { ExportOptions } from "../../shared/export/export.ts";
 import type { HomeOptions } from "../../shared/homes/open.ts";
-import { readExtractRules, readHooksPath } from "../input/spec-input.ts";
+import { readExtractRules, readHooksPath, readRequestRules } from "../input/spec-input.ts";
 import { labelOption } from "../input/which-crawl.ts";
 import { EXIT, examples, homeOptions, interrupt, withCrawls } from "../terminal/context.ts";
 import { readCrawl } from "../terminal/reading.ts";
@@ -22,7 +22,7 @@ export function register(program: Command): void {
     .option("--table <name>", "the database table or collection (default: named after the export)")
     .option("--key <field>", "items in a database: keep one row for each value of this field")
     .option("--name <name>", "items: only those of the rule with this name")
-    .option("--spec <file>", "items: run this spec's extract rules and hooks over the stored bodies")
+    .option("--spec <file>", "items: run this spec's rules and hooks over the stored bodies")
     .option("--select <css>", "markdown: the part of each page to keep")
     .option("--remove <css>", "markdown: parts of each page to take away", (css, all: string[] = []) => [...all, css])
     .option("--unique", "markdown: one row for pages with the same text, and for near copies with one canonical URL")
@@ -33,13 +33,22 @@ export function register(program: Command): void {
     .action(async (what: string, flags: Flags) => {
       const { prepareExport } = await import("../../shared/export/export.ts");
       const extract = flags.spec === undefined ? undefined : await readExtractRules(flags.spec);
+      const requests = flags.spec === undefined ? undefined : await readRequestRules(flags.spec);
       const hooksFile = flags.spec && (await readHooksPath(flags.spec));
       const hooks = hooksFile
         ? await (await import("../../shared/threads/file-hooks.ts")).fileHooks(hooksFile)
         : undefined;
       // Only a path can be left half written; elsewhere Ctrl-C may end the process at once.
       const signal = flags.to && !flags.to.includes("://") ? interrupt() : undefined;
-      const run = await prepareExport(what, { ...flags, extract, hooks, signal, onNotice: say, named: asFlag });
+      const run = await prepareExport(what, {
+        ...flags,
+        extract,
+        requests,
+        hooks,
+        signal,
+        onNotice: say,
+        named: asFlag,
+      });
       await withCrawls(flags, async (crawls) => {
         const summary = await run(await readCrawl(crawls, flags.crawl, flags.label));
         if (flags.to !== undefined && flags.to !== "-") say(summary);
