@@ -202,6 +202,7 @@ export async function* markdownFiles(results: Results, options: MarkdownOptions)
     yield {
       parts: partsOfUrl(url, (own) => (/^\.(?:x?html?|md)$/i.test(own) ? ".md" : `${own}.md`)),
       key: page.key,
+      title: title ?? "",
       isEarlier: (file) => hasFrontMatter(file, url),
       data: `---\n${fields.map(([name, text]) => `${name}: ${yamlText(text)}\n`).join("")}---\n\n${markdown.trimEnd()}\n`,
     };
