@@ -161,7 +161,12 @@ export async function* trySpec(spec: Spec, options: TrialOptions): AsyncGenerato
     for (const next of onward) if (!frontier.has(next.key)) frontier.set(next.key, next);
     const before = untried.length;
     const keysOf = (place: string): string[] => [tallyKeys.pages(place), tallyKeys.unreadable(place)];
-    untried = untried.filter(({ index }) => !keysOf(extractPlace(index)).some((name) => name in tallies));
+    // A rule with a type runs on every page, and is tried by the first on which it finds something.
+    const isTried = (index: number): boolean =>
+      (spec.extract?.[index]?.type ? [tallyKeys.items(extractPlace(index))] : keysOf(extractPlace(index))).some(
+        (name) => name in tallies,
+      );
+    untried = untried.filter(({ index }) => !isTried(index));
     return untried.length < before;
   }
 
