@@ -5,7 +5,7 @@ import type { Writable } from "node:stream";
 import { abortable, type Results, type StoredPage } from "../crawl/read/results.ts";
 import { counterOf } from "../crawl/read/status.ts";
 import { asKey, type NameOption, UsageError } from "../errors.ts";
-import type { ExtractRule, Spec } from "../spec/types.ts";
+import type { ExtractRule, RequestRule, Spec } from "../spec/types.ts";
 import type { HookRunner } from "../threads/hooks.ts";
 import { counted } from "../words.ts";
 import { checkCompared, isChanged } from "./common/bodies.ts";
@@ -27,6 +27,8 @@ import { tableTarget, URL_SCHEME } from "./targets.ts";
 export interface ExportOptions extends ExportChoices {
   /** Rules to run over the stored bodies, in place of the crawl's own items. */
   extract?: ExtractRule[];
+  /** With `extract`, the requests whose rules run again. */
+  requests?: RequestRule[];
   /** With `extract`, the hooks to run again. */
   hooks?: HookRunner;
   /** Markdown: a document that cannot be converted gives a row with `error`. */

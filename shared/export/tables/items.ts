@@ -6,22 +6,25 @@ import { scanHtml } from "../../html/scan/links.ts";
 import { itemColumnTypes } from "../../spec/columns.ts";
 import { keepsRoutes } from "../../spec/extent.ts";
 import { fieldWarnings, invalidSelectors } from "../../spec/field-warnings.ts";
-import { itemColumns, itemRules, unmatched } from "../../spec/rules.ts";
-import type { Examples, ExtractRule, Spec, Tallies } from "../../spec/types.ts";
+import { emittingRules, itemColumns, itemRules, unmatched } from "../../spec/rules.ts";
+import type { Examples, ExtractRule, RequestDetails, RequestRule, Spec, Tallies } from "../../spec/types.ts";
 import type { HookRunner } from "../../threads/hooks.ts";
 import { hookPage } from "../../threads/page-hook.ts";
 import { timeLimitOf } from "../../threads/time-limit.ts";
 import { isHtml } from "../../web/charset.ts";
 import { counted } from "../../words.ts";
-import { isChanged, isContent, responsesOf } from "../common/bodies.ts";
+import { isChanged, isContent, responsesOf, type StoredResponse } from "../common/bodies.ts";
 import type { Guard } from "./guard.ts";
 import { withColumns } from "./hooked-items.ts";
+import { Replay } from "./replay.ts";
 import type { Table, TableRow } from "./table.ts";
 
 export interface ItemsOptions extends Pick<Guard, "fail" | "check"> {
   name?: string;
   key?: string;
   extract?: ExtractRule[];
+  /** With `extract`, the requests whose rules run again. */
+  requests?: RequestRule[];
   /** With `extract`, the hooks to run again. */
   hooks?: HookRunner;
   changed?: boolean;
@@ -32,12 +35,16 @@ export interface ItemsOptions extends Pick<Guard, "fail" | "check"> {
   onUnread(page: StoredPage): void;
 }
 
+/** A table's keys are its headings, which no spec declares. */
+const readsTables = (spec: Spec, name?: string): boolean =>
+  emittingRules(spec, name).some(({ type }) => type === "table");
+
 /** Refuses a name or key that the spec's rules do not have. */
 export function columnsOf(spec: Spec, { name, key, named }: Pick<ItemsOptions, "name" | "key" | "named">): string[] {
   const columns = itemColumns(spec, name);
   if (name !== undefined && columns.length === 0)
     throw new UsageError(`${named("name")}: no rule of the spec is named "${name}"`);
-  if (key !== undefined && !columns.includes(key)) {
+  if (key !== undefined && !columns.includes(key) && !readsTables(spec, name)) {
     throw new UsageError(`${named("key")}: the items have no field "${key}", only ${columns.join(", ")}`);
   }
   return columns;
@@ -49,12 +56,19 @@ async function* extractAgain(results: Results, spec: Spec, options: ItemsOptions
   const tallies: Tallies = {};
   const examples: Examples = {};
   let [unreadable, example, hooksFailed] = [0, "", false];
-  for await (const { page, document, status, headers } of responsesOf(
-    results,
-    (page) => isContent(page) && options.wanted(page),
-  )) {
+  const replay = new Replay(results, spec);
+  /** How many items each answer has given. It may serve several requests. */
+  const given = new Map<string, number>();
+  async function* answers(): AsyncGenerator<StoredResponse & { request?: RequestDetails }> {
+    yield* replay.answers();
+    if (spec.extract?.length || hooks)
+      yield* responsesOf(results, (page) => isContent(page) && options.wanted(page) && !replay.used.has(page.key));
+  }
+  for await (const { page, document, status, headers, request } of answers()) {
     const limit = timeLimitOf(spec);
-    let found: Reading = spec.extract?.length ? await extractInThread(spec, document, undefined, limit) : {};
+    let found: Reading = request || spec.extract?.length ? await extractInThread(spec, document, request, limit) : {};
+    replay.follow(found);
+    if (!options.wanted(page)) continue;
     if (hooks) {
       const { links } = isHtml(document)
         ? scanHtml(document, { encoding: spec.encoding, images: false, routes: keepsRoutes(spec) })
@@ -70,9 +84,13 @@ async function* extractAgain(results: Results, spec: Spec, options: ItemsOptions
       hooksFailed ||= found.problem.reason === "hook";
       example ||= `${document.url}: ${found.problem.detail}`;
     }
-    for (const [index, json] of (found.items ?? []).entries())
-      yield { json, key: itemKey(page.key, index), page: page.key };
+    let place = given.get(page.key) ?? 0;
+    for (const json of found.items ?? []) yield { json, key: itemKey(page.key, place++), page: page.key };
+    if (request) given.set(page.key, place);
   }
+  const { count: missing, example: unknown } = replay.missing;
+  if (missing)
+    options.notice(`The crawl has no answer to ${counted(missing, "request")} of the spec, first ${unknown}`);
   if (unreadable) options.notice(`The rules could not read ${counted(unreadable, "page")}, first ${example}`);
   if (hooksFailed) options.fail("The hooks failed, so items are missing.");
   for (const { message } of [...invalidSelectors(spec), ...fieldWarnings(spec, tallies, examples)])
@@ -88,10 +106,11 @@ async function* storedItems(results: Results, changed: boolean | undefined): Asy
 
 /** A page's items are counted among those of their name, so that none takes the key of an item of another name. */
 async function* withName(rows: AsyncIterable<TableRow>, name: string): AsyncGenerator<TableRow> {
-  let [last, place]: [string | undefined, number] = [undefined, 0];
+  const counts = new Map<string | undefined, number>();
   for await (const { json, page } of rows) {
     if (JSON.parse(json)._name !== name) continue;
-    [last, place] = [page, page === last ? place + 1 : 0];
+    const place = counts.get(page) ?? 0;
+    counts.set(page, place + 1);
     yield { json, page, key: JSON.stringify([name, place, page]) };
   }
 }
@@ -100,7 +119,7 @@ async function* unchangedItems(results: Results): AsyncGenerator<TableRow> {
   for await (const item of results.items()) if (!isChanged(item)) yield item;
 }
 
-/** What hooks give is known only once they have run, so a name or key is checked against the items. */
+/** What hooks and tables give is known only once they have run, so a name or key is checked against the items. */
 async function hookedTable(results: Results, spec: Spec, options: ItemsOptions): Promise<Table> {
   const { name, key, extract, changed } = options;
   const rows = (): AsyncGenerator<TableRow> => {
@@ -110,7 +129,11 @@ async function hookedTable(results: Results, spec: Spec, options: ItemsOptions):
   // A hook that runs again may be slow or random.
   const table = await withColumns(rows, extract !== undefined);
   if (!table.columns.length) {
-    options.notice(name === undefined ? "The rules and hooks gave no item." : `No item is named "${name}".`);
+    options.notice(
+      name === undefined
+        ? `The rules ${(extract ? options.hooks : spec.hooks) ? "and hooks " : ""}gave no item.`
+        : `No item is named "${name}".`,
+    );
     return { ...table, columns: [...new Set([...itemColumns(spec, name), ...(key ? [key] : []), "_url"])] };
   }
   if (key !== undefined && !table.columns.includes(key)) {
@@ -135,9 +158,13 @@ function plainTable(results: Results, spec: Spec, options: ItemsOptions): Table 
 }
 
 export async function itemsTable(results: Results, options: ItemsOptions): Promise<Table> {
-  const { extract, hooks, changed } = options;
-  const spec = extract ? { ...results.spec, seeds: [], extract } : results.spec;
-  const table = await ((extract ? hooks : spec.hooks) ? hookedTable : plainTable)(results, spec, options);
+  const { extract, requests = [], hooks, changed, name } = options;
+  const spec = extract ? { ...results.spec, seeds: requests, extract } : results.spec;
+  const table = await ((extract ? hooks : spec.hooks) || readsTables(spec, name) ? hookedTable : plainTable)(
+    results,
+    spec,
+    options,
+  );
   const ruleOf = ruleFinder(spec);
   return {
     ...table,
