@@ -22,6 +22,13 @@ test("headings of several rows are joined, and spanning cells fill their places"
 test("headings may be bold, repeated, at the side or missing", async () => {
   for (const [html, rows] of [
     ["<tr><td><b>A</b><td><b>B</b><tr><td>1<td>2<tr><td><b>A</b><td><b>B</b>", [{ A: "1", B: "2" }]],
+    [
+      "<tr><td>Boat<td>Fare<tr><td>Gull<td>$5<tr><td>Tern<td>$7",
+      [
+        { Boat: "Gull", Fare: "$5" },
+        { Boat: "Tern", Fare: "$7" },
+      ],
+    ],
     ["<tr><td><th>B<tr><th>x<td>2", [{ "column 1": "x", B: "2" }]],
     ["<tr><th>Weight:<td>3 kg<tr><th>Metal<td>Brass", [{ Weight: "3 kg", Metal: "Brass" }]],
     ["<tr><th><input type=checkbox><th>_url<tr><td><input type=checkbox><td>a", [{ "_url 2": "a" }]],

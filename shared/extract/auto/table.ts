@@ -14,9 +14,13 @@ export interface DataTable {
 /** A table with no headings is one of data only if it has so many rows, and no cell longer than this. */
 const MIN_BARE_ROWS = 3;
 const MAX_BARE_CELL = 300;
+const MAX_BOX = 40;
 const LAYOUT = "table, h1, h2, h3, nav, form, textarea, iframe";
 /** What is in a cell, but no part of its value: marks of footnotes, keys to sort by, links to the heading itself. */
 const ASIDES = /(?:^|\s)(?:reference|footnote-ref(?:erence)?|sortkey|headerlink|id_link|mw-editsection)(?:\s|$)/;
+
+const ICON = "img[alt], :is(svg, i, span)[aria-label], input[type=text][value]";
+const FIGURE = /^[-+−]?\p{Sc}?\s?\d[\d.,\s]*[%\p{Sc}]?$/u;
 
 const isAside = (element: Element): boolean => isHidden(element) || ASIDES.test(element.attribs.class ?? "");
 
@@ -27,8 +31,8 @@ function readerOf(markup: Markup): Reader {
   const known = new Map<Element, string>();
   function read(cell: Element): string {
     const text = markup.textOf(cell, { without: isAside }).replace(/\s+/g, " ").trim();
-    const [icon] = text || !cell.children.some(isTag) ? [] : markup.find(cell, "img[alt], input[type=text][value]", 1);
-    return text || (icon?.attribs.alt ?? icon?.attribs.value ?? "").trim();
+    const [icon] = text || !cell.children.some(isTag) ? [] : markup.find(cell, ICON, 1);
+    return text || (icon?.attribs.alt ?? icon?.attribs.value ?? icon?.attribs["aria-label"] ?? "").trim();
   }
   return (cell) => {
     if (cell && !known.has(cell)) known.set(cell, read(cell));
@@ -39,6 +43,13 @@ function readerOf(markup: Markup): Reader {
 function isBold(node: AnyNode): boolean {
   if (!isTag(node)) return node.type !== "text" || !node.data.trim();
   return ["b", "strong", "th"].includes(node.name) || node.children.every(isBold);
+}
+
+/** Whether the first row has only words, each its own, and one of them stands over a column of figures. */
+function namesFigures([first, ...rest]: GridRow[], text: Reader): boolean {
+  const words = first?.cells.map(text) ?? [];
+  if (rest.length < 2 || new Set(words).size < words.length || words.some((word) => /\d/.test(word))) return false;
+  return words.some((word, x) => word.length > 3 && rest.every(({ cells }) => FIGURE.test(text(cells[x]))));
 }
 
 /** How many rows at the top are headings. */
@@ -53,7 +64,11 @@ function headCount(rows: GridRow[], text: Reader): number {
   // Where every cell is a `th`, or none is, looks alone tell the first row from the others.
   if (count < 0) return rows[0]?.part === "thead" ? rows.length : 1;
   const [first, second] = rows.map(({ own }, at) => at < 2 && own.every(isBold));
-  return count || Number(first && !second && rows.length > 1 && rows[0]?.own.filter(text).length !== 1);
+  return (
+    count ||
+    Number(rows[0]?.own[0]?.name === "td" && namesFigures(rows, text)) ||
+    Number(first && !second && rows.length > 1 && rows[0]?.own.filter(text).length !== 1)
+  );
 }
 
 /** One cell across the table: its title, or that of the rows below. */
@@ -78,6 +93,15 @@ function looksLikeData(markup: Markup, table: Element, rows: GridRow[], text: Re
   const cells = rows.flatMap(({ own }) => own);
   const plain = cells.filter((cell) => text(cell) && !markup.find(cell, "a[href], img", 1).length);
   return plain.length >= cells.length / 3 && cells.every((cell) => text(cell).length <= MAX_BARE_CELL);
+}
+
+/** A box with one text under its title, or the days of a month. */
+function isFurniture(body: GridRow[], text: Reader): boolean {
+  const isWeek = ({ cells }: GridRow): boolean =>
+    cells.length === 7 && cells.every((cell) => /^\d{0,2}$/.test(text(cell)));
+  const texts = (): string => body.flatMap(({ cells }) => cells.map(text)).join(" ");
+  if (body.every(isWeek)) return texts().includes("10 11 12 13 14 15 16 17 18 19 20");
+  return body.length === 1 && body[0]?.cells.length === 1 && texts().length > MAX_BOX;
 }
 
 /** With `chosen`, the user has said that it holds data. */
@@ -107,6 +131,7 @@ function dataOf(markup: Markup, element: Element, chosen: boolean, text: Reader)
   });
   if (!body.length) return undefined;
   const holdsPage = (): boolean => body.length < MIN_BARE_ROWS && markup.find(element, LAYOUT, 1).length > 0;
+  if (!chosen && isFurniture(body, text)) return undefined;
   if (!chosen && head[0]?.part !== "thead" && holdsPage()) return undefined;
 
   const isSideways = !head.length && body.every(({ cells }) => cells[0]?.name === "th" && cells[1]?.name === "td");
@@ -118,7 +143,8 @@ function dataOf(markup: Markup, element: Element, chosen: boolean, text: Reader)
     const headings = distinct(body.map(({ cells }) => text(cells[0]).replace(/\s*[:：]$/, "")));
     return { element, headings, rows: items.filter(({ values }) => values.some(Boolean)) };
   }
-  if (!head.length && !chosen && !looksLikeData(markup, element, body, text)) return undefined;
+  if (!head.some(({ cells }) => cells.some(text)) && !chosen && !looksLikeData(markup, element, body, text))
+    return undefined;
   const titles = columns.map((_, x) =>
     [...new Set(head.map(({ cells }) => cells[x]))].map(text).filter(Boolean).join(" "),
   );
