@@ -55,6 +55,12 @@ export async function startWordPress(t, password, titles) {
     "fill.php": content(password, titles),
   };
   for (const [name, text] of Object.entries(files)) await writeFile(`${folder}/${name}`, text);
-  await promisify(execFile)("php", [...phpOptions(root), "fill.php"], { cwd: folder });
-  return { origin, folder, query: mysql.query };
+  const run = (file) => promisify(execFile)("php", [...phpOptions(root), file], { cwd: folder });
+  await run("fill.php");
+  /** Runs PHP as the administrator, with WordPress loaded. */
+  async function change(code) {
+    await writeFile(`${folder}/change.php`, `<?php require 'wp-load.php'; wp_set_current_user(1); ${code}`);
+    await run("change.php");
+  }
+  return { origin, folder, query: mysql.query, change };
 }

@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { deleteCrawl } from "../../shared/crawl/control/commands.ts";
+import { finish } from "../../shared/crawl/control/finish.ts";
 import { flawsOf } from "../../shared/crawl/read/good.ts";
 import { openResults } from "../../shared/crawl/read/results.ts";
 import { startCrawl } from "../../shared/library/crawl.ts";
@@ -51,6 +52,30 @@ test("a crawl is good unless it lost a chain, its seeds or most of its pages", a
     const { crawl } = await crawlOf(t, pages, { seeds }, { home });
     const found = (await flawsOf(home, crawl)).map(({ code }) => code);
     assert.deepEqual(found, codes, JSON.stringify([pages, seeds]));
+  }
+});
+
+test("a crawl of an earlier format, or one too large for its finish, is read whole for its losses", async (t) => {
+  const spec = { seeds: [{ url: `${origin}/1`, next: "a@href", items: TITLE }] };
+  const codesOf = async (ports, crawl) => (await flawsOf(ports, crawl)).map(({ code }) => code);
+  for (const [last, codes] of [
+    [403, ["chain-broken"]],
+    [html("two"), []],
+  ]) {
+    const pages = { "/1": html("one", "/2"), "/2": last };
+    const old = await crawlOf(t, pages, spec);
+    await old.home.store(old.crawl.run).note(0, { warnings: [] });
+    assert.deepEqual(await codesOf(old.home, { ...old.crawl, v: 2 }), codes);
+
+    const { home, crawl } = await crawlOf(t, pages, spec);
+    let now = Date.now();
+    const slow = { ...home, clock: { ...home.clock, now: () => (now += 3_600_000) } };
+    const { warnings } = await finish(slow, crawl.run, 0);
+    assert.deepEqual(
+      warnings.map(({ code }) => code),
+      ["partly-checked"],
+    );
+    assert.deepEqual(await codesOf(slow, crawl), codes);
   }
 });
 

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { exists, isGone } from "../rules/outcomes.ts";
 import { urlOfKey } from "../stored/keys.ts";
 import { readAhead } from "../stored/log.ts";
-import type { Counter, Recorded, Rendering, Role, Status } from "../stored/model.ts";
+import type { Counter, PageRecord, Recorded, Rendering, Role, Status } from "../stored/model.ts";
 import { missedMore } from "../stored/rendering.ts";
 import { isMissed, isSentToLogin, OWN_LOSSES } from "../warnings/losses.ts";
 import { endOfRedirects } from "../warnings/seeds.ts";
@@ -29,7 +29,9 @@ export interface Absence {
   behind?: string;
 }
 
-export const hasPageNumber = (url: string): boolean => PAGE_NUMBER.test(url);
+/** Whether it is a further page of a list: its URL says so, or the page with the number before its own led to it. */
+export const isListPage = ({ url, parent }: Pick<PageRecord, "url" | "parent">): boolean =>
+  PAGE_NUMBER.test(url) || url.replace(/\d+(?=\D*$)/, (number) => String(Number(number) - 1)) === parent;
 
 /** The same for the pages of one list. */
 export const listOf = (url: string): string =>
@@ -80,6 +82,9 @@ export class Absent {
   readonly #unlinked = new Set<string>();
   /** URLs of which the other crawl cannot tell where they lead, with the failure that is the reason. */
   readonly #hidden = new Map<string, string | undefined>();
+  /** The lists with a page that failed. What any other page of such a list has dropped may have moved there. */
+  readonly #lists = new Map<string, string>();
+  readonly #failedBefore = new Set<string>();
 
   add({ key, record }: StoredPage, sought: boolean): void {
     this.#all.set(key, undefined);
@@ -90,25 +95,27 @@ export class Absent {
   /** Must be shown each page that both crawls have. */
   see(page: StoredPage, inOther: StoredPage): void {
     const { url } = page.record;
+    if (isMissed(page.record)) this.#failedBefore.add(url);
     if (exists(page.record) && hidesLinks(inOther, inOther.role, page))
       this.#hidden.set(url, isMissed(inOther.record) ? url : undefined);
   }
 
   /** Once in doubt, a page hides what it leads to in turn. */
-  #doubt(key: string, behind?: string): boolean {
-    if (!this.#unlinked.delete(key)) return false;
+  #doubt(key: string, behind?: string): void {
+    if (!this.#unlinked.delete(key)) return;
     this.#all.set(key, behind);
     this.#hidden.set(urlOfKey(key), behind);
-    return true;
   }
 
-  /** What `other` saw a link to and did not follow, and its redirects that ended in a failure. */
+  /** What `other` saw a link to and did not follow, its redirects that ended in a failure, and its broken lists. */
   async #doubtSeen(other: Results): Promise<void> {
     for await (const { links, images, assets } of other.links())
       for (const url of links.concat(images, assets)) this.#doubt(url);
     const [redirects, missed] = [new Map<string, string>(), new Set<string | undefined>()];
     for await (const { record } of other.pages({ where: ({ outcome }) => outcome !== "ok" })) {
       if (record.location) this.#doubt(record.location);
+      if (isMissed(record) && isListPage(record) && !this.#failedBefore.has(record.url))
+        this.#lists.set(listOf(record.url), record.url);
       if (isMissed(record) && record.outcome !== "redirect") missed.add(record.url);
       else if (record.location) redirects.set(record.url, record.location);
     }
@@ -118,21 +125,16 @@ export class Absent {
   /** What `one` reached from a hidden URL. */
   async #doubtBehind(one: Results): Promise<void> {
     const [hidden, unlinked] = [this.#hidden, this.#unlinked];
-    /** The lists with a page that failed. What any other page of such a list has dropped may have moved there. */
-    const lists = new Map<string, string>();
-    const lead = (from: string, key: string): void => {
-      const behind = hidden.get(from);
-      if (this.#doubt(key, behind) && from === behind) lists.set(listOf(from), from);
-    };
+    const lead = (from: string, key: string): void => this.#doubt(key, hidden.get(from));
     // The graph is walked again and not kept, since it may have millions of edges. A page is recorded after the one
     // that first led to it, so one walk settles nearly all.
-    for (let left = -1; unlinked.size && hidden.size && left !== unlinked.size; ) {
+    for (let left = -1; unlinked.size && hidden.size + this.#lists.size && left !== unlinked.size; ) {
       left = unlinked.size;
       for await (const { key, record } of one.pages()) {
         const { url, parent, location } = record;
         if (parent && hidden.has(parent)) lead(parent, key);
         if (location && hidden.has(url)) lead(url, location);
-        const failed = parent && unlinked.has(key) && lists.get(listOf(parent));
+        const failed = parent && unlinked.has(key) && this.#lists.get(listOf(parent));
         if (failed) this.#doubt(key, failed);
       }
       for await (const { from, links, images, assets } of one.links()) {

@@ -6,7 +6,7 @@ import { shortHash } from "../../crawl/stored/keys.ts";
 import { UsageError } from "../../errors.ts";
 import { textOf, type Value } from "../tables/table.ts";
 import { CONNECT_MS, type Connect, type KeyedRow } from "./database.ts";
-import { PREFERRED } from "./tls.ts";
+import { advising, defaultTls, PREFERRED } from "./tls.ts";
 
 /** The server's 16 MiB, less room for the command around the document. */
 const MAX_DOCUMENT_BYTES = 16 * 2 ** 20 - 1024;
@@ -72,29 +72,35 @@ async function open(url: string, table: string, options: MongoClientOptions): Pr
 }
 
 /** A MongoDB server does not say whether it has TLS, so only a handshake tells. Any of the URL's hosts may answer. */
-async function offersTls(url: string): Promise<boolean> {
+async function offersTls(hosts: HostAddress[]): Promise<boolean> {
   const shake = async ({ host, port }: HostAddress): Promise<void> => {
     if (!host) throw new Error("it is a local socket");
     const socket = connect({ host, port, servername: isIP(host) ? undefined : host, ...PREFERRED.options });
     await once(socket, "secureConnect", { signal: AbortSignal.timeout(HANDSHAKE_MS) }).finally(() => socket.destroy());
   };
-  return Promise.any(new MongoClient(url).options.hosts.map(shake)).then(
+  return Promise.any(hosts.map(shake)).then(
     () => true,
     () => false,
   );
 }
 
-async function tlsOf(url: string): Promise<MongoClientOptions> {
-  if (/^mongodb\+srv:|[?&](tls|ssl)=/i.test(url)) return {};
+async function openAsAsked(url: string, table: string): Promise<MongoClient> {
+  if (/^mongodb\+srv:|[?&](tls|ssl)=/i.test(url)) return open(url, table, {});
   // The driver takes an option such as tlsCAFile without `tls=true`, and then connects in the clear.
-  if (/[?&](tls|ssl)/i.test(url)) return { tls: true };
+  if (/[?&](tls|ssl)/i.test(url)) return open(url, table, { tls: true });
+  const { hosts, proxyHost } = new MongoClient(url).options;
+  const tls = defaultTls(hosts.map(({ host = "" }) => host));
+  if (tls.mode !== "prefer") {
+    const advice = advising(tls, "tlsCAFile=FILE", "tlsInsecure=true", "tls=false");
+    return open(url, table, { tls: true, ...tls.options }).catch(advice);
+  }
   // A host behind a proxy must not be reached past it.
-  return !/[?&]proxyHost=/i.test(url) && (await offersTls(url)) ? { tls: true, tlsInsecure: true } : {};
+  return open(url, table, !proxyHost && (await offersTls(hosts)) ? { tls: true, tlsInsecure: true } : {});
 }
 
 export const connectMongodb: Connect = async (url, table) => {
   if (/^$|[$\0]|^system\./.test(table)) throw new UsageError(`MongoDB allows no collection named "${table}"`);
-  const client = await open(url, table, await tlsOf(url));
+  const client = await openAsAsked(url, table);
   const collection = client.db().collection<{ _id: string }>(table);
   return {
     name: collection.namespace,

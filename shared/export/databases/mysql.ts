@@ -1,13 +1,14 @@
 import { isIP } from "node:net";
 import { createPool, escape as literal, type Pool, type RowDataPacket, type SslOptions } from "mysql2/promise";
 import { UsageError } from "../../errors.ts";
+import { unbracket } from "../../web/address.ts";
 import { shapeOf } from "../tables/shapes.ts";
 import { textOf, type Value } from "../tables/table.ts";
 import { columnNames, KEY_COLUMN } from "./column-names.ts";
 import { CONNECT_MS, type Connect, type KeyedRow } from "./database.ts";
 import { columnKeeper, NAMING, quoted, showColumns } from "./mysql-columns.ts";
 import { listQuery } from "./sql-table.ts";
-import { PREFERRED, takeTls } from "./tls.ts";
+import { advising, defaultTls, type Tls, takeTls } from "./tls.ts";
 
 // Strict, so that a column of the user's own refuses what it would otherwise cut. This also switches off
 // NO_BACKSLASH_ESCAPES, under which the driver's escaping would let a site's text end its string.
@@ -47,23 +48,30 @@ async function open(url: URL, secure?: SslOptions): Promise<{ pool: Pool; server
   }
 }
 
+async function openWith(url: URL, { mode, options }: Tls): ReturnType<typeof open> {
+  if (mode === "disable") return open(url);
+  const verifyIdentity = mode === "verify-full";
+  // The driver would compare the certificate with "localhost".
+  if (verifyIdentity && isIP(unbracket(url.hostname))) {
+    throw new UsageError("a MySQL server's identity is checked by name: give its name, or use ssl-mode=VERIFY_CA");
+  }
+  return open(url, { ...options, verifyIdentity }).catch((error) => {
+    if (mode !== "prefer" || error.code !== "HANDSHAKE_NO_SSL_SUPPORT") throw error;
+    return open(url);
+  });
+}
+
 function openAsAsked(url: URL): ReturnType<typeof open> {
   const isDrivers = (name: string, value: string): boolean =>
     name === "insecureAuth" || (name === "ssl" && /^\s*\{|^Amazon RDS$/.test(value));
   const asked = takeTls(url.searchParams, isDrivers);
-  if (asked && url.searchParams.has("ssl"))
-    throw new UsageError("the database URL has ssl={…} and other TLS options: keep one");
-  const tls = asked ?? PREFERRED;
-  if (url.searchParams.has("ssl") || tls.mode === "disable") return open(url);
-  const verifyIdentity = tls.mode === "verify-full";
-  // The driver would compare the certificate with "localhost".
-  if (verifyIdentity && isIP(url.hostname.replace(/^\[|\]$/g, ""))) {
-    throw new UsageError("a MySQL server's identity is checked by name: give its name, or use ssl-mode=VERIFY_CA");
-  }
-  return open(url, { ...tls.options, verifyIdentity }).catch((error) => {
-    if (tls.mode !== "prefer" || error.code !== "HANDSHAKE_NO_SSL_SUPPORT") throw error;
+  if (url.searchParams.has("ssl")) {
+    if (asked) throw new UsageError("the database URL has ssl={…} and other TLS options: keep one");
     return open(url);
-  });
+  }
+  if (asked) return openWith(url, asked);
+  const tls = defaultTls([url.searchParams.get("socketPath") ?? url.hostname]);
+  return openWith(url, tls).catch(advising(tls));
 }
 
 export const connectMysql: Connect = async (url, table, notice = () => {}) => {

@@ -8,7 +8,7 @@ import { textOf, type Value } from "../tables/table.ts";
 import { KEY_COLUMN, type Naming } from "./column-names.ts";
 import { CONNECT_MS, type Connect, type KeyedRow } from "./database.ts";
 import { type Column, type Dialect, fitTable, kindOfType, listQuery, quoted, upsertParts } from "./sql-table.ts";
-import { PREFERRED, takeTls } from "./tls.ts";
+import { advising, defaultTls, takeTls } from "./tls.ts";
 
 const TYPES: Record<Kind, string> = {
   boolean: "boolean",
@@ -46,7 +46,8 @@ async function open(url: URL): Promise<pg.Client> {
   }
   const isWish = (name: string, value: string): boolean =>
     OWN_OPTIONS.includes(name) && /^(prefer|disable)$/.test(value);
-  const { mode, options } = takeTls(query, isWish) ?? PREFERRED;
+  const asked = takeTls(query, isWish);
+  const { mode, options } = asked ?? defaultTls([query.get("host") || decodeURIComponent(url.hostname)]);
   const unknown = [...query.keys()].find((name) => ![...DRIVER_OPTIONS, ...OWN_OPTIONS].includes(name));
   if (unknown !== undefined) throw new UsageError(`cannot honour the database URL's "${unknown}": leave it out`);
   const rest = new URL(url);
@@ -74,6 +75,7 @@ async function open(url: URL): Promise<pg.Client> {
     }
   }
   return connect(mode !== "disable").catch((error) => {
+    if (!asked && mode !== "prefer") advising({ mode, options })(error);
     if (mode !== "prefer" || !/does not support SSL|no pg_hba\.conf entry/.test(messageOf(error))) throw error;
     return connect(false);
   });

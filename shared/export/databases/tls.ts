@@ -1,6 +1,10 @@
 // The TLS options of a MySQL or PostgreSQL URL, as the common clients spell them. Each is honoured or refused.
 import { readFileSync } from "node:fs";
+import { isIP } from "node:net";
+import { rootCertificates } from "node:tls";
+import amazon from "aws-ssl-profiles";
 import { messageOf, UsageError } from "../../errors.ts";
+import { isPrivateAddress, unbracket } from "../../web/address.ts";
 
 /** From the weakest to the strictest. */
 const MODES = ["disable", "prefer", "require", "verify-ca", "verify-full"] as const;
@@ -12,8 +16,36 @@ export interface Tls {
   options: { rejectUnauthorized: boolean; ca?: string; cert?: string; key?: string; passphrase?: string };
 }
 
-/** For a URL that asks for nothing. As with the servers' own clients, TLS is used if the server has it. */
+/** As with the servers' own clients, TLS is used if the server has it. */
 export const PREFERRED: Tls = { mode: "prefer", options: { rejectUnauthorized: false } };
+
+/** A socket's path, a name with no dot, and the endings that no public issuer certifies. */
+const NEAR_NAME = /^\/|^[^.]*$|\.(?:localhost|local|localdomain|internal|lan|home|home\.arpa|corp|svc)\.?$/i;
+const AMAZON_NAME = /\.(?:rds|docdb)\.amazonaws\.com$/i;
+
+/** By the URL alone, since whoever can stand in for the server may also answer for its name. */
+const isNear = (host: string): boolean => (isIP(unbracket(host)) ? isPrivateAddress(host) : NEAR_NAME.test(host));
+
+/**
+ * For a URL that asks for nothing. A server on a private network has a certificate of its own making, or none. Across
+ * the internet it must prove its name, or the password could go to anyone on the way.
+ */
+export function defaultTls(hosts: string[]): Tls {
+  if (hosts.every(isNear)) return PREFERRED;
+  const ca = hosts.every((host) => AMAZON_NAME.test(host)) ? [...amazon.ca, ...rootCertificates].join("\n") : undefined;
+  return { mode: "verify-full", options: { rejectUnauthorized: true, ...(ca && { ca }) } };
+}
+
+/** Adds what to do to a failure that the default may have caused. */
+export const advising =
+  ({ mode }: Tls, issuer = "sslrootcert=FILE", any = "sslmode=require", clear = "sslmode=disable") =>
+  (error: unknown): never => {
+    if (mode === "prefer" || !/certificate|ssl|tls|secure|ECONNRESET/i.test(messageOf(error))) throw error;
+    throw new Error(
+      `${messageOf(error)}. A server outside your own network must prove its name with TLS. Add ${issuer} to the URL ` +
+        `to trust its issuer, or at your own risk ${any} to take any certificate, or ${clear} to do without.`,
+    );
+  };
 
 type Choices = Record<string, Mode | "on">;
 const SWITCH: Choices = { true: "on", 1: "on", false: "disable", 0: "disable" };

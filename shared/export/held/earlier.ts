@@ -1,6 +1,6 @@
 // Asks earlier crawls why a crawl has no record of a page. They know what led to it, and a target does not.
 import { isDeepStrictEqual } from "node:util";
-import { absentPages } from "../../crawl/read/missed.ts";
+import { absentPages, isCutShort } from "../../crawl/read/missed.ts";
 import { openResults, type Results, type StoredPage } from "../../crawl/read/results.ts";
 import { eachCrawl } from "../../crawl/read/status.ts";
 import { type Crawl, FORMAT } from "../../crawl/stored/model.ts";
@@ -10,6 +10,7 @@ import { isMissed } from "../../crawl/warnings/losses.ts";
 const MAX_LISTED = 1000;
 const MAX_OPENED = 100;
 const MAX_READ = 30;
+const LOOKUP_KEYS = 200;
 
 export interface Verdict {
   url: string;
@@ -17,6 +18,8 @@ export interface Verdict {
   fate: "gone" | "missed" | "outside";
   /** The URL whose failure is why it was missed, which may be its own. */
   behind?: string;
+  /** It failed, and is a further page of a list. */
+  inList?: boolean;
 }
 
 export interface Inquiry {
@@ -54,37 +57,58 @@ const unlessDeleted = <T>({ ports, crawl }: Pick<Results, "ports" | "crawl">, re
     if (await ports.store(crawl.run).counter()) throw error;
   });
 
-async function ask(other: Results, isAkin: boolean, results: Results, inquiry: Inquiry): Promise<void> {
-  const { idsOf, isInside, open, verdicts, blind } = inquiry;
-  const openIds = (page: StoredPage): string[] =>
-    page.role === "check" ? [] : idsOf(page).filter((id) => open.has(id));
-  const [read, failed]: [string[], Set<string>] = [[], new Set()];
-  let knows = false;
-  for await (const page of other.pages()) {
-    knows ||= openIds(page).length > 0;
-    if (isMissed(page.record)) failed.add(page.record.parent ?? "");
-    else if (page.record.outcome !== "skipped" && blind.has(page.key)) read.push(page.key);
+/** The keys of the blind pages of which this crawl shows where they lead. */
+async function seenThrough(other: Results, { blind }: Inquiry): Promise<string[]> {
+  const keys: string[] = [];
+  for (const left = [...blind.keys()]; left.length; ) {
+    for (const page of await other.lookup(left.splice(-LOOKUP_KEYS)))
+      if (page && !isMissed(page.record) && page.record.outcome !== "skipped") keys.push(page.key);
   }
-  const found = new Map<string, Verdict>();
-  for await (const { page, isSure, behind } of knows ? absentPages(other, results, await results.status()) : []) {
+  return keys;
+}
+
+async function hasAny(other: Results, { idsOf, open }: Inquiry): Promise<boolean> {
+  for await (const page of open.size ? other.pages() : []) if (idsOf(page).some((id) => open.has(id))) return true;
+  return false;
+}
+
+/** `unlinked` has the ids that were judged gone, as long as an older crawl may show them behind a blind page. */
+async function ask(other: Results, isAkin: boolean, results: Results, inquiry: Inquiry, unlinked: Set<string>) {
+  const { idsOf, isInside, open, verdicts, blind } = inquiry;
+  const seen = isAkin ? await seenThrough(other, inquiry) : [];
+  if (!seen.length && !(await hasAny(other, inquiry))) return;
+  const [found, failed] = [new Map<string, Verdict>(), [] as StoredPage[]];
+  for await (const { page, isSure, behind } of absentPages(other, results, await results.status())) {
     const { url } = page.record;
+    if (page.role === "check") continue;
+    if (behind && isMissed(page.record)) failed.push(page);
     // Only pages keep to the scope. Images and requests may be anywhere.
     const isOutside = (page.role === "page" && !isInside(url)) || (!isAkin && !isSure && !behind);
     const fate = isOutside ? "outside" : isSure ? "gone" : "missed";
-    for (const id of openIds(page))
-      if ((found.get(id)?.fate ?? "gone") === "gone") found.set(id, { url, fate, behind });
+    for (const id of idsOf(page)) {
+      const isAsked = open.has(id) || (behind && seen.length && unlinked.has(id));
+      if (isAsked && (found.get(id)?.fate ?? "gone") === "gone") found.set(id, { url, fate, behind });
+    }
   }
   // Part of its links are missing, so it would call a page gone that lay behind a failure.
   if (other.damage.length) return;
-  for (const [id, verdict] of found) if (open.delete(id)) verdicts.set(id, verdict);
-  const { state, limitedBy } = await other.status();
-  if (!isAkin || state !== "finished" || limitedBy.length) return;
-  for (const key of read) if (!failed.has(blind.get(key)?.record.url ?? "")) blind.delete(key);
+  for (const [id, verdict] of found) {
+    open.delete(id);
+    verdicts.set(id, verdict);
+    if (verdict.fate === "gone") unlinked.add(id);
+    else unlinked.delete(id);
+  }
+  if (isCutShort(await other.status())) return;
+  for (const key of seen) blind.delete(key);
+  for (const page of isAkin ? failed : []) blind.set(page.key, page);
 }
 
-/** Has each open id judged by the latest crawl that has its page. */
+/** Has each open id judged by the latest crawl that has its page, and by the latest that read each failed page. */
 export async function askEarlier(results: Results, inquiry: Inquiry): Promise<void> {
-  for (const { other, isAkin } of inquiry.open.size ? await otherCrawls(results) : []) {
-    if (inquiry.open.size) await unlessDeleted(other, () => ask(other, isAkin, results, inquiry));
+  const { open, blind } = inquiry;
+  const unlinked = new Set<string>();
+  for (const { other, isAkin } of open.size ? await otherCrawls(results) : []) {
+    if (open.size || (unlinked.size && blind.size))
+      await unlessDeleted(other, () => ask(other, isAkin, results, inquiry, unlinked));
   }
 }

@@ -1,5 +1,5 @@
 // What a crawl says of the pages that a target holds and that it did not get.
-import { isCutShort, listOf } from "../../crawl/read/missed.ts";
+import { isCutShort, isListPage, listOf } from "../../crawl/read/missed.ts";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { isGone } from "../../crawl/rules/outcomes.ts";
 import { createScope } from "../../crawl/rules/scope.ts";
@@ -51,7 +51,8 @@ async function surveyCrawl(results: Results, { idsOf }: Holder) {
     const behind = blind.has(page.key) || (outcome === "redirect" && failed.has(endOfRedirects(redirects, url)));
     const fate = !behind && (isGone(page.record) || outcome === "redirect") ? "gone" : "missed";
     for (const id of idsOf(page))
-      if (recorded.get(id)?.fate !== "missed") recorded.set(id, { url, fate, behind: behind ? url : undefined });
+      if (recorded.get(id)?.fate !== "missed")
+        recorded.set(id, { url, fate, ...(behind && { behind: url, inList: isListPage(page.record) }) });
   }
   const isInside = (url: string): boolean =>
     scope.included(url) && !scope.excluded(url) && scope.locate(url, undefined, areas) !== undefined;

@@ -1,5 +1,5 @@
 // Compares a crawl with what its target holds: whether it may replace that, and what a sync removes.
-import { hasPageNumber, listOf } from "../../crawl/read/missed.ts";
+import { listOf } from "../../crawl/read/missed.ts";
 import type { Results } from "../../crawl/read/results.ts";
 import { describe } from "../../crawl/warnings/losses.ts";
 import { counted, formatCount } from "../../words.ts";
@@ -43,7 +43,7 @@ async function lostToFailures(results: Results, fates: Fates): Promise<string | 
   const missed = verdicts.flatMap(({ behind, ...verdict }) => (behind ? [{ ...verdict, behind }] : []));
   const hidden = missed.filter(({ url, behind }) => url !== behind);
   const cause =
-    missed.find(({ url, behind }) => hasPageNumber(behind) || (url !== behind && listOf(url) === listOf(behind))) ??
+    missed.find(({ url, behind, inList }) => inList || (url !== behind && listOf(url) === listOf(behind))) ??
     (hidden.length >= all * HIDDEN_SHARE ? hidden[0] : undefined) ??
     (rowsOf(missed) > (rowsOf(verdicts) + fates.rows.present) / 2 ? missed[0] : undefined);
   if (!cause) return undefined;

@@ -1,11 +1,13 @@
 // What holds for every database. `server()` gives its URL and a way to read a table's rows back.
 import assert from "node:assert/strict";
+import dns from "node:dns";
 import { test } from "node:test";
 import { inspect } from "node:util";
 import { databaseTarget } from "../../../shared/export/databases/database.ts";
 import { scratchCli } from "../../support/cli.ts";
 import { serveSite } from "../../support/site.ts";
 import { cutAfter, tableOf } from "../fixtures.ts";
+import { syncSuite } from "../sync/suite.ts";
 import { replacingSuite } from "./replacing-suite.ts";
 import { freePort } from "./servers.ts";
 
@@ -157,7 +159,19 @@ export function databaseSuite(connect, server, { whole = false } = {}) {
     }
   });
 
+  test("a server with a public name gets no password until it proves that name, or the URL says so", async (t) => {
+    const { lookup } = dns;
+    t.mock.method(dns, "lookup", (_, ...rest) => lookup("127.0.0.1", ...rest));
+    const url = server().url.replace("127.0.0.1", "db.shop.test");
+    const [quick, anyway] = url.startsWith("mongodb")
+      ? ["&serverSelectionTimeoutMS=500", "&tls=false"]
+      : ["", "?sslmode=require"];
+    await assert.rejects(connect(url + quick, "t"), /must prove its name/);
+    await (await connect(url + anyway, "t")).close();
+  });
+
   replacingSuite(() => server().url, read);
+  syncSuite((_, table) => ({ options: { to: server().url, table, chunk: 20 }, urls: () => read(table, "url") }));
 
   return write;
 }
