@@ -81,11 +81,14 @@ async function crawl({ hosts, pages, spec, listed, concurrency, athena }: Scenar
     const seeds = listed ? sites.origins : sites.origins.slice(0, 1);
     const scope = listed ? "host" : "any";
     await sendStart(cloud, JSON.stringify({ id: "bill", seeds, scope, depth: 100, maxPages: 2 * pages, ...spec }));
+    // The derive function's first run only plans, so what is counted from its end on is the tables' bill.
+    if (athena) await waitFor(() => cloud.meter.counts["lambda.requests.derive"], LIMIT_MS);
+    const beforeTables = athena && { ...cloud.meter.counts };
     const status = await finishEvent(cloud, "bill", LIMIT_MS);
     const executions = cloud.states.executions;
     await waitFor(() => cloud.lambda.running === 0 && [...executions.values()].every((each) => each.stopDate));
     const { megabytes } = cloud.lambda.find("fetch");
-    return { status, counts: cloud.meter.counts, megabytes, seconds: (performance.now() - began) / 1000 };
+    return { status, beforeTables, counts: cloud.meter.counts, megabytes, seconds: (performance.now() - began) / 1000 };
   } finally {
     sites.close();
     await cloud.stop();
@@ -105,7 +108,7 @@ const inLongCrawl = (units: Record<Unit, number>, seconds: number, waiting: numb
 
 /** Prints a scenario's bill, and returns the targets that it missed. */
 async function measure(name: string, scenario: Scenario, showCalls: boolean): Promise<string[]> {
-  const { status, counts, megabytes, seconds } = await crawl(scenario);
+  const { status, beforeTables, counts, megabytes, seconds } = await crawl(scenario);
   const { target = {}, spec = {} } = scenario;
   const pages = status.counts.ok;
   const perMillion = (dollars: number): number => Number(((dollars / pages) * 1e6).toFixed(2));
@@ -141,10 +144,18 @@ async function measure(name: string, scenario: Scenario, showCalls: boolean): Pr
   console.log(`its row in docs/aws.md:\n| \`${name}\` | ${cells.join(" | ")} | ${pagesATransaction.toFixed(0)} |`);
   if (showCalls) console.table(Object.fromEntries(Object.entries(counts).filter(([key]) => key.startsWith("call."))));
 
+  const tables = beforeTables ? perMillion(dollarsOf(unitsOf(counts, 0)) - dollarsOf(unitsOf(beforeTables, 0))) : 0;
+  if (beforeTables)
+    console.log(
+      `Athena's tables: $${tables} per million pages; ${count("lambda.requests.derive")} runs, ` +
+        `${count("lambda.seconds.derive")} s billed, ${count("lambda.cpuSeconds.derive")} s of CPU`,
+    );
+
   const { maxCost } = spec;
   if (maxCost) console.log(`maxCost: $${maxCost}; limited by ${status.limitedBy.join(", ") || "nothing"}`);
   const checks = {
     "every page": Boolean(maxCost || spec.deadline) || pages === scenario.pages,
+    "the tables' bill": tables <= (target.tables ?? Infinity),
     "the bill": bill <= (target.bill ?? Infinity),
     "the requests' bill": requests <= (target.requests ?? Infinity),
     "pages for each transaction": pagesATransaction >= (target.pagesATransaction ?? 0),

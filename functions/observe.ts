@@ -2,6 +2,10 @@ import { Logger } from "@aws-lambda-powertools/logger";
 import { Metrics } from "@aws-lambda-powertools/metrics";
 import type { Context } from "aws-lambda";
 import { METRICS_NAMESPACE, type Metric, type Observer } from "../shared/homes/aws/lambda/observer.ts";
+import { limitProcessMemory } from "../shared/threads/memory.ts";
+import { memoryMb } from "./environment.ts";
+
+limitProcessMemory(memoryMb);
 
 const logger = new Logger();
 const metrics = new Metrics({ namespace: METRICS_NAMESPACE });

@@ -1,4 +1,4 @@
-// Deploys a throwaway stack to the AWS account in the environment, crawls a URL, checks the counts, and destroys it.
+// Deploys a throwaway stack to the AWS account in the environment, tries each part on one URL, and destroys it.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
@@ -8,10 +8,12 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { figuresOf } from "./smoke-figures.mjs";
+import { figuresOf } from "./smoke/figures.mjs";
+import { PARTS } from "./smoke/parts.mjs";
+import { describeStack } from "./smoke/stack.mjs";
 
-const USAGE =
-  "usage: npm run smoke:aws -- URL [--stack NAME]\nWith --stack, it checks a stack that is deployed already.";
+const USAGE = `usage: npm run smoke:aws -- URL [--no-browser] [--stack NAME [--scheduled LABEL]]
+With --stack, it checks a stack that is deployed already, and --scheduled is the label of one of its schedules.`;
 const MAX_PAGES = 50;
 const CRAWL_SECONDS = 600;
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -24,7 +26,7 @@ async function node(args, stdout, timeout) {
   return Buffer.concat(chunks);
 }
 
-async function check(url, stack) {
+async function check(url, stack, scheduled) {
   const cli = (...args) => node(["bin/orbweaver.js", ...args, "--stack", stack], "pipe", CRAWL_SECONDS * 1000);
   const limits = ["--depth", "2", "--max-pages", `${MAX_PAGES}`, "--deadline", `${CRAWL_SECONDS / 2}`];
   const began = new Date();
@@ -49,21 +51,34 @@ async function check(url, stack) {
     ok[0].bytes,
     "a body came back with another length",
   );
+  const home = await describeStack(stack);
+  const seen = {};
+  for (const [name, part] of Object.entries(PARTS)) {
+    // One part's failure does not keep the others from being tried.
+    seen[name] = await part({ home, url, id, cli, pages, scheduled }).catch((error) => {
+      process.exitCode = 1;
+      return `FAILED: ${error.message}`;
+    });
+  }
   await cli("delete", id);
-  const figures = Object.entries(await figuresOf(stack, pages, began)).map(([name, value]) => `\n  ${name}: ${value}`);
+  Object.assign(seen, await figuresOf(home, pages, began));
+  const figures = Object.entries(seen).map(([name, value]) => `\n  ${name}: ${value}`);
   return `${pages.length} pages, ${ok.length} ok, and the counts agree.${figures.join("")}`;
 }
 
-async function onThrowawayStack(work) {
+async function onThrowawayStack(url, browser) {
   const stack = `Orbweaver-${id}`;
   const output = mkdtempSync(path.join(tmpdir(), "orbweaver-smoke-"));
-  const options = ["-c", `stackName=${stack}`, "-c", "removalPolicy=destroy", "--output", output, "--no-notices"];
+  const schedules = JSON.stringify([{ cron: "*/3 * * * *", spec: { seeds: [url], depth: 1, label: id } }]);
+  const context = { stackName: stack, removalPolicy: "destroy", athena: true, browser, schedules };
+  const settings = Object.entries(context).flatMap(([key, value]) => ["-c", `${key}=${value}`]);
+  const options = [...settings, "--output", output, "--no-notices"];
   const cdk = (...args) => node(["node_modules/aws-cdk/bin/cdk", ...args, ...options], "inherit");
   // Ctrl-C ends the child, and this process lives on to clean up.
   process.on("SIGINT", () => {});
   try {
     await cdk("deploy", "--require-approval", "never");
-    return await work(stack);
+    return await check(url, stack, id);
   } finally {
     await cdk("destroy", "--force").catch(() => {
       console.error(`The stack ${stack} may still exist: delete it in the CloudFormation console.`);
@@ -75,9 +90,10 @@ async function onThrowawayStack(work) {
 
 function readArguments() {
   try {
-    const { values, positionals } = parseArgs({ options: { stack: { type: "string" } }, allowPositionals: true });
+    const options = { stack: { type: "string" }, scheduled: { type: "string" }, "no-browser": { type: "boolean" } };
+    const { values, positionals } = parseArgs({ options, allowPositionals: true });
     if (positionals.length === 1 && /^https?:$/.test(new URL(positionals[0]).protocol))
-      return [positionals[0], values.stack];
+      return { url: positionals[0], ...values };
   } catch {
     // An unknown flag or no URL: the usage says it all.
   }
@@ -85,9 +101,10 @@ function readArguments() {
   process.exit(2);
 }
 
-const [url, stack] = readArguments();
+const { url, stack, scheduled, "no-browser": noBrowser } = readArguments();
 try {
-  console.log(`Passed: ${await (stack ? check(url, stack) : onThrowawayStack((name) => check(url, name)))}`);
+  const report = await (stack ? check(url, stack, scheduled) : onThrowawayStack(url, !noBrowser));
+  console.log(`${process.exitCode ? "Failed" : "Passed"}: ${report}`);
 } catch (error) {
   console.error(`Failed: ${error.message}`);
   process.exitCode = 1;

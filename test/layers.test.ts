@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 
 /** From the lowest up. A file may import from its own part and from lower layers, and not from a part beside its own. */
 const LAYERS = [
-  ["shared/errors.ts", "shared/words.ts", "shared/memoize.ts", "shared/sqlite.ts"],
+  ["shared/errors.ts", "shared/words.ts", "shared/memoize.ts", "shared/sqlite.ts", "shared/rename.ts"],
   ["shared/web/"],
   ["shared/spec/"],
   ["shared/html/"],

@@ -7,6 +7,7 @@ import { extname } from "node:path";
 import type Tinypool from "tinypool";
 import { messageOf } from "../errors.ts";
 import type { Done, Job, JobInput, JobName, JobOutput, Round } from "./jobs.ts";
+import { allowedMb } from "./memory.ts";
 import { Stopped, type TimeLimit, tooSlow } from "./time-limit.ts";
 
 const ENTRY = new URL(`./thread${extname(import.meta.url)}`, import.meta.url);
@@ -39,10 +40,7 @@ const IDLE_MS = 30_000;
 const HEAP = { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 2048, codeRangeSizeMb: 64 };
 
 export interface Limit extends TimeLimit {
-  /**
-   * How far the process's resident memory may grow while the job runs. A thread's own limit covers only its heap, and
-   * not the buffers into which a file is unpacked. All threads count, so run one such job at a time.
-   */
+  /** How far the process's resident memory may grow while the job runs, if less than `memory.ts` allows any job. */
   megabytes?: number;
 }
 
@@ -105,10 +103,14 @@ function putBack({ tickets }: Running, kept?: number): void {
   for (const index of tickets.keys()) if (index !== kept) tickets[index] = undefined;
 }
 
-function outgrows(round: Running, megabytes: number): boolean {
+/** The limit in MB, if the process has outgrown it. All threads count, so only the oldest round is blamed. */
+function outgrown(round: Running, own: number | undefined): number | undefined {
   const rss = process.memoryUsage.rss();
   round.leastRss = Math.min(round.leastRss, rss);
-  return rss - round.leastRss > megabytes * 2 ** 20;
+  const megabytes = allowedMb(round.leastRss, own);
+  if (rss - round.leastRss <= megabytes * 2 ** 20) return undefined;
+  for (const other of running) other.leastRss = rss;
+  return megabytes;
 }
 
 /** Ends the thread if its job must end. Returns how long that job has run. */
@@ -120,12 +122,12 @@ function watch(round: Running): number {
   if (!ticket) return 0;
   const { limit } = ticket;
   const spent = start > 0n ? Number(process.hrtime.bigint() - start) / 1e6 : 0;
+  const tooLarge = outgrown(round, limit.megabytes);
   let reason: unknown;
   if (limit.signal?.aborted) reason = limit.signal.reason;
   else if (spent > limit.leftMs) reason = tooSlow(limit);
-  else if (limit.megabytes && outgrows(round, limit.megabytes)) {
-    reason = new Stopped("memory", `needs over ${limit.megabytes} MB of memory`);
-  } else if (times[0] === 0n && performance.now() - sentAt > LOAD_MS) {
+  else if (tooLarge) reason = new Stopped("memory", `needs over ${tooLarge} MB of memory`);
+  else if (times[0] === 0n && performance.now() - sentAt > LOAD_MS) {
     reason = new Stopped("time", `did not load within ${LOAD_MS / 1000} s`);
   }
   // A hook that is done runs again only if its thread must end, since it may have effects.
@@ -182,7 +184,7 @@ function dispatch(): void {
 
 async function run(tickets: Ticket[]): Promise<void> {
   const startedAt = new BigInt64Array(new SharedArrayBuffer(8 * tickets.length));
-  const leastRss = tickets[0]?.limit.megabytes ? process.memoryUsage.rss() : 0;
+  const leastRss = process.memoryUsage.rss();
   const stop = new AbortController();
   const round: Running = { tickets: [...tickets], startedAt, stop, sentAt: performance.now(), leastRss };
   const { signal } = stop;

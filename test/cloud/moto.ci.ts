@@ -75,7 +75,7 @@ test("the smoke test deploys a stack of its own, and leaves nothing of it when i
   await node("node_modules/aws-cdk/bin/cdk", "bootstrap", `aws://${ACCOUNT}/${REGION}`, "--no-notices");
 
   // moto gives the stack no outputs, so the crawl cannot start.
-  const { code, stderr } = await node("scripts/smoke-aws.mjs", endpoint).catch((error) => error);
+  const { code, stderr } = await node("scripts/smoke-aws.mjs", endpoint, "--no-browser").catch((error) => error);
   assert.equal(code, 1);
   // Only our own messages count: the CDK's move to stdout when it finds itself in CI.
   assert.match(stderr, /"Orbweaver-smoke-\w+" \(CREATE_COMPLETE\).*Failed: orbweaver.js crawl/s);

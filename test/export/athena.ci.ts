@@ -1,42 +1,15 @@
 // Runs the manual's queries in DuckDB, over views that are made from the stack's own Glue tables.
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
-import path from "node:path";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { openAwsHome } from "../../shared/homes/aws/home.ts";
-import { scratchFolder } from "../support/cli.ts";
+import { queryAthena } from "../support/cloud/athena.ts";
 import { crawlOnCloud } from "../support/cloud/client.ts";
 import { DEFAULT_CONTEXT, startCloud } from "../support/cloud/cloud.ts";
-import { html, serveSite } from "../support/site.ts";
-import { duckdb } from "./duckdb.ts";
-import { collect, exported } from "./fixtures.ts";
+import { html, serveSite, waitFor } from "../support/site.ts";
+import { exported } from "./fixtures.ts";
 
 const manual = readFileSync(new URL("../../docs/athena.md", import.meta.url), "utf8");
 const QUERIES = [...manual.matchAll(/```sql\n(.*?)```/gs)].map(([, sql]) => sql);
-
-/** As Athena reads a table: the folder from the template, and a JSON key for each column whatever its case. */
-async function viewOf({ Name, Parameters, StorageDescriptor, ViewOriginalText }, runs, { blobs }, bucket, dir) {
-  if (ViewOriginalText) {
-    const { originalSql } = JSON.parse(atob(/^\/\* Presto View: (\S+) \*\/$/.exec(ViewOriginalText)[1]));
-    return `CREATE VIEW ${Name} AS ${originalSql};`;
-  }
-  const { Columns, SerdeInfo } = StorageDescriptor;
-  assert.equal(Parameters["projection.run.type"], "injected");
-  const cell = ({ Name, Type }) =>
-    SerdeInfo.SerializationLibrary.endsWith("JsonSerDe")
-      ? `(json ->> list_filter(json_keys(json), lambda k: lower(k) = '${Name}')[1])::${Type} AS "${Name}"`
-      : `json::${Type} AS "${Name}"`;
-  const selects = [];
-  for (const run of runs) {
-    const folder = Parameters["storage.location.template"].replace(/\$\{run\}/, run).replace(`s3://${bucket}/`, "");
-    for (const key of await collect(blobs.list(folder))) {
-      const file = key.replaceAll("/", "-");
-      writeFileSync(path.join(dir, file), await blobs.get(key));
-      selects.push(`SELECT ${Columns.map(cell)}, '${run}' AS run FROM read_ndjson_objects('${file}')`);
-    }
-  }
-  return `CREATE VIEW ${Name} AS ${selects.join(" UNION ALL ")};`;
-}
 
 test("at the finish notice the tables are whole, and each query of the manual gives its answer", async (t) => {
   const cloud = await startCloud({ context: { ...DEFAULT_CONTEXT, athena: "true" } });
@@ -54,12 +27,8 @@ test("at the finish notice the tables are whole, and each query of the manual gi
   price = "$5";
   const { crawl, results } = await crawlOnCloud(cloud, site, { extract, anchors: true });
 
-  const home = await openAwsHome(cloud.variables.ORBWEAVER_STACK);
-  const [dir, [bucket]] = [scratchFolder(t), cloud.stack.resources("AWS::S3::Bucket")];
-  const tables = cloud.stack.resources("AWS::Glue::Table").map(({ properties }) => properties.TableInput);
-  const views = await Promise.all(tables.map((table) => viewOf(table, [old, crawl.run], home, bucket.name, dir)));
-  const setup = `CREATE MACRO json_extract_scalar(j, p) AS json_extract_string(j, p); ${views.join("")}`;
-  const ask = (sql) => duckdb(setup + sql.replaceAll("'RUN'", `'${crawl.run}'`).replaceAll("'OLD'", `'${old}'`), dir);
+  const ask = (sql) =>
+    queryAthena(cloud.stack, cloud, sql.replaceAll("'RUN'", `'${crawl.run}'`).replaceAll("'OLD'", `'${old}'`));
 
   assert.deepEqual(
     QUERIES.map((sql) => ask(sql).map(Object.values).join(" | ")),
@@ -87,4 +56,28 @@ test("at the finish notice the tables are whole, and each query of the manual gi
     ).map(({ json }) => JSON.parse(json));
     assert.deepEqual(plain(rows), plain((await exported(results, table)).rows));
   }
+});
+
+test("with kills, throttling and several groups of packs, the tables hold each page and item once", async (t) => {
+  const cloud = await startCloud({ context: { ...DEFAULT_CONTEXT, athena: "true" } });
+  t.after(() => cloud.stop());
+  // A group ends at 200,000 items.
+  const rows = JSON.stringify(Array.from({ length: 9000 }, (_, n) => ({ n })));
+  const chain = ({ url }) => ({
+    type: "application/json",
+    body: `{"rows":${rows},"next":"/${Number(url.slice(1)) + 1}"}`,
+  });
+  const site = await serveSite(t, { "/50": { status: 404 }, "*": chain });
+  const seeds = [{ url: `${site.origin}/0`, items: { each: "$.rows[*]", fields: { n: "$.n" } }, next: "$.next" }];
+  const crawling = crawlOnCloud(cloud, site, { seeds }, 400_000);
+  await waitFor(() => site.hits("/50"), 400_000);
+  cloud.faults.rates = { kill: 0.3, throttle: 0.05 };
+  const { crawl, status, event } = await crawling;
+  const sql = `SELECT count(*) AS n, count(DISTINCT item) AS distinct, (SELECT count(*) FROM pages WHERE run = 'RUN') AS pages FROM items WHERE run = 'RUN'`;
+  assert.deepEqual(queryAthena(cloud.stack, cloud, sql.replaceAll("RUN", crawl.run)), [
+    { n: 450_000, distinct: 450_000, pages: 51 },
+  ]);
+  const { counts } = cloud.meter;
+  assert.ok(counts["fault.kill"] > 0 && counts["lambda.requests.derive"] >= 5, JSON.stringify(counts));
+  assert.ok(event.estimatedCost > 0 && !status.warnings.some(({ code }) => code === "tables-failed"));
 });

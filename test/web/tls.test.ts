@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { X509Certificate } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { describe, test } from "node:test";
 import { createAuthority } from "../support/certificates.ts";
 import { fetcher, serve, told } from "../support/wire.ts";
@@ -109,6 +111,27 @@ describe("insecure", () => {
     assert.match((await get(site.url)).detail, /handshake failed.*old TLS.*insecure/);
     assert.equal(told(await get(site.url, { insecure: ["127.0.0.1"] })), "200 ok");
   });
+});
+
+test("a server that prefers DHE gets another key exchange, as from a browser", async (t) => {
+  const { key, cert } = root.issue(["127.0.0.1"]);
+  const offers = [];
+  const ciphers = "DHE-RSA-AES128-GCM-SHA256:ECDHE+AESGCM";
+  const site = await serve(t, undefined, { key, cert, maxVersion: "TLSv1.2", ciphers });
+  const relay = createServer((socket) => socket.once("data", (hello) => offers.push(hello) && socket.destroy()));
+  await once(relay.listen(0, "127.0.0.1"), "listening");
+  t.after(() => relay.close());
+  const get = fetcher(t, { ca: root.ca });
+  assert.equal(told(await get(site.url)), "200 ok");
+  await get(`https://127.0.0.1:${relay.address().port}/`);
+  // In a ClientHello the suites follow 43 fixed bytes and the session's id.
+  const at = 44 + offers[0][43];
+  const suites = offers[0]
+    .subarray(at + 2, at + 2 + offers[0].readUInt16BE(at))
+    .toString("hex")
+    .match(/..../g);
+  const [ECDHE_RSA_AES128, DHE_RSA_AES128] = ["c02f", "009e"];
+  assert.deepEqual([suites.includes(ECDHE_RSA_AES128), suites.includes(DHE_RSA_AES128)], [true, false]);
 });
 
 test("a certificate's failure says what is wrong and what to do", async (t) => {

@@ -9,6 +9,8 @@ import type { Visitor } from "./visitor.ts";
 
 /** Past this, it is the page that is refused, and not the pace. */
 const MAX_FREE_TRIES = 3;
+/** One page's refusals never make up this share of the recent replies. With it, the pace is still being found. */
+const MANY_REFUSED = 0.2;
 /** One page that is always refused must not stop its host for so long, time after time. */
 const LONG_PAUSE_MS = 5000;
 
@@ -32,7 +34,8 @@ function learnPace(host: Host, entry: FetchEntry, reply: Reply, askedAt: number,
   const { pace, hopeful } = slowDown(state.pace, unpaced, { askedAt, now, first, pauseMs, floorMs: host.gapMs });
   state.pace = pace;
   gate.pauseUntil(askedAt + pace.gapMs);
-  return limited && hopeful && (entry.freeTries ?? 0) < (pauseMs > LONG_PAUSE_MS ? 1 : MAX_FREE_TRIES);
+  const freeTries = pauseMs > LONG_PAUSE_MS ? 1 : MAX_FREE_TRIES * (pace.share >= MANY_REFUSED ? 2 : 1);
+  return limited && hopeful && (entry.freeTries ?? 0) < freeTries;
 }
 
 /** Undefined if the reply is the page's last. */

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, fdatasync, fsync, openSync, read, readSync, renameSync, writeFile, writeFileSync } from "node:fs";
+import { closeSync, fdatasync, fsync, openSync, read, readSync, writeFile, writeFileSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, rmdir, stat } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import type { Blobs } from "../../crawl/stored/ports.ts";
+import { renamePatiently } from "../../rename.ts";
 import { storeFault } from "./faults.ts";
 import { makeDataFolder, namesIn, PARTS, PRIVATE_FILE, PRIVATE_FOLDERS } from "./folder.ts";
 
@@ -82,9 +83,9 @@ export function localBlobs(dir: string): Blobs {
     rooted.set(folder, true);
   }
 
-  async function inFolderOf<T>(file: string, work: () => T): Promise<T> {
+  async function inFolderOf<T>(file: string, work: () => T | Promise<T>): Promise<T> {
     try {
-      return work();
+      return await work();
     } catch (error) {
       if (!isMissing(error)) throw error;
       makeDataFolder(dir);
@@ -105,7 +106,7 @@ export function localBlobs(dir: string): Blobs {
             await (data.length <= SMALL_BYTES ? writeFileSync : promisify(writeFile))(descriptor, data);
             await promisify(fdatasync)(descriptor);
           });
-          await inFolderOf(file, () => renameSync(part, file));
+          await inFolderOf(file, () => renamePatiently(part, file));
           await syncName(file);
         } catch (error) {
           await rm(part, { force: true });

@@ -1,5 +1,6 @@
 // Brings the synthesised stack up on the emulators.
 import { setMaxListeners } from "node:events";
+import { athena } from "./athena.ts";
 import { cloudWatch } from "./cloudwatch.ts";
 import { EventBridge } from "./events.ts";
 import type { FaultRates } from "./faults.ts";
@@ -75,6 +76,7 @@ export async function startCloud(options: CloudOptions = {}): Promise<Cloud> {
     const states = new StepFunctions(stack, stores, stopping.signal);
     const eventBridge = new EventBridge(stores.meter);
     Object.assign(stores.gateway.services, {
+      athena: athena(stack, stores),
       cloudformation: stack,
       lambda,
       states,
@@ -85,7 +87,9 @@ export async function startCloud(options: CloudOptions = {}): Promise<Cloud> {
       startMapping(properties, stores, lambda, concurrency, stopping.signal);
     }
     const variables = { ORBWEAVER_STACK: STACK, ORBWEAVER_START_QUEUE_URL: stack.output("StartQueueUrl") };
-    return { ...stores, stack, lambda, states, eventBridge, variables, api: callApi.bind(null, stack, lambda), stop };
+    const api = callApi.bind(null, stack, lambda);
+    stores.gateway.api = api;
+    return { ...stores, stack, lambda, states, eventBridge, variables, api, stop };
   } catch (error) {
     await stop();
     throw error;

@@ -17,6 +17,8 @@ export class Gateway {
   callers = new Map<string, Caller>([[ADMIN_KEY, ADMIN]]);
   /** Each call that a policy refused, in words. */
   refusals: string[] = [];
+  /** Takes the requests to the HTTP API that carry a known key. */
+  api?: (target: string, init: RequestInit) => Promise<Response>;
   report = (text: string): void => console.error(`[cloud] ${text}`);
   #server = createServer({ keepAliveTimeout: 0, requestTimeout: 0 }, (request, response) => {
     this.#serve(request, response).catch(() => response.destroy());
@@ -88,6 +90,11 @@ export class Gateway {
     const headers = { "content-type": target ? (request.headers["content-type"] as string) : "text/xml" };
     try {
       if (!caller) throw new AwsError("InvalidAccessKeyId", "The access key is not known here.", 403);
+      if (service === "execute-api" && this.api) {
+        const init = { method: request.method, headers: request.headers, body: body.length ? body : undefined };
+        const reply = await this.api(request.url?.replace(/^\/http-api/, "") ?? "", init as RequestInit);
+        return { status: reply.status, body: Buffer.from(await reply.arrayBuffer()) };
+      }
       if (target) {
         const reply = await this.call(caller, service, target.split(".").pop() as string, JSON.parse(String(body)));
         return { headers, body: JSON.stringify(reply) };
@@ -99,12 +106,6 @@ export class Gateway {
           ...readS3Request(request.method ?? "", request.url ?? "", request.headers, body),
         );
       }
-      if (service === "lambda") {
-        const FunctionName = decodeURIComponent(request.url?.split("/")[3] ?? "");
-        const InvocationType = request.headers["x-amz-invocation-type"];
-        await this.call(caller, service, "Invoke", { FunctionName, InvocationType, Payload: JSON.parse(String(body)) });
-        return { status: 202 };
-      }
       const { Action = "", ...input } = Object.fromEntries(new URLSearchParams(String(body)));
       const result = await this.call(caller, service, Action, input);
       return { headers, body: xml({ [`${Action}Response`]: { [`${Action}Result`]: result } }) };
@@ -113,8 +114,6 @@ export class Gateway {
       const { name, message, status, fields } =
         error instanceof AwsError ? error : new AwsError("InternalFailure", String(error), 500);
       if (target) return { status, headers, body: JSON.stringify({ __type: name, message, ...fields }) };
-      if (service === "lambda")
-        return { status, headers: { "x-amzn-errortype": name }, body: JSON.stringify({ message }) };
       const content = { Error: { Code: name, Message: message } };
       return { status, headers, body: xml(service === "s3" ? content : { ErrorResponse: content }) };
     }

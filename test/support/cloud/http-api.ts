@@ -47,7 +47,7 @@ async function eventOf(request: Request, routeKey: string): Promise<Json> {
 }
 
 export async function callApi(stack: Stack, lambda: Lambda, target: string, init?: RequestInit): Promise<Response> {
-  const request = new Request(new URL(target, stack.output("ApiUrl")), init);
+  const request = new Request(new URL(target, "https://api.invalid"), init);
   const routes = stack.resources("AWS::ApiGatewayV2::Route").map((route) => route.properties);
   const route =
     routes.find(({ RouteKey }) => matches(RouteKey, request.method, new URL(request.url).pathname)) ??

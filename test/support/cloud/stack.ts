@@ -104,7 +104,7 @@ export class Stack implements Service {
         return { Name: named("StateMachineName"), Ref: Arn, Arn };
       }
       case "AWS::ApiGatewayV2::Api":
-        return { Name: id, Ref: id, ApiId: id, ApiEndpoint: `https://${id}.invalid` };
+        return { Name: id, Ref: id, ApiId: id, ApiEndpoint: `${this.#endpoint}/http-api` };
       default:
         return plain(`${STACK}-${id}`, arn(Type.split("::")[1].toLowerCase(), id));
     }

@@ -12,8 +12,12 @@ import { certificateError, type Download, handshakeError, IncompleteChain } from
 const MAX_SESSIONS = 1000;
 const MAX_CHAINS = 200;
 
-/** Browsers still talk to servers that lack RFC 5746, and OpenSSL 3 does so only when told. */
-const USUAL: tls.SecureContextOptions = { secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT };
+const USUAL: tls.SecureContextOptions = {
+  // Browsers still talk to servers that lack RFC 5746, and OpenSSL 3 does so only when told.
+  secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT,
+  // Browsers offer no DHE. A server that is offered it may choose 1,024 bits, which Node 24 refuses.
+  ciphers: `${tls.DEFAULT_CIPHERS}:!kDHE`,
+};
 const ANYTHING: tls.SecureContextOptions = {
   secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT | constants.SSL_OP_ALLOW_UNSAFE_LEGACY_RENEGOTIATION,
   minVersion: "TLSv1",

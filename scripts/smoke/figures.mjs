@@ -1,7 +1,6 @@
 // What only AWS can tell, and the emulators only assume. The smoke test prints it.
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CloudFormation } from "@aws-sdk/client-cloudformation";
 import { CloudWatch } from "@aws-sdk/client-cloudwatch";
 import { SQS } from "@aws-sdk/client-sqs";
 
@@ -15,14 +14,6 @@ function hopMs(pages) {
     .map(({ parent, fetchedAt }) => Date.parse(fetchedAt) - answered.get(parent))
     .filter((ms) => ms >= 0);
   return hops.length ? `${Math.round(Math.min(...hops))} ms` : "unknown, since no link was followed";
-}
-
-async function homeOf(stack) {
-  const [StackName, ...path] = stack.split("/");
-  const { Stacks } = await new CloudFormation({}).describeStacks({ StackName });
-  return Stacks[0].Outputs.filter(({ Description }) => Description?.startsWith("Orbweaver home"))
-    .map(({ OutputValue }) => JSON.parse(OutputValue))
-    .find((home) => !path.length || home.path === path.join("/"));
 }
 
 /** Messages of one group, for a run that does not exist, so that the fetch function only counts and drops them. */
@@ -41,8 +32,7 @@ async function sendBursts(QueueUrl) {
   return BURSTS * 10;
 }
 
-export async function figuresOf(stack, pages, StartTime) {
-  const { table, service, workQueueUrl } = await homeOf(stack);
+export async function figuresOf({ table, service, workQueueUrl }, pages, StartTime) {
   const cloudWatch = new CloudWatch({});
   async function read(Namespace, MetricName, dimensions = {}) {
     const Dimensions = Object.entries(dimensions).map(([Name, Value]) => ({ Name, Value }));
