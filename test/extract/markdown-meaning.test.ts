@@ -90,7 +90,7 @@ for (const [name, body, expected, after = ""] of [
     "what only a style strikes out, parts or lays out",
     `<p><span style="text-decoration: line-through">9</span> 4<span style="display:block">5</span></p>
      <code class=language-js style="white-space: pre">a = 1\n  b = 2</code>`,
-    `<del>9</del> 4 5\n\n${CODE}`,
+    `<del>9</del> 4\\\n5\n\n${CODE}`,
   ],
   ["a button within a sentence", "<p>Press <button>Save</button> now.</p><button>Copy</button>", "Press Save now."],
   ["a reading stands apart from its word", "<ruby>A<rp>(</rp><rt>ay</rt><rp>)</rp></ruby>B", "A(ay)B"],
@@ -178,7 +178,7 @@ for (const [name, body, expected, after = ""] of [
   [
     "a list of tasks",
     "<ul><li><input type=checkbox disabled checked> a<li><input type=checkbox disabled> b</ul>",
-    "- ☑ a\n- ☐ b",
+    "- [x] a\n- [ ] b",
   ],
   [
     "a placeholder gives way to its picture",

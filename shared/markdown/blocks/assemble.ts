@@ -2,12 +2,12 @@
 import { type ChildNode, type Element, isComment, isDocument, isTag, type ParentNode } from "domhandler";
 import { isWithin } from "../../html/selectors/walk.ts";
 import { MAX_DEPTH } from "../../html/syntax/elements.ts";
-import { descendants, parentOf, rawText, replaceAll, setChildren } from "./nodes.ts";
+import { descendants, parentOf, replaceAll, setChildren } from "./nodes.ts";
 
 /** Each costs a pass over its siblings. */
 const MAX_STREAMED_PARTS = 1000;
-/** React's calls that move a late part to its place. `$RS` names the part first, and the others the place. */
-const MOVE = /\$R([CRS])\("([^"]{1,100})","([^"]{1,100})"/g;
+/** React sends a late part as `S:1`, for the boundary `B:1` with its placeholder, or for the bare place `P:1`. */
+const PART_ID = /^(.{0,100})S:([\da-f]+)$/;
 
 /** The placeholder runs from the template to the comment that closes its boundary. */
 function placeholderOf(template: Element): ChildNode[] {
@@ -22,18 +22,17 @@ function placeholderOf(template: Element): ChildNode[] {
 }
 
 function placeStreamed(elements: Element[]): boolean {
-  const moves = elements
-    .filter(({ name, attribs }) => name === "script" && attribs.src === undefined)
-    .flatMap((script) => [...rawText(script).matchAll(MOVE)]);
-  if (moves.length === 0) return false;
+  if (!elements.some(({ name }) => name === "template")) return false;
+  const parts = elements.filter(({ attribs }) => attribs.id !== undefined && PART_ID.test(attribs.id));
+  if (parts.length === 0) return false;
   const byId = new Map(elements.map((element) => [element.attribs.id, element]));
-  for (const [, call, first, second] of moves.slice(0, MAX_STREAMED_PARTS)) {
-    const [placeId, partId] = call === "S" ? [second, first] : [first, second];
-    const [place, part] = [byId.get(placeId), byId.get(partId)];
-    if (place?.name !== "template" || !part || isWithin(place, part)) continue;
-    byId.delete(placeId);
+  for (const part of parts.slice(0, MAX_STREAMED_PARTS)) {
+    const [boundary, bare] = ["B", "P"].map((kind) => byId.get(part.attribs.id?.replace(PART_ID, `$1${kind}:$2`)));
+    const place = boundary ?? bare;
+    if (place?.name !== "template" || isWithin(place, part)) continue;
+    byId.delete(place.attribs.id);
     const replacements = new Map<ChildNode, ChildNode[]>([[place, part.children]]);
-    if (call !== "S") for (const node of placeholderOf(place)) replacements.set(node, []);
+    if (boundary) for (const node of placeholderOf(place)) replacements.set(node, []);
     part.children = [];
     replaceAll(replacements);
   }

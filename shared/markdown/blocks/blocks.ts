@@ -15,6 +15,7 @@ import {
   descendants,
   isHeading,
   isSilent,
+  OWN_LINE,
   oneLine,
   parentOf,
   printable,
@@ -22,6 +23,7 @@ import {
   textOf,
 } from "./nodes.ts";
 import { tableBlocks } from "./table.ts";
+import { keepsLines } from "./white-space.ts";
 
 /** Lists, quotes and tables nested deeper than this are written flat, since each level is written on every line. */
 export const MAX_NESTING = 16;
@@ -136,8 +138,16 @@ class Flow {
 
   #text(text: string, marks: Marks): void {
     for (const part of this.#addresses.page.typesets && !marks.code ? splitFormulas(text) : [text]) {
-      if (typeof part === "string") this.#line.text(printable(part), marks);
-      else this.#formula(part, marks);
+      if (typeof part !== "string") this.#formula(part, marks);
+      else if (marks.lines && !marks.code) this.#lines(printable(part), marks);
+      else this.#line.text(printable(part), marks);
+    }
+  }
+
+  #lines(text: string, marks: Marks): void {
+    for (const [at, line] of text.split("\n").entries()) {
+      if (at > 0 && this.#line.break()) this.#endLine();
+      this.#line.text(line, marks);
     }
   }
 
@@ -168,11 +178,15 @@ class Flow {
     return Boolean(formula || icon || code);
   }
 
-  #visit(node: AnyNode, marks: Marks): void {
-    if (isText(node)) this.#text(node.data, marks);
-    if (!isTag(node) || this.#special(node, marks) || isSilent(node)) return;
+  #visit(node: AnyNode, outer: Marks): void {
+    if (isText(node)) this.#text(node.data, outer);
+    if (!isTag(node) || this.#special(node, outer) || isSilent(node)) return;
+    const lines = keepsLines(node);
+    const marks = lines === undefined ? outer : { ...outer, lines };
     const isBlock = BLOCKS.has(node.name);
+    const isLine = OWN_LINE in node.attribs;
     if (isBlock) this.#endLine();
+    else if (isLine) this.#part(marks);
     const blocks = isBlock ? this.#block(node, marks) : undefined;
     if (blocks) for (const block of blocks) this.#blocks.push(block);
     else if (!this.#leaf(node, marks)) {
@@ -183,6 +197,13 @@ class Flow {
       if (isQuoted) this.#line.add("”", marks);
     }
     if (isBlock) this.#endLine();
+    else if (isLine) this.#part(marks);
+  }
+
+  /** A link's label stays on one line, or it would be several links. */
+  #part(marks: Marks): void {
+    if (marks.link) this.#line.text(" ", marks);
+    else this.#line.newLine();
   }
 
   #marked({ name, attribs }: Element, marks: Marks): Marks {

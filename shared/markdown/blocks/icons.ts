@@ -1,6 +1,6 @@
 // Pictures that stand for a word: ticks and crosses, ratings and check boxes.
 import { type Element, isTag, isText } from "domhandler";
-import { closest, isSilent, oneLine, parentOf, rawText } from "./nodes.ts";
+import { closest, hasClass, isSilent, oneLine, parentOf, rawText } from "./nodes.ts";
 
 const TICK = /(?:^|[\s_#-])(?:check(?:mark|ed)?|tick|yes|ok|done)(?:$|[\s_-])/i;
 const CROSS = /(?:^|[\s_#-])(?:times|xmark|cross|close|remove|no|x)(?:$|[\s_]|-(?:circle|lg|square|mark))/i;
@@ -29,15 +29,30 @@ export function fillsCell(element: Element): boolean {
   return false;
 }
 
-function checkBox(input: Element): string | undefined {
-  const isTask = input.attribs.type === "checkbox" && ("disabled" in input.attribs || fillsCell(input));
-  return isTask ? ("checked" in input.attribs ? "☑" : "☐") : undefined;
+export const [TICKED, UNTICKED] = ["☑", "☐"];
+
+/** Whether an item of a check list is done, where an editor says so with an attribute. */
+export function stateOf({ attribs }: Element): boolean | undefined {
+  const state = attribs["aria-checked"] ?? attribs["data-checked"] ?? attribs["data-list"] ?? "";
+  return /^(?:true|checked)$/.test(state) || (/^(?:false|unchecked)$/.test(state) ? false : undefined);
+}
+
+/** A box with no words of its own is a switch that opens a menu or a fold. */
+function checkBox(box: Element): string | undefined {
+  const { attribs, next } = box;
+  const isInText =
+    /^(?:li|label|p|dd)$/.test(parentOf(box)?.name ?? "") || parentOf(parentOf(box) ?? box)?.name === "li";
+  const isLabelled = isInText || (next !== null && isText(next) && next.data.trim() !== "");
+  const isTicked = "checked" in attribs || stateOf(box);
+  const isTask = isLabelled || isTicked || "disabled" in attribs || fillsCell(box);
+  return isTask && !hasClass(box, /toggle/) ? (isTicked ? TICKED : UNTICKED) : undefined;
 }
 
 /** What an element with no text of its own says, if it says anything. */
 export function iconText(element: Element): string | undefined {
   const { name, attribs, children } = element;
-  if (name === "input") return checkBox(element);
+  if (name === "input") return attribs.type === "checkbox" ? checkBox(element) : undefined;
+  if (attribs.role === "checkbox" && !showsText(element)) return checkBox(element);
   const isDrawn = name === "svg";
   const isEmpty = (name === "i" || name === "span" || name === "div") && children.length === 0;
   if (!isDrawn && !isEmpty && (attribs.role !== "img" || name === "img" || showsText(element))) return undefined;

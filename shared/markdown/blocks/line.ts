@@ -8,6 +8,8 @@ export interface Marks {
   code?: object;
   style?: "strong" | "emphasis";
   deleted?: boolean;
+  /** A line feed in the text breaks the line. */
+  lines?: boolean;
 }
 
 type Run = { marks: Marks; content: string | Image | Break };
@@ -101,6 +103,11 @@ export class Line {
     const isSecond = this.#gap === "\n";
     this.#gap = "\n";
     return isSecond;
+  }
+
+  /** Starts a new line, unless one has just been started. */
+  newLine(): void {
+    this.#gap = "\n";
   }
 
   /** Empties the line. A link that `admit` refuses is left as its text. */

@@ -23,7 +23,12 @@ const ORNAMENT = new RegExp(
 /** The attribute in which an image gets its caption. No page can set it, since no attribute's name has a space. */
 export const CAPTION = "own caption";
 
+/** Likewise, the mark of an inline element that a style puts on a line of its own. */
+export const OWN_LINE = "own line";
+
 export const isHeading = ({ name }: Element): boolean => name.length === 2 && /^h[1-6]$/.test(name);
+
+export const isTop = ({ name }: Element): boolean => name === "h1";
 
 /** Whether an element gives no Markdown, even where the user selected what holds it. */
 export const isSilent = ({ name, attribs }: Element): boolean =>
@@ -45,6 +50,13 @@ export function closest(element: Element | undefined, test: (element: Element) =
   let found = element;
   while (found && !test(found)) found = parentOf(found);
   return found;
+}
+
+/** The element itself, and all above it. */
+export function ancestorsOf(element: Element | undefined): Set<Element> {
+  const above = new Set<Element>();
+  for (let up = element; up; up = parentOf(up)) above.add(up);
+  return above;
 }
 
 /** Selectors go by `prev` and `next`, so those are kept right. */

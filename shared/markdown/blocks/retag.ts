@@ -1,18 +1,24 @@
 // Gives its own tag to what a page says only with a role or a style, so that the later steps need to know only tags.
-import { type ChildNode, Element, isTag, isText, Text } from "domhandler";
+import { type ChildNode, Element, isTag, Text } from "domhandler";
+import { retagButton } from "./buttons.ts";
 import {
+  classes,
   closest,
   descendants,
   hasClass,
   isHeading,
+  OWN_LINE,
   parentOf,
   rawText,
   replaceAll,
   setChildren,
   textOf,
 } from "./nodes.ts";
+import { applyLineStyles } from "./white-space.ts";
 
 const TABLE_ROLE = /^(?:table|grid|treegrid)$/;
+/** Of Tailwind and Bootstrap. */
+const BLOCK_CLASS = classes("block d-block");
 const CELL_TAGS = new Map([
   ["cell", "td"],
   ["gridcell", "td"],
@@ -46,8 +52,8 @@ function retagTable(table: Element): void {
 
 function retagStyled(element: Element, style: string): void {
   if (element.name === "span" && /text-decoration[\w-]*:[^;]*line-through/i.test(style)) element.name = "del";
-  else if (element.name === "span" && /display:\s*block/i.test(style) && !closest(element, isCodeTag)) {
-    setChildren(element, [new Text(" "), ...element.children, new Text(" ")]);
+  else if (element.name === "span" && /display:\s*(?:block|flex|grid)/i.test(style)) {
+    if (!closest(element, isCodeTag)) element.attribs[OWN_LINE] = "";
   } else if (element.name === "code" && /white-space:\s*pre/i.test(style) && textOf(element).trim().includes("\n")) {
     if (!closest(parentOf(element), isCodeTag)) element.name = "pre";
   }
@@ -61,23 +67,21 @@ function keepLinkedWords(heading: Element): void {
   if (link && hasWords(textOf(link)) && !hasWords(textOf(heading))) link.attribs.class = "";
 }
 
-/** A button in the middle of a sentence is one of its words. */
-const isInSentence = ({ prev, next }: Element): boolean =>
-  [prev, next].every((side) => side && isText(side) && side.data.trim() !== "") && hasWords(rawText(prev as Text));
-
 export function retag(elements: Element[]): void {
   const marked = new Map<ChildNode, ChildNode[]>();
   for (const element of elements) {
     const { name, attribs } = element;
     if (attribs.style) retagStyled(element, attribs.style);
+    if (name === "span" && hasClass(element, BLOCK_CLASS)) retagStyled(element, "display: block");
     if (attribs.role && isGeneric(element)) {
       if (attribs.role === "heading" && !closest(element, isHeading)) {
         element.name = `h${/^[1-6]$/.exec(attribs["aria-level"] ?? "")?.[0] ?? 2}`;
       } else if (TABLE_ROLE.test(attribs.role)) retagTable(element);
     }
     if (isHeading(element)) keepLinkedWords(element);
-    else if (name === "button" && isInSentence(element) && !closest(element, isCodeTag)) element.name = "span";
+    else if (name === "button") retagButton(element);
     else if (name === "rt") marked.set(element, [new Text("("), element, new Text(")")]);
   }
   replaceAll(marked);
+  applyLineStyles(elements);
 }

@@ -3,6 +3,7 @@ import { type ChildNode, Element, isTag, Text } from "domhandler";
 import { nextElementSibling, prevElementSibling } from "domutils";
 import { isWithin } from "../../html/selectors/walk.ts";
 import { IMAGE_ATTRIBUTES } from "../../html/syntax/references.ts";
+import { isCommand, opensPopup } from "./buttons.ts";
 import {
   classes,
   descendants,
@@ -105,7 +106,7 @@ function labelTabs(elements: Element[], byId: Map<string | undefined, Element>):
 
 /** What opens a menu or a dialog is furniture, and so is what it opens. */
 function isFolded(panel: Element, control: Element | undefined): boolean {
-  if (control && /^(?:true|menu|listbox|dialog)$/.test(control.attribs["aria-haspopup"] ?? "")) return false;
+  if (control && opensPopup(control)) return false;
   const name = nameOf(panel);
   if (/menu|modal|nav|drop-?down|popup|popover|search|tooltip/i.test(name)) return false;
   const isRegion = panel.attribs.role === "region" && "aria-labelledby" in panel.attribs;
@@ -132,9 +133,7 @@ function openFolds(elements: Element[], byId: Map<string | undefined, Element>):
 /** A button is furniture, unless it is the question that its panel answers. */
 function keepWords(control: Element): void {
   if (control.name !== "button" && control.name !== "a") return;
-  const words = wordsOf(control);
-  if (/^(?:(?:show|read|see|view|load) (?:more|less|all)|more|close|toggle|expand|collapse|menu)\b/i.test(words))
-    return;
+  if (isCommand(wordsOf(control))) return;
   const parent = parentOf(control);
   control.name = parent && isHeading(parent) ? "span" : "div";
 }

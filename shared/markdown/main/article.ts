@@ -1,11 +1,23 @@
 // An article is one run of paragraphs among bylines, teasers and comments. This finds the run.
 import { type Element, isTag } from "domhandler";
+import { isWithin } from "../../html/selectors/walk.ts";
 import type { Claims } from "../blocks/metadata.ts";
-import { BLOCKS, CAPTION, closest, descendants, isHeading, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
-import { isNotes, prune, words, wordsIn } from "./furniture.ts";
+import {
+  ancestorsOf,
+  BLOCKS,
+  CAPTION,
+  closest,
+  descendants,
+  isHeading,
+  oneLine,
+  outermost,
+  parentOf,
+  textOf,
+} from "../blocks/nodes.ts";
+import { isNotes, labelOf, prune, words, wordsIn } from "./furniture.ts";
 import { COMMENTS, isArticle, type Kind, namedStory } from "./kind.ts";
 import { foldCaptions, trim } from "./trim.ts";
-import { type Weigh, weigher } from "./weigh.ts";
+import { sizeOf, total, type Weigh, weigher } from "./weigh.ts";
 
 interface Page {
   kind: Kind;
@@ -24,19 +36,8 @@ const BESIDE = words(`
   shar(?:e|es|ing) social follow authors? byline bio dateline timestamp date meta post-info tags? categor(?:y|ies) topics
   ticker footer sidebar rail widget modal popup overlay cta donat\\w+ print tools (?:prev|next)-(?:post|article|story)
   slide-count counter screen-reader-text sr-only visually-hidden nocontent`);
-/** A post's wrapper is named for its own tags and author, and a layout for what it has. */
-const DESCRIBES =
-  /(?:^|\s)(?:tag|category|author|has|with|no|is|format)-(?!(?:bio|box|info|list|links?|name|card)\b)\S+/g;
 
-const sizeOf = (element: Element, weigh: Weigh): number => weigh(element).prose + weigh(element).linked;
-const labelOf = ({ attribs }: Element): string =>
-  wordsIn(`${(attribs.class ?? "").replace(DESCRIBES, "")} ${attribs.itemprop ?? ""}`);
 const fullLabel = (element: Element): string => `${labelOf(element)} ${wordsIn(element.attribs.id)}`;
-const ancestorsOf = (element: Element | undefined): Set<Element> => {
-  const above = new Set<Element>();
-  for (let up = element; up; up = parentOf(up)) above.add(up);
-  return above;
-};
 
 /** The heading that says what the title says, else the first `h1`. */
 function headlineOf({ elements, title, claims }: Page, weigh: Weigh): Element | undefined {
@@ -108,7 +109,7 @@ function seedOf(
     if (running === 0) return;
     const label = aboveHeadline.has(element) || element === region ? "" : fullLabel(element);
     let here = worth;
-    if (COMMENTS.test(label)) here = Math.min(here, 0.05);
+    if (COMMENTS.test(label) || /\b(?:popup|modal)\b/.test(label)) here = Math.min(here, 0.05);
     else if (element.name === "aside" || BESIDE.test(label) || /caption|gallery/.test(label))
       here = Math.min(here, 0.3);
     if (element.attribs.itemprop === "articleBody") here = 2;
@@ -140,7 +141,27 @@ function isWithinText(element: Element, weigh: Weigh): boolean {
   return isLine || block.name === "td" || weigh(block).own > 0;
 }
 
-function isBeside(element: Element, seed: Element, weigh: Weigh): boolean {
+/** The words in the names of the article's own blocks. A page builder may call each of its paragraphs a widget. */
+function ownWords(seed: Element, headline: Element | undefined, weigh: Weigh): Set<string> {
+  const blocks = [...ancestorsOf(seed)].filter((block) => !isWithin(headline, block));
+  const holders = descendants(seed, (element) => weigh(element).running > 0).filter(
+    (element) => weigh(element).own > 0,
+  );
+  const shares = new Map<string, number>();
+  for (const holder of holders) {
+    const above: Element[] = [];
+    closest(holder, (up) => up === seed || !above.push(up));
+    for (const word of new Set(above.flatMap((up) => labelOf(up).split(" ")))) {
+      shares.set(word, (shares.get(word) ?? 0) + weigh(holder).own / weigh(seed).running);
+    }
+  }
+  return new Set([
+    ...blocks.flatMap((block) => labelOf(block).split(" ")),
+    ...[...shares].flatMap(([word, share]) => (share > 0.5 ? word : [])),
+  ]);
+}
+
+function isBeside(element: Element, seed: Element, own: Set<string>, weigh: Weigh): boolean {
   const { running, code, heads, fields, prose, linked, images, formulas } = weigh(element);
   const isBlock = BLOCKS.has(element.name);
   if (isNotes(element) || /^(?:t[dhr]|tbody|thead|li)$/.test(element.name)) return false;
@@ -151,6 +172,7 @@ function isBeside(element: Element, seed: Element, weigh: Weigh): boolean {
   if (element.name === "form" || (fields > 0 && prose < 300 && isBlock)) return true;
   if (element.name === "aside") return linked > 0 && !/note|tip|warning|callout|admonition/.test(label);
   if (!BESIDE.test(label) || (images > 0 && prose + linked === 0) || isWithinText(element, weigh)) return false;
+  if (!BESIDE.test(label.replace(/\S+/g, (word) => (own.has(word) && BESIDE.test(word) ? "" : word)))) return false;
   // Among the paragraphs, a sidebar of sentences is a box of the text.
   if (label.trim() === "sidebar" && running > linked * 5 && element.parent === seed) return false;
   // A post that the article quotes stays.
@@ -236,9 +258,15 @@ function leadOf(
   return between.filter((element) => element === picture || (isNew && element === opening));
 }
 
+/** Whether the page was no article after all, or its text lies in more places than one. */
+function holdsTooLittle(core: Element, open: { running: number; size: number }, isSure: boolean): boolean {
+  const { running, prose, linked } = weigher(core)(core);
+  if (running < open.running * (isSure ? 0.3 : 0.6)) return true;
+  return running < (isSure ? 350 : 2000) && prose + linked < open.size * 0.35;
+}
+
 /** The headline and the text of the article in a region. Undefined, with the tree as it was, if it has none. */
-export function articleIn(region: Element, page: Page): Element[] | undefined {
-  const before = weigher(region);
+export function articleIn(region: Element, page: Page, before: Weigh): Element[] | undefined {
   const headline = headlineOf(page, (element) => weigher(element)(element));
   const teasers = teasersIn(region, page, before);
   const best = seedOf(region, before, headline, teasers);
@@ -246,14 +274,38 @@ export function articleIn(region: Element, page: Page): Element[] | undefined {
   const seed = isArticle(page.kind, best, region, headline, before) ? best : namedStory(best, region, headline, before);
   if (!seed) return undefined;
 
+  const isComments = (element: Element): boolean => COMMENTS.test(fullLabel(element)) && !isWithin(headline, element);
+  const comments = outermost(region, (element) => before(element).running === 0 || isComments(element)).filter(
+    (element) => before(element).running > 0,
+  );
+  if (comments.some((element) => isWithin(seed, element))) return undefined;
+  const others = [
+    ...comments,
+    ...outermost(region, (element) => teasers.has(element) || comments.includes(element)).filter((element) =>
+      teasers.has(element),
+    ),
+  ];
+  const open = {
+    running: before(region).running - total(others, (element) => before(element).running),
+    size: sizeOf(region, before) - total(comments, (element) => sizeOf(element, before)),
+  };
+  const whole = [region, ...page.elements].map((element) => [element, element.children] as const);
+  const own = ownWords(seed, headline, before);
   const kept = new Set([...ancestorsOf(seed), ...ancestorsOf(headline)]);
   foldCaptions(region, kept, before);
-  prune(region, (element) => !kept.has(element) && (teasers.has(element) || isBeside(element, seed, before)));
+  prune(region, (element) => !kept.has(element) && (teasers.has(element) || isBeside(element, seed, own, before)));
 
   const weigh = weigher(region);
   const core = grown(seed, region, headline, weigh);
   if (headline) dropBefore(headline, core, seed);
   trim(core, headline, weigh);
+  if (holdsTooLittle(core, open, page.kind === "article" && headline !== undefined)) {
+    for (const [element, children] of whole) {
+      element.children = children;
+      if (element.name === "img") delete element.attribs[CAPTION];
+    }
+    return undefined;
+  }
   return headline && !descendants(core).includes(headline)
     ? [headline, ...leadOf(headline, core, page, region, weigh), core]
     : [core];

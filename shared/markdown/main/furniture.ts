@@ -6,6 +6,7 @@ import {
   BLOCKS,
   closest,
   descendants,
+  hasClass,
   isHeading,
   nameOf,
   oneLine,
@@ -40,6 +41,8 @@ const FURNITURE_NAME =
 const DOUBTFUL_WORD = /menu|sidebar|header|banner|related|share|social|widget|toolbar/;
 /** As an id, one of these is a region of the layout. */
 const FURNITURE_ID = /^(?:header|banner|sidebar|comments)$/i;
+/** The classes of what only a screen reader is given. */
+export const UNSEEN = /sr-?only|visually-?hidden|screen-?reader|show-(?:for-sr|on-focus)|assistive|element-invisible/i;
 const NOTES = /foot ?notes?|end ?notes?|doc bibliography/;
 
 /** A name as its words, in lower case: `main nav` for `mainNav` and for `main_nav`. */
@@ -51,6 +54,18 @@ export const wordsIn = (name: string | undefined): string =>
         .trim()
     : "";
 
+/** A post's wrapper is named for its own tags and author, and a layout for what it has. */
+const DESCRIBES =
+  /(?:^|\s)(?:tag|category|author|has|with|no|is|format)-(?!(?:bio|box|info|list|links?|name|card)\b)\S+/g;
+
+/** The words of its classes that say what it is. */
+export const labelOf = ({ attribs }: Element): string =>
+  wordsIn(`${(attribs.class ?? "").replace(DESCRIBES, "")} ${attribs.itemprop ?? ""}`);
+
+/** What the entries of one list share. They differ in their later classes, and in their numbers. */
+export const shapeOf = ({ name, attribs }: Element): string =>
+  `${name} ${/\S+/.exec(attribs.class ?? "")?.[0].replace(/\d+/g, "") ?? ""}`;
+
 export const isNotes = ({ attribs }: Element): boolean =>
   NOTES.test(wordsIn(`${attribs.class ?? ""} ${attribs.id ?? ""} ${attribs.role ?? ""}`));
 
@@ -60,10 +75,26 @@ const isOwnFooter = (element: Element): boolean =>
   isNotes(element) ||
   descendants(element, ({ name }) => name !== "footer").some(isNotes);
 
-const isSkipLink = (link: Element): boolean =>
-  link.attribs.href?.startsWith("#") === true &&
-  (/skip/i.test(link.attribs.class ?? "") ||
-    /^(?:skip|jump) to (?:the )?(?:main|content|nav)/i.test(oneLine(rawText(link))));
+/** It leads into its own page, and says that it skips, or is shown only to those who listen or use the keyboard. */
+function isSkipLink(link: Element, weigh: Weigh): boolean {
+  if (!link.attribs.href?.includes("#")) return false;
+  if (/^(?:skip|jump) to (?:the )?(?:main|content|nav)/i.test(oneLine(rawText(link)))) return true;
+  const wrappers = [parentOf(link), link, ...link.children.filter(isTag)];
+  return wrappers.some(
+    (one) =>
+      one &&
+      (hasClass(one, UNSEEN) || hasClass(one, /skip/i)) &&
+      weigh(one).prose === 0 &&
+      weigh(one).linked >= weigh(link).linked,
+  );
+}
+
+/** Furniture by its tag or role, or by a name that only one program uses. */
+export const isLandmark = (element: Element): boolean =>
+  FURNITURE_TAGS.has(element.name) ||
+  FURNITURE_ROLES.has(element.attribs.role ?? "") ||
+  element.attribs["aria-modal"] === "true" ||
+  FURNITURE_NAME.test(nameOf(element));
 
 const isCookieNotice = (element: Element): boolean =>
   /^.{0,60}\b(?:we|(?:web ?)?site) uses? cookies\b/i.test(oneLine(textOf(element)));
@@ -77,7 +108,7 @@ export function isFurniture(element: Element, region: Element, weigh: Weigh): bo
   }
   if (code > 0) return false;
   if (name === "button") return !element.parent || !isTag(element.parent) || !isHeading(element.parent);
-  if (name === "a" && isSkipLink(element)) return true;
+  if (name === "a" && isSkipLink(element, weigh)) return true;
   // A wrapper of the whole page may be named for what is beside the content, or hidden until a script shows it.
   const isBulk = prose > weigh(region).prose / 2 && prose > linked;
   if (isHidden(element)) {
@@ -85,7 +116,7 @@ export function isFurniture(element: Element, region: Element, weigh: Weigh): bo
     // A tick is often hidden from those who listen to the page.
     return !(isBulk && BLOCKS.has(name)) && !(attribs["aria-hidden"] === "true" && fillsCell(element));
   }
-  if (FURNITURE_TAGS.has(name) || FURNITURE_ROLES.has(attribs.role ?? "")) {
+  if (FURNITURE_TAGS.has(name) || FURNITURE_ROLES.has(attribs.role ?? "") || attribs["aria-modal"] === "true") {
     return !(isBulk && headings > 0 && prose > 500) && !(name === "footer" && isOwnFooter(element));
   }
   const fullName = nameOf(element);
@@ -100,6 +131,7 @@ export function isFurniture(element: Element, region: Element, weigh: Weigh): bo
   const label = wordsIn(isLoose && name !== "section" ? fullName : attribs.class);
   if (NOTES.test(label)) return false;
   if (FURNITURE_WORD.test(label)) return true;
+  if (isLoose && links > 4 && label.includes("footer")) return true;
   if (name === "div" && attribs.id === "respond" && fields > 0) return true;
   if (isLoose && name === "div" && FURNITURE_ID.test(attribs.id ?? "") && headings !== 1) {
     if (attribs.id !== "header" || links > 0 || headings === 0) return true;
@@ -116,6 +148,7 @@ export function isFurniture(element: Element, region: Element, weigh: Weigh): bo
     return true;
   if (isHeader && headings > 0 && (!isLoose || links < 2 || running > 0)) return false;
   if (name === "header" && element.parent === region && isLoose) return true;
+  if (isHeader && running > 0 && links < 5 && closest(element, ({ name }) => name === "article")) return false;
   return (isAside || isHeader || DOUBTFUL_WORD.test(label)) && linked > prose * 2 && !label.includes("note");
 }
 

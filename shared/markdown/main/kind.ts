@@ -2,12 +2,26 @@
 import { type Element, isTag } from "domhandler";
 import { isWithin } from "../../html/selectors/walk.ts";
 import type { Claims } from "../blocks/metadata.ts";
-import { closest, descendants, hasClass, nameOf, oneLine, outermost, parentOf, rawText } from "../blocks/nodes.ts";
-import { words, wordsIn } from "./furniture.ts";
+import {
+  classes,
+  closest,
+  descendants,
+  hasClass,
+  isHeading,
+  nameOf,
+  oneLine,
+  outermost,
+  parentOf,
+  rawText,
+  textOf,
+} from "../blocks/nodes.ts";
+import { shapeOf, words, wordsIn } from "./furniture.ts";
 import type { Weigh, Weight } from "./weigh.ts";
 
 /** Many sites give every page Open Graph's type `article`, so that alone only makes it `likely`. */
-export type Kind = "article" | "likely" | "unknown" | "other";
+export type Kind = "article" | "likely" | "unknown" | "manual" | "thread" | "product" | "list";
+
+export const mayBeArticle = (kind: Kind): boolean => kind === "article" || kind === "likely" || kind === "unknown";
 
 /** Characters of running text in one place. */
 const MIN_ARTICLE = 200;
@@ -16,13 +30,17 @@ const MIN_UNDECLARED = 1000;
 const MAX_PRODUCT = 3000;
 
 const ARTICLE_TYPE = /^(?!tech|api)[a-z]*(?:article|blogposting)$/;
-const OTHER_TYPE =
-  /^(?:og:product.*|product(?:group)?|discussionforumposting|qapage|collectionpage|searchresultspage|techarticle|jobposting)$/;
-const OTHER_GENERATOR =
-  /wiki|sphinx|docutils|mkdocs|docusaurus|vitepress|vuepress|starlight|antora|asciidoc|docbook|publican|texi2|makeinfo|doxygen|javadoc|rustdoc|gitbook|mintlify|discourse|phpbb|vbulletin/i;
-/** On forums and manuals that name no generator. */
-const OTHER_CLASS =
-  /(?:^|\s)(?:postbody|message--post|cPost|bbp-reply-content|td-content|rst-content|titlepage|mw-parser-output)(?:\s|$)/;
+const THREAD_TYPE = /^(?:discussionforumposting|qapage)$/;
+const PRODUCT_TYPE = /^(?:og:product(?:.item)?|product(?:group)?)$/;
+const LIST_TYPE = /^(?:og:product.group|collectionpage|searchresultspage)$/;
+const MANUAL_GENERATOR =
+  /wiki|sphinx|docutils|mkdocs|docusaurus|vitepress|vuepress|starlight|antora|asciidoc|docbook|publican|texi2|makeinfo|doxygen|javadoc|rustdoc|gitbook|mintlify/i;
+const THREAD_GENERATOR = /discourse|phpbb|vbulletin/i;
+/** On manuals and forums that name no generator. */
+const MANUAL_CLASS = classes("td-content rst-content titlepage mw-parser-output");
+const THREAD_CLASS = classes("postbody message--post cPost bbp-reply-content");
+const THREAD_URL =
+  /\/\/(?:forums?|community|discuss|boards)\.|\/(?:forums?|threads?|boards?|questions|comments|discussions?)\/.|(?:viewtopic|showthread)\.php/;
 export const COMMENTS = words(`
   comments? comment-list disqus replies responses comentarios? commentaires? kommentare? commenti reacties komentarze`);
 const BYLINE = words("byline dateline author date published");
@@ -30,11 +48,21 @@ const POST = /(?:^|[\s_-])(?:post|message|comment|reply|answer)(?:$|\s)/i;
 const STORY = words("(?:article|story|post|entry|news|blog)-(?:body|content|text)");
 const PRICE = /\p{Sc} ?\d|\d ?(?:\p{Sc}|USD|EUR|GBP|CHF|kr|zł|元)/u;
 
-export function kindOf({ meta, types }: Claims, body: Element, elements: Element[]): Kind {
+export const hasPrice = (element: Element): boolean => PRICE.test(oneLine(textOf(element)));
+
+export function kindOf({ url, claims }: { url: string; claims: Claims }, body: Element, elements: Element[]): Kind {
+  const { meta, types } = claims;
   const has = (pattern: RegExp): boolean => [...types].some((type) => pattern.test(type));
-  if (OTHER_GENERATOR.test(meta.get("generator") ?? "")) return "other";
-  if (elements.some((element) => hasClass(element, OTHER_CLASS))) return "other";
-  if (has(OTHER_TYPE) && !has(/newsarticle|blogposting/)) return "other";
+  const uses = (generator: RegExp, names: RegExp): boolean =>
+    generator.test(meta.get("generator") ?? "") || elements.some((element) => hasClass(element, names));
+  if (uses(MANUAL_GENERATOR, MANUAL_CLASS)) return "manual";
+  if (uses(THREAD_GENERATOR, THREAD_CLASS)) return "thread";
+  if (!has(/newsarticle|blogposting/)) {
+    if (has(THREAD_TYPE) || THREAD_URL.test(url)) return "thread";
+    if (has(/^(?:techarticle|jobposting)$/)) return "manual";
+    if (has(LIST_TYPE)) return "list";
+    if (has(PRODUCT_TYPE)) return "product";
+  }
   const bodies = elements.filter(({ attribs }) => attribs.itemprop === "articleBody");
   if (has(ARTICLE_TYPE) || meta.has("article:published_time") || bodies.length === 1) return "article";
   // WordPress says so on the `body` of a post, and of no other page.
@@ -51,6 +79,23 @@ function isInThread(seed: Element, weigh: Weigh): boolean {
         other !== post && isTag(other) && other.name === post.name && hasClass(other, POST) && weigh(other).prose > 0,
     ) === true;
   return closest(seed, (element) => hasClass(element, POST) && hasPeer(element)) !== undefined;
+}
+
+/** Whether the text is one entry of a blog's index: among several alike, each under a link to its own page. */
+function isInIndex(seed: Element, region: Element, headline: Element | undefined, weigh: Weigh): boolean {
+  const isEntry = (element: Element): boolean => {
+    const heading = weigh(element).running > 0 ? descendants(element).find(isHeading) : undefined;
+    return heading !== undefined && weigh(heading).linked > weigh(heading).prose;
+  };
+  const hasPeers = (entry: Element): boolean => {
+    const peers =
+      parentOf(entry)
+        ?.children.filter(isTag)
+        .filter((other) => shapeOf(other) === shapeOf(entry) && weigh(other).running > 0) ?? [];
+    const isOwn = headline?.name === "h1" && weigh(headline).linked === 0 && isWithin(headline, entry);
+    return !isOwn && peers.length > 2 && isEntry(entry) && peers.filter(isEntry).length > 2;
+  };
+  return closest(seed, (element) => element === region || hasPeers(element)) !== region;
 }
 
 /** What stands beside the text, in the block that holds both it and the heading. */
@@ -103,7 +148,8 @@ export function isArticle(
   weigh: Weigh,
 ): boolean {
   const inner = weigh(seed);
-  if (kind === "other" || inner.running < MIN_ARTICLE) return false;
+  if (inner.running < MIN_ARTICLE) return false;
+  if (isInIndex(seed, region, headline, weigh)) return false;
   if (kind === "article") return true;
   const outer = withoutComments(region, seed, weigh);
   const beside = around(seed, headline);

@@ -23,9 +23,15 @@ export interface Weight {
   images: number;
   /** Fields to type in. */
   fields: number;
+  /** Boxes to tick, and lists to pick from. */
+  choices: number;
 }
 
 export type Weigh = (element: Element) => Weight;
+
+export const sizeOf = (element: Element, weigh: Weigh): number => weigh(element).prose + weigh(element).linked;
+export const total = (elements: Element[], amount: (element: Element) => number): number =>
+  elements.reduce((sum, element) => sum + amount(element), 0);
 
 /** A shorter paragraph is as likely a label. */
 const MIN_SENTENCE = 40;
@@ -46,10 +52,13 @@ const nothing = (): Weight => ({
   headings: 0,
   images: 0,
   fields: 0,
+  choices: 0,
 });
 
+const NOTHING = nothing();
+
 /** A Chinese character says about as much as two or three letters. */
-const sizeOf = (text: string): number => text.length + (text.match(DENSE)?.length ?? 0);
+const lengthOf = (text: string): number => text.length + (text.match(DENSE)?.length ?? 0);
 
 export function weigher(top: Element): Weigh {
   const weights = new Map<Element, Weight>();
@@ -73,11 +82,12 @@ export function weigher(top: Element): Weigh {
       if (isText(child)) {
         const text = child.data.trim();
         if (!text) continue;
-        const size = sizeOf(text);
+        const size = lengthOf(text);
         weight[kind] += size;
         paragraph[kind] += size;
         paragraph.marked ||= SENTENCE_MARK.test(text);
       } else if (isTag(child) && child.name === "textarea") weight.fields++;
+      else if (isTag(child) && child.name === "select") weight.choices++;
       else if (isTag(child) && !isSilent(child)) add(weight, weigh(child, block, inLink || isLink));
     }
     if (block === weight) endParagraph(weight);
@@ -89,6 +99,7 @@ export function weigher(top: Element): Weigh {
     else if (name === "math") weight.formulas++;
     else if (name === "th") weight.heads++;
     else if (name === "input" && /^(?:text|email|password|search)$/.test(attribs.type ?? "text")) weight.fields++;
+    else if (name === "input" && /^(?:checkbox|radio)$/.test(attribs.type ?? "")) weight.choices++;
     else if (isCode(element)) weight.code++;
     weight.running += weight.own;
     if (ITEMS.has(name) && weight.links + weight.running + weight.images === 0) weight.listed = weight.prose;
@@ -97,7 +108,7 @@ export function weigher(top: Element): Weigh {
   }
 
   weigh(top, undefined, false);
-  return (element) => weights.get(element) ?? nothing();
+  return (element) => weights.get(element) ?? NOTHING;
 }
 
 function add(sum: Weight, part: Weight): void {
@@ -112,4 +123,5 @@ function add(sum: Weight, part: Weight): void {
   sum.headings += part.headings;
   sum.images += part.images;
   sum.fields += part.fields;
+  sum.choices += part.choices;
 }

@@ -1,0 +1,135 @@
+// What stands within the content of a shop, a forum or a listing, and is not its text.
+import { type Element, isTag } from "domhandler";
+import { isWithin } from "../../html/selectors/walk.ts";
+import {
+  BLOCKS,
+  closest,
+  descendants,
+  hasClass,
+  isHeading,
+  isTop,
+  oneLine,
+  parentOf,
+  textOf,
+} from "../blocks/nodes.ts";
+import { isNotes, labelOf, prune, UNSEEN, words } from "./furniture.ts";
+import { hasPrice, type Kind } from "./kind.ts";
+import { copiesIn, repeatedCommands } from "./repeats.ts";
+import { sizeOf, total, type Weigh } from "./weigh.ts";
+
+/** A rule that would take more of the region has found its content, and takes nothing. */
+const MAX_SHARE = 0.6;
+/** In characters. */
+const MAX_LABEL = 30;
+
+const POPUP = words("modal popup drawer flyout offcanvas popover dropdown newsletter");
+const FILTER = words("filters? facets? sort(?:ing)? refinements?");
+const ELSEWHERE = words(String.raw`related recommend\w* similar upsells? cross-sells? recently-viewed`);
+const BUTTON = words("btn button cta");
+const FILE = /\.(?!html?|php|aspx?)[a-z\d]{2,4}(?:$|\?)/i;
+const REVIEWS = words("reviews?");
+/** Under an answer, a `post-signature` is its byline. */
+const SIGNATURE = /(?<!post )\bsignature\b/;
+const LEADS_ELSEWHERE =
+  /^(?:related|similar|recently viewed|you (?:may|might) (?:also|like)|(?:people|customers) (?:who|also)|more (?:from|like)|explore more|frequently bought|(?:latest|recent|popular) (?:posts|articles|blogs?))\b/i;
+/** The classes by which the common style sheets hide a thing, and those by which they show it on a wide screen. */
+const HIDDEN = /(?:^|\s)(?:hidden|hide|d-none|is-hidden)(?:\s|$)/;
+const SHOWN = /:(?:block|flex|grid|inline|table|contents)|\bd-\w\w-/;
+
+/** Controls, and what is shown only after a click. */
+function isControls(element: Element, weigh: Weigh): boolean {
+  const { running, fields, choices, listed, heads } = weigh(element);
+  if (heads > 0) return false;
+  if (hasClass(element, HIDDEN) && !hasClass(element, SHOWN) && running + listed === 0) return true;
+  if (element.name === "form" || POPUP.test(labelOf(element))) {
+    const isBare = element.name !== "form" && running + listed === 0;
+    if ((isBare || (fields > 0 && running < 500)) && !hasPrice(element)) return true;
+  }
+  return choices > 0 && running < 100 && weigh(element).images < 3 && FILTER.test(labelOf(element));
+}
+
+/** A column or a strip that leads to other pages. One that stands among paragraphs is a note of the text. */
+function isAside(element: Element, kind: Kind, weigh: Weigh): boolean {
+  const { links, linked, prose, heads } = weigh(element);
+  if (links < 2 || heads > 0 || isNotes(element)) return false;
+  if (ELSEWHERE.test(labelOf(element))) return true;
+  const isColumn =
+    element.name === "aside" || element.attribs.role === "complementary" || /sidebar/.test(labelOf(element));
+  if (!isColumn || linked < prose / 5 || (kind === "product" && hasPrice(element))) return false;
+  return !element.parent?.children.some((other) => isTag(other) && other.name === "p");
+}
+
+/** A link that is drawn as a button is a command too, unless it gives a file or is one of a list. */
+function isButton(element: Element, weigh: Weigh): boolean {
+  const { name, attribs } = element;
+  if (name !== "a" || sizeOf(element, weigh) > MAX_LABEL || !BUTTON.test(labelOf(element))) return false;
+  const line = closest(element, ({ name }) => BLOCKS.has(name)) ?? element;
+  const isApart = weigh(line).own === 0 && weigh(line).links < 4 && /^(?:div|p|section|header)$/.test(line.name);
+  return isApart && !("download" in attribs) && !FILE.test(attribs.href?.replace(/^.*?\/\/[^/]*/, "") ?? "");
+}
+
+/** A label such as "Regular price" that only a screen reader says. A figure stays, and so do the words for an icon. */
+const isUnseenLabel = (element: Element): boolean =>
+  hasClass(element, UNSEEN) &&
+  element.children.length === 1 &&
+  /^\D{0,80}$/.test(textOf(element)) &&
+  !closest(element, ({ name }) => name === "td" || name === "a") &&
+  !element.parent?.children.some((other) => isTag(other) && other.attribs["aria-hidden"] === "true");
+
+/** A row of other products, each with a link, a picture and a price. */
+function isShelf(element: Element, weigh: Weigh): boolean {
+  if (weigh(element).images < 3) return false;
+  const isCard = (card: Element): boolean =>
+    weigh(card).images > 0 && weigh(card).linked > 10 && weigh(card).running < 200 && hasPrice(card);
+  const cards = element.children.filter(isTag).filter(isCard);
+  return cards.length >= 3 && total(cards, (card) => sizeOf(card, weigh)) > sizeOf(element, weigh) * 0.7;
+}
+
+/** The block that a heading such as "You may also like" opens. */
+function ledElsewhere(heading: Element, region: Element, weigh: Weigh): Element[] {
+  const text = oneLine(textOf(heading));
+  if (!LEADS_ELSEWHERE.test(text)) return [];
+  const block = closest(heading, (above) => above === region || sizeOf(above, weigh) > sizeOf(heading, weigh) + 30);
+  if (!block || block === region || !oneLine(textOf(block)).startsWith(text)) return [];
+  return weigh(block).links > 1 && weigh(block).running < 200 * weigh(block).links ? [block] : [];
+}
+
+/** Some shops call a page of many a product too. There the first price is that of a card. */
+function isOneProduct(elements: Element[], weigh: Weigh): boolean {
+  const price = elements.find((element) => sizeOf(element, weigh) < MAX_LABEL && hasPrice(element));
+  return price !== undefined && !closest(price, (above) => isShelf(above, weigh));
+}
+
+export function dropClutter(region: Element, kind: Kind, weigh: Weigh): void {
+  const hasText = (element: Element): boolean => sizeOf(element, weigh) > 0;
+  // A table's cells, and the words of a sentence, stay whatever they are called.
+  const enters = (element: Element): boolean =>
+    hasText(element) && element.name !== "pre" && !(element.name === "table" && weigh(element).heads > 0);
+  const elements = descendants(region, enters).filter(hasText);
+  const blocks = elements.filter(({ name }) => (BLOCKS.has(name) || name.includes("-")) && !/^t[dhr]$/.test(name));
+  const headline = elements.find(isTop);
+  const named = (name: RegExp): Element[] => blocks.filter((block) => name.test(labelOf(block)));
+  const rules = [
+    blocks.filter((block) => isControls(block, weigh)),
+    blocks.filter((block) => isAside(block, kind, weigh)),
+    blocks.filter(isHeading).flatMap((heading) => ledElsewhere(heading, region, weigh)),
+    elements.filter((element) => isButton(element, weigh) || isUnseenLabel(element)),
+    copiesIn(blocks, kind === "thread", weigh),
+    repeatedCommands(elements, weigh),
+    kind === "thread" ? named(SIGNATURE) : [],
+    // Reviews go as an article's comments do.
+    kind === "product" ? named(REVIEWS).filter((block) => weigh(block).running > 150) : [],
+    kind === "product" && isOneProduct(elements, weigh) ? blocks.filter((block) => isShelf(block, weigh)) : [],
+  ];
+  const most = sizeOf(region, weigh) * MAX_SHARE;
+  const mayGo = (one: Element): boolean =>
+    weigh(one).code === 0 && sizeOf(one, weigh) < most && !isWithin(headline, one);
+  const gone = new Set(
+    rules.flatMap((found) => {
+      const all = new Set(found.filter(mayGo));
+      const tops = [...all].filter((one) => !closest(parentOf(one), (above) => all.has(above)));
+      return total(tops, (one) => sizeOf(one, weigh)) < most ? tops : [];
+    }),
+  );
+  prune(region, (element) => gone.has(element));
+}

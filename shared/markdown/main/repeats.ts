@@ -1,0 +1,64 @@
+// What a page says twice for the sake of its layout, and the commands that it puts under each of its entries.
+import type { Element } from "domhandler";
+import { isWithin } from "../../html/selectors/walk.ts";
+import { BLOCKS, closest, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
+import { sizeOf, type Weigh } from "./weigh.ts";
+
+/** In characters. Shorter texts are the same by chance. */
+const MIN_COPY = 100;
+const MAX_COMMAND = 30;
+const MIN_REPEATS = 3;
+/** A block is compared with so many earlier ones of its size. */
+const MAX_COMPARED = 8;
+
+const settingOf = (element: Element): string =>
+  [element, parentOf(element), parentOf(parentOf(element) ?? element)]
+    .map((one) => `${one?.name} ${one?.attribs.class}`)
+    .join();
+
+/**
+ * A copy for another width of screen, for a carousel or in a quotation is marked up unlike its original. A refrain, or
+ * a description that two entries share, is not, and stays. In a thread, all that repeats is a quotation or a signature.
+ */
+export function copiesIn(blocks: Element[], isThread: boolean, weigh: Weigh): Element[] {
+  const bySize = new Map<string, Element[]>();
+  const copies: Element[] = [];
+  let repeated: Element | undefined;
+  for (const block of blocks) {
+    if (sizeOf(block, weigh) < MIN_COPY || (repeated && isWithin(block, repeated))) continue;
+    const key = `${weigh(block).prose} ${weigh(block).linked}`;
+    const earlier = bySize.get(key) ?? [];
+    const original = earlier.find(
+      (other) => !isWithin(block, other) && oneLine(textOf(other)) === oneLine(textOf(block)),
+    );
+    if (!original) bySize.set(key, [...earlier.slice(1 - MAX_COMPARED), block]);
+    else {
+      repeated = block;
+      if (settingOf(original) !== settingOf(block) || isThread) copies.push(block);
+    }
+  }
+  return copies;
+}
+
+/** Links such as "Quick view" or "Reply", which have the same words throughout, and no page of their own to lead to. */
+export function repeatedCommands(elements: Element[], weigh: Weigh): Element[] {
+  const byWords = new Map<string, Element[]>();
+  const named = new Set<string | undefined>();
+  for (const link of elements.filter(({ name }) => name === "a")) {
+    const block = closest(link, ({ name }) => BLOCKS.has(name));
+    const isAlone = block && /^(?:div|li|p|form)$/.test(block.name) && weigh(block).own === 0;
+    const text =
+      isAlone && sizeOf(link, weigh) <= MAX_COMMAND && weigh(link).headings === 0 ? oneLine(textOf(link)) : "";
+    if (!byWords.get(text)?.push(link)) byWords.set(text, [link]);
+  }
+  const isCommand = ([text, links]: [string, Element[]]): boolean => /^\D+$/.test(text) && links.length >= MIN_REPEATS;
+  for (const group of byWords) if (!isCommand(group)) for (const link of group[1]) named.add(link.attribs.href);
+  const isIdle = ({ attribs: { href = "#", rel = "", role } }: Element): boolean =>
+    /^(?:#|javascript:|$)/.test(href) || role === "button" || rel.includes("nofollow") || named.has(href);
+  // A name or a tag leads to one page each time.
+  const isName = (links: Element[]): boolean =>
+    links.every(({ attribs: { href } }) => href === links[0]?.attribs.href && /^(?!#|javascript:)./.test(href ?? ""));
+  return [...byWords]
+    .filter((group) => isCommand(group) && !isName(group[1]))
+    .flatMap(([, links]) => links.filter(isIdle));
+}
