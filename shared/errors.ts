@@ -21,6 +21,11 @@ export class StoreError extends Error {
 /** `try` could not log in. Exit code 1. */
 export class LoginFailed extends Error {}
 
+/** The pages gave no spec, as when an example is not on them. Exit code 1, HTTP 422. */
+export class LearnError extends Error {
+  override name = "LearnError";
+}
+
 /** Writes an option's name in a message as its user typed it: a key in code and in a query, a flag in a terminal. */
 export type NameOption = (option: string) => string;
 export const asKey: NameOption = (option) => `"${option}"`;

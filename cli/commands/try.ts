@@ -1,19 +1,21 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { TriedPage } from "../../shared/crawl/control/try.ts";
 import { LoginFailed } from "../../shared/errors.ts";
-import { checkBrowser, lazyRenderer } from "../../shared/homes/common/renderer.ts";
+import { loadedJson } from "../../shared/service/loaded.ts";
 import { fieldWarnings, invalidSelectors } from "../../shared/spec/field-warnings.ts";
 import type { Examples, Request, Tallies } from "../../shared/spec/types.ts";
 import { counted } from "../../shared/words.ts";
 import { readSpec, specOptions } from "../input/spec-input.ts";
-import { EXIT, examples, interrupt } from "../terminal/context.ts";
-import { printable, say } from "../terminal/terminal.ts";
+import { commandLine, EXIT, examples, interrupt } from "../terminal/context.ts";
+import { formatBytes, printable, say } from "../terminal/terminal.ts";
 
 const MAX_SHOWN = 10_000;
+const MAX_BODY_SHOWN = 200;
 
 interface TryOptions {
   show: number;
   allowPrivate?: boolean;
+  render?: unknown;
 }
 
 function parseShow(text: string): number {
@@ -58,51 +60,47 @@ function pageLines(title: string, tried: TriedPage, show: number): string[] {
   ];
 }
 
+/** What a rule might read in place of the page. */
+async function loadedLines(tried: TriedPage, show: number): Promise<string[]> {
+  const loaded = tried.page.rendered ? loadedJson((await tried.contents())?.own ?? []) : [];
+  const lines = loaded.map(
+    ({ url, method, requestBody, body }) =>
+      `${requestLine({ url, details: { place: "", method, body: requestBody?.slice(0, MAX_BODY_SHOWN) } })} (${formatBytes(body.length)})`,
+  );
+  return section("JSON that the page loaded:", lines, show);
+}
+
 async function run(args: string[], options: TryOptions): Promise<void> {
   const spec = await readSpec(args, options);
-  const [{ trySpec }, { ruleTitle, unmatched }, { createFetcher }, { systemClock, systemRandom }] = await Promise.all([
-    import("../../shared/crawl/control/try.ts"),
+  const [{ tryHere }, { ruleTitle, unmatched }, { mending }] = await Promise.all([
+    import("../../shared/service/trial.ts"),
     import("../../shared/spec/rules.ts"),
-    import("../../shared/web/http/fetcher.ts"),
-    import("../../shared/homes/common/system.ts"),
+    import("../../shared/crawl/warnings/rules.ts"),
   ]);
-  const { extractInThread } = await import("../../shared/threads/extractor.ts");
-  const hooks = spec.hooks && (await (await import("../../shared/threads/file-hooks.ts")).fileHooks(spec.hooks));
-  const { show: limit, allowPrivate = false } = options;
-  if (spec.render) await checkBrowser();
-  const renderer = lazyRenderer();
-  const { fetch: fetcher, close } = createFetcher();
+  const { show: limit, allowPrivate } = options;
   const signal = interrupt();
   const tallies: Tallies = {};
   const cases: Examples = {};
   let anyOk = false;
   try {
-    for await (const tried of trySpec(spec, {
-      fetcher,
-      extractor: extractInThread,
-      hooks: hooks ? async () => hooks : undefined,
-      renderer,
-      clock: systemClock,
-      random: systemRandom,
-      signal,
-      allowPrivate,
-      limit,
-    })) {
+    for await (const tried of tryHere(spec, { signal, allowPrivate, limit })) {
       const title = tried.place === undefined ? "page" : ruleTitle(tried.place);
-      console.log(`${pageLines(title, tried, limit).map(printable).join("\n")}\n`);
+      const lines = [...pageLines(title, tried, limit), ...(await loadedLines(tried, limit))];
+      console.log(`${lines.map(printable).join("\n")}\n`);
       for (const [name, count] of Object.entries(tried.tallies)) tallies[name] = (tallies[name] ?? 0) + count;
       Object.assign(cases, tried.examples);
       anyOk ||= tried.page.outcome === "ok";
     }
     for (const { message } of [...invalidSelectors(spec), ...fieldWarnings(spec, tallies, cases)]) say(message);
     for (const sentence of unmatched(spec, tallies)) say(sentence);
-    if (!anyOk) process.exitCode = EXIT.failed;
+    const mend = mending(spec, tallies);
+    const typed = [...args, ...(options.render ? ["--render"] : [])];
+    if (mend) say(`To mend it, fill in what the page shows: ${commandLine({}, "learn", ...typed, ...mend.flags)}`);
+    if (!anyOk || mend?.isIdle) process.exitCode = EXIT.failed;
   } catch (error) {
     if (error instanceof LoginFailed) say(`error: ${error.message}`);
     else if (!signal.aborted) throw error;
     process.exitCode = signal.aborted ? EXIT.interrupted : EXIT.failed;
-  } finally {
-    await Promise.all([renderer.close(), close()]);
   }
 }
 

@@ -11,6 +11,8 @@ export interface Operation {
   summary: string;
   query: z.ZodObject;
   takesSpec?: true;
+  /** A schema of `schemas.ts`, for a body that is no spec. */
+  takes?: z.ZodType;
   /** By status: a schema of `schemas.ts`, or OpenAPI's own words for what is not JSON. */
   replies: Record<number, z.ZodType | { description: string; [key: string]: unknown }>;
 }
@@ -18,6 +20,8 @@ export interface Operation {
 const NAMED = Object.entries(schemas).map(
   ([name, schema]) => [name.replace(/^./, (first) => first.toUpperCase()), schema] as const,
 );
+
+const nameOf = (schema: z.ZodType): string | undefined => NAMED.find(([, one]) => one === schema)?.[0];
 
 const PLACE = "#/components/schemas/";
 const content = (type: string, name?: string): object => ({ [type]: { schema: { $ref: PLACE + name } } });
@@ -53,17 +57,15 @@ function parameters({ path, query }: Operation): object[] {
 function describe(operation: Operation): object {
   const replies = Object.entries(operation.replies).map(([status, reply]) => {
     if (!(reply instanceof z.ZodType)) return [status, reply];
-    const name = NAMED.find(([, schema]) => schema === reply)?.[0];
-    return [status, { description: STATUS_CODES[status], content: content("application/json", name) }];
+    return [status, { description: STATUS_CODES[status], content: content("application/json", nameOf(reply)) }];
   });
   return {
     operationId: operation.name,
     summary: operation.summary,
     parameters: parameters(operation),
-    requestBody: operation.takesSpec && {
-      required: true,
-      content: { ...content("application/json", "Spec"), ...content("application/yaml", "Spec") },
-    },
+    requestBody: operation.takesSpec
+      ? { required: true, content: { ...content("application/json", "Spec"), ...content("application/yaml", "Spec") } }
+      : operation.takes && { content: content("application/json", nameOf(operation.takes)) },
     responses: {
       ...Object.fromEntries(replies),
       default: { description: "What went wrong", content: content("application/problem+json", "Problem") },

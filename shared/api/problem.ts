@@ -1,5 +1,5 @@
 import { STATUS_CODES } from "node:http";
-import { ConflictError, NotFoundError, StoreError, UsageError } from "../errors.ts";
+import { ConflictError, LearnError, NotFoundError, StoreError, UsageError } from "../errors.ts";
 
 export class TooLargeError extends UsageError {}
 
@@ -16,7 +16,7 @@ export function problemOf(error: unknown): Response {
   if (error instanceof NotFoundError) return problem(404, error.message);
   if (error instanceof ConflictError) return problem(409, error.message);
   if (error instanceof TooLargeError) return problem(413, error.message);
-  if (error instanceof TooMuchError) return problem(422, error.message);
+  if (error instanceof TooMuchError || error instanceof LearnError) return problem(422, error.message);
   if (error instanceof UsageError) return problem(400, error.message);
   if (error instanceof StoreError) return problem(503, error.message);
   return problem(500, "an unexpected fault; the server's log has its cause");

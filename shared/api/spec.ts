@@ -1,30 +1,11 @@
 // A spec as a call brings it, and as it is shown again.
-import { UsageError } from "../errors.ts";
 import { unpackInteger } from "../spec/exact.ts";
 import { stringifyJson } from "../spec/json.ts";
-import { MAX_SPEC_BYTES, parseSpec, parseSpecText } from "../spec/parse/parse.ts";
-import { describeProblem, SpecError } from "../spec/problems.ts";
+import { MAX_SPEC_BYTES, parseSpec, parseSpecText, parseYaml } from "../spec/parse/parse.ts";
 import type { Spec } from "../spec/types.ts";
 import { readText } from "./request.ts";
 
 const YAML = /^(?:application|text)\/(?:x-|[\w.-]+\+)?yaml\s*(?:;|$)/i;
-
-async function parseYaml(text: string): Promise<Spec> {
-  const { readYaml } = await import("../spec/parse/yaml.ts");
-  // Text copied from Markdown brings its fence along. The lines keep their numbers.
-  const lines = text.replace(/\r\n?/g, "\n").replace(/^```\w* *$/gm, "");
-  const source = readYaml(lines, { at: (line) => `line ${line}` });
-  if (!source) throw new UsageError("the spec is empty");
-  // Whatever it is, it may hold a secret that an error about a URL would repeat.
-  if (typeof source.value === "string" && /\s/.test(source.value)) {
-    throw new UsageError('line 1: expected keys such as "seeds: …"');
-  }
-  return parseSpec(source.value).catch((error) => {
-    if (!(error instanceof SpecError)) throw error;
-    const told = error.problems.map((problem) => `line ${source.lineOf(problem.path)}: ${describeProblem(problem)}`);
-    throw new UsageError(told.join("\n"));
-  });
-}
 
 /** `id` beats the spec's own, as a flag does. */
 export async function readSpec(request: Request, id: string | undefined): Promise<Spec> {

@@ -18,7 +18,9 @@ import { Offers, offerFound, offerOf, type Rules } from "../rules/offers.ts";
 import { createScope } from "../rules/scope.ts";
 import { urlOfKey } from "../stored/keys.ts";
 import type { FetchEntry, Offer, Refusal } from "../stored/model.ts";
-import type { Clock } from "../stored/ports.ts";
+import { readResponse, type StoredResponse } from "../stored/pack.ts";
+import type { Blobs, Clock } from "../stored/ports.ts";
+import { type OwnResponse, readDom, readOwnResponses } from "../stored/rendering.ts";
 
 /** How many pages are fetched to find one for each `extract` rule. */
 const MAX_SEARCHED_PAGES = 20;
@@ -32,12 +34,26 @@ export interface TrialOptions extends Omit<Network, "privateAddresses"> {
   allowPrivate: boolean;
   /** How many requests to list for each page. */
   limit: number;
+  /** Pages to fetch besides. They are no seeds, so a host that only they name gets no credentials. */
+  urls?: string[];
+}
+
+/** A page's body as a crawl would store it, without secrets. */
+export interface Contents {
+  /** Its DOM, if it was rendered. */
+  content: StoredResponse;
+  /** The answers to a rendered page's own requests. */
+  own: OwnResponse[];
 }
 
 export interface TriedPage {
   /** The request rule that asked for it, unless it is a crawled page. */
   place?: string;
+  /** Before any redirect. */
+  asked: string;
   page: Visit["result"]["page"];
+  /** Undefined if there was no answer. */
+  contents(): Promise<Contents | undefined>;
   /** With `render`, whether it was rendered and why. */
   decision?: string;
   items: string[];
@@ -100,6 +116,20 @@ async function fetchEntry(trial: Trial, entry: FetchEntry): Promise<Visit> {
   return "again" in outcome ? fetchEntry(trial, outcome.again) : outcome;
 }
 
+async function contentsOf({ visitor }: Trial, { response, rendering, file }: Visit): Promise<Contents | undefined> {
+  if (!response) return undefined;
+  const { blobs } = visitor.ports;
+  const pack = Buffer.concat([response, ...(rendering ? [rendering.dom, rendering.requests] : [])]);
+  const reader: Pick<Blobs, "get"> = {
+    get: async (key, range) => (range ? pack.subarray(range.offset, range.offset + range.length) : blobs.get(key)),
+  };
+  const sizes = rendering && { ...rendering, dom: rendering.dom.length, requests: rendering.requests.length };
+  const body = { pack: "trial", offset: 0, length: response.length, file, rendering: sizes };
+  const own = await readOwnResponses(reader, body);
+  for (const one of own) if (one.file) one.body = (await blobs.get(one.file)) ?? one.body;
+  return { content: (await readDom(reader, body)) ?? (await readResponse(reader, body)), own };
+}
+
 const entryOf = ({ key, reach, extra }: Offer): FetchEntry => ({
   kind: "fetch",
   url: urlOfKey(key),
@@ -121,7 +151,13 @@ async function fetchPage(trial: Trial, offer: Offer): Promise<Visit & { onward: 
   return { ...visited, onward: onward.filter((next) => !guard.refusalOf(entryOf(next))) };
 }
 
-function describe(trial: Trial, visited: Visit & { onward: Offer[] }, limit: number, own?: Request[]): TriedPage {
+function describe(
+  trial: Trial,
+  { key }: Offer,
+  visited: Visit & { onward: Offer[] },
+  limit: number,
+  own?: Request[],
+): TriedPage {
   const requests = [...(visited.following ?? [])];
   let [skipped, moreRequests] = [0, false];
   for (const call of visited.calls ?? []) {
@@ -133,7 +169,9 @@ function describe(trial: Trial, visited: Visit & { onward: Offer[] }, limit: num
   // The rule's own next pages come first, since a long list of items would otherwise hide them.
   const all = [...(own ?? []).slice(0, Math.ceil(limit / 2)), ...requests];
   return {
+    asked: urlOfKey(key),
     page: visited.result.page,
+    contents: () => contentsOf(trial, visited),
     items: visited.items ?? [],
     tallies: visited.tallies ?? {},
     decision: visited.decision,
@@ -153,6 +191,7 @@ export async function* trySpec(spec: Spec, options: TrialOptions): AsyncGenerato
   const plainSeeds = spec.seeds.filter((seed) => typeof seed === "string");
   const frontier = new Map(plainSeeds.slice(0, MAX_LINKS).map((url) => [url, offerOf(trial, { url })]));
   const fetched = new Set<string>();
+  const requested = new Set<string>();
   let untried = (spec.extract ?? []).map(({ match = "**" }, index) => ({ index, matches: globMatcher([match]) }));
 
   /** Whether the page was the first for an `extract` rule. */
@@ -178,7 +217,8 @@ export async function* trySpec(spec: Spec, options: TrialOptions): AsyncGenerato
       const offer = offerOf(trial, first);
       const visited = await fetchPage(trial, offer);
       if (followsLinks(spec, call.place)) note(offer, visited);
-      yield { place: call.place, ...describe(trial, visited, limit, call.base === undefined ? rest : []) };
+      requested.add(first.url).add(visited.result.page.url);
+      yield { place: call.place, ...describe(trial, offer, visited, limit, call.base === undefined ? rest : []) };
       const nested = visited.calls ?? [];
       for (const place of new Set(nested.map((child) => child.place))) {
         yield* tryRule(nested.filter((child) => child.place === place));
@@ -191,12 +231,20 @@ export async function* trySpec(spec: Spec, options: TrialOptions): AsyncGenerato
     if (typeof seed !== "string") yield* tryRule([{ place: `seeds.${index}` }]);
   }
 
+  for (const url of options.urls ?? []) {
+    if (requested.has(url) || fetched.has(url)) continue;
+    const offer = offerOf(trial, { url });
+    const visited = await fetchPage(trial, offer);
+    note(offer, visited);
+    yield describe(trial, offer, visited, limit);
+  }
+
   for (let searched = 0; searched < MAX_SEARCHED_PAGES; searched++) {
-    const isFirstSeed = searched === 0 && plainSeeds.length > 0;
+    const isFirstSeed = searched === 0 && plainSeeds.length > 0 && !options.urls?.length;
     const waiting = [...frontier.values()].filter(({ key }) => !fetched.has(key));
     const offer = waiting.find(({ key }) => untried.some(({ matches }) => matches(urlOfKey(key)))) ?? waiting[0];
     if (!offer || (!untried.length && !isFirstSeed)) return;
     const visited = await fetchPage(trial, offer);
-    if (note(offer, visited) || isFirstSeed) yield describe(trial, visited, limit);
+    if (note(offer, visited) || isFirstSeed) yield describe(trial, offer, visited, limit);
   }
 }

@@ -130,12 +130,15 @@ function offsetOf(document: Document, path: Path): number {
   return offset;
 }
 
-/** Undefined if the text holds nothing. */
-export function readYaml(content: string, source: Source): SpecFile | undefined {
-  // Editors allow comments in JSON settings, so people write them here too.
-  const text = /^(\s|\/\/.*\n)*\{/.test(content.slice(0, 4096))
+/** Editors allow comments in JSON settings, so people write them here too. */
+export const withYamlComments = (content: string): string =>
+  /^(\s|\/\/.*\n)*\{/.test(content.slice(0, 4096))
     ? content.replace(/^([ \t]*|.*[,{[][ \t]+)\/\/(?=[^"\n]*$)|^([ \t]*)\/\//gm, "$1$2 # ")
     : content;
+
+/** Undefined if the text holds nothing. */
+export function readYaml(content: string, source: Source): SpecFile | undefined {
+  const text = withYamlComments(content);
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
   const refuse: Refuse = (offset, cause) => {

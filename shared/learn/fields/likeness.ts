@@ -1,0 +1,73 @@
+// Where no example tells the right value, a value is judged by how like the examples it is, and how like their places.
+import { isBlank, tidy } from "../page/example.ts";
+import { isStruck, kindOf, lineOf } from "../page/names.ts";
+import { kept, type Scope, textBeside, textIn } from "../page/sample.ts";
+import type { Read } from "./read.ts";
+
+export interface Seen extends Read {
+  scope: Scope;
+}
+
+/** No value is better than one that looks wrong, and worse than one that is only a little odd. */
+const NO_VALUE = 0.55;
+const WEIGHTS = { label: 0.45, kind: 0.2, around: 0.25, shape: 0.45, struck: 1 };
+const LEVELS = 6;
+
+/** The last words before a value. */
+function labelOf({ scope, node, value }: Seen): string {
+  if (!node) return "";
+  const text = textIn(scope.page, node);
+  const at = typeof value === "string" ? text.indexOf(tidy(value)) : 0;
+  const inside = text.slice(0, Math.max(0, at));
+  const before = /\p{L}/u.test(inside) ? inside : (textBeside(node, "prev")?.data ?? "");
+  return tidy(before.slice(-200)).split(" ").slice(-2).join(" ");
+}
+
+function shapeOf(value: unknown): number[] {
+  const text = typeof value === "string" ? tidy(value) : "";
+  const share = (pattern: RegExp): number => (text.match(pattern)?.length ?? 0) / (text.length || 1);
+  return [
+    share(/\p{N}/gu),
+    share(/\p{L}/gu),
+    /\p{Sc}/u.test(text) ? 0.5 : 0,
+    /:$/.test(text) ? 0.7 : 0,
+    Math.log(text.length + 4) / 3,
+  ];
+}
+
+const kindsAround = ({ node }: Seen): string[] =>
+  lineOf(node ?? null)
+    .slice(0, LEVELS)
+    .map(kindOf);
+const scopeText = kept(({ page, found }: Scope) => (found.node ? textIn(page, found.node) : ""));
+
+/** Gives from 0, for a value just like the examples, to 1. `others` tell a label from text that only one item has. */
+export function oddnessBeside(examples: Seen[], others: Scope[]): (seen: Seen) => number {
+  const [label = "", ...labels] = examples.map(labelOf);
+  const isShared = (): boolean =>
+    2 * others.filter((scope) => scopeText(scope).includes(label)).length >= others.length;
+  const hasLabel = label !== "" && labels.every((one) => one === label) && isShared();
+  const [shapes, places] = [examples.map(({ value }) => shapeOf(value)), examples.map(kindsAround)];
+  const struck = examples.some(({ node }) => node && isStruck(node));
+  return (seen) => {
+    if (isBlank(seen.value)) return NO_VALUE;
+    const [shape, kinds] = [shapeOf(seen.value), kindsAround(seen)];
+    const ofShape = Math.min(
+      1,
+      ...shapes.map((one) => one.reduce((sum, part, at) => sum + Math.abs(part - (shape[at] as number)), 0)),
+    );
+    const ofPlace = places.map(
+      (place) =>
+        (place[0] === kinds[0] ? 0 : WEIGHTS.kind) +
+        (WEIGHTS.around * place.slice(1).filter((kind) => !kinds.includes(kind)).length) /
+          Math.max(1, place.length - 1),
+    );
+    const ofLabel = hasLabel && labelOf(seen) !== label ? WEIGHTS.label : 0;
+    const ofStrike = !struck && seen.node && isStruck(seen.node) ? WEIGHTS.struck : 0;
+    // Values differ a little by nature.
+    return Math.min(
+      1.5,
+      WEIGHTS.shape * Math.max(0, ofShape - 0.25) * (4 / 3) + Math.min(1, ...ofPlace) + ofLabel + ofStrike,
+    );
+  };
+}

@@ -1,0 +1,91 @@
+// Puts a new rule into a spec: into the user's own, or into one that is written here.
+import { unpackIntegers } from "../../spec/exact.ts";
+import { parseSpec } from "../../spec/parse/parse.ts";
+import type { ExtractRule, RequestRule, Spec } from "../../spec/types.ts";
+import { itemsIn } from "../items/lists.ts";
+import type { Book, Opened } from "../page/book.ts";
+import { wholeOf } from "../page/sample.ts";
+import { SpecText, yamlOf } from "./edit.ts";
+import { literal, nextUrlOf, withPaging } from "./request.ts";
+
+/** These hold secrets, which are not at hand, or belong to one crawl alone. */
+const SECRET = ["headers", "login", "cookies"];
+const NOT_COPIED = /^(?:seeds|extract|id|label|since|compare|keepLast|hooks|webhook.*)$/;
+const DEPTH_NOTE = "  # only the seeds; without this line, the whole site is crawled";
+
+/** What the spec sets that is no default. */
+async function settingsOf(spec: Spec, notes: string[]): Promise<Partial<Spec>> {
+  const defaults: object = await parseSpec("localhost");
+  const set = Object.entries(spec).filter(
+    ([key, value]) => value !== undefined && value !== defaults[key as keyof object],
+  );
+  const secrets = set.map(([key]) => key).filter((key) => SECRET.includes(key));
+  if (secrets.length)
+    notes.push(`The spec leaves out ${secrets.join(" and ")}, which may be secret: give that again to crawl it.`);
+  const settings = Object.fromEntries(set.filter(([key]) => !SECRET.includes(key) && !NOT_COPIED.test(key)));
+  if (JSON.stringify(settings.render) === '{"when":"always"}') settings.render = true;
+  return settings;
+}
+
+export async function newSpec(
+  spec: Spec,
+  notes: string[],
+  parts: Partial<Record<keyof Spec, unknown>>,
+): Promise<string> {
+  const { seeds, extract, ...more } = parts;
+  return `${yamlOf(unpackIntegers({ seeds, ...(await settingsOf(spec, notes)), ...more, extract }))}\n`;
+}
+
+/** A request for each seed, if every seed is a page of the list. */
+async function requestsOf(
+  { spec, pages }: Book,
+  rule: ExtractRule,
+  textOf: (index: number) => string,
+): Promise<(RequestRule | undefined)[] | undefined> {
+  const { match: _, ...items } = rule;
+  const requests: (RequestRule | undefined)[] = [];
+  const followed = new Set<string | null>();
+  for (const [index, seed] of spec.seeds.entries()) {
+    const page = pages.find(({ given }) =>
+      typeof seed === "string" ? given.asked === seed : given.place === `seeds.${index}`,
+    );
+    const count = page && rule.each ? (await itemsIn(rule.each, wholeOf(page.sample))).length : 0;
+    if (!page || !count) return undefined;
+    const request = typeof seed === "string" ? { url: literal(textOf(index)) } : seed;
+    const paged = request.for || request.next ? request : await withPaging(spec, request, page.sample, count);
+    // A seed that an earlier one leads to would give its items twice.
+    requests.push(followed.has(page.given.asked) ? undefined : { ...paged, items });
+    if (spec.seeds.length > 1) followed.add(await nextUrlOf(spec, page.sample));
+  }
+  return requests;
+}
+
+export async function writeRule(book: Book, rule: ExtractRule, shownOn: Opened[], notes: string[]): Promise<string> {
+  const { spec, written, stored, pages } = book;
+  const text = written === undefined ? undefined : new SpecText(written);
+  const found = await requestsOf(book, rule, (index) => text?.textAt(["seeds", index]) ?? String(spec.seeds[index]));
+  // A crawl that followed links has met the further pages by itself.
+  const requests =
+    !stored || (pages.length <= spec.seeds.length && found?.some((one) => one?.next ?? one?.for)) ? found : undefined;
+  if (text && requests?.every(Boolean)) {
+    for (const [index, request] of (requests as RequestRule[]).entries()) {
+      const seed = spec.seeds[index];
+      if (typeof seed === "string") text.set(["seeds", index], request);
+      else {
+        if (request.next && !seed?.next) text.set(["seeds", index, "next"], request.next);
+        text.set(["seeds", index, "items"], request.items);
+      }
+    }
+    return text.text;
+  }
+  if (text) {
+    text.set(["extract"], [rule]);
+    return text.text;
+  }
+  // A stored request has lost its secrets, and its own rule would keep `extract` from applying.
+  const isPlain = spec.seeds.every((seed) => typeof seed === "string");
+  if (requests && isPlain) return newSpec(spec, notes, { seeds: requests.filter(Boolean), depth: undefined });
+  const seeds = isPlain ? spec.seeds : shownOn.map(({ given }) => given.asked);
+  if (stored || spec.depth !== undefined) return newSpec(spec, notes, { seeds, extract: [rule] });
+  return (await newSpec(spec, notes, { seeds, depth: 1, extract: [rule] })).replace(/^depth: 1$/m, `$&${DEPTH_NOTE}`);
+}
