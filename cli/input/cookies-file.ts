@@ -54,13 +54,16 @@ function fromJson(file: string, text: string): CookiesFile {
   } catch (error) {
     throw new UsageError(`${file}: ${messageOf(error)}`);
   }
-  const cookies = isMapping(value) ? (value.cookies ?? ("name" in value && [value])) : value;
+  const cookies = isMapping(value) ? (value.cookies ?? ("origins" in value ? [] : "name" in value && [value])) : value;
   if (!Array.isArray(cookies) || !cookies.every(isMapping)) {
     throw new UsageError(
       `${file}: expected a list of cookies, each with name, value and domain, or { "cookies": […] }`,
     );
   }
-  return { cookies, placeOf: (index) => `${file}: cookie ${index + 1}` };
+  const origins = isMapping(value) && Array.isArray(value.origins) ? value.origins : [];
+  const placeOf = (index: number): string =>
+    index < cookies.length ? `${file}: cookie ${index + 1}` : `${file}: origin ${index + 1 - cookies.length}`;
+  return { cookies: [...cookies, ...origins], placeOf };
 }
 
 export async function readCookiesFile(file: string): Promise<CookiesFile> {

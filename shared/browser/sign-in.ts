@@ -1,6 +1,7 @@
 // Fills and sends a login form that a script builds, and keeps what the login left in web storage.
 
-import { MAX_DOM_CHARACTERS, MAX_STORAGE_CHARACTERS } from "./limits.ts";
+import { MAX_STORAGE_CHARACTERS } from "../spec/limits.ts";
+import { MAX_DOM_CHARACTERS } from "./limits.ts";
 import { type Candidate, chooseLogin } from "./login-form.ts";
 import type { Page } from "./page.ts";
 import type { SignedIn, SignInJob, WebStorage } from "./types.ts";

@@ -22,3 +22,6 @@ export const MAX_TEXT_LENGTH = 65_536;
 export const MAX_PATTERN_LENGTH = 1024;
 /** Of a request's body. It is part of the page record, which must fit a DynamoDB item. */
 export const MAX_REQUEST_BYTES = 128 * 1024;
+
+/** Of what a session keeps in web storage. */
+export const MAX_STORAGE_CHARACTERS = 1_000_000;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Markup } from "../../shared/extract/fields/css.ts";
-import { formsOf } from "../../shared/features/session/form.ts";
+import { formsOf } from "../../shared/features/session/login/form.ts";
 import { Page } from "../../shared/html/page.ts";
 import { scanHtml } from "../../shared/html/scan/links.ts";
 import { toMarkdown } from "../../shared/markdown/markdown.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { formsOf, formWith, submission } from "../../shared/features/session/form.ts";
+import { formsOf, formWith, submission } from "../../shared/features/session/login/form.ts";
 
 const url = "https://a.test/in";
 const form = (buttons, action = "/in") =>

@@ -27,7 +27,7 @@ export async function serveClub(t, { lasts = Infinity, pages = {}, loginPage = u
       sessions.set(id, lasts);
       return moved("/welcome", 303, { "set-cookie": `sid=${id}; Path=/; HttpOnly` });
     },
-    "/welcome": '<p class="account">Ann</p>',
+    "/welcome": ({ headers }) => (headers.cookie?.includes("sid=") ? '<p class="account">Ann</p>' : { status: 403 }),
     "*": (request, response) => {
       const { url } = request;
       if (url.startsWith("/login")) return loginPage ?? { headers: { "set-cookie": "pre=1; Path=/" }, body: FORM };

@@ -1,7 +1,7 @@
 // Forms, as pages write them.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { formsOf, formWith, submission } from "../../shared/features/session/form.ts";
+import { formsOf, formWith, submission } from "../../shared/features/session/login/form.ts";
 import { isLogin } from "../../shared/features/session/signs.ts";
 
 const url = "https://a.test/in/?x=1";

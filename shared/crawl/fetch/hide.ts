@@ -15,7 +15,8 @@ import type { Findings } from "./record.ts";
 import type { Visitor } from "./visitor.ts";
 
 /** Other cookies hold such things as the last page seen, which must stay readable in a URL. */
-const isCredential = ({ name, httpOnly }: StoredCookie): boolean => httpOnly || /sess|sid|token|auth/i.test(name);
+export const isCredential = ({ name, httpOnly }: StoredCookie): boolean =>
+  httpOnly || /sess|sid|token|auth/i.test(name);
 const valuesOf = (cookies: StoredCookie[]): string[] => cookies.map(({ value }) => value);
 const TEXT_TYPE = /^\s*text\/|[/+-](json|ndjson|xml|javascript)\b/i;
 

@@ -4,15 +4,18 @@ import { isOk } from "../../crawl/fetch/record.ts";
 import { blobKeys } from "../../crawl/stored/keys.ts";
 import { withoutFragment } from "../../web/url.ts";
 import { browseAsMember } from "./browse.ts";
+import { CLOSED } from "./login/marks.ts";
 import { Refusals } from "./refusals.ts";
+import { type Seen, watchServed } from "./served.ts";
 import { Session } from "./session.ts";
 import { isRefusal } from "./signs.ts";
-import { loginFailure, markRefused, refusedPages } from "./warnings.ts";
+import { loginFailure, markRefused, markSight, refusedPages, unconfirmedSession } from "./warnings.ts";
 
 export const feature: Feature = {
   stages(visitor) {
     const { id, spec, ports } = visitor;
     const session = new Session(visitor);
+    const seen: Seen = new WeakMap();
     return {
       async beforeStep(pass, signal) {
         await session.open(pass, signal);
@@ -21,12 +24,15 @@ export const feature: Feature = {
         if (failure) await ports.blobs.put(blobKeys.loginFailure(id, pass), Buffer.from(failure), "text/plain");
         return failure;
       },
-      send: (next) => new Refusals(visitor, session, next).send,
+      send: (next) => watchServed(visitor, session, seen, new Refusals(visitor, session, next).send),
       read: (next) => async (page) => {
         const { entry, answer } = page;
         const isRefused = !answer.storedFor && isRefusal(spec, session, withoutFragment(entry.url), answer);
         const findings = await next(page);
-        return isRefused ? markRefused(entry.url, findings, isOk(answer)) : findings;
+        if (isRefused) return markRefused(entry.url, findings, isOk(answer));
+        const marks = seen.get(answer.body);
+        if (marks === CLOSED.marks) return markRefused(entry.url, findings);
+        return findings?.rendering ? findings : markSight(session, entry.url, findings, marks);
       },
       browse: (next) => browseAsMember(visitor, session, next),
       secrets: (urls) => ({ tokens: session.secrets, cookies: session.cookiesAround(...urls) }),
@@ -34,5 +40,5 @@ export const feature: Feature = {
     };
   },
   failure: loginFailure,
-  checks: [refusedPages],
+  checks: [refusedPages, unconfirmedSession],
 };

@@ -15,7 +15,7 @@ import { robotsAllow } from "../../web/robots.ts";
 import type { Answer, FetchRequest } from "../../web/types.ts";
 import { originOf } from "../../web/url.ts";
 import type { Session } from "./session.ts";
-import { isRefusal, seemsGuestView } from "./signs.ts";
+import { isRefusal } from "./signs.ts";
 
 /** Where no probe can be had, a session counts as fresh for this long. */
 export const FRESH_MS = 60_000;
@@ -64,12 +64,6 @@ export class Refusals {
     return !isFailure(reply) && isRefusal(this.#visitor.spec, this.#session, url, reply);
   }
 
-  /** Reason enough to doubt the session, though a guest's view is recorded like any page if it stays. */
-  #isDoubted({ url, method }: FetchRequest, reply: Reply): boolean {
-    if (this.#isRefusal(url, reply)) return true;
-    return method === "GET" && !isFailure(reply) && seemsGuestView(this.#visitor.spec, this.#session, url, reply);
-  }
-
   async #ask(request: Asking): Promise<Reply> {
     const { host } = request;
     const session = this.#session;
@@ -78,7 +72,7 @@ export class Refusals {
     const { number } = session.stored;
     const reply = await this.#send(request);
     if (!this.#visitor.spec.login) return reply;
-    if (isFailure(reply) || !this.#isDoubted(request, reply)) {
+    if (isFailure(reply) || !this.#isRefusal(request.url, reply)) {
       if (mayBeProbe(request, reply))
         this.#candidates.set(host.name, [request.url, ...(this.#candidates.get(host.name) ?? [])].slice(0, CANDIDATES));
       return reply;
@@ -104,14 +98,14 @@ export class Refusals {
         const isOwn = asks > 1 && session.stored.login?.by === session.worker;
         // If it has got another refused page, it did work, and may have run out since.
         if (isOwn && this.#lastWorking !== number) return this.#doubt(host).then(() => refusal);
-        if (!isOwn && !(await this.#hasRunOut(request, refusal, asks > 1 ? ++this.#refusals : nth)))
+        if (!isOwn && !(await this.#hasRunOut(request, asks > 1 ? ++this.#refusals : nth)))
           return request.signal.aborted ? PUT_OFF : refusal;
         await session.renew(number, request.signal);
       }
       if (session.failure || request.signal.aborted) return PUT_OFF;
       number = session.stored.number;
       const reply = await this.#send(request);
-      if (isFailure(reply) || !this.#isDoubted(request, reply)) return this.#noteGot(request, reply, number);
+      if (isFailure(reply) || !this.#isRefusal(request.url, reply)) return this.#noteGot(request, reply, number);
       reply.release?.();
       refusal = { ...reply, release: undefined };
     }
@@ -133,13 +127,12 @@ export class Refusals {
     return reply;
   }
 
-  async #hasRunOut(request: Asking, refusal: Answer, nth: number): Promise<boolean> {
+  async #hasRunOut(request: Asking, nth: number): Promise<boolean> {
     const { doubtful, login } = this.#session.stored;
-    const isPlain = this.#isRefusal(request.url, refusal);
-    if (!doubtful && isPlain) return true;
+    if (!doubtful) return true;
     if (nth <= this.#settled) return false;
     const probe = await this.#probeFor(request);
-    if (!probe) return (isPlain || !doubtful) && this.#visitor.ports.clock.now() - (login?.at ?? 0) > FRESH_MS;
+    if (!probe) return this.#visitor.ports.clock.now() - (login?.at ?? 0) > FRESH_MS;
     const before = this.#refusals;
     const refused = await this.#refuses(request, probe, true);
     if (!refused) this.#settled = before;
@@ -166,18 +159,18 @@ export class Refusals {
 
   /** Leaves no record, and reads the body only where that can show a refusal. */
   async #refuses({ host, turn, signal }: Asking, url: string, asMember: boolean): Promise<boolean> {
-    const { form, hidesLogin } = this.#session.stored;
+    const { form } = this.#session.stored;
     const request: Outgoing = {
       ...(await this.#visitor.requester())({ url }),
       ...(asMember ? { purpose: "probe", host } : { purpose: "guest" }),
-      read: form || hidesLogin ? "whole" : "none",
+      read: form ? "whole" : "none",
       turn: turn && { host },
       signal,
     };
     if (asMember) this.#session.tokens.addTo(request);
     const reply = await this.send(request);
     if (!isFailure(reply)) reply.release?.();
-    return this.#isDoubted(request, reply);
+    return this.#isRefusal(url, reply);
   }
 }
 

@@ -1,6 +1,9 @@
 // A crawl's one session, as one worker holds it: its cookies and token, and the login that all workers share.
 
+import { isDeepStrictEqual } from "node:util";
+import type { WebStorage } from "../../browser/types.ts";
 import type { Jar } from "../../crawl/fetch/cookies.ts";
+import { isCredential } from "../../crawl/fetch/hide.ts";
 import type { Outgoing } from "../../crawl/fetch/send.ts";
 import type { Visitor } from "../../crawl/fetch/visitor.ts";
 import { hideInMessage } from "../../crawl/rules/secrets.ts";
@@ -8,9 +11,9 @@ import { randomId, shortHash } from "../../crawl/stored/keys.ts";
 import { mayHaveCredentials, originsOf } from "../../spec/credentials/hosts.ts";
 import type { Login } from "../../spec/types.ts";
 import { ofSites, type StoredCookie } from "../../web/cookies.ts";
-import { withoutQuery } from "./attempt.ts";
-import { type Jars, jarsOf, siteOf, withChanges } from "./jars.ts";
-import { LOGIN_MS, logIn } from "./login.ts";
+import { withoutQuery } from "./login/attempt.ts";
+import { type Jars, jarsOf, siteOf, storageOf, withChanges } from "./login/jars.ts";
+import { LOGIN_MS, logIn } from "./login/login.ts";
 import { StoredTokens } from "./storage.ts";
 import { openVault, type StoredSession, type Vault } from "./vault.ts";
 
@@ -29,7 +32,7 @@ export class Session {
   readonly #vault: Vault;
   readonly #origins: Set<string>;
   readonly #sites: Set<string>;
-  #given: { hash: string; login?: Login; jars: Jars } = { hash: "", jars: new Map() };
+  #given: { hash: string; login?: Login; jars: Jars; storage?: WebStorage } = { hash: "", jars: new Map() };
   #stored: StoredSession = { number: 0, given: "", jars: [] };
   #jars: Jars = new Map();
   /** What this worker has done to each jar since it was stored. */
@@ -61,10 +64,19 @@ export class Session {
       // Read after the session, so that a worker never puts older settings back.
       const { login, cookies = [] } = await this.#visitor.settings();
       const hash = shortHash(JSON.stringify([login, cookies]));
-      if (hash !== this.#given.hash) this.#given = { hash, login, jars: jarsOf(ofSites(cookies, this.#origins)) };
+      if (hash !== this.#given.hash) {
+        const jars = jarsOf(
+          ofSites(
+            cookies.filter((one) => "domain" in one),
+            this.#origins,
+          ),
+        );
+        this.#given = { hash, login, jars, storage: storageOf(cookies.filter((one) => "origin" in one)) };
+      }
       if (stored?.given === hash) return stored;
       // Batches have been given up in this pass, and only the next takes them up again.
-      return { number: (stored?.number ?? 0) + 1, given: hash, jars: [], failure: stored?.failure };
+      const { number = 0, failure, views } = stored ?? {};
+      return { number: number + 1, given: hash, jars: [], storage: this.#given.storage, failure, views };
     }, this.#adopt);
     while (this.#given.login && !this.#stored.login && !this.failure && !signal.aborted)
       await this.renew(this.#stored.number, signal);
@@ -79,6 +91,23 @@ export class Session {
       });
       await this.#renewing;
     }
+  }
+
+  /** The session of that number has run out. With no login to renew it, no more pages are asked for. */
+  async runOut(number: number, url: string, signal: AbortSignal): Promise<void> {
+    if (this.#given.login) return this.renew(number, signal);
+    const detail = `the session of the cookies has run out: ${withoutQuery(url)} is now shown as to a guest`;
+    await this.change((stored) =>
+      stored.number === number ? { ...stored, failure: { pass: this.#pass, detail } } : stored,
+    );
+  }
+
+  /** Keeps the tokens that a page has renewed, for the next page. Tells whether there were any. */
+  async carry(number: number, before: WebStorage, after: WebStorage): Promise<boolean> {
+    const renew = this.tokens.renewalOf(before, after);
+    if (!renew) return false;
+    await this.change((stored) => (stored.number === number ? { ...stored, storage: renew(stored.storage) } : stored));
+    return true;
   }
 
   /** The cookies of this URL's site. An answer to a request from before the last login changes nothing. */
@@ -112,6 +141,12 @@ export class Session {
   /** Whether a 401 from this URL can be about the session. */
   reaches(url: string): boolean {
     return mayHaveCredentials(this.#origins, url) || (this.#stored.login?.sites.includes(siteOf(url)) ?? false);
+  }
+
+  /** Cookies may also be given only for a language, or for a consent. */
+  mayBeMembers(url: string): boolean {
+    const cookies = this.#given.jars.get(siteOf(url)) ?? [];
+    return this.secrets.some(Boolean) || cookies.some(isCredential);
   }
 
   /** Its tokens. */
@@ -161,10 +196,8 @@ export class Session {
   }
 
   readonly #adopt = (stored: StoredSession): void => {
-    if (stored.number !== this.#stored.number) {
-      this.#unsaved.clear();
-      this.tokens.adopt(stored.storage);
-    }
+    if (stored.number !== this.#stored.number) this.#unsaved.clear();
+    if (!isDeepStrictEqual(stored.storage, this.#stored.storage)) this.tokens.adopt(stored.storage);
     this.#stored = stored;
     this.#jars = new Map(stored.jars);
   };
@@ -200,7 +233,7 @@ export class Session {
   }
 
   async #renew(number: number, signal: AbortSignal): Promise<void> {
-    const { login, jars } = this.#given;
+    const { login, jars, storage } = this.#given;
     if (!login || !(await this.#takeTurn(number, signal))) return;
     const { secrets, urlSecrets } = await this.#visitor.requester();
     const outcome = await logIn(
@@ -211,8 +244,8 @@ export class Session {
     );
     await this.change((stored) => {
       if (stored.number !== number) return stored;
-      const { lease, failure, given, doubtful, witnesses, ...old } = stored;
-      const kept = { given, doubtful, witnesses };
+      const { lease, failure, given, doubtful, witnesses, views = [], ...old } = stored;
+      const kept = { given, doubtful, witnesses, views };
       if (!outcome) return lease?.by === this.worker ? { ...stored, lease: undefined } : stored;
       if ("failed" in outcome) {
         const cookies = this.cookiesAround(login.url).map(({ value }) => value);
@@ -229,6 +262,8 @@ export class Session {
       return {
         ...outcome,
         ...kept,
+        storage: storage ? { ...storage, ...outcome.storage } : outcome.storage,
+        views: [...views, ...(outcome.views ?? []).filter(({ key }) => !views.some((view) => view.key === key))],
         number: number + 1,
         jars: [...others, ...outcome.jars],
         login: { at, by: this.worker, sites },

@@ -5,9 +5,9 @@ import { isOk } from "../../crawl/fetch/record.ts";
 import type { Spec } from "../../spec/types.ts";
 import { resolveLocation } from "../../web/location.ts";
 import { type Answer, contentTypeOf, headerOf } from "../../web/types.ts";
-import { formsOf, formWith, markOf } from "./form.ts";
+import { formsOf, formWith, markOf } from "./login/form.ts";
+import { MAX_SHOWN_BYTES, shownBy } from "./login/shown.ts";
 import type { Session } from "./session.ts";
-import { MAX_SHOWN_BYTES, shownBy } from "./shown.ts";
 
 const PASSWORD_FIELD = /type\s{0,9}=\s{0,9}["']?password/i;
 
@@ -44,16 +44,6 @@ function showsForm({ encoding }: Spec, mark: string, url: string, { headers, bod
   if (!/html/i.test(contentType ?? "") || body.length > MAX_SHOWN_BYTES) return false;
   if (!PASSWORD_FIELD.test(body.toString("latin1"))) return false;
   return formsOf({ url, contentType, body }, encoding).some((form) => markOf(form) === mark);
-}
-
-/** A site that is open to all shows a lapsed session only by its link to the login. Some show that to members too. */
-export function seemsGuestView(spec: Spec, session: Session, url: string, answer: Answer): boolean {
-  const { login, encoding } = spec;
-  if (!login || !session.stored.hidesLogin || !isOk(answer) || !session.reaches(url)) return false;
-  // Most of a member's pages do not name the login at all, and need not be parsed.
-  const name = new URL(login.url).pathname.split("/").findLast(Boolean) ?? "";
-  const page = { url, contentType: contentTypeOf(answer.headers), body: answer.body };
-  return page.body.includes(name) && !isLogin(spec, session, url) && shownBy(page, encoding).asksToLogIn;
 }
 
 /** An app that finds no session changes its route to the login's, or shows the login's form where it is. */

@@ -1,25 +1,10 @@
 // The stored form of a session: one object under `secrets/`, which workers change by conditional writes.
 import pLimit from "p-limit";
-import type { WebStorage } from "../../browser/types.ts";
 import { blobKeys } from "../../crawl/stored/keys.ts";
 import { FORMAT } from "../../crawl/stored/model.ts";
 import { checkFormat } from "../../crawl/stored/pack.ts";
 import type { Blobs } from "../../crawl/stored/ports.ts";
-import type { StoredCookie } from "../../web/cookies.ts";
-
-/** What a login gives. */
-export interface Credentials {
-  /** By site. They take the place of the spec's cookies for that site. */
-  jars: [site: string, cookies: StoredCookie[]][];
-  token?: string;
-  storage?: WebStorage;
-  /** Where the login's `url` led to its form. */
-  formUrl?: string;
-  /** The mark of that form, unless the site also shows it to members. */
-  form?: string;
-  /** The page after the login had no link to a login, so a page that has one may be a guest's. */
-  hidesLogin?: boolean;
-}
+import type { Credentials } from "./login/credentials.ts";
 
 export interface StoredSession extends Credentials {
   /** Rises with each login. What was learnt under an earlier number is dropped. */

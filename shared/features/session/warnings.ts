@@ -2,14 +2,18 @@ import type { Findings } from "../../crawl/fetch/record.ts";
 import { blobKeys } from "../../crawl/stored/keys.ts";
 import { LOGIN_FAILED, SESSION_REFUSED, type Warning } from "../../crawl/stored/model.ts";
 import type { Blobs } from "../../crawl/stored/ports.ts";
-import { tallied } from "../../crawl/warnings/check.ts";
+import { type Check, tallied } from "../../crawl/warnings/check.ts";
 import { counted } from "../../words.ts";
+import type { Session } from "./session.ts";
+
+/** The tallies of pages that look like a guest's and like a member's, where nothing else has shown which they are. */
+const [UNCONFIRMED, CONFIRMED] = ["session-unconfirmed", "session-confirmed"];
 
 /** Set if the login failed in this pass. The crawl then ends as failed, and this is all there is to say. */
 export async function loginFailure(blobs: Blobs, run: string, pass: number): Promise<Warning | undefined> {
   const detail = (await blobs.get(blobKeys.loginFailure(run, pass)))?.toString();
   if (detail === undefined) return undefined;
-  const remedy = "Starting the same id again logs in with the values it is then given, and goes on.";
+  const remedy = "Starting the same id again goes on, with the values or cookies that it is then given.";
   return { code: LOGIN_FAILED, message: `${detail.charAt(0).toUpperCase()}${detail.slice(1)}.`, remedy };
 }
 
@@ -29,3 +33,39 @@ export const refusedPages = tallied(SESSION_REFUSED, (count, example, { login })
     ? "If this account may not see them, --exclude leaves them out. Otherwise `orbweaver retry` asks again."
     : "If the cookies have run out, start the same id again with new ones, and then run `orbweaver retry`.",
 }));
+
+/** Notes what a page with so many of a member's marks says of the session. */
+export function markSight<Found extends Findings | undefined>(
+  session: Session,
+  url: string,
+  findings: Found,
+  marks?: number,
+): Found {
+  const { login, unconfirmed } = session.stored;
+  if (marks === undefined || (login && !unconfirmed)) return findings;
+  const isGuests = login ? marks < 2 : marks === 0 && session.mayBeMembers(url);
+  if (!isGuests && marks < 2) return findings;
+  const name = isGuests ? UNCONFIRMED : CONFIRMED;
+  return {
+    ...findings,
+    tallies: { ...findings?.tallies, [name]: 1 },
+    examples: { ...findings?.examples, [name]: url },
+  };
+}
+
+/** No page has shown that the site takes the crawl for a member's. */
+export const unconfirmedSession: Check = ({ login }) => ({
+  warnings({ tallies, examples }) {
+    if (!tallies[UNCONFIRMED] || tallies[CONFIRMED]) return [];
+    const [message, remedy] = login
+      ? [
+          "The login set a cookie, but the site then showed the same pages as to a guest, so it may have failed.",
+          "If its values are right, give it `success`, or make a members' page the first seed.",
+        ]
+      : [
+          `The cookies' session may have run out: ${examples[UNCONFIRMED]} links to the login, and no page to a logout.`,
+          "Log in, save the cookies again, and start a new crawl.",
+        ];
+    return [{ code: UNCONFIRMED, message, remedy }];
+  },
+});

@@ -1,9 +1,9 @@
 // What `login` and `cookies` must mean, beyond their shape. No message repeats a value, since those are secrets.
 import { isJsonPath } from "../fields.ts";
-import { MAX_REQUEST_BYTES } from "../limits.ts";
+import { MAX_REQUEST_BYTES, MAX_STORAGE_CHARACTERS } from "../limits.ts";
 import type { Path, Report } from "../problems.ts";
 import { namedOrigins } from "../requests.ts";
-import type { GivenCookie, Login, Spec } from "../types.ts";
+import type { GivenCookie, GivenStorage, Login, Spec } from "../types.ts";
 import { readUrl } from "./addresses.ts";
 import { checkQueries } from "./check-fields.ts";
 import { isMapping } from "./shape.ts";
@@ -71,6 +71,22 @@ function readCookie(given: unknown, sameSiteOf: Jar["sameSiteOf"]): GivenCookie 
   };
 }
 
+/** Or what is wrong with it. */
+function readStorage(given: Record<string, unknown>): GivenStorage | string {
+  const origin = URL.parse(String(given.origin))?.origin ?? "";
+  if (!/^https?:/.test(origin)) return "expected an origin such as https://example.com";
+  const storage: GivenStorage = { origin };
+  for (const area of ["localStorage", "sessionStorage"] as const) {
+    const entries = given[area] ?? [];
+    const isEntry = (one: unknown): boolean =>
+      isMapping(one) && [one.name, one.value].every((text) => typeof text === "string");
+    if (!Array.isArray(entries) || !entries.every(isEntry))
+      return `expected ${area} to be a list of texts, each with name and value`;
+    if (entries.length) storage[area] = entries.map(({ name, value }) => ({ name, value }));
+  }
+  return storage;
+}
+
 const listed = (names: string[]): string => {
   const distinct = [...new Set(names)];
   return distinct.slice(0, NAMES_SHOWN).join(", ") + (distinct.length > NAMES_SHOWN ? " and others" : "");
@@ -85,7 +101,9 @@ function checkUse(cookies: GivenCookie[], spec: Spec, path: Path, report: Report
       [host, `www.${host}`].some((name) => name === domain || (domain.startsWith(".") && `.${name}`.endsWith(domain))),
     );
   const own = cookies.filter(reaches);
-  if (!own.length) {
+  if (!cookies.length) {
+    report(path, `there is no cookie, and no web storage for ${listed(hosts)}: log in there, and save them again`);
+  } else if (!own.length) {
     const others = listed(cookies.map(({ domain }) => domain));
     report(
       path,
@@ -97,8 +115,8 @@ function checkUse(cookies: GivenCookie[], spec: Spec, path: Path, report: Report
   }
 }
 
-/** Gives the cookies of the spec's own sites, in one form. `spec` has been checked. */
-export async function checkCookies(given: unknown[], spec: Spec, report: Report): Promise<GivenCookie[]> {
+/** Gives the cookies and the web storage of the spec's own sites, in one form. `spec` has been checked. */
+export async function checkCookies(given: unknown[], spec: Spec, report: Report): Promise<Spec["cookies"]> {
   if (typeof given[0] === "string") {
     report(
       ["cookies"],
@@ -106,12 +124,24 @@ export async function checkCookies(given: unknown[], spec: Spec, report: Report)
     );
     return [];
   }
-  const { ofSites, sameSiteOf } = await import("../../web/cookies.ts");
-  const cookies = given.flatMap((one, index) => {
-    const cookie = readCookie(one, sameSiteOf);
-    if (typeof cookie === "string") report(["cookies", index], cookie);
-    return typeof cookie === "string" ? [] : cookie;
+  const { ofSites, sameSiteOf, siteOf } = await import("../../web/cookies.ts");
+  const read = given.flatMap((one, index) => {
+    const entry =
+      isMapping(one) && "origin" in one && !("name" in one) ? readStorage(one) : readCookie(one, sameSiteOf);
+    if (typeof entry === "string") report(["cookies", index], entry);
+    return typeof entry === "string" ? [] : entry;
   });
-  if (cookies.length === given.length && !spec.login) checkUse(cookies, spec, ["cookies"], report);
-  return ofSites(cookies, namedOrigins(spec));
+  const origins = namedOrigins(spec);
+  const cookies = read.filter((entry) => "domain" in entry);
+  const stores = read
+    .filter((entry) => "origin" in entry)
+    .filter((one) => (one.localStorage ?? one.sessionStorage) && origins.map(siteOf).includes(siteOf(one.origin)));
+  const own = ofSites(cookies, origins);
+  if (JSON.stringify(stores).length > MAX_STORAGE_CHARACTERS)
+    report(["cookies"], `its web storage has over ${MAX_STORAGE_CHARACTERS} characters`);
+  else if (stores.length && spec.render) return [...own, ...stores];
+  else if (stores.length && !own.length && !spec.login)
+    report(["cookies"], "its session is in web storage, which only a browser reads: add --render");
+  else if (read.length === given.length && !spec.login) checkUse(cookies, spec, ["cookies"], report);
+  return own;
 }

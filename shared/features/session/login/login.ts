@@ -1,37 +1,43 @@
 // The ways to log in, and how often each is tried.
 
-import { isOk } from "../../crawl/fetch/record.ts";
-import type { Visitor } from "../../crawl/fetch/visitor.ts";
-import { backoffMs } from "../../crawl/rules/retries.ts";
-import { hasScript } from "../../html/scan/shell.ts";
-import { unpackIntegers } from "../../spec/exact.ts";
-import { stringifyJson } from "../../spec/json.ts";
-import type { Login } from "../../spec/types.ts";
-import { charsetOf } from "../../web/charset.ts";
-import { checkDestination, LoginError, LoginTry, type Page, withoutQuery } from "./attempt.ts";
-import { heldBy, judge, succeeds } from "./evidence.ts";
+import { isOk } from "../../../crawl/fetch/record.ts";
+import type { Visitor } from "../../../crawl/fetch/visitor.ts";
+import { backoffMs } from "../../../crawl/rules/retries.ts";
+import { hasScript } from "../../../html/scan/shell.ts";
+import { unpackIntegers } from "../../../spec/exact.ts";
+import { stringifyJson } from "../../../spec/json.ts";
+import type { Login } from "../../../spec/types.ts";
+import { charsetOf } from "../../../web/charset.ts";
+import { checkDestination, LoginError, LoginTry, type Page, secretsOf, withoutQuery } from "./attempt.ts";
+import type { Credentials } from "./credentials.ts";
+import { find, judge, succeeds } from "./evidence.ts";
 import { type Form, fieldsOf, formsOf, formWith, type LoginForm, markOf, submission } from "./form.ts";
 import { inBrowser } from "./in-browser.ts";
-import type { Jars } from "./jars.ts";
+import { type Jars, siteOf } from "./jars.ts";
+import { witnessAt } from "./marks.ts";
+import { framesOf, goOn } from "./onward.ts";
 import { shownBy } from "./shown.ts";
-import type { Credentials } from "./vault.ts";
 
 /** Of a whole login, with its redirects and further tries. */
 export const LOGIN_MS = 120_000;
 const MAX_TRIES = 4;
+/** How many frames are looked into for the form, nested ones included. */
+const MAX_FRAMES = 5;
 
-async function byPost(attempt: LoginTry, login: Login): Promise<Omit<Credentials, "jars">> {
+type Outcome = Omit<Credentials, "jars">;
+
+async function byPost(attempt: LoginTry, login: Login): Promise<Outcome> {
   const sent = login.form
     ? { body: new URLSearchParams(login.form).toString(), contentType: "application/x-www-form-urlencoded" }
     : {
         body: stringifyJson(unpackIntegers(login.json)),
         contentType: "application/json",
       };
-  const before = heldBy(attempt);
+  const before = attempt.held();
   const page = await attempt.open({ url: login.url, method: "POST", ...sent });
-  await judge(attempt, login, { page, formIsBack: false, before, after: heldBy(attempt) });
-  if (login.token === undefined) return {};
-  const [found] = await attempt.find(page, login.token);
+  const verdict = await judge(attempt, login, { page, formIsBack: false, before });
+  if (login.token === undefined) return verdict;
+  const [found] = await find(attempt.visitor, page, login.token);
   const token = typeof found === "string" || typeof found === "number" ? String(found).replace(/^Bearer /i, "") : "";
   if (!/^[!-~][ -~]*$/.test(token)) throw new LoginError(`token (${login.token}) finds no text in the answer`);
   return { token };
@@ -52,13 +58,7 @@ function noForm(forms: Form[], names: string[], url: string, rendered: boolean):
 }
 
 /** Gives the signs of a guest that are gone afterwards. */
-async function send(
-  attempt: LoginTry,
-  login: Login,
-  page: Page,
-  form: LoginForm,
-  scripted: boolean,
-): Promise<Pick<Credentials, "form" | "hidesLogin">> {
+async function send(attempt: LoginTry, login: Login, page: Page, form: LoginForm, scripted: boolean): Promise<Outcome> {
   const values = login.form ?? {};
   const request = submission(form, page.url, values);
   // Sent as it stands, a form that was meant for a script would put the password into the site's logs.
@@ -66,37 +66,72 @@ async function send(
   if (!request || (isBare && request.method === "GET"))
     throw new LoginError("its form goes to no http or https URL; if a script sends it, add --render auto");
   checkDestination(page.url, request.url, false);
-  const before = heldBy(attempt);
-  const answer = await attempt.open(request, page.url);
-  const { encoding } = attempt.visitor.spec;
+  const { visitor } = attempt;
+  const { encoding } = visitor.spec;
+  const before = attempt.held();
+  const first = await attempt.open(request, page.url);
+  const answer = await goOn(attempt, first, (at) => succeeds(visitor, at, login.success), secretsOf(values));
   const formIsBack = formWith(formsOf(answer, encoding), values) !== undefined;
-  await judge(attempt, login, { page: answer, formIsBack, before, after: heldBy(attempt) });
-  return formIsBack ? {} : { form: markOf(form), hidesLogin: !shownBy(answer, encoding).asksToLogIn };
+  const interim = answer === first ? undefined : first;
+  const verdict = await judge(attempt, login, { page: answer, formIsBack, interim, before });
+  const views = answer.redirected ? await witnessAt(visitor, "served", answer) : [];
+  const signs = !formIsBack && { form: markOf(form), hidesLogin: !shownBy(answer, encoding).asksToLogIn };
+  return { ...verdict, ...signs, views };
 }
 
-async function byForm(attempt: LoginTry, login: Login): Promise<Omit<Credentials, "jars">> {
-  const { encoding, render, cookies } = attempt.visitor.spec;
-  const values = login.form ?? {};
-  const open = (): Promise<Page> => attempt.open({ url: login.url, method: "GET" });
+/** Gives the page at that URL if it has no such form. */
+async function byFormAt(
+  attempt: LoginTry,
+  login: Login,
+  url: string,
+): Promise<Outcome | { unsent: Page; rendered: boolean }> {
+  const { encoding, render } = attempt.visitor.spec;
+  const formIn = (page: Page): LoginForm | undefined => formWith(formsOf(page, encoding), login.form ?? {});
+  const open = async (): Promise<Page> =>
+    goOn(attempt, await attempt.open({ url, method: "GET" }), (page) => formIn(page) !== undefined);
   let page = await open();
   const scripted = hasScript(page.body, charsetOf(page, encoding));
   // A script may build the form, add to it or send it, and which of these it does cannot be told from outside.
   const rendered = scripted && render !== undefined;
   if (rendered) {
-    const served = formWith(formsOf(page, encoding), values);
-    const result = await inBrowser(attempt, login, served && markOf(served));
+    const served = formIn(page);
+    const result = await inBrowser(attempt, login, url, served && markOf(served));
     if (!("unsent" in result)) return { ...result, formUrl: page.url };
     // The browser uses no form that is hidden until a click. Its visit may have changed the CSRF token.
     page = served ? await open() : result.unsent;
   }
-  const forms = formsOf(page, encoding);
   // Some sites show their form with a 401 or 403.
-  const form = formWith(forms, values);
-  if (form) return { ...(await send(attempt, login, page, form, scripted)), formUrl: page.url };
+  const form = formIn(page);
+  return form
+    ? { ...(await send(attempt, login, page, form, scripted)), formUrl: page.url }
+    : { unsent: page, rendered };
+}
+
+async function byForm(attempt: LoginTry, login: Login): Promise<Outcome> {
+  const { encoding, cookies } = attempt.visitor.spec;
+  const result = await byFormAt(attempt, login, login.url);
+  if (!("unsent" in result)) return result;
+  const { unsent: page, rendered } = result;
   if (!isOk(page)) throw new LoginError(`${withoutQuery(page.url)} answers ${page.status}`);
   // The spec's cookies may be those of a session that still lasts.
-  if (cookies && login.success && (await succeeds(attempt, page, login.success))) return {};
-  throw noForm(forms, Object.keys(values), page.url, rendered);
+  if (cookies && (await succeeds(attempt.visitor, page, login.success))) return {};
+  // Another site's frame may be an advertisement, which must not get the password.
+  const isOwn = (url: string): boolean =>
+    siteOf(url) === siteOf(page.url) && !attempt.visitor.guard.refusalOf({ url, role: "asset" });
+  const framed = framesOf(page, encoding);
+  const frames = framed.filter(isOwn);
+  for (const [at, url] of frames.entries()) {
+    if (at === MAX_FRAMES) break;
+    checkDestination(page.url, url, false);
+    const inFrame = await byFormAt(attempt, login, url);
+    if (!("unsent" in inFrame)) return inFrame;
+    frames.push(...framesOf(inFrame.unsent, encoding).filter(isOwn));
+  }
+  const foreign = framed.find((url) => siteOf(url) !== siteOf(page.url));
+  const { message } = noForm(formsOf(page, encoding), Object.keys(login.form ?? {}), page.url, rendered);
+  throw new LoginError(
+    foreign ? `${message}; if it is in the frame ${withoutQuery(foreign)}, make that the login's url` : message,
+  );
 }
 
 /** Undefined if the signal aborts. */
@@ -115,7 +150,7 @@ export async function logIn(
       const attempt = new LoginTry(visitor, given, signal);
       try {
         const result = await (login.token === undefined && login.form ? byForm : byPost)(attempt, login);
-        return { ...result, jars: [...attempt.jars] };
+        return { ...result, storage: attempt.storage, jars: [...attempt.jars] };
       } catch (error) {
         if (stop.aborted) return undefined;
         if (signal.aborted) return { failed: `it did not end within ${LOGIN_MS / 1000} s` };

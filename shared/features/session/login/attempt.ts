@@ -1,20 +1,22 @@
 // The requests of one try at logging in. They have no record.
 // No message repeats a value or a query, since either may be a secret.
 
-import type { Jar } from "../../crawl/fetch/cookies.ts";
-import type { Visitor } from "../../crawl/fetch/visitor.ts";
-import { MAX_REDIRECTS } from "../../crawl/rules/offers.ts";
-import { isFailure, isTransient, type Reply, retryAfterMs } from "../../crawl/rules/retries.ts";
-import { isJsonPath } from "../../spec/fields.ts";
-import type { StoredCookie } from "../../web/cookies.ts";
-import { resolveLocation } from "../../web/location.ts";
-import { contentTypeOf, type Document, type FetchRequest, headerOf } from "../../web/types.ts";
-import { hostOf, originOf } from "../../web/url.ts";
+import type { WebStorage } from "../../../browser/types.ts";
+import type { Jar } from "../../../crawl/fetch/cookies.ts";
+import type { Visitor } from "../../../crawl/fetch/visitor.ts";
+import { MAX_REDIRECTS } from "../../../crawl/rules/offers.ts";
+import { isFailure, isTransient, type Reply, retryAfterMs } from "../../../crawl/rules/retries.ts";
+import { resolveLocation } from "../../../web/location.ts";
+import { contentTypeOf, type Document, type FetchRequest, headerOf } from "../../../web/types.ts";
+import { hostOf, originOf } from "../../../web/url.ts";
 import type { Submission } from "./form.ts";
 import { type Jars, siteOf } from "./jars.ts";
 
 const MAX_GAP_MS = 5000;
 const REDIRECTS = [301, 302, 303, 307, 308];
+/** Sites set these for guests too, and most of all after a wrong password. */
+const NO_SESSION =
+  /flash|messages?\b|notice|error|fail|attempt|tries|[cx]srf|forgery|consent|lang|locale|^_(?:g[aic]|fbp|pk_|hj|_cf|_utm)|^awsalb/i;
 
 /** `redirected` says that the site sent the login on from the URL that it asked for. */
 export type Page = Document & { status: number; redirected: boolean };
@@ -32,9 +34,17 @@ export class LoginError extends Error {
 
 export const withoutQuery = (url: string): string => url.split(/[?;]/, 1)[0] as string;
 
+/** A script need not send a ticked box or a button as it is written, and a name also goes to other places. */
+export function secretsOf(values: Record<string, string>): string[] {
+  const passwords = Object.entries(values).flatMap(([name, value]) => (/pass|pwd/i.test(name) ? value : []));
+  return passwords.length ? passwords : Object.values(values);
+}
+
 /** One try at logging in. It starts from the spec's cookies alone, as an old session may be shown no form. */
 export class LoginTry {
   readonly jars: Jars = new Map();
+  /** What its pages have left in the browser. */
+  storage?: WebStorage;
   readonly visitor: Visitor;
   readonly signal: AbortSignal;
   readonly #given: Jars;
@@ -45,8 +55,16 @@ export class LoginTry {
     this.signal = signal;
   }
 
-  get cookies(): StoredCookie[] {
-    return [...new Map([...this.#given, ...this.jars]).values()].flat();
+  /** The cookies and the web storage that could be a session, by name. */
+  held(stores = Object.values(this.storage ?? {})): Map<string, string> {
+    const cookies = [...new Map([...this.#given, ...this.jars]).values()].flat();
+    const all = [
+      ...cookies.map(({ name, domain, value }): [string, string] => [`${name} ${domain}`, value]),
+      ...stores.flatMap(({ local, session }) => [...local, ...session]),
+    ];
+    return new Map(
+      all.filter(([name, value]) => !NO_SESSION.test(name) && !/^(?:|deleted|null|undefined)$/.test(value)),
+    );
   }
 
   jarFor(url: string): Jar {
@@ -96,20 +114,12 @@ export class LoginTry {
       const location = REDIRECTS.includes(status) && headerOf(headers, "location");
       // An app's own scheme, say, ends the login as well as a page does.
       const target = location && resolveLocation(location, url);
-      if (!target) return { url, status, contentType: contentTypeOf(headers), body, redirected: hop > 0 };
+      if (!target) return { url, status, headers, contentType: contentTypeOf(headers), body, redirected: hop > 0 };
       const resends = status > 303 && next.body !== undefined;
       if (resends) checkDestination(url, target, hostOf(url) !== hostOf(target));
       next = resends ? { ...next, url: target } : { url: target, method: "GET" };
     }
     throw new LoginError(`it redirects over ${MAX_REDIRECTS} times in a row`);
-  }
-
-  /** The values that a selector or path finds, by the crawl's own rules and within their time. */
-  async find(document: Document, query: string): Promise<unknown[]> {
-    const { spec, extractor } = this.visitor;
-    const extract = [{ match: "**", each: query, fields: { value: isJsonPath(query) ? "$" : "@id" } }];
-    const { items } = await extractor({ ...spec, seeds: [], extract }, document);
-    return items.map((line) => JSON.parse(line).value);
   }
 }
 

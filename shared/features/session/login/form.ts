@@ -2,10 +2,10 @@
 
 import { randomUUID } from "node:crypto";
 import { percentEncodeAfterEncoding } from "@exodus/bytes/whatwg.js";
-import { type Button, chooseLogin } from "../../browser/login-form.ts";
-import { type Collector, Page } from "../../html/page.ts";
-import type { Document } from "../../web/types.ts";
-import { canonicalUrl } from "../../web/url.ts";
+import { type Button, chooseLogin } from "../../../browser/login-form.ts";
+import { type Collector, Page } from "../../../html/page.ts";
+import type { Document } from "../../../web/types.ts";
+import { canonicalUrl } from "../../../web/url.ts";
 
 type Attributes = Record<string, string | undefined>;
 

@@ -1,8 +1,9 @@
 // A session's cookies, in a jar for each site. A cookie never leaves its site, and one site cannot crowd another's out.
-import type { GivenCookie } from "../../spec/types.ts";
-import { mergeCookies, type StoredCookie, sameSlot, siteOfName } from "../../web/cookies.ts";
+import type { WebStorage } from "../../../browser/types.ts";
+import type { GivenCookie, GivenStorage } from "../../../spec/types.ts";
+import { mergeCookies, type StoredCookie, sameSlot, siteOfName } from "../../../web/cookies.ts";
 
-export { siteOf } from "../../web/cookies.ts";
+export { siteOf } from "../../../web/cookies.ts";
 
 export type Jars = Map<string, StoredCookie[]>;
 
@@ -21,6 +22,16 @@ export function jarsOf(given: GivenCookie[]): Jars {
     jars.set(site, [...jar, cookie]);
   }
   return jars;
+}
+
+export function storageOf(given: GivenStorage[]): WebStorage | undefined {
+  const pairs = (entries: GivenStorage["localStorage"] = []): [string, string][] =>
+    entries.map(({ name, value }) => [name, value]);
+  const stores = given.map((one) => [
+    one.origin,
+    { local: pairs(one.localStorage), session: pairs(one.sessionStorage) },
+  ]);
+  return stores.length ? Object.fromEntries(stores) : undefined;
 }
 
 /** Does to `theirs` what turned `before` into `after`, so that two workers' changes both last. */

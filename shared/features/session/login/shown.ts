@@ -1,10 +1,10 @@
 // What an answer shows a person about their session: its words, its links to log in or out, and a JSON verdict.
-import { saysLogIn } from "../../browser/login-form.ts";
-import { namesLogin } from "../../crawl/actions/login.ts";
-import { isLogoutName, saysLogout } from "../../crawl/actions/logout.ts";
-import { type Collector, Page } from "../../html/page.ts";
-import { isHtml } from "../../web/charset.ts";
-import type { Document } from "../../web/types.ts";
+import { saysLogIn } from "../../../browser/login-form.ts";
+import { namesLogin } from "../../../crawl/actions/login.ts";
+import { isLogoutName, saysLogout } from "../../../crawl/actions/logout.ts";
+import { type Collector, Page } from "../../../html/page.ts";
+import { isHtml } from "../../../web/charset.ts";
+import type { Document } from "../../../web/types.ts";
 
 const MAX_LABEL = 200;
 const UNSEEN = new Set(["script", "style", "noscript"]);
@@ -119,3 +119,6 @@ export function shownBy(document: Document, encoding?: string): Shown {
 }
 
 export const greets = ({ text }: Shown): boolean => GREETING.test(text);
+
+/** Clocks and counters differ from one request to the next. */
+export const wordsIn = ({ text }: Shown): string => text.replace(/\w{0,40}\d\w*/g, "");

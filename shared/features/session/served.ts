@@ -1,0 +1,59 @@
+// Watches the pages that a site serves for a guest's view.
+import { isOk } from "../../crawl/fetch/record.ts";
+import { type Outgoing, PUT_OFF, type Send } from "../../crawl/fetch/send.ts";
+import type { Visitor } from "../../crawl/fetch/visitor.ts";
+import { isFailure, type Reply } from "../../crawl/rules/retries.ts";
+import { contentTypeOf } from "../../web/types.ts";
+import { Lapses } from "./lapses.ts";
+import { CLOSED, type Sight, sightOf, viewKey } from "./login/marks.ts";
+import type { Session } from "./session.ts";
+import { isLogin, isRefusal } from "./signs.ts";
+
+/** By an answer's body, how many marks it had. A guest's view that no login mended has those of `CLOSED`. */
+export type Seen = WeakMap<Buffer, number>;
+
+export function watchServed(visitor: Visitor, session: Session, seen: Seen, next: Send): Send {
+  const { spec } = visitor;
+  const lapses = new Lapses(session);
+
+  async function sightIn(url: string, reply: Reply): Promise<Sight | undefined> {
+    if (isFailure(reply) || !isOk(reply) || isRefusal(spec, session, url, reply)) return undefined;
+    return sightOf(visitor, { url, contentType: contentTypeOf(reply.headers), body: reply.body });
+  }
+
+  /** It leaves no record. */
+  async function look({ host, turn, signal }: Outgoing, url: string, asMember: boolean): Promise<Sight | undefined> {
+    const request = { ...(await visitor.requester())({ url }), turn: turn && { host: turn.host }, signal };
+    const reply = await next(asMember ? { ...request, purpose: "probe", host } : { ...request, purpose: "guest" });
+    if (isFailure(reply)) return undefined;
+    reply.release?.();
+    // Any page may have moved, which is too little to end a session that cannot be renewed.
+    const isSentAway = reply.status >= 300 && reply.status < 404 && (!asMember || spec.login !== undefined);
+    return isSentAway || isRefusal(spec, session, url, reply) ? CLOSED : sightIn(url, reply);
+  }
+
+  return async (request) => {
+    const { url, purpose, method, signal } = request;
+    if (purpose !== "page" || method !== "GET" || !session.reaches(url) || isLogin(spec, session, url))
+      return next(request);
+    const { got, sight, lapsed } = await lapses.see<Reply>({
+      key: viewKey("served", url),
+      url: (await visitor.requester()).urlSecrets?.hide(url) ?? url,
+      signal,
+      get: () => next(request),
+      sightOf: (reply) => sightIn(url, reply),
+      asMember: (other) => look(request, other, true),
+      asGuest: (other) => look(request, other, false),
+      onDoubt: (reply) => {
+        if (isFailure(reply)) return;
+        // The witness needs room for its own body.
+        reply.release?.();
+        reply.release = undefined;
+      },
+    });
+    if (lapsed && (session.failure || signal.aborted)) return PUT_OFF;
+    const { marks } = lapsed ? CLOSED : (sight ?? {});
+    if (!isFailure(got) && marks !== undefined) seen.set(got.body, marks);
+    return got;
+  };
+}
