@@ -9,6 +9,7 @@ import * as crawl from "./commands/crawl.ts";
 import * as remove from "./commands/delete.ts";
 import * as diff from "./commands/diff.ts";
 import * as exporting from "./commands/export.ts";
+import * as learn from "./commands/learn.ts";
 import * as list from "./commands/list.ts";
 import * as report from "./commands/report.ts";
 import * as resume from "./commands/resume.ts";
@@ -23,6 +24,7 @@ const commands = [
   crawl,
   again,
   trying,
+  learn,
   status,
   list,
   resume,

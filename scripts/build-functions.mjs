@@ -44,7 +44,7 @@ function copyOf(name, outdir) {
 const thread = "shared/threads/thread.ts";
 const THREADS = { fetch: { thread }, api: { thread }, derive: { thread } };
 /** What a function never loads. The libraries for PDF and docx take 2 MB. */
-const [DOCUMENTS, JOBS] = ["*/document-job.ts", "*/after-finish.ts"];
+const [DOCUMENTS, JOBS, LEARN] = ["*/document-job.ts", "*/after-finish.ts", "*/learn/learn.ts"];
 const LEFT_OUT = { api: [], derive: [] };
 
 async function bundle(name) {
@@ -65,7 +65,7 @@ async function bundle(name) {
     target: "node20.18",
     // Only the SDK's ES modules can be shaken down to the commands in use.
     mainFields: ["module", "main"],
-    external: LEFT_OUT[name] ?? [DOCUMENTS, JOBS],
+    external: LEFT_OUT[name] ?? [DOCUMENTS, JOBS, LEARN],
     plugins: [forLambda, oneUndici],
     minify: true,
     charset: "utf8",

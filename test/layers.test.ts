@@ -15,7 +15,7 @@ const LAYERS = [
   ["shared/markdown/"],
   ["shared/extract/"],
   ["shared/spec/parse/", "shared/browser/"],
-  ["shared/user-code/"],
+  ["shared/user-code/", "shared/learn/"],
   ["shared/threads/"],
   ["shared/crawl/stored/"],
   ["shared/crawl/rules/"],

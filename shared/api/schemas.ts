@@ -173,3 +173,17 @@ export const problem = z.looseObject({
   detail: z.string(),
   damaged: z.array(z.string()).optional().describe("The objects that a list could not read. Its other fields follow"),
 });
+
+export const lesson = z.strictObject({
+  examples: z.array(z.record(z.string(), z.unknown())).optional().describe("Rows as the items of a crawl have them"),
+  spec: z.string().optional().describe("The text of a spec to mend, or to add a rule to"),
+  render: z.boolean().optional().describe("Prefer the JSON that a rendered page loaded"),
+});
+
+export const learnt = z.looseObject({
+  yaml: z.string().describe("The spec"),
+  items: z.array(z.record(z.string(), z.unknown())).describe("The first items that it gives"),
+  examples: count.describe("How many examples are on the pages that were read"),
+  agreeing: count.describe("How many of those the spec gives just so"),
+  notes: z.array(z.string()),
+});

@@ -7,6 +7,7 @@ import { Crawls } from "../service/crawls.ts";
 import { parseSpec, type SpecInput } from "../spec/parse/parse.ts";
 import { OBJECT_HOOKS } from "../user-code/names.ts";
 import { adaptFetcher } from "./fetcher.ts";
+import { learnStored } from "./learn.ts";
 import { type Lender, lend } from "./lender.ts";
 import { checkKeys, readers } from "./readers.ts";
 import type { Crawl, CrawlOptions } from "./types.ts";
@@ -63,6 +64,7 @@ function handleOf(lender: Lender, crawl: StoredCrawl): Crawl {
     status,
     wait,
     ...readers(lender, crawl),
+    learn: (options) => lender.call((crawls) => learnStored(crawls, crawl, options)),
     async again(options = {}) {
       checkKeys(options, ["id"]);
       return handleOf(lender, (await lender.call((crawls) => crawls.again(crawl, options.id))).crawl);

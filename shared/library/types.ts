@@ -3,6 +3,7 @@ import type { ExportChoices, MarkdownChoices } from "../export/common/options.ts
 import type { Link, LinkFilter } from "../export/links/links.ts";
 import type { MarkdownRow } from "../export/markdown/markdown.ts";
 import type { Difference, ItemDifference } from "../features/index.ts";
+import type { SpecInput } from "../spec/parse/parse.ts";
 import type { Hooks } from "../user-code/types.ts";
 
 export interface FetcherRequest {
@@ -45,6 +46,25 @@ export interface CrawlOptions {
 /** An integer too large for a `number` is a `bigint`. */
 export type Item<Fields = Record<string, unknown>> = { _url: string; _name?: string } & Fields;
 
+export interface LearnOptions {
+  /** Rows as `items` gives them. A row's `_url`, if it has one, names its page. */
+  examples?: Record<string, unknown>[];
+}
+
+export interface Learnt {
+  /** For `startCrawl`. */
+  spec: SpecInput;
+  /** The same as text, with the comments of one that was given as text. */
+  yaml: string;
+  /** The first that the spec gives. */
+  items: Item[];
+  /** How many examples are on the pages that were read, and how many of those the spec gives just so. */
+  examples: number;
+  agreeing: number;
+  /** What was changed, and what to look out for. */
+  notes: string[];
+}
+
 /**
  * `for await` gives every page from the first, as it is recorded, until the crawl ends.
  * A local crawl runs only during such a loop or `wait`. There is nothing to close.
@@ -66,6 +86,8 @@ export interface Crawl extends AsyncIterable<PageRecord> {
   diff(id?: string, options?: { patch?: boolean }): AsyncIterable<Difference>;
   /** The same for its items, with their old and new values. */
   diffItems<Fields = Record<string, unknown>>(id?: string): AsyncIterable<ItemDifference<Item<Fields>>>;
+  /** Learns a spec from the stored pages. With `spec`, as an object or as YAML, it mends that one. */
+  learn(options?: LearnOptions & { spec?: SpecInput | string; render?: boolean }): Promise<Learnt>;
   /** As the command. Tells in a sentence what it wrote. */
   export(
     what: "pages" | "items" | "links" | "markdown" | "files" | "warc" | "mirror",

@@ -6,6 +6,7 @@ import { openApi } from "../openapi.ts";
 import { problem, problemOf } from "../problem.ts";
 import { crawlRoutes } from "./crawls.ts";
 import { fileRoutes } from "./files.ts";
+import { learnRoute } from "./learn.ts";
 import { listRoutes } from "./results.ts";
 import { type Api, type ApiOptions, type Route, route } from "./route.ts";
 
@@ -30,6 +31,7 @@ function routesOf(home: Home, options: ApiOptions): Route[] {
     ...crawlRoutes(api),
     ...listRoutes(api),
     ...fileRoutes(api),
+    learnRoute(api),
     route({ name: "getOpenApi", path: "/openapi.json", summary: "Read this document.", replies }, async (c) => {
       document ??= openApi(routes);
       return c.json(document);
