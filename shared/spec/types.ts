@@ -103,6 +103,13 @@ export interface GivenCookie {
   expires?: number;
 }
 
+/** An origin's web storage, as Playwright saves it among its `origins`. */
+export interface GivenStorage {
+  origin: string;
+  localStorage?: { name: string; value: string }[];
+  sessionStorage?: { name: string; value: string }[];
+}
+
 /** The value of a `${NAME}` in a URL's query. */
 export interface UrlSecret {
   name: string;
@@ -152,7 +159,7 @@ export interface Spec {
   anchors?: boolean;
   login?: Login;
   /** Empty once its secrets are taken out. */
-  cookies?: GivenCookie[];
+  cookies?: (GivenCookie | GivenStorage)[];
   /** A path, of which a started crawl keeps the base name. */
   hooks?: string;
   allowActions?: string[];
@@ -177,7 +184,7 @@ export interface Secrets {
   bodySecrets?: Record<string, Record<string, string>>;
   urlSecrets?: UrlSecret[];
   login?: Login;
-  cookies?: GivenCookie[];
+  cookies?: Spec["cookies"];
 }
 
 /** A request rule with its inherited variables bound, still to be unfolded over its `for`. */
