@@ -1,12 +1,13 @@
 // Bytes on their way to a file or a pipe.
 import { randomBytes } from "node:crypto";
 import { constants, createWriteStream, rmSync, type Stats } from "node:fs";
-import { access, mkdir, realpath, rename, rm, stat } from "node:fs/promises";
+import { access, mkdir, realpath, rm, stat } from "node:fs/promises";
 import path from "node:path";
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { onExit } from "signal-exit";
 import { StoreError, UsageError } from "../../errors.ts";
+import { renamePatiently } from "../../rename.ts";
 
 export type Chunks = AsyncIterable<string | Buffer> | Iterable<string | Buffer>;
 
@@ -81,7 +82,7 @@ export async function replaceWith(file: string, write: (scratch: string) => Prom
   const scratch = scratchBeside(file);
   try {
     await write(scratch);
-    await rename(scratch, file);
+    await renamePatiently(scratch, file);
   } catch (error) {
     await rm(scratch, { force: true });
     throw error;

@@ -23,6 +23,8 @@ function microseconds(text: string): bigint {
 
 const timestamp = (isAdjustedToUTC: boolean): Partial<Element> => ({
   type: "INT64",
+  // The format asks for it beside the logical type, also for local times, for readers that know no other.
+  converted_type: "TIMESTAMP_MICROS",
   logical_type: { type: "TIMESTAMP", isAdjustedToUTC, unit: "MICROS" },
 });
 
