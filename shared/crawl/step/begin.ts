@@ -61,10 +61,11 @@ export async function begin(
     // Requests that are in flight already need no turn at the gate.
     const notBefore = message.inFlight ? 0 : Math.max(message.notBefore ?? 0, host.gate.nextAt);
     const wait = notBefore - clock.now();
-    if (wait > budget.waitMs) {
-      await noteHostWait(run, host, { until: notBefore });
-      return { deferUntil: notBefore };
-    }
+    const defer = async (until: number): Promise<Deferral> => {
+      await noteHostWait(run, host, { until });
+      return { deferUntil: until };
+    };
+    if (wait > budget.waitMs) return await defer(notBefore);
     if (wait > 0) await clock.sleep(wait, signal);
 
     id = randomId(ports.random, 10);
@@ -77,9 +78,14 @@ export async function begin(
     await noteHostWait(run, host, { urls: entries.length });
     const deaths = state.attempts.filter((other) => other !== id).length;
     const committed = await work({ id, batch, pass, host, entries, absorbed, deaths, damaged: state.pack });
-    if (committed !== "idle") return committed;
-    await store.release(batch, id);
-    return { deferUntil: Math.max(host.gate.nextAt, clock.now()) };
+    if (committed === "idle") {
+      await store.release(batch, id);
+      return await defer(Math.max(host.gate.nextAt, clock.now()));
+    }
+    // The local queue holds such a batch back by itself, so no attempt would note it.
+    const until = Math.max(0, ...(committed?.pack.sequel.leftovers ?? []).map(({ notBefore = 0 }) => notBefore));
+    if (until - clock.now() > budget.waitMs) await noteHostWait(run, host, { until });
+    return committed;
   } catch (error) {
     // An error that was caught is no death, and must not get a page blamed.
     if (id) await store.release(batch, id).catch(() => {});

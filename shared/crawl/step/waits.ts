@@ -24,5 +24,8 @@ export async function noteHostWait(
   const now = ports.clock.now();
   const reason = host.name && !isLane(host.name) ? reasonOf(host, now) : undefined;
   const ms = Math.min(budget.fetchMs, urls * Math.max(host.gapMs, host.state.pace?.gapMs ?? 0));
-  if (reason) await noteWait(store, { host: host.name, reason, until, expiresAt: (until ?? now + ms) + SLACK_MS });
+  if (!reason) return;
+  if (reason === "retry-after") until = Math.max(until ?? 0, host.state.pausedUntil ?? 0);
+  // A note is not worth a step, whose next call meets any fault of the store.
+  await noteWait(store, { host: host.name, reason, until, expiresAt: (until ?? now + ms) + SLACK_MS }).catch(() => {});
 }

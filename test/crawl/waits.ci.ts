@@ -15,6 +15,7 @@ test("a running crawl's status says which host holds it up, and why", { concurre
   const cases = {
     "retry-after": [{ "*": pause }, {}, true],
     "crawl-delay": [{ "/robots.txt": { type: "text/plain", body: "User-agent: *\nCrawl-delay: 30" } }, {}, true],
+    outage: [{ "*": () => new Promise(() => {}) }, { timeout: 1, concurrency: 8 }, false],
     delay: [{}, { delay: 0.2 }, false],
     pace: [{ "*": ({ url }) => (Number(url.slice(1)) % 2 ? { status: 429 } : html("leaf")) }, {}, false],
   };
@@ -57,13 +58,16 @@ test("the reason for a refused start names the mistake, and none of the message'
   const home = await scratchHome(t);
   for (const [rest, named] of [
     ['"seeds":["https://a.test/"],"maxPage":5', /unknown key "maxPage".*"maxPages"/],
-    ['"seeds":["htp://ann:hunter2@a.test/?key=hunter2"]', /seeds/],
+    ['"seeds":["ftp://ann:hunter2@a.test/?key=hunter2"]', /seeds/],
     ['"seeds":["https://a.test/"],"proxy":"hunter2 x"', /proxy/],
-    ['"seeds":["https://a.test/"],"headers":{"x-key":"hunter2\\n"}', /x-key|headers/],
+    ['"seeds":["https://a.test/"],"headers":{"x-key":"hunter2\\nx"}', /x-key|headers/],
     ['"seeds":["https://a.test/"],"webhookSecret":"hunter2",,', /JSON/],
   ]) {
     const message = `{"id":"mine",${rest}}`;
-    const { message: reason } = await parseSpecText(message).catch((error) => error);
+    const reason = await parseSpecText(message).then(
+      () => assert.fail(message),
+      (error) => error.message,
+    );
     await noteRefusal(home, idOfMessage(message), message, reason);
     const { message: told } = await findCrawl(home, "mine").catch((error) => error);
     assert.match(told, named);
