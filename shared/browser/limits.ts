@@ -16,5 +16,3 @@ export const MAX_TABS = 4;
 export const TAB_MEMORY_MB = 1024;
 /** A browser grows with use, so it is replaced after so many pages. */
 export const PAGES_A_TAB = 200;
-/** Of what a login leaves in web storage. */
-export const MAX_STORAGE_CHARACTERS = 1_000_000;
