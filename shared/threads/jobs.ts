@@ -2,6 +2,7 @@
 // gives the work that is timed.
 import { messageOf } from "../errors.ts";
 import type { ContentOptions } from "../extract/compare/content.ts";
+import type { Lesson } from "../learn/types.ts";
 import type { MarkdownOptions } from "../markdown/markdown.ts";
 import { ruleAt } from "../spec/rules.ts";
 import type { RequestDetails, Spec } from "../spec/types.ts";
@@ -66,6 +67,11 @@ export const JOBS = {
   async document(job: DocumentJob) {
     const { convertDocument } = await import("./document-job.ts");
     return () => convertDocument({ ...job, document: revived(job.document) });
+  },
+
+  async learn(lesson: Lesson) {
+    const { learn } = await import("../learn/learn.ts");
+    return () => learn(lesson);
   },
 
   /** Only the request that comes after this answer, for when its items cannot be had. */
