@@ -2,7 +2,7 @@
 // loader and every library. Its program is gzipped, since a function and its layers may have only 250 MB.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { DockerImage } from "aws-cdk-lib";
@@ -36,21 +36,24 @@ chmod -R a+rX .
 export const browserArchitecture = (): Architecture =>
   process.arch === "arm64" ? Architecture.ARM_64 : Architecture.X86_64;
 
-function assembleInDocker(folder: string): void {
+/** An image is built and copied from, since a daemon on another machine could not fill a folder of this one. */
+function assembleInDocker(folder: string, version: string): void {
   const install = `apt-get update -qq && apt-get install -qq --no-install-recommends ${PACKAGES}`;
+  // The version keeps Docker from using an earlier week's packages.
+  const run = JSON.stringify(["sh", "-ec", `# ${version}\n${install}${ASSEMBLE}`]);
+  const file = path.join(folder, "Dockerfile");
+  writeFileSync(file, `FROM ${IMAGE}\nWORKDIR /layer\nRUN ${run}\n`);
   try {
-    DockerImage.fromRegistry(IMAGE).run({
-      command: ["sh", "-ec", `${install}${ASSEMBLE}chown -R $(stat -c %u:%g /layer) /layer`],
-      volumes: [{ hostPath: folder, containerPath: "/layer" }],
-      workingDirectory: "/layer",
-      platform: browserArchitecture().dockerPlatform,
-    });
+    DockerImage.fromBuild(folder, { platform: browserArchitecture().dockerPlatform }).cp("/layer/browser", folder);
+    rmSync(file);
   } catch (error) {
     throw new Error(
       `Crawler: browser needs Debian's packages on this machine (apt install ${PACKAGES}), or else Docker: ${messageOf(error)}`,
     );
   }
 }
+
+const isWhole = (folder: string): boolean => existsSync(path.join(folder, "browser", "chromium.gz"));
 
 /** Made anew when the installed browser changes or, with Docker, once a week, so that a deploy brings security fixes. */
 function layerFolder(): string {
@@ -59,15 +62,18 @@ function layerFolder(): string {
   const hash = createHash("sha256").update(`${version}${ASSEMBLE}`).digest("hex").slice(0, 16);
   const cache = path.join(process.env.XDG_CACHE_HOME || path.join(homedir(), ".cache"), "orbweaver");
   const folder = path.join(cache, `browser-layer-${hash}`);
-  if (existsSync(folder)) return folder;
+  if (isWhole(folder)) return folder;
 
   mkdirSync(cache, { recursive: true });
   const draft = mkdtempSync(path.join(cache, "draft-"));
   try {
     if (isInstalled) execFileSync("sh", ["-ec", ASSEMBLE], { cwd: draft, stdio: ["ignore", 2, 2] });
-    else assembleInDocker(draft);
+    else assembleInDocker(draft, hash);
+    if (!isWhole(draft)) throw new Error("Crawler: the browser's layer came out empty");
     // Another synth may have made it meanwhile.
-    if (!existsSync(folder)) renameSync(draft, folder);
+    if (isWhole(folder)) return folder;
+    rmSync(folder, { recursive: true, force: true });
+    renameSync(draft, folder);
   } finally {
     rmSync(draft, { recursive: true, force: true });
   }

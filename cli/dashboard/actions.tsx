@@ -14,11 +14,15 @@ interface Action {
   question?: string;
 }
 
-const actionsFor = ({ id, state, reason, interrupted, counts }: CrawlStatus): Action[] => [
+const actionsFor = ({ id, state, reason, warnings, interrupted, counts }: CrawlStatus): Action[] => [
   { label: "Resume", offered: interrupted === true, route: "/resume" },
   {
     label: "Retry failures",
-    offered: state === "finished" && counts.httpError + counts.failed + counts.skipped > 0,
+    offered:
+      reason === "browser" ||
+      (state === "finished" &&
+        (counts.httpError + counts.failed + counts.skipped > 0 ||
+          Boolean(warnings?.some(({ code }) => code === "data-missed")))),
     route: "/retry",
   },
   { label: "Log in again", offered: reason === "login", route: "/retry" },

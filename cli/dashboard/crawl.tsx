@@ -96,7 +96,7 @@ export function CrawlView({ id }: { id: string }): VNode {
       </header>
       <Alert text={error} />
       {/* Why a login failed is among the warnings. */}
-      {status.reason !== "login" && <Alert text={status.detail} />}
+      {status.reason === "deadline" && <Alert text={status.detail} />}
       <Alert text={notice} kind="notice" />
       {!status.interrupted && (
         <Alert text={motionLines(status, (seconds) => duration(seconds * 1000)).join(" ")} kind="notice" />

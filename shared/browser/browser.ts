@@ -1,5 +1,6 @@
 // A few tabs that pages take turns in. No browser starts before a page needs one.
 import pLimit from "p-limit";
+import { messageOf } from "../errors.ts";
 import { findBrowser } from "./find.ts";
 import { MAX_TABS, PAGES_A_TAB, TAB_MEMORY_MB } from "./limits.ts";
 import { Page } from "./page.ts";
@@ -11,6 +12,8 @@ import type { Failed, Job, Rendered, Renderer, RenderJob } from "./types.ts";
 
 /** After its time is up, how long a page may take to be read. One that takes longer has hung. */
 const READ_MS = { dom: 5000, screenshot: 20_000 };
+/** A browser may fail to start once, on a machine that is short of memory. */
+const START_TRIES = 2;
 const CLEAN_MS = 5000;
 /** A tab that holds more than this between pages is replaced. */
 const MAX_KEPT_MB = 280;
@@ -47,12 +50,19 @@ export function createRenderer(options: BrowserOptions = {}): Renderer {
     if (limit.concurrency < tabs) limit.concurrency++;
   }
 
-  async function take(): Promise<Tab> {
+  async function take(): Promise<Tab | Failed> {
     for (let tab = idle.pop(); tab; tab = idle.pop()) {
       if (!tab.protocol.ended.aborted) return tab;
       await tab.close();
     }
-    return Tab.open({ command: await command(), memoryMb });
+    for (let tries = 1; ; tries++) {
+      try {
+        return await Tab.open({ command: await command(), memoryMb });
+      } catch (error) {
+        if (tries === START_TRIES)
+          return { failed: `the browser does not start (${messageOf(error)})`, unstarted: true };
+      }
+    }
   }
 
   async function giveBack(tab: Tab): Promise<void> {
@@ -74,6 +84,7 @@ export function createRenderer(options: BrowserOptions = {}): Renderer {
     const throwIfAborted = (): void => signals.find(({ aborted }) => aborted)?.throwIfAborted();
     throwIfAborted();
     const tab = await take();
+    if (!(tab instanceof Tab)) return tab;
     const page = new Page(tab, job, screenshot);
     const stop = (): void => tab.protocol.end("it was stopped");
     for (const signal of signals) signal.addEventListener("abort", stop);

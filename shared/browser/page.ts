@@ -1,9 +1,12 @@
 // One page in a tab: loading it, telling when it has settled, and reading it.
 import { setTimeout as sleep } from "node:timers/promises";
 import { withoutFragment } from "../web/url.ts";
+import type { About } from "./in-page/read.ts";
+import type { Look } from "./in-page/watch.ts";
 import { MAX_DOM_CHARACTERS } from "./limits.ts";
-import type { Look } from "./page-script.ts";
 import { BrowserFault } from "./protocol.ts";
+import { type Part, parseState } from "./states/part.ts";
+import { setBase, writeHtml } from "./states/write.ts";
 import type { Paused, Tab } from "./tab.ts";
 import { Traffic } from "./traffic.ts";
 import type { Dom, Job } from "./types.ts";
@@ -14,13 +17,26 @@ const POLL_MS = 10;
 /** A page that shows next to nothing, or has a worker, may be busy where that cannot be seen. */
 const QUIET_LOOKS = { usual: 1, doubtful: 6 };
 const NEXT_TO_NOTHING = 20;
-/** How long timers alone are waited for. One that fills an empty page is worth more. */
-const PATIENCE_MS = { usual: 1000, empty: 5000 };
+/** How long timers alone are waited for. One that fills an empty page, or replaces a placeholder, is worth more. */
+const PATIENCE_MS = { usual: 1000, empty: 5000, "in view": 10_000, "out of view": 3000, unexplained: 2000 };
+/** As JSON, a tag takes more room than in HTML. */
+const MAX_STATE_CHARACTERS = 3 * MAX_DOM_CHARACTERS;
 const EMPTY = 100;
 /** What a call gets when the document is replaced under it. */
 const REPLACED = /navigated|context was destroyed|find (default execution )?context|promise was collected/i;
 
+type Pace = "fully" | "after timers" | "at once";
+
+function patienceMs({ placeholder, text }: Look, pace: Pace): number {
+  const usual = pace === "at once" ? 0 : pace === "fully" && text < EMPTY ? PATIENCE_MS.empty : PATIENCE_MS.usual;
+  return Math.max(usual, placeholder ? PATIENCE_MS[placeholder] : 0);
+}
+
+const tooLarge = (): BrowserFault => new BrowserFault(`its DOM has over ${MAX_DOM_CHARACTERS} characters`);
+
 export class Page {
+  /** It has shown a placeholder that nothing replaced. */
+  gaveUp = false;
   readonly tab: Tab;
   readonly traffic: Traffic;
   readonly #job: Job;
@@ -77,8 +93,21 @@ export class Page {
     }
   }
 
+  get leftMs(): number {
+    return this.#deadline - performance.now();
+  }
+
   /** Waits until nothing more is to be expected, and `isReady` agrees. False if time ran out first. */
-  async settle(isReady?: () => Promise<boolean | undefined>, limitMs = Number.POSITIVE_INFINITY): Promise<boolean> {
+  settle(isReady?: () => Promise<boolean | undefined>, limitMs = Number.POSITIVE_INFINITY): Promise<boolean> {
+    return this.#settle("fully", isReady, limitMs);
+  }
+
+  /** A page has many steps, and a later state has what one of them misses. So no quiet time is waited for. */
+  async settleAfterScroll(pace: Exclude<Pace, "fully">): Promise<boolean> {
+    return (await this.#settle(pace)) && this.leftMs > 0;
+  }
+
+  async #settle(pace: Pace, isReady?: () => Promise<boolean | undefined>, limitMs = Infinity): Promise<boolean> {
     const { traffic } = this;
     const deadline = Math.min(this.#deadline, performance.now() + limitMs);
     let [quietLooks, waitedMs] = [0, 0];
@@ -90,25 +119,44 @@ export class Page {
         continue;
       }
       const [events, began] = [traffic.events, performance.now()];
-      const look = await this.tryCall<Look>("look", QUIET_MS);
+      const look = await this.tryCall<Look>("look", pace === "fully" || waitedMs > 100 ? QUIET_MS : 0);
       quietLooks = look && !look.busy && traffic.events === events && traffic.idle ? quietLooks + 1 : 0;
       if (!look || quietLooks === 0) continue;
-      const patienceMs = look.text < EMPTY ? PATIENCE_MS.empty : PATIENCE_MS.usual;
-      const leftMs = Math.min(patienceMs - waitedMs, deadline - performance.now() - 10 * QUIET_MS);
+      const leftMs = Math.min(patienceMs(look, pace) - waitedMs, deadline - performance.now() - 10 * QUIET_MS);
       waitedMs += performance.now() - began;
       if (look.timerInMs !== null && look.timerInMs < leftMs) continue;
-      if (quietLooks < (look.text < NEXT_TO_NOTHING || look.hasWorkers ? QUIET_LOOKS.doubtful : QUIET_LOOKS.usual))
-        continue;
+      if (look.placeholder === "in view") {
+        if (leftMs > 0 && (look.hasWorkers || waitedMs < PATIENCE_MS.unexplained)) continue;
+        await this.tryCall("giveUp");
+        this.gaveUp = true;
+      }
+      const isDoubtful = pace === "fully" && (look.text < NEXT_TO_NOTHING || look.hasWorkers);
+      if (quietLooks < (isDoubtful ? QUIET_LOOKS.doubtful : QUIET_LOOKS.usual)) continue;
       if (!isReady || (await isReady())) return true;
     }
     return quietLooks > 0 && !isReady;
   }
 
-  async read(): Promise<Dom> {
-    const url = await this.tab.call<string>("url");
+  /** What it shows now. The matches of `selector` are marked as controls. */
+  async state(selector?: string): Promise<Part> {
+    const json = await this.tab.call<string | null>("state", selector, MAX_STATE_CHARACTERS);
+    if (typeof json !== "string") throw tooLarge();
+    try {
+      return parseState(json);
+    } catch {
+      throw new BrowserFault("its scripts kept its DOM from being read");
+    }
+  }
+
+  /** Its DOM, which is `merged` if it has been through several states. */
+  async read(merged?: Part): Promise<Dom> {
+    const { url, base, hasDoctype, ...about } = await this.tab.call<About>("about");
     if (!/^https?:/.test(url)) throw new BrowserFault(`its script left it for ${url.slice(0, 100)}`);
-    const dom = await this.tab.call<Dom | null>("read", withoutFragment(this.#job.url), MAX_DOM_CHARACTERS);
-    if (typeof dom?.html === "string" && dom.html.length <= MAX_DOM_CHARACTERS) return { ...dom, url };
-    throw new BrowserFault(`its DOM has over ${MAX_DOM_CHARACTERS} characters`);
+    const root = merged ?? (await this.state());
+    // The HTML must mean the same at the URL that was asked for.
+    if (withoutFragment(url) !== withoutFragment(this.#job.url)) setBase(root, base);
+    const html = writeHtml(root, hasDoctype);
+    if (html.length > MAX_DOM_CHARACTERS) throw tooLarge();
+    return { ...about, url, html, type: "text/html" };
   }
 }

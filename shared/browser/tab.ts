@@ -2,7 +2,6 @@
 // is that page's, no other page shares its storage, and a crash costs nobody else.
 import { readFile } from "node:fs/promises";
 import type { Protocol as Devtools } from "devtools-protocol";
-import { UsageError } from "../errors.ts";
 import { Kept } from "./kept.ts";
 import { type BrowserProcess, type LaunchOptions, launch } from "./launch.ts";
 import { VIEWPORT } from "./limits.ts";
@@ -45,6 +44,7 @@ export class Tab {
   readonly #process: BrowserProcess;
   readonly #memoryMb: number;
   #sessionId = "";
+  #height = 0;
 
   private constructor(browser: BrowserProcess, memoryMb: number) {
     this.#process = browser;
@@ -52,7 +52,6 @@ export class Tab {
     this.#memoryMb = memoryMb;
   }
 
-  /** A browser that does not start is no page's fault, so that is an error. */
   static async open(options: LaunchOptions): Promise<Tab> {
     const browser = await launch(options);
     const tab = new Tab(browser, options.memoryMb);
@@ -66,9 +65,7 @@ export class Tab {
       // Its crash handler goes on writing after the cause.
       const said =
         (lines.find((line) => line.includes(":FATAL:")) ?? lines.slice(-3).join(" ")).slice(-400) || error.message;
-      throw new UsageError(
-        `render: the browser ${options.command[0]} does not start (${said}): mend that, or set ORBWEAVER_BROWSER to another Chromium, Chrome or Edge`,
-      );
+      throw new BrowserFault(said);
     }
   }
 
@@ -76,7 +73,7 @@ export class Tab {
     return this.protocol.send(method, params, this.#sessionId);
   }
 
-  /** Calls a function of `page-script.ts`. */
+  /** Calls a function that a part of `page-script.ts` offers. */
   async call<Result = void>(name: string, ...args: unknown[]): Promise<Result> {
     const expression = `${HELPER}.${name}(${JSON.stringify(args).slice(1, -1)})`;
     const options = { expression, awaitPromise: true, returnByValue: true };
@@ -119,8 +116,15 @@ export class Tab {
 
   async megabytes(): Promise<number> {
     const { processInfo } = await this.protocol.send("SystemInfo.getProcessInfo");
-    const sizes = await Promise.all(processInfo.map(({ id }) => megabytesOf(id)));
+    // Where all runs in one process, as on Lambda, that is listed once for each of its roles.
+    const sizes = await Promise.all([...new Set(processInfo.map(({ id }) => id))].map(megabytesOf));
     return sizes.reduce((sum, size) => sum + size, 0);
+  }
+
+  async resize(height: number): Promise<void> {
+    if (height === this.#height) return;
+    this.#height = height;
+    await this.send("Emulation.setDeviceMetricsOverride", { ...VIEWPORT, height, deviceScaleFactor: 1, mobile: false });
   }
 
   /** Leaves the open page for an empty document of this origin. */
@@ -147,6 +151,7 @@ export class Tab {
       ...origins.map((origin) => this.send("Storage.clearDataForOrigin", { origin, storageTypes })),
       this.send("Network.clearBrowserCookies"),
       this.send("Page.resetNavigationHistory"),
+      this.resize(VIEWPORT.height),
     ]);
   }
 
@@ -180,7 +185,7 @@ export class Tab {
       protocol.send("Browser.setDownloadBehavior", { behavior: "deny" }),
       this.send("Page.enable"),
       this.send("Network.enable", { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1 }),
-      this.send("Emulation.setDeviceMetricsOverride", { ...VIEWPORT, deviceScaleFactor: 1, mobile: false }),
+      this.resize(VIEWPORT.height),
       this.send("Emulation.setFocusEmulationEnabled", { enabled: true }),
       this.send("Page.addScriptToEvaluateOnNewDocument", { source: PAGE_SCRIPT }),
     ]);

@@ -32,9 +32,11 @@ const MAX_SHOWN_URL = 120;
 
 const shown = (url: string): string => (url.split("?", 1)[0] ?? "").slice(0, MAX_SHOWN_URL);
 
+const mayPass = (status: number): boolean => status >= 500 || status === 408 || status === 429;
+
 /** A 404 or the like is the site's word on the data, as on a page. A script that is not there has failed all the same. */
 const hasFailed = ({ kind }: PageRequest, status: number): boolean =>
-  kind === "data" ? status >= 500 || [401, 403, 408, 429].includes(status) : status >= 400;
+  kind === "data" ? mayPass(status) || status === 401 || status === 403 : status >= 400;
 
 /** Or why it cannot be sent. */
 function requestOf({ request, resourceType }: Paused): PageRequest | string {
@@ -67,6 +69,8 @@ export class Traffic {
   readonly #keepable = new Map<string, PageRequest>();
   /** The requests that the DOM may depend on, while they are open and once they have failed. */
   readonly #unanswered = new Map<PageRequest, "open" | "failed">();
+  /** By method, URL and body, so that one is forgotten when the page's own second try gets through. */
+  readonly #passing = new Map<string, PageRequest>();
   #asking = 0;
   #askingSince = 0;
   #requests = 0;
@@ -116,6 +120,10 @@ export class Traffic {
   /** The URLs of the data and scripts that it did not get. One that is still open counts if the page ran out of time. */
   missed(settled: boolean): string[] {
     return [...this.#unanswered].flatMap(([{ url }, state]) => (state === "failed" || !settled ? url : []));
+  }
+
+  get passing(): PageRequest[] {
+    return [...this.#passing.values()];
   }
 
   /** Hears an event until the page is done with. */
@@ -183,6 +191,9 @@ export class Traffic {
     const answer = await this.#job.ask(request, signal);
     if (isNeeded && ("refused" in answer || hasFailed(request, answer.status))) this.#unanswered.set(request, "failed");
     else this.#unanswered.delete(request);
+    const name = `${request.method} ${request.url} ${request.body}`;
+    if (isNeeded && ("refused" in answer ? answer.transient : mayPass(answer.status))) this.#passing.set(name, request);
+    else this.#passing.delete(name);
     if (signal.aborted) return this.#tab.refuse(paused);
     if ("refused" in answer) return this.#refuse(paused, answer.refused);
     if (answer.status >= 400 && !ONLY_SEEN.has(paused.resourceType))

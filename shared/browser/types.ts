@@ -22,8 +22,13 @@ export interface PageAnswer {
   lasts?: boolean;
 }
 
+export interface Refused {
+  refused: string;
+  transient?: boolean;
+}
+
 /** The browser's only way to the network. It follows no redirect. `signal` aborts when the page is done with. */
-export type Ask = (request: PageRequest, signal: AbortSignal) => Promise<PageAnswer | { refused: string }>;
+export type Ask = (request: PageRequest, signal: AbortSignal) => Promise<PageAnswer | Refused>;
 
 /** `localStorage` and `sessionStorage`, by origin. Plain JSON. */
 export type WebStorage = Record<string, { local: [string, string][]; session: [string, string][] }>;
@@ -60,7 +65,6 @@ export interface Dom {
   /** Where its scripts have routed it. */
   url: string;
   html: string;
-  /** `text/html`, unless the page was served as XHTML. */
   type: string;
   /** The site links to a heading as `#/route?id=heading`. */
   headingsById: boolean;
@@ -73,11 +77,21 @@ export interface Failed {
   failed: string;
   /** The browser ended by itself, which may not be this page's doing. */
   crashed?: boolean;
+  /** No browser would start, so every other page would fail too. */
+  unstarted?: boolean;
 }
 
-/** `missed` has the URLs of the data and scripts that the page did not get. */
-export type Rendered =
-  { dom: Dom; screenshot?: Buffer; warnings: string[]; missed: string[] } | { redirect: string } | Failed;
+export interface Shown {
+  dom: Dom;
+  screenshot?: Buffer;
+  warnings: string[];
+  /** The URLs of the data and scripts that the page did not get. */
+  missed: string[];
+  /** The requests among those that failed for a reason that may pass. */
+  passing: PageRequest[];
+}
+
+export type Rendered = Shown | { redirect: string } | Failed;
 
 export interface SignInJob extends Job {
   /** By each control's `name`, else its `id`. With none, the page is only looked at. */

@@ -5,6 +5,7 @@ import { memoize } from "../memoize.ts";
 import { charsetOf, decodeBytes, isXhtml } from "../web/charset.ts";
 import type { Tags } from "../web/tags.ts";
 import type { Document } from "../web/types.ts";
+import { isAsBuilt } from "./syntax/built.ts";
 import { allBut, eachElement, type Place } from "./syntax/elements.ts";
 import { baseUrl } from "./syntax/references.ts";
 
@@ -77,6 +78,11 @@ export class Element {
     return place.namespace === "svg" && name === "a" ? (this.get("href") ?? this.get("xlink:href")) : undefined;
   }
 
+  /** The content of a `script` element in HTML, which begins at `end`. */
+  get code(): string | undefined {
+    return this.name === "script" && this.place.text ? this.page.decode(this.place.text) : undefined;
+  }
+
   /** The content of a `style` element, which begins at `end`. */
   get css(): string | undefined {
     if (this.name !== "style" || this.place.empty) return undefined;
@@ -105,6 +111,10 @@ export class Page {
   get text(): string {
     this.#text ??= decodeBytes(this.document.body, this.charset);
     return this.#text;
+  }
+
+  get asBuilt(): boolean {
+    return isAsBuilt(this.text);
   }
 
   /** What is scanned. */

@@ -134,7 +134,7 @@ test("an element that scrolls is scrolled, and clicks end at their limit or at a
     d.onscroll = () => (document.title = d.appendChild(d.lastChild.cloneNode()).parentNode.children.length)</script>`;
   assert.equal(titleOf(await render(list, {}, { scroll: 3 })), "4");
   const endless = await render(
-    `<title>0</title>${TEXT}<button onclick="document.title++">more</button>`,
+    `<title>0</title>${TEXT}<button onclick="this.before(++document.title + ' ')">more</button>`,
     {},
     { click: "button" },
   );

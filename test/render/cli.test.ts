@@ -32,14 +32,13 @@ test("a URL or a file right after --render is a seed", async (t) => {
   assert.match((await cli.run("try", "--render", file)).stderr, /ORBWEAVER_BROWSER is/);
 });
 
-test("a browser that does not start stops the crawl with its own words, and fails no page", unix, async (t) => {
+test("a browser that does not start fails the crawl with its own words", unix, async (t) => {
   const web = await serveSite(t, { "/": SHELL });
   const cli = scratchCli(t, { ORBWEAVER_BROWSER: "./broken" });
   chmodSync(path.join(cli.dir, cli.write("broken", "#!/bin/sh\necho libnss3 is missing >&2\n")), 0o755);
   const { code, stderr } = await cli.run("crawl", `${web.origin}/`, "--render", "auto");
-  assert.equal(code, 2);
-  assert.match(stderr, /does not start \(libnss3 is missing\)/);
-  assert.deepEqual(await cli.exported("pages"), []);
+  assert.equal(code, 1);
+  assert.match(stderr, /failed.*does not start \(libnss3 is missing\)/s);
 });
 
 test("a shell is rendered, and both its bodies are kept", withBrowser, async (t) => {

@@ -4,7 +4,7 @@ import { NO_TOTALS, roomOf } from "../../shared/crawl/rules/cap.ts";
 import { extractItems } from "../../shared/extract/items.ts";
 import { feature } from "../../shared/features/render/feature.ts";
 import { scanHtml } from "../../shared/html/scan/links.ts";
-import { hasScript, isShell, seemsUnbuilt } from "../../shared/html/scan/shell.ts";
+import { hasScript, isShell, readShell } from "../../shared/html/scan/shell.ts";
 import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { unfold } from "../../shared/spec/requests.ts";
 import { objectHooks } from "../../shared/threads/object-hooks.ts";
@@ -110,7 +110,13 @@ test("a shell has a script and almost no text", () => {
     [`<p>${"字".repeat(90)}${script}`, true],
     [`<p>${words(30)}${script}`, false],
     [`<nav>${words(100)}</nav><div id="root"><p>served</div>${script}`, false],
-    [`<nav>${words(300)}</nav><div id="root"></div>${script}`, false],
+    [`<nav>${words(300)}</nav><div id="root"></div>${script}`, true],
+    [`<div>${`<a href="/">${words(9)}</a>`.repeat(50)}</div><main><div><p>Loading…</p></div></main>${script}`, true],
+    [`<div id="app"><header>${words(300)}</header><div role="main"><svg></svg></div></div>${script}`, true],
+    [`<nav>${words(300)}</nav><main><h1>Prices</h1><div id="app"></div></main>${script}`, true],
+    [`<nav>${words(300)}</nav><main><video></video></main><div id="fb-root"></div>${script}`, false],
+    [`<main>${`<a href="/">${words(9)}</a>`.repeat(50)}</main><div id="app"></div>${script}`, false],
+    [`<p>${words(300)}</p><div id="root"></div>${script}`, false],
     ['<p>short<script type="application/ld+json">{}</script>', false],
     [`<style>${words(9000)}</style><p>${words(300)}${script}`, false],
     [`<p>${"x".repeat(999)}${" ".repeat(15_381)}<div id="root"></div>${script}`, true],
@@ -139,17 +145,20 @@ test("maxCost expects a rendered page to be dear, until the crawl's own cost say
   assert.ok(room({ when: "auto" }, 100_000) > 0.99 * room(undefined, 100_000));
 });
 
-test("a stub that forwards, and a picture with its heading, are no cause for a warning", () => {
+test("a stub that forwards, and a short page that is whole, are no cause for a warning", () => {
   const refresh = '<meta http-equiv=refresh content="0; url=/a">';
   const picture = '<h1>Photo 1</h1><img src="1.jpg">';
   for (const [html, expected] of [
     [`${refresh}<a href="/a">Redirecting</a>`, false],
     [picture, false],
+    ["<h1>Contact</h1><p>Call 555 0100.</p>", false],
+    ["<h1>Shop</h1><p>Loading…</p>", true],
+    ["<p>Please enable JavaScript to use this app.</p>", true],
     [`<noscript>${refresh}</noscript>`, true],
     [`${refresh}<div id="app"></div>`, true],
     [`${picture}<div id="content"></div>`, true],
     ['<h1>App</h1><noscript><img src="pixel.gif"></noscript>', true],
   ]) {
-    assert.equal(seemsUnbuilt(Buffer.from(`${html}<script src="a.js"></script>`), "utf-8"), expected, html);
+    assert.equal(readShell(Buffer.from(`${html}<script src="a.js"></script>`)).seemsUnbuilt, expected, html);
   }
 });

@@ -38,18 +38,20 @@ function learnPace(host: Host, entry: FetchEntry, reply: Reply, askedAt: number,
   return limited && hopeful && (entry.freeTries ?? 0) < freeTries;
 }
 
+export function afterBackoff({ ports }: Pick<Visitor, "ports">, entry: FetchEntry, kind: "tries" | "freeTries"): Again {
+  const count = (entry[kind] ?? 0) + 1;
+  return { again: { ...entry, [kind]: count }, notBefore: ports.clock.now() + backoffMs(count, ports.random) };
+}
+
 /** Undefined if the reply is the page's last. */
 export function anotherTry(
-  { spec, ports: { clock, random } }: Pick<Visitor, "spec" | "ports">,
+  { spec, ports }: Pick<Visitor, "spec" | "ports">,
   host: Host,
   entry: FetchEntry,
   { reply, askedAt }: { reply: Reply; askedAt: number },
 ): Again | undefined {
   if (isFailure(reply) && reply.reason === "aborted") return { again: entry };
-  const now = clock.now();
-  const isFree = learnPace(host, entry, reply, askedAt, now) && spec.retries > 0;
-  const kind = isFree ? "freeTries" : "tries";
-  const count = (entry[kind] ?? 0) + 1;
-  if (!isTransient(reply) || (!isFree && count > spec.retries)) return undefined;
-  return { again: { ...entry, [kind]: count }, notBefore: now + backoffMs(count, random) };
+  const isFree = learnPace(host, entry, reply, askedAt, ports.clock.now()) && spec.retries > 0;
+  if (!isTransient(reply) || (!isFree && (entry.tries ?? 0) >= spec.retries)) return undefined;
+  return afterBackoff({ ports }, entry, isFree ? "freeTries" : "tries");
 }

@@ -26,6 +26,8 @@ export interface Again {
 export interface Findings extends Omit<Visit, "result"> {
   page?: Partial<Recorded["page"]>;
   retryable?: boolean;
+  /** Something that the page needs has failed in passing, so it is asked for once more, and this is not recorded. */
+  tryAgain?: boolean;
   anchors?: string;
 }
 

@@ -1,5 +1,6 @@
 // What a link check needs to know of an answer whose body the crawl does not want.
 import { Page } from "../../html/page.ts";
+import { shellOf } from "../../html/scan/shell.ts";
 import type { Spec } from "../../spec/types.ts";
 import { ANY_ANCHOR } from "../../web/anchors.ts";
 import { BLOCKED, isChallenge, TURNED_AWAY } from "../../web/blocked.ts";
@@ -16,7 +17,11 @@ export async function readChecked(spec: Spec, { url }: FetchEntry, answer: Answe
   const document = { url, contentType: contentTypeOf(headers), body };
   if (!spec.anchors || body.length >= checkedBytes(spec) || !isHtml(document)) return {};
   const { anchorsOf } = await import("../../html/scan/anchors.ts");
-  return { anchors: new Page(document).read(anchorsOf).anchors };
+  const page = new Page(document);
+  const [shell, anchors] = [shellOf(page), anchorsOf(page)];
+  page.scan(shell, anchors);
+  // An app makes its own anchors, or takes the fragment for a route.
+  return { anchors: shell.found().seemsUnbuilt ? ANY_ANCHOR : anchors.found().anchors };
 }
 
 /** Of an answer that is no page: a challenge, or a redirect whose own fragment takes the place of the link's. */

@@ -12,7 +12,7 @@ import { readBody } from "./body.ts";
 import { broughtBy, carryCookies } from "./cookies.ts";
 import { hiderFor } from "./hide.ts";
 import type { Host } from "./host.ts";
-import { anotherTry } from "./judge.ts";
+import { afterBackoff, anotherTry } from "./judge.ts";
 import { keep } from "./keep.ts";
 import { type Again, answered, type Findings, isOk, refusalOf, refused, type Visit } from "./record.ts";
 import { readRedirect } from "./redirect.ts";
@@ -87,6 +87,7 @@ export async function visit(
     const findings = await readAll({ entry: real, answer: reply, host, signal });
     // Its rules or hooks were given up, which is no fault of the page.
     if (signal.aborted && findings?.retryable) return { again: entry };
+    if (findings?.tryAgain) return afterBackoff(visitor, entry, "tries");
 
     // 4. Make its record, without the secrets.
     const hider = hiderFor(visitor, requester, host, entry.url);

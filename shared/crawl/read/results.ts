@@ -227,7 +227,6 @@ export async function openResults(
         const pages = await standing(store, line.batch, results);
         return chosen.flatMap(([at], index) => (pages[index] ? [{ ...pages[index], cursor: cursorAfter(at) }] : []));
       }),
-    // A result with items is never reopened, so the rows need not be asked.
     items: ({ cursor } = {}) =>
       walk(stretches(store, range, cursor, "items"), async ({ line, skip, cursorAfter }) => {
         const [results, { items }] = await Promise.all([resultsOf(line), readSection(blobs, line.pack, "items")]);
@@ -238,7 +237,11 @@ export async function openResults(
             (_, place) => new PackedItem(items[next] as string, page.change, { key, place, at: next++, cursorAfter }),
           ),
         );
-        return stored.slice(skip);
+        // A result with items is reopened only by `retry`, so few rows need be asked.
+        const unsure = results.filter(({ retryable, items: count }) => retryable && count);
+        const rows = await standing(store, line.batch, unsure);
+        const replaced = new Set(unsure.flatMap(({ key }, index) => (rows[index] ? [] : key)));
+        return stored.slice(skip).filter(({ page }) => !replaced.has(page));
       }),
     links: ({ cursor } = {}) =>
       walk(stretches(store, range, cursor, "records"), async ({ line, skip, cursorAfter }) => {

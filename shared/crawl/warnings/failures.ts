@@ -15,7 +15,7 @@ export const unfetched: Check = () => {
       if (result.page.outcome === "ok" && role !== "sitemap") pages++;
       // A plain seed has a warning of its own, and a link that is only checked is no part of the crawl.
       if (role === "check" || (role === "seed" && !request)) return;
-      if (result.tallies?.[SESSION_REFUSED]) return;
+      if (result.tallies?.[SESSION_REFUSED] || (result.retryable && result.page.outcome === "ok")) return;
       if (result.retryable) Object.assign(passing, { count: passing.count + 1, example: result });
       else if (request && result.page.outcome !== "redirect") refusedRequest = result;
     },

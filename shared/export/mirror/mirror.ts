@@ -8,6 +8,7 @@ import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { MAX_REDIRECTS } from "../../crawl/rules/offers.ts";
 import { type NameOption, StoreError } from "../../errors.ts";
 import { Page } from "../../html/page.ts";
+import { isScript, moduleUrls } from "../../html/scan/modules.ts";
 import { decodeStyleSheet, isStyleSheet } from "../../html/scan/style.ts";
 import { withEncodedQuery } from "../../html/syntax/references.ts";
 import { decodeText, isHtml } from "../../web/charset.ts";
@@ -16,7 +17,7 @@ import { responsesOf, type StoredResponse } from "../common/bodies.ts";
 import { partsOfUrl } from "../common/names.ts";
 import { type Folder, type FolderOptions, type NamedFile, type Place, withFolder } from "../disk/folder.ts";
 import { hasManifest } from "../disk/manifest.ts";
-import { type Relink, rewritePage, rewriteStyle } from "./rewrite.ts";
+import { type Relink, rewriteModules, rewritePage, rewriteStyle } from "./rewrite.ts";
 
 export interface MirrorOptions extends FolderOptions {
   named: NameOption;
@@ -27,8 +28,6 @@ export interface MirrorOptions extends FolderOptions {
 
 const MAX_ENTRANCE_BYTES = 2 ** 14;
 
-const SCRIPT = /^[\w-]+\/(?:x-)?(?:java|ecma)script\b/i;
-
 const isCopied = ({ role, record }: StoredPage): boolean =>
   record.sha256 !== undefined && record.method === undefined && role !== "sitemap";
 
@@ -37,7 +36,7 @@ function extensionFor(own: string, { record: { contentType = "", charset } }: St
   const type = contentType.split(";", 1)[0]?.trim().toLowerCase() ?? "";
   // Only a page has a charset on its record.
   if (charset && type !== "application/xhtml+xml") return /^\.html?$/i.test(own) ? own : `${own}.html`;
-  const usual = SCRIPT.test(type) ? "js" : extension(type);
+  const usual = isScript({ contentType }) ? "js" : extension(type);
   const fits = extension(lookup(own) || "") === usual || (usual === "js" && /^\.m?js$/i.test(own));
   const matters = !own || /^(?:css|js|svg|xhtml)$/.test(usual || "") || /^\.(?:x?html?|php|aspx?|jsp)$/i.test(own);
   return usual && usual !== "bin" && matters && !fits ? `${own}.${usual}` : own;
@@ -113,9 +112,10 @@ function copyOf(
     const text = rewritePage(markup, relinker(file, fileOf, markup.base, markup.charset), page.record.rendered);
     return marked(text.replace(/^(<\?xml[^>]*?encoding\s*=\s*["'])[^"']*/, "$1utf-8"));
   }
-  if (!SCRIPT.test(document.contentType ?? "")) return document.body;
+  if (!isScript(document)) return document.body;
   // A script takes its page's charset, which may just have changed.
-  return marked(isUtf8(document.body) ? decodeText(document, "utf-8").text : decodeText(document, encoding).text);
+  const { text } = decodeText(document, isUtf8(document.body) ? "utf-8" : encoding);
+  return marked(rewriteModules(text, moduleUrls(text), relinker(file, fileOf, document.url, "utf-8")));
 }
 
 const entrance = (href: string): string =>

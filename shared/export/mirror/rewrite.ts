@@ -1,8 +1,16 @@
-// Changes the URLs in a page or a style sheet, and leaves every other character as it is.
+// Changes the URLs in a page, a style sheet or a script, and leaves every other character as it is.
 import { escapeUTF8 } from "entities/escape";
 import type { Element, Page } from "../../html/page.ts";
+import { inlineModuleUrls, type ModuleUrl } from "../../html/scan/modules.ts";
 import { styleUrls } from "../../html/scan/style.ts";
-import { IMAGE_ATTRIBUTES, refreshTarget, SRCSET_ATTRIBUTES, srcsetUrls } from "../../html/syntax/references.ts";
+import { HIDDEN_BY_STYLE } from "../../html/syntax/built.ts";
+import {
+  IMAGE_ATTRIBUTES,
+  isTemplate,
+  refreshTarget,
+  SRCSET_ATTRIBUTES,
+  srcsetUrls,
+} from "../../html/syntax/references.ts";
 
 /** Gives what an `href` is to be in the copy. */
 export type Relink = (href: string) => string;
@@ -13,7 +21,7 @@ const ATTRIBUTE = /([^\t\n\f\r />][^\t\n\f\r />=]*)(?:[\t\n\f\r ]*=[\t\n\f\r ]*(
 const URL_ATTRIBUTES = new Set(["href", "xlink:href", "src", "poster", "background", "action", "formaction", "cite"]);
 /** A browser cannot check a file from the disk by these, and would refuse to load it. */
 const CHECKS = new Set(["integrity", "crossorigin"]);
-const CHANGED = [...URL_ATTRIBUTES, ...CHECKS, ...SRCSET_ATTRIBUTES, "imagesrcset", "style"];
+const CHANGED = [...URL_ATTRIBUTES, ...CHECKS, ...SRCSET_ATTRIBUTES, "imagesrcset", "style", "hidden"];
 const WANTED = `meta img image object script [${CHANGED.join("] [")}]`;
 
 function edited(text: string, edits: Edit[]): string {
@@ -34,6 +42,15 @@ export function rewriteStyle(css: string, relink: Relink): string {
     return target === href ? [] : [[...span, bare ? `url(${text})` : text]];
   });
   return edited(css, edits);
+}
+
+/** A module's name is a relative URL only if it begins with a dot. */
+export function rewriteModules(code: string, urls: ModuleUrl[], relink: Relink): string {
+  const edits = urls.map(({ href, span }): Edit => {
+    const target = relink(href).replace(/^(?![a-z]+:|\.\.?\/)/, "./");
+    return [...span, JSON.stringify(target).replaceAll("<", "%3C")];
+  });
+  return edited(code, edits);
 }
 
 function rewriteSrcset(srcset: string, relink: Relink): string {
@@ -63,6 +80,9 @@ function rewriteMeta(element: Element, name: string, value: string, relink: Reli
 function rewriteValue(element: Element, name: string, value: string, relink: Relink): string | undefined {
   const tag = element.name;
   if (CHECKS.has(name) || (tag === "base" && name === "href")) return undefined;
+  // The copy has the style sheets, which may also show it.
+  if (name === "hidden" && value === HIDDEN_BY_STYLE) return undefined;
+  if (name.startsWith("data-") && isTemplate(value)) return value;
   if (tag === "meta") return rewriteMeta(element, name, value, relink);
   if (name === "style") return rewriteStyle(value, relink);
   if (name === "imagesrcset" || SRCSET_ATTRIBUTES.includes(name)) return rewriteSrcset(value, relink);
@@ -81,7 +101,7 @@ export function rewritePage(page: Page, relink: Relink, rendered = false): strin
   const text = page.markup;
   const edits: Edit[] = [];
   const open = (element: Element): void => {
-    const { start, end, css } = element;
+    const { start, end, css, code } = element;
     const stilled = rendered && element.name === "script";
     if (stilled) edits.push([start, start, ' type="text/plain"']);
     for (const { 0: whole, 1: written = "", index } of text.slice(start, end).matchAll(ATTRIBUTE)) {
@@ -92,6 +112,8 @@ export function rewritePage(page: Page, relink: Relink, rendered = false): strin
       const attribute = wanted === undefined ? "" : `${written}="${escapeUTF8(wanted)}"`;
       edits.push([start + index, start + index + whole.length, attribute]);
     }
+    if (code && !stilled)
+      edits.push([end, end + code.length, rewriteModules(code, inlineModuleUrls(element.get("type"), code), relink)]);
     if (css) edits.push([end, end + css.length, rewriteStyle(css, relink)]);
   };
   return page.read(() => ({ wants: WANTED, open, found: () => edited(text, edits) }));

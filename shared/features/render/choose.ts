@@ -25,7 +25,7 @@ export const forbidsScripts = (headers: Headers): boolean =>
 export function reasonToRender({ render }: Spec, url: string, body: Buffer, charset: string): string | undefined {
   if (render?.when === "always") return "the spec renders every page";
   if (render?.match && matches(render.match, url)) return "render.match names it";
-  if (isShell(body, charset)) return "it has a script and almost no text";
+  if (isShell(body, charset)) return "it has a script, and almost no text or an empty place for its content";
   return url.includes("#") && hasScript(body, charset)
     ? "its URL has a route, which only a script can follow"
     : undefined;

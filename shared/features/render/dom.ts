@@ -29,3 +29,11 @@ export function withoutHeadings(links: string[], pageUrl: string): string[] {
   const start = `${withoutFragment(pageUrl)}#`;
   return [...new Set(links.map((link) => (link.startsWith(start) ? start + dropId(link.slice(start.length)) : link)))];
 }
+
+const CLOSED_SHADOW = /(<template\s[^<>]{0,200}?shadowrootmode=["']?)closed/gi;
+
+/** A shadow tree that the markup declares closed could not be read. */
+export const withOpenShadows = (body: Buffer): Buffer =>
+  body.includes("shadowrootmode")
+    ? Buffer.from(body.toString("latin1").replace(CLOSED_SHADOW, "$1open"), "latin1")
+    : body;

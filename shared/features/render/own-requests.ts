@@ -1,7 +1,7 @@
 // A page's own requests take the way of every other: admission, the spec's headers, cookies, proxy and address guard.
 import { LRUCache } from "lru-cache";
 import pLimit, { type LimitFunction } from "p-limit";
-import type { PageAnswer, PageRequest } from "../../browser/types.ts";
+import type { PageAnswer, PageRequest, Refused } from "../../browser/types.ts";
 import { admitter } from "../../crawl/fetch/admit.ts";
 import { requestOfPage } from "../../crawl/fetch/bridge.ts";
 import { type Host, loadHost, type VisitedRun } from "../../crawl/fetch/host.ts";
@@ -14,7 +14,7 @@ import { hostOf, originOf } from "../../web/url.ts";
 const MAX_RETRIES = 2;
 const HOSTS_KEPT = 200;
 
-export type OwnReply = PageAnswer | { refused: string };
+export type OwnReply = PageAnswer | Refused;
 
 /** A host as pages' requests meet it. Its stored state belongs to the worker that has its pages, so this is in memory. */
 interface Side {
@@ -99,7 +99,7 @@ export class OwnRequests {
       }
       const mayRepeat = own.method === "GET" && tries <= Math.min(spec.retries, MAX_RETRIES) && !signal.aborted;
       if (!isTransient(reply) || !mayRepeat) {
-        return isFailure(reply) ? { refused: reply.detail } : reply;
+        return isFailure(reply) ? { refused: reply.detail, transient: reply.transient } : reply;
       }
       await clock.sleep(backoffMs(tries, ports.random), signal);
     }

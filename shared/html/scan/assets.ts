@@ -1,9 +1,10 @@
-// What a page or a style sheet needs, apart from the images that the link scanner finds.
+// What a page, a style sheet or a script needs, apart from the images that the link scanner finds.
 import { policyOfElement } from "../../web/referrer.ts";
 import type { Document } from "../../web/types.ts";
 import type { Collector, Element, Page } from "../page.ts";
 import { srcsetUrls } from "../syntax/references.ts";
 import { type Policies, References } from "./links.ts";
+import { inlineModuleUrls, isScript, moduleUrls } from "./modules.ts";
 import { decodeStyleSheet, isStyleSheet, styleUrls } from "./style.ts";
 
 const NEEDED_REL = /(?:^|\s)(?:stylesheet|(?:[\w-]+-)?icon(?:-precomposed)?|manifest|(?:module)?preload)(?:\s|$)/i;
@@ -54,6 +55,8 @@ export function assetsOf(page: Page): Collector<Assets> {
         if (source?.trimStart().startsWith("#")) continue;
         references.addSource(source, policyOfElement(element.get("rel"), element.get("referrerpolicy")));
       }
+      if (element.code)
+        for (const { href } of inlineModuleUrls(element.get("type"), element.code)) references.add(href);
       for (const css of [element.css, element.get("style")]) {
         if (css) for (const { href } of styleUrls(css)) references.add(href);
       }
@@ -62,10 +65,11 @@ export function assetsOf(page: Page): Collector<Assets> {
   };
 }
 
-/** Undefined if it is no style sheet. */
+/** Undefined if it is neither a style sheet nor a script. */
 export function styleSheetAssets(document: Document): Assets | undefined {
-  if (!isStyleSheet(document)) return undefined;
+  if (!isStyleSheet(document) && !isScript(document)) return undefined;
   const references = new References("assets");
-  for (const { href } of styleUrls(decodeStyleSheet(document))) references.add(href);
+  const urls = isScript(document) ? moduleUrls(document.body.toString()) : styleUrls(decodeStyleSheet(document));
+  for (const { href } of urls) references.add(href);
   return resolved(references, document.url, "utf-8");
 }

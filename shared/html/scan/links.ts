@@ -7,6 +7,7 @@ import { type Collector, type Element, Page } from "../page.ts";
 import {
   IMAGE_ATTRIBUTES,
   isPrompt,
+  isTemplate,
   refreshTarget,
   SRCSET_ATTRIBUTES,
   srcsetUrls,
@@ -156,10 +157,13 @@ export function linksOf(page: Page, options: ScanOptions): Collector<Scan> {
   let moves: "always" | "without scripts" | undefined;
 
   function readImage(element: Element, policy?: ReferrerPolicy): void {
+    const add = (name: string, url = ""): void => {
+      if (!name.startsWith("data-") || !isTemplate(url)) images.addSource(url, policy);
+    };
     // The `src` of a `source` is a video's or a sound's.
-    if (element.name !== "source") for (const name of IMAGE_ATTRIBUTES) images.addSource(element.get(name), policy);
+    if (element.name !== "source") for (const name of IMAGE_ATTRIBUTES) add(name, element.get(name));
     for (const name of SRCSET_ATTRIBUTES) {
-      for (const url of srcsetUrls(element.get(name) ?? "")) images.add(url, policy);
+      for (const url of srcsetUrls(element.get(name) ?? "")) add(name, url);
     }
   }
 

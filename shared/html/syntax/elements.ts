@@ -35,7 +35,7 @@ interface Open {
 
 export const names = (list: string): Set<string> => new Set(list.split(" "));
 
-const VOID = names(
+export const VOID = names(
   "area base basefont bgsound br col embed frame hr image img input keygen link meta param source track wbr",
 );
 const LEAVES_FOREIGN = names(

@@ -15,6 +15,9 @@ const LAZY = [
 export const IMAGE_ATTRIBUTES = ["src", ...LAZY];
 export const SRCSET_ATTRIBUTES = ["srcset", "data-srcset", "data-lazy-srcset", "data-original-set"];
 
+/** An address that a script has yet to complete, such as `lamp_{width}x.png`. Nothing is there as it stands. */
+export const isTemplate = (url: string): boolean => /\{[^{}]*\}|%7B[\w.]+%7D|<%|__[A-Z]+__/.test(url);
+
 const REFRESH =
   /^[\t\n\f\r ]*[\d.]+(?=[\t\n\f\r ;,])[\t\n\f\r ]*[;,]?[\t\n\f\r ]*(?:url[\t\n\f\r ]*=[\t\n\f\r ]*)?(["']?)/i;
 const SENDS_UTF8 = new Set(["utf-8", "utf-16le", "utf-16be", "replacement"]);

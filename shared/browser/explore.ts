@@ -1,0 +1,113 @@
+// Takes a page through its states. Scrolling and clicking take turns until neither adds anything.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Departures } from "./departures.ts";
+import type { Step } from "./in-page/act.ts";
+import { MAX_CLICKS } from "./limits.ts";
+import type { Page } from "./page.ts";
+import { type Effect, States } from "./states/merge.ts";
+import type { Part } from "./states/part.ts";
+import { type Turn, Turns } from "./states/turns.ts";
+import type { RenderJob } from "./types.ts";
+
+/** Long enough for a clock to move on. */
+const TICK_MS = 1100;
+const NO_EFFECT: Effect = { added: false, removed: false };
+
+export interface Explored {
+  /** All that its states showed. */
+  merged: Part;
+  /** False if its time ran out. */
+  settled: boolean;
+  warning?: string;
+}
+
+class Exploring {
+  settled = true;
+  readonly states: States;
+  readonly turns = new Turns();
+  /** Those that have been scrolled to, and wait for their click. */
+  readonly #brought = new Set<Turn>();
+  readonly #page: Page;
+  readonly #selector: string | undefined;
+  /** How much more often the page may grow as it is scrolled. */
+  #rounds: number;
+  isScrolling: boolean;
+
+  constructor(page: Page, { click, scroll = 0 }: RenderJob, states: States) {
+    this.#page = page;
+    this.#selector = click;
+    this.#rounds = scroll;
+    this.isScrolling = scroll > 0;
+    this.states = states;
+    this.turns.see(states.last);
+  }
+
+  async #take(target?: number, byClick = false): Promise<Effect> {
+    const state = await this.#page.state(this.#selector);
+    const effect = this.states.add(state, target, byClick);
+    this.turns.see(state);
+    return effect;
+  }
+
+  async click(turn: Turn): Promise<void> {
+    const { tab } = this.#page;
+    if ((await tab.call<boolean>("bring", turn.id)) && !this.#brought.has(turn)) {
+      this.#brought.add(turn);
+      this.settled = await this.#page.settle();
+      await this.#take();
+      return;
+    }
+    this.#brought.delete(turn);
+    const point = await tab.call<{ x: number; y: number } | undefined>("aim", turn.id);
+    if (point) {
+      const press = { ...point, button: "left", clickCount: 1 } as const;
+      await tab.send("Input.dispatchMouseEvent", { ...point, type: "mouseMoved" });
+      await tab.send("Input.dispatchMouseEvent", { ...press, type: "mousePressed", buttons: 1 });
+      await tab.send("Input.dispatchMouseEvent", { ...press, type: "mouseReleased" });
+    }
+    this.settled = await this.#page.settle();
+    const { added, removed } = await this.#take(turn.id, true);
+    this.turns.clicked(turn, added);
+    if (added && this.#rounds > 0)
+      this.isScrolling = (await tab.call<boolean>("nextRound", removed && turn.role !== "row")) || this.isScrolling;
+  }
+
+  async scroll(): Promise<void> {
+    const page = this.#page;
+    const step = await page.tab.call<Step | undefined>("scroll");
+    if (!step) {
+      // What was asked for on the way may come late.
+      this.settled = await page.settle();
+      if ((await this.#take()).added) this.turns.revive();
+      this.isScrolling = (await page.tab.call<boolean>("nextRound")) && --this.#rounds > 0;
+      return;
+    }
+    // A list that draws its rows at once is not waited for. One that waits for the scrolling to stop is.
+    for (const pace of ["at once", "after timers"] as const) {
+      this.settled = await page.settleAfterScroll(pace);
+      const { added } = (await page.tab.call<boolean>("hasChanged")) ? await this.#take(step.id) : NO_EFFECT;
+      if (added) this.turns.revive();
+      if (added || !this.settled) return;
+    }
+  }
+}
+
+export async function explore(page: Page, job: RenderJob, departures: Departures): Promise<Explored> {
+  const { click } = job;
+  const earlier = (await page.tab.call<boolean>("hasTimers")) ? await page.state(click) : undefined;
+  if (earlier) await sleep(Math.min(TICK_MS, page.leftMs / 4));
+  const exploring = new Exploring(page, job, new States(await page.state(click), earlier));
+  let warning: string | undefined;
+  while (exploring.settled) {
+    const turn = exploring.turns.next(exploring.isScrolling);
+    if (turn && turn.clicks >= MAX_CLICKS) {
+      warning = `"${click}" was still there after ${MAX_CLICKS} clicks`;
+      exploring.turns.clicked(turn, false);
+    } else if (turn) await exploring.click(turn);
+    else if (exploring.isScrolling) await exploring.scroll();
+    else break;
+    // The page stays as it is, so the other matches still get their turns.
+    if (departures.target) warning ??= `"${click ?? "scroll"}" leads to another page`;
+  }
+  return { merged: exploring.states.merged, settled: exploring.settled, warning };
+}

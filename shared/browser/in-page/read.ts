@@ -1,0 +1,153 @@
+// Inside a page: its present state, as the JSON that `states/part.ts` reads. The page is left as it is.
+import { MAX_DEPTH } from "../../html/syntax/elements.ts";
+import { FLAGS } from "../states/part.ts";
+
+/** What `about` tells of the document. */
+export interface About {
+  url: string;
+  /** What its relative URLs are resolved against. */
+  base: string;
+  hasDoctype: boolean;
+  headingsById: boolean;
+  error?: string;
+}
+
+export const READ = String.raw`
+  // Rules that a script inserts are in no element's text.
+  const inserted = new WeakMap();
+  for (const owner of [CSSStyleSheet.prototype, CSSGroupingRule.prototype])
+    wrap(owner, "insertRule", { apply(insert, self, given) {
+      const [at, sheet] = [Reflect.apply(insert, self, given), self.parentStyleSheet ?? self];
+      if (!inserted.has(sheet)) inserted.set(sheet, []);
+      if (self === sheet) inserted.get(sheet).push(given[0]);
+      return at;
+    } });
+  const rulesOf = (sheet) => [...sheet.cssRules].map((rule) => rule.cssText).join("\n");
+
+  const ids = new WeakMap();
+  let lastId = 0;
+  function idOf(element) {
+    if (!ids.has(element)) ids.set(element, ++lastId);
+    return ids.get(element);
+  }
+  const isUsable = (element) => element.getClientRects().length > 0 && !element.disabled;
+  /** The controls of the last state, by their ids. */
+  let controls = new Map();
+  let hasScrolled = false;
+
+  /** With what a script or a visitor has put into a control. A password is never read. */
+  function attributesOf(element, name) {
+    const found = new Map();
+    for (const key of element.getAttributeNames()) found.set(key, element.getAttribute(key));
+    const set = (key, isOn) => (isOn ? found.set(key, found.get(key) ?? "") : found.delete(key));
+    if (name === "option") set("selected", element.selected);
+    else if (name === "input" && /^(checkbox|radio)$/.test(element.type)) set("checked", element.checked);
+    else if (name === "input" && !/^(password|file)$/.test(element.type) && element.value !== element.defaultValue)
+      found.set("value", element.value);
+    // It is stored as UTF-8, which would change what such a query asks for.
+    else if (name === "a" && document.characterSet !== "UTF-8" && /\?.*[^ -~]/.test(found.get("href")))
+      found.set("href", element.href);
+    return found;
+  }
+
+  /** The body of a frame with no address. In a sandbox, only what it was given can be had. */
+  function framed(frame) {
+    const source = frame.getAttribute("srcdoc");
+    const body = (frame.contentDocument ?? (source && new DOMParser().parseFromString(source, "text/html")))?.body;
+    return body?.querySelector(":not(script, style):not(:empty), img") || body?.innerText.trim() ? body : undefined;
+  }
+
+  /** A list that uses its rows again moves them by their style, and leaves their order in the tree as it was. */
+  function inShownOrder(element) {
+    const isPlaced = (child) => getComputedStyle(child).position === "absolute";
+    const rows = element.childElementCount > 2 && isPlaced(element.firstElementChild) ? [...element.children] : [];
+    if (rows.length === 0 || !rows.every(isPlaced)) return undefined;
+    const placed = rows.map((row) => [row, row.getBoundingClientRect()]);
+    return placed.sort(([, a], [, b]) => a.top - b.top || a.left - b.left).map(([row]) => row);
+  }
+
+  function state(selector, maxCharacters) {
+    const matches = new Set(selector ? all(selector) : []);
+    controls = new Map();
+    let json = "";
+    const addStyle = (css) => (json += ',[0,0,"style",[],' + stringify(css) + "]");
+
+    /** The style that counts is that of the nodes in the flat tree: a shadow tree stands in for its host's children. */
+    function add(node, depth, isShown, isInner) {
+      const { nodeType } = node;
+      if (nodeType === Node.COMMENT_NODE) json += ',[0,0,"#comment",[],' + stringify(node.data) + "]";
+      else if (nodeType === Node.TEXT_NODE || nodeType === Node.CDATA_SECTION_NODE)
+        json += saysLoading(node) ? ',[0,${FLAGS.placeholder},"#text",[],' + stringify(node.data) + "]" : "," + stringify(node.data);
+      if (nodeType !== Node.ELEMENT_NODE || json.length > maxCharacters) return;
+      const name = node.localName;
+      // The styles of a shadow tree or a frame would spill over the whole page.
+      if (name === "noscript" || (isInner && name === "style")) return;
+      if (isInner && name === "slot") {
+        for (const given of node.assignedNodes({ flatten: true })) add(given, depth, isShown, given.getRootNode() !== document);
+        return;
+      }
+      if (depth >= ${MAX_DEPTH}) return void (json += "," + stringify(node.textContent));
+
+      let flags = node.namespaceURI === "http://www.w3.org/1999/xhtml" ? 0 : ${FLAGS.foreign};
+      if (isShown && !node.checkVisibility({ visibilityProperty: true })) {
+        const { display, visibility } = getComputedStyle(node);
+        // Further down, what keeps its room may be about to fade in as the page is scrolled.
+        const isVeiled = visibility === "hidden" && node.getBoundingClientRect().top + scrollY < innerHeight &&
+          ![...node.querySelectorAll("*")].some((inner) => inner.checkVisibility({ visibilityProperty: true }));
+        if (display === "none" || isVeiled) [flags, isShown] = [flags | ${FLAGS.hidden}, false];
+      }
+      if (matches.has(node)) {
+        const canClick = isUsable(node) && node.getAttribute("aria-disabled") !== "true";
+        flags |= ${FLAGS.control} | (canClick ? ${FLAGS.usable} : 0);
+        controls.set(idOf(node), node);
+      }
+      const body = isWritten(node) && framed(node);
+      const attributes = attributesOf(node, name);
+      if (body) {
+        for (const key of attributes.keys()) if (!/^(id|class|name|title|hidden)$/.test(key)) attributes.delete(key);
+        attributes.set("data-frame", "");
+      }
+      let written = "";
+      for (const [key, text] of attributes) written += "," + stringify(key) + "," + stringify(text);
+      json += ",[" + idOf(node) + "," + flags + "," + stringify(body ? "div" : name) + ",[" + written.slice(1) + "]";
+
+      const rules = (name === "style" || name === "link") && inserted.get(node.sheet);
+      const inner = body || shadowOf(node);
+      const rows = hasScrolled && !inner && inShownOrder(node);
+      if (name === "textarea") json += "," + stringify(node.value ?? "");
+      else if (name === "style" && rules) json += "," + stringify(rulesOf(node.sheet));
+      else if (rows) for (const row of rows) add(row, depth + 1, isShown, isInner);
+      else {
+        const parent = inner ?? (name === "template" && node.content ? node.content : node);
+        for (let child = parent.firstChild; child; child = child.nextSibling)
+          add(child, depth + 1, isShown, isInner || Boolean(inner));
+      }
+      if (node === document.body) for (const sheet of document.adoptedStyleSheets) addStyle(rulesOf(sheet));
+      json += "]";
+      if (name === "link" && rules) addStyle(rules.join("\n"));
+    }
+
+    if (document.documentElement) add(document.documentElement, 0, true, false);
+    return json.length > maxCharacters ? null : json.slice(1) || '""';
+  }
+
+  function linksToHeadingsById() {
+    if ("$docsify" in window) return true;
+    if (/[?&]id=/.test(location.hash)) return false;
+    return [...document.querySelectorAll('a[href*="?id="]')].some(({ hash = "" }) => {
+      const [route, query] = hash.split("?");
+      const target = document.getElementById(new URLSearchParams(query).get("id"));
+      return route === (location.hash.split("?")[0] || "#/") && /^h[1-6]$/.test(target?.localName);
+    });
+  }
+
+  const about = () => ({
+    url: location.href,
+    base: document.baseURI.split("#")[0],
+    hasDoctype: document.doctype !== null,
+    headingsById: linksToHeadingsById(),
+    error,
+  });
+
+  offer({ state, about });
+`;

@@ -1,0 +1,177 @@
+// One tree with all that a page's states showed, each thing once and in order. It is stored as the page's DOM, so that
+// items, links and Markdown need to know nothing of states.
+import { contentOf, Reader } from "./content.ts";
+import { type Cause, isPartOf, judge, type Verdict } from "./judge.ts";
+import { isElement, kindOf, type Part, TEXT, walk } from "./part.ts";
+
+/** A part of the merged tree. Its `words` are those of its fullest recent state. */
+interface Kept extends Part {
+  children: Kept[];
+  /** The keys that it had before. */
+  keys?: Set<string>;
+  /** The last state did not have it. */
+  isGone?: boolean;
+  /** It has been found to hold things that replace each other. */
+  isHolder?: boolean;
+}
+
+/** What a state did to the page. */
+export interface Effect {
+  /** It showed something that no earlier state did. */
+  added: boolean;
+  /** Something that the state before it showed has gone. */
+  removed: boolean;
+}
+
+type Pairs = Map<Part, { old: Kept; verdict: Verdict }>;
+
+const isSeparator = ({ name, key }: Part): boolean => !key && (name === TEXT || name === "br" || name === "hr");
+
+/** Gives out each of `olds` once, in their order, to parts that have one of its names. */
+function pairBy(
+  olds: Set<Kept>,
+  nexts: Set<Part>,
+  namesOf: (part: Kept) => string[],
+  take: (old: Kept, next: Part) => boolean,
+): void {
+  if (!olds.size || !nexts.size) return;
+  const waiting = new Map<string, Kept[]>();
+  for (const old of [...olds].reverse())
+    for (const name of namesOf(old)) if (!waiting.get(name)?.push(old)) waiting.set(name, [old]);
+  for (const next of nexts) {
+    const queue = waiting.get(namesOf(next)[0] ?? "") ?? [];
+    let old = queue.pop();
+    while (old && !olds.has(old)) old = queue.pop();
+    if (!old || !take(old, next)) continue;
+    olds.delete(old);
+    nexts.delete(next);
+  }
+}
+
+class Merge implements Effect {
+  added = false;
+  removed = false;
+  readonly #cause: Cause;
+  /** Of the new state's elements, by id. */
+  readonly #keys = new Map<number, string>();
+
+  constructor(state: Part, cause: Cause) {
+    this.#cause = cause;
+    walk(state, ({ id, key }) => id && this.#keys.set(id, key));
+  }
+
+  into(old: Kept, next: Part, verdict: Verdict): void {
+    old.isGone = false;
+    old.id = next.id;
+    old.isHolder ||= verdict === "holder";
+    if (next.key !== old.key) old.keys = (old.keys ?? new Set()).add(old.key).add(next.key);
+    if (verdict !== "shrunk") {
+      const { text, words, pictures, key } = next;
+      Object.assign(old, { text, words, pictures, key, isRow: old.isRow || next.isRow });
+      if (next.shown || !old.shown) Object.assign(old, { attributes: next.attributes, flags: next.flags });
+    }
+    if (!next.key) return;
+    this.added ||= next.shown && !old.shown;
+    this.removed ||= old.shown && !next.shown && old.isRow;
+    old.shown ||= next.shown;
+    if (verdict === "updated") old.children = next.children;
+    else if (old.children.length || next.children.length) old.children = this.#children(old.children, next.children);
+  }
+
+  /** Equal content comes first, wherever it has moved. What is left is held against what was in its place. */
+  #pair(kept: Kept[], children: Part[]): Pairs {
+    const pairs: Pairs = new Map();
+    const [olds, nexts] = [new Set(kept), new Set(children)];
+    const equal = (old: Kept, next: Part): boolean =>
+      Boolean(pairs.set(next, { old, verdict: old.key === next.key || !isPartOf(next, old) ? "grown" : "shrunk" }));
+    const judged = (old: Kept, next: Part): boolean => {
+      if (!old.key && !next.key) return true;
+      let verdict = judge(old, next, this.#cause);
+      if (verdict === "another" && old.isHolder) verdict = "holder";
+      if (verdict !== "another") pairs.set(next, { old, verdict });
+      return true;
+    };
+    const keysOf = ({ name, key, keys }: Kept): string[] =>
+      key ? [key, ...(keys ?? [])].map((each) => name + each) : [];
+    pairBy(olds, nexts, ({ id, key }) => (id && key ? [`${id} ${key}`] : []), equal);
+    pairBy(olds, nexts, keysOf, equal);
+    for (const old of olds) if (old.isGone && !old.isHolder) olds.delete(old);
+    pairBy(olds, nexts, ({ id }) => (id ? [String(id)] : []), judged);
+    pairBy(olds, nexts, (part) => (isElement(part) || part.key ? [kindOf(part)] : []), judged);
+    // Built anew, and with another class.
+    const isSame = (old: Kept, next: Part): boolean => isPartOf(old, next) || isPartOf(next, old);
+    pairBy(
+      olds,
+      nexts,
+      ({ name, key }) => (key ? [name] : []),
+      (old, next) => isSame(old, next) && judged(old, next),
+    );
+    return pairs;
+  }
+
+  #children(kept: Kept[], children: Part[]): Kept[] {
+    const pairs = this.#pair(kept, children);
+    const paired = new Set([...pairs.values()].map(({ old }) => old));
+    // What has no content is as the last state has it, and what has moved to another parent is kept there.
+    const isLeft = (old: Kept): boolean =>
+      Boolean(old.key) && !paired.has(old) && (old.isHolder || this.#keys.get(old.id) !== old.key);
+    const left = new Set(kept.filter(isLeft));
+    for (const old of left) {
+      this.removed ||= !old.isGone;
+      old.isGone = true;
+    }
+    const merged = children.map((next): Kept => {
+      const { old, verdict } = pairs.get(next) ?? {};
+      if (old && verdict) this.into(old, next, verdict);
+      else this.added ||= Boolean(next.key);
+      return old ?? next;
+    });
+    if (left.size === 0) return merged;
+
+    // Something new goes before what follows it in its state, but a row goes after all rows that have gone.
+    const lastGone = kept.findLastIndex((old) => left.has(old) && old.isRow);
+    const places = new Map(kept.flatMap((old, at) => (paired.has(old) ? [[old, at]] : [])));
+    const before = Array.from({ length: kept.length + 1 }, (): Kept[] => []);
+    let place = kept.length;
+    for (const part of merged.toReversed()) {
+      if (places.has(part)) place = places.get(part) as number;
+      else before[part.isRow ? Math.max(place, lastGone + 1) : place]?.push(part);
+    }
+    const stays = (old: Kept, at: number): boolean =>
+      paired.has(old) || left.has(old) || (isSeparator(old) && left.has(kept[at - 1] as Kept));
+    return before.flatMap((added, at) => {
+      const old = kept[at];
+      return old && stays(old, at) ? [...added.reverse(), old] : added.reverse();
+    });
+  }
+}
+
+export class States {
+  readonly merged: Part;
+  /** The last state as it came. The next merge may change it. */
+  last: Part;
+  readonly #reader = new Reader();
+
+  /** `earlier` is the same page a moment before, which shows what changes by itself. */
+  constructor(first: Part, earlier?: Part) {
+    if (earlier) this.#reader.learnTicking(earlier, first);
+    this.#reader.measure(first);
+    this.merged = this.last = first;
+  }
+
+  /** `target` is the id of the element that was scrolled or clicked. */
+  add(state: Part, target: number | undefined, byClick: boolean): Effect {
+    this.#reader.measure(state);
+    const around = new Set<number>();
+    walk(this.last, (part, above) => {
+      if (part.id === target) for (const { id } of [...above, part]) around.add(id);
+    });
+    const counts = new Map<string, number>();
+    for (const word of contentOf(state)) counts.set(word, (counts.get(word) ?? 0) + 1);
+    const merge = new Merge(state, { around, byClick, isUnique: (word) => counts.get(word) === 1 });
+    merge.into(this.merged, state, "holder");
+    if (!state.key && !this.merged.children.some(({ key }) => key)) this.merged.children = state.children;
+    this.last = state;
+    return merge;
+  }
+}

@@ -1,0 +1,120 @@
+// Which match of `click` is clicked next. Each gets a turn, and more for as long as it adds something.
+import { attributeOf, FLAGS, kindOf, type Part, textOf, walk } from "./part.ts";
+
+/**
+ * A control of a `row` opens its details, and goes with the row. A `lone` one is Next or More. A `choice` is one of
+ * several that replace the whole view, as tabs do. So they are clicked in this order, and none is lost to a later one.
+ */
+const ORDER = ["row", "lone", "choice"] as const;
+
+export interface Turn {
+  id: number;
+  role: (typeof ORDER)[number];
+  /** By which it is known again if it is built anew. */
+  name: string;
+  label: string;
+  /** The first word of its row. */
+  about: string | undefined;
+  clicks: number;
+  /** Its last click added nothing. */
+  isSpent: boolean;
+}
+
+interface Control {
+  part: Part;
+  above: Part[];
+  kind: string;
+}
+
+function groupsOf(state: Part): Control[][] {
+  const groups = new Map<string, Control[]>();
+  walk(state, (part, above) => {
+    if (!(part.flags & FLAGS.control)) return;
+    const kind = `${above.at(-1)?.name} ${kindOf(part)}`;
+    const control = { part, above: [...above], kind };
+    if (!groups.get(kind)?.push(control)) groups.set(kind, [control]);
+  });
+  return [...groups.values()];
+}
+
+/** For each of a group, the words of the largest part that holds no other of them. */
+function rowsOf(group: Control[]): string[][] {
+  const counts = new Map<Part, number>();
+  for (const { above } of group) for (const part of above) counts.set(part, (counts.get(part) ?? 0) + 1);
+  return group.map(({ part, above }) => {
+    const row = group.length > 1 ? above.find((each) => counts.get(each) === 1) : above.findLast(({ isRow }) => isRow);
+    return row?.words.filter((word) => !part.words.includes(word)) ?? [];
+  });
+}
+
+export class Turns {
+  readonly #known = new Set<Turn>();
+  #usable: Turn[] = [];
+  #current: Turn | undefined;
+
+  /** Takes each new state. */
+  see(state: Part): void {
+    const groups = groupsOf(state);
+    const present = new Set(groups.flat().map(({ part }) => part.id));
+    const byId = new Map<number, Turn>();
+    const absent = new Map<string, Turn[]>();
+    for (const turn of this.#known) {
+      if (present.has(turn.id)) byId.set(turn.id, turn);
+      else if (!absent.get(turn.name)?.push(turn)) absent.set(turn.name, [turn]);
+    }
+    this.#usable = groups.flatMap((group) => {
+      const rows = rowsOf(group);
+      const uses = new Map<string, number>();
+      for (const word of rows.flatMap((words) => [...new Set(words)])) uses.set(word, (uses.get(word) ?? 0) + 1);
+      return group.flatMap(({ part, kind }, at) => {
+        const words = rows[at] ?? [];
+        const about = words.find((word) => uses.get(word) === 1);
+        const label = textOf(part).trim().slice(0, 100);
+        const name = `${kind} ${label} ${about}`;
+        const role = group.length === 1 ? "lone" : about === undefined ? "choice" : "row";
+        // An element may be used again for another row, or for another page's number.
+        const isStill = (turn: Turn): boolean =>
+          role === "lone" && turn.role === "lone"
+            ? true
+            : turn.about
+              ? words.includes(turn.about)
+              : turn.label === label;
+        const own = byId.get(part.id);
+        if (own && !isStill(own)) own.id = 0;
+        const turn = own?.id
+          ? own
+          : (absent.get(name)?.shift() ?? { role, name, label, about, clicks: 0, isSpent: false });
+        const known: Turn = Object.assign(turn, { id: part.id });
+        this.#known.add(known);
+        // Another click would only close it.
+        const isOpen = known.clicks > 0 && group.length > 1 && attributeOf(part, "aria-expanded") === "true";
+        return part.flags & FLAGS.usable && !isOpen ? known : [];
+      });
+    });
+  }
+
+  /** While there is more to scroll over, only the rows' controls are due, since a row may soon be dropped. */
+  next(isScrolling: boolean): Turn | undefined {
+    const due = this.#usable.filter(({ isSpent }) => !isSpent);
+    for (const role of isScrolling ? ORDER.slice(0, 1) : ORDER) {
+      const turns = due.filter((turn) => turn.role === role);
+      const fresh = turns.find(({ clicks }) => clicks === 0);
+      // A second click may close a row, and hide the controls in it. Any other is followed to its end first.
+      const turn = role === "row" ? fresh : (turns.find((each) => each === this.#current) ?? fresh);
+      if (turn ?? turns[0]) return turn ?? turns[0];
+    }
+    return undefined;
+  }
+
+  clicked(turn: Turn, added: boolean): void {
+    turn.clicks++;
+    turn.isSpent = !added;
+    this.#current = turn;
+    if (added && turn.role === "choice") this.revive();
+  }
+
+  /** After a change of view, or more scrolling, a Next that had come to its end may have more to show. */
+  revive(): void {
+    for (const turn of this.#known) if (turn.role === "lone") turn.isSpent = false;
+  }
+}

@@ -1,0 +1,229 @@
+// Pages that must be scrolled and clicked, in a real browser.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { after, test } from "node:test";
+import { buildSync } from "esbuild";
+import { createRenderer } from "../../shared/browser/browser.ts";
+import { Markup } from "../../shared/extract/fields/css.ts";
+import { toMarkdown } from "../../shared/markdown/markdown.ts";
+import { jobFor, js } from "./support.ts";
+
+const renderer = createRenderer({ tabs: 1 });
+after(() => renderer.close());
+const MENU = `<header>${"Words of its own. ".repeat(10)}</header>`;
+const range = (count, name = (n) => n) => Array.from({ length: count }, (_, n) => name(n));
+const { resolve } = createRequire(import.meta.url);
+const bundled = (contents) =>
+  js(
+    buildSync({ stdin: { contents, resolveDir: import.meta.dirname }, bundle: true, write: false }).outputFiles[0].text,
+  );
+
+/** `texts` gives those of a selector's matches in the stored DOM, with a bar between the parts of each. */
+async function shown(html, script, options, routes) {
+  const job = jobFor(`<meta charset=utf-8>${MENU}${html}<script>${script}</script>`, routes, options);
+  const result = await renderer.render(job);
+  assert.ok(result.dom, JSON.stringify(result));
+  const document = { url: job.url, contentType: "text/html; charset=utf-8", body: Buffer.from(result.dom.html) };
+  const markup = new Markup(document);
+  const partsOf = (node) => (node.type === "text" ? node.data.trim() || [] : (node.children ?? []).flatMap(partsOf));
+  const find = (selector) => markup.find(markup.root, selector);
+  const texts = (selector) => find(selector).map((node) => partsOf(node).join("|"));
+  return { ...result, asked: job.asked, find, texts, markdown: async () => (await toMarkdown(document)).markdown };
+}
+
+test("every row of DataTables is read, by Next or by the pages' numbers, and Markdown has one table", async () => {
+  const rows = range(57, (n) => [`Keeper ${String(n).padStart(2, "0")}`, ["Oslo", "Bergen"][n % 2], String(n % 7)]);
+  const routes = { "/table.js": js(readFileSync(resolve("datatables.net"))) };
+  const html = '<main><h1>Staff</h1><table id="t"></table></main><script src="/table.js"></script>';
+  const script = `new DataTable("#t", { data: ${JSON.stringify(rows)}, columns: ["Name", "Town", "Boats"].map((title) => ({ title })) })`;
+  for (const click of [".dt-paging-button.next", ".dt-paging-button"]) {
+    const { texts, warnings, markdown } = await shown(html, script, { click }, routes);
+    assert.deepEqual(
+      [texts("#t tbody tr"), texts("#t thead tr"), warnings],
+      [rows.map((row) => row.join("|")), ["Name|Town|Boats"], []],
+    );
+    assert.equal((await markdown()).match(/^\|/gm).length, 59);
+  }
+});
+
+for (const [where, box, scroller] of [
+  [
+    "an element",
+    "height:400px;overflow:auto",
+    "getScrollElement: () => box, observeElementRect: v.observeElementRect, observeElementOffset: v.observeElementOffset, scrollToFn: v.elementScroll",
+  ],
+  [
+    "the window",
+    "",
+    "getScrollElement: () => window, observeElementRect: v.observeWindowRect, observeElementOffset: v.observeWindowOffset, scrollToFn: v.windowScroll",
+  ],
+]) {
+  test(`every row of TanStack Virtual is read in ${where}, with Preact using its elements again`, async () => {
+    const app = bundled(`import * as v from "@tanstack/virtual-core"; import { h, render } from "preact";
+      const draw = (list) => render(h("div", { style: { position: "relative", height: list.getTotalSize() + "px" } },
+        list.getVirtualItems().map(({ index, start }, slot) => h("div", {
+          key: slot, class: "row", "data-index": index, ref: (row) => row && queueMicrotask(() => list.measureElement(row)),
+          style: { position: "absolute", transform: "translateY(" + start + "px)", height: 40 + (index % 3) * 20 + "px" },
+        }, h("div", null, "Buoy"), h("div", null, "no. " + index), h("div", null, index % 2 ? "red" : "green")))), box);
+      const list = new v.Virtualizer({ count: 300, estimateSize: () => 45, onChange: draw, ${scroller} });
+      list._didMount(); list._willUpdate(); draw(list);`);
+    const html = `<div id="box" style="${box}"></div><script src="/app.js"></script>`;
+    const { texts, warnings } = await shown(html, "", { scroll: 20 }, { "/app.js": app });
+    assert.deepEqual([texts(".row"), warnings], [range(300, (n) => `Buoy|no. ${n}|${n % 2 ? "red" : "green"}`), []]);
+  });
+}
+
+const BOX =
+  '<div id="box" style="height:400px;overflow:auto"><div id="inner" style="height:2400px;position:relative"></div></div>';
+
+test("a pool of rows that are moved by their style is read in the order in which it is shown", async () => {
+  const script = `const pool = Array.from({ length: 12 }, () => inner.appendChild(document.createElement("p")));
+    (box.onscroll = () => { for (let n = Math.floor(box.scrollTop / 40), end = Math.min(60, n + 12); n < end; n++)
+      Object.assign(pool[n % 12], { textContent: "row " + n, style: "position:absolute;margin:0;top:" + n * 40 + "px" }); })();`;
+  assert.deepEqual(
+    (await shown(BOX, script, { scroll: 1 })).texts("#inner p"),
+    range(60, (n) => `row ${n}`),
+  );
+});
+
+test("rows that stay blank until the scrolling stops are waited for, and each one's control is clicked", async () => {
+  const script = `let timer;
+    const draw = (filled) => { const first = Math.floor(box.scrollTop / 200);
+      inner.innerHTML = [0, 1, 2].map((n) => first + n).filter((n) => n < 12).map((n) => '<div class="row" style="position:absolute;top:' + n * 200 + 'px">' +
+        (filled ? "<b>row " + n + '</b><button onclick="this.outerHTML = \\'<i>note ' + n + '</i>\\'">More</button>' : "") + "</div>").join(""); };
+    draw(true);
+    box.onscroll = () => { draw(false); clearTimeout(timer); timer = setTimeout(draw, 150, true); };`;
+  const { texts } = await shown(BOX, script, { scroll: 1, click: "button" });
+  assert.deepEqual(texts(".row :is(b, i)"), range(12, (n) => [`row ${n}`, `note ${n}`]).flat());
+});
+
+test("scroll counts how often a feed grows, and not the lazy sections above it", async () => {
+  const html = `${'<section style="min-height:900px"></section>'.repeat(4)}<ul id="feed"></ul><footer id="end">End</footer>`;
+  const script = `let n = 0;
+    const seen = new IntersectionObserver((all) => all.forEach(({ target, isIntersecting }) => {
+      if (isIntersecting && target === end) setTimeout(() => feed.insertAdjacentHTML("beforeend", '<li style="height:2000px">post ' + n++), 100);
+      else if (isIntersecting) target.innerHTML ||= '<h2 style="height:950px">part ' + [...document.querySelectorAll("section")].indexOf(target);
+    }));
+    document.querySelectorAll("section, footer").forEach((each) => seen.observe(each));`;
+  const { texts } = await shown(html, script, { scroll: 3 });
+  assert.deepEqual([texts("h2"), texts("li")], [range(4, (n) => `part ${n}`), range(3, (n) => `post ${n}`)]);
+});
+
+test("equal rows of one state all stay, and one that comes back is there once", async () => {
+  const script = `const pages = [["pinned", "tea", "tea"], ["pinned", "rum", "gin"], ["pinned", "ale", "rum"]]; let n = 0;
+    (next.onclick = () => (list.innerHTML = pages[n++ % 3].map((name) => '<div class="row"><span>' + name + "</span><em>Buy</em></div>").join("")))();`;
+  const { texts, warnings } = await shown('<div id="list"></div><button id="next">Next</button>', script, {
+    click: "#next",
+  });
+  assert.deepEqual([texts(".row span"), warnings], [["pinned", "tea", "tea", "rum", "gin", "ale"], []]);
+});
+
+test("a lone slide whose texts are replaced gives one item for each", async () => {
+  const html =
+    '<main><h1>Rooms</h1><div class="slide"><h2 id="a"></h2><p id="b"></p><small>a night</small></div><button id="next">Next</button></main>';
+  const script = `let n = 0; (next.onclick = () => { if (n < 3) [a.textContent, b.textContent] = ["Room " + n, 50 + n++]; })();`;
+  const { texts } = await shown(html, script, { click: "#next" });
+  assert.deepEqual([texts(".slide"), texts("h1")], [range(3, (n) => `Room ${n}|${50 + n}|a night`), ["Rooms"]]);
+});
+
+test("each page of each tab is read with its rows' details, where the app builds all anew", async () => {
+  const script = `let [tab, page, open] = [0, 0, -1];
+    function draw() {
+      app.innerHTML = "<nav>" + [0, 1, 2].map((n) => '<a class="tab" onclick="tab = ' + n + '; page = 0; open = -1; draw()">Tab ' + n + "</a>").join("") + "</nav><ul>" +
+        [0, 1].map((n) => "<li><b>item " + tab + page + n + '</b><button class="more" onclick="open = open === ' + n + " ? -1 : " + n + '; draw()">' +
+          (open === n ? "Less</button><p>about " + tab + page + n + "</p>" : "More</button>")).join("") +
+        '</ul><button class="next" onclick="page++; open = -1; draw()"' + (page ? " disabled" : "") + ">Next</button>";
+    }
+    draw();`.replaceAll("open", "opened");
+  const { texts, warnings } = await shown('<div id="app"></div>', script, { click: ".tab, .more, .next" });
+  const names = range(12, (n) => `${n >> 2}${(n >> 1) & 1}${n & 1}`);
+  assert.deepEqual(
+    [texts("li b"), texts("li p"), warnings],
+    [names.map((n) => `item ${n}`), names.map((n) => `about ${n}`), []],
+  );
+});
+
+test("a clock neither doubles its row nor keeps a dead control clicked", async () => {
+  const script = `let [left, lots] = [500, 0];
+    const add = () => list.insertAdjacentHTML("beforeend", "<li><b>lot " + lots++ + '</b><span class="left">' + left + " s</span>");
+    add(); add();
+    setInterval(() => { left--; for (const each of document.querySelectorAll(".left")) each.textContent = left + " s"; }, 300);
+    more.onclick = () => fetch("/more").then(() => setTimeout(() => lots < 4 && add(), 400));`;
+  const { texts, asked } = await shown(
+    '<ul id="list"></ul><button id="more">More</button>',
+    script,
+    { click: "#more" },
+    { "/more": "" },
+  );
+  assert.deepEqual([texts("li b"), asked.length], [range(4, (n) => `lot ${n}`), 3]);
+});
+
+test("a click is trusted, and one on a covered control does not hit what covers it", async () => {
+  const html = '<button id="b">More</button><p id="out"></p>';
+  const script = 'b.onpointerup = ({ isTrusted }) => (out.textContent = "trusted: " + isTrusted)';
+  assert.deepEqual((await shown(html, script, { click: "#b" })).texts("#out"), ["trusted: true"]);
+  const cover = `<div style="position:fixed;inset:0" onclick="fetch('/agree')"></div>`;
+  const { texts, asked } = await shown(html + cover, script, { click: "#b" });
+  assert.deepEqual([texts("#out"), asked], [["trusted: false"], []]);
+});
+
+test("Markdown has what some state showed and what a control opens, and not what stayed hidden", async () => {
+  const html = `<style>.off { display: none } .veiled { visibility: hidden }</style><main><h1>Lamp</h1><p>It is in stock, and is sent today.</p>
+    <p class="off">Sold out.</p><p class="veiled">Try again.</p><button id="b">Size</button><div id="x" class="off"><p>Nine inches.</p></div>
+    <h2><button aria-expanded="false">Care</button></h2><div class="off"><p>Wipe it dry.</p></div>
+    <a href="#terms">Terms</a><div id="terms" class="off"><p>Thirty days.</p></div><details><summary>Oil</summary><p>Paraffin.</p></details>
+    <p class="veiled" style="margin-top:2000px">It fades in.</p></main>`;
+  const markdown = await (await shown(html, 'b.onclick = () => x.classList.toggle("off")', { click: "#b" })).markdown();
+  assert.match(markdown, /in stock.*Nine inches.*Wipe it dry.*Thirty days.*Paraffin.*fades in/s);
+  assert.doesNotMatch(markdown, /Sold out|Try again/);
+});
+
+test("a skeleton, aria-busy and Loading are waited for, and one that stays is named", async () => {
+  for (const html of [
+    '<div class="CardSkeleton" style="height:40px"></div>',
+    '<p aria-busy="true">Old</p>',
+    "<p>Loading prices...</p>",
+  ]) {
+    const script = 'let n = 0; setInterval(() => ++n === 5 && (view.innerHTML = "<h1>Here</h1>"), 300)';
+    assert.deepEqual((await shown(`<main id="view">${html}</main>`, script)).texts("h1"), ["Here"], html);
+  }
+  assert.deepEqual((await shown("<p>Loading…</p>", "")).warnings, ["it still showed that it was loading"]);
+  assert.deepEqual((await shown("<h2>Loading</h2><table><td>Loading</table><code>Loading…</code>", "")).warnings, []);
+});
+
+test("the DOM has frames with no address, closed trees, the controls' values, and a script's own nesting and rules", async () => {
+  const html = `<iframe id="f"></iframe><iframe sandbox srcdoc="<p>boxed</p>"></iframe><iframe src="/other"></iframe><x-a></x-a>
+    <input id="i" value="0"><input id="p" type="password"><input id="c" type="checkbox"><select id="s"><option selected>a<option>b</select>
+    <textarea id="t">old</textarea><svg viewBox="0 0 1 1"><linearGradient/><title>a &lt; b</title></svg><template><u>inert</u></template>`;
+  const script = `f.contentDocument.write("<p>written</p>"); f.contentDocument.close();
+    document.querySelector("x-a").attachShadow({ mode: "closed" }).innerHTML = "<p>closed</p>";
+    [i.value, p.value, c.checked, s.value, t.value] = ["1", ["sec", "ret"].join(""), true, "b", "</textarea>new"];
+    let parent = document.body;
+    for (const name of ["a", "a", "h1", "h2", "tr", "td"]) parent = parent.appendChild(document.createElement(name));
+    parent.append("deep");
+    const sheet = new CSSStyleSheet(); sheet.replaceSync("p { order: " + 7 + " }"); document.adoptedStyleSheets = [sheet];`;
+  const { texts, find, dom } = await shown(html, script, {}, { "/other": "<p>other</p>" });
+  assert.deepEqual(["p", "option[selected]", "textarea", "a > a > h1 > h2 > tr > td", "svg title"].map(texts), [
+    ["written", "boxed", "closed"],
+    ["b"],
+    ["</textarea>new"],
+    ["deep"],
+    ["a < b"],
+  ]);
+  assert.deepEqual(
+    [find("#i[value='1'], #c[checked], iframe[src]").length, find("svg")[0].attribs.viewBox],
+    [3, "0 0 1 1"],
+  );
+  assert.match(dom.html, /order: 7/);
+  assert.doesNotMatch(dom.html, /secret/);
+});
+
+test("a screenshot covers an element that scrolls, whether or not its height is the window's", async () => {
+  for (const height of ["100vh", "500px"]) {
+    const html = `<main style="position:fixed;top:0;width:100%;height:${height};overflow:auto"><div style="height:3000px"></div></main>`;
+    const { screenshot } = await shown(html, "", { screenshot: true });
+    assert.ok(screenshot.readUInt32BE(20) >= 3000);
+  }
+  assert.deepEqual((await shown("<p id=p></p>", "p.textContent = innerHeight")).texts("p"), ["800"]);
+});
