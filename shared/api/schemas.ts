@@ -21,7 +21,7 @@ const changeCounts = z.object({ new: count, changed: count, gone: count, unknown
 export const status = z.looseObject({
   id: z.string(),
   state: z.enum(["running", "finished", "cancelled", "failed"]),
-  reason: z.enum(["login", "deadline"]).optional().describe("Why it failed"),
+  reason: z.enum(["login", "browser", "deadline"]).optional().describe("Why it failed"),
   detail: z.string().optional().describe("The cause behind the reason, in words"),
   counts: z.looseObject({
     total: count,

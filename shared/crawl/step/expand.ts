@@ -239,6 +239,7 @@ class Expansion {
       round,
       entry: { ...entry, ...changes, round: round + 1 },
       page: { outcome, bytes, status },
+      items: result.items,
     });
   }
 

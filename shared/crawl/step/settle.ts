@@ -28,6 +28,7 @@ function totalsOf({ results, items, sequel }: Pack, { reopened }: Published): To
       if (page.status !== 304) totals.bytes += sign * (page.bytes ?? 0);
     }
   }
+  for (const { items = 0 } of reopened) totals.items -= items;
   return totals;
 }
 

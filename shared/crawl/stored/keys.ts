@@ -34,6 +34,7 @@ export const blobKeys = {
   file: (run: string, hash: string): string => `crawls/${run}/files/${hash}`,
   items: (run: string, batch: string): string => `crawls/${run}/items/${batch}.jsonl`,
   stash: (run: string, hash: string): string => `crawls/${run}/state/${hash}.json.gz`,
+  browserFailure: (run: string, pass: number): string => `crawls/${run}/state/browser-${pass}.txt`,
   loginFailure: (run: string, pass: number): string => `crawls/${run}/state/login-${pass}.txt`,
   /** What can be made again from the packs: see `crawl/after`. */
   derived: (run: string, name: string): string => `crawls/${run}/derived/${name}/`,

@@ -85,6 +85,8 @@ export interface Warning {
 
 /** The code of the one warning that a crawl whose login failed has. */
 export const LOGIN_FAILED = "login-failed";
+/** Likewise, for a browser that does not start. */
+export const BROWSER_FAILED = "browser-failed";
 /** Names a tally, and its warning. */
 export const SESSION_REFUSED = "session-refused";
 
@@ -111,7 +113,7 @@ export interface Status {
   id: string;
   state: State;
   /** Why it failed. */
-  reason?: "login" | "deadline";
+  reason?: "login" | "browser" | "deadline";
   /** The cause behind `reason`, in words. */
   detail?: string;
   counts: { total: number; pending: number } & Counts;

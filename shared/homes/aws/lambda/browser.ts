@@ -1,6 +1,6 @@
 // Runs the browser of the layer that `infra/browser-layer.ts` makes.
-import { createReadStream, createWriteStream, existsSync } from "node:fs";
-import { rename } from "node:fs/promises";
+import { createReadStream, createWriteStream, existsSync, type WriteStream } from "node:fs";
+import { mkdtemp, readdir, rename, rm, symlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
@@ -16,15 +16,26 @@ const TABS = 3;
 /** What is kept from the browsers for the function itself. */
 const OWN_SHARE = 0.25;
 
-/** /tmp outlives a crash of the function, so the program may be there already. */
-async function unpack(folder: string): Promise<string> {
-  const program = path.join(tmpdir(), "chromium");
-  if (existsSync(program)) return program;
-  const part = `${program}.${process.pid}`;
-  const packed = createReadStream(path.join(folder, "chromium.gz"), { highWaterMark: 2 ** 20 });
-  await pipeline(packed, createGunzip({ chunkSize: 2 ** 20 }), createWriteStream(part, { mode: 0o755 }));
-  await rename(part, program);
-  return program;
+/**
+ * Gives a folder with the loader and the program. A layer that was zipped on Windows has lost its execute bits, so the
+ * loader is copied too. Chromium looks for its data beside that. /tmp outlives a crash, so all may be there already.
+ */
+async function unpack(layer: string): Promise<string> {
+  const folder = path.join(tmpdir(), "chromium-layer");
+  if (existsSync(folder)) return folder;
+  const part = await mkdtemp(`${folder}-`);
+  try {
+    const runnable = (name: string): WriteStream => createWriteStream(path.join(part, name), { mode: 0o755 });
+    const packed = createReadStream(path.join(layer, "chromium.gz"), { highWaterMark: 2 ** 20 });
+    await pipeline(packed, createGunzip({ chunkSize: 2 ** 20 }), runnable("chromium"));
+    await pipeline(createReadStream(path.join(layer, "loader")), runnable("loader"));
+    for (const name of await readdir(layer))
+      if (/\.(?:pak|dat|bin)$/.test(name)) await symlink(path.join(layer, name), path.join(part, name));
+    await rename(part, folder);
+  } finally {
+    await rm(part, { recursive: true, force: true });
+  }
+  return folder;
 }
 
 function lambdaBrowser(folder: string, memoryMb: number): BrowserOptions {
@@ -35,12 +46,10 @@ function lambdaBrowser(folder: string, memoryMb: number): BrowserOptions {
       throw error;
     });
     // A core dump would fill /tmp.
-    const shell = [
-      "/bin/sh",
-      "-c",
-      'ulimit -c 0 && FONTCONFIG_FILE="$0/fonts.conf" exec "$0/loader" --library-path "$0/lib" "$@"',
-    ];
-    return [...shell, folder, await unpacked, ...LAMBDA_FLAGS];
+    const shell = ["/bin/sh", "-c", 'ulimit -c 0 && FONTCONFIG_FILE="$0/fonts.conf" exec "$@"'];
+    const own = await unpacked;
+    const loader = [path.join(own, "loader"), "--library-path", path.join(folder, "lib")];
+    return [...shell, folder, ...loader, path.join(own, "chromium"), ...LAMBDA_FLAGS];
   }
   return { command, tabs: TABS, memoryMb: Math.floor((memoryMb * (1 - OWN_SHARE)) / TABS) };
 }
