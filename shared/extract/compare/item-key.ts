@@ -1,5 +1,6 @@
 // What tells one item from another, from crawl to crawl.
-import { itemRules } from "../../spec/rules.ts";
+import { keysOfRule } from "../../spec/fields.ts";
+import { emittingRules } from "../../spec/rules.ts";
 import type { ItemsRule, Spec } from "../../spec/types.ts";
 
 type Item = Record<string, unknown>;
@@ -9,8 +10,8 @@ export const keyFields = (rule: ItemsRule | undefined): string[] => [rule?.key ?
 /** An item does not say which rule made it. Of the rules with its name, it is the one whose fields it shares best. */
 export function ruleFinder(spec: Pick<Spec, "seeds" | "extract">): (item: Item) => ItemsRule | undefined {
   const named = new Map<unknown, { rule: ItemsRule; fields: string[] }[]>();
-  for (const rule of itemRules(spec)) {
-    const fields = [...new Set([...(rule.keep ?? []), ...Object.keys(rule.fields ?? {}), ...keyFields(rule)])];
+  for (const rule of emittingRules(spec)) {
+    const fields = [...new Set([...(rule.keep ?? []), ...keysOfRule(rule), ...keyFields(rule)])];
     named.set(rule.name, [...(named.get(rule.name) ?? []), { rule, fields }]);
   }
   return (item) => {

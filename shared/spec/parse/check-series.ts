@@ -1,5 +1,6 @@
 // The keys that concern a series of crawls.
 import { keyFields } from "../../extract/compare/item-key.ts";
+import { keysOfRule } from "../fields.ts";
 import { didYouMean, type Path, quote, type Report } from "../problems.ts";
 import { extractPlace, requestRules } from "../rules.ts";
 import type { ItemsRule, Spec } from "../types.ts";
@@ -7,9 +8,9 @@ import type { ItemsRule, Spec } from "../types.ts";
 const pathOf = (place: string): Path => place.split(".").map((part) => (/^\d+$/.test(part) ? Number(part) : part));
 
 function checkKey(rule: ItemsRule, place: string, report: Report): void {
-  // Only the page tells which fields such a rule gives.
-  if ("type" in rule) return;
-  const names = new Set([...(rule.keep ?? []), ...Object.keys(rule.fields ?? {}), "_url"]);
+  // Only the page tells which fields a table gives.
+  if (rule.type === "table") return;
+  const names = new Set([...(rule.keep ?? []), ...keysOfRule(rule), "_url"]);
   for (const name of keyFields(rule).filter((one) => !names.has(one))) {
     report([...pathOf(place), "key"], `the rule has no field ${quote(name)}${didYouMean(name, names)}`);
   }
