@@ -36,7 +36,8 @@ export function startOptions(command: Command): Command {
     .option("--raw", "with --to: CSV with no ' before formulas and long numbers")
     .option("--table <name>", "with --to: the table or collection")
     .option("--key <field>", "with --to: the field to upsert on")
-    .option("--name <name>", "with --to: only the items of this name");
+    .option("--name <name>", "with --to: only the items of this name")
+    .option("--sync", "with --to and a database: also remove the items that the site no longer has");
 }
 
 /** Whatever is wrong with the flags is told before `start` is called. */
@@ -46,11 +47,13 @@ export async function startAndFollow(
   options: StartFlags,
   start: () => Promise<Started>,
 ): Promise<void> {
-  const { to, format, raw, table, key, name, detach } = options;
-  if (to === undefined && (format ?? raw ?? table ?? key ?? name) !== undefined) {
-    throw new UsageError("--raw, --format, --table, --key and --name say how --to exports the items, and need it");
+  const { to, format, raw, table, key, name, sync, detach } = options;
+  if (to === undefined && (format ?? raw ?? table ?? key ?? name ?? sync) !== undefined) {
+    throw new UsageError(
+      "--raw, --format, --table, --key, --name and --sync say how --to exports the items, and need it",
+    );
   }
-  const target = { to, format, raw, table, key, name, upcoming: spec, onNotice: say, named: asFlag };
+  const target = { to, format, raw, table, key, name, sync, upcoming: spec, onNotice: say, named: asFlag };
   const exportItems = to && (await (await import("../../shared/export/export.ts")).prepareExport("items", target));
   const { followToEnd } = await import("./following.ts");
   const isLocal = crawls.home.drive !== undefined;
