@@ -4,7 +4,7 @@ import { messageOf, UsageError } from "../../errors.ts";
 import { isUrlGlob } from "../../web/glob.ts";
 import { parseJson } from "../json.ts";
 import { MAX_SPEC_BYTES } from "../limits.ts";
-import { collectProblems, quote, type Report } from "../problems.ts";
+import { collectProblems, describeProblem, quote, type Report, SpecError } from "../problems.ts";
 import type { ExtractRule, Spec } from "../types.ts";
 import { checkHeaders, checkHost, checkProxy, checkSeed, readUrl } from "./addresses.ts";
 import { checkIgnored } from "./check-compare.ts";
@@ -124,4 +124,21 @@ export async function parseSpecText(text: string): Promise<Spec> {
     throw new UsageError(`the spec ${messageOf(error)}`);
   }
   return parseSpec(value);
+}
+
+export async function parseYaml(text: string): Promise<Spec> {
+  const { readYaml } = await import("./yaml.ts");
+  // Text copied from Markdown brings its fence along. The lines keep their numbers.
+  const lines = text.replace(/\r\n?/g, "\n").replace(/^```\w* *$/gm, "");
+  const source = readYaml(lines, { at: (line) => `line ${line}` });
+  if (!source) throw new UsageError("the spec is empty");
+  // Whatever it is, it may hold a secret that an error about a URL would repeat.
+  if (typeof source.value === "string" && /\s/.test(source.value)) {
+    throw new UsageError('line 1: expected keys such as "seeds: …"');
+  }
+  return parseSpec(source.value).catch((error) => {
+    if (!(error instanceof SpecError)) throw error;
+    const told = error.problems.map((problem) => `line ${source.lineOf(problem.path)}: ${describeProblem(problem)}`);
+    throw new UsageError(told.join("\n"));
+  });
 }
