@@ -1,7 +1,7 @@
 // What a user can do with a crawl that exists.
 
 import { ConflictError } from "../../errors.ts";
-import { counterOf, eachCrawl, failureOf } from "../read/status.ts";
+import { counterOf, eachCrawl, isMendable } from "../read/status.ts";
 import { readDefinition } from "../stored/definition.ts";
 import type { Crawl } from "../stored/model.ts";
 import type { Home } from "../stored/ports.ts";
@@ -32,7 +32,7 @@ export async function retryCrawl(home: Home, crawl: Crawl, sweepMs?: number): Pr
   const counter = await counterOf(home, crawl);
   const { state, pass } = counter;
   if (state === "running" && pass > 0) return resumeCrawl(home, crawl, sweepMs);
-  if (state !== "finished" && failureOf(counter).reason !== "login") {
+  if (state !== "finished" && !isMendable(counter)) {
     const advice = state === "running" ? "resume it first" : "start a new one";
     throw new ConflictError(`the crawl "${crawl.id}" is ${state}, and only a finished crawl can be retried: ${advice}`);
   }

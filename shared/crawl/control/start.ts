@@ -5,7 +5,7 @@ import { splitSecrets } from "../../spec/secrets.ts";
 import type { Spec } from "../../spec/types.ts";
 import { originOf } from "../../web/url.ts";
 import type { Start } from "../fetch/feature.ts";
-import { failureOf } from "../read/status.ts";
+import { isMendable } from "../read/status.ts";
 import { NO_TOTALS } from "../rules/cap.ts";
 import { lanesFor } from "../rules/lanes.ts";
 import { type Definition, type FetchSettings, putJson } from "../stored/definition.ts";
@@ -100,7 +100,7 @@ export async function startCrawl(home: Home, given: Spec, options: StartOptions 
   const counter = await home.store(crawl.run).counter();
   if (!counter) throw new ConflictError(`the crawl "${id}" is half deleted: delete it again, then start`);
   if (crawl.run !== run) await putSecrets(crawl.run, true);
-  if (failureOf(counter).reason === "login") await retryCrawl(home, crawl);
+  if (isMendable(counter)) await retryCrawl(home, crawl);
   else if (!counter.announced) await home.watch(crawl, counter.pass);
   return crawl;
 }

@@ -1,7 +1,7 @@
 // Finds crawls, and tells how they stand.
 import { NotFoundError } from "../../errors.ts";
 import { recordedOf } from "../rules/cap.ts";
-import { type Counter, type Crawl, type Limit, LOGIN_FAILED, type Status } from "../stored/model.ts";
+import { BROWSER_FAILED, type Counter, type Crawl, type Limit, LOGIN_FAILED, type Status } from "../stored/model.ts";
 import { checkFormat } from "../stored/pack.ts";
 import type { Ports } from "../stored/ports.ts";
 import { readRefusal } from "../stored/refused.ts";
@@ -38,11 +38,16 @@ export async function counterOf(ports: Ports, crawl: Crawl): Promise<Counter> {
 
 export function failureOf({ state, warnings }: Counter): Pick<Status, "reason" | "detail"> {
   if (state !== "failed") return {};
+  const browser = warnings?.find(({ code }) => code === BROWSER_FAILED);
+  if (browser) return { reason: "browser", detail: browser.message };
   const login = warnings?.find(({ code }) => code === LOGIN_FAILED);
   return login
     ? { reason: "login", detail: login.message }
     : { reason: "deadline", detail: "It was not finished by its deadline." };
 }
+
+/** It failed for a cause that its user can mend, after which it can go on. */
+export const isMendable = (counter: Counter): boolean => ["login", "browser"].includes(failureOf(counter).reason ?? "");
 
 export function toStatus(crawl: Crawl, counter: Counter): Status {
   const { state, admitted, ok, redirect, httpError, failed, skipped, items, bytes, endedAt, cost } = counter;

@@ -76,6 +76,8 @@ export interface Reopening {
   round: number;
   entry: FetchEntry;
   page: Pick<Recorded["page"], "outcome" | "bytes" | "status">;
+  /** How many items go with the record. */
+  items?: number;
 }
 
 /** What a step decided before its commit, besides its results. */
