@@ -16,7 +16,7 @@ import { GARBLED, isGarbled, readTextFile } from "./text-file.ts";
 
 export { specOptions } from "./spec-flags.ts";
 
-const LIST_FILE = /\.(txt|csv|tsv)$/i;
+export const LIST_FILE = /\.(txt|csv|tsv)$/i;
 
 async function openSpecFile(file: string): Promise<SpecFile> {
   const { readYaml } = await import("../../shared/spec/parse/yaml.ts");

@@ -29,6 +29,21 @@ export function* requestRules({ seeds }: Pick<Spec, "seeds">): Generator<PlacedR
   }
 }
 
+export interface PlacedItems {
+  place: string;
+  rule: ItemsRule & ExtractRule;
+  /** Unset for an `extract` rule. */
+  request?: PlacedRule;
+}
+
+/** Every rule for items: those of requests, and then those under `extract`. */
+export const placedItems = (spec: Pick<Spec, "seeds" | "extract">): PlacedItems[] => [
+  ...[...requestRules(spec)].flatMap((request) =>
+    request.rule.items ? [{ place: request.place, rule: request.rule.items, request }] : [],
+  ),
+  ...(spec.extract ?? []).map((rule, index) => ({ place: extractPlace(index), rule })),
+];
+
 /** A plain seed is a rule with a URL alone, and no variables. */
 export function ruleAt(spec: Spec, place: string): RequestRule | string {
   const [first = -1, ...nested] = (place.match(/\d+/g) ?? []).map(Number);
@@ -59,10 +74,8 @@ export const tallyKeys = {
   shifted: (place: string): string => `${place}:shifted`,
 };
 
-export const itemRules = (spec: Pick<Spec, "seeds" | "extract">): ItemsRule[] => [
-  ...[...requestRules(spec)].flatMap(({ rule }) => rule.items ?? []),
-  ...(spec.extract ?? []),
-];
+export const itemRules = (spec: Pick<Spec, "seeds" | "extract">): ItemsRule[] =>
+  placedItems(spec).map(({ rule }) => rule);
 
 /** The rules that give items, or those with this `_name`. */
 export const emittingRules = (spec: Pick<Spec, "seeds" | "extract">, name?: string): ItemsRule[] =>
