@@ -67,6 +67,11 @@ test("the price is what the product costs now, however it is written", async () 
   }
 });
 
+test("a shop in a language that is not known is told by its markup", async () => {
+  const html = page('<p class=price>12,50 €</p><button class="single_add_to_cart_button">Cuir sa chiseán</button>');
+  assert.equal((await productOf(html)).price, 12.5);
+});
+
 test("a dollar is of the shop's country, or of none", async () => {
   const html = page(`<p class=price>$24.990</p>${BUY}`);
   const currencyAt = async (url, head = "") => (await productOf(head + html, { url })).currency;

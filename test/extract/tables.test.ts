@@ -41,6 +41,7 @@ test("a table for layout gives nothing, though one within it does", async () => 
   const data = "<table id=d><tr><th>A<tr><td>1</table>";
   for (const html of [
     `<table><tr><th>Menu<th>News<tr><td><a href=/>Home</a><td>${data}</table>`,
+    `<nav><table><tr><th>Users<td><a href=add>Add</a></table></nav>${data}`,
     `<table role=presentation><tr><th>A<th>B<tr><td>1<td>2</table>${data}`,
     `<table><tr><th colspan=3>Chapter 2<tr><td><a href=1>Prev</a><th>Part I<td><a href=3>Next</a></table>${data}`,
     `<table>${"<tr><td><a href=1>One</a><td><a href=2>Two</a>".repeat(4)}</table>${data}`,

@@ -19,9 +19,6 @@ export interface GridRow {
 const childrenOf = (element: Element, ...names: string[]): Element[] =>
   element.children.filter((child): child is Element => isTag(child) && names.includes(child.name));
 
-export const isHidden = ({ attribs }: Element): boolean =>
-  attribs.hidden !== undefined || /display\s*:\s*none/i.test(attribs.style ?? "");
-
 export function gridOf(table: Element): GridRow[] {
   const grid: GridRow[] = [];
   let places = 0;

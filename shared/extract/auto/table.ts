@@ -1,7 +1,8 @@
 // A page's tables of data, each as rows of values under headings.
 import { type AnyNode, type Element, isTag, type ParentNode } from "domhandler";
 import type { Markup } from "../fields/css.ts";
-import { type GridRow, gridOf, isHidden } from "./grid.ts";
+import { isHidden } from "../fields/text.ts";
+import { type GridRow, gridOf } from "./grid.ts";
 
 export interface DataTable {
   element: Element;
@@ -95,6 +96,9 @@ function looksLikeData(markup: Markup, table: Element, rows: GridRow[], text: Re
   return plain.length >= cells.length / 3 && cells.every((cell) => text(cell).length <= MAX_BARE_CELL);
 }
 
+const isInMenu = (node: ParentNode | null): boolean =>
+  node !== null && isTag(node) && (node.name === "nav" || node.attribs.role === "navigation" || isInMenu(node.parent));
+
 /** A box with one text under its title, or the days of a month. */
 function isFurniture(body: GridRow[], text: Reader): boolean {
   const isWeek = ({ cells }: GridRow): boolean =>
@@ -106,7 +110,7 @@ function isFurniture(body: GridRow[], text: Reader): boolean {
 
 /** With `chosen`, the user has said that it holds data. */
 function dataOf(markup: Markup, element: Element, chosen: boolean, text: Reader): DataTable | undefined {
-  if (!chosen && /^(presentation|none|navigation)$/.test(element.attribs.role ?? "")) return undefined;
+  if (!chosen && (/^(presentation|none)$/.test(element.attribs.role ?? "") || isInMenu(element))) return undefined;
   const grid = gridOf(element).filter(({ own }) => own.length);
   // A column is one only if some cell begins in it: `colspan=99` just means "the rest".
   const starts = new Set<number>();

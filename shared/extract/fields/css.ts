@@ -33,6 +33,8 @@ function syntaxOf(document: Document, head: string): "html" | "xml" | "feed" {
 
 export class Markup {
   readonly root: Root;
+  /** As it is written. */
+  readonly text: string;
   readonly charset: string;
   /** What relative links in the body are resolved against. */
   readonly base: string;
@@ -46,6 +48,7 @@ export class Markup {
     if (text.length > MAX_MARKUP_LENGTH)
       throw new Unreadable("too-complex", `has over ${MAX_MARKUP_LENGTH} characters`);
     const syntax = syntaxOf(document, text.slice(0, HEAD_LENGTH));
+    this.text = text;
     this.charset = charset;
     this.anyCase = syntax !== "xml";
     this.xml = syntax !== "html";

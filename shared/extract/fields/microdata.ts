@@ -36,6 +36,7 @@ function propertyOf(markup: Markup, element: Element): string {
 }
 
 export function microdataOf(markup: Markup): Things {
+  if (!/itemscope/i.test(markup.text)) return { outermost: [], whole: (thing) => thing };
   let [steps, length] = [0, 0];
   let ids: Map<string, Element> | undefined;
   const used = new Set<Element>();

@@ -12,6 +12,9 @@ const XHTML = "http://www.w3.org/1999/xhtml";
 const SPACE = /\s/;
 const DIGIT = /\p{Nd}/u;
 
+export const isHidden = ({ attribs }: Element): boolean =>
+  attribs.hidden !== undefined || /display\s*:\s*none/i.test(attribs.style ?? "");
+
 export interface TextOptions {
   /** Without any child element's text. */
   own?: boolean;

@@ -19,11 +19,11 @@ const PRICE = /pri[cz]e|preis|prix|prezzo|pre[cç]i?o|prijs|pris|cena|fiyat|cost
 const NOW =
   /(?:^|[^a-z])(?:sale|special|final|current|now|new|our|actual|offer|promo|reduced|discounted|selling|main)(?![a-z])/;
 const FORMER =
-  /(?:^|[^a-z])(?:old|was|before|previous|prev|former|compare|strike\w*|striked|crossed|line-through|rrp|msrp|uvp|list|retail|barre)(?![a-z])|oldprice|listprice|wasprice/;
+  /(?:^|[^a-z])(?:old|was|before|previous|prev|former|compare|strike\w*|striked|crossed|line-through|rrp|msrp|uvp|list[-_]price|price(?:--|__)list|retail|barre)(?![a-z])|oldprice|listprice|wasprice/;
 /** These are former only beside another price. */
 const USUAL = /(?:^|[^a-z])(?:regular|original|normal|standard|base)(?![a-z])/;
 const OTHER =
-  /(?:^|[^a-z])(?:shipping|delivery|saving|savings|save|instal+ments?|monthly|financ\w+|credit|klarna|afterpay|affirm|unit|ppu|warranty|insurance|coupon|bonus|points|excl?|excluding|subtotal|filter|badge|bundle|addon)(?![a-z])/;
+  /(?:^|[^a-z])(?:shipping|delivery|saving|savings|save|instal+ments?|monthly|financ\w+|credit|klarna|afterpay|affirm|unit|ppu|warranty|insurance|coupon|bonus|points|excl?|excluding|subtotal|filter|badge|bundle|addon|subscri\w+|member)(?![a-z])/;
 
 const SAYS_FORMER =
   /(?:\b(?:was|rrp|msrp|m\.?r\.?p|srp|uvp|pvpr?|list price|retail(?: price)?|compare at|value|originally|statt|vorher|antes|avant|au lieu de|prima|listino|adviesprijs|van|før|ord\.? ?pris)|старая цена)\W{0,4}$/i;

@@ -34,6 +34,7 @@ export class Shown {
   readonly headings: Heading[] = [];
   readonly scripts: Element[] = [];
   readonly images: Element[] = [];
+  readonly buttons: { element: Element; at: number }[] = [];
   /** By `property` or `name`, in lower case. */
   readonly meta = new Map<string, string>();
   title = "";
@@ -57,6 +58,7 @@ export class Shown {
       if (node.type === "script") this.scripts.push(node);
       if (node.type !== "tag" || SILENT.has(node.name)) return;
       const { name } = node;
+      if (name === "button" || name === "input") this.buttons.push({ element: node, at: text.length });
       if (name === "meta") this.#note(node.attribs);
       else if (name === "img") this.images.push(node);
       else if (name === "title") this.title ||= oneLine(markup.textOf(node));

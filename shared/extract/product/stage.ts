@@ -1,6 +1,6 @@
 // The part of a page that is about its own product: what lies near the title, and belongs to no other product.
 import { type Element, isTag } from "domhandler";
-import { isHidden } from "../auto/grid.ts";
+import { isHidden } from "../fields/text.ts";
 import { type Heading, likeness, oneLine, type Shown } from "./shown.ts";
 
 const ELSEWHERE =
@@ -34,12 +34,13 @@ export interface Hit {
 /** The heading that names the page's subject. `name` is what the page's data calls it. */
 function titleOf(shown: Shown, name: string | undefined): Heading | undefined {
   const said = name ?? shown.meta.get("og:title") ?? shown.title;
+  const isCrowded = shown.headings.filter(({ element }) => element.name === "h1").length > 3;
   const scoreOf = ({ element, text }: Heading): number => {
     const covers = Math.min(1, (2 * text.length) / (said.length || 1));
     const alike = text.length > 300 ? 0 : likeness(text, said) * covers;
     // Of two that hold the name, the one with less besides is the title.
     const exact = alike * (1 - Math.max(0, 1 - said.length / text.length) / 4);
-    return element.name === "h1" ? 0.45 + exact : alike > 0.7 ? exact : 0;
+    return element.name === "h1" ? (isCrowded ? 0.05 : 0.45) + exact : alike > 0.7 ? exact : 0;
   };
   const scored = shown.headings
     .filter(({ text, element }) => text && (element.name === "h1" || !isInLink(element)))

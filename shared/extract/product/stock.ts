@@ -31,6 +31,9 @@ const STATE = new RegExp(`${START}(?:(?<out>${OUT})|(?<in>${IN})|(?<buy>${BUY}))
 /** Where one size or one store has run out, the product has not. */
 const ONE_OF_MANY = /swatch|size|variant|option|store|pickup|collect|tooltip|legend|notif|badge/i;
 
+const CART =
+  /add[-_]?(?:to|2)[-_]?(?:cart|ba[gs])|buy[-_]?(?:now|b(?:tn|utton))|btn[-_]?(?:buy|cart)|\b(?:qty|quantity)\b/i;
+
 const isButton = ({ name }: Element): boolean => name === "button" || name === "input";
 
 export interface State {
@@ -39,6 +42,8 @@ export interface State {
   soldOut: boolean;
   /** How far from the title each place is at which something can be bought. */
   buttons: number[];
+  /** A control soon after the title is for the cart by its markup, whatever its language. */
+  hasCart: boolean;
 }
 
 export function stateOf(stage: Stage): State {
@@ -64,6 +69,10 @@ export function stateOf(stage: Stage): State {
   return {
     inStock,
     soldOut: inStock === false && out.some(({ path }) => path.slice(0, 3).some(isPlain)),
+    hasCart: stage.shown.buttons.some(({ element, at }) => {
+      const distance = at - (stage.title?.at ?? 0);
+      return distance >= 0 && distance < 1500 && CART.test(`${namesOf(element)} ${element.attribs.name}`);
+    }),
     buttons: buttons.filter(({ at }, n) => at - (buttons[n - 1]?.at ?? -Infinity) > 30).map(({ distance }) => distance),
   };
 }

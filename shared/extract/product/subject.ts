@@ -5,6 +5,8 @@ import { type ShownPrice, SURE } from "./prices.ts";
 import type { Stage } from "./stage.ts";
 import type { State } from "./stock.ts";
 
+const PRODUCT_PATH = /\/(?:produ[ck]\w*|prodott[oi]|produit|p|dp|item|itm|tovar|goods)\/./i;
+
 /** It has a button to buy for each entry, or its first price has others after it that are built just like it. */
 function isList(prices: ShownPrice[], { buttons }: State): boolean {
   const [{ distance: start = 0, shape = "" } = {}] = prices;
@@ -29,11 +31,14 @@ export function isProduct(
   const [{ score = 0, distance: priceAt = 0 } = {}] = prices;
   const isPriced = score >= SURE;
   const hasNumber = own.some(({ sku, gtin }) => sku ?? gtin) || Object.values(labelled).some(Boolean);
-  const hasButton = state.soldOut || state.buttons.some((at) => at >= 0 && (hasNumber || at < priceAt + 1500));
+  const hasButton =
+    state.soldOut || state.hasCart || state.buttons.some((at) => at >= 0 && (hasNumber || at < priceAt + 1500));
   const isOffered = openGraph.offers.some(({ amounts, inStock }) => amounts.length || inStock !== undefined);
   const isTagged = isOffered || /(?:^|[:.])product(?:$|\.item)/i.test(stage.shown.meta.get("og:type") ?? "");
   if (isList(prices, state) && !(isTagged && hasNumber)) return false;
   if (isOffered || (own.length && (hasNumber || isTagged || isPriced || offers.length))) return true;
   if (!stage.title || (count > 2 && !own.length && !isTagged)) return false;
+  const hasHint = state.inStock !== undefined || PRODUCT_PATH.test(stage.url.pathname);
+  if (hasHint && priceAt < 150 && score >= SURE + 1) return true;
   return [isTagged, isPriced, hasButton, hasNumber].filter(Boolean).length > 1;
 }
