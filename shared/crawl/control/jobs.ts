@@ -2,6 +2,7 @@
 import { ConflictError, StoreError } from "../../errors.ts";
 import { jobsOf, loadJob } from "../../features/index.ts";
 import type { JobState } from "../after/job.ts";
+import { progressTeller } from "../after/progress.ts";
 import { forget, giveUp, type JobRun, noteFailure, Overtaken, type RunOptions, runJob, stateOf } from "../after/run.ts";
 import { counterOf, isWorking, toStatus } from "../read/status.ts";
 import { readDefinition } from "../stored/definition.ts";
@@ -22,12 +23,7 @@ export async function workAfterFinish(
     for (const name of jobsOf((await readDefinition(ports.blobs, crawl.run)).spec)) {
       const run = { ports, crawl, pass, name, job: await loadJob(name) };
       try {
-        await runJob(run, {
-          signal,
-          onProgress: ({ stage, done, shares }) => {
-            if (!stage && !done && shares > 1) onNotice?.(run.job.doing);
-          },
-        });
+        await runJob(run, { signal, onProgress: onNotice && progressTeller(run.job.doing, ports.clock, onNotice) });
       } catch (error) {
         if (signal?.aborted || error instanceof Overtaken) return undefined;
         // A fault of the store passes, and a later drive goes on. Any other would only come again.

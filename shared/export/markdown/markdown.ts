@@ -10,6 +10,7 @@ import { partsOfUrl } from "../common/names.ts";
 import type { MarkdownChoices } from "../common/options.ts";
 import type { NamedFile } from "../disk/folder.ts";
 import type { Table, TableRow } from "../tables/table.ts";
+import { MARKDOWN_COLUMNS } from "./columns.ts";
 import { convert, type Text } from "./convert.ts";
 import { LeftOut } from "./left-out.ts";
 import { Groups } from "./unique.ts";
@@ -59,8 +60,6 @@ export interface PageText {
   text: Text;
   error?: string;
 }
-
-const COLUMNS = "url title markdown description language canonical published contentType sha256".split(" ");
 
 const removed = ({ remove = [] }: MarkdownOptions): string[] => [remove].flat();
 
@@ -181,7 +180,7 @@ export function markdownTable(results: Results, options: MarkdownOptions): Table
     }
   }
   const chunks = options.chunk === undefined ? [] : ["chunk", "headings", "anchor"];
-  return { columns: [...COLUMNS, ...chunks, ...(options.errorRows ? ["error"] : [])], rows: rows() };
+  return { columns: [...MARKDOWN_COLUMNS, ...chunks, ...(options.errorRows ? ["error"] : [])], rows: rows() };
 }
 
 /** A JSON string is a YAML one, but for a few characters that YAML forbids or takes for line breaks. */

@@ -1,0 +1,48 @@
+import type { Command } from "commander";
+import { asFlag } from "../../shared/errors.ts";
+import type { Hit } from "../../shared/features/index.ts";
+import type { HomeOptions } from "../../shared/homes/open.ts";
+import { labelOption } from "../input/which-crawl.ts";
+import { examples, homeOptions, withCrawls } from "../terminal/context.ts";
+import { printable, say } from "../terminal/terminal.ts";
+
+type Flags = HomeOptions & { crawl?: string; label?: string; limit?: number; json?: boolean };
+
+function linesOf({ url, title, headings, snippet }: Hit, at: number): string {
+  // A page's first heading is mostly its title again.
+  const trail = [title, ...headings.filter((heading) => !title?.includes(heading))].filter(Boolean).join(" › ");
+  const lines = [`${at + 1}. ${trail || "(no title)"}`, `   ${url}`, `   ${snippet}`];
+  return `${at ? "\n" : ""}${lines.map(printable).join("\n")}\n`;
+}
+
+async function search(words: string[], flags: Flags): Promise<void> {
+  const { checkSearch, searchCrawl } = await import("../../shared/service/search.ts");
+  const { progressTeller } = await import("../../shared/crawl/after/progress.ts");
+  const query = words.join(" ");
+  const options = { limit: flags.limit, named: asFlag, onNotice: say };
+  checkSearch(query, options);
+  await withCrawls(flags, async (crawls) => {
+    const crawl = await crawls.find(flags.crawl, flags.label);
+    const onProgress = progressTeller("building the index", crawls.home.clock, say);
+    const hits = await searchCrawl(crawls, crawl, query, { ...options, onProgress });
+    process.stdout.write(hits.map(flags.json ? (hit) => `${JSON.stringify(hit)}\n` : linesOf).join(""));
+    if (hits.length === 0 && !flags.json) say(`Nothing in the crawl ${crawl.id} matches.`);
+  });
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("search")
+    .description("find the pages and sections of a crawl that answer a query")
+    .argument("<query...>", "any text; words in double quotes must stand together")
+    .option("--crawl <id>", "default: the latest crawl")
+    .addOption(labelOption())
+    .option("--limit <count>", "the most hits (default: 10)", Number)
+    .option("--json", "a line of JSON for each hit");
+  examples(
+    homeOptions(command).action(search),
+    'search "when should the impeller be drained?" --label docs',
+    `search '"connection refused" proxy' --json`,
+    "search -- --max-old-space-size",
+  );
+}

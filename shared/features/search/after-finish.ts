@@ -1,0 +1,24 @@
+// The index is built in four stages. A search needs only this file's version, so their code is loaded when it runs.
+import type { Job, Work } from "../../crawl/after/job.ts";
+import { blobKeys } from "../../crawl/stored/keys.ts";
+import { MANIFEST, type Manifest, readJson, VERSION } from "./layout.ts";
+
+const stages = (): Promise<typeof import("./build/stages.ts")> => import("./build/stages.ts");
+const manifestOf = ({ ports, key }: Work): Promise<Manifest> => readJson(ports.blobs, key(MANIFEST));
+
+export const job: Job = {
+  doing: "building the index",
+  folder: (run) => blobKeys.derived(run, "search"),
+  version: VERSION,
+  // About ten seconds of conversion.
+  groupSize: { pages: 1000, bytes: 4 * 2 ** 20 },
+  stages: [
+    { run: async (work, group) => (await stages()).indexGroup(work, group) },
+    { shares: () => 1, run: async (work) => (await stages()).writeManifest(work) },
+    {
+      shares: async (work) => (await manifestOf(work)).shards.length,
+      run: async (work, shard) => (await stages()).writeShard(work, await manifestOf(work), shard),
+    },
+    { shares: () => 1, run: async (work) => (await stages()).removeLeftovers(work, await manifestOf(work)) },
+  ],
+};

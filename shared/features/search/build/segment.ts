@@ -1,0 +1,216 @@
+// Indexes pages in memory, until there are enough of them to be written as a segment.
+import { deflateSync } from "node:zlib";
+import type { Text } from "../../../export/markdown/convert.ts";
+import { unescaped } from "../../../web/legible.ts";
+import { Writer } from "../bytes.ts";
+import { hashOf, type PageHead, packRecords, SLICES, type StoredPassage, sliceOf, UNIT } from "../layout.ts";
+import { familyOf } from "../text/forms.ts";
+import { namesIn, nameTerm } from "../text/names.ts";
+import { type Passage, passagesOf } from "../text/passages.ts";
+import { eachToken, termsOf } from "../text/words.ts";
+
+/** These bound a segment's memory. */
+const MAX = { bytes: 12 * 2 ** 20, terms: 120_000 };
+
+/** How often a word counts for a passage, if it is in a heading: one that it begins with, lies under, or lies further under. */
+const COUNT = { begins: 2, under: 1, outer: 0.4, inLink: 0.3 };
+/** What a word adds to a page, beside the 1 that it can have in a passage. */
+const PAGE = { title: 1, address: 0.4, text: 0.4 };
+/** How surely each kind of label shows that the passage is about what it names. */
+const NAME = { title: 1, id: 0.8, heading: 0.7, entry: 0.5 };
+const USUAL_WORDS = { passage: 100, page: 600 };
+
+/** BM25, with k1 = 1 and b = 0.7. Its usual lengths are fixed, so that a page's weights depend on no other page. */
+const saturated = (count: number, length: number, usual: number): number =>
+  count / (count + 0.3 + (0.7 * length) / usual);
+
+class Term {
+  passages = 0;
+  lastPage = -1;
+  /** Where its postings start and end in the log. */
+  readonly spans: number[] = [];
+  /** In the page being read: its passage, its count in thousandths and its position or -1, for each time that it is met. */
+  met: number[] = [];
+  /** How much of that page's title or address it is, or for a name, how surely it is the page's. */
+  about = 0;
+}
+
+export class SegmentBuilder {
+  readonly #terms = new Map<string, Term>();
+  readonly #tokens = new Map<string, { words: Term[]; others: Term[] }>();
+  readonly #log = new Writer();
+  readonly #rest = new Writer();
+  readonly #pages: Buffer[] = [];
+  #pageBytes = 0;
+  #passages = 0;
+  /** Of the page being read. */
+  #met: Term[] = [];
+  #names = new Set<Term>();
+  #position = 0;
+
+  get isFull(): boolean {
+    return this.#log.length + this.#pageBytes > MAX.bytes || this.#terms.size > MAX.terms;
+  }
+
+  get isEmpty(): boolean {
+    return this.#pages.length === 0;
+  }
+
+  readonly #term = (text: string): Term => {
+    let term = this.#terms.get(text);
+    if (!term) {
+      term = new Term();
+      this.#terms.set(detached(text), term);
+    }
+    return term;
+  };
+
+  #meet(term: Term, passage: number, count: number, position = -1): void {
+    if (term.met.length === 0) this.#met.push(term);
+    term.met.push(passage, Math.round(1000 * count), position);
+  }
+
+  #eachTerm(text: string, visit: (term: Term, isWord: boolean) => void): void {
+    eachToken(text, (token) => {
+      let terms = this.#tokens.get(token);
+      if (!terms) {
+        const { words, wholes, parts } = termsOf(token);
+        terms = { words: words.map(this.#term), others: [...wholes, ...parts].map(this.#term) };
+        this.#tokens.set(detached(token), terms);
+      }
+      for (const term of terms.words) visit(term, true);
+      for (const term of terms.others) visit(term, false);
+    });
+  }
+
+  /** Returns its number of words. */
+  #read(text: string, passage: number, count: number): number {
+    const start = this.#position;
+    this.#eachTerm(text, (term, isWord) => this.#meet(term, passage, count, isWord ? this.#position++ : -1));
+    return this.#position - start;
+  }
+
+  #name(label: string, passage: number, weight: number): void {
+    for (const [name, sureness] of namesIn(label)) {
+      const text = nameTerm(name);
+      if (!text) continue;
+      this.#names.add(this.#term(text));
+      this.#meet(this.#term(text), passage, weight * sureness);
+    }
+  }
+
+  /** The shorter a title is, the more each of its words says what the page is about. */
+  #about(text: string, weight: number): void {
+    const terms = new Set<Term>();
+    this.#eachTerm(text, (term) => terms.add(term));
+    for (const term of terms) {
+      if (term.met.length === 0) this.#meet(term, 0, 0);
+      term.about = Math.max(term.about, weight / Math.sqrt(Math.max(2, terms.size)));
+    }
+  }
+
+  #passage({ text, headings, label, entries, linked }: Passage, number: number): number {
+    // A link names what another page is about.
+    const length = this.#read(text, number, 1 - ((1 - COUNT.inLink) * linked) / (text.length || 1));
+    const [own = "", ...outer] =
+      label && !label.depth ? [label.text.replace(/\(.*/s, ""), ...headings.toReversed()] : headings.toReversed();
+    this.#eachTerm(own, (term) => this.#meet(term, number, label ? COUNT.begins : COUNT.under));
+    for (const heading of outer) this.#eachTerm(heading, (term) => this.#meet(term, number, COUNT.outer));
+    if (label)
+      this.#name(
+        label.text,
+        number,
+        label.depth === 1 ? NAME.title : label.depth || label.id ? NAME.heading : NAME.entry,
+      );
+    for (const entry of entries) this.#name(entry, number, NAME.entry);
+    if (label?.id) this.#name(label.id, number, NAME.id);
+    return length;
+  }
+
+  add(url: string, { title, markdown, places }: Pick<Text, "title" | "markdown" | "places">): void {
+    const passages = passagesOf(markdown, places);
+    if (passages.length === 0) passages.push({ text: "", headings: [], entries: [], linked: 0 });
+    // A title is read as a part of the first passage, with a gap that no phrase crosses.
+    this.#read(title ?? "", 0, 1);
+    this.#position++;
+    this.#name(title ?? "", 0, NAME.title);
+    this.#about(title ?? "", PAGE.title);
+    this.#about(passages[0]?.headings[0] ?? "", PAGE.title);
+    this.#about(
+      unescaped(/([^/]*?)(?:\/index)?(?:\.\w+|\/)?$/.exec(new URL(url).pathname.slice(-200))?.[1] ?? ""),
+      PAGE.address,
+    );
+    const lengths = passages.map((passage, number) => this.#passage(passage, number));
+    for (const term of this.#met) this.#post(term, lengths);
+    [this.#met, this.#names, this.#position] = [[], new Set(), 0];
+
+    const lines: (PageHead | StoredPassage)[] = passages.map((one) => [one.text, one.headings, one.anchor ?? null]);
+    const json = [[url, title ?? null], ...lines].map((line) => JSON.stringify(line)).join("\n");
+    // A copy, since zlib's own buffer has at least 16 KB.
+    const record = Buffer.from(deflateSync(json, { level: 1 }));
+    this.#pages.push(record);
+    this.#pageBytes += record.length;
+    this.#passages += passages.length;
+  }
+
+  /** Writes what the page has of a term, as `layout.ts` describes. */
+  #post(term: Term, lengths: number[]): void {
+    const [log, rest, { met }, isName] = [this.#log, this.#rest, term, this.#names.has(term)];
+    let [total, best, lastPassage, lastPosition] = [0, 0, 0, 0];
+    for (let start = 0, end = 0; start < met.length; start = end) {
+      const passage = met[start] as number;
+      let [count, words] = [0, 0];
+      for (; met[end] === passage; end += 3) {
+        const more = (met[end + 1] as number) / 1000;
+        count = isName ? Math.max(count, more) : count + more;
+        if (met[end + 2] !== -1) words++;
+      }
+      const weight = Math.round(
+        UNIT * (isName ? count : saturated(count, lengths[passage] as number, USUAL_WORDS.passage)),
+      );
+      rest.number(passage - lastPassage);
+      rest.number(weight);
+      rest.number(words);
+      for (let at = start + 2; at < end; at += 3) {
+        if (met[at] === -1) continue;
+        rest.number((met[at] as number) - lastPosition);
+        lastPosition = met[at] as number;
+      }
+      total += count;
+      best = Math.max(best, weight);
+      lastPassage = passage;
+      term.passages++;
+    }
+    const start = log.length;
+    log.number(this.#pages.length - term.lastPage);
+    log.number(
+      isName ? 0 : Math.round(UNIT * (term.about + PAGE.text * saturated(total, this.#position, USUAL_WORDS.page))),
+    );
+    log.number(best);
+    log.sized(rest.bytes, rest.length);
+    term.spans.push(start, log.length);
+    rest.length = 0;
+    term.met = [];
+    term.about = 0;
+    term.lastPage = this.#pages.length;
+  }
+
+  finish(): { pages: Buffer; terms: Buffer; counts: { pages: number; passages: number } } {
+    const slices = Array.from({ length: SLICES }, () => new Writer());
+    const postings = new Writer();
+    for (const [text, { passages, spans }] of this.#terms) {
+      for (let at = 0; at < spans.length; at += 2)
+        postings.copy(this.#log.bytes, spans[at] as number, spans[at + 1] as number);
+      const slice = slices[sliceOf(hashOf(familyOf(text)))] as Writer;
+      slice.sized(Buffer.from(text));
+      slice.number(passages);
+      slice.sized(postings.bytes, postings.length);
+      postings.length = 0;
+    }
+    const counts = { pages: this.#pages.length, passages: this.#passages };
+    return { pages: packRecords(this.#pages), terms: packRecords(slices.map((slice) => slice.take())), counts };
+  }
+}
+
+/** In V8 a part of a string keeps the whole of it alive. */
+const detached = (text: string): string => (text.length < 13 ? text : Buffer.from(text).toString());

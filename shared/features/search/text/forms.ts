@@ -1,0 +1,45 @@
+// Which words are forms of one word. It knows no language: forms begin alike, and end in different ways.
+import { folded, isIdeographic } from "./words.ts";
+
+const STEM = 3;
+/** A form that is less like the word than this finds no page on its own. */
+export const SURE = 0.5;
+/** What a form is worth with the shortest stem, and more for each further letter; and the factors that lower that. */
+const LIKENESS = { stem: 0.6, longer: 0.13, eachLetterOfEnding: 0.92, parted: 0.5, least: 0.4 };
+const LETTERS = /^[\p{L}\p{M}]+$/u;
+/** In the alphabets where an ending can be told by its vowel. */
+const CONSONANT = /[b-df-hj-np-tv-xzбвгджзклмнпрстфцчшщβγδζθκλμξπρτφχψ]/;
+
+const inflects = (plain: string): boolean => LETTERS.test(plain) && !isIdeographic(plain);
+
+/** All forms of a word are in one family, which the index keeps together. */
+export function familyOf(term: string): string {
+  const plain = folded(term);
+  return inflects(plain) ? plain.slice(0, STEM) : plain;
+}
+
+/** How well another term stands for this one: 1 if it is the same, and 0 if it is no form of it. */
+export function likenessTo(term: string): (other: string) => number {
+  const plain = folded(term);
+  const hasAccents = plain !== term.normalize("NFD");
+  const hasForms = inflects(plain);
+  return (other) => {
+    if (other === term) return 1;
+    const form = folded(other);
+    // In a short word an accent often makes another word, and whoever types one means it.
+    const accents = !hasAccents ? 0.95 : plain.length > 4 ? 0.9 : 0.5;
+    if (form === plain) return accents;
+    let same = 0;
+    while (same < plain.length && plain[same] === form[same]) same++;
+    if (!hasForms || same < STEM || !inflects(form)) return 0;
+    const [ending, otherEnding] = [plain.slice(same), form.slice(same)];
+    // "Frost" and "front" part within their stems.
+    const parted = CONSONANT.test(ending[0] ?? "") && CONSONANT.test(otherEnding[0] ?? "");
+    // "Run" is whole in "running", where the doubled letter belongs to it.
+    const doubled = !(ending && otherEnding) && (ending || otherEnding)[0] === plain[same - 1] ? 1 : 0;
+    const stem = Math.min(1, LIKENESS.stem + LIKENESS.longer * (same + doubled - STEM));
+    const endings = LIKENESS.eachLetterOfEnding ** (ending.length + otherEnding.length);
+    const likeness = stem * endings * (parted ? LIKENESS.parted : 1);
+    return likeness < LIKENESS.least ? 0 : likeness;
+  };
+}
