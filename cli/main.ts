@@ -14,6 +14,7 @@ import * as list from "./commands/list.ts";
 import * as report from "./commands/report.ts";
 import * as resume from "./commands/resume.ts";
 import * as retry from "./commands/retry.ts";
+import * as search from "./commands/search.ts";
 import * as serve from "./commands/serve.ts";
 import * as status from "./commands/status.ts";
 import * as trying from "./commands/try.ts";
@@ -32,6 +33,7 @@ const commands = [
   cancel,
   remove,
   cat,
+  search,
   exporting,
   diff,
   report,

@@ -7,6 +7,7 @@ import { Construct } from "constructs";
 import { PAGE_FIELDS, type PageRecord } from "../shared/crawl/stored/model.ts";
 import type { TableName } from "../shared/export/athena.ts";
 import type { Link } from "../shared/export/links/links.ts";
+import { MARKDOWN_COLUMNS } from "../shared/export/markdown/columns.ts";
 import { allow } from "./access.ts";
 import type { CrawlerProps } from "./props.ts";
 
@@ -40,7 +41,10 @@ const LINE_READER = "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe";
 
 const { from: _from, type: _type, ...TARGET_TYPES } = LINK_TYPES;
 
-const TABLES: Record<string, { folder: `tables/${TableName}`; reader: string; types: Record<string, string> }> = {
+const TABLES: Record<
+  string,
+  { folder: `tables/${TableName}` | "derived/search/markdown"; reader: string; types: Record<string, string> }
+> = {
   pages: {
     folder: "tables/pages",
     reader: JSON_READER,
@@ -50,6 +54,12 @@ const TABLES: Record<string, { folder: `tables/${TableName}`; reader: string; ty
   items: { folder: "tables/items", reader: LINE_READER, types: { item: "string" } },
   bare_links: { folder: "tables/links", reader: JSON_READER, types: LINK_TYPES },
   link_targets: { folder: "tables/targets", reader: JSON_READER, types: TARGET_TYPES },
+  // The search index's job writes it.
+  markdown: {
+    folder: "derived/search/markdown",
+    reader: JSON_READER,
+    types: Object.fromEntries(MARKDOWN_COLUMNS.map((name) => [name, "string"])),
+  },
 };
 
 const columnsOf = (types: Record<string, string>): { name: string; type: string }[] =>

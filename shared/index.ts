@@ -3,7 +3,7 @@ export type { Outcome, PageRecord, Status } from "./crawl/stored/model.ts";
 export { ConflictError, LearnError, NotFoundError, StoreError, UsageError } from "./errors.ts";
 export type { Link } from "./export/links/links.ts";
 export type { MarkdownRow } from "./export/markdown/markdown.ts";
-export type { Difference, ItemDifference } from "./features/index.ts";
+export type { Difference, Hit, ItemDifference } from "./features/index.ts";
 export { listCrawls, openCrawl, startCrawl } from "./library/crawl.ts";
 export { learn } from "./library/learn.ts";
 export type {

@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { PageRecord, Status } from "../crawl/stored/model.ts";
 import type { Link } from "../export/links/links.ts";
 import type { MarkdownRow } from "../export/markdown/markdown.ts";
-import type { Difference } from "../features/index.ts";
+import type { Difference, Hit } from "../features/index.ts";
 
 const count = z.int().min(0);
 const time = z.iso.datetime();
@@ -156,6 +156,19 @@ export const brokenList = listOf(brokenUrl).extend({
 });
 export const markdownList = listOf(markdownRow);
 export const differenceList = listOf(z.union([difference, itemDifference]));
+
+export const hit = z.looseObject({
+  url: z.string().describe("With the section's anchor"),
+  title: stated,
+  headings: z.array(z.string()),
+  snippet: z.string().describe("Plain text"),
+  score: z.number(),
+}) satisfies z.ZodType<Hit>;
+export const hitList = z.looseObject({
+  data: z.array(hit),
+  notices: z.array(z.string()).optional().describe("Such as pages that the index lacks"),
+});
+export const pending = z.looseObject({ detail: z.string().describe("What is being waited for") });
 
 const histogram = z.record(z.string(), count);
 export const histograms = z.object({

@@ -6,6 +6,7 @@ import type { Spec } from "../spec/types.ts";
 export type { Difference } from "./compare/diff.ts";
 export type { ItemDifference } from "./compare/items.ts";
 export type { Older } from "./compare/rows.ts";
+export type { Hit } from "./search/hit.ts";
 
 /** Outermost first: an earlier feature's layer wraps a later one's. */
 const FEATURES: [wanted: (spec: Spec) => unknown, load: () => Promise<{ feature: Feature }>][] = [
@@ -23,6 +24,7 @@ type ListedJob = [wanted: (spec: Spec) => unknown, load: () => Promise<{ job: Jo
 /** Work after the finish, in its order. Each lies in an `after-finish.ts`, which the fetch function's bundle leaves out. */
 const JOBS: Record<string, ListedJob> = {
   changes: [({ since }) => since, () => import("./compare/after-finish.ts")],
+  search: [({ index }) => index, () => import("./search/after-finish.ts")],
   "keep-last": [({ keepLast }) => keepLast, () => import("./keep-last/after-finish.ts")],
 };
 
@@ -34,3 +36,5 @@ export const loadJob = async (name: string): Promise<Job> => (await (JOBS[name] 
 export const loadDiff = (): Promise<typeof import("./compare/rows.ts")> => import("./compare/rows.ts");
 
 export const loadChat = (): Promise<typeof import("./compare/chat.ts")> => import("./compare/chat.ts");
+
+export const loadSearch = (): Promise<typeof import("./search/query/search.ts")> => import("./search/query/search.ts");

@@ -24,7 +24,7 @@ async function olderOf(id: string | undefined, crawls: Crawls, { open }: Reader)
   return open(await crawls.find(id));
 }
 
-type Readers = Pick<Crawl, "items" | "body" | "links" | "markdown" | "diff" | "diffItems" | "export">;
+type Readers = Pick<Crawl, "items" | "body" | "links" | "markdown" | "diff" | "diffItems" | "export" | "search">;
 
 export function readers(lender: Lender, crawl: StoredCrawl): Readers {
   /** Gives all that can be read, and only then fails for a damaged pack. */
@@ -65,6 +65,12 @@ export function readers(lender: Lender, crawl: StoredCrawl): Readers {
         const results = await crawls.results(crawl);
         const page = await results.find(url, request);
         return page?.record.sha256 ? (await results.response(page))?.body : undefined;
+      }),
+    search: (query, options = {}) =>
+      lender.call(async (crawls) => {
+        checkKeys(options, ["limit", "onNotice"]);
+        const { searchCrawl } = await import("../service/search.ts");
+        return searchCrawl(crawls, crawl, query, { ...options, signal: crawls.drive.signal });
       }),
     export: (what, options) =>
       lender.call(async (crawls) => {

@@ -2,7 +2,7 @@ import type { PageRecord, Status } from "../crawl/stored/model.ts";
 import type { ExportChoices, MarkdownChoices } from "../export/common/options.ts";
 import type { Link, LinkFilter } from "../export/links/links.ts";
 import type { MarkdownRow } from "../export/markdown/markdown.ts";
-import type { Difference, ItemDifference } from "../features/index.ts";
+import type { Difference, Hit, ItemDifference } from "../features/index.ts";
 import type { SpecInput } from "../spec/parse/parse.ts";
 import type { Hooks } from "../user-code/types.ts";
 
@@ -86,6 +86,8 @@ export interface Crawl extends AsyncIterable<PageRecord> {
   diff(id?: string, options?: { patch?: boolean }): AsyncIterable<Difference>;
   /** The same for its items, with their old and new values. */
   diffItems<Fields = Record<string, unknown>>(id?: string): AsyncIterable<ItemDifference<Item<Fields>>>;
+  /** One hit for each page, best first. The first search builds the index, unless the spec's `index` has. */
+  search(query: string, options?: { limit?: number; onNotice?(text: string): void }): Promise<Hit[]>;
   /** Learns a spec from the stored pages. With `spec`, as an object or as YAML, it mends that one. */
   learn(options?: LearnOptions & { spec?: SpecInput | string; render?: boolean }): Promise<Learnt>;
   /** As the command. Tells in a sentence what it wrote. */

@@ -142,6 +142,7 @@ export interface Spec {
   label?: string;
   since?: string;
   maxCost?: number;
+  index?: boolean;
   include?: string[];
   exclude?: string[];
   ignoreParams?: string[];

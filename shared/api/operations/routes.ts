@@ -9,6 +9,7 @@ import { fileRoutes } from "./files.ts";
 import { learnRoute } from "./learn.ts";
 import { listRoutes } from "./results.ts";
 import { type Api, type ApiOptions, type Route, route } from "./route.ts";
+import { searchRoutes } from "./search.ts";
 
 /** Any answer may hold a site's text, so none may run, be framed or be read by another origin's page. */
 export const INERT_HEADERS = {
@@ -31,6 +32,7 @@ function routesOf(home: Home, options: ApiOptions): Route[] {
     ...crawlRoutes(api),
     ...listRoutes(api),
     ...fileRoutes(api),
+    ...searchRoutes(api),
     learnRoute(api),
     route({ name: "getOpenApi", path: "/openapi.json", summary: "Read this document.", replies }, async (c) => {
       document ??= openApi(routes);

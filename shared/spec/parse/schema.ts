@@ -234,6 +234,7 @@ export const specSchema = z.strictObject({
   ),
   nofollow: optional(toggle, "obey nofollow on links, in robots meta tags and in X-Robots-Tag"),
   assets: optional(toggle, "save what each page needs: style sheets, scripts, fonts, icons, media and images"),
+  index: optional(toggle, "build the search index when the crawl finishes"),
   anchors: optional(toggle, "take a link to a fragment that its page lacks for broken"),
   login: optional(login, "how to log in before the first page"),
   cookies: optional(list(z.unknown(), 1, MAX_COOKIES), "a browser's cookies, to start the session from"),
