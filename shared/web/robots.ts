@@ -12,8 +12,8 @@ export interface Robots {
 
 /** RFC 9309 asks for 500 KiB. What lies beyond is not read. */
 export const ROBOTS_MAX_BYTES = 512_000;
-export const MAX_CRAWL_DELAY = 60;
-const MAX_ROBOTS_SITEMAPS = 1000;
+/** A year, which no crawl outlasts. */
+export const MAX_CRAWL_DELAY = 365 * 86_400;
 const AGENT = "orbweaver";
 
 interface Group {
@@ -94,7 +94,7 @@ export function parseRobots(body: Buffer, url: string): Robots {
       naming = false;
       const seconds = Math.min(Number.parseFloat(value.replace(",", ".")), MAX_CRAWL_DELAY);
       if (seconds > 0) for (const group of current) group.crawlDelay = Math.max(seconds, group.crawlDelay ?? 0);
-    } else if (name === "sitemap" && value && sitemaps.size < MAX_ROBOTS_SITEMAPS) {
+    } else if (name === "sitemap" && value) {
       const sitemap = resolveLocation(value, url);
       if (sitemap) sitemaps.add(sitemap);
     }

@@ -88,6 +88,19 @@ const ACTING = rows(`
   /admin/appearance/default?theme=a&token=${"a".repeat(43)}
   /admin/cron/run?token=${HEX}
   /vote.php?id=3
+  /vote/118 Pizza with olives
+  /vote/118 Cast your vote
+  /vote/118 <i class="fa fa-arrow-up"></i>
+  /groups/leave/7 Leave this group
+  /groups/7/leave Annual leave
+  /status.php?id=7&status=0
+  /user.php?id=7&active=1 Ann
+  /users.php?id=7&enabled=false
+  /order.php?order_id=7&state=shipped
+  /index.php?do=set&user=7&role=admin
+  /tasks/7/status?new_status=done
+  /t.php?id=7&v=0 On
+  /x/7/s ✔
   /cart?action=add&id=7
   /users/ann/follow Follow
   /blog/delete/my-first-post
@@ -153,6 +166,23 @@ const HARMLESS = rows(`
   /help/how-to-remove-a-user Remove a user
   /hilfe/konto-loeschen Konto löschen
   /delete.html Delete
+  /hr/leave/7 Annual leave
+  /hr/leave/7 Leave request of Ann
+  /hr/leave/7 Ann, 3 to 7 May 2026
+  /hr/leave/7 View
+  /vote/118 Vote 118
+  /vote.php?id=118 Final vote on the budget
+  /status.php?id=7 Status
+  /orders.php?customer_id=7&status=1 Active
+  /forum.php?id=7&status=1&page=2
+  /view.php?id=7&status=0
+  /users?active=1 Active
+  /users/7 Yes
+  /exit.php?url=https://b.test/ Partner
+  /docs/functions/exit exit
+  /wiki/Exit Exit
+  /man/exit.html exit
+  /posts Exit
   /docs/sql/delete DELETE
   /docs/admin/delete.html Delete
   /docs/delete/index.html Delete
@@ -237,6 +267,9 @@ const HARMLESS = rows(`
 const LOGOUTS = rows(`
   /logout
   /admin/logout/
+  /exit.php
+  /index.php?do=quit
+  /x.php Exit
   /users/sign_out
   /LogOff.aspx
   /doku.php?id=a&do=logout&sectok=${HEX}
@@ -304,10 +337,21 @@ test("a rendered page may read, and may not write", () => {
     { method: "POST", body: 'Content-Disposition: form-data; name="_method"\r\n\r\nDELETE\r\n' },
     { url: "/ajax?action=trash&_wpnonce=5c1f0a9b7e" },
     { method: "POST", body: "action=trash&_wpnonce=5c1f0a9b7e" },
+    ...[
+      '{"query":"mutation { archive(id: 7) { id } }"}',
+      '[{"query":"{a}"},{"query":"# x\\nfragment F on P {id} mutation M($a: I = {b: 1}) { a: refreshToken b: pay(s: \\"}\\") {...F} }"}]',
+      '{"query":"query A {a} mutation B {b}","operationName":"B"}',
+      '{"operationName":"MarkThreadRead","extensions":{"persistedQuery":{"sha256Hash":"ab"}}}',
+      "mutation{b}",
+      "query=mutation+%7Bb%7D",
+      '--b\r\nContent-Disposition: form-data; name="operations"\r\n\r\n{"query":"mutation{b}"}\r\n--b--',
+    ].map((body) => ({ method: "POST", body })),
+    { url: "/graphql?query=mutation%7Bb%7D" },
     { url: "/pixel?_wpnonce=5c1f0a9b7e", kind: "asset" },
   ];
   const asMember = [
     { url: "/logout" },
+    { url: "/vote/118", method: "POST" },
     { url: "/posts/7/delete", method: "POST" },
     { method: "POST", body: "action=delete&id=7" },
     { method: "POST", body: '{"action":"delete"}' },
@@ -318,6 +362,13 @@ test("a rendered page may read, and may not write", () => {
     { method: "POST", body: '{"q":"delete","remove":false,"filter":{"action":"delete"}}' },
     { url: "/js/auth/logout.js", kind: "asset" },
     { url: "/graphql", method: "POST", body: '{"query":"{posts{id}}"}' },
+    ...[
+      '{"query":"query A {a} mutation B {b}","operationName":"A"}',
+      '{"query":"{ mutation(gene: \\"mutation {x}\\") { id } }"}',
+      '{"query":"mutation R($t: String) { tokenRefresh(token: $t) { token } }"}',
+      '{"operationName":"Posts"}',
+      '{"query":"mutation rates"}',
+    ].map((body) => ({ method: "POST", body })),
     { url: "/ajax?action=load_more&_wpnonce=5c1f0a9b7e" },
   ];
   const all = [...always, ...asMember, ...never];

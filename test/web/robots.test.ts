@@ -89,10 +89,10 @@ test("patterns match as the regular expressions that they stand for", () => {
 });
 
 test("Crawl-delay comes from our group, and has a ceiling", () => {
-  const delays = ["2", "0.5", "1,5", "10s", "86400", "-1", "soon"].map(
+  const delays = ["2", "0.5", "1,5", "10s", "86400", "1e99", "-1", "soon"].map(
     (value) => parse(all(`Crawl-delay: ${value}`)).crawlDelay,
   );
-  assert.deepEqual(delays, [2, 0.5, 1.5, 10, MAX_CRAWL_DELAY, undefined, undefined]);
+  assert.deepEqual(delays, [2, 0.5, 1.5, 10, 86_400, MAX_CRAWL_DELAY, undefined, undefined]);
   assert.equal(parse(all("Crawl-delay: 9\nUser-agent: orbweaver\nAllow: /")).crawlDelay, undefined);
 });
 

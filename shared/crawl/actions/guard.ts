@@ -6,8 +6,19 @@ import type { Spec } from "../../spec/types.ts";
 import { globMatcher } from "../../web/glob.ts";
 import type { ActionSign, FetchEntry, Refusal } from "../stored/model.ts";
 import type { Found } from "../stored/pack.ts";
+import { mutationIn } from "./graphql.ts";
 import { LinkSigns } from "./markup.ts";
-import { commandIn, hasCsrfToken, hasLikelyToken, isPager, logsOut, mayHoldToken, type Parts, partsOf } from "./url.ts";
+import {
+  commandIn,
+  hasCsrfToken,
+  hasLikelyToken,
+  isPager,
+  logsOut,
+  mayHoldToken,
+  type Parts,
+  partsOf,
+  withoutNoun,
+} from "./url.ts";
 
 const SIGNS_KEPT = 40_000;
 const WRITES = /^\s*(?:PUT|PATCH|DELETE)\s*$/i;
@@ -17,7 +28,9 @@ const OVERRIDE_FIELD = /(?:^|[?&"])_method(?:=|"\s{0,9}:\s{0,9}"|"\r\n\r\n)(PUT|
 const MULTIPART_FIELD = /; name="([^"]{1,120})"\r\n\r\n(.*)/g;
 
 const LOGOUT: Refusal = { outcome: "skipped", reason: "logout", detail: "it would end the session" };
-const DETAILS: Record<ActionSign, string> = {
+type Sign = ActionSign | "logout" | "unread";
+const DETAILS: Record<Exclude<Sign, "logout">, string> = {
+  unread: "the stored page with its link is damaged, so it may act",
   method: "a script would send it as a POST",
   resource: "a script would send it as a PUT, PATCH or DELETE",
   confirmation: "its link asks for a confirmation",
@@ -44,7 +57,7 @@ export class Guard {
   readonly #loggedIn: boolean;
   readonly #allows: (url: string) => boolean;
   /** What pages have shown of URLs. Another page may have put the same URL in the queue as a plain link. */
-  readonly #shown = new LRUCache<string, ActionSign | "logout">({ maxSize: SIGNS_KEPT, sizeCalculation: () => 1 });
+  readonly #shown = new LRUCache<string, Sign>({ maxSize: SIGNS_KEPT, sizeCalculation: () => 1 });
 
   constructor({ allowActions }: Spec, loggedIn: boolean) {
     this.#loggedIn = loggedIn;
@@ -75,14 +88,23 @@ export class Guard {
     };
   }
 
+  /** For a URL whose link can no longer be read. */
+  distrust(url: string): void {
+    if (this.#loggedIn) this.#shown.set(url, "unread");
+  }
+
   /** Why an entry must not be asked for, if it must not. */
   refusalOf(entry: Pick<FetchEntry, "url" | "role" | "chain" | "logout" | "action">): Refusal | undefined {
     const { url, role } = entry;
     // The user asked for a seed. Its redirect is the site's choice, and may bring a token that a login hands on.
-    if (role === "seed") return entry.chain ? this.#judge(url, undefined, false) : undefined;
+    if (role === "seed") return entry.chain ? this.#judge(url, undefined, "seed") : undefined;
     // Once a plain link has raised it, the URL is known to be a page too.
     const own = entry.action === "resource" && role !== "check" ? undefined : entry.action;
-    return this.#judge(url, entry.logout ? "logout" : (own ?? this.#shown.get(url)), true);
+    return this.#judge(
+      url,
+      entry.logout ? "logout" : (own ?? this.#shown.get(url)),
+      role === "page" || role === "check" ? "link" : "file",
+    );
   }
 
   /** Why a rendered page may not send this request, if it may not. */
@@ -91,15 +113,17 @@ export class Guard {
     const methods = [method, ...OVERRIDE_HEADERS.map((name) => headers[name]), ...overrides];
     const writing = methods.find((name) => name && WRITES.test(name));
     if (writing) return `a page may send no ${writing.trim().toUpperCase()}`;
+    const mutation = this.#allows(url) ? undefined : mutationIn(url, body);
+    if (mutation) return `a page may send no GraphQL mutation, such as ${mutation.slice(0, 100)}`;
     // Scripts send their token with requests that only read, too.
     const isPlain = kind === "asset" || (kind === "document" && method === "GET");
-    return this.#judge(url, this.#shown.get(url), isPlain, body)?.detail;
+    return this.#judge(url, this.#shown.get(url), isPlain ? "file" : "script", body)?.detail;
   }
 
   #judge(
     url: string,
-    shown: ActionSign | "logout" | undefined,
-    tokenIsEnough: boolean,
+    shown: Sign | undefined,
+    use: "seed" | "link" | "file" | "script",
     body = "",
   ): Refusal | undefined {
     const loggedIn = this.#loggedIn || hasUserinfo(url);
@@ -111,8 +135,9 @@ export class Guard {
     if (shown === "logout" || logsOut(parts)) return LOGOUT;
     if (this.#allows(url)) return undefined;
     if (shown) return action(DETAILS[shown]);
-    if (hasToken && tokenIsEnough) return action("its URL holds a CSRF token");
-    const command = commandIn(parts);
+    if (hasToken && (use === "link" || use === "file")) return action("its URL holds a CSRF token");
+    // Such a link has been judged by its text.
+    const command = commandIn(use === "link" || use === "seed" ? withoutNoun(parts) : parts);
     return command === undefined
       ? undefined
       : action(`its ${body ? "request" : "URL"} holds the command ${command.slice(0, 100)}`);

@@ -8,12 +8,25 @@ import {
   hasAnyToken,
   isManualPage,
   isTitledBy,
+  mayExit,
+  maySwitch,
   namesRecord,
+  nounIn,
+  onlyReads,
   type Parts,
   partsOf,
   repeatsVerb,
 } from "./url.ts";
-import { deletesSomething, hasAnyVerb, MAX_COMMAND, mayBeCommand, saysCommand, whole, wordsOf } from "./words.ts";
+import {
+  deletesSomething,
+  hasAnyVerb,
+  MAX_COMMAND,
+  mayBeCommand,
+  RECORD_NOUN,
+  saysCommand,
+  whole,
+  wordsOf,
+} from "./words.ts";
 
 /** As Rails, Turbo, Yii, Unpoly and htmx write it. */
 const METHOD = /^(?:data-(?:turbo-|http-|request-|link-)?|up-)method$|^(?:data-)?hx-(post|put|patch|delete)$/;
@@ -29,6 +42,13 @@ const DELETES = whole(
 const ICON_SETS = /^(?:(?:fa|bi|glyphicon|icon|dashicons|mdi|ti|octicon|ic|btn|b) )+| (?:o|alt|can|fill|icon|\d+)$/g;
 /** The text of a link to a page's section is that section's title. */
 const SECTION = /^[^?#]*#[^/!]/;
+const MAY_HOLD_NOUN = new RegExp(`(?:^|/)${RECORD_NOUN}(?:/|\\.\\w+\\?|\\?)`, "i");
+/** The word before "vote" in a call to vote. */
+const URGES = /^(?:to|your|my|please|cast|yes|no|and|or|up|down|now|\d+)$/;
+const EXITS = /^\P{L}*(?:exit|quit|salir|quitter|beenden|uscita)\P{L}*$/iu;
+/** The text of a link that shows a record's state, and switches it. */
+const SWITCH =
+  /^(?:on|off|yes|no|(?:in)?active|(?:en|dis)abled|(?:un)?published|visible|hidden|[✓✔✗✘✅❌☐☑★☆]\ufe0f?)$/iu;
 /** Of each kind of name that a link shows. */
 const MAX_NAMES = 20;
 
@@ -105,7 +125,8 @@ export class LinkSigns {
     let current: { href: string; sign?: ActionSign; content?: Content } | undefined;
     const endLink = (): void => {
       const shown = current?.content?.shown(page);
-      if (current && (current.sign || (shown && isSuspect(shown)))) this.#suspects.push({ ...current, shown });
+      if (current && (current.sign || (shown && (isSuspect(shown) || MAY_HOLD_NOUN.test(current.href)))))
+        this.#suspects.push({ ...current, shown });
       current = undefined;
       collector.listening = false;
     };
@@ -182,15 +203,35 @@ const isSuspect = ({ labels, classes, icons }: Shown): boolean =>
   labels.some((label) => {
     const words = commandOf(label);
     return (
-      saysLogout(label) || saysLogoutOfUser(label) || saysCommand(words) || hasAnyVerb(words) || mayBeCommand(words)
+      EXITS.test(label) ||
+      SWITCH.test(label) ||
+      saysLogout(label) ||
+      saysLogoutOfUser(label) ||
+      saysCommand(words) ||
+      hasAnyVerb(words) ||
+      mayBeCommand(words)
     );
   });
+
+/** Whether a link's words are the title of the record that its URL names: "Annual leave" and "Vote 118", but not "Vote". */
+function isTitle(label: string, { noun, id }: { noun: string; id: string }): boolean {
+  const words = wordsOf(label).split(" ");
+  const at = words.indexOf(noun);
+  if (at === 0) return words[1] === id || /^(?:requests?|details?|results?|records?|no|on)$/.test(words[1] ?? "");
+  if (at > 0) return !URGES.test(words[at - 1] ?? "");
+  const isDated = words.length > 1 && /\b(?:19|20)\d\d\b/.test(label);
+  return !hasAnyVerb(words[0] ?? "") && (words.includes(id) || isDated || onlyReads(words.join(" ")));
+}
 
 function saidBy({ labels, classes, icons }: Shown, parts: Parts): "logout" | "text" | undefined {
   if ([...labels, ...icons].some(saysLogout) && !isManualPage(parts)) return "logout";
   if (labels.some((label) => saysLogoutOfUser(label) && !isTitledBy(parts, wordsOf(label)))) return "logout";
   const hasToken = hasAnyToken(parts);
   const picks = namesRecord(parts) || endsInRecord(parts);
+  if (!picks && labels.some((label) => EXITS.test(label)) && mayExit(parts)) return "logout";
+  const record = nounIn(parts);
+  if (record) return labels.length && labels.every((label) => isTitle(label, record)) ? undefined : "text";
+  if (picks && labels.some((label) => SWITCH.test(label)) && maySwitch(parts)) return "text";
   const commands = labels
     .map(commandOf)
     .filter((words) => saysCommand(words) || (picks && mayAct(words)) || (hasToken && hasAnyVerb(words)))

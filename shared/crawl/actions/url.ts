@@ -1,7 +1,17 @@
 // What a URL shows of its purpose.
 import { unescape as percentDecode } from "node:querystring";
 import { isLogoutName } from "./logout.ts";
-import { hasAnyVerb, hasVerb, isCommand, isMostlyNoun, mayBeCommand, startsWithVerb, whole, wordsOf } from "./words.ts";
+import {
+  hasAnyVerb,
+  hasVerb,
+  isCommand,
+  isMostlyNoun,
+  mayBeCommand,
+  RECORD_NOUN,
+  startsWithVerb,
+  whole,
+  wordsOf,
+} from "./words.ts";
 
 /** A URL taken apart and decoded. A route, such as `#/posts/7?a=b`, adds to the path and the query. */
 export interface Parts {
@@ -54,6 +64,15 @@ const SECTION = whole("archive|buy|start|watch|favou?rite|bookmark");
 const COLLECTION = /^(?!actions|links|commands)[a-z_-]{3,30}s$/;
 /** A segment, and the next one or a parameter. WordPress publishes a post for its styles as soon as its site editor is opened. */
 const KNOWN_PATH = whole("(?:cart|basket|wishlist) (?:add|change|update|clear|empty)|wp-admin site editor");
+const IS_RECORD_NOUN = whole(RECORD_NOUN);
+/** What a record is switched by. */
+const STATE = whole(
+  "(?:set|new|is|to)? ?(?:status|state|(?:in)?active|(?:en|dis)abled|published|visible|visibility|hidden|approved|locked|blocked|banned|featured|sticky|pinned|starred|flag(?:ged)?|archived|deleted|done|completed?|closed|paid|(?:un)?read|seen|online|public|admin|role|priority|rating)",
+);
+const SWITCH = /^(?:-?\d|true|false|on|off|yes|no|[yntf])$/i;
+const SETS = /^(?:set|change|switch|update|save|mark|make)(?: |$|status|state)/;
+/** As in `/exit.php`. With a parameter, such a page more often leads to another site. */
+const EXIT = whole("exit|quit|(?:good ?)?bye|(?:kill|destroy|close) ?session|session ?(?:end|kill|destroy|close)");
 const STATIC_FILE = /\.(?:[cm]?js|css|map|png|gif|jpe?g|svg|webp|avif|ico|woff2?|ttf|otf|wasm)$/i;
 const DOCUMENT_FILE = /\.(?:x?html?|md|rst|txt|pdf|csv|zip|sql|c|h|cpp|go|rs|java|ts|rb|py)$/i;
 const ID = /^(?:\d+|[\da-f]{8}[\da-f-]{4,})$/i;
@@ -96,8 +115,28 @@ export const endsInRecord = ({ segments }: Parts): boolean => segments.slice(-2)
 export const isManualPage = (parts: Parts): boolean =>
   parts.params.length === 0 && DOCUMENT_FILE.test(parts.segments.at(-1) ?? "") && manualIn(parts) < Infinity;
 
+function exits(parts: Parts): boolean {
+  const { segments, params } = parts;
+  const [last = "", before = ""] = segments.slice(-2).reverse();
+  const others = params.filter((param) => !hasAnyToken({ ...parts, params: [param] }));
+  if (others.length)
+    return (
+      others.length === 1 &&
+      others.some(([name, value]) =>
+        NAMES_COMMAND.test(wordsOf(name)) ? EXIT.test(wordsOf(value)) : EXIT.test(name) && /^(?:1|true|)$/.test(value),
+      )
+    );
+  const isText =
+    DOCUMENT_FILE.test(last) ||
+    manualIn(parts) < Infinity ||
+    TITLED.test(wordsOf(before)) ||
+    HOLDS_TITLES.test(wordsOf(before));
+  return EXIT.test(nameOf(last)) && !isText && !isStatic(parts);
+}
+
 export function logsOut(parts: Parts): boolean {
   if (isManualPage(parts)) return false;
+  if (exits(parts)) return true;
   const params = ownParams(parts).flatMap(([name, value]) => [name, ...value.split("/", MAX_PARTS)]);
   const names = [...(isStatic(parts) ? [] : parts.segments), ...params.filter((name) => !STATIC_FILE.test(name))];
   return names.some((name) => isLogoutName(name) || isLogoutName(name.replace(/^\w+\./, "")));
@@ -195,9 +234,62 @@ function commandInQuery(parts: Parts): string | undefined {
     ?.join("=");
 }
 
+/** As in `/status.php?id=7&status=0`. A list that is filtered by a state picks no record of its own. */
+function stateSetIn(parts: Parts): string | undefined {
+  const page = nameOf(parts.segments.at(-1) ?? "");
+  const names = parts.params.map(([name]) => wordsOf(name));
+  const commands = valuesOf(parts, NAMES_COMMAND).map(wordsOf);
+  const isList = names.some(
+    (name) =>
+      NAMES_POSITION.test(name) || NAMES_SEARCH.test(name) || /^(?:sort|filter|order(?: ?by)?$|tab$)/.test(name),
+  );
+  const isReading = [page, ...commands].some((words) => words !== "index" && READS.test(words));
+  if (isList || isReading || !(namesRecord(parts) || endsInRecord(parts))) return undefined;
+  const picksOne = names.some((name) => name === "id" || (name.replace(/ ?id$/, "") === page && name !== page));
+  return parts.params
+    .find(([given, value]) => {
+      const name = wordsOf(given);
+      if (!value || !STATE.test(name)) return false;
+      const isItsJob =
+        [page, ...commands].some((words) => STATE.test(words) || SETS.test(words)) || /^(?:set|new)/.test(name);
+      return isItsJob || (picksOne && (SWITCH.test(value) || !COLLECTION.test(page)));
+    })
+    ?.join("=");
+}
+
+/** The word and the number of a URL such as `/vote/118` or `/vote.php?id=118`, which may show a vote or cast one. */
+export function nounIn({ segments, params }: Parts): { noun: string; id: string; at: number } | undefined {
+  const [[name = "", value = ""] = [], another] = params;
+  const at = segments.length - (name ? 1 : 2);
+  const [noun, id] = [nameOf(segments[at] ?? ""), name ? value : (segments.at(-1) ?? "")];
+  const isPlain = !another && (!name || name === "id") && !isId(segments[at - 1]);
+  return isPlain && isId(id) && IS_RECORD_NOUN.test(noun) ? { noun, id, at } : undefined;
+}
+
+export function withoutNoun(parts: Parts): Parts {
+  const at = nounIn(parts)?.at;
+  return at === undefined ? parts : { ...parts, segments: parts.segments.with(at, "record") };
+}
+
+/** For a link that says "Exit". A manual has a page on that word, and an editor's way out leads to a list or to the start. */
+export const mayExit = (parts: Parts): boolean =>
+  (parts.segments.length > 0 || parts.params.length > 0) &&
+  !isTitledBy(parts, "exit") &&
+  !COLLECTION.test(nameOf(parts.segments.at(-1) ?? ""));
+
+/** For a link that says "On" or "Active": it does more than show the record that it picks. */
+export const maySwitch = (parts: Parts): boolean =>
+  !isTitledBy(parts, "on") &&
+  !parts.params.some(([name]) => NAMES_POSITION.test(wordsOf(name))) &&
+  !(COLLECTION.test(nameOf(parts.segments.at(-1) ?? "")) && !valuesOf(parts, /^id$/).length);
+
+export const onlyReads = (words: string): boolean =>
+  READS.test(words) || /^(?:details?|(?:read )?more|results?)$/.test(words);
+
 /** The part of a URL that tells the site to change something. */
 export const commandIn = (parts: Parts): string | undefined =>
   commandInQuery(parts) ??
+  stateSetIn(parts) ??
   valuesOf(parts, /^method$/).find((method) => /^(?:put|patch)$/i.test(method)) ??
   DELETES_NAME.exec(parts.segments.join("/"))?.[1] ??
   (isStatic(parts) ? undefined : commandInPath(parts));

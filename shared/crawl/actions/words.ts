@@ -33,6 +33,8 @@ const VERB_OR_NOUN = anyOf(`
   ${MOSTLY_NOUN} trash spam publish vote like dislike follow lock ban mute hide close reopen resolve cancel reset clear
   empty drop kill undo accept deny confirm duplicate clone move join leave assign retry rebuild sync pause refund void
   rm buy`);
+/** Of those, these also name a kind of record, as in `/hr/leave/7`. */
+export const RECORD_NOUN = anyOf("vote leave refund ban lock move drop sync clone");
 /** These act where a link's text and its URL both say them. */
 const AGREED_VERB = anyOf("send pay ship charge deliver fulfill? renew release deploy execute set make");
 /** These mostly open a form. With a token they act at once. */

@@ -10,6 +10,9 @@ import type { Visitor } from "./visitor.ts";
 /** `later` while the host's robots.txt is not known. */
 export type Admission = "admitted" | "later" | Refusal;
 
+/** In seconds. With a longer `Crawl-delay`, a host is asked only for the seeds. */
+const MAX_LINK_DELAY = 3600;
+
 const skipped = (reason: string, detail: string): Refusal => ({ outcome: "skipped", reason, detail });
 
 /** For the entries of one batch: a robots.txt that cannot be had now is waited for only once. */
@@ -28,6 +31,9 @@ export function admitter(visitor: Visitor, host: Host, signals: Signals): (entry
     const verdict = verdicts.get(origin);
     if (!verdict) return "later";
     if ("refusal" in verdict) return verdict.refusal;
+    const { crawlDelay = 0 } = verdict.robots;
+    if (crawlDelay > MAX_LINK_DELAY && entry.role !== "seed")
+      return skipped("robots", `robots.txt asks for ${crawlDelay} s between requests`);
     return robotsAllow(verdict.robots, url) ? "admitted" : skipped("robots", "robots.txt disallows it");
   };
 }

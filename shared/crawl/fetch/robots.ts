@@ -16,6 +16,8 @@ const MAX_REDIRECTS = 5;
 const RULES_MS = 24 * 3_600_000;
 /** A robots.txt that could not be had is not asked for again within this time. */
 const REFUSAL_MS = 10 * 60_000;
+/** robots.txt is no page, so the first page need not wait out a long `Crawl-delay`. */
+const MAX_FIRST_WAIT_MS = 60_000;
 /** The host's state is written often, so longer rules lie apart. */
 const INLINE_BYTES = 600;
 
@@ -110,7 +112,7 @@ async function askOnce(
       "rules" in one ? (one.crawlDelayMs ?? host.state.crawlDelayMs) : 0,
     );
     host.state.crawlDelayMs = Math.max(...delays);
-    if (crawlDelayMs) host.gate.pauseUntil(clock.now() + host.state.crawlDelayMs);
+    if (crawlDelayMs) host.gate.pauseUntil(clock.now() + Math.min(host.state.crawlDelayMs, MAX_FIRST_WAIT_MS));
   }
   await host.save();
   return true;

@@ -8,16 +8,20 @@ import type { Outgoing } from "../../crawl/fetch/send.ts";
 import type { Visitor } from "../../crawl/fetch/visitor.ts";
 import { hideInMessage } from "../../crawl/rules/secrets.ts";
 import { randomId, shortHash } from "../../crawl/stored/keys.ts";
+import { noteWait } from "../../crawl/stored/waits.ts";
 import { mayHaveCredentials, originsOf } from "../../spec/credentials/hosts.ts";
 import type { Login } from "../../spec/types.ts";
 import { ofSites, type StoredCookie } from "../../web/cookies.ts";
+import { hostOf } from "../../web/url.ts";
 import { withoutQuery } from "./login/attempt.ts";
 import { type Jars, jarsOf, siteOf, storageOf, withChanges } from "./login/jars.ts";
-import { LOGIN_MS, logIn } from "./login/login.ts";
+import { logIn } from "./login/login.ts";
 import { StoredTokens } from "./storage.ts";
 import { openVault, type StoredSession, type Vault } from "./vault.ts";
 
-const LEASE_MS = LOGIN_MS + 10_000;
+/** It is renewed while the login runs, so the others wait no longer than this for a worker that has died. */
+const LEASE_MS = 12_000;
+const RENEW_MS = 1500;
 const POLL_MS = 250;
 /** Besides those of the login and the spec. Past it, the site that set its cookies longest ago loses them. */
 const MAX_SITES = 200;
@@ -232,16 +236,31 @@ export class Session {
     return false;
   }
 
+  /** While this worker logs in, holds on to its turn, and has the status say why the crawl waits. */
+  async #keepTurn(host: string, ended: AbortSignal): Promise<void> {
+    const { ports, store } = this.#visitor;
+    for (;;) {
+      await ports.clock.sleep(RENEW_MS, ended);
+      if (ended.aborted) return;
+      const now = ports.clock.now();
+      await this.change((stored) =>
+        stored.lease?.by === this.worker ? { ...stored, lease: { by: this.worker, until: now + LEASE_MS } } : stored,
+      );
+      await noteWait(store, { host, reason: "login", expiresAt: now + 2 * RENEW_MS });
+    }
+  }
+
   async #renew(number: number, signal: AbortSignal): Promise<void> {
     const { login, jars, storage } = this.#given;
     if (!login || !(await this.#takeTurn(number, signal))) return;
     const { secrets, urlSecrets } = await this.#visitor.requester();
-    const outcome = await logIn(
-      this.#visitor,
-      { ...login, url: urlSecrets?.fill(login.url) ?? login.url },
-      jars,
-      signal,
-    );
+    const ended = new AbortController();
+    const [outcome] = await Promise.all([
+      logIn(this.#visitor, { ...login, url: urlSecrets?.fill(login.url) ?? login.url }, jars, signal).finally(() =>
+        ended.abort(),
+      ),
+      this.#keepTurn(hostOf(login.url), ended.signal),
+    ]);
     await this.change((stored) => {
       if (stored.number !== number) return stored;
       const { lease, failure, given, doubtful, witnesses, views = [], ...old } = stored;

@@ -15,7 +15,7 @@ import { lazyRenderer } from "../common/renderer.ts";
 import { removeStaleParts } from "./blobs.ts";
 import { spreadGzip } from "./gzip.ts";
 import { tryLock } from "./lock.ts";
-import { checkRunnable, needsOption } from "./needs.ts";
+import { checkRunnable, needOfFetcher } from "./needs.ts";
 import type { LocalQueue } from "./queue.ts";
 import { LOCAL_BUDGET, Runner } from "./runner.ts";
 import { sendWebhook } from "./webhook.ts";
@@ -30,7 +30,7 @@ type LocalPorts = Ports & { queue: LocalQueue };
 async function runPass(ports: LocalPorts, crawl: Crawl, pass: number, options: DriveOptions): Promise<boolean> {
   const { id, run } = crawl;
   const isRunning = (await ports.store(run).counter())?.state === "running";
-  const hooks = isRunning ? await checkRunnable(ports.blobs, crawl, options) : undefined;
+  const hooks = isRunning ? await checkRunnable(ports, crawl, options) : undefined;
   const { signal, onNotice = () => {} } = options;
   const network = createFetcher();
   const renderer = lazyRenderer();
@@ -55,9 +55,10 @@ async function runPass(ports: LocalPorts, crawl: Crawl, pass: number, options: D
     const status = await workAfterFinish(ports, crawl, pass, options);
     if (!status) return true;
     // The webhook goes through the fetcher too.
-    const { spec, ownFetcher } = await readDefinition(ports.blobs, run);
-    if (spec.webhook && ownFetcher && !options.fetcher) {
-      onNotice(`the webhook is left unsent: ${needsOption(id, "fetcher")}`);
+    const { spec } = await readDefinition(ports.blobs, run);
+    const need = spec.webhook && !options.fetcher && (await needOfFetcher(ports, crawl));
+    if (need) {
+      onNotice(`the webhook is left unsent: ${need}`);
       return false;
     }
     const isDealtWith = await sendWebhook(workerOptions, status, pass, options);

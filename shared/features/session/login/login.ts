@@ -19,7 +19,7 @@ import { framesOf, goOn } from "./onward.ts";
 import { shownBy } from "./shown.ts";
 
 /** Of a whole login, with its redirects and further tries. */
-export const LOGIN_MS = 120_000;
+const LOGIN_MS = 120_000;
 const MAX_TRIES = 4;
 /** How many frames are looked into for the form, nested ones included. */
 const MAX_FRAMES = 5;
