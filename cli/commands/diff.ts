@@ -8,6 +8,8 @@ import { examples, homeOptions, withCrawls } from "../terminal/context.ts";
 import { readCrawl, reportDamage } from "../terminal/reading.ts";
 import { say } from "../terminal/terminal.ts";
 
+const WRITE_CHARS = 2 ** 16;
+
 type Flags = HomeOptions & { patch?: boolean; items?: boolean; label?: string };
 
 async function* lines(crawls: Crawls, ids: string[], { patch, items, label }: Flags): AsyncGenerator<string> {
@@ -18,14 +20,20 @@ async function* lines(crawls: Crawls, ids: string[], { patch, items, label }: Fl
   const named = oldId === undefined ? undefined : await readCrawl(crawls, oldId);
   const newer = await readCrawl(crawls, newId, label);
   const older: Older = named ?? ((crawl) => crawls.results(crawl, { onDamage: reportDamage }));
+  let text = "";
   const counts: ChangeCounts = { new: 0, changed: 0, gone: 0, unknown: 0 };
   for await (const row of items
     ? itemDifferences(older, newer)
     : pageDifferences(older, newer, { patch, notice: say })) {
     // An item's row is text that starts with its change.
     counts[typeof row === "string" ? (row.split('"', 4)[3] as keyof ChangeCounts) : row.change]++;
-    yield `${typeof row === "string" ? row : JSON.stringify(row)}\n`;
+    text += `${typeof row === "string" ? row : JSON.stringify(row)}\n`;
+    // A page's row may take a while, and an item's takes less than a write.
+    if (items && text.length < WRITE_CHARS) continue;
+    yield text;
+    text = "";
   }
+  yield text;
   say(
     Object.entries(counts)
       .map(([change, count]) => `${count} ${change}`)

@@ -86,3 +86,9 @@ test("the site's menus and banners are no content, nor is what nobody sees", asy
   ];
   for (const page of pages) assert.equal(await isSame(page), true, page.replaceAll(PROSE, ""));
 });
+
+test("the number of a host that serves the same files as its neighbours is no change", async () => {
+  assert.ok(await isSame(inMain("<img src=http://{1|2}.gravatar.com/a.png><img src=//img{1|12}.shop.test/b.png>")));
+  for (const url of ["http://{1|2}.0.0.1/a", "http://v{1|2}.shop.test/", "http://1.shop.test/{1|2}.png"])
+    assert.ok(!(await isSame(inMain(`<a href=${url}>Get it</a>`))), url);
+});

@@ -52,9 +52,11 @@ function jsonIn(document: Document, encoding: string | undefined): string | unde
 const TOKEN_PARAMS = ["*nonce", "*csrf*", "sectok"];
 /** The query of such an address is made anew for each visit. */
 const ONE_OFF = /captcha|\b(?:log|sign)[-_]?(?:out|off)\b/i;
+/** The number of one of several hosts that serve the same files, as in `1.gravatar.com` or `img2.shop.example`. */
+const SHARD = /^((?:https?:)?\/\/(?:[is]|im(?:g|ages?)|cdn|static|assets?|media)?-?)\d{1,2}(?=(?:\.[a-z][\w-]*){2})/i;
 
 /** An address without what differs from one visit to the next. */
-const steady = (url: string): string => (ONE_OFF.test(url) ? url.replace(/\?.*/, "") : url);
+const steady = (url: string): string => (ONE_OFF.test(url) ? url.replace(/\?.*/, "") : url).replace(SHARD, "$1");
 
 /** Feeds are often sent as text or as HTML too. */
 function isXml(document: Document): boolean {

@@ -5,7 +5,8 @@ import type { ItemsRule, Spec } from "../../spec/types.ts";
 
 type Item = Record<string, unknown>;
 
-export const keyFields = (rule: ItemsRule | undefined): string[] => [rule?.key ?? []].flat();
+export const keyFields = ({ key = [] }: Pick<ItemsRule, "key"> = {}): string[] =>
+  typeof key === "string" ? [key] : key;
 
 /** An item does not say which rule made it. Of the rules with its name, it is the one whose fields it shares best. */
 export function ruleFinder(spec: Pick<Spec, "seeds" | "extract">): (item: Item) => ItemsRule | undefined {

@@ -1,4 +1,7 @@
 // Compares a finished crawl with its baseline. It stores the rows, their counts, and what the crawl could not see.
+
+import { type Known, type KnownPage, withUnseen } from "../../crawl/after/compared/known.ts";
+import { CHANGES, ListWriter, putText, SUMMARY, type Summary } from "../../crawl/after/compared/stored.ts";
 import type { Job, Work } from "../../crawl/after/job.ts";
 import { findBaseline } from "../../crawl/read/changes.ts";
 import { openResults, type Results } from "../../crawl/read/results.ts";
@@ -7,9 +10,7 @@ import { unlessDamaged } from "../../crawl/stored/stash.ts";
 import { mapAhead } from "../../export/common/streams.ts";
 import { diffPages } from "./diff.ts";
 import { diffItems } from "./items.ts";
-import { type Known, type KnownPage, withUnseen } from "./known.ts";
 import { crawlsUnseen, Doubts, pairsOf } from "./pairs.ts";
-import { CHANGES, ListWriter, putText, SUMMARY, type Summary } from "./stored.ts";
 import { readableOf } from "./versions.ts";
 
 const FIRST_ROWS = 10;

@@ -1,4 +1,6 @@
 // The notice as a message for a chat. A site's text stays text in it, and pings nobody.
+
+import { openCompared } from "../../crawl/after/compared/stored.ts";
 import { changesText, takesItems } from "../../crawl/read/changes.ts";
 import type { Flaw } from "../../crawl/read/good.ts";
 import type { Crawl, Status } from "../../crawl/stored/model.ts";
@@ -10,7 +12,6 @@ import { counted, formatCount } from "../../words.ts";
 import type { Difference } from "./diff.ts";
 import { type Values, valuesOf } from "./identity.ts";
 import type { ItemDifference } from "./items.ts";
-import { openCompared } from "./stored.ts";
 
 /** Discord takes 2,000 characters, and the others more. */
 const MAX_CHARS = 1800;

@@ -1,6 +1,7 @@
 // Judges a page by its items and, with `compare`, by its content. The earlier ones are read now, and no digest of them
 // is stored: so any crawl can be the earlier one, and a better converter changes nothing.
 
+import type { KnownPage } from "../../crawl/after/compared/known.ts";
 import type { Visit } from "../../crawl/fetch/record.ts";
 import type { Visitor } from "../../crawl/fetch/visitor.ts";
 import { hashOfItems } from "../../crawl/read/packed.ts";
@@ -12,7 +13,6 @@ import { parseHttp, warcBlock } from "../../crawl/stored/warc.ts";
 import { messageOf } from "../../errors.ts";
 import { type Answer, contentTypeOf } from "../../web/types.ts";
 import { changeByRecords, changeOf, hashOfContent, type Readable, undecided, versionOf } from "./change.ts";
-import type { KnownPage } from "./known.ts";
 import { type Earlier, setChange } from "./since.ts";
 
 type Reader = Pick<Visitor, "spec" | "ports">;

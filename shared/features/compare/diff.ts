@@ -1,9 +1,10 @@
 // Which pages changed from one crawl to another.
+
+import { type Known, withUnseen } from "../../crawl/after/compared/known.ts";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import type { PageRecord, Status } from "../../crawl/stored/model.ts";
 import { mapAhead } from "../../export/common/streams.ts";
 import type { Change } from "./change.ts";
-import { type Known, withUnseen } from "./known.ts";
 import { Doubts, type Pair, pairsOf } from "./pairs.ts";
 import { type ChangeOptions, Changes } from "./versions.ts";
 

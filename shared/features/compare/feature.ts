@@ -1,4 +1,6 @@
 // Marks what has changed since an earlier crawl.
+
+import { type KnownPage, unseenPages } from "../../crawl/after/compared/known.ts";
 import type { Feature } from "../../crawl/fetch/feature.ts";
 import { findBaseline } from "../../crawl/read/changes.ts";
 import { latestGood } from "../../crawl/read/series.ts";
@@ -8,7 +10,6 @@ import type { Ports } from "../../crawl/stored/ports.ts";
 import { NotFoundError } from "../../errors.ts";
 import type { Spec } from "../../spec/types.ts";
 import { compareContent, compareUnseen } from "./compare.ts";
-import { type KnownPage, unseenPages } from "./known.ts";
 import { askConditionally, type Earlier, markChange, readEarlier } from "./since.ts";
 import { lostBaseline, uncompared } from "./warnings.ts";
 

@@ -16,7 +16,9 @@ export interface Identity {
   list?: number;
 }
 
-export const valuesOf = (json: string): Values => parseJson(json, Infinity) as Values;
+/** Only so many digits can be an integer that the quicker parser would round. */
+export const valuesOf = (json: string): Values =>
+  /\d{16}/.test(json) ? (parseJson(json, Infinity) as Values) : JSON.parse(json);
 
 /** Where an item was found is none of its values. */
 const fieldsOf = (item: Values): string[] => Object.keys(item).filter((name) => name !== "_url" && name !== "_name");
@@ -37,16 +39,16 @@ export const valuesText = (item: Values): string =>
     .join("");
 
 export function differingFields(before: Values, after: Values): string[] {
-  const text = (item: Values, name: string): string => textOf(Object.hasOwn(item, name) ? item[name] : null);
-  return [...new Set([...fieldsOf(after), ...fieldsOf(before)])].filter(
-    (name) => text(before, name) !== text(after, name),
-  );
+  const own = (item: Values, name: string): unknown => (Object.hasOwn(item, name) ? item[name] : null);
+  const differ = (old: unknown, now: unknown): boolean => old !== now && textOf(old) !== textOf(now);
+  return fieldsOf({ ...after, ...before }).filter((name) => differ(own(before, name), own(after, name)));
 }
 
 /** `page` is a row key. */
 export function identifier(spec: Spec): (item: Values, page: string) => Identity {
   const ruleOf = ruleFinder(spec);
   const places = new Map(itemRules(spec).map((rule, at) => [rule, at]));
+  const keyNames = new Map(itemRules(spec).map((rule) => [rule, JSON.stringify(keyFields(rule))]));
   return (item, page) => {
     const rule = ruleOf(item);
     const place = (rule && places.get(rule)) ?? -1;
@@ -55,7 +57,7 @@ export function identifier(spec: Spec): (item: Values, page: string) => Identity
     const values = keyValues(rule, item);
     const kind = JSON.stringify(item._name ?? "");
     if (values) {
-      const name = `${kind}${JSON.stringify(keyFields(rule))}${textOf(values)}`;
+      const name = `${kind}${rule && keyNames.get(rule)}${textOf(values)}`;
       return { name, key: values.length === 1 ? values[0] : values, list };
     }
     if (list === undefined) return { name: `${kind}${place} ${page}`, key: urlOfKey(page) };

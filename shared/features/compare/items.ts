@@ -1,4 +1,6 @@
 // Which items changed from one crawl to another.
+
+import type { Known, KnownItem } from "../../crawl/after/compared/known.ts";
 import { isCutShort } from "../../crawl/read/missed.ts";
 import type { Results } from "../../crawl/read/results.ts";
 import { urlOfKey } from "../../crawl/stored/keys.ts";
@@ -7,7 +9,6 @@ import { stringifyJson } from "../../spec/json.ts";
 import { Buckets } from "./buckets.ts";
 import type { Change } from "./change.ts";
 import { differingFields, identifier, type Values, valuesOf, valuesText } from "./identity.ts";
-import type { Known, KnownItem } from "./known.ts";
 import { type Doubts, listName, MAX_UNSEEN_CRAWLS, PATIENCE_CRAWLS } from "./pairs.ts";
 
 export interface ItemDifference<Item = Values> {
@@ -37,26 +38,37 @@ interface Version {
   crawls: number;
 }
 
+/** `crawls` is 0 in the newer crawl. */
+function versionOf(line: string): Version {
+  const [crawls = "", page = "", json = ""] = line.split("\t");
+  return { json, values: valuesOf(json), pages: [page], crawls: Number(crawls) };
+}
+
 /** The versions of one item in the older crawl and in the newer, by their values. */
-function versionsOf(lines: string[]): [Map<string, Version>, Map<string, Version>] {
+function byValues(versions: Version[]): [Map<string, Version>, Map<string, Version>] {
   const sides = [new Map<string, Version>(), new Map<string, Version>()] as const;
-  for (const line of lines) {
-    const [crawls = "", page = "", json = ""] = line.split("\t");
-    const values = valuesOf(json);
-    const [side, text] = [sides[crawls === "0" ? 1 : 0], valuesText(values)];
-    if (!side.get(text)?.pages.push(page)) side.set(text, { json, values, pages: [page], crawls: Number(crawls) });
+  for (const version of versions) {
+    const [side, text] = [sides[version.crawls ? 0 : 1], valuesText(version.values)];
+    if (!side.get(text)?.pages.push(...version.pages)) side.set(text, version);
   }
   return [...sides];
 }
 
-/** Items that share a key are paired within their page first. */
-function* pairUp(olds: Version[], news: Version[]): Generator<[Version | undefined, Version | undefined]> {
+type Match = [old: Version | undefined, now: Version | undefined];
+
+/** Pairs the versions that have one key: first those with the same values, then those of one page, then any. */
+function matchesOf(versions: Version[]): Match[] {
+  const [first, second] = versions as [Version, Version | undefined];
+  if (!second) return [first.crawls ? [first, undefined] : [undefined, first]];
+  if (versions.length === 2 && first.crawls && !second.crawls) return [[first, second]];
+  const [olds, news] = byValues(versions);
   const byPage = new Map<string | undefined, Version[]>();
-  for (const old of olds.toReversed()) if (!byPage.get(old.pages[0])?.push(old)) byPage.set(old.pages[0], [old]);
-  const partners = news.map((now) => byPage.get(now.pages[0])?.pop());
+  for (const [text, old] of [...olds].reverse())
+    if (!news.has(text) && !byPage.get(old.pages[0])?.push(old)) byPage.set(old.pages[0], [old]);
+  const matches = [...news].map(([text, now]): Match => [olds.get(text) ?? byPage.get(now.pages[0])?.pop(), now]);
   const left = [...byPage.values()].flat();
-  for (const [at, now] of news.entries()) yield [partners[at] ?? left.pop(), now];
-  for (const old of left.reverse()) yield [old, undefined];
+  for (const match of matches) match[0] ??= left.pop();
+  return matches.concat(left.reverse().map((old): Match => [old, undefined]));
 }
 
 /** `doubts` are those of the two crawls' pages, and `status` is that of the newer. */
@@ -92,23 +104,14 @@ export async function* diffItems(
     return crawls > MAX_UNSEEN_CRAWLS || doubts.forgotten.has(page) ? undefined : { json, page, unseen: crawls };
   }
 
-  function* judge(lines: string[]): Generator<Verdict> {
-    const [olds, news] = versionsOf(lines);
-    for (const [text, old] of olds) {
-      const now = news.get(text);
-      if (!now) continue;
-      if (now.pages.every(isReplaced)) yield { unseen: unseenOf(old) };
-      olds.delete(text);
-      news.delete(text);
-    }
-    for (const [old, now] of pairUp([...olds.values()], [...news.values()])) {
-      const { values, pages } = (now ?? old) as Version;
-      const { key, list } = identify(values, pages[0] as string);
-      const change = changeOf(old, now, list);
-      const fields = JSON.stringify(old && now ? differingFields(old.values, now.values) : []);
-      const json = `{"change":"${change}","key":${stringifyJson(key)},"before":${old?.json ?? null},"after":${now?.json ?? null},"fields":${fields}}`;
-      yield { row: { change, json }, unseen: old && change === "unknown" ? unseenOf(old) : undefined };
-    }
+  function judge([old, now]: Match): Verdict {
+    const fields = old && now ? differingFields(old.values, now.values) : [];
+    if (old && now && !fields.length) return { unseen: now.pages.every(isReplaced) ? unseenOf(old) : undefined };
+    const { values, pages } = (now ?? old) as Version;
+    const { key, list } = identify(values, pages[0] as string);
+    const change = changeOf(old, now, list);
+    const json = `{"change":"${change}","key":${stringifyJson(key)},"before":${old?.json ?? null},"after":${now?.json ?? null},"fields":${JSON.stringify(fields)}}`;
+    return { row: { change, json }, unseen: old && change === "unknown" ? unseenOf(old) : undefined };
   }
 
   const buckets = new Buckets((await older.status()).items + status.items);
@@ -123,9 +126,10 @@ export async function* diffItems(
     for await (const groups of buckets.grouped()) {
       for (const lines of groups.values()) {
         // Most items are where they were, and as they were.
-        const [first = "", second = ""] = lines;
-        const isSame = lines.length === 2 && first[0] === "1" && second === `0${first.slice(1)}`;
-        if (!isSame || (doubts.unseen.size && isReplaced(second.split("\t", 2)[1] as string))) yield* judge(lines);
+        const [first = "", second] = lines;
+        if (lines.length === 2 && first[0] === "1" && second === `0${first.slice(1)}` && !doubts.unseen.size) continue;
+        for (const verdict of matchesOf(lines.map(versionOf)).map(judge))
+          if (verdict.row || verdict.unseen) yield verdict;
       }
     }
   } finally {

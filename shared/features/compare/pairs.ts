@@ -1,10 +1,11 @@
 // Pairs the pages of two crawls by their records alone, and notes what either crawl could have missed.
+
+import type { KnownPage } from "../../crawl/after/compared/known.ts";
 import { Absent, absentPages, hidesLinks, isCutShort, listOf, paired } from "../../crawl/read/missed.ts";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { exists, hasFailed, isGone } from "../../crawl/rules/outcomes.ts";
 import type { Status } from "../../crawl/stored/model.ts";
 import { type Change, changeByRecords } from "./change.ts";
-import type { KnownPage } from "./known.ts";
 
 /** What has been out of sight for more crawls than this is forgotten. */
 export const MAX_UNSEEN_CRAWLS = 50;

@@ -1,4 +1,7 @@
 // The rows of `diff`: of any two crawls, or of a crawl and its baseline.
+
+import { withUnseen } from "../../crawl/after/compared/known.ts";
+import { openCompared } from "../../crawl/after/compared/stored.ts";
 import { findBaseline } from "../../crawl/read/changes.ts";
 import type { Results } from "../../crawl/read/results.ts";
 import { readDefinition } from "../../crawl/stored/definition.ts";
@@ -7,9 +10,7 @@ import { unlessDamaged } from "../../crawl/stored/stash.ts";
 import { NotFoundError } from "../../errors.ts";
 import { type Difference, diffCrawls } from "./diff.ts";
 import { diffItems } from "./items.ts";
-import { withUnseen } from "./known.ts";
 import { Doubts, pairsOf } from "./pairs.ts";
-import { openCompared } from "./stored.ts";
 import type { ChangeOptions } from "./versions.ts";
 
 /** The older crawl, or how to open the newer one's baseline. */

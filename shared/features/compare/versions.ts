@@ -1,6 +1,7 @@
 // Reads two versions of a page, to tell whether its content differs, and how.
 
 import type { StructuredPatch } from "diff";
+import type { KnownPage } from "../../crawl/after/compared/known.ts";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { messageOf } from "../../errors.ts";
 import { isContent, responseOf, type StoredResponse } from "../../export/common/bodies.ts";
@@ -9,7 +10,6 @@ import type { Spec } from "../../spec/types.ts";
 import { counted, formatCount } from "../../words.ts";
 import { type Change, changeByRecords, changeOf, hashOfContent, type Readable, undecided } from "./change.ts";
 import { contentInThread, isPacked } from "./content.ts";
-import type { KnownPage } from "./known.ts";
 import type { Pair } from "./pairs.ts";
 
 /** Without `compare`, so many changed pages are read to see whether it would help. */

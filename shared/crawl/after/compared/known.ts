@@ -1,9 +1,9 @@
 // A crawl as a baseline: what it saw and, where it saw nothing, what was last seen before it.
 // Each crawl holds a copy of that, so it is still there once the older crawls are deleted.
-import type { Results, StoredItem, StoredPage } from "../../crawl/read/results.ts";
-import type { Crawl } from "../../crawl/stored/model.ts";
-import type { Ports } from "../../crawl/stored/ports.ts";
-import { unlessDamaged } from "../../crawl/stored/stash.ts";
+import type { Results, StoredItem, StoredPage } from "../../read/results.ts";
+import type { Crawl } from "../../stored/model.ts";
+import type { Ports } from "../../stored/ports.ts";
+import { unlessDamaged } from "../../stored/stash.ts";
 import { type Compared, openCompared } from "./stored.ts";
 
 export interface KnownPage extends StoredPage {

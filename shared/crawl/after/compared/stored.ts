@@ -1,11 +1,11 @@
 // What the comparison after a crawl's finish leaves in its objects.
 import { gunzipSync, gzipSync } from "node:zlib";
-import type { Job, Work } from "../../crawl/after/job.ts";
-import { keyOf } from "../../crawl/after/run.ts";
-import { blobKeys } from "../../crawl/stored/keys.ts";
-import type { Changes, Crawl } from "../../crawl/stored/model.ts";
-import type { Ports } from "../../crawl/stored/ports.ts";
-import { DamageError, mustGet } from "../../crawl/stored/stash.ts";
+import { blobKeys } from "../../stored/keys.ts";
+import type { Changes, Crawl } from "../../stored/model.ts";
+import type { Ports } from "../../stored/ports.ts";
+import { DamageError, mustGet } from "../../stored/stash.ts";
+import type { Job, Work } from "../job.ts";
+import { keyOf } from "../run.ts";
 
 const PART_CHARS = 4 * 2 ** 20;
 
