@@ -42,6 +42,10 @@ async function openRun(options: WorkerOptions, id: string): Promise<OpenRun> {
   const features = await featuresOf(run.spec);
   run.pageCost = features.reduce((sum, { pageCost = 0 }) => sum + pageCost, 0);
   const visitor = await createVisitor(run, options, () => getFetchSettings(ports.blobs, id), features);
+  if (run.format < 3) {
+    const recall = await (await import("../read/earlier.ts")).linkRecaller(run, visitor.guard, visitor.dropParams);
+    visitor.stages.push({ prepare: (_, entries) => recall(entries) });
+  }
   // With `max`, the cache would take all its memory at once.
   return { run, visitor, overlap, seen: new LRUCache({ maxSize: seenUrls, sizeCalculation: () => 1 }) };
 }
