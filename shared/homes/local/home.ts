@@ -41,7 +41,7 @@ export async function openLocalHome(folder: string): Promise<Home> {
       );
     },
     async checkRunnable(crawl, options) {
-      await (await import("./needs.ts")).checkRunnable(ports.blobs, crawl, options);
+      await (await import("./needs.ts")).checkRunnable(ports, crawl, options);
     },
     isIdle({ run }) {
       const unlock = tryLock(dir, run);
