@@ -1,5 +1,6 @@
 // What a site puts around the content of every kind of page.
 import { type Element, isTag } from "domhandler";
+import { HIDDEN_BY_STYLE } from "../../html/syntax/built.ts";
 import { names } from "../../html/syntax/elements.ts";
 import { fillsCell } from "../blocks/icons.ts";
 import {
@@ -113,6 +114,7 @@ export function isFurniture(element: Element, region: Element, weigh: Weigh): bo
   const isBulk = prose > weigh(region).prose / 2 && prose > linked;
   if (isHidden(element)) {
     if (formulas > 0 || name === "td" || name === "th") return false;
+    if (attribs.hidden === HIDDEN_BY_STYLE) return true;
     // A tick is often hidden from those who listen to the page.
     return !(isBulk && BLOCKS.has(name)) && !(attribs["aria-hidden"] === "true" && fillsCell(element));
   }
