@@ -1,19 +1,12 @@
 import type { Command } from "commander";
 import { asFlag } from "../../shared/errors.ts";
-import type { Hit } from "../../shared/features/index.ts";
 import type { HomeOptions } from "../../shared/homes/open.ts";
 import { labelOption } from "../input/which-crawl.ts";
 import { examples, homeOptions, withCrawls } from "../terminal/context.ts";
-import { printable, say } from "../terminal/terminal.ts";
+import { hitLines } from "../terminal/hits.ts";
+import { say } from "../terminal/terminal.ts";
 
 type Flags = HomeOptions & { crawl?: string; label?: string; limit?: number; json?: boolean };
-
-function linesOf({ url, title, headings, snippet }: Hit, at: number): string {
-  // A page's first heading is mostly its title again.
-  const trail = [title, ...headings.filter((heading) => !title?.includes(heading))].filter(Boolean).join(" › ");
-  const lines = [`${at + 1}. ${trail || "(no title)"}`, `   ${url}`, `   ${snippet}`];
-  return `${at ? "\n" : ""}${lines.map(printable).join("\n")}\n`;
-}
 
 async function search(words: string[], flags: Flags): Promise<void> {
   const { checkSearch, searchCrawl } = await import("../../shared/service/search.ts");
@@ -25,7 +18,7 @@ async function search(words: string[], flags: Flags): Promise<void> {
     const crawl = await crawls.find(flags.crawl, flags.label);
     const onProgress = progressTeller("building the index", crawls.home.clock, say);
     const hits = await searchCrawl(crawls, crawl, query, { ...options, onProgress });
-    process.stdout.write(hits.map(flags.json ? (hit) => `${JSON.stringify(hit)}\n` : linesOf).join(""));
+    process.stdout.write(flags.json ? hits.map((hit) => `${JSON.stringify(hit)}\n`).join("") : hitLines(hits));
     if (hits.length === 0 && !flags.json) say(`Nothing in the crawl ${crawl.id} matches.`);
   });
 }

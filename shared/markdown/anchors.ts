@@ -38,3 +38,14 @@ export function placeFinder(places: Place[]): (text: string, isTerm?: boolean) =
     return places[at];
   };
 }
+
+/** Where the line starts that has the place with this id. */
+export function offsetOfAnchor(markdown: string, places: Place[], id: string): number | undefined {
+  if (!places.some((place) => place.id === id)) return undefined;
+  const placeOf = placeFinder(places);
+  for (const { 0: line, 1: fence, index } of markdown.matchAll(/^(`{3,}).*\n[\s\S]*?^\1$|^.+/gm)) {
+    const words = line.slice(0, 2000).replace(/\]\((?:\\.|[^\s()\\])+\)/g, "");
+    if (!fence && placeOf(words, !/^#{1,6} /.test(line))?.id === id) return index;
+  }
+  return undefined;
+}

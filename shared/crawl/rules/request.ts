@@ -47,7 +47,8 @@ export function createRequester(
   const origins = originsOf(spec);
   const names = new Set([...origins, ...settings.proxies].map((url) => new URL(url).hostname));
   const mayBePrivate = (hostname: string): boolean =>
-    privateAddresses === "all" || (privateAddresses === "named" && (settings.allowPrivate || names.has(hostname)));
+    (settings.allowPrivate || !settings.publicOnly) &&
+    (privateAddresses === "all" || (privateAddresses === "named" && (settings.allowPrivate || names.has(hostname))));
   const forEveryHost = headersLike(FOR_EVERY_HOST, settings.headers);
   const urlSecrets = urlSecretsOf(settings, origins);
   const spelt = (place: string): [string, string][] =>
