@@ -11,6 +11,7 @@ import * as diff from "./commands/diff.ts";
 import * as exporting from "./commands/export.ts";
 import * as learn from "./commands/learn.ts";
 import * as list from "./commands/list.ts";
+import * as mcp from "./commands/mcp.ts";
 import * as report from "./commands/report.ts";
 import * as resume from "./commands/resume.ts";
 import * as retry from "./commands/retry.ts";
@@ -38,6 +39,7 @@ const commands = [
   diff,
   report,
   serve,
+  mcp,
 ];
 const program = new Command("orbweaver")
   .description("A web crawler that always ends, loses nothing in a crash and counts exactly, on AWS or on a laptop.")

@@ -13,7 +13,7 @@ type Flags = HomeOptions & ExportOptions & { crawl?: string; label?: string; spe
 export function register(program: Command): void {
   const command = homeOptions(program.command("export"))
     .description("write a crawl's results to stdout, a file, a folder or a database")
-    .argument("<what>", "pages, items, links, markdown, files, mirror or warc")
+    .argument("<what>", "pages, items, links, markdown, llms, files, mirror or warc")
     .option("--crawl <id>", "the crawl (default: the latest)")
     .addOption(labelOption())
     .option("--to <target>", "a file, a folder, or a mongodb://, mysql:// or postgres:// URL (default: stdout)")

@@ -92,7 +92,7 @@ export interface Crawl extends AsyncIterable<PageRecord> {
   learn(options?: LearnOptions & { spec?: SpecInput | string; render?: boolean }): Promise<Learnt>;
   /** As the command. Tells in a sentence what it wrote. */
   export(
-    what: "pages" | "items" | "links" | "markdown" | "files" | "warc" | "mirror",
+    what: "pages" | "items" | "links" | "markdown" | "llms" | "files" | "warc" | "mirror",
     options: ExportChoices & { to: string },
   ): Promise<string>;
   /** Starts this crawl's spec, with its secrets, as a new crawl that is compared with the last good one. */
