@@ -69,6 +69,10 @@ await inScratch(async (dir) => {
   async function check(limitMb: number, said: string, ...args: string[]): Promise<void> {
     rmSync(path.join(dir, "out"), { recursive: true, force: true });
     mkdirSync(path.join(dir, "out"));
+    await checkOver(limitMb, said, ...args);
+  }
+  /** Over what the last one wrote. */
+  async function checkOver(limitMb: number, said: string, ...args: string[]): Promise<void> {
     const { peakMb, cpu, wall, stderr } = await run(...args);
     assert.ok(stderr.replaceAll(",", "").includes(said), `expected "${said}" in: ${stderr}`);
     const what = `${args.join(" ").replace(/\/\/\S+/, "")} under ${limitMb} MB`;
@@ -80,6 +84,8 @@ await inScratch(async (dir) => {
   await crawl({ seeds: [{ url: `${origin}/api/{n}`, for: { n: range }, items: { each: "$[*]", fields } }] });
   for (const target of ["out/items.jsonl", "out/items.csv", "out/items.parquet", "out/items.sqlite", ...databases]) {
     await check(ITEMS_MB, ` ${items} items`, "export", "items", "--to", target);
+    const sync = /sqlite$|:\/\//.test(target) ? ["--sync"] : [];
+    await checkOver(ITEMS_MB, ` ${items} items`, "export", "items", "--to", target, ...sync);
   }
 
   const seeds = [`${origin}/articles/0`];
@@ -88,6 +94,19 @@ await inScratch(async (dir) => {
   await crawl({ id: "site", seeds, images: true });
   const all = pages + images + lost;
   await check(PAGES_MB, ` ${all} pages`, "export", "pages", "--to", "out/pages.csv");
+  await check(PAGES_MB, ` ${all} pages`, "export", "pages", "--to", "out/pages.sqlite");
+  // Nearly every page is absent from the shallow crawl, and must be found to lie beyond its depth.
+  await checkOver(
+    PAGES_MB,
+    "Removed 0 rows",
+    "export",
+    "pages",
+    "--crawl",
+    "shallow",
+    "--to",
+    "out/pages.sqlite",
+    "--sync",
+  );
   await check(PAGES_MB, " links", "export", "links", "--to", "out/links.jsonl");
   await check(PAGES_MB, ` ${pages} pages`, "export", "markdown", "--to", "out/pages.jsonl");
   await check(PAGES_MB, ` ${pages} pages`, "export", "markdown", "--to", "out/notes");

@@ -1,7 +1,9 @@
 // What a crawl says of the pages that a target holds and that it did not get.
+
+import { unseenPages } from "../../crawl/after/compared/known.ts";
 import { isCutShort, isListPage, listOf } from "../../crawl/read/missed.ts";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
-import { isGone } from "../../crawl/rules/outcomes.ts";
+import { exists, isGone } from "../../crawl/rules/outcomes.ts";
 import { createScope } from "../../crawl/rules/scope.ts";
 import { isMissed } from "../../crawl/warnings/losses.ts";
 import { endOfRedirects } from "../../crawl/warnings/seeds.ts";
@@ -104,12 +106,21 @@ export async function judgeHeld(results: Results, holder: Holder): Promise<Fates
     if (failed) neverRead.add(id);
     rows.byId.set(id, (rows.byId.get(id) ?? 0) + 1);
   }
+  // A crawl that was compared with a baseline remembers what its series has seen and it could not.
+  const unseen =
+    open.size && (await results.status()).changes ? await unseenPages(results.ports, results.crawl) : undefined;
   for (const [key, page] of blind) {
-    const isHeld = idsOf(page).some((id) => verdicts.has(id));
-    if (page.role === "image" || (hasEveryPage && page.role === "page" && !isHeld)) blind.delete(key);
+    const isHeld = idsOf(page).some((id) => verdicts.has(id) && !neverRead.has(id));
+    const neverLed = !isHeld && (unseen !== undefined || (hasEveryPage && page.role === "page"));
+    if (page.role === "image" || neverLed || unseen?.has(key)) blind.delete(key);
   }
   const inquiry = { idsOf, isInside, open, verdicts, blind };
   await askEarlier(results, inquiry);
   if (open.size) await judgeAlone(results, inquiry, urls, neverRead);
+  for (const page of unseen?.values() ?? []) {
+    for (const id of exists(page.record) ? idsOf(page) : [])
+      if (verdicts.get(id)?.fate === "gone" && !recorded.has(id))
+        verdicts.set(id, { url: page.record.url, fate: "missed" });
+  }
   return { present, verdicts, neverRead, rows };
 }

@@ -101,6 +101,16 @@ test("a limit removes nothing, nor does an outage that outlasts every crawl that
   }
 });
 
+test("a series knows what lies behind a long outage, and that a page which never answered hides nothing", async (t) => {
+  const [{ night }, sync] = [await nights(t, { label: "shop", since: "last", keepLast: 2 }), tableOf(t)];
+  const spec = { extract: [{ match: "**/item/*", fields: { name: "title" } }] };
+  const site = { "/": ["/list", "/never", "/item/a", "/item/b"], "/list": ["/item/c"], "/never": 500 };
+  await sync(await night(site, spec));
+  const later = () => night({ ...site, "/": site["/"].slice(0, 3), "/list": 503 }, spec);
+  const last = await later().then(later).then(later);
+  assert.equal(await sync(last), "/item/a /item/c");
+});
+
 test("an entry that may have moved to a list's failed page stays", async (t) => {
   const [{ night }, sync] = [await nights(t), tableOf(t, "items", "title")];
   await sync(await night({ "/": ["/a", "/b", "/page/2/"], "/page/2/": ["/c"] }));
@@ -172,19 +182,19 @@ test("over random nights, a sync loses no page that the site still has, and ends
   for (let seed = 1; seed <= Number(process.env.SYNC_SEEDS ?? 4); seed++) {
     let draws = 0;
     const chance = (odds) => Number.parseInt(sha256(`${seed} ${draws++}`).slice(0, 8), 16) / 2 ** 32 < odds;
-    const [{ home, night }, sync] = [await nights(t, { label: "shop" }), tableOf(t, "markdown", "url")];
+    const [{ home, night }, sync] = [
+      await nights(t, { label: "shop", since: seed % 2 ? "last" : undefined }),
+      tableOf(t, "markdown", "url"),
+    ];
     const site = Object.fromEntries(
       ["/", ...paths].map((from) => [from, paths.filter(() => chance(from === "/" ? 0.5 : 0.15))]),
     );
-    // What lay behind a page is known only while some crawl has read it, so a short history gets short outages.
+    // Crawls with a baseline remember what lay behind a page. Others know it while some crawl has read it.
     const [earlier, kept] = [[], seed % 2 ? 2 : 9];
     await sync(await night(site).then((results) => earlier[earlier.push(results) - 1]));
     for (let count = 1; count <= 6; count++) {
       for (const from of Object.keys(site)) site[from] = site[from].filter(() => chance(0.9));
-      const faults =
-        count === 6 || (kept === 2 && count % 2 === 0)
-          ? []
-          : paths.filter(() => chance(0.15)).map((path) => [path, 503]);
+      const faults = count === 6 ? [] : paths.filter(() => chance(0.15)).map((path) => [path, 503]);
       const results = await night({ ...site, ...Object.fromEntries(faults) });
       if (earlier.push(results) > kept) await deleteCrawl(home, earlier.shift().crawl);
       if (count < 6 && chance(0.3)) continue;
