@@ -20,7 +20,9 @@ const MAX_PATTERNS = 6;
 /** Each pattern is tried with so many of the best selectors. */
 const SELECTORS_A_PATTERN = 12;
 const MAX_CUT_LENGTH = 5000;
-const REGEX_COST = 2.5;
+const REGEX_COST = 4;
+/** It is harder to read than CSS, and many times slower. */
+const XPATH_COST = 1.5;
 /** Digits in such a field are a name, whose zeros count. */
 const IDENTIFIER = /sku|isbn|gtin|ean|upc|zip|post(?:al|code)|phone|code|(?:^|_)id$/i;
 
@@ -48,7 +50,9 @@ function selectorsIn({ parts }: Scope, line: Element[], field: string, single: b
   );
   const top = parts[index] as AnyNode;
   const lead = (parts.slice(1, index + 1) as Element[]).map(({ name }) => `+ ${name} `).join("");
-  if (element === top) return [{ text: lead.trim() || ":scope", cost: 1.5 }];
+  // The whole item is all of a value only until the site adds something to it.
+  if (element === top)
+    return [{ text: lead.trim() || ":scope", cost: !lead && element.children.some(isTag) ? 4.5 : 1.5 }];
   return selectorsFor(element, { top, field }, single).map(({ text, cost }) => ({ text: lead + text, cost }));
 }
 
@@ -69,7 +73,8 @@ function* fromMarkup(scope: Scope, spot: Spot, field: string, single: boolean): 
     }
   }
   function* byXPath(target: Parameters<typeof xpathsFor>[0]): Generator<Candidate> {
-    for (const { text, cost } of xpathsFor(target, aim)) yield { rule: { xpath: text, type }, cost: base + cost };
+    for (const { text, cost } of xpathsFor(target, aim))
+      yield { rule: { xpath: text, type }, cost: base + cost + XPATH_COST };
   }
 
   if (part === undefined) {

@@ -1,12 +1,13 @@
 // Picks a field's selector: the one that agrees with the examples, holds up on the other items, and costs the least.
 import { isJsonPath, ruleOf, splitCssField } from "../../spec/fields.ts";
+import { stringifyJson } from "../../spec/json.ts";
 import type { Field, FieldRule } from "../../spec/types.ts";
-import { type Distance, distanceFrom, isBlank } from "../page/example.ts";
+import { type Distance, distanceFrom, isBlank, tidy } from "../page/example.ts";
 import { isStruck } from "../page/names.ts";
 import { isWhole, type Scope, textIn, wholeOf } from "../page/sample.ts";
 import { type Candidate, candidatesIn } from "./candidates.ts";
 import { oddnessBeside, type Seen } from "./likeness.ts";
-import { readerOf } from "./read.ts";
+import { type Reader, readerOf } from "./read.ts";
 
 /** A field's value in one scope. */
 export interface Case {
@@ -21,11 +22,14 @@ export interface Evidence {
   foreign?: Scope[];
 }
 
-interface Choice {
+/** A candidate, as it did on the examples. */
+interface Attempt {
   field: Field;
-  /** The cases that it does not give. */
+  read: Reader;
+  met: Seen[];
   missed: Case[];
-  loss: number;
+  distance: number;
+  cost: number;
 }
 
 /** What one example that is not met, and odd values on all other items, weigh beside a selector's cost. */
@@ -33,7 +37,9 @@ const WEIGHTS = { missed: 100, odd: 40, foreign: 4, ambiguous: 1.2, fromPage: 6 
 /** Candidates are made from so many examples, and at most so many are tried. */
 const MAX_SOURCES = 3;
 const MAX_TRIED = 1500;
-const MAX_XPATHS_TRIED = 12;
+const MAX_XPATHS_TRIED = 8;
+/** So many that meet the examples are run on the other items. */
+const MAX_FINALISTS = 60;
 const FORMER = /old|was|before|regular|list|original|former|compare|msrp|rrp/i;
 
 /** In the shortest form that says the same. */
@@ -103,47 +109,60 @@ function isAmbiguous({ select, regex, from }: FieldRule, { page, found }: Scope)
 
 type Tested = Case & { distance: Distance };
 
-/** Undefined as soon as the loss is sure to reach `bound`. */
-async function judge(
-  { rule, cost }: Candidate,
-  cases: Tested[],
-  { others, foreign = [] }: Evidence,
-  bound: number,
-): Promise<Choice | undefined> {
+/** Undefined if it meets no example, or as soon as it is further from them than `bound`. */
+async function attempt({ rule, cost }: Candidate, cases: Tested[], bound: number): Promise<Attempt | undefined> {
   const list = cases.some(({ value }) => Array.isArray(value));
   const field = fieldOf(rule, list);
   const read = await readerOf(field);
   const [met, missed]: [Seen[], Case[]] = [[], []];
-  let loss = cost;
+  let distance = 0;
   for (const one of cases) {
     const seen = { ...read(one.scope), scope: one.scope };
-    const distance = one.distance(seen.value);
-    loss += WEIGHTS.missed * distance;
-    if (loss >= bound) return undefined;
-    if (distance === 1) missed.push(one);
+    const own = one.distance(seen.value);
+    distance += own;
+    if (distance > bound) return undefined;
+    if (own === 1) missed.push(one);
     else if (!isBlank(one.value)) met.push(seen);
   }
   if (!met[0]) return undefined;
-  if (!list && isAmbiguous(rule, met[0].scope)) loss += WEIGHTS.ambiguous;
-  const oddness = oddnessBeside(met.slice(0, MAX_SOURCES), others);
-  for (const scope of others) {
-    if (loss >= bound) return undefined;
-    loss += (WEIGHTS.odd * oddness({ ...read(scope), scope })) / others.length;
-  }
-  for (const scope of foreign)
-    if (loss < bound && !isBlank(read(scope).value)) loss += WEIGHTS.foreign / foreign.length;
-  return loss < bound ? { field, missed, loss } : undefined;
+  const doubt = !list && isAmbiguous(rule, met[0].scope) ? WEIGHTS.ambiguous : 0;
+  return { field, read, met, missed, distance, cost: cost + doubt + WEIGHTS.missed * distance };
 }
 
-async function best(candidates: Candidate[], cases: Tested[], evidence: Evidence): Promise<Choice | undefined> {
-  let choice: Choice | undefined;
-  let xpaths = 0;
+/**
+ * Goes from the cheapest candidate up, until none can win. A value on another item is as odd as the least odd place at
+ * which any candidate found it, so that of two which give the same values the cheaper wins.
+ */
+async function best(
+  candidates: Candidate[],
+  cases: Tested[],
+  { others, foreign = [] }: Evidence,
+): Promise<Attempt | undefined> {
+  const oddness = others.map(() => new Map<string, number>());
+  const finalists: (Attempt & { values: string[] })[] = [];
+  const lossOf = ({ cost, values }: (typeof finalists)[number]): number =>
+    values.reduce((sum, value, at) => sum + (WEIGHTS.odd * (oddness[at]?.get(value) ?? 0)) / others.length, cost);
+  let [leader, xpaths]: [(typeof finalists)[number] | undefined, number] = [undefined, 0];
   for (const candidate of candidates.slice(0, MAX_TRIED)) {
-    if (choice && candidate.cost >= choice.loss) break;
+    if (leader && candidate.cost >= lossOf(leader)) break;
     if (candidate.rule.xpath && ++xpaths > MAX_XPATHS_TRIED) continue;
-    choice = (await judge(candidate, cases, evidence, choice?.loss ?? Infinity)) ?? choice;
+    const bound = leader ? leader.distance + (finalists.length < MAX_FINALISTS ? 0.5 : -0.05) : Infinity;
+    if (bound < 0) break;
+    const tried = await attempt(candidate, cases, bound);
+    if (!tried) continue;
+    const oddnessOf = oddnessBeside(tried.met.slice(0, MAX_SOURCES), others);
+    const values = others.map((scope, at) => {
+      const seen = { ...tried.read(scope), scope };
+      const key = stringifyJson(typeof seen.value === "string" ? tidy(seen.value) : seen.value);
+      const known = oddness[at]?.get(key) ?? Infinity;
+      if (known > 0) oddness[at]?.set(key, Math.min(known, oddnessOf(seen)));
+      return key;
+    });
+    const strays = foreign.filter((scope) => !isBlank(tried.read(scope).value)).length;
+    finalists.push({ ...tried, values, cost: tried.cost + (WEIGHTS.foreign * strays) / (foreign.length || 1) });
+    leader = finalists.reduce((a, b) => (lossOf(b) < lossOf(a) ? b : a));
   }
-  return choice;
+  return leader;
 }
 
 /** Two selectors as one, for a site that shows a value in two ways. */
@@ -172,7 +191,7 @@ export async function chooseField(
   if (choice && rest.length) {
     const second = await best(candidatesFor(name, rest, old).candidates, rest, { others: [] });
     const rule = second && joined(ruleOf(choice.field), ruleOf(second.field));
-    choice = (rule && (await judge({ rule, cost: 10 }, tested, evidence, choice.loss))) ?? choice;
+    choice = (rule && (await attempt({ rule, cost: 0 }, tested, choice.distance - 0.5))) ?? choice;
   }
   return choice?.field;
 }

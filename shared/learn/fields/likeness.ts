@@ -3,13 +3,16 @@ import { isBlank, tidy } from "../page/example.ts";
 import { isStruck, kindOf, lineOf } from "../page/names.ts";
 import { kept, type Scope, textBeside, textIn } from "../page/sample.ts";
 import type { Read } from "./read.ts";
+import { singular } from "./selectors.ts";
 
 export interface Seen extends Read {
   scope: Scope;
 }
 
 /** No value is better than one that looks wrong, and worse than one that is only a little odd. */
-const NO_VALUE = 0.55;
+const NO_VALUE = 0.45;
+/** Pages differ so much by nature. */
+const NATURAL = 0.12;
 const WEIGHTS = { label: 0.45, kind: 0.2, around: 0.25, shape: 0.45, struck: 1 };
 const LEVELS = 6;
 
@@ -20,7 +23,7 @@ function labelOf({ scope, node, value }: Seen): string {
   const at = typeof value === "string" ? text.indexOf(tidy(value)) : 0;
   const inside = text.slice(0, Math.max(0, at));
   const before = /\p{L}/u.test(inside) ? inside : (textBeside(node, "prev")?.data ?? "");
-  return tidy(before.slice(-200)).split(" ").slice(-2).join(" ");
+  return singular(tidy(before.slice(-200)).split(" ").slice(-2).join(" "));
 }
 
 function shapeOf(value: unknown): number[] {
@@ -31,7 +34,7 @@ function shapeOf(value: unknown): number[] {
     share(/\p{L}/gu),
     /\p{Sc}/u.test(text) ? 0.5 : 0,
     /:$/.test(text) ? 0.7 : 0,
-    Math.log(text.length + 4) / 3,
+    Math.log(text.length + 8) / 3,
   ];
 }
 
@@ -64,10 +67,7 @@ export function oddnessBeside(examples: Seen[], others: Scope[]): (seen: Seen) =
     );
     const ofLabel = hasLabel && labelOf(seen) !== label ? WEIGHTS.label : 0;
     const ofStrike = !struck && seen.node && isStruck(seen.node) ? WEIGHTS.struck : 0;
-    // Values differ a little by nature.
-    return Math.min(
-      1.5,
-      WEIGHTS.shape * Math.max(0, ofShape - 0.25) * (4 / 3) + Math.min(1, ...ofPlace) + ofLabel + ofStrike,
-    );
+    const ofValue = WEIGHTS.shape * Math.max(0, 2 * ofShape - 1);
+    return Math.max(0, ofValue + Math.min(...ofPlace) + ofLabel + ofStrike - NATURAL);
   };
 }

@@ -51,7 +51,7 @@ export function patternsFor(text: string, part: string, field: string, isNumber:
   for (const left of lefts) {
     if (endsLine) patterns.push({ text: `${flags}${left.text}(.*\\S)`, cost: left.cost + (isNumber ? 0.5 : 0) });
     if (isNumber) patterns.push({ text: `${left.text}(${shape})`, cost: left.cost + 0.2 });
-    else if (!/\s/.test(part)) patterns.push({ text: `${left.text}(\\S+)`, cost: left.cost + 1.5 });
+    else if (!/\s/.test(part)) patterns.push({ text: `${left.text}(\\S+)`, cost: left.cost + (shape ? 0.5 : 1.5) });
     for (const right of rights)
       patterns.push({ text: `${flags}${left.text}(.+?)${right.text}`, cost: left.cost + right.cost + 0.3 });
   }

@@ -1,5 +1,5 @@
 // The selectors that a person might write for an element, each with a cost: the higher, the sooner it will break.
-import { type AnyNode, type Element, isTag, type Text } from "domhandler";
+import { type AnyNode, type Element, isTag, Text } from "domhandler";
 import { getElementsByTagName, prevElementSibling } from "domutils";
 import { classesOf, GENERATED_COST, isAbout, lineOf, nameCost, stemOf } from "../page/names.ts";
 import { kept, textBeside } from "../page/sample.ts";
@@ -12,6 +12,12 @@ export interface Costed {
 /** One element's part of a selector. */
 interface Step extends Costed {
   xpath?: string;
+}
+
+interface Label extends Costed {
+  node: Text;
+  /** It is marked as a label, or names the field. */
+  isSure: boolean;
 }
 
 /** Where selectors start, and what they are for. */
@@ -75,7 +81,7 @@ export function stepsOf(element: Element, field: string): Step[] {
     else if (OF_LOOKS.test(name)) add(tag + written, test, "", 4.5);
   }
   // A link's kind often shows in the start of its address.
-  const folder = /^(?:https?:\/\/[^/]+)?(\/[a-z_-]+\/)(?=.)|^((?:mailto|tel):)/i.exec(element.attribs.href ?? "");
+  const folder = /^(?:https?:\/\/[^/]+)?(\/[a-z_-]{3,}\/)(?=.)|^((?:mailto|tel):)/i.exec(element.attribs.href ?? "");
   const start = folder?.[1] ?? folder?.[2];
   if (start) add(`${tag}[href*="${start}"]`, `contains(@href, "${start}")`, start, 2.4);
   return steps.sort(byCost);
@@ -107,11 +113,14 @@ function lineBelow(node: AnyNode, top: AnyNode): Element[] {
   return end < 0 ? line : line.slice(0, end);
 }
 
+/** "Authors:" on one page is "Author:" on the next. */
+export const singular = (label: string): string => label.replace(/(?<=\p{L}{3})s?\s*[:：]$/u, "");
+
 /** A text that may be the label of what stands beside it. */
-export function labelOf(node: Text | undefined, field: string): (Costed & { node: Text }) | undefined {
+export function labelOf(node: Text | undefined, field: string): Label | undefined {
   const whole = node?.data.trim() ?? "";
   const text = whole
-    .split(/[\d"\\()@\u00a0\p{Cc}]|\s\s/u)
+    .split(/(?<![\p{L}\d-])\d+|["\\()@\u00a0\p{Cc}]|\s\s/u)
     .reduce((a, b) => (b.length > a.length ? b : a))
     .trim();
   if (!node || whole.length > 2 * MAX_LABEL_LENGTH || text.length > MAX_LABEL_LENGTH || !/\p{L}/u.test(text))
@@ -121,16 +130,27 @@ export function labelOf(node: Text | undefined, field: string): (Costed & { node
     lineOf(node)
       .slice(0, 2)
       .some(({ name }) => /^(?:th|dt|label)$/.test(name));
-  return { node, text, cost: isAbout(text, field) ? 0.4 : isMarked ? 0.9 : 4.5 };
+  const cost = (isAbout(text, field) ? 0.4 : isMarked ? 0.9 : 4.5) + Math.max(0, text.split(" ").length - 3);
+  return { node, text, cost, isSure: cost < 1 };
 }
 
 function* byLabel(element: Element, { top, field }: Aim, own: Step[]): Generator<Costed> {
   const line = lineBelow(element, top).slice(0, 4);
   const before = textBeside(element, "prev");
-  const inner = element.children.find((child) => child.type === "text" && child.data.trim()) as Text | undefined;
   const first = element.children[0] && textBeside({ next: element.children[0] } as AnyNode, "next");
-  const labels = [before, before && textBeside(before, "prev"), first ?? inner, textBeside(element, "next")];
-  for (const [rank, label] of labels.map((node) => labelOf(node, field)).entries()) {
+  // An element's only text is its value, and no label.
+  const inner =
+    first && (/[:：]/.test(first.data) || (first.parent !== element && element.children.length > 1))
+      ? first
+      : undefined;
+  const nearby = [before, before && textBeside(before, "prev"), inner, textBeside(element, "next")];
+  const labels = nearby.flatMap((node, rank) => {
+    const label = labelOf(node, field);
+    const looser = label &&
+      singular(label.text) !== label.text && { ...label, text: singular(label.text), cost: label.cost + 1 };
+    return [label, looser].map((one) => [rank, one] as const);
+  });
+  for (const [rank, label] of labels) {
     if (!label) continue;
     const around = lineOf(label.node);
     const contains = `:contains("${label.text}")`;
@@ -220,8 +240,9 @@ export function selectorsFor(element: Element, aim: Aim, single = true): Costed[
       });
   }
   if (isTag(top)) found.push({ text: `> ${path(line.length, true).text}`, cost: path(line.length, true).cost + 2.5 });
+  if (single && element.name === "td" && element.parent === top) found.push(positionOf(element));
   const previous = prevElementSibling(element);
-  for (const step of previous ? stepsOf(previous, field).slice(0, 2) : [])
+  for (const step of previous && single ? stepsOf(previous, field).slice(0, 2) : [])
     found.push({ text: `${step.text} + ${tagOf(element)}`, cost: step.cost + 2.5 });
   if (single) {
     // Of a former price and the present one, or of a trail of links, the last is wanted.
@@ -230,7 +251,7 @@ export function selectorsFor(element: Element, aim: Aim, single = true): Costed[
   return found;
 }
 
-const literal = (label: Costed & { node: Text }): string =>
+const literal = (label: Label): string =>
   label.node.data.trim() === label.text && !label.node.data.includes("\u00a0")
     ? `normalize-space()="${label.text}"`
     : `contains(., "${label.text}")`;
@@ -264,7 +285,7 @@ export function xpathsFor(node: Element | Text, { top, field }: Aim): Costed[] {
   const texts = (node.parent?.children ?? []).filter((child) => child.type === "text" && /[^ \t\r\n]/.test(child.data));
   const places = [{ text: `${filled}[${texts.indexOf(node) + 1}]`, cost: node === texts[0] ? 1.5 : POSITION_COST }];
   if (node === texts.at(-1)) places.push({ text: `${filled}[last()]`, cost: 2.5 });
-  const inner = labelOf({ ...node, data: /^[^:]*:/.exec(node.data)?.[0] ?? "" } as Text, field);
+  const inner = labelOf(new Text(/^[^:]*:/.exec(node.data)?.[0] ?? ""), field);
   if (inner) places.push({ text: `text()[contains(., "${inner.text}")]`, cost: inner.cost });
   const parents: Costed[] = line[0]
     ? stepsOf(line[0], field)

@@ -7,7 +7,7 @@ import { asType } from "../../extract/values/typed.ts";
 import { isMapping } from "../../spec/parse/shape.ts";
 import type { ExtractRule } from "../../spec/types.ts";
 import { segmentOf } from "../fields/paths.ts";
-import { classesOf, isStruck, kindOf, lineOf, nameCost, stemOf, wordsOf } from "../page/names.ts";
+import { classesOf, isFurniture, isStruck, kindOf, lineOf, nameCost, stemOf, wordsOf } from "../page/names.ts";
 import { isCode, type Sample, type Scope, textIn, wholeOf } from "../page/sample.ts";
 import { leavesOf } from "../page/spots.ts";
 import { evidenceOf, learnFields, spread } from "./fields.ts";
@@ -111,7 +111,7 @@ function* groupsOf(page: Sample, tables: Set<Element>): Generator<Element[]> {
       const members = new Set([model, ...membersOf(model, wholeOf(page))]);
       left = left.filter((element) => !members.has(element));
       const isProse = /^(?:p|td|th|span|b|i|em|strong|code|option|pre|h\d)$/.test(model.name);
-      if (!isProse && isRepeated([...members])) yield [...members];
+      if (!isProse && !isFurniture(model) && isRepeated([...members])) yield [...members];
     }
   }
 }

@@ -1,21 +1,22 @@
 // From examples to a rule: for a list, or for pages that are one item each.
-import type { Element } from "domhandler";
+import { type Element, Text } from "domhandler";
 import { ruleOf } from "../../spec/fields.ts";
 import type { ExtractRule, Field } from "../../spec/types.ts";
 import { readerOf } from "../fields/read.ts";
 import { labelOf } from "../fields/selectors.ts";
-import { isBlank } from "../page/example.ts";
-import { type Sample, type Scope, textBeside, wholeOf } from "../page/sample.ts";
+import { fold, isBlank } from "../page/example.ts";
+import { type Sample, type Scope, textBeside, wholeOf, wordingOf } from "../page/sample.ts";
 import { spotsIn, spotsOn } from "../page/spots.ts";
 import { evidenceOf, type Fields, learnFields, spread } from "./fields.ts";
 import { kinOf } from "./kin.ts";
-import { findList, itemsIn, type List, type Shown, valuesOf } from "./lists.ts";
+import { findList, itemsIn, type List, type Placed, type Shown, valuesOf } from "./lists.ts";
 
 export interface Learning {
   rule: ExtractRule;
   lost: string[];
 }
 
+const MAX_ITEMS = 200;
 const MAX_PAGES = 24;
 const MAX_LIST_PAGES = 8;
 
@@ -26,11 +27,7 @@ async function countOf(field: Field, scopes: Scope[]): Promise<number> {
 }
 
 /** Where some of `unwanted` would become items, makes a field required that all true items have. */
-export async function requiring(
-  fields: Fields["fields"],
-  wanted: Scope[],
-  unwanted: Scope[],
-): Promise<Fields["fields"]> {
+async function requiring(fields: Fields["fields"], wanted: Scope[], unwanted: Scope[]): Promise<Fields["fields"]> {
   let best: { name: string; field: Field; left: number } | undefined;
   for (const [name, field] of unwanted.length ? Object.entries(fields) : []) {
     if (Array.isArray(field) || (await countOf(field, wanted)) < wanted.length) continue;
@@ -51,40 +48,38 @@ async function sorted(fields: Fields["fields"], scopes: Scope[]): Promise<Record
   };
 }
 
-/** Whether one example for a page is about that page, although something like a list holds it. */
-function isAboutPage({ placed, held }: List, shown: Shown[]): boolean {
-  const values = shown.flatMap(({ rows }) => rows.flatMap(valuesOf));
-  if (2 * held <= values.length || placed.length < shown.length) return true;
-  return placed.some(({ scope, row }) => {
-    const { markup, root } = scope.page;
-    if (!markup || !root.node) return false;
-    const titles = markup.find(root.node, "h1", 2);
-    const inItem = Object.entries(row).filter(([, value]) => spotsIn(scope, value).length);
-    const isTitle = ([, value]: [string, unknown]): boolean =>
-      spotsOn(scope.page, value).some(({ line, part }) => part === undefined && line.includes(titles[0]));
-    if (titles.length === 1 && inItem.some(isTitle)) return true;
-    // A table of properties repeats its rows, but each has a label of its own.
-    const [[name, value] = [], more] = inItem;
-    const [spot] = name === undefined || more ? [] : spotsIn(scope, value);
-    const label =
-      spot &&
-      labelOf(
-        spot.part && spot.node
-          ? ({ ...spot.node, data: spot.node.data.split(spot.part)[0] } as never)
-          : textBeside(spot.line[0] as Element, "prev"),
-        name as string,
-      );
-    const repeats = (text: string): boolean => markup.textOf(root.node as Element).split(text).length > 2;
-    return label !== undefined && label.cost < 1 && !repeats(label.text);
-  });
+/** A table of properties repeats its rows, but each has a label of its own. */
+function hasOwnLabel(scope: Scope, name: string, value: unknown): boolean {
+  const [spot] = spotsIn(scope, value);
+  if (!spot) return false;
+  const lead = spot.part && spot.node?.data.split(spot.part)[0];
+  const label = labelOf(lead ? new Text(lead) : textBeside(spot.line[0] as Element, "prev"), name);
+  return label?.isSure === true && wordingOf(scope.page).text.split(fold(label.text)).length <= 2;
+}
+
+/** Whether an example is about its whole page, although something like a list holds it. */
+function isAboutPage({ scope, row }: Placed, isOneOfMany: boolean): boolean {
+  const { page } = scope;
+  const held = Object.entries(row).filter(([, value]) => spotsIn(scope, value).length);
+  if (2 * held.length <= valuesOf(row).length) return true;
+  const [[name, first], second] = held as [[string, unknown], unknown];
+  if (!page.markup) return false;
+  if (!second && hasOwnLabel(scope, name, first)) return true;
+  const longest = held.map(([, value]) => value).reduce((a, b) => (String(b).length > String(a).length ? b : a));
+  const shown = spotsOn(page, longest).filter(({ attribute }) => !attribute);
+  // One row for each page is what a rule without `each` exports.
+  if (isOneOfMany && shown.length > spotsIn(scope, longest).filter(({ attribute }) => !attribute).length) return true;
+  const titles = ["title", "h1"].map((tag) => page.markup?.find(page.markup.root, tag, 2) ?? []);
+  return titles.some(([title, other]) => !other && shown.some(({ line }) => line.includes(title)));
 }
 
 async function listRule(list: List, pages: Scope[]): Promise<Learning & { isSound: boolean }> {
   const more = (await Promise.all(pages.map((page) => itemsIn(list.each, page)))).flat();
-  const evidence = evidenceOf(list, more);
-  const { fields, lost } = await learnFields(list.placed, evidence);
-  const { full, empty } = await sorted(fields, spread([...list.items, ...more], 200));
-  const isSound = !lost.length && (2 * full.length > Math.min(200, list.items.length) || !list.items[0]?.page.markup);
+  const { fields, lost } = await learnFields(list.placed, evidenceOf(list, more));
+  const { full, empty } = await sorted(fields, spread([...list.items, ...more], MAX_ITEMS));
+  const { others } = evidenceOf(list);
+  const repeats = 2 * (await sorted(fields, others)).full.length >= Math.max(others.length, list.placed.length + 1);
+  const isSound = !lost.length && (repeats || !list.items[0]?.page.markup);
   return { rule: { each: list.each, fields: await requiring(fields, full, empty) }, lost, isSound };
 }
 
@@ -106,7 +101,9 @@ export async function learnRule(shown: Shown[], pages: Sample[]): Promise<Learni
     MAX_LIST_PAGES,
   ).map(wholeOf);
   const list = await findList(shown, others, false);
-  if (list && (isList || !isAboutPage(list, shown))) {
+  const mayBeList =
+    list?.placed.length === shown.length && !list.placed.some((one) => isAboutPage(one, shown.length > 1));
+  if (list && (isList || mayBeList)) {
     const learnt = await listRule(list, others);
     if (isList || learnt.isSound) return learnt;
   }

@@ -1,5 +1,7 @@
 // Writes values into a spec's text, and leaves every other character as it is.
+import { isDeepStrictEqual } from "node:util";
 import { Document, isAlias, isMap, isNode, isScalar, isSeq, type Node, parseDocument, visit } from "yaml";
+import { isMapping } from "../../spec/parse/shape.ts";
 import { withYamlComments } from "../../spec/parse/yaml.ts";
 import type { Path } from "../../spec/problems.ts";
 
@@ -64,6 +66,32 @@ export class SpecText {
 
   #splice(start: number, end: number, text: string): void {
     this.text = this.text.slice(0, start) + text + this.text.slice(end);
+  }
+
+  /** Takes a key out of a mapping that has others. */
+  #remove(path: Path): void {
+    const mapping = this.#along(path)[path.length - 1];
+    if (!isMap(mapping)) return;
+    const pairs = mapping.items as { key: Node; value: Node }[];
+    const index = pairs.findIndex(({ key }) => String(key) === path.at(-1));
+    const [before, pair, after] = [pairs[index - 1], pairs[index], pairs[index + 1]];
+    if (!pair) return;
+    const [start, end] = [pair.key.range?.[0] ?? 0, endOf(this.text, pair.value)];
+    if (!mapping.flow) this.#splice(this.text.lastIndexOf("\n", start), this.text.indexOf("\n", end), "");
+    else if (after) this.#splice(start, after.key.range?.[0] ?? end, "");
+    else if (before) this.#splice(endOf(this.text, before.value), end, "");
+  }
+
+  /** Writes only what differs between two values at a path. */
+  change(path: Path, before: unknown, after: unknown): void {
+    if (isDeepStrictEqual(before, after)) return;
+    const node = this.#along(path)[path.length];
+    if (Array.isArray(before) && Array.isArray(after) && isSeq(node)) this.change([...path, 0], before[0], after[0]);
+    else if (isMapping(before) && isMapping(after) && isMap(node)) {
+      const keys = Object.keys({ ...after, ...before });
+      for (const key of keys) if (after[key] !== undefined) this.change([...path, key], before[key], after[key]);
+      for (const key of keys) if (after[key] === undefined) this.#remove([...path, key]);
+    } else this.set(path, after);
   }
 
   /** Replaces the value at a path, or adds it to the mapping that lacks it. */

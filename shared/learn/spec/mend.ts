@@ -25,7 +25,6 @@ const MAX_SHOWN = 5;
 
 const pathOf = (place: string): Path => place.split(".").map((step) => (/^\d+$/.test(step) ? Number(step) : step));
 const keysOf = ({ rule }: Target): string[] => [...(rule.keep ?? []), ...keysOfRule(rule)];
-const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
 /** The rule that gave an example: by its name, else by its keys. */
 function targetOf(targets: Target[], { _name, _url, ...row }: Example): Target | undefined {
@@ -127,8 +126,9 @@ export async function mend(book: Book, written: string): Promise<Outcome> {
       continue;
     }
     const change = (path: Path, what: string, before: Field | undefined, after: Field | undefined): void => {
-      if (after === undefined || isSame(before, after)) return;
-      text.set(path, after);
+      const earlier = text.text;
+      if (after !== undefined) text.change(path, before, after);
+      if (after === undefined || text.text === earlier) return;
       notes.push(
         `${title}: ${what} is now ${quote(queryOf(after))}${before ? `, and was ${quote(queryOf(before))}` : ""}.`,
       );
