@@ -6,7 +6,9 @@ import type { Spec } from "../spec/types.ts";
 import { extractInThread } from "../threads/extractor.ts";
 import { createFetcher } from "../web/http/fetcher.ts";
 
-export type HereOptions = Partial<Pick<TrialOptions, "signal" | "allowPrivate" | "limit" | "urls" | "fetcher">>;
+export type HereOptions = Partial<
+  Pick<TrialOptions, "signal" | "allowPrivate" | "publicOnly" | "limit" | "urls" | "fetcher">
+>;
 
 export async function* tryHere(spec: Spec, options: HereOptions): AsyncGenerator<TriedPage> {
   const { signal = new AbortController().signal, allowPrivate = false, limit = 1, urls } = options;
@@ -24,6 +26,7 @@ export async function* tryHere(spec: Spec, options: HereOptions): AsyncGenerator
       random: systemRandom,
       signal,
       allowPrivate,
+      publicOnly: options.publicOnly,
       limit,
       urls,
     });

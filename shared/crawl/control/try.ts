@@ -32,6 +32,8 @@ export interface TrialOptions extends Omit<Network, "privateAddresses"> {
   random(): number;
   signal: AbortSignal;
   allowPrivate: boolean;
+  /** Not even a private address that the spec names. */
+  publicOnly?: boolean;
   /** How many requests to list for each page. */
   limit: number;
   /** Pages to fetch besides. They are no seeds, so a host that only they name gets no credentials. */
@@ -94,7 +96,7 @@ async function startTrial(given: Spec, options: TrialOptions): Promise<Trial> {
     store: { host: async () => undefined, putHost: async () => {} },
     budget: { batchSize: 1, fetchMs: 0, waitMs: MAX_WAIT_MS, inlineBytes: Infinity },
   };
-  const network = { ...options, privateAddresses: "named" } as const;
+  const network = { ...options, privateAddresses: options.publicOnly ? "none" : "named" } as const;
   const visitor = await createVisitor(run, network, async () => ({ ...secrets, allowPrivate }), await featuresOf(spec));
   return { spec, scope: await createScope(spec), visitor, hosts: new Map(), signal };
 }
