@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
+import { readdirSync, writeFileSync } from "node:fs";
+import path from "node:path";
 import { test } from "node:test";
 import { listCrawls, openCrawl, startCrawl } from "../../shared/index.ts";
 import { collect } from "../export/fixtures.ts";
+import { scratchFolder } from "../support/cli.ts";
 import { Dice } from "../support/simulation/dice.ts";
 import { html, moved, serveSite } from "../support/site.ts";
 import { CARDS, FAILS, series, shelf } from "./support.ts";
@@ -175,4 +178,44 @@ test("whoever applies each night's changes once has the site's pages and items, 
     assert.deepEqual(copy, new Map(onSale().map(([name, { price }]) => [name, price])));
     assert.deepEqual(urls, new Set(copy.keys()));
   }
+});
+
+test("the requests of an earlier spec are never gone", async (t) => {
+  const { site, data, night } = await series(t, { "*": shelf({ A: 1 }) });
+  for (const name of ["old", "new"]) {
+    const seeds = [{ url: `${site.origin}/${name}`, items: { ...CARDS, name } }];
+    await (await startCrawl({ seeds, label: "shop", since: "last" }, { data })).wait();
+  }
+  const { pages, items } = await night();
+  assert.deepEqual([pages, items], [[], []]);
+});
+
+test("a baseline whose objects are damaged makes no item new, and stops no crawl", async (t) => {
+  const { data, night } = await series(t, { "/": html("home", "/a"), "/a": shelf({ A: 1 }) }, { extract: [CARDS] });
+  const { status } = await night({ "/a": FAILS });
+  const folder = path.join(data, "crawls", status.run, "derived/changes");
+  writeFileSync(
+    path.join(
+      folder,
+      readdirSync(folder).find((name) => name.includes("unseen-items")),
+    ),
+    "cut",
+  );
+  const { items, unknown } = await night({ "/a": shelf({ A: 1 }) });
+  assert.deepEqual([items, unknown], [[], ["A"]]);
+});
+
+test("again keeps a crawl's hooks file and its login", async (t) => {
+  const hooks = path.join(scratchFolder(t), "sign.mjs");
+  writeFileSync(hooks, 'export function request({ headers }) { headers["x-signed"] = "yes"; }');
+  const form = "<form method=post><input name=user><input type=password name=password><button>Log in</button></form>";
+  const site = await serveSite(t, {
+    "/login": ({ body }) => (body.includes("made-up") ? moved("/", 303, { "set-cookie": "s=1" }) : form),
+    "/": ({ headers }) => (headers.cookie && headers["x-signed"] ? "members" : { status: 403 }),
+  });
+  const login = { url: `${site.origin}/login`, form: { user: "ann", password: "made-up" } };
+  const first = await startCrawl({ seeds: [site.origin], hooks, login }, { data: scratchFolder(t) });
+  await first.wait();
+  const { counts, changes } = await (await first.again()).wait();
+  assert.deepEqual([counts.ok, changes.since, changes.pages.changed], [1, first.id, 0]);
 });

@@ -94,6 +94,8 @@ export async function* diffItems(
 
   function changeOf(old: Version | undefined, now: Version | undefined, list?: number): ItemDifference["change"] {
     if (now?.pages.every(isReplaced)) return "unknown";
+    // Any item may lie in a damaged object.
+    if ((!old && older.damage.length) || (!now && newer.damage.length)) return "unknown";
     if (now) return old ? "changed" : now.pages.every((page) => doubts.inOlder.has(page)) ? "unknown" : "new";
     const mayHaveMoved = list !== undefined && (!isWhole || (gaps.get(list) ?? 0) >= (old as Version).crawls);
     return mayHaveMoved || old?.pages.some(isOutOfSight) ? "unknown" : "gone";

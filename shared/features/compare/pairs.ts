@@ -1,5 +1,6 @@
 // Pairs the pages of two crawls by their records alone, and notes what either crawl could have missed.
 
+import { isDeepStrictEqual } from "node:util";
 import type { KnownPage } from "../../crawl/after/compared/known.ts";
 import { Absent, absentPages, hidesLinks, isCutShort, listOf, paired } from "../../crawl/read/missed.ts";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
@@ -109,10 +110,13 @@ export async function* pairsOf(older: Results, newer: Results, status: Status, d
       doubts.lists.set(listName(after.record.url), 1);
     }
   }
+  const hasSameSeeds = isDeepStrictEqual(older.spec.seeds, newer.spec.seeds);
   for await (const { page: before, isSure } of absentPages(older, newer, status)) {
     if (!isSure) {
       doubts.inNewer.set(before.key, crawlsUnseen(before));
-      doubts.remember(before);
+      // The next crawl would take a request of an earlier spec for one of its own that is gone.
+      if (before.key === before.record.url || hasSameSeeds) doubts.remember(before);
+      else doubts.forgotten.add(before.key);
     }
     if (exists(before.record) || (isSure && hasFailed(before.record)))
       yield { before, change: isSure ? "gone" : "unknown" };

@@ -3,8 +3,8 @@
 import type { Results, StoredItem, StoredPage } from "../../read/results.ts";
 import type { Crawl } from "../../stored/model.ts";
 import type { Ports } from "../../stored/ports.ts";
-import { unlessDamaged } from "../../stored/stash.ts";
-import { type Compared, openCompared } from "./stored.ts";
+import { DamageError } from "../../stored/stash.ts";
+import { type List, openCompared } from "./stored.ts";
 
 export interface KnownPage extends StoredPage {
   /** Set for a page as an earlier crawl saw it. Its body lies in that crawl, and may be gone. */
@@ -25,24 +25,26 @@ export interface Known extends Results {
   knownItems(): AsyncGenerator<KnownItem>;
 }
 
-async function* parsed<T>(compared: Compared | undefined, ...list: Parameters<Compared["lines"]>): AsyncGenerator<T> {
-  for await (const line of compared?.lines(...list) ?? []) yield JSON.parse(line);
+/** What is damaged is left out, and added to `damage`. Those pages and items are then `unknown`. */
+async function* parsed<T>(ports: Ports, crawl: Crawl, list: List, damage: DamageError[] = []): AsyncGenerator<T> {
+  try {
+    for await (const line of (await openCompared(ports, crawl))?.lines(list) ?? []) yield JSON.parse(line);
+  } catch (error) {
+    if (!(error instanceof DamageError)) throw error;
+    damage.push(error);
+  }
 }
 
-/** By key. If they are damaged, those pages are merely `unknown`. */
+/** By key. */
 export async function unseenPages(ports: Ports, crawl: Crawl): Promise<Map<string, KnownPage>> {
   const pages = new Map<string, KnownPage>();
-  async function read(): Promise<void> {
-    for await (const page of parsed<KnownPage>(await openCompared(ports, crawl), "unseen-pages"))
-      pages.set(page.key, page);
-  }
-  await unlessDamaged(read());
+  for await (const page of parsed<KnownPage>(ports, crawl, "unseen-pages")) pages.set(page.key, page);
   return pages;
 }
 
 export async function withUnseen(results: Results): Promise<Known> {
-  const { ports, crawl } = results;
-  const [compared, unseen] = await Promise.all([unlessDamaged(openCompared(ports, crawl)), unseenPages(ports, crawl)]);
+  const { ports, crawl, damage } = results;
+  const unseen = await unseenPages(ports, crawl);
   return {
     ...results,
     async *pages({ where = () => true } = {}) {
@@ -51,7 +53,7 @@ export async function withUnseen(results: Results): Promise<Known> {
     },
     async *links() {
       for await (const links of results.links()) if (!unseen.has(links.from.key)) yield links;
-      for await (const [key, links] of parsed<[string, string[]]>(compared, "unseen-links")) {
+      for await (const [key, links] of parsed<[string, string[]]>(ports, crawl, "unseen-links", damage)) {
         const from = unseen.get(key);
         if (from) yield { from, links, images: [], assets: [], fragments: [], invalid: [], cursor: "" };
       }
@@ -60,7 +62,7 @@ export async function withUnseen(results: Results): Promise<Known> {
     itemsHash: async (page: KnownPage) => page.unseen?.itemsHash ?? results.itemsHash(page),
     async *knownItems() {
       for await (const item of results.items()) if (!unseen.has(item.page)) yield item;
-      yield* parsed<KnownItem>(compared, "unseen-items");
+      yield* parsed<KnownItem>(ports, crawl, "unseen-items", damage);
     },
   };
 }
