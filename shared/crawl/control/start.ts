@@ -25,6 +25,8 @@ export interface StartOptions {
   defaultId?: string;
   /** Locally, lets the crawl reach private addresses that its spec does not name. */
   allowPrivate?: boolean;
+  /** Keeps it from every private address, even one that its spec names or its stack allows. */
+  publicOnly?: boolean;
   /** Locally, the files among which a spec's `hooks` may pick. */
   hooks?: string[];
   /** The crawl's answers come from a program's own fetcher. */
@@ -62,6 +64,7 @@ export async function startCrawl(home: Home, given: Spec, options: StartOptions 
       return;
     }
     const settings: FetchSettings = { ...secrets, allowPrivate: options.allowPrivate ?? false, ...start.settings };
+    if (options.publicOnly) settings.publicOnly = true;
     await putFetchSettings(blobs, run, settings, again);
     if (spec.webhook && (!again || webhookSecret !== undefined))
       await putJson(blobs, blobKeys.webhookSecret(run), { url: spec.webhook, secret: webhookSecret });

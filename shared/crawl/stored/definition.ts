@@ -25,6 +25,8 @@ export interface Definition {
 /** What may differ between two starts of the same crawl. The later one wins. */
 export interface FetchSettings extends Secrets {
   allowPrivate: boolean;
+  /** An agent chose its seed, so naming a private address does not open it. Only `allowPrivate` lifts this. */
+  publicOnly?: boolean;
   /** Locally, where the spec's hooks are. */
   hooksFile?: string;
 }

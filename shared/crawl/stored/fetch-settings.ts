@@ -17,7 +17,7 @@ export async function putFetchSettings(
   const { proxies, ...rest } = settings;
   if (!again || proxies.length) await putJson(blobs, blobKeys.fetchSecrets(run), settings);
   if (!again) return;
-  const { allowPrivate, hooksFile, spellings, ...secrets } = rest;
+  const { allowPrivate, publicOnly, hooksFile, spellings, ...secrets } = rest;
   const values = Object.entries({ ...secrets, login: secrets.login?.form ?? secrets.login?.json ?? {} });
   const blank = values.filter(([, value]) => isBlank(value)).map(([name]) => name);
   const hasSecrets = secrets.login || secrets.cookies || secrets.bodySecrets || spellings;
