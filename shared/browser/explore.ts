@@ -1,10 +1,9 @@
 // Takes a page through its states. Scrolling and clicking take turns until neither adds anything.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Departures } from "./departures.ts";
-import type { Step } from "./in-page/act.ts";
-import { MAX_CLICKS } from "./limits.ts";
-import type { Page } from "./page.ts";
-import { type Effect, States } from "./states/merge.ts";
+import { MAX_CLICKS, MAX_MERGED_CHARACTERS } from "./limits.ts";
+import type { Pace, Page } from "./page.ts";
+import { type Action, type Effect, States } from "./states/merge.ts";
 import type { Part } from "./states/part.ts";
 import { type Turn, Turns } from "./states/turns.ts";
 import type { RenderJob } from "./types.ts";
@@ -42,9 +41,9 @@ class Exploring {
     this.turns.see(states.last);
   }
 
-  async #take(target?: number, byClick = false): Promise<Effect> {
+  async #take(action?: Action): Promise<Effect> {
     const state = await this.#page.state(this.#selector);
-    const effect = this.states.add(state, target, byClick);
+    const effect = this.states.add(state, action);
     this.turns.see(state);
     return effect;
   }
@@ -53,8 +52,7 @@ class Exploring {
     const { tab } = this.#page;
     if ((await tab.call<boolean>("bring", turn.id)) && !this.#brought.has(turn)) {
       this.#brought.add(turn);
-      this.settled = await this.#page.settle();
-      await this.#take();
+      await this.#await(["fully"]);
       return;
     }
     this.#brought.delete(turn);
@@ -65,30 +63,44 @@ class Exploring {
       await tab.send("Input.dispatchMouseEvent", { ...press, type: "mousePressed", buttons: 1 });
       await tab.send("Input.dispatchMouseEvent", { ...press, type: "mouseReleased" });
     }
-    this.settled = await this.#page.settle();
-    const { added, removed } = await this.#take(turn.id, true);
+    const { added, removed } = await this.#await(["fully", "patiently"], {
+      id: turn.id,
+      kind: turn.clicks ? "click" : "first click",
+    });
     this.turns.clicked(turn, added);
     if (added && this.#rounds > 0)
       this.isScrolling = (await tab.call<boolean>("nextRound", removed && turn.role !== "row")) || this.isScrolling;
   }
 
   async scroll(): Promise<void> {
-    const page = this.#page;
-    const step = await page.tab.call<Step | undefined>("scroll");
-    if (!step) {
-      // What was asked for on the way may come late.
-      this.settled = await page.settle();
-      if ((await this.#take()).added) this.turns.revive();
-      this.isScrolling = (await page.tab.call<boolean>("nextRound")) && --this.#rounds > 0;
+    const { tab } = this.#page;
+    const id = await tab.call<number | undefined>("scroll");
+    if (id !== undefined) {
+      // A list that draws its rows at once is not waited for. One that waits for the scrolling to stop is.
+      if ((await this.#await(["at once", "after timers"], { id, kind: "scroll" })).added) this.turns.revive();
       return;
     }
-    // A list that draws its rows at once is not waited for. One that waits for the scrolling to stop is.
-    for (const pace of ["at once", "after timers"] as const) {
-      this.settled = await page.settleAfterScroll(pace);
-      const { added } = (await page.tab.call<boolean>("hasChanged")) ? await this.#take(step.id) : NO_EFFECT;
-      if (added) this.turns.revive();
-      if (added || !this.settled) return;
+    // What was asked for on the way may come late.
+    let hasGrown = false;
+    for (const pace of ["fully", "patiently"] as const) {
+      if (hasGrown || !this.settled) break;
+      if ((await this.#await([pace])).added) this.turns.revive();
+      hasGrown = await tab.call<boolean>("nextRound");
     }
+    this.isScrolling = hasGrown && --this.#rounds > 0;
+    if (!this.isScrolling) await this.#take();
+  }
+
+  /** Waits at each pace in turn, until the page has added something. A click may change no more than a class. */
+  async #await(paces: Pace[], action?: Action): Promise<Effect> {
+    for (const pace of paces) {
+      this.settled = await this.#page.settleAfterAction(pace);
+      const isClick = pace === "fully" && action !== undefined;
+      const effect =
+        isClick || (await this.#page.tab.call<boolean>("hasChanged")) ? await this.#take(action) : NO_EFFECT;
+      if (effect.added || !this.settled) return effect;
+    }
+    return NO_EFFECT;
   }
 }
 
@@ -99,6 +111,10 @@ export async function explore(page: Page, job: RenderJob, departures: Departures
   const exploring = new Exploring(page, job, new States(await page.state(click), earlier));
   let warning: string | undefined;
   while (exploring.settled) {
+    if (exploring.states.characters > MAX_MERGED_CHARACTERS) {
+      warning = `it was left once it had shown ${MAX_MERGED_CHARACTERS} characters of HTML`;
+      break;
+    }
     const turn = exploring.turns.next(exploring.isScrolling);
     if (turn && turn.clicks >= MAX_CLICKS) {
       warning = `"${click}" was still there after ${MAX_CLICKS} clicks`;

@@ -6,6 +6,9 @@ export const MAX_REQUESTS = 500;
 export const MAX_REQUEST_BYTES = 64 * 2 ** 20;
 /** Of the DOM as HTML. */
 export const MAX_DOM_CHARACTERS = 16_000_000;
+export const MAX_DOM_ELEMENTS = 500_000;
+/** Scrolling and clicking end here, so that what they have brought can still be stored. */
+export const MAX_MERGED_CHARACTERS = 12_000_000;
 /** Of one control. */
 export const MAX_CLICKS = 100;
 /** How often a page may load itself again, as one does that has just set a cookie. */

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { withoutFragment } from "../web/url.ts";
 import type { About } from "./in-page/read.ts";
 import type { Look } from "./in-page/watch.ts";
-import { MAX_DOM_CHARACTERS } from "./limits.ts";
+import { MAX_DOM_CHARACTERS, MAX_DOM_ELEMENTS } from "./limits.ts";
 import { BrowserFault } from "./protocol.ts";
 import { type Part, parseState } from "./states/part.ts";
 import { setBase, writeHtml } from "./states/write.ts";
@@ -25,14 +25,20 @@ const EMPTY = 100;
 /** What a call gets when the document is replaced under it. */
 const REPLACED = /navigated|context was destroyed|find (default execution )?context|promise was collected/i;
 
-type Pace = "fully" | "after timers" | "at once";
+/**
+ * How long to wait. A page has many steps of scrolling, and a later state has what one of them misses, so the first two
+ * want no quiet time. The last is for an action that seems to have done nothing.
+ */
+export type Pace = "at once" | "after timers" | "fully" | "patiently";
 
 function patienceMs({ placeholder, text }: Look, pace: Pace): number {
-  const usual = pace === "at once" ? 0 : pace === "fully" && text < EMPTY ? PATIENCE_MS.empty : PATIENCE_MS.usual;
+  const isWanting = pace === "patiently" || (pace === "fully" && text < EMPTY);
+  const usual = pace === "at once" ? 0 : isWanting ? PATIENCE_MS.empty : PATIENCE_MS.usual;
   return Math.max(usual, placeholder ? PATIENCE_MS[placeholder] : 0);
 }
 
-const tooLarge = (): BrowserFault => new BrowserFault(`its DOM has over ${MAX_DOM_CHARACTERS} characters`);
+const tooLarge = (): BrowserFault =>
+  new BrowserFault(`its DOM has over ${MAX_DOM_CHARACTERS} characters, or ${MAX_DOM_ELEMENTS} elements`);
 
 export class Page {
   /** It has shown a placeholder that nothing replaced. */
@@ -102,8 +108,7 @@ export class Page {
     return this.#settle("fully", isReady, limitMs);
   }
 
-  /** A page has many steps, and a later state has what one of them misses. So no quiet time is waited for. */
-  async settleAfterScroll(pace: Exclude<Pace, "fully">): Promise<boolean> {
+  async settleAfterAction(pace: Pace): Promise<boolean> {
     return (await this.#settle(pace)) && this.leftMs > 0;
   }
 
@@ -139,7 +144,7 @@ export class Page {
 
   /** What it shows now. The matches of `selector` are marked as controls. */
   async state(selector?: string): Promise<Part> {
-    const json = await this.tab.call<string | null>("state", selector, MAX_STATE_CHARACTERS);
+    const json = await this.tab.call<string | null>("state", selector, MAX_STATE_CHARACTERS, MAX_DOM_ELEMENTS);
     if (typeof json !== "string") throw tooLarge();
     try {
       return parseState(json);

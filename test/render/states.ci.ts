@@ -159,6 +159,29 @@ test("a clock neither doubles its row nor keeps a dead control clicked", async (
   assert.deepEqual([texts("li b"), asked.length], [range(4, (n) => `lot ${n}`), 3]);
 });
 
+test("a click may unmask a row's text, bring rows that only an id tells apart, or take its time", async () => {
+  const firms = range(
+    2,
+    (n) => `<li><b>firm ${n}</b><i>hidden</i><button onclick="this.previousSibling.innerText = 555${n}">Show</button>`,
+  );
+  assert.deepEqual((await shown(firms.join(""), "", { click: "button" })).texts("li i"), ["5550", "5551"]);
+  const script = `let n = 0; const draw = () => { list.innerHTML = '<li data-id="' + n + '">Five stars'; next.disabled = n++ === 1; };
+    draw(); next.onclick = () => setTimeout(draw, 1400);`;
+  const { find } = await shown('<ul id="list"></ul><button id="next">Next</button>', script, { click: "#next" });
+  assert.deepEqual(
+    find("li").map(({ attribs }) => attribs["data-id"]),
+    ["0", "1"],
+  );
+});
+
+test("a page that shows too much is left with what it has", async () => {
+  const script = 'let n = 0; next.onclick = () => (out.innerHTML = "<li hidden>" + n++ + "x".repeat(3e6))';
+  const { find, warnings } = await shown('<ul id="out"></ul><button id="next">Next</button>', script, {
+    click: "#next",
+  });
+  assert.deepEqual([find("li").length, warnings], [4, ["it was left once it had shown 12000000 characters of HTML"]]);
+});
+
 test("a click is trusted, and one on a covered control does not hit what covers it", async () => {
   const html = '<button id="b">More</button><p id="out"></p>';
   const script = 'b.onpointerup = ({ isTrusted }) => (out.textContent = "trusted: " + isTrusted)';

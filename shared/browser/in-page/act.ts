@@ -1,11 +1,5 @@
 // Inside a page: scrolling over all of it, aiming a click, and laying it out for a picture.
 
-/** One step of scrolling. */
-export interface Step {
-  /** Of the element that moved. */
-  id: number;
-}
-
 export const ACT = `
   const windowScroller = () => document.scrollingElement ?? document.documentElement;
   const DOWN = { at: "scrollTop", whole: "scrollHeight", seen: "clientHeight", to: "top", overflow: "overflowY" };
@@ -25,7 +19,7 @@ export const ACT = `
 
   // Each scroller is passed over in rounds. A round ends at the bottom, or once the page has grown there.
   let passes = new WeakMap();
-  let [last, changesSeen] = [undefined, 0];
+  let last;
   const moveTo = (element, axis, place) => element.scrollTo({ [axis.to]: place, behavior: "instant" });
 
   function tailOf(element) {
@@ -43,28 +37,30 @@ export const ACT = `
     if (isAppended || pass.at >= pass.end) pass.isOver = true;
   }
 
-  /** Moves one scroller by most of its height. Undefined when the round is over for all. */
+  /** Moves one scroller by most of its height, and gives its id. Undefined when the round is over for all. */
   function scroll() {
     if (last) endRoundIfGrown();
-    // Looking for scrollers is dear, so it waits until the last one is done.
+    // Looking for scrollers is dear, so it waits until the last one is done, or the page around them has changed.
     const isOpen = ({ element }) => !passes.get(element)?.isOver;
-    const next = last?.element.isConnected && last.element !== windowScroller() && isOpen(last) ? last : scrollers().find(isOpen);
+    const goesOn = last?.element.isConnected && isOpen(last) && (last.element !== windowScroller() || last.changes === changes);
+    const next = goesOn ? last : scrollers().find(isOpen);
     last = undefined;
     if (!next) return undefined;
     const { element, axis } = next;
     const end = endOf(element, axis);
     if (!passes.has(element)) passes.set(element, { at: element[axis.at] > 0 ? -Infinity : 0, end });
     const pass = passes.get(element);
-    [hasScrolled, changesSeen] = [true, changes];
+    hasScrolled = true;
     actions++;
+    awaitedFrom ||= actions;
     if (element !== windowScroller() && !isInView(element)) element.scrollIntoView({ behavior: "instant" });
     const stride = 0.8 * Math.max(20, Math.min(element[axis.seen], axis === DOWN ? innerHeight : innerWidth));
     pass.at = Math.max(0, Math.min(end, pass.at + stride));
     pass.isOver = pass.at >= end;
     moveTo(element, axis, pass.at);
     const tail = tailOf(element);
-    last = { element, axis, pass, end, tail, place: placeOf(tail, element), removed: removals };
-    return { id: idOf(element) };
+    last = { element, axis, pass, end, tail, place: placeOf(tail, element), removed: removals, changes };
+    return idOf(element);
   }
 
   /** Whether any scroller has grown past where it was left. With \`fromTop\`, all is passed over again. */
@@ -98,7 +94,7 @@ export const ACT = `
   /** Where the mouse would hit a control. One that is covered, as by a banner, or is in a frame gets the events here. */
   function aim(id) {
     const element = controls.get(id);
-    actions++;
+    awaitedFrom = ++actions;
     if (!element?.isConnected) return undefined;
     const { left, top, width, height } = element.getClientRects()[0] ?? {};
     const [x, y] = [left + width / 2, top + height / 2];
@@ -122,5 +118,5 @@ export const ACT = `
     for (const { element } of mainScrollers()) element.style.setProperty("min-height", element.scrollHeight + "px", "important");
   }
 
-  offer({ scroll, nextRound, bring, aim, showAll, stretch, hasChanged: () => changes !== changesSeen });
+  offer({ scroll, nextRound, bring, aim, showAll, stretch });
 `;

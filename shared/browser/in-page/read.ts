@@ -33,7 +33,7 @@ export const READ = String.raw`
   const isUsable = (element) => element.getClientRects().length > 0 && !element.disabled;
   /** The controls of the last state, by their ids. */
   let controls = new Map();
-  let hasScrolled = false;
+  let [hasScrolled, changesRead] = [false, 0];
 
   /** With what a script or a visitor has put into a control. A password is never read. */
   function attributesOf(element, name) {
@@ -66,10 +66,11 @@ export const READ = String.raw`
     return placed.sort(([, a], [, b]) => a.top - b.top || a.left - b.left).map(([row]) => row);
   }
 
-  function state(selector, maxCharacters) {
+  function state(selector, maxCharacters, maxElements) {
     const matches = new Set(selector ? all(selector) : []);
-    controls = new Map();
-    let json = "";
+    [controls, changesRead] = [new Map(), changes];
+    let [json, elements] = ["", 0];
+    const isTooLarge = () => json.length > maxCharacters || elements > maxElements;
     const addStyle = (css) => (json += ',[0,0,"style",[],' + stringify(css) + "]");
 
     /** The style that counts is that of the nodes in the flat tree: a shadow tree stands in for its host's children. */
@@ -78,7 +79,8 @@ export const READ = String.raw`
       if (nodeType === Node.COMMENT_NODE) json += ',[0,0,"#comment",[],' + stringify(node.data) + "]";
       else if (nodeType === Node.TEXT_NODE || nodeType === Node.CDATA_SECTION_NODE)
         json += saysLoading(node) ? ',[0,${FLAGS.placeholder},"#text",[],' + stringify(node.data) + "]" : "," + stringify(node.data);
-      if (nodeType !== Node.ELEMENT_NODE || json.length > maxCharacters) return;
+      if (nodeType !== Node.ELEMENT_NODE || isTooLarge()) return;
+      elements++;
       const name = node.localName;
       // The styles of a shadow tree or a frame would spill over the whole page.
       if (name === "noscript" || (isInner && name === "style")) return;
@@ -128,7 +130,7 @@ export const READ = String.raw`
     }
 
     if (document.documentElement) add(document.documentElement, 0, true, false);
-    return json.length > maxCharacters ? null : json.slice(1) || '""';
+    return isTooLarge() ? null : json.slice(1) || '""';
   }
 
   function linksToHeadingsById() {
@@ -149,5 +151,5 @@ export const READ = String.raw`
     error,
   });
 
-  offer({ state, about });
+  offer({ state, about, hasChanged: () => changes !== changesRead });
 `;

@@ -7,7 +7,7 @@ export interface Look {
   busy: boolean;
   /** How many characters of text it shows, counted up to 100. */
   text: number;
-  /** Milliseconds until its next timer is due. After an action, only those that the action set count. */
+  /** Milliseconds until its next timer is due. After an action, only those that actions set count. */
   timerInMs: number | null;
   hasWorkers: boolean;
   /** Where it shows a placeholder that has not been given up. */
@@ -68,6 +68,8 @@ export const WATCH = `
 
   // Scrolls and clicks are counted. A timer belongs to the last of them, or to that of the timer which set it.
   let [actions, running] = [0, undefined];
+  /** The first action whose timers are still worth a full wait. A feed may ask for more some steps before its end. */
+  let awaitedFrom = 0;
   const timers = new Map();
   for (const name of ["setTimeout", "setInterval"]) wrap(window, name, { apply(set, self, [work, ms, ...rest]) {
     if (typeof work !== "function") return set(work, ms);
@@ -111,11 +113,12 @@ export const WATCH = `
   }
   const all = (selector, within = roots()) => within.flatMap((root) => [...root.querySelectorAll(selector)]);
 
-  const saysLoading = ({ data, parentElement }) =>
-    data.length < 500 && ${LOADING}.test(data) &&
+  const LOADING = ${LOADING};
+  const saysLoading = (node, data = node.data) =>
+    data.length < 500 && LOADING.test(data) &&
     // The bare word may be a heading, an entry of a menu, or the state of a ship.
-    (${TRAILS_OFF}.test(data) || !parentElement?.closest("a, h1, h2, h3, h4, h5, h6, th, td, li, dt, dd, label")) &&
-    !parentElement?.closest("pre, code, option, textarea");
+    (${TRAILS_OFF}.test(data) || !node.parentElement?.closest("a, h1, h2, h3, h4, h5, h6, th, td, li, dt, dd, label")) &&
+    !node.parentElement?.closest("pre, code, option, textarea");
   const SKELETONS = ["skeleton", "shimmer", "spinner", "animate-pulse", "placeholder-glow", "placeholder-wave"]
     .map((name) => "[class*=" + name + " i]")
     .concat("[role=progressbar]:not([aria-valuenow])")
@@ -133,8 +136,7 @@ export const WATCH = `
     for (const root of within) {
       const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
       for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-        if (/^(script|style|noscript|title)$/.test(node.parentNode.localName)) continue;
-        if (text < 100) text += node.data.trim().length;
+        if (text < 100 && !/^(script|style|noscript|title)$/.test(node.parentNode.localName)) text += node.data.trim().length;
         if (saysLoading(node)) found.push(node.parentElement ?? root.host);
       }
     }
@@ -147,6 +149,7 @@ export const WATCH = `
     return top < innerHeight && bottom >= 0 && left < innerWidth && right >= 0;
   }
 
+  let surveyed;
   async function look(ms) {
     const [before, loaded] = [changes, hasLoaded || document.readyState === "complete"];
     // A frame delivers scroll events and observers, and a background task comes after all other work.
@@ -155,12 +158,14 @@ export const WATCH = `
     if (ms) await wait((done) => after(done, ms));
     await whenIdle(() => {}, { priority: "background" });
     if (!loaded || working > 0 || changes !== before) return { busy: true, text: 0, timerInMs: null, hasWorkers };
-    const { text, placeholders } = survey();
+    // Most steps of scrolling change nothing.
+    if (ms || surveyed?.changes !== changes) surveyed = { ...survey(), changes };
+    const { text, placeholders } = surveyed;
     const awaited = placeholders.filter((element) => !givenUp.has(element));
     const placeholder = awaited.some(isInView) ? "in view" : awaited.length && !actions ? "out of view" : undefined;
     let soonest = Infinity;
     for (const { dueAt, action, repeats } of timers.values())
-      if (placeholder || (action === actions && !repeats)) soonest = Math.min(soonest, dueAt);
+      if (placeholder || (action >= (ms ? awaitedFrom : actions) && !repeats)) soonest = Math.min(soonest, dueAt);
     const timerInMs = soonest < Infinity ? Math.max(0, soonest - now()) : null;
     return { busy: false, text, timerInMs, hasWorkers, placeholder };
   }

@@ -8,6 +8,8 @@ const UNSHOWN = names("head script style template");
 const ROWS = names("li tr article option");
 const ROW_ROLE = /^(?:row|listitem|option|article|treeitem)$/;
 const FIELDS = names("td th dt dd tbody thead b i u s em strong small sub sup code img svg path br");
+/** Rows that read alike may be told apart by these alone. */
+const NAMES_ITEM = /^data-(?!test|react)(?:[\w-]+-)?(?:id|sku|url|href)$/;
 const MAX_PLAIN_KEY = 100;
 /** Dots and dashes stand in for what is yet to come. */
 const BLANK = /^[\s.…–—-]*$/;
@@ -105,6 +107,8 @@ export class Reader {
     const [own, picture] = [this.#wordOf(part, above), pictureOf(part)];
     part.words = children.flatMap(({ words }) => words);
     if (own) part.words.unshift(own);
+    const id = part.attributes.findIndex((name, at) => at % 2 === 0 && NAMES_ITEM.test(name));
+    if (id >= 0 && !isLabel) part.words.unshift(part.attributes[id + 1] ?? "");
     part.pictures = picture && !this.#repeated.has(picture) ? [picture] : children.flatMap(({ pictures }) => pictures);
     const key = contentOf(part).join("\n");
     part.key = key.length > MAX_PLAIN_KEY ? hash("sha1", key) : key;

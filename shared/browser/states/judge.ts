@@ -15,6 +15,8 @@ export interface Cause {
   /** The ids of the element that was scrolled or clicked, and of those above it. */
   around: Set<number>;
   byClick: boolean;
+  /** The ids of the elements whose texts the click may have unmasked, as "Show number" does. */
+  masks: Set<number>;
   /** Whether the state has this word just once. */
   isUnique(word: string): boolean;
 }
@@ -46,23 +48,30 @@ function isUpdated(old: Part, next: Part, { isUnique }: Cause): boolean {
   return changed <= Math.min(2, is.length / 2) && name >= 0 && is[name] === was[name];
 }
 
-/** Of what is no row. A slide or a tab's panel is replaced as a whole. A box around a list, or with its title, stays. */
-function holds(old: Part, next: Part): boolean {
-  if (!next.children.some((child) => isElement(child) && child.key)) return false;
-  const had = new Set(contentOf(old));
-  const stays = (part: Part): boolean => contentOf(part).every((word) => had.has(word));
-  let [inRows, hasNewHeading, hasOldPart] = [0, false, false];
-  walk(next, (part) => {
-    const isHeading = HEADINGS.has(part.name);
-    if (part === next || !part.key || !(part.isRow || isHeading)) return true;
-    if (stays(part)) hasOldPart = true;
-    else if (isHeading && !part.isRow) hasNewHeading = true;
-    if (part.isRow) inRows += contentOf(part).length;
+/** The outermost rows and headings in a part, each with whether `other` has all its content too. */
+function landmarksOf(whole: Part, other: Part): { part: Part; stays: boolean }[] {
+  const theirs = new Set(contentOf(other));
+  const found: { part: Part; stays: boolean }[] = [];
+  walk(whole, (part) => {
+    if (part === whole || !part.key || !(part.isRow || HEADINGS.has(part.name))) return true;
+    found.push({ part, stays: contentOf(part).every((word) => theirs.has(word)) });
     return false;
   });
-  const content = contentOf(next);
-  const isList = 2 * inRows > content.length && !hasNewHeading;
-  return hasOldPart || isList || 2 * content.filter((word) => had.has(word)).length > content.length;
+  return found;
+}
+
+/** Of what is no row. A slide or a tab's panel is replaced as a whole. A box around a list, or with its title, stays. */
+function holds(old: Part, next: Part, { byClick }: Cause): boolean {
+  if (!next.children.some((child) => isElement(child) && child.key)) return false;
+  const landmarks = landmarksOf(next, old);
+  const staying = [...landmarks, ...landmarksOf(old, next)].filter(({ stays }) => stays);
+  // Slides under their own headings may well share a tag or a feature.
+  if (byClick && landmarks.some(({ part, stays }) => !part.isRow && !stays))
+    return staying.some(({ part }) => HEADINGS.has(part.name) || part.words.length > 2);
+  const [had, content] = [new Set(contentOf(old)), contentOf(next)];
+  const inRows = landmarks.reduce((sum, { part }) => sum + (part.isRow ? contentOf(part).length : 0), 0);
+  const kept = content.filter((word) => had.has(word)).length;
+  return staying.length > 0 || 2 * Math.max(inRows, kept) > content.length;
 }
 
 export function judge(old: Part, next: Part, cause: Cause): Verdict {
@@ -70,7 +79,9 @@ export function judge(old: Part, next: Part, cause: Cause): Verdict {
   if (isPartOf(next, old)) return "shrunk";
   const isAround = cause.around.has(old.id);
   if (HOLDERS.has(next.name) || (isAround && !cause.byClick)) return "holder";
+  if (cause.masks.has(old.id) && old.words.length === 1 && !old.isRow) return "updated";
   if (!cause.byClick && isUpdated(old, next, cause)) return "updated";
-  if ((old.isRow || next.isRow) && !isAround) return "another";
-  return holds(old, next) ? "holder" : "another";
+  // A row that was clicked in is the same for as long as it begins the same.
+  if (old.isRow || next.isRow) return isAround && old.words[0] === next.words[0] ? "holder" : "another";
+  return holds(old, next, cause) ? "holder" : "another";
 }

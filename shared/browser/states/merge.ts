@@ -2,7 +2,7 @@
 // items, links and Markdown need to know nothing of states.
 import { contentOf, Reader } from "./content.ts";
 import { type Cause, isPartOf, judge, type Verdict } from "./judge.ts";
-import { isElement, kindOf, type Part, TEXT, walk } from "./part.ts";
+import { charactersOf, FLAGS, isElement, kindOf, type Part, TEXT, walk } from "./part.ts";
 
 /** A part of the merged tree. Its `words` are those of its fullest recent state. */
 interface Kept extends Part {
@@ -51,6 +51,8 @@ function pairBy(
 class Merge implements Effect {
   added = false;
   removed = false;
+  /** Of what it added. */
+  characters = 0;
   readonly #cause: Cause;
   /** Of the new state's elements, by id. */
   readonly #keys = new Map<number, string>();
@@ -63,13 +65,14 @@ class Merge implements Effect {
   into(old: Kept, next: Part, verdict: Verdict): void {
     old.isGone = false;
     old.id = next.id;
-    old.isHolder ||= verdict === "holder";
+    old.isHolder ||= verdict === "holder" && !old.isRow;
     if (next.key !== old.key) old.keys = (old.keys ?? new Set()).add(old.key).add(next.key);
     if (verdict !== "shrunk") {
       const { text, words, pictures, key } = next;
       Object.assign(old, { text, words, pictures, key, isRow: old.isRow || next.isRow });
       if (next.shown || !old.shown) Object.assign(old, { attributes: next.attributes, flags: next.flags });
     }
+    if (!old.key) Object.assign(old, next);
     if (!next.key) return;
     this.added ||= next.shown && !old.shown;
     this.removed ||= old.shown && !next.shown && old.isRow;
@@ -85,7 +88,8 @@ class Merge implements Effect {
     const equal = (old: Kept, next: Part): boolean =>
       Boolean(pairs.set(next, { old, verdict: old.key === next.key || !isPartOf(next, old) ? "grown" : "shrunk" }));
     const judged = (old: Kept, next: Part): boolean => {
-      if (!old.key && !next.key) return true;
+      // Lines between rows are all alike, and so say nothing of where a new row belongs.
+      if (!old.key && !next.key && (isSeparator(old) || old.isRow)) return true;
       let verdict = judge(old, next, this.#cause);
       if (verdict === "another" && old.isHolder) verdict = "holder";
       if (verdict !== "another") pairs.set(next, { old, verdict });
@@ -123,7 +127,10 @@ class Merge implements Effect {
     const merged = children.map((next): Kept => {
       const { old, verdict } = pairs.get(next) ?? {};
       if (old && verdict) this.into(old, next, verdict);
-      else this.added ||= Boolean(next.key);
+      else if (next.key) {
+        this.added = true;
+        this.characters += charactersOf(next);
+      }
       return old ?? next;
     });
     if (left.size === 0) return merged;
@@ -146,10 +153,36 @@ class Merge implements Effect {
   }
 }
 
+/** What leads to a state: a step of scrolling, a click, or a control's first click. */
+export interface Action {
+  /** The id of the element that is scrolled or clicked. */
+  id: number;
+  kind: "scroll" | "click" | "first click";
+}
+
+function pathTo(state: Part, id: number | undefined): Part[] {
+  let path: Part[] = [];
+  walk(state, (part, above) => {
+    if (part.id === id) path = [...above, part];
+  });
+  return path;
+}
+
+/** A control that is the only one in its row, or that goes once it is clicked, reveals something beside it. */
+function masksNear(path: Part[], next: Part): number[] {
+  const isGone = !pathTo(next, path.at(-1)?.id).at(-1)?.shown;
+  const near = path.findLast(({ isRow }) => isRow) ?? (isGone ? path.at(-2) : undefined);
+  const parts: Part[] = [];
+  if (near) walk(near, (part) => isElement(part) && parts.push(part));
+  return parts.filter(({ flags }) => flags & FLAGS.control).length === 1 ? parts.map(({ id }) => id) : [];
+}
+
 export class States {
   readonly merged: Part;
   /** The last state as it came. The next merge may change it. */
   last: Part;
+  /** About as many as the merged tree has as HTML. */
+  characters: number;
   readonly #reader = new Reader();
 
   /** `earlier` is the same page a moment before, which shows what changes by itself. */
@@ -157,21 +190,25 @@ export class States {
     if (earlier) this.#reader.learnTicking(earlier, first);
     this.#reader.measure(first);
     this.merged = this.last = first;
+    this.characters = charactersOf(first);
   }
 
-  /** `target` is the id of the element that was scrolled or clicked. */
-  add(state: Part, target: number | undefined, byClick: boolean): Effect {
+  add(state: Part, { id, kind = "scroll" }: Partial<Action> = {}): Effect {
     this.#reader.measure(state);
-    const around = new Set<number>();
-    walk(this.last, (part, above) => {
-      if (part.id === target) for (const { id } of [...above, part]) around.add(id);
-    });
+    const path = pathTo(this.last, id);
+    const around = new Set(path.map((part) => part.id));
+    const masks = new Set(kind === "first click" ? masksNear(path, state) : []);
     const counts = new Map<string, number>();
     for (const word of contentOf(state)) counts.set(word, (counts.get(word) ?? 0) + 1);
-    const merge = new Merge(state, { around, byClick, isUnique: (word) => counts.get(word) === 1 });
-    merge.into(this.merged, state, "holder");
-    if (!state.key && !this.merged.children.some(({ key }) => key)) this.merged.children = state.children;
+    const merge = new Merge(state, {
+      around,
+      masks,
+      byClick: kind !== "scroll",
+      isUnique: (word) => counts.get(word) === 1,
+    });
+    merge.into(this.merged, state, state.key || !this.merged.key ? "holder" : "shrunk");
     this.last = state;
+    this.characters += merge.characters;
     return merge;
   }
 }

@@ -60,3 +60,9 @@ export function walk(part: Part, visit: (part: Part, above: Part[]) => unknown, 
   for (const child of part.children) walk(child, visit, above);
   above.pop();
 }
+
+export const charactersOf = ({ name, text, attributes, children }: Part): number =>
+  children.reduce(
+    (sum, child) => sum + charactersOf(child),
+    2 * name.length + 5 + text.length + attributes.join('=""').length,
+  );

@@ -1,0 +1,97 @@
+// The merging of a page's states, on lists of many builds, with no browser.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import fc from "fast-check";
+import { States } from "../../shared/browser/states/merge.ts";
+import { parseState } from "../../shared/browser/states/part.ts";
+import { writeHtml } from "../../shared/browser/states/write.ts";
+import { Markup } from "../../shared/extract/fields/css.ts";
+
+const h = (tag, ...children) => ({ tag, children: children.flat() });
+const ROWS = {
+  table: (row) =>
+    h(
+      "tr.row",
+      row.map((cell) => h("td", cell)),
+    ),
+  grid: (row) =>
+    h(
+      "div.row",
+      row.map((cell) => h("div.cell", cell)),
+    ),
+  card: ([name, ...rest]) => h("div.row", h("h3", name), h("p", "Price ", h("b", rest)), h("button", "Add to basket")),
+  tagged: ([name, ...rest]) =>
+    h(
+      "section.row",
+      h("span", name),
+      h(
+        "ul",
+        rest.map((tag) => h("li", tag)),
+      ),
+    ),
+  line: (row) => h("p.row", row.join("")),
+};
+const AROUND = {
+  bare: (list) => list,
+  titled: (list, n) => h("div", h("h2", "Stock"), list, h("p", `Page ${n}`)),
+  renamed: (list, n) => h("div", h("p.count", `From ${n} on`), h("div", list)),
+  layout: (list, n) =>
+    h(
+      "div",
+      h("div.line", h("div.col", "Search")),
+      h("div.line", h("div.col", list)),
+      h("div.line", h("div.col", `Page ${n}`)),
+    ),
+};
+
+/** An element's id follows from its place, from its row's name, or from nothing that lasts. */
+function stateOf(page, reuse, ids) {
+  const idOf = (key) => ids.get(key) ?? ids.set(key, ids.size + 1).get(key);
+  const textOf = (node) => node.children?.map(textOf).join("") ?? node;
+  const json = (node, place) => {
+    if (typeof node === "string") return node;
+    const [name, kind] = node.tag.split(".");
+    const own = reuse === "keyed" && kind === "row" ? textOf(node) : place;
+    const id = idOf(reuse === "rebuilt" && place.length > 2 ? ids.size : own);
+    return [id, 0, name, kind ? ["class", kind] : [], ...node.children.map((child, at) => json(child, `${own}/${at}`))];
+  };
+  return parseState(JSON.stringify(json(page, "")));
+}
+
+test("each row of a list is there once, whole and in order, however the list is built and moved", () => {
+  const cell = fc.constantFrom("red", "blue", "7", "12", "Oslo");
+  const list = fc.record({
+    cells: fc.array(fc.array(cell, { minLength: 3, maxLength: 3 }), { minLength: 4, maxLength: 16 }),
+    width: fc.integer({ min: 0, max: 3 }),
+    size: fc.integer({ min: 1, max: 5 }),
+    move: fc.constantFrom("pages", "slides", "grows"),
+    build: fc.constantFrom(...Object.keys(ROWS)),
+    around: fc.constantFrom(...Object.keys(AROUND)),
+    reuse: fc.constantFrom("recycled", "keyed", "rebuilt"),
+    byClick: fc.boolean(),
+  });
+  const holds = ({ cells, width, size, move, build, around, reuse, byClick }) => {
+    // A row that is never beside another is known for one only by its tag, or by a heading that a click replaces.
+    fc.pre(size > 1 || build === "table" || build === "line" || (build === "card" && byClick));
+    const rows = cells.map((row, n) => [`name ${n};`, ...row.slice(0, width)]);
+    const ids = new Map();
+    const stateAt = (n) => {
+      const shown = rows.slice(move === "grows" ? 0 : n, n + size).map(ROWS[build]);
+      const list =
+        build === "table" ? h("table", h("thead", h("tr", h("th", "Name"))), h("tbody", shown)) : h("div.list", shown);
+      return stateOf(h("html", h("body", h("h1", "Shop"), AROUND[around](list, n))), reuse, ids);
+    };
+    const states = new States(stateAt(0));
+    const stride = move === "slides" ? Math.ceil(size / 2) : size;
+    for (let n = stride; n < rows.length; n += stride) states.add(stateAt(n), { kind: byClick ? "click" : "scroll" });
+    const markup = new Markup({
+      url: "http://site.test/",
+      contentType: "text/html",
+      body: Buffer.from(writeHtml(states.merged, true)),
+    });
+    const texts = (selector) =>
+      markup.find(markup.root, selector).map((row) => markup.textOf(row).replace(/\n|Price |Add to basket/g, ""));
+    assert.deepEqual([texts(".row"), texts("h1")], [rows.map((row) => row.join("")), ["Shop"]]);
+  };
+  fc.assert(fc.property(list, holds), { seed: 27, numRuns: 150 });
+});
