@@ -172,6 +172,23 @@ const EXPORTS: Record<string, { noun: string; prepare(job: Job): Promise<Prepare
       return toTable(job, "markdown", (running) => markdownTable(running.results, running));
     },
   },
+  llms: {
+    noun: "page",
+    async prepare(job) {
+      const folder = await pathOf(job, "folder");
+      refuse(job, ["chunk", "changed", "sync"], "does not apply to llms, whose two files always have the whole crawl");
+      await (await import("./markdown/markdown.ts")).checkMarkdownOptions(job);
+      const { listedIn, llmsFiles, writeLlms } = await import("./markdown/llms.ts");
+      const [list, full] = llmsFiles(folder);
+      return {
+        holds: async () => (await isFilled(list)) || isFilled(full),
+        async run(running) {
+          await beforeFile(running, () => listedIn(list));
+          return { count: await writeLlms(running.results, folder, running), where: `${list} and ${full}` };
+        },
+      };
+    },
+  },
   files: {
     noun: "file",
     async prepare(job) {
@@ -228,7 +245,7 @@ export async function prepareExport(
     named,
     sync: options.sync || undefined,
     // After an export that was missed, the target also lacks what has not changed since the last crawl.
-    changed: options.changed && !options.sync,
+    changed: (options.changed && !options.sync) || undefined,
     // After `>> log`, /dev/stdout names a file that must not be replaced.
     to: options.to === "-" || options.to === "/dev/stdout" ? undefined : options.to,
     raw: options.raw || undefined,
@@ -236,7 +253,8 @@ export async function prepareExport(
     notice: (text) => options.onNotice?.(text),
   };
   if (what !== "items") refuse(job, ["name", "key", "extract"], 'applies only to "export items"');
-  if (what !== "markdown") refuse(job, ["select", "remove", "unique", "chunk"], 'applies only to "export markdown"');
+  if (what !== "markdown" && what !== "llms")
+    refuse(job, ["select", "remove", "unique", "chunk"], 'applies only to "export markdown"');
   const { holds, run, unit = "file" } = await kind.prepare(job);
 
   return async (results) => {

@@ -25,8 +25,8 @@ type Rows = (fields: string[]) => AsyncIterable<HeldRow>;
 
 /** The column with the URL of a row's page, where that is not `url`. */
 const URL_COLUMNS: Partial<Record<string, string>> = { items: "_url", links: "from" };
-const HAS_EVERY_PAGE = ["markdown", "links", "mirror"];
-const HAS_TITLES = ["markdown", "pages"];
+const HAS_EVERY_PAGE = ["markdown", "llms", "links", "mirror"];
+const HAS_TITLES = ["markdown", "llms", "pages"];
 
 const urlIn = (value: unknown): string | undefined =>
   typeof value === "string" && /^https?:\/\/[^/]+\//.test(value) ? value : undefined;
