@@ -105,3 +105,11 @@ export const PEERS = {
 };
 
 export type PeerName = keyof typeof PEERS;
+
+/** Its makers' npm package has the native program. Gives that program's path. */
+export function installPagefind(): string {
+  const dir = npmProject("pagefind");
+  const program = path.join(dir, `node_modules/@pagefind/${process.platform}-${process.arch}/bin/pagefind_extended`);
+  if (!existsSync(program)) run(dir, "npm", "install", "--silent", "--ignore-scripts", "pagefind@1");
+  return program;
+}

@@ -25,7 +25,7 @@ test("at the finish notice the tables are whole, and each query of the manual gi
   const extract = [{ each: ".card", fields: { name: "b", price: { select: "i", type: "number" } } }];
   const old = (await crawlOnCloud(cloud, site, { extract })).crawl.run;
   price = "$5";
-  const { crawl, results } = await crawlOnCloud(cloud, site, { extract, anchors: true });
+  const { crawl, results } = await crawlOnCloud(cloud, site, { extract, anchors: true, index: true });
 
   const ask = (sql) =>
     queryAthena(cloud.stack, cloud, sql.replaceAll("'RUN'", `'${crawl.run}'`).replaceAll("'OLD'", `'${old}'`));
@@ -38,6 +38,7 @@ test("at the finish notice the tables are whole, and each query of the manual gi
       "Pot,1299 | Oolong,12 | 绿茶,5",
       "Shop,1 | Tea,2",
       "Shop,2",
+      "Tea",
       "绿茶,4.5,5",
     ],
   );
@@ -50,7 +51,7 @@ test("at the finish notice the tables are whole, and each query of the manual gi
             .sort()}`,
       )
       .sort();
-  for (const table of ["pages", "links"]) {
+  for (const table of ["pages", "links", "markdown"]) {
     const rows = ask(
       `SELECT to_json(t)::VARCHAR AS json FROM (SELECT * EXCLUDE (run) FROM ${table} WHERE run = 'RUN') t`,
     ).map(({ json }) => JSON.parse(json));

@@ -69,6 +69,8 @@ export function basesOf(segments: Segment[]): number[] {
 }
 
 const SPAN_BYTES = 12;
+/** Not 0 for no bytes, so that a head of zeros does not pass. */
+const checksumOf = (data: Buffer): number => ~crc32(data) >>> 0;
 
 /** Builds an object that starts with the spans of its numbered records. */
 export class Records {
@@ -83,8 +85,7 @@ export class Records {
 
   /** Without a number, it can only be found by the span. */
   add(data: Buffer, number?: number): Span {
-    // A checksum that starts from 1 is not 0 for no bytes, so a head of zeros does not pass.
-    const span: Span = [this.#length, data.length, crc32(data, 1)];
+    const span: Span = [this.#length, data.length, checksumOf(data)];
     if (number !== undefined)
       span.forEach((value, at) => void this.#head.writeUInt32LE(value, number * SPAN_BYTES + 4 * at));
     this.#parts.push(data);
@@ -121,7 +122,7 @@ export async function readSpans(blobs: Blobs, key: string, spans: Span[]): Promi
   const data = await readRange(blobs, key, start, last + lastLength - start);
   return spans.map(([offset, length, checksum]) => {
     const part = data.subarray(offset - start, offset - start + length);
-    if (crc32(part, 1) !== checksum) throw damage(key);
+    if (checksumOf(part) !== checksum) throw damage(key);
     return part;
   });
 }

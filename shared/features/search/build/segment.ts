@@ -112,8 +112,9 @@ export class SegmentBuilder {
   #passage({ text, headings, label, entries, linked }: Passage, number: number): number {
     // A link names what another page is about.
     const length = this.#read(text, number, 1 - ((1 - COUNT.inLink) * linked) / (text.length || 1));
-    const [own = "", ...outer] =
-      label && !label.depth ? [label.text.replace(/\(.*/s, ""), ...headings.toReversed()] : headings.toReversed();
+    // A defined term is a heading too, and its id is often its full name.
+    const term = label && !label.depth ? [label.id?.includes(".") ? label.id : label.text.replace(/\(.*/s, "")] : [];
+    const [own = "", ...outer] = [...term, ...headings.toReversed()];
     this.#eachTerm(own, (term) => this.#meet(term, number, label ? COUNT.begins : COUNT.under));
     for (const heading of outer) this.#eachTerm(heading, (term) => this.#meet(term, number, COUNT.outer));
     if (label)

@@ -9,7 +9,7 @@ const PHRASE = /"([^"]*)"|[“„]([^“”„]*)[“”]/g;
 const MAX_TERMS = 32;
 const MAX_FORMS = 10;
 /** Beside a word's 1. The whole query may be a name, and so may a word of it that looks like code. */
-const WEIGHT = { ideograph: 0.5, pair: 0.7, whole: 1, part: 0.3, name: 2, pluralName: 1.3, nameInside: 0.7 };
+const WEIGHT = { ideograph: 0.5, pair: 0.7, whole: 1, part: 0.3, name: 2.5, pluralName: 1.6, nameInside: 0.7 };
 
 export interface Form {
   term: string;

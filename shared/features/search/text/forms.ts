@@ -3,9 +3,9 @@ import { folded, isIdeographic } from "./words.ts";
 
 const STEM = 3;
 /** A form that is less like the word than this finds no page on its own. */
-export const SURE = 0.5;
-/** What a form is worth with the shortest stem, and more for each further letter; and the factors that lower that. */
-const LIKENESS = { stem: 0.6, longer: 0.13, eachLetterOfEnding: 0.92, parted: 0.5, least: 0.4 };
+export const SURE = 0.46;
+/** What a form is worth with the shortest stem, and more for each further letter; and the factors for its ending. */
+const LIKENESS = { stem: 0.6, longer: 0.13, eachLetterOfEnding: 0.92, byConsonants: [1.08, 0.85, 0.5], least: 0.4 };
 const LETTERS = /^[\p{L}\p{M}]+$/u;
 /** In the alphabets where an ending can be told by its vowel. */
 const CONSONANT = /[b-df-hj-np-tv-xzбвгджзклмнпрстфцчшщβγδζθκλμξπρτφχψ]/;
@@ -33,13 +33,13 @@ export function likenessTo(term: string): (other: string) => number {
     while (same < plain.length && plain[same] === form[same]) same++;
     if (!hasForms || same < STEM || !inflects(form)) return 0;
     const [ending, otherEnding] = [plain.slice(same), form.slice(same)];
-    // "Frost" and "front" part within their stems.
-    const parted = CONSONANT.test(ending[0] ?? "") && CONSONANT.test(otherEnding[0] ?? "");
     // "Run" is whole in "running", where the doubled letter belongs to it.
     const doubled = !(ending && otherEnding) && (ending || otherEnding)[0] === plain[same - 1] ? 1 : 0;
     const stem = Math.min(1, LIKENESS.stem + LIKENESS.longer * (same + doubled - STEM));
-    const endings = LIKENESS.eachLetterOfEnding ** (ending.length + otherEnding.length);
-    const likeness = stem * endings * (parted ? LIKENESS.parted : 1);
+    // "Frost" and "front" part within their stems, while "make" and "making" trade one vowel for another.
+    const consonants = [ending, otherEnding].filter((one) => CONSONANT.test(one.charAt(0))).length;
+    const parting = ending && otherEnding ? (LIKENESS.byConsonants[consonants] as number) : 1;
+    const likeness = stem * parting * LIKENESS.eachLetterOfEnding ** (ending.length + otherEnding.length);
     return likeness < LIKENESS.least ? 0 : likeness;
   };
 }

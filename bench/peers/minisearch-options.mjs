@@ -1,0 +1,6 @@
+export const OPTIONS = {
+  idField: "url",
+  fields: ["title", "markdown"],
+  storeFields: ["url"],
+  searchOptions: { boost: { title: 2 } },
+};
