@@ -14,7 +14,8 @@ import { descendants, outermost, removeAll, textOf } from "./blocks/nodes.ts";
 import { retag } from "./blocks/retag.ts";
 import { unfold } from "./blocks/unfold.ts";
 import { writeBlocks } from "./blocks/write.ts";
-import { mainContent } from "./main/content.ts";
+import { bodyOf, mainContent } from "./main/content.ts";
+import { marksIn } from "./main/template.ts";
 
 /** The rest of a page is left out, since its tree takes dozens of times its size in memory. */
 export const MAX_MARKDOWN_SOURCE = 16_000_000;
@@ -25,6 +26,8 @@ export interface MarkdownOptions {
   /** What to take away first. */
   remove?: string[];
   encoding?: string;
+  /** What most pages of the site have, from `templateOf`. */
+  template?: number[];
 }
 
 export interface Converted extends Metadata {
@@ -45,19 +48,15 @@ function selected(root: Root, selector: string): Element[] {
   return outermost(root, (element) => matches.has(element));
 }
 
-/**
- * An HTML page's main content, or what `select` matches, as GitHub-flavoured Markdown.
- * `inspect` sees the whole tree, less what `remove` names, before the conversion takes it apart.
- */
-export async function toMarkdown(
-  document: Document,
-  options: MarkdownOptions = {},
-  inspect?: (root: Root, base: string) => void,
-): Promise<Converted> {
+type Inspect = (root: Root, base: string) => void;
+
+/** A page's tree as a reader can see it, with what the page says of itself and what the user has selected. */
+function opened(document: Document, options: MarkdownOptions, inspect?: Inspect) {
   const { text, charset, xml, base } = new Page(document, options.encoding, { decoded: true });
   const cut = text.length > MAX_MARKDOWN_SOURCE ? `only the first ${MAX_MARKDOWN_SOURCE} characters were read` : "";
   const { root, warning = cut } = parseDom(text.slice(0, MAX_MARKDOWN_SOURCE), { xml });
-  const served = descendants(root);
+  // A drawing gives no text, and the attributes of its parts are long.
+  const served = descendants(root, ({ name }) => name !== "svg");
   const head = titleElement(served);
   const title = head && cleanTitle(textOf(head));
   const claims = claimsOf(served);
@@ -69,15 +68,35 @@ export async function toMarkdown(
   removeAll(unwanted);
   inspect?.(root, base);
   const left = options.remove?.length ? descendants(root) : elements;
+  const remains = chosen && new Set(descendants(root));
   unfold(left);
   retag(left);
   mendGenerated(left);
 
-  const remains = chosen && new Set(left);
-  const content = chosen?.filter((element) => remains?.has(element)) ?? mainContent(root, { url: base, title, claims });
-  const blocks = blocksOf(content, { base, charset, typesets: typesets(served) });
+  const content = chosen?.filter((element) => remains?.has(element));
+  return { root, content, title, claims, warning, source: { base, charset, typesets: typesets(served) } };
+}
+
+/** What `templateOf` needs to know of a page. */
+export function marksOf(document: Document, options: MarkdownOptions = {}): number[] {
+  const body = bodyOf(opened(document, options).root);
+  return body ? marksIn(body) : [];
+}
+
+/**
+ * An HTML page's main content, or what `select` matches, as GitHub-flavoured Markdown.
+ * `inspect` sees the whole tree, less what `remove` names, before the conversion takes it apart.
+ */
+export async function toMarkdown(
+  document: Document,
+  options: MarkdownOptions = {},
+  inspect?: Inspect,
+): Promise<Converted> {
+  const { root, content, title, claims, warning, source } = opened(document, options, inspect);
+  const page = { url: source.base, title, claims, template: options.template };
+  const blocks = blocksOf(content ?? mainContent(root, page), source);
   // A rule at either end parted the content from what has gone.
   const isText = ({ type }: { type: string }): boolean => type !== "thematicBreak";
   const markdown = writeBlocks(blocks.slice(Math.max(0, blocks.findIndex(isText)), blocks.findLastIndex(isText) + 1));
-  return { ...(title && { title }), markdown, ...metadataOf(claims, base), ...(warning && { warning }) };
+  return { ...(title && { title }), markdown, ...metadataOf(claims, source.base), ...(warning && { warning }) };
 }

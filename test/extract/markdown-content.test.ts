@@ -95,6 +95,65 @@ for (const [name, html] of [
   ],
   ["an index", `<nav>junk</nav><main><h1>TEA</h1><div>${text("INTRO", 15)}</div><div>${teasers("ENTRY")}</div></main>`],
   [
+    "a page with two mains",
+    `<main><h1>TEA</h1>${text("GREEN")}</main><div>${menu}</div><main><p>SECOND</main><main hidden>junk</main>`,
+  ],
+  [
+    "a page whose main holds only its heading",
+    `<div>${menu}</div><main><h1>TEA</h1></main><div>${text("GREEN")}</div><div class=sidebar>${text("junk")}</div>`,
+  ],
+  [
+    "a shop whose listing follows its main",
+    `<main><h1>TEA</h1></main><div>${times(20, (n) => `<div><a href=/${n}><img src=/${n}.jpg>POT</a><p>PRICE 4.50 each</div>`)}</div>`,
+  ],
+  [
+    "a page behind a dialog",
+    `${times(3, () => `<section aria-hidden=true>${text("GREEN", 1)}</section>`)}<div aria-modal=true>${text("junk", 9)}</div>`,
+  ],
+  [
+    "a page whose blocks are all named like furniture",
+    `<h1>TEA</h1>${times(5, () => `<div class=masthead>${text("GREEN", 1)}</div>`)}<nav>junk</nav>`,
+  ],
+  [
+    "a story whose every block is a widget",
+    `${ARTICLE}<h1>TEA</h1><div><div class=widget>${text("ONE", 1)}</div><div class=widget><h2>PART</h2></div>${times(5, () => `<div class=widget>${text("TWO", 1)}</div>`)}<div class=share>junk</div></div>`,
+  ],
+  [
+    "a page whose heading comes last",
+    `${ARTICLE}<article>${times(4, () => `<section>${text("GREEN", 3)}</section>`)}<section><h1>TEA</h1>${text("BLACK", 4)}</section></article>`,
+  ],
+  [
+    "a blog's index whose entries each call themselves a post",
+    `<h1>TEA</h1>${["ONE", "TWO", "THREE"].map((word) => `<div class=entry itemtype=https://schema.org/BlogPosting><h2><a href=/${word.length}>On ${word}</a></h2><div>${text(word)}</div></div>`).join("")}`,
+  ],
+  [
+    "a thread with profiles, signatures and other threads",
+    `<meta name=generator content=phpBB><h1>TEA</h1>${["ANN", "BOB", "CY"]
+      .map(
+        (
+          name,
+          n,
+        ) => `<div class=post><dl><dt><a href=/members/${n}>${name}</a><dd>junk: 12</dl><div><time>MAY</time> <a href=/q${n}>junk</a>
+        <div class=content>${n < 2 ? text(`${name} SAYS`) : "THANKS"}</div><div class=attachments><a href=/a.pdf>PLAN</a></div><div class=signature>${text("junk", 1)}</div></div></div>`,
+      )
+      .join("")}<div><a href=/other>junk</a></div>`,
+  ],
+  [
+    "a forum's index",
+    `<meta name=generator content=phpBB><h1>TEA</h1>${times(30, (n) => `<div class=row><a href=/t${n}>TOPIC number ${n}</a><time>MAY</time></div>`)}${times(2, (n) => `<div class=note>${text(`RULE ${n}`, 1)}</div>`)}`,
+  ],
+  [
+    "a product with reviews, a shelf and a popup",
+    `<main itemtype=https://schema.org/Product><h1>TEA</h1><p><span class=sr-only>junk</span><b>PRICE $4</b></p>${text("ABOUT", 9)}
+     <div><a class=btn href=/cart>junk</a> <a class=btn href=/a.pdf>MANUAL</a></div><div class=reviews>${text("junk", 3)}</div>
+     <div>${times(3, (n) => `<div><a href=/${n}><img src=/${n}.jpg>junk of another kind</a> $5</div>`)}</div><div class=popup>junk<input></div></main>`,
+  ],
+  [
+    "a shop's listing with filters and commands",
+    `<main><h1>TEA</h1><div class=filters><label><input type=checkbox>junk</label></div>
+     ${times(4, (n) => `<div><h3><a href=/${n}>POT number ${n}</a></h3><p><a href=/maker>MAKER</a><p>PRICE $4<p><a href=/${n}>junk</a> <a href=/${n}.pdf>SHEET</a></div>`)}</main>`,
+  ],
+  [
     "a wiki's page",
     `${ARTICLE}<meta name=generator content="MediaWiki 1.39"><main><h1>TEA</h1><div id=siteSub>junk</div><fieldset class=rcoptions>junk</fieldset>${text("GREEN")}
      <h2>ALSO<span class=mw-editsection>junk</span></h2><ul><li><a href=/c>COFFEE</a></ul><div class=printfooter>junk</div></main>`,
@@ -112,6 +171,12 @@ for (const [name, html] of [
     assert.doesNotMatch(markdown, /junk|Advertisement/);
   });
 }
+
+test("a copy for another screen comes once, and a refrain each time", async () => {
+  const count = async (html) => (await markdownOf(`<main>${text("Black")}${html}</main>`)).match(/Green/g).length;
+  assert.equal(await count(`<div class=wide>${text("Green", 2)}</div><div class=narrow>${text("Green", 2)}</div>`), 2);
+  assert.equal(await count(times(2, (n) => `<h2>Verse ${n}</h2><div>${text("Green", 2)}</div>`)), 4);
+});
 
 test("in an article, a caption is its picture's title", async () => {
   const figure = "<figure><img src=/a.jpg alt=Pot><figcaption>A pot, <i>1900</i></figcaption></figure>";

@@ -181,6 +181,31 @@ for (const [name, body, expected, after = ""] of [
     "- [x] a\n- [ ] b",
   ],
   [
+    "tasks in labels, in paragraphs and as editors write them",
+    `<ol><li><label><input type=checkbox checked><span>a</span></label><li><p><input type=checkbox> b</p></ol><p><input type=checkbox checked> c</p>
+     <ul><li data-checked=true><label><input type=checkbox></label><div><p>d</div><li role=checkbox aria-checked=false>e<li>[x] f</ul>`,
+    "1. [x] a\n2. [ ] b\n\n☑ c\n\n- [x] d\n- [ ] e\n- \\[x] f",
+  ],
+  [
+    "buttons that hold an endpoint, a response, a property or a question",
+    `<button aria-expanded=false><span>GET</span><div><span>/pots</span><div>List pots</div></div></button>
+     <button><span>put</span><span>/pots/{id}</span></button><button><b>429 </b><div><p>Too many</p></div></button>
+     <button aria-label="expand lid">lid</button><button>Can it be frozen?</button>
+     <button>Get started</button><button aria-expanded=false>Show more</button><button aria-expanded=false aria-haspopup=true>Account</button>`,
+    "GET /pots List pots\n\nput /pots/{id}\n\n**429** Too many\n\nlid\n\nCan it be frozen?",
+  ],
+  [
+    "line feeds that a style, a utility class or a style sheet shows",
+    `<div style="white-space: pre-line">1\n<b>2</b>\n\n3<span style="white-space:normal">\n4</span></div><p class=whitespace-pre-wrap>5\n6<p class=poem>7\n8<p class=plain>9\n0`,
+    "1\\\n**2**\n\n3 4\n\n5\\\n6\n\n7\\\n8\n\n9 0",
+    "<style>.a, p.poem { color: red; white-space: pre-wrap } .b .plain { white-space: pre }</style>",
+  ],
+  [
+    "a skip link goes in any language, and a link within the page stays",
+    `<a class=visually-hidden href=#c>Zum Inhalt</a><div class=sr-only><a href=/page#c>Aller au contenu</a></div><p><a href=#c>Pots</a>`,
+    `[Pots](${PAGE}#c)`,
+  ],
+  [
     "a placeholder gives way to its picture",
     `<img class=lazy src=/blank.gif alt=Pot><noscript><img src=/pot.jpg alt=Pot></noscript>`,
     "![Pot](http://a.test/pot.jpg)",

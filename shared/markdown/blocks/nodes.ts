@@ -82,21 +82,27 @@ export function replaceAll(replacements: Map<ChildNode, ChildNode[]>): void {
 
 export const removeAll = (nodes: ChildNode[]): void => replaceAll(new Map(nodes.map((node) => [node, []])));
 
+function collect({ children }: ParentNode, enter: ((element: Element) => boolean) | undefined, found: Element[]): void {
+  for (const child of children) {
+    if (child.type === "text" || !isTag(child)) continue;
+    found.push(child);
+    if (!enter || enter(child)) collect(child, enter, found);
+  }
+}
+
 /** In the page's order, without what is inside an element that `enter` refuses, or inside a template. */
-export function descendants(parent: ParentNode, enter: (element: Element) => boolean = () => true): Element[] {
+export function descendants(parent: ParentNode, enter?: (element: Element) => boolean): Element[] {
   const found: Element[] = [];
-  const visit = (node: AnyNode): void => {
-    if (!isTag(node)) return;
-    found.push(node);
-    if (enter(node)) node.children.forEach(visit);
-  };
-  parent.children.forEach(visit);
+  collect(parent, enter, found);
   return found;
 }
 
 /** Those below that pass the test, without any inside them. */
-export const outermost = (parent: ParentNode, test: (element: Element) => boolean): Element[] =>
-  descendants(parent, (element) => !test(element)).filter(test);
+export function outermost(parent: ParentNode, test: (element: Element) => boolean): Element[] {
+  const found: Element[] = [];
+  descendants(parent, (element) => !(test(element) && found.push(element)));
+  return found;
+}
 
 /** The text with its white space as written. A `br`, and the end of a block, is a line break. */
 export function textOf(element: Element, skip?: (element: Element) => boolean): string {

@@ -25,7 +25,7 @@ const MAX_LABEL = 30;
 const POPUP = words("modal popup drawer flyout offcanvas popover dropdown newsletter");
 const FILTER = words("filters? facets? sort(?:ing)? refinements?");
 const ELSEWHERE = words(String.raw`related recommend\w* similar upsells? cross-sells? recently-viewed`);
-const BUTTON = words("btn button cta");
+const BUTTON = /(?:^|[\s_-])(?:btn|button|cta)(?:$|[\s_-])/i;
 const FILE = /\.(?!html?|php|aspx?)[a-z\d]{2,4}(?:$|\?)/i;
 const REVIEWS = words("reviews?");
 /** Under an answer, a `post-signature` is its byline. */
@@ -37,32 +37,31 @@ const HIDDEN = /(?:^|\s)(?:hidden|hide|d-none|is-hidden)(?:\s|$)/;
 const SHOWN = /:(?:block|flex|grid|inline|table|contents)|\bd-\w\w-/;
 
 /** Controls, and what is shown only after a click. */
-function isControls(element: Element, weigh: Weigh): boolean {
+function isControls(element: Element, label: string, weigh: Weigh): boolean {
   const { running, fields, choices, listed, heads } = weigh(element);
   if (heads > 0) return false;
   if (hasClass(element, HIDDEN) && !hasClass(element, SHOWN) && running + listed === 0) return true;
-  if (element.name === "form" || POPUP.test(labelOf(element))) {
+  if (element.name === "form" || POPUP.test(label)) {
     const isBare = element.name !== "form" && running + listed === 0;
     if ((isBare || (fields > 0 && running < 500)) && !hasPrice(element)) return true;
   }
-  return choices > 0 && running < 100 && weigh(element).images < 3 && FILTER.test(labelOf(element));
+  return choices > 0 && running < 100 && weigh(element).images < 3 && FILTER.test(label);
 }
 
 /** A column or a strip that leads to other pages. One that stands among paragraphs is a note of the text. */
-function isAside(element: Element, kind: Kind, weigh: Weigh): boolean {
+function isAside(element: Element, label: string, kind: Kind, weigh: Weigh): boolean {
   const { links, linked, prose, heads } = weigh(element);
-  if (links < 2 || heads > 0 || isNotes(element)) return false;
-  if (ELSEWHERE.test(labelOf(element))) return true;
-  const isColumn =
-    element.name === "aside" || element.attribs.role === "complementary" || /sidebar/.test(labelOf(element));
-  if (!isColumn || linked < prose / 5 || (kind === "product" && hasPrice(element))) return false;
+  if (links < 2 || heads > 0) return false;
+  if (ELSEWHERE.test(label)) return true;
+  const isColumn = element.name === "aside" || element.attribs.role === "complementary" || label.includes("sidebar");
+  if (!isColumn || isNotes(element) || linked < prose / 5 || (kind === "product" && hasPrice(element))) return false;
   return !element.parent?.children.some((other) => isTag(other) && other.name === "p");
 }
 
 /** A link that is drawn as a button is a command too, unless it gives a file or is one of a list. */
 function isButton(element: Element, weigh: Weigh): boolean {
   const { name, attribs } = element;
-  if (name !== "a" || sizeOf(element, weigh) > MAX_LABEL || !BUTTON.test(labelOf(element))) return false;
+  if (name !== "a" || sizeOf(element, weigh) > MAX_LABEL || !hasClass(element, BUTTON)) return false;
   const line = closest(element, ({ name }) => BLOCKS.has(name)) ?? element;
   const isApart = weigh(line).own === 0 && weigh(line).links < 4 && /^(?:div|p|section|header)$/.test(line.name);
   return isApart && !("download" in attribs) && !FILE.test(attribs.href?.replace(/^.*?\/\/[^/]*/, "") ?? "");
@@ -104,14 +103,17 @@ export function dropClutter(region: Element, kind: Kind, weigh: Weigh): void {
   const hasText = (element: Element): boolean => sizeOf(element, weigh) > 0;
   // A table's cells, and the words of a sentence, stay whatever they are called.
   const enters = (element: Element): boolean =>
-    hasText(element) && element.name !== "pre" && !(element.name === "table" && weigh(element).heads > 0);
+    hasText(element) &&
+    element.name !== "pre" &&
+    (element.name !== "table" || (kind === "thread" && weigh(element).heads === 0));
   const elements = descendants(region, enters).filter(hasText);
   const blocks = elements.filter(({ name }) => (BLOCKS.has(name) || name.includes("-")) && !/^t[dhr]$/.test(name));
   const headline = elements.find(isTop);
-  const named = (name: RegExp): Element[] => blocks.filter((block) => name.test(labelOf(block)));
+  const labels = blocks.map(labelOf);
+  const named = (name: RegExp): Element[] => blocks.filter((_, at) => name.test(labels[at] ?? ""));
   const rules = [
-    blocks.filter((block) => isControls(block, weigh)),
-    blocks.filter((block) => isAside(block, kind, weigh)),
+    blocks.filter((block, at) => isControls(block, labels[at] ?? "", weigh)),
+    blocks.filter((block, at) => isAside(block, labels[at] ?? "", kind, weigh)),
     blocks.filter(isHeading).flatMap((heading) => ledElsewhere(heading, region, weigh)),
     elements.filter((element) => isButton(element, weigh) || isUnseenLabel(element)),
     copiesIn(blocks, kind === "thread", weigh),

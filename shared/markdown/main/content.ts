@@ -10,6 +10,7 @@ import { dropClutter } from "./clutter.ts";
 import { FURNITURE_TAGS, isFurniture, prune } from "./furniture.ts";
 import { kindOf, mayBeArticle } from "./kind.ts";
 import { isMain, regionOf, uncover } from "./region.ts";
+import { dropTemplate } from "./template.ts";
 import { narrowThread } from "./thread.ts";
 import { type Weigh, weigher } from "./weigh.ts";
 
@@ -53,15 +54,22 @@ function headingAbove(body: Element, region: Element, weigh: Weigh): Element | u
   return block;
 }
 
+export const bodyOf = (root: ParentNode): Element | undefined =>
+  descendants(root, ({ name }) => name === "html").find(({ name }) => name === "body");
+
 /** The elements that make up the main content. It takes the furniture out of the tree. */
-export function mainContent(root: ParentNode, page: { url: string; title?: string; claims: Claims }): Element[] {
-  const body = descendants(root, ({ name }) => name === "html").find(({ name }) => name === "body");
+export function mainContent(
+  root: ParentNode,
+  page: { url: string; title?: string; claims: Claims; template?: number[] },
+): Element[] {
+  const body = bodyOf(root);
   if (!body) return [];
-  const weigh = weigher(body);
+  let weigh = weigher(body);
   const elements = descendants(body, (element) => !isSilent(element));
   const kind = kindOf(page, body, elements);
   uncover(body, elements, weigh);
-  const region = regionOf(body, weigh);
+  if (page.template?.length && dropTemplate(body, page.template, weigh)) weigh = weigher(body);
+  const region = regionOf(body, elements, weigh);
 
   const left = kind === "manual" ? weigh : weigher(region);
   const article = mayBeArticle(kind) ? articleIn(region, { ...page, kind, elements }, left) : undefined;

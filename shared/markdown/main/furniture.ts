@@ -50,7 +50,8 @@ const NOTES = /foot ?notes?|end ?notes?|doc bibliography/;
 export const wordsIn = (name: string | undefined): string =>
   name
     ? name
-        .replace(/(?<=[a-z])(?=[A-Z])|[\s_-]+/g, " ")
+        .replace(/([a-z])(?=[A-Z])/g, "$1 ")
+        .replace(/[\s_-]{2,}|[^\S ]|[_-]/g, " ")
         .toLowerCase()
         .trim()
     : "";
@@ -61,7 +62,9 @@ const DESCRIBES =
 
 /** The words of its classes that say what it is. */
 export const labelOf = ({ attribs }: Element): string =>
-  wordsIn(`${(attribs.class ?? "").replace(DESCRIBES, "")} ${attribs.itemprop ?? ""}`);
+  attribs.class === undefined
+    ? wordsIn(attribs.itemprop)
+    : wordsIn(`${(attribs.class ?? "").replace(DESCRIBES, "")} ${attribs.itemprop ?? ""}`);
 
 /** What the entries of one list share. They differ in their later classes, and in their numbers. */
 export const shapeOf = ({ name, attribs }: Element): string =>

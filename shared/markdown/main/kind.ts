@@ -39,8 +39,9 @@ const THREAD_GENERATOR = /discourse|phpbb|vbulletin/i;
 /** On manuals and forums that name no generator. */
 const MANUAL_CLASS = classes("td-content rst-content titlepage mw-parser-output");
 const THREAD_CLASS = classes("postbody message--post cPost bbp-reply-content");
+/** A forum's host or folder, and a thread's number. A manual has pages on threads and comments too. */
 const THREAD_URL =
-  /\/\/(?:forums?|community|discuss|boards)\.|\/(?:forums?|threads?|boards?|questions|comments|discussions?)\/.|(?:viewtopic|showthread)\.php/;
+  /(?:\/\/(?:forums?|community|discuss|boards)\.[^/]{1,200}\/|\/(?:forums?|threads?|boards?|questions|comments|discussions?)\/|(?:viewtopic|showthread)\.php).{0,200}\d{3}/;
 export const COMMENTS = words(`
   comments? comment-list disqus replies responses comentarios? commentaires? kommentare? commenti reacties komentarze`);
 const BYLINE = words("byline dateline author date published");

@@ -1,7 +1,7 @@
 // Where a page's content lies. A page's own marks come first, but are checked against where its text is.
 import { type Element, isTag } from "domhandler";
 import { isWithin } from "../../html/selectors/walk.ts";
-import { BLOCKS, descendants, isSilent, isTop, nameOf, outermost, parentOf } from "../blocks/nodes.ts";
+import { BLOCKS, closest, descendants, isTop, nameOf, outermost, parentOf } from "../blocks/nodes.ts";
 import { isHidden } from "../blocks/unfold.ts";
 import { isFurniture, isLandmark, prune, words, wordsIn } from "./furniture.ts";
 import { COMMENTS } from "./kind.ts";
@@ -32,9 +32,10 @@ export function uncover(body: Element, elements: Element[], weigh: Weigh): void 
 }
 
 /** The elements that the page marks as its content, the most likely first. */
-function markedIn(body: Element, weigh: Weigh): Element[] {
-  const elements = descendants(body, (element) => !isSilent(element) && !isHidden(element));
-  const mains = elements.filter((one) => isMain(one) && !isHidden(one) && sizeOf(one, weigh) > 0).slice(0, 20);
+function markedIn(body: Element, elements: Element[], weigh: Weigh): Element[] {
+  const isShown = (element: Element): boolean =>
+    closest(element, (above) => above === body || isHidden(above)) === body;
+  const mains = elements.filter((one) => isMain(one) && sizeOf(one, weigh) > 0 && isShown(one)).slice(0, 20);
   if (mains.length > 0) {
     // Of several, the one with the page's heading is the page's own.
     const isHeaded = (main: Element): number => Number(weigh(main).running > 0 && descendants(main).some(isTop));
@@ -43,8 +44,10 @@ function markedIn(body: Element, weigh: Weigh): Element[] {
   const all = weigh(body);
   const holdsMost = (element: Element): boolean =>
     weigh(element).prose > all.prose * 0.7 && weigh(element).code === all.code;
-  const articles = elements.filter(({ name }) => name === "article");
-  const named = elements.filter((element) => holdsMost(element) && CONTENT_NAME.test(nameOf(element)));
+  const articles = elements.filter(({ name }) => name === "article").filter(isShown);
+  const named = elements.filter(
+    (element) => holdsMost(element) && CONTENT_NAME.test(nameOf(element)) && isShown(element),
+  );
   return [...(articles.length === 1 ? articles.filter(holdsMost) : []), ...named].slice(0, 1);
 }
 
@@ -81,8 +84,8 @@ function besideOf(element: Element, body: Element): Element[] {
 }
 
 /** The region with the content, rid of its furniture. It is the body if the marked part holds too little. */
-export function regionOf(body: Element, weigh: Weigh): Element {
-  const [marked = body, ...others] = markedIn(body, weigh);
+export function regionOf(body: Element, elements: Element[], weigh: Weigh): Element {
+  const [marked = body, ...others] = markedIn(body, elements, weigh);
   dropFurniture(marked, marked, weigh);
   if (marked === body) return body;
 

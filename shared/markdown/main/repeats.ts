@@ -46,7 +46,7 @@ export function repeatedCommands(elements: Element[], weigh: Weigh): Element[] {
   const named = new Set<string | undefined>();
   for (const link of elements.filter(({ name }) => name === "a")) {
     const block = closest(link, ({ name }) => BLOCKS.has(name));
-    const isAlone = block && /^(?:div|li|p|form)$/.test(block.name) && weigh(block).own === 0;
+    const isAlone = block && (/^(?:div|p|form)$/.test(block.name) || weigh(block).images > 0) && weigh(block).own === 0;
     const text =
       isAlone && sizeOf(link, weigh) <= MAX_COMMAND && weigh(link).headings === 0 ? oneLine(textOf(link)) : "";
     if (!byWords.get(text)?.push(link)) byWords.set(text, [link]);

@@ -33,24 +33,25 @@ function messagesIn(region: Element, weigh: Weigh): Element[] {
 }
 
 /** Who wrote a post, and when: the first of each in its frame. */
-function bylineOf(frame: Element[], weigh: Weigh): (Element | undefined)[] {
+function bylineOf(frame: Element[], weigh: Weigh): Element[] {
   const short = frame.filter((element) => sizeOf(element, weigh) > 1 && sizeOf(element, weigh) < 60);
   const says = (element: Element, pattern: RegExp): boolean =>
     pattern.test(wordsIn(`${element.attribs.class ?? ""} ${element.attribs.itemprop ?? ""}`));
   const toProfile = ({ attribs }: Element): boolean =>
     /\b(?:u|users?|members?|memberlist|profiles?|people)\b|\/[@~]/.test(attribs.href ?? "");
-  return [
-    short.find(toProfile) ?? short.find((element) => says(element, NAME)) ?? short[0],
-    short.find(({ name }) => name === "time") ?? short.find((element) => says(element, /date|time/)),
-  ];
+  const author = short.find(toProfile) ?? short.find((element) => says(element, NAME));
+  const time = short.find(({ name }) => name === "time") ?? short.find((element) => says(element, /date|time/));
+  return author || time ? [author ?? short[0], time].filter((part) => part !== undefined) : [];
 }
 
-/** Leaves of a post its message, its byline, and what else in its frame is text. `holders` are those above a message. */
+/** Leaves of a signed post its message, its byline, and what else is text. `holders` are those above a message. */
 function dropFrame(post: Element, messages: Set<Element>, holders: Map<Element, number>, weigh: Weigh): void {
   const enters = (element: Element): boolean => !messages.has(element) && !isSilent(element);
   const frame = descendants(post, enters).filter((element) => !holders.has(element));
   const isAttached = (element: Element): boolean => ATTACHED.test(labelOf(element)) || isTop(element);
-  const whole = new Set([...bylineOf(frame, weigh), ...frame.filter(isAttached)]);
+  const byline = bylineOf(frame, weigh);
+  if (byline.length === 0) return;
+  const whole = new Set([...byline, ...frame.filter(isAttached)]);
   const above = new Set([...whole].flatMap((element) => [...ancestorsOf(element)]));
   const stays = (element: Element): boolean => {
     const { running, code, heads } = weigh(element);

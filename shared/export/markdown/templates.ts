@@ -1,0 +1,77 @@
+// Each site's template, from a small sample of its pages. Every reader of a crawl picks the same sample, whichever
+// part of the crawl it converts, and the next crawl of the site picks nearly the same.
+import { LRUCache } from "lru-cache";
+import type { Results, StoredPage } from "../../crawl/read/results.ts";
+import { shortHash } from "../../crawl/stored/keys.ts";
+import { unlessDamaged } from "../../crawl/stored/stash.ts";
+import { formatOf } from "../../markdown/documents/formats.ts";
+import { SAMPLE_PAGES, templateOf } from "../../markdown/sample.ts";
+import { inThread } from "../../threads/pool.ts";
+import { Stopped } from "../../threads/time-limit.ts";
+import type { Document } from "../../web/types.ts";
+import { isContent, responseOf } from "../common/bodies.ts";
+
+/** The sample is drawn from so many of the crawl's first records. */
+const FIRST_RECORDS = 500;
+const LIMIT = { seconds: 10, leftMs: 10_000 };
+
+/** By the bodies of the sample, so that the API learns once for all its pages of rows. */
+const learned = new LRUCache<string, number[]>({ max: 32 });
+
+/** A page that marks its content needs no template. */
+const isUnmarked = (document: Document): boolean =>
+  formatOf(document) === "html" && !document.body.includes("<main") && !document.body.includes('role="main"');
+
+/** By host, the pages with different bodies whose addresses have the lowest hashes. */
+async function samplesOf(results: Results): Promise<Map<string, StoredPage[]>> {
+  const pages: [string, StoredPage][] = [];
+  let seen = 0;
+  for await (const page of results.within({}).pages()) {
+    if (isContent(page) && page.record.contentType?.includes("html")) pages.push([shortHash(page.key), page]);
+    if (++seen === FIRST_RECORDS) break;
+  }
+  const samples = new Map<string, StoredPage[]>();
+  for (const [, page] of pages.sort(([a], [b]) => (a < b ? -1 : 1))) {
+    const { host } = new URL(page.record.url);
+    const sample = samples.get(host) ?? [];
+    const isNew = sample.every(({ record }) => record.sha256 !== page.record.sha256);
+    if (isNew && sample.length < SAMPLE_PAGES) samples.set(host, [...sample, page]);
+  }
+  return samples;
+}
+
+async function learn(results: Results, sample: StoredPage[]): Promise<number[]> {
+  const { encoding } = results.spec;
+  const key = shortHash(`${encoding} ${sample.map(({ record }) => record.sha256)}`);
+  const known = learned.get(key);
+  if (known) return known;
+  const pages: number[][] = [];
+  for (const page of sample) {
+    const document = (await unlessDamaged(responseOf(results, page)))?.document;
+    if (!document) continue;
+    await inThread("marks", { document, options: { encoding } }, LIMIT).then(
+      (marks) => pages.push(marks),
+      (error) => {
+        if (!(error instanceof Stopped)) throw error;
+      },
+    );
+  }
+  const template = templateOf(pages);
+  learned.set(key, template);
+  return template;
+}
+
+/** Gives the template that a page's conversion needs, if any. Nothing is read until a page needs one. */
+export function templatesOf(results: Results): (document: Document) => Promise<number[] | undefined> {
+  let samples: Promise<Map<string, StoredPage[]> | undefined> | undefined;
+  const templates = new Map<string, Promise<number[]>>();
+  return async (document) => {
+    if (!isUnmarked(document)) return undefined;
+    samples ??= unlessDamaged(samplesOf(results));
+    const { host } = new URL(document.url);
+    const sample = (await samples)?.get(host);
+    if (sample?.length !== SAMPLE_PAGES) return undefined;
+    if (!templates.has(host)) templates.set(host, learn(results, sample));
+    return templates.get(host);
+  };
+}

@@ -1,0 +1,105 @@
+// What stands around an article and within it, and is not its text.
+import { type Element, isTag } from "domhandler";
+import { isWithin } from "../../html/selectors/walk.ts";
+import type { Claims } from "../blocks/metadata.ts";
+import { ancestorsOf, BLOCKS, closest, descendants, isHeading, textOf } from "../blocks/nodes.ts";
+import { isNotes, labelOf, words, wordsIn } from "./furniture.ts";
+import { COMMENTS } from "./kind.ts";
+import type { Weigh } from "./weigh.ts";
+
+/** Around an article or within it, these name what is not its text. */
+export const BESIDE = words(`
+  related\\w* recommend\\w* trending popular most-(?:read|viewed) more-(?:stories|from|news|on|in) read-(?:more|next|also)
+  also-read recirc\\w* teasers? promos? promotion sponsor\\w* ads? newsletters? subscri(?:be|ption) sign-?up paywall
+  shar(?:e|es|ing) social follow authors? byline bio dateline timestamp date meta post-info tags? categor(?:y|ies) topics
+  ticker footer sidebar rail widget modal popup overlay cta donat\\w+ print tools (?:prev|next)-(?:post|article|story)
+  slide-count counter screen-reader-text sr-only visually-hidden nocontent`);
+
+export const fullLabel = (element: Element): string => `${labelOf(element)} ${wordsIn(element.attribs.id)}`;
+
+/** A block that opens with a link to another page, as its heading or its picture, and says little more. */
+function isTeaser(element: Element, weigh: Weigh): boolean {
+  const { links, running, prose, images, code, heads } = weigh(element);
+  if (links === 0 || prose > 500 || running > 400 || code + heads > 0) return false;
+  if (!BLOCKS.has(element.name) && element.name !== "a") return false;
+  const inside = descendants(element);
+  if (inside.length > 80) return false;
+  const leadsAway = (link: Element): boolean =>
+    link.name === "a" && !/^#|\.(?:jpe?g|png|gif|webp)(?:\?|$)/i.test(link.attribs.href ?? "#");
+  if (![element, ...inside].some(leadsAway)) return false;
+  const heading = inside.find(isHeading);
+  if (heading) return weigh(heading).linked > weigh(heading).prose;
+  const isCut = /(?:\.\.\.|…)\]?$/.test(textOf(element).trimEnd().slice(-4));
+  return (images > 0 || isCut) && weigh(element).linked > 15 && element.name !== "p" && element.name !== "figure";
+}
+
+/** Those that stand beside others like them. */
+export function teasersIn(
+  region: Element,
+  { url, claims }: { url: string; claims: Claims },
+  weigh: Weigh,
+): Set<Element> {
+  const siteOf = (href: string | undefined): string | undefined =>
+    href && URL.parse(href, url)?.hostname.replace(/^www\./, "");
+  const own = new Set([url, claims.meta.get("link canonical"), claims.meta.get("og:url")].map(siteOf));
+  // An article that reviews things links each to its own site.
+  const isReview = (block: Element): boolean =>
+    weigh(block).running > 100 &&
+    !descendants(block).some(({ attribs }) => attribs.href && own.has(siteOf(attribs.href)));
+  const parents = [region, ...descendants(region, (element) => weigh(element).links > 1)];
+  return new Set(
+    parents.flatMap((parent) => {
+      if (weigh(parent).links < 2) return [];
+      const teasers = parent.children.filter(isTag).filter((child) => isTeaser(child, weigh) && !isReview(child));
+      return teasers.length >= 2 ? teasers : [];
+    }),
+  );
+}
+
+/** A word of a sentence, of a list's item or of a table stays, whatever it is called. */
+function isWithinText(element: Element, weigh: Weigh): boolean {
+  const table = closest(element, ({ name }) => name === "table");
+  if (table && table !== element && weigh(table).heads > 0) return true;
+  const block = closest(element, ({ name }) => BLOCKS.has(name));
+  if (!block || block === element) return false;
+  const isLine = /^(?:p|li|d[dt])$/.test(block.name) && weigh(block).prose > weigh(element).prose + 8;
+  return isLine || block.name === "td" || weigh(block).own > 0;
+}
+
+/** The words in the names of the article's own blocks. A page builder may call each of its paragraphs a widget. */
+export function ownWords(seed: Element, headline: Element | undefined, weigh: Weigh): Set<string> {
+  const blocks = [...ancestorsOf(seed)].filter((block) => !isWithin(headline, block));
+  const holders = descendants(seed, (element) => weigh(element).running > 0).filter(
+    (element) => weigh(element).own > 0,
+  );
+  const shares = new Map<string, number>();
+  for (const holder of holders) {
+    const above: Element[] = [];
+    closest(holder, (up) => up === seed || !above.push(up));
+    for (const word of new Set(above.flatMap((up) => labelOf(up).split(" ")))) {
+      shares.set(word, (shares.get(word) ?? 0) + weigh(holder).own / weigh(seed).running);
+    }
+  }
+  return new Set([
+    ...blocks.flatMap((block) => labelOf(block).split(" ")),
+    ...[...shares].flatMap(([word, share]) => (share > 0.5 ? word : [])),
+  ]);
+}
+
+export function isBeside(element: Element, seed: Element, own: Set<string>, weigh: Weigh): boolean {
+  const { running, code, heads, fields, prose, linked, images, formulas } = weigh(element);
+  const isBlock = BLOCKS.has(element.name);
+  if (isNotes(element) || /^(?:t[dhr]|tbody|thead|li)$/.test(element.name)) return false;
+  // An id on a heading or a section is made from its words.
+  const label = element.name === "div" || element.name === "ol" ? fullLabel(element) : labelOf(element);
+  if (isBlock && (COMMENTS.test(label) || element.attribs.id === "comments")) return true;
+  if (code + heads + formulas > 0 || running > weigh(seed).running / 2) return false;
+  if (element.name === "form" || (fields > 0 && prose < 300 && isBlock)) return true;
+  if (element.name === "aside") return linked > 0 && !/note|tip|warning|callout|admonition/.test(label);
+  if (!BESIDE.test(label) || (images > 0 && prose + linked === 0) || isWithinText(element, weigh)) return false;
+  if (!BESIDE.test(label.replace(/\S+/g, (word) => (own.has(word) && BESIDE.test(word) ? "" : word)))) return false;
+  // Among the paragraphs, a sidebar of sentences is a box of the text.
+  if (label.trim() === "sidebar" && running > linked * 5 && element.parent === seed) return false;
+  // A post that the article quotes stays.
+  return !descendants(element).some(({ name }) => name === "blockquote");
+}

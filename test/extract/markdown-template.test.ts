@@ -1,0 +1,61 @@
+// What most pages of a site have goes, whatever it is called.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { markdownRows } from "../../shared/export/markdown/markdown.ts";
+import { marksOf, toMarkdown } from "../../shared/markdown/markdown.ts";
+import { templateOf } from "../../shared/markdown/sample.ts";
+import { crawlSite } from "../support/local.ts";
+import { serveSite } from "../support/site.ts";
+
+const range = (count) => Array.from({ length: count }, (_, n) => n);
+const framed = (
+  content,
+  n,
+) => `<div><a href=/0>Harbour</a> <a href=/1>Berths</a> <a href=/${n + 1}>On to ${n + 1}</a></div>
+  <div>${content}</div><div>Kept by the harbour office. <a href=/2>Imprint</a></div>`;
+const quay = (n) =>
+  `<h1>Quay ${n}</h1><p>It has ${n} berths.</p><p>See <a href=/3>the fees</a></p><p>Ask for quay ${n}.</p>`;
+const documentOf = (html) => ({ url: "http://a.test/", contentType: "text/html", body: Buffer.from(html) });
+
+async function exported(t, pages) {
+  const routes = range(pages).map((n) => [
+    `/${n}`,
+    { body: framed(quay(n), n), headers: { "content-type": "text/html" } },
+  ]);
+  const site = await serveSite(t, Object.fromEntries(routes));
+  const { results } = await crawlSite(t, site, { seeds: routes.map(([path]) => site.origin + path), depth: 1 });
+  const rows = async (options) => {
+    const found = [];
+    for await (const row of markdownRows(results, options)) found.push(row);
+    return found;
+  };
+  return { rows, site };
+}
+
+test("a site of 20 pages loses its template, but not within a page's text, and the same from any cursor", async (t) => {
+  const { rows, site } = await exported(t, 20);
+  const all = await rows();
+  assert.equal(
+    all.find(({ row }) => row.url === `${site.origin}/7`).row.markdown,
+    `# Quay 7\n\nIt has 7 berths.\n\nSee [the fees](${site.origin}/3)\n\nAsk for quay 7.\n`,
+  );
+  assert.deepEqual((await rows({ cursor: all[18].cursor }))[0].row, all[19].row);
+  assert.match((await rows({ select: "body" }))[0].row.markdown, /Imprint/);
+});
+
+test("a smaller site has no template", async (t) => {
+  assert.match((await (await exported(t, 19)).rows())[0].row.markdown, /Imprint/);
+});
+
+test("pages that differ in a word keep the text that they share", async () => {
+  const about =
+    "<p>This rope is laid from three strands of hemp, and <a href=/care>wants care</a> in the wet.</p>".repeat(9);
+  const pages = range(20).map((n) =>
+    documentOf(framed(`<h1>Rope of ${n} mm</h1><div>${about}</div><div>$4 <a href=/buy>Order</a></div>`, n)),
+  );
+  const { markdown } = await toMarkdown(pages[0], { template: templateOf(pages.map((page) => marksOf(page))) });
+  assert.deepEqual(
+    [markdown.match(/three strands/g).length, /\$4/.test(markdown), /Imprint/.test(markdown)],
+    [9, true, false],
+  );
+});
