@@ -31,8 +31,8 @@ import { createRenderFunction } from "./render.ts";
 import { createSchedules } from "./schedules.ts";
 import { createStorage, START_TIMEOUT_SECONDS } from "./storage.ts";
 
-/** Each lane's step sends a message to every lane, and a receive gives ten at most. With more, steps would starve. */
-const MAX_LANES = 8;
+/** With more, the table's partitions and the crawl's counter would be the limit. */
+const MAX_LANES = 256;
 
 /** A whole Orbweaver: queues, functions, table, bucket, state machine, HTTP API and alarms. */
 export class Crawler extends Construct {

@@ -52,6 +52,8 @@ async function check(url, stack, scheduled) {
     "a body came back with another length",
   );
   const home = await describeStack(stack);
+  // First, since the messages of later crawls would pass for those that it waits for.
+  const measured = await figuresOf(home, pages, began);
   const seen = {};
   for (const [name, part] of Object.entries(PARTS)) {
     // One part's failure does not keep the others from being tried.
@@ -61,8 +63,7 @@ async function check(url, stack, scheduled) {
     });
   }
   await cli("delete", id);
-  Object.assign(seen, await figuresOf(home, pages, began));
-  const figures = Object.entries(seen).map(([name, value]) => `\n  ${name}: ${value}`);
+  const figures = Object.entries({ ...seen, ...measured }).map(([name, value]) => `\n  ${name}: ${value}`);
   return `${pages.length} pages, ${ok.length} ok, and the counts agree.${figures.join("")}`;
 }
 

@@ -25,6 +25,8 @@ export interface LaneBudget extends Budget {
   urls: number;
   /** In flight at once, over all of its hosts. */
   requests: number;
+  /** How many lanes one lane sends to. */
+  fanOut: number;
   /** A lane waits no longer for an answer. */
   patienceMs: number;
 }

@@ -15,6 +15,21 @@ export const isLane = (group: string): boolean => group.startsWith(LANE);
 export const laneOf = (host: string, lanes: number): string =>
   `${LANE}${Number.parseInt(shortHash(host).slice(0, 8), 16) % lanes}`;
 
+/**
+ * The lane to which `from` sends an entry of `host`. A step gets only one receive of ten messages, so a lane must not be
+ * written to by all others. Each writes to `fanOut` of them, as in a de Bruijn graph: a hop shifts one more digit of the
+ * goal into the lane's number, so 8 lanes take one hop, 64 two and 512 three.
+ */
+export function nextLane(from: string, host: string, lanes: number, fanOut: number): string {
+  const numberOf = (group: string): number => Number((isLane(group) ? group : laneOf(group, lanes)).slice(LANE.length));
+  const [here, goal] = [numberOf(from), numberOf(host)];
+  for (let span = 1; here !== goal; span *= fanOut) {
+    const digits = (((goal - here * span * fanOut) % lanes) + lanes) % lanes;
+    if (digits < span * fanOut) return `${LANE}${(here * fanOut + Math.floor(digits / span)) % lanes}`;
+  }
+  return `${LANE}${goal}`;
+}
+
 /** Empty for an entry that is of no host. */
 export function hostOfEntry(entry: Entry): string {
   if (entry.kind === "fetch") return hostOf(entry.url);

@@ -3,7 +3,7 @@ import { shortHash } from "../stored/keys.ts";
 import { type BatchState, type Entry, FORMAT, type Message } from "../stored/model.ts";
 import type { Leftover } from "../stored/pack.ts";
 import type { Budget, LaneBudget } from "./budget.ts";
-import { hostOfEntry, isLane, laneOf } from "./lanes.ts";
+import { hostOfEntry, isLane, nextLane } from "./lanes.ts";
 
 export type Child = Pick<Message, "host" | "notBefore" | "alone" | "first" | "inFlight"> & { entries: Entry[] };
 
@@ -45,11 +45,14 @@ function joinPlain(groups: Leftover[]): Leftover[] {
   return [...others.filter(({ first }) => first), { entries }, ...others.filter(({ first }) => !first)];
 }
 
-/** `apart` names hosts that have left their lanes. Entries of any other go to its lane, if the crawl has lanes. */
-export function cutIntoBatches(run: Cutting, groups: Leftover[], apart: string[] = []): Child[] {
+/** `apart` names hosts that have left their lanes. Entries of any other go from the group `from` towards its lane. */
+export function cutIntoBatches(run: Cutting, groups: Leftover[], apart: string[] = [], from = ""): Child[] {
   const { budget, lanes } = run;
   const direct = new Set(["", ...apart]);
-  const groupOf = (host: string): string => (!lanes || direct.has(host) || isLane(host) ? host : laneOf(host, lanes));
+  const groupOf = (host: string): string =>
+    lanes && "fanOut" in budget && !direct.has(host) && !isLane(host)
+      ? nextLane(from, host, lanes, budget.fanOut)
+      : host;
   const plan: Child[] = [];
   for (const { entries, host: fixedHost, size = batchSizeFor(run), ...flags } of budget.window
     ? joinPlain(groups)

@@ -10,7 +10,7 @@ import type { Ports } from "../stored/ports.ts";
 import { unstash } from "../stored/stash.ts";
 
 /** The list is pinned on the batch, whose every later write pays for its size. */
-const MAX_ABSORBED = { host: 16, lane: 400 };
+const MAX_ABSORBED = 16;
 
 /** How many entries a step of this host or lane holds. */
 export function stepSizeOf({ budget }: Run, { name, batchSize }: Host): number {
@@ -29,10 +29,7 @@ export function chooseAbsorbs(message: Message, waiting: Message[], size: number
   if (message.alone || !message.entries) return [];
   const chosen: BatchRef[] = [];
   let total = message.entries.length;
-  for (const { batch, parent, entries, alone, notBefore = 0 } of waiting.slice(
-    0,
-    MAX_ABSORBED[isLane(message.host) ? "lane" : "host"],
-  )) {
+  for (const { batch, parent, entries, alone, notBefore = 0 } of waiting.slice(0, MAX_ABSORBED)) {
     if (batch === message.batch || chosen.some((other) => other.batch === batch)) continue;
     total += entries?.length ?? Infinity;
     if (alone || !parent || notBefore > now || total > size) break;

@@ -3,7 +3,7 @@ import { setMaxListeners } from "node:events";
 import { type Host, loadHost } from "../fetch/host.ts";
 import { Overlap } from "../fetch/overlap.ts";
 import type { LaneBudget } from "../rules/budget.ts";
-import { hostOfEntry } from "../rules/lanes.ts";
+import { hostOfEntry, laneOf } from "../rules/lanes.ts";
 import type { Entry } from "../stored/model.ts";
 import type { Leftover } from "../stored/pack.ts";
 import { type Fetched, fetchBatch, untilEnded } from "./batch.ts";
@@ -64,10 +64,16 @@ export class Lane {
     setMaxListeners(0, this.#stop.signal, this.#abort.signal);
   }
 
-  async fetch(entries: Entry[], signal?: AbortSignal): Promise<Fetched> {
+  async fetch(name: string, entries: Entry[], signal?: AbortSignal): Promise<Fetched> {
     const waiting = new Map<string, Entry[]>();
     for (const entry of entries.filter(({ kind }) => kind === "fetch" || kind === "sitemaps")) {
       if (!waiting.get(hostOfEntry(entry))?.push(entry)) waiting.set(hostOfEntry(entry), [entry]);
+    }
+    for (const [host, passing] of waiting) {
+      if (laneOf(host, this.#open.run.lanes as number) === name) continue;
+      waiting.delete(host);
+      this.#fetched.leftovers.push({ entries: passing });
+      this.#fetched.progressed = true;
     }
     const ended = this.#ended;
     if (signal?.aborted) this.#halt();

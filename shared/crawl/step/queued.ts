@@ -31,7 +31,7 @@ export async function queuedStep(
     const budget = open.run.budget;
     if (!("urls" in budget)) throw new Error("this worker has no budget for lanes");
     lane = new Lane(open, budget, pass);
-    return lane.fetch(entries, options.signal);
+    return lane.fetch(message.host, entries, options.signal);
   };
   try {
     const result = await step(worker, message, waiting, { ...options, fetch });

@@ -38,6 +38,7 @@ export async function settle(
   { batch, ref, pack }: Committed,
   published: Published,
   known: Counter,
+  from: string,
 ): Promise<Child[] | undefined> {
   const { store, ports, spec, budget } = run;
   const { sequel, results, items } = pack;
@@ -56,7 +57,7 @@ export async function settle(
       { entries: [...others, ...reopened.map(({ entry }) => entry), ...takenOn] },
       ...sequel.leftovers.filter(({ first }) => !first),
     ];
-    const children = counter.state === "running" ? cutIntoBatches(run, groups, sequel.apart) : [];
+    const children = counter.state === "running" ? cutIntoBatches(run, groups, sequel.apart, from) : [];
     const plan = await stash(ports.blobs, run.id, children, budget.inlineBytes);
     const at = ports.clock.now();
     const outcome = await store.settle(batch, {

@@ -67,7 +67,7 @@ export async function step(
     // 6. Publish the records, and claim or raise their links.
     const published = await publish(run, seen, committed, current);
     // 7. Settle: `pending` rises for the children in the write that lowers it for this batch.
-    return settle(run, committed, published, current);
+    return settle(run, committed, published, current, message.host);
   }
 
   let plan = state?.plan === undefined ? undefined : await unstash<Child[]>(blobs, state.plan);

@@ -3,6 +3,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { resumeCrawl } from "../../../shared/crawl/control/commands.ts";
 import { review } from "../../../shared/crawl/control/watch.ts";
+import { statusOf } from "../../../shared/crawl/read/status.ts";
+import { laneOf } from "../../../shared/crawl/rules/lanes.ts";
 import { emulatedAws } from "../../support/aws.ts";
 import { times } from "../../support/ports-suite/fixtures.ts";
 import { html, serveSite } from "../../support/site.ts";
@@ -13,6 +15,18 @@ const fetchFunction = fetchFunctionOn(aws);
 
 const paths = (count) => times(count, (i) => `/${i}`);
 const bodies = ({ queue }) => [...queue.messages.values()].map(({ body }) => JSON.parse(body));
+
+test("among many lanes, the links from 40 hosts reach another host in few steps", async (t) => {
+  const fn = fetchFunction(t, { lanes: 64 });
+  const hub = await serveSite(t, { "*": html("page") });
+  const sites = await Promise.all(times(40, (i) => serveSite(t, { "/": html("root", `${hub.origin}/${i}`) })));
+  const crawl = await fn.start({ seeds: sites.map(({ origin }) => origin), scope: "any" });
+  await fn.runOut();
+  assert.deepEqual([(await statusOf(fn.home, crawl)).counts.ok, hub.asked().length], [80, 40]);
+  assert.ok(
+    fn.lines.filter(({ host, records }) => host === laneOf(new URL(hub.origin).host, 64) && records).length <= 8,
+  );
+});
 
 async function slowBacklog(t) {
   const fn = fetchFunction(t);

@@ -105,7 +105,7 @@ export class Oracle {
     return keys.flatMap((key) => String(memory.objects.get(key)).trimEnd().split("\n"));
   }
 
-  #snapshot({ state, pass, pending, startedAt, endedAt, announced, warnings, ...totals }: Counter): string {
+  #snapshot({ state, pass, pending, startedAt, endedAt, announced, warnings, working, ...totals }: Counter): string {
     const rows = this.#recorded().map(({ key, reach, record }) => [key, reach, record]);
     return JSON.stringify([totals, rows, this.#itemObjects()]);
   }
@@ -148,7 +148,7 @@ export class Oracle {
           pages.filter((page) => page.outcome === outcome).length,
         ]),
       ),
-      bytes: sum(pages.map(({ bytes }) => bytes)),
+      bytes: sum(pages.map(({ bytes, status }) => (status === 304 ? 0 : bytes))),
       items: items.length,
       settles: this.#data.log.length,
       ...(complete && { admitted: rows.length }),

@@ -78,7 +78,12 @@ function drawBudget(dice: Dice, home: Scenario["home"]): Budget {
   };
   if (home === "laptop") return budget;
   const own = { ...budget, window: 2 * budget.batchSize };
-  const lane = { urls: dice.pick([4, 12, 100]), requests: dice.pick([1, 4, 50]), patienceMs: dice.pick([100, 1000]) };
+  const lane = {
+    fanOut: dice.pick([2, 8]),
+    urls: dice.pick([4, 12, 100]),
+    requests: dice.pick([1, 4, 50]),
+    patienceMs: dice.pick([100, 1000]),
+  };
   return { ...own, lanes: { ...own, ...lane } };
 }
 
@@ -127,7 +132,7 @@ export function drawScenario(dice: Dice): Scenario {
     requests: api.requests,
     budget: drawBudget(dice, home),
     ...(home === "cloud" && {
-      lanes: dice.pick([undefined, 1, 1, 2, 3]),
+      lanes: dice.pick([undefined, 1, 1, 2, 3, 7]),
       pageCost: dice.pick([2e-6, 2e-3]),
       invocations: dice.pick([1, 2, 100, 100]),
     }),

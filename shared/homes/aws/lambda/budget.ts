@@ -31,6 +31,8 @@ export function createBudget(memoryMb: number, groups: () => number): Budget {
       fetchMs: FETCH_MS.lane,
       offers: 50_000,
       urls: LANE_URLS,
+      // With its own leftovers, that is still within one receive.
+      fanOut: 8,
       patienceMs: PATIENCE_MS,
       get packBytes() {
         return packBytes();
