@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { LearnError, UsageError } from "../../shared/errors.ts";
 import type { HomeOptions } from "../../shared/homes/open.ts";
-import type { Example, Learnt } from "../../shared/learn/types.ts";
+import type { Example, Learnt } from "../../shared/learn/page/types.ts";
 import type { Written } from "../../shared/service/lesson.ts";
 import { MAX_SPEC_BYTES } from "../../shared/spec/limits.ts";
 import { quote } from "../../shared/spec/problems.ts";

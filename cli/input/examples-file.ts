@@ -1,7 +1,7 @@
 // Examples of items: JSON, JSON Lines or CSV, as `export items` writes them and as a spreadsheet saves them again.
 import { parse } from "csv-parse/sync";
 import { messageOf, UsageError } from "../../shared/errors.ts";
-import type { Example } from "../../shared/learn/types.ts";
+import type { Example } from "../../shared/learn/page/types.ts";
 import { parseJson } from "../../shared/spec/json.ts";
 import { isMapping } from "../../shared/spec/parse/shape.ts";
 import { quote } from "../../shared/spec/problems.ts";

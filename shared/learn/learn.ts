@@ -12,11 +12,11 @@ import { notFound, shownOf } from "./items/shown.ts";
 import { type Book, disagreeing, type Entry, entriesOf, itemsOn, type Opened, open, shareOn } from "./page/book.ts";
 import { isBlank } from "./page/example.ts";
 import { wholeOf } from "./page/sample.ts";
+import type { Learnt, Lesson, Outcome } from "./page/types.ts";
 import { SpecText } from "./spec/edit.ts";
 import { mend } from "./spec/mend.ts";
 import { nextUrlOf, requestFor, withPaging } from "./spec/request.ts";
 import { newSpec, writeRule } from "./spec/write.ts";
-import type { Learnt, Lesson, Outcome } from "./types.ts";
 
 const MAX_ITEMS = 10;
 const MAX_FAULTS = 10;

@@ -1,5 +1,5 @@
 import type { Crawl as StoredCrawl } from "../crawl/stored/model.ts";
-import type { Learnt as Outcome } from "../learn/types.ts";
+import type { Learnt as Outcome } from "../learn/page/types.ts";
 import type { Crawls } from "../service/crawls.ts";
 import type { Written } from "../service/lesson.ts";
 import { parseJson } from "../spec/json.ts";

@@ -1,7 +1,7 @@
 // Learns from pages that are fetched now, from this machine.
 import type { TriedPage } from "../crawl/control/try.ts";
 import { LearnError, LoginFailed } from "../errors.ts";
-import type { GivenPage, Learnt } from "../learn/types.ts";
+import type { GivenPage, Learnt } from "../learn/page/types.ts";
 import { itemRules } from "../spec/rules.ts";
 import type { Spec } from "../spec/types.ts";
 import { checkMendable, documentOf, loadedOf, type Teaching, teach, urlsOf, type Written } from "./lesson.ts";

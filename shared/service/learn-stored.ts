@@ -3,7 +3,7 @@ import type { Results, StoredPage } from "../crawl/read/results.ts";
 import { LearnError } from "../errors.ts";
 import { isContent, responseOf } from "../export/common/bodies.ts";
 import { mapAhead } from "../export/common/streams.ts";
-import type { Example, GivenPage, Learnt } from "../learn/types.ts";
+import type { Example, GivenPage, Learnt } from "../learn/page/types.ts";
 import { checkMendable, loadedOf, type Teaching, teach, urlsOf, type Written } from "./lesson.ts";
 
 const MAX_NAMED = 30;

@@ -2,7 +2,7 @@
 import type { StoredResponse } from "../crawl/stored/pack.ts";
 import type { OwnResponse } from "../crawl/stored/rendering.ts";
 import { LearnError, UsageError } from "../errors.ts";
-import type { Example, Learnt, Lesson, Loaded } from "../learn/types.ts";
+import type { Example, Learnt, Lesson, Loaded } from "../learn/page/types.ts";
 import { isMapping } from "../spec/parse/shape.ts";
 import { quote } from "../spec/problems.ts";
 import { itemRules } from "../spec/rules.ts";

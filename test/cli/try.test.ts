@@ -40,7 +40,12 @@ seeds[0].items.then[0]: GET /detail/7
 
 `,
   );
-  assert.equal(stderr, 'seeds[0].items.then[0]: the field "size" (".size") matched nothing in 1 item.\n');
+  assert.equal(
+    stderr,
+    `seeds[0].items.then[0]: the field "size" (".size") matched nothing in 1 item.
+To mend it, fill in what the page shows: orbweaver learn s.json --example price=VALUE --example size=VALUE
+`,
+  );
   assert.deepEqual([site.asked(), readdirSync(cli.dir)], [["/detail/7", "/item/7", "/list/1"], [file]]);
 });
 

@@ -1,12 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { LearnError, learn, startCrawl } from "../../shared/index.ts";
-import { scratchFolder } from "../support/cli.ts";
-import { itemsOf, json, learnFrom, many, page, SITE, times } from "./support.ts";
-
-const lamps = (count) => times(count, (n) => ({ name: `Lamp ${n}`, price: 20.5 + n }));
-const cost = (n) => `$${20 + n}.50`;
-const card = (n) => `<li class="card"><h2>Lamp ${n}</h2><p class="price">${cost(n)}</p></li>`;
+import { LearnError } from "../../shared/errors.ts";
+import { learn } from "../../shared/library/learn.ts";
+import { card, cost, details, itemsOf, json, lamps, learnFrom, many, page, SITE, times } from "./support.ts";
 
 const LISTS = {
   "a grid whose last row has one card": many(
@@ -70,18 +66,13 @@ test("a field gives what its example shows", async () => {
   assert.deepEqual((await learnFrom(html, [{ ...row(1), name: "LAMP'S 1", link: "/p/1" }])).all, times(3, row));
 });
 
-const details = (
-  n,
-  rows = [
-    ["Weight", `${n} kg`],
-    ["Colour", `Teal ${n}`],
-  ],
-) =>
-  page(
-    `<div class="product"><h1>Lamp ${n}</h1><p class="price">${cost(n)}</p><table>${rows.map(([label, value]) => `<tr><th>${label}<td>${value}`).join("")}</table></div>
-    <ul>${many(4, card)}</ul>`,
-    `Lamp ${n} | Shop`,
-  );
+test("an example with its currency stays text, within a longer text and beside a script's number", async () => {
+  const html = (n) =>
+    page(
+      `<h1>Lamp</h1><p>Now only ${cost(n)}</p><script type="application/ld+json">{"@type":"Offer","price":${20.5 + n}}</script>`,
+    );
+  assert.deepEqual(await itemsOf((await learnFrom(html(1), [{ price: cost(1) }])).yaml, html(2)), [{ price: cost(2) }]);
+});
 
 test("a page about one thing is one item, although a list on it has the example too", async () => {
   const { yaml, all } = await learnFrom(details(1), [{ name: "Lamp 1", price: 21.5 }]);
@@ -186,6 +177,16 @@ test("with no example, the main list, table, product or JSON list is taken", asy
   );
 });
 
+test("a link to the next subject is not taken for the list's next page", async () => {
+  const { yaml, notes } = await learnFrom(
+    page(`${many(2, card)}<a rel="next" href="/oars.html">Next</a>`),
+    lamps(1),
+    `seeds: [${SITE}/] # one\nrobots: false`,
+  );
+  assert.match(yaml, /^seeds: # one\n {2}- url: \S+\n {4}items:\n[^#]*\nrobots: false\n$/);
+  assert.match(notes.join(), /oars.html/);
+});
+
 test("a spec with no rule gets one, and keeps its text", async () => {
   const written = `# lamps\nseeds:\n  - ${SITE}/\nheaders: { x-pin: 0123 }  # as given\n`;
   const { yaml, all } = await learnFrom(page(`${many(2, card)}<a rel="next" href="/?p=2">Next</a>`), lamps(1), written);
@@ -193,30 +194,5 @@ test("a spec with no rule gets one, and keeps its text", async () => {
   assert.match(
     yaml,
     /^# lamps\nseeds:\n {2}- url: \S+\n {4}next: auto\n[\s\S]*\nheaders: \{ x-pin: 0123 \} {2}# as given\n$/,
-  );
-});
-
-test("a stored crawl gives a rule that keeps to the pages of the examples' kind, with no request", async (t) => {
-  const pages = Object.fromEntries(times(5, (n) => [`${SITE}/lamp-${n}`, details(n)]));
-  pages[`${SITE}/about`] = page("<h1>About us</h1>");
-  pages[`${SITE}/`] = page(
-    `<h1>All</h1>${Object.keys(pages)
-      .map((url) => `<a href="${url}">more</a>`)
-      .join("")}`,
-  );
-  let asked = 0;
-  const options = { data: scratchFolder(t), fetcher: ({ url }) => ++asked && pages[url] };
-  const crawl = await startCrawl({ seeds: `${SITE}/`, headers: { authorization: "Bearer hush" } }, options);
-  await crawl.wait();
-  const before = asked;
-  const { spec, yaml, notes } = await crawl.learn({ examples: [{ name: "Lamp 4", colour: "Teal 4" }] });
-  assert.deepEqual([asked, /hush|authorization/i.test(yaml), /headers/.test(notes.join())], [before, false, true]);
-  const again = await startCrawl(spec, options);
-  await again.wait();
-  const names = [];
-  for await (const { name, colour } of again.items()) names.push(`${name} ${colour}`);
-  assert.deepEqual(
-    names.sort(),
-    times(5, (n) => `Lamp ${n} Teal ${n}`),
   );
 });

@@ -32,3 +32,20 @@ export async function learnFrom(answer, examples, spec = `${SITE}/`) {
   const rule = learnt.spec.seeds[0].items ?? learnt.spec.extract?.[0];
   return { ...learnt, rule, all: await itemsOf(learnt.yaml, answer) };
 }
+
+export const lamps = (count) => times(count, (n) => ({ name: `Lamp ${n}`, price: 20.5 + n }));
+export const cost = (n) => `$${20 + n}.50`;
+export const card = (n) => `<li class="card"><h2>Lamp ${n}</h2><p class="price">${cost(n)}</p></li>`;
+
+export const details = (
+  n,
+  rows = [
+    ["Weight", `${n} kg`],
+    ["Colour", `Teal ${n}`],
+  ],
+) =>
+  page(
+    `<div class="product"><h1>Lamp ${n}</h1><p class="price">${cost(n)}</p><table>${rows.map(([label, value]) => `<tr><th>${label}<td>${value}`).join("")}</table></div>
+    <ul>${many(4, card)}</ul>`,
+    `Lamp ${n} | Shop`,
+  );

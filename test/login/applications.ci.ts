@@ -1,31 +1,13 @@
 // Two real applications from Debian, crawled behind their own login forms.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { createInterface } from "node:readline";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
 import { dokuWiki } from "../../bench/support/wikis.ts";
-import { scratchCli, scratchFolder } from "../support/cli.ts";
+import { scratchCli } from "../support/cli.ts";
 import { PASSWORD } from "./club.ts";
+import { startDjango } from "./django.ts";
 import { holdersOf, storedLocally } from "./stored.ts";
 
 const range = (count) => Array.from({ length: count }, (_, n) => n);
-
-async function startDjango(t) {
-  const script = fileURLToPath(new URL("django_site.py", import.meta.url));
-  // Debian's own Python is the one that has its Django.
-  const python = spawn("/usr/bin/python3", [script, scratchFolder(t), PASSWORD], {
-    stdio: ["ignore", "pipe", "inherit"],
-  });
-  t.after(() => python.kill());
-  const lines = createInterface(python.stdout);
-  const [port] = await Promise.race([once(lines, "line"), once(lines, "close")]);
-  assert.ok(port, "Django did not start: install python3-django");
-  const log = [];
-  lines.on("line", (line) => log.push(line));
-  return { origin: `http://127.0.0.1:${port}`, log };
-}
 
 /** With a wrong password and then the right one, under one id. */
 async function crawlTwice(t, spec, passwordField) {

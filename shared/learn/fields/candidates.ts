@@ -23,11 +23,12 @@ const MAX_CUT_LENGTH = 5000;
 const REGEX_COST = 4;
 /** It is harder to read than CSS, and many times slower. */
 const XPATH_COST = 1.5;
+const PLAIN_VALUE = /^-?[\d.]+$|^\d{4}-\d\d-\d\d/;
 /** Digits in such a field are a name, whose zeros count. */
 const IDENTIFIER = /sku|isbn|gtin|ean|upc|zip|post(?:al|code)|phone|code|(?:^|_)id$/i;
 
 /** What speaks against a spot, whatever selects it. */
-function spotCost({ line, attribute, part, type }: Spot, field: string): number {
+function spotCost(page: Sample, { line, attribute, part, type }: Spot, field: string): number {
   const [element] = line as [Element];
   const ofAttribute =
     attribute === undefined
@@ -38,7 +39,7 @@ function spotCost({ line, attribute, part, type }: Spot, field: string): number 
           ? 2
           : 3;
   const ofType = type === undefined ? 0 : type === "number" && IDENTIFIER.test(field) ? 4 : 0.3;
-  return ofAttribute + ofType + (isFurniture(element) ? 1.5 : 0) + (isStruck(element) ? 1 : 0);
+  return ofAttribute + ofType + (isFurniture(page, element) ? 1.5 : 0) + (isStruck(element) ? 1 : 0);
 }
 
 /** Selectors from the scope, which may reach into the siblings that belong to it. */
@@ -61,7 +62,7 @@ function* fromMarkup(scope: Scope, spot: Spot, field: string, single: boolean): 
   const { attribute, part, node, type } = spot;
   const line = spot.line as Element[];
   const [element] = line as [Element];
-  const base = spotCost(spot, field);
+  const base = spotCost(page, spot, field);
   const aim = { top: parts[0] as AnyNode, field };
   const reach = Math.max(...parts.map((one) => line.indexOf(one as Element)));
   const selectorsAt = (level: number): Costed[] =>
@@ -112,9 +113,16 @@ const scriptsOf = kept((page: Sample) =>
   ),
 );
 
-function* fromScripts(page: Sample, example: unknown, field: string, all: boolean): Generator<Candidate> {
+function* fromScripts(
+  page: Sample,
+  example: unknown,
+  field: string,
+  { all, isVerbatim }: Record<"all" | "isVerbatim", boolean>,
+): Generator<Candidate> {
   for (const { script, value, leaves } of scriptsOf(page)) {
-    for (const spot of [...jsonSpots(page, leaves, example)].slice(0, MAX_SPOTS)) {
+    for (const spot of [...jsonSpots(page, leaves, example)]
+      .filter(({ type, value }) => !isVerbatim || (!type && typeof value === "string"))
+      .slice(0, MAX_SPOTS)) {
       const { type } = spot;
       const isLinked = /ld\+json/i.test(script.attribs.type ?? "");
       const thing = spot.line.findLast((one) => [(one as Record<string, unknown>)["@type"]].flat()[0]) as
@@ -151,12 +159,18 @@ export function* candidatesIn(
   }
   const costOf = (spot: Spot): number => {
     const isOwnNode = spot.node && spot.part !== undefined && fold(spot.node.data) === fold(spot.part);
-    return spotCost(spot, field) + (spot.part === undefined || isOwnNode ? 0 : REGEX_COST);
+    return spotCost(page, spot, field) + (spot.part === undefined || isOwnNode ? 0 : REGEX_COST);
   };
+  // A text that is shown just so stays text. Of a longer text, plain digits are a number all the same.
+  const isVerbatim = spots.some(
+    ({ type, attribute, part, line }) =>
+      !type && !attribute && !(part && PLAIN_VALUE.test(part)) && !isFurniture(page, line[0] as Element),
+  );
   const best = spots
-    .filter(({ line: [element] }) => isTag(element as AnyNode) && !skip?.(element as Element))
+    .filter(({ line: [element], type }) => !(type && isVerbatim) && !skip?.(element as Element))
     .map((spot) => ({ spot, cost: costOf(spot) }))
     .sort((a, b) => a.cost - b.cost);
   for (const { spot } of best.slice(0, MAX_SPOTS)) yield* fromMarkup(scope, spot, field, !all);
-  if (isWhole(scope) && firstLeaf(example) !== null) yield* fromScripts(page, firstLeaf(example), field, all);
+  const leaf = firstLeaf(example);
+  if (isWhole(scope) && leaf !== null) yield* fromScripts(page, leaf, field, { all, isVerbatim });
 }

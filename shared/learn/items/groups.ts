@@ -66,7 +66,7 @@ export function massOf(page: Sample, members: Element[]): number {
     const { start = 0, end = 0 } = spans.get(element) ?? {};
     return sum + Math.sqrt(Math.min(400, end - start));
   }, 0);
-  return members[0] && isFurniture(members[0]) ? mass / 20 : mass;
+  return members[0] && isFurniture(page, members[0]) ? mass / 10 : mass;
 }
 
 /** The selector that finds just these elements in their scopes. `model` is one in the first. */
@@ -89,7 +89,10 @@ export function selectorOf(model: Element, wanted: { scope: Scope; members: Elem
       const left = new Set(members);
       for (const match of scope.page.markup?.find(scope.found.node as ParentNode, text) ?? []) {
         if (left.delete(match)) continue;
-        wrong += !single && namesOf(model).length && isAlike(model, match) && !isFurniture(match) ? ALIKE_ELSEWHERE : 1;
+        wrong +=
+          !single && namesOf(model).length && isAlike(model, match) && !isFurniture(scope.page, match)
+            ? ALIKE_ELSEWHERE
+            : 1;
       }
       wrong += 2 * left.size;
       count += members.length;

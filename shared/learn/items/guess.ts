@@ -7,12 +7,13 @@ import { asType } from "../../extract/values/typed.ts";
 import { isMapping } from "../../spec/parse/shape.ts";
 import type { ExtractRule } from "../../spec/types.ts";
 import { segmentOf } from "../fields/paths.ts";
-import { classesOf, isFurniture, isStruck, kindOf, lineOf, nameCost, stemOf, wordsOf } from "../page/names.ts";
+import { classesOf, isStruck, kindOf, lineOf, nameCost, stemOf, wordsOf } from "../page/names.ts";
 import { isCode, type Sample, type Scope, textIn, wholeOf } from "../page/sample.ts";
 import { leavesOf } from "../page/spots.ts";
 import { evidenceOf, learnFields, spread } from "./fields.ts";
 import { byPath, isRepeated, massOf, membersOf, selectorOf } from "./groups.ts";
 import { collectionsAround, itemsIn, scopesOf } from "./lists.ts";
+import { withoutEmpty } from "./rule.ts";
 
 /** A value that most items have at the same place. */
 interface Column {
@@ -96,7 +97,7 @@ function columnsOf(page: Sample, items: Scope[]): Column[] {
     .slice(0, MAX_COLUMNS);
 }
 
-const richness = (columns: number): number => Math.min(columns, 4) ** 0.7;
+const richness = (columns: number): number => Math.min(columns, 4);
 
 export function tableRule(page: Sample, table: DataTable, all: DataTable[]): ExtractRule {
   const members = all.filter(({ headings }) => headings.join() === table.headings.join()).map(({ element }) => element);
@@ -111,7 +112,7 @@ function* groupsOf(page: Sample, tables: Set<Element>): Generator<Element[]> {
       const members = new Set([model, ...membersOf(model, wholeOf(page))]);
       left = left.filter((element) => !members.has(element));
       const isProse = /^(?:p|td|th|span|b|i|em|strong|code|option|pre|h\d)$/.test(model.name);
-      if (!isProse && !isFurniture(model) && isRepeated([...members])) yield [...members];
+      if (!isProse && !lineOf(model).some(({ name }) => name === "nav") && isRepeated([...members])) yield [...members];
     }
   }
 }
@@ -141,7 +142,7 @@ async function fromMarkup(page: Sample, markup: Markup): Promise<ExtractRule | u
         members.map((node) => ({ form: "text", node })),
       );
       const columns = columnsOf(page, spread(items, MAX_ITEMS));
-      return { members, items, columns, score: mass * richness(columns.length) };
+      return { members, items, columns, score: mass * richness(columns.filter(({ name }) => name !== "link").length) };
     })
     .sort((a, b) => b.score - a.score);
   if (table && table.score >= (list?.score ?? 0)) return tableRule(page, table.one, tables);
@@ -157,7 +158,9 @@ async function fromMarkup(page: Sample, markup: Markup): Promise<ExtractRule | u
   }));
   const { fields } = await learnFields(placed, evidenceOf({ items, placed }));
   const each = selectorOf(members[0] as Element, [{ scope: wholeOf(page), members }]);
-  return Object.keys(fields).length ? { each, fields } : undefined;
+  return Object.keys(fields).length
+    ? { each, fields: await withoutEmpty(fields, await itemsIn(each, wholeOf(page))) }
+    : undefined;
 }
 
 /** Names that a field may have, of which no two are the same. */

@@ -38,6 +38,8 @@ const MAX_SIBLINGS = 3;
 /** Lists are looked for around the values of so many examples, at so many places each. */
 const MAX_ROWS = 5;
 const MAX_SPOTS = 8;
+/** More than an item has parts. */
+const MANY_LINES = 8;
 
 export const valuesOf = (row: Values): unknown[] => Object.values(row).filter((value) => !isBlank(value));
 
@@ -102,8 +104,13 @@ export async function listOf(each: Each, shown: Shown[]): Promise<List> {
 }
 
 /** A cell, or a line of plain text, is an item only where nothing around it is. */
-const isBare = ({ name, attribs, children }: Element): boolean =>
-  name === "td" || name === "th" || (!attribs.class && name !== "li" && name !== "dt" && !children.some(isTag));
+const isBare = ({ name, attribs, children, parent }: Element): boolean =>
+  name === "td" ||
+  name === "th" ||
+  (!attribs.class &&
+    !/^(?:li|dt)$/.test(name) &&
+    !children.some(isTag) &&
+    (parent?.children.filter(isTag).length ?? 0) < MANY_LINES);
 
 function markupList(first: Shown, spots: Spot[], scopes: Scope[], lone: boolean): string | undefined {
   const { scope } = first;

@@ -48,6 +48,12 @@ async function sorted(fields: Fields["fields"], scopes: Scope[]): Promise<Record
   };
 }
 
+/** Keeps what `each` finds besides the items, such as an advertisement, from giving a row of nulls. */
+export async function withoutEmpty(fields: Fields["fields"], items: Scope[]): Promise<Fields["fields"]> {
+  const { full, empty } = await sorted(fields, spread(items, MAX_ITEMS));
+  return requiring(fields, full, empty);
+}
+
 /** A table of properties repeats its rows, but each has a label of its own. */
 function hasOwnLabel(scope: Scope, name: string, value: unknown): boolean {
   const [spot] = spotsIn(scope, value);
@@ -76,11 +82,11 @@ function isAboutPage({ scope, row }: Placed, isOneOfMany: boolean): boolean {
 async function listRule(list: List, pages: Scope[]): Promise<Learning & { isSound: boolean }> {
   const more = (await Promise.all(pages.map((page) => itemsIn(list.each, page)))).flat();
   const { fields, lost } = await learnFields(list.placed, evidenceOf(list, more));
-  const { full, empty } = await sorted(fields, spread([...list.items, ...more], MAX_ITEMS));
+
   const { others } = evidenceOf(list);
   const repeats = 2 * (await sorted(fields, others)).full.length >= Math.max(others.length, list.placed.length + 1);
   const isSound = !lost.length && (repeats || !list.items[0]?.page.markup);
-  return { rule: { each: list.each, fields: await requiring(fields, full, empty) }, lost, isSound };
+  return { rule: { each: list.each, fields: await withoutEmpty(fields, [...list.items, ...more]) }, lost, isSound };
 }
 
 async function pageRule(shown: Shown[], pages: Sample[]): Promise<Learning> {

@@ -3,10 +3,10 @@ import { extractItems } from "../../extract/items.ts";
 import { parseJson } from "../../spec/json.ts";
 import type { ExtractRule, Spec } from "../../spec/types.ts";
 import { canonicalUrl } from "../../web/url.ts";
-import type { Example, GivenPage, Lesson } from "../types.ts";
 import { distanceFrom, isBlank, type Values } from "./example.ts";
 import { type Sample, sampleOf } from "./sample.ts";
 import { spotsOn } from "./spots.ts";
+import type { Example, GivenPage, Lesson } from "./types.ts";
 
 export interface Opened {
   given: GivenPage;

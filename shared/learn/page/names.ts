@@ -1,6 +1,7 @@
 // How likely a class or an id is to outlive a redesign. A cost of 1 is that of a name that tells what a thing is.
 import { type AnyNode, type Element, isTag } from "domhandler";
 import { memoize } from "../../memoize.ts";
+import { kept, type Sample, wordingOf } from "./sample.ts";
 
 const NEEDS_NO_ESCAPE = /^-?[a-z_\u00a1-\uffff][\w\u00a1-\uffff-]*$/i;
 const GENERATED = /^(?:css|sc|jsx|jss|svelte|astro|emotion|ng-tns)-|^_|\d{3}|\d[a-z]+\d|^[a-z]{1,2}\d[a-z\d]{3}/i;
@@ -10,7 +11,7 @@ const LOOKS =
   /^(?:[mp][trblxyse]?|[wh]|d|g|gap|col|span|text|font|fw|fs|bg|border|rounded|shadow|flex|grid|justify|items|align|float|pull|leading|tracking|space|min|max|size|line-clamp|u|fa|icon)-|^(?:row|col|flex|grid|block|inline|relative|absolute|clear(?:fix)?|left|right|center|bold|small|large|big|tiny|red|green|blue|gr[ae]y|black|white|container|wrap(?:per)?|inner|outer|truncate|border|rounded|shadow|group|nowrap|btn)$/i;
 const STATE =
   /^(?:is|has|no|status|category|tag|author|level|format|product_(?:cat|tag))-|^(?:odd|even|alt(?:ernate)?|row\d|first|last|active|current|selected|featured|new|sale|hidden|(?:in|outof)stock)$/i;
-const FURNITURE = /(?:^|[\s_-])(?:nav|navbar|navigation|menu|sidebar|footer|breadcrumbs?|pagination|pager)(?:$|\s)/i;
+const FURNITURE = /^(?:nav|navbar|navigation|(?:sub|mega)?menu|dropdown|sidebar|footer|breadcrumbs?|pagination|pager)$/;
 const STRUCK = /(?:^|[\s_-])(?:old|was|strike|strikethrough|line-through|compare|crossed)(?:$|[\s_-]|price)/i;
 
 export const GENERATED_COST = 7;
@@ -54,15 +55,21 @@ export function lineOf(node: AnyNode | null): Element[] {
   return line;
 }
 
-export const isFurniture = (element: Element): boolean =>
-  lineOf(element).some(
-    ({ name, attribs }) =>
-      /^(?:nav|aside|footer|select|head)$/.test(name) ||
-      (!/^(?:body|html)$/.test(name) &&
-        [attribs.id, attribs.role, ...(attribs.class?.split(/\s+/) ?? [])].some(
-          (word) => word && FURNITURE.test(word) && !/^(?:has|with|no)-/.test(word),
-        )),
-  );
+const isNamedFurniture = kept(
+  ({ name, attribs, parent }: Element): boolean =>
+    /^(?:nav|aside|footer|select|head)$/.test(name) ||
+    (name === "header" && !lineOf(parent).some((one) => /^(?:article|main|section|li)$/.test(one.name))) ||
+    wordsOf(`${attribs.id} ${attribs.role} ${attribs.class}`).some((word) => FURNITURE.test(word)),
+);
+
+/** Whether it is in a menu or the like. What holds most of the page is a layout, as `with-sidebar` is. */
+export function isFurniture(page: Sample, element: Element): boolean {
+  const { spans, text } = wordingOf(page);
+  return lineOf(element).some((one) => {
+    const { start = 0, end = 0 } = spans.get(one) ?? {};
+    return isNamedFurniture(one) && (one.name === "nav" || 2 * (end - start) < text.length);
+  });
+}
 
 /** Whether it is crossed out, as a former price is. */
 export const isStruck = (node: AnyNode): boolean =>

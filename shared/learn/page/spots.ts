@@ -15,6 +15,8 @@ export interface Spot {
   line: unknown[];
   /** In JSON, the key that leads into each of those. */
   keys?: Key[];
+  /** In JSON, what is there. */
+  value?: unknown;
   attribute?: string;
   /** The text node that it lies in, if it lies in one. */
   node?: Text;
@@ -145,7 +147,7 @@ export function* jsonSpots(
   const distance = distanceFrom(example, page);
   const meanings = meaningsOf(example, page).map((typed) => ({ ...typed, isCandidate: mayHold(typed) }));
   for (const { value, line, keys } of leaves) {
-    if (distance(value) < 1) yield { line, keys };
+    if (distance(value) < 1) yield { line, keys, value };
     else if (typeof value === "string") {
       const typed = meanings.find(
         (one) => one.isCandidate(value) && asType(one.type, value, { form: "machine" }, page) === one.value,

@@ -64,6 +64,11 @@ export class SpecText {
     return isScalar(node) ? String(node.value) : undefined;
   }
 
+  isOneLine(path: Path): boolean {
+    const node = this.#along(path)[path.length] as Node;
+    return !this.text.slice(this.text.lastIndexOf(":", node.range?.[0]), endOf(this.text, node)).includes("\n");
+  }
+
   #splice(start: number, end: number, text: string): void {
     this.text = this.text.slice(0, start) + text + this.text.slice(end);
   }
@@ -103,7 +108,18 @@ export class SpecText {
     const inFlow = (some: Node[]): boolean => some.some((one) => "flow" in one && one.flow);
     if (nodes.length > path.length) {
       const parent = nodes.findLast((one) => one !== node);
-      const isBlock = !inFlow(nodes.slice(0, -1)) && (isSeq(parent) || typeof value === "string");
+      const isOpen = !inFlow(nodes.slice(0, -1));
+      if (isOpen && path.length === 1) {
+        const key = this.text.slice(0, start).trimEnd().length;
+        const rest = this.text.slice(end, this.text.indexOf("\n", end));
+        this.#splice(
+          key,
+          end + rest.length,
+          rest + indented(`\n${yamlOf(value)}`, columnOf(this.text, parent?.range?.[0] ?? 0) + 2),
+        );
+        return;
+      }
+      const isBlock = isOpen && (isSeq(parent) || typeof value === "string");
       const lead = isScalar(node) && start === end ? " " : "";
       const block = isBlock ? yamlOf(value) : "";
       this.#splice(start, end, lead + (isBlock ? indented(block, columnOf(this.text, start)) : line(value)));

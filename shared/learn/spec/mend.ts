@@ -14,7 +14,7 @@ import { notFound, shownOf } from "../items/shown.ts";
 import { type Book, disagreeing, type Entry, entriesOf, itemsOn, shareOn } from "../page/book.ts";
 import { isBlank } from "../page/example.ts";
 import { wholeOf } from "../page/sample.ts";
-import type { Example, Outcome } from "../types.ts";
+import type { Example, Outcome } from "../page/types.ts";
 import { SpecText } from "./edit.ts";
 import { nextUrlOf } from "./request.ts";
 

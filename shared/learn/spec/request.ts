@@ -5,7 +5,7 @@ import { AUTO } from "../../spec/fields.ts";
 import { isMapping } from "../../spec/parse/shape.ts";
 import type { RequestRule, Spec } from "../../spec/types.ts";
 import type { Sample } from "../page/sample.ts";
-import type { Loaded } from "../types.ts";
+import type { Loaded } from "../page/types.ts";
 
 const PAGE = /^_?(?:page|page_?(?:number|num|no|index)|paged|pg|p)$/i;
 const OFFSET = /^_?(?:offset|start|skip)$/i;
@@ -41,7 +41,15 @@ export function requestFor({ url, method = "GET", requestBody }: Loaded): Reques
   }
 }
 
-export const nextUrlOf = (spec: Spec, page: Sample): Promise<string | null> => nextOf(new Answer(spec, page.document));
+export const nextLinkOf = (spec: Spec, page: Sample): Promise<string | null> => nextOf(new Answer(spec, page.document));
+
+/** A list's pages are told apart by a number or a query. The "next" of a manual leads to another subject. */
+export async function nextUrlOf(spec: Spec, page: Sample): Promise<string | null> {
+  const next = await nextLinkOf(spec, page);
+  if (!next || !page.markup) return next;
+  const own = new Set(page.document.url.split(/[/?&#]/));
+  return next.split(/[/?&#]/).some((part) => !own.has(part) && /[\d=]/.test(part)) ? next : null;
+}
 
 /** An API that names no next page mostly counts its pages, or its items, in a parameter. */
 function counting(request: RequestRule, count: number): RequestRule {

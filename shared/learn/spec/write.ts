@@ -6,7 +6,7 @@ import { itemsIn } from "../items/lists.ts";
 import type { Book, Opened } from "../page/book.ts";
 import { wholeOf } from "../page/sample.ts";
 import { SpecText, yamlOf } from "./edit.ts";
-import { literal, nextUrlOf, withPaging } from "./request.ts";
+import { literal, nextLinkOf, nextUrlOf, withPaging } from "./request.ts";
 
 /** These hold secrets, which are not at hand, or belong to one crawl alone. */
 const SECRET = ["headers", "login", "cookies"];
@@ -62,11 +62,21 @@ async function requestsOf(
 
 export async function writeRule(book: Book, rule: ExtractRule, shownOn: Opened[], notes: string[]): Promise<string> {
   const { spec, written, stored, pages } = book;
+  const isPlain = spec.seeds.every((seed) => typeof seed === "string");
   const text = written === undefined ? undefined : new SpecText(written);
   const found = await requestsOf(book, rule, (index) => text?.textAt(["seeds", index]) ?? String(spec.seeds[index]));
   // A crawl that followed links has met the further pages by itself.
   const requests =
     !stored || (pages.length <= spec.seeds.length && found?.some((one) => one?.next ?? one?.for)) ? found : undefined;
+  const [{ sample }] = shownOn as [Opened];
+  const next =
+    rule.each && !stored && !requests?.some((one) => one?.next ?? one?.for) && (await nextLinkOf(spec, sample));
+  if (next)
+    notes.push(`The spec does not go on to ${next}. If the list does, make the seed a request with "next: auto".`);
+  if (text && requests && isPlain && text.isOneLine(["seeds"])) {
+    text.set(["seeds"], requests.filter(Boolean));
+    return text.text;
+  }
   if (text && requests?.every(Boolean)) {
     for (const [index, request] of (requests as RequestRule[]).entries()) {
       const seed = spec.seeds[index];
@@ -83,7 +93,7 @@ export async function writeRule(book: Book, rule: ExtractRule, shownOn: Opened[]
     return text.text;
   }
   // A stored request has lost its secrets, and its own rule would keep `extract` from applying.
-  const isPlain = spec.seeds.every((seed) => typeof seed === "string");
+
   if (requests && isPlain) return newSpec(spec, notes, { seeds: requests.filter(Boolean), depth: undefined });
   const seeds = isPlain ? spec.seeds : shownOn.map(({ given }) => given.asked);
   if (stored || spec.depth !== undefined) return newSpec(spec, notes, { seeds, extract: [rule] });

@@ -1,5 +1,5 @@
-import type { RequestRule, Spec } from "../spec/types.ts";
-import type { Document } from "../web/types.ts";
+import type { RequestRule, Spec } from "../../spec/types.ts";
+import type { Document } from "../../web/types.ts";
 
 /** A row as `export items` writes it. */
 export type Example = Record<string, unknown>;
