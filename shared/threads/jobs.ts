@@ -64,6 +64,11 @@ export const JOBS = {
     return () => toPlacedMarkdown(revived(document), options);
   },
 
+  async marks({ document, options }: { document: Document; options: MarkdownOptions }) {
+    const { marksOf } = await import("../markdown/markdown.ts");
+    return () => marksOf(revived(document), options);
+  },
+
   async document(job: DocumentJob) {
     const { convertDocument } = await import("./document-job.ts");
     return () => convertDocument({ ...job, document: revived(job.document) });

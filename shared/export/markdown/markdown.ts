@@ -13,6 +13,7 @@ import type { Table, TableRow } from "../tables/table.ts";
 import { MARKDOWN_COLUMNS } from "./columns.ts";
 import { convert, type Text } from "./convert.ts";
 import { LeftOut } from "./left-out.ts";
+import { templatesOf } from "./templates.ts";
 import { Groups } from "./unique.ts";
 
 const MIN_CHUNK = 20;
@@ -86,6 +87,7 @@ export async function* textsOf(
   const placed = options.placed || options.chunk !== undefined;
   const how = { select, remove: removed(options), encoding: results.spec.encoding, documentSeconds, placed };
   const leftOut = new LeftOut(notice);
+  const templateFor = select ? undefined : templatesOf(results);
   const isWanted = (page: StoredPage): boolean => {
     if (!isContent(page) || !wanted(page)) return false;
     if (!mayHaveMarkdown(page.record)) leftOut.otherType(page.record);
@@ -97,8 +99,9 @@ export async function* textsOf(
   for await (const response of responsesOf({ ...results, pages: () => results.pages({ cursor }) }, isWanted)) {
     const { page, document } = response;
     let text = known?.get(page.key);
+    const template = text ? undefined : await templateFor?.(document);
     try {
-      text ??= await convert(response, how);
+      text ??= await convert(response, { ...how, template });
       if (!text) leftOut.otherType(document);
     } catch (error) {
       const why = leftOut.failed(document, error);
