@@ -2,7 +2,7 @@
 // gives the work that is timed.
 import { messageOf } from "../errors.ts";
 import type { ContentOptions } from "../extract/compare/content.ts";
-import type { Lesson } from "../learn/types.ts";
+import type { Lesson } from "../learn/page/types.ts";
 import type { MarkdownOptions } from "../markdown/markdown.ts";
 import { ruleAt } from "../spec/rules.ts";
 import type { RequestDetails, Spec } from "../spec/types.ts";
