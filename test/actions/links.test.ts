@@ -94,6 +94,12 @@ const ACTING = rows(`
   /groups/leave/7 Leave this group
   /groups/7/leave Annual leave
   /status.php?id=7&status=0
+  /utilities.php?action=purge_data_source_statistics
+  /utilities.php?action=rebuild_resource_cache
+  /tree.php?action=sortasc
+  /rules.php?action=item_movedown&n=7
+  /tools/clear_search_index
+  /tools/reindexAll.php
   /user.php?id=7&active=1 Ann
   /users.php?id=7&enabled=false
   /order.php?order_id=7&state=shipped
@@ -173,6 +179,12 @@ const HARMLESS = rows(`
   /vote/118 Vote 118
   /vote.php?id=118 Final vote on the budget
   /status.php?id=7 Status
+  /utilities.php?action=view_poller_cache
+  /index.php?action=sync_log
+  /index.php?action=build_details&n=7
+  /docs/api/remove_listener
+  /w/Clear_Lake
+  /algorithms/merge-sort
   /orders.php?customer_id=7&status=1 Active
   /forum.php?id=7&status=1&page=2
   /view.php?id=7&status=0

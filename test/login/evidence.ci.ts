@@ -71,6 +71,28 @@ const SITES = {
       "/": ({ headers }) => `<p>News ${headers.cookie?.includes("notice") ? "<p>Please check your details." : ""}`,
     },
   },
+  "a new cookie and a redirect either way, to a page that offers the login": {
+    guest: `${html("news")}<a href="/login">Log in</a>`,
+    right: moved("/", 302, { "set-cookie": SID }),
+    wrong: moved("/", 302, { "set-cookie": SID }),
+  },
+  "a new cookie and a redirect either way, to an open page": {
+    guest: { status: 403 },
+    right: moved("/news", 302, { "set-cookie": SID }),
+    wrong: moved("/news", 302, { "set-cookie": SID }),
+    more: { "/news": "<p>News" },
+  },
+  "a cookie that every answer renews": {
+    guest: setting("PHPSESSID=guests", "<p>News"),
+    member: "<p>News for Ann",
+    right: moved("/", 302, { "set-cookie": "PHPSESSID=new" }),
+    wrong: moved("/", 302, { "set-cookie": "PHPSESSID=new" }),
+  },
+  "a complaint that moves on by itself": {
+    ...open,
+    right: setting(SID, '<meta http-equiv="refresh" content="1;url=/"><p>You are logged in.'),
+    wrong: setting(SID, '<meta http-equiv="refresh" content="1;url=/"><p>Wrong password.'),
+  },
   "JSON with a 200": { ...open, right: json({ ok: true, failedAttempts: 0 }), wrong: json({ ok: false }) },
   "a members' page after the login": { ...open, right: moved("/account", 302), wrong: moved("/", 302) },
   "a greeting": { ...open, right: "<p>Welcome, Ann", wrong: '<p>Welcome. <a href="/login">Once more</a>' },
@@ -81,18 +103,44 @@ const SITES = {
   },
 };
 
-describe("a right password passes and a wrong one fails, with", { concurrency: true }, () => {
-  for (const [name, answers] of Object.entries(SITES)) {
-    test(name, async (t) => {
-      const site = await serve(t, answers);
-      const reasons = [];
-      for (const password of ["other", PASSWORD]) {
-        const login = { url: `${site.origin}/login`, form: { user: "ann", password } };
-        reasons.push((await crawlSite(t, site, { login })).status.reason);
-      }
-      assert.deepEqual([reasons, site.hits("/session")], [["login", undefined], 2]);
-    });
+async function assertTold(t, answers, spec = {}) {
+  const site = await serve(t, answers);
+  const reasons = [];
+  for (const password of ["other", PASSWORD]) {
+    const login = { url: `${site.origin}/login`, form: { user: "ann", password } };
+    reasons.push((await crawlSite(t, site, { login, ...spec })).status.reason);
   }
+  assert.deepEqual([reasons, site.hits("/session")], [["login", undefined], 2]);
+}
+
+describe("a right password passes and a wrong one fails, with", { concurrency: true }, () => {
+  for (const [name, answers] of Object.entries(SITES)) test(name, (t) => assertTold(t, answers));
+});
+
+describe("so it is in the browser, with", { concurrency: 2 }, () => {
+  const more = { "/login": setting("PHPSESSID=kept", `${FORM}<script>0</script>`) };
+  const built = (text) => `<body><script>document.body.innerHTML = '${text}'</script>`;
+  for (const [name, answers] of Object.entries({
+    "a notice on the next page": SITES["a session that carries a notice to the next page"],
+    "a refusal in unknown words": SITES["a first cookie on a page that refuses in unknown words"],
+    "a guest's view that a script builds": {
+      guest: built('News <a href="/login">Log in</a>'),
+      member: built("News"),
+      right: moved("/", 302, { "set-cookie": SID }),
+      wrong: moved("/", 302, { "set-cookie": SID }),
+    },
+  }))
+    test(name, (t) => assertTold(t, { ...answers, more: { ...answers.more, ...more } }, { render: "auto" }));
+});
+
+test("a login that nothing confirms is warned of", async (t) => {
+  const site = await serve(t, SITES["a flash cookie"]);
+  const login = { url: `${site.origin}/login`, form: { user: "ann", password: PASSWORD } };
+  const { warnings } = (await crawlSite(t, site, { login })).status;
+  assert.deepEqual(
+    warnings.map(({ code }) => code),
+    ["session-unconfirmed"],
+  );
 });
 
 test("a session that lapses into the guest's view is renewed, and a member's link to the login brings no login", async (t) => {

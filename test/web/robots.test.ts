@@ -105,3 +105,7 @@ test("a rule that the size limit cuts is dropped, not shortened", () => {
   const start = all("Disallow: /a\n#").padEnd(ROBOTS_MAX_BYTES - "\nDisallow: /".length, "x");
   assert.deepEqual(parse(`${start}\nDisallow: /private\n`).rules, ["-/a"]);
 });
+
+test("every Sitemap line counts", () => {
+  assert.equal(parse(Array.from({ length: 5000 }, (_, n) => `Sitemap: /${n}.xml\n`).join("")).sitemaps.length, 5000);
+});

@@ -7,6 +7,7 @@ import {
   isCommand,
   isMostlyNoun,
   mayBeCommand,
+  namesRoutine,
   RECORD_NOUN,
   startsWithVerb,
   whole,
@@ -73,6 +74,8 @@ const SWITCH = /^(?:-?\d|true|false|on|off|yes|no|[yntf])$/i;
 const SETS = /^(?:set|change|switch|update|save|mark|make)(?: |$|status|state)/;
 /** As in `/exit.php`. With a parameter, such a page more often leads to another site. */
 const EXIT = whole("exit|quit|(?:good ?)?bye|(?:kill|destroy|close) ?session|session ?(?:end|kill|destroy|close)");
+/** As programs write names, and titles are not written. */
+const CODE_NAME = /^[a-z]+(?:_[a-z]|[A-Z])[^-]*$/;
 const STATIC_FILE = /\.(?:[cm]?js|css|map|png|gif|jpe?g|svg|webp|avif|ico|woff2?|ttf|otf|wasm)$/i;
 const DOCUMENT_FILE = /\.(?:x?html?|md|rst|txt|pdf|csv|zip|sql|c|h|cpp|go|rs|java|ts|rb|py)$/i;
 const ID = /^(?:\d+|[\da-f]{8}[\da-f-]{4,})$/i;
@@ -198,6 +201,7 @@ function commandInPath(parts: Parts): string | undefined {
       // Three capitals are a code, as in /airports/DEL.
       if ((isTitle && !isManaged(segments, at)) || isText || /^[A-Z]{3}$/.test(segment)) return false;
     }
+    if (isLast && !isFile && CODE_NAME.test(segment) && namesRoutine(words) && at <= manualAt) return true;
     // A title's slug has hyphens, as in /questions/7/remove-duplicates.
     const isCode = takesRecord ? isLast || !segment.includes("-") : afterId && !segment.includes("-");
     const hasObject = (afterId && isLast) || (takesRecord && !isMostlyNoun(words));
@@ -218,6 +222,7 @@ function commandInQuery(parts: Parts): string | undefined {
         const words = wordsOf(value);
         const isSection = isAlone && SECTION.test(words) && (name === "mode" || /^(?:index)?$/.test(page));
         if (READS.test(words) || isSection) return false;
+        if (namesRoutine(words) && name !== "mode" && name !== "a") return true;
         return isCommand(words) || hasVerb(words) || mayBeCommand(words) || (hasToken && hasAnyVerb(words));
       }
       if (NAMES_ROUTE.test(name))

@@ -93,6 +93,14 @@ const HAS_VERB = whole(`(?:\\S+ ){0,2}(?:${VERB}|${FOREIGN_VERB})(?: \\S+){0,2}|
 const MAY_BE_COMMAND = whole(`${VERB_OR_NOUN}(?: ${FILLER})?|${THING} ?${VERB_OR_NOUN}`);
 const STARTS_WITH_VERB = whole(`(?:${VERB}|${VERB_OR_NOUN}|${AGREED_VERB})(?: \\S+){0,2}`);
 const IS_MOSTLY_NOUN = whole(MOSTLY_NOUN);
+/** Upkeep. A list in another order holds nothing new, so little is lost where sorting only shows one. */
+const UPKEEP = anyOf(`
+  re(?:index|load|fresh|pair|scan|order|sort|calc(?:ulate)?|populate|count|queue|set) optimi[sz]e prune clean(?:up)? vacuum
+  migrate merge convert expire invalidate sort(?:_?(?:asc|desc))? move_?(?:up|down)`);
+const LEADS_WITH_VERB = whole(
+  `(?!${MOSTLY_NOUN}\\b)(?:${VERB}|${VERB_OR_NOUN}|${UPKEEP})(?: \\S+)*(?<! (?:form|list|log|history|view|status|report|info|page))`,
+);
+const ENDS_WITH_VERB = whole(`(?:\\S+ )+(?:${VERB}|${UPKEEP})`);
 const HAS_ANY_VERB = new RegExp(`(?:^| )(?:${VERB}|${VERB_OR_NOUN}|${FORM_VERB})(?: |$)`);
 
 /** A verb alone or with an everyday object: "Delete this post", but not "Remove stains from wool". */
@@ -101,6 +109,8 @@ export const isCommand = (words: string): boolean => COMMAND.test(words);
 export const saysCommand = (words: string): boolean => isCommand(words) || FOREIGN_COMMAND.test(words);
 /** A verb with any short object, such as `delete_widget`. */
 export const hasVerb = (words: string): boolean => HAS_VERB.test(words) && !words.includes(" del ");
+/** For the name of a routine, whose object may be anything: `clear_poller_cache`, `item_movedown`. */
+export const namesRoutine = (words: string): boolean => LEADS_WITH_VERB.test(words) || ENDS_WITH_VERB.test(words);
 export const deletesSomething = (words: string): boolean => /^(?:delete|remove|destroy)(?: \S+){1,2}$/.test(words);
 export const mayBeCommand = (words: string): boolean => MAY_BE_COMMAND.test(words);
 export const startsWithVerb = (words: string): boolean => STARTS_WITH_VERB.test(words);

@@ -5,14 +5,14 @@ import { isOk } from "../../crawl/fetch/record.ts";
 import type { Visitor } from "../../crawl/fetch/visitor.ts";
 import { isFailure } from "../../crawl/rules/retries.ts";
 import { withoutFragment } from "../../web/url.ts";
-import { Lapses } from "./lapses.ts";
+import type { Lapses } from "./lapses.ts";
 import { LoginError, LoginTry } from "./login/attempt.ts";
 import { asPersonSees, bodyOfDom } from "./login/look.ts";
 import { CLOSED, type Sight, sightOf, viewKey } from "./login/marks.ts";
 import { FRESH_MS } from "./refusals.ts";
 import type { Session } from "./session.ts";
 import { isLogin, showsLogin } from "./signs.ts";
-import { type Turned, Turns } from "./turns.ts";
+import type { Turned, Turns } from "./turns.ts";
 import { markRefused, markSight } from "./warnings.ts";
 
 interface Outcome extends Browsed, Turned {
@@ -28,9 +28,14 @@ function refusalIn({ status, body }: PageAnswer): Outcome["denied"] {
   return status === 401 ? "data" : undefined;
 }
 
-export function browseAsMember(visitor: Visitor, session: Session, next: Browse): Browse {
+/** What lasts from one page to the next. */
+interface Memory {
+  turns: Turns;
+  lapses: Lapses;
+}
+
+export function browseAsMember(visitor: Visitor, session: Session, next: Browse, { turns, lapses }: Memory): Browse {
   const { spec, ports } = visitor;
-  const [turns, lapses] = [new Turns(), new Lapses(session)];
 
   async function run(page: Browsing): Promise<Outcome> {
     const { number, storage } = session.stored;
@@ -51,7 +56,7 @@ export function browseAsMember(visitor: Visitor, session: Session, next: Browse)
     const { result } = browsed;
     const leaves = "redirect" in result && isLogin(spec, session, result.redirect);
     const wantsLogin = leaves || ("dom" in result && showsLogin(spec, session, page.url, result.dom));
-    const renewed = storage !== undefined && (await session.carry(number, storage, left));
+    const renewed = storage !== undefined && denied !== "session" && (await session.carry(number, storage, left));
     const refused = !renewed && (wantsLogin || denied !== undefined);
     return { ...browsed, wantsLogin, denied: "dom" in result ? denied : undefined, renewed, refused };
   }

@@ -4,17 +4,20 @@ import { isOk } from "../../crawl/fetch/record.ts";
 import { blobKeys } from "../../crawl/stored/keys.ts";
 import { withoutFragment } from "../../web/url.ts";
 import { browseAsMember } from "./browse.ts";
+import { Lapses } from "./lapses.ts";
 import { CLOSED } from "./login/marks.ts";
 import { Refusals } from "./refusals.ts";
 import { type Seen, watchServed } from "./served.ts";
 import { Session } from "./session.ts";
 import { isRefusal } from "./signs.ts";
+import { Turns } from "./turns.ts";
 import { loginFailure, markRefused, markSight, refusedPages, unconfirmedSession } from "./warnings.ts";
 
 export const feature: Feature = {
   stages(visitor) {
     const { id, spec, ports } = visitor;
     const session = new Session(visitor);
+    const memory = { turns: new Turns(), lapses: new Lapses(session) };
     const seen: Seen = new WeakMap();
     return {
       async beforeStep(pass, signal) {
@@ -34,7 +37,7 @@ export const feature: Feature = {
         if (marks === CLOSED.marks) return markRefused(entry.url, findings);
         return findings?.rendering ? findings : markSight(session, entry.url, findings, marks);
       },
-      browse: (next) => browseAsMember(visitor, session, next),
+      browse: (next) => browseAsMember(visitor, session, next, memory),
       secrets: (urls) => ({ tokens: session.secrets, cookies: session.cookiesAround(...urls) }),
       afterFetch: () => session.save(),
     };

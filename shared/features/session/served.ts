@@ -7,7 +7,7 @@ import { contentTypeOf } from "../../web/types.ts";
 import { Lapses } from "./lapses.ts";
 import { CLOSED, type Sight, sightOf, viewKey } from "./login/marks.ts";
 import type { Session } from "./session.ts";
-import { isLogin, isRefusal } from "./signs.ts";
+import { isRefusal } from "./signs.ts";
 
 /** By an answer's body, how many marks it had. A guest's view that no login mended has those of `CLOSED`. */
 export type Seen = WeakMap<Buffer, number>;
@@ -34,8 +34,7 @@ export function watchServed(visitor: Visitor, session: Session, seen: Seen, next
 
   return async (request) => {
     const { url, purpose, method, signal } = request;
-    if (purpose !== "page" || method !== "GET" || !session.reaches(url) || isLogin(spec, session, url))
-      return next(request);
+    if (purpose !== "page" || method !== "GET" || !session.reaches(url)) return next(request);
     const { got, sight, lapsed } = await lapses.see<Reply>({
       key: viewKey("served", url),
       url: (await visitor.requester()).urlSecrets?.hide(url) ?? url,

@@ -1,0 +1,82 @@
+// Sites that refuse nobody, and show a guest's view to a session that has run out.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { crawlSite } from "../support/local.ts";
+import { html, moved, serveSite } from "../support/site.ts";
+import { FORM, numbered, PASSWORD } from "./club.ts";
+
+const [LOG_IN, LOG_OUT, NAME] = [
+  '<a href="/login">Log in</a>',
+  '<a href="/logout">Log out</a>',
+  '<p class="me">Ann</p>',
+];
+const LINKS = numbered("p", 11);
+
+/** A session lasts for `lasts` requests. `member` and `guest` are what their pages have besides a price. */
+async function serveShop(t, { member = "", guest = "", lasts = 6, scripted = false }) {
+  const left = new Map([["sid=given", lasts]]);
+  const isMember = ({ headers: { cookie } }) => left.get(cookie) > 0 && Boolean(left.set(cookie, left.get(cookie) - 1));
+  const view = (request) =>
+    isMember(request) ? `${html("trade", ...LINKS)}trade${member}` : `${html("list", ...LINKS)}list${guest}`;
+  const shell = '<body><script>fetch("/view").then(async (r) => (document.body.innerHTML = await r.text()))</script>';
+  const site = await serveSite(t, {
+    "/robots.txt": { status: 404 },
+    "/login": FORM,
+    "/session": ({ nth }) => {
+      left.set(`sid=${nth}`, lasts);
+      return moved("/home", 303, { "set-cookie": `sid=${nth}` });
+    },
+    "/home": (request) => (isMember(request) ? NAME + member : `Hello${guest}`),
+    "/view": view,
+    "*": scripted ? shell : view,
+  });
+  const login = { url: `${site.origin}/login`, form: { user: "ann", password: PASSWORD } };
+  return { ...site, login };
+}
+
+const titlesOf = ({ records }) => records.flatMap(({ title }) => title ?? []);
+const codesOf = ({ status }) => status.warnings.map(({ code }) => code);
+const exclude = ["**/login", "**/logout"];
+const cookies = (value) => [{ name: "sid", value, domain: "127.0.0.1" }];
+
+describe("a lapse is noticed and mended", { concurrency: 3 }, () => {
+  for (const [name, shop, success, spec] of [
+    ["where success is on every page", { member: NAME }, ".me"],
+    ["where success is only on the page after the login", { guest: LOG_IN }, ".me"],
+    ["where only that page shows it at all", {}, ".me"],
+    ["where only that page shows it, for one page at a time", {}, ".me", { concurrency: 1 }],
+    ["where only the link to log out goes", { member: LOG_OUT }],
+    ["in rendered pages", { member: NAME, guest: LOG_IN, scripted: true }, ".me", { render: true, concurrency: 2 }],
+  ]) {
+    test(name, async (t) => {
+      const site = await serveShop(t, shop);
+      const crawl = await crawlSite(t, site, { login: { ...site.login, success }, exclude, ...spec });
+      assert.deepEqual([titlesOf(crawl), codesOf(crawl)], [Array(12).fill("trade"), []]);
+    });
+  }
+});
+
+test("a session that lasts is confirmed once, where a lapse would show in the pages", async (t) => {
+  const site = await serveShop(t, { guest: LOG_IN, lasts: Infinity });
+  await crawlSite(t, site, { login: { ...site.login, success: ".me" }, concurrency: 1 });
+  // After the login, as a guest, and as the member.
+  assert.deepEqual([site.hits("/session"), site.hits("/home")], [1, 3]);
+});
+
+test("cookies that run out stop the crawl before a guest's page is recorded, and new ones go on", async (t) => {
+  const site = await serveShop(t, { member: LOG_OUT, guest: LOG_IN, lasts: 8 });
+  const spec = { id: "shop", exclude, concurrency: 1 };
+  const first = await crawlSite(t, site, { ...spec, cookies: cookies("given") });
+  assert.deepEqual([first.status.reason, titlesOf(first)], ["login", Array(8).fill("trade")]);
+  assert.match(first.status.detail, /cookies has run out/);
+  await fetch(`${site.origin}/session`, { redirect: "manual" });
+  const second = await crawlSite(t, site, { ...spec, cookies: cookies("1") }, { home: first.home });
+  assert.deepEqual([second.status.state, titlesOf(second)], ["finished", Array(12).fill("trade")]);
+});
+
+test("cookies that had run out before the crawl are warned of, unless they are no session's", async (t) => {
+  const site = await serveShop(t, { guest: LOG_IN });
+  const given = [cookies("stale"), [{ name: "lang", value: "de", domain: "127.0.0.1" }]];
+  const crawls = await Promise.all(given.map((one) => crawlSite(t, site, { exclude, cookies: one })));
+  assert.deepEqual(crawls.map(codesOf), [["session-unconfirmed"], []]);
+});
