@@ -37,10 +37,10 @@ const mayNotBuild = ({ id }: Crawl): ConflictError =>
       `grantOperate can start that, by a search from the command line or by POST /crawls/${id}/index`,
   );
 
-const isDenied = ({ cause }: Error): boolean => /^AccessDenied/.test((cause as Error | undefined)?.name ?? "");
+const isDenied = ({ message }: Error): boolean => message.includes("AccessDenied");
 
 /** Local builds that callers may have stopped waiting for, by run and pass. A failed one stays until it has been told. */
-const builds = new Map<string, Promise<unknown>>();
+const builds = new Map<string, Promise<boolean>>();
 
 async function build({ home }: Crawls, run: JobRun, options: IndexOptions & { again?: boolean }): Promise<void> {
   const { patienceMs, ...rest } = options;
@@ -48,21 +48,18 @@ async function build({ home }: Crawls, run: JobRun, options: IndexOptions & { ag
   const key = `${run.crawl.run} ${run.pass}`;
   const ended = new AbortController();
   // On AWS the work goes on by itself, and only the wait for it is ended.
-  const building = home.drive
-    ? (builds.get(key) ?? ensureJob(home, run, rest))
-    : ensureJob(home, run, { ...rest, signal: ended.signal });
+  const signal = home.drive ? rest.signal : ended.signal;
+  const building = builds.get(key) ?? ensureJob(home, run, { ...rest, signal }).then(() => builds.delete(key));
   if (home.drive) builds.set(key, building);
-  const isLate = await Promise.race([
-    building.then(() => false),
-    home.clock.sleep(patienceMs, ended.signal).then(() => true),
-  ])
-    .catch((error) => {
-      builds.delete(key);
-      throw error;
-    })
-    .finally(() => ended.abort());
-  if (isLate) throw new IndexPending(`the index of the crawl "${run.crawl.id}" is being built`);
-  builds.delete(key);
+  try {
+    if ((await Promise.race([building, home.clock.sleep(patienceMs, ended.signal)])) !== undefined) return;
+  } catch (error) {
+    builds.delete(key);
+    throw error;
+  } finally {
+    ended.abort();
+  }
+  throw new IndexPending(`the index of the crawl "${run.crawl.id}" is being built`);
 }
 
 async function ensureIndex(crawls: Crawls, run: JobRun, options: SearchOptions & { again?: boolean }): Promise<void> {
@@ -95,7 +92,6 @@ async function withIndex<T>(
   } catch (error) {
     if (!(error instanceof DamageError)) throw error;
     options.onNotice?.("The index is damaged, so it is built again.");
-    builds.delete(`${crawl.run} ${run.pass}`);
     await ensureIndex(crawls, run, { ...options, again: true });
     return use(run);
   }

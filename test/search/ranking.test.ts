@@ -53,13 +53,18 @@ test("a word is found in its other forms and spellings, in any script, and nothi
     ["猫", "我的猫很胖。"],
     ["データ", "このデータベースは速い。"],
     ["โรงเรียน", "เด็กไปโรงเรียนทุกวัน"],
+    ["trường", "Một trường học."],
     ["wifi", "On the Wi-Fi."],
     ["element", "Call `getElementById`."],
     ["path.join", "Use `os.path.join()`."],
     ["C++", "Written in C++."],
     ["404", "Ｅｒｒｏｒ ４０４"],
   ];
-  const decoys = { a: "The front of a pipeline in C.", b: "事件很多。", c: "[here](https://example.com/zeppelin)" };
+  const decoys = {
+    a: "The front of a pipeline in C.",
+    b: "事件很多。Đội trưởng.",
+    c: "[here](https://example.com/zeppelin)",
+  };
   const { paths } = await indexOf({ ...cases.map(([, text]) => text), ...decoys });
   for (const [at, [query]] of cases.entries()) assert.deepEqual(await paths(query), [String(at)], query);
   for (const query of ["frost", "zeppelin", "", '"', "*()"]) assert.deepEqual(await paths(query), [], query);

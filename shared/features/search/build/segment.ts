@@ -7,7 +7,7 @@ import { hashOf, type PageHead, packRecords, SLICES, type StoredPassage, sliceOf
 import { familyOf } from "../text/forms.ts";
 import { namesIn, nameTerm } from "../text/names.ts";
 import { type Passage, passagesOf } from "../text/passages.ts";
-import { eachToken, termsOf } from "../text/words.ts";
+import { termsOf, tokensOf } from "../text/words.ts";
 
 /** These bound a segment's memory. */
 const MAX = { bytes: 12 * 2 ** 20, terms: 120_000 };
@@ -27,10 +27,12 @@ const saturated = (count: number, length: number, usual: number): number =>
 class Term {
   passages = 0;
   lastPage = -1;
+  isName = false;
   /** Where its postings start and end in the log. */
   readonly spans: number[] = [];
-  /** In the page being read: its passage, its count in thousandths and its position or -1, for each time that it is met. */
-  met: number[] = [];
+  /** Where it was first and last met in the page being read, or -1. */
+  first = -1;
+  last = -1;
   /** How much of that page's title or address it is, or for a name, how surely it is the page's. */
   about = 0;
 }
@@ -45,7 +47,10 @@ export class SegmentBuilder {
   #passages = 0;
   /** Of the page being read. */
   #met: Term[] = [];
-  #names = new Set<Term>();
+  /** Four numbers for each time that a term is met: its passage, its count in thousandths, its position or -1, and its next time or -1. */
+  readonly #times: number[] = [];
+  #timesEnd = 0;
+  readonly #headings = new Map<string, Term[]>();
   #position = 0;
 
   get isFull(): boolean {
@@ -66,27 +71,49 @@ export class SegmentBuilder {
   };
 
   #meet(term: Term, passage: number, count: number, position = -1): void {
-    if (term.met.length === 0) this.#met.push(term);
-    term.met.push(passage, Math.round(1000 * count), position);
+    const times = this.#times;
+    const at = this.#timesEnd;
+    this.#timesEnd += 4;
+    times[at] = passage;
+    times[at + 1] = Math.round(1000 * count);
+    times[at + 2] = position;
+    times[at + 3] = -1;
+    if (term.first < 0) {
+      term.first = at;
+      this.#met.push(term);
+    } else times[term.last + 3] = at;
+    term.last = at;
   }
 
-  #eachTerm(text: string, visit: (term: Term, isWord: boolean) => void): void {
-    eachToken(text, (token) => {
-      let terms = this.#tokens.get(token);
-      if (!terms) {
-        const { words, wholes, parts } = termsOf(token);
-        terms = { words: words.map(this.#term), others: [...wholes, ...parts].map(this.#term) };
-        this.#tokens.set(detached(token), terms);
-      }
-      for (const term of terms.words) visit(term, true);
-      for (const term of terms.others) visit(term, false);
-    });
+  #termsOf(token: string): { words: Term[]; others: Term[] } {
+    let terms = this.#tokens.get(token);
+    if (!terms) {
+      const { words, wholes, parts } = termsOf(token);
+      terms = { words: words.map(this.#term), others: wholes.concat(parts).map(this.#term) };
+      this.#tokens.set(detached(token), terms);
+    }
+    return terms;
+  }
+
+  /** A heading is asked for again by each passage under it. */
+  #termsIn(heading: string): Term[] {
+    let terms = this.#headings.get(heading);
+    if (!terms) {
+      terms = [];
+      for (const token of tokensOf(heading)) terms.push(...this.#termsOf(token).words, ...this.#termsOf(token).others);
+      this.#headings.set(heading, terms);
+    }
+    return terms;
   }
 
   /** Returns its number of words. */
   #read(text: string, passage: number, count: number): number {
     const start = this.#position;
-    this.#eachTerm(text, (term, isWord) => this.#meet(term, passage, count, isWord ? this.#position++ : -1));
+    for (const token of tokensOf(text)) {
+      const { words, others } = this.#termsOf(token);
+      for (let at = 0; at < words.length; at++) this.#meet(words[at] as Term, passage, count, this.#position++);
+      for (let at = 0; at < others.length; at++) this.#meet(others[at] as Term, passage, count);
+    }
     return this.#position - start;
   }
 
@@ -94,17 +121,17 @@ export class SegmentBuilder {
     for (const [name, sureness] of namesIn(label)) {
       const text = nameTerm(name);
       if (!text) continue;
-      this.#names.add(this.#term(text));
-      this.#meet(this.#term(text), passage, weight * sureness);
+      const term = this.#term(text);
+      term.isName = true;
+      this.#meet(term, passage, weight * sureness);
     }
   }
 
   /** The shorter a title is, the more each of its words says what the page is about. */
   #about(text: string, weight: number): void {
-    const terms = new Set<Term>();
-    this.#eachTerm(text, (term) => terms.add(term));
+    const terms = new Set(this.#termsIn(text));
     for (const term of terms) {
-      if (term.met.length === 0) this.#meet(term, 0, 0);
+      if (term.first < 0) this.#meet(term, 0, 0);
       term.about = Math.max(term.about, weight / Math.sqrt(Math.max(2, terms.size)));
     }
   }
@@ -115,8 +142,8 @@ export class SegmentBuilder {
     // A defined term is a heading too, and its id is often its full name.
     const term = label && !label.depth ? [label.id?.includes(".") ? label.id : label.text.replace(/\(.*/s, "")] : [];
     const [own = "", ...outer] = [...term, ...headings.toReversed()];
-    this.#eachTerm(own, (term) => this.#meet(term, number, label ? COUNT.begins : COUNT.under));
-    for (const heading of outer) this.#eachTerm(heading, (term) => this.#meet(term, number, COUNT.outer));
+    for (const term of this.#termsIn(own)) this.#meet(term, number, label ? COUNT.begins : COUNT.under);
+    for (const heading of outer) for (const term of this.#termsIn(heading)) this.#meet(term, number, COUNT.outer);
     if (label)
       this.#name(
         label.text,
@@ -143,7 +170,8 @@ export class SegmentBuilder {
     );
     const lengths = passages.map((passage, number) => this.#passage(passage, number));
     for (const term of this.#met) this.#post(term, lengths);
-    [this.#met, this.#names, this.#position] = [[], new Set(), 0];
+    [this.#met, this.#timesEnd, this.#position] = [[], 0, 0];
+    this.#headings.clear();
 
     const lines: (PageHead | StoredPassage)[] = passages.map((one) => [one.text, one.headings, one.anchor ?? null]);
     const json = [[url, title ?? null], ...lines].map((line) => JSON.stringify(line)).join("\n");
@@ -156,15 +184,22 @@ export class SegmentBuilder {
 
   /** Writes what the page has of a term, as `layout.ts` describes. */
   #post(term: Term, lengths: number[]): void {
-    const [log, rest, { met }, isName] = [this.#log, this.#rest, term, this.#names.has(term)];
-    let [total, best, lastPassage, lastPosition] = [0, 0, 0, 0];
-    for (let start = 0, end = 0; start < met.length; start = end) {
-      const passage = met[start] as number;
-      let [count, words] = [0, 0];
-      for (; met[end] === passage; end += 3) {
-        const more = (met[end + 1] as number) / 1000;
+    const { isName } = term;
+    const log = this.#log;
+    const rest = this.#rest;
+    const times = this.#times;
+    let total = 0;
+    let best = 0;
+    let lastPassage = 0;
+    let lastPosition = 0;
+    for (let start = term.first, end = start; start >= 0; start = end) {
+      const passage = times[start] as number;
+      let count = 0;
+      let words = 0;
+      for (; end >= 0 && times[end] === passage; end = times[end + 3] as number) {
+        const more = (times[end + 1] as number) / 1000;
         count = isName ? Math.max(count, more) : count + more;
-        if (met[end + 2] !== -1) words++;
+        if (times[end + 2] !== -1) words++;
       }
       const weight = Math.round(
         UNIT * (isName ? count : saturated(count, lengths[passage] as number, USUAL_WORDS.passage)),
@@ -172,10 +207,11 @@ export class SegmentBuilder {
       rest.number(passage - lastPassage);
       rest.number(weight);
       rest.number(words);
-      for (let at = start + 2; at < end; at += 3) {
-        if (met[at] === -1) continue;
-        rest.number((met[at] as number) - lastPosition);
-        lastPosition = met[at] as number;
+      for (let at = start; at !== end; at = times[at + 3] as number) {
+        const position = times[at + 2] as number;
+        if (position === -1) continue;
+        rest.number(position - lastPosition);
+        lastPosition = position;
       }
       total += count;
       best = Math.max(best, weight);
@@ -191,7 +227,7 @@ export class SegmentBuilder {
     log.sized(rest.bytes, rest.length);
     term.spans.push(start, log.length);
     rest.length = 0;
-    term.met = [];
+    term.first = -1;
     term.about = 0;
     term.lastPage = this.#pages.length;
   }

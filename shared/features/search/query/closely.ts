@@ -21,7 +21,9 @@ type Match = [term: number, likeness: number];
 
 function gramsOf(word: string): string[] {
   const padded = ` ${folded(word)} `;
-  return Array.from({ length: padded.length - GRAM + 1 }, (_, at) => padded.slice(at, at + GRAM));
+  const grams: string[] = [];
+  for (let at = 0; at + GRAM <= padded.length; at++) grams.push(padded.slice(at, at + GRAM));
+  return grams;
 }
 
 function matcher({ terms }: Query): (token: string) => Match[] {
@@ -39,12 +41,16 @@ function matcher({ terms }: Query): (token: string) => Match[] {
     let matches = known.get(token);
     if (matches) return matches;
     const { words, wholes, parts } = termsOf(token);
-    matches = [...words, ...wholes, ...parts].flatMap((term) => byForm.get(term) ?? []);
+    matches = [];
+    for (const term of words.concat(wholes, parts)) matches.push(...(byForm.get(term) ?? []));
     // Shared runs of letters find a word in a compound, behind a prefix, or in another spelling.
-    const shares = new Map<number, number>();
-    for (const gram of new Set(words.flatMap(gramsOf)))
-      for (const [term, share] of byGram.get(gram) ?? []) shares.set(term, (shares.get(term) ?? 0) + share);
-    for (const [term, share] of shares) if (share >= LEAST_SHARE) matches.push([term, 0.9 * share]);
+    const shared = gramsOf(words.join(" ")).filter((gram) => byGram.has(gram));
+    if (shared.length > 0) {
+      const shares = new Map<number, number>();
+      for (const gram of new Set(shared))
+        for (const [term, share] of byGram.get(gram) ?? []) shares.set(term, (shares.get(term) ?? 0) + share);
+      for (const [term, share] of shares) if (share >= LEAST_SHARE) matches.push([term, 0.9 * share]);
+    }
     known.set(token, matches);
     return matches;
   };

@@ -68,7 +68,7 @@ export async function readQuery(index: Index, text: string): Promise<Query> {
     Math.log(1 + (Math.max(0, index.passages - passages) + 0.5) / (passages + 0.5)) ** 1.2;
 
   async function lookUp([term, { weight, isWeak }]: [string, { weight: number; isWeak: boolean }]) {
-    const likenessOf = likenessTo(term);
+    const likenessOf = likenessTo(term, text);
     const found: { entry: Entry; likeness: number }[] = [];
     for (const entry of await family(familyOf(term))) {
       const likeness = likenessOf(entry.term);

@@ -1,7 +1,7 @@
 // Ranks pages by their postings alone. A page scores for its title and its whole text, and for its best passage.
 import { UNIT } from "../layout.ts";
 import { SURE } from "../text/forms.ts";
-import { phraseOf } from "./phrases.ts";
+import { keepHolders, phraseFinder } from "./phrases.ts";
 import { eachPage, eachPassage } from "./postings.ts";
 import type { Query, Wanted } from "./query.ts";
 
@@ -54,14 +54,14 @@ function* bestFirst(scores: Float32Array): Generator<number> {
   }
 }
 
-export function rank({ terms, phrases: quoted }: Query, pages: number): Candidate[] {
+export function rank({ terms, phrases }: Query, pages: number): Candidate[] {
   const { own, most } = scorePages(terms, pages);
-  const phrases = quoted.map((words) => phraseOf(words, pages));
-  for (const phrase of phrases) for (let page = 0; page < pages; page++) if (!phrase.mayBeIn(page)) most[page] = 0;
+  if (phrases.length > 0) keepHolders(most, phrases.flat());
+  const passagesWith = phraseFinder(most);
 
   const listed = new Map<number, { scores: number[]; allowed?: Set<number> }>();
   for (const page of bestFirst(most)) {
-    const found = phrases.map((phrase) => phrase.passagesIn(page));
+    const found = phrases.map((words) => passagesWith(words, page));
     if (found.every(({ size }) => size > 0)) listed.set(page, { scores: [], allowed: found[0] });
     if (listed.size === SHORTLIST) break;
   }

@@ -7,8 +7,10 @@ export const SURE = 0.46;
 /** What a form is worth with the shortest stem, and more for each further letter; and the factors for its ending. */
 const LIKENESS = { stem: 0.6, longer: 0.13, eachLetterOfEnding: 0.92, byConsonants: [1.08, 0.85, 0.5], least: 0.4 };
 const LETTERS = /^[\p{L}\p{M}]+$/u;
-/** In the alphabets where an ending can be told by its vowel. */
-const CONSONANT = /[b-df-hj-np-tv-xzбвгджзклмнпрстфцчшщβγδζθκλμξπρτφχψ]/;
+/** Any letter but those with which endings begin: vowels, the Greek s, the suffixes of Arabic and Hebrew, and all of Korean. */
+const CONSONANT = /[^aeiouyаеиіоуыэюяьαεηιουωσاويهتنהוית\u0904-\u0914\p{M}\p{sc=Hangul}]/u;
+/** Only Vietnamese has these. Its words have no forms, and another accent makes another word. */
+const TONAL = /[\u1ea0-\u1ef9ơư]/i;
 
 const inflects = (plain: string): boolean => LETTERS.test(plain) && !isIdeographic(plain);
 
@@ -18,8 +20,9 @@ export function familyOf(term: string): string {
   return inflects(plain) ? plain.slice(0, STEM) : plain;
 }
 
-/** How well another term stands for this one: 1 if it is the same, and 0 if it is no form of it. */
-export function likenessTo(term: string): (other: string) => number {
+/** How well another term stands for this one of the query: 1 if it is the same, and 0 if it is no form of it. */
+export function likenessTo(term: string, query: string): (other: string) => number {
+  if (TONAL.test(query.normalize())) return (other) => Number(other === term);
   const plain = folded(term);
   const hasAccents = plain !== term.normalize("NFD");
   const hasForms = inflects(plain);

@@ -5,13 +5,16 @@ const IDEOGRAPH = String.raw`[[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}]&&[\p
 /** These have letters and no spaces, so only a dictionary finds their words. */
 const UNSPACED = String.raw`[[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]&&[\p{L}\p{M}]]`;
 const LETTERS = String.raw`[[\p{L}\p{N}\p{M}_\u00ad\u200d]--${IDEOGRAPH}--${UNSPACED}]{1,64}`;
-const TOKEN = new RegExp(
-  String.raw`(?:[cfCF]#|[cgCG]\+\+)(?!\w)|${LETTERS}(?:(?:[.\-]|::|->)${LETTERS}){0,7}|(${IDEOGRAPH})(?=(${IDEOGRAPH})?)|(${UNSPACED}{1,500})`,
-  "gv",
-);
+const SPACED = String.raw`(?:[cfCF]#|[cgCG]\+\+)(?!\w)|${LETTERS}(?:(?:[.\-]|::|->)${LETTERS}){0,7}`;
+const SPACED_TOKEN = new RegExp(SPACED, "gv");
+const TOKEN = new RegExp(`${SPACED}|(${IDEOGRAPH})(?=(${IDEOGRAPH})?)|(${UNSPACED}{1,500})`, "gv");
+const LACKS_SPACES = new RegExp(`[${IDEOGRAPH}${UNSPACED}]`, "v");
+/** Most tokens are one word, with nothing to take apart. */
+const SIMPLE = /^(?:[A-Z]?[a-z]+|[A-Z]+|\d+)$/;
 const STARTS_WITH_IDEOGRAPH = new RegExp(`^${IDEOGRAPH}`, "v");
 const JOINER = /[.-]>?|::/;
 const SEAM = /_+|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L}{3})(?=\d)/u;
+const MAY_HAVE_SEAM = /_|.[\p{Lu}\d]/u;
 const ASCII = /^[ -~]*$/;
 /** Marks that writers are free to leave out: soft hyphens, joiners, and the vowels of Arabic and Hebrew. */
 const OPTIONAL = /[\u0591-\u05c7\u064b-\u0652\u0670]|\u0640|\u00ad|\u200d|(?<=i)\u0307/g;
@@ -27,12 +30,22 @@ let segmenter: Intl.Segmenter | undefined;
 
 /** Tells of each token, and where it starts. One is a word, a name such as `os.path.join`, or an ideograph with the next. */
 export function eachToken(text: string, visit: (token: string, start: number) => void): void {
-  for (const { 0: token, 1: ideograph, 2: next = "", 3: unspaced, index } of text.matchAll(TOKEN)) {
+  const tokens = new RegExp(TOKEN);
+  for (let match = tokens.exec(text); match; match = tokens.exec(text)) {
+    const { 0: token, 1: ideograph, 2: next = "", 3: unspaced, index } = match;
     if (unspaced) {
       segmenter ??= new Intl.Segmenter("th", { granularity: "word" });
       for (const part of segmenter.segment(unspaced)) visit(part.segment, index + part.index);
     } else visit(ideograph ? ideograph + next : token, index);
   }
+}
+
+/** The same tokens without their places, which is much quicker. */
+export function tokensOf(text: string): string[] {
+  if (!LACKS_SPACES.test(text)) return text.match(SPACED_TOKEN) ?? [];
+  const tokens: string[] = [];
+  eachToken(text, (token) => tokens.push(token));
+  return tokens;
 }
 
 export const isIdeographic = (term: string): boolean => STARTS_WITH_IDEOGRAPH.test(term);
@@ -66,6 +79,7 @@ export interface Terms {
 }
 
 export function termsOf(token: string): Terms {
+  if (SIMPLE.test(token)) return { words: [token.toLowerCase()], wholes: [], parts: [] };
   if (isIdeographic(token)) {
     const [first = "", next] = token;
     return { words: [normal(first)], wholes: next ? [normal(token)] : [], parts: [] };
@@ -75,13 +89,16 @@ export function termsOf(token: string): Terms {
   const wholes = words.slice(0, -1).map((_, at) => words.slice(at).join("."));
   // "e-mail" is also written "email".
   if (words.length === 2 && /\p{L}-\p{L}/u.test(token)) wholes.push(words.join(""));
-  const inner = pieces.flatMap((piece) => piece.split(SEAM).map(normal));
-  const parts = [...inner, ...words.map((word) => word.replace(PARTICLE, ""))];
-  return { words, wholes, parts: [...new Set(parts)].filter((part) => part.length > 1 && !words.includes(part)) };
+  const parts = new Set(words.map((word) => word.replace(PARTICLE, "")));
+  for (const piece of pieces)
+    if (MAY_HAVE_SEAM.test(piece)) for (const part of piece.split(SEAM)) parts.add(normal(part));
+  return { words, wholes, parts: [...parts].filter((part) => part.length > 1 && !words.includes(part)) };
 }
 
 export function wordsOf(text: string): string[] {
   const words: string[] = [];
-  eachToken(text, (token) => words.push(...termsOf(token).words));
-  return words;
+  for (const token of tokensOf(text)) {
+    for (const piece of isIdeographic(token) ? [...token].slice(0, 1) : token.split(JOINER)) words.push(normal(piece));
+  }
+  return words.filter(Boolean);
 }
