@@ -154,6 +154,14 @@ for (const [name, html] of [
      ${times(4, (n) => `<div><h3><a href=/${n}>POT number ${n}</a></h3><p><a href=/maker>MAKER</a><p>PRICE $4<p><a href=/${n}>junk</a> <a href=/${n}.pdf>SHEET</a></div>`)}</main>`,
   ],
   [
+    "a carousel",
+    `<main><h1>TEA</h1>${text("GREEN")}<div class="carousel nav-dots"><div aria-hidden=true>${text("SLIDE", 3)}</div><div class=clone aria-hidden=true>${text("junk", 1)}</div></div></main>`,
+  ],
+  [
+    "a book's index, whose links repeat",
+    `<main><h1>TEA</h1><ul>${times(4, (n) => `<li><a href=/${n}>pot number ${n}</a><ul><li><a href=/${n}>LID</a></ul>`)}</ul></main>`,
+  ],
+  [
     "a wiki's page",
     `${ARTICLE}<meta name=generator content="MediaWiki 1.39"><main><h1>TEA</h1><div id=siteSub>junk</div><fieldset class=rcoptions>junk</fieldset>${text("GREEN")}
      <h2>ALSO<span class=mw-editsection>junk</span></h2><ul><li><a href=/c>COFFEE</a></ul><div class=printfooter>junk</div></main>`,

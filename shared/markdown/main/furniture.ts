@@ -135,7 +135,9 @@ export function isFurniture(element: Element, region: Element, weigh: Weigh): bo
   // An id inside the content, or on a section, is usually made from a heading's words.
   const label = wordsIn(isLoose && name !== "section" ? fullName : attribs.class);
   if (NOTES.test(label)) return false;
-  if (FURNITURE_WORD.test(label)) return true;
+  // A carousel is named for its arrows and dots.
+  if (FURNITURE_WORD.test(prose > 200 && /carousel|slider/.test(label) ? label.replace(/nav\w*|pag\w+/g, "") : label))
+    return true;
   if (isLoose && links > 4 && label.includes("footer")) return true;
   if (name === "div" && attribs.id === "respond" && fields > 0) return true;
   if (isLoose && name === "div" && FURNITURE_ID.test(attribs.id ?? "") && headings !== 1) {
@@ -153,8 +155,11 @@ export function isFurniture(element: Element, region: Element, weigh: Weigh): bo
     return true;
   if (isHeader && headings > 0 && (!isLoose || links < 2 || running > 0)) return false;
   if (name === "header" && element.parent === region && isLoose) return true;
-  if (isHeader && running > 0 && links < 5 && closest(element, ({ name }) => name === "article")) return false;
-  return (isAside || isHeader || DOUBTFUL_WORD.test(label)) && linked > prose * 2 && !label.includes("note");
+  if (isHeader && (running > 0 || linked > 100) && links < 5 && closest(element, ({ name }) => name === "article"))
+    return false;
+  return (
+    (isAside || isHeader || DOUBTFUL_WORD.test(label)) && links > 0 && linked > prose * 2 && !label.includes("note")
+  );
 }
 
 /** Takes out of the tree each element below `top` that `unwanted` picks. Code is left whole. */

@@ -59,7 +59,7 @@ export function kindOf({ url, claims }: { url: string; claims: Claims }, body: E
   if (uses(MANUAL_GENERATOR, MANUAL_CLASS)) return "manual";
   if (uses(THREAD_GENERATOR, THREAD_CLASS)) return "thread";
   if (!has(/newsarticle|blogposting/)) {
-    if (has(THREAD_TYPE) || THREAD_URL.test(url)) return "thread";
+    if (has(THREAD_TYPE) || THREAD_URL.test(url) || (types.has("comment") && url.includes("forum"))) return "thread";
     if (has(/^(?:techarticle|jobposting)$/)) return "manual";
     if (has(LIST_TYPE)) return "list";
     if (has(PRODUCT_TYPE)) return "product";

@@ -13,6 +13,8 @@ const CONTENT_NAME =
 const APART = words("sidebar footer modal popup drawer overlay cookies? consent privacy legal disclaimers? cart menu");
 /** In characters. A region with less has little but its heading. */
 const NEARLY_EMPTY = 200;
+/** So much running text beside the region is content, however much the region has. */
+const LONG_TEXT = 2500;
 
 export const isMain = ({ name, attribs }: Element): boolean => name === "main" || attribs.role === "main";
 const isApart = (element: Element): boolean => {
@@ -20,15 +22,26 @@ const isApart = (element: Element): boolean => {
   return element.name === "aside" || APART.test(label) || COMMENTS.test(label);
 };
 
-/** An open dialog hides the page behind it from screen readers, and from no one else. */
+/** A slide that waits its turn, or a summary that repeats its headline's link. */
+function isInView(element: Element, weigh: Weigh): boolean {
+  if (element.name === "a") return weigh(element).linked > 60;
+  const names = `${nameOf(element)} ${nameOf(parentOf(element) ?? element)}`;
+  return (
+    sizeOf(element, weigh) > 20 && /slide|carousel/i.test(names) && !/clone|duplicate/i.test(names) && !isApart(element)
+  );
+}
+
+/** `aria-hidden` hides a thing only from screen readers. An open dialog sets it on all of the page behind it. */
 export function uncover(body: Element, elements: Element[], weigh: Weigh): void {
   const isCovered = ({ attribs }: Element): boolean => attribs["aria-hidden"] === "true";
-  if (!elements.some((element) => isCovered(element) && weigh(element).prose > 0 && BLOCKS.has(element.name))) return;
+  const marked = elements.filter((element) => isCovered(element) && sizeOf(element, weigh) > 0);
+  for (const element of marked) if (isInView(element, weigh)) delete element.attribs["aria-hidden"];
+  if (!marked.some((element) => isCovered(element) && BLOCKS.has(element.name))) return;
   const parts = outermost(body, (element) => isCovered(element) || isLandmark(element));
   const covered = parts.filter((part) => !isLandmark(part) && !isApart(part));
   const open = weigh(body).prose - total(parts, (part) => weigh(part).prose);
-  if (total(covered, (part) => weigh(part).prose) > open)
-    for (const part of covered) delete part.attribs["aria-hidden"];
+  if (total(covered, (part) => weigh(part).prose) <= open) return;
+  for (const part of covered) delete part.attribs["aria-hidden"];
 }
 
 /** The elements that the page marks as its content, the most likely first. */
@@ -97,7 +110,8 @@ export function regionOf(body: Element, elements: Element[], weigh: Weigh): Elem
   const isEmpty = isMain(marked) && weigh(marked).code === 0 && sizeOf(marked, weigh) < NEARLY_EMPTY;
   const texts = beside.filter((element) => textIn(element) > 0);
   const outside = total(texts, textIn);
-  const goesOn = outside > Math.max(weigh(marked).running, sizeOf(marked, weigh) * 0.3, NEARLY_EMPTY);
+  const enough = Math.max(weigh(marked).running / 2, sizeOf(marked, weigh) * 0.3, NEARLY_EMPTY);
+  const goesOn = outside > (weigh(marked).code > 0 ? enough : Math.min(enough, LONG_TEXT));
   const isList = (element: Element): boolean =>
     weigh(element).images > 2 &&
     weigh(element).prose > NEARLY_EMPTY &&
