@@ -33,7 +33,7 @@ export interface Inquiry {
 }
 
 /** Those of its series and those with its seeds come first. Within each kind, the newest does. */
-async function otherCrawls(results: Results): Promise<{ other: Results; isAkin: boolean }[]> {
+export async function otherCrawls(results: Results): Promise<{ other: Results; isAkin: boolean }[]> {
   const { ports, crawl: own, spec } = results;
   const listed: Crawl[] = [];
   for await (const crawl of eachCrawl(ports)) {

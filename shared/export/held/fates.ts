@@ -16,6 +16,8 @@ export interface Holder {
   idsOf(page: StoredPage): string[];
   /** It has every page that was ever read, so a failed page that it lacks has never led anywhere. */
   hasEveryPage?: boolean;
+  /** Its rows come from pages and lack their titles, which earlier crawls must then tell. */
+  lacksTitles?: boolean;
   /** A URL outside the scope may still be the crawl's, as an image's or one that a hook wrote. */
   strays?: boolean;
 }

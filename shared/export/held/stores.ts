@@ -62,7 +62,7 @@ function holderOfRows(job: Writing, rowsOf: Rows): Holder {
       yield last;
     }
   }
-  return { held, idsOf: idsInTable, hasEveryPage: HAS_EVERY_PAGE.includes(what) };
+  return { held, idsOf: idsInTable, hasEveryPage: HAS_EVERY_PAGE.includes(what), lacksTitles: what in URL_COLUMNS };
 }
 
 /** Rejects if the file must stay as it is. With `changed` it is meant to have only a few of the pages. */

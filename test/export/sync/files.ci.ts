@@ -45,6 +45,17 @@ test("a maintenance page replaces no file, in whatever way it stands in for the 
   }
 });
 
+test("nor does one from which the rules take an item", async (t) => {
+  const { night } = await nights(t);
+  const first = await night({ "/": ["/a", "/b"] });
+  const other = "<title>Gleich wieder da</title>";
+  for (const down of [{ "/": DOWN }, { "/": other }, { "/": moved("/down"), "/down": other }]) {
+    assert.match(await over(t, first, await night(down), "items", "a.csv"), /under maintenance/);
+  }
+  const { night: fresh } = await nights(t);
+  assert.equal(await over(t, await fresh({ "/": ["/a", "/b"] }), await fresh({}), "items", "a.csv"), "");
+});
+
 test("a list of ordinary links that breaks late replaces no file of any format", async (t) => {
   const { night } = await nights(t);
   const site = chained(["/", ...numbered(12)]);
