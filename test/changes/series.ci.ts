@@ -43,6 +43,20 @@ test("an item that may have moved to a page that failed is unknown, until that s
   assert.deepEqual([seen.items, seen.pages], [["new E 5"], ["new /3"]]);
 });
 
+test("an item that slides from one failed page of a list to the next is never gone", async (t) => {
+  const pages = { "/": shelf({ A: 1 }, "/2"), "/2": shelf({ B: 2 }) };
+  const { night } = await series(t, pages, { extract: [CARDS] });
+  await night({ "/2": FAILS });
+  assert.deepEqual((await night({ "/2": shelf({ C: 3 }, "/3"), "/3": FAILS })).items, ["new C 3"]);
+  assert.deepEqual((await night({ "/3": shelf({ B: 4 }) })).items, ["changed B 2 4"]);
+});
+
+test("a page that fails or is skipped, and is no part of the list, holds no news back", async (t) => {
+  const links = ["/17", "/?delete=5"];
+  const { night } = await series(t, { "/": shelf({ A: 1, B: 2 }, ...links), "/17": "A lamp" }, { extract: [CARDS] });
+  assert.deepEqual((await night({ "/": shelf({ A: 1 }, ...links), "/17": FAILS })).items, ["gone B 2"]);
+});
+
 test("a redirect to a login or to a page that fails hides a page, and is no change", async (t) => {
   const { night } = await series(
     t,

@@ -80,7 +80,7 @@ export async function* diffItems(
 ): AsyncGenerator<Verdict> {
   // The newer spec's rules go for both, so that a `key` works from the night on which it is added.
   const identify = identifier(newer.spec);
-  /** By list, for how many crawls one of its pages has been out of sight. An item may have moved there since. */
+  /** By rule, for how many crawls one of its pages has been out of sight. An item may have moved there since. */
   const gaps = new Map<number, number>();
   const isWhole = !isCutShort(status);
   const isOutOfSight = (page: string): boolean => doubts.inNewer.has(page);
@@ -88,17 +88,25 @@ export async function* diffItems(
   const isReplaced = (page: string): boolean => doubts.unseen.has(page);
 
   function noteGap(list: number, page: string): void {
-    const crawls = doubts.inNewer.get(page) ?? (doubts.lists.size && doubts.lists.get(listName(urlOfKey(page))));
-    if (crawls && crawls <= PATIENCE_CRAWLS) gaps.set(list, Math.max(crawls, gaps.get(list) ?? 0));
+    const crawls = doubts.inNewer.get(page);
+    if (!crawls) return;
+    doubts.lists.add(listName(urlOfKey(page)));
+    if (crawls <= PATIENCE_CRAWLS) gaps.set(list, Math.max(crawls, gaps.get(list) ?? 0));
   }
+
+  /** Within one paged list, it may also have slid on from one night's failed page to the next night's. */
+  const mayHaveMoved = ({ pages, crawls }: Version, list: number): boolean =>
+    !isWhole ||
+    (gaps.get(list) ?? 0) >= crawls ||
+    (crawls <= PATIENCE_CRAWLS && pages.some((page) => doubts.lists.has(listName(urlOfKey(page)))));
 
   function changeOf(old: Version | undefined, now: Version | undefined, list?: number): ItemDifference["change"] {
     if (now?.pages.every(isReplaced)) return "unknown";
     // Any item may lie in a damaged object.
     if ((!old && older.damage.length) || (!now && newer.damage.length)) return "unknown";
     if (now) return old ? "changed" : now.pages.every((page) => doubts.inOlder.has(page)) ? "unknown" : "new";
-    const mayHaveMoved = list !== undefined && (!isWhole || (gaps.get(list) ?? 0) >= (old as Version).crawls);
-    return mayHaveMoved || old?.pages.some(isOutOfSight) ? "unknown" : "gone";
+    const last = old as Version;
+    return last.pages.some(isOutOfSight) || (list !== undefined && mayHaveMoved(last, list)) ? "unknown" : "gone";
   }
 
   function unseenOf({ json, pages, crawls }: Version): KnownItem | undefined {

@@ -34,8 +34,15 @@ export class Doubts {
   readonly inNewer = new Map<string, number>();
   /** Pages whose items the older crawl could have missed. */
   readonly inOlder = new Set<string>();
-  /** By `listName`: the lists with a further page that has never answered. */
-  readonly lists = new Map<string, number>();
+  /** By `listName`: the paged lists of which the newer crawl could not see a page. */
+  readonly lists = new Set<string>();
+
+  miss(page: KnownPage): void {
+    this.inNewer.set(page.key, crawlsUnseen(page));
+    // One that the older crawl read is part of a list only if it had a list's items, which `diffItems` finds out.
+    if (hasFailed(page.record) || isGone(page.record) || page.unseen?.itemsHash)
+      this.lists.add(listName(page.record.url));
+  }
 
   remember(page: KnownPage, most = MAX_UNSEEN_CRAWLS): void {
     if (crawlsUnseen(page) <= most && this.unseen.size < MAX_UNSEEN_PAGES) this.unseen.set(page.key, page);
@@ -69,15 +76,13 @@ async function judge(before: KnownPage, after: StoredPage, newer: Results, doubt
   const isLost = hasMoved && (await leadsToFailure(newer, after));
   const change = isLost ? "unknown" : changeByRecords(before, after);
   if (isLost || hidesLinks(after, after.role, before)) {
-    doubts.inNewer.set(after.key, crawlsUnseen(before));
+    doubts.miss(before);
     if (tells(before) && !tells(after)) doubts.remember(before);
     // It does answer, and may do so in this way from now on.
     else if (tells(before) && change === "unknown") doubts.remember(before, PATIENCE_CRAWLS);
   }
   const hasSameWarning = after.record.warning !== undefined && after.record.warning === before.record.warning;
   if (hidesLinks(before, before.role, after) && !hasSameWarning) doubts.inOlder.add(after.key);
-  if (hasFailed(after.record) && isGone(before.record))
-    doubts.lists.set(listName(after.record.url), crawlsUnseen(before));
   return change;
 }
 
@@ -89,6 +94,7 @@ export async function* pairsOf(older: Results, newer: Results, status: Status, d
   for await (const [after, before] of paired(newer, older)) {
     const { url, parent = "" } = after.record;
     if (!before) {
+      if (hasFailed(after.record)) doubts.lists.add(listName(url));
       if (!isGone(after.record)) come.add(after, olderIsWhole);
       // Outside a series, nothing remembers what lay behind a page that failed.
       else if (failed.has(parent) && newer.spec.since === undefined) yield { after, change: "gone" };
@@ -105,15 +111,12 @@ export async function* pairsOf(older: Results, newer: Results, status: Status, d
   for await (const { page: after, isSure } of come.judged(newer, older)) {
     if (!isSure) doubts.inOlder.add(after.key);
     if (exists(after.record)) yield { after, change: isSure ? "new" : "unknown" };
-    else if (isSure && hasFailed(after.record)) {
-      doubts.remember(notThere(after));
-      doubts.lists.set(listName(after.record.url), 1);
-    }
+    else if (isSure && hasFailed(after.record)) doubts.remember(notThere(after));
   }
   const hasSameSeeds = isDeepStrictEqual(older.spec.seeds, newer.spec.seeds);
   for await (const { page: before, isSure } of absentPages(older, newer, status)) {
     if (!isSure) {
-      doubts.inNewer.set(before.key, crawlsUnseen(before));
+      doubts.miss(before);
       // The next crawl would take a request of an earlier spec for one of its own that is gone.
       if (before.key === before.record.url || hasSameSeeds) doubts.remember(before);
       else doubts.forgotten.add(before.key);
