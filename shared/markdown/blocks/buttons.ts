@@ -4,7 +4,7 @@ import { BLOCKS, closest, descendants, isHeading, oneLine, rawText, setChildren,
 
 const COMMAND = /^(?:(?:show|read|see|view|load) (?:more|less|all)|more|close|toggle|expand|collapse|menu)\b/i;
 /** An endpoint, a status code and its meaning, or a question. */
-const STATEMENT = /^(?:get|post|put|patch|delete|head|options|trace) ?\/|^[1-5](?:\d\d|xx) \p{L}|\S \S+ \S.*[?？]$/iu;
+const STATEMENT = /^(?:get|post|put|patch|delete|head|options|trace) ?\/|^[1-5](?:\d\d|xx) \p{L}|^\S+ \S+ \S.*[?？]$/iu;
 
 export const isCommand = (words: string): boolean => COMMAND.test(words);
 export const opensPopup = ({ attribs }: Element): boolean =>

@@ -1,5 +1,6 @@
 // What stands within the content of a shop, a forum or a listing, and is not its text.
 import { type Element, isTag } from "domhandler";
+import { nextElementSibling, prevElementSibling } from "domutils";
 import { isWithin } from "../../html/selectors/walk.ts";
 import {
   BLOCKS,
@@ -36,6 +37,9 @@ const LEADS_ELSEWHERE =
 const HIDDEN = /(?:^|\s)(?:hidden|hide|d-none|is-hidden)(?:\s|$)/;
 const SHOWN = /:(?:block|flex|grid|inline|table|contents)|\bd-\w\w-/;
 
+const neighboursOf = (element: Element): Element[] =>
+  [prevElementSibling(element), nextElementSibling(element)].filter((other) => other !== null);
+
 /** Controls, and what is shown only after a click. */
 function isControls(element: Element, label: string, weigh: Weigh): boolean {
   const { running, fields, choices, listed, heads } = weigh(element);
@@ -55,7 +59,7 @@ function isAside(element: Element, label: string, kind: Kind, weigh: Weigh): boo
   if (ELSEWHERE.test(label)) return true;
   const isColumn = element.name === "aside" || element.attribs.role === "complementary" || label.includes("sidebar");
   if (!isColumn || isNotes(element) || linked < prose / 5 || (kind === "product" && hasPrice(element))) return false;
-  return !element.parent?.children.some((other) => isTag(other) && other.name === "p");
+  return !neighboursOf(element).some(({ name }) => name === "p");
 }
 
 /** A link that is drawn as a button is a command too, unless it gives a file or is one of a list. */
@@ -73,7 +77,7 @@ const isUnseenLabel = (element: Element): boolean =>
   element.children.length === 1 &&
   /^\D{0,80}$/.test(textOf(element)) &&
   !closest(element, ({ name }) => name === "td" || name === "a") &&
-  !element.parent?.children.some((other) => isTag(other) && other.attribs["aria-hidden"] === "true");
+  !neighboursOf(element).some(({ attribs }) => attribs["aria-hidden"] === "true");
 
 /** A row of other products, each with a link, a picture and a price. */
 function isShelf(element: Element, weigh: Weigh): boolean {
@@ -86,10 +90,11 @@ function isShelf(element: Element, weigh: Weigh): boolean {
 
 /** The block that a heading such as "You may also like" opens. */
 function ledElsewhere(heading: Element, region: Element, weigh: Weigh): Element[] {
-  const text = oneLine(textOf(heading));
-  if (!LEADS_ELSEWHERE.test(text)) return [];
+  if (!LEADS_ELSEWHERE.test(oneLine(textOf(heading)))) return [];
   const block = closest(heading, (above) => above === region || sizeOf(above, weigh) > sizeOf(heading, weigh) + 30);
-  if (!block || block === region || !oneLine(textOf(block)).startsWith(text)) return [];
+  const firstOf = (parent: Element): Element | undefined =>
+    parent.children.find((child): child is Element => isTag(child) && sizeOf(child, weigh) > 0);
+  if (!block || block === region || weigh(block).own > 0 || !isWithin(heading, firstOf(block) ?? region)) return [];
   return weigh(block).links > 1 && weigh(block).running < 200 * weigh(block).links ? [block] : [];
 }
 
