@@ -84,7 +84,7 @@ async function scriptOf(app: AppName): Promise<Uint8Array> {
 function manual(): string[] {
   const names = readdirSync(path.join(ROOT, "docs")).filter((name) => name.endsWith(".md"));
   return names.map((name) =>
-    readFileSync(path.join(ROOT, "docs", name), "utf8").replace(/!?\[([^\]]*)\]\([^)]*\)/g, "$1"),
+    readFileSync(path.join(ROOT, "docs", name), "utf8").replace(/!?\[((?:[^[\]]|\[[^[\]]*\])*)\]\([^)]*\)/g, "$1"),
   );
 }
 
