@@ -8,6 +8,7 @@ import { quote } from "../../shared/spec/problems.ts";
 import { GARBLED, isGarbled, readTextFile } from "./text-file.ts";
 
 const MAX_BYTES = 64 * 2 ** 20;
+const COMMENT = /^[ \t]*(?:\/\/|# ).*/gm;
 const DELIMITERS = [",", ";", "\t", "|"];
 /** The layout is told from so many rows. */
 const SAMPLE_ROWS = 30;
@@ -17,7 +18,8 @@ interface Row {
   cells: string[];
 }
 
-function jsonRows(file: string, text: string): Example[] {
+function jsonRows(file: string, written: string): Example[] {
+  const text = written.replace(COMMENT, "");
   const lines = text.split("\n").map((content, index) => ({ content: content.trim(), where: `${file}:${index + 1}` }));
   const filled = lines.filter(({ content }) => content);
   const isLines = filled.length > 1 && /^\{.*\}$/s.test(filled[0]?.content ?? "");
@@ -26,7 +28,9 @@ function jsonRows(file: string, text: string): Example[] {
     try {
       rows = [parseJson(content)].flat();
     } catch (error) {
-      throw new UsageError(`${where}: the text ${messageOf(error)}`);
+      throw new UsageError(
+        `${where}: the text ${messageOf(error)}. Look for a comma too many, or a text without quotes`,
+      );
     }
     if (rows.every(isMapping)) return rows;
     throw new UsageError(`${where}: expected an object for each item, such as {"name": "Storm lamp"}`);

@@ -16,7 +16,7 @@ import type { Learnt, Lesson, Outcome } from "./page/types.ts";
 import { SpecText } from "./spec/edit.ts";
 import { mend } from "./spec/mend.ts";
 import { nextUrlOf, requestFor, withPaging } from "./spec/request.ts";
-import { newSpec, writeRule } from "./spec/write.ts";
+import { newSpec, withRendering, writeRule } from "./spec/write.ts";
 
 const MAX_ITEMS = 10;
 const MAX_FAULTS = 10;
@@ -95,7 +95,8 @@ async function fromLoaded(book: Book, entries: Entry[]): Promise<Learnt | undefi
       `The page loads its data from ${document.url}, so the spec asks for that, with no browser.`,
     ];
     const text = written === undefined ? undefined : new SpecText(written);
-    text?.set(["seeds", 0], seed);
+    if (text?.isOneLine(["seeds"])) text.set(["seeds"], [seed]);
+    else text?.set(["seeds", 0], seed);
     const yaml = text?.text ?? (await newSpec(spec, notes, { seeds: [seed], render: undefined, depth: undefined }));
     return { ...taught, yaml, notes, request: seed };
   }
@@ -122,5 +123,12 @@ export async function learn(lesson: Lesson): Promise<Outcome> {
   const outcome = await learnFrom({ ...lesson, pages });
   if ("failure" in outcome) return outcome;
   const { yaml, items, examples, agreeing, notes, request } = outcome;
-  return { yaml, items: items.slice(0, MAX_ITEMS), examples, agreeing, notes, request };
+  return {
+    yaml: request ? yaml : withRendering(yaml, lesson.spec),
+    items: items.slice(0, MAX_ITEMS),
+    examples,
+    agreeing,
+    notes,
+    request,
+  };
 }

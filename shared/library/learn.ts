@@ -1,3 +1,4 @@
+import path from "node:path";
 import type { Crawl as StoredCrawl } from "../crawl/stored/model.ts";
 import type { Learnt as Outcome } from "../learn/page/types.ts";
 import type { Crawls } from "../service/crawls.ts";
@@ -35,7 +36,9 @@ export async function learn(
   ]);
   const fetcher = options.fetcher === undefined ? undefined : adaptFetcher(options.fetcher);
   const examples = checkExamples(options.examples ?? []);
-  return resultOf(await learnLive(await writtenOf(spec), { ...options, fetcher, examples }));
+  const given = await writtenOf(spec);
+  given.spec.hooks &&= path.resolve(given.spec.hooks);
+  return resultOf(await learnLive(given, { ...options, fetcher, examples }));
 }
 
 export async function learnStored(

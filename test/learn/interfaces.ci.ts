@@ -128,3 +128,30 @@ test("with --render, the JSON that a page loads is taken if it can be had withou
     /JSON that the page loaded:\n +GET \S+\/api\?page=1 \(\d+ B\)/,
   );
 });
+
+test("a file with no seeds takes the URL beside it, and a crawl of one page gives a spec that runs on it", async (t) => {
+  const [{ origin }, cli] = [await serveSite(t, shop()), scratchCli(t)];
+  const { stdout } = await cli.ok("learn", cli.write("base.yaml", "robots: false # mine\n"), `${origin}/`, ...EXAMPLE);
+  assert.deepEqual([await crawled(cli, stdout), stdout.startsWith("robots: false # mine\n")], [lamps(5), true]);
+  await cli.ok("crawl", `${origin}/`, "--depth", 1, "--id", "one");
+  const spec = cli.write("one.yaml", (await cli.ok("learn", "--crawl", "one", ...EXAMPLE)).stdout);
+  assert.equal((await cli.exported("items", "--crawl", "one", "--spec", spec)).length, 3);
+});
+
+test("examples are read as a spreadsheet saves them, and a wrong file is refused with its cause", async (t) => {
+  const [{ origin }, cli] = [await serveSite(t, shop()), scratchCli(t)];
+  const learn = (name, text) => cli.run("learn", `${origin}/`, "--examples", cli.write(name, text));
+  const { stdout } = await learn(
+    "saved.csv",
+    "\ufeffMy lamps;\r\n\r\nname;price\r\n Lamp 1 ;21,5\r\n;\r\nLamp 2;2.25E+01\r\n",
+  );
+  assert.deepEqual(await crawled(cli, stdout), lamps(5));
+  const refusals = {
+    "a.csv": ["name,price\nLamp 1,21,5\n", /a.csv:2: "5" is under no heading/],
+    "a.jsonl": ['{"name":"a"}\n{"name":}\n', /a.jsonl:2: the text is not valid JSON/],
+  };
+  for (const [name, [text, cause]] of Object.entries(refusals)) {
+    const { code, stderr } = await learn(name, text);
+    assert.deepEqual([code, cause.test(stderr)], [2, true], stderr);
+  }
+});

@@ -114,3 +114,29 @@ test("a page that only an example names gets none of the spec's headers", async 
     ["hush", true, undefined],
   );
 });
+
+test("a request with no rule gets one, and a feed is learnt like a page", async () => {
+  const entry = (n) =>
+    `<item><title>Lamp ${n}</title><link>${SITE}/${n}</link><dc:creator>Maker ${n}</dc:creator><pubDate>1${n} Mar 2024</pubDate></item>`;
+  const feed = {
+    headers: { "content-type": "application/rss+xml" },
+    body: `<rss><channel><title>News</title>${many(3, entry)}</channel></rss>`,
+  };
+  const spec = `seeds:\n  - url: ${SITE}/\n    form: { q: lamp } # a search\n`;
+  const row = (n) => ({ title: `Lamp ${n}`, link: `${SITE}/${n}`, by: `Maker ${n}`, day: `2024-03-1${n}` });
+  const { yaml, all } = await learnFrom(feed, [row(1)], spec);
+  assert.deepEqual([all, yaml.startsWith(spec)], [times(3, row), true]);
+});
+
+test("a field of HTML or Markdown is found by its words", async () => {
+  const spec = specOf(".card", "h2", "{ select: .about, text: markdown }");
+  const examples = times(3, (n) => ({
+    name: `Lamp ${n}`,
+    price: `Made of **brass ${n}**.\n\nSee [the care notes](${SITE}/care).`,
+  }));
+  const html = shelf(
+    (n) =>
+      `<div class="card"><h2>Lamp ${n}</h2><div class="story"><p>Made of <b>brass ${n}</b>.<p>See <a href="/care">the care notes</a>.</div></div>`,
+  );
+  assert.equal((await learnFrom(html, examples, spec)).yaml, spec.replace(".about", ".story"));
+});

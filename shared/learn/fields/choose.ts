@@ -1,4 +1,5 @@
 // Picks a field's selector: the one that agrees with the examples, holds up on the other items, and costs the least.
+import { decodeHTML } from "entities/decode";
 import { isJsonPath, ruleOf, splitCssField } from "../../spec/fields.ts";
 import { stringifyJson } from "../../spec/json.ts";
 import type { Field, FieldRule } from "../../spec/types.ts";
@@ -64,6 +65,13 @@ function* keeping(old: FieldRule, { rule, cost }: Candidate): Generator<Candidat
   yield { rule: mended, cost };
 }
 
+/** What a page shows of a value that was kept as HTML or Markdown. */
+function withoutMarkup(value: string, text: FieldRule["text"]): string {
+  if (text === "html") return decodeHTML(value.replace(/<[^>]*>/g, " "));
+  if (text !== "markdown") return value;
+  return value.replace(/!\[[^\]]*\]\([^)]*\)|\]\([^)]*\)|^ *(?:#+|[-*>]|\d+\.) |\\(.)|[*_`[]/gm, "$1");
+}
+
 function candidatesFor(name: string, cases: Case[], old?: Field): { candidates: Candidate[]; shown: Case[] } {
   const known = new Map<string, Candidate>();
   const shown: Case[] = [];
@@ -71,7 +79,8 @@ function candidatesFor(name: string, cases: Case[], old?: Field): { candidates: 
   const skip = old && !FORMER.test(name) ? isStruck : undefined;
   let sources = 0;
   for (const one of cases) {
-    const { scope, value } = one;
+    const { scope } = one;
+    const value = old && typeof one.value === "string" ? withoutMarkup(one.value, ruleOf(old).text) : one.value;
     if (isBlank(value)) {
       shown.push(one);
       continue;

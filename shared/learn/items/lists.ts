@@ -8,7 +8,7 @@ import { isMapping } from "../../spec/parse/shape.ts";
 import type { Each } from "../../spec/types.ts";
 import { segmentOf } from "../fields/paths.ts";
 import { isBlank, type Values } from "../page/example.ts";
-import type { Sample, Scope } from "../page/sample.ts";
+import { kept, type Sample, type Scope } from "../page/sample.ts";
 import { type Spot, spotsIn, spotsOn } from "../page/spots.ts";
 import { isRepeated, massOf, membersOf, selectorOf } from "./groups.ts";
 
@@ -145,17 +145,17 @@ function markupList(first: Shown, spots: Spot[], scopes: Scope[], lone: boolean)
 }
 
 /** An object whose keys are ids is a list too. */
-function isCollection(value: unknown): boolean {
+const isCollection = kept((value: object): boolean => {
   if (Array.isArray(value)) return true;
-  const [first, second] = Object.values(value as object);
+  const [first, second] = Object.values(value);
   return isMapping(first) && isMapping(second) && Object.keys(first).join() === Object.keys(second).join();
-}
+});
 
 /** The paths to the collections around a spot, the innermost first. */
 export function* collectionsAround({ line, keys = [] }: Spot, top: unknown): Generator<string> {
   const segments = keys
     .slice(0, line.indexOf(top) + 1)
-    .map((key, at) => (isCollection(line[at]) ? "[*]" : segmentOf(key)));
+    .map((key, at) => (isCollection(line[at] as object) ? "[*]" : segmentOf(key)));
   for (const [at, segment] of segments.entries())
     if (segment === "[*]") yield `$${segments.slice(at).reverse().join("")}`;
 }

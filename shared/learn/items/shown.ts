@@ -27,5 +27,6 @@ export function shownOf(entries: Entry[]): Shown[] {
 
 export function notFound(name: string, { page, row }: Entry): string {
   const value = row[name];
-  return `the example for ${quote(name)}, ${typeof value === "string" ? quote(value) : stringifyJson(value).slice(0, 100)}, was not found on ${page.given.document.url}`;
+  const hint = value === page.given.asked ? `; to name its page, call it "_url"` : "";
+  return `the example for ${quote(name)}, ${typeof value === "string" ? quote(value) : stringifyJson(value).slice(0, 100)}, was not found on ${page.given.document.url}${hint}`;
 }

@@ -40,7 +40,9 @@ export function meaningsOf(example: unknown, setting: Setting): Typed[] {
   if (typeof example === "number" || typeof example === "bigint") return [{ type: "number", value: example }];
   if (typeof example === "boolean") return [{ type: "boolean", value: example }];
   if (typeof example !== "string") return [];
-  const text = example.trim();
+  const text = example.normalize("NFKC").trim();
+  // As a spreadsheet may write a number.
+  if (/^-?\d\.\d+e[-+]\d+$/i.test(text)) return [{ type: "number", value: Number(text) }];
   const read = (type: ValueType, ...locales: string[]): Typed[] =>
     [...new Set(locales.map((tag) => asType(type, text, { form: "text" }, { ...setting, locale: () => tag })))]
       .filter((value) => value !== undefined)

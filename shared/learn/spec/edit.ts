@@ -64,9 +64,19 @@ export class SpecText {
     return isScalar(node) ? String(node.value) : undefined;
   }
 
+  /** How many entries the list at a path has. */
+  countAt(path: Path): number {
+    const node = this.#along(path)[path.length];
+    return isSeq(node) ? node.items.length : Number(isNode(node) && !(isScalar(node) && node.value === null));
+  }
+
+  /** Whether a value can be replaced as a whole, with no comment lost. */
   isOneLine(path: Path): boolean {
-    const node = this.#along(path)[path.length] as Node;
-    return !this.text.slice(this.text.lastIndexOf(":", node.range?.[0]), endOf(this.text, node)).includes("\n");
+    const node = this.#along(path)[path.length];
+    return (
+      !isNode(node) ||
+      !this.text.slice(this.text.lastIndexOf(":", node.range?.[0]), endOf(this.text, node)).includes("\n")
+    );
   }
 
   #splice(start: number, end: number, text: string): void {

@@ -13,6 +13,8 @@ const SECRET = ["headers", "login", "cookies"];
 const NOT_COPIED = /^(?:seeds|extract|id|label|since|compare|keepLast|hooks|webhook.*)$/;
 const DEPTH_NOTE = "  # only the seeds; without this line, the whole site is crawled";
 
+const isPlain = (seeds: Spec["seeds"]): boolean => seeds.every((seed) => typeof seed === "string");
+
 /** What the spec sets that is no default. */
 async function settingsOf(spec: Spec, notes: string[]): Promise<Partial<Spec>> {
   const defaults: object = await parseSpec("localhost");
@@ -60,42 +62,51 @@ async function requestsOf(
   return requests;
 }
 
+/** The user's text with the rule in it. URLs that were given beside it become its seeds only if it has none. */
+function intoText(text: SpecText, { seeds }: Spec, rule: ExtractRule, requests?: (RequestRule | undefined)[]): string {
+  const own = text.countAt(["seeds"]);
+  const isWhole = requests && (own === 0 || own === seeds.length);
+  if (isWhole && isPlain(seeds) && text.isOneLine(["seeds"])) text.set(["seeds"], requests.filter(Boolean));
+  else if (isWhole && requests.every(Boolean)) {
+    for (const [index, request] of requests.entries()) {
+      const seed = seeds[index];
+      // Its loop and its URL stay as they are written.
+      text.change(
+        ["seeds", index],
+        seed,
+        typeof seed === "string" ? request : { ...seed, next: request?.next, items: request?.items },
+      );
+    }
+  } else {
+    if (own === 0) text.set(["seeds"], seeds);
+    text.set(["extract"], [rule]);
+  }
+  return text.text;
+}
+
 export async function writeRule(book: Book, rule: ExtractRule, shownOn: Opened[], notes: string[]): Promise<string> {
   const { spec, written, stored, pages } = book;
-  const isPlain = spec.seeds.every((seed) => typeof seed === "string");
   const text = written === undefined ? undefined : new SpecText(written);
   const found = await requestsOf(book, rule, (index) => text?.textAt(["seeds", index]) ?? String(spec.seeds[index]));
+  const isPaged = found?.some((one) => one?.next ?? one?.for);
   // A crawl that followed links has met the further pages by itself.
-  const requests =
-    !stored || (pages.length <= spec.seeds.length && found?.some((one) => one?.next ?? one?.for)) ? found : undefined;
-  const [{ sample }] = shownOn as [Opened];
-  const next =
-    rule.each && !stored && !requests?.some((one) => one?.next ?? one?.for) && (await nextLinkOf(spec, sample));
+  const requests = !stored || (pages.length <= spec.seeds.length && isPaged) ? found : undefined;
+  const next = rule.each && !stored && !isPaged && (await nextLinkOf(spec, (shownOn[0] as Opened).sample));
   if (next)
     notes.push(`The spec does not go on to ${next}. If the list does, make the seed a request with "next: auto".`);
-  if (text && requests && isPlain && text.isOneLine(["seeds"])) {
-    text.set(["seeds"], requests.filter(Boolean));
-    return text.text;
-  }
-  if (text && requests?.every(Boolean)) {
-    for (const [index, request] of (requests as RequestRule[]).entries()) {
-      const seed = spec.seeds[index];
-      if (typeof seed === "string") text.set(["seeds", index], request);
-      else {
-        if (request.next && !seed?.next) text.set(["seeds", index, "next"], request.next);
-        text.set(["seeds", index, "items"], request.items);
-      }
-    }
-    return text.text;
-  }
-  if (text) {
-    text.set(["extract"], [rule]);
-    return text.text;
-  }
-  // A stored request has lost its secrets, and its own rule would keep `extract` from applying.
+  if (text) return intoText(text, spec, rule, requests);
 
-  if (requests && isPlain) return newSpec(spec, notes, { seeds: requests.filter(Boolean), depth: undefined });
-  const seeds = isPlain ? spec.seeds : shownOn.map(({ given }) => given.asked);
+  // A stored request has lost its secrets, and its own rule would keep `extract` from applying.
+  if (requests && isPlain(spec.seeds))
+    return newSpec(spec, notes, { seeds: requests.filter(Boolean), depth: undefined });
+  const seeds = isPlain(spec.seeds) ? spec.seeds : shownOn.map(({ given }) => given.asked);
   if (stored || spec.depth !== undefined) return newSpec(spec, notes, { seeds, extract: [rule] });
   return (await newSpec(spec, notes, { seeds, depth: 1, extract: [rule] })).replace(/^depth: 1$/m, `$&${DEPTH_NOTE}`);
+}
+
+/** Rules that were learnt from a rendered page need one, also where only a flag asked for it. */
+export function withRendering(yaml: string, { render }: Spec): string {
+  const text = new SpecText(yaml);
+  if (render && !text.countAt(["render"])) text.set(["render"], render.when === "always" || render.when);
+  return text.text;
 }
