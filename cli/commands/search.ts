@@ -5,6 +5,7 @@ import { labelOption } from "../input/which-crawl.ts";
 import { examples, homeOptions, withCrawls } from "../terminal/context.ts";
 import { hitLines } from "../terminal/hits.ts";
 import { say } from "../terminal/terminal.ts";
+import { collectSooner } from "../terminal/tuning.ts";
 
 type Flags = HomeOptions & { crawl?: string; label?: string; limit?: number; json?: boolean };
 
@@ -14,6 +15,7 @@ async function search(words: string[], flags: Flags): Promise<void> {
   const query = words.join(" ");
   const options = { limit: flags.limit, named: asFlag, onNotice: say };
   checkSearch(query, options);
+  collectSooner();
   await withCrawls(flags, async (crawls) => {
     const crawl = await crawls.find(flags.crawl, flags.label);
     const onProgress = progressTeller("building the index", crawls.home.clock, say);

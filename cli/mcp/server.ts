@@ -6,6 +6,7 @@ import { messageOf } from "../../shared/errors.ts";
 import { Crawls } from "../../shared/service/crawls.ts";
 import { createRunner } from "../server/runner.ts";
 import { say } from "../terminal/terminal.ts";
+import { collectSooner } from "../terminal/tuning.ts";
 import { crawlTools } from "./crawl-tools.ts";
 import { readTools } from "./read-tools.ts";
 import type { Agency } from "./tool.ts";
@@ -22,6 +23,7 @@ export function createMcpServer(agency: Agency): McpServer {
 
 /** Serves until the client leaves or the signal aborts. It takes up no crawl by itself, since one may have hooks. */
 export async function serveMcp(home: Home, allowPrivate: boolean, interrupted: AbortSignal): Promise<void> {
+  collectSooner();
   const stop = new AbortController();
   const stopped = new Promise((resolve) => stop.signal.addEventListener("abort", resolve));
   interrupted.addEventListener("abort", () => stop.abort());

@@ -10,7 +10,7 @@ import { type Passage, passagesOf } from "../text/passages.ts";
 import { termsOf, tokensOf } from "../text/words.ts";
 
 /** These bound a segment's memory. */
-const MAX = { bytes: 12 * 2 ** 20, terms: 120_000 };
+const MAX = { bytes: 8 * 2 ** 20, terms: 80_000 };
 
 /** How often a word counts for a passage, if it is in a heading: one that it begins with, lies under, or lies further under. */
 const COUNT = { begins: 2, under: 1, outer: 0.4, inLink: 0.3 };

@@ -4,11 +4,13 @@
 const IDEOGRAPH = String.raw`[[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}]&&[\p{L}\p{N}]]`;
 /** These have letters and no spaces, so only a dictionary finds their words. */
 const UNSPACED = String.raw`[[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]&&[\p{L}\p{M}]]`;
-const LETTERS = String.raw`[[\p{L}\p{N}\p{M}_\u00ad\u200d]--${IDEOGRAPH}--${UNSPACED}]{1,64}`;
-const SPACED = String.raw`(?:[cfCF]#|[cgCG]\+\+)(?!\w)|${LETTERS}(?:(?:[.\-]|::|->)${LETTERS}){0,7}`;
-const SPACED_TOKEN = new RegExp(SPACED, "gv");
-const TOKEN = new RegExp(`${SPACED}|(${IDEOGRAPH})(?=(${IDEOGRAPH})?)|(${UNSPACED}{1,500})`, "gv");
-const LACKS_SPACES = new RegExp(`[${IDEOGRAPH}${UNSPACED}]`, "v");
+const LETTER = String.raw`[\p{L}\p{N}\p{M}_\u00ad\u200d]`;
+const nameOf = (letter: string): string =>
+  String.raw`(?:[cfCF]#|[cgCG]\+\+)(?!\w)|${letter}{1,64}(?:(?:[.\-]|::|->)${letter}{1,64}){0,7}`;
+const SPACED_TOKEN = new RegExp(nameOf(LETTER), "gv");
+/** It takes long to compile, so it is kept for a text that has a character of these blocks. */
+const ANY_TOKEN = `${nameOf(`[${LETTER}--${IDEOGRAPH}--${UNSPACED}]`)}|(${IDEOGRAPH})(?=(${IDEOGRAPH})?)|(${UNSPACED}{1,500})`;
+const MAY_LACK_SPACES = /[\u0e00-\u109f\u1780-\u19ff\u2e80-\uffff]/;
 /** Most tokens are one word, with nothing to take apart. */
 const SIMPLE = /^(?:[A-Z]?[a-z]+|[A-Z]+|\d+)$/;
 const STARTS_WITH_IDEOGRAPH = new RegExp(`^${IDEOGRAPH}`, "v");
@@ -30,7 +32,7 @@ let segmenter: Intl.Segmenter | undefined;
 
 /** Tells of each token, and where it starts. One is a word, a name such as `os.path.join`, or an ideograph with the next. */
 export function eachToken(text: string, visit: (token: string, start: number) => void): void {
-  const tokens = new RegExp(TOKEN);
+  const tokens = MAY_LACK_SPACES.test(text) ? new RegExp(ANY_TOKEN, "gv") : new RegExp(SPACED_TOKEN);
   for (let match = tokens.exec(text); match; match = tokens.exec(text)) {
     const { 0: token, 1: ideograph, 2: next = "", 3: unspaced, index } = match;
     if (unspaced) {
@@ -42,13 +44,13 @@ export function eachToken(text: string, visit: (token: string, start: number) =>
 
 /** The same tokens without their places, which is much quicker. */
 export function tokensOf(text: string): string[] {
-  if (!LACKS_SPACES.test(text)) return text.match(SPACED_TOKEN) ?? [];
+  if (!MAY_LACK_SPACES.test(text)) return text.match(SPACED_TOKEN) ?? [];
   const tokens: string[] = [];
   eachToken(text, (token) => tokens.push(token));
   return tokens;
 }
 
-export const isIdeographic = (term: string): boolean => STARTS_WITH_IDEOGRAPH.test(term);
+export const isIdeographic = (term: string): boolean => MAY_LACK_SPACES.test(term) && STARTS_WITH_IDEOGRAPH.test(term);
 
 function normal(word: string): string {
   if (ASCII.test(word)) return word.toLowerCase();
