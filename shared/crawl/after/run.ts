@@ -112,7 +112,8 @@ async function begin(run: JobRun): Promise<Place> {
 
 /** Notes that the round `ended` is done, and gives the next, of at most `width` shares. None means that the job is done. */
 export async function nextRound(run: JobRun, width: number, ended?: Round): Promise<Round | undefined> {
-  let place: Place = { ...((await readPlace(run)) ?? (await begin(run))), error: undefined };
+  const stored = await readPlace(run);
+  let place: Place = { ...(stored?.groups.length ? stored : await begin(run)), error: undefined };
   if (ended?.stage === place.stage && ended.from <= place.done) place.done = Math.max(place.done, ended.to);
   const stages = run.job.stages.length;
   while (place.stage < stages && place.done >= place.shares) place = await enter(run, place, place.stage + 1);
@@ -126,12 +127,6 @@ export async function runShare(run: JobRun, stage: number, share: number): Promi
   // Another runner has gone past it, or the job was forgotten and starts again.
   if (place?.stage !== stage) return;
   await (run.job.stages[stage] as Stage).run(await workOf(run, place), share);
-}
-
-/** For whoever waits. The next round takes it back. */
-export async function noteFailure(run: JobRun, error: string | undefined): Promise<void> {
-  const place = await readPlace(run);
-  if (place) await putPlace(run, { ...place, error });
 }
 
 export async function stateOf(run: JobRun): Promise<JobState> {
@@ -167,7 +162,9 @@ export async function runJob(run: JobRun, { signal, onProgress }: RunOptions = {
 export async function giveUp(run: JobRun, cause: unknown): Promise<void> {
   const { ports, crawl, pass, name, job } = run;
   const error = messageOf(cause).slice(0, 500);
-  await noteFailure(run, error);
+  const place = await readPlace(run);
+  // For whoever waits. The next round takes it back.
+  await putPlace(run, { groups: [], stage: 0, done: 0, shares: 0, ...place, error });
   const store = ports.store(crawl.run);
   const warning = {
     code: `${name}-failed`,
