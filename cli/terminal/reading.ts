@@ -1,9 +1,9 @@
 // What the commands that read a whole crawl share.
-import { setFlagsFromString } from "node:v8";
 import type { Results } from "../../shared/crawl/read/results.ts";
 import type { Crawls } from "../../shared/service/crawls.ts";
 import { EXIT } from "./context.ts";
 import { say } from "./terminal.ts";
+import { collectSooner } from "./tuning.ts";
 
 /** One damaged object costs only what it holds, but the command must not report success. */
 export function reportDamage({ message }: Error): void {
@@ -13,8 +13,7 @@ export function reportDamage({ message }: Error): void {
 
 /** Opens a crawl's results, and warns if they are not all that the spec asked for. */
 export async function readCrawl(crawls: Crawls, id?: string, label?: string): Promise<Results> {
-  // A walk makes garbage fast, and V8 would let the heap grow to four times what is live before it collects.
-  setFlagsFromString("--heap-growing-percent=50");
+  collectSooner();
   const crawl = await crawls.find(id, label);
   const { state } = await crawls.status(crawl);
   if (state !== "finished")
