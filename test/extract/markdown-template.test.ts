@@ -47,6 +47,14 @@ test("a smaller site has no template", async (t) => {
   assert.match((await (await exported(t, 19)).rows())[0].row.markdown, /Imprint/);
 });
 
+test("a footer goes with its date, and a page's own links stay under a common heading", async () => {
+  const end = (n) => `<div><h2>See also</h2><a href=/a${n}>Quay ${n}a</a> <a href=/b${n}>Quay ${n}b</a></div>
+    <div><p>This page was last changed on the ${n}th of May, at noon.</p><a href=/p>Privacy</a> <a href=/i>Imprint</a></div>`;
+  const pages = range(20).map((n) => documentOf(`<div>${quay(n).repeat(3)}</div>${end(n)}`));
+  const { markdown } = await toMarkdown(pages[0], { template: templateOf(pages.map((page) => marksOf(page))) });
+  assert.match(markdown, /## See also\n\n.*Quay 0b.*\n$/);
+});
+
 test("pages that differ in a word keep the text that they share", async () => {
   const about =
     "<p>This rope is laid from three strands of hemp, and <a href=/care>wants care</a> in the wet.</p>".repeat(9);

@@ -9,6 +9,8 @@ import { sizeOf, total, type Weigh } from "./weigh.ts";
 const MAX_MARKS = 2000;
 /** In characters. A menu may name the page, and those before and after it. */
 const MAX_OWN_PROSE = 300;
+/** A footer may say when the page was last changed. */
+const MAX_OWN_LINE = 80;
 
 /** FNV-1a. */
 function mix(seed: number, text: string): number {
@@ -26,12 +28,14 @@ export function marksIn(body: Element): number[] {
 /** In characters, what an element holds of the template, and of the page's own text. */
 interface Shares {
   common: number;
+  /** A count of texts. */
+  commonLinks: number;
   own: number;
   ownProse: number;
   hasHeadline: boolean;
 }
 
-const none = (): Shares => ({ common: 0, own: 0, ownProse: 0, hasHeadline: false });
+const none = (): Shares => ({ common: 0, commonLinks: 0, own: 0, ownProse: 0, hasHeadline: false });
 
 function sharesIn(body: Element, isCommon: (mark: number) => boolean): Map<Element, Shares> {
   const shares = new Map<Element, Shares>();
@@ -39,8 +43,10 @@ function sharesIn(body: Element, isCommon: (mark: number) => boolean): Map<Eleme
     const sum = none();
     for (const child of element.children) {
       const text = isText(child) ? child.data.trim() : "";
-      if (text.length > 1 && isCommon(mix(path, text))) sum.common += text.length;
-      else if (text.length > 1) {
+      if (text.length > 1 && isCommon(mix(path, text))) {
+        sum.common += text.length;
+        if (isLinked) sum.commonLinks++;
+      } else if (text.length > 1) {
         sum.own += text.length;
         if (!isLinked) sum.ownProse += text.length;
       } else if (isTag(child) && !isSilent(child)) {
@@ -50,6 +56,7 @@ function sharesIn(body: Element, isCommon: (mark: number) => boolean): Map<Eleme
           isLinked || (child.name === "a" && "href" in child.attribs),
         );
         sum.common += part.common;
+        sum.commonLinks += part.commonLinks;
         sum.own += part.own;
         sum.ownProse += part.ownProse;
         sum.hasHeadline ||= part.hasHeadline;
@@ -73,14 +80,13 @@ export function dropTemplate(body: Element, template: number[], weigh: Weigh): b
   const sharesOf = (element: Element): Shares => all.get(element) ?? none();
   const page = sharesOf(body);
   const isTemplate = (block: Element): boolean => {
-    const { common, own, ownProse, hasHeadline } = sharesOf(block);
+    const { common, commonLinks, own, ownProse, hasHeadline } = sharesOf(block);
     const { links, code, running } = weigh(block);
-    if (common === 0 || hasHeadline || code > 0 || ((ownProse > 0 || links < 4) && hasPrice(block))) return false;
+    if (commonLinks === 0 || hasHeadline || code > 0 || ((ownProse > 0 || links < 4) && hasPrice(block))) return false;
     // Pages that differ in a word or two share their content as well.
     if (running > MAX_OWN_PROSE * 2 && running > weigh(body).running / 2) return false;
-    const isMenu =
-      links > 1 && ownProse < MAX_OWN_PROSE && running <= common && (ownProse < page.ownProse / 2 || own < common * 8);
-    return links > 0 && own < page.own && (own < common / 4 || isMenu);
+    const isMenu = commonLinks > 1 && ownProse < MAX_OWN_PROSE && running <= common + MAX_OWN_LINE;
+    return own < page.own && (own < common / 4 || (isMenu && (ownProse < page.ownProse / 2 || own < common * 8)));
   };
   let isChanged = false;
   for (let parent: Element | undefined = body; parent && weigh(parent).own === 0; ) {
