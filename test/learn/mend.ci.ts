@@ -41,6 +41,12 @@ test("a selector that still matches, but the wrong thing, is replaced", async ()
   assert.equal((await learnFrom(html, lastNight, OLD)).agreeing, 6);
 });
 
+test("an example that is a number gives a field of text its type", async () => {
+  const html = shelf((n, cost) => `<div class="card"><h2>Lamp ${n}</h2><b class="now">${cost}</b></div>`);
+  const { yaml } = await learnFrom(html, lastNight, specOf(".card", "h2", ".cost"));
+  assert.equal(yaml, specOf(".card", "h2", "{ select: .now, type: number }"));
+});
+
 test("a field that the page has lost is named", async () => {
   const html = shelf((n) => `<div class="tile"><h2>Lamp ${n}</h2></div>`);
   await assert.rejects(learnFrom(html, lastNight, OLD), /extract\[0\]: the example for "price", 20.5, was not found/);

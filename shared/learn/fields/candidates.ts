@@ -8,7 +8,9 @@ import { isWhole, kept, type Sample, type Scope, textIn } from "../page/sample.t
 import { firstLeaf, jsonSpots, leavesOf, type Spot, spotsIn } from "../page/spots.ts";
 import { pathsFor } from "./paths.ts";
 import { patternsFor } from "./patterns.ts";
-import { type Costed, selectorsFor, stepsOf, xpathsFor } from "./selectors.ts";
+import { selectorsFor } from "./selectors.ts";
+import { type Costed, stepsOf } from "./steps.ts";
+import { xpathsFor } from "./xpaths.ts";
 
 export interface Candidate {
   rule: FieldRule;

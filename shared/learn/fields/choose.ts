@@ -34,7 +34,7 @@ interface Attempt {
 }
 
 /** What one example that is not met, and odd values on all other items, weigh beside a selector's cost. */
-const WEIGHTS = { missed: 100, odd: 40, foreign: 4, ambiguous: 1.2, fromPage: 6 };
+const WEIGHTS = { missed: 100, odd: 40, foreign: 4, ambiguous: 1.2, fromPage: 6, retyped: 20 };
 /** Candidates are made from so many examples, and at most so many are tried. */
 const MAX_SOURCES = 3;
 const MAX_TRIED = 1500;
@@ -63,6 +63,7 @@ function* keeping(old: FieldRule, { rule, cost }: Candidate): Generator<Candidat
   };
   if (old.regex) yield { rule: { ...mended, regex: old.regex }, cost: cost - 1 };
   yield { rule: mended, cost };
+  if (!mended.type && rule.type) yield { rule: { ...mended, type: rule.type }, cost: cost + WEIGHTS.retyped };
 }
 
 /** What a page shows of a value that was kept as HTML or Markdown. */

@@ -2,8 +2,8 @@
 import { isBlank, tidy } from "../page/example.ts";
 import { isStruck, kindOf, lineOf } from "../page/names.ts";
 import { kept, type Scope, textBeside, textIn } from "../page/sample.ts";
+import { singular } from "./labels.ts";
 import type { Read } from "./read.ts";
-import { singular } from "./selectors.ts";
 
 export interface Seen extends Read {
   scope: Scope;

@@ -2,7 +2,7 @@
 import { isMapping } from "../../spec/parse/shape.ts";
 import { isAbout } from "../page/names.ts";
 import type { Key, Spot } from "../page/spots.ts";
-import type { Costed } from "./selectors.ts";
+import type { Costed } from "./steps.ts";
 
 const INDEX_COST = 2;
 

@@ -1,6 +1,6 @@
 // Regular expressions that cut a value out of a longer text.
 import { isAbout } from "../page/names.ts";
-import type { Costed } from "./selectors.ts";
+import type { Costed } from "./steps.ts";
 
 const MAX_PART_LENGTH = 2000;
 const MAX_SHAPE_LENGTH = 30;

@@ -1,6 +1,7 @@
 // A page's repeated structures, and the selector for one.
 import { type AnyNode, type Element, isTag, type ParentNode } from "domhandler";
-import { type Costed, selectorsFor, stepsOf } from "../fields/selectors.ts";
+import { selectorsFor } from "../fields/selectors.ts";
+import { type Costed, stepsOf } from "../fields/steps.ts";
 import { classesOf, isFurniture, kindOf, lineOf, nameCost } from "../page/names.ts";
 import { kept, type Sample, type Scope, wordingOf } from "../page/sample.ts";
 

@@ -2,10 +2,10 @@
 import { type Element, Text } from "domhandler";
 import { ruleOf } from "../../spec/fields.ts";
 import type { ExtractRule, Field } from "../../spec/types.ts";
+import { labelOf } from "../fields/labels.ts";
 import { readerOf } from "../fields/read.ts";
-import { labelOf } from "../fields/selectors.ts";
-import { fold, isBlank } from "../page/example.ts";
-import { type Sample, type Scope, textBeside, wholeOf, wordingOf } from "../page/sample.ts";
+import { isBlank } from "../page/example.ts";
+import { type Sample, type Scope, textBeside, textIn, wholeOf } from "../page/sample.ts";
 import { spotsIn, spotsOn } from "../page/spots.ts";
 import { evidenceOf, type Fields, learnFields, spread } from "./fields.ts";
 import { kinOf } from "./kin.ts";
@@ -55,25 +55,31 @@ export async function withoutEmpty(fields: Fields["fields"], items: Scope[]): Pr
 }
 
 /** A table of properties repeats its rows, but each has a label of its own. */
-function hasOwnLabel(scope: Scope, name: string, value: unknown): boolean {
+function hasOwnLabel(scope: Scope, name: string, value: unknown, items: Scope[]): boolean {
   const [spot] = spotsIn(scope, value);
   if (!spot) return false;
   const lead = spot.part && spot.node?.data.split(spot.part)[0];
   const label = labelOf(lead ? new Text(lead) : textBeside(spot.line[0] as Element, "prev"), name);
-  return label?.isSure === true && wordingOf(scope.page).text.split(fold(label.text)).length <= 2;
+  if (!label?.isSure) return false;
+  const some = spread(items, MAX_ITEMS);
+  const labelled = some.filter((item) =>
+    item.parts.some((part) => textIn(item.page, part as Element).includes(label.text)),
+  );
+  return 2 * labelled.length <= some.length;
 }
 
 /** Whether an example is about its whole page, although something like a list holds it. */
-function isAboutPage({ scope, row }: Placed, isOneOfMany: boolean): boolean {
+function isAboutPage({ scope, row }: Placed, { items, placed }: List): boolean {
   const { page } = scope;
   const held = Object.entries(row).filter(([, value]) => spotsIn(scope, value).length);
   if (2 * held.length <= valuesOf(row).length) return true;
   const [[name, first], second] = held as [[string, unknown], unknown];
   if (!page.markup) return false;
-  if (!second && hasOwnLabel(scope, name, first)) return true;
+  // One row for each page is what a rule without `each` exports.
+  const isOneOfMany = placed.length > 1;
+  if (!second && (isOneOfMany || hasOwnLabel(scope, name, first, items))) return true;
   const longest = held.map(([, value]) => value).reduce((a, b) => (String(b).length > String(a).length ? b : a));
   const shown = spotsOn(page, longest).filter(({ attribute }) => !attribute);
-  // One row for each page is what a rule without `each` exports.
   if (isOneOfMany && shown.length > spotsIn(scope, longest).filter(({ attribute }) => !attribute).length) return true;
   const titles = ["title", "h1"].map((tag) => page.markup?.find(page.markup.root, tag, 2) ?? []);
   return titles.some(([title, other]) => !other && shown.some(({ line }) => line.includes(title)));
@@ -107,8 +113,7 @@ export async function learnRule(shown: Shown[], pages: Sample[]): Promise<Learni
     MAX_LIST_PAGES,
   ).map(wholeOf);
   const list = await findList(shown, others, false);
-  const mayBeList =
-    list?.placed.length === shown.length && !list.placed.some((one) => isAboutPage(one, shown.length > 1));
+  const mayBeList = list?.placed.length === shown.length && !list.placed.some((one) => isAboutPage(one, list));
   if (list && (isList || mayBeList)) {
     const learnt = await listRule(list, others);
     if (isList || learnt.isSound) return learnt;
