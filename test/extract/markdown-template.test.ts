@@ -55,6 +55,14 @@ test("a footer goes with its date, and a page's own links stay under a common he
   assert.match(markdown, /## See also\n\n.*Quay 0b.*\n$/);
 });
 
+test("a short text stays, though its wrapper has the template's links", async () => {
+  const page = (n) =>
+    `<div><h1>The quay with the number ${n}</h1><div><a href=/e>Edit</a> <a href=/h>History</a><p>Shut ${n} days.</div></div>`;
+  const pages = range(20).map((n) => documentOf(page(n)));
+  const { markdown } = await toMarkdown(pages[0], { template: templateOf(pages.map((one) => marksOf(one))) });
+  assert.match(markdown, /Shut 0 days/);
+});
+
 test("pages that differ in a word keep the text that they share", async () => {
   const about =
     "<p>This rope is laid from three strands of hemp, and <a href=/care>wants care</a> in the wet.</p>".repeat(9);

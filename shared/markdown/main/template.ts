@@ -85,13 +85,17 @@ export function dropTemplate(body: Element, template: number[], weigh: Weigh): b
     if (commonLinks === 0 || hasHeadline || code > 0 || ((ownProse > 0 || links < 4) && hasPrice(block))) return false;
     // Pages that differ in a word or two share their content as well.
     if (running > MAX_OWN_PROSE * 2 && running > weigh(body).running / 2) return false;
-    const isMenu = commonLinks > 1 && ownProse < MAX_OWN_PROSE && running <= common + MAX_OWN_LINE;
-    return own < page.own && (own < common / 4 || (isMenu && (ownProse < page.ownProse / 2 || own < common * 8)));
+    if (own >= page.own || ownProse * 2 > page.ownProse) return false;
+    return own < common / 4 || (commonLinks > 1 && ownProse < MAX_OWN_PROSE && running <= common + MAX_OWN_LINE);
   };
   let isChanged = false;
   for (let parent: Element | undefined = body; parent && weigh(parent).own === 0; ) {
     const blocks: Element[] = parent.children.filter(isTag).filter((child) => sizeOf(child, weigh) > 0);
-    const menus = blocks.map(isTemplate);
+    // The words that follow a bare headline are the page's, however few.
+    const afterHeadline = blocks.findIndex((block) => sharesOf(block).hasHeadline && weigh(block).running === 0) + 1;
+    const isOpening = (block: Element, at: number): boolean =>
+      at > 0 && at === afterHeadline && sharesOf(block).ownProse > 0;
+    const menus = blocks.map((block, at) => isTemplate(block) && !isOpening(block, at));
     const content = blocks.filter((block, at) => !menus[at] && sharesOf(block).own > 0);
     const [first, last] = [content[0], content.at(-1)];
     if (!first || !last) break;
