@@ -3,7 +3,7 @@ import { ConflictError, StoreError } from "../../errors.ts";
 import { jobsOf, loadJob } from "../../features/index.ts";
 import type { JobState } from "../after/job.ts";
 import { progressTeller } from "../after/progress.ts";
-import { forget, giveUp, type JobRun, noteFailure, Overtaken, type RunOptions, runJob, stateOf } from "../after/run.ts";
+import { forget, giveUp, type JobRun, Overtaken, type RunOptions, runJob, stateOf } from "../after/run.ts";
 import { counterOf, isWorking, toStatus } from "../read/status.ts";
 import { readDefinition } from "../stored/definition.ts";
 import type { Crawl, Status } from "../stored/model.ts";
@@ -65,9 +65,8 @@ export async function ensureJob(home: Home, run: JobRun, options: EnsureOptions 
     );
     return { state: "done" };
   }
-  if (again) await forget(run);
-  // So that the last try's failure is not taken for this one's.
-  else if ((await stateOf(run)).state === "failed") await noteFailure(run, undefined);
+  // After a failure too, so that it is not taken for this try's.
+  if (again || (await stateOf(run)).state === "failed") await forget(run);
   for (let started = false; ; await home.clock.sleep(POLL_MS, signal)) {
     signal?.throwIfAborted();
     const [state, now] = await Promise.all([stateOf(run), counterOf(home, crawl)]);
