@@ -1,6 +1,7 @@
 // The licence notices of the libraries whose code or declarations are inside a release.
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
+import { CHARACTER_MAPS } from "./character-maps.mjs";
 
 /** These ask for nothing but their notice. Any other stops the build, until someone has read it. */
 const PERMISSIVE = /^(MIT(-0)?|ISC|0BSD|BSD(-[23]-Clause)?|Apache-2\.0|BlueOak-1\.0\.0|Zlib|CC0-1\.0|Unlicense)$/;
@@ -28,6 +29,7 @@ function noticeOf(folder) {
 export function noticesOf(files) {
   const folders = files.flatMap((file) => /^.*[\\/]node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(file)?.[0] ?? []);
   const notices = [...new Set([...new Set(folders)].map(noticeOf))].sort();
-  const parts = ["Orbweaver's bundles and declarations hold parts of these libraries.", ...notices];
+  const maps = `Adobe's character maps, in each folder named cmaps\n\n${readFileSync(path.join(CHARACTER_MAPS, "LICENSE"), "utf8").trim()}`;
+  const parts = ["Orbweaver's bundles and declarations hold parts of these libraries.", ...notices, maps];
   return `${parts.join(`\n\n${"=".repeat(80)}\n`)}\n`;
 }

@@ -11,8 +11,8 @@ export interface DocumentJob {
 }
 
 async function convert({ format, document, encoding }: DocumentJob): Promise<Converted> {
-  if (format === "pdf") return (await import("../markdown/documents/pdf.ts")).pdfToMarkdown(document);
-  if (format === "docx") return (await import("../markdown/documents/docx.ts")).docxToMarkdown(document);
+  if (format === "pdf") return (await import("../markdown/documents/pdf/pdf.ts")).pdfToMarkdown(document);
+  if (format === "docx") return (await import("../markdown/documents/docx/docx.ts")).docxToMarkdown(document);
   const { markdownFile, textToMarkdown } = await import("../markdown/documents/text.ts");
   return (format === "text" ? textToMarkdown : markdownFile)(document, encoding);
 }

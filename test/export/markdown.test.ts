@@ -45,17 +45,13 @@ test("a PDF keeps its headings, paragraphs, lists and code, and loses its page n
   );
 });
 
-test("a PDF keeps a word's own hyphen, and tells of text that it cannot decode", async (t) => {
-  const japanese = line("ab", 600, { font: "J" });
-  const { markdown } = await crawlOf(t, {
-    "/part": asPdf(pdf([line("A tea-pot is a tea-", 700) + line("pot, and no kettle.", 688) + japanese])),
-    "/whole": asPdf(pdf([japanese])),
-  });
-  const { rows, said } = await markdown();
-  assert.deepEqual(Object.keys(rows), ["/part"]);
-  assert.equal(rows["/part"].markdown, "A tea-pot is a tea-pot, and no kettle.\n");
-  assert.match(said, /part: some of its text needs the character map UniJIS-UCS2-H/);
-  assert.match(said, /whole is unreadable: its text needs the character map/);
+test("a PDF keeps a word's own hyphen, and text that needs one of Adobe's character maps", async (t) => {
+  const page =
+    line("A tea-pot is a tea-", 700) +
+    line("pot, and no kettle.", 688) +
+    line("\\175\\005\\203\\066", 600, { font: "J" });
+  const { rows, said } = await (await crawlOf(t, { "/": asPdf(pdf([page])) })).markdown();
+  assert.deepEqual([rows["/"].markdown, said], ["A tea-pot is a tea-pot, and no kettle.\n\n紅茶\n", ""]);
 });
 
 test("docx, text and Markdown files have rows, however they were saved", async (t) => {

@@ -1,0 +1,113 @@
+// Paragraphs, lists and tables, as HTML.
+import { escapeUTF8 } from "entities";
+import { chosen, inlineReader, type Surroundings, symbolsOf } from "./inline.ts";
+import type { counterOf, Mark } from "./numbering.ts";
+import { child, isOn, setting, type Tag } from "./parts.ts";
+import { headingAt } from "./styles.ts";
+
+/** The bullets that say something. */
+const TELLING = /^[☐☑☒✓✔✗✘🗹🗷🗸🗶🗴]$/u;
+
+export interface Context extends Omit<Surroundings, "float"> {
+  count: ReturnType<typeof counterOf>;
+  /** The HTML of a picture, a diagram or a file that is set into this one. */
+  embedded(tag: Tag): string;
+}
+
+interface Block {
+  html: string;
+  element?: string;
+  mark?: Mark;
+}
+
+/** Those of these names, also inside content controls and other wrappers. */
+export function within(tags: Tag[], names: RegExp): Tag[] {
+  return tags.flatMap((tag) => {
+    if (names.test(tag.name)) return tag;
+    if (tag.name === "del" || tag.name === "moveFrom") return [];
+    return within(tag.name === "AlternateContent" ? chosen(tag) : tag.children, names);
+  });
+}
+
+/** Markdown counts only in plain digits. Any other label is written out after a bullet. */
+function itemOf({ label, isBullet, font }: Mark): { list: string; opening: string } {
+  const number = isBullet ? undefined : /^(\d{1,8})[.)]?$/.exec(label.trim())?.[1];
+  if (number) return { list: "ol", opening: `<li value="${number}"><p>` };
+  const shown = isBullet ? (TELLING.exec(symbolsOf(label, font))?.[0].replace("☒", "☑") ?? "") : label;
+  return { list: "ul", opening: `<li><p>${escapeUTF8(shown)} ` };
+}
+
+/** Word has only paragraphs with levels, so this puts lists, quotes and code around them. */
+function nested(blocks: Block[]): string {
+  const open: { level: number; list: string }[] = [];
+  let html = "";
+  const closeWhile = (test: (last: (typeof open)[number]) => boolean): void => {
+    for (let last = open.at(-1); last && test(last); last = open.at(-1)) html += `</li></${open.pop()?.list}>`;
+  };
+  blocks.forEach(({ html: inner, element, mark }, at) => {
+    const [isFirst, isLast] = [blocks[at - 1]?.element !== element, blocks[at + 1]?.element !== element];
+    // A blank label marks a further paragraph of an item.
+    const item = mark?.label.trim() && element === "p" ? itemOf(mark) : undefined;
+    closeWhile(
+      ({ level, list }) => !mark || level > mark.level || (level === mark.level && !!item && list !== item.list),
+    );
+    if (mark && item) {
+      if (open.at(-1)?.level === mark.level) html += "</li>";
+      else html += `<${open[open.push({ level: mark.level, list: item.list }) - 1]?.list}>`;
+      html += `${item.opening}${inner}</p>`;
+    } else if (element === "pre") html += `${isFirst ? "<pre>" : "\n"}${inner}${isLast ? "</pre>" : ""}`;
+    else if (element === "blockquote")
+      html += `${isFirst ? "<blockquote>" : ""}<p>${inner}</p>${isLast ? "</blockquote>" : ""}`;
+    else html += element ? `<${element}>${inner}</${element}>` : inner;
+  });
+  closeWhile(() => true);
+  return html;
+}
+
+export function bodyReader(context: Context): (tags: Tag[]) => string {
+  const floats: Tag[] = [];
+  const inline = inlineReader({ ...context, float: (tag) => floats.push(tag) });
+
+  function paragraph(properties: Tag | undefined, content: Tag[]): Block[] {
+    const style = context.styleOf(setting(properties, "pStyle"));
+    const element = headingAt(setting(properties, "outlineLvl")?.match(/^[0-8]$/)?.[0]) ?? style.element ?? "p";
+    const [mark, html] = [context.count(properties, style), inline(content)];
+    const beside = floats
+      .splice(0)
+      .map((tag) => (tag.name === "txbxContent" ? read(tag.children) : context.embedded(tag)));
+    const blocks: Block[] = beside.filter(Boolean).map((html) => ({ html }));
+    if (!html && element !== "pre") return blocks;
+    if (!/^h\d/.test(element)) return [{ html, mark, element: mark?.label.trim() ? "p" : element }, ...blocks];
+    return [{ html: mark && !mark.isBullet ? `${escapeUTF8(mark.label)} ${html}` : html, element }, ...blocks];
+  }
+
+  function row(tag: Tag): string {
+    const properties = child(tag, "trPr");
+    if (child(properties, "del")) return "";
+    const name = isOn(properties, "tblHeader") ? "th" : "td";
+    const cell = (span: string | undefined, html: string): string =>
+      `<${name} colspan="${Number(span) || 1}">${html}</${name}>`;
+    // A cell that is merged with the one above is in the file as an empty one, which keeps the columns.
+    const cells = within(tag.children, /^tc$/).map((one) =>
+      cell(setting(child(one, "tcPr"), "gridSpan"), read(one.children)),
+    );
+    const skipped = setting(properties, "gridBefore");
+    return `<tr>${Number(skipped) > 0 ? cell(skipped, "") : ""}${cells.join("")}</tr>`;
+  }
+
+  function read(tags: Tag[]): string {
+    let carried: Tag[] = [];
+    const blocks = within(tags, /^(?:p|tbl|altChunk)$/).flatMap((tag, at, all): Block[] => {
+      if (tag.name === "altChunk") return [{ html: context.embedded(tag) }];
+      if (tag.name === "tbl") return [{ html: `<table>${within(tag.children, /^tr$/).map(row).join("")}</table>` }];
+      const [properties, content] = [child(tag, "pPr"), carried.concat(tag.children)];
+      // Where a tracked change took a paragraph's end away, it runs on into the next.
+      const ending = child(properties, "rPr");
+      const runsOn = (child(ending, "del") || child(ending, "moveFrom")) && all[at + 1]?.name === "p";
+      carried = runsOn ? content : [];
+      return runsOn ? [] : paragraph(properties, content);
+    });
+    return nested(blocks);
+  }
+  return read;
+}

@@ -1,0 +1,116 @@
+// Reads a PDF's text as lines, each with its place and size.
+import { getDocumentProxy } from "unpdf";
+import { messageOf } from "../../../errors.ts";
+import { cleanTitle } from "../../../html/syntax/title.ts";
+import type { Document } from "../../../web/types.ts";
+import { counted } from "../../../words.ts";
+import { descriptionOf, isoDate, languageTag } from "../../blocks/metadata.ts";
+import { printable } from "../../blocks/nodes.ts";
+import { writeBlocks } from "../../blocks/write.ts";
+import type { Converted } from "../../markdown.ts";
+import { Unconvertible } from "../formats.ts";
+import { annotate } from "./annotations.ts";
+import { characterMap } from "./character-maps.ts";
+import { blocksOfPages } from "./layout.ts";
+import { along, linesOf, type Piece, type TextLine } from "./lines.ts";
+
+const MAX_PDF_PAGES = 5000;
+
+type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
+
+async function readPage(pdf: Pdf, number: number, url: string): Promise<TextLine[]> {
+  const page = await pdf.getPage(number);
+  // A damaged annotation must not cost the page its text.
+  const [{ items, styles }, annotations] = await Promise.all([
+    page.getTextContent(),
+    page.getAnnotations().catch(() => []),
+  ]);
+  page.cleanup();
+  const pieces: Piece[] = [];
+  for (const item of items) {
+    if (!("str" in item)) continue;
+    const [[a, b, c, d, e, f], style] = [item.transform, styles[item.fontName]];
+    const scale = Math.hypot(a, b) || 1;
+    const direction: Piece["direction"] = style?.vertical ? [b / scale, -a / scale] : [a / scale, b / scale];
+    const [left, y] = along(direction, e, f);
+    const right = left + (style?.vertical ? item.height : item.width);
+    const isFixed = style?.fontFamily === "monospace";
+    pieces.push({
+      text: printable(item.str),
+      left,
+      right,
+      y,
+      size: Math.hypot(c, d),
+      isFixed,
+      direction,
+      endsLine: item.hasEOL,
+    });
+  }
+  const lines = linesOf(pieces, number);
+  annotate(lines, annotations, number, url);
+  return lines;
+}
+
+async function metadataOf(pdf: Pdf): Promise<Omit<Converted, "markdown">> {
+  const info = (await pdf.getMetadata().catch(() => undefined))?.info as Record<string, unknown> | undefined;
+  const field = (name: string): string | undefined => (typeof info?.[name] === "string" ? info[name] : undefined);
+  return {
+    title: cleanTitle(field("Title") ?? ""),
+    description: descriptionOf(field("Subject")),
+    language: languageTag(field("Language")),
+    published: isoDate(/\d{8}/.exec(field("CreationDate") ?? "")?.[0]),
+  };
+}
+
+export async function pdfToMarkdown({ url, body }: Document): Promise<Converted> {
+  // PDF.js passes in silence over the text of a font whose character map it cannot get.
+  let unmapped: string | undefined;
+  class BinaryDataFactory {
+    async fetch({ kind, filename }: { kind: string; filename: string }): Promise<Uint8Array> {
+      if (kind !== "cMapUrl") throw new Error(`${filename} is not shipped`);
+      return characterMap(filename).catch((error) => {
+        unmapped ??= `needs the character map ${filename.replace(/\.bcmap$/, "")}`;
+        throw error;
+      });
+    }
+  }
+  const options = { verbosity: 0, useSystemFonts: false, cMapPacked: true, BinaryDataFactory };
+  const pdf = await getDocumentProxy(new Uint8Array(body), options).catch((error) => {
+    if (error?.name === "PasswordException") throw new Unconvertible("locked", "it needs a password");
+    throw new Unconvertible("broken", messageOf(error));
+  });
+  try {
+    const pages: TextLine[][] = [];
+    let damage: string | undefined;
+    for (let number = 1; number <= Math.min(pdf.numPages, MAX_PDF_PAGES); number++) {
+      const lines = await readPage(pdf, number, url).catch((error) => {
+        damage ??= messageOf(error);
+        return [];
+      });
+      pages.push(lines);
+    }
+    const blank = pages.filter((lines) => lines.length === 0).length;
+    if (blank === pages.length) {
+      if (unmapped) throw new Unconvertible("unreadable", `its text ${unmapped}`);
+      throw damage ? new Unconvertible("broken", damage) : new Unconvertible("scanned", "it has no text to read");
+    }
+    const warnings = [
+      pdf.numPages > MAX_PDF_PAGES && `only the first ${MAX_PDF_PAGES} pages were read`,
+      unmapped && `some of its text ${unmapped}, and may be missing`,
+      // A book has a few blank pages.
+      (damage || blank > pages.length / 5) && `${blank} of ${counted(pages.length, "page")} gave no text`,
+    ];
+    const blocks = blocksOfPages(pages);
+    const metadata = await metadataOf(pdf);
+    const heading = blocks[0]?.type === "heading" ? blocks[0].children : [];
+    const words = heading.flatMap((node) => (node.type === "link" ? node.children : node));
+    return {
+      ...metadata,
+      title: metadata.title ?? cleanTitle(words.map((node) => (node.type === "text" ? node.value : "")).join("")),
+      markdown: writeBlocks(blocks),
+      warning: warnings.filter(Boolean).join("; ") || undefined,
+    };
+  } finally {
+    await pdf.loadingTask.destroy();
+  }
+}

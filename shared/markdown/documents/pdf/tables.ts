@@ -1,0 +1,123 @@
+// Finds tables: lines that follow each other, and whose parts fall into the same columns.
+import type { Table, TableRow } from "mdast";
+import { BULLET, cellsOf, extentOf, gapBetween, hasColumns, type Run, type TextLine, textOf } from "./lines.ts";
+import type { Joiner } from "./phrasing.ts";
+
+/** These are in font sizes: the least gap between cells, the longest step down to a row, and the tallest cell. */
+const [CELL_GAP, ROW_STEP, CELL_HEIGHT] = [0.9, 3.2, 20];
+const MAX_COLUMNS = 64;
+const ITEM_MARK = /^\(?(?:\d{1,3}|[a-z]|[ivx]+)[.)]$|^[-–*]$/;
+
+type Column = Pick<Run, "left" | "right">;
+/** The lines of each cell. */
+type Row = Map<Column, Run[][]>;
+
+interface Cell {
+  runs: Run[];
+  column: Column;
+  line: TextLine;
+}
+
+function opensTable(line: TextLine): boolean {
+  if (line.isFixed || BULLET.test(line.text) || line.runs.length < 2) return false;
+  const cells = cellsOf(line, CELL_GAP);
+  return cells.length > 2 || (hasColumns(line) && !ITEM_MARK.test(textOf(cells[0] ?? [])));
+}
+
+/** A line's cells, each in its column, which it may widen or add. Undefined if one lies across two columns. */
+function place(line: TextLine, columns: Column[], mayAdd: boolean): Cell[] | undefined {
+  const parts = cellsOf(line, CELL_GAP).map((runs) => ({ runs, extent: extentOf(runs) }));
+  const under = (extent: Column): Column[] => columns.filter((column) => gapBetween(column, extent) < 0);
+  // Cells that nearly touch are told apart by the columns that are known.
+  const split = parts.flatMap((part) =>
+    under(part.extent).length > 1
+      ? cellsOf({ ...line, runs: part.runs }, CELL_GAP / 2).map((runs) => ({ runs, extent: extentOf(runs) }))
+      : part,
+  );
+  const found = split.map(({ extent }) => under(extent));
+  const added = found.filter(({ length }) => length === 0).length;
+  if (found.some(({ length }) => length > 1) || added > (mayAdd ? MAX_COLUMNS - columns.length : 0)) return undefined;
+  // Two cells under one are of another table, or the one was a heading across them.
+  if (new Set(found.flat()).size < found.length - added) return undefined;
+  return split.map(({ runs, extent }, at) => {
+    const column = found[at]?.[0] ?? (columns[columns.push(extent) - 1] as Column);
+    [column.left, column.right] = [Math.min(column.left, extent.left), Math.max(column.right, extent.right)];
+    return { runs, column, line };
+  });
+}
+
+/** The cells of the lines from `start` on, for as long as these fit together. */
+function cellsFrom(lines: TextLine[], start: number): Cell[] {
+  const [columns, cells, { size }] = [[] as Column[], [] as Cell[], lines[start] as TextLine];
+  let [bottom, kept] = [Infinity, 0];
+  for (let at = start; at < lines.length; at++) {
+    const [line, last] = [lines[at] as TextLine, at > start ? lines[at - 1] : undefined];
+    const isNewPage = last !== undefined && last.page !== line.page;
+    const isBeside = last !== undefined && !isNewPage && line.y > last.y;
+    if (line.size > size * 1.15 || (isNewPage && !hasColumns(line))) break;
+    if (isBeside && (line.y - last.y > size * CELL_HEIGHT || line.left < last.left)) break;
+    if (last && !isNewPage && bottom - line.y > size * ROW_STEP) break;
+    const placed = place(line, columns, !isNewPage);
+    if (!placed) break;
+    cells.push(...placed);
+    bottom = isNewPage ? line.y : Math.min(bottom, line.y);
+    // Lines at the end that are in the first column alone are the text after the table.
+    if (placed.some(({ column }) => columns.some(({ right }) => right <= column.left))) kept = cells.length;
+  }
+  return cells.slice(0, kept);
+}
+
+/** Most programs draw a whole cell before the next. So a row ends where the text goes down and back, or plainly down. */
+function rowsOf(cells: Cell[]): Row[] {
+  const rows: Row[] = [];
+  cells.forEach(({ runs, column, line }, at) => {
+    const [last, row] = [cells[at - 1], rows.at(-1)];
+    const isBelow = last !== undefined && line.y < last.line.y;
+    // A cell's further lines are closer than rows are, or else the text goes up again after them.
+    const wraps = (): boolean => {
+      const next = cells.slice(at, at + CELL_HEIGHT).find((cell) => cell.column !== column);
+      const isClose = (last?.line.y ?? 0) - line.y < line.size * 1.3;
+      const isText = /\p{L}/u.test(textOf(runs));
+      if (next && next.column.left > column.left) return next.line.y > line.y + line.size * 0.3;
+      return isClose && isText && row !== undefined && row.size > 1;
+    };
+    const goesOn = last?.line.page === line.page && (!isBelow || (last.column === column && wraps()));
+    if (row && goesOn) row.set(column, [...(row.get(column) ?? []), runs]);
+    else rows.push(new Map([[column, [runs]]]));
+  });
+  return rows;
+}
+
+/** A head at the left of its column and numbers at the right may not overlap, and are still one column. */
+function columnsOf([head, ...body]: Row[], cells: Cell[]): Column[][] {
+  const sorted = [...new Set(cells.map(({ column }) => column))].sort((a, b) => a.left - b.left);
+  const columns: Column[][] = [];
+  sorted.forEach((column, at) => {
+    const last = sorted[at - 1];
+    const isUnderLast = last && head?.has(last) && !head.has(column) && !body.some((row) => row.has(last));
+    if (isUnderLast) columns.at(-1)?.push(column);
+    else columns.push([column]);
+  });
+  return columns;
+}
+
+/** The table that starts at this line, if one does, and the number of lines that it takes. */
+export function tableAt(lines: TextLine[], start: number, join: Joiner): { table: Table; length: number } | undefined {
+  if (!opensTable(lines[start] as TextLine)) return undefined;
+  const cells = cellsFrom(lines, start);
+  const rows = rowsOf(cells);
+  if (rows.filter(({ size }) => size > 1).length < 2) return undefined;
+  const columns = columnsOf(rows, cells);
+  const written = (row: Row): TableRow => ({
+    type: "tableRow",
+    children: columns.map((parts) => ({
+      type: "tableCell",
+      children: join(parts.flatMap((part) => row.get(part) ?? [])),
+    })),
+  });
+  const hasHead = [...(rows[0]?.values() ?? [])]
+    .map((cell) => textOf(cell.flat()))
+    .every((text) => /\p{L}/u.test(text) && !text.endsWith(":"));
+  const children = (hasHead ? rows : [new Map(), ...rows]).map(written);
+  return { table: { type: "table", children }, length: new Set(cells.map(({ line }) => line)).size };
+}
