@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, w
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { CHARACTER_MAPS } from "./character-maps.mjs";
 import { oneUndici } from "./one-undici.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -75,6 +76,13 @@ async function bundle(name) {
     logLevel: "warning",
   });
   if (outputFiles.some(({ text }) => text.includes("./tinypool/"))) outputFiles.push(...copyOf("tinypool", outdir));
+  if (outputFiles.some(({ text }) => text.includes('"cmaps/"'))) {
+    for (const map of readdirSync(CHARACTER_MAPS))
+      outputFiles.push({
+        path: path.join(outdir, "cmaps", map),
+        contents: readFileSync(path.join(CHARACTER_MAPS, map)),
+      });
+  }
   for (const { path: file, contents } of outputFiles) {
     if (existsSync(file) && readFileSync(file).equals(contents)) continue;
     mkdirSync(path.dirname(file), { recursive: true });

@@ -1,14 +1,16 @@
 // Bundles the command line and the library, so that they start without reading hundreds of files, and the dashboard.
 // This runs before every test run; `build-package.mjs` adds the slower parts of a release.
-import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { CHARACTER_MAPS } from "./character-maps.mjs";
 import { oneUndici } from "./one-undici.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const manifest = JSON.parse(readFileSync(`${root}package.json`, "utf8"));
 mkdirSync(`${root}dist`, { recursive: true });
 for (const name of readdirSync(`${root}dist`)) if (name.endsWith(".js")) rmSync(`${root}dist/${name}`);
+cpSync(CHARACTER_MAPS, `${root}dist/cmaps`, { recursive: true });
 
 const common = { absWorkingDir: root, bundle: true, format: "esm", logLevel: "warning", metafile: true };
 
