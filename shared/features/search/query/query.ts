@@ -1,5 +1,5 @@
 // From a query's text to the postings of what it asks for. No text is an error: only a pair of quotes has a meaning.
-import { familyOf, likenessTo } from "../text/forms.ts";
+import { familyOf, likenessTo, SURE } from "../text/forms.ts";
 import { nameTerm } from "../text/names.ts";
 import { eachToken, folded, isIdeographic, termsOf, wordsOf } from "../text/words.ts";
 import type { Entry, Index } from "./index-reader.ts";
@@ -8,6 +8,8 @@ const PHRASE = /"([^"]*)"|[“„]([^“”„]*)[“”]/g;
 /** These bound what a search reads. The rarest terms and the likest forms are kept. */
 const MAX_TERMS = 32;
 const MAX_FORMS = 10;
+/** The postings of a form in more passages than this are left unread, if it is worth less than this share of the rarest term. */
+const COMMON = { passages: 20_000, share: 0.25 };
 /** Beside a word's 1. The whole query may be a name, and so may a word of it that looks like code. */
 const WEIGHT = { ideograph: 0.5, pair: 0.7, whole: 1, part: 0.3, name: 2.5, pluralName: 1.6, nameInside: 0.7 };
 
@@ -86,11 +88,14 @@ export async function readQuery(index: Index, text: string): Promise<Query> {
     .sort((a, b) => b.worth - a.worth)
     .filter(({ forms }) => forms.length > 0)
     .slice(0, MAX_TERMS);
+  const least =
+    COMMON.share * (rarest.find(({ isWeak, forms }) => !isWeak && (forms[0]?.likeness ?? 0) >= SURE)?.worth ?? 0);
+  const isIdle = ({ passages }: Entry, worth: number): boolean => passages > COMMON.passages && worth < least;
   const terms = [...rarest, ...known.filter(({ forms }) => forms.length === 0)].map(async ({ forms, ...wanted }) => {
     const loading = forms.map(async ({ entry, likeness }) => ({
       term: entry.term,
       likeness,
-      postings: await postings(entry),
+      postings: isIdle(entry, wanted.worth * likeness) ? Buffer.alloc(0) : await postings(entry),
     }));
     return { ...wanted, forms: await Promise.all(loading) };
   });

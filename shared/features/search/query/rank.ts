@@ -7,6 +7,7 @@ import type { Query, Wanted } from "./query.ts";
 
 /** So many pages have their passages scored. */
 const SHORTLIST = 400;
+const BANDS = 1000;
 
 export interface Candidate {
   page: number;
@@ -18,20 +19,23 @@ export interface Candidate {
 
 /** For each page, its own score, and the most that it can have with a passage. That is 0 if it is not found at all. */
 function scorePages(terms: Wanted[], pages: number): { own: Float32Array; most: Float32Array } {
-  const [own, most, isFound] = [new Float32Array(pages), new Float32Array(pages), new Uint8Array(pages)];
+  const own = new Float32Array(pages);
+  const most = new Float32Array(pages);
+  const isFound = new Uint8Array(pages);
   // A page counts only its best form of a word.
-  const [weights, bests] = [new Float32Array(pages), new Float32Array(pages)];
+  const weights = new Float32Array(pages);
+  const bests = new Float32Array(pages);
   for (const { worth, isWeak, forms } of terms) {
     for (const { likeness, postings } of forms) {
-      const [factor, finds] = [(worth * likeness) / UNIT, !isWeak && likeness >= SURE];
+      const factor = (worth * likeness) / UNIT;
+      const finds = !isWeak && likeness >= SURE;
       eachPage(postings, (page, weight, best) => {
-        const [more, better] = [factor * weight - (weights[page] as number), factor * best - (bests[page] as number)];
-        if (more > 0) {
-          weights[page] = factor * weight;
-          own[page] = (own[page] as number) + more;
-        }
-        if (better > 0) bests[page] = factor * best;
-        most[page] = (most[page] as number) + Math.max(0, more) + Math.max(0, better);
+        const more = Math.max(0, factor * weight - (weights[page] as number));
+        const better = Math.max(0, factor * best - (bests[page] as number));
+        weights[page] = (weights[page] as number) + more;
+        bests[page] = (bests[page] as number) + better;
+        own[page] = (own[page] as number) + more;
+        most[page] = (most[page] as number) + more + better;
         if (finds) isFound[page] = 1;
       });
     }
@@ -42,22 +46,35 @@ function scorePages(terms: Wanted[], pages: number): { own: Float32Array; most: 
   return { own, most };
 }
 
-/** The pages with a score, best first. Only as many are sorted as are taken. */
+/** The pages with a score, best first. They are dealt into bands, of which only those that are taken are sorted. */
 function* bestFirst(scores: Float32Array): Generator<number> {
-  const ascending = scores.filter((score) => score > 0).sort();
-  for (let count = SHORTLIST, ceiling = Infinity; ceiling > (ascending[0] ?? Infinity); count *= 4) {
-    const floor = ascending[Math.max(0, ascending.length - count)] as number;
+  const { heads, next } = inBands(scores);
+  for (const head of heads) {
     const pages: number[] = [];
-    scores.forEach((score, page) => void (score >= floor && score < ceiling && pages.push(page)));
-    yield* pages.sort((a, b) => (scores[b] as number) - (scores[a] as number));
-    ceiling = floor;
+    for (let page = head; page >= 0; page = next[page] as number) pages.push(page);
+    yield* pages.sort((a, b) => (scores[b] as number) - (scores[a] as number) || a - b);
   }
+}
+
+/** Each band is a chain of pages that ends in -1. The highest comes first. */
+function inBands(scores: Float32Array): { heads: Int32Array; next: Int32Array } {
+  let top = 0;
+  for (let page = 0; page < scores.length; page++) top = Math.max(top, scores[page] as number);
+  const heads = new Int32Array(BANDS + 1).fill(-1);
+  const next = new Int32Array(scores.length);
+  for (let page = 0; page < scores.length; page++) {
+    if (!scores[page]) continue;
+    const band = Math.floor(BANDS * (1 - (scores[page] as number) / top));
+    next[page] = heads[band] as number;
+    heads[band] = page;
+  }
+  return { heads, next };
 }
 
 export function rank({ terms, phrases }: Query, pages: number): Candidate[] {
   const { own, most } = scorePages(terms, pages);
   if (phrases.length > 0) keepHolders(most, phrases.flat());
-  const passagesWith = phraseFinder(most);
+  const passagesWith = phrases.length > 0 ? phraseFinder(most) : () => new Set<number>();
 
   const listed = new Map<number, { scores: number[]; allowed?: Set<number> }>();
   for (const page of bestFirst(most)) {
