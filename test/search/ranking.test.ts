@@ -3,7 +3,7 @@ import { test } from "node:test";
 import fc from "fast-check";
 import { mergeShard, planShards } from "../../shared/features/search/build/merge.ts";
 import { SegmentBuilder } from "../../shared/features/search/build/segment.ts";
-import { MANIFEST, packJson } from "../../shared/features/search/layout.ts";
+import { MANIFEST, packJson } from "../../shared/features/search/format/layout.ts";
 import { openIndex, searchIndex } from "../../shared/features/search/query/search.ts";
 import { toPlacedMarkdown } from "../../shared/markdown/places.ts";
 

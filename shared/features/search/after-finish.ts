@@ -1,7 +1,7 @@
 // The index is built in four stages. A search needs only this file's version, so their code is loaded when it runs.
 import type { Job, Work } from "../../crawl/after/job.ts";
 import { blobKeys } from "../../crawl/stored/keys.ts";
-import { MANIFEST, type Manifest, readJson, VERSION } from "./layout.ts";
+import { MANIFEST, type Manifest, readJson, VERSION } from "./format/layout.ts";
 
 const stages = (): Promise<typeof import("./build/stages.ts")> => import("./build/stages.ts");
 const manifestOf = ({ ports, key }: Work): Promise<Manifest> => readJson(ports.blobs, key(MANIFEST));

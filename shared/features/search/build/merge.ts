@@ -1,7 +1,7 @@
 // Merges the segments' postings by term, so that a search reads each of its words from one place.
 import type { Work } from "../../../crawl/after/job.ts";
 import { readAhead } from "../../../crawl/stored/log.ts";
-import { Reader, Writer } from "../bytes.ts";
+import { Reader, Writer } from "../format/bytes.ts";
 import {
   type Bucket,
   basesOf,
@@ -14,7 +14,7 @@ import {
   type Segment,
   type Shard,
   SLICES,
-} from "../layout.ts";
+} from "../format/layout.ts";
 import { familyOf } from "../text/forms.ts";
 
 /** Segments are merged in volumes of about this size, so that even the commonest word's shard fits in memory. */

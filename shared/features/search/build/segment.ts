@@ -2,8 +2,8 @@
 import { deflateSync } from "node:zlib";
 import type { Text } from "../../../export/markdown/convert.ts";
 import { unescaped } from "../../../web/legible.ts";
-import { Writer } from "../bytes.ts";
-import { hashOf, type PageHead, packRecords, SLICES, type StoredPassage, sliceOf, UNIT } from "../layout.ts";
+import { Writer } from "../format/bytes.ts";
+import { hashOf, type PageHead, packRecords, SLICES, type StoredPassage, sliceOf, UNIT } from "../format/layout.ts";
 import { familyOf } from "../text/forms.ts";
 import { namesIn, nameTerm } from "../text/names.ts";
 import { type Passage, passagesOf } from "../text/passages.ts";

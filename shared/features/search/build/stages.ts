@@ -2,7 +2,7 @@ import { crc32, gzipSync } from "node:zlib";
 import type { Work } from "../../../crawl/after/job.ts";
 import { readAhead } from "../../../crawl/stored/log.ts";
 import { rowOf, textsOf } from "../../../export/markdown/markdown.ts";
-import { type Indexed, MANIFEST, type Manifest, packJson, readJson, type Shard } from "../layout.ts";
+import { type Indexed, MANIFEST, type Manifest, packJson, readJson, type Shard } from "../format/layout.ts";
 import { mergeShard, planShards } from "./merge.ts";
 import { SegmentBuilder } from "./segment.ts";
 

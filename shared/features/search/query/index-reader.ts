@@ -15,7 +15,7 @@ import {
   type Span,
   type StoredPassage,
   sliceOf,
-} from "../layout.ts";
+} from "../format/layout.ts";
 
 export interface Entry {
   term: string;

@@ -1,5 +1,5 @@
 // Walks postings, whose form is in `layout.ts`.
-import { Reader } from "../bytes.ts";
+import { Reader } from "../format/bytes.ts";
 
 /** `at` is what `eachPassage` takes. */
 export function eachPage(

@@ -1,5 +1,5 @@
 // Ranks pages by their postings alone. A page scores for its title and its whole text, and for its best passage.
-import { UNIT } from "../layout.ts";
+import { UNIT } from "../format/layout.ts";
 import { SURE } from "../text/forms.ts";
 import { keepHolders, phraseFinder } from "./phrases.ts";
 import { eachPage, eachPassage } from "./postings.ts";

@@ -10,8 +10,8 @@
 //   the step to its number, its weight, its best passage's weight, the length of the rest, and for each passage:
 //     the step to its number, its weight, how often the term is a word in it, and the step to each of those positions.
 import { crc32 } from "node:zlib";
-import type { Blobs } from "../../crawl/stored/ports.ts";
-import { DamageError } from "../../crawl/stored/stash.ts";
+import type { Blobs } from "../../../crawl/stored/ports.ts";
+import { DamageError } from "../../../crawl/stored/stash.ts";
 
 /** Raise it with any change to these objects, or to how text becomes terms and weights. */
 export const VERSION = 1;
