@@ -76,7 +76,7 @@ async function bundle(name) {
     logLevel: "warning",
   });
   if (outputFiles.some(({ text }) => text.includes("./tinypool/"))) outputFiles.push(...copyOf("tinypool", outdir));
-  if (outputFiles.some(({ text }) => text.includes('"cmaps/"'))) {
+  if (outputFiles.some(({ text }) => text?.includes('"cmaps/"'))) {
     for (const map of readdirSync(CHARACTER_MAPS))
       outputFiles.push({
         path: path.join(outdir, "cmaps", map),
