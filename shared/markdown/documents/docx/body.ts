@@ -1,5 +1,6 @@
 // Paragraphs, lists and tables, as HTML.
 import { escapeUTF8 } from "entities";
+import { TICKED } from "../../blocks/icons.ts";
 import { chosen, inlineReader, type Surroundings, symbolsOf } from "./inline.ts";
 import type { counterOf, Mark } from "./numbering.ts";
 import { child, isOn, setting, type Tag } from "./parts.ts";
@@ -33,7 +34,7 @@ export function within(tags: Tag[], names: RegExp): Tag[] {
 function itemOf({ label, isBullet, font }: Mark): { list: string; opening: string } {
   const number = isBullet ? undefined : /^(\d{1,8})[.)]?$/.exec(label.trim())?.[1];
   if (number) return { list: "ol", opening: `<li value="${number}"><p>` };
-  const shown = isBullet ? (TELLING.exec(symbolsOf(label, font))?.[0].replace("☒", "☑") ?? "") : label;
+  const shown = isBullet ? (TELLING.exec(symbolsOf(label, font))?.[0] ?? "") : label;
   return { list: "ul", opening: `<li><p>${escapeUTF8(shown)} ` };
 }
 
@@ -54,7 +55,8 @@ function nested(blocks: Block[]): string {
     if (mark && item) {
       if (open.at(-1)?.level === mark.level) html += "</li>";
       else html += `<${open[open.push({ level: mark.level, list: item.list }) - 1]?.list}>`;
-      html += `${item.opening}${inner}</p>`;
+      // Word's own ticked box has a cross.
+      html += `${item.opening}${inner}</p>`.replace(/^(<li><p> ?)☒/, `$1${TICKED}`);
     } else if (element === "pre") html += `${isFirst ? "<pre>" : "\n"}${inner}${isLast ? "</pre>" : ""}`;
     else if (element === "blockquote")
       html += `${isFirst ? "<blockquote>" : ""}<p>${inner}</p>${isLast ? "</blockquote>" : ""}`;

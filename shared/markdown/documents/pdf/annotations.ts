@@ -6,6 +6,8 @@ import { along, gapBetween, measure, type Run, type TextLine, WIDE } from "./lin
 /** What is used of PDF.js's annotations. */
 export interface Annotation {
   subtype: string;
+  pageIndex: number;
+  annotationFlags: number;
   rect: [number, number, number, number];
   /** The corners of each line of a link that has several. */
   quadPoints?: ArrayLike<number>;
@@ -21,7 +23,6 @@ export interface Annotation {
   exportValue?: string;
   buttonValue?: string;
   password?: boolean;
-  hidden?: boolean;
   textContent?: string[];
   contentsObj?: { str: string };
 }
@@ -29,6 +30,14 @@ export interface Annotation {
 type Rectangle = Annotation["rect"];
 
 const MAX_URL = 8192;
+const [HIDDEN, NOT_ON_SCREEN] = [2, 32];
+
+/** `view` is the page's rectangle. */
+export function isSeen({ annotationFlags, rect }: Annotation, view: number[]): boolean {
+  const [left, bottom, right, top] = view as Rectangle;
+  const isOnPage = rect[0] < right && rect[2] > left && rect[1] < top && rect[3] > bottom;
+  return isOnPage && !(annotationFlags & (HIDDEN | NOT_ON_SCREEN));
+}
 
 function boxOn({ direction }: TextLine, [x1, y1, x2, y2]: Rectangle) {
   const [[a, b], [c, d]] = [along(direction, x1, y1), along(direction, x2, y2)];
@@ -40,18 +49,21 @@ function crosses(line: TextLine, rectangle: Rectangle): boolean {
   return middle >= bottom && middle <= top;
 }
 
-const roughWidth = (char: string): number =>
-  /[ijlftrI\s.,:;'!()/-]/.test(char) ? 0.3 : char.match(WIDE) ? 1 : /[mwA-Z]/.test(char) ? 0.72 : 0.53;
+const WORD = /(?:(?![\p{sc=Han}\p{sc=Hira}\p{sc=Kana}])[\p{L}\p{N}\p{M}])+|./gsu;
+/** Of the ASCII letters, in font sizes. */
+const WIDTHS = Array.from({ length: 128 }, (_, code) => String.fromCharCode(code)).map((char) =>
+  /[ijlftrI\s.,:;'!()/-]/.test(char) ? 0.3 : /[mwA-Z]/.test(char) ? 0.72 : 0.53,
+);
+
+const roughWidth = (char: string): number => WIDTHS[char.charCodeAt(0)] ?? (char.match(WIDE) ? 1 : 0.53);
 
 /** Parts the run that lies across `x`. The places of its letters are not known, so the nearest end of a word is taken. */
 function cutAt(line: TextLine, x: number): void {
-  const index = line.runs.findIndex(({ left, right }) => left < x && x < right);
+  const near = line.size * 0.15;
+  const index = line.runs.findIndex(({ left, right }) => left + near < x && x < right - near);
   const run = line.runs[index];
   if (!run) return;
-  const words =
-    run.text.match(
-      /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}]|(?:(?![\p{sc=Han}\p{sc=Hira}\p{sc=Kana}])[\p{L}\p{N}\p{M}])+|./gsu,
-    ) ?? [];
+  const words = run.text.match(WORD) ?? [];
   const widths = words.map((word) => [...word].reduce((sum, char) => sum + (line.isFixed ? 1 : roughWidth(char)), 0));
   const scale = (run.right - run.left) / widths.reduce((sum, width) => sum + width, 0);
   let [count, edge] = [0, run.left];
@@ -138,7 +150,6 @@ function rectanglesOf({ quadPoints, rect }: Annotation): Rectangle[] {
 /** `base` is the document's own address. */
 export function annotate(lines: TextLine[], annotations: Annotation[], page: number, base: string): void {
   for (const annotation of annotations) {
-    if (annotation.hidden) continue;
     const text = oneLine(shownIn(annotation));
     if (text) insert(lines, page, annotation.rect, { text }, oneLine(annotation.alternativeText ?? ""));
     const target = annotation.url ?? annotation.unsafeUrl;

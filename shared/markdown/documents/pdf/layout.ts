@@ -3,8 +3,9 @@ import type { BlockContent, Heading, PhrasingContent, Table } from "mdast";
 import { BULLET, hasColumns, type Run, type TextLine } from "./lines.ts";
 import { withoutMargins } from "./margins.ts";
 import { type Joiner, joinerFor } from "./phrasing.ts";
-import { tableAt } from "./tables.ts";
+import { tableAt, withRows } from "./tables.ts";
 
+const NUMBERED = /^\(?(?:\d{1,3}|[a-z])[.)]\s/;
 const MAX_HEADING = 200;
 
 const rounded = (size: number): number => Math.round(size * 2) / 2;
@@ -48,7 +49,14 @@ function withBreaks(lines: TextLine[], join: Joiner): PhrasingContent[] {
     parts
       .at(-1)
       ?.push(line.runs.map((run, index) => (at || index ? run : { ...run, text: run.text.replace(BULLET, "") })));
-    if (next && (isShort || hasColumns(line) || hasColumns(next))) parts.push([]);
+    if (
+      next &&
+      (isShort ||
+        hasColumns(line) ||
+        hasColumns(next) ||
+        (NUMBERED.test(next.text) && NUMBERED.test(lines[0]?.text ?? "")))
+    )
+      parts.push([]);
   });
   return parts.flatMap((part, at): PhrasingContent[] => (at ? [{ type: "break" }, ...join(part)] : join(part)));
 }
@@ -81,7 +89,7 @@ export function blocksOfPages(whole: TextLine[][]): BlockContent[] {
   // In a typescript, a fixed width marks nothing.
   if (all.filter(({ isFixed }) => isFixed).length >= all.length * 0.9) for (const line of all) line.isFixed = false;
   const join = joinerFor(all.map(({ text }) => text));
-  const parts = partsOf(withoutMargins(whole, bodySize).flat(), leading, join);
+  const parts = partsOf(withoutMargins(whole, bodySize).flatMap(withRows), leading, join);
   const paragraphs = parts.filter((part) => Array.isArray(part));
 
   const headingSize = (lines: TextLine[]): number | undefined => {

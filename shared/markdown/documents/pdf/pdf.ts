@@ -9,22 +9,31 @@ import { printable } from "../../blocks/nodes.ts";
 import { writeBlocks } from "../../blocks/write.ts";
 import type { Converted } from "../../markdown.ts";
 import { Unconvertible } from "../formats.ts";
-import { annotate } from "./annotations.ts";
+import { type Annotation, annotate, isSeen } from "./annotations.ts";
 import { characterMap } from "./character-maps.ts";
 import { blocksOfPages } from "./layout.ts";
 import { along, linesOf, type Piece, type TextLine } from "./lines.ts";
 
 const MAX_PDF_PAGES = 5000;
+/** PDF.js's numbers for kinds of annotation. */
+const [LINK, FREE_TEXT, WIDGET] = [2, 3, 20];
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
-async function readPage(pdf: Pdf, number: number, url: string): Promise<TextLine[]> {
+/** By the page's index. Asking each page instead would read its text a second time, for every page with a link. */
+async function annotationsOf(pdf: Pdf): Promise<Map<number, Annotation[]>> {
+  const beyond = Array.from({ length: pdf.numPages - MAX_PDF_PAGES }, (_, at) => MAX_PDF_PAGES + at);
+  const all = (await pdf.getAnnotationsByType(new Set([LINK, FREE_TEXT, WIDGET]), new Set(beyond))) as
+    | Annotation[]
+    | null;
+  const byPage = new Map<number, Annotation[]>();
+  for (const one of all ?? []) if (!byPage.get(one.pageIndex)?.push(one)) byPage.set(one.pageIndex, [one]);
+  return byPage;
+}
+
+async function readPage(pdf: Pdf, number: number, annotations: Annotation[], url: string): Promise<TextLine[]> {
   const page = await pdf.getPage(number);
-  // A damaged annotation must not cost the page its text.
-  const [{ items, styles }, annotations] = await Promise.all([
-    page.getTextContent(),
-    page.getAnnotations().catch(() => []),
-  ]);
+  const { items, styles } = await page.getTextContent();
   page.cleanup();
   const pieces: Piece[] = [];
   for (const item of items) {
@@ -47,7 +56,12 @@ async function readPage(pdf: Pdf, number: number, url: string): Promise<TextLine
     });
   }
   const lines = linesOf(pieces, number);
-  annotate(lines, annotations, number, url);
+  annotate(
+    lines,
+    annotations.filter((one) => isSeen(one, page.view)),
+    number,
+    url,
+  );
   return lines;
 }
 
@@ -81,9 +95,10 @@ export async function pdfToMarkdown({ url, body }: Document): Promise<Converted>
   });
   try {
     const pages: TextLine[][] = [];
+    const annotations = await annotationsOf(pdf).catch(() => undefined);
     let damage: string | undefined;
     for (let number = 1; number <= Math.min(pdf.numPages, MAX_PDF_PAGES); number++) {
-      const lines = await readPage(pdf, number, url).catch((error) => {
+      const lines = await readPage(pdf, number, annotations?.get(number - 1) ?? [], url).catch((error) => {
         damage ??= messageOf(error);
         return [];
       });
@@ -97,6 +112,7 @@ export async function pdfToMarkdown({ url, body }: Document): Promise<Converted>
     const warnings = [
       pdf.numPages > MAX_PDF_PAGES && `only the first ${MAX_PDF_PAGES} pages were read`,
       unmapped && `some of its text ${unmapped}, and may be missing`,
+      !annotations && "its links and form fields could not be read",
       // A book has a few blank pages.
       (damage || blank > pages.length / 5) && `${blank} of ${counted(pages.length, "page")} gave no text`,
     ];

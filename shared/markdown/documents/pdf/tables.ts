@@ -1,10 +1,22 @@
 // Finds tables: lines that follow each other, and whose parts fall into the same columns.
 import type { Table, TableRow } from "mdast";
-import { BULLET, cellsOf, extentOf, gapBetween, hasColumns, type Run, type TextLine, textOf } from "./lines.ts";
+import {
+  BULLET,
+  cellsOf,
+  extentOf,
+  gapBetween,
+  hasColumns,
+  measure,
+  type Run,
+  type TextLine,
+  textOf,
+} from "./lines.ts";
 import type { Joiner } from "./phrasing.ts";
 
 /** These are in font sizes: the least gap between cells, the longest step down to a row, and the tallest cell. */
 const [CELL_GAP, ROW_STEP, CELL_HEIGHT] = [0.9, 3.2, 20];
+/** A wider line is running text. */
+const CELL_WIDTH = 20;
 const MAX_COLUMNS = 64;
 const ITEM_MARK = /^\(?(?:\d{1,3}|[a-z]|[ivx]+)[.)]$|^[-–*]$/;
 
@@ -57,6 +69,8 @@ function cellsFrom(lines: TextLine[], start: number): Cell[] {
     if (line.size > size * 1.15 || (isNewPage && !hasColumns(line))) break;
     if (isBeside && (line.y - last.y > size * CELL_HEIGHT || line.left < last.left)) break;
     if (last && !isNewPage && bottom - line.y > size * ROW_STEP) break;
+    // Code would lose its shape in a cell.
+    if ([line, lines[at + 1]].every((one) => one?.isFixed && !hasColumns(one)) && !isBeside) break;
     const placed = place(line, columns, !isNewPage);
     if (!placed) break;
     cells.push(...placed);
@@ -79,7 +93,7 @@ function rowsOf(cells: Cell[]): Row[] {
       const isClose = (last?.line.y ?? 0) - line.y < line.size * 1.3;
       const isText = /\p{L}/u.test(textOf(runs));
       if (next && next.column.left > column.left) return next.line.y > line.y + line.size * 0.3;
-      return isClose && isText && row !== undefined && row.size > 1;
+      return isClose && isText && column.left >= (cells[0] as Cell).column.right;
     };
     const goesOn = last?.line.page === line.page && (!isBelow || (last.column === column && wraps()));
     if (row && goesOn) row.set(column, [...(row.get(column) ?? []), runs]);
@@ -120,4 +134,42 @@ export function tableAt(lines: TextLine[], start: number, join: Joiner): { table
     .every((text) => /\p{L}/u.test(text) && !text.endsWith(":"));
   const children = (hasHead ? rows : [new Map(), ...rows]).map(written);
   return { table: { type: "table", children }, length: new Set(cells.map(({ line }) => line)).size };
+}
+
+const isCell = (line: TextLine): boolean => line.right - line.left < line.size * CELL_WIDTH && !hasColumns(line);
+
+/** Runs of short lines, each under the last. */
+function stacksOf(lines: TextLine[]): TextLine[][] {
+  const stacks: TextLine[][] = [];
+  lines.forEach((line, at) => {
+    const last = lines[at - 1];
+    const isUnder = last && line.y < last.y && gapBetween(last, line) < 0 && isCell(last) && isCell(line);
+    if (isUnder) stacks.at(-1)?.push(line);
+    else stacks.push([line]);
+  });
+  return stacks;
+}
+
+/** Of a page's lines. Where a table is drawn column by column, this puts the cells of each row into one line. */
+export function withRows(lines: TextLine[]): TextLine[] {
+  const groups: TextLine[][] = [];
+  for (const stack of stacksOf(lines)) {
+    const group = groups.at(-1) ?? [];
+    const rowOf = (line: TextLine) =>
+      group.find((row) => Math.abs(row.y - line.y) < line.size * 0.2 && row.right + line.size < line.left);
+    // Text that wraps in cells which are side by side has words where this has figures.
+    const isFigures =
+      stack.length > 1 && stack.slice(1).every(({ text }) => !/\p{L}{4}/u.test(text) && /\d/.test(text));
+    const rows = isFigures && group.length > 2 ? stack.map(rowOf) : [undefined];
+    if (rows.includes(undefined)) groups.push(stack);
+    else {
+      rows.forEach((row, at) => {
+        (row as TextLine).runs.push(
+          ...(stack[at] as TextLine).runs.map((run, index) => (index ? run : { ...run, lead: " " })),
+        );
+        measure(row as TextLine);
+      });
+    }
+  }
+  return groups.flat();
 }
