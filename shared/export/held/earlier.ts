@@ -25,8 +25,8 @@ export interface Verdict {
 export interface Inquiry {
   idsOf(page: StoredPage): string[];
   isInside(url: string): boolean;
-  /** The ids that are yet to be judged. */
-  open: Set<string>;
+  /** The ids that are yet to be judged, with their URLs as far as the target tells. */
+  open: Map<string, string | undefined>;
   verdicts: Map<string, Verdict>;
   /** The failed pages, by key, of which no crawl has shown where they lead. */
   blind: Map<string, StoredPage>;
@@ -94,6 +94,7 @@ async function ask(other: Results, isAkin: boolean, results: Results, inquiry: I
   if (other.damage.length) return;
   for (const [id, verdict] of found) {
     open.delete(id);
+    found.delete(id);
     verdicts.set(id, verdict);
     if (verdict.fate === "gone") unlinked.add(id);
     else unlinked.delete(id);

@@ -29,8 +29,8 @@ export interface Fates {
   verdicts: Map<string, Verdict>;
   /** Those among them of which it holds only the record of a failure. */
   neverRead: Set<string>;
-  /** How many rows or files it has of the pages that the crawl got, and of each other page. */
-  rows: { present: number; byId: Map<string, number> };
+  /** How many rows or files it has of the pages that the crawl got, and of each other page that has several. */
+  rows: { present: number; several: Map<string, number> };
 }
 
 async function surveyCrawl(results: Results, { idsOf }: Holder) {
@@ -64,14 +64,9 @@ async function surveyCrawl(results: Results, { idsOf }: Holder) {
 }
 
 /** With no crawl that has them, pages are gone if nothing links to them and no limit or failure can hide them. */
-async function judgeAlone(
-  results: Results,
-  inquiry: Inquiry,
-  urls: Map<string, string>,
-  neverRead: Set<string>,
-): Promise<void> {
+async function judgeAlone(results: Results, inquiry: Inquiry, neverRead: Set<string>): Promise<void> {
   const { open, verdicts, blind, isInside } = inquiry;
-  const wanted = new Set([...open].map((id) => urls.get(id)));
+  const wanted = new Set(open.values());
   const linked = new Set<string>();
   for await (const { links, images, assets } of results.links())
     for (const url of links.concat(images, assets)) if (wanted.has(url)) linked.add(url);
@@ -80,8 +75,7 @@ async function judgeAlone(
   // A failed page that the target holds is new to failing, and so the likely reason.
   const failed = [...verdicts].flatMap(([id, { url, behind }]) => (url === behind && !neverRead.has(id) ? [url] : []));
   const lists = new Map(failed.map((url) => [listOf(url), url]));
-  for (const id of open) {
-    const url = urls.get(id) ?? "";
+  for (const [id, url = ""] of open) {
     const fate = !url || !isInside(url) ? "outside" : isSure && !linked.has(url) ? "gone" : "missed";
     verdicts.set(id, { url, fate, behind: fate === "missed" ? (lists.get(listOf(url)) ?? failed[0]) : undefined });
   }
@@ -91,8 +85,8 @@ export async function judgeHeld(results: Results, holder: Holder): Promise<Fates
   const { got, recorded, blind, isInside } = await surveyCrawl(results, holder);
   const { idsOf, hasEveryPage, strays } = holder;
   const [present, verdicts, neverRead] = [new KeySet(), new Map<string, Verdict>(), new Set<string>()];
-  const rows = { present: 0, byId: new Map<string, number>() };
-  const [open, urls] = [new Set<string>(), new Map<string, string>()];
+  const rows = { present: 0, several: new Map<string, number>() };
+  const open: Inquiry["open"] = new Map();
   let last = "";
   for await (const { id, url, failed } of holder.held()) {
     const verdict = recorded.get(id);
@@ -101,12 +95,11 @@ export async function judgeHeld(results: Results, holder: Holder): Promise<Fates
       [last, rows.present] = [id, rows.present + 1];
       continue;
     }
-    if (verdict) verdicts.set(id, verdict);
-    else if (strays || url === undefined || isInside(url)) open.add(id);
+    if (verdicts.has(id) || open.has(id)) rows.several.set(id, (rows.several.get(id) ?? 1) + 1);
+    else if (verdict) verdicts.set(id, verdict);
+    else if (strays || url === undefined || isInside(url)) open.set(id, url);
     else continue;
-    if (url !== undefined) urls.set(id, url);
     if (failed) neverRead.add(id);
-    rows.byId.set(id, (rows.byId.get(id) ?? 0) + 1);
   }
   // A crawl that was compared with a baseline remembers what its series has seen and it could not.
   const unseen =
@@ -118,7 +111,7 @@ export async function judgeHeld(results: Results, holder: Holder): Promise<Fates
   }
   const inquiry = { idsOf, isInside, open, verdicts, blind };
   await askEarlier(results, inquiry);
-  if (open.size) await judgeAlone(results, inquiry, urls, neverRead);
+  if (open.size) await judgeAlone(results, inquiry, neverRead);
   for (const page of unseen?.values() ?? []) {
     for (const id of exists(page.record) ? idsOf(page) : [])
       if (verdicts.get(id)?.fate === "gone" && !recorded.has(id))

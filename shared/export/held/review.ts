@@ -20,12 +20,19 @@ export interface Review extends Guard {
 }
 
 /** The verdicts on the pages that were read before, and that this crawl answers for. */
-const countable = ({ verdicts, neverRead, rows }: Fates): (Verdict & { rows: number })[] =>
-  [...verdicts]
-    .filter(([id, { fate }]) => fate !== "outside" && !neverRead.has(id))
-    .map(([id, verdict]) => ({ ...verdict, rows: rows.byId.get(id) ?? 0 }));
+function countable({ verdicts, neverRead }: Fates): Verdict[] {
+  const found: Verdict[] = [];
+  for (const [id, verdict] of verdicts) if (verdict.fate !== "outside" && !neverRead.has(id)) found.push(verdict);
+  return found;
+}
 
-const rowsOf = (pages: { rows: number }[]): number => pages.reduce((sum, { rows }) => sum + rows, 0);
+/** Whether failures cost over half of the rows. */
+function costsMost({ verdicts, neverRead, rows }: Fates): boolean {
+  let balance = -rows.present;
+  for (const [id, { fate, behind }] of verdicts)
+    if (fate !== "outside" && !neverRead.has(id)) balance += (behind ? 1 : -1) * (rows.several.get(id) ?? 1);
+  return balance > 0;
+}
 
 /** In words, if over half of many pages would go. `others` go besides those that are gone. */
 function mostGone(fates: Fates, others: string[]): string | undefined {
@@ -45,7 +52,7 @@ async function lostToFailures(results: Results, fates: Fates): Promise<string | 
   const cause =
     missed.find(({ url, behind, inList }) => inList || (url !== behind && listOf(url) === listOf(behind))) ??
     (hidden.length >= all * HIDDEN_SHARE ? hidden[0] : undefined) ??
-    (rowsOf(missed) > (rowsOf(verdicts) + fates.rows.present) / 2 ? missed[0] : undefined);
+    (costsMost(fates) ? missed[0] : undefined);
   if (!cause) return undefined;
   const page = (await results.find(cause.behind))?.record;
   const lost = `${formatCount(missed.length)} of its ${counted(all, "page")}`;
