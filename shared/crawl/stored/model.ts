@@ -4,7 +4,7 @@ import type { StoredCookie } from "../../web/cookies.ts";
 import type { ReferrerPolicy } from "../../web/referrer.ts";
 
 /** The version of every stored item, pack and message. */
-export const FORMAT = 3;
+export const FORMAT = 4;
 
 export type Outcome = "ok" | "redirect" | "http-error" | "failed" | "skipped";
 export type State = "running" | "finished" | "cancelled" | "failed";
