@@ -30,6 +30,8 @@ export interface Annotation {
 type Rectangle = Annotation["rect"];
 
 const MAX_URL = 8192;
+/** How far above or below its text a link may lie, in font sizes. */
+const ASIDE = 0.6;
 const [HIDDEN, NOT_ON_SCREEN] = [2, 32];
 
 /** `view` is the page's rectangle. */
@@ -44,9 +46,9 @@ function boxOn({ direction }: TextLine, [x1, y1, x2, y2]: Rectangle) {
   return { left: Math.min(a, c), right: Math.max(a, c), bottom: Math.min(b, d), top: Math.max(b, d) };
 }
 
-function crosses(line: TextLine, rectangle: Rectangle): boolean {
+function crosses(line: TextLine, rectangle: Rectangle, slack = 0): boolean {
   const [{ bottom, top }, middle] = [boxOn(line, rectangle), line.y + line.size * 0.3];
-  return middle >= bottom && middle <= top;
+  return middle >= bottom - slack * line.size && middle <= top + slack * line.size;
 }
 
 const WORD = /(?:(?![\p{sc=Han}\p{sc=Hira}\p{sc=Kana}])[\p{L}\p{N}\p{M}])+|./gsu;
@@ -77,10 +79,10 @@ function cutAt(line: TextLine, x: number): void {
 }
 
 /** Returns whether there was text under it. */
-function link(lines: TextLine[], rectangle: Rectangle, url: string): boolean {
+function link(lines: TextLine[], rectangle: Rectangle, url: string, slack = 0): boolean {
   let isFound = false;
   for (const line of lines) {
-    if (!crosses(line, rectangle)) continue;
+    if (!crosses(line, rectangle, slack)) continue;
     const { left, right } = boxOn(line, rectangle);
     cutAt(line, left);
     cutAt(line, right);
@@ -155,7 +157,9 @@ export function annotate(lines: TextLine[], annotations: Annotation[], page: num
     const target = annotation.url ?? annotation.unsafeUrl;
     const url = target ? URL.parse(target, base)?.href : undefined;
     if (!url || url.length > MAX_URL || !/^(?:https?|ftp|mailto|tel):/.test(url)) continue;
-    const found = rectanglesOf(annotation).filter((rectangle) => link(lines, rectangle, url));
+    const found = rectanglesOf(annotation).filter(
+      (rectangle) => link(lines, rectangle, url) || link(lines, rectangle, url, ASIDE),
+    );
     // A picture's link. On a page with no text it would hide that the page is scanned.
     if (found.length === 0 && lines.length > 0) insert(lines, page, annotation.rect, { text: url, url });
   }
