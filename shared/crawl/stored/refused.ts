@@ -14,8 +14,15 @@ function withoutValues(reason: string, values: string[]): string {
     .replace(/\b[a-z][a-z\d+.-]*:\/\/\S+/gi, "…");
 }
 
-/** By pattern, since the mistake may be that the message is no JSON. */
-export const idOfMessage = (message: string): string | undefined => /"id"\s*:\s*"([\w.-]{1,200})"/.exec(message)?.[1];
+/** By pattern, since the mistake may be that the message is no JSON. A deeper `id` is a field's, or a login's. */
+export function idOfMessage(message: string): string | undefined {
+  let depth = 0;
+  for (const [token, id] of message.matchAll(/"id"\s*:\s*"([\w.-]{1,200})"|"[^"\\]*(?:\\.[^"\\]*)*"?|[{}]/gs)) {
+    if (id && depth === 1) return id;
+    depth += Number(token === "{") - Number(token === "}");
+  }
+  return undefined;
+}
 
 export async function noteRefusal(ports: Ports, id: string, message: string, reason: string): Promise<void> {
   const strings: string[] = [...(message.match(/"(?:[^"\\]|\\.)*"\s*:?/g) ?? [])];

@@ -9,6 +9,7 @@ import { statusOf } from "../../../shared/crawl/read/status.ts";
 import { getJson } from "../../../shared/crawl/stored/definition.ts";
 import { getFetchSettings } from "../../../shared/crawl/stored/fetch-settings.ts";
 import { blobKeys } from "../../../shared/crawl/stored/keys.ts";
+import { idOfMessage } from "../../../shared/crawl/stored/refused.ts";
 import { parseSpec } from "../../../shared/spec/parse/parse.ts";
 import { emulatedAws } from "../../support/aws.ts";
 
@@ -38,6 +39,15 @@ test("a repeated start keeps the proxy and the webhook's secret that it omits, a
     [...aws.stores.s3.buckets.get("crawls").keys()].filter((key) => key.includes(crawl.run)),
     [],
   );
+});
+
+test("a refused message is known by the crawl's id, and not by a field's or a login's", () => {
+  const messages = [
+    '{"login":{"form":{"id":"alice","pw":"}\\"}"}},"id":"night"}',
+    '{"extract":[{"fields":{"id":"h1"}}]}',
+    '{"seeds":["https://a.test/"] "id": "night",',
+  ];
+  assert.deepEqual(messages.map(idOfMessage), ["night", undefined, "night"]);
 });
 
 test("a crawl that cannot fit its deadline is warned of at its start, with the way out", async (t) => {
