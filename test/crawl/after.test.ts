@@ -1,10 +1,17 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
-import { giveUp, nextRound, Overtaken, runJob, runShare, stateOf } from "../../shared/crawl/after/run.ts";
+import { forget, giveUp, nextRound, Overtaken, runJob, runShare, stateOf } from "../../shared/crawl/after/run.ts";
 import { retryCrawl } from "../../shared/crawl/control/commands.ts";
-import { ensureJob } from "../../shared/crawl/control/jobs.ts";
+import { finish } from "../../shared/crawl/control/finish.ts";
+import { ensureJob, jobRunOf } from "../../shared/crawl/control/jobs.ts";
+import { startCrawl } from "../../shared/crawl/control/start.ts";
+import { motionOf } from "../../shared/crawl/read/motion.ts";
+import { motionLines } from "../../shared/crawl/read/motion-words.ts";
+import { counterOf, shownStatus } from "../../shared/crawl/read/status.ts";
+import { blobKeys } from "../../shared/crawl/stored/keys.ts";
 import { tableFolder, tablesJob } from "../../shared/export/athena.ts";
+import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { collect, exported } from "../export/fixtures.ts";
 import { crawlSite } from "../support/local.ts";
 import { html, serveSite } from "../support/site.ts";
@@ -53,8 +60,27 @@ test("the work after a crawl's finish", async (t) => {
     await runJob(other).catch((error) => giveUp(other, error));
     assert.deepEqual(await stateOf(other), { state: "failed", error: "no room" });
     assert.equal((await results.status()).warnings.at(-1).message, "After the crawl, counting failed: no room");
+    const isWarnedOf = ({ warnings }) => warnings.some(({ code }) => code === "other-failed");
+    // As a `resume` does, or the execution that continues another.
+    assert.ok(isWarnedOf(await finish(home, crawl.run, 0)));
     assert.deepEqual(await ensureJob(home, other), { state: "done" });
     assert.deepEqual(calls, ["a0", "a1", "b0", "b1", "b1"]);
+    assert.ok(!isWarnedOf(await results.status()));
+  });
+
+  await t.test("repeats a round during which the job was forgotten", async () => {
+    await forget(run);
+    const round = await nextRound(run, 2);
+    await forget(run);
+    assert.deepEqual(await nextRound(run, 2, round), round);
+  });
+
+  await t.test("is started again for one who waits, if the first start came to nothing", async () => {
+    let [starts, polls] = [0, 0];
+    const clock = { ...home.clock, sleep: async () => assert.ok(++polls < 100, "it would wait for ever") };
+    const startJob = async () => ++starts === 2 && runJob(run);
+    const remote = { ...home, whileAlone: undefined, clock, startJob };
+    assert.deepEqual([await ensureJob(remote, run), starts], [{ state: "done" }, 2]);
   });
 
   await t.test("keeps no object of another version", async () => {
@@ -73,4 +99,24 @@ test("the work after a crawl's finish", async (t) => {
     await assert.rejects(runJob({ ...run, job: { ...job, version: 4 } }), Overtaken);
     await assertEqualToExports();
   });
+});
+
+test("a crawl that waits for a job says so, and still ends if the job meets damage", async (t) => {
+  const site = await serveSite(t, { "/": html("root") });
+  const { home, crawl: baseline } = await crawlSite(t, site);
+  const crawl = await startCrawl(
+    home,
+    await parseSpec({ seeds: [`${site.origin}/`], since: baseline.id, index: true }),
+  );
+  const stop = new AbortController();
+  await home.drive(crawl, { signal: stop.signal, onNotice: (text) => text.endsWith("%") && stop.abort() });
+  const waiting = await counterOf(home, crawl);
+  const status = { ...shownStatus(crawl, waiting), ...(await motionOf(home, crawl, waiting)) };
+  assert.match(motionLines(status, String)[0], /work after the finish/);
+
+  await forget(await jobRunOf(home, crawl, "changes"));
+  await home.blobs.put(blobKeys.spec(baseline.run), Buffer.from("{"), "application/json");
+  await home.drive(crawl, {});
+  const { state, warnings } = shownStatus(crawl, await counterOf(home, crawl));
+  assert.deepEqual([state, warnings.map(({ code }) => code)], ["finished", ["changes-failed"]]);
 });

@@ -169,6 +169,9 @@ test("asl-validator accepts the state machine, whose tasks all retry and whose h
     [States.Event.Next, States[States.Webhook.Next].Default, States.Webhook.Catch[0].Next],
     ["Webhook", "Close", "Close"],
   );
+  const [throttled, other] = States.Shares.ItemProcessor.States.Share.Retry;
+  assert.deepEqual([throttled.ErrorEquals, other.ErrorEquals], [["Lambda.TooManyRequestsException"], ["States.ALL"]]);
+  assert.ok(throttled.MaxAttempts * throttled.MaxDelaySeconds >= 1800);
   // A task leaves five events in the history, and any other state two.
   const events = (...names) => names.reduce((sum, name) => sum + (States[name].Type === "Task" ? 5 : 2), 0);
   // Waiting for a token is one more.

@@ -3,13 +3,15 @@ import { ConflictError, StoreError } from "../../errors.ts";
 import { jobsOf, loadJob } from "../../features/index.ts";
 import type { JobState } from "../after/job.ts";
 import { progressTeller } from "../after/progress.ts";
-import { forget, giveUp, type JobRun, Overtaken, type RunOptions, runJob, stateOf } from "../after/run.ts";
+import { forget, giveUp, type JobRun, mayPass, Overtaken, type RunOptions, runJob, stateOf } from "../after/run.ts";
 import { counterOf, isWorking, toStatus } from "../read/status.ts";
 import { readDefinition } from "../stored/definition.ts";
 import type { Crawl, Status } from "../stored/model.ts";
 import type { DriveOptions, Home, Ports } from "../stored/ports.ts";
 
 const POLL_MS = 500;
+/** A start that meets an execution in its last moment starts nothing, and a repeated one does no harm. */
+const POLLS_A_START = 30;
 
 /** Runs the jobs that the spec wants. Gives the status for the notice; none if it was stopped or overtaken. */
 export async function workAfterFinish(
@@ -26,8 +28,8 @@ export async function workAfterFinish(
         await runJob(run, { signal, onProgress: onNotice && progressTeller(run.job.doing, ports.clock, onNotice) });
       } catch (error) {
         if (signal?.aborted || error instanceof Overtaken) return undefined;
-        // A fault of the store passes, and a later drive goes on. Any other would only come again.
-        if (error instanceof StoreError) throw error;
+        // A later drive goes on.
+        if (mayPass(error)) throw error;
         await giveUp(run, error);
       }
     }
@@ -67,17 +69,14 @@ export async function ensureJob(home: Home, run: JobRun, options: EnsureOptions 
   }
   // After a failure too, so that it is not taken for this try's.
   if (again || (await stateOf(run)).state === "failed") await forget(run);
-  for (let started = false; ; await home.clock.sleep(POLL_MS, signal)) {
+  for (let polls = 0; ; await home.clock.sleep(POLL_MS, signal)) {
     signal?.throwIfAborted();
     const [state, now] = await Promise.all([stateOf(run), counterOf(home, crawl)]);
     if (state.state === "done") return state;
     if (state.state === "failed") throw new StoreError(`${job.doing} failed: ${state.error}`);
     if (now.pass !== pass) throw new ConflictError(`the crawl "${crawl.id}" was retried meanwhile: wait for its end`);
     // While the crawl's own execution is at work, it may be at this very job.
-    if (!started && !isWorking(now)) {
-      await home.startJob?.(crawl, pass, name);
-      started = true;
-    }
+    if (!isWorking(now) && polls++ % POLLS_A_START === 0) await home.startJob?.(crawl, pass, name);
     if (!wait) return state;
     if (state.state === "running") onProgress?.(state);
   }

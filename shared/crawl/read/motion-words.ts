@@ -24,6 +24,9 @@ export function secondsLeft({ counts, pagesPerSecond, waiting = [] }: Status): n
 }
 
 export function motionLines(status: Status, spell: Spell): string[] {
+  // Only a crawl that fetches has a speed.
+  if (status.state === "running" && status.pagesPerSecond === undefined)
+    return ["All is fetched. What is left is the work after the finish: its changes, its index or keepLast."];
   const left = secondsLeft(status);
   const speed = `At ${status.pagesPerSecond} pages a second, the known URLs will take about`;
   return [

@@ -1,12 +1,15 @@
 // The state machine's tasks and executions. The machine here only waits: test/cloud runs the real one.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { cancelCrawl, deleteCrawl } from "../../../shared/crawl/control/commands.ts";
 import { startCrawl } from "../../../shared/crawl/control/start.ts";
 import { PRICES } from "../../../shared/homes/aws/calls/prices.ts";
 import { ensureExecution } from "../../../shared/homes/aws/execution.ts";
+import { runJobTask } from "../../../shared/homes/aws/lambda/jobs.ts";
 import { EVENTS_A_REVIEW, MAX_EVENTS, runTask } from "../../../shared/homes/aws/lambda/tasks.ts";
 import { keys } from "../../../shared/homes/aws/table/layout.ts";
+import { withLease } from "../../../shared/homes/aws/table/lease.ts";
 import { parseSpec } from "../../../shared/spec/parse/parse.ts";
 import { createFetcher } from "../../../shared/web/http/fetcher.ts";
 import { emulatedAws } from "../../support/aws.ts";
@@ -42,9 +45,10 @@ async function watched(t, spec = {}) {
   const options = { ports: home, fetcher: fetcher.fetch, privateAddresses: "all", observer, bucket: "crawls" };
   const task = (name, state) =>
     runTask(options, { task: name, machine, state: { run: crawl.run, pass: 0, generation: 0, ...state } });
+  const derive = (name, state) => runJobTask({ ...options, athena: true }, { task: name, machine, state });
   const executions = () => [...states.executions.values()];
   const names = () => executions().map(({ name }) => name.replace(crawl.run, "run"));
-  return { home, queue, crawl, task, executions, names, metrics };
+  return { home, queue, crawl, task, derive, executions, names, metrics };
 }
 
 test("watching again starts nothing while an execution runs, and a new one once it has failed", async (t) => {
@@ -95,6 +99,43 @@ test("a cancelled crawl is announced once, with where its results are and what w
   assert.ok(estimatedCost > 12 * PRICES.stateTransition);
   await task("close", state);
   assert.equal((await task("finish")).next, "stop");
+});
+
+test("a job whose shares keep failing is given up with its cause, whatever form that has, and the notice is sent", async (t) => {
+  const { home, crawl, task, derive } = await watched(t);
+  await cancelCrawl(home, crawl);
+  const causes = [
+    ['{"errorMessage":"no room"}', /failed: no room$/],
+    ['{"errorMessage":"cut o', /cut o$/],
+    [null, /failed: States.Timeout$/],
+  ];
+  for (const [Cause, words] of causes) {
+    const planned = await derive("plan", await task("finish"));
+    const { next, notice } = await derive("plan", { ...planned, jobError: { Error: "States.Timeout", Cause } });
+    assert.deepEqual([planned.next, next], ["shares", "announce"]);
+    assert.match(notice.warnings.find(({ code }) => code === "tables-failed").message, words);
+  }
+});
+
+test("a job with a long history hands over, and its successor goes on with the same round", async (t) => {
+  const { home, crawl, task, derive, names } = await watched(t);
+  await cancelCrawl(home, crawl);
+  const state = await task("review", { only: "search" });
+  assert.equal((await derive("plan", { ...state, events: MAX_EVENTS })).next, "stop");
+  assert.deepEqual(names(), ["run-0-0", "run-0-1-search"]);
+  assert.deepEqual((await derive("plan", { ...state, generation: 1 })).round, { stage: 0, from: 0, to: 1 });
+});
+
+test("a job that is asked for waits for the steps of a cancelled crawl", async (t) => {
+  const { home, crawl, task } = await watched(t);
+  await cancelCrawl(home, crawl);
+  let review: Promise<unknown> | undefined;
+  await withLease(home.table, { run: crawl.run, name: "step" }, assert.ifError, async (isFirst) => {
+    await isFirst;
+    review = task("review", { only: "search" });
+    assert.equal(await Promise.race([review, sleep(500, "waits")]), "waits");
+  });
+  assert.equal((await review).next, "plan");
 });
 
 test("a webhook is put off for its Retry-After six times", async (t) => {
