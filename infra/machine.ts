@@ -15,6 +15,13 @@ const { Condition, JsonPath } = sfn;
 const PATIENT: sfn.RetryProps = { interval: Duration.seconds(2), backoffRate: 2, maxAttempts: 10 };
 /** About four minutes of waits. After that the job is given up, and the notice is sent with a warning. */
 const SHARE: sfn.RetryProps = { interval: Duration.seconds(2), backoffRate: 2, maxAttempts: 7 };
+/** About half an hour. A share that is done gives its place in Lambda's quota to a new one, and not to one that waits. */
+const THROTTLED: sfn.RetryProps = {
+  ...SHARE,
+  errors: ["Lambda.TooManyRequestsException"],
+  maxDelay: Duration.minutes(1),
+  maxAttempts: 35,
+};
 /** About twelve minutes in all. */
 const WEBHOOK: sfn.RetryProps = { interval: Duration.seconds(2), backoffRate: 3, maxAttempts: 6 };
 
@@ -70,7 +77,7 @@ function define(scope: Construct, { watch, derive, concurrency }: MachineParts):
     maxConcurrency: Token.isUnresolved(concurrency) ? concurrency : Math.min(concurrency, MAX_SHARES),
     resultPath: JsonPath.DISCARD,
   })
-    .itemProcessor(task("Share", derive).addRetry(SHARE))
+    .itemProcessor(task("Share", derive).addRetry(THROTTLED).addRetry(SHARE))
     .addCatch(plan, { resultPath: "$.jobError" });
 
   review.next(

@@ -1,11 +1,11 @@
 // Runs a job in rounds. Its place is stored after each, so that whoever comes next goes on from there.
-import { messageOf } from "../../errors.ts";
+import { messageOf, StoreError } from "../../errors.ts";
 import { openResults } from "../read/results.ts";
 import { blobKeys } from "../stored/keys.ts";
 import type { LogRange } from "../stored/log.ts";
-import type { Crawl } from "../stored/model.ts";
+import type { Crawl, Warning } from "../stored/model.ts";
 import type { Ports } from "../stored/ports.ts";
-import { type DamageError, removeAll } from "../stored/stash.ts";
+import { DamageError, removeAll } from "../stored/stash.ts";
 import { groupLog } from "./groups.ts";
 import type { Job, JobProgress, JobState, Stage, Work } from "./job.ts";
 
@@ -38,6 +38,9 @@ interface Place {
 
 /** The crawl was retried or deleted, so nobody wants this work any more. */
 export class Overtaken extends Error {}
+
+/** Whether a later try may do better. Damage, like a fault that is not the store's, would only come again. */
+export const mayPass = (error: unknown): boolean => error instanceof StoreError && !(error instanceof DamageError);
 
 /** In every name, so that a late writer cannot replace an object of a later pass. */
 const tagOf = ({ pass, job }: JobRun): string => `p${pass}v${job.version}-`;
@@ -110,13 +113,25 @@ async function begin(run: JobRun): Promise<Place> {
   return enter(run, { groups, stage: 0, done: 0, shares: 0 }, 0);
 }
 
+/** Replaces the crawl's warning about this job, or takes it back. */
+async function setWarning({ ports, crawl, pass, name }: JobRun, text?: Omit<Warning, "code">): Promise<void> {
+  const [store, code] = [ports.store(crawl.run), `${name}-failed`];
+  const { warnings = [] } = (await store.counter()) ?? {};
+  const others = warnings.filter((one) => one.code !== code);
+  if (text) await store.note(pass, { warnings: [...others, { code, ...text }] });
+  else if (others.length < warnings.length) await store.note(pass, { warnings: others });
+}
+
 /** Notes that the round `ended` is done, and gives the next, of at most `width` shares. None means that the job is done. */
 export async function nextRound(run: JobRun, width: number, ended?: Round): Promise<Round | undefined> {
   const stored = await readPlace(run);
-  let place: Place = { ...(stored?.groups.length ? stored : await begin(run)), error: undefined };
-  if (ended?.stage === place.stage && ended.from <= place.done) place.done = Math.max(place.done, ended.to);
+  const goesOn = stored !== undefined && stored.groups.length > 0;
+  let place: Place = { ...(goesOn ? stored : await begin(run)), error: undefined };
+  // The shares of a job that was forgotten during their round have done nothing.
+  if (goesOn && ended?.stage === place.stage && ended.from <= place.done) place.done = Math.max(place.done, ended.to);
   const stages = run.job.stages.length;
   while (place.stage < stages && place.done >= place.shares) place = await enter(run, place, place.stage + 1);
+  if (place.stage === stages) await setWarning(run);
   await putPlace(run, place);
   const { stage, done, shares } = place;
   return stage < stages ? { stage, from: done, to: Math.min(shares, done + width) } : undefined;
@@ -160,17 +175,13 @@ export async function runJob(run: JobRun, { signal, onProgress }: RunOptions = {
 
 /** Tells the user, and lets the crawl end all the same: its results are whole, and its notice must not wait for ever. */
 export async function giveUp(run: JobRun, cause: unknown): Promise<void> {
-  const { ports, crawl, pass, name, job } = run;
+  const { crawl, job } = run;
   const error = messageOf(cause).slice(0, 500);
   const place = await readPlace(run);
   // For whoever waits. The next round takes it back.
   await putPlace(run, { groups: [], stage: 0, done: 0, shares: 0, ...place, error });
-  const store = ports.store(crawl.run);
-  const warning = {
-    code: `${name}-failed`,
+  await setWarning(run, {
     message: `After the crawl, ${job.doing} failed: ${error}`,
     remedy: `The crawl's results are whole. Once the cause is mended, \`orbweaver retry ${crawl.id}\` tries again.`,
-  };
-  const others = (await store.counter())?.warnings?.filter(({ code }) => code !== warning.code) ?? [];
-  await store.note(pass, { warnings: [...others, warning] });
+  });
 }

@@ -89,7 +89,8 @@ export async function finish(ports: Ports, run: string, pass: number): Promise<S
     ? [failure]
     : await gatherWarnings(ports, { run, spec, scope, counter: ended, log: found?.log, checks });
   const working = counter.state === "running" && !failure && jobsOf(spec).length > 0;
-  if (working || warnings.length || counter.warnings?.length)
+  // A finished crawl has its warnings already, and by now perhaps one about a job too.
+  if (counter.state !== "finished" && (working || warnings.length || counter.warnings?.length))
     await store.note(pass, { warnings, ...(working && { working }) });
   if (counter.state === "running")
     await store.end(failure ? "failed" : "finished", pass, ports.clock.now(), ended.limitedBy);

@@ -3,6 +3,7 @@ import {
   giveUp,
   isCurrent,
   type JobRun,
+  mayPass,
   nextRound,
   Overtaken,
   type Round,
@@ -11,7 +12,6 @@ import {
 import { isWorking, toStatus } from "../../../crawl/read/status.ts";
 import { readDefinition } from "../../../crawl/stored/definition.ts";
 import type { Counter } from "../../../crawl/stored/model.ts";
-import { StoreError } from "../../../errors.ts";
 import { tablesJob } from "../../../export/athena.ts";
 import { jobsOf, loadJob } from "../../../features/index.ts";
 import { ensureExecution } from "../execution.ts";
@@ -20,7 +20,8 @@ import { MAX_EVENTS, type MachineState, payForWatching, type TasksOptions, toAnn
 
 /** Enough to keep 40 invocations busy, and few enough for progress to show. */
 const SHARES_A_ROUND = 120;
-const EVENTS = { round: 12, share: 7 };
+/** A share leaves seven in the history, and three more for each retry, of which throttling brings many. */
+const EVENTS = { round: 12, share: 13 };
 const TRANSITIONS_A_ROUND = 3;
 const TABLES = "tables";
 
@@ -36,7 +37,7 @@ interface JobsState extends MachineState {
   round?: Round;
   shares?: Share[];
   /** As the machine catches it. */
-  jobError?: { Error?: string; Cause?: string };
+  jobError?: { Error?: string; Cause?: string | null };
 }
 
 export type JobEvent = { task: "plan"; state: JobsState; machine: string } | { task: "share"; state: Share };
@@ -56,9 +57,14 @@ async function jobRun({ ports, observer, athena }: Options, run: string, pass: n
   };
 }
 
-/** Lambda gives a function's error as JSON, and the machine its own as text. */
-function causeOf({ Error: name, Cause = "" }: NonNullable<JobsState["jobError"]>): string {
-  return (Cause.startsWith("{") ? JSON.parse(Cause).errorMessage : Cause) || name;
+/** Lambda gives a function's error as JSON, which the machine cuts off if it is long. Its own errors are text. */
+function causeOf({ Error: name, Cause }: NonNullable<JobsState["jobError"]>): string {
+  const text = Cause || name || "no cause was given";
+  try {
+    return JSON.parse(text).errorMessage || text;
+  } catch {
+    return text;
+  }
 }
 
 async function plan(options: Options, given: JobsState, machine: string, counter: Counter): Promise<JobsState> {
@@ -76,7 +82,7 @@ async function plan(options: Options, given: JobsState, machine: string, counter
     const round = failure
       ? undefined
       : await nextRound(job, SHARES_A_ROUND, at === 0 ? ended : undefined).catch((error) => {
-          if (error instanceof StoreError || error instanceof Overtaken) throw error;
+          if (mayPass(error) || error instanceof Overtaken) throw error;
           failure = error;
         });
     if (round) {

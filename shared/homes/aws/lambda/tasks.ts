@@ -78,7 +78,11 @@ export const toAnnounce = (state: MachineState, status: Status, table: string, b
 const TASKS: Record<TaskEvent["task"], Task> = {
   async review({ ports, observer }, { state, machine }, crawl) {
     const { run, pass, generation } = state;
-    if (state.only) return { ...state, next: "plan" };
+    if (state.only) {
+      // The steps of a crawl that was just cancelled still settle, and the job must see their pages.
+      await awaitLeases(ports.table, run, ports.clock);
+      return { ...state, next: "plan" };
+    }
     await payForWatching(ports, state, TRANSITIONS.review + (state.watch ? 0 : TRANSITIONS.start));
     const events = (state.events ?? 0) + EVENTS_A_REVIEW;
     if (events > MAX_EVENTS) {
