@@ -37,8 +37,10 @@ const SIGNS = {
   back: -3,
   /** It is also the link to the last, the previous or some other page. */
   other: -2.5,
+  /** It says "previous" or "last". A blog's previous posts are on its next page, so the address may overrule that. */
+  contrary: -2.5,
   /** It leads to the next post, month or slide. */
-  elsewhere: -3,
+  elsewhere: -5.5,
 };
 const ENOUGH = 4;
 const MAX_LABEL = 80;
@@ -48,7 +50,10 @@ type Sign = keyof typeof SIGNS;
 const NEXT_NAME = /next(?!gen)|(?:^|[\s_-])(?:older|forward|weiter|suivant)|(?:arrow|angle|chevron|caret)[_-]right/i;
 const PAGER = /pag(?:er|ina|ing|enav|e[_-]?(?:nav|link|num|list|bar))|pages\b/i;
 const ELSEWHERE =
-  /calendar|date-?(?:picker|nav|next)|carousel|slide(?:r|show)|lightbox|(?:post|article|product|story|thread|topic)[_-]?(?:nav|next)|(?:next|nav)[_-]?(?:post|article|product|story|thread|topic|month|day)(?!s)/i;
+  /calendar|date-?(?:picker|nav|next)|carousel|slide(?:r|show)|lightbox|(?:post|article|product|story|thread|topic)[_-]?(?:nav|next)|(?:next|nav)[_-]?(?:post|article|product|story|thread|topic|month|day)(?!s)|storefront-product/i;
+/** How WordPress and Shopify mark the page of one post or product, in its `body` or its path. */
+const SINGLE =
+  /(?:^|\s)(?:single-(?:post|product)|template-(?:product|article))(?:\s|$)|^\/collections\/[^/]+\/products\/./;
 
 const namesOf = ({ attribs }: Element): string => `${attribs.class ?? ""} ${attribs.id ?? ""}`;
 
@@ -57,6 +62,16 @@ function around(link: Element, levels: number): string {
   const own = `${namesOf(link)} ${link.name === "nav" ? (link.attribs["aria-label"] ?? "") : ""}`;
   return levels && parent && isTag(parent) && parent.name !== "body" ? `${own} ${around(parent, levels - 1)}` : own;
 }
+
+/** A pager may keep its link on the last page, and switch it off by a style. */
+const isOff = (node: Element["parent"]): boolean =>
+  node !== null &&
+  isTag(node) &&
+  (node.attribs["aria-disabled"] === "true" || /(?:^|[\s_-])disabled(?:\s|$)/.test(node.attribs.class ?? ""));
+
+/** What the parts of one post, and the pages of its comments, have in common. */
+const postOf = ({ pathname, searchParams }: URL): string =>
+  `${pathname.replace(/(?:\/(?:page\/|comment-page-)?\d{1,3})?\/?$/, "")} ${searchParams.get("p")}`;
 
 function* signsOf(markup: Markup, link: Element, placeInPager: ReturnType<typeof pagerReader>): Generator<Sign> {
   const { rel = "", title, "aria-label": label } = link.attribs;
@@ -81,7 +96,8 @@ function* signsOf(markup: Markup, link: Element, placeInPager: ReturnType<typeof
     const place = placeInPager(link);
     if (place) yield place === "next" ? "number" : place;
   } else if (says(SAYS_NEXT) || says(STARTS_NEXT_PAGE) || says(SAYS_OLDER)) yield "word";
-  else if (says(SAYS_OTHER) || (!said[0] && /last|double/i.test(namesOf(link)))) yield "other";
+  else if (says(SAYS_OTHER)) yield "contrary";
+  else if (!said[0] && /last|double/i.test(namesOf(link))) yield "other";
   else {
     if (ARROW.test(text)) yield "arrow";
     if (says(SAYS_MORE)) yield "more";
@@ -105,11 +121,14 @@ export function nextPageOf(markup: Markup, url: string): string | undefined {
     return target && target.href !== own.href && /^https?:$/.test(target.protocol) ? target : undefined;
   }
   const placeInPager = pagerReader((link) => targetOf(link) !== undefined);
+  const [body] = markup.find(markup.root, "body", 1);
+  const isSingle = SINGLE.test(body?.attribs.class ?? "") || SINGLE.test(own.pathname);
   const found = new Map<string, Set<Sign>>();
   for (const link of markup.find(markup.root, markup.xml ? "[rel=next][href]" : "a[href], link[rel][href]")) {
     const signs: Sign[] = markup.xml ? ["word"] : [...signsOf(markup, link, placeInPager)];
     const target = signs.length ? targetOf(link) : undefined;
-    if (!target || siteOf(target) !== siteOf(own)) continue;
+    if (!target || siteOf(target) !== siteOf(own) || isOff(link) || isOff(link.parent)) continue;
+    if (isSingle && postOf(target) !== postOf(own)) continue;
     // WordPress announces a second page of posts even on a front page that lists none. A real one has a link to it.
     if (link.name === "link" && /^\/(?:page\/2\/|\?paged=2)$/.test(target.pathname + target.search)) continue;
     const step = stepBetween(own, target);
@@ -119,7 +138,9 @@ export function nextPageOf(markup: Markup, url: string): string | undefined {
   for (const [target, signs] of found) {
     // With two pages, the next is the last too.
     if (signs.has("number") || signs.has("next")) signs.delete("other");
-    if (signs.has("next")) signs.delete("elsewhere");
+    if (signs.has("next") || (signs.has("ahead") && signs.has("inPager"))) signs.delete("elsewhere");
+    if (signs.has("number")) signs.delete("contrary");
+    if (signs.has("next") && signs.delete("contrary")) signs.add("more");
     const score = [...signs].reduce((sum, sign) => sum + SIGNS[sign], 0);
     if (score > most) [best, most] = [target, score];
   }

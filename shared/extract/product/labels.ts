@@ -1,4 +1,6 @@
 // What a page says of its product in words: the values beside their labels.
+import { isTag } from "domhandler";
+import { oneLine } from "./shown.ts";
 import { type Hit, namesOf, type Stage } from "./stage.ts";
 
 export const any = (list: string): string => `(?:${list.trim().split(/,\s+/).join("|").replaceAll(" ", "\\s")})`;
@@ -52,6 +54,15 @@ function bareCodeOf(stage: Stage): Labelled["bare"] {
   return undefined;
 }
 
+/** Where markup calls an element the SKU, all its text is that: also one of letters alone, or with spaces. */
+function markedSku({ shown }: Stage, at: number, start: string): string | undefined {
+  const element = shown.elementAt(at);
+  if (![element, element.parent].some((one) => one && isTag(one) && SKU_NAME.test(namesOf(one)))) return undefined;
+  const text = element.children.length === 1 ? oneLine(shown.markup.textOf(element)) : "";
+  const isCode = /\d/.test(text) ? /^[\w./-]+(?: [\w./-]+){0,3}$/.test(text) : /^[\w-]{4,}$/.test(text);
+  return isCode && text.length <= 40 && text.startsWith(start) ? text : undefined;
+}
+
 /** For each kind of label, the value nearest to the title. */
 export function labelledOf(stage: Stage): Labelled {
   const found: Labelled = {};
@@ -69,7 +80,9 @@ export function labelledOf(stage: Stage): Labelled {
       kind === "code" &&
       (Math.abs(distance) > 600 ||
         (/[a-zа-я] $/i.test(stage.shown.text.slice(at - 2, at)) && !/^[A-ZА-Я]/.test(match[0])));
-    if (kind && isCode && !isCut && !isCoupon) found[kind] ??= { value, distance };
+    const marked = kind === "sku" ? markedSku(stage, at + match[0].length, value) : undefined;
+    if (marked) found.sku ??= { value: marked, distance };
+    else if (kind && isCode && !isCut && !isCoupon) found[kind] ??= { value, distance };
   }
   return found.sku ? found : { ...found, bare: bareCodeOf(stage) };
 }

@@ -10,6 +10,8 @@ export interface ShownPrice extends Pick<Hit, "distance" | "foreign" | "hidden">
   score: number;
   /** The tags around it. */
   shape: string;
+  /** Its cell follows one with a quantity, such as "from 10". */
+  isTier: boolean;
 }
 
 /** A price with this score can stand with no data to back it. */
@@ -36,6 +38,7 @@ const OTHER_AFTER =
   /^\s?(?:\/\s?|per |a |pro |par |al |por |в )(?:mo|meal|day|month|monat|mois|mes|mês|мес|week|wk|kg|\d+ ?(?:g|ml)|l\b|lit|oz|fl|serving|count)|^\s?(?:off\b|discount|shipping|delivery|cashback|rabatt|x ?\d|\+\s|or more)/i;
 const NET =
   /^\W{0,3}(?:ex(?:cl?)?\.? ?(?:vat|tax|gst|btw)|ht\b|netto|bez dph|zzgl\.? mwst|sin iva|\+ ?iva|без ндс)|(?:ex(?:cl?)?\.? ?(?:vat|tax)|netto|bez dph)\W{0,3}$/i;
+const QUANTITY = /\n(?:\p{L}[\p{L} ]{0,8})?\d{1,4}(?: ?[-–+] ?\d{0,4})?\n$/u;
 
 /** Class names as words: `oldPrice` and `price--old` are alike. */
 const wordsOf = (names: string): string => names.replace(/([a-z])(?=[A-Z])/g, "$1-").toLowerCase();
@@ -83,7 +86,8 @@ function priceOf(stage: Stage, hit: Hit, buttons: number[], currency: string | u
   ];
   const score = weights.reduce((sum, [holds, weight]) => (holds ? sum + weight : sum), 0);
   const shape = `${path.length} ${path.slice(0, 3).map(({ name, attribs }) => `${name}.${attribs.class}`)}`;
-  return { amount, sign, former, score, shape, distance, hidden, foreign };
+  const isTier = path.slice(0, 3).some(({ name }) => name === "td") && QUANTITY.test(left);
+  return { amount, sign, former, score, shape, isTier, distance, hidden, foreign };
 }
 
 /** The likeliest first. */
@@ -104,6 +108,9 @@ export function shownPrices(stage: Stage, buttons: number[], currency?: string):
       [prices[at - 1], prices[at + 1]].some((other) => other?.former && isBeside(other) && other.amount > price.amount)
     )
       price.score += 1;
+    // In a table of prices by quantity, the first is what one costs.
+    const above = prices[at - 1];
+    if (price.isTier && above?.isTier) price.score = Math.min(price.score, above.score - 0.1);
   }
   return prices.sort((a, b) => b.score - a.score);
 }

@@ -75,6 +75,8 @@ function skuOf(
     offers.length === 1 && sources.some((one) => one.offers.length > 1 && one.offers.includes(offers[0] as Offer));
   if (isChosen && offers[0]?.sku) return offers[0].sku;
   const declared = tidy(sources.find((one) => one.sku)?.sku ?? agreed(offers, "sku"));
+  // WooCommerce declares the number of the post where it shows that there is no SKU.
+  if (!sku && /^\d+$/.test(declared ?? "") && /\bSKU:\s?N\/A\b/.test(text)) return undefined;
   const isShown = declared !== undefined && text.includes(declared);
   if (isShown && (!sku || sku.distance > 1500)) return declared;
   const id = sources.map((one) => tidy(one.id)).find((value) => value && /^\S*\d\S*$/.test(value));

@@ -50,7 +50,8 @@ export function stateOf(stage: Stage): State {
   const { text } = stage.shown;
   const hits = [...stage.hits(STATE, 300, 3200)].filter(({ foreign, hidden, at, match, path }) => {
     const line = text.slice(text.lastIndexOf("\n", at) + 1, at + 80).split("\n", 1)[0] ?? "";
-    return !foreign && !hidden && (path.some(isButton) || line.length < match[0].length + 30) && !line.includes("?");
+    const isMarked = path.some(isButton) || /\bout-of-stock\b/.test(path[0]?.attribs.class ?? "");
+    return !foreign && !hidden && (isMarked || line.length < match[0].length + 30) && !line.includes("?");
   });
   const of = (kind: string): Hit[] => hits.filter(({ match }) => match.groups?.[kind]);
   const isWhole = ({ path, distance }: Hit): boolean =>
@@ -59,10 +60,10 @@ export function stateOf(stage: Stage): State {
   const buttons = of("buy").filter(({ distance }) => distance < 3000);
   const isOff = ({ attribs }: Element): boolean =>
     attribs.disabled !== undefined || /(?:^|[\s_-])disabled(?:\s|$)/.test(attribs.class ?? "");
-  const [out, isOffered] = [
-    of("out").filter(isWhole),
-    of("in").some(isWhole) || buttons.some(({ path }) => !path.some(isOff)),
-  ];
+  const out = of("out").filter(isWhole);
+  // Some shops leave the button on, and refuse at the checkout.
+  const isStated = out.some(({ at }) => /\n(?:availability|stock):\s?$/i.test(text.slice(Math.max(0, at - 20), at)));
+  const isOffered = of("in").some(isWhole) || (!isStated && buttons.some(({ path }) => !path.some(isOff)));
   // A page that says both has one of them hidden by its style sheet.
   const inStock = isOffered === out.length > 0 ? undefined : isOffered;
   const isPlain = (element: Element): boolean => isButton(element) || /stock|availab/i.test(namesOf(element));
