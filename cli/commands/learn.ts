@@ -9,6 +9,7 @@ import { counted, formatCount } from "../../shared/words.ts";
 import { filesAmong } from "../input/arguments.ts";
 import { LIST_FILE, readSpec, specOptions } from "../input/spec-input.ts";
 import { readTextFile } from "../input/text-file.ts";
+import { labelOption } from "../input/which-crawl.ts";
 import { EXIT, examples, homeOptions, interrupt, withCrawls } from "../terminal/context.ts";
 import { readCrawl } from "../terminal/reading.ts";
 import { say } from "../terminal/terminal.ts";
@@ -17,6 +18,7 @@ interface LearnOptions extends HomeOptions {
   example?: string[];
   examples?: string;
   crawl?: string;
+  label?: string;
   render?: unknown;
   seedsFile?: string[];
   allowPrivate?: boolean;
@@ -63,11 +65,11 @@ async function run(args: string[], options: LearnOptions): Promise<void> {
   const rows = checkExamples([...typedExamples(options.example ?? []), ...inFile]);
   const signal = interrupt();
   try {
-    if (options.crawl === undefined) {
+    if (options.crawl === undefined && options.label === undefined) {
       const seeds =
         args.length || options.seedsFile ? args : urlsOf(rows, MAX_SEEDS).filter((url) => !url.includes("${"));
       if (!seeds.length && !options.seedsFile)
-        throw new UsageError("nothing to learn from: give a URL, a spec file or --crawl");
+        throw new UsageError("nothing to learn from: give a URL, a spec file, --crawl or --label");
       const { learnLive } = await import("../../shared/service/learn-live.ts");
       print(
         await learnLive(await readWritten(seeds, options), {
@@ -80,10 +82,10 @@ async function run(args: string[], options: LearnOptions): Promise<void> {
     }
     const given = args.length ? await readWritten(args, options) : undefined;
     if (given && given.written === undefined)
-      throw new UsageError("with --crawl, an example names its page: add --example _url=URL");
+      throw new UsageError("with --crawl or --label, an example names its page: add --example _url=URL");
     const { learnStored } = await import("../../shared/service/learn-stored.ts");
     await withCrawls(options, async (crawls) => {
-      const results = await readCrawl(crawls, options.crawl);
+      const results = await readCrawl(crawls, options.crawl, options.label);
       print(await learnStored(results, { examples: rows, given, render: Boolean(options.render), signal }));
     });
   } catch (error) {
@@ -107,6 +109,7 @@ export function register(program: Command): void {
     ])
     .option("--examples <file>", "items as JSON, JSON Lines or CSV; - reads stdin")
     .option("--crawl <id>", "learn from this crawl's stored pages, with no network")
+    .addOption(labelOption())
     .option("--allow-private", "also reach private addresses that the spec does not name");
   examples(
     specOptions(homeOptions(command)),

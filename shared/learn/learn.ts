@@ -1,4 +1,4 @@
-// Learns a spec from pages and examples. Nothing here fetches: see `service/learn.ts` for where the pages come from.
+// Learns a spec from pages and examples. Nothing here fetches: see `service/learn-live.ts` for where the pages come from.
 
 import { Page } from "../html/page.ts";
 import { shellOf } from "../html/scan/shell.ts";
@@ -16,7 +16,7 @@ import type { Learnt, Lesson, Outcome } from "./page/types.ts";
 import { SpecText } from "./spec/edit.ts";
 import { mend } from "./spec/mend.ts";
 import { nextUrlOf, requestFor, withPaging } from "./spec/request.ts";
-import { newSpec, withRendering, writeRule } from "./spec/write.ts";
+import { newSpec, withReading, writeRule } from "./spec/write.ts";
 
 const MAX_ITEMS = 10;
 const MAX_FAULTS = 10;
@@ -124,7 +124,7 @@ export async function learn(lesson: Lesson): Promise<Outcome> {
   if ("failure" in outcome) return outcome;
   const { yaml, items, examples, agreeing, notes, request } = outcome;
   return {
-    yaml: request ? yaml : withRendering(yaml, lesson.spec),
+    yaml: withReading(yaml, request ? { ...lesson.spec, render: undefined } : lesson.spec),
     items: items.slice(0, MAX_ITEMS),
     examples,
     agreeing,

@@ -133,9 +133,25 @@ test("a file with no seeds takes the URL beside it, and a crawl of one page give
   const [{ origin }, cli] = [await serveSite(t, shop()), scratchCli(t)];
   const { stdout } = await cli.ok("learn", cli.write("base.yaml", "robots: false # mine\n"), `${origin}/`, ...EXAMPLE);
   assert.deepEqual([await crawled(cli, stdout), stdout.startsWith("robots: false # mine\n")], [lamps(5), true]);
-  await cli.ok("crawl", `${origin}/`, "--depth", 1, "--id", "one");
+  await cli.ok("crawl", `${origin}/`, "--depth", 1, "--id", "one", "--label", "shop");
+  assert.match((await cli.ok("learn", "--label", "shop", ...EXAMPLE)).stderr, /1 of 1 example agrees/);
   const spec = cli.write("one.yaml", (await cli.ok("learn", "--crawl", "one", ...EXAMPLE)).stdout);
   assert.equal((await cli.exported("items", "--crawl", "one", "--spec", spec)).length, 3);
+});
+
+test("a learnt and a mended spec keep their secrets as names, and take the locale of a flag", async (t) => {
+  const shelf = (name) => page(many(3, (n) => `<li class=${name}><h2>Lamp ${n}</h2><p class=price>2${n},50 €</p>`));
+  let html = shelf("card");
+  const { origin } = await serveSite(t, { "*": () => html });
+  const cli = scratchCli(t, { KEY: "hush-1234" });
+  let yaml = `seeds: ["${origin}/?key=\${KEY}"]\nheaders: { x-key: "\${KEY}" }\n`;
+  for (const flags of [["--locale", "de"], []]) {
+    const { stdout, stderr } = await cli.ok("learn", cli.write("shop.yaml", yaml), ...flags, ...EXAMPLE);
+    yaml = stdout;
+    assert.deepEqual([/hush/.test(stdout + stderr), yaml.match(/\$\{KEY\}/g).length], [false, 2]);
+    assert.deepEqual(await crawled(cli, yaml), lamps(3));
+    html = shelf("tile");
+  }
 });
 
 test("examples are read as a spreadsheet saves them, and a wrong file is refused with its cause", async (t) => {

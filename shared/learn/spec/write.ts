@@ -104,9 +104,11 @@ export async function writeRule(book: Book, rule: ExtractRule, shownOn: Opened[]
   return (await newSpec(spec, notes, { seeds, depth: 1, extract: [rule] })).replace(/^depth: 1$/m, `$&${DEPTH_NOTE}`);
 }
 
-/** Rules that were learnt from a rendered page need one, also where only a flag asked for it. */
-export function withRendering(yaml: string, { render }: Spec): string {
+/** A rule gives the same items only if its page is read in the same way, also where only a flag asked for that. */
+export function withReading(yaml: string, { render, ...spec }: Spec): string {
   const text = new SpecText(yaml);
+  for (const key of ["locale", "encoding"] as const)
+    if (spec[key] && text.textAt([key])?.toLowerCase() !== spec[key].toLowerCase()) text.set([key], spec[key]);
   if (render && !text.countAt(["render"])) text.set(["render"], render.when === "always" || render.when);
   return text.text;
 }
