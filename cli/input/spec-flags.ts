@@ -72,10 +72,13 @@ function takeBackSeed(command: Command): void {
   command.processedArgs[0].unshift(value);
 }
 
+/** A flag that the command has already keeps its own meaning. */
 export function specOptions(command: Command): Command {
   const help = "a list of URLs, plain or CSV; - reads stdin (repeatable)";
   command.addOption(new Option("--seeds-file <file>", help).argParser(append));
-  for (const option of KEYS.flatMap(([key, schema]) => optionsFor(key, schema))) command.addOption(option);
+  const own = new Set(command.options.map(({ long }) => long));
+  for (const option of KEYS.flatMap(([key, schema]) => optionsFor(key, schema)))
+    if (!own.has(option.long)) command.addOption(option);
   return command.hook("preAction", takeBackSeed);
 }
 
