@@ -61,7 +61,7 @@ test("what lay behind a fault is unknown, and what lay behind a removed page or 
     "/cut": html("cut", "/twig"),
     "/shared": html("shared", "/under-shared"),
   });
-  assert.deepEqual(await recrawl({ "/faulty": { status: 503 }, "/removed": { status: 404 }, "/pruned": "" }), {
+  assert.deepEqual(await recrawl({ "/faulty": { status: 503 }, "/removed": { status: 404 }, "/pruned": "bare" }), {
     "/pruned": "changed",
     ...Object.fromEntries(["/removed", "/orphan", "/cut", "/twig"].map((url) => [url, "gone"])),
     ...Object.fromEntries(

@@ -35,6 +35,11 @@ async function noticeOf(
   // Silence would pass for "no change".
   if (!flaws.length && sinceRun && !status.changes)
     flaws.push({ code: "uncompared", message: "It could not be compared with its baseline." });
+  const { pages, items } = status.changes ?? {};
+  // No failure explains why every item is out of sight.
+  const isEmptied = !status.items && items?.unknown && (!pages?.unknown || status.counts.ok === status.counts.total);
+  if (!flaws.length && isEmptied && !hasChanged(status, spec))
+    flaws.push({ code: "no-items", message: "It got no item, as from a site under maintenance." });
   if (webhookOn === "change" && !flaws.length && !hasChanged(status, spec)) return undefined;
   if (webhookFormat !== "chat") return status;
   return { text: await (await loadChat()).chatText(ports, crawl, spec, status, flaws) };

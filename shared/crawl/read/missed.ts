@@ -1,7 +1,7 @@
 // Tells a page that the site no longer has from one that a crawl could have missed. Diffs and exports both go by it.
 import { isDeepStrictEqual } from "node:util";
 import { exists, isGone } from "../rules/outcomes.ts";
-import { urlOfKey } from "../stored/keys.ts";
+import { sha256, urlOfKey } from "../stored/keys.ts";
 import { readAhead } from "../stored/log.ts";
 import type { Counter, PageRecord, Recorded, Rendering, Role, Status } from "../stored/model.ts";
 import { missedMore } from "../stored/rendering.ts";
@@ -11,6 +11,7 @@ import type { Results, StoredPage } from "./results.ts";
 
 const GROUP_PAGES = 200;
 const GROUPS_AHEAD = 4;
+const SHA256_OF_NOTHING = sha256(Buffer.alloc(0));
 /** As in `/page/2/` and `?offset=40`. */
 const PAGE_NUMBER = /[/?&](?:page[ds]?|pg|start|offset|skip|seite|pagina)[=/-]\d+\/?/i;
 
@@ -41,6 +42,9 @@ export const listOf = (url: string): string =>
     .replace(/(?<=\/\/[^/]*\/.*)\d+/g, "0")
     .replace("?", "&");
 
+/** The same for `/lamps`, `/lamps/2` and `/lamps?page=3`. */
+export const listName = (url: string): string => listOf(url).replace(/(?:\/|&\w+=)0$/, "");
+
 /** Whether one crawl cannot tell what a page leads to. `other` is the page in the other crawl. */
 export function hidesLinks({ record, rendering }: Version, role: Role, other: Version): boolean {
   if (!exists(record)) return !isGone(record);
@@ -48,6 +52,17 @@ export function hidesLinks({ record, rendering }: Version, role: Role, other: Ve
   if (role === "check" || missedMore(rendering, other.rendering)) return true;
   // A page that always renders with a warning, such as for a tracker, always shows the same links.
   return record.warning !== undefined && !(rendering && other.record.warning !== undefined);
+}
+
+/** As when the site's program dies before it has written anything. */
+export const isBlank = ({ sha256, contentType = "" }: Version["record"]): boolean =>
+  sha256 === SHA256_OF_NOTHING && /html/i.test(contentType);
+
+/** It came with status 200 and is not what it was: a blank page, or a sitemap that cannot be read. */
+export function isHollow({ record: now, role }: StoredPage, { record: old }: Version): boolean {
+  const isUnread = (page: Version["record"]): boolean =>
+    role === "sitemap" ? /html/i.test(page.contentType ?? "") || page.warning !== undefined : isBlank(page);
+  return now.outcome === "ok" && old.outcome === "ok" && now.sha256 !== old.sha256 && isUnread(now) && !isUnread(old);
 }
 
 /** Which pages such a crawl reached is a matter of timing. Those that depth cut off can be told by its links. */
@@ -98,6 +113,11 @@ export class Absent {
     if (isMissed(page.record)) this.#failedBefore.add(url);
     if (exists(page.record) && hidesLinks(inOther, inOther.role, page))
       this.#hidden.set(url, isMissed(inOther.record) ? url : undefined);
+  }
+
+  /** For a failure that the other crawl's record does not show. */
+  hide(url: string): void {
+    this.#hidden.set(url, url);
   }
 
   /** Once in doubt, a page hides what it leads to in turn. */
@@ -171,6 +191,7 @@ export async function* absentPages(older: Results, newer: Results, status: Statu
   for await (const [before, after] of paired(older, newer)) {
     if (after) absent.see(before, after);
     else absent.add(before, sought(before));
+    if (after && isHollow(after, before)) absent.hide(after.record.url);
   }
   yield* absent.judged(older, newer);
 }

@@ -60,7 +60,7 @@ function splitUrl(url: string): { server: string; password: string } {
 
 /** Upserts the rows in groups, then removes those that they replace. `example` is the URL of the first that was refused. */
 export async function replaceRows(
-  { columns, rows, replacing, keyOf, unchanged }: Table,
+  { columns, rows, replacing, keyOf, leftOut }: Table,
   options: DatabaseOptions,
   stored: Stored,
   upsert: (rows: KeyedRow[]) => Promise<KeyedRow[]>,
@@ -98,7 +98,7 @@ export async function replaceRows(
   }
   if (keyless) options.notice(`${counted(keyless, "row")} had no "${options.key}", and kept the default key.`);
   if (sweeps) {
-    if (keyAt >= 0 || keyOf) for await (const row of unchanged?.() ?? []) keyed(row);
+    if (keyAt >= 0 || keyOf) for await (const row of leftOut?.() ?? []) keyed(row);
     await removeStale(stored, replacing, current);
   }
   return { count, refused, example };

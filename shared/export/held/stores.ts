@@ -1,4 +1,5 @@
 // Joins an export to the review of its target, and tells a database or a folder what to remove.
+import { isBlank } from "../../crawl/read/missed.ts";
 import type { StoredPage } from "../../crawl/read/results.ts";
 import { shortHash } from "../../crawl/stored/keys.ts";
 import { isContent } from "../common/bodies.ts";
@@ -37,8 +38,8 @@ const isHooked = ({ what, results, extract, hooks }: Writing): boolean =>
 /** Whether the export has all that there is of this page. One that failed keeps what the target has. */
 function covers({ wanted, unread, extract }: Writing, page: StoredPage, gave: boolean): boolean {
   const { outcome, sha256 } = page.record;
-  // A rendered page whose own request failed is `ok`, and may be empty for that reason alone.
-  if (page.rendering?.missed && !gave) return false;
+  // A rendered page whose own request failed is `ok`, and may be empty for that reason alone. So is a blank one.
+  if ((page.rendering?.missed || isBlank(page.record)) && !gave) return false;
   const isRead = outcome === "ok" || (extract !== undefined && isContent(page));
   return isRead && sha256 !== undefined && wanted(page) && !unread.has(page.key);
 }

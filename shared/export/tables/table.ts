@@ -19,8 +19,8 @@ export interface Table {
   rows: AsyncIterable<TableRow>;
   /** Set where a page can give any number of rows. */
   replacing?: Replacing;
-  /** The rows that the table leaves out as unchanged. A key that one of them has is still in use. */
-  unchanged?(): AsyncIterable<TableRow>;
+  /** The rows that the table leaves out as unchanged, or that its crawl could have missed. Their keys are still in use. */
+  leftOut?(): AsyncIterable<TableRow>;
   /** The values that identify an item, where its rule has a `key`. */
   keyOf?(item: Record<string, unknown>): unknown[] | undefined;
 }

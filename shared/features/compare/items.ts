@@ -1,15 +1,16 @@
 // Which items changed from one crawl to another.
 
 import type { Known, KnownItem } from "../../crawl/after/compared/known.ts";
-import { isCutShort } from "../../crawl/read/missed.ts";
+import { isCutShort, listName } from "../../crawl/read/missed.ts";
 import type { Results } from "../../crawl/read/results.ts";
 import { urlOfKey } from "../../crawl/stored/keys.ts";
 import type { Status } from "../../crawl/stored/model.ts";
+import { onlyPage, saysMaintenance } from "../../export/held/only-page.ts";
 import { stringifyJson } from "../../spec/json.ts";
 import { Buckets } from "./buckets.ts";
 import type { Change } from "./change.ts";
 import { differingFields, identifier, type Values, valuesOf, valuesText } from "./identity.ts";
-import { type Doubts, listName, MAX_UNSEEN_CRAWLS, PATIENCE_CRAWLS } from "./pairs.ts";
+import { type Doubts, MAX_UNSEEN_CRAWLS, PATIENCE_CRAWLS } from "./pairs.ts";
 
 export interface ItemDifference<Item = Values> {
   change: Exclude<Change, "unchanged">;
@@ -71,6 +72,14 @@ function matchesOf(versions: Version[]): Match[] {
   return matches.concat(left.reverse().map((old): Match => [old, undefined]));
 }
 
+/** For a crawl that got only a maintenance page: whether that hides a page's items. A page that gave some is no such thing. */
+async function hiddenByMaintenance(newer: Results, { items }: Status): Promise<(page: string) => boolean> {
+  const only = await onlyPage(newer);
+  if (!only || !saysMaintenance(only.title)) return () => false;
+  const seen = new Set(items ? only.pages.map(({ key }) => key) : []);
+  return (page) => !seen.has(page);
+}
+
 /** `doubts` are those of the two crawls' pages, and `status` is that of the newer. */
 export async function* diffItems(
   older: Known,
@@ -83,6 +92,7 @@ export async function* diffItems(
   /** By rule, for how many crawls one of its pages has been out of sight. An item may have moved there since. */
   const gaps = new Map<number, number>();
   const isWhole = !isCutShort(status);
+  const isHidden = await hiddenByMaintenance(newer, status);
   const isOutOfSight = (page: string): boolean => doubts.inNewer.has(page);
   /** The older version of such a page stands in for it in the next comparison. */
   const isReplaced = (page: string): boolean => doubts.unseen.has(page);
@@ -106,6 +116,7 @@ export async function* diffItems(
     if ((!old && older.damage.length) || (!now && newer.damage.length)) return "unknown";
     if (now) return old ? "changed" : now.pages.every((page) => doubts.inOlder.has(page)) ? "unknown" : "new";
     const last = old as Version;
+    if (last.crawls <= PATIENCE_CRAWLS && last.pages.every(isHidden)) return "unknown";
     return last.pages.some(isOutOfSight) || (list !== undefined && mayHaveMoved(last, list)) ? "unknown" : "gone";
   }
 

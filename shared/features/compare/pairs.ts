@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import type { KnownPage } from "../../crawl/after/compared/known.ts";
-import { Absent, absentPages, hidesLinks, isCutShort, listOf, paired } from "../../crawl/read/missed.ts";
+import { Absent, absentPages, hidesLinks, isCutShort, isHollow, listName, paired } from "../../crawl/read/missed.ts";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { exists, hasFailed, isGone } from "../../crawl/rules/outcomes.ts";
 import type { Status } from "../../crawl/stored/model.ts";
@@ -50,9 +50,6 @@ export class Doubts {
   }
 }
 
-/** The same for `/lamps`, `/lamps/2` and `/lamps?page=3`. */
-export const listName = (url: string): string => listOf(url).replace(/(?:\/|&\w+=)0$/, "");
-
 /** Stands for a page that was surely not there, so that it is `new` once it answers. */
 const notThere = ({ key, batch, role, record: { url, method, requestBody, hops, parent } }: StoredPage): KnownPage => ({
   key,
@@ -75,7 +72,7 @@ async function judge(before: KnownPage, after: StoredPage, newer: Results, doubt
   const hasMoved = before.record.outcome === "ok" && after.record.outcome === "redirect";
   const isLost = hasMoved && (await leadsToFailure(newer, after));
   const change = isLost ? "unknown" : changeByRecords(before, after);
-  if (isLost || hidesLinks(after, after.role, before)) {
+  if (isLost || hidesLinks(after, after.role, before) || isHollow(after, before)) {
     doubts.miss(before);
     if (tells(before) && !tells(after)) doubts.remember(before);
     // It does answer, and may do so in this way from now on.

@@ -1,0 +1,98 @@
+// Nights on which a site answers 200, and not with its pages.
+import assert from "node:assert/strict";
+import path from "node:path";
+import { test } from "node:test";
+import Sqlite from "libsql";
+import { listCrawls, startCrawl } from "../../shared/index.ts";
+import { collect } from "../export/fixtures.ts";
+import { scratchFolder } from "../support/cli.ts";
+import { html, serveSite } from "../support/site.ts";
+import { CARDS, FAILS, series, shelf } from "./support.ts";
+
+const DOWN = "<title>Down for maintenance</title><p>We are working on the site.";
+const idsIn = async (data) => (await collect(listCrawls({ data }))).map(({ id }) => id);
+
+/** Syncs a crawl's items to one table, and gives the names in it. */
+function table(t) {
+  const to = path.join(scratchFolder(t), "shop.sqlite");
+  return async (crawl) => {
+    await crawl.export("items", { to, sync: true });
+    const database = new Sqlite(to);
+    t.after(() => database.close());
+    return database
+      .prepare("select name from items order by 1")
+      .all()
+      .map(({ name }) => name)
+      .join("");
+  };
+}
+
+test("a maintenance page is told as a fault, makes no item gone, and hides no new price", async (t) => {
+  const chat = await serveSite(t, { "/hook": "ok" });
+  const spec = { extract: [CARDS], webhook: `${chat.origin}/hook`, webhookOn: "change", webhookFormat: "chat" };
+  const { night } = await series(t, { "/": shelf({ A: 1 }, "/b"), "/b": shelf({ B: 2, C: 3 }) }, spec);
+  for (const _ of [1, 2]) {
+    const { items, unknown } = await night({ "/": DOWN });
+    assert.deepEqual([items, unknown], [[], ["A", "B", "C"]]);
+  }
+  const back = await night({ "/": shelf({ A: 5 }, "/b"), "/b": shelf({ B: 2 }) });
+  assert.deepEqual(back.items, ["changed A 1 5", "gone C 3"]);
+  assert.deepEqual(
+    chat.log.map(({ body }) => body.includes("under maintenance")),
+    [true, true, false],
+  );
+  assert.deepEqual((await night({ "/": shelf({}) })).items, ["gone A 5", "gone B 2"]);
+});
+
+test("keepLast keeps the last copy of a site whose maintenance page has as many URLs", async (t) => {
+  for (const [down, spec] of [
+    [DOWN, {}],
+    ["<p>One moment", { extract: [CARDS] }],
+  ]) {
+    const { data, first, night } = await series(t, { "/": shelf({ A: 1 }) }, { keepLast: 2, ...spec });
+    for (const _ of [1, 2, 3]) await night({ "/": down });
+    assert.deepEqual((await idsIn(data)).slice(2), [first.id]);
+    await night({ "/": shelf({ A: 1 }) });
+    assert.equal((await idsIn(data)).length, 2);
+  }
+});
+
+test("the retry of an old crawl deletes none that a later keepLast has kept", async (t) => {
+  const pages = { "/": html("home", "/a"), "/a": FAILS };
+  const { site, data, first } = await series(t, pages, { keepLast: 2 });
+  for (const _ of [1, 2, 3])
+    await (await startCrawl({ seeds: [site.origin], label: "shop", retries: 0, keepLast: 9 }, { data })).wait();
+  await first.retry();
+  await first.wait();
+  assert.equal((await idsIn(data)).length, 4);
+});
+
+test("a sync keeps an item that may have moved to a failed page of its list, until that shows", async (t) => {
+  const pages = { "/": shelf({ A: 1, B: 2, C: 3 }, "/?page=2"), "/?page=2": shelf({ D: 4 }) };
+  const [{ first, night }, sync] = [await series(t, pages, { extract: [CARDS] }), table(t)];
+  await sync(first);
+  assert.equal(await sync((await night({ "/": shelf({ A: 1 }, "/?page=2"), "/?page=2": FAILS })).crawl), "ABCD");
+  assert.equal(await sync((await night({ "/?page=2": shelf({ B: 2, D: 4 }) })).crawl), "ABD");
+});
+
+test("a blank page, or a sitemap that cannot be read, costs no item and no file", async (t) => {
+  const map = (body) => ({ type: "application/xml", body });
+  const pages = {
+    "/": shelf({ A: 1 }, "/b"),
+    "/b": shelf({ B: 2 }, "/c"),
+    "/c": shelf({ C: 3 }),
+    "/d": shelf({ D: 4 }),
+  };
+  pages["/sitemap.xml"] = ({ headers }) => map(`<urlset><url><loc>http://${headers.host}/d</loc></url></urlset>`);
+  const whole = { ...pages };
+  const [{ first, night }, sync] = [await series(t, pages, { extract: [CARDS], sitemaps: true }), table(t)];
+  const to = path.join(scratchFolder(t), "shop.csv");
+  await Promise.all([sync(first), first.export("items", { to })]);
+  const blank = { type: "text/html", body: "" };
+  for (const fault of [{ "/b": blank }, { "/sitemap.xml": DOWN }, { "/sitemap.xml": map("<urlset><url><loc>ht") }]) {
+    const { crawl, items } = await night(fault);
+    assert.deepEqual([items, await sync(crawl)], [[], "ABCD"]);
+    await assert.rejects(crawl.export("items", { to }), /left as it was/);
+    assert.deepEqual((await night(whole)).rows, []);
+  }
+});
