@@ -42,6 +42,10 @@ export async function unseenPages(ports: Ports, crawl: Crawl): Promise<Map<strin
   return pages;
 }
 
+/** The items that the crawl could have missed, as they were last seen. */
+export const unseenItems = (ports: Ports, crawl: Crawl, damage?: DamageError[]): AsyncGenerator<KnownItem> =>
+  parsed(ports, crawl, "unseen-items", damage);
+
 export async function withUnseen(results: Results): Promise<Known> {
   const { ports, crawl, damage } = results;
   const unseen = await unseenPages(ports, crawl);
@@ -62,7 +66,7 @@ export async function withUnseen(results: Results): Promise<Known> {
     itemsHash: async (page: KnownPage) => page.unseen?.itemsHash ?? results.itemsHash(page),
     async *knownItems() {
       for await (const item of results.items()) if (!unseen.has(item.page)) yield item;
-      yield* parsed<KnownItem>(ports, crawl, "unseen-items", damage);
+      yield* unseenItems(ports, crawl, damage);
     },
   };
 }
