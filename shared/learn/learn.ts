@@ -1,5 +1,6 @@
 // Learns a spec from pages and examples. Nothing here fetches: see `service/learn-live.ts` for where the pages come from.
 
+import { areShifted } from "../extract/auto/grid.ts";
 import { Page } from "../html/page.ts";
 import { shellOf } from "../html/scan/shell.ts";
 import { quote } from "../spec/problems.ts";
@@ -7,6 +8,7 @@ import { itemRules } from "../spec/rules.ts";
 import type { ExtractRule } from "../spec/types.ts";
 import { candidatesIn } from "./fields/candidates.ts";
 import { guessRule } from "./items/guess.ts";
+import { itemsIn } from "./items/lists.ts";
 import { learnRule } from "./items/rule.ts";
 import { notFound, shownOf } from "./items/shown.ts";
 import { type Book, disagreeing, type Entry, entriesOf, itemsOn, type Opened, open, shareOn } from "./page/book.ts";
@@ -52,6 +54,9 @@ async function teach(book: Book, entries: Entry[]): Promise<Taught | { failure: 
     (name) => !Object.hasOwn(rule.fields ?? {}, name),
   );
   const notes = unseen.map((name) => `No example has a value for ${quote(name)}, so the spec has no such field.`);
+  const rows = rule.each ? await itemsIn(rule.each, wholeOf((pages[0] as Opened).sample)) : [];
+  if (areShifted(rows.map(({ found }) => found)))
+    notes.push('Some cells of this table span others, which selectors cannot follow: "type: table" fills them in.');
   const items: string[] = [];
   for (const page of pages)
     if (items.length < MAX_ITEMS) items.push(...(await itemsOn(book.spec, rule, page)).slice(0, 10_000));

@@ -16,6 +16,7 @@ const LISTS = {
   "lines of plain text": `<ul>${many(5, (n) => `<li>Lamp ${n} – ${cost(n)}`)}</ul>`,
   "former prices beside present ones": `<ul>${many(5, (n) => `<li class="product"><h2>Lamp ${n}</h2>${n % 2 ? `<ins><span class="amount">${cost(n)}</span></ins>` : `<del><span class="amount">$99.00</span></del><ins><span class="amount">${cost(n)}</span></ins>`}`)}</ul>`,
   "a sale that the example is not part of": `<ul>${many(5, (n) => `<li class="product"><h2>Lamp ${n}</h2>${n === 3 ? '<del><span class="amount">$99.00</span></del>' : ""}<span class="amount">${cost(n)}</span>`)}</ul>`,
+  "a former price that is said again for screen readers": `<ul>${many(5, (n) => `<li class="product"><h2>Lamp ${n}</h2><span class="price">${n % 2 ? `<span class="amount"><bdi><span>$</span>2${n}.50</bdi></span>` : `<del><span class="amount"><bdi><span>$</span>99.00</bdi></span></del> <span class="screen-reader-text">Original price was: $99.00.</span><ins><span class="amount"><bdi><span>$</span>2${n}.50</bdi></span></ins>`}</span>`)}</ul>`,
   "an advertisement among the cards": `<ul>${many(3, card)}<li class="card"><iframe></iframe></li>${card(3)}${card(4)}</ul>`,
   "the same cards in a sidebar": `<ul class="results">${many(5, card)}</ul><aside><ul>${card(1)}${card(40)}</ul></aside>`,
   "a list in sections": many(
@@ -29,6 +30,17 @@ for (const [name, html] of Object.entries(LISTS)) {
     assert.deepEqual((await learnFrom(page(html), [{ name: "Lamp 1", price: "21.5" }])).all, lamps(5));
   });
 }
+
+test("under a cell that spans rows, a field does not take the next column's value", async () => {
+  const table = `<table><tr><th>Port<th>Boat<th>Fare<tr><td rowspan=2>Oslo<td>Ann<td>10<tr><td>Bea<td>12
+    <tr><td>Kiel<td>Cat<td>14<tr><td>Riga<td>Dot<td>15</table>`;
+  const { all, notes } = await learnFrom(page(table), [{ port: "Oslo", boat: "Ann" }]);
+  assert.deepEqual(
+    all.map(({ port, boat }) => `${port} ${boat}`),
+    ["Oslo Ann", "null Bea", "Kiel Cat", "Riga Dot"],
+  );
+  assert.match(notes.join(), /type: table/);
+});
 
 test("selectors name what things are, and not their looks, state or generated classes", async () => {
   const item = (

@@ -7,7 +7,7 @@ import { type Distance, distanceFrom, isBlank, tidy } from "../page/example.ts";
 import { isStruck } from "../page/names.ts";
 import { isWhole, type Scope, textIn, wholeOf } from "../page/sample.ts";
 import { type Candidate, candidatesIn } from "./candidates.ts";
-import { oddnessBeside, type Seen } from "./likeness.ts";
+import { oddnessBeside, type Seen, wrongnessBeside } from "./likeness.ts";
 import { type Reader, readerOf } from "./read.ts";
 
 /** A field's value in one scope. */
@@ -34,7 +34,7 @@ interface Attempt {
 }
 
 /** What one example that is not met, and odd values on all other items, weigh beside a selector's cost. */
-const WEIGHTS = { missed: 100, odd: 40, foreign: 4, ambiguous: 1.2, fromPage: 6, retyped: 20 };
+const WEIGHTS = { missed: 100, odd: 40, wrong: 3, foreign: 4, ambiguous: 1.2, fromPage: 6, retyped: 20 };
 /** Candidates are made from so many examples, and at most so many are tried. */
 const MAX_SOURCES = 3;
 const MAX_TRIED = 1500;
@@ -161,15 +161,19 @@ async function best(
     const tried = await attempt(candidate, cases, bound);
     if (!tried) continue;
     const oddnessOf = oddnessBeside(tried.met.slice(0, MAX_SOURCES), others);
+    // This counts against the candidate itself, even where another found the same value at a likelier place.
+    const isWrong = wrongnessBeside(tried.met.slice(0, MAX_SOURCES));
+    let cost = tried.cost;
     const values = others.map((scope, at) => {
       const seen = { ...tried.read(scope), scope };
+      if (isWrong(seen)) cost += WEIGHTS.wrong + WEIGHTS.odd / others.length;
       const key = stringifyJson(typeof seen.value === "string" ? tidy(seen.value) : seen.value);
       const known = oddness[at]?.get(key) ?? Infinity;
       if (known > 0) oddness[at]?.set(key, Math.min(known, oddnessOf(seen)));
       return key;
     });
     const strays = foreign.filter((scope) => !isBlank(tried.read(scope).value)).length;
-    finalists.push({ ...tried, values, cost: tried.cost + (WEIGHTS.foreign * strays) / (foreign.length || 1) });
+    finalists.push({ ...tried, values, cost: cost + (WEIGHTS.foreign * strays) / (foreign.length || 1) });
     leader = finalists.reduce((a, b) => (lossOf(b) < lossOf(a) ? b : a));
   }
   return leader;

@@ -1,9 +1,12 @@
 // Where no example tells the right value, a value is judged by how like the examples it is, and how like their places.
+import type { AnyNode, Element } from "domhandler";
+import { gridOf } from "../../extract/auto/grid.ts";
 import { isBlank, tidy } from "../page/example.ts";
 import { isStruck, kindOf, lineOf } from "../page/names.ts";
 import { kept, type Scope, textBeside, textIn } from "../page/sample.ts";
 import { singular } from "./labels.ts";
 import type { Read } from "./read.ts";
+import { hasRowspan } from "./steps.ts";
 
 export interface Seen extends Read {
   scope: Scope;
@@ -13,7 +16,7 @@ export interface Seen extends Read {
 const NO_VALUE = 0.45;
 /** Pages differ so much by nature. */
 const NATURAL = 0.12;
-const WEIGHTS = { label: 0.45, kind: 0.2, around: 0.25, shape: 0.45, struck: 1 };
+const WEIGHTS = { label: 0.45, kind: 0.2, around: 0.25, shape: 0.45 };
 const LEVELS = 6;
 
 /** The last words before a value. */
@@ -44,6 +47,33 @@ const kindsAround = ({ node }: Seen): string[] =>
     .map(kindOf);
 const scopeText = kept(({ page, found }: Scope) => (found.node ? textIn(page, found.node) : ""));
 
+const columnsIn = kept(
+  (table: Element) => new Map(gridOf(table).flatMap(({ own, cells }) => own.map((one) => [one, cells.indexOf(one)]))),
+);
+
+/** The column of a value whose item is a row, where cells that span rows may have shifted it. */
+function columnOf({ scope, node }: Seen): number | undefined {
+  const line = lineOf(node ?? null);
+  const cell = line.find(({ parent }) => parent === scope.found.node);
+  const table = cell?.name === "td" ? line.slice(line.indexOf(cell)).find(({ name }) => name === "table") : undefined;
+  return cell && table && hasRowspan(table) ? columnsIn(table).get(cell) : undefined;
+}
+
+const isUnseen = (node: AnyNode): boolean =>
+  lineOf(node).some(({ attribs }) => /screen-reader|sr-only|visually-?hidden/.test(attribs.class ?? ""));
+
+/** Whether a value is another than the examples': it is struck out, only for screen readers, or in another column. */
+export function wrongnessBeside(examples: Seen[]): (seen: Seen) => boolean {
+  const signs = [isStruck, isUnseen].filter((holds) => !examples.some(({ node }) => node && holds(node)));
+  const columns = examples.map(columnOf);
+  return (seen) => {
+    const { node, value } = seen;
+    if (isBlank(value) || !node) return false;
+    const column = columns.includes(undefined) ? undefined : columnOf(seen);
+    return signs.some((holds) => holds(node)) || (column !== undefined && !columns.includes(column));
+  };
+}
+
 /** Gives from 0, for a value just like the examples, to 1. `others` tell a label from text that only one item has. */
 export function oddnessBeside(examples: Seen[], others: Scope[]): (seen: Seen) => number {
   const [label = "", ...labels] = examples.map(labelOf);
@@ -51,7 +81,6 @@ export function oddnessBeside(examples: Seen[], others: Scope[]): (seen: Seen) =
     2 * others.filter((scope) => scopeText(scope).includes(label)).length >= others.length;
   const hasLabel = label !== "" && labels.every((one) => one === label) && isShared();
   const [shapes, places] = [examples.map(({ value }) => shapeOf(value)), examples.map(kindsAround)];
-  const struck = examples.some(({ node }) => node && isStruck(node));
   return (seen) => {
     if (isBlank(seen.value)) return NO_VALUE;
     const [shape, kinds] = [shapeOf(seen.value), kindsAround(seen)];
@@ -66,8 +95,7 @@ export function oddnessBeside(examples: Seen[], others: Scope[]): (seen: Seen) =
           Math.max(1, place.length - 1),
     );
     const ofLabel = hasLabel && labelOf(seen) !== label ? WEIGHTS.label : 0;
-    const ofStrike = !struck && seen.node && isStruck(seen.node) ? WEIGHTS.struck : 0;
     const ofValue = WEIGHTS.shape * Math.max(0, 2 * ofShape - 1);
-    return Math.max(0, ofValue + Math.min(...ofPlace) + ofLabel + ofStrike - NATURAL);
+    return Math.max(0, ofValue + Math.min(...ofPlace) + ofLabel - NATURAL);
   };
 }

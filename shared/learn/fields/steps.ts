@@ -80,7 +80,7 @@ export function stepsOf(element: Element, field: string): Step[] {
   return steps.sort(byCost);
 }
 
-const hasRowspan = kept((table: Element) =>
+export const hasRowspan = kept((table: Element) =>
   getElementsByTagName((name) => name === "td" || name === "th", table).some(
     ({ attribs }) => Number(attribs.rowspan) > 1,
   ),

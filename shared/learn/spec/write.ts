@@ -100,6 +100,10 @@ export async function writeRule(book: Book, rule: ExtractRule, shownOn: Opened[]
   if (requests && isPlain(spec.seeds))
     return newSpec(spec, notes, { seeds: requests.filter(Boolean), depth: undefined });
   const seeds = isPlain(spec.seeds) ? spec.seeds : shownOn.map(({ given }) => given.asked);
+  if (!isPlain(spec.seeds))
+    notes.push(
+      "The spec leaves out the crawl's requests, so it suits export items --spec. To crawl with it, give learn the crawl's spec file.",
+    );
   if (stored || spec.depth !== undefined) return newSpec(spec, notes, { seeds, extract: [rule] });
   return (await newSpec(spec, notes, { seeds, depth: 1, extract: [rule] })).replace(/^depth: 1$/m, `$&${DEPTH_NOTE}`);
 }
