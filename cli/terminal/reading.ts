@@ -1,5 +1,6 @@
 // What the commands that read a whole crawl share.
 import type { Results } from "../../shared/crawl/read/results.ts";
+import { newestOf } from "../../shared/crawl/read/series.ts";
 import type { Crawls } from "../../shared/service/crawls.ts";
 import { EXIT } from "./context.ts";
 import { say } from "./terminal.ts";
@@ -15,6 +16,9 @@ export function reportDamage({ message }: Error): void {
 export async function readCrawl(crawls: Crawls, id?: string, label?: string): Promise<Results> {
   collectSooner();
   const crawl = await crawls.find(id, label);
+  const newest = label === undefined ? crawl : await newestOf(crawls.home, label);
+  if (newest.run !== crawl.run)
+    say(`This is crawl ${crawl.id}: the series' newest, ${newest.id}, is not good or has not finished.`);
   const { state } = await crawls.status(crawl);
   if (state !== "finished")
     say(`Crawl ${crawl.id} has not finished (its state is ${state}), so these results are partial.`);

@@ -22,6 +22,10 @@ test("a label stands for the latest good crawl in every command, and again goes 
   const printed = async (...args) => (await cli.ok(...args, "--label", "shop")).stdout;
   assert.equal((await cli.status("--label", "shop")).id, "good");
   assert.equal(parseLines(await printed("export", "items"))[0].price, 2);
+  assert.match(
+    (await cli.ok("diff", "--label", "shop")).stderr,
+    /This is crawl good: the series' newest, \S+, is not good/,
+  );
   assert.equal(await printed("cat", site.origin), shelf({ Storm: 2 }));
   assert.match(await printed("report", "--to", "-"), /Items: 1 changed/);
   assert.deepEqual(

@@ -96,3 +96,18 @@ test("a blank page, or a sitemap that cannot be read, costs no item and no file"
     assert.deepEqual((await night(whole)).rows, []);
   }
 });
+
+test("a maintenance page that keeps the home page's title costs a small site nothing", async (t) => {
+  const { first, night } = await series(t, { "/": shelf({}, "/a"), "/a": shelf({ A: 1 }) }, { extract: [CARDS] });
+  const options = { to: path.join(scratchFolder(t), "pages"), sync: true };
+  await first.export("markdown", options);
+  const { crawl, unknown } = await night({
+    "/": `${shelf({})}<style>p{}</style><p>We are <b>down</b> for\nmaintenance.`,
+  });
+  assert.deepEqual(unknown, ["A"]);
+  await assert.rejects(crawl.export("markdown", options), /under maintenance/);
+  assert.match(
+    await (await night({ "/": `${shelf({})}<p>Sold out.` })).crawl.export("markdown", options),
+    /Removed 1 file/,
+  );
+});

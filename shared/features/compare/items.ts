@@ -75,7 +75,7 @@ function matchesOf(versions: Version[]): Match[] {
 /** For a crawl that got only a maintenance page: whether that hides a page's items. A page that gave some is no such thing. */
 async function hiddenByMaintenance(newer: Results, { items }: Status): Promise<(page: string) => boolean> {
   const only = await onlyPage(newer);
-  if (!only || !saysMaintenance(only.title)) return () => false;
+  if (!only || !(await saysMaintenance(newer, only))) return () => false;
   const seen = new Set(items ? only.pages.map(({ key }) => key) : []);
   return (page) => !seen.has(page);
 }

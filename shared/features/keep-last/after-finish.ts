@@ -1,7 +1,7 @@
 // `keepLast`: after a good crawl, deletes the older crawls of its series.
 import type { Job, Work } from "../../crawl/after/job.ts";
 import { flawsOf } from "../../crawl/read/good.ts";
-import { openResults } from "../../crawl/read/results.ts";
+import { openResults, type Results } from "../../crawl/read/results.ts";
 import { isGood } from "../../crawl/read/series.ts";
 import { eachCrawl, isWorking } from "../../crawl/read/status.ts";
 import { readDefinition } from "../../crawl/stored/definition.ts";
@@ -11,7 +11,7 @@ import type { Counter, Crawl } from "../../crawl/stored/model.ts";
 import type { Ports } from "../../crawl/stored/ports.ts";
 import { removeCrawl } from "../../crawl/stored/remove.ts";
 import { unlessDamaged } from "../../crawl/stored/stash.ts";
-import { onlyPage, saysDown } from "../../export/held/only-page.ts";
+import { isNotice, onlyPage, saysDown } from "../../export/held/only-page.ts";
 
 const COUNTERS_AHEAD = 16;
 /** No delete begins later. The next crawl goes on with those that are left. */
@@ -31,8 +31,9 @@ interface Night {
 
 /** It got one page, which says that the site is down or came for several URLs. */
 async function looksDown(ports: Ports, { crawl }: Night): Promise<boolean> {
-  const only = await unlessDamaged(openResults(ports, crawl, () => {}).then(onlyPage));
-  return only !== undefined && (saysDown(only.title) || only.pages.length > 1);
+  const results = await unlessDamaged(openResults(ports, crawl, () => {}));
+  const only = results && (await onlyPage(results));
+  return only !== undefined && (saysDown(only.title) || only.pages.length > 1 || isNotice(results as Results, only));
 }
 
 /** A maintenance page makes a good crawl, and two such nights must not cost the last copy of the site. */
