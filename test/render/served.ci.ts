@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { findBrowser } from "../../shared/browser/find.ts";
+import { storedLocally } from "../login/stored.ts";
 import { scratchCli } from "../support/cli.ts";
 import { html, serveSite } from "../support/site.ts";
 import { js } from "./support.ts";
@@ -63,6 +64,9 @@ test("a page whose data failed in passing is tried again, and retry takes it up"
   assert.doesNotMatch((await cli.ok("retry", "app")).stderr, /Warning/);
   assert.deepEqual(await texts(), ["data of /long", "data of /once"]);
   assert.equal(JSON.parse((await cli.ok("status", "app", "--json")).stdout).items, 2);
+  const objects = storedLocally(cli).filter(([name]) => name.includes("/items/"));
+  const lines = objects.flatMap(([, data]) => data.toString().match(/.+/g) ?? []);
+  assert.deepEqual(lines.map((line) => JSON.parse(line).text).sort(), await texts());
 });
 
 test("a crawl whose browser does not start fails soon, and retry finishes it once that is mended", async (t) => {

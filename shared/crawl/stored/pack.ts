@@ -78,6 +78,8 @@ export interface Reopening {
   page: Pick<Recorded["page"], "outcome" | "bytes" | "status">;
   /** How many items go with the record. */
   items?: number;
+  /** The batch that has those. */
+  itemsIn?: string;
 }
 
 /** What a step decided before its commit, besides its results. */
