@@ -5,7 +5,7 @@ import { MAX_CLICKS, MAX_MERGED_CHARACTERS } from "./limits.ts";
 import type { Pace, Page } from "./page.ts";
 import { type Action, type Effect, States } from "./states/merge.ts";
 import type { Part } from "./states/part.ts";
-import { type Turn, Turns } from "./states/turns.ts";
+import { clickableOf, type Turn, Turns } from "./states/turns.ts";
 import type { RenderJob } from "./types.ts";
 
 /** Long enough for a clock to move on. */
@@ -118,6 +118,9 @@ export async function explore(page: Page, job: RenderJob, departures: Departures
     const turn = exploring.turns.next(exploring.isScrolling);
     if (turn && turn.clicks >= MAX_CLICKS) {
       warning = `"${click}" was still there after ${MAX_CLICKS} clicks`;
+      exploring.turns.clicked(turn, false);
+    } else if (turn && job.mayClick?.(clickableOf(turn)) === false) {
+      warning ??= `"${turn.label || click}" was not clicked, since it may change something or log out`;
       exploring.turns.clicked(turn, false);
     } else if (turn) await exploring.click(turn);
     else if (exploring.isScrolling) await exploring.scroll();

@@ -1,5 +1,8 @@
 import type { StoredCookie } from "../web/cookies.ts";
 import type { Headers } from "../web/types.ts";
+import type { Clickable } from "./states/turns.ts";
+
+export type { Clickable };
 
 /** A request that a page makes. */
 export interface PageRequest {
@@ -56,6 +59,7 @@ export interface RenderJob extends Job {
   waitFor?: string;
   scroll?: number;
   click?: string;
+  mayClick?(control: Clickable): boolean;
   screenshot?: boolean;
   /** Hears what the page has left at the origins of `storage`. */
   onStorage?(storage: WebStorage): void;

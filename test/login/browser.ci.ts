@@ -124,3 +124,46 @@ test("on the emulated cloud, the browser's function logs in, and again when the 
   assert.deepEqual(titles, ["/home", ...links], stderr);
   assert.ok([2, 3, 4].includes(app.hits("/api/session")), `${app.hits("/api/session")} logins`);
 });
+
+test("the tokens that an app is issued are in no stored answer or DOM, and a list's own token stays", async (t) => {
+  const app = `<body><input id="box"><script>(async () => {
+    const post = async (url, body) => (await fetch(url, { method: "POST", body })).json();
+    localStorage.r = (await post("/api/renew", localStorage.r)).r;
+    const { access_token } = await post("/api/a", ""), { key } = await post("/api/b", "");
+    const { nextPageToken } = await (await fetch("/api/list", { headers: { authorization: "Bearer " + key } })).json();
+    box.value = access_token;
+    document.title = nextPageToken + " " + JSON.parse(localStorage["sb-auth-token"]).user;
+  })()</script>`;
+  const site = await serveSite(t, {
+    "/": app,
+    "/api/renew": json({ r: "second-renewal-secret" }),
+    "/api/a": json({ access_token: "a-named-token-secret" }),
+    "/api/b": json({ key: "a-token-that-is-sent-secret" }),
+    "/api/list": json({ nextPageToken: "the-second-page-of-it" }),
+  });
+  const localStorage = [
+    { name: "r", value: "first-renewal-secret" },
+    { name: "sb-auth-token", value: '{"user":"ann.lee@club.example"}' },
+  ];
+  const { cli, stderr } = await crawl(t, {
+    seeds: [site.origin],
+    cookies: [{ origin: site.origin, localStorage }],
+    render: true,
+  });
+  const { stdout } = await cli.run("cat", site.origin, "--rendered");
+  assert.match(stdout, /<title>the-second-page-of-it ann.lee@club.example<.*value="\[secret]"/s, stderr);
+  assert.deepEqual(holdersOf(storedLocally(cli), /-secret\b/), ["secrets/fetch", "secrets/session"]);
+});
+
+test("a member's page gets no click on a control that acts, though its request would tell nothing", async (t) => {
+  const row = (name) =>
+    `<li>${name} <button>Details</button> <button>Like</button> <button class="a">Delete</button> <button class="b"><i class="fa fa-trash"></i></button></li>`;
+  const page = `<ul>${row("Lamp")}${row("Desk")}</ul><p><button class="c">Log out</button><button class="d">Pay now</button>
+    <script>onclick = ({ target }) => fetch("/rpc", { method: "POST", body: [...target.textContent].reverse().join("") })</script>`;
+  const sent = [];
+  const site = await serveSite(t, { "/": page, "/rpc": ({ body }) => String(sent.push(String(body))) });
+  const spec = { seeds: [site.origin], headers: { Cookie: "sid=1" }, render: { click: "button" } };
+  const [{ warning }] = await (await crawl(t, spec)).cli.exported("pages");
+  assert.deepEqual(sent, ["sliateD", "sliateD"]);
+  assert.match(warning, /"(Delete|Like|button)" was not clicked/);
+});

@@ -13,7 +13,7 @@ const [LOG_IN, LOG_OUT, NAME] = [
 const LINKS = numbered("p", 11);
 
 /** A session lasts for `lasts` requests. `member` and `guest` are what their pages have besides a price. */
-async function serveShop(t, { member = "", guest = "", lasts = 6, scripted = false }) {
+async function serveShop(t, { member = "", guest = "", lasts = 6, scripted = false, clears = false }) {
   const left = new Map([["sid=given", lasts]]);
   const isMember = ({ headers: { cookie } }) => left.get(cookie) > 0 && Boolean(left.set(cookie, left.get(cookie) - 1));
   const view = (request) =>
@@ -28,7 +28,10 @@ async function serveShop(t, { member = "", guest = "", lasts = 6, scripted = fal
     },
     "/home": (request) => (isMember(request) ? NAME + member : `Hello${guest}`),
     "/view": view,
-    "*": scripted ? shell : view,
+    "*": (request) => {
+      const body = scripted ? shell : view(request);
+      return clears && body.endsWith(guest) ? { body, headers: { "set-cookie": "sid=; Max-Age=0" } } : body;
+    },
   });
   const login = { url: `${site.origin}/login`, form: { user: "ann", password: PASSWORD } };
   return { ...site, login };
@@ -79,4 +82,32 @@ test("cookies that had run out before the crawl are warned of, unless they are n
   const given = [cookies("stale"), [{ name: "lang", value: "de", domain: "127.0.0.1" }]];
   const crawls = await Promise.all(given.map((one) => crawlSite(t, site, { exclude, cookies: one })));
   assert.deepEqual(crawls.map(codesOf), [["session-unconfirmed"], []]);
+});
+
+test("a pasted Cookie header that runs out stops the crawl too, and a new one goes on", async (t) => {
+  const site = await serveShop(t, { member: LOG_OUT, guest: LOG_IN, lasts: 8, clears: true });
+  const spec = { id: "shop", exclude, concurrency: 1 };
+  const first = await crawlSite(t, site, { ...spec, headers: { Cookie: "sid=given" } });
+  assert.deepEqual([first.status.reason, titlesOf(first)], ["login", Array(8).fill("trade")]);
+  await fetch(`${site.origin}/session`, { redirect: "manual" });
+  const second = await crawlSite(t, site, { ...spec, headers: { Cookie: "sid=1" } }, { home: first.home });
+  assert.deepEqual([second.status.state, titlesOf(second)], ["finished", Array(12).fill("trade")]);
+});
+
+test("a redirect to a start page that is also the login is a refusal only while that page has the form", async (t) => {
+  let [logins, left] = [0, 0];
+  const isMember = ({ headers }) => headers.cookie === `sid=${logins}` && left > 0;
+  const site = await serveSite(t, {
+    "/robots.txt": { status: 404 },
+    "/": moved("/index.php"),
+    "/index.php": (request) => (isMember(request) ? html("start", ...LINKS) + LOG_OUT : FORM),
+    "/session": () => {
+      left = 8;
+      return moved("/index.php", 303, { "set-cookie": `sid=${++logins}` });
+    },
+    "*": (request) => (isMember(request) && left-- ? html("trade") + LOG_OUT : moved("/index.php")),
+  });
+  const login = { url: `${site.origin}/index.php`, form: { user: "ann", password: PASSWORD } };
+  const crawl = await crawlSite(t, site, { login, exclude, concurrency: 1 });
+  assert.deepEqual([titlesOf(crawl).sort(), codesOf(crawl), logins], [["start", ...Array(11).fill("trade")], [], 2]);
 });

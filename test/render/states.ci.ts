@@ -250,3 +250,18 @@ test("a screenshot covers an element that scrolls, whether or not its height is 
   }
   assert.deepEqual((await shown("<p id=p></p>", "p.textContent = innerHeight")).texts("p"), ["800"]);
 });
+
+test("a password or a key is not stored, though it is copied to the attribute or shown by a click", async () => {
+  const html =
+    '<input id="a" type="password"><input id="b" type="password"><input name="api_key"><button>Show</button>';
+  const script = `for (const input of document.querySelectorAll("input")) input.value = "sec" + "ret";
+    a.setAttribute("value", a.value); onclick = () => (b.type = "text");`;
+  assert.doesNotMatch((await shown(html, script, { click: "button" })).dom.html, /secret/);
+});
+
+test("a lone record with no heading is a new one when only its name changes", async () => {
+  const html = '<div class="card"><b id="who">Ann</b><span>Oslo</span><i>Sales</i></div><button>Next</button>';
+  const script = 'const rest = ["Bob", "Cy"]; onclick = () => (who.textContent = rest.shift() ?? "Cy")';
+  const { texts } = await shown(html, script, { click: "button" });
+  assert.deepEqual(texts(".card"), ["Ann|Oslo|Sales", "Bob|Oslo|Sales", "Cy|Oslo|Sales"]);
+});

@@ -98,7 +98,11 @@ export const ACT = `
     if (!element?.isConnected) return undefined;
     const { left, top, width, height } = element.getClientRects()[0] ?? {};
     const [x, y] = [left + width / 2, top + height / 2];
-    const isHit = width > 0 && element.ownerDocument === document && element.contains(element.getRootNode().elementFromPoint?.(x, y));
+    const hit = width > 0 && element.ownerDocument === document ? element.getRootNode().elementFromPoint?.(x, y) : undefined;
+    // In the middle of a row may lie one of its own buttons, such as Delete.
+    const inner = hit?.closest("button, input, [role=button]");
+    const isOther = element.matches("tr, [role=row]") && inner && inner !== element && element.contains(inner);
+    const isHit = hit && element.contains(hit) && !isOther;
     return isHit ? { x, y } : press(element);
   }
 

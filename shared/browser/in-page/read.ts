@@ -35,14 +35,26 @@ export const READ = String.raw`
   let controls = new Map();
   let [hasScrolled, changesRead] = [false, 0];
 
-  /** With what a script or a visitor has put into a control. A password is never read. */
+  const SECRET_FIELD = /passw(?:or)?d|passphrase|pwd|secret(?!ar)|token$|(?:api|private|access).?key|one-time-code|cc-(?:number|csc)/i;
+  /** A click on "Show" makes a text field of a password's. */
+  const secretFields = new WeakSet();
+  /** A hidden field's token is the form's own, and rules may need it. */
+  function holdsSecret(element) {
+    if (!/^(input|textarea)$/.test(element.localName) || !/^(text|textarea|password|tel|number)$/.test(element.type)) return false;
+    const names = ["type", "name", "id", "autocomplete"].map((key) => element.getAttribute(key) ?? "");
+    if (names.some((text) => SECRET_FIELD.test(text))) secretFields.add(element);
+    return secretFields.has(element);
+  }
+
+  /** With what a script or a visitor has put into a control. React copies that to the attribute, even a password. */
   function attributesOf(element, name) {
     const found = new Map();
     for (const key of element.getAttributeNames()) found.set(key, element.getAttribute(key));
     const set = (key, isOn) => (isOn ? found.set(key, found.get(key) ?? "") : found.delete(key));
     if (name === "option") set("selected", element.selected);
     else if (name === "input" && /^(checkbox|radio)$/.test(element.type)) set("checked", element.checked);
-    else if (name === "input" && !/^(password|file)$/.test(element.type) && element.value !== element.defaultValue)
+    else if (holdsSecret(element)) found.delete("value");
+    else if (name === "input" && element.type !== "file" && element.value !== element.defaultValue)
       found.set("value", element.value);
     // It is stored as UTF-8, which would change what such a query asks for.
     else if (name === "a" && document.characterSet !== "UTF-8" && /\?.*[^ -~]/.test(found.get("href")))
@@ -116,7 +128,7 @@ export const READ = String.raw`
       const rules = (name === "style" || name === "link") && inserted.get(node.sheet);
       const inner = body || shadowOf(node);
       const rows = hasScrolled && !inner && inShownOrder(node);
-      if (name === "textarea") json += "," + stringify(node.value ?? "");
+      if (name === "textarea") json += "," + stringify(holdsSecret(node) ? "" : (node.value ?? ""));
       else if (name === "style" && rules) json += "," + stringify(rulesOf(node.sheet));
       else if (rows) for (const row of rows) add(row, depth + 1, isShown, isInner);
       else {

@@ -74,6 +74,12 @@ function holds(old: Part, next: Part, { byClick }: Cause): boolean {
   return staying.length > 0 || 2 * Math.max(inRows, kept) > content.length;
 }
 
+/** Plain fields whose first has another value. The rest may well stay, as two people's town does. */
+const isNextRecord = (old: Part, next: Part): boolean =>
+  old.words.length === next.words.length &&
+  old.words[0] !== next.words[0] &&
+  next.children.every(({ words, isRow }) => words.length < 2 && !isRow);
+
 export function judge(old: Part, next: Part, cause: Cause): Verdict {
   if (isPartOf(old, next)) return "grown";
   if (isPartOf(next, old)) return "shrunk";
@@ -83,5 +89,6 @@ export function judge(old: Part, next: Part, cause: Cause): Verdict {
   if (!cause.byClick && isUpdated(old, next, cause)) return "updated";
   // A row that was clicked in is the same for as long as it begins the same.
   if (old.isRow || next.isRow) return isAround && old.words[0] === next.words[0] ? "holder" : "another";
+  if (cause.byClick && !isAround && !cause.masks.has(old.id) && isNextRecord(old, next)) return "another";
   return holds(old, next, cause) ? "holder" : "another";
 }

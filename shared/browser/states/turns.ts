@@ -1,5 +1,5 @@
 // Which match of `click` is clicked next. Each gets a turn, and more for as long as it adds something.
-import { attributeOf, FLAGS, kindOf, type Part, textOf, walk } from "./part.ts";
+import { attributeOf, FLAGS, isElement, kindOf, type Part, textOf, walk } from "./part.ts";
 
 /**
  * A control of a `row` opens its details, and goes with the row. A `lone` one is Next or More. A `choice` is one of
@@ -9,6 +9,10 @@ const ORDER = ["row", "lone", "choice"] as const;
 
 export interface Turn {
   id: number;
+  /** As the last state had it. */
+  part: Part;
+  /** Another of its kind has the same label, as the buttons of rows do and tabs do not. */
+  hasTwin: boolean;
   role: (typeof ORDER)[number];
   /** By which it is known again if it is built anew. */
   name: string;
@@ -18,6 +22,15 @@ export interface Turn {
   clicks: number;
   /** Its last click added nothing. */
   isSpent: boolean;
+}
+
+/** A match of `click`. */
+export interface Clickable {
+  /** Itself, and then the elements in it, with their attributes. */
+  elements: { name: string; written: Map<string, string> }[];
+  text: string;
+  /** It is one of several that replace the view, as tabs do. */
+  isChoice: boolean;
 }
 
 interface Control {
@@ -47,6 +60,18 @@ function rowsOf(group: Control[]): string[][] {
   });
 }
 
+export function clickableOf({ part, role, hasTwin }: Turn): Clickable {
+  const elements: Clickable["elements"] = [];
+  walk(part, (each) => {
+    const { name, attributes } = each;
+    const pairs = attributes.flatMap((key, at): [string, string][] =>
+      at % 2 ? [] : [[key, attributes[at + 1] ?? ""]],
+    );
+    if (isElement(each)) elements.push({ name, written: new Map(pairs) });
+  });
+  return { elements, text: textOf(part), isChoice: role === "choice" && !hasTwin };
+}
+
 export class Turns {
   readonly #known = new Set<Turn>();
   #usable: Turn[] = [];
@@ -66,10 +91,11 @@ export class Turns {
       const rows = rowsOf(group);
       const uses = new Map<string, number>();
       for (const word of rows.flatMap((words) => [...new Set(words)])) uses.set(word, (uses.get(word) ?? 0) + 1);
+      const labels = group.map(({ part }) => textOf(part).trim().slice(0, 100));
       return group.flatMap(({ part, kind }, at) => {
         const words = rows[at] ?? [];
         const about = words.find((word) => uses.get(word) === 1);
-        const label = textOf(part).trim().slice(0, 100);
+        const label = labels[at] ?? "";
         const name = `${kind} ${label} ${about}`;
         const role = group.length === 1 ? "lone" : about === undefined ? "choice" : "row";
         // An element may be used again for another row, or for another page's number.
@@ -84,7 +110,8 @@ export class Turns {
         const turn = own?.id
           ? own
           : (absent.get(name)?.shift() ?? { role, name, label, about, clicks: 0, isSpent: false });
-        const known: Turn = Object.assign(turn, { id: part.id });
+        const hasTwin = role === "choice" && labels.indexOf(label) !== labels.lastIndexOf(label);
+        const known: Turn = Object.assign(turn, { id: part.id, part, hasTwin });
         this.#known.add(known);
         // Another click would only close it.
         const isOpen = known.clicks > 0 && group.length > 1 && attributeOf(part, "aria-expanded") === "true";

@@ -1,11 +1,12 @@
 // Keeps a crawl from changing a site: the one place that says whether a request would act or log out.
 import { LRUCache } from "lru-cache";
-import type { PageRequest } from "../../browser/types.ts";
+import type { Clickable, PageRequest } from "../../browser/types.ts";
 import { hasUserinfo } from "../../spec/credentials/logged-in.ts";
 import type { Spec } from "../../spec/types.ts";
 import { globMatcher } from "../../web/glob.ts";
 import type { ActionSign, FetchEntry, Refusal } from "../stored/model.ts";
 import type { Found } from "../stored/pack.ts";
+import { controlActs } from "./control.ts";
 import { mutationIn } from "./graphql.ts";
 import { LinkSigns } from "./markup.ts";
 import {
@@ -54,19 +55,19 @@ function fieldsOf(body: string): Parts["params"] {
 }
 
 export class Guard {
-  readonly #loggedIn: boolean;
+  readonly loggedIn: boolean;
   readonly #allows: (url: string) => boolean;
   /** What pages have shown of URLs. Another page may have put the same URL in the queue as a plain link. */
   readonly #shown = new LRUCache<string, Sign>({ maxSize: SIGNS_KEPT, sizeCalculation: () => 1 });
 
   constructor({ allowActions }: Spec, loggedIn: boolean) {
-    this.#loggedIn = loggedIn;
+    this.loggedIn = loggedIn;
     this.#allows = allowActions?.length ? globMatcher(allowActions) : () => false;
   }
 
   /** For the scan of one page. */
   collector(pageUrl: string): LinkSigns {
-    return new LinkSigns(this.#loggedIn || hasUserinfo(pageUrl));
+    return new LinkSigns(this.loggedIn || hasUserinfo(pageUrl));
   }
 
   /** Takes in what a page's links showed, and gives what its pack keeps. `keyOf` gives a URL as `links` have it. */
@@ -90,7 +91,7 @@ export class Guard {
 
   /** For a URL whose link can no longer be read. */
   distrust(url: string): void {
-    if (this.#loggedIn) this.#shown.set(url, "unread");
+    if (this.loggedIn) this.#shown.set(url, "unread");
   }
 
   /** Why an entry must not be asked for, if it must not. */
@@ -120,13 +121,18 @@ export class Guard {
     return this.#judge(url, this.#shown.get(url), isPlain ? "file" : "script", body)?.detail;
   }
 
+  /** Whether a control of the page at this URL may be clicked. */
+  mayClick(url: string, control: Clickable): boolean {
+    return !(this.loggedIn || hasUserinfo(url)) || this.#allows(url) || !controlActs(control);
+  }
+
   #judge(
     url: string,
     shown: Sign | undefined,
     use: "seed" | "link" | "file" | "script",
     body = "",
   ): Refusal | undefined {
-    const loggedIn = this.#loggedIn || hasUserinfo(url);
+    const loggedIn = this.loggedIn || hasUserinfo(url);
     if (!loggedIn && !shown && !body && !mayHoldToken(url)) return undefined;
     const parts = partsOf(url);
     if (body) parts.params = parts.params.concat(fieldsOf(body));

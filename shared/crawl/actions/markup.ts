@@ -52,6 +52,8 @@ const SWITCH =
 /** Of each kind of name that a link shows. */
 const MAX_NAMES = 20;
 
+type Tag = Pick<Element, "name" | "written">;
+
 interface Shown {
   /** Its text, titles and pictures' texts. */
   labels: string[];
@@ -61,7 +63,7 @@ interface Shown {
 }
 
 /** Gathers what a link shows, from its start tag to its end. */
-class Content {
+export class Content {
   readonly #classes: string[];
   readonly #labels: string[] = [];
   readonly #icons: string[] = [];
@@ -69,13 +71,13 @@ class Content {
   /** The last tag opened an icon. */
   inIcon = false;
 
-  constructor(link: Element) {
+  constructor(link: Tag) {
     this.#classes = this.open(link);
     this.inIcon = false;
   }
 
   /** Returns the element's classes. */
-  open({ name, written }: Element): string[] {
+  open({ name, written }: Tag): string[] {
     const classes = written.get("class")?.split(/\s+/, MAX_NAMES) ?? [];
     const picture = written.get("src") ?? written.get("xlink:href");
     this.#labels.push(...LABELS.flatMap((label) => written.get(label) ?? []));
@@ -90,7 +92,7 @@ class Content {
     else this.#text += raw;
   }
 
-  shown(page: Page): Shown {
+  shown(page: Pick<Page, "textOf">): Shown {
     const [text = "", ...labels] = [this.#text, ...this.#labels.slice(0, MAX_NAMES)].map((raw) =>
       page
         .textOf(raw)
@@ -181,7 +183,7 @@ function methodOf(attributes: Map<string, string>): ActionSign | undefined {
   return undefined;
 }
 
-function scriptSignOf(attributes: Map<string, string>): ActionSign | undefined {
+export function scriptSignOf(attributes: Map<string, string>): ActionSign | undefined {
   const script = attributes.get("onclick") ?? "";
   const asks = [...attributes.keys()].some((name) => CONFIRM_ATTRIBUTE.test(name)) || CONFIRM_CALL.test(script);
   if (asks || /(?:^|[\s_-])confirm(?:link)?(?:\s|$)/i.test(attributes.get("class") ?? "")) return "confirmation";
@@ -223,7 +225,7 @@ function isTitle(label: string, { noun, id }: { noun: string; id: string }): boo
   return !hasAnyVerb(words[0] ?? "") && (words.includes(id) || isDated || onlyReads(words.join(" ")));
 }
 
-function saidBy({ labels, classes, icons }: Shown, parts: Parts): "logout" | "text" | undefined {
+export function saidBy({ labels, classes, icons }: Shown, parts: Parts): "logout" | "text" | undefined {
   if ([...labels, ...icons].some(saysLogout) && !isManualPage(parts)) return "logout";
   if (labels.some((label) => saysLogoutOfUser(label) && !isTitledBy(parts, wordsOf(label)))) return "logout";
   const hasToken = hasAnyToken(parts);

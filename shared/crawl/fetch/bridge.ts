@@ -20,6 +20,8 @@ export interface Browsing {
   storage?: WebStorage;
   /** Hears what the page has made of that. */
   onStorage?(storage: WebStorage): void;
+  /** The tokens that it has held there, asked for once it has ended. */
+  tokens?(): string[];
   /** Pages share scripts only while this stays the same, since a script may hold a session's token. */
   login?(): number;
   /** Hears of each answer to a request for data. */
@@ -31,6 +33,8 @@ export interface Browsed {
   /** The WARC records of the page's own requests. */
   records: Buffer[];
   setCookie: boolean;
+  /** Takes the tokens of its session out of a text. */
+  hide(text: string): string;
   /** May change what was found in the page. `isEmpty` says that it stayed empty. */
   amend?(findings: Findings, isEmpty: boolean): Findings;
 }

@@ -3,7 +3,7 @@ import type { StoredCookie } from "../../web/cookies.ts";
 import type { Answer, FetchRequest } from "../../web/types.ts";
 import { hostOf } from "../../web/url.ts";
 import { afterBounce } from "../rules/retries.ts";
-import { rowKey } from "../stored/keys.ts";
+import { rowKey, shortHash } from "../stored/keys.ts";
 import type { FetchEntry } from "../stored/model.ts";
 import { type Owner, seal, unseal } from "../stored/seal.ts";
 import type { Again, Visit } from "./record.ts";
@@ -16,6 +16,8 @@ export interface Jar {
 
 const pairsOf = (header = ""): string[] => header.split(/; */).filter(Boolean);
 const nameOf = (pair: string): string => pair.split("=", 1)[0]?.trim() ?? "";
+/** Names a cookie with its value, so that a start with a new value sends it again. */
+const markOf = (pair: string): string => `${nameOf(pair)}=${shortHash(pair).slice(0, 8)}`;
 
 export async function addCookies(jar: Jar, request: FetchRequest, brought: StoredCookie[], now: number): Promise<void> {
   const { cookieHeader, cookiesFor, mergeCookies, sameSiteAllows } = await import("../../web/cookies.ts");
@@ -31,17 +33,17 @@ export async function addCookies(jar: Jar, request: FetchRequest, brought: Store
 }
 
 export function leaveOut({ headers }: FetchRequest, names: string[]): void {
-  const kept = pairsOf(headers.cookie).filter((pair) => !names.includes(nameOf(pair)));
+  const kept = pairsOf(headers.cookie).filter((pair) => !names.includes(nameOf(pair)) && !names.includes(markOf(pair)));
   if (kept.length) headers.cookie = kept.join("; ");
   else delete headers.cookie;
 }
 
-/** The names of the spec's cookies that this answer has taken back. The jar holds what the answer left. */
+/** The marks of the spec's cookies that this answer has taken back. The jar holds what the answer left. */
 export function takenBack(given: string, { headers }: Answer, jar: Jar): string[] {
   const set = headers.flatMap(([name, line]) => (name === "set-cookie" ? nameOf(line) : []));
   return pairsOf(given)
-    .map(nameOf)
-    .filter((name) => set.includes(name) && !jar.cookies.some((cookie) => cookie.name === name));
+    .filter((pair) => set.includes(nameOf(pair)) && !jar.cookies.some(({ name }) => name === nameOf(pair)))
+    .map(markOf);
 }
 
 export async function keepCookies(jar: Jar, url: string, { headers }: Answer, now: number): Promise<void> {

@@ -1,4 +1,4 @@
-// What a crawl from before format 3 did not note as it ran, and its stored answers still show.
+// What a crawl from an earlier release did not note as it ran, and its stored answers still show.
 import { LRUCache } from "lru-cache";
 import { Page } from "../../html/page.ts";
 import { keepsRoutes } from "../../spec/extent.ts";

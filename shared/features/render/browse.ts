@@ -10,6 +10,7 @@ import { ownRecord } from "../../crawl/stored/rendering.ts";
 import { UsageError } from "../../errors.ts";
 import { type Asset, Assets } from "./assets.ts";
 import { OwnRequests } from "./own-requests.ts";
+import { hidingTokens, withoutTokens } from "./tokens.ts";
 
 /** A smaller asset takes less room in each pack than it would cost as a file. */
 const MIN_FILE_BYTES = 1024;
@@ -50,10 +51,12 @@ export function browser(visitor: Visitor): Browse {
   const requests = new OwnRequests(visitor);
   let kept: { assets: Assets; login?: number } = { assets: new Assets() };
 
-  const once: Browse = async ({ url, host, served, signal, jar, storage, login, onData, onStorage }) => {
+  const once: Browse = async ({ url, host, served, signal, jar, storage, login, onData, onStorage, tokens }) => {
     if (!renderer) throw new UsageError("render needs a browser, and this worker has none");
     const requester = await visitor.requester();
     const records: Buffer[] = [];
+    /** A member's are recorded at the end, since an answer may hold a token that only a later request shows as one. */
+    const data: [PageRequest, PageAnswer, Hider | undefined][] = [];
     let setCookie = false;
     const isOwn = (domain: string): boolean => `.${new URL(url).hostname}`.endsWith(`.${domain}`);
     const identity = identityAt(url, requester, ports.clock, (domain) => (isOwn(domain) ? jar() : undefined));
@@ -69,6 +72,7 @@ export function browser(visitor: Visitor): Browse {
       storage,
       onStorage,
       owner: assets,
+      mayClick: (control) => visitor.guard.mayClick(url, control),
       timeoutMs: spec.timeout * 1000,
       onCookies(changed) {
         setCookie = true;
@@ -84,15 +88,20 @@ export function browser(visitor: Visitor): Browse {
         if (request.kind === "data") onData?.(request.url, reply);
         if (request.method === "OPTIONS") return reply;
         const hider = hiderFor(visitor, requester, host, url, request.url);
-        records.push(
-          await (asset
-            ? sharedRecord(visitor, hider, request, asset)
-            : recordOf(visitor, hider, request, reply, false)),
-        );
+        if (request.kind === "data" && visitor.guard.loggedIn) data.push([request, reply, hider]);
+        else
+          records.push(
+            await (asset
+              ? sharedRecord(visitor, hider, request, asset)
+              : recordOf(visitor, hider, request, reply, false)),
+          );
         return reply;
       },
     });
-    return { result, records, setCookie };
+    const hide = hidingTokens(data, tokens?.() ?? []);
+    for (const [request, reply, hider] of data.splice(0))
+      records.push(await recordOf(visitor, hider, ...withoutTokens(hide, request, reply), false));
+    return { result, records, setCookie, hide };
   };
 
   return async (page) => {

@@ -54,12 +54,13 @@ async function readDom(
   visitor: Visitor,
   page: Answered,
   { dom, screenshot, warnings, missed }: Shown,
-  records: Buffer[],
+  { records, hide }: Browsed,
 ): Promise<Findings> {
   const { id, spec, ports } = visitor;
   const { entry, answer } = page;
   const type = `${dom.type}; charset=utf-8`;
-  const body = Buffer.from(spec.encoding ? BOM + dom.html : dom.html);
+  const bodyOf = (html: string): Buffer => Buffer.from(spec.encoding ? BOM + html : html);
+  const [body, stored] = [bodyOf(dom.html), hide(dom.html)];
   const findings = await readBody(
     visitor,
     { ...page, answer: { ...answer, headers: withType(answer.headers, type), body } },
@@ -86,9 +87,9 @@ async function readDom(
       examples: { ...findings.examples, [UNFILLED]: entry.url.slice(0, 200) + (warning && `: ${warning}`) },
     }),
     rendering: {
-      dom: domRecord(entry.url, type, body, ports.clock.now(), ports.random),
+      dom: domRecord(entry.url, type, stored === dom.html ? body : bodyOf(stored), ports.clock.now(), ports.random),
       requests: Buffer.concat(records),
-      sha256: contentHash(dom.html),
+      sha256: contentHash(stored),
       screenshot: picture,
       ...(missed.length > 0 && { missed: missedKeys(missed, entry.url) }),
     },
@@ -110,7 +111,7 @@ function runnerOf({ visitor, browse }: Rendering, { entry, answer, host, signal 
 }
 
 async function readBrowsed({ visitor, missed }: Rendering, page: Answered, browsed: Browsed): Promise<Findings> {
-  const { result, records, setCookie, amend = (findings) => findings } = browsed;
+  const { result, setCookie, amend = (findings) => findings } = browsed;
   if ("failed" in result) {
     // What lies behind the served page's own links is not lost with it.
     const { page: fields, found } = await readBody(visitor, page, true);
@@ -118,7 +119,7 @@ async function readBrowsed({ visitor, missed }: Rendering, page: Answered, brows
     return { found, retryable: true, page: { ...fields, outcome: "failed", reason: "render", detail } };
   }
   if ("redirect" in result) return amend(redirectTo(visitor, page, result.redirect, setCookie), false);
-  const findings = await readDom(visitor, page, result, records);
+  const findings = await readDom(visitor, page, result, browsed);
   const isEmpty = Boolean(findings.tallies?.[UNFILLED]);
   return amend(missed.amend(page.entry, result.passing, isEmpty, findings), isEmpty);
 }

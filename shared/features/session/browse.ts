@@ -48,6 +48,7 @@ export function browseAsMember(visitor: Visitor, session: Session, next: Browse,
       onStorage(stored) {
         left = stored;
       },
+      tokens: () => session.tokens.heldIn(storage ?? {}, left),
       login: () => session.stored.number,
       onData(url, answer) {
         if (denied !== "session" && session.reaches(url)) denied = refusalIn(answer) ?? denied;

@@ -6,6 +6,7 @@
 
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
+import { namesLogin } from "../../crawl/actions/login.ts";
 import type { Host } from "../../crawl/fetch/host.ts";
 import { isOk } from "../../crawl/fetch/record.ts";
 import { type Outgoing, PUT_OFF, type Send } from "../../crawl/fetch/send.ts";
@@ -13,9 +14,9 @@ import type { Visitor } from "../../crawl/fetch/visitor.ts";
 import { isFailure, type Reply } from "../../crawl/rules/retries.ts";
 import { robotsAllow } from "../../web/robots.ts";
 import type { Answer, FetchRequest } from "../../web/types.ts";
-import { originOf } from "../../web/url.ts";
+import { hostOf, originOf } from "../../web/url.ts";
 import type { Session } from "./session.ts";
-import { isRefusal } from "./signs.ts";
+import { asksForPassword, isRefusal } from "./signs.ts";
 
 /** Where no probe can be had, a session counts as fresh for this long. */
 export const FRESH_MS = 60_000;
@@ -51,6 +52,10 @@ export class Refusals {
   readonly send: Send = async (request) => {
     const { purpose, host } = request;
     // A login has its own cookies. A guest has none, and nor has a robots.txt that has led to another host.
+    if (!host && purpose !== "robots" && this.#session.isPasted) {
+      const { cookie, ...headers } = request.headers;
+      return this.#next({ ...request, headers });
+    }
     if (!host) return this.#next(request);
     if (purpose === "page" || purpose === "data") return this.#ask({ ...request, host });
     const reply = await this.#send(request);
@@ -78,7 +83,9 @@ export class Refusals {
       return reply;
     }
     reply.release?.();
-    const [refusal, nth] = [{ ...reply, release: undefined }, ++this.#refusals];
+    const refusal = { ...reply, release: undefined };
+    if (await this.#leadsHome(request, refusal, number)) return refusal;
+    const nth = ++this.#refusals;
     this.#inLine++;
     return this.#line(() => this.#again(request, refusal, number, nth).finally(() => this.#inLine--));
   }
@@ -108,8 +115,26 @@ export class Refusals {
       if (isFailure(reply) || !this.#isRefusal(request.url, reply)) return this.#noteGot(request, reply, number);
       reply.release?.();
       refusal = { ...reply, release: undefined };
+      if (await this.#leadsHome(request, refusal, number)) break;
     }
     return refusal;
+  }
+
+  /** A login at an address such as `/index.php` is also the start page, to which members are sent too. */
+  async #leadsHome({ host, turn, signal }: Asking, answer: Answer, number: number): Promise<boolean> {
+    const { spec } = this.#visitor;
+    const session = this.#session;
+    const { form, formUrl: url } = session.stored;
+    if (!form || !url || answer.status < 300 || answer.status >= 400) return false;
+    if ([url, spec.login?.url ?? url].some((one) => namesLogin(new URL(one))) || hostOf(url) !== host.name)
+      return false;
+    const request = (await this.#visitor.requester())({ url });
+    const reply = await this.#send({ ...request, purpose: "probe", host, turn: turn && { host }, signal });
+    if (isFailure(reply)) return false;
+    reply.release?.();
+    const isHome = isOk(reply) && session.stored.number === number && !asksForPassword(reply);
+    if (isHome) session.sentHome.add(answer.headers);
+    return isHome;
   }
 
   async #doubt(host: Host): Promise<void> {

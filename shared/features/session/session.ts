@@ -32,6 +32,8 @@ export class Session {
   /** Names this worker in a lease and a login. */
   readonly worker: string;
   readonly tokens = new StoredTokens();
+  /** The headers of redirects to the login's address, where that has turned out to be the members' start page. */
+  readonly sentHome = new WeakSet<object>();
   readonly #visitor: Visitor;
   readonly #vault: Vault;
   readonly #origins: Set<string>;
@@ -56,6 +58,11 @@ export class Session {
     return this.#stored;
   }
 
+  /** It is that of the spec's `Cookie` header. */
+  get isPasted(): boolean {
+    return !this.#visitor.spec.login && !this.#visitor.spec.cookies;
+  }
+
   /** Why the login has failed in this pass. */
   get failure(): string | undefined {
     return this.#failureOf(this.#stored);
@@ -66,8 +73,8 @@ export class Session {
     this.#pass = Math.max(this.#pass, pass);
     await this.#vault.update(async (stored) => {
       // Read after the session, so that a worker never puts older settings back.
-      const { login, cookies = [] } = await this.#visitor.settings();
-      const hash = shortHash(JSON.stringify([login, cookies]));
+      const { login, cookies = [], headers } = await this.#visitor.settings();
+      const hash = shortHash(JSON.stringify(this.isPasted ? [headers.cookie] : [login, cookies]));
       if (hash !== this.#given.hash) {
         const jars = jarsOf(
           ofSites(

@@ -39,10 +39,13 @@ export function isLogin({ login }: Spec, { stored: { formUrl } }: Session, addre
   return isAt(url, login.url, true) || (elsewhere && isAt(url, formUrl, false));
 }
 
+export const asksForPassword = ({ body }: Pick<Answer, "body">): boolean =>
+  PASSWORD_FIELD.test(body.toString("latin1"));
+
 function showsForm({ encoding }: Spec, mark: string, url: string, { headers, body }: Answer): boolean {
   const contentType = contentTypeOf(headers);
   if (!/html/i.test(contentType ?? "") || body.length > MAX_SHOWN_BYTES) return false;
-  if (!PASSWORD_FIELD.test(body.toString("latin1"))) return false;
+  if (!asksForPassword({ body })) return false;
   return formsOf({ url, contentType, body }, encoding).some((form) => markOf(form) === mark);
 }
 
@@ -67,6 +70,6 @@ export function isRefusal(spec: Spec, session: Session, url: string, answer: Ans
   }
   const location = status >= 300 && status < 400 && headerOf(headers, "location");
   const target = location && resolveLocation(location, url, true);
-  if (!target || !isLogin(spec, session, target)) return false;
+  if (!target || !isLogin(spec, session, target) || session.sentHome.has(headers)) return false;
   return spec.login !== undefined || (session.reaches(url) && !isLogin(spec, session, url));
 }

@@ -13,6 +13,9 @@ const MAX_ORIGINS = 50;
 /** Storage also holds names and settings, which must stay readable wherever else they appear. */
 const SECRET_KEY = /token|jwt|secret|password|credential|(auth|session|key|sid)\W*$/i;
 
+/** The word's own key. A user's name and id may lie beside it, under a key such as `auth-token`. */
+const TOKEN_KEY = /(?:(?<!(?:page|next|continuation)[_-]?)token|jwt|secret)$/i;
+
 const TOKEN_ENDPOINT = /token|refresh|renew|auth|session/i;
 
 type Entries = WebStorage[string]["local"];
@@ -110,6 +113,14 @@ export class StoredTokens {
       });
       return { ...kept, ...Object.fromEntries(changed) };
     };
+  }
+
+  /** The words of a page's storage that are surely tokens: by their keys, or since the page sent and replaced them. */
+  heldIn(before: WebStorage, after: WebStorage): string[] {
+    const [old, now] = [new Map(wordsOf(before)), new Map(wordsOf(after))];
+    const isToken = (place: string): boolean =>
+      TOKEN_KEY.test(place) || (this.#used.has(place) && now.has(place) && old.get(place) !== now.get(place));
+    return [...now, ...old].flatMap(([place, word]) => (isToken(place) ? word : []));
   }
 
   /** For a request that no page made: the headers with which pages have shown their session to this origin. */
