@@ -11,7 +11,11 @@ export type { Hit } from "./search/hit.ts";
 /** Outermost first: an earlier feature's layer wraps a later one's. */
 const FEATURES: [wanted: (spec: Spec) => unknown, load: () => Promise<{ feature: Feature }>][] = [
   [({ since }) => since, () => import("./compare/feature.ts")],
-  [({ login, cookies }) => login ?? cookies, () => import("./session/feature.ts")],
+  [
+    ({ login, cookies, headers = {} }) =>
+      login ?? cookies ?? Object.keys(headers).some((name) => /^cookie$/i.test(name)),
+    () => import("./session/feature.ts"),
+  ],
   [({ hooks }) => hooks, () => import("./hooks/feature.ts")],
   [({ render }) => render, () => import("./render/feature.ts")],
 ];

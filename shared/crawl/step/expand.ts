@@ -209,12 +209,12 @@ class Expansion {
     }
   }
 
-  async #retryBatch({ pack, pass, records }: LogLine, { abandonedIn }: RetryEntry): Promise<void> {
+  async #retryBatch({ batch, pack, pass, records }: LogLine, { abandonedIn }: RetryEntry): Promise<void> {
     const { blobs } = this.#run.ports;
     if (records > 0) {
       if (abandonedIn !== undefined) return;
       const { results } = await readSection(blobs, pack, "results");
-      for (const result of results) if (result.retryable) this.#reopen({ result }, { gated: undefined });
+      for (const result of results) if (result.retryable) this.#reopen({ result }, { gated: undefined }, batch);
     } else if (pass === (abandonedIn ?? this.#counter.pass - 1)) {
       // Only the last pass counts, since each pass has already taken up what the one before it abandoned.
       const { abandoned = [] } = (await readSection(blobs, pack, "links")).sequel;
@@ -227,7 +227,7 @@ class Expansion {
   }
 
   /** It takes effect only if the row is still in the result's round. */
-  #reopen({ result, unsettled }: Omit<Stored, "found">, changes: Partial<FetchEntry>): void {
+  #reopen({ result, unsettled }: Omit<Stored, "found">, changes: Partial<FetchEntry>, batch?: string): void {
     const { key, entry, page } = result;
     const round = entry.round ?? 0;
     const { reopenings } = this.#sequel;
@@ -240,6 +240,7 @@ class Expansion {
       entry: { ...entry, ...changes, round: round + 1 },
       page: { outcome, bytes, status },
       items: result.items,
+      itemsIn: result.items ? batch : undefined,
     });
   }
 

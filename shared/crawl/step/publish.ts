@@ -5,11 +5,13 @@ import { roomOf } from "../rules/cap.ts";
 import { Offers, offerFound, sitemapsEntry } from "../rules/offers.ts";
 import { twinOf } from "../rules/twins.ts";
 import type { Run } from "../run.ts";
-import { blobKeys, urlOfKey } from "../stored/keys.ts";
+import { urlOfKey } from "../stored/keys.ts";
 import type { Claim, Counter, Entry, FetchEntry, Offer, Reach, Row } from "../stored/model.ts";
 import type { Reopening } from "../stored/pack.ts";
 import type { Store } from "../stored/ports.ts";
+import { unlessDamaged } from "../stored/stash.ts";
 import type { Committed } from "./commit.ts";
+import { dropStaleItems, putItems } from "./stale-items.ts";
 
 /**
  * The rows that a worker has met. It may be behind them, which costs a read. It is never ahead of them, which would
@@ -96,7 +98,7 @@ async function offerWithTwins(...[store, seen, batch, all, full]: Parameters<typ
 }
 
 export async function publish(run: Run, seen: Seen, { batch, pack }: Committed, counter: Counter): Promise<Published> {
-  const { store, ports, budget } = run;
+  const { store, budget } = run;
   const { results, found, items, sequel } = pack;
   const records = results.map(({ key, entry, page, body, etag, lastModified, anchors }) => ({
     key,
@@ -107,10 +109,11 @@ export async function publish(run: Run, seen: Seen, { batch, pack }: Committed, 
   const [reaches, reopens] = await Promise.all([
     records.length ? store.record(records) : [],
     reopenings.length ? store.reopen(reopenings, batch) : [],
-    items.length &&
-      ports.blobs.put(blobKeys.items(run.id, batch), Buffer.from(`${items.join("\n")}\n`), "application/x-ndjson"),
+    items.length && putItems(run, batch, items),
   ]);
   const reopened = sequel.reopenings.filter((_, index) => reopens[index]);
+  for (const earlier of new Set(reopened.flatMap(({ itemsIn }) => itemsIn ?? [])))
+    await unlessDamaged(dropStaleItems(run, earlier));
   const published: Published = { claimed: [], others: [], reopened, turnedAway: false, edge: 0 };
   // A row is reopened only after its batch has settled, so whatever a later attempt claimed would be lost.
   if (counter.state !== "running" || reaches.some((at) => !at)) return published;

@@ -42,7 +42,8 @@ async function openRun(options: WorkerOptions, id: string): Promise<OpenRun> {
   const features = await featuresOf(run.spec);
   run.pageCost = features.reduce((sum, { pageCost = 0 }) => sum + pageCost, 0);
   const visitor = await createVisitor(run, options, () => getFetchSettings(ports.blobs, id), features);
-  if (run.format < 3) {
+  // Format 3 skipped a URL such as /vote/7 by itself, and so did not note what its link said.
+  if (run.format < (visitor.guard.loggedIn ? 4 : 3)) {
     const recall = await (await import("../read/earlier.ts")).linkRecaller(run, visitor.guard, visitor.dropParams);
     visitor.stages.push({ prepare: (_, entries) => recall(entries) });
   }
