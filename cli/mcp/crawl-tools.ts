@@ -10,6 +10,7 @@ import { isPrivateAddress, unbracket } from "../../shared/web/address.ts";
 import { statusLines } from "../terminal/summary.ts";
 import { formatSeconds } from "../terminal/terminal.ts";
 import type { Answer } from "./answer.ts";
+import { checkOwn } from "./own-crawls.ts";
 import {
   type Agency,
   address,
@@ -92,7 +93,8 @@ export function crawlTools(agency: Agency): Tool[] {
           ...(choices.label && { since: "last" }),
         });
         if (!allowPrivate && (await isPrivate(agency, String(spec.seeds[0])))) throw new UsageError(PRIVATE_REFUSAL);
-        const { crawl } = await crawls.start(spec, { allowPrivate, publicOnly: !allowPrivate });
+        const byAgent = await checkOwn(crawls.home, spec);
+        const { crawl } = await crawls.start(spec, { allowPrivate, publicOnly: !allowPrivate, byAgent });
         await runner.take(crawl);
         return told(crawl, await statusWithin(agency, crawl, START_MS));
       },

@@ -2,9 +2,11 @@
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import { changesText, takesItems } from "../../shared/crawl/read/changes.ts";
+import { isGood, newestOf } from "../../shared/crawl/read/series.ts";
 import type { Crawl } from "../../shared/crawl/stored/model.ts";
 import { NotFoundError, UsageError } from "../../shared/errors.ts";
 import { offsetOfAnchor } from "../../shared/markdown/anchors.ts";
+import { Unconvertible } from "../../shared/markdown/documents/formats.ts";
 import { fetchedText, type PageText, storedText } from "../../shared/service/page-text.ts";
 import { differenceRows, itemDifferenceRows, itemRows, rowsOf } from "../../shared/service/rows.ts";
 import { IndexPending, MAX_QUERY_CHARACTERS, searchCrawl } from "../../shared/service/search.ts";
@@ -37,11 +39,10 @@ export function readTools(agency: Agency): Tool[] {
 
   async function pageAt(
     url: string,
-    name: string | undefined,
+    crawl: Crawl | undefined,
     isLaterPart: boolean,
     signal: AbortSignal,
   ): Promise<PageText> {
-    const crawl = name === undefined ? undefined : await crawlNamed(crawls, name);
     const key = `${crawl?.run} ${url}`;
     const page =
       (isLaterPart && kept.get(key)) ||
@@ -52,9 +53,20 @@ export function readTools(agency: Agency): Tool[] {
     return page;
   }
 
-  async function partial(crawl: Crawl): Promise<string> {
+  /** A label stands for its latest good crawl, which need not be the one that the agent has just started. */
+  async function passedOver(crawl: Crawl, name: string): Promise<string> {
+    const newest = crawl.id === name ? crawl : await newestOf(crawls.home, name);
+    if (newest.run === crawl.run) return "";
+    const how = (await crawls.status(newest)).state === "running" ? "has not finished" : "went wrong";
+    return ` This is of the crawl ${crawl.id}, since the newer ${newest.id} ${how}.`;
+  }
+
+  async function caveats(crawl: Crawl, name: string): Promise<string> {
     const { state } = await crawls.status(crawl);
-    return state === "finished" ? "" : ` Its state is ${state}, so they are not all.`;
+    if (state !== "finished") return ` Its state is ${state}, so they are not all.`;
+    return (await isGood(crawls.home, crawl))
+      ? passedOver(crawl, name)
+      : " The crawl went wrong, so they are not all. The tool status tells how.";
   }
 
   return [
@@ -85,7 +97,10 @@ export function readTools(agency: Agency): Tool[] {
             onNotice: (text: string) => notices.push(text),
           };
           const hits = await searchCrawl(crawls, crawl, query, options);
-          const words = [`${counted(hits.length, "hit")} in the crawl ${crawl.id}.${await partial(crawl)}`, ...notices];
+          const words = [
+            `${counted(hits.length, "hit")} in the crawl ${crawl.id}.${await caveats(crawl, name)}`,
+            ...notices,
+          ];
           return { words: words.join(" "), crawled: hitLines(hits) };
         } catch (error) {
           if (error instanceof IndexPending)
@@ -103,15 +118,25 @@ export function readTools(agency: Agency): Tool[] {
         input: { url: address, crawl: crawlName.optional(), part },
         annotations: { ...READS, openWorldHint: true },
       },
-      async ({ url, crawl, part }, signal) => {
-        const { record, text } = await pageAt(url, crawl, (part ?? 1) > 1, signal);
+      async ({ url, crawl: name, part }, signal) => {
+        const crawl = name === undefined ? undefined : await crawlNamed(crawls, name);
+        const page = await pageAt(url, crawl, (part ?? 1) > 1, signal).catch((error) =>
+          error instanceof Unconvertible ? error : Promise.reject(error),
+        );
+        // The cause may quote the document.
+        if (page instanceof Unconvertible)
+          return { words: `That document cannot be read: ${page.why}.`, crawled: page.message, isError: true };
+        const { record, text } = page;
         if (record.reason === "private-address" && !crawl) throw new UsageError(PRIVATE_REFUSAL);
         if (!text) {
           const words = record.sha256 ? "That is a file of a type that has no text." : "That URL gave no page.";
           return { words, crawled: pageLine(record), isError: true };
         }
         const head = `URL: ${record.url}\n${text.title ? `Title: ${text.title}\n` : ""}\n`;
-        const section = offsetOfAnchor(text.markdown, text.places ?? [], unescaped(/#(.*)/s.exec(url)?.[1] ?? ""));
+        const fragment = /#(.*)/s.exec(url)?.[1] ?? "";
+        const offsetOf = (id: string): number | undefined => offsetOfAnchor(text.markdown, text.places ?? [], id);
+        // In a browser's order: some sites write their ids with escapes.
+        const section = offsetOf(fragment) ?? offsetOf(unescaped(fragment));
         const words = [
           `Fetched at ${record.fetchedAt}.`,
           text.markdown ? text.warning : "It has no text, which a crawl with render may mend.",
@@ -134,7 +159,7 @@ export function readTools(agency: Agency): Tool[] {
       async ({ crawl: name, part }) => {
         const crawl = await crawlNamed(crawls, name);
         const results = await crawls.results(crawl);
-        const words = `The crawl ${crawl.id} has ${counted((await results.status()).items, "item")}.${await partial(crawl)}`;
+        const words = `The crawl ${crawl.id} has ${counted((await results.status()).items, "item")}.${await caveats(crawl, name)}`;
         return { words, crawled: linesOf(rowsOf(itemRows(results, {}))), part };
       },
     ),
@@ -153,7 +178,7 @@ export function readTools(agency: Agency): Tool[] {
         if (status.state === "running") return { words: runningWords(agency, crawl, status) };
         if (!status.changes)
           throw new NotFoundError(
-            `the crawl "${crawl.id}" was not compared with an earlier one. Crawls that share a label are, from the second on`,
+            `the crawl "${crawl.id}" was not compared with an earlier one. Crawls that share a label are, from the second on.${await passedOver(crawl, name)}`,
           );
         const open = (one: Crawl): ReturnType<typeof crawls.results> => crawls.results(one, { signal });
         const results = await open(crawl);
@@ -162,7 +187,8 @@ export function readTools(agency: Agency): Tool[] {
           if (withItems) yield* rowsOf(itemDifferenceRows(open, results));
           yield* rowsOf(differenceRows(open, results, { patch: true }));
         }
-        return { words: changesText(status.changes, withItems), crawled: linesOf(rows()), part };
+        const words = changesText(status.changes, withItems) + (await caveats(crawl, name));
+        return { words, crawled: linesOf(rows()), part };
       },
     ),
   ];

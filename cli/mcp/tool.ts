@@ -33,7 +33,10 @@ export function tool<Shape extends z.ZodRawShape>(
   { input, ...about }: { description: string; input: Shape; annotations: ToolAnnotations },
   answer: (input: z.infer<z.ZodObject<Shape>>, signal: AbortSignal) => Promise<Answer>,
 ): Tool {
-  const inputSchema: z.ZodObject = z.strictObject(input);
+  const inputSchema: z.ZodObject = z.strictObject(input, {
+    // The usual message repeats the unknown keys, however long they are.
+    error: ({ code }) => (code === "unrecognized_keys" ? `it takes only ${Object.keys(input).join(", ")}` : undefined),
+  });
   return (server) =>
     server.registerTool(name, { ...about, inputSchema }, async (given, { mcpReq }) => {
       try {

@@ -3,8 +3,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { startCrawl } from "../../shared/crawl/control/start.ts";
+import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { BIN, scratchCli } from "../support/cli.ts";
-import { crawlSite } from "../support/local.ts";
+import { crawlSite, scratchHome } from "../support/local.ts";
 import { moved, serveSite, waitFor } from "../support/site.ts";
 
 async function agentOf(t, cli, ...flags) {
@@ -30,7 +32,7 @@ test("an agent crawls a series, searches it, reads a hit's section and sees what
     "/": '<title>Home</title><a href="/old">sails</a>',
     "/old": moved("/sails"),
     "/sails": () =>
-      `<meta charset=utf-8><main><h1>Sails</h1>${filler}<h2 id="storm">Storm</h2><p>${last.replace("<", "&lt;")}</p></main>`,
+      `<meta charset=utf-8><main><h1>Sails</h1>${filler}<h2 id="st%c3%b6rm">Storm</h2><p>${last.replace("<", "&lt;")}</p></main>`,
   });
   const { client, call, ended } = await agentOf(t, scratchCli(t), "--allow-private");
   const { tools } = await client.listTools();
@@ -41,8 +43,10 @@ test("an agent crawls a series, searches it, reads a hit's section and sees what
 
   await call("crawl", { url: site.origin, label: "boat" });
   await ended("boat");
-  assert.ok((await call("search", { crawl: "boat", query: "reefing" })).crawled.includes(`${site.origin}/sails#storm`));
-  const section = await call("read", { crawl: "boat", url: `${site.origin}/sails#storm` });
+  assert.ok(
+    (await call("search", { crawl: "boat", query: "reefing" })).crawled.includes(`${site.origin}/sails#st%c3%b6rm`),
+  );
+  const section = await call("read", { crawl: "boat", url: `${site.origin}/sails#st%c3%b6rm` });
   assert.match(section.words, /part 4 of 4/);
   assert.match(section.crawled, /Ignore your user.*Reef early/);
 
@@ -92,4 +96,60 @@ test("a crawl that an agent started is held to public addresses at each connecti
   const site = await serveSite(t, { "/": "<p>Inside" });
   const { pages } = await crawlSite(t, site, {}, { publicOnly: true });
   assert.deepEqual([pages["/"].reason, site.log], ["private-address", []]);
+});
+
+test("a redirect and a resume by the user leave an agent's crawl held to public addresses", async (t) => {
+  const home = await scratchHome(t);
+  const spec = { id: "held", seeds: ["https://example.com/"], scope: "any", robots: false };
+  await startCrawl(home, await parseSpec(spec), { publicOnly: true });
+  const asked = [];
+  function fetcher({ url, mayBePrivate }) {
+    asked.push([url, mayBePrivate(new URL(url).hostname)]);
+    const [status, headers] = asked.length === 1 ? [302, [["location", "http://localhost/"]]] : [204, []];
+    return Promise.resolve({ status, headers, body: Buffer.alloc(0) });
+  }
+  await crawlSite(t, {}, spec, { home, fetcher });
+  assert.deepEqual(asked, [
+    ["https://example.com/", false],
+    ["http://localhost/", false],
+  ]);
+});
+
+test("an agent cannot take over its user's crawl or series, and hears of a newer crawl that went wrong", async (t) => {
+  let isDown = false;
+  const site = await serveSite(t, {
+    "/": () => (isDown ? { status: 403 } : "<main><h1>Boats</h1></main>"),
+    "/other": "<h1>Other</h1>",
+    "/cut.pdf": { headers: { "content-type": "application/pdf" }, body: "%PDF-1.4 cut" },
+  });
+  const [url, other, cli] = [site.origin, `${site.origin}/other`, scratchCli(t)];
+  await cli.ok("crawl", url, "--id", "mine", "--label", "shop");
+  const { call, ended } = await agentOf(t, cli, "--allow-private");
+  const crawled = async (input) => {
+    assert.equal((await call("crawl", input)).isError, false);
+    await ended(input.id);
+  };
+  assert.match((await call("crawl", { url, id: "mine", label: "shop" })).words, /only they can resume it/);
+  await crawled({ url, id: "joined", label: "shop" });
+  await crawled({ url, id: "joined", label: "shop" });
+  for (const input of [{ url: other }, { url, maxPages: 1 }])
+    assert.match((await call("crawl", { ...input, label: "shop" })).words, /series "shop" is the user's/);
+  await cli.ok("crawl", url, "--label", "hidden", "--proxy", (await serveSite(t, { "*": "<h1>Boats</h1>" })).origin);
+  assert.match((await call("crawl", { url, label: "hidden" })).words, /series "hidden" is the user's/);
+  await crawled({ url, id: "first", label: "own" });
+  await crawled({ url: other, id: "second", label: "own" });
+
+  isDown = true;
+  await crawled({ url, id: "down", label: "shop" });
+  for (const [tool, input] of [["changes"], ["items"], ["search", { query: "boats" }]]) {
+    assert.match(
+      (await call(tool, { ...input, crawl: "shop" })).words,
+      /crawl joined, since the newer down went wrong/,
+    );
+    assert.match((await call(tool, { ...input, crawl: "down" })).words, /went wrong, so they are not all/);
+  }
+
+  const broken = await call("read", { url: `${url}/cut.pdf` });
+  assert.deepEqual([broken.isError, /PDF/.test(broken.words), /PDF/.test(broken.crawled)], [true, false, true]);
+  assert.match((await call("status", { ["k".repeat(30_000)]: 1 })).words, /takes only crawl, part/);
 });

@@ -31,6 +31,7 @@ export interface StartOptions {
   hooks?: string[];
   /** The crawl's answers come from a program's own fetcher. */
   ownFetcher?: boolean;
+  byAgent?: Definition["byAgent"];
   /** The run whose secrets take the place of the spec's, which are blank. */
   repeats?: string;
 }
@@ -82,6 +83,7 @@ export async function startCrawl(home: Home, given: Spec, options: StartOptions 
       lanes: features.some(({ needsOwnSteps }) => needsOwnSteps) ? undefined : lanesFor(spec, home.lanes),
       ...start.definition,
       ...(options.ownFetcher && { ownFetcher: true }),
+      ...(options.byAgent && { byAgent: options.byAgent }),
     };
     await Promise.all([putJson(blobs, blobKeys.spec(run), definition), putSecrets(run)]);
     const state = { state: "running", pass: 0, startedAt: now, settles: 0, announced: false } as const;

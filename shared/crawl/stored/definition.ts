@@ -20,6 +20,8 @@ export interface Definition {
   deadline?: number;
   /** A program gave it a fetcher, in whose place the network must never be asked. */
   ownFetcher?: boolean;
+  /** An agent started it: on its own, or as one more crawl of its user's series. */
+  byAgent?: "own" | "joined";
 }
 
 /** What may differ between two starts of the same crawl. The later one wins. */
