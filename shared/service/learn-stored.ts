@@ -91,6 +91,12 @@ export async function learnStored(
 ): Promise<Learnt> {
   if (given) checkMendable(given, examples);
   const { shown, others } = await choosePages(results, examples);
+  // The crawl has kept neither the secrets of such a request nor its file, and a GET in its place would give other items.
+  const posted = given ? undefined : (shown.length ? shown : others).find(({ record }) => record.method);
+  if (posted)
+    throw new LearnError(
+      `the crawl asked for ${posted.record.url} by ${posted.record.method}: give learn the crawl's spec file too, to add the rule to`,
+    );
   const pages: GivenPage[] = [];
   let bytes = 0;
   for await (const { page, ...found } of read(results, [...shown, ...others])) {

@@ -1,9 +1,8 @@
 // Each site's template, from a small sample of its pages. Every reader of a crawl picks the same sample, whichever
 // part of the crawl it converts, and the next crawl of the site picks nearly the same.
 import { LRUCache } from "lru-cache";
-import type { Results, StoredPage } from "../../crawl/read/results.ts";
+import { openResults, type Results, type StoredPage } from "../../crawl/read/results.ts";
 import { shortHash } from "../../crawl/stored/keys.ts";
-import { unlessDamaged } from "../../crawl/stored/stash.ts";
 import { formatOf } from "../../markdown/documents/formats.ts";
 import { SAMPLE_PAGES, templateOf } from "../../markdown/sample.ts";
 import { inThread } from "../../threads/pool.ts";
@@ -26,7 +25,7 @@ const isUnmarked = (document: Document): boolean =>
 async function samplesOf(results: Results): Promise<Map<string, StoredPage[]>> {
   const pages: [string, StoredPage][] = [];
   let seen = 0;
-  for await (const page of results.within({}).pages()) {
+  for await (const page of results.pages()) {
     if (isContent(page) && page.record.contentType?.includes("html")) pages.push([shortHash(page.key), page]);
     if (++seen === FIRST_RECORDS) break;
   }
@@ -47,7 +46,7 @@ async function learn(results: Results, sample: StoredPage[]): Promise<number[]> 
   if (known) return known;
   const pages: number[][] = [];
   for (const page of sample) {
-    const document = (await unlessDamaged(responseOf(results, page)))?.document;
+    const document = (await responseOf(results, page))?.document;
     if (!document) continue;
     await inThread("marks", { document, options: { encoding } }, LIMIT).then(
       (marks) => pages.push(marks),
@@ -63,15 +62,22 @@ async function learn(results: Results, sample: StoredPage[]): Promise<number[]> 
 
 /** Gives the template that a page's conversion needs, if any. Nothing is read until a page needs one. */
 export function templatesOf(results: Results): (document: Document) => Promise<number[] | undefined> {
-  let samples: Promise<Map<string, StoredPage[]> | undefined> | undefined;
+  let whole: Promise<Results> | undefined;
+  let samples: Promise<Map<string, StoredPage[]>> | undefined;
   const templates = new Map<string, Promise<number[]>>();
   return async (document) => {
     if (!isUnmarked(document)) return undefined;
-    samples ??= unlessDamaged(samplesOf(results));
+    // Results of its own, since damage in the sample takes nothing from the pages that were asked for.
+    whole ??= openResults(results.ports, results.crawl, () => {});
+    samples ??= whole.then(samplesOf);
     const { host } = new URL(document.url);
-    const sample = (await samples)?.get(host);
+    const sample = (await samples).get(host);
     if (sample?.length !== SAMPLE_PAGES) return undefined;
-    if (!templates.has(host)) templates.set(host, learn(results, sample));
+    if (!templates.has(host))
+      templates.set(
+        host,
+        whole.then((all) => learn(all, sample)),
+      );
     return templates.get(host);
   };
 }
