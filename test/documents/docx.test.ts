@@ -126,3 +126,9 @@ test("a docx that is cut, too deep, too large or only a picture says so", async 
   await assert.rejects(convert(docx("<w:sdt>".repeat(600))), { why: "too large" });
   await assert.rejects(convert(docx(p("<w:r><a:blip/></w:r>"))), { why: "scanned" });
 });
+
+test("a damaged part beside the text gives a warning, and the text", async () => {
+  const { markdown, warning } = await convert(docx(p("Tea"), { styles: "<!-- " }));
+  assert.deepEqual([markdown, warning], ["Tea\n", "its word/styles.xml is damaged, and was left out"]);
+  await assert.rejects(convert(docx(p("Tea"), { styles: "<w:sdt>".repeat(600) })), { why: "too large" });
+});

@@ -129,3 +129,12 @@ test("a form's values stand beside their labels, without passwords and hidden fi
 test("a character map's name cannot lead out of its folder", async () => {
   await assert.rejects(characterMap("../cmaps/H.bcmap"), /no such character map/);
 });
+
+test("a form that is XFA only says so", async () => {
+  const convert = (page) => {
+    const file = pdf([page]).toString("latin1").replace("/Catalog", "/Catalog/AcroForm<</XFA[(template) 4 0 R]>>");
+    return pdfToMarkdown({ url: "http://tea.test/form.pdf", body: Buffer.from(file, "latin1") });
+  };
+  assert.match((await convert(line("Please wait...", 700))).warning, /XFA/);
+  await assert.rejects(convert(""), { why: "unreadable" });
+});

@@ -21,10 +21,21 @@ function isPageNumber(paragraph: Tag): boolean {
   return isCounted && words.join("").replace(/\P{L}/gu, "").length <= MAX_PAGE_LABEL;
 }
 
-function htmlOf(zip: Buffer): { html: string; hasPictures: boolean; hasFiles: boolean } {
+function htmlOf(zip: Buffer): { html: string; hasPictures: boolean; hasFiles: boolean; damaged: string[] } {
   const main = partOf(zip, targetsOf(partOf(zip, ""), "officeDocument")[0] ?? "word/document.xml");
   if (main.root.name !== "document") throw new Unconvertible("broken", "it holds no Word document");
-  const named = (type: string): Part => partOf(zip, targetsOf(main, type)[0] ?? `word/${type}.xml`);
+  const damaged: string[] = [];
+  /** Damage to a footer or to the styles is no reason to lose the text. */
+  function sidePart(path: string): Part {
+    try {
+      return partOf(zip, path);
+    } catch (error) {
+      if (error instanceof Unconvertible && error.why === "too large") throw error;
+      damaged.push(path);
+      return { root: { name: "", attributes: {}, children: [], text: "" }, related: new Map() };
+    }
+  }
+  const named = (type: string): Part => sidePart(targetsOf(main, type)[0] ?? `word/${type}.xml`);
   const [styleOf, count] = [stylesOf(named("styles").root), counterOf(named("numbering").root)];
   const notes = new Map<string, number>();
   const found = { hasPictures: false, hasFiles: false };
@@ -37,7 +48,7 @@ function htmlOf(zip: Buffer): { html: string; hasPictures: boolean; hasFiles: bo
     function embedded({ name, attributes }: Tag): string {
       // SmartArt has its words in a part of its own.
       const diagram = part === main && part.related.get(attributes.dm ?? "");
-      if (diagram) return readerOf({ ...main })([partOf(zip, diagram.target).root]);
+      if (diagram) return readerOf({ ...main })([sidePart(diagram.target).root]);
       found[name === "altChunk" ? "hasFiles" : "hasPictures"] = true;
       return "";
     }
@@ -55,24 +66,29 @@ function htmlOf(zip: Buffer): { html: string; hasPictures: boolean; hasFiles: bo
   const list = [...notes].map(([key, number]) => `<li value="${number}">${texts.get(key)?.() ?? ""}</li>`);
   // A letterhead may be all that says whose document this is. Each comes once, after the text.
   const margins = [...targetsOf(main, "header"), ...targetsOf(main, "footer")].map((path) => {
-    const part = partOf(zip, path);
+    const part = sidePart(path);
     return readerOf(part)(within(part.root.children, /^(?:p|tbl)$/).filter((tag) => !isPageNumber(tag)));
   });
-  return { html: `${body}<ol>${list.join("")}</ol>${[...new Set(margins)].join("")}`, ...found };
+  return { html: `${body}<ol>${list.join("")}</ol>${[...new Set(margins)].join("")}`, ...found, damaged };
 }
 
 export async function docxToMarkdown({ url, body }: Document): Promise<Converted> {
   if (body.toString("latin1", 0, 2) !== "PK" && body.includes(ENCRYPTED)) {
     throw new Unconvertible("locked", "it needs a password");
   }
-  const { html, hasPictures, hasFiles } = htmlOf(body);
+  const { html, hasPictures, hasFiles, damaged } = htmlOf(body);
   const page = { url, contentType: "text/html; charset=utf-8", body: Buffer.from(`<body>${html}`) };
   const { markdown, warning } = await toMarkdown(page, { select: "body" });
   if (!markdown && hasFiles) throw new Unconvertible("unreadable", "its text is in an embedded file");
   if (!markdown && hasPictures) throw new Unconvertible("scanned", "it has pictures and no text");
+  const warnings = [
+    warning,
+    hasFiles && "the text of a file that is embedded in it was left out",
+    damaged.length > 0 && `its ${damaged[0]} is damaged, and was left out`,
+  ];
   return {
     title: cleanTitle(/^# (.*)/.exec(markdown)?.[1]?.replace(/\\(.)|\*+/g, "$1") ?? ""),
     markdown,
-    warning: warning ?? (hasFiles ? "the text of a file that is embedded in it was left out" : undefined),
+    warning: warnings.filter(Boolean).join("; ") || undefined,
   };
 }

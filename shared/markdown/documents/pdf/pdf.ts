@@ -19,6 +19,7 @@ const MAX_PDF_PAGES = 5000;
 const [LINK, FREE_TEXT, WIDGET] = [2, 3, 20];
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
+type Info = Record<string, unknown> | undefined;
 
 /** By the page's index. Asking each page instead would read its text a second time, for every page with a link. */
 async function annotationsOf(pdf: Pdf): Promise<Map<number, Annotation[]>> {
@@ -65,8 +66,7 @@ async function readPage(pdf: Pdf, number: number, annotations: Annotation[], url
   return lines;
 }
 
-async function metadataOf(pdf: Pdf): Promise<Omit<Converted, "markdown">> {
-  const info = (await pdf.getMetadata().catch(() => undefined))?.info as Record<string, unknown> | undefined;
+function metadataOf(info: Info): Omit<Converted, "markdown"> {
   const field = (name: string): string | undefined => (typeof info?.[name] === "string" ? info[name] : undefined);
   return {
     title: cleanTitle(field("Title") ?? ""),
@@ -104,20 +104,25 @@ export async function pdfToMarkdown({ url, body }: Document): Promise<Converted>
       });
       pages.push(lines);
     }
+    const info = (await pdf.getMetadata().catch(() => undefined))?.info as Info;
+    // Its pages say only "Please wait". A form with fields of both kinds has been read.
+    const isXfa = Boolean(info?.IsXFAPresent && !info.IsAcroFormPresent);
     const blank = pages.filter((lines) => lines.length === 0).length;
     if (blank === pages.length) {
+      if (isXfa) throw new Unconvertible("unreadable", "its text is in an XFA form");
       if (unmapped) throw new Unconvertible("unreadable", `its text ${unmapped}`);
       throw damage ? new Unconvertible("broken", damage) : new Unconvertible("scanned", "it has no text to read");
     }
     const warnings = [
       pdf.numPages > MAX_PDF_PAGES && `only the first ${MAX_PDF_PAGES} pages were read`,
       unmapped && `some of its text ${unmapped}, and may be missing`,
+      isXfa && "its form is XFA, whose text and values were left out",
       !annotations && "its links and form fields could not be read",
       // A book has a few blank pages.
       (damage || blank > pages.length / 5) && `${blank} of ${counted(pages.length, "page")} gave no text`,
     ];
     const blocks = blocksOfPages(pages);
-    const metadata = await metadataOf(pdf);
+    const metadata = metadataOf(info);
     const heading = blocks[0]?.type === "heading" ? blocks[0].children : [];
     const words = heading.flatMap((node) => (node.type === "link" ? node.children : node));
     return {
