@@ -171,6 +171,41 @@ for (const [name, html] of [
     `<div id=content><div id=column2>${menu}</div><div id=column1><h1>TEA</h1>${text("GREEN")}<pre>CODE</pre></div></div>
      <div id=CybotCookiebotDialog>junk</div>`,
   ],
+  [
+    "a recipe under a long story",
+    `${ARTICLE}<script type=application/ld+json>{"@type":"Recipe"}</script><main><article><h1>TEA</h1><div>${text("STORY", 15)}</div>
+     <div><div>SERVES 4</div><ul><li>LEAVES<li>WATER</ul></div></article></main>`,
+  ],
+  [
+    "a poem beside its notes",
+    `${ARTICLE}<article><h1>TEA</h1><div>${times(12, () => "<div>a short VERSE</div>")}</div><div>${text("NOTE", 12)}</div></article>`,
+  ],
+  [
+    "an article that ends in short lines",
+    `${ARTICLE}<article><h1>TEA</h1>${text("STEP", 12)}<h2>NEEDS</h2>${times(6, () => "<div>a CUP</div>")}</article>`,
+  ],
+  [
+    "a changelog with one long release",
+    `${ARTICLE}<main><h1>TEA</h1>${["<ul><li>FIXED</ul>", text("BIG", 15), "<ul><li>ADDED</ul>"].map((notes) => `<article><h2>v1</h2>${notes}</article>`).join("")}</main>`,
+  ],
+  [
+    "a price list",
+    `<main><h1>PRICES</h1>${text("INTRO")}<div class=menu>${times(4, (n) => `<div class=menu-item><a href=/${n}>A pot of SENCHA</a> $4</div>`)}</div>
+     <div class="plan recommended"><h2>DAILY</h2><p>$19 a month, for all the tea you can drink</p><a href=/buy>Buy</a> <a href=/d>Terms</a></div></main>`,
+  ],
+  [
+    "questions with short answers",
+    `<main><h1>TEA</h1>${text("INTRO")}<div class=dropdown><button>Can I RETURN it?</button><div class=hidden>YES, for 30 days</div></div></main>`,
+  ],
+  [
+    "a product's review",
+    `<meta property=og:type content=product><main><h1>KETTLE review</h1>${text("ABOUT")}<div class=review-body>${text("VERDICT")}</div></main>`,
+  ],
+  [
+    "a thread with its solution",
+    `<meta name=generator content=phpBB><main><h1>TEA</h1>${times(4, (n) => `<div class=post><a href=/u/${n}>Ann</a>${n === 1 ? "<b class=accepted>BEST</b>" : ""}<div class=body>${text(`POST ${n}`)}</div></div>`)}
+     <div><h2>SOLUTION</h2>${text("COOLER", 1)}</div><div><h2>junk</h2><a href=/t>junk</a></div></main>`,
+  ],
 ]) {
   test(`the content of ${name}`, async () => {
     const markdown = await markdownOf(html);

@@ -75,3 +75,13 @@ test("pages that differ in a word keep the text that they share", async () => {
     [9, true, false],
   );
 });
+
+test("shared text stays where it is most of the page, also in many small blocks", async () => {
+  const about = "<div><p>We mend nets and sails, and <a href=/terms>guarantee</a> the work for two years.</p></div>";
+  const pages = range(20).map((n) =>
+    documentOf(`<div><a href=/>Harbour</a></div><div><h1>Quay ${n}</h1><p>Call ${n}</p></div>${about.repeat(12)}`),
+  );
+  const { markdown } = await toMarkdown(pages[0], { template: templateOf(pages.map((one) => marksOf(one))) });
+  assert.equal(markdown.match(/We mend nets/g)?.length, 12);
+  assert.doesNotMatch(markdown, /Harbour/);
+});

@@ -106,7 +106,7 @@ function grown(seed: Element, region: Element, headline: Element | undefined, we
     const listed = isPastHeadline ? 0 : outer.listed - inner.listed;
     const gain = outer.running - inner.running + listed;
     const cost = sizeOf(above, weigh) - sizeOf(core, weigh) - gain;
-    const hasData = outer.code > inner.code || (!isPastHeadline && (outer.heads > inner.heads || listed > 100));
+    const hasData = outer.code > inner.code || (!isPastHeadline && (outer.heads > inner.heads || listed > 50));
     if (sizeOf(above, weigh) === sizeOf(core, weigh)) wrapper = above;
     else if (
       (hasData && outer.linked - inner.linked < (gain + cost) / 3) ||

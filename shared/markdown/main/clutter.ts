@@ -40,13 +40,19 @@ const SHOWN = /:(?:block|flex|grid|inline|table|contents)|\bd-\w\w-/;
 const neighboursOf = (element: Element): Element[] =>
   [prevElementSibling(element), nextElementSibling(element)].filter((other) => other !== null);
 
+/** It opens with a question, or follows one. */
+const isAnswer = (element: Element): boolean =>
+  [element.children.find(isTag), prevElementSibling(element)].some(
+    (one) => one && /^\S+ \S+ \S.*\?$|？$/.test(oneLine(textOf(one))),
+  );
+
 /** Controls, and what is shown only after a click. */
 function isControls(element: Element, label: string, weigh: Weigh): boolean {
   const { running, fields, choices, listed, heads } = weigh(element);
   if (heads > 0) return false;
-  if (hasClass(element, HIDDEN) && !hasClass(element, SHOWN) && running + listed === 0) return true;
+  if (hasClass(element, HIDDEN) && !hasClass(element, SHOWN) && running + listed === 0) return !isAnswer(element);
   if (element.name === "form" || POPUP.test(label)) {
-    const isBare = element.name !== "form" && running + listed === 0;
+    const isBare = element.name !== "form" && running + listed === 0 && !isAnswer(element);
     if ((isBare || (fields > 0 && running < 500)) && !hasPrice(element)) return true;
   }
   return choices > 0 && running < 100 && weigh(element).images < 3 && FILTER.test(label);
@@ -56,7 +62,8 @@ function isControls(element: Element, label: string, weigh: Weigh): boolean {
 function isAside(element: Element, label: string, kind: Kind, weigh: Weigh): boolean {
   const { links, linked, prose, heads } = weigh(element);
   if (links < 2 || heads > 0) return false;
-  if (ELSEWHERE.test(label)) return true;
+  // A recommended plan, or a report's recommendations, are mostly words of their own.
+  if (ELSEWHERE.test(label)) return linked > prose / 3 || weigh(element).images > 1;
   const isColumn = element.name === "aside" || element.attribs.role === "complementary" || label.includes("sidebar");
   if (!isColumn || isNotes(element) || linked < prose / 5 || (kind === "product" && hasPrice(element))) return false;
   return !neighboursOf(element).some(({ name }) => name === "p");
@@ -124,8 +131,10 @@ export function dropClutter(region: Element, kind: Kind, weigh: Weigh): void {
     copiesIn(blocks, kind === "thread", weigh),
     repeatedCommands(elements, weigh),
     kind === "thread" ? named(SIGNATURE) : [],
-    // Reviews go as an article's comments do.
-    kind === "product" ? named(REVIEWS).filter((block) => weigh(block).running > 150) : [],
+    // Reviews go as an article's comments do, unless they are what the page is for.
+    kind === "product" && !(headline && REVIEWS.test(oneLine(textOf(headline)).toLowerCase()))
+      ? named(REVIEWS).filter((block) => weigh(block).running > 150)
+      : [],
     kind === "product" && isOneProduct(elements, weigh) ? blocks.filter((block) => isShelf(block, weigh)) : [],
   ];
   const most = sizeOf(region, weigh) * MAX_SHARE;

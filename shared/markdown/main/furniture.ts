@@ -44,6 +44,7 @@ const DOUBTFUL_WORD = /menu|sidebar|header|banner|related|share|social|widget|to
 const FURNITURE_ID = /^(?:header|banner|sidebar|comments)$/i;
 /** The classes of what only a screen reader is given. */
 export const UNSEEN = /sr-?only|visually-?hidden|screen-?reader|show-(?:for-sr|on-focus)|assistive|element-invisible/i;
+export const PRICE = /\p{Sc} ?\d|\d ?(?:\p{Sc}|USD|EUR|GBP|CHF|kr|zł|元)/u;
 const NOTES = /foot ?notes?|end ?notes?|doc bibliography/;
 
 /** A name as its words, in lower case: `main nav` for `mainNav` and for `main_nav`. */
@@ -103,6 +104,10 @@ export const isLandmark = (element: Element): boolean =>
 const isCookieNotice = (element: Element): boolean =>
   /^.{0,60}\b(?:we|(?:web ?)?site) uses? cookies\b/i.test(oneLine(textOf(element)));
 
+/** A restaurant's menu has a price for each link or two. */
+const isPriceList = (element: Element, links: number): boolean =>
+  (oneLine(textOf(element)).split(PRICE).length - 1) * 2 >= links;
+
 export function isFurniture(element: Element, region: Element, weigh: Weigh): boolean {
   const { name, attribs } = element;
   const { prose, linked, links, code, formulas, headings, images, fields, running } = weigh(element);
@@ -157,9 +162,8 @@ export function isFurniture(element: Element, region: Element, weigh: Weigh): bo
   if (name === "header" && element.parent === region && isLoose) return true;
   if (isHeader && (running > 0 || linked > 100) && links < 5 && closest(element, ({ name }) => name === "article"))
     return false;
-  return (
-    (isAside || isHeader || DOUBTFUL_WORD.test(label)) && links > 0 && linked > prose * 2 && !label.includes("note")
-  );
+  if (!(isAside || isHeader || DOUBTFUL_WORD.test(label)) || label.includes("note")) return false;
+  return links > 0 && linked > prose * 2 && !(label.includes("menu") && isPriceList(element, links));
 }
 
 /** Takes out of the tree each element below `top` that `unwanted` picks. Code is left whole. */

@@ -15,7 +15,7 @@ import {
   rawText,
   textOf,
 } from "../blocks/nodes.ts";
-import { shapeOf, words, wordsIn } from "./furniture.ts";
+import { PRICE, shapeOf, words, wordsIn } from "./furniture.ts";
 import type { Weigh, Weight } from "./weigh.ts";
 
 /** Many sites give every page Open Graph's type `article`, so that alone only makes it `likely`. */
@@ -47,7 +47,6 @@ export const COMMENTS = words(`
 const BYLINE = words("byline dateline author date published");
 const POST = /(?:^|[\s_-])(?:post|message|comment|reply|answer)(?:$|\s)/i;
 const STORY = words("(?:article|story|post|entry|news|blog)-(?:body|content|text)");
-const PRICE = /\p{Sc} ?\d|\d ?(?:\p{Sc}|USD|EUR|GBP|CHF|kr|zł|元)/u;
 
 export const hasPrice = (element: Element): boolean => PRICE.test(oneLine(textOf(element)));
 
@@ -64,6 +63,8 @@ export function kindOf({ url, claims }: { url: string; claims: Claims }, body: E
     if (has(LIST_TYPE)) return "list";
     if (has(PRODUCT_TYPE)) return "product";
   }
+  // The story above a recipe has more sentences than the recipe.
+  if (types.has("recipe")) return "list";
   const bodies = elements.filter(({ attribs }) => attribs.itemprop === "articleBody");
   if (has(ARTICLE_TYPE) || meta.has("article:published_time") || bodies.length === 1) return "article";
   // WordPress says so on the `body` of a post, and of no other page.
@@ -97,6 +98,15 @@ function isInIndex(seed: Element, region: Element, headline: Element | undefined
     return !isOwn && peers.length > 2 && isEntry(entry) && peers.filter(isEntry).length > 2;
   };
   return closest(seed, (element) => element === region || hasPeers(element)) !== region;
+}
+
+/** Whether the text is one of several that the headline stands over, as a release is in a changelog. */
+function isInSeries(seed: Element, headline: Element | undefined, weigh: Weigh): boolean {
+  const entry = closest(seed, ({ name }) => name === "article");
+  if (!entry || isWithin(headline, entry)) return false;
+  const isPeer = (other: Element): boolean =>
+    shapeOf(other) === shapeOf(entry) && weigh(other).headings > 0 && weigh(other).prose > weigh(other).linked;
+  return (parentOf(entry)?.children.filter(isTag).filter(isPeer).length ?? 0) > 2;
 }
 
 /** What stands beside the text, in the block that holds both it and the heading. */
@@ -150,7 +160,7 @@ export function isArticle(
 ): boolean {
   const inner = weigh(seed);
   if (inner.running < MIN_ARTICLE) return false;
-  if (isInIndex(seed, region, headline, weigh)) return false;
+  if (isInIndex(seed, region, headline, weigh) || isInSeries(seed, headline, weigh)) return false;
   if (kind === "article") return true;
   const outer = withoutComments(region, seed, weigh);
   const beside = around(seed, headline);

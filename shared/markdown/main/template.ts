@@ -79,12 +79,14 @@ export function dropTemplate(body: Element, template: number[], weigh: Weigh): b
   const all = sharesIn(body, (mark) => marks.has(mark));
   const sharesOf = (element: Element): Shares => all.get(element) ?? none();
   const page = sharesOf(body);
+  // Pages that differ in a word or two share their content as well, in one block or in many.
+  const isMost = (running: number): boolean => running > MAX_OWN_PROSE * 2 && running > weigh(body).running / 2;
+  let removed = 0;
   const isTemplate = (block: Element): boolean => {
     const { common, commonLinks, own, ownProse, hasHeadline } = sharesOf(block);
     const { links, code, running } = weigh(block);
     if (commonLinks === 0 || hasHeadline || code > 0 || ((ownProse > 0 || links < 4) && hasPrice(block))) return false;
-    // Pages that differ in a word or two share their content as well.
-    if (running > MAX_OWN_PROSE * 2 && running > weigh(body).running / 2) return false;
+    if (isMost(running)) return false;
     if (own >= page.own || ownProse * 2 > page.ownProse) return false;
     return own < common / 4 || (commonLinks > 1 && ownProse < MAX_OWN_PROSE && running <= common + MAX_OWN_LINE);
   };
@@ -100,7 +102,10 @@ export function dropTemplate(body: Element, template: number[], weigh: Weigh): b
     const [first, last] = [content[0], content.at(-1)];
     if (!first || !last) break;
     const [start, end] = [blocks.indexOf(first), blocks.indexOf(last)];
-    const gone = new Set(blocks.filter((_, at) => menus[at] && (at < start || at > end)));
+    const outer = blocks.filter((_, at) => menus[at] && (at < start || at > end));
+    removed += total(outer, (block) => weigh(block).running);
+    const isText = (block: Element): boolean => weigh(block).running * 2 > sizeOf(block, weigh);
+    const gone = new Set(isMost(removed) ? outer.filter((block) => !isText(block)) : outer);
     parent.children = parent.children.filter((child) => !gone.has(child as Element));
     isChanged ||= gone.size > 0;
     // A wrapper of the content may hold more of the template.

@@ -1,12 +1,12 @@
 // A thread repeats one frame around each post: a profile, a signature and a row of commands. This keeps what was
 // written, by whom and when.
 import { type Element, isTag } from "domhandler";
-import { ancestorsOf, descendants, isSilent, isTop, outermost } from "../blocks/nodes.ts";
+import { ancestorsOf, closest, descendants, isSilent, isTop, outermost, parentOf } from "../blocks/nodes.ts";
 import { labelOf, prune, shapeOf, words, wordsIn } from "./furniture.ts";
 import { sizeOf, total, type Weigh } from "./weigh.ts";
 
 const NAME = words("author user-?name nick(?:name)? creator poster");
-const ATTACHED = words(String.raw`attach\w* poll`);
+const ATTACHED = words(String.raw`attach\w* poll accepted`);
 
 /** The blocks of one shape that hold most of the running text, and the least besides. */
 function messagesIn(region: Element, weigh: Weigh): Element[] {
@@ -77,6 +77,12 @@ export function narrowThread(region: Element, weigh: Weigh): void {
   const all = descendants(region, (element) => !posts.has(element));
   const after = all.slice(all.findLastIndex((element) => posts.has(element)) + 1);
   const running = total(after, (element) => weigh(element).own);
-  const gone = new Set(after.filter((element) => weigh(element).code === 0));
+  // A headed text with no links is the page's own, such as a summary of the solution.
+  const isOwn = (element: Element): boolean => {
+    const { running, headings, links, fields } = weigh(element);
+    const isBesidePosts = !holders.has(element) && holders.has(parentOf(element) ?? element);
+    return isBesidePosts && running > 0 && headings > 0 && links + fields === 0;
+  };
+  const gone = new Set(after.filter((element) => weigh(element).code === 0 && !closest(element, isOwn)));
   if (running < weigh(region).running * 0.3) prune(region, (element) => gone.has(element));
 }

@@ -70,7 +70,7 @@ export function trim(core: Element, headline: Element | undefined, weigh: Weigh)
   const hasEdges = weigh(core).own === 0;
   parts.forEach((part, at) => {
     if (part === headline || isText(part) || (!BLOCKS.has(part.name) && !hasEdges)) return;
-    const { prose, linked, images } = weigh(part);
+    const { prose, linked, images, listed } = weigh(part);
     const text = prose + linked < 300 ? oneLine(textOf(part)) : "";
     const isPointer = linked > 20 && prose < 25 && POINTER.test(text);
     const isAtEdge = hasEdges && (at < first || at > last);
@@ -79,7 +79,8 @@ export function trim(core: Element, headline: Element | undefined, weigh: Weigh)
       at < first
         ? !isHeading(part) && !/^(?:p|ul|ol|dl|table|blockquote)$/.test(part.name)
         : part.name === "div" || part.name === "span";
-    if (images === 0 && (isPointer || (isAtEdge && (isLinks || (isLabel && prose < 80))))) gone.add(part);
+    if (images === 0 && (isPointer || (isAtEdge && (isLinks || (isLabel && prose < 80 && listed < prose)))))
+      gone.add(part);
   });
   // A heading with nothing left under it headed what has gone.
   for (const part of parts.toReversed()) {

@@ -12,7 +12,7 @@ export interface Weight {
   running: number;
   /** Those of them in paragraphs that it holds itself, with no block between. */
   own: number;
-  /** Characters in the other items of lists, and cells, that have no link: ingredients, steps and data. */
+  /** Characters in the other items of lists, cells and rows of lines that have no link: ingredients, verses and data. */
   listed: number;
   links: number;
   code: number;
@@ -36,6 +36,8 @@ export const total = (elements: Element[], amount: (element: Element) => number)
 /** A shorter paragraph is as likely a label. */
 const MIN_SENTENCE = 40;
 const SENTENCE_MARK = /[.!?,;:…。！？，、؟।](?:[\s"'”’»)]|$)|[。！？，、]/;
+/** So many plain lines of one kind are a list, whatever their tags. */
+const MIN_LINES = 5;
 const ITEMS = names("li dt dd td");
 const DENSE = /[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]/g;
 
@@ -71,6 +73,20 @@ export function weigher(top: Element): Weigh {
     paragraph = { prose: 0, linked: 0, marked: false };
   }
 
+  function listLines(element: Element, sum: Weight): void {
+    const lines = element.children.filter(isTag).filter((child) => {
+      const { prose, links, running, images, listed, fields, choices } = weights.get(child) ?? NOTHING;
+      return /^(?:div|p)$/.test(child.name) && prose > 0 && links + running + images + listed + fields + choices === 0;
+    });
+    const usual = lines[lines.length >> 1]?.attribs.class;
+    const alike = lines.filter(({ attribs }) => attribs.class === usual);
+    for (const line of alike.length >= MIN_LINES ? alike : []) {
+      const weight = weights.get(line) as Weight;
+      weight.listed = weight.prose;
+      sum.listed += weight.prose;
+    }
+  }
+
   function weigh(element: Element, outer: Weight | undefined, inLink: boolean): Weight {
     const { name, attribs } = element;
     const weight = nothing();
@@ -102,6 +118,7 @@ export function weigher(top: Element): Weigh {
     else if (name === "input" && /^(?:checkbox|radio)$/.test(attribs.type ?? "")) weight.choices++;
     else if (isCode(element)) weight.code++;
     weight.running += weight.own;
+    if (element.children.length >= MIN_LINES) listLines(element, weight);
     if (ITEMS.has(name) && weight.links + weight.running + weight.images === 0) weight.listed = weight.prose;
     weights.set(element, weight);
     return weight;
