@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { States } from "../../shared/browser/states/merge.ts";
-import { parseState } from "../../shared/browser/states/part.ts";
+import { FLAGS, kindOf, parseState, walk } from "../../shared/browser/states/part.ts";
 import { writeHtml } from "../../shared/browser/states/write.ts";
 import { Markup } from "../../shared/extract/fields/css.ts";
 
@@ -94,4 +94,123 @@ test("each row of a list is there once, whole and in order, however the list is 
     assert.deepEqual([texts(".row"), texts("h1")], [rows.map((row) => row.join("")), ["Shop"]]);
   };
   fc.assert(fc.property(list, holds), { seed: 27, numRuns: 150 });
+});
+
+/** The texts of each `.row` after a step from each view to the next. A click is on the first button. */
+function rowsAfter(views, reuse, kind = "click") {
+  const ids = new Map();
+  const [first, ...rest] = views.map((view) => {
+    const state = stateOf(h("html", h("body", h("h1", "Shop"), view)), reuse, ids);
+    walk(state, (part) => {
+      if (part.name === "button") part.flags |= FLAGS.control;
+    });
+    return state;
+  });
+  const states = new States(first);
+  for (const state of rest)
+    states.add(state, { kind, id: kind === "scroll" ? undefined : all(states.last, "button.")[0].id });
+  return all(states.merged, "row").map((row) =>
+    all(row, "#text.")
+      .map(({ text }) => text)
+      .filter((text) => !/^(Next|Weiter|Mehr|Expand all)$/.test(text))
+      .join("|"),
+  );
+}
+
+function all(root, kind) {
+  const found = [];
+  walk(root, (part) => {
+    if (kindOf(part).endsWith(kind)) found.push(part);
+  });
+  return found;
+}
+
+const REUSES = ["recycled", "keyed", "rebuilt"];
+const cellsOf = (row) => row.split("|");
+const listOf = (rows, build) => h("div.list", rows.map(cellsOf).map(ROWS[build]));
+
+test("a row that has all the words of the one in its place is another row, if the list has moved on", () => {
+  for (const reuse of REUSES)
+    for (const build of ["table", "grid", "tagged"])
+      for (const pages of [
+        [
+          ["Lamp|red", "Desk|oak"],
+          ["Lamp|red|XL", "Sofa|blue"],
+        ],
+        [
+          ["Lamp|red|XL", "Desk|oak"],
+          ["Lamp|red", "Sofa|blue"],
+        ],
+        [
+          ["Lamp|red", "Desk|oak"],
+          ["Lamp|red|XL", "Desk|oak|XL"],
+          ["Lamp|red|XL|tall", "Bed|pine"],
+        ],
+      ]) {
+        for (const label of ["Next", "Weiter"]) {
+          const views = pages.map((rows) => [listOf(rows, build), h("button", label)]);
+          assert.deepEqual(rowsAfter(views, reuse, "first click"), pages.flat(), `${reuse} ${build} ${label}`);
+        }
+        if (pages.length > 2) continue;
+        const views = pages.map((rows) => listOf(rows, build));
+        assert.deepEqual(rowsAfter(views, reuse, "scroll"), pages.flat(), `${reuse} ${build}`);
+      }
+});
+
+test("a row that is opened or filled stays one", () => {
+  const [short, long] = [
+    ["Lamp|red", "Desk|oak"],
+    ["Lamp|red|It shines.", "Desk|oak|It stands."],
+  ];
+  const own = (row) =>
+    h(
+      "li.row",
+      cellsOf(row).map((cell) => h("p", cell)),
+      h("button", "Mehr"),
+    );
+  for (const reuse of REUSES) {
+    const opened = [long[0], short[1]];
+    assert.deepEqual(
+      rowsAfter(
+        [short, opened].map((rows) => h("ul", rows.map(own))),
+        reuse,
+      ),
+      opened,
+    );
+    const views = [short, long].map((rows) => [listOf(rows, "grid"), h("button", "Expand all")]);
+    assert.deepEqual(rowsAfter(views, reuse), long);
+    assert.deepEqual(
+      rowsAfter(
+        [short, long].map((rows) => listOf(rows, "table")),
+        reuse,
+        "scroll",
+      ),
+      long,
+    );
+  }
+});
+
+test("a lone record that a click replaces is another one, wherever its new field is", () => {
+  const field = (label, value) => h("div.field", h("label", label), h("span", value));
+  const builds = [
+    (name) => [h("div.head", h("b", name), h("i", "Oslo")), h("p", "Sales")],
+    (name) => [h("h3", "Staff"), h("b", name), h("i", "Oslo")],
+    (name) => [h("span", "Staff"), h("div.body", h("div.who", h("b", name), h("i", "Oslo")))],
+    (name) => [field("Town", "Oslo"), field("Name", name)],
+    (name) => [h("p", "Staff"), h("p", name), h("p", "Oslo")],
+    (name) => [h("i", "Staff"), h("b", name), h("ul", h("li", "red"), h("li", "blue"))],
+  ];
+  const textsOf = (node) => (node.children ? node.children.flatMap(textsOf) : node);
+  const names = ["Ann", "Bob", "Cy"];
+  for (const reuse of REUSES) {
+    for (const build of builds) {
+      const expected = names.map((name) => build(name).flatMap(textsOf).join("|"));
+      const beside = names.map((name) => [h("div.row", build(name)), h("button", "Weiter")]);
+      assert.deepEqual(rowsAfter(beside, reuse), expected);
+      const within = names.map((name) => h("article.row", build(name), h("button", "Next")));
+      assert.deepEqual(rowsAfter(within, reuse, "first click"), expected);
+    }
+    const lamps = [[], h("i", "XL")].map((size) => [h("div.row", h("b", "Lamp"), size), h("button", "Next")]);
+    assert.deepEqual(rowsAfter(lamps, reuse), ["Lamp", "Lamp|XL"]);
+  }
 });

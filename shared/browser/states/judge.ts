@@ -3,6 +3,7 @@
 import { names } from "../../html/syntax/elements.ts";
 import { contentOf } from "./content.ts";
 import { isElement, type Part, walk } from "./part.ts";
+import { holdsList, type Intent, isRecord, isWaiting, type Siblings } from "./records.ts";
 
 /**
  * `grown` and `shrunk`: it is the same, with more or less in it. `updated`: it is the same, and the old content is
@@ -15,6 +16,7 @@ export interface Cause {
   /** The ids of the element that was scrolled or clicked, and of those above it. */
   around: Set<number>;
   byClick: boolean;
+  intent: Intent;
   /** The ids of the elements whose texts the click may have unmasked, as "Show number" does. */
   masks: Set<number>;
   /** Whether the state has this word just once. */
@@ -74,21 +76,37 @@ function holds(old: Part, next: Part, { byClick }: Cause): boolean {
   return staying.length > 0 || 2 * Math.max(inRows, kept) > content.length;
 }
 
-/** Plain fields whose first has another value. The rest may well stay, as two people's town does. */
-const isNextRecord = (old: Part, next: Part): boolean =>
-  old.words.length === next.words.length &&
-  old.words[0] !== next.words[0] &&
-  next.children.every(({ words, isRow }) => words.length < 2 && !isRow);
+/** Of what a click changed. Around the control, only a field of its own tells a record from a box with one in it. */
+function isNextRecord(old: Part, next: Part, { byClick, intent, around, masks }: Cause): boolean {
+  if (!byClick || masks.has(old.id) || !isElement(next) || HOLDERS.has(next.name)) return false;
+  const hasNewField = next.children.some(({ words }) => words.length === 1 && !old.words.includes(words[0] ?? ""));
+  return (!around.has(old.id) || (intent !== "unfolds" && hasNewField)) && isRecord(old, next);
+}
 
-export function judge(old: Part, next: Part, cause: Cause): Verdict {
-  if (isPartOf(old, next)) return "grown";
-  if (isPartOf(next, old)) return "shrunk";
+/** One has all the words of the other. So has a row that was opened or filled, but so has "Lamp XL" after "Lamp". */
+function isLookalike(old: Part, next: Part, cause: Cause, siblings: Siblings): boolean {
+  const [less, more] = contentOf(old).length <= contentOf(next).length ? [old, next] : [next, old];
+  if (!less.key || old.key === next.key || isWaiting(less)) return false;
+  const { byClick, intent, around } = cause;
+  if (!old.isRow && !next.isRow) return intent === "turns" && isNextRecord(old, next, cause);
+  if (holdsList(more)) return false;
+  if (around.has(old.id)) return intent === "turns";
+  if (siblings.areReplaced) return true;
+  const wasCut = less.words.some((word) => STUB.test(word) && !more.words.includes(word));
+  return byClick && (intent === "turns" || !(intent === "unfolds" || siblings.areSteady || wasCut));
+}
+
+export function judge(old: Part, next: Part, cause: Cause, siblings: Siblings): Verdict {
+  const nested = isPartOf(old, next) ? "grown" : isPartOf(next, old) ? "shrunk" : undefined;
+  if (nested) return isLookalike(old, next, cause, siblings) ? "another" : nested;
   const isAround = cause.around.has(old.id);
   if (HOLDERS.has(next.name) || (isAround && !cause.byClick)) return "holder";
   if (cause.masks.has(old.id) && old.words.length === 1 && !old.isRow) return "updated";
   if (!cause.byClick && isUpdated(old, next, cause)) return "updated";
-  // A row that was clicked in is the same for as long as it begins the same.
-  if (old.isRow || next.isRow) return isAround && old.words[0] === next.words[0] ? "holder" : "another";
-  if (cause.byClick && !isAround && !cause.masks.has(old.id) && isNextRecord(old, next)) return "another";
-  return holds(old, next, cause) ? "holder" : "another";
+  if (old.isRow || next.isRow) {
+    // A row that was clicked in is the same for as long as it begins the same, unless that was its own Next.
+    const isTurned = cause.intent === "turns" && isRecord(old, next);
+    return isAround && old.words[0] === next.words[0] && !isTurned ? "holder" : "another";
+  }
+  return !isNextRecord(old, next, cause) && holds(old, next, cause) ? "holder" : "another";
 }

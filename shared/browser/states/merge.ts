@@ -3,6 +3,7 @@
 import { contentOf, Reader } from "./content.ts";
 import { type Cause, isPartOf, judge, type Verdict } from "./judge.ts";
 import { charactersOf, FLAGS, isElement, kindOf, type Part, TEXT, walk } from "./part.ts";
+import { intentOf, type Siblings } from "./records.ts";
 
 /** A part of the merged tree. Its `words` are those of its fullest recent state. */
 interface Kept extends Part {
@@ -56,6 +57,8 @@ class Merge implements Effect {
   readonly #cause: Cause;
   /** Of the new state's elements, by id. */
   readonly #keys = new Map<number, string>();
+  /** What is being merged lies in a row that has been found to be the same. */
+  #isInSameRow = false;
 
   constructor(state: Part, cause: Cause) {
     this.#cause = cause;
@@ -78,7 +81,47 @@ class Merge implements Effect {
     this.removed ||= old.shown && !next.shown && old.isRow;
     old.shown ||= next.shown;
     if (verdict === "updated") old.children = next.children;
-    else if (old.children.length || next.children.length) old.children = this.#children(old.children, next.children);
+    else if (old.children.length || next.children.length) {
+      const outer = this.#isInSameRow;
+      if (old.isRow) this.#isInSameRow = true;
+      old.children = this.#children(old.children, next.children);
+      this.#isInSameRow = outer;
+    }
+  }
+
+  /** Takes what equal content has paired, and what is left on each side. */
+  #siblings(kept: Kept[], children: Part[], pairs: Pairs, olds: Set<Kept>): (old: Kept, next: Part) => Siblings {
+    const { around, byClick } = this.#cause;
+    const staying = new Set<Part>([...pairs].flatMap(([next, { old }]) => [old, next]));
+    const places = new Map<Part, number>();
+    for (const parts of [kept, children]) {
+      let place = 0;
+      for (const part of parts) places.set(part, staying.has(part) ? place++ : place);
+    }
+    const changed = [...olds].filter(({ isRow, key }) => isRow && key);
+    const fresh = children.filter((part) => part.key && !staying.has(part));
+    // A search, since most lists that are replaced show it in their first row.
+    const findGone = (among: Kept[]): boolean =>
+      among.some((old) => !around.has(old.id) && !fresh.some((next) => isPartOf(old, next) || isPartOf(next, old)));
+    let isAnyGone: boolean | undefined;
+    let isAnyReused: boolean | undefined;
+    const areSteady =
+      this.#isInSameRow ||
+      kept.some(({ id, isRow, key }) => isRow && key && around.has(id)) ||
+      [...pairs.keys()].filter(({ isRow }) => isRow).length > changed.length;
+    return (old, next) => ({
+      areSteady,
+      get areReplaced() {
+        if (places.get(old) !== places.get(next)) return true;
+        if (byClick || old.id !== next.id) isAnyGone ??= findGone(changed);
+        else {
+          // Rows that scroll away say nothing of one that keeps its element, unless theirs are used again.
+          isAnyReused ??= findGone(changed.filter(({ id }) => fresh.some((part) => part.id === id)));
+          return isAnyReused;
+        }
+        return isAnyGone;
+      },
+    });
   }
 
   /** Equal content comes first, wherever it has moved. What is left is held against what was in its place. */
@@ -90,7 +133,7 @@ class Merge implements Effect {
     const judged = (old: Kept, next: Part): boolean => {
       // Lines between rows are all alike, and so say nothing of where a new row belongs.
       if (!old.key && !next.key && (isSeparator(old) || old.isRow)) return true;
-      let verdict = judge(old, next, this.#cause);
+      let verdict = judge(old, next, this.#cause, siblingsOf(old, next));
       if (verdict === "another" && old.isHolder) verdict = "holder";
       if (verdict !== "another") pairs.set(next, { old, verdict });
       return true;
@@ -100,6 +143,8 @@ class Merge implements Effect {
     pairBy(olds, nexts, ({ id, key }) => (id && key ? [`${id} ${key}`] : []), equal);
     pairBy(olds, nexts, keysOf, equal);
     for (const old of olds) if (old.isGone && !old.isHolder) olds.delete(old);
+    if (!olds.size || !nexts.size) return pairs;
+    const siblingsOf = this.#siblings(kept, children, pairs, olds);
     pairBy(olds, nexts, ({ id }) => (id ? [String(id)] : []), judged);
     pairBy(olds, nexts, (part) => (isElement(part) || part.key ? [kindOf(part)] : []), judged);
     // Built anew, and with another class.
@@ -197,12 +242,14 @@ export class States {
     this.#reader.measure(state);
     const path = pathTo(this.last, id);
     const around = new Set(path.map((part) => part.id));
-    const masks = new Set(kind === "first click" ? masksNear(path, state) : []);
+    const intent = kind === "scroll" ? undefined : intentOf(path.at(-1));
+    const masks = new Set(kind === "first click" && intent !== "turns" ? masksNear(path, state) : []);
     const counts = new Map<string, number>();
     for (const word of contentOf(state)) counts.set(word, (counts.get(word) ?? 0) + 1);
     const merge = new Merge(state, {
       around,
       masks,
+      intent,
       byClick: kind !== "scroll",
       isUnique: (word) => counts.get(word) === 1,
     });
