@@ -23,9 +23,11 @@ function slowSite() {
 test("the library exports only what it promises", () => {
   const promised = [
     "ConflictError",
+    "LearnError",
     "NotFoundError",
     "StoreError",
     "UsageError",
+    "learn",
     "listCrawls",
     "openCrawl",
     "startCrawl",

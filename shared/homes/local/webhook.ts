@@ -5,6 +5,7 @@ import type { WorkerOptions } from "../../crawl/step/worker.ts";
 import type { Status } from "../../crawl/stored/model.ts";
 import type { DriveOptions } from "../../crawl/stored/ports.ts";
 
+const UNSENT = "webhook-unsent";
 const MAX_TRIES = 5;
 /** No try starts later. */
 const PATIENCE_MS = 15_000;
@@ -12,11 +13,14 @@ const PATIENCE_MS = 15_000;
 /** True if it was delivered, or refused for good. */
 export async function sendWebhook(
   options: WorkerOptions,
-  status: Status,
+  given: Status,
   pass: number,
   { signal, onNotice, onUnsent }: DriveOptions,
 ): Promise<boolean> {
   const { ports } = options;
+  const status = { ...given, warnings: given.warnings.filter(({ code }) => code !== UNSENT) };
+  if (status.warnings.length < given.warnings.length)
+    await ports.store(status.run).note(pass, { warnings: status.warnings });
   const giveUpAt = ports.clock.now() + PATIENCE_MS;
   for (let tries = 1; !signal?.aborted; tries++) {
     try {
@@ -32,11 +36,10 @@ export async function sendWebhook(
       }
       const when = error.waitMs ? `In ${Math.ceil(error.waitMs / 1000)} s, as it asks` : "Once it answers";
       const warning = {
-        code: "webhook-unsent",
+        code: UNSENT,
         message: `The notice is unsent: ${error.message}.`,
         remedy: `${when}, run \`orbweaver resume ${status.id}\`.`,
       };
-      // The finish before the next try gathers the warnings anew, without this one.
       await ports.store(status.run).note(pass, { warnings: [...status.warnings, warning] });
       onNotice?.(`${error.message}, and is kept as unsent`);
       onUnsent?.(error.waitMs);
