@@ -94,7 +94,7 @@ const health =
  * once, or in a pause that began meanwhile. So they are spaced again right before they are sent.
  */
 const spacing: Layer<Send> = (next) => async (request) => {
-  const host = request.purpose === "robots" ? undefined : request.turn?.host;
+  const host = request.turn?.host;
   if (!host) return next(request);
   if (!(await host.lateGate.enter(MAX_LATE_WAIT_MS, request.signal))) return PUT_OFF;
   host.lateGate.leave();

@@ -182,14 +182,15 @@ export class Cloud implements Runner {
           late.push(during(records));
         },
         onStep({ rollCall, host, batch }, result) {
-          by.attempts.delete(batch);
+          // A deferred one may be a late host's, which another step of this process is still at.
+          if ("done" in result) by.attempts.delete(batch);
           if (rollCall) world.note("a roll call");
           if (host.startsWith("#")) world.note("a lane's step");
           if ("deferUntil" in result) world.note("deferral");
         },
       }),
     );
-    by.attempts.delete(left[0]?.batch ?? "");
+    if (until === undefined) by.attempts.delete(left[0]?.batch ?? "");
     for (const delivery of share) invocation.working.delete(delivery);
     const ms = until === undefined || !isOurs ? 1000 : until ? Math.max(100, until - world.clock.now()) : 1;
     // The group goes on while this worker sees its late hosts to their end.
