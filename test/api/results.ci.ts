@@ -119,7 +119,7 @@ test("a diff lists what changed since the older crawl", async () => {
   const rows = (await walk("/crawls/new/diff?since=old&limit=8")).map((row) => schemas.difference.strict().parse(row));
   const expected = leaves.filter((path) => path.endsWith("0")).map((path) => `changed ${SITE}${path}`);
   assert.deepEqual(rows.map(({ change, url }) => `${change} ${url}`).sort(), expected.sort());
-  await assertProblem(api.request("/crawls/new/diff"), 400, /"since" is required/);
+  await assertProblem(api.request("/crawls/new/diff"), 404, /has no baseline/);
   await assertProblem(api.request("/crawls/new/diff?since=none"), 404, /"none"/);
 });
 
