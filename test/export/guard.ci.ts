@@ -70,7 +70,10 @@ test("a crawl of an earlier format, or one too large for its finish, is read who
     const { home, crawl } = await crawlOf(t, pages, spec);
     let now = Date.now();
     const slow = { ...home, clock: { ...home.clock, now: () => (now += 3_600_000) } };
-    const { warnings } = await finish(slow, crawl.run, 0);
+    // As the finish finds it, just before the end.
+    const store = home.store(crawl.run);
+    const counter = async () => ({ ...(await store.counter()), state: "running" });
+    const { warnings } = await finish({ ...slow, store: () => ({ ...store, counter }) }, crawl.run, 0);
     assert.deepEqual(
       warnings.map(({ code }) => code),
       ["partly-checked"],
