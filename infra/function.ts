@@ -49,12 +49,13 @@ export function createFunction(
   for (const statement of [logging, ...network, ...statements]) role.addToPolicy(statement);
   acknowledge(role, "IAM5", "Objects are named by run, so access is by prefix. Network interfaces have no names.");
 
+  const fetches = name === "Fetch" || name === "Render";
   const lambda = new Lambda(scope, "Function", {
     ...options,
     runtime: Runtime.NODEJS_24_X,
     architecture: options.architecture ?? Architecture.ARM_64,
-    code: codeOf(scope, name === "Render" ? "fetch" : name.toLowerCase(), props),
-    handler: "index.handler",
+    code: codeOf(scope, fetches ? "fetch" : "control", props),
+    handler: `${fetches ? "index" : name.toLowerCase()}.handler`,
     role,
     logGroup,
   });

@@ -1,4 +1,4 @@
-// Bundles each Lambda function into dist/functions/<name>/, or under the folder given as an argument.
+// Bundles the Lambda functions into dist/functions/, or under the folder given as an argument.
 // Files that have not changed are left alone, so that a synth can run while another one reads them.
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
@@ -43,16 +43,22 @@ function copyOf(name, outdir) {
 }
 
 const thread = "shared/threads/thread.ts";
-const THREADS = { fetch: { thread }, api: { thread }, derive: { thread } };
-/** What a function never loads. The libraries for PDF and docx take 2 MB. */
-const [DOCUMENTS, JOBS, LEARN] = ["*/document-job.ts", "*/after-finish.ts", "*/learn/learn.ts"];
-const LEFT_OUT = { api: [], derive: [] };
+const entry = (name) => [name, `functions/${name}.ts`];
+const BUNDLES = {
+  // Its cold start is paid most often, so what it never loads is left out. The libraries for PDF and docx take 2 MB.
+  fetch: {
+    entryPoints: { index: "functions/fetch.ts", thread },
+    external: ["*/document-job.ts", "*/after-finish.ts", "*/learn/learn.ts"],
+  },
+  // One for all the others, which have most of their code in common. Each loads only its own chunks.
+  control: { entryPoints: { ...Object.fromEntries(["start", "watch", "derive", "api"].map(entry)), thread } },
+};
 
 async function bundle(name) {
   const outdir = path.join(target, name);
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,
-    entryPoints: { index: `functions/${name}.ts`, ...THREADS[name] },
+    ...BUNDLES[name],
     outdir,
     outExtension: { ".js": ".mjs" },
     write: false,
@@ -66,7 +72,6 @@ async function bundle(name) {
     target: "node20.18",
     // Only the SDK's ES modules can be shaken down to the commands in use.
     mainFields: ["module", "main"],
-    external: LEFT_OUT[name] ?? [DOCUMENTS, JOBS, LEARN],
     plugins: [forLambda, oneUndici],
     minify: true,
     charset: "utf8",
@@ -96,4 +101,6 @@ async function bundle(name) {
   return { metafile };
 }
 
-export const builds = await Promise.all(["start", "fetch", "watch", "derive", "api"].map(bundle));
+export const builds = await Promise.all(Object.keys(BUNDLES).map(bundle));
+for (const name of readdirSync(target))
+  if (!(name in BUNDLES) && !name.startsWith(".")) rmSync(path.join(target, name), { force: true, recursive: true });
