@@ -10,6 +10,7 @@ import { CRASHED, Protocol } from "./protocol.ts";
 
 const PROFILE_PREFIX = "orbweaver-browser-";
 const EXIT_MS = 3000;
+const LAST_WORDS_MS = 200;
 /** Chromium on Linux puts a socket below the profile, and does not start if that path has over 107 bytes. */
 const MAX_FOLDER_BYTES = 28;
 
@@ -106,6 +107,7 @@ export async function launch({ command: [program = "", ...own], memoryMb }: Laun
   child.stderr?.on("data", (text) => {
     complaint = (complaint + text).slice(-2000);
   });
+  const hasSaidAll = new Promise((resolve) => child.stderr?.on("close", resolve));
   const exited = new Promise<void>((resolve) => {
     child.on("exit", () => resolve());
     child.on("error", (error) => {
@@ -132,6 +134,8 @@ export async function launch({ command: [program = "", ...own], memoryMb }: Laun
       }
       kill();
       await exited;
+      // Its last words, which say why it did not start, may still be in the pipe.
+      await Promise.race([hasSaidAll, sleep(LAST_WORDS_MS, undefined, { ref: false })]);
       for (const stream of child.stdio) stream?.destroy();
       await remove(profile);
     },

@@ -258,7 +258,9 @@ test("auto also renders what match or an idle rule names, and try says why", asy
       .sort(),
     ["/app", "/product"],
   );
-  const { stdout } = await cli.ok("try", "spec.json");
+  const { stdout, code } = await cli.run("try", "spec.json");
+  // The second rule matches nothing.
+  assert.equal(code, 1);
   assert.match(
     stdout,
     /not rendered: it has text of its own.*rendered: it has a script, and a rule that names it found nothing.*"made"/s,
@@ -271,7 +273,10 @@ test("a page's own requests have the session and the hook, renew the login, and 
     "/login": ({ method }) =>
       method === "GET"
         ? '<form method="post"><input name="user"></form>'
-        : { body: "in", headers: { "set-cookie": [`sid=session-${++sid}; HttpOnly`, "csrf=csrf-secret"] } },
+        : {
+            body: '<a href="/logout">Log out</a>',
+            headers: { "set-cookie": [`sid=session-${++sid}; HttpOnly`, "csrf=csrf-secret"] },
+          },
     "/": `${TEXT}<script>fetch("/logout"); fetch("/data?" + document.cookie).then((r) => r.text()).then((text) => (document.title = text))</script>`,
     "/data?csrf=csrf-secret": ({ headers }) =>
       headers.cookie.includes("session-2") ? `hello ${headers["x-signed"]}` : { status: 401 },
