@@ -55,7 +55,7 @@ function waysOn({ scenario, web }: World, { name: from, role, hops }: Way, page:
 }
 
 /** Returns every way that was met, the best first for each place. Only the first way to a place is followed. */
-function search(world: World, placeOf: (way: Way) => string, pagesOf: (name: string) => Page[]): Map<string, Way[]> {
+function search(world: World, placeOf: (way: Way) => string, pagesOf: (way: Way) => Page[]): Map<string, Way[]> {
   const { spec, requests } = world.scenario;
   const seeds = [...spec.seeds.filter((seed) => typeof seed === "string"), ...requests];
   const queue = seeds.map((name): Way => ({ name, role: "seed", hops: 0 }));
@@ -64,7 +64,7 @@ function search(world: World, placeOf: (way: Way) => string, pagesOf: (name: str
     const ways = met.get(placeOf(way)) ?? [];
     met.set(placeOf(way), ways);
     if (ways.push(way) > 1) continue;
-    for (const page of pagesOf(way.name)) queue.push(...waysOn(world, way, page, spec.depth));
+    for (const page of pagesOf(way)) queue.push(...waysOn(world, way, page, spec.depth));
   }
   return met;
 }
@@ -86,7 +86,7 @@ export function checkSearch(world: World, data: RunData, complete: boolean): voi
   const may = search(
     world,
     ({ name, role }) => `${role} ${name}`,
-    (name) => history.get(name) ?? [],
+    ({ name }) => history.get(name) ?? [],
   );
   for (const [name, { reach }] of rows) {
     const ways = may.get(`${reach.role} ${name}`)?.filter(({ hops }) => hops <= reach.hops) ?? [];
@@ -98,7 +98,11 @@ export function checkSearch(world: World, data: RunData, complete: boolean): voi
   }
   if (!complete) return;
 
-  const standing = (name: string): Page[] => (rows.has(name) ? [rows.get(name)?.record?.page as Page] : []);
+  const standing = ({ name, role }: Way): Page[] => {
+    const row = rows.get(name);
+    // A record that `retry` has replaced may have led to it in a better role, and it was then followed in that one.
+    return row && KINDS[row.reach.role] >= KINDS[role] ? [row.record?.page as Page] : [];
+  };
   const must = [...search(world, ({ name }) => name, standing).values()].map(([best]) => best as Way);
   const { limitedBy = [], cost = 0 } = data.counter ?? {};
   // The one exception that the guarantees name: half a cent past it, less what is set aside for the URLs that wait.
