@@ -126,7 +126,7 @@ export function checkSearch(world: World, data: RunData, complete: boolean): voi
     return;
   }
   const beyond = [...rows].flatMap(([name, { reach }]) =>
-    standing(name).flatMap((page) => waysOn(world, { name, ...reach }, page, Infinity)),
+    standing({ name, ...reach }).flatMap((page) => waysOn(world, { name, ...reach }, page, Infinity)),
   );
   const cut = beyond.some(({ name }) => !rows.has(name));
   assert.equal(limitedBy.includes("depth"), cut, "limitedBy is wrong about depth");
