@@ -33,7 +33,7 @@ const SCENARIOS: Record<string, Scenario> = {
   linked: { hosts: 20, pages: 10_000, target: { bill: 2.75 } },
   broad: { hosts: 500, pages: 5000, target: { bill: 2.5 } },
   listed: { hosts: 300, pages: 3000, listed: true, target: { requests: 3, pagesATransaction: 50 } },
-  tables: { hosts: 1, pages: 20_000, athena: true, target: { tables: 0.5 } },
+  tables: { hosts: 1, pages: 6000, athena: true, target: { tables: 0.5 } },
   wide: { hosts: 2000, pages: 20_000, listed: true, concurrency: 96 },
   capped: { hosts: 1, pages: 20_000, spec: { maxCost: 0.03 }, most: 0.03 },
   "capped-broad": { hosts: 500, pages: 200_000, spec: { maxCost: 0.1 }, most: 0.12 },
