@@ -1,8 +1,10 @@
 // A flag for each key of the spec that has a plain value, made from the schema.
 import { type Command, Option } from "commander";
 import { UsageError } from "../../shared/errors.ts";
+import { type Fix, withFix } from "../../shared/spec/fix.ts";
 import { notes, type Schema, specSchema } from "../../shared/spec/parse/schema.ts";
 import { definitionOf } from "../../shared/spec/parse/shape.ts";
+import { quoted } from "../../shared/words.ts";
 
 export type Flags = Record<string, unknown>;
 
@@ -32,6 +34,19 @@ const VALUE_NAMES: Record<string, string> = {
 
 const optionName = (key: string): string => (key === "headers" ? "header" : key);
 export const flagOf = (key: string): string => `--${optionName(key).replace(/[A-Z]/g, (c) => `-${c.toLowerCase()}`)}`;
+
+const hasFlag = (name: string): boolean => KEYS.some(([key]) => key === name);
+
+/** Words a remedy for the command line. A flag replaces the spec's own list, so it names all of the new one. */
+export function withFlags(sentence: string, spec: object, fix: Fix = {}): string {
+  const text = sentence.replace(/`(\w+)`/g, (word, key) => (hasFlag(key) ? flagOf(key) : word));
+  const flags = Object.entries(withFix(spec, fix)).flatMap(([key, value]) => {
+    if (!(key in fix && hasFlag(key))) return [];
+    if (typeof value === "boolean") return flagOf(key).replace("--", value ? "--" : "--no-");
+    return [value].flat().map((one) => `${flagOf(key)} ${quoted(String(one))}`);
+  });
+  return flags.length ? `${text.replace(/\.$/, "")}: ${flags.join(" ")}` : text;
+}
 
 const append = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 

@@ -63,7 +63,7 @@ export async function startAndFollow(
   const signal = interrupt();
   const { crawl, status, isNew } = await start();
   if (isNew) {
-    for (const warning of status.warnings) say(warningLine(warning));
+    for (const warning of status.warnings) say(warningLine(warning, spec));
   } else if (status.state !== "running") {
     const again = commandLine(options, "again", crawl.id);
     say(`Crawl ${crawl.id} exists already and has ended, so nothing was fetched. To crawl the site anew: ${again}`);

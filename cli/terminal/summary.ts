@@ -3,6 +3,7 @@ import type { Limit, PageRecord, Status, Warning } from "../../shared/crawl/stor
 import { adviceFor } from "../../shared/crawl/warnings/advice.ts";
 import type { Spec } from "../../shared/spec/types.ts";
 import { counted, formatCount } from "../../shared/words.ts";
+import { withFlags } from "../input/spec-flags.ts";
 import { formatBytes, formatSeconds } from "./terminal.ts";
 
 function limitLine(limit: Limit, spec: Spec): string {
@@ -10,7 +11,8 @@ function limitLine(limit: Limit, spec: Spec): string {
   return `Cut short by ${limit} (${spec[limit]}): some links were not followed. A new crawl with a higher ${flag} gets more.`;
 }
 
-export const warningLine = ({ message, remedy }: Warning): string => `Warning: ${message} ${remedy}`;
+export const warningLine = ({ message, remedy, fix }: Warning, spec: Spec): string =>
+  `Warning: ${message} ${withFlags(remedy, spec, fix)}`;
 
 /** A status in a few lines. */
 export function statusLines(status: Status, spec: Spec): string[] {
@@ -38,7 +40,7 @@ export function statusLines(status: Status, spec: Spec): string[] {
     estimatedCost !== undefined &&
       `Estimated cost: $${estimatedCost.toFixed(estimatedCost < 0.01 ? 6 : 2)} at list prices.`,
     changes !== undefined && changesText(changes, takesItems(status, spec)),
-    ...status.warnings.map(warningLine),
+    ...status.warnings.map((warning) => warningLine(warning, spec)),
   ].filter((line) => line !== false);
 }
 
@@ -54,9 +56,9 @@ export class Reasons {
   lines(spec: Spec): string[] {
     return [...this.#counts]
       .sort((a, b) => b[1] - a[1])
-      .map(
-        ([name, count]) =>
-          `${[`${name}: ${counted(count, "URL")}`, adviceFor(spec, name)].filter(Boolean).join("; ")}.`,
-      );
+      .map(([name, count]) => {
+        const { text, fix } = adviceFor(spec, name) ?? {};
+        return withFlags(`${name}: ${counted(count, "URL")}${text ? `; ${text}` : ""}.`, spec, fix);
+      });
   }
 }

@@ -13,7 +13,6 @@ const change = z.enum(["new", "changed", "unchanged", "unknown"]);
 export type CrawlStatus = Status & {
   interrupted?: true;
   site?: string;
-  warnings?: { message: string; remedy: string }[];
 };
 
 const changeCounts = z.object({ new: count, changed: count, gone: count, unknown: count });
@@ -57,7 +56,17 @@ export const status = z.looseObject({
     .optional()
     .describe("Once a crawl with a baseline has finished"),
   warnings: z
-    .array(z.object({ code: z.string(), message: z.string(), remedy: z.string() }))
+    .array(
+      z.object({
+        code: z.string(),
+        message: z.string(),
+        remedy: z.string(),
+        fix: z
+          .looseObject({})
+          .optional()
+          .describe("The remedy as keys of a spec. A list is added to the spec's own, and any other value replaces it"),
+      }),
+    )
     .describe("The ways in which the crawl missed its point, and what to do about each"),
   interrupted: z.literal(true).optional().describe("Locally: it has not ended, and no process is running it"),
   site: z.string().optional().describe("Its first seed, in the list of crawls only"),

@@ -25,3 +25,6 @@ export const MAX_REQUEST_BYTES = 128 * 1024;
 
 /** Of what a session keeps in web storage. */
 export const MAX_STORAGE_CHARACTERS = 1_000_000;
+export const MAX_BODY_BYTES = 256 * 2 ** 20;
+/** In seconds. */
+export const MAX_TIMEOUT = 600;

@@ -92,8 +92,8 @@ test("the patterns that used up maxPages free the crawl when they are excluded",
     "*": ({ url }) => html("day", ...range(3, (n) => `days?n=${url.split("=")[1]}${n}`)),
   });
   const spec = { seeds: [`${site.origin}/docs/`], maxPages: 30, depth: 50 };
-  const { remedy } = warningOf(await crawlSite(t, site, spec), "budget-taken");
-  const exclude = [...remedy.matchAll(/--exclude '(.*?)'/g)].map(([, glob]) => glob);
+  const { fix } = warningOf(await crawlSite(t, site, spec), "budget-taken");
+  const { exclude } = fix;
   const again = await crawlSite(t, site, { ...spec, exclude });
   assert.deepEqual(
     [exclude, again.records.length, warningOf(again, "budget-taken")],

@@ -66,7 +66,12 @@ export function toStatus(crawl: Crawl, counter: Counter): Status {
     ...(cost !== undefined && { estimatedCost: Number(cost.toPrecision(4)) }),
     ...(state === "finished" && counter.changes && { changes: counter.changes }),
     ...failureOf(counter),
-    warnings: (counter.warnings ?? []).map(({ code, message, remedy }) => ({ code, message, remedy })),
+    warnings: (counter.warnings ?? []).map(({ code, message, remedy, fix }) => ({
+      code,
+      message,
+      remedy,
+      ...(fix && { fix }),
+    })),
   };
 }
 

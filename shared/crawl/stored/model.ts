@@ -1,4 +1,5 @@
 // The data of a crawl. All of it is plain JSON, and all of it is stored or sent: see FORMAT.
+import type { Fix } from "../../spec/fix.ts";
 import type { Call, RequestDetails } from "../../spec/types.ts";
 import type { StoredCookie } from "../../web/cookies.ts";
 import type { ReferrerPolicy } from "../../web/referrer.ts";
@@ -79,8 +80,10 @@ export interface Warning {
   /** Stable, for programs. */
   code: string;
   message: string;
-  /** What to do about it. */
+  /** What to do about it, in words that name no flag. */
   remedy: string;
+  /** The remedy as a change to the spec of a new crawl, where it is one. */
+  fix?: Fix;
 }
 
 /** The code of the one warning that a crawl whose login failed has. */

@@ -31,11 +31,14 @@ const clip = (text: string): string =>
 export function withinLimits(warnings: Warning[]): Warning[] {
   const shown = warnings.length > MAX_WARNINGS ? warnings.slice(0, MAX_WARNINGS - 1) : warnings;
   const message = `There are ${counted(warnings.length - shown.length, "more warning")}.`;
-  const more = shown === warnings ? [] : [{ code: "more", message, remedy: "Mend those above, and crawl again." }];
-  return [...shown, ...more].map(({ code, message, remedy }) => ({
+  const more: Warning[] =
+    shown === warnings ? [] : [{ code: "more", message, remedy: "Mend those above, and crawl again." }];
+  return [...shown, ...more].map(({ code, message, remedy, fix }) => ({
     code,
     message: clip(message),
     remedy: clip(remedy),
+    // A part of a change would be another change.
+    ...(fix && JSON.stringify(fix).length <= MAX_SENTENCE_LENGTH && { fix }),
   }));
 }
 

@@ -19,7 +19,7 @@ export const slowHosts: Check = () => ({
       {
         code: "slowed",
         message: `The crawl slowed down for hosts that limit their rate: ${hosts.join(", ")}${more}.`,
-        remedy: "With a --delay that they allow, no request is refused. An API key may raise their limit.",
+        remedy: "With a `delay` that they allow, no request is refused. An API key may raise their limit.",
       },
     ];
   },

@@ -30,7 +30,8 @@ function likeFolders(spec: Spec): string[] {
 const warning = (seed: string, effect: string): Warning => ({
   code: "prefix-too-wide",
   message: `The seed ${seed} has no last slash, so with scope prefix ${effect}.`,
-  remedy: `To stay below it, start at ${seed}/, or add --include "${seed}/**".`,
+  remedy: `To stay below it, start at ${seed}/, or include nothing else.`,
+  fix: { include: [`${seed}/**`] },
 });
 
 export const widePrefixAtStart = (spec: Spec): Warning[] =>

@@ -27,7 +27,8 @@ export const redirectsOverCap: Check = (spec) => {
         {
           code: "redirects-used-cap",
           message: `${counted(counter.redirect, "redirect")} used up part of maxPages (${formatCount(maxPages)}), and targets were left out, such as ${left}.`,
-          remedy: `A redirect and its target count as two URLs: crawl again with --max-pages ${maxPages + counter.redirect} or more.`,
+          remedy: "A redirect and its target count as two URLs: crawl again with a higher limit.",
+          fix: { maxPages: maxPages + counter.redirect },
         },
       ];
     },

@@ -5,14 +5,17 @@ import { counted, formatCount } from "../../words.ts";
 import { isGone } from "../rules/outcomes.ts";
 import type { Warning } from "../stored/model.ts";
 import type { Result } from "../stored/pack.ts";
-import { adviceFor } from "./advice.ts";
+import { type Advice, adviceFor } from "./advice.ts";
 import type { Check } from "./check.ts";
 import { describe, isChain, isLost, RETRY } from "./losses.ts";
 
 const SEEDS_SHOWN = 5;
 /** A long list of seeds always has a few that are dead. */
 const LOST_SHARE = 0.1;
-const LOOP = { cause: "its redirects go round in a loop", advice: "see where it leads in a browser, and start there" };
+const LOOP: Advice & { cause: string } = {
+  cause: "its redirects go round in a loop",
+  text: "see where it leads in a browser, and start there",
+};
 
 /** Undefined for a loop. */
 export function endOfRedirects(redirects: Map<string, string>, start: string): string | undefined {
@@ -25,15 +28,16 @@ export function endOfRedirects(redirects: Map<string, string>, start: string): s
 function lossOf(spec: Spec, { page, retryable }: Result): typeof LOOP {
   const { detail, reason = "", status } = page;
   const usual = retryable ? "run `orbweaver retry` once the site answers" : "check that the address opens in a browser";
-  return { cause: detail ?? (reason || `it answers ${status}`), advice: adviceFor(spec, reason) ?? usual };
+  return { cause: detail ?? (reason || `it answers ${status}`), ...(adviceFor(spec, reason) ?? { text: usual }) };
 }
 
 function notCrawled(causes: Map<string, typeof LOOP>): Warning[] {
   const code = "seed-not-crawled";
-  const warnings = [...causes].slice(0, SEEDS_SHOWN).map(([url, { cause, advice }]) => ({
+  const warnings = [...causes].slice(0, SEEDS_SHOWN).map(([url, { cause, text, fix }]) => ({
     code,
     message: `The seed ${url} was not crawled: ${cause}.`,
-    remedy: `${advice.charAt(0).toUpperCase()}${advice.slice(1)}.`,
+    remedy: `${text.charAt(0).toUpperCase()}${text.slice(1)}.`,
+    fix,
   }));
   if (causes.size <= SEEDS_SHOWN) return warnings;
   const message = `The same goes for ${counted(causes.size - SEEDS_SHOWN, "more seed")}.`;

@@ -5,5 +5,6 @@ import { tallied } from "./check.ts";
 export const shells = tallied(SHELLS, (count, example) => ({
   code: "shells",
   message: `${counted(count, "page")} had a script and almost no text, such as ${example}.`,
-  remedy: "If the site is built in the browser, crawl it with --render auto.",
+  remedy: "If the site is built in the browser, crawl it with rendering.",
+  fix: { render: "auto" },
 }));

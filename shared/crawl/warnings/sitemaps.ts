@@ -38,7 +38,8 @@ export const sitemapsOutside: Check = (spec) => {
       return outside.slice(0, SITEMAPS_SHOWN).map(([sitemap, [url = ""]]) => ({
         code: "sitemap-out-of-scope",
         message: `Every page of the sitemap ${sitemap} is out of scope, such as ${url}.`,
-        remedy: `To crawl them, add the seed ${originOf(url)}/, or choose a wider --scope.`,
+        remedy: `To crawl them, choose a wider \`scope\`, or add the seed ${originOf(url)}/.`,
+        fix: { seeds: [`${originOf(url)}/`] },
       }));
     },
   };

@@ -40,8 +40,8 @@ export const budgetTakers: Check = (spec) => {
       if (patterns.length === 0) return [];
       const shares = patterns.map(({ glob, share }) => `${glob} took ${Math.round(share * 100)}%`);
       const message = `Of the links that maxPages (${formatCount(maxPagesOf(spec))}) allowed, ${shares.join(", ")}.`;
-      const flags = patterns.map(({ glob }) => `--exclude '${glob}'`);
-      return [{ code: "budget-taken", message, remedy: `If those are not wanted, add ${flags.join(" ")}` }];
+      const fix = { exclude: patterns.map(({ glob }) => glob) };
+      return [{ code: "budget-taken", message, remedy: "If those are not wanted, exclude them.", fix }];
     },
   };
 };
@@ -61,7 +61,7 @@ export const nofollowSeeds: Check = (spec) => {
     warnings() {
       const message = `No link was followed, and ${stopped} marks links as nofollow.`;
       return stopped && !followed
-        ? [{ code: "nofollow", message, remedy: "Crawl without `nofollow` to follow them." }]
+        ? [{ code: "nofollow", message, remedy: "Crawl without `nofollow` to follow them.", fix: { nofollow: false } }]
         : [];
     },
   };

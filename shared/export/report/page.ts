@@ -3,6 +3,7 @@ import { html, raw } from "hono/html";
 import { changesText } from "../../crawl/read/changes.ts";
 import { uncheckedText } from "../../crawl/read/unchecked.ts";
 import type { PageRecord, Status } from "../../crawl/stored/model.ts";
+import { fixText } from "../../spec/fix.ts";
 import { legible } from "../../web/legible.ts";
 import { counted } from "../../words.ts";
 import type { Hop, Trail } from "../links/redirects.ts";
@@ -25,6 +26,7 @@ const OUTCOMES = [
   ["httpError", "HTTP error", "bad"],
   ["failed", "Failed", "bad"],
   ["skipped", "Skipped", "warn"],
+  ["pending", "Not fetched", "plain"],
 ] as const;
 
 const number = (value: number): string => value.toLocaleString("en-US");
@@ -53,6 +55,9 @@ type Link = ReturnType<typeof linker>;
 
 const section = (id: string, title: string, content: Html): Html =>
   html`<section aria-labelledby="${id}"><h2 id="${id}">${title}</h2>${content}</section>\n`;
+
+const withCode = (text: string): Html[] =>
+  text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? html`<code>${part}</code>` : html`${part}`));
 
 const nothing = html`<p class="soft">None.</p>`;
 
@@ -113,7 +118,7 @@ function header(status: Status, seeds: string[]): Html {
 ${state !== "finished" && html`<p class="warn">This crawl has not finished (its state is ${state}), so the report is partial.</p>`}
 ${limitedBy.length > 0 && html`<p class="warn">Some links were not followed because of ${limitedBy.join(" and ")}.</p>`}
 ${changes && html`<p>${changesText(changes, items > 0 || Object.values(changes.items).some(Boolean))}</p>`}
-${warnings.map(({ message, remedy }) => html`<p class="warn">${message} ${remedy}</p>`)}
+${warnings.map(({ message, remedy, fix }) => html`<p class="warn">${withCode(`${message} ${remedy}`)}${fix && html` In the spec: <code>${fixText(fix)}</code>`}</p>`)}
 <nav aria-label="Sections"><a href="#outcomes">Charts</a><a href="#largest">Largest and slowest</a><a href="#broken">Broken links</a><a href="#redirects">Redirect chains</a></nav>
 </header>`;
 }
@@ -134,9 +139,10 @@ function totals({ counts, items, bytes, startedAt, endedAt }: Status, { brokenCo
 export function reportPage(status: Status, survey: Survey): string {
   const origins = new Set(survey.seeds.map((seed) => /^https?:\/\/[^/]+/.exec(seed)?.[0] ?? ""));
   const link = linker(origins.size === 1 ? [...origins].join("") : "");
+  const shown = OUTCOMES.filter(([count]) => count !== "pending" || status.counts.pending > 0);
   const outcomes = chart(
-    OUTCOMES.map(([count, label]) => [label, status.counts[count]]),
-    OUTCOMES.map(([, , tone]) => tone),
+    shown.map(([count, label]) => [label, status.counts[count]]),
+    shown.map(([, , tone]) => tone),
   );
   const broken = survey.broken.map(
     (each) =>
@@ -178,7 +184,7 @@ ${totals(status, survey)}
       ranking(survey.slowest, "Time", (page) => duration(page.responseMs ?? 0), link),
     ),
   ]}</div>
-${section("broken", "Broken links", html`<p>${survey.summary}</p>${broken.length > 0 && brokenTable}`)}
+${section("broken", "Broken links", html`<p>${withCode(survey.summary)}</p>${broken.length > 0 && brokenTable}`)}
 ${section("redirects", "Redirect chains", list([["Hops", "narrow"], ["Chain"]], chains, survey.chainCount))}
 </main>
 </body>

@@ -30,10 +30,10 @@ dd { margin: 0; font-size: 1.6rem; font-weight: 650; }
 dt, .soft, thead th { color: var(--soft); }
 .good { color: var(--good); } .bad { color: var(--bad); } .warn { color: var(--warn); }
 table { width: 100%; border-collapse: collapse; table-layout: fixed; font-variant-numeric: tabular-nums; }
-th, td { padding: .35rem .8rem .35rem 0; text-align: left; vertical-align: top; font-weight: 400; overflow-wrap: anywhere; }
+th, td { padding: .35rem .8rem .35rem 0; text-align: left; vertical-align: top; font-weight: 400; overflow-wrap: break-word; }
 thead th { font-size: .85rem; font-weight: 600; }
 .list tbody tr { border-top: 1px solid var(--line); }
-.narrow { width: clamp(3.5rem, 12vw, 9rem); }
+.narrow { width: clamp(5.5rem, 12vw, 9rem); }
 .number { width: 5.5rem; padding-right: 0; text-align: right; }
 .chart th, .chart td { padding-block: .2rem; vertical-align: middle; }
 .chart th { width: 9rem; }

@@ -2,6 +2,7 @@
 import * as z from "zod/mini";
 import { DEFAULT_MAX_PAGES } from "../extent.ts";
 import {
+  MAX_BODY_BYTES,
   MAX_COOKIES,
   MAX_ENTRIES,
   MAX_HEADERS,
@@ -10,6 +11,7 @@ import {
   MAX_PATTERN_LENGTH,
   MAX_SEEDS,
   MAX_TEXT_LENGTH,
+  MAX_TIMEOUT,
 } from "../limits.ts";
 import type { ExtractRule, FieldRule, ItemsRule, RequestRule, Spec } from "../types.ts";
 
@@ -203,9 +205,9 @@ export const specSchema = z.strictObject({
     0,
     "seconds between requests to one host, or a range to draw from",
   ),
-  timeout: preset(amount("seconds", 0.001, 600), 30, "seconds for a whole response"),
+  timeout: preset(amount("seconds", 0.001, MAX_TIMEOUT), 30, "seconds for a whole response"),
   retries: preset(whole(0, 100), 3, "further tries after a network fault, a timeout, 408, 429 or 5xx"),
-  maxBodyBytes: preset(whole(1, 256 * 2 ** 20), 50 * 2 ** 20, "the largest body, after decompression"),
+  maxBodyBytes: preset(whole(1, MAX_BODY_BYTES), 50 * 2 ** 20, "the largest body, after decompression"),
   deadline: preset(amount("seconds", 1, 365 * 86_400), 7 * 86_400, "seconds before a crawl on AWS ends as failed"),
   id: optional(id, "the crawl's name; the same id and spec resume it"),
   label: optional(label, "the name of a series of crawls"),
