@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
+import { groupLog } from "../../shared/crawl/after/groups.ts";
 import { forget, giveUp, nextRound, Overtaken, runJob, runShare, stateOf } from "../../shared/crawl/after/run.ts";
 import { retryCrawl } from "../../shared/crawl/control/commands.ts";
 import { finish } from "../../shared/crawl/control/finish.ts";
@@ -119,4 +120,10 @@ test("a crawl that waits for a job says so, and still ends if the job meets dama
   await home.drive(crawl, {});
   const { state, warnings } = shownStatus(crawl, await counterOf(home, crawl));
   assert.deepEqual([state, warnings.map(({ code }) => code)], ["finished", ["changes-failed"]]);
+});
+
+test("bodies that lie outside their packs count towards a group's size", async (t) => {
+  const large = html("large", "/a") + " ".repeat(2 ** 22);
+  const { home, crawl } = await crawlSite(t, await serveSite(t, { "/": large, "/a": html("a") }), {});
+  assert.equal((await groupLog(home.store(crawl.run), { pages: 100, bytes: 2 ** 21 })).length, 2);
 });

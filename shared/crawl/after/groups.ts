@@ -20,7 +20,7 @@ export async function groupLog(store: Store, size: GroupSize): Promise<LogRange[
     previous = line.key;
     if (!line.records) continue;
     pages += line.records;
-    bytes += line.pack.sections[3];
+    bytes += line.pack.sections[3] + (line.fileBytes ?? 0);
     items += line.items;
     packs++;
   }

@@ -5,7 +5,7 @@ import type { Ports } from "../stored/ports.ts";
 /** A group of packs is closed once it has reached either. */
 export interface GroupSize {
   pages: number;
-  /** Of the packs, as they are stored. */
+  /** Of the packs and their large bodies, as they are stored. */
   bytes: number;
 }
 

@@ -47,6 +47,14 @@ const tagOf = ({ pass, job }: JobRun): string => `p${pass}v${job.version}-`;
 const placeKey = (run: JobRun): string =>
   `${blobKeys.derived(run.crawl.run, "jobs")}${run.name}/${tagOf(run)}place.json`;
 
+/** The names of the jobs that any pass has begun. */
+export async function jobsBegun({ blobs }: Ports, run: string): Promise<string[]> {
+  const folder = blobKeys.derived(run, "jobs");
+  const names: string[] = [];
+  for await (const key of blobs.list(folder)) names.push(key.slice(folder.length, key.lastIndexOf("/")));
+  return names;
+}
+
 export function keyOf(run: JobRun, name: string): string {
   const base = name.lastIndexOf("/") + 1;
   return run.job.folder(run.crawl.run) + name.slice(0, base) + tagOf(run) + name.slice(base);
@@ -180,8 +188,12 @@ export async function giveUp(run: JobRun, cause: unknown): Promise<void> {
   const place = await readPlace(run);
   // For whoever waits. The next round takes it back.
   await putPlace(run, { groups: [], stage: 0, done: 0, shares: 0, ...place, error });
+  const mayRetry = (await run.ports.store(crawl.run).counter())?.state === "finished";
+  const how = mayRetry
+    ? `\`orbweaver retry ${crawl.id}\` tries again`
+    : `\`orbweaver again ${crawl.id}\` makes a new crawl`;
   await setWarning(run, {
     message: `After the crawl, ${job.doing} failed: ${error}`,
-    remedy: `The crawl's results are whole. Once the cause is mended, \`orbweaver retry ${crawl.id}\` tries again.`,
+    remedy: `The crawl's results are whole. Once the cause is mended, ${how}.`,
   });
 }

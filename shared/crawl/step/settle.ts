@@ -45,6 +45,8 @@ export async function settle(
   const { claimed, others, reopened, edge } = published;
   const totals = totalsOf(pack, published);
   const retryable = results.filter((result) => result.retryable).length + (sequel.abandoned?.length ?? 0);
+  const fileBytes = results.reduce((sum, { body, page }) => sum + (body?.file ? (page.bytes ?? 0) : 0), 0) || undefined;
+  const line = { batch, pack: ref, records: results.length, items: items.length, retryable, edge, fileBytes };
 
   for (let counter: Counter | undefined = known; counter; counter = await store.counter()) {
     const { room, limit } = roomOf(spec, counter, run.pageCost);
@@ -59,13 +61,12 @@ export async function settle(
     ];
     const children = counter.state === "running" ? cutIntoBatches(run, groups, sequel.apart, from) : [];
     const plan = await stash(ports.blobs, run.id, children, budget.inlineBytes);
-    const at = ports.clock.now();
     const outcome = await store.settle(batch, {
       plan,
       add: { ...totals, pending: children.length - 1 - sequel.absorbed.length, admitted: takenOn.length },
       cap: spec.maxPages,
       limitedBy: [...limitedBy],
-      log: { batch, pass: counter.pass, at, pack: ref, records: results.length, items: items.length, retryable, edge },
+      log: { ...line, pass: counter.pass, at: ports.clock.now() },
     });
     if (outcome === "gone") return undefined;
     if (outcome !== "over-cap") return outcome.plan === plan ? children : unstash(ports.blobs, outcome.plan);

@@ -113,8 +113,19 @@ test("a job whose shares keep failing is given up with its cause, whatever form 
     const planned = await derive("plan", await task("finish"));
     const { next, notice } = await derive("plan", { ...planned, jobError: { Error: "States.Timeout", Cause } });
     assert.deepEqual([planned.next, next], ["shares", "announce"]);
-    assert.match(notice.warnings.find(({ code }) => code === "tables-failed").message, words);
+    const warning = notice.warnings.find(({ code }) => code === "tables-failed");
+    assert.match(warning.message, words);
+    assert.match(warning.remedy, /orbweaver again/, "a cancelled crawl cannot be retried");
   }
+});
+
+test("an index that was asked for is brought up to date for Athena at the next finish, and the crawl does not wait for it", async (t) => {
+  const { home, crawl, task, derive } = await watched(t);
+  await cancelCrawl(home, crawl);
+  await derive("plan", await task("review", { only: "search" }));
+  const { jobs } = await derive("plan", await task("finish"));
+  assert.deepEqual(jobs, ["search", "tables"]);
+  assert.ok(!(await home.store(crawl.run).counter()).working);
 });
 
 test("a job with a long history hands over, and its successor goes on with the same round", async (t) => {

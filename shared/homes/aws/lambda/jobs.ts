@@ -3,6 +3,7 @@ import {
   giveUp,
   isCurrent,
   type JobRun,
+  jobsBegun,
   mayPass,
   nextRound,
   Overtaken,
@@ -72,10 +73,12 @@ async function plan(options: Options, given: JobsState, machine: string, counter
   let { jobs, round: ended, shares: _, jobError, ...state } = given;
   const { run, pass, generation, only } = state;
   const { crawl, spec } = await readDefinition(ports.blobs, run);
-  // The tables come last, since the crawl shows as running until its spec's own jobs are done.
-  jobs ??= only ? [only] : [...jobsOf(spec), ...(athena ? [TABLES] : [])];
+  const own = only ? [] : jobsOf(spec);
+  // Athena's come last, since the crawl shows as running until its spec's own jobs are done. It reads whatever lies in
+  // a job's folder, so what was asked for before a retry is made again.
+  jobs ??= only ? [only] : [...new Set([...own, ...(athena ? [...(await jobsBegun(ports, run)), TABLES] : [])])];
   for (const [at, name] of jobs.entries()) {
-    const isOwn = !only && name !== TABLES;
+    const isOwn = own.includes(name);
     if (isOwn && !isWorking(counter)) continue;
     const job = await jobRun(options, run, pass, name);
     let failure = at === 0 ? jobError && causeOf(jobError) : undefined;
@@ -99,7 +102,7 @@ async function plan(options: Options, given: JobsState, machine: string, counter
       observer.log("error", "gave up a job", { crawl: crawl.id, run, pass, job: name });
       await giveUp(job, failure);
     }
-    if (isOwn && (jobs[at + 1] ?? TABLES) === TABLES) await ports.store(run).note(pass, { working: false });
+    if (name === own.at(-1)) await ports.store(run).note(pass, { working: false });
   }
   await payForWatching(ports, state, TRANSITIONS_A_ROUND);
   const now = await ports.store(run).counter();
