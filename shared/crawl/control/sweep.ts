@@ -2,7 +2,8 @@
 
 import { type Child, isDone, messagesOf, rootMessage } from "../rules/plan.ts";
 import { readAhead } from "../stored/log.ts";
-import { FORMAT, type Message } from "../stored/model.ts";
+import type { Batch, RollCall } from "../stored/message.ts";
+import { FORMAT } from "../stored/model.ts";
 import type { Ports } from "../stored/ports.ts";
 import { unstash } from "../stored/stash.ts";
 
@@ -19,7 +20,7 @@ const NAMES_A_CALL = 3000;
  */
 export type SweepMode = "copies" | "roll call";
 
-async function undone(ports: Ports, run: string, messages: Message[]): Promise<Message[]> {
+async function undone(ports: Ports, run: string, messages: Batch[]): Promise<Batch[]> {
   const states = messages.length ? await ports.store(run).batches(messages.map(({ batch }) => batch)) : [];
   return messages.filter((_, index) => !isDone(states[index]));
 }
@@ -29,13 +30,13 @@ export async function sendRoot(ports: Ports, run: string, pass: number): Promise
   if (root.length) await ports.queue.send(root);
 }
 
-function* rollCalls(run: string, host: string, names: Pick<Message, "batch" | "parent">[]): Generator<Message> {
+function* rollCalls(run: string, host: string, names: Pick<Batch, "batch" | "parent">[]): Generator<RollCall> {
   for (let start = COPIES; start < names.length; start += NAMES_A_CALL) {
     const rollCall: Record<string, string[]> = {};
     for (const { batch, parent = "" } of names.slice(start, start + NAMES_A_CALL)) {
       if (!rollCall[parent]?.push(batch)) rollCall[parent] = [batch];
     }
-    yield { v: FORMAT, run, host, batch: `roll-call-${names[start]?.batch}`, rollCall };
+    yield { v: FORMAT, run, host, kind: "roll-call", batch: `roll-call-${names[start]?.batch}`, rollCall };
   }
 }
 
@@ -54,17 +55,17 @@ export async function sweep(
 
   const parents = log.filter((line) => line.pass === pass).map(({ batch }) => batch);
   const states = parents.length ? await store.batches(parents) : [];
-  const childrenOf = async ([index, parent]: [number, string]): Promise<Message[]> => {
+  const childrenOf = async ([index, parent]: [number, string]): Promise<Batch[]> => {
     // A parent that is not marked as sent is swept itself, and sends its children then.
     const { plan, sent } = states[index] ?? {};
     return plan && sent ? messagesOf(run, parent, await unstash<Child[]>(ports.blobs, plan)) : [];
   };
-  const byHost = new Map<string, Pick<Message, "batch" | "parent">[]>();
-  const isCopied = ({ host, batch, parent }: Message): boolean => {
+  const byHost = new Map<string, Pick<Batch, "batch" | "parent">[]>();
+  const isCopied = ({ host, batch, parent }: Batch): boolean => {
     if (!byHost.has(host)) byHost.set(host, []);
     return (byHost.get(host)?.push({ batch, parent }) ?? 0) <= COPIES;
   };
-  const children: Message[] = [];
+  const children: Batch[] = [];
   const sendCopies = async (): Promise<void> => {
     const waiting = await undone(ports, run, children.splice(0));
     const copies = waiting.filter((child) => mode === "copies" || isCopied(child));

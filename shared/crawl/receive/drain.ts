@@ -2,7 +2,7 @@
 import { queuedStep } from "../step/queued.ts";
 import type { StepResult } from "../step/step.ts";
 import type { Worker } from "../step/worker.ts";
-import type { Message } from "../stored/model.ts";
+import type { Message } from "../stored/message.ts";
 import type { Invocation } from "./invocation.ts";
 
 export interface DrainEvents {

@@ -2,7 +2,7 @@
 // stop the whole stack. An invocation that has nothing to do but wait for such hosts therefore takes more messages.
 import type { Fetcher } from "../../web/types.ts";
 import { hostOf } from "../../web/url.ts";
-import type { Message } from "../stored/model.ts";
+import type { Message } from "../stored/message.ts";
 import type { Clock } from "../stored/ports.ts";
 
 /** So often within its patience does an invocation look whether it only waits. */

@@ -1,6 +1,6 @@
 // When an invocation crashes, every batch that it was fetching is a suspect, and their messages come back together.
 // Run together again, they would crash again, until a healthy page was blamed for its neighbour.
-import type { Message } from "../stored/model.ts";
+import type { Message } from "../stored/message.ts";
 import type { Ports } from "../stored/ports.ts";
 import type { Delivery, Invocation } from "./invocation.ts";
 
@@ -8,8 +8,8 @@ async function hasDied({ store }: Pick<Ports, "store">, group: Delivery[]): Prom
   const again = group.filter(({ receives }) => receives > 1).map(({ message }) => message);
   const items = again[0] ? await store(again[0].run).batches(again.map(({ batch }) => batch)) : [];
   // A late host's first attempt is most likely alive. Once a pack is pinned, no death can blame a page.
-  const isDead = ({ inFlight }: Message, at: number): boolean =>
-    (items[at]?.attempts.length ?? 0) > (inFlight ? 1 : 0) && !items[at]?.pack;
+  const isDead = ({ kind }: Message, at: number): boolean =>
+    (items[at]?.attempts.length ?? 0) > (kind === "in-flight" ? 1 : 0) && !items[at]?.pack;
   return again.some(isDead);
 }
 

@@ -1,11 +1,12 @@
 import type { Spec } from "../../spec/types.ts";
 import { shortHash } from "../stored/keys.ts";
-import { type BatchState, type Entry, FORMAT, type Message } from "../stored/model.ts";
+import { type Batch, type Marks, withKind } from "../stored/message.ts";
+import { type BatchState, type Entry, FORMAT } from "../stored/model.ts";
 import type { Leftover } from "../stored/pack.ts";
 import type { Budget, LaneBudget } from "./budget.ts";
 import { hostOfEntry, isLane, nextLane } from "./lanes.ts";
 
-export type Child = Pick<Message, "host" | "notBefore" | "alone" | "first" | "inFlight"> & { entries: Entry[] };
+export type Child = Marks & Pick<Batch, "host" | "notBefore"> & { entries: Entry[] };
 
 interface Sizing {
   spec: Pick<Spec, "delay">;
@@ -19,9 +20,9 @@ export const isDone = (state?: BatchState): boolean => Boolean(state?.sent || st
 
 const rootBatch = (pass: number): string => (pass === 0 ? "root" : `retry${pass}`);
 
-export function rootMessage(run: string, pass: number): Message {
+export function rootMessage(run: string, pass: number): Batch {
   const entry: Entry = pass === 0 ? { kind: "seeds", offset: 0 } : { kind: "retry" };
-  return { v: FORMAT, run, batch: rootBatch(pass), host: "", entries: [entry] };
+  return { v: FORMAT, run, batch: rootBatch(pass), host: "", kind: "new", entries: [entry] };
 }
 
 /** As many URLs as one step can ask for at the host's rate. */
@@ -83,10 +84,10 @@ export function cutIntoBatches(run: Cutting, groups: Leftover[], apart: string[]
 
 export const childId = (parent: string, index: number): string => shortHash(`${parent}/${index}`);
 
-export function messagesOf(run: string, parent: string, plan: Child[]): Message[] {
+export function messagesOf(run: string, parent: string, plan: Child[]): Batch[] {
   return plan.map(({ entries, ...child }, index) => {
     // Only a lone entry can be too large.
     const fits = entries.length > 1 || JSON.stringify(entries).length <= MAX_ENTRY_CHARS;
-    return { v: FORMAT, run, batch: childId(parent, index), parent, ...child, ...(fits && { entries }) };
+    return { v: FORMAT, run, batch: childId(parent, index), parent, ...withKind(child), ...(fits && { entries }) };
   });
 }

@@ -5,7 +5,8 @@ import type { Host } from "../fetch/host.ts";
 import { isLane } from "../rules/lanes.ts";
 import { type Child, childId } from "../rules/plan.ts";
 import type { Run } from "../run.ts";
-import type { BatchRef, Entry, Message } from "../stored/model.ts";
+import { type Batch, canMerge, type Message } from "../stored/message.ts";
+import type { BatchRef, Entry } from "../stored/model.ts";
 import type { Ports } from "../stored/ports.ts";
 import { unstash } from "../stored/stash.ts";
 
@@ -25,14 +26,16 @@ export function nearestFirst(entries: Entry[]): Entry[] {
 }
 
 /** The first of the waiting batches that fit into one step with this one. */
-export function chooseAbsorbs(message: Message, waiting: Message[], size: number, now: number): BatchRef[] {
-  if (message.alone || !message.entries) return [];
+export function chooseAbsorbs(message: Batch, waiting: Message[], size: number, now: number): BatchRef[] {
+  if (!canMerge(message) || !message.entries) return [];
   const chosen: BatchRef[] = [];
   let total = message.entries.length;
-  for (const { batch, parent, entries, alone, notBefore = 0 } of waiting.slice(0, MAX_ABSORBED)) {
-    if (batch === message.batch || chosen.some((other) => other.batch === batch)) continue;
+  for (const next of waiting.slice(0, MAX_ABSORBED)) {
+    if ([message, ...chosen].some(({ batch }) => batch === next.batch)) continue;
+    if (!canMerge(next)) break;
+    const { batch, parent, entries, notBefore = 0 } = next;
     total += entries?.length ?? Infinity;
-    if (alone || !parent || notBefore > now || total > size) break;
+    if (!parent || notBefore > now || total > size) break;
     chosen.push({ batch, parent });
   }
   return chosen;
@@ -41,7 +44,7 @@ export function chooseAbsorbs(message: Message, waiting: Message[], size: number
 /** The step's entries: its own, and those of each pinned batch that it wins. A replay wins the same ones. */
 export async function gather(
   run: Pick<Run, "id" | "ports" | "store">,
-  message: Message,
+  message: Batch,
   waiting: Message[],
   absorbs: BatchRef[],
 ): Promise<{ entries: Entry[]; absorbed: string[] }> {
@@ -51,7 +54,7 @@ export async function gather(
   const entries = await Promise.all(
     [message, ...absorbed].map(
       (ref) =>
-        [message, ...waiting].find(({ batch }) => batch === ref.batch)?.entries ??
+        [message, ...waiting.filter(canMerge)].find(({ batch }) => batch === ref.batch)?.entries ??
         plannedEntries(run.ports, run.id, ref),
     ),
   );

@@ -2,7 +2,8 @@
 import { type Host, loadHost } from "../fetch/host.ts";
 import { isLane } from "../rules/lanes.ts";
 import { randomId } from "../stored/keys.ts";
-import type { Entry, Message, PackRef } from "../stored/model.ts";
+import { type Batch, canMerge, type Message } from "../stored/message.ts";
+import type { Entry, PackRef } from "../stored/model.ts";
 import { chooseAbsorbs, gather, nearestFirst, stepSizeOf } from "./absorb.ts";
 import { type Committed, reload } from "./commit.ts";
 import { noteHostWait } from "./waits.ts";
@@ -28,7 +29,7 @@ export interface Attempt {
 
 interface Delivery {
   signal?: AbortSignal;
-  message: Message;
+  message: Batch;
   waiting: Message[];
   pass: number;
 }
@@ -59,7 +60,7 @@ export async function begin(
     // Its lane has stored this, unless a rival there overwrote it.
     if (run.lanes && message.host && !isLane(message.host)) host.state.apart = true;
     // Requests that are in flight already need no turn at the gate.
-    const notBefore = message.inFlight ? 0 : Math.max(message.notBefore ?? 0, host.gate.nextAt);
+    const notBefore = message.kind === "in-flight" ? 0 : Math.max(message.notBefore ?? 0, host.gate.nextAt);
     const wait = notBefore - clock.now();
     const defer = async (until: number): Promise<Deferral> => {
       await noteHostWait(run, host, { until });
@@ -74,7 +75,7 @@ export async function begin(
     const pinned = state.pack && (await reload(run, batch, state.pack));
     if (pinned) return pinned;
     const { entries: all, absorbed } = await gather(run, message, waiting, state.absorbs);
-    const entries = budget.window && all.length > host.batchSize && !message.alone ? nearestFirst(all) : all;
+    const entries = budget.window && all.length > host.batchSize && canMerge(message) ? nearestFirst(all) : all;
     await noteHostWait(run, host, { urls: entries.length });
     const deaths = state.attempts.filter((other) => other !== id).length;
     const committed = await work({ id, batch, pass, host, entries, absorbed, deaths, damaged: state.pack });

@@ -3,7 +3,7 @@ import type { Host } from "../fetch/host.ts";
 import { isLane } from "../rules/lanes.ts";
 import { type Child, isDone, messagesOf } from "../rules/plan.ts";
 import { readAhead } from "../stored/log.ts";
-import type { Message } from "../stored/model.ts";
+import type { Batch, Message, RollCall } from "../stored/message.ts";
 import type { Ports } from "../stored/ports.ts";
 import { unstash } from "../stored/stash.ts";
 import { fetchBatch } from "./batch.ts";
@@ -23,10 +23,10 @@ export async function queuedStep(
   waiting: Message[],
   options: QueuedOptions,
 ): Promise<StepResult> {
-  if (message.rollCall) return answerRollCall(worker.ports, message);
+  if (message.kind === "roll-call") return answerRollCall(worker.ports, message);
   if (!isLane(message.host)) return step(worker, message, waiting, options);
   let lane: Lane | undefined;
-  let sent: Message[] = [];
+  let sent: Batch[] = [];
   const fetch: FetchStage = (open, { entries, pass }) => {
     const budget = open.run.budget;
     if (!("urls" in budget)) throw new Error("this worker has no budget for lanes");
@@ -44,7 +44,7 @@ export async function queuedStep(
 }
 
 /** Runs the batches that were planned for the requests in flight. Their messages then find them done. */
-async function finishLate(worker: Worker, lane: Lane, sent: Message[]): Promise<number> {
+async function finishLate(worker: Worker, lane: Lane, sent: Batch[]): Promise<number> {
   const { overlap } = lane;
   const holder: Worker = { ...worker, open: async (run) => ({ ...(await worker.open(run)), overlap }) };
   // It takes answers, and starts no request.
@@ -53,7 +53,7 @@ async function finishLate(worker: Worker, lane: Lane, sent: Message[]): Promise<
   let records = 0;
   async function finishHost(host: Host): Promise<void> {
     try {
-      for (const message of sent.filter((each) => each.inFlight && each.host === host.name)) {
+      for (const message of sent.filter((each) => each.kind === "in-flight" && each.host === host.name)) {
         const result = await step(holder, message, [], { fetch });
         if ("records" in result) records += result.records;
       }
@@ -72,9 +72,9 @@ async function finishLate(worker: Worker, lane: Lane, sent: Message[]): Promise<
 }
 
 /** The queue keeps a group's order, so a batch that is not done when its roll call arrives was lost. */
-async function answerRollCall(ports: Ports, { run, batch, rollCall = {} }: Message): Promise<StepResult> {
+async function answerRollCall(ports: Ports, { run, batch, rollCall }: RollCall): Promise<StepResult> {
   const store = ports.store(run);
-  const lostOf = async ([parent, ids]: [string, string[]]): Promise<Message[]> => {
+  const lostOf = async ([parent, ids]: [string, string[]]): Promise<Batch[]> => {
     const [state, ...states] = await store.batches([parent, ...ids]);
     const lost = new Set(ids.filter((_, index) => !isDone(states[index])));
     if (!state?.plan || !lost.size) return [];

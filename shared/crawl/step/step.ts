@@ -13,7 +13,7 @@
 // - The sweep sends each planned batch that is not done under that same id. So a lost message only delays a crawl.
 
 import { type Child, messagesOf } from "../rules/plan.ts";
-import type { Message } from "../stored/model.ts";
+import type { Batch, Message } from "../stored/message.ts";
 import { checkFormat } from "../stored/pack.ts";
 import { unstash } from "../stored/stash.ts";
 import { type Fetched, type FetchOptions, fetchBatch } from "./batch.ts";
@@ -27,7 +27,7 @@ import { settle } from "./settle.ts";
 import type { OpenRun, Worker } from "./worker.ts";
 
 /** `done` names the batches whose messages can be deleted. */
-export type StepResult = { done: string[]; records: number; sent: Message[] } | Deferral;
+export type StepResult = { done: string[]; records: number; sent: Batch[] } | Deferral;
 
 export type FetchStage = (open: OpenRun, attempt: Attempt) => Promise<Fetched>;
 
@@ -42,7 +42,7 @@ export interface StepOptions extends FetchOptions {
  */
 export async function step(
   worker: Worker,
-  message: Message,
+  message: Batch,
   waiting: Message[] = [],
   options: StepOptions = {},
 ): Promise<StepResult> {
@@ -50,7 +50,7 @@ export async function step(
   const { blobs, queue } = worker.ports;
   const store = worker.ports.store(message.run);
   const { fetch = (open, { host, entries }) => fetchBatch(open, host, entries, options) } = options;
-  const result = { done: [batch], records: 0, sent: [] as Message[] };
+  const result = { done: [batch], records: 0, sent: [] as Batch[] };
   checkFormat("the message", message.v);
 
   // Go on where the last attempt stopped. A pinned pack is settled even after a cancel, so that counts match rows.

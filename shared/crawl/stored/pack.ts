@@ -3,13 +3,13 @@ import { StoreError } from "../../errors.ts";
 import type { LinkType } from "../../extract/types.ts";
 import type { Examples, Tallies } from "../../spec/types.ts";
 import type { Answer } from "../../web/types.ts";
+import type { Batch, Marks } from "./message.ts";
 import {
   type BodyRef,
   type Entry,
   type FetchEntry,
   FORMAT,
   type Limit,
-  type Message,
   type Offer,
   type PackRef,
   type Recorded,
@@ -63,7 +63,7 @@ export interface Found {
 }
 
 /** Entries for a child batch. One without a host goes to that of each entry. */
-export interface Leftover extends Pick<Message, "notBefore" | "alone" | "first" | "inFlight"> {
+export interface Leftover extends Marks, Pick<Batch, "notBefore"> {
   host?: string;
   entries: Entry[];
   /** URLs a batch, where the host's rate is known. */

@@ -2,6 +2,7 @@
 // A home reports its own faults as StoreError.
 import type { HookRunner } from "../../threads/hooks.ts";
 import type { Fetcher } from "../../web/types.ts";
+import type { Message } from "./message.ts";
 import type {
   BatchRef,
   BatchState,
@@ -10,7 +11,6 @@ import type {
   Crawl,
   Limit,
   LogLine,
-  Message,
   Notes,
   Offer,
   PackRef,

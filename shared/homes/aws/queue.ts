@@ -6,7 +6,7 @@ import {
   type SQSClient,
 } from "@aws-sdk/client-sqs";
 import { shortHash } from "../../crawl/stored/keys.ts";
-import type { Message } from "../../crawl/stored/model.ts";
+import { encodeMessage, type Message } from "../../crawl/stored/message.ts";
 import type { Queue } from "../../crawl/stored/ports.ts";
 import { StoreError } from "../../errors.ts";
 import { backOff, MAX_TRIES, orStoreError } from "./calls/client.ts";
@@ -25,7 +25,7 @@ export const groupOf = ({ run, host }: Pick<Message, "run" | "host">): string =>
 
 /** SQS refuses U+FFFE and U+FFFF, which `JSON.stringify` leaves as they are. */
 const bodyOf = (message: Message): string =>
-  JSON.stringify(message).replace(/[\ufffe\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16)}`);
+  encodeMessage(message).replace(/[\ufffe\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16)}`);
 
 const bytesOf = (entries: Outgoing[]): number =>
   entries.reduce((bytes, { MessageBody }) => bytes + Buffer.byteLength(MessageBody), 0);

@@ -1,4 +1,4 @@
-import type { Message } from "../../crawl/stored/model.ts";
+import type { Batch, Message } from "../../crawl/stored/message.ts";
 import type { Queue } from "../../crawl/stored/ports.ts";
 import type { Database } from "./database.ts";
 
@@ -7,7 +7,7 @@ const PEEK = 17;
 /** So many entries may wait in memory. */
 const MAX_HELD = 20_000;
 
-const sizeOf = ({ entries }: Message): number => entries?.length ?? 1;
+const sizeOf = ({ entries }: Batch): number => entries?.length ?? 1;
 
 /**
  * The batches that wait in this process. They lie in a temporary table, so that a long queue takes no memory.
@@ -15,9 +15,9 @@ const sizeOf = ({ entries }: Message): number => entries?.length ?? 1;
  */
 export class LocalQueue implements Queue {
   readonly #db: Database;
-  readonly #listeners = new Map<string, (message: Message) => void>();
+  readonly #listeners = new Map<string, (message: Batch) => void>();
   /** Most small hosts have one batch waiting, which is kept here to save the table's time. It is `"table"` for a host with more. */
-  readonly #hosts = new Map<string, Message | "table">();
+  readonly #hosts = new Map<string, Batch | "table">();
   #held = 0;
 
   constructor(db: Database) {
@@ -25,11 +25,12 @@ export class LocalQueue implements Queue {
   }
 
   async send(messages: Message[]): Promise<void> {
-    for (const message of messages) this.#listeners.get(message.run)?.(message);
+    // A sweep here sends copies, and so no roll call.
+    for (const message of messages) if (message.kind !== "roll-call") this.#listeners.get(message.run)?.(message);
   }
 
   /** Hands a run's messages to the listener, until the returned function is called. */
-  listen(run: string, listener: (message: Message) => void): () => void {
+  listen(run: string, listener: (message: Batch) => void): () => void {
     this.#db.run(`CREATE TEMP TABLE IF NOT EXISTS queue (
       seq INTEGER PRIMARY KEY, run TEXT, host TEXT, batch TEXT, first INTEGER, due REAL, size INTEGER, message TEXT,
       UNIQUE (run, batch))`);
@@ -40,7 +41,7 @@ export class LocalQueue implements Queue {
     return () => this.#listeners.delete(run);
   }
 
-  add(message: Message): void {
+  add(message: Batch): void {
     const key = `${message.run} ${message.host}`;
     const known = this.#hosts.get(key);
     if (!known && this.#held + sizeOf(message) <= MAX_HELD) {
@@ -50,14 +51,14 @@ export class LocalQueue implements Queue {
     const sql =
       "INSERT OR IGNORE INTO queue (run, host, batch, first, due, size, message) VALUES (?, ?, ?, ?, ?, ?, ?)";
     for (const one of typeof known === "object" ? [known, message] : [message]) {
-      const { run, host, batch, first, notBefore = 0 } = one;
-      this.#db.run(sql, run, host, batch, first ? 1 : 0, notBefore, sizeOf(one), JSON.stringify(one));
+      const { run, host, batch, kind, notBefore = 0 } = one;
+      this.#db.run(sql, run, host, batch, Number(kind !== "new"), notBefore, sizeOf(one), JSON.stringify(one));
     }
     this.#set(key, "table");
   }
 
   /** A host's next message that is due, and those behind it while all hold no more than `size` entries. */
-  peek(run: string, host: string, now: number, size: number): Message[] {
+  peek(run: string, host: string, now: number, size: number): Batch[] {
     const known = this.#hosts.get(`${run} ${host}`);
     if (known !== "table") return known && (known.notBefore ?? 0) <= now ? [known] : [];
     const sql = `SELECT message AS value FROM (
@@ -78,13 +79,13 @@ export class LocalQueue implements Queue {
     return due;
   }
 
-  remove({ run, host }: Message, batch: string): void {
+  remove({ run, host }: Batch, batch: string): void {
     const known = this.#hosts.get(`${run} ${host}`);
     if (known === "table") this.#db.run("DELETE FROM queue WHERE run = ? AND batch = ?", run, batch);
     else if (known?.batch === batch) this.#set(`${run} ${host}`, undefined);
   }
 
-  #set(key: string, next: Message | "table" | undefined): void {
+  #set(key: string, next: Batch | "table" | undefined): void {
     const known = this.#hosts.get(key);
     this.#held += (typeof next === "object" ? sizeOf(next) : 0) - (typeof known === "object" ? sizeOf(known) : 0);
     if (next) this.#hosts.set(key, next);

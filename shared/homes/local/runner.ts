@@ -5,7 +5,7 @@ import type { Budget } from "../../crawl/rules/budget.ts";
 import { DEATHS_TO_SPLIT } from "../../crawl/step/guards.ts";
 import { step } from "../../crawl/step/step.ts";
 import type { Worker } from "../../crawl/step/worker.ts";
-import type { Message } from "../../crawl/stored/model.ts";
+import type { Batch } from "../../crawl/stored/message.ts";
 import type { LocalQueue } from "./queue.ts";
 
 /** A step commits within a second of its first answer, so that a kill costs little. */
@@ -98,8 +98,8 @@ export class Runner {
    */
   async #sweep(pass: number): Promise<void> {
     const { ports } = this.#worker;
-    const suspects: Message[] = [];
-    const send = async (messages: Message[]): Promise<void> => {
+    const suspects: Batch[] = [];
+    const send = async (messages: Batch[]): Promise<void> => {
       const items = await ports.store(this.#run).batches(messages.map(({ batch }) => batch));
       for (const [index, message] of messages.entries()) {
         const item = items[index];
@@ -114,7 +114,7 @@ export class Runner {
   }
 
   /** The dead process left its host reserved for a moment, which is waited out. A long pause is not. */
-  async #runAlone(message: Message): Promise<void> {
+  async #runAlone(message: Batch): Promise<void> {
     const work = this.#workOf(message.host);
     for (let wait = 0; ; ) {
       await this.#worker.ports.clock.sleep(wait, this.#stop.signal);
@@ -144,10 +144,10 @@ export class Runner {
     for (const work of this.#hosts.values()) this.#schedule(work, 0);
   }
 
-  #receive(message: Message): void {
+  #receive(message: Batch): void {
     const work = this.#workOf(message.host);
     // Its requests are in flight already, and their answers should not wait behind the queue.
-    if (message.inFlight && this.#open) void this.#step(work, message, [], false);
+    if (message.kind === "in-flight" && this.#open) void this.#step(work, message, [], false);
     else this.#queue.add(message);
     this.#schedule(work, 0);
   }
@@ -203,7 +203,7 @@ export class Runner {
     else if (work.steps === 0 && this.#hosts.delete(work.host)) this.#onIdle();
   }
 
-  async #step(work: HostWork, message: Message, waiting: Message[], feeds: boolean): Promise<void> {
+  async #step(work: HostWork, message: Batch, waiting: Batch[], feeds: boolean): Promise<void> {
     // A second copy beside the first would double its requests, and count as a death.
     if (this.#running.has(message.batch)) return;
     this.#running.add(message.batch);
@@ -229,11 +229,11 @@ export class Runner {
     if (--this.#steps === 0) this.#onIdle();
   }
 
-  #defer(work: HostWork, message: Message, until: number): void {
+  #defer(work: HostWork, message: Batch, until: number): void {
     const ms = until - Date.now();
     if (ms > NOTICE_MS && until > work.pausedUntil + NOTICE_MS)
       this.#onNotice(`${work.host} may be asked again in ${Math.ceil(ms / 1000)} s`);
     work.pausedUntil = until;
-    this.#queue.add({ ...message, first: true });
+    this.#queue.add(message.kind === "new" ? { ...message, kind: "rest" } : message);
   }
 }

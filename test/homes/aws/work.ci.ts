@@ -63,7 +63,7 @@ test("a batch that has died runs alone in its invocation, so that no other host 
 test("a late host's batch is a suspect from its second attempt on, and any other from its first", async (t) => {
   const fn = fetchFunction(t);
   const { run } = await fn.start({ seeds: ["http://a.test/"] });
-  const groups = [{ inFlight: true }, {}].map((flags) => [{ receives: 2, message: { run, batch: "b", ...flags } }]);
+  const groups = ["in-flight", "new"].map((kind) => [{ receives: 2, message: { run, batch: "b", kind } }]);
   const counts = [];
   for (const attempt of ["one", "two"]) {
     await fn.home.store(run).begin("b", attempt, []);

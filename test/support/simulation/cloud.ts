@@ -2,7 +2,8 @@
 
 import type { Delivery, Invocation, Silence } from "../../../shared/crawl/receive/invocation.ts";
 import type { Worker } from "../../../shared/crawl/step/worker.ts";
-import type { Crawl, Message } from "../../../shared/crawl/stored/model.ts";
+import { decodeMessage, encodeMessage, type Message } from "../../../shared/crawl/stored/message.ts";
+import type { Crawl } from "../../../shared/crawl/stored/model.ts";
 import type { Queue } from "../../../shared/crawl/stored/ports.ts";
 import { copy } from "./memory.ts";
 import { Process } from "./process.ts";
@@ -72,7 +73,7 @@ export class Cloud implements Runner {
     this.#groups.set(name, group);
     const { length } = group.deliveries;
     const at = length && world.strikes("reorder") ? world.dice.int(0, length) : length;
-    group.deliveries.splice(at, 0, { message: copy(message), receives: 0 });
+    group.deliveries.splice(at, 0, { message: decodeMessage(encodeMessage(message)), receives: 0 });
     if (!group.held) this.#hold(group, world.dice.pick([1, 10, 10, 300]));
   }
 

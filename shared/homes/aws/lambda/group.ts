@@ -5,7 +5,7 @@ import { drain } from "../../../crawl/receive/drain.ts";
 import type { Delivery, Invocation, Silence } from "../../../crawl/receive/invocation.ts";
 import { isOver } from "../../../crawl/rules/over.ts";
 import { createWorker, type WorkerOptions } from "../../../crawl/step/worker.ts";
-import type { Message } from "../../../crawl/stored/model.ts";
+import type { Message } from "../../../crawl/stored/message.ts";
 import { messageOf } from "../../../errors.ts";
 import type { AwsPorts } from "../ports.ts";
 import { wake } from "../wake.ts";

@@ -4,7 +4,7 @@ import { LRUCache } from "lru-cache";
 import { Invocation, Silence, takeMore } from "../../../crawl/receive/invocation.ts";
 import { groupsToRun } from "../../../crawl/receive/suspects.ts";
 import { shortHash } from "../../../crawl/stored/keys.ts";
-import { FORMAT, type Message } from "../../../crawl/stored/model.ts";
+import { decodeMessage, type Message } from "../../../crawl/stored/message.ts";
 import { messageOf } from "../../../errors.ts";
 import { sqsRequests } from "../calls/meter.ts";
 import { groupBy } from "../calls/parallel.ts";
@@ -23,22 +23,6 @@ const MOST_HELD = 0.25;
 export interface WorkOptions extends GroupOptions {
   workQueueUrl: string;
   deadLetterQueueUrl: string;
-}
-
-/** The message, or why this code cannot take it. */
-function readMessage(body: string): Message | string {
-  let message: Partial<Message> | null;
-  try {
-    message = JSON.parse(body);
-  } catch {
-    return "the message is not JSON";
-  }
-  if (typeof message?.v !== "number") return "the message has no version";
-  // Lower versions are read, since an update leaves the earlier release's messages in the queue.
-  if (message.v > FORMAT) return `the message's version is above ${FORMAT}, the latest that this function reads`;
-  const named =
-    typeof message.host === "string" && [message.run, message.batch].every((id) => id && typeof id === "string");
-  return named ? (message as Message) : "the message names no run, host and batch";
 }
 
 export function createWork(
@@ -83,7 +67,7 @@ export function createWork(
     const failed: SQSRecord[] = [];
     const refusals: Promise<void>[] = [];
     for (const record of records) {
-      const message = readMessage(record.body);
+      const message = decodeMessage(record.body);
       if (typeof message === "string") refusals.push(refuse(record, message, failed));
       else deliveries.push({ record, message, receives: Number(record.attributes.ApproximateReceiveCount) });
     }
