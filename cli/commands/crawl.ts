@@ -24,7 +24,7 @@ export function register(program: Command): void {
     .command("crawl")
     .description("start a crawl and follow it to its end")
     .argument("[url-or-spec...]", "seed URLs, or one spec file in YAML or JSON");
-  startOptions(homeOptions(specOptions(command)))
+  homeOptions(startOptions(specOptions(command)))
     .option("--allow-private", "locally: also reach private addresses that the spec does not name")
     .action(crawl);
   examples(

@@ -247,7 +247,7 @@ test("a mistyped file is no host, and a host is no file", async (t) => {
   for (const name of ["missing.xlsx", "urls.lst", "in/my urls.ods", "v1.2/seeds.csv.gz", "seeds.zip", "spec.yml"]) {
     assert.match(await read(name), /: no such file/, name);
   }
-  for (const host of ["docs.rs/a.json", "nas.local/", "wiki.acme:8443/", "10.0.0.5/a.txt", "localhost/a.csv"]) {
+  for (const host of ["docs.rs/a.json", "nas.local/", "wiki.acme:8443/", "10.0.0.5/a.txt", "localhost:8443/a.csv"]) {
     assert.deepEqual((await read(host)).seeds, [`https://${host}`]);
   }
   assert.deepEqual((await read("example.com")).seeds, ["https://example.com/"]);

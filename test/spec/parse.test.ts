@@ -35,7 +35,7 @@ test("a bare URL is a whole spec, with the defaults filled in", async () => {
   });
 });
 
-test("seeds become canonical, and one without a scheme is https", async () => {
+test("seeds become canonical, and one without a scheme is https unless it is near", async () => {
   const typed = [
     "localhost:8080/a",
     "HTTP://A.example:80/B#top",
@@ -45,11 +45,11 @@ test("seeds become canonical, and one without a scheme is https", async () => {
     "\u200ba.example?q=@x ",
   ];
   assert.deepEqual((await parseSpec({ seeds: typed })).seeds, [
-    "https://localhost:8080/a",
+    "http://localhost:8080/a",
     "http://a.example/B",
     "https://xn--r8jz45g.jp/%C3%A9",
     "https://10.0.0.1/",
-    "https://[::1]:81/",
+    "http://[::1]:81/",
     "https://a.example/?q=@x",
   ]);
 });

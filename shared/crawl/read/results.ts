@@ -3,6 +3,7 @@ import { NotFoundError, StoreError, UsageError } from "../../errors.ts";
 import type { LinkType } from "../../extract/types.ts";
 import { keepsRoutes } from "../../spec/extent.ts";
 import type { Spec } from "../../spec/types.ts";
+import { withScheme } from "../../web/address.ts";
 import { canonicalUrl } from "../../web/url.ts";
 import { readDefinition } from "../stored/definition.ts";
 import { blobKeys, shortHash } from "../stored/keys.ts";
@@ -262,7 +263,7 @@ export async function openResults(
     lookup: async (keys) => (keys.length ? (await store.rows(keys, "strong")).map(pageOf) : []),
     async find(typed, { method, requestBody } = {}) {
       const url = canonicalUrl(
-        /^[a-z][a-z\d+.-]*:\/\//i.test(typed.trim()) ? typed : `https://${typed.trim()}`,
+        /^[a-z][a-z\d+.-]*:\/\//i.test(typed.trim()) ? typed : withScheme(typed.trim()),
         undefined,
         keepsRoutes(spec),
       );

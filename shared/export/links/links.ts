@@ -4,6 +4,7 @@ import { type Explain, explainer, linkSummary, PARTLY_READ, type Unchecked } fro
 import { shortHash } from "../../crawl/stored/keys.ts";
 import type { Outcome, PageRecord } from "../../crawl/stored/model.ts";
 import type { LinkType } from "../../extract/types.ts";
+import { withScheme } from "../../web/address.ts";
 import { lacksAnchor } from "../../web/anchors.ts";
 import { INVALID_URL } from "../../web/url.ts";
 import { groupsOf } from "../common/streams.ts";
@@ -98,7 +99,7 @@ export function verdictOf(
 /** Takes a URL as a user types it, and an unparsable one as it is written. */
 function targetMatcher(typed: string | undefined): (to: string) => boolean {
   if (typed === undefined) return () => true;
-  const url = URL.parse(typed.includes("://") ? typed : `https://${typed}`)?.href ?? typed;
+  const url = URL.parse(typed.includes("://") ? typed : withScheme(typed))?.href ?? typed;
   return (to) => to === typed || to === url || to.startsWith(`${url}#`);
 }
 

@@ -1,4 +1,5 @@
 // URLs and headers as users type them.
+import { withScheme } from "../../web/address.ts";
 import { canonicalUrl, MAX_URL_LENGTH } from "../../web/url.ts";
 import { type Path, quote, quoteKey, type Report } from "../problems.ts";
 
@@ -27,7 +28,7 @@ export function readUrl(typed: string, routes = false): { url: string } | { caus
     return { cause: "holds more than one URL, or a line break" };
   if ((bare || scheme) && /\s[-–—|]\s/.test(text) && !endsAsFile(text)) return { cause: TITLED };
   if (/\p{Cc}/u.test(text)) return { cause: "holds a control character" };
-  const url = bare || scheme ? canonicalUrl(bare ? `https://${text}` : text, undefined, routes) : undefined;
+  const url = bare || scheme ? canonicalUrl(bare ? withScheme(text) : text, undefined, routes) : undefined;
   if (url === undefined || /^[^/]*\/\/[^/@]*[,;"'()!*{}][^/@]*\//.test(url)) return { cause: "is not a URL" };
   if (/^[^/]*\/\/[^/?#]*@/.test(text)) {
     return { cause: "has a user and password, which every record would show: send an Authorization header instead" };

@@ -1,5 +1,6 @@
 // What a request rule must mean, beyond its shape. Rules are tidied in place, so that equal ones are written alike.
 
+import { withScheme } from "../../web/address.ts";
 import { isRouteAt } from "../../web/url.ts";
 import { AUTO, keysOfRule } from "../fields.ts";
 import { MAX_COMBINATIONS, MAX_REQUEST_BYTES } from "../limits.ts";
@@ -28,7 +29,7 @@ function checkUrl(rule: RequestRule, nested: boolean, path: Path, report: Report
   }
   // Under `then`, `detail.php?id=1` is relative, while `img.example/a.png` names a host.
   const bare = ["1", "aa"].some((value) => startsWithHost(sample(typed, value)));
-  if (bare && (!nested || /^[^?#]*\//.test(typed))) rule.url = `https://${typed}`;
+  if (bare && (!nested || /^[^?#]*\//.test(typed))) rule.url = withScheme(typed);
 
   const relative = nested && typed !== "" && !/^[a-z][a-z\d+.-]*:/i.test(rule.url);
   const start = !relative ? "" : typed.startsWith("//") ? "https:" : "https://example.com/";
