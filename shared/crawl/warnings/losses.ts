@@ -110,7 +110,7 @@ export const mostlyFailed: Check = () => {
       const { pages, failures, example } = bad[1];
       const message = `${counted(failures, "page")} failed or were refused, such as ${example}, and only ${formatCount(pages)} came.`;
       return [
-        { code: "mostly-failed", message, remedy: `${RETRY} --exclude leaves out pages that are always refused.` },
+        { code: "mostly-failed", message, remedy: `${RETRY} \`exclude\` leaves out pages that are always refused.` },
       ];
     },
   };
