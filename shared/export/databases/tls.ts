@@ -1,10 +1,9 @@
 // The TLS options of a MySQL or PostgreSQL URL, as the common clients spell them. Each is honoured or refused.
 import { readFileSync } from "node:fs";
-import { isIP } from "node:net";
 import { rootCertificates } from "node:tls";
 import amazon from "aws-ssl-profiles";
 import { messageOf, UsageError } from "../../errors.ts";
-import { isPrivateAddress, unbracket } from "../../web/address.ts";
+import { isNear } from "../../web/address.ts";
 
 /** From the weakest to the strictest. */
 const MODES = ["disable", "prefer", "require", "verify-ca", "verify-full"] as const;
@@ -19,12 +18,7 @@ export interface Tls {
 /** As with the servers' own clients, TLS is used if the server has it. */
 export const PREFERRED: Tls = { mode: "prefer", options: { rejectUnauthorized: false } };
 
-/** A socket's path, a name with no dot, and the endings that no public issuer certifies. */
-const NEAR_NAME = /^\/|^[^.]*$|\.(?:localhost|local|localdomain|internal|lan|home|home\.arpa|corp|svc)\.?$/i;
 const AMAZON_NAME = /\.(?:rds|docdb)\.amazonaws\.com$/i;
-
-/** By the URL alone, since whoever can stand in for the server may also answer for its name. */
-const isNear = (host: string): boolean => (isIP(unbracket(host)) ? isPrivateAddress(host) : NEAR_NAME.test(host));
 
 /**
  * For a URL that asks for nothing. A server on a private network has a certificate of its own making, or none. Across
