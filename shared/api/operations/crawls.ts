@@ -26,7 +26,7 @@ const COMMANDS = [
   ["retry", 202, "Ask again for what failed in a finished crawl."],
 ] as const;
 
-export function crawlRoutes({ crawls, options, limited, crawlOf }: Api): Route[] {
+export function crawlRoutes({ crawls, options, inLambda, limited, crawlOf }: Api): Route[] {
   /** By run. A spec never changes, and may be large, while the dashboard asks for the list each second. */
   const sites = new LRUCache<string, string>({ max: 1000 });
 
@@ -75,7 +75,8 @@ export function crawlRoutes({ crawls, options, limited, crawlOf }: Api): Route[]
       },
       async (c, { id }) => {
         const { allowPrivate, hooks } = options;
-        return started(c, await crawls.start(await readSpec(c.req.raw, id), { allowPrivate, hooks }));
+        const spec = await readSpec(c.req.raw, id);
+        return started(c, await crawls.start(spec, { allowPrivate, hooks, startOnly: inLambda }));
       },
     ),
     route(

@@ -29,13 +29,14 @@ export async function repeatCrawl(
   options: Pick<StartOptions, "defaultId" | "ownFetcher"> = {},
 ): Promise<Crawl> {
   await counterOf(home, earlier);
-  const { id: _, ...spec } = (await readDefinition(home.blobs, earlier.run)).spec;
+  const definition = await readDefinition(home.blobs, earlier.run);
+  const [{ id: _, ...spec }, { startOnly }] = [definition.spec, definition];
   // Only where steps run in this process may it read secrets. On AWS, the functions that may do so copy them.
   const { hooksFile } = home.drive ? await getFetchSettings(home.blobs, earlier.run) : {};
   const crawl = await startCrawl(
     home,
     { ...spec, since: earlier.label === undefined ? earlier.id : "last" },
-    { ...options, hooks: hooksFile === undefined ? [] : [hooksFile], repeats: earlier.run },
+    { ...options, hooks: hooksFile === undefined ? [] : [hooksFile], repeats: earlier.run, startOnly },
   );
   if (home.drive) await getFetchSettings(home.blobs, crawl.run);
   if (home.drive && spec.webhook) await getWebhook(home.blobs, crawl.run);

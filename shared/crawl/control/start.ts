@@ -32,6 +32,7 @@ export interface StartOptions {
   /** The crawl's answers come from a program's own fetcher. */
   ownFetcher?: boolean;
   byAgent?: Definition["byAgent"];
+  startOnly?: Definition["startOnly"];
   /** The run whose secrets take the place of the spec's, which are blank. */
   repeats?: string;
 }
@@ -83,6 +84,7 @@ export async function startCrawl(home: Home, given: Spec, options: StartOptions 
       lanes: features.some(({ needsOwnSteps }) => needsOwnSteps) ? undefined : lanesFor(spec, home.lanes),
       ...start.definition,
       ...(options.ownFetcher && { ownFetcher: true }),
+      ...(options.startOnly && { startOnly: true }),
       ...(options.byAgent && { byAgent: options.byAgent }),
     };
     await Promise.all([putJson(blobs, blobKeys.spec(run), definition), putSecrets(run)]);

@@ -20,6 +20,8 @@ export interface Definition {
   deadline?: number;
   /** A program gave it a fetcher, in whose place the network must never be asked. */
   ownFetcher?: boolean;
+  /** Its spec came by a way that `grantStart` opens, and so from someone who may have no right to delete crawls. */
+  startOnly?: boolean;
   /** An agent started it: on its own, or as one more crawl of its user's series. */
   byAgent?: "own" | "joined";
 }

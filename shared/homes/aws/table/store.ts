@@ -15,10 +15,6 @@ const toLogItem = ({ pk: _pk, sk, expiresAt: _at, ...item }: Key & Item): LogLin
   ({ key: sk.slice(LOG.length), ...item }) as LogLine;
 
 export function createStore(table: Table, run: string, wake: () => Promise<void>): Store {
-  async function empty(pk: string): Promise<void> {
-    for await (const page of table.pages({ pk })) await table.deleteMany(page);
-  }
-
   return {
     ...createCounter(table, run, wake),
     ...createBatches(table, run),
@@ -49,13 +45,20 @@ export function createStore(table: Table, run: string, wake: () => Promise<void>
     latestLog: async (limit) =>
       (await table.query({ pk: run, where: STARTS, values: { start: LOG }, limit, backwards: true })).map(toLogItem),
 
-    async purge() {
+    async purge(isLate = () => false) {
+      async function empty(pk: string): Promise<void> {
+        for await (const page of isLate() ? [] : table.pages({ pk })) {
+          await table.deleteMany(page);
+          if (isLate()) return;
+        }
+      }
       await table.delete(keys.counter(run));
       await empty(keys.batch(run, "").pk);
       for await (const page of table.pages({ pk: run })) {
         // A site's item outlives its rows, so that a purge which was cut short can be repeated.
         const sites = page.filter(({ sk }) => sk.startsWith(SITE));
         await mapBounded(sites.map(rowsPartition), SITES_AT_ONCE, empty);
+        if (isLate()) return;
         await table.deleteMany(page);
       }
     },
