@@ -31,6 +31,8 @@ export interface Work {
 export interface Stage {
   /** By default one for each group. It is asked when the stage before has ended. */
   shares?(work: Work): number | Promise<number>;
+  /** For shares that stop after a time: the stage is entered anew until `shares` finds nothing left to do. */
+  repeats?: boolean;
   run(work: Work, share: number): Promise<void>;
 }
 

@@ -138,7 +138,10 @@ export async function nextRound(run: JobRun, width: number, ended?: Round): Prom
   // The shares of a job that was forgotten during their round have done nothing.
   if (goesOn && ended?.stage === place.stage && ended.from <= place.done) place.done = Math.max(place.done, ended.to);
   const stages = run.job.stages.length;
-  while (place.stage < stages && place.done >= place.shares) place = await enter(run, place, place.stage + 1);
+  while (place.stage < stages && place.done >= place.shares) {
+    const repeats = place.shares > 0 && run.job.stages[place.stage]?.repeats;
+    place = await enter(run, place, place.stage + (repeats ? 0 : 1));
+  }
   if (place.stage === stages) await setWarning(run);
   await putPlace(run, place);
   const { stage, done, shares } = place;

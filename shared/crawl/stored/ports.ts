@@ -106,8 +106,8 @@ export interface Store {
   log(limit: number, after?: string): Promise<LogLine[]>;
   /** The last lines, in reverse. */
   latestLog(limit: number): Promise<LogLine[]>;
-  /** Removes the counter first, then every other item of the run. */
-  purge(): Promise<void>;
+  /** Removes the counter first, then every other item of the run. It may leave some once `isLate` says so. */
+  purge(isLate?: () => boolean): Promise<void>;
 }
 
 /** Objects by key; `keys.ts` has the layout. An object appears whole or not at all. */

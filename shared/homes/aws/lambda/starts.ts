@@ -22,7 +22,7 @@ async function startOne({ home, observer, deadLetterQueueUrl }: StartsOptions, r
     // A message that is delivered twice has one id, and so starts one crawl.
     const label = labelToRepeat(record.body);
     const { id, run } = await (label === undefined
-      ? startCrawl(home, await parseSpecText(record.body), { defaultId: messageId })
+      ? startCrawl(home, await parseSpecText(record.body), { defaultId: messageId, startOnly: true })
       : repeatCrawl(home, await crawlToRepeat(home, label), { defaultId: messageId }));
     observer.log("info", "started", { crawl: id, run, messageId });
   } catch (error) {
