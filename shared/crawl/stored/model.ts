@@ -281,24 +281,6 @@ export interface BatchRef {
   parent?: string;
 }
 
-export interface Message extends BatchRef {
-  v: number;
-  run: string;
-  /** Name and port, or a lane's name; empty for a root batch. */
-  host: string;
-  /** Unset where they would make the message too large; the parent's plan has them. */
-  entries?: Entry[];
-  notBefore?: number;
-  /** Never merged with another batch, as when it is half of a split. */
-  alone?: true;
-  /** The step before has started its requests, and left them to this batch: see `fetch/overlap.ts`. */
-  inFlight?: true;
-  /** It goes on with what its parent left over, so a queue that can do so delivers it first. */
-  first?: true;
-  /** Set on a message that is no batch: the batches, by parent, that a sweep found waiting in this host's queue. */
-  rollCall?: Record<string, string[]>;
-}
-
 export interface PackRef {
   key: string;
   /** Where the links, items and results records start, and where the pack ends. */
@@ -379,6 +361,8 @@ export interface LogLine {
   records: number;
   items: number;
   retryable: number;
+  /** The size of its bodies that are objects of their own. Unset where there are none. */
+  fileBytes?: number;
   /** How many of its pages were too deep for their links to be followed. */
   edge: number;
 }
