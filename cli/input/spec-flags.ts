@@ -5,6 +5,7 @@ import { type Fix, withFix } from "../../shared/spec/fix.ts";
 import { notes, type Schema, specSchema } from "../../shared/spec/parse/schema.ts";
 import { definitionOf } from "../../shared/spec/parse/shape.ts";
 import { quoted } from "../../shared/words.ts";
+import { byTopic, SEEDS_TOPIC } from "./spec-topics.ts";
 
 export type Flags = Record<string, unknown>;
 
@@ -90,10 +91,12 @@ function takeBackSeed(command: Command): void {
 /** A flag that the command has already keeps its own meaning. */
 export function specOptions(command: Command): Command {
   const help = "a list of URLs, plain or CSV; - reads stdin (repeatable)";
-  command.addOption(new Option("--seeds-file <file>", help).argParser(append));
+  command.addOption(new Option("--seeds-file <file>", help).argParser(append).helpGroup(`${SEEDS_TOPIC}:`));
   const own = new Set(command.options.map(({ long }) => long));
-  for (const option of KEYS.flatMap(([key, schema]) => optionsFor(key, schema)))
-    if (!own.has(option.long)) command.addOption(option);
+  for (const [topic, keys] of byTopic(KEYS)) {
+    for (const option of keys.flatMap(([key, schema]) => optionsFor(key, schema)))
+      if (!own.has(option.long)) command.addOption(option.helpGroup(`${topic}:`));
+  }
   return command.hook("preAction", takeBackSeed);
 }
 

@@ -24,6 +24,7 @@ function addFailOn(value: string, earlier: string[] = []): string[] {
 
 export function startOptions(command: Command): Command {
   return command
+    .optionsGroup("Output and exit code:")
     .option("-q, --quiet", "print no line for each page")
     .addOption(new Option("--detach", "on AWS: print the crawl's id and return").conflicts(["to", "failOn"]))
     .option(
@@ -31,13 +32,15 @@ export function startOptions(command: Command): Command {
       `exit with 1 on a broken link, a warning or a change: ${FAIL_ON.join(", ")} (repeatable)`,
       addFailOn,
     )
+    .optionsGroup("Exporting items at the end:")
     .option("--to <target>", "export the items at the end: to a file, or a mongodb://, mysql:// or postgres:// URL")
     .option("--format <format>", "with --to: jsonl, json, csv, parquet or sqlite (default: by the file's extension)")
     .option("--raw", "with --to: CSV with no ' before formulas and long numbers")
     .option("--table <name>", "with --to: the table or collection")
     .option("--key <field>", "with --to: the field to upsert on")
     .option("--name <name>", "with --to: only the items of this name")
-    .option("--sync", "with --to and a database: also remove the items that the site no longer has");
+    .option("--sync", "with --to and a database: also remove the items that the site no longer has")
+    .optionsGroup("Options:");
 }
 
 /** Whatever is wrong with the flags is told before `start` is called. */

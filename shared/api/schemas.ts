@@ -4,6 +4,9 @@ import type { PageRecord, Status } from "../crawl/stored/model.ts";
 import type { Link } from "../export/links/links.ts";
 import type { MarkdownRow } from "../export/markdown/markdown.ts";
 import type { Difference, Hit } from "../features/index.ts";
+import { LINK_REASONS, PAGE_REASONS, WAIT_REASONS, WARNING_CODES } from "./codes.ts";
+
+const meanings = (codes: Record<string, string>): z.GlobalMeta => ({ "x-enumDescriptions": codes });
 
 const count = z.int().min(0);
 const time = z.iso.datetime();
@@ -18,33 +21,35 @@ export type CrawlStatus = Status & {
 const changeCounts = z.object({ new: count, changed: count, gone: count, unknown: count });
 
 export const status = z.looseObject({
-  id: z.string(),
-  state: z.enum(["running", "finished", "cancelled", "failed"]),
+  id: z.string().describe("The crawl's name"),
+  state: z.enum(["running", "finished", "cancelled", "failed"]).describe("An interrupted crawl is still `running`"),
   reason: z.enum(["login", "browser", "deadline"]).optional().describe("Why it failed"),
   detail: z.string().optional().describe("The cause behind the reason, in words"),
-  counts: z.looseObject({
-    total: count,
-    pending: count,
-    ok: count,
-    redirect: count,
-    httpError: count,
-    failed: count,
-    skipped: count,
-  }),
-  items: count,
-  bytes: count,
+  counts: z
+    .looseObject({
+      total: count,
+      pending: count,
+      ok: count,
+      redirect: count,
+      httpError: count,
+      failed: count,
+      skipped: count,
+    })
+    .describe("The URLs taken on, those of them that have no record yet, and the records by outcome"),
+  items: count.describe("How many items the records gave"),
+  bytes: count.describe("The sum of the bodies' sizes, without those that a 304 spared"),
   limitedBy: z.array(z.enum(["depth", "maxPages", "maxCost"])).describe("The limits that left new links unfollowed"),
   skippedRequests: count.describe("Requests left out because one of their variables was null"),
   run: z.string().describe("Names the crawl's rows and objects"),
-  label: z.string().optional(),
-  startedAt: time,
-  endedAt: time.optional(),
+  label: z.string().optional().describe("The name of its series"),
+  startedAt: time.describe("When it started"),
+  endedAt: time.optional().describe("When it ended"),
   pagesPerSecond: z.number().optional().describe("While it runs: over about the last minute"),
   waiting: z
     .array(
       z.object({
         host: z.string(),
-        reason: z.enum(["retry-after", "crawl-delay", "delay", "pace", "outage", "login"]),
+        reason: z.enum(["retry-after", "crawl-delay", "delay", "pace", "outage", "login"]).meta(meanings(WAIT_REASONS)),
         until: time.optional(),
       }),
     )
@@ -58,7 +63,7 @@ export const status = z.looseObject({
   warnings: z
     .array(
       z.object({
-        code: z.string(),
+        code: z.string().meta(meanings(WARNING_CODES)),
         message: z.string(),
         remedy: z.string(),
         fix: z
@@ -73,26 +78,32 @@ export const status = z.looseObject({
 }) satisfies z.ZodType<CrawlStatus>;
 
 export const page = z.looseObject({
-  url: z.string(),
-  method: z.string().optional(),
-  requestBody: z.string().optional(),
-  outcome,
-  reason: z.string().optional().describe("Why it failed or was skipped, such as timeout or robots"),
+  url: z.string().describe("As the URL Standard writes it, without a fragment unless that is an app's route"),
+  method: z.string().optional().describe("Of a request that is no GET"),
+  requestBody: z.string().optional().describe("The body of such a request"),
+  outcome: outcome.describe("`failed` got no usable answer, and `skipped` was never asked for"),
+  reason: z.string().optional().describe("Why it failed or was skipped").meta(meanings(PAGE_REASONS)),
   detail: z.string().optional().describe("The cause behind the reason, in words"),
-  warning: z.string().optional().describe("A limit that kept part of the page from being read"),
-  status: z.int().optional(),
-  hops: count.describe("Fewest links from a seed"),
-  parent: z.string().optional().describe("A page that links to it at that distance"),
+  warning: z
+    .string()
+    .optional()
+    .describe("A limit that kept part of the page from being read, or what a rendered page did not get"),
+  status: z.int().optional().describe("The HTTP status"),
+  hops: count.describe("The fewest links from a seed. Redirects, images, requests and sitemaps add none"),
+  parent: z.string().optional().describe("A page that leads to it at that distance"),
   location: z.string().optional().describe("The target of a redirect"),
-  contentType: z.string().optional(),
-  charset: z.string().optional(),
-  title: z.string().optional(),
-  bytes: count.optional(),
-  sha256: z.string().optional(),
-  fetchedAt: time.optional(),
-  responseMs: z.number().optional(),
-  saveAs: z.string().optional(),
-  change: change.optional(),
+  contentType: z.string().optional().describe("The answer's media type"),
+  charset: z.string().optional().describe("The charset that it was read in"),
+  title: z.string().optional().describe("The page's title, on one line"),
+  bytes: count.optional().describe("The size of a 2xx body, decompressed"),
+  sha256: z.string().optional().describe("The hash of that body"),
+  fetchedAt: time.optional().describe("When the request began"),
+  responseMs: z.number().optional().describe("How long the whole answer took"),
+  saveAs: z.string().optional().describe("A download's name"),
+  rendered: z.literal(true).optional().describe("The title, links and items come from the browser's DOM"),
+  change: change
+    .optional()
+    .describe("Against the baseline, as far as the running crawl could tell. A 304 is `ok`, with the earlier body"),
 }) satisfies z.ZodType<PageRecord>;
 
 export const item = z.looseObject({ _url: z.string(), _name: z.string().optional() });
@@ -100,13 +111,13 @@ export const item = z.looseObject({ _url: z.string(), _name: z.string().optional
 const finalUrl = z.string().optional().describe("Where its redirects end");
 
 export const link = z.looseObject({
-  from: z.string(),
-  to: z.string(),
-  status: z.int().nullable(),
-  outcome: outcome.nullable(),
-  type: z.enum(["link", "image", "asset"]),
-  broken: z.boolean(),
-  reason: z.string().optional().describe("A status, or a word such as missing-anchor or blocked"),
+  from: z.string().describe("The page, sitemap or style sheet that holds the link"),
+  to: z.string().describe("Its URL, with a fragment only if that anchor is missing"),
+  status: z.int().nullable().describe("Of `to`; null if it was not asked for"),
+  outcome: outcome.nullable().describe("Of `to`, likewise"),
+  type: z.enum(["link", "image", "asset"]).describe("Each pair of URLs appears once for each type"),
+  broken: z.boolean().describe("Judged where its redirects end"),
+  reason: z.string().optional().describe("Why it is broken, or was not checked").meta(meanings(LINK_REASONS)),
   finalUrl,
 }) satisfies z.ZodType<Link>;
 
@@ -121,34 +132,44 @@ export type BrokenUrl = z.infer<typeof brokenUrl>;
 
 const stated = z.string().nullable();
 export const markdownRow = z.looseObject({
-  url: z.string(),
-  title: stated,
-  markdown: z.string(),
-  description: stated,
-  language: stated,
-  canonical: stated,
-  published: stated,
-  contentType: z.string(),
-  sha256: z.string().describe("Of the Markdown"),
-  chunk: count.optional(),
-  headings: z.array(z.string()).optional(),
-  anchor: z.string().nullable().optional(),
+  url: z.string().describe("The page or document"),
+  title: stated.describe("Its title"),
+  markdown: z.string().describe("Its text, as GitHub-flavoured Markdown"),
+  description: stated.describe("From its meta tags"),
+  language: stated.describe("From `lang`, its metadata or `Content-Language`"),
+  canonical: stated.describe("From its `link` element or `Link` header"),
+  published: stated.describe("From its metadata, in ISO 8601. An ambiguous date is not taken"),
+  contentType: z.string().describe("The media type that the body was read as"),
+  sha256: z.string().describe("The hash of this row's Markdown"),
+  chunk: count.optional().describe("With chunks: counts from 0 in each page"),
+  headings: z.array(z.string()).optional().describe("With chunks: the headings above the text, outermost first"),
+  anchor: z
+    .string()
+    .nullable()
+    .optional()
+    .describe("With chunks: the id of the last of those headings, so that `url#anchor` cites the section"),
   error: z.string().optional().describe("Why a document could not be converted. Its Markdown is then empty"),
 }) satisfies z.ZodType<MarkdownRow>;
 
 export const difference = z.looseObject({
-  url: z.string(),
-  method: z.string().optional(),
-  requestBody: z.string().optional(),
-  change: z.enum(["new", "changed", "gone", "unknown"]),
-  patch: stated.optional(),
+  url: z.string().describe("The page"),
+  method: z.string().optional().describe("Of a request that is no GET"),
+  requestBody: z.string().optional().describe("The body of such a request"),
+  change: z
+    .enum(["new", "changed", "gone", "unknown"])
+    .describe("`unknown` if a failure or a limit in either crawl hides the answer"),
+  patch: stated
+    .optional()
+    .describe(
+      "If asked for: a unified diff. It is empty if only items or unseen bytes differ, and null if there is no text to compare",
+    ),
 }) satisfies z.ZodType<Difference>;
 
 const itemDifference = z.looseObject({
-  change: difference.shape.change,
+  change: difference.shape.change.describe("`unknown` if the crawl could have missed the item"),
   key: z.unknown().describe("The value of the rule's key, or a list of them"),
-  before: z.looseObject({}).nullable(),
-  after: z.looseObject({}).nullable(),
+  before: z.looseObject({}).nullable().describe("The item in the older crawl"),
+  after: z.looseObject({}).nullable().describe("The item in the newer crawl"),
   fields: z.array(z.string()).describe("The names of the fields that differ"),
 });
 
@@ -167,11 +188,11 @@ export const markdownList = listOf(markdownRow);
 export const differenceList = listOf(z.union([difference, itemDifference]));
 
 export const hit = z.looseObject({
-  url: z.string().describe("With the section's anchor"),
-  title: stated,
-  headings: z.array(z.string()),
-  snippet: z.string().describe("Plain text"),
-  score: z.number(),
+  url: z.string().describe("The page, with the anchor of the section that matched best"),
+  title: stated.describe("The page's title"),
+  headings: z.array(z.string()).describe("The headings above that section, outermost first"),
+  snippet: z.string().describe("Plain text from where the words matched"),
+  score: z.number().describe("Higher is better. It compares only the hits of one search"),
 }) satisfies z.ZodType<Hit>;
 export const hitList = z.looseObject({
   data: z.array(hit),

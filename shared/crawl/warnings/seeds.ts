@@ -1,6 +1,7 @@
 // Seeds that gave no page, at the end of their redirects.
 import { ruleAt } from "../../spec/rules.ts";
 import type { RequestRule, Spec } from "../../spec/types.ts";
+import { isNear } from "../../web/address.ts";
 import { counted, formatCount } from "../../words.ts";
 import { isGone } from "../rules/outcomes.ts";
 import type { Warning } from "../stored/model.ts";
@@ -25,10 +26,21 @@ export function endOfRedirects(redirects: Map<string, string>, start: string): s
   return walked.has(url) ? undefined : url;
 }
 
+/** An address that was typed without a scheme has been given https, which such a server may not speak. */
+function mayLackTls({ url, reason, detail = "" }: Result["page"]): boolean {
+  if (reason !== "network" && !(reason === "tls" && detail.includes("handshake"))) return false;
+  const { protocol, hostname, port } = new URL(url);
+  return protocol === "https:" && (port !== "" || isNear(hostname));
+}
+
+const plainAdvice = (url: string, otherwise: string): string =>
+  `if the server has no TLS, crawl ${url.replace("https:", "http:")} instead. Otherwise ${otherwise}`;
+
 function lossOf(spec: Spec, { page, retryable }: Result): typeof LOOP {
   const { detail, reason = "", status } = page;
   const usual = retryable ? "run `orbweaver retry` once the site answers" : "check that the address opens in a browser";
-  return { cause: detail ?? (reason || `it answers ${status}`), ...(adviceFor(spec, reason) ?? { text: usual }) };
+  const text = mayLackTls(page) ? plainAdvice(page.url, usual) : usual;
+  return { cause: detail ?? (reason || `it answers ${status}`), ...(adviceFor(spec, reason) ?? { text }) };
 }
 
 function notCrawled(causes: Map<string, typeof LOOP>): Warning[] {

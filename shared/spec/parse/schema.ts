@@ -91,15 +91,15 @@ const fieldRule = noted(
     xpath: optional(pattern, "an XPath 1.0 expression"),
     jsonld: optional(pattern, "the page's JSON-LD of this @type"),
     microdata: optional(pattern, "the page's microdata of this itemtype"),
-    header: optional(pattern, "a header of the response"),
+    header: optional(pattern, "a header of the response, other than Set-Cookie"),
     text: optional(choice("own", "html", "markdown"), "the element's own text, its HTML or its Markdown"),
     json: optional(pattern, "a JSONPath into the JSON that was found"),
-    each: optional(each, "finds the entries of a nested list"),
+    each: optional(each, "with fields, finds the entries of a nested list"),
     fields: optional(mapping(field, 1, MAX_ENTRIES), "the keys of a nested object"),
     regex: optional(pattern, "takes its first group, else its whole match"),
     type: optional(choice("number", "integer", "boolean", "date", "datetime", "url"), "what to read the value as"),
     default: optional(z.unknown(), "the value in place of null"),
-    required: optional(toggle, "drop an item that lacks this field"),
+    required: optional(toggle, "drop the item, or the nested object, if the value is null or empty"),
   }),
   { id: "field" },
 );
@@ -152,7 +152,7 @@ const request = noted(
     headers: optional(headers, "headers for this request alone"),
     form: optional(
       mapping(z.union([scalar, list(scalar, 0, MAX_ENTRIES)], "a plain value or a list of them"), 0, MAX_ENTRIES),
-      "a URL-encoded body",
+      "a URL-encoded body, in UTF-8 unless a Content-Type header names a charset; a list repeats its key",
     ),
     json: optional(z.unknown(), "a JSON body"),
     for: optional(mapping(loop, 0, MAX_LOOP_VARIABLES), "variables, each over a list, a range or a cursor"),
@@ -163,7 +163,10 @@ const request = noted(
   { id: "request" },
 );
 
-const extractRule = z.strictObject({ match: optional(pattern, "a glob over the page's URL"), ...itemKeys });
+const extractRule = z.strictObject({
+  match: optional(pattern, "a glob over the page's URL; without it, the rule takes every page of its kind"),
+  ...itemKeys,
+});
 export const extractRules = list(extractRule, 0, MAX_ENTRIES);
 
 const when = choice("auto", "always");
@@ -216,8 +219,11 @@ export const specSchema = z.strictObject({
   include: optional(globs, "follow only links that match one of these globs"),
   exclude: optional(globs, "follow no link that matches one of these globs"),
   ignoreParams: optional(globs, "parameters to drop from links, such as utm_* or jsessionid"),
-  headers: optional(headers, "headers to send"),
-  proxy: optional(z.union([url, list(url, 1, MAX_ENTRIES)], "a URL or a list of them"), "proxies, used in turn"),
+  headers: optional(headers, "headers for the hosts that the spec names"),
+  proxy: optional(
+    z.union([url, list(url, 1, MAX_ENTRIES)], "a URL or a list of them"),
+    "http, https or socks5 proxies, used in turn",
+  ),
   encoding: optional(text(40), "the charset of every page, in place of detection"),
   webhook: optional(url, "a URL that gets the final status by POST"),
   webhookSecret: optional(pattern, "the key that signs the webhook's body"),
