@@ -1,16 +1,12 @@
 // A flag for each key of the spec that has a plain value, made from the schema.
 import { type Command, Option } from "commander";
 import { UsageError } from "../../shared/errors.ts";
-import { type Fix, withFix } from "../../shared/spec/fix.ts";
-import { notes, type Schema, specSchema } from "../../shared/spec/parse/schema.ts";
+import { notes, type Schema } from "../../shared/spec/parse/schema.ts";
 import { definitionOf } from "../../shared/spec/parse/shape.ts";
-import { quoted } from "../../shared/words.ts";
+import { flagOf, KEYS, optionName } from "../terminal/flags.ts";
 import { byTopic, SEEDS_TOPIC } from "./spec-topics.ts";
 
 export type Flags = Record<string, unknown>;
-
-const STRUCTURED = ["$schema", "seeds", "extract", "login"];
-const KEYS = Object.entries<Schema>(specSchema.shape).filter(([key]) => !STRUCTURED.includes(key));
 
 /** What the help calls a value, where its type says too little. */
 const VALUE_NAMES: Record<string, string> = {
@@ -32,22 +28,6 @@ const VALUE_NAMES: Record<string, string> = {
   hooks: "file",
   insecure: "host",
 };
-
-const optionName = (key: string): string => (key === "headers" ? "header" : key);
-export const flagOf = (key: string): string => `--${optionName(key).replace(/[A-Z]/g, (c) => `-${c.toLowerCase()}`)}`;
-
-const hasFlag = (name: string): boolean => KEYS.some(([key]) => key === name);
-
-/** Words a remedy for the command line. A flag replaces the spec's own list, so it names all of the new one. */
-export function withFlags(sentence: string, spec: object, fix: Fix = {}): string {
-  const text = sentence.replace(/`(\w+)`/g, (word, key) => (hasFlag(key) ? flagOf(key) : word));
-  const flags = Object.entries(withFix(spec, fix)).flatMap(([key, value]) => {
-    if (!(key in fix && hasFlag(key))) return [];
-    if (typeof value === "boolean") return flagOf(key).replace("--", value ? "--" : "--no-");
-    return [value].flat().map((one) => `${flagOf(key)} ${quoted(String(one))}`);
-  });
-  return flags.length ? `${text.replace(/\.$/, "")}: ${flags.join(" ")}` : text;
-}
 
 const append = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 

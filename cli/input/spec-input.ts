@@ -4,14 +4,22 @@ import path from "node:path";
 import { UsageError } from "../../shared/errors.ts";
 import { MAX_SPEC_BYTES } from "../../shared/spec/limits.ts";
 import { parseExtractRules, parseSpec } from "../../shared/spec/parse/parse.ts";
+import { fillReferences } from "../../shared/spec/parse/references.ts";
 import { isMapping } from "../../shared/spec/parse/shape.ts";
 import type { SpecFile } from "../../shared/spec/parse/yaml.ts";
-import { collectProblems, describeProblem, type Problem, SpecError } from "../../shared/spec/problems.ts";
+import {
+  collectProblems,
+  describeProblem,
+  type Path,
+  type Problem,
+  type Report,
+  SpecError,
+} from "../../shared/spec/problems.ts";
 import type { RequestRule, Spec } from "../../shared/spec/types.ts";
+import { flagOf } from "../terminal/flags.ts";
 import { say } from "../terminal/terminal.ts";
 import { filesAmong } from "./arguments.ts";
-import { fillEnvironment } from "./spec-environment.ts";
-import { type Flags, flagOf, flagValues } from "./spec-flags.ts";
+import { type Flags, flagValues } from "./spec-flags.ts";
 import { GARBLED, isGarbled, readTextFile } from "./text-file.ts";
 
 export { specOptions } from "./spec-flags.ts";
@@ -45,6 +53,13 @@ function keysOf(file: string, { value }: SpecFile): Flags {
   if (typeof value === "string" && !/\s/.test(value)) return { seeds: value };
   throw new UsageError(`${file}:1: expected keys such as "seeds: …"; for a list of URLs, use --seeds-file`);
 }
+
+const fromEnvironment = (report: Report) => (name: string, at: Path) => {
+  const found = Object.hasOwn(process.env, name) ? process.env[name] : undefined;
+  // CI systems give a secret that is missing as an empty one.
+  if (!found) report(at, `the environment variable ${name} is ${found === undefined ? "not set" : "empty"}`);
+  return found ?? "";
+};
 
 /** A path in a spec file is relative to that file. */
 const besideFile = (file: string | undefined, written: string): string =>
@@ -93,7 +108,7 @@ export async function readSpec(args: string[], options: object): Promise<Spec> {
   }
 
   return located(async () => {
-    const addSecrets = await collectProblems((report) => fillEnvironment(written, process.env, report));
+    const addSecrets = await collectProblems((report) => fillReferences(written, fromEnvironment(report), report));
     const input = { ...written, ...typed };
     if (added.length) input.seeds = ownSeeds.concat(added);
     if (typed.headers && written.headers) {
@@ -118,11 +133,9 @@ export async function readRequestRules(file: string): Promise<RequestRule[]> {
   const source = await openSpecFile(file);
   if (!isMapping(source.value) || !hasRequestRules(source.value)) return [];
   const written = { seeds: source.value.seeds, render: source.value.render };
-  const names = (await readTextFile(file, MAX_SPEC_BYTES)).match(/(?<=\$\{)\w+/g) ?? [];
-  const unneeded = Object.fromEntries(names.map((name) => [name, "unneeded"]));
   return located(
     async () => {
-      const addSecrets = await collectProblems((report) => fillEnvironment(written, unneeded, report));
+      const addSecrets = await collectProblems((report) => fillReferences(written, () => "unneeded", report));
       // A plain seed stays, so that messages number the requests as the file does.
       return addSecrets(await parseSpec(written)).seeds.map((seed) =>
         typeof seed === "string" ? { url: seed } : seed,

@@ -2,6 +2,7 @@
 import type { Results } from "../../shared/crawl/read/results.ts";
 import { counted } from "../../shared/words.ts";
 import { EXIT } from "./context.ts";
+import { withFlags } from "./flags.ts";
 import { say } from "./terminal.ts";
 
 const BROKEN_SHOWN = 10;
@@ -15,13 +16,13 @@ export async function tellBroken(results: Results, fail = false): Promise<void> 
     import("../../shared/crawl/read/unchecked.ts"),
   ]);
   const { broken, unchecked, summary } = await checkLinks(results, 1);
-  if (broken.length === 0) return say(summary);
+  if (broken.length === 0) return say(withFlags(summary, results.spec));
   say(`${counted(broken.length, "broken link")}${broken.length > BROKEN_SHOWN ? ", among them" : ""}:`);
   for (const { url, fault, from, holders } of broken.slice(0, BROKEN_SHOWN)) {
     const others = holders > 1 ? ` and ${counted(holders - 1, "other page")}` : "";
     say(`  ${url} (${fault})${holders ? ` on ${from[0]}${others}` : ""}`);
   }
   const left = uncheckedText(unchecked);
-  if (left) say(left);
+  if (left) say(withFlags(left, results.spec));
   if (fail) process.exitCode = EXIT.failed;
 }

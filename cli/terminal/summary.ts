@@ -3,7 +3,7 @@ import type { Limit, PageRecord, Status, Warning } from "../../shared/crawl/stor
 import { adviceFor } from "../../shared/crawl/warnings/advice.ts";
 import type { Spec } from "../../shared/spec/types.ts";
 import { counted, formatCount } from "../../shared/words.ts";
-import { withFlags } from "../input/spec-flags.ts";
+import { withFlags } from "./flags.ts";
 import { formatBytes, formatSeconds } from "./terminal.ts";
 
 function limitLine(limit: Limit, spec: Spec): string {

@@ -7,7 +7,7 @@ import { Readable } from "node:stream";
 import { makeZip } from "client-zip";
 import type { Results } from "../crawl/read/results.ts";
 import { MANIFEST } from "../export/disk/manifest.ts";
-import { prepareExport } from "../export/export.ts";
+import { type ExportOptions, prepareExport } from "../export/export.ts";
 
 async function* filesIn(folder: string): AsyncGenerator<{ name: string; input: Blob }> {
   for (const entry of await readdir(folder, { recursive: true, withFileTypes: true })) {
@@ -18,15 +18,19 @@ async function* filesIn(folder: string): AsyncGenerator<{ name: string; input: B
 }
 
 /** `signal` tells that the caller has gone. */
-export async function zippedExport(results: Results, what: string, signal: AbortSignal): Promise<Readable> {
+export async function zippedExport(
+  results: Results,
+  what: string,
+  options: Pick<ExportOptions, "signal" | "onNotice">,
+): Promise<Readable> {
   const folder = await mkdtemp(path.join(tmpdir(), "orbweaver-export-"));
   const remove = (): Promise<void> => rm(folder, { recursive: true, force: true }).catch(() => {});
   try {
     const to = what === "warc" ? path.join(folder, `${results.crawl.id}.warc.gz`) : folder;
-    await (await prepareExport(what, { to, signal, force: true }))(results);
+    await (await prepareExport(what, { ...options, to, force: true }))(results);
   } catch (error) {
     await remove();
     throw error;
   }
-  return Readable.fromWeb(makeZip(filesIn(folder)), { signal }).once("close", remove);
+  return Readable.fromWeb(makeZip(filesIn(folder)), { signal: options.signal }).once("close", remove);
 }

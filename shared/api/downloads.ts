@@ -1,10 +1,13 @@
 // The answers that are files.
 import { Readable } from "node:stream";
+import { extension, lookup } from "mime-types";
 import type { Results, StoredPage } from "../crawl/read/results.ts";
 import type { Blobs } from "../crawl/stored/ports.ts";
 import { NotFoundError } from "../errors.ts";
-import { safeName } from "../export/common/names.ts";
-import { dispositionName } from "../web/file-types.ts";
+import { safeName, splitExtension } from "../export/common/names.ts";
+import type { ExportOptions } from "../export/export.ts";
+import { extensionFor } from "../export/files.ts";
+import { dispositionName, isUntyped, sniffFile } from "../web/file-types.ts";
 import { unescaped } from "../web/legible.ts";
 import { contentTypeOf } from "../web/types.ts";
 import { exportCommand, MAX_LAMBDA_BYTES, reportCommand, tooMuch } from "./limits.ts";
@@ -12,16 +15,25 @@ import { exportCommand, MAX_LAMBDA_BYTES, reportCommand, tooMuch } from "./limit
 /** Above this a body is presigned, where the home can: in base64 it would come close to Lambda's 6 MB. */
 const MAX_DIRECT_BODY_BYTES = 3_000_000;
 
+const MAX_NOTICES_LENGTH = 1000;
 const MEDIA_TYPE = /^[\w.+-]{1,100}\/[\w.+-]{1,100}(;[ -+\--~]{0,200})?$/;
 const TYPES = { csv: "text/csv; charset=utf-8", jsonl: "application/x-ndjson", json: "application/json" };
 
 /** The name goes twice, as RFC 6266 has it: in ASCII, and whole where that is not the same. */
-function attachment(body: string | Buffer | ReadableStream, type: string, wanted: string): Response {
+function attachment(
+  body: string | Buffer | ReadableStream,
+  type: string,
+  wanted: string,
+  notices: string[] = [],
+): Response {
   const name = safeName(wanted);
   const plain = name.replace(/[^\w.-]+/g, "_");
   const encoded = encodeURIComponent(name).replace(/['()]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
   const disposition = `attachment; filename="${plain}"${plain === name ? "" : `; filename*=UTF-8''${encoded}`}`;
-  return new Response(body, { headers: { "content-type": type, "content-disposition": disposition } });
+  const headers = new Headers({ "content-type": type, "content-disposition": disposition });
+  const told = Buffer.from(notices.join("\n").slice(0, MAX_NOTICES_LENGTH)).toString();
+  if (told) headers.set("orbweaver-notices", encodeURIComponent(told));
+  return new Response(body, { headers });
 }
 
 /** A body is a stranger's code, so a browser may save it or show it as an image, but never run it. */
@@ -35,11 +47,16 @@ export async function bodyReply(results: Results, page: StoredPage, blobs?: Blob
     const why = record.outcome === "ok" ? "it was only checked" : `its outcome is ${record.outcome}`;
     throw new NotFoundError(`no body is stored for ${record.url}: ${why}`);
   }
-  const type = contentTypeOf(response.headers) ?? "";
   const given = dispositionName(response.headers);
   const name =
     record.saveAs?.split("/").at(-1) ?? given ?? unescaped(new URL(record.url).pathname.split("/").at(-1) ?? "");
-  return attachment(response.body, MEDIA_TYPE.test(type) ? type : "application/octet-stream", name || "body");
+  const served = contentTypeOf(response.headers) ?? "";
+  const sniffed = sniffFile(response.body);
+  // A browser shows an SVG only under its own type.
+  const type = isUntyped(served) ? lookup(sniffed ?? (/\.svg$/i.test(name) ? name : "")) || served : served;
+  const [stem, own] = splitExtension(name || (record.charset ? "index" : "body"));
+  const fitting = stem + extensionFor(own, extension(type) || sniffed, !type.startsWith(lookup(own) || "?"));
+  return attachment(response.body, MEDIA_TYPE.test(type) ? type : "application/octet-stream", fitting);
 }
 
 /** What the browser made of a page. */
@@ -62,12 +79,13 @@ export async function partReply(
 export async function exportReply(
   results: Results,
   what: string,
-  query: { format: keyof typeof TYPES; raw?: boolean; changed?: boolean; name?: string },
+  query: ExportOptions & { format: keyof typeof TYPES },
   { whole, signal }: { whole: boolean; signal: AbortSignal },
 ): Promise<Response> {
   const { printedText } = await import("../export/printed.ts");
   const { format } = query;
-  const texts = printedText(results, what, { ...query, signal });
+  const notices: string[] = [];
+  const texts = printedText(results, what, { ...query, signal, onNotice: (text) => notices.push(text) });
   // A wrong option shows here, while the status can still tell of it.
   const first = await texts.next();
   async function* chunks(): AsyncGenerator<Buffer> {
@@ -80,7 +98,8 @@ export async function exportReply(
     }
   }
   const name = `${results.crawl.id}-${what}.${format}`;
-  if (!whole) return attachment(Readable.toWeb(Readable.from(chunks())) as ReadableStream, TYPES[format], name);
+  if (!whole)
+    return attachment(Readable.toWeb(Readable.from(chunks())) as ReadableStream, TYPES[format], name, notices);
   const gathered: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of chunks()) {
@@ -88,7 +107,7 @@ export async function exportReply(
     if (bytes > MAX_LAMBDA_BYTES) throw tooMuch(exportCommand(what, results.crawl.id, format));
     gathered.push(chunk);
   }
-  return attachment(Buffer.concat(gathered), TYPES[format], name);
+  return attachment(Buffer.concat(gathered), TYPES[format], name, notices);
 }
 
 export async function reportReply(results: Results, bounded: boolean): Promise<Response> {
@@ -101,6 +120,13 @@ export async function reportReply(results: Results, bounded: boolean): Promise<R
 }
 
 export async function archiveReply(results: Results, what: string, signal: AbortSignal): Promise<Response> {
-  const zip = await (await import("./archive.ts")).zippedExport(results, what, signal);
-  return attachment(Readable.toWeb(zip) as ReadableStream, "application/zip", `${results.crawl.id}-${what}.zip`);
+  const notices: string[] = [];
+  const { zippedExport } = await import("./archive.ts");
+  const zip = await zippedExport(results, what, { signal, onNotice: (text) => notices.push(text) });
+  return attachment(
+    Readable.toWeb(zip) as ReadableStream,
+    "application/zip",
+    `${results.crawl.id}-${what}.zip`,
+    notices,
+  );
 }

@@ -2,6 +2,7 @@ import { STATUS_CODES } from "node:http";
 import * as z from "zod";
 import { specJsonSchema } from "../spec/parse/json-schema.ts";
 import * as schemas from "./schemas.ts";
+import { DRAFT_TYPE } from "./spec.ts";
 
 export interface Operation {
   name: string;
@@ -64,7 +65,14 @@ function describe(operation: Operation): object {
     summary: operation.summary,
     parameters: parameters(operation),
     requestBody: operation.takesSpec
-      ? { required: true, content: { ...content("application/json", "Spec"), ...content("application/yaml", "Spec") } }
+      ? {
+          required: true,
+          content: {
+            ...content("application/json", "Spec"),
+            ...content("application/yaml", "Spec"),
+            ...content(DRAFT_TYPE, "Draft"),
+          },
+        }
       : operation.takes && { content: content("application/json", nameOf(operation.takes)) },
     responses: {
       ...Object.fromEntries(replies),

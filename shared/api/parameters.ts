@@ -27,3 +27,7 @@ export const request = {
   method: string.describe("The record's method; GET where it has none"),
   requestBody: string.describe("The record's requestBody"),
 };
+
+export const rulesText = string.describe(
+  "A spec in YAML or JSON, whose rules make the items anew from the stored pages",
+);

@@ -1,5 +1,7 @@
 import type * as z from "zod";
-import { UsageError } from "../errors.ts";
+import { messageOf, UsageError } from "../errors.ts";
+import { parseJson } from "../spec/json.ts";
+import { MAX_SPEC_BYTES } from "../spec/limits.ts";
 import { TooLargeError } from "./problem.ts";
 
 /** An empty value counts as unset, as a form sends it. Only an empty `requestBody` means something: no body. */
@@ -44,3 +46,20 @@ export async function readText(request: Request, maxBytes: number): Promise<stri
     throw new UsageError("the body must be JSON or YAML in UTF-8");
   }
 }
+
+/** No text counts as `{}`. */
+export function checkJson<T>(text: string, schema: z.ZodType<T>): T {
+  let value: unknown;
+  try {
+    value = parseJson(text.replace(/^\ufeff/, "").trim() || "{}");
+  } catch (error) {
+    throw new UsageError(`the body ${messageOf(error)}`);
+  }
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const faults = result.error.issues.slice(0, 10);
+  throw new UsageError(faults.map(({ path, message }) => `${path.join(".") || "the body"}: ${message}`).join("; "));
+}
+
+export const readJson = async <T>(request: Request, schema: z.ZodType<T>): Promise<T> =>
+  checkJson(await readText(request, MAX_SPEC_BYTES), schema);

@@ -158,6 +158,7 @@ export const difference = z.looseObject({
   change: z
     .enum(["new", "changed", "gone", "unknown"])
     .describe("`unknown` if a failure or a limit in either crawl hides the answer"),
+  why: z.string().optional().describe("With `explain`: the reason in words, where no patch shows it"),
   patch: stated
     .optional()
     .describe(
@@ -174,7 +175,8 @@ const itemDifference = z.looseObject({
 });
 
 const next = z.string().nullable().describe("The cursor of the next page; null when there is no more for now");
-const listOf = (element: z.ZodType): z.ZodObject => z.looseObject({ data: z.array(element), next });
+const notices = z.array(z.string()).optional().describe("What the list lacks, or what to look out for");
+const listOf = (element: z.ZodType): z.ZodObject => z.looseObject({ data: z.array(element), next, notices });
 export const crawlList = listOf(status);
 export const pageList = listOf(page);
 export const itemList = listOf(item);
@@ -229,4 +231,33 @@ export const learnt = z.looseObject({
   examples: count.describe("How many examples are on the pages that were read"),
   agreeing: count.describe("How many of those the spec gives just so"),
   notes: z.array(z.string()),
+});
+
+export const draft = z.strictObject({
+  text: z.string().describe("A spec in YAML or JSON"),
+  secrets: z.record(z.string(), z.string()).optional().describe("The value of each name that stands for a secret"),
+  settings: z.record(z.string(), z.unknown()).optional().describe("Keys that take the place of the text's own"),
+});
+
+const [number, toggle, globs] = [z.number().optional(), z.boolean().optional(), z.array(z.string()).optional()];
+export const fix = z
+  .strictObject({
+    ...{ maxPages: number, maxBodyBytes: number, timeout: number, include: globs, exclude: globs },
+    ...{ robots: toggle, nofollow: toggle, assets: toggle },
+    external: z.literal("check").optional(),
+    render: z.literal("auto").optional(),
+  })
+  .describe("A warning's fix, without seeds and login, which would decide who gets the crawl's secrets");
+
+export const credentials = z.strictObject({
+  form: z.record(z.string(), z.string()).optional().describe("For a login with a form"),
+  json: z.unknown().optional().describe("For a login with a JSON body"),
+  cookies: z.array(z.unknown()).optional().describe("For a crawl with cookies and no login"),
+  headers: z.record(z.string(), z.string()).optional().describe("For a crawl with only a Cookie header: all of them"),
+});
+
+export const passes = z.object({
+  retries: count.describe("How often the crawl was retried"),
+  retryable: count.describe("How many URLs and tasks a retry would ask for again"),
+  idleSeconds: z.number().describe("The time between the end of each pass and the start of the next"),
 });

@@ -19,7 +19,7 @@ const GZIPPED = /\.(?:gz|tgz|svgz)$/i;
 const UNPACKED: Record<string, string> = { ".gz": "", ".tgz": ".tar", ".svgz": ".svg" };
 
 /** Keeps a name's own extension, and adds the type's where there is none or the file would not open without. */
-function extensionFor(own: string, usual: string | false | undefined, addsToProgram = false): string {
+export function extensionFor(own: string, usual: string | false | undefined, addsToProgram = false): string {
   if (!usual || usual === "bin") return own;
   const isImage = (name: string): boolean => /^image\//.test(lookup(name) || "");
   const misleads = (isImage(usual) && !isImage(own)) || (addsToProgram && PROGRAM.test(own));

@@ -13,6 +13,7 @@ import type { Counter, Crawl, Status } from "../crawl/stored/model.ts";
 import type { DriveOptions, Home } from "../crawl/stored/ports.ts";
 import type { DamageError } from "../crawl/stored/stash.ts";
 import { UsageError } from "../errors.ts";
+import type { Fix } from "../spec/fix.ts";
 import type { Spec } from "../spec/types.ts";
 
 const STATUSES_AHEAD = 16;
@@ -59,12 +60,13 @@ export class Crawls {
   }
 
   /** Starts a crawl's spec, with its secrets, as a new crawl. The same `id` gives the same new crawl. */
-  async again(earlier: Crawl, id?: string): Promise<Started> {
+  async again(earlier: Crawl, id?: string, fix?: Fix): Promise<Started> {
     // The rules for an id are the spec's.
     if (id !== undefined) await (await import("../spec/parse/parse.ts")).parseSpec({ seeds: "localhost", id });
     await this.home.checkRunnable?.(earlier, this.drive);
     const isNew = id === undefined || !(await this.home.catalog.get(id));
-    const crawl = await repeatCrawl(this.home, earlier, { defaultId: id, ownFetcher: !!this.drive.fetcher });
+    const changes = fix && (await (await import("./spec-text.ts")).fixedKeys(await this.spec(earlier), fix));
+    const crawl = await repeatCrawl(this.home, earlier, { defaultId: id, ownFetcher: !!this.drive.fetcher, changes });
     return { crawl, status: await this.status(crawl), isNew };
   }
 

@@ -1,13 +1,18 @@
 // A crawl's results as typed rows. Each walk can stop at any row, and go on from its cursor in another call.
-import { mustFind, type Results, type Which } from "../crawl/read/results.ts";
+import { lookup } from "mime-types";
+import { findBaseline } from "../crawl/read/changes.ts";
+import { mustFind, type Results, type StoredPage, type Which } from "../crawl/read/results.ts";
 import type { PageRecord } from "../crawl/stored/model.ts";
-import { asKey } from "../errors.ts";
+import { asKey, UsageError } from "../errors.ts";
 import { checkCompared, isChanged } from "../export/common/bodies.ts";
 import { type Link, type LinkFilter, linkGroups, linkReader } from "../export/links/links.ts";
 import type { MarkdownOptions, MarkdownRow } from "../export/markdown/markdown.ts";
 import { openGuard } from "../export/tables/guard.ts";
+import type { ItemsOptions } from "../export/tables/items.ts";
 import { type Difference, loadDiff, type Older } from "../features/index.ts";
+import { isUntyped } from "../web/file-types.ts";
 import { legible, unescaped } from "../web/legible.ts";
+import { whyChanged } from "./why-changed.ts";
 
 /** `cursor` resumes after it. With no row it only marks progress, so that a filter that matches little can be left. */
 export interface Placed<Row> {
@@ -29,10 +34,25 @@ export async function* numbered<Row>(rows: AsyncIterable<Row> | Iterable<Row>, c
 }
 
 export interface PageFilter extends Partial<Pick<PageRecord, "outcome" | "status" | "change" | "hops">> {
-  /** The start of the content type. */
+  /** Only this page. */
+  url?: string;
+  /** The start of the content type. For a file that was served as bytes, its name or its use decides. */
   type?: string;
   /** Text in the URL or title, in any case. */
   q?: string;
+}
+
+/** The same results, with this page alone. */
+const only = (results: Results, page?: StoredPage): Results => ({
+  ...results,
+  async *pages({ cursor } = {}) {
+    if (page && !cursor) yield { ...page, cursor: "end" };
+  },
+});
+
+function typesOf({ role, record: { contentType = "", sha256, saveAs, url } }: StoredPage): string[] {
+  if (!sha256 || !isUntyped(contentType)) return [contentType.toLowerCase()];
+  return [contentType.toLowerCase(), role === "image" ? "image/" : lookup(saveAs ?? new URL(url).pathname) || ""];
 }
 
 /** Once `late` says so, pages that do not match mark progress too, which costs a read of their rows. */
@@ -44,11 +64,14 @@ export async function* pageRows(results: Results, query: PageFilter & From & { l
     (!query.outcome || page.outcome === query.outcome) &&
     (!query.status || page.status === query.status) &&
     (!query.change || page.change === query.change) &&
-    (!type || (page.contentType ?? "").toLowerCase().startsWith(type)) &&
+    (!type || page.contentType?.toLowerCase().startsWith(type) || isUntyped(page.contentType)) &&
     (!q || [...spellings(page.url), page.title ?? ""].some((text) => text.toLowerCase().includes(q)));
-  const pages = results.pages({ cursor: query.cursor, where: (page) => query.late?.() || matches(page) });
-  for await (const { record, cursor } of pages) {
-    yield { row: matches(record) && (query.hops ?? record.hops) === record.hops ? record : undefined, cursor };
+  const source = query.url === undefined ? results : only(results, await results.find(query.url));
+  for await (const page of source.pages({ cursor: query.cursor, where: (page) => query.late?.() || matches(page) })) {
+    const { record, cursor } = page;
+    const fits =
+      (query.hops ?? record.hops) === record.hops && (!type || typesOf(page).some((one) => one.startsWith(type)));
+    yield { row: matches(record) && fits ? record : undefined, cursor };
   }
 }
 
@@ -60,6 +83,18 @@ export async function* itemRows(results: Results, { name, cursor }: { name?: str
       cursor: item.cursor,
     };
   }
+}
+
+/** The items that other rules make of the stored pages. */
+export async function* extractedRows(
+  results: Results,
+  { cursor, ...rules }: Pick<ItemsOptions, "name" | "extract" | "requests" | "notice"> & From,
+): Walk<string> {
+  if (!/^\d*$/.test(cursor ?? "")) throw new UsageError("the cursor is of the crawl's own items");
+  const { itemsTable } = await import("../export/tables/items.ts");
+  const unguarded = { fail: rules.notice, check: async () => {}, onUnread() {} };
+  const { rows } = await itemsTable(results, { ...rules, ...unguarded, wanted: () => true, named: asKey });
+  for await (const placed of numbered(rows, cursor)) yield { ...placed, row: placed.row?.json };
 }
 
 /** A cursor names a group of pages, and how many of its links were taken. */
@@ -85,10 +120,7 @@ export async function* markdownRows(
   // It tells of a crawl that is not good.
   if (query.notice) await openGuard(results, { notice: query.notice });
   const page = url === undefined ? undefined : await mustFind(results, url, query);
-  async function* alone({ cursor }: From = {}): ReturnType<Results["pages"]> {
-    if (page && !cursor) yield { ...page, cursor: "end" };
-  }
-  yield* markdown.markdownRows(page ? { ...results, pages: alone } : results, {
+  yield* markdown.markdownRows(page ? only(results, page) : results, {
     ...query,
     errorRows: true,
     wanted: ({ record }) => !changed || isChanged(record),
@@ -98,9 +130,21 @@ export async function* markdownRows(
 export async function* differenceRows(
   older: Older,
   newer: Results,
-  { cursor, ...options }: { patch?: boolean; notice?(text: string): void } & From,
-): Walk<Difference> {
-  yield* numbered((await loadDiff()).pageDifferences(older, newer, options), cursor);
+  { cursor, explain, ...options }: { patch?: boolean; explain?: boolean; notice?(text: string): void } & From,
+): Walk<Difference & { why?: string }> {
+  const rows = numbered((await loadDiff()).pageDifferences(older, newer, options), cursor);
+  if (!explain) return yield* rows;
+  const baseline = await findBaseline(newer.ports, newer.crawl);
+  const earlier = typeof older === "function" ? baseline && (await older(baseline)) : older;
+  for await (const { row, cursor } of rows) {
+    const { url, method = "GET", requestBody = "" } = row as Difference;
+    const [before, after] = await Promise.all([earlier, newer].map((one) => one?.find(url, { method, requestBody })));
+    const why =
+      row && earlier
+        ? whyChanged(row, before?.record, after?.record)
+        : "The earlier crawl has been deleted, and its version with it.";
+    yield { row: row && { ...row, why }, cursor };
+  }
 }
 
 /** Each is the JSON text of an `ItemDifference`. */

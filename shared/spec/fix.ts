@@ -3,7 +3,10 @@ import type { Spec } from "./types.ts";
 
 /** Keys of a spec, as a user writes them. A list is added to the spec's own, and any other value replaces it. */
 export interface Fix
-  extends Partial<Pick<Spec, "maxPages" | "maxBodyBytes" | "timeout" | "robots" | "nofollow" | "include" | "exclude">> {
+  extends Partial<
+    Pick<Spec, "maxPages" | "maxBodyBytes" | "timeout" | "robots" | "nofollow" | "include" | "exclude" | "assets">
+  > {
+  external?: "check";
   seeds?: string[];
   render?: "auto";
   /** The user still has to give its values. */

@@ -41,6 +41,9 @@ export function sniffFile(body: Buffer): string | undefined {
   return match ? SIGNATURES[match.indexOf(match[0], 1) - 1]?.[0] : undefined;
 }
 
+/** The content type says no more than that it is bytes. */
+export const isUntyped = (contentType = ""): boolean => /^$|^\w+\/(?:octet-stream|unknown)\b/i.test(contentType);
+
 const PARAMETER = /(?:^|;)\s*([\w*-]+)\s*=\s*(?:"((?:\\"|[^"])*)"?|([^;]*))/g;
 
 /** Text with a byte in each character, some of them %-escaped. */

@@ -136,7 +136,10 @@ test("a body comes byte for byte, and a browser may not run it", async () => {
   const { headers } = await bodyOf("/图片");
   assert.equal(headers.get("content-type"), "image/svg+xml");
   assert.match(headers.get("content-security-policy"), /^sandbox;/);
-  assert.match(headers.get("content-disposition"), /^attachment; filename="_"; filename\*=UTF-8''%E5%9B%BE%E7%89%87$/);
+  assert.match(
+    headers.get("content-disposition"),
+    /^attachment; filename="_.svg"; filename\*=UTF-8''%E5%9B%BE%E7%89%87.svg$/,
+  );
   assert.equal(headers.get("x-content-type-options"), "nosniff");
 });
 

@@ -3,10 +3,16 @@ import * as z from "zod";
 import { mustFind } from "../../crawl/read/results.ts";
 import { archiveReply, bodyReply, exportReply, partReply, reportReply } from "../downloads.ts";
 import { exportCommand, reportCommand, tooMuch } from "../limits.ts";
-import { request, required, ruleName, toggle } from "../parameters.ts";
+import { request, required, ruleName, rulesText, toggle } from "../parameters.ts";
+import { rulesOf } from "../spec.ts";
 import { type Api, type Route, route } from "./route.ts";
 
-const FILE = { 200: { description: "A file, as an attachment", content: { "*/*": {} } } };
+const FILE = {
+  200: {
+    description: "A file, as an attachment. The header Orbweaver-Notices has what to look out for, percent-encoded",
+    content: { "*/*": {} },
+  },
+};
 
 const EXPORT_QUERY = {
   format: z.enum(["jsonl", "json", "csv"]).default("jsonl"),
@@ -48,13 +54,14 @@ export function fileRoutes({ crawls, options, inLambda, limited, crawlOf }: Api)
           name: `export${name}`,
           path: `/crawls/{id}/export/${what}`,
           summary: `Download the ${what} as one file.`,
-          query: what === "items" ? { ...EXPORT_QUERY, name: ruleName } : EXPORT_QUERY,
+          query: what === "items" ? { ...EXPORT_QUERY, name: ruleName, spec: rulesText } : EXPORT_QUERY,
           replies: FILE,
         },
         async (c, query) => {
           const crawl = await crawlOf(c);
+          const rules = "spec" in query && query.spec ? await rulesOf(String(query.spec)) : {};
           return limited(exportCommand(what, crawl.id, query.format), async (signal) =>
-            exportReply(await crawls.results(crawl), what, query, { whole: inLambda, signal }),
+            exportReply(await crawls.results(crawl), what, { ...query, ...rules }, { whole: inLambda, signal }),
           );
         },
       );

@@ -1,27 +1,8 @@
-import { messageOf, UsageError } from "../../errors.ts";
 import { parseJson, stringifyJson } from "../../spec/json.ts";
-import { MAX_SPEC_BYTES, parseYaml } from "../../spec/parse/parse.ts";
-import { readText } from "../request.ts";
+import { parseYaml } from "../../spec/parse/parse.ts";
+import { readJson } from "../request.ts";
 import * as schemas from "../schemas.ts";
 import { type Api, type Route, route } from "./route.ts";
-
-async function readLesson(request: Request): Promise<(typeof schemas.lesson)["_output"]> {
-  const text = await readText(request, MAX_SPEC_BYTES);
-  let value: unknown;
-  try {
-    value = parseJson(text.replace(/^\ufeff/, "").trim() || "{}");
-  } catch (error) {
-    throw new UsageError(`the body ${messageOf(error)}`);
-  }
-  const { data, error } = schemas.lesson.safeParse(value);
-  if (data) return data;
-  throw new UsageError(
-    error.issues
-      .slice(0, 10)
-      .map(({ path, message }) => `${path.join(".") || "the body"}: ${message}`)
-      .join("; "),
-  );
-}
 
 /** It reads stored pages only, so that every request to a site goes through a crawl and its guards. */
 export const learnRoute = ({ crawls, limited, crawlOf }: Api): Route =>
@@ -35,7 +16,8 @@ export const learnRoute = ({ crawls, limited, crawlOf }: Api): Route =>
       replies: { 200: schemas.learnt },
     },
     async (c) => {
-      const [crawl, { examples: rows = [], spec: written, render }] = [await crawlOf(c), await readLesson(c.req.raw)];
+      const crawl = await crawlOf(c);
+      const { examples: rows = [], spec: written, render } = await readJson(c.req.raw, schemas.lesson);
       const [{ learnStored }, { checkExamples }] = await Promise.all([
         import("../../service/learn-stored.ts"),
         import("../../service/lesson.ts"),

@@ -10,6 +10,7 @@ import { checkLinks, finalUrlOf, type LinkCheck } from "../../export/links/links
 import type { Reader } from "../../service/crawls.ts";
 import {
   differenceRows,
+  extractedRows,
   itemDifferenceRows,
   itemRows,
   linkRows,
@@ -20,8 +21,9 @@ import {
 } from "../../service/rows.ts";
 import { exportCommand, reportCommand } from "../limits.ts";
 import { MAX_LAMBDA_ELEMENT_BYTES, openCursor, pageOf, sealCursor, timeLimit, withDamage } from "../paging.ts";
-import { cursor, paging, request, ruleName, string, text, toggle, whole } from "../parameters.ts";
+import { cursor, paging, request, ruleName, rulesText, string, text, toggle, whole } from "../parameters.ts";
 import * as schemas from "../schemas.ts";
+import { rulesOf } from "../spec.ts";
 import { type Api, type Query, type Route, route } from "./route.ts";
 
 /** How many of the pages that hold a broken link are listed with it. */
@@ -44,6 +46,7 @@ interface List<Shape extends z.ZodRawShape> {
     results: Results,
     query: Query<Shape> & { cursor?: string; late(): boolean },
     reader: Reader,
+    notice: (text: string) => void,
   ): AsyncIterable<Placed<object | string>>;
 }
 
@@ -71,8 +74,15 @@ export function listRoutes({ crawls, inLambda, limited, crawlOf }: Api): Route[]
       const list = `${what} ${crawl.run}${how.byPlace ? "" : ` ${JSON.stringify(filters)}`}`;
       return limited(how.command?.(crawl.id, filters) ?? exportCommand(what, crawl.id, "jsonl"), async (signal) => {
         const [reader, late] = [crawls.reader(signal), timeLimit(clock)];
-        const rows = how.rows(await reader.open(crawl), { ...filters, cursor: openCursor(list, cursor), late }, reader);
-        return withDamage(await pageOf(rows, { list, limit, late, maxElementBytes }), reader.damage);
+        const more: { notices?: string[] } = {};
+        const notice = (text: string): void => void Object.assign(more, { notices: [...(more.notices ?? []), text] });
+        const rows = how.rows(
+          await reader.open(crawl),
+          { ...filters, cursor: openCursor(list, cursor), late },
+          reader,
+          notice,
+        );
+        return withDamage(await pageOf(rows, { list, limit, late, maxElementBytes, more }), reader.damage);
       });
     });
   }
@@ -86,7 +96,8 @@ export function listRoutes({ crawls, inLambda, limited, crawlOf }: Api): Route[]
         status: whole(100, 999).optional().describe("The HTTP status"),
         hops: whole(0, 1_000_000).optional(),
         change: schemas.page.shape.change,
-        type: text.describe("The start of the content type, such as image/"),
+        url: string.describe("Only this page"),
+        type: text.describe("The start of the content type, such as image/, which also finds images served as bytes"),
         q: text.describe("Text in the URL or title, in any case"),
       },
       reply: schemas.pageList,
@@ -96,10 +107,12 @@ export function listRoutes({ crawls, inLambda, limited, crawlOf }: Api): Route[]
     listOf("items", {
       name: "listItems",
       summary: "List items. Integers keep every digit.",
-      filters: { name: ruleName },
+      filters: { name: ruleName, spec: rulesText },
       reply: schemas.itemList,
       byPlace: true,
-      rows: itemRows,
+      async *rows(results, { spec, ...query }, _, notice) {
+        yield* spec ? extractedRows(results, { ...query, ...(await rulesOf(spec)), notice }) : itemRows(results, query);
+      },
     }),
     route(
       {
@@ -131,7 +144,10 @@ export function listRoutes({ crawls, inLambda, limited, crawlOf }: Api): Route[]
     listOf("links", {
       name: "listLinks",
       summary: "List each link of each page.",
-      filters: { broken: toggle, to: string.describe("Only the links to this URL, or to a fragment of it") },
+      filters: {
+        broken: toggle,
+        to: string.describe("Only the links to this URL, to a fragment of it or to a redirect that leads there"),
+      },
       reply: schemas.linkList,
       rows: linkRows,
     }),
@@ -181,6 +197,7 @@ export function listRoutes({ crawls, inLambda, limited, crawlOf }: Api): Route[]
         since: string.describe("The id of the older crawl; by default the crawl's baseline"),
         items: toggle.describe("Compares the items, and gives their old and new values"),
         patch: toggle.describe("Adds a unified diff of each page's Markdown"),
+        explain: toggle.describe("Adds why each page is listed, where no patch shows it"),
       },
       reply: schemas.differenceList,
       command: (id, { since, items }) => ["diff", since, id, items && "--items"].filter(Boolean).join(" "),

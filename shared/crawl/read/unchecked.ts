@@ -5,7 +5,7 @@ import { depthOf } from "../../spec/extent.ts";
 import type { Spec } from "../../spec/types.ts";
 import { counted, formatCount } from "../../words.ts";
 import { createScope } from "../rules/scope.ts";
-import type { PageRecord } from "../stored/model.ts";
+import type { PageRecord, Status } from "../stored/model.ts";
 import type { Results } from "./results.ts";
 
 /** How many distinct URLs were not checked, by reason. */
@@ -16,14 +16,14 @@ export const PARTLY_READ = "partly-read";
 
 /** Each goes on from a number. */
 const REASONS: Partial<Record<string, string>> = {
-  external: "outside the scope (--external check checks them)",
+  external: "outside the scope (`external: check` checks them)",
   excluded: "left out by include or exclude",
   depth: "beyond the depth limit",
   "max-pages": "beyond maxPages",
   "max-cost": "beyond maxCost",
   unfinished: "not reached, since the crawl did not finish",
   nofollow: "marked nofollow, or only named as a canonical URL or a translation",
-  "not-followed": "not followed, such as canonical URLs and translations (--external check follows those)",
+  "not-followed": "not followed, such as canonical URLs and translations (`external: check` follows those)",
   robots: "disallowed by robots.txt",
   blocked: "on sites that turn robots away",
   "private-address": "at a private address",
@@ -67,10 +67,18 @@ export function uncheckedText({ [PARTLY_READ]: partly = 0, ...links }: Unchecked
   return sentences.filter(Boolean).join(" ") || undefined;
 }
 
-export function linkSummary(broken: number, unchecked: Unchecked, spec: Pick<Spec, "images" | "assets">): string {
-  const left = uncheckedText(unchecked);
-  if (broken > 0) return [`${counted(broken, "link")} ${broken === 1 ? "is" : "are"} broken.`, left].join(" ").trim();
-  const verdict = left ? `None of the checked links is broken. ${left}` : "No link is broken.";
-  if (spec.assets) return verdict;
-  return `${verdict} ${spec.images ? "Scripts" : "Images, scripts"} and style sheets were not checked (--assets checks them).`;
+export function linkSummary(
+  broken: number,
+  unchecked: Unchecked,
+  spec: Pick<Spec, "images" | "assets">,
+  state: Status["state"] = "finished",
+): string {
+  const left = [
+    state !== "finished" && "The crawl has not finished, so there may be more links.",
+    uncheckedText(unchecked),
+    !spec.assets &&
+      `${spec.images ? "Scripts" : "Images, scripts"} and style sheets were not checked (\`assets\` checks them).`,
+  ].filter(Boolean);
+  if (broken > 0) return [`${counted(broken, "link")} ${broken === 1 ? "is" : "are"} broken.`, ...left].join(" ");
+  return left.length ? `None of the checked links is broken. ${left.join(" ")}` : "No link is broken.";
 }

@@ -23,8 +23,11 @@ export async function putFetchSettings(
   const hasSecrets = secrets.login || secrets.cookies || secrets.bodySecrets || spellings;
   if (hasSecrets && blank.length === values.length) return;
   const given = Object.entries(rest).filter(([name]) => !blank.includes(name));
-  await putJson(blobs, blobKeys.laterFetchSecrets(run), Object.fromEntries(given));
+  await putLaterSecrets(blobs, run, Object.fromEntries(given));
 }
+
+export const putLaterSecrets = (blobs: Blobs, run: string, secrets: Partial<FetchSettings>): Promise<void> =>
+  putJson(blobs, blobKeys.laterFetchSecrets(run), secrets);
 
 /** The first read makes a copy, so that the crawl outlives the one that it repeats. */
 async function inherit(blobs: Blobs, run: string, { from }: Inherited): Promise<FetchSettings> {

@@ -4,7 +4,7 @@ import { messageOf, UsageError } from "../../errors.ts";
 import { isUrlGlob } from "../../web/glob.ts";
 import { parseJson } from "../json.ts";
 import { MAX_SPEC_BYTES } from "../limits.ts";
-import { collectProblems, describeProblem, quote, type Report, SpecError } from "../problems.ts";
+import { collectProblems, describeProblem, type Path, quote, type Report, SpecError } from "../problems.ts";
 import type { ExtractRule, Spec } from "../types.ts";
 import { checkHeaders, checkHost, checkProxy, checkSeed, readUrl } from "./addresses.ts";
 import { checkIgnored } from "./check-compare.ts";
@@ -14,7 +14,7 @@ import { checkRender } from "./check-render.ts";
 import { checkRequest } from "./check-requests.ts";
 import { checkSeries } from "./check-series.ts";
 import { extractRules, type Shaped, specSchema } from "./schema.ts";
-import { fitShape } from "./shape.ts";
+import { fitShape, isMapping } from "./shape.ts";
 
 export type { SpecInput } from "./schema.ts";
 export { MAX_SPEC_BYTES };
@@ -126,7 +126,31 @@ export async function parseSpecText(text: string): Promise<Spec> {
   return parseSpec(value);
 }
 
-export async function parseYaml(text: string): Promise<Spec> {
+/** What goes with a spec's text, as the environment and flags go with a file. */
+export interface Additions {
+  /** The value of `${NAME}`. */
+  secret(name: string): string | undefined;
+  /** Keys that take the place of the text's own. */
+  settings?: Record<string, unknown>;
+}
+
+async function parseWith(value: unknown, { secret, settings = {} }: Additions): Promise<Spec> {
+  const { fillReferences } = await import("./references.ts");
+  const keys = typeof value === "string" ? { seeds: value } : value;
+  if (!isMapping(keys)) return parseSpec(value);
+  for (const key of Object.keys(settings)) delete keys[key];
+  const addSecrets = await collectProblems((report) =>
+    fillReferences(keys, (name, path) => secret(name) || (report(path, `\${${name}} has no value`) ?? ""), report),
+  );
+  const spec = addSecrets(await parseSpec({ ...keys, ...settings }));
+  const values = spec.login?.form ?? spec.login?.json;
+  // So does a stored spec show them, and no site takes them.
+  if (isMapping(values) && Object.values(values).every((one) => one === ""))
+    throw new SpecError([{ path: ["login"], cause: `its values are empty: give each, or a \${NAME} in its place` }]);
+  return spec;
+}
+
+export async function parseYaml(text: string, additions?: Additions): Promise<Spec> {
   const { readYaml } = await import("./yaml.ts");
   // Text copied from Markdown brings its fence along. The lines keep their numbers.
   const lines = text.replace(/\r\n?/g, "\n").replace(/^```\w* *$/gm, "");
@@ -136,9 +160,11 @@ export async function parseYaml(text: string): Promise<Spec> {
   if (typeof source.value === "string" && /\s/.test(source.value)) {
     throw new UsageError('line 1: expected keys such as "seeds: …"');
   }
-  return parseSpec(source.value).catch((error) => {
+  return (additions ? parseWith(source.value, additions) : parseSpec(source.value)).catch((error) => {
     if (!(error instanceof SpecError)) throw error;
-    const told = error.problems.map((problem) => `line ${source.lineOf(problem.path)}: ${describeProblem(problem)}`);
+    const placeOf = (path: Path): string =>
+      String(path[0]) in (additions?.settings ?? {}) ? "" : `line ${source.lineOf(path)}: `;
+    const told = error.problems.map((problem) => placeOf(problem.path) + describeProblem(problem));
     throw new UsageError(told.join("\n"));
   });
 }

@@ -1,13 +1,13 @@
 // `${NAME}` in a request's form or JSON. The spec's checks would take it for a variable, so it passes them in
 // disguise, and comes out as it was written, with its value in the rule's `secrets`.
 import { randomUUID } from "node:crypto";
-import { MAX_SPEC_NESTING } from "../../shared/spec/limits.ts";
-import { isMapping } from "../../shared/spec/parse/shape.ts";
-import type { Path } from "../../shared/spec/problems.ts";
-import { childPlace, requestRules } from "../../shared/spec/rules.ts";
-import { wholeVariable } from "../../shared/spec/template.ts";
-import type { Spec } from "../../shared/spec/types.ts";
-import type { LookUp, UrlSecretsReader } from "./url-secrets.ts";
+import { MAX_SPEC_NESTING } from "../limits.ts";
+import type { Path } from "../problems.ts";
+import { childPlace, requestRules } from "../rules.ts";
+import { wholeVariable } from "../template.ts";
+import type { Spec } from "../types.ts";
+import { isMapping } from "./shape.ts";
+import type { LookUp, UrlSecretsReader } from "./url-references.ts";
 
 const REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
 const BODIES = ["form", "json"] as const;

@@ -1,11 +1,13 @@
-// `${NAME}` in a spec file. Only the CLI fills it, so a spec sent to the stack can never read a function's variables.
+// `${NAME}` in a spec's text. Its writer gives the values, so a spec sent to the stack can never read a function's variables.
 
-import { MAX_SPEC_NESTING } from "../../shared/spec/limits.ts";
-import { isMapping } from "../../shared/spec/parse/shape.ts";
-import type { Path, Report } from "../../shared/spec/problems.ts";
-import type { Spec } from "../../shared/spec/types.ts";
-import { hideBodySecrets, textMapper } from "./body-secrets.ts";
-import { UrlSecretsReader } from "./url-secrets.ts";
+import { messageOf } from "../../errors.ts";
+import { parseJson } from "../json.ts";
+import { MAX_SPEC_NESTING } from "../limits.ts";
+import type { Path, Report } from "../problems.ts";
+import type { Spec } from "../types.ts";
+import { hideBodySecrets, textMapper } from "./body-references.ts";
+import { isMapping } from "./shape.ts";
+import { type LookUp, UrlSecretsReader } from "./url-references.ts";
 
 const REFERENCE = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
 
@@ -13,18 +15,7 @@ const REFERENCE = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
  * Fills headers (a request's too), proxy, webhookSecret, login and cookies in place. `$${NAME}` gives the text itself.
  * The function that it returns adds the secrets of URLs and of requests' bodies to the checked spec.
  */
-export function fillEnvironment(
-  spec: Record<string, unknown>,
-  environment: NodeJS.ProcessEnv,
-  report: Report,
-): (spec: Spec) => Spec {
-  function lookUp(name: string, path: Path): string {
-    const found = Object.hasOwn(environment, name) ? environment[name] : undefined;
-    // CI systems give a secret that is missing as an empty one.
-    if (!found) report(path, `the environment variable ${name} is ${found === undefined ? "not set" : "empty"}`);
-    return found ?? "";
-  }
-
+export function fillReferences(spec: Record<string, unknown>, lookUp: LookUp, report: Report): (spec: Spec) => Spec {
   function filled(value: unknown, path: Path): unknown {
     if (typeof value !== "string") return value;
     return value.replace(REFERENCE, (reference: string, escaped: string, name: string, offset: number) => {
@@ -64,6 +55,16 @@ export function fillEnvironment(
   const mapped = textMapper();
   const fillAll = (value: unknown, path: Path): unknown =>
     mapped(value, path, (text, at) => filled(text, at) as string);
+  /** A name that stands for the whole of it holds JSON. */
+  function fillJson(value: unknown, path: Path): unknown {
+    const text = fillAll(value, path);
+    if (typeof text !== "string" || !/^\$\{\w+\}$/.test(String(value)) || !/^\s*[[{]/.test(text)) return text;
+    try {
+      return parseJson(text);
+    } catch (error) {
+      return report(path, `the value of ${value} ${messageOf(error)}`);
+    }
+  }
   const urls = new UrlSecretsReader(lookUp, report);
   const { login } = spec;
   if (isMapping(login)) {
@@ -71,10 +72,10 @@ export function fillEnvironment(
       ...login,
       url: urls.read(login.url, ["login", "url"]),
       form: fillAll(login.form, ["login", "form"]),
-      json: fillAll(login.json, ["login", "json"]),
+      json: fillJson(login.json, ["login", "json"]),
     };
   }
-  spec.cookies = fillAll(spec.cookies, ["cookies"]);
+  spec.cookies = fillJson(spec.cookies, ["cookies"]);
   const addBodySecrets = hideBodySecrets(spec, lookUp, urls);
   return (checked) => urls.addTo(addBodySecrets(checked));
 }

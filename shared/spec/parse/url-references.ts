@@ -1,10 +1,11 @@
 // `${NAME}` in the query of a seed, a request or the login's URL. The URL keeps the name, and `urlSecrets` the value.
-import { readUrl } from "../../shared/spec/parse/addresses.ts";
-import type { Path, Report } from "../../shared/spec/problems.ts";
-import { namedOrigins } from "../../shared/spec/requests.ts";
-import { type PlacedRule, requestRules } from "../../shared/spec/rules.ts";
-import type { RequestRule, Spec, UrlSecret } from "../../shared/spec/types.ts";
-import { originOf } from "../../shared/web/url.ts";
+
+import { originOf } from "../../web/url.ts";
+import type { Path, Report } from "../problems.ts";
+import { namedOrigins } from "../requests.ts";
+import { type PlacedRule, requestRules } from "../rules.ts";
+import type { RequestRule, Spec, UrlSecret } from "../types.ts";
+import { readUrl } from "./addresses.ts";
 
 const REFERENCE = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
 
@@ -39,7 +40,7 @@ export class UrlSecretsReader {
       if (before.includes("?")) {
         const prefix = before.slice(Math.max(...[..."?&;"].map((mark) => before.lastIndexOf(mark))) + 1);
         this.#uses.push({ name, value: this.#lookUp(name, path), prefix, ...(rule ? { place: rule.place } : { url }) });
-      } else this.#report(path, `the environment fills only a URL's query, and \${${name}} stands before it`);
+      } else this.#report(path, `a secret may stand only in a URL's query, and \${${name}} stands before it`);
       return rule ? `\${{${name}}}` : reference;
     });
   }

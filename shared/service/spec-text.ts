@@ -1,0 +1,51 @@
+// A stored spec as a user would write it, and the changes that a repeat may make to one.
+import { yamlOf } from "../learn/spec/edit.ts";
+import { unpackIntegers } from "../spec/exact.ts";
+import { type Fix, withFix } from "../spec/fix.ts";
+import { parseSpec } from "../spec/parse/parse.ts";
+import type { RequestRule, Spec } from "../spec/types.ts";
+
+/** YAML that starts a new crawl: with no id and no defaults, and with `${NAME}` for each secret that the spec shows. */
+export async function reusableText({ id: _, ...spec }: Spec): Promise<string> {
+  const written = JSON.stringify(spec);
+  const taken = new Set(written.match(/(?<=\$\{\{?)\w+/g));
+  function reference(key: string): string {
+    const stem = key
+      .toUpperCase()
+      .replace(/\W+/g, "_")
+      .replace(/^(?=\d|_?$)/, "VALUE_");
+    let name = stem;
+    for (let count = 2; taken.has(name); count++) name = `${stem}_${count}`;
+    taken.add(name);
+    return `\${${name}}`;
+  }
+  const asked = (values?: Record<string, string>): object | undefined =>
+    values && Object.fromEntries(Object.keys(values).map((key) => [key, reference(key)]));
+  const request = ({ secrets: _, ...rule }: RequestRule): object => ({
+    ...rule,
+    // A stored template has doubled the braces of its secrets.
+    url: rule.url.replace(/\$\{(\{\w+\})\}/g, "$$$1"),
+    headers: asked(rule.headers),
+    items: rule.items && { ...rule.items, then: rule.items.then?.map(request) },
+  });
+
+  const { seeds, login, headers, cookies, webhook, render } = spec;
+  const defaults: object = await parseSpec("localhost");
+  const whole = {
+    ...spec,
+    login: login && { ...login, form: asked(login.form), json: login.form ? undefined : reference("login json") },
+    headers: asked(headers),
+    cookies: cookies && reference("cookies json"),
+    webhook: webhook && reference("webhook"),
+    render: render && Object.keys(render).length === 1 ? render.when : render,
+    seeds: seeds.map((seed) => (typeof seed === "string" ? seed : request(seed))),
+  };
+  const set = Object.entries(whole).filter(([key, value]) => value !== defaults[key as keyof object]);
+  return `${yamlOf(unpackIntegers(Object.fromEntries(set)))}\n`;
+}
+
+/** The keys that `fix` changes, checked and in their stored form. */
+export async function fixedKeys(spec: Spec, fix: Fix): Promise<Partial<Spec>> {
+  const of = (from: object): object => Object.fromEntries(Object.keys(fix).map((key) => [key, Reflect.get(from, key)]));
+  return of(await parseSpec({ seeds: "localhost", ...of(withFix(spec, fix)) }));
+}
