@@ -31,7 +31,7 @@ export interface Link {
 export interface LinkFilter {
   /** Only the links that are broken, or only those that are not. */
   broken?: boolean;
-  /** Only the links to this URL, or to a fragment of it. */
+  /** Only the links to this URL, to a fragment of it or to a redirect that leads there. */
   to?: string;
 }
 
@@ -97,10 +97,14 @@ export function verdictOf(
 }
 
 /** Takes a URL as a user types it, and an unparsable one as it is written. */
-function targetMatcher(typed: string | undefined): (to: string) => boolean {
+async function targetMatcher(results: Results, typed: string | undefined): Promise<(to: string) => boolean> {
   if (typed === undefined) return () => true;
-  const url = URL.parse(typed.includes("://") ? typed : withScheme(typed))?.href ?? typed;
-  return (to) => to === typed || to === url || to.startsWith(`${url}#`);
+  const sources = new Map<string | undefined, string[]>();
+  for await (const { record } of results.pages({ where: ({ outcome }) => outcome === "redirect" }))
+    if (!sources.get(record.location)?.push(record.url)) sources.set(record.location, [record.url]);
+  const urls = new Set([typed, URL.parse(typed.includes("://") ? typed : withScheme(typed))?.href ?? typed]);
+  for (const url of urls) for (const source of sources.get(url) ?? []) urls.add(source);
+  return (to) => urls.has(to) || (to.includes("#") && urls.has(pageOfFragment(to)));
 }
 
 /** Returns a function that gives the links of a group of pages, each with its key. */
@@ -109,10 +113,11 @@ export function linkReader(
   { broken, to: target }: LinkFilter = {},
 ): (pages: PageLinks[]) => AsyncGenerator<{ link: Link; key: string; page: string }> {
   const trailsOf = trailFinder(results);
-  const wanted = targetMatcher(target);
+  let wanted: ((to: string) => boolean) | undefined;
   let explain: Explain | undefined;
   return async function* (pages) {
     explain ??= await explainer(results);
+    wanted ??= await targetMatcher(results, target);
     for (const [at, links] of (await judge(trailsOf, pages, wanted)).entries()) {
       const { from } = pages[at] as PageLinks;
       for (const judged of links) {
@@ -228,5 +233,6 @@ export async function checkLinks(results: Results, holdersKept = 0): Promise<Lin
   const broken = [...faults.values()]
     .filter(({ holders, seed }) => holders > 0 || seed)
     .sort((a, b) => b.holders - a.holders || (a.url < b.url ? -1 : 1));
-  return { broken, unchecked, summary: linkSummary(broken.length, unchecked, results.spec) };
+  const { state } = await results.status();
+  return { broken, unchecked, summary: linkSummary(broken.length, unchecked, results.spec, state) };
 }
