@@ -1,11 +1,13 @@
 // The routes that start, show, steer and delete crawls.
 import type { Context } from "hono";
 import { LRUCache } from "lru-cache";
+import { eachCrawl } from "../../crawl/read/status.ts";
 import type { Crawl, Status } from "../../crawl/stored/model.ts";
 import { NotFoundError } from "../../errors.ts";
 import type { Started } from "../../service/crawls.ts";
-import { listReply, openCursor, sealCursor } from "../paging.ts";
+import { listReply, openCursor, sealCursor, timeLimit } from "../paging.ts";
 import { paging, required, string, whole } from "../parameters.ts";
+import { readJson } from "../request.ts";
 import * as schemas from "../schemas.ts";
 import { readSpec, specText } from "../spec.ts";
 import { type Api, type Route, route } from "./route.ts";
@@ -14,6 +16,7 @@ import { type Api, type Route, route } from "./route.ts";
 const SWEEP_MS = 10_000;
 /** Each crawl in a list costs a read of its own. */
 const MAX_CRAWLS_LIMIT = 100;
+const MAX_SERIES = 60;
 const MAX_SITE_LENGTH = 300;
 
 const deadline = whole(1, 10 ** 9)
@@ -125,14 +128,38 @@ export function crawlRoutes({ crawls, options, inLambda, limited, crawlOf }: Api
     ),
     route(
       {
+        name: "listSeries",
+        path: "/crawls/{id}/series",
+        summary: "List the newest crawls with this one's label or, if it has none, with no label and its first seed.",
+        replies: { 200: schemas.crawlList },
+      },
+      async (c) => {
+        const [own, late] = [await crawlOf(c), timeLimit(crawls.home.clock)];
+        const found: Promise<string[]>[] = [];
+        for await (const crawl of eachCrawl(crawls.home)) {
+          if (found.length === MAX_SERIES || late()) break;
+          if (crawl.label !== own.label || !(own.label || (await siteOf(crawl)) === (await siteOf(own)))) continue;
+          found.push(
+            crawls.status(crawl).then(
+              (status) => listed({ crawl, status }),
+              () => [],
+            ),
+          );
+        }
+        return listReply((await Promise.all(found)).flat(), null);
+      },
+    ),
+    route(
+      {
         name: "repeatCrawl",
         method: "post",
         path: "/crawls/{id}/again",
         summary: "Start a crawl's spec, with its secrets, as a new crawl that is compared with the last good one.",
         query: { as: string.describe("The new crawl's id") },
+        takes: schemas.fix,
         replies: { 202: schemas.status },
       },
-      async (c, query) => started(c, await crawls.again(await crawlOf(c), query.as)),
+      async (c, { as }) => started(c, await crawls.again(await crawlOf(c), as, await readJson(c.req.raw, schemas.fix))),
     ),
     ...COMMANDS.map(([name, code, summary]) =>
       route(

@@ -1,5 +1,6 @@
 // Repeats a stored crawl as a new one.
 
+import type { Spec } from "../../spec/types.ts";
 import { latestGood, newestOf } from "../read/series.ts";
 import { counterOf } from "../read/status.ts";
 import { readDefinition } from "../stored/definition.ts";
@@ -26,7 +27,7 @@ export const crawlToRepeat = async (home: Home, label: string): Promise<Crawl> =
 export async function repeatCrawl(
   home: Home,
   earlier: Crawl,
-  options: Pick<StartOptions, "defaultId" | "ownFetcher"> = {},
+  { changes, ...options }: Pick<StartOptions, "defaultId" | "ownFetcher"> & { changes?: Partial<Spec> } = {},
 ): Promise<Crawl> {
   await counterOf(home, earlier);
   const definition = await readDefinition(home.blobs, earlier.run);
@@ -35,7 +36,7 @@ export async function repeatCrawl(
   const { hooksFile } = home.drive ? await getFetchSettings(home.blobs, earlier.run) : {};
   const crawl = await startCrawl(
     home,
-    { ...spec, since: earlier.label === undefined ? earlier.id : "last" },
+    { ...spec, ...changes, since: earlier.label === undefined ? earlier.id : "last" },
     { ...options, hooks: hooksFile === undefined ? [] : [hooksFile], repeats: earlier.run, startOnly },
   );
   if (home.drive) await getFetchSettings(home.blobs, crawl.run);
