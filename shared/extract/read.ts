@@ -4,11 +4,14 @@ import type { Assets } from "../html/scan/assets.ts";
 import { linksOf, type Scan, typed } from "../html/scan/links.ts";
 import { shellOf } from "../html/scan/shell.ts";
 import { keepsRoutes } from "../spec/extent.ts";
+import { quote } from "../spec/problems.ts";
 import { followsLinks } from "../spec/requests.ts";
 import type { RequestDetails, Spec } from "../spec/types.ts";
 import { isHtml } from "../web/charset.ts";
 import type { Document } from "../web/types.ts";
-import type { Extraction, Extractor, LinkType } from "./types.ts";
+import { gistOf, mayBeBrief } from "./gist/gist.ts";
+import { NOTICE_CHARS, noticeIn, noticeInData } from "./gist/notice.ts";
+import { type Extraction, type Extractor, type LinkType, SOFT_ERROR } from "./types.ts";
 
 /** All that was found in one body. */
 export interface Reading extends Partial<Extraction & Omit<Scan, "invalid"> & Anchors> {
@@ -17,6 +20,10 @@ export interface Reading extends Partial<Extraction & Omit<Scan, "invalid"> & An
   assets?: string[];
   /** It is a shell that no script has filled. */
   unbuilt?: true;
+  /** The words by which it is only a notice of maintenance or of an error. */
+  notice?: string;
+  /** It asks for a password, and says little else. */
+  isLoginForm?: true;
   /** It is a style sheet. */
   sheet?: true;
   invalid?: [LinkType, string][];
@@ -29,6 +36,8 @@ export interface ReadOptions {
   /** Where its `Refresh` header leads, which counts as a link. */
   refresh?: string;
   extractor: Extractor;
+  /** Set if it may be a notice in the place of a page. */
+  doubted?: { isRedirected: boolean };
   /** Joins the scan of a page whose links are followed. */
   collector?: { join(page: Page, routes: boolean): Collector | undefined };
 }
@@ -40,7 +49,8 @@ function withAssets(reading: Reading, { assets, invalid, policies, warning }: As
 }
 
 /** One scan, joined by the collectors that the spec asks for. */
-async function readPage(spec: Spec, page: Page, follows: boolean, joining: ReadOptions["collector"]): Promise<Reading> {
+async function readPage(spec: Spec, page: Page, follows: boolean, options: ReadOptions): Promise<Reading> {
+  const { collector: joining, doubted } = options;
   const routes = keepsRoutes(spec);
   const own = linksOf(page, {
     images: (spec.images || spec.assets === true) && follows,
@@ -52,12 +62,18 @@ async function readPage(spec: Spec, page: Page, follows: boolean, joining: ReadO
   const joined = follows ? joining?.join(page, routes) : undefined;
   const assets = follows && spec.assets ? (await import("../html/scan/assets.ts")).assetsOf(page) : undefined;
   const anchors = follows && spec.anchors ? (await import("../html/scan/anchors.ts")).anchorsOf(page) : undefined;
-  page.scan(own, shell, joined, assets, anchors);
+  const gist = doubted && mayBeBrief(page) ? gistOf(page, NOTICE_CHARS) : undefined;
+  page.scan(own, shell, gist, joined, assets, anchors);
   joined?.found();
 
   const { links, unfollowed, images, invalid, ...head } = own.found();
   let reading: Reading = follows ? { ...head, links, unfollowed, images, invalid } : head;
   if (shell.found().seemsUnbuilt) reading.unbuilt = true;
+  const said = gist?.found();
+  if (said?.isWhole) {
+    reading.notice = noticeIn(said.blocks, head.title, doubted?.isRedirected ? "" : page.document.url);
+    if (said.passwordFields === 1) reading.isLoginForm = true;
+  }
   if (assets) reading = withAssets(reading, assets.found());
   const named = anchors?.found();
   return named ? { ...reading, ...named, warning: reading.warning ?? named.warning } : reading;
@@ -65,7 +81,7 @@ async function readPage(spec: Spec, page: Page, follows: boolean, joining: ReadO
 
 /** All that a spec wants from a 2xx body. */
 export async function readDocument(spec: Spec, document: Document, options: ReadOptions): Promise<Reading> {
-  const { request, sitemap, refresh, extractor, collector } = options;
+  const { request, sitemap, refresh, extractor, doubted } = options;
   const follows = !request || followsLinks(spec, request.place);
   const html = isHtml(document);
   const routes = keepsRoutes(spec);
@@ -78,11 +94,15 @@ export async function readDocument(spec: Spec, document: Document, options: Read
     // A list or feed that a link led to may be named as a sitemap later, and is not fetched again then.
     if (!sitemap) reading.listed = (await readSitemap(document, { text: true, routes }))?.urls;
   }
-  if (html) reading = { ...reading, ...(await readPage(spec, new Page(document, spec.encoding), follows, collector)) };
+  if (html) reading = { ...reading, ...(await readPage(spec, new Page(document, spec.encoding), follows, options)) };
   else if (follows && spec.assets) {
     const needed = (await import("../html/scan/assets.ts")).styleSheetAssets(document);
     if (needed) reading = { ...withAssets(reading, needed), sheet: true };
   }
+  const notice = html ? reading.notice : doubted && noticeInData(document);
+  // It keeps its links, as the site's menus may lead to parts that work.
+  if (notice && !spec.keepNotices)
+    return { ...reading, problem: { reason: SOFT_ERROR, detail: `it says only ${quote(notice)}`, retryable: true } };
   if (refresh && follows) reading.links = [...new Set([refresh, ...(reading.links ?? [])])];
   return request || spec.extract ? { ...reading, ...(await extractor(spec, document, request)) } : reading;
 }

@@ -1,6 +1,9 @@
 import type { Call, Examples, Request, RequestDetails, Spec, Tallies } from "../spec/types.ts";
 import type { Document } from "../web/types.ts";
 
+/** The reason of a record whose answer was only a notice of maintenance or of an error, sent with status 200. */
+export const SOFT_ERROR = "soft-error";
+
 export type LinkType = "link" | "image" | "asset";
 
 /** Why a field is null, or its item was dropped. */

@@ -156,6 +156,7 @@ export interface Spec {
   locale?: string;
   compare?: "content" | { ignore: string[] };
   nofollow?: boolean;
+  keepNotices?: boolean;
   assets?: boolean;
   anchors?: boolean;
   login?: Login;

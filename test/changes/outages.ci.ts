@@ -46,7 +46,7 @@ test("a maintenance page is told as a fault, makes no item gone, and hides no ne
 
 test("keepLast keeps the last copy of a site whose maintenance page has as many URLs", async (t) => {
   for (const [down, spec] of [
-    [DOWN, {}],
+    ["<title>Coming soon</title>", {}],
     ["<p>One moment", { extract: [CARDS] }],
   ]) {
     const { data, first, night } = await series(t, { "/": shelf({ A: 1 }) }, { keepLast: 2, ...spec });

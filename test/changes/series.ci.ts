@@ -121,7 +121,7 @@ test("keepLast spares a baseline in use, other series, and a whole site after a 
   const nights = [await night(), await night()];
   assert.ok((await idsIn(data)).includes(first.id));
   await other.wait();
-  for (const _ of [1, 2, 3]) nights.push(await night({ "/": "Back soon" }));
+  for (const _ of [1, 2, 3]) nights.push(await night({ "/": "One moment" }));
   const ids = nights.map(({ crawl }) => crawl.id).reverse();
   assert.deepEqual(await idsIn(data), [ids[0], ids[1], ids[3], ids[4], other.id, first.id]);
   const last = await night({ "/": home });

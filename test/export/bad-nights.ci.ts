@@ -49,8 +49,8 @@ test("an expired cookie, refused details, a missed list and a maintenance page r
     [details, { "/lamp/1": { status: 401 }, "/lamp/2": TO_LOGIN }, /2 pages failed or were refused/],
     [links, { "/list": { status: 503 } }, /2 of its 5 pages.*list \(503\)/],
     [links, { "/list": TO_LOGIN }, /2 of its 5 pages.*login/, "a.csv"],
-    [list, { "/more": "Back soon" }, /no rows/],
-    [list, { "/more": "Back soon" }, /no rows/, "a.sqlite"],
+    [list, { "/more": "Back soon" }, /under maintenance/],
+    [list, { "/more": "One moment" }, /no rows/, "a.sqlite"],
   ]) {
     const { error, isKept } = await secondNight(t, home, spec, faults, name);
     assert.match(error, cause);

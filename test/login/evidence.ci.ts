@@ -1,6 +1,7 @@
 // Sites that tell a right password from a wrong one in other ways than by showing their form again.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { flawsOf } from "../../shared/crawl/read/good.ts";
 import { crawlSite } from "../support/local.ts";
 import { html, moved, serveSite } from "../support/site.ts";
 import { FORM, numbered, PASSWORD } from "./club.ts";
@@ -50,6 +51,18 @@ const SITES = {
     ...open,
     right: moved("/", 302, { "set-cookie": SID }),
     wrong: moved("/", 302, { "set-cookie": "flash=no" }),
+  },
+  "a link to log out on every page": {
+    right: moved("/", 302),
+    wrong: moved("/", 302),
+    guest: '<p>News <a href="/logout">Log out</a>',
+    member: '<p>News for Ann <a href="/logout">Log out</a>',
+  },
+  "a start page that greets everybody": {
+    guest: "<h1>Welcome to the club</h1>",
+    member: "<h1>Welcome to the club</h1>",
+    right: "<h1>Welcome, Ann</h1>",
+    wrong: "<h1>Welcome to the club</h1>",
   },
   "a first cookie on a page that refuses in unknown words": {
     ...open,
@@ -133,14 +146,34 @@ describe("so it is in the browser, with", { concurrency: 2 }, () => {
     test(name, (t) => assertTold(t, { ...answers, more: { ...answers.more, ...more } }, { render: "auto" }));
 });
 
-test("a login that nothing confirms is warned of", async (t) => {
-  const site = await serve(t, SITES["a flash cookie"]);
-  const login = { url: `${site.origin}/login`, form: { user: "ann", password: PASSWORD } };
-  const { warnings } = (await crawlSite(t, site, { login })).status;
-  assert.deepEqual(
-    warnings.map(({ code }) => code),
-    ["session-unconfirmed"],
-  );
+describe("a login with no sign of its own is settled by later pages, after", { concurrency: true }, () => {
+  const redirect = moved("/", 302, { "set-cookie": SID });
+  const silent = { type: "application/json", headers: { "set-cookie": SID }, body: '{"code":7}' };
+  for (const [name, answer, deep] of [
+    ["a redirect, by a page that is closed to guests", redirect, { status: 403 }],
+    ["a redirect, by a page that differs", redirect, "<p>Retail price"],
+    ["JSON that says nothing", silent, "<p>Retail price"],
+  ])
+    test(name, async (t) => {
+      let isIn = false;
+      const site = await serveSite(t, {
+        "/login": FORM,
+        "/session": ({ body }) => {
+          isIn = body.includes("correct");
+          return answer;
+        },
+        "/": html("news", "/deep", "/random"),
+        "/random": ({ nth }) => `<p>${"la".repeat(nth)}`,
+        "/deep": ({ headers }) => (isIn && headers.cookie ? "<p>Trade price" : deep),
+      });
+      const flaws = [];
+      for (const password of ["other", PASSWORD]) {
+        const login = { url: `${site.origin}/login`, form: { user: "ann", password } };
+        const { home, crawl } = await crawlSite(t, site, { login });
+        flaws.push((await flawsOf(home, crawl)).map(({ code }) => code));
+      }
+      assert.deepEqual(flaws, [["login-unconfirmed"], []]);
+    });
 });
 
 test("a session that lapses into the guest's view is renewed, and a member's link to the login brings no login", async (t) => {

@@ -84,6 +84,13 @@ test("cookies that had run out before the crawl are warned of, unless they are n
   assert.deepEqual(crawls.map(codesOf), [["session-unconfirmed"], []]);
 });
 
+test("so is a pasted Cookie header", async (t) => {
+  const site = await serveShop(t, { guest: LOG_IN });
+  const pasted = ["sid=stale", "shop=0123456789abcdef01", "lang=de; _ga=GA1.2.1234567890.1234567890"];
+  const crawls = await Promise.all(pasted.map((Cookie) => crawlSite(t, site, { exclude, headers: { Cookie } })));
+  assert.deepEqual(crawls.map(codesOf), [["session-unconfirmed"], ["session-unconfirmed"], []]);
+});
+
 test("a pasted Cookie header that runs out stops the crawl too, and a new one goes on", async (t) => {
   const site = await serveShop(t, { member: LOG_OUT, guest: LOG_IN, lasts: 8, clears: true });
   const spec = { id: "shop", exclude, concurrency: 1 };

@@ -12,8 +12,10 @@ import { headersForbidFollowing } from "../../web/nofollow.ts";
 import { policyOfHeaders } from "../../web/referrer.ts";
 import { contentTypeOf, headerOf } from "../../web/types.ts";
 import { INVALID_URL } from "../../web/url.ts";
+import { namesLogin } from "../actions/login.ts";
 import { bounded } from "../rules/offers.ts";
-import { SHELLS } from "../stored/model.ts";
+import { CALENDAR_ENDS, LOGIN_FORMS, SHELLS } from "../stored/model.ts";
+import { endCalendar, MAY_BE_DATED } from "./calendar.ts";
 import type { Findings } from "./record.ts";
 import type { Answered } from "./stages.ts";
 import type { Visitor } from "./visitor.ts";
@@ -30,14 +32,25 @@ export async function readBody(visitor: Visitor, page: Answered, hasBrowser = fa
   const target = refreshTarget(refreshHeader);
   const refresh = target && resolveLocation(target, entry.url, keepsRoutes(spec));
   const collector = guard.collector(entry.url);
-  const options = { request: entry.request, sitemap: entry.role === "sitemap", refresh, extractor, collector };
+  const isPage = (entry.role === "page" || entry.role === "seed") && entry.request?.saveAs === undefined;
+  const doubted = isPage ? { isRedirected: entry.chain !== undefined } : undefined;
+  const options = { request: entry.request, sitemap: entry.role === "sitemap", refresh, extractor, collector, doubted };
   let reading = await readDocument(spec, document, options).catch(
     (error: unknown): Reading => ({ problem: { reason: "unreadable", detail: messageOf(error).slice(0, 200) } }),
   );
   for (const { extract } of visitor.stages) if (extract) reading = await extract(page, document, reading, limit);
-  const { charset, title, warning, problem, items, tallies, examples, calls, following } = reading;
+  const { charset, title, warning, problem, items, calls, following } = reading;
+  let { tallies, examples } = reading;
+  function tally(name: string, example: string, count = 1): void {
+    [tallies, examples] = [
+      { ...tallies, [name]: count },
+      { ...examples, [name]: example },
+    ];
+  }
   const invalid = reading.invalid?.length ? reading.invalid : undefined;
-  const isUnrendered = !hasBrowser && entry.depth > 0 && reading.unbuilt;
+  if (invalid) tally(INVALID_URL, `${quote(invalid[0]?.[1] ?? "")} on ${quote(entry.url)}`, invalid.length);
+  if (!hasBrowser && entry.depth > 0 && reading.unbuilt) tally(SHELLS, entry.url.slice(0, 200));
+  if (reading.isLoginForm && entry.role === "seed" && !namesLogin(new URL(entry.url))) tally(LOGIN_FORMS, entry.url);
   const urls = (list?: string[]): string[] | undefined => {
     if (!list?.length) return undefined;
     return spec.ignoreParams ? [...new Set(list.map((url) => bounded(dropParams(url))))] : list.map(bounded);
@@ -48,6 +61,8 @@ export async function readBody(visitor: Visitor, page: Answered, hasBrowser = fa
     reading.unfollowed = (reading.links ?? []).concat(reading.unfollowed ?? []);
     reading.links = undefined;
   }
+  const calendar = MAY_BE_DATED.test(entry.url) ? await endCalendar(visitor, entry, document, reading) : undefined;
+  if (calendar?.far[0]) tally(CALENDAR_ENDS, calendar.far[0].slice(0, 200));
   const links = urls(reading.links);
   return {
     page: {
@@ -63,6 +78,7 @@ export async function readBody(visitor: Visitor, page: Answered, hasBrowser = fa
     retryable: problem?.retryable,
     found: {
       links,
+      dated: calendar && { links: urls(calendar.near) ?? [], trail: calendar.trail },
       unfollowed: urls(reading.unfollowed),
       nofollow: reading.nofollow,
       ...guard.note(collector, (url) => bounded(dropParams(url)), links),
@@ -81,18 +97,8 @@ export async function readBody(visitor: Visitor, page: Answered, hasBrowser = fa
     },
     anchors: reading.anchors,
     items,
-    tallies:
-      invalid || isUnrendered
-        ? { ...tallies, ...(invalid && { [INVALID_URL]: invalid.length }), ...(isUnrendered && { [SHELLS]: 1 }) }
-        : tallies,
-    examples:
-      invalid || isUnrendered
-        ? {
-            ...examples,
-            ...(invalid && { [INVALID_URL]: `${quote(invalid[0]?.[1] ?? "")} on ${quote(entry.url)}` }),
-            ...(isUnrendered && { [SHELLS]: entry.url.slice(0, 200) }),
-          }
-        : examples,
+    tallies,
+    examples,
     misses: reading.misses,
     calls,
     following,

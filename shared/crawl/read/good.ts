@@ -1,5 +1,6 @@
 // Whether a crawl is good: whether its results may take the place of an earlier crawl's.
 import { LRUCache } from "lru-cache";
+import { SOFT_ERROR } from "../../extract/types.ts";
 import { createScope } from "../rules/scope.ts";
 import { readDefinition } from "../stored/definition.ts";
 import type { Counter, Crawl, Warning } from "../stored/model.ts";
@@ -48,5 +49,6 @@ export async function flawsOf(ports: Ports, crawl: Crawl): Promise<Flaw[]> {
   if (state !== "finished") return [{ code: "unfinished", message: `It has not finished: its state is ${state}.` }];
   const losses = await lossesOf(ports, crawl, counter);
   if (ok > 0 && (await gotPages(ports, crawl))) return losses;
-  return [...losses, { code: "no-pages", message: "It got no page." }];
+  const cause = counter.warnings?.find(({ code }) => code === SOFT_ERROR)?.message ?? "";
+  return [...losses, { code: "no-pages", message: `It got no page. ${cause}`.trim() }];
 }

@@ -58,11 +58,13 @@ export function hidesLinks({ record, rendering }: Version, role: Role, other: Ve
 export const isBlank = ({ sha256, contentType = "" }: Version["record"]): boolean =>
   sha256 === SHA256_OF_NOTHING && /html/i.test(contentType);
 
-/** It came with status 200 and is not what it was: a blank page, or a sitemap that cannot be read. */
+/** It came with status 200 and is not what it was: a blank page, a sitemap that cannot be read, or a notice in unknown words. */
 export function isHollow({ record: now, role }: StoredPage, { record: old }: Version): boolean {
   const isUnread = (page: Version["record"]): boolean =>
     role === "sitemap" ? /html/i.test(page.contentType ?? "") || page.warning !== undefined : isBlank(page);
-  return now.outcome === "ok" && old.outcome === "ok" && now.sha256 !== old.sha256 && isUnread(now) && !isUnread(old);
+  if (now.outcome !== "ok" || old.outcome !== "ok" || now.sha256 === old.sha256) return false;
+  const hasShrunk = old.title !== undefined && now.title !== old.title && (now.bytes ?? 0) < (old.bytes ?? 0) / 2;
+  return hasShrunk || (isUnread(now) && !isUnread(old));
 }
 
 /** Which pages such a crawl reached is a matter of timing. Those that depth cut off can be told by its links. */

@@ -174,6 +174,7 @@ export function offerFound(
         ...extra,
         chain,
         imports: entry.imports,
+        trail: entry.trail,
         // What one hop was not told, no later one learns.
         referer: entry.referer && refererFor(entry.referer, from, entry.policy),
         policy: found.policy ?? entry.policy,
@@ -193,6 +194,7 @@ export function offerFound(
   const lists: [urls: string[] | undefined, judge: Judge | false, extra?: Partial<FetchEntry>][] = [
     [found.images, (url) => (scope.excluded(url) ? undefined : image), referred],
     [found.logouts, links, { ...referred, logout: true }],
+    [found.dated?.links, links, found.dated && { ...referred, trail: found.dated.trail }],
     [found.links, links, referred],
     [found.listed, isMap && pageJudge(rules, from, at, at.hops, false)],
     [found.sitemaps, isMap && (() => sitemap)],

@@ -17,20 +17,31 @@ import { idleRules, poorFields } from "./rules.ts";
 import { lostSeeds } from "./seeds.ts";
 import { shells } from "./shells.ts";
 import { sitemapsOutside } from "./sitemaps.ts";
-import { budgetTakers, nofollowSeeds, traps } from "./traps.ts";
+import { budgetTakers, calendars, nofollowSeeds, traps } from "./traps.ts";
+import { loginNeeded, softErrors, unconfirmedLogin } from "./walls.ts";
 
 /** Those that can keep a crawl from being good. They come first, so that the limit on the list never drops them. */
-export const LOSS_CHECKS: Check[] = [defaultCap, brokenChains, failedHooks, mostlyFailed, lostSeeds];
+export const LOSS_CHECKS: Check[] = [
+  defaultCap,
+  unconfirmedLogin,
+  loginNeeded,
+  brokenChains,
+  failedHooks,
+  mostlyFailed,
+  lostSeeds,
+];
 
 /** These follow the checks of features. */
 export const OTHER_CHECKS: Check[] = [
   strandedCredentials,
+  softErrors,
   unfetched,
   widePrefix,
   sitemapsOutside,
   redirectsOverCap,
   budgetTakers,
   traps,
+  calendars,
   nofollowSeeds,
   shells,
   pagesForFiles,

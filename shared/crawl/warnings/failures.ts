@@ -1,3 +1,4 @@
+import { SOFT_ERROR } from "../../extract/types.ts";
 import { counted } from "../../words.ts";
 import { SESSION_REFUSED } from "../stored/model.ts";
 import type { Result } from "../stored/pack.ts";
@@ -15,6 +16,7 @@ export const unfetched: Check = () => {
       if (result.page.outcome === "ok" && role !== "sitemap") pages++;
       // A plain seed has a warning of its own, and a link that is only checked is no part of the crawl.
       if (role === "check" || (role === "seed" && !request)) return;
+      if (result.page.reason === SOFT_ERROR) return;
       if (result.tallies?.[SESSION_REFUSED] || (result.retryable && result.page.outcome === "ok")) return;
       if (result.retryable) Object.assign(passing, { count: passing.count + 1, example: result });
       else if (request && result.page.outcome !== "redirect") refusedRequest = result;

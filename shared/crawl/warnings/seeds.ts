@@ -12,7 +12,7 @@ import { describe, isChain, isLost, RETRY } from "./losses.ts";
 
 const SEEDS_SHOWN = 5;
 /** A long list of seeds always has a few that are dead. */
-const LOST_SHARE = 0.1;
+export const LOST_SHARE = 0.1;
 const LOOP: Advice & { cause: string } = {
   cause: "its redirects go round in a loop",
   text: "see where it leads in a browser, and start there",

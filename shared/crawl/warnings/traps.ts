@@ -3,7 +3,8 @@ import { depthOf, maxPagesOf } from "../../spec/extent.ts";
 import { globMatcher } from "../../web/glob.ts";
 import { counted, formatCount } from "../../words.ts";
 import { commonPatterns } from "../rules/patterns.ts";
-import { type Check, counting } from "./check.ts";
+import { CALENDAR_ENDS } from "../stored/model.ts";
+import { type Check, counting, tallied } from "./check.ts";
 
 /** Patterns are found in an even sample of at most so many URLs. */
 const MAX_SAMPLE = 2000;
@@ -18,6 +19,12 @@ export const traps = counting(
     remedy: "A URL that `include` matches is fetched all the same.",
   }),
 );
+
+export const calendars = tallied(CALENDAR_ENDS, (_, example) => ({
+  code: "calendar",
+  message: `A calendar goes on with nothing new, so its links to further dates were not followed, such as ${example}.`,
+  remedy: "To get dates further out, make one of them a seed.",
+}));
 
 export const budgetTakers: Check = (spec) => {
   const seeds: string[] = [];

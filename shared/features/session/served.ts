@@ -4,6 +4,7 @@ import { type Outgoing, PUT_OFF, type Send } from "../../crawl/fetch/send.ts";
 import type { Visitor } from "../../crawl/fetch/visitor.ts";
 import { isFailure, type Reply } from "../../crawl/rules/retries.ts";
 import { contentTypeOf } from "../../web/types.ts";
+import { Confirmation } from "./confirm.ts";
 import { Lapses } from "./lapses.ts";
 import { CLOSED, type Sight, sightOf, viewKey } from "./login/marks.ts";
 import type { Session } from "./session.ts";
@@ -12,9 +13,16 @@ import { isRefusal } from "./signs.ts";
 /** By an answer's body, how many marks it had. A guest's view that no login mended has those of `CLOSED`. */
 export type Seen = WeakMap<Buffer, number>;
 
+/** The next request needs room for its own body. */
+function makeRoom(reply: Reply): void {
+  if (isFailure(reply)) return;
+  reply.release?.();
+  reply.release = undefined;
+}
+
 export function watchServed(visitor: Visitor, session: Session, seen: Seen, next: Send): Send {
   const { spec } = visitor;
-  const lapses = new Lapses(session);
+  const [lapses, confirmation] = [new Lapses(session), new Confirmation(session)];
 
   async function sightIn(url: string, reply: Reply): Promise<Sight | undefined> {
     if (isFailure(reply) || !isOk(reply) || isRefusal(spec, session, url, reply)) return undefined;
@@ -22,11 +30,16 @@ export function watchServed(visitor: Visitor, session: Session, seen: Seen, next
   }
 
   /** It leaves no record. */
-  async function look({ host, turn, signal }: Outgoing, url: string, asMember: boolean): Promise<Sight | undefined> {
+  async function ask({ host, turn, signal }: Outgoing, url: string, asMember: boolean): Promise<Reply> {
     const request = { ...(await visitor.requester())({ url }), turn: turn && { host: turn.host }, signal };
     const reply = await next(asMember ? { ...request, purpose: "probe", host } : { ...request, purpose: "guest" });
+    if (!isFailure(reply)) reply.release?.();
+    return reply;
+  }
+
+  async function look(request: Outgoing, url: string, asMember: boolean): Promise<Sight | undefined> {
+    const reply = await ask(request, url, asMember);
     if (isFailure(reply)) return undefined;
-    reply.release?.();
     // Any page may have moved, which is too little to end a session that cannot be renewed.
     const isSentAway = reply.status >= 300 && reply.status < 404 && (!asMember || spec.login !== undefined);
     return isSentAway || isRefusal(spec, session, url, reply) ? CLOSED : sightIn(url, reply);
@@ -43,14 +56,13 @@ export function watchServed(visitor: Visitor, session: Session, seen: Seen, next
       sightOf: (reply) => sightIn(url, reply),
       asMember: (other) => look(request, other, true),
       asGuest: (other) => look(request, other, false),
-      onDoubt: (reply) => {
-        if (isFailure(reply)) return;
-        // The witness needs room for its own body.
-        reply.release?.();
-        reply.release = undefined;
-      },
+      onDoubt: makeRoom,
     });
     if (lapsed && (session.failure || signal.aborted)) return PUT_OFF;
+    if (session.stored.unconfirmed && request.entry?.role !== "image" && request.entry?.role !== "asset") {
+      makeRoom(got);
+      await confirmation.see(url, got, (asMember) => ask(request, url, asMember));
+    }
     const { marks } = lapsed ? CLOSED : (sight ?? {});
     if (!isFailure(got) && marks !== undefined) seen.set(got.body, marks);
     return got;

@@ -26,6 +26,10 @@ const POLL_MS = 250;
 /** Besides those of the login and the spec. Past it, the site that set its cookies longest ago loses them. */
 const MAX_SITES = 200;
 
+/** A `Cookie` header does not say which are `HttpOnly`, so a long value counts too. */
+const PASTED_SESSION =
+  /(?:sess|sid|token|auth|log|remember|member|user|jwt)[^=;]*=|(?:^|; *)(?![ _]|cf_|[^=]*consent)[^=;]+=[^;]{16}/i;
+
 type Change = (stored: StoredSession) => StoredSession;
 
 export class Session {
@@ -38,7 +42,10 @@ export class Session {
   readonly #vault: Vault;
   readonly #origins: Set<string>;
   readonly #sites: Set<string>;
-  #given: { hash: string; login?: Login; jars: Jars; storage?: WebStorage } = { hash: "", jars: new Map() };
+  #given: { hash: string; login?: Login; jars: Jars; storage?: WebStorage; pasted?: string } = {
+    hash: "",
+    jars: new Map(),
+  };
   #stored: StoredSession = { number: 0, given: "", jars: [] };
   #jars: Jars = new Map();
   /** What this worker has done to each jar since it was stored. */
@@ -82,7 +89,13 @@ export class Session {
             this.#origins,
           ),
         );
-        this.#given = { hash, login, jars, storage: storageOf(cookies.filter((one) => "origin" in one)) };
+        this.#given = {
+          hash,
+          login,
+          jars,
+          pasted: headers.cookie,
+          storage: storageOf(cookies.filter((one) => "origin" in one)),
+        };
       }
       if (stored?.given === hash) return stored;
       // Batches have been given up in this pass, and only the next takes them up again.
@@ -157,7 +170,8 @@ export class Session {
   /** Cookies may also be given only for a language, or for a consent. */
   mayBeMembers(url: string): boolean {
     const cookies = this.#given.jars.get(siteOf(url)) ?? [];
-    return this.secrets.some(Boolean) || cookies.some(isCredential);
+    const pasted = this.reaches(url) && PASTED_SESSION.test(this.#given.pasted ?? "");
+    return pasted || this.secrets.some(Boolean) || cookies.some(isCredential);
   }
 
   /** Its tokens. */

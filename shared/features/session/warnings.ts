@@ -1,13 +1,13 @@
 import type { Findings } from "../../crawl/fetch/record.ts";
 import { blobKeys } from "../../crawl/stored/keys.ts";
-import { LOGIN_FAILED, SESSION_REFUSED, type Warning } from "../../crawl/stored/model.ts";
+import { LOGIN_FAILED, SESSION_REFUSED, UNCONFIRMED_LOGIN, type Warning } from "../../crawl/stored/model.ts";
 import type { Blobs } from "../../crawl/stored/ports.ts";
 import { type Check, tallied } from "../../crawl/warnings/check.ts";
 import { counted } from "../../words.ts";
 import type { Session } from "./session.ts";
 
 /** The tallies of pages that look like a guest's and like a member's, where nothing else has shown which they are. */
-const [UNCONFIRMED, CONFIRMED] = ["session-unconfirmed", "session-confirmed"];
+const [UNCONFIRMED, CONFIRMED] = ["session-unconfirmed", UNCONFIRMED_LOGIN.confirmed];
 
 /** Set if the login failed in this pass. The crawl then ends as failed, and this is all there is to say. */
 export async function loginFailure(blobs: Blobs, run: string, pass: number): Promise<Warning | undefined> {
@@ -42,10 +42,12 @@ export function markSight<Found extends Findings | undefined>(
   marks?: number,
 ): Found {
   const { login, unconfirmed } = session.stored;
-  if (marks === undefined || (login && !unconfirmed)) return findings;
-  const isGuests = login ? marks < 2 : marks === 0 && session.mayBeMembers(url);
-  if (!isGuests && marks < 2) return findings;
-  const name = isGuests ? UNCONFIRMED : CONFIRMED;
+  let name: string | undefined;
+  // An app's shell is the same for everybody, so what its script shows has to count.
+  if (login) name = unconfirmed && !(findings?.rendering && (marks ?? 0) >= 2) ? UNCONFIRMED_LOGIN.doubted : CONFIRMED;
+  else if (marks !== undefined && marks >= 2) name = CONFIRMED;
+  else if (marks === 0 && session.mayBeMembers(url)) name = UNCONFIRMED;
+  if (!name) return findings;
   return {
     ...findings,
     tallies: { ...findings?.tallies, [name]: 1 },
@@ -53,19 +55,11 @@ export function markSight<Found extends Findings | undefined>(
   };
 }
 
-/** No page has shown that the site takes the crawl for a member's. */
-export const unconfirmedSession: Check = ({ login }) => ({
+/** No page has shown that the site takes the cookies for a member's. */
+export const unconfirmedSession: Check = () => ({
   warnings({ tallies, examples }) {
     if (!tallies[UNCONFIRMED] || tallies[CONFIRMED]) return [];
-    const [message, remedy] = login
-      ? [
-          "The login set a cookie, but the site then showed the same pages as to a guest, so it may have failed.",
-          "If its values are right, give it `success`, or make a members' page the first seed.",
-        ]
-      : [
-          `The cookies' session may have run out: ${examples[UNCONFIRMED]} links to the login, and no page to a logout.`,
-          "Log in, save the cookies again, and start a new crawl.",
-        ];
-    return [{ code: UNCONFIRMED, message, remedy }];
+    const message = `The cookies' session may have run out: ${examples[UNCONFIRMED]} links to the login, and no page to a logout.`;
+    return [{ code: UNCONFIRMED, message, remedy: "Log in, save the cookies again, and start a new crawl." }];
   },
 });

@@ -25,7 +25,7 @@ const chained = (paths) => Object.fromEntries(paths.map((path, at) => [path, pat
 test("a maintenance page replaces no file, in whatever way it stands in for the site", async (t) => {
   const { night } = await nights(t);
   const seeds = ["/", "/a", "/b"].map((path) => ORIGIN + path);
-  const other = "<title>Gleich wieder da</title>";
+  const other = "<title>Tutarudi punde</title>";
   for (const [site, down, spec] of [
     [{ "/": ["/a"] }, { "/": other }],
     [{ "/": ["/a"] }, { "/": moved("/down"), "/down": other }],
@@ -48,7 +48,7 @@ test("a maintenance page replaces no file, in whatever way it stands in for the 
 test("nor does one from which the rules take an item", async (t) => {
   const { night } = await nights(t);
   const first = await night({ "/": ["/a", "/b"] });
-  const other = "<title>Gleich wieder da</title>";
+  const other = "<title>Tutarudi punde</title>";
   for (const down of [{ "/": DOWN }, { "/": other }, { "/": moved("/down"), "/down": other }]) {
     assert.match(await over(t, first, await night(down), "items", "a.csv"), /under maintenance/);
   }

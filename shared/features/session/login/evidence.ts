@@ -10,7 +10,7 @@ import { LoginError, type LoginTry, type Page, withoutQuery } from "./attempt.ts
 import type { Credentials } from "./credentials.ts";
 import { siteOf } from "./jars.ts";
 import { Probes } from "./probes.ts";
-import { greets, shownBy } from "./shown.ts";
+import { greetingsIn, greets, shownBy } from "./shown.ts";
 
 const MAX_SEEDS = 3;
 const TOKEN = /[\w.+/=-]{8,}/g;
@@ -74,7 +74,10 @@ async function weigh(attempt: LoginTry, login: Login, ending: Ending): Promise<V
   const complains = isErrorUrl || answer.complains || (shown.complains && !(ending.answer && isNew));
   const isPage = isHtml(page) && !/^\s*[[{]|^$/.test(shown.text);
   // PHP and others give a guest the cookie, and keep it for the member. Then only what the site says can tell.
-  const isAdmitted = after.size > 0 && (answer.verdict === true || shown.offersLogout);
+  // Some templates offer everybody the logout.
+  const gainsLogout = async (): Promise<boolean> =>
+    shown.offersLogout && !(await probes.asGuest(page.redirected ? page.url : login.url))?.offersLogout;
+  const isAdmitted = after.size > 0 && (answer.verdict === true || (await gainsLogout()));
   if (isAdmitted && !complains) return {};
   if (ending.answer && !complains && !shown.asksToLogIn && keepsToken(attempt, before, answer.text)) return {};
   const isLanding = isNew && page.redirected && !isAdmitted;
@@ -102,20 +105,26 @@ async function weigh(attempt: LoginTry, login: Login, ending: Ending): Promise<V
 
   const said = ending.interim ? answer : shown;
   if (after.size > 0 && (ending.interim || !page.redirected) && !said.asksToLogIn && greets(said)) {
-    // Some sites greet on every page.
-    const guest = await probes.asGuest(login.url);
-    if (!guest || !greets(guest)) return {};
+    // Some sites greet on every page, or answer with their start page.
+    const guests: string[] = [];
+    for (const url of [login.url, ...urls]) guests.push((await probes.asGuest(url))?.text ?? "");
+    const names = Object.values(login.form ?? {}).filter((value) => value.length > 2);
+    const isNews = (word: string): boolean => !guests.join(" ").toLowerCase().includes(word.toLowerCase());
+    const isNamed =
+      !greets({ ...said, text: guests[0] ?? "" }) &&
+      names.some((name) => isNews(name) && said.text.toLowerCase().includes(name.toLowerCase()));
+    if (isNamed || greetingsIn(said).some(isNews)) return {};
   }
   // What a stranger is given too shows nothing, and a page that stays at the form's address needs more than a cookie.
   const isOwn = fresh.some((name) => !probes.common.has(name));
   const isSilent = !isPage || ending.answer !== undefined || !urls.length || /redirect/i.test(shown.text);
-  if (isOwn && !shown.asksToLogIn && (page.redirected ? !isWarned : isSilent))
-    return page.redirected && urls.length ? { unconfirmed: true } : {};
+  const isPossible = isOwn && !shown.asksToLogIn && (page.redirected ? !isWarned : isSilent);
+  if (isPossible) return page.status === 204 ? {} : { unconfirmed: true };
   // Last, since some sites end a session when their login is opened.
   if (login.form && after.size > 0 && !isWarned && (await probes.asGuest(login.url))?.refused)
     if ((await probes.takenAt(login.url)) === "member") return {};
-  const remedy = login.json ? "`token` if its answer holds one, or `success`" : "`success`";
-  throw new LoginError(`nothing shows that a session began; if its values are right, give it ${remedy}`);
+  const remedy = login.json ? "login.token if its answer holds one, or login.success" : "login.success";
+  throw new LoginError(`nothing shows that a session began; if its values are right, set ${remedy}`);
 }
 
 /** Throws unless the login has worked. With `token`, finding that is the sign. */

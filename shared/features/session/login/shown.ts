@@ -120,5 +120,7 @@ export function shownBy(document: Document, encoding?: string): Shown {
 
 export const greets = ({ text }: Shown): boolean => GREETING.test(text);
 
+export const greetingsIn = ({ text }: Shown): string[] => text.match(new RegExp(GREETING, "gi")) ?? [];
+
 /** Clocks and counters differ from one request to the next. */
 export const wordsIn = ({ text }: Shown): string => text.replace(/\w{0,40}\d\w*/g, "");

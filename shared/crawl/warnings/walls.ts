@@ -1,0 +1,56 @@
+// Pages that a site sent in the place of those that were asked for: its login, or a notice.
+
+import { SOFT_ERROR } from "../../extract/types.ts";
+import { counted } from "../../words.ts";
+import { LOGIN_FORMS, UNCONFIRMED_LOGIN } from "../stored/model.ts";
+import { type Check, counting } from "./check.ts";
+import { isSentToLogin, RETRY } from "./losses.ts";
+import { LOST_SHARE } from "./seeds.ts";
+
+/** A login page links to a few others, such as one for a lost password. With more, the site is open. */
+const PAGES_AROUND_A_LOGIN = 10;
+
+/** Seeds that led to a login, or showed its form, in a crawl that has no login. */
+export const loginNeeded: Check = ({ login, cookies, headers = {}, seeds }) => {
+  const sent = { count: 0, url: "" };
+  return {
+    see({ entry, page }) {
+      if (entry.role === "seed" && entry.request?.base === undefined && isSentToLogin(page))
+        Object.assign(sent, { count: sent.count + 1, url: page.location });
+    },
+    warnings({ tallies, examples, counter }) {
+      const forms = tallies[LOGIN_FORMS] ?? 0;
+      const count = sent.count + (counter.ok <= forms * PAGES_AROUND_A_LOGIN ? forms : 0);
+      if (login || count < seeds.length * LOST_SHARE) return [];
+      const url = sent.url || (examples[LOGIN_FORMS] as string);
+      const code = "login-needed";
+      const message = `The site wants a login: ${counted(count, "seed")} gave only its login page, ${url.split("?")[0]}.`;
+      if (cookies || Object.keys(headers).some((name) => /^cookie$/i.test(name)))
+        return [
+          { code, message, remedy: "The cookies may have run out. Log in, and start a new crawl with new ones." },
+        ];
+      const remedy = "Give the spec a login, or a browser's `cookies`.";
+      return [{ code, message, remedy, fix: { login: { url } } }];
+    },
+  };
+};
+
+/** The login had no sign of its own that it worked, and no page gave one either. */
+export const unconfirmedLogin: Check = () => ({
+  warnings({ tallies, whole }) {
+    if (!whole || !tallies[UNCONFIRMED_LOGIN.doubted] || tallies[UNCONFIRMED_LOGIN.confirmed]) return [];
+    const message = "Nothing shows that the login worked: the site showed the crawl the same pages as a guest.";
+    const remedy =
+      "Check its values. If they are right, set login.success to a selector that only a member's page matches, and start a new crawl.";
+    return [{ code: UNCONFIRMED_LOGIN.doubted, message, remedy }];
+  },
+});
+
+export const softErrors = counting(
+  ({ page }) => page.reason === SOFT_ERROR,
+  (count, { url, detail }) => ({
+    code: SOFT_ERROR,
+    message: `${counted(count, "page")} came with status 200 and only a notice, as from a site under maintenance. At ${url}, ${detail}.`,
+    remedy: `${RETRY} If those are the real pages, crawl with \`keepNotices\`.`,
+  }),
+);

@@ -1,0 +1,81 @@
+// Calendars that link on for ever, and archives that only look like them.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { crawlSite } from "../support/local.ts";
+import { serveSite } from "../support/site.ts";
+
+const DAY = 86_400_000;
+const YEAR = new Date().getUTCFullYear();
+const iso = (time) => new Date(time).toISOString().slice(0, 10);
+const link = (href, text = "more") => `<a href="${href}">${text}</a> `;
+const spoken = (time, locale, options) => new Date(time).toLocaleDateString(locale, { ...options, timeZone: "UTC" });
+const range = (count, make) => Array.from({ length: count }, (_, n) => make(n)).join("");
+
+/** `urlOf` and `pageOf` take a step's number, which is 0 for the page that the home page links to. */
+async function crawlSteps(t, urlOf, pageOf) {
+  const steps = new Map([[urlOf(0), 0]]);
+  const to = (n) => steps.set(urlOf(n), n) && link(urlOf(n));
+  const site = await serveSite(t, {
+    "/": link(urlOf(0)),
+    "*": ({ url }) => ({
+      type: "text/html; charset=utf-8",
+      body: steps.has(url) ? pageOf(steps.get(url), to) : `<p>Nothing on ${url.match(/[\d-]{10}/) ?? "it"}`,
+    }),
+  });
+  const { status } = await crawlSite(t, site, { maxPages: 1500 });
+  return { site, status, codes: status.warnings.map(({ code }) => code) };
+}
+
+const monthAt = (n) => Date.UTC(YEAR, n);
+const dayAt = (n) => Date.UTC(YEAR, 0, 1 + n);
+const byMonth = (n) => `/events/${iso(monthAt(n)).slice(0, 7)}/`;
+const month = (n, to) =>
+  `<h1>${spoken(monthAt(n), "de", { month: "long", year: "numeric" })}</h1>${to(n - 1)}${to(n + 1)}` +
+  `<table><tr>${range(new Date(monthAt(n + 1) - DAY).getUTCDate(), (day) => `<td>${day + 1}`)}</table><p>Made in 0.0${n + 900} s`;
+const day = (n, to) => `<h1>${spoken(dayAt(n), "fr", { dateStyle: "full" })}</h1><p>Rien.${to(n - 1)}${to(n + 1)}`;
+
+for (const [name, [urlOf, pageOf, most]] of Object.entries({
+  months: [byMonth, month, 80],
+  "months and years in a query": [
+    (n) => `/index.php?m=${(((n % 12) + 12) % 12) + 1}&y=${YEAR + Math.floor(n / 12)}`,
+    (n, to) => month(n, to) + to(n + 12) + to(n - 12),
+    80,
+  ],
+  "months that link to their days": [
+    byMonth,
+    (n, to) => month(n, to) + range(28, (at) => link(`/events/${iso(monthAt(n) + at * DAY)}/`, at + 1)),
+    480,
+  ],
+  "a month's number that only grows": [(n) => `/cal?year=${YEAR}&month=${n + 1}`, month, 80],
+  "an offset": [(n) => `/calendar?month=${n}`, (n, to) => `<h1>Month ${n}</h1>${to(n + 1)}${to(n - 1)}`, 80],
+  days: [(n) => `/day/${iso(dayAt(n)).replaceAll("-", "")}`, day, 400],
+  "Unix times": [(n) => `/view.php?view=month&time=${monthAt(n) / 1000}`, month, 80],
+  "something new on each page": [
+    (n) => `/calendar/${iso(monthAt(n)).slice(0, 7)}`,
+    (n, to) => `${month(n, to)}<p>${Math.random().toString(36)}`,
+    500,
+  ],
+}))
+  test(`a calendar ends, with ${name}`, async (t) => {
+    const { site, status, codes } = await crawlSteps(t, urlOf, pageOf);
+    assert.deepEqual([status.limitedBy, codes], [[], ["calendar"]]);
+    assert.ok(site.log.length <= most, `${site.log.length} requests`);
+  });
+
+test("an event after two empty years is found, and so is the next", async (t) => {
+  const events = { 24: link("/regatta"), 50: link("/fair") };
+  const { site } = await crawlSteps(t, byMonth, (n, to) => month(n, to) + (events[n] ?? ""));
+  assert.deepEqual([site.hits("/regatta"), site.hits("/fair")], [1, 1]);
+});
+
+for (const [name, contentOf] of Object.entries({
+  rates: (n) => `<td>USD<td>1.${5000 + n}`,
+  pictures: (n) => `<img src="/strips/${iso(dayAt(n))}.png">`,
+  "posts with dates": (n) =>
+    link(`/${iso(dayAt(n))}/post-${(-n).toString(26).replace(/\d/g, (d) => "qrstuvwxyz"[d])}x`),
+}))
+  test(`an archive of ${name} is crawled to its end`, async (t) => {
+    const urlOf = (n) => `/archive/${iso(dayAt(n))}`;
+    const { site, codes } = await crawlSteps(t, urlOf, (n, to) => contentOf(n) + (n > -250 ? to(n - 1) : ""));
+    assert.deepEqual([site.hits(urlOf(-250)), codes], [1, []]);
+  });

@@ -1,0 +1,81 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { flawsOf } from "../../shared/crawl/read/good.ts";
+import { readDocument } from "../../shared/extract/read.ts";
+import { crawlSite } from "../support/local.ts";
+import { html, moved, serveSite } from "../support/site.ts";
+
+const MENU = Array.from({ length: 60 }, (_, n) => `<li><a href="/c${n}">Department ${n}</a>`).join("");
+const framed = (main) =>
+  `<title>Harbour shop</title><div class="site-header"><ul>${MENU}</ul><p>Free delivery from $50</div>${main}<footer>${"Terms. ".repeat(200)}</footer>`;
+
+async function noticeOf(body, url = "http://a.test/ropes") {
+  const contentType = body.startsWith("{") ? "application/json" : "text/html; charset=utf-8";
+  const document = { url, contentType, body: Buffer.from(body) };
+  return (await readDocument({}, document, { doubted: { isRedirected: false } })).problem?.detail;
+}
+
+test("a notice of maintenance or of an error is told, bare or in the site's frame", async () => {
+  for (const body of [
+    "<title>Down for maintenance</title><p>We are working on the site.",
+    "Back soon",
+    "<h1>We&rsquo;ll be right back!</h1>",
+    "<title>Maintenance</title><p>Briefly unavailable for scheduled maintenance. Check back in a minute.",
+    "<title>Error</title><h1>Oops!</h1><p>Please try again in a few minutes.",
+    "<h1>503 Service Temporarily Unavailable</h1><hr>nginx",
+    "<h1>Error establishing a database connection</h1>",
+    "<br><b>Fatal error</b>: Uncaught PDOException in <b>/srv/db.php</b> on line <b>12</b>",
+    "<h1>Wartungsarbeiten</h1><p>Wir sind bald wieder für Sie da.",
+    "<p>ただいまメンテナンス中です。",
+    framed("<h1>Ropes</h1><p>This section is <b>temporarily</b> unavailable. Sorry for the inconvenience."),
+    framed('<main><h2>Sorry, something went wrong</h2><a href="/">Home</a></main>'),
+    '{"error":{"code":17,"message":"Service temporarily unavailable"},"items":[]}',
+    '{"status":"maintenance"}',
+  ])
+    assert.ok(await noticeOf(body), body.slice(-120));
+});
+
+test("a page that only speaks of such things is a page", async () => {
+  for (const [body, url] of [
+    [framed("<h1>Storm lamp</h1><p>Temporarily unavailable")],
+    ["<title>Storm lamp - Back soon</title><h1>Storm lamp - Back soon</h1>"],
+    ["<h1>Maintenance kit</h1><p>Oil and wicks."],
+    ['<h1>Maintenance</h1><a href="/oil">Changing the oil</a>'],
+    ["<h1>Pool</h1><p>Closed for maintenance"],
+    ["<h1>Internal server error when saving a draft</h1><p>Steps: save."],
+    ["<h1>503 Service Unavailable</h1><p>The server is not ready.", "http://a.test/status/503"],
+    [`<h1>Something went wrong</h1><p>${"The story of our outage. ".repeat(40)}`],
+    ["<p>The shop is down for maintenance on Sunday.<h2>Rope</h2><p>$4"],
+    ["<h1>Sorry</h1><p>This product is no longer available. Please come back soon."],
+    ["<div hidden><h1>Something went wrong</h1></div><h1>Rope</h1>"],
+    ['{"id":4,"status":"maintenance"}'],
+    ['{"error":"no more pages"}'],
+  ])
+    assert.equal(await noticeOf(body, url), undefined, body.slice(-120));
+});
+
+const codesOf = ({ status }) => status.warnings.map(({ code }) => code);
+
+test("a notice is a failure with no items, unless the spec keeps it", async (t) => {
+  const site = await serveSite(t, { "/": html("shop", "/ropes"), "/ropes": "<h1>Under maintenance</h1>" });
+  const spec = { extract: [{ match: "**/ropes", fields: { name: "h1" } }] };
+  const crawl = await crawlSite(t, site, spec);
+  const { outcome, reason } = crawl.pages["/ropes"];
+  assert.deepEqual([outcome, reason, crawl.status.items, codesOf(crawl)[0]], ["failed", "soft-error", 0, "soft-error"]);
+  assert.equal((await crawlSite(t, site, { ...spec, keepNotices: true })).status.items, 1);
+});
+
+test("a crawl that gets only a login page says that the site wants a login", async (t) => {
+  const form = '<h1>Members</h1><form><input name="user"><input type="password" name="pw"></form>';
+  const site = await serveSite(t, { "/a": moved("/login"), "/b": moved("/door"), "*": form });
+  for (const [seed, login] of [
+    ["/a", "/login"],
+    ["/b", "/door"],
+    ["/c", "/c"],
+  ]) {
+    const { home, crawl } = await crawlSite(t, site, { seeds: [site.origin + seed] });
+    const [{ code, fix }] = await flawsOf(home, crawl);
+    assert.deepEqual([code, fix], ["login-needed", { login: { url: site.origin + login } }]);
+  }
+  assert.deepEqual(codesOf(await crawlSite(t, site, { seeds: [`${site.origin}/login`] })), []);
+});
