@@ -1,4 +1,5 @@
 // The data of a crawl. All of it is plain JSON, and all of it is stored or sent: see FORMAT.
+import type { Trail } from "../../extract/gist/calendar.ts";
 import type { Fix } from "../../spec/fix.ts";
 import type { Call, RequestDetails } from "../../spec/types.ts";
 import type { StoredCookie } from "../../web/cookies.ts";
@@ -95,6 +96,13 @@ export const SESSION_REFUSED = "session-refused";
 
 /** Names the tally of pages that were not rendered, and that a script may have filled. */
 export const SHELLS = "shells";
+
+/** Names the tally of seeds that show a login's form, at an address that is not named for one. */
+export const LOGIN_FORMS = "login-forms";
+/** Name the tallies of pages that were got before and after anything showed that the login had worked. */
+export const UNCONFIRMED_LOGIN = { doubted: "login-unconfirmed", confirmed: "session-confirmed" };
+/** Names the tally of a calendar's pages whose links were not all followed. */
+export const CALENDAR_ENDS = "calendar-ends";
 
 export type ChangeCounts = Record<"new" | "changed" | "gone" | "unknown", number>;
 
@@ -253,6 +261,8 @@ export interface FetchEntry {
   logout?: true;
   /** A link to it showed that it acts. */
   action?: ActionSign;
+  /** Set if a page of a calendar led to it. */
+  trail?: Trail;
   /** How often a twin has waited for the first one's answer. */
   waits?: number;
   /** Failed requests so far. */

@@ -37,6 +37,8 @@ export interface Found {
   logouts?: string[];
   /** Those whose markup shows that they act, by their URL. */
   actions?: Record<string, FetchEntry["action"]>;
+  /** Those that lead to other dates of a calendar. */
+  dated?: { links: string[]; trail: FetchEntry["trail"] };
   images?: string[];
   /** Links that are not followed: those marked `nofollow`, and a plain crawl's canonical URLs and translations. */
   unfollowed?: string[];

@@ -241,6 +241,7 @@ export const specSchema = z.strictObject({
     "judge changes by what a reader sees, and by the values of JSON, not by bytes",
   ),
   nofollow: optional(toggle, "obey nofollow on links, in robots meta tags and in X-Robots-Tag"),
+  keepNotices: optional(toggle, "take a page that only tells of maintenance or an error for a real page"),
   assets: optional(toggle, "save what each page needs: style sheets, scripts, fonts, icons, media and images"),
   index: optional(toggle, "build the search index when the crawl finishes"),
   anchors: optional(toggle, "take a link to a fragment that its page lacks for broken"),
