@@ -22,9 +22,10 @@ async function* lines(crawls: Crawls, ids: string[], { patch, items, label }: Fl
   const older: Older = named ?? ((crawl) => crawls.results(crawl, { onDamage: reportDamage }));
   let text = "";
   const counts: ChangeCounts = { new: 0, changed: 0, gone: 0, unknown: 0 };
-  for await (const row of items
+  for await (const { row } of items
     ? itemDifferences(older, newer)
     : pageDifferences(older, newer, { patch, notice: say })) {
+    if (!row) continue;
     // An item's row is text that starts with its change.
     counts[typeof row === "string" ? (row.split('"', 4)[3] as keyof ChangeCounts) : row.change]++;
     text += `${typeof row === "string" ? row : JSON.stringify(row)}\n`;

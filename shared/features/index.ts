@@ -5,7 +5,7 @@ import type { Spec } from "../spec/types.ts";
 
 export type { Difference } from "./compare/diff.ts";
 export type { ItemDifference } from "./compare/items.ts";
-export type { Older } from "./compare/rows.ts";
+export type { Older, Paging } from "./compare/rows.ts";
 export type { Hit } from "./search/hit.ts";
 
 /** Outermost first: an earlier feature's layer wraps a later one's. */

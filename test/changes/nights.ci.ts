@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { diffCrawls } from "../../shared/features/compare/diff.ts";
 import { collect, exported } from "../export/fixtures.ts";
 import { crawlSite } from "../support/local.ts";
 import { html, serveSite } from "../support/site.ts";
+import { diffCrawls } from "./diff.ts";
 
 /** Returns a function that changes the site and crawls it, since the night before. */
 async function nights(t, pages, specOf = () => ({})) {

@@ -3,9 +3,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { dokuWiki, mediaWiki } from "../../bench/support/wikis.ts";
-import { diffCrawls } from "../../shared/features/compare/diff.ts";
 import { collect } from "../export/fixtures.ts";
 import { crawlSite } from "../support/local.ts";
+import { diffCrawls } from "./diff.ts";
 
 const WIKIS = [
   { name: "DokuWiki", open: dokuWiki, home: "start", more: "[[wiki:syntax]]", exclude: ["**{?,&}do=**"] },

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { applyPatch } from "diff";
-import { diffCrawls } from "../../shared/features/compare/diff.ts";
 import { parseSpec } from "../../shared/spec/parse/parse.ts";
+import { diffCrawls } from "../changes/diff.ts";
 import { crawlSite } from "../support/local.ts";
 import { serveSite } from "../support/site.ts";
 import { collect } from "./fixtures.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { diffCrawls } from "../../shared/features/compare/diff.ts";
+import { diffCrawls } from "../changes/diff.ts";
 import { crawlSite } from "../support/local.ts";
 import { html, moved, serveSite } from "../support/site.ts";
 import { collect } from "./fixtures.ts";
@@ -78,7 +78,7 @@ test("a limit, a filter or an early end makes no page gone", async (t) => {
   assert.deepEqual(await recrawl({}, { maxPages: 3 }), hidden);
   assert.deepEqual(await recrawl({}, { exclude: ["**/b"] }), hidden);
   assert.deepEqual(await recrawl({}, { images: false }), { "/i.png": "unknown" });
-  assert.deepEqual(await recrawl({ "/b": "" }, {}, { state: "cancelled" }), { "/b": "changed", "/c": "unknown" });
+  assert.deepEqual(await recrawl({ "/b": html("b") }, {}, { state: "cancelled" }), { "/b": "changed", "/c": "unknown" });
   assert.deepEqual(await recrawl({ "/": html("root", "/a") }, { depth: 2 }), {
     "/": "changed",
     "/i.png": "gone",

@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import { loadChat } from "../../features/index.ts";
 import type { Network } from "../fetch/visitor.ts";
-import { hasChanged } from "../read/changes.ts";
+import { asNotice, hasChanged } from "../read/changes.ts";
 import { flawsOf } from "../read/good.ts";
 import { USER_AGENT } from "../rules/request.ts";
 import { isFailure, isTransient, retryAfterMs } from "../rules/retries.ts";
@@ -56,7 +56,7 @@ export async function announce(
 ): Promise<string | undefined> {
   const definition = await readDefinition(ports.blobs, run);
   const { webhook, insecure } = definition.spec;
-  const notice = webhook && (await noticeOf(ports, definition, status));
+  const notice = webhook && (await noticeOf(ports, definition, asNotice(status)));
   if (!notice) return undefined;
   const { url = webhook, secret } = await getWebhook(ports.blobs, run);
   const body = JSON.stringify(notice);

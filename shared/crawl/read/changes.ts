@@ -19,9 +19,15 @@ const KINDS = ["new", "changed", "gone", "unknown"] as const;
 export const takesItems = ({ items, changes }: Status, spec: Spec): boolean =>
   items > 0 || KINDS.some((kind) => changes?.items[kind]) || itemRules(spec).some(({ emit }) => emit !== false);
 
-/** Where there are items, they are what the user watches. */
+/** A notice counts only what no earlier one has told. */
+export function asNotice(status: Status): Status {
+  const { changes } = status;
+  return changes?.news ? { ...status, changes: { since: changes.since, ...changes.news } } : status;
+}
+
+/** Whether there is news. Where there are items, they are what the user watches. */
 export function hasChanged(status: Status, spec: Spec): boolean {
-  const counts = status.changes?.[takesItems(status, spec) ? "items" : "pages"];
+  const counts = asNotice(status).changes?.[takesItems(status, spec) ? "items" : "pages"];
   return counts !== undefined && counts.new + counts.changed + counts.gone > 0;
 }
 

@@ -1,6 +1,7 @@
 // Asks earlier crawls why a crawl has no record of a page. They know what led to it, and a target does not.
 import { isDeepStrictEqual } from "node:util";
-import { absentPages, isCutShort } from "../../crawl/read/missed.ts";
+import { absentPages } from "../../crawl/read/absent.ts";
+import { isCutShort } from "../../crawl/read/missed.ts";
 import { openResults, type Results, type StoredPage } from "../../crawl/read/results.ts";
 import { eachCrawl } from "../../crawl/read/status.ts";
 import { type Crawl, FORMAT } from "../../crawl/stored/model.ts";

@@ -107,7 +107,8 @@ export async function judgeHeld(results: Results, holder: Holder): Promise<Fates
   for (const [key, page] of blind) {
     const isHeld = idsOf(page).some((id) => verdicts.has(id) && !neverRead.has(id));
     const neverLed = !isHeld && (unseen !== undefined || (hasEveryPage && page.role === "page"));
-    if (page.role === "image" || neverLed || unseen?.has(key)) blind.delete(key);
+    const last = unseen?.get(key);
+    if (page.role === "image" || neverLed || (last && !isMissed(last.record))) blind.delete(key);
   }
   const inquiry = { idsOf, isInside, open, verdicts, blind };
   await askEarlier(results, inquiry);

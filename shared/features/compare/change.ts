@@ -1,6 +1,8 @@
 // The one definition of a change. A crawl with `since` and `diff` both go by it.
 
+import type { KnownPage } from "../../crawl/after/compared/known.ts";
 import type { Version } from "../../crawl/read/missed.ts";
+import type { StoredPage } from "../../crawl/read/results.ts";
 import { exists, isGone } from "../../crawl/rules/outcomes.ts";
 import { shortHash } from "../../crawl/stored/keys.ts";
 import type { Recorded } from "../../crawl/stored/model.ts";
@@ -11,6 +13,15 @@ import type { Spec } from "../../spec/types.ts";
 
 /** `unknown` where a failure or a limit of either crawl hides the answer. */
 export type Change = "new" | "changed" | "unchanged" | "gone" | "unknown";
+
+/** A page's rows in the two crawls. */
+export interface Pair {
+  before?: KnownPage;
+  after?: StoredPage;
+  change: Change;
+  /** Something else came in its place, so its content says nothing. */
+  isHidden?: boolean;
+}
 
 export interface Readable extends Version {
   /** Undefined for a body that only its bytes can judge. */

@@ -7,11 +7,27 @@ import { latestGood } from "../../crawl/read/series.ts";
 import type { Run } from "../../crawl/run.ts";
 import type { FetchEntry } from "../../crawl/stored/model.ts";
 import type { Ports } from "../../crawl/stored/ports.ts";
+import { counting, tallied } from "../../crawl/warnings/check.ts";
 import { NotFoundError } from "../../errors.ts";
 import type { Spec } from "../../spec/types.ts";
+import { counted } from "../../words.ts";
 import { compareContent, compareUnseen } from "./compare.ts";
 import { askConditionally, type Earlier, markChange, readEarlier } from "./since.ts";
-import { lostBaseline, uncompared } from "./warnings.ts";
+
+const uncompared = tallied("uncompared", (count, example) => ({
+  code: "uncompared",
+  message: `The content of ${counted(count, "page")} could not be compared, such as ${example}.`,
+  remedy: "Their bytes decided, and `--changed` keeps them. If they took too long, make `compare.ignore` simpler.",
+}));
+
+const lostBaseline = counting(
+  ({ page }) => !page.change,
+  (count) => ({
+    code: "baseline-deleted",
+    message: `The earlier crawl was deleted while this one ran, so ${counted(count, "URL")} could not be compared.`,
+    remedy: "They have no `change`, and `--changed` exports them all. Use this crawl as the next one's `since`.",
+  }),
+);
 
 async function earlierRun(ports: Ports, { since, label }: Spec): Promise<string | undefined> {
   // The results of a bad night replace nothing, so what changed in it must count as changed once more.

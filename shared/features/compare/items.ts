@@ -1,16 +1,13 @@
 // Which items changed from one crawl to another.
 
-import type { Known, KnownItem } from "../../crawl/after/compared/known.ts";
+import type { KnownItem } from "../../crawl/after/compared/known.ts";
 import { isCutShort, listName } from "../../crawl/read/missed.ts";
-import type { Results } from "../../crawl/read/results.ts";
 import { urlOfKey } from "../../crawl/stored/keys.ts";
-import type { Status } from "../../crawl/stored/model.ts";
-import { onlyPage, saysMaintenance } from "../../export/held/only-page.ts";
 import { stringifyJson } from "../../spec/json.ts";
-import { Buckets } from "./buckets.ts";
 import type { Change } from "./change.ts";
+import type { Comparison, Line } from "./comparison.ts";
+import { type Doubts, MAX_UNSEEN_CRAWLS, markOf, NEWER, OLDER, PATIENCE_CRAWLS } from "./doubts.ts";
 import { differingFields, identifier, type Values, valuesOf, valuesText } from "./identity.ts";
-import { type Doubts, MAX_UNSEEN_CRAWLS, PATIENCE_CRAWLS } from "./pairs.ts";
 
 export interface ItemDifference<Item = Values> {
   change: Exclude<Change, "unchanged">;
@@ -20,14 +17,6 @@ export interface ItemDifference<Item = Values> {
   after: Item | null;
   /** The names of the fields that differ, where there are both. */
   fields: string[];
-}
-
-/** What came of one item. */
-export interface Verdict {
-  /** `json` is an `ItemDifference`, as text that keeps big integers exact. */
-  row?: { change: ItemDifference["change"]; json: string };
-  /** For the next crawl to be compared with. */
-  unseen?: KnownItem;
 }
 
 /** An item with all the pages that show it with these values. */
@@ -72,88 +61,51 @@ function matchesOf(versions: Version[]): Match[] {
   return matches.concat(left.reverse().map((old): Match => [old, undefined]));
 }
 
-/** For a crawl that got only a maintenance page: whether that hides a page's items. A page that gave some is no such thing. */
-async function hiddenByMaintenance(newer: Results, { items }: Status): Promise<(page: string) => boolean> {
-  const only = await onlyPage(newer);
-  if (!only || !(await saysMaintenance(newer, only))) return () => false;
-  const seen = new Set(items ? only.pages.map(({ key }) => key) : []);
-  return (page) => !seen.has(page);
-}
-
-/** `doubts` are those of the two crawls' pages, and `status` is that of the newer. */
-export async function* diffItems(
-  older: Known,
-  newer: Results,
-  status: Status,
-  doubts: Doubts,
-): AsyncGenerator<Verdict> {
-  // The newer spec's rules go for both, so that a `key` works from the night on which it is added.
+/** Gives the function that judges an item by all its lines. A row's JSON is text that keeps big integers exact. */
+export function itemJudge({ newer, status }: Comparison, doubts: Doubts): (lines: string[]) => Line[] {
   const identify = identifier(newer.spec);
-  /** By rule, for how many crawls one of its pages has been out of sight. An item may have moved there since. */
-  const gaps = new Map<number, number>();
   const isWhole = !isCutShort(status);
-  const isHidden = await hiddenByMaintenance(newer, status);
-  const isOutOfSight = (page: string): boolean => doubts.inNewer.has(page);
+  const isOutOfSight = (page: string): boolean => markOf(doubts.inNewer, page) > 0;
   /** The older version of such a page stands in for it in the next comparison. */
-  const isReplaced = (page: string): boolean => doubts.unseen.has(page);
-
-  function noteGap(list: number, page: string): void {
-    const crawls = doubts.inNewer.get(page);
-    if (!crawls) return;
-    doubts.lists.add(listName(urlOfKey(page)));
-    if (crawls <= PATIENCE_CRAWLS) gaps.set(list, Math.max(crawls, gaps.get(list) ?? 0));
-  }
+  const isReplaced = (page: string): boolean => markOf(doubts.unseen, page) > 0;
 
   /** Within one paged list, it may also have slid on from one night's failed page to the next night's. */
   const mayHaveMoved = ({ pages, crawls }: Version, list: number): boolean =>
     !isWhole ||
-    (gaps.get(list) ?? 0) >= crawls ||
-    (crawls <= PATIENCE_CRAWLS && pages.some((page) => doubts.lists.has(listName(urlOfKey(page)))));
+    (doubts.gaps.get(list) ?? 0) >= crawls ||
+    (crawls <= PATIENCE_CRAWLS && pages.some((page) => markOf(doubts.lists, listName(urlOfKey(page)))));
 
   function changeOf(old: Version | undefined, now: Version | undefined, list?: number): ItemDifference["change"] {
     if (now?.pages.every(isReplaced)) return "unknown";
     // Any item may lie in a damaged object.
-    if ((!old && older.damage.length) || (!now && newer.damage.length)) return "unknown";
-    if (now) return old ? "changed" : now.pages.every((page) => doubts.inOlder.has(page)) ? "unknown" : "new";
+    if ((!old && doubts.damage.has(OLDER)) || (!now && doubts.damage.has(NEWER))) return "unknown";
+    if (now) return old ? "changed" : now.pages.every((page) => markOf(doubts.inOlder, page)) ? "unknown" : "new";
     const last = old as Version;
-    if (last.crawls <= PATIENCE_CRAWLS && last.pages.every(isHidden)) return "unknown";
     return last.pages.some(isOutOfSight) || (list !== undefined && mayHaveMoved(last, list)) ? "unknown" : "gone";
   }
 
-  function unseenOf({ json, pages, crawls }: Version): KnownItem | undefined {
+  /** For the next crawl to be compared with. */
+  function remember({ json, pages, crawls }: Version): Line[] {
     const page = pages.find(isOutOfSight) ?? (pages[0] as string);
-    return crawls > MAX_UNSEEN_CRAWLS || doubts.forgotten.has(page) ? undefined : { json, page, unseen: crawls };
+    if (crawls > MAX_UNSEEN_CRAWLS || markOf(doubts.forgotten, page)) return [];
+    return [{ list: "unseen-items", json: JSON.stringify({ json, page, unseen: crawls } satisfies KnownItem) }];
   }
 
-  function judge([old, now]: Match): Verdict {
+  function judge([old, now]: Match): Line[] {
     const fields = old && now ? differingFields(old.values, now.values) : [];
-    if (old && now && !fields.length) return { unseen: now.pages.every(isReplaced) ? unseenOf(old) : undefined };
+    if (old && now && !fields.length) return now.pages.every(isReplaced) ? remember(old) : [];
     const { values, pages } = (now ?? old) as Version;
     const { key, list } = identify(values, pages[0] as string);
     const change = changeOf(old, now, list);
     const json = `{"change":"${change}","key":${stringifyJson(key)},"before":${old?.json ?? null},"after":${now?.json ?? null},"fields":${JSON.stringify(fields)}}`;
-    return { row: { change, json }, unseen: old && change === "unknown" ? unseenOf(old) : undefined };
+    return [{ list: "items", change, json }, ...(old && change === "unknown" ? remember(old) : [])];
   }
 
-  const buckets = new Buckets((await older.status()).items + status.items);
-  try {
-    for await (const { json, page, unseen = 0 } of older.knownItems()) {
-      const { name, list } = identify(valuesOf(json), page);
-      if (list !== undefined) noteGap(list, page);
-      await buckets.add(name, `${unseen + 1}\t${page}\t${json}`);
-    }
-    for await (const { json, page } of newer.items())
-      await buckets.add(identify(valuesOf(json), page).name, `0\t${page}\t${json}`);
-    for await (const groups of buckets.grouped()) {
-      for (const lines of groups.values()) {
-        // Most items are where they were, and as they were.
-        const [first = "", second] = lines;
-        if (lines.length === 2 && first[0] === "1" && second === `0${first.slice(1)}` && !doubts.unseen.size) continue;
-        for (const verdict of matchesOf(lines.map(versionOf)).map(judge))
-          if (verdict.row || verdict.unseen) yield verdict;
-      }
-    }
-  } finally {
-    await buckets.close();
-  }
+  return (lines) => {
+    // Most items are where they were, and as they were.
+    const [first = "", second] = lines;
+    const isSame = lines.length === 2 && first[0] === "1" && second === `0${first.slice(1)}`;
+    if (isSame && !isReplaced(first.slice(2, first.indexOf("\t", 2)))) return [];
+    return matchesOf(lines.map(versionOf)).flatMap(judge);
+  };
 }

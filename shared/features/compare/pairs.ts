@@ -1,53 +1,26 @@
 // Pairs the pages of two crawls by their records alone, and notes what either crawl could have missed.
 
 import { isDeepStrictEqual } from "node:util";
-import type { KnownPage } from "../../crawl/after/compared/known.ts";
-import { Absent, absentPages, hidesLinks, isCutShort, isHollow, listName, paired } from "../../crawl/read/missed.ts";
+import type { Known, KnownPage } from "../../crawl/after/compared/known.ts";
+import { Absent, isSentToFailure, numberOf, paired, soughtBy } from "../../crawl/read/absent.ts";
+import { hidesLinks, isCutShort, isHollow, StandIns } from "../../crawl/read/missed.ts";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { exists, hasFailed, isGone } from "../../crawl/rules/outcomes.ts";
-import type { Status } from "../../crawl/stored/model.ts";
-import { type Change, changeByRecords } from "./change.ts";
+import { itemRules } from "../../spec/rules.ts";
+import type { ExtractRule } from "../../spec/types.ts";
+import { globMatcher } from "../../web/glob.ts";
+import { changeByRecords, type Pair } from "./change.ts";
+import type { Comparison } from "./comparison.ts";
+import { crawlsUnseen, MAX_UNSEEN_CRAWLS, mark, missList, missPage, noDoubts, PATIENCE_CRAWLS } from "./doubts.ts";
 
-/** What has been out of sight for more crawls than this is forgotten. */
-export const MAX_UNSEEN_CRAWLS = 50;
-/** A doubt that holds back other news lasts for so many crawls. */
-export const PATIENCE_CRAWLS = 7;
-const MAX_UNSEEN_PAGES = 100_000;
-const MAX_REDIRECTS = 10;
+/** A page that only the whole of the crawls can judge: one of them lacks it, or it may be a stand-in. */
+export type Waiting = Pick<Pair, "before" | "after">;
 
-/** A page's rows in the two crawls. */
-export interface Pair {
-  before?: KnownPage;
-  after?: StoredPage;
-  change: Change;
-}
-
-export const crawlsUnseen = (page: KnownPage | undefined): number => (page?.unseen?.crawls ?? 0) + 1;
-
-/** Filled by `pairsOf`. All is by row key, and each number says for how many crawls in a row it has been so. */
-export class Doubts {
-  /** Pages as they were last seen, for the next crawl to be compared with. */
-  readonly unseen = new Map<string, KnownPage>();
-  /** Those that are out of sight and will not be remembered. */
-  readonly forgotten = new Set<string>();
-  /** Pages whose items the newer crawl could have missed. */
-  readonly inNewer = new Map<string, number>();
-  /** Pages whose items the older crawl could have missed. */
-  readonly inOlder = new Set<string>();
-  /** By `listName`: the paged lists of which the newer crawl could not see a page. */
-  readonly lists = new Set<string>();
-
-  miss(page: KnownPage): void {
-    this.inNewer.set(page.key, crawlsUnseen(page));
-    // One that the older crawl read is part of a list only if it had a list's items, which `diffItems` finds out.
-    if (hasFailed(page.record) || isGone(page.record) || page.unseen?.itemsHash)
-      this.lists.add(listName(page.record.url));
-  }
-
-  remember(page: KnownPage, most = MAX_UNSEEN_CRAWLS): void {
-    if (crawlsUnseen(page) <= most && this.unseen.size < MAX_UNSEEN_PAGES) this.unseen.set(page.key, page);
-    else this.forgotten.add(page.key);
-  }
+/** What all shares together have found of the waiting pages. */
+export interface Settled {
+  come: Absent;
+  gone: Absent;
+  standIns: StandIns;
 }
 
 /** Stands for a page that was surely not there, so that it is `new` once it answers. */
@@ -60,65 +33,122 @@ const notThere = ({ key, batch, role, record: { url, method, requestBody, hops, 
 
 const tells = ({ record }: StoredPage): boolean => exists(record) || isGone(record);
 
-/** As when a part of the site sends everyone to a maintenance page. */
-async function leadsToFailure(results: Results, page: StoredPage | undefined): Promise<boolean> {
-  for (let hops = 0; page?.record.location && hops < MAX_REDIRECTS; hops++)
-    [page] = await results.lookup([page.record.location]);
-  return page !== undefined && hasFailed(page.record);
-}
+/** The work of one share. Its fields are what it has found, besides the pairs that may differ. */
+export class Pairing {
+  readonly doubts = noDoubts();
+  readonly found: Settled = { come: new Absent(), gone: new Absent(), standIns: new StandIns() };
+  readonly waiting: Waiting[] = [];
+  /** As they were last seen. */
+  readonly remembered: KnownPage[] = [];
+  readonly #of: Comparison;
+  /** The rules that name their pages, by their places. */
+  readonly #matchers: [number, (url: string) => boolean][];
 
-/** Of a page that both crawls have. */
-async function judge(before: KnownPage, after: StoredPage, newer: Results, doubts: Doubts): Promise<Change> {
-  const hasMoved = before.record.outcome === "ok" && after.record.outcome === "redirect";
-  const isLost = hasMoved && (await leadsToFailure(newer, after));
-  const change = isLost ? "unknown" : changeByRecords(before, after);
-  if (isLost || hidesLinks(after, after.role, before) || isHollow(after, before)) {
-    doubts.miss(before);
-    if (tells(before) && !tells(after)) doubts.remember(before);
-    // It does answer, and may do so in this way from now on.
-    else if (tells(before) && change === "unknown") doubts.remember(before, PATIENCE_CRAWLS);
+  constructor(comparison: Comparison) {
+    this.#of = comparison;
+    const rules: ExtractRule[] = itemRules(comparison.newer.spec);
+    this.#matchers = rules.flatMap(({ match }, place) => (match === undefined ? [] : [[place, globMatcher([match])]]));
   }
-  const hasSameWarning = after.record.warning !== undefined && after.record.warning === before.record.warning;
-  if (hidesLinks(before, before.role, after) && !hasSameWarning) doubts.inOlder.add(after.key);
-  return change;
-}
 
-/** The pairs that may differ. `status` is that of the newer crawl. */
-export async function* pairsOf(older: Results, newer: Results, status: Status, doubts: Doubts): AsyncGenerator<Pair> {
-  const come = new Absent();
-  const olderIsWhole = !isCutShort(await older.status());
-  const failed = new Set<string>();
-  for await (const [after, before] of paired(newer, older)) {
-    const { url, parent = "" } = after.record;
-    if (!before) {
-      if (hasFailed(after.record)) doubts.lists.add(listName(url));
-      if (!isGone(after.record)) come.add(after, olderIsWhole);
-      // Outside a series, nothing remembers what lay behind a page that failed.
-      else if (failed.has(parent) && newer.spec.since === undefined) yield { after, change: "gone" };
-      continue;
+  #remember(page: KnownPage, most = MAX_UNSEEN_CRAWLS): void {
+    const isKept = crawlsUnseen(page) <= most;
+    mark(isKept ? this.doubts.unseen : this.doubts.forgotten, numberOf(page.key));
+    if (isKept) this.remembered.push(page);
+  }
+
+  /** A rule's item may have moved to a failed page that had none before. */
+  #noteFailure({ record: { url } }: StoredPage, crawls: number): void {
+    for (const [place, matches] of this.#matchers)
+      if (crawls <= PATIENCE_CRAWLS && matches(url)) mark(this.doubts.gaps, place, crawls);
+  }
+
+  /** Of a page that both crawls have. */
+  #judge(before: KnownPage, after: StoredPage, isHidden: boolean): Pair[] {
+    const change = isHidden ? "unknown" : changeByRecords(before, after);
+    if (isHidden || hidesLinks(after, after.role, before)) {
+      missPage(this.doubts, before);
+      if (tells(before) && !tells(after)) this.#remember(before);
+      // It does answer, and may do so in this way from now on.
+      else if (tells(before) && change === "unknown") this.#remember(before, PATIENCE_CRAWLS);
+      // Only to count the crawls in which it has failed.
+      else if (hasFailed(before.record) && hasFailed(after.record)) this.#remember(before, Number.POSITIVE_INFINITY);
     }
-    come.see(after, before);
-    if (hasFailed(before.record)) failed.add(url);
-    const change = await judge(before, after, newer, doubts);
+    const hasSameWarning = after.record.warning !== undefined && after.record.warning === before.record.warning;
+    if (hidesLinks(before, before.role, after) && !hasSameWarning) mark(this.doubts.inOlder, numberOf(after.key));
     // With the same bytes, only a page's items can differ.
-    const matters =
-      change === "unchanged" ? status.items > 0 : change === "gone" || exists(before.record) || exists(after.record);
-    if (matters) yield { before, after, change };
+    const isThere = exists(before.record) || exists(after.record);
+    const matters = change === "unchanged" ? this.#of.status.items > 0 : change === "gone" || isThere;
+    return matters ? [{ before, after, change, isHidden }] : [];
   }
-  for await (const { page: after, isSure } of come.judged(newer, older)) {
-    if (!isSure) doubts.inOlder.add(after.key);
-    if (exists(after.record)) yield { after, change: isSure ? "new" : "unknown" };
-    else if (isSure && hasFailed(after.record)) doubts.remember(notThere(after));
+
+  /** Outside a series, nothing remembers what lay behind a page that failed. */
+  async #layBehindFailure({ record: { parent } }: StoredPage): Promise<boolean> {
+    const [led] = parent && this.#of.newer.spec.since === undefined ? await this.#of.older.lookup([parent]) : [];
+    return led !== undefined && hasFailed(led.record);
   }
-  const hasSameSeeds = isDeepStrictEqual(older.spec.seeds, newer.spec.seeds);
-  for await (const { page: before, isSure } of absentPages(older, newer, status)) {
-    if (!isSure) {
-      doubts.miss(before);
-      // The next crawl would take a request of an earlier spec for one of its own that is gone.
-      if (before.key === before.record.url || hasSameSeeds) doubts.remember(before);
-      else doubts.forgotten.add(before.key);
+
+  async *ofNewer(part: Results): AsyncGenerator<Pair> {
+    const { older, newer } = this.#of;
+    const { come, gone, standIns } = this.found;
+    const olderIsWhole = !isCutShort(await older.status());
+    for await (const [after, before] of paired(part.pages(), older)) {
+      gone.see(before, after);
+      if (hasFailed(after.record)) this.#noteFailure(after, crawlsUnseen(before));
+      if (before) {
+        come.see(after, before);
+        const isLost = await isSentToFailure(newer, after, before);
+        // It may have hidden something, even if it does not prove to be a stand-in.
+        if (isLost || isHollow(after, before)) gone.hide(before);
+        if (isHollow(after, before)) {
+          standIns.add(after);
+          this.waiting.push({ before, after });
+        } else yield* this.#judge(before, after, isLost && isWithin(before, PATIENCE_CRAWLS));
+      } else if (!isGone(after.record)) {
+        if (hasFailed(after.record)) missList(this.doubts, after.record.url, 1);
+        come.add(after, olderIsWhole);
+        this.waiting.push({ after });
+      } else if (await this.#layBehindFailure(after)) yield { after, change: "gone" };
     }
-    if (exists(before.record) || (isSure && hasFailed(before.record)))
-      yield { before, change: isSure ? "gone" : "unknown" };
+  }
+
+  async ofOlder(part: Known): Promise<void> {
+    const { older, newer, status } = this.#of;
+    const isSought = soughtBy(older, newer, status);
+    for await (const [before, after] of paired(part.pages(), newer)) {
+      if (after) continue;
+      this.found.come.see(undefined, before);
+      this.found.gone.add(before, isSought(before));
+      this.waiting.push({ before });
+    }
+  }
+
+  async *ofWaiting(waiting: Waiting[], { come, gone, standIns }: Settled): AsyncGenerator<Pair> {
+    const { older, newer, status } = this.#of;
+    const hasSameSeeds = isDeepStrictEqual(older.spec.seeds, newer.spec.seeds);
+    const isAlone = status.counts.ok === 1 && (await older.status()).counts.ok + older.unseenPages > 1;
+    for (const { before, after } of waiting) {
+      if (before && after) {
+        const isStandIn = (isAlone || standIns.has(after)) && isWithin(before, PATIENCE_CRAWLS);
+        if (!isStandIn && !before.unseen) missPage(this.doubts, before);
+        yield* this.#judge(before, after, isStandIn);
+      } else if (after) {
+        const isSure = come.isSure(after);
+        if (!isSure) mark(this.doubts.inOlder, numberOf(after.key));
+        if (exists(after.record)) yield { after, change: isSure ? "new" : "unknown" };
+        else if (isSure && hasFailed(after.record)) this.#remember(notThere(after));
+      } else if (before) {
+        const isSure = gone.isSure(before);
+        if (!isSure) {
+          missPage(this.doubts, before);
+          // The next crawl would take a request of an earlier spec for one of its own that is gone.
+          this.#remember(before, before.key === before.record.url || hasSameSeeds ? MAX_UNSEEN_CRAWLS : 0);
+        }
+        if (exists(before.record) || (isSure && hasFailed(before.record)))
+          yield { before, change: isSure ? "gone" : "unknown" };
+      }
+    }
   }
 }
+
+/** What has answered in the same way for longer is what the site now has, and is told as a change. */
+const isWithin = (before: KnownPage, crawls: number): boolean => crawlsUnseen(before) <= crawls;

@@ -2,15 +2,24 @@
 
 import type { StructuredPatch } from "diff";
 import type { KnownPage } from "../../crawl/after/compared/known.ts";
+import { mayPass } from "../../crawl/after/run.ts";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
+import { urlOfKey } from "../../crawl/stored/keys.ts";
 import { messageOf } from "../../errors.ts";
 import { isContent, responseOf, type StoredResponse } from "../../export/common/bodies.ts";
 import type { Content } from "../../extract/compare/content.ts";
 import type { Spec } from "../../spec/types.ts";
 import { counted, formatCount } from "../../words.ts";
-import { type Change, changeByRecords, changeOf, hashOfContent, type Readable, undecided } from "./change.ts";
+import {
+  type Change,
+  changeByRecords,
+  changeOf,
+  hashOfContent,
+  type Pair,
+  type Readable,
+  undecided,
+} from "./change.ts";
 import { contentInThread, isPacked } from "./content.ts";
-import type { Pair } from "./pairs.ts";
 
 /** Without `compare`, so many changed pages are read to see whether it would help. */
 const SAMPLE = 50;
@@ -29,9 +38,12 @@ export interface ChangeOptions {
   notice?(text: string): void;
   /** The older crawl is the baseline, so what the newer one has marked need not be read again. */
   byMarks?: boolean;
+  /** Content is compared only by `describe`, so that the first rows need not wait for all of it. */
+  lazily?: boolean;
 }
 
 interface Stored extends Readable {
+  isDeleted?: boolean;
   content(): Promise<Content | undefined>;
   /** For a patch. A document has Markdown too. */
   shown(options: ChangeOptions): Promise<Content | undefined>;
@@ -126,7 +138,9 @@ export class Changes {
   readonly #older: Results;
   readonly #newer: Results;
   readonly #options: ChangeOptions;
-  readonly #counts = { read: 0, same: 0, unread: 0 };
+  readonly #counts = { read: 0, same: 0 };
+  readonly #unread = new Set<string>();
+  #sampled = 0;
   #fault = "";
 
   constructor(older: Results, newer: Results, options: ChangeOptions) {
@@ -137,47 +151,73 @@ export class Changes {
 
   /** Without `compare`, the first pages whose bytes differ show whether it would help. */
   async #sample(before: Stored, after: Stored): Promise<void> {
-    if (this.#counts.read >= SAMPLE || changeByRecords(before, after) !== "changed") return;
+    if (changeByRecords(before, after) !== "changed") return;
     const [old, now] = [await before.contentHash(), await after.contentHash()];
     if (!old || !now) return;
     this.#counts.read++;
     if (old === now) this.#counts.same++;
   }
 
-  /** `change` is what the records alone say. */
-  async of({ before, after, change }: Pair): Promise<{ change: Change; patch?: string | null }> {
-    const { patch, notice } = this.#options;
-    const { spec } = this.#newer;
-    const mark = after?.record.change;
-    const isMarked = before?.record.outcome === "ok" && after?.record.outcome === "ok" && !before.unseen;
-    if (this.#options.byMarks && isMarked && (mark === "changed" || mark === "unchanged")) return { change: mark };
-    const [old, now] = [before && readableOf(this.#older, before, spec), after && readableOf(this.#newer, after, spec)];
+  async #open(results: Results, page: KnownPage): Promise<Stored> {
+    const stored = readableOf(results, page, this.#newer.spec);
     // The crawl that has the body of such a page may have been deleted.
-    const hasBody =
-      !before?.unseen ||
-      !before.body ||
-      (await this.#older.ports.blobs.get(before.body.pack, { offset: 0, length: 1 }));
-    if (old && !hasBody) old.content = async () => undefined;
-    const url = (after ?? before)?.record.url ?? "";
+    if (page.unseen && page.body && !(await results.ports.blobs.get(page.body.pack, { offset: 0, length: 1 })))
+      return { ...stored, isDeleted: true, content: async () => undefined };
+    return stored;
+  }
+
+  #noteFault(url: string, error: unknown): void {
+    // Unlike damage or a page that cannot be read, it may pass.
+    if (mayPass(error)) throw error;
+    this.#unread.add(url);
+    this.#fault ||= `${url}: ${messageOf(error)}`;
+  }
+
+  /** `change` is what the records alone say. */
+  async of({ before, after, change, isHidden }: Pair): Promise<Change> {
+    // Only a page with a body has more to read than its record.
+    if (isHidden || !before || !after?.record.sha256) return change;
+    const mark = after.record.change;
+    const isMarked = before.record.outcome === "ok" && after.record.outcome === "ok" && !before.unseen;
+    if (this.#options.byMarks && isMarked && (mark === "changed" || mark === "unchanged")) return mark;
     try {
-      // Only a page with a body has more to read than its record.
-      if (old && now?.record.sha256) change = await changeOf(old, now, spec);
-      if (old && now && notice && !spec.compare) await this.#sample(old, now);
-      if (!patch || change === "unchanged") return { change };
-      const shown =
-        change === "unknown" || !hasBody ? [] : [await old?.shown(this.#options), await now?.shown(this.#options)];
-      return { change, patch: shown[0] || shown[1] ? await patchOf(url, shown[0], shown[1]) : null };
+      const [old, now] = [await this.#open(this.#older, before), await this.#open(this.#newer, after)];
+      return await changeOf(old, now, this.#options.lazily ? {} : this.#newer.spec);
     } catch (error) {
-      this.#counts.unread++;
-      this.#fault ||= `${url}: ${messageOf(error)}`;
-      return { change: undecided(change), ...(patch && { patch: null }) };
+      this.#noteFault(after.record.url, error);
+      return undecided(change);
+    }
+  }
+
+  /** Must be shown each row that the user is to get. Undefined if it proves to be no change. */
+  async describe(key: string, change: Change): Promise<{ patch?: string } | undefined> {
+    const { patch, notice, lazily } = this.#options;
+    const { spec } = this.#newer;
+    const isSampled = notice && !spec.compare && change === "changed" && this.#sampled++ < SAMPLE;
+    const isUnread = lazily && spec.compare && (change === "changed" || change === "unknown");
+    const isPatched = patch && change !== "unknown";
+    if (!isSampled && !isUnread && !isPatched) return {};
+    const open = async (results: Results): Promise<Stored | undefined> => {
+      const [page] = await results.lookup([key]);
+      return page && this.#open(results, page);
+    };
+    const [old, now] = await Promise.all([this.#older, this.#newer].map(open));
+    try {
+      if (isUnread && old && now && (await changeOf(old, now, spec)) === "unchanged") return undefined;
+      if (isSampled && old && now) await this.#sample(old, now);
+      const shown =
+        isPatched && !old?.isDeleted ? await Promise.all([old, now].map((one) => one?.shown(this.#options))) : [];
+      return shown[0] || shown[1] ? { patch: await patchOf(urlOfKey(key), shown[0], shown[1]) } : {};
+    } catch (error) {
+      this.#noteFault(urlOfKey(key), error);
+      return {};
     }
   }
 
   tell(): void {
     const { notice } = this.#options;
     const { compare } = this.#newer.spec;
-    const { read, same, unread } = this.#counts;
+    const [{ read, same }, unread] = [this.#counts, this.#unread.size];
     if (unread) {
       notice?.(
         `The content of ${counted(unread, "page")} could not be read, so bytes decided. The first is ${this.#fault}`,

@@ -4,16 +4,17 @@ import { blobKeys } from "../../stored/keys.ts";
 import type { Changes, Crawl } from "../../stored/model.ts";
 import type { Ports } from "../../stored/ports.ts";
 import { DamageError, mustGet } from "../../stored/stash.ts";
-import type { Job, Work } from "../job.ts";
+import type { Job } from "../job.ts";
 import { keyOf } from "../run.ts";
 
-const PART_CHARS = 4 * 2 ** 20;
+/** A page of the API's list unpacks one part. */
+const PART_CHARS = 2 ** 19;
 
 export const CHANGES: Omit<Job, "stages"> = {
   doing: "counting the changes",
   folder: (run) => blobKeys.derived(run, "changes"),
   version: 1,
-  groupSize: { pages: Number.MAX_SAFE_INTEGER, bytes: Number.MAX_SAFE_INTEGER },
+  groupSize: { pages: 2500, bytes: 32 * 2 ** 20 },
 };
 
 /** The rows of the two diffs, and what the crawl could not see, as it was last seen. Each is a list of JSON lines. */
@@ -22,52 +23,55 @@ export type List = "pages" | "items" | "unseen-pages" | "unseen-links" | "unseen
 /** It is written last, so the lists are whole if it is there. */
 export interface Summary {
   changes: Changes;
-  /** How many objects each list has. */
-  parts: Partial<Record<List, number>>;
-  /** The first rows that are not `unknown`. */
+  /** The names of each list's objects. Earlier releases numbered them, and gave their count. */
+  parts: Partial<Record<List, string[] | number>>;
+  /** The first rows that are news. */
   first: Record<"pages" | "items", string[]>;
+  /** The crawl is not good, so all its rows say `unknown`, and the next good crawl tells what they are. */
+  held?: boolean;
+}
+
+/** A list's lines, in parts. */
+export interface Parts {
+  count: number;
+  read(index: number): Promise<string[]>;
 }
 
 export interface Compared extends Summary {
-  lines(list: List): AsyncGenerator<string>;
+  list(name: List): Parts;
 }
 
 export const SUMMARY = "summary.json.gz";
-const partName = (list: List, index: number): string => `${list}-${index}.jsonl.gz`;
+export const partName = (list: List, name: string | number): string => `${list}-${name}.jsonl.gz`;
 
-export const putText = (work: Work, name: string, text: string): Promise<void> =>
-  work.put(name, gzipSync(text, { level: 1 }), "application/gzip");
+export const pack = (text: string): Buffer => gzipSync(text, { level: 1 });
 
-function textOf(key: string, data: Buffer): string {
+export function unpack(data: Buffer, key = ""): string[] {
   try {
-    return gunzipSync(data).toString();
+    return gunzipSync(data).toString().split("\n").filter(Boolean);
   } catch (cause) {
     throw new DamageError(key, `the stored object ${key} is damaged`, { cause });
   }
 }
 
-export class ListWriter {
-  readonly parts: Summary["parts"] = {};
-  readonly #work: Work;
-  readonly #waiting = new Map<List, string>();
+/** Cuts lines into parts, and hands each on packed. */
+export class PartWriter {
+  readonly #put: (data: Buffer) => unknown;
+  #text = "";
 
-  constructor(work: Work) {
-    this.#work = work;
+  constructor(put: (data: Buffer) => unknown) {
+    this.#put = put;
   }
 
-  async add(list: List, line: string): Promise<void> {
-    const text = `${this.#waiting.get(list) ?? ""}${line}\n`;
-    this.#waiting.set(list, text);
-    if (text.length >= PART_CHARS) await this.flush();
+  async add(line: string): Promise<void> {
+    this.#text += `${line}\n`;
+    if (this.#text.length >= PART_CHARS) await this.flush();
   }
 
   async flush(): Promise<void> {
-    for (const [list, text] of this.#waiting) {
-      const index = this.parts[list] ?? 0;
-      this.parts[list] = index + 1;
-      this.#waiting.delete(list);
-      await putText(this.#work, partName(list, index), text);
-    }
+    const text = this.#text;
+    this.#text = "";
+    if (text) await this.#put(pack(text));
   }
 }
 
@@ -76,14 +80,15 @@ export async function openCompared(ports: Ports, crawl: Crawl): Promise<Compared
   const counter = await ports.store(crawl.run).counter();
   if (!counter?.changes) return undefined;
   const run = { ports, crawl, pass: counter.pass, name: "changes", job: { ...CHANGES, stages: [] } };
-  const read = async (name: string): Promise<string> =>
-    textOf(keyOf(run, name), await mustGet(ports.blobs, keyOf(run, name)));
-  const summary: Summary = JSON.parse(await read(SUMMARY));
+  const read = async (name: string): Promise<string[]> =>
+    unpack(await mustGet(ports.blobs, keyOf(run, name)), keyOf(run, name));
+  const summary: Summary = JSON.parse((await read(SUMMARY)).join(""));
   return {
     ...summary,
-    async *lines(list) {
-      for (let index = 0; index < (summary.parts[list] ?? 0); index++)
-        yield* (await read(partName(list, index))).split("\n").slice(0, -1);
+    list(list) {
+      const parts = summary.parts[list] ?? [];
+      const names = typeof parts === "number" ? [...Array(parts).keys()] : parts;
+      return { count: names.length, read: (index) => read(partName(list, names[index] as string)) };
     },
   };
 }
