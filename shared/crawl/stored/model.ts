@@ -111,6 +111,8 @@ export interface Changes {
   since: string;
   pages: ChangeCounts;
   items: ChangeCounts;
+  /** Set if an earlier pass or another crawl of the series has told some of them: the counts of the others. */
+  news?: Pick<Changes, "pages" | "items">;
 }
 
 /** A host that holds a running crawl up. */

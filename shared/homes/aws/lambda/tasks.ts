@@ -1,7 +1,9 @@
 // The state machine's Lambda tasks. Each returns the machine's whole next state; infra/machine.ts has the graph.
+
 import { announce, WebhookError } from "../../../crawl/control/announce.ts";
 import { finish } from "../../../crawl/control/finish.ts";
 import { review, type Watch } from "../../../crawl/control/watch.ts";
+import { asNotice } from "../../../crawl/read/changes.ts";
 import { isOver } from "../../../crawl/rules/over.ts";
 import type { WorkerOptions } from "../../../crawl/step/worker.ts";
 import type { Status } from "../../../crawl/stored/model.ts";
@@ -72,7 +74,7 @@ export const toAnnounce = (state: MachineState, status: Status, table: string, b
   ...state,
   next: "announce",
   status,
-  notice: { ...status, table, bucket },
+  notice: { ...asNotice(status), table, bucket },
 });
 
 const TASKS: Record<TaskEvent["task"], Task> = {
