@@ -57,7 +57,15 @@ export const status = z.looseObject({
     .describe("While it runs: up to 10 hosts that hold it up"),
   estimatedCost: z.number().optional().describe("In dollars, on AWS only"),
   changes: z
-    .object({ since: z.string().describe("The id of the baseline"), pages: changeCounts, items: changeCounts })
+    .object({
+      since: z.string().describe("The id of the baseline"),
+      pages: changeCounts,
+      items: changeCounts,
+      news: z
+        .object({ pages: changeCounts, items: changeCounts })
+        .optional()
+        .describe("After a retry: those of them that were not told before"),
+    })
     .optional()
     .describe("Once a crawl with a baseline has finished"),
   warnings: z

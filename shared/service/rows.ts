@@ -9,7 +9,7 @@ import { type Link, type LinkFilter, linkGroups, linkReader } from "../export/li
 import type { MarkdownOptions, MarkdownRow } from "../export/markdown/markdown.ts";
 import { openGuard } from "../export/tables/guard.ts";
 import type { ItemsOptions } from "../export/tables/items.ts";
-import { type Difference, loadDiff, type Older } from "../features/index.ts";
+import { type Difference, loadDiff, type Older, type Paging } from "../features/index.ts";
 import { isUntyped } from "../web/file-types.ts";
 import { legible, unescaped } from "../web/legible.ts";
 import { whyChanged } from "./why-changed.ts";
@@ -130,24 +130,27 @@ export async function* markdownRows(
 export async function* differenceRows(
   older: Older,
   newer: Results,
-  { cursor, explain, ...options }: { patch?: boolean; explain?: boolean; notice?(text: string): void } & From,
+  { explain, ...options }: { patch?: boolean; explain?: boolean; notice?(text: string): void } & Paging,
 ): Walk<Difference & { why?: string }> {
-  const rows = numbered((await loadDiff()).pageDifferences(older, newer, options), cursor);
+  const rows = (await loadDiff()).pageDifferences(older, newer, options);
   if (!explain) return yield* rows;
   const baseline = await findBaseline(newer.ports, newer.crawl);
   const earlier = typeof older === "function" ? baseline && (await older(baseline)) : older;
   for await (const { row, cursor } of rows) {
-    const { url, method = "GET", requestBody = "" } = row as Difference;
+    if (!row) {
+      yield { cursor };
+      continue;
+    }
+    const { url, method = "GET", requestBody = "" } = row;
     const [before, after] = await Promise.all([earlier, newer].map((one) => one?.find(url, { method, requestBody })));
-    const why =
-      row && earlier
-        ? whyChanged(row, before?.record, after?.record)
-        : "The earlier crawl has been deleted, and its version with it.";
-    yield { row: row && { ...row, why }, cursor };
+    const why = earlier
+      ? whyChanged(row, before?.record, after?.record)
+      : "The earlier crawl has been deleted, and its version with it.";
+    yield { row: { ...row, why }, cursor };
   }
 }
 
 /** Each is the JSON text of an `ItemDifference`. */
-export async function* itemDifferenceRows(older: Older, newer: Results, { cursor }: From = {}): Walk<string> {
-  yield* numbered((await loadDiff()).itemDifferences(older, newer), cursor);
+export async function* itemDifferenceRows(older: Older, newer: Results, paging?: Paging): Walk<string> {
+  yield* (await loadDiff()).itemDifferences(older, newer, paging);
 }

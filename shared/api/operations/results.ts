@@ -204,7 +204,7 @@ export function listRoutes({ crawls, inLambda, limited, crawlOf }: Api): Route[]
       async *rows(newer, query, { open }) {
         if (query.items && query.patch) throw new UsageError("patch is for pages, and cannot go with items");
         const older = query.since === undefined ? open : await open(await crawls.find(query.since));
-        yield* query.items ? itemDifferenceRows(older, newer, query) : differenceRows(older, newer, query);
+        yield* (query.items ? itemDifferenceRows : differenceRows)(older, newer, { ...query, paged: true });
       },
     }),
   ];
