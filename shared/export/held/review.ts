@@ -12,6 +12,7 @@ import { standIn } from "./stand-in.ts";
 const MANY_PAGES = 20;
 /** On a large site some page fails each night, and now and then another lies behind it. */
 const HIDDEN_SHARE = 0.01;
+const LOST_SHARE = 0.1;
 
 export interface Review extends Guard {
   results: Results;
@@ -26,12 +27,14 @@ function countable({ verdicts, neverRead }: Fates): Verdict[] {
   return found;
 }
 
-/** Whether failures cost over half of the rows. */
-function costsMost({ verdicts, neverRead, rows }: Fates): boolean {
-  let balance = -rows.present;
-  for (const [id, { fate, behind }] of verdicts)
-    if (fate !== "outside" && !neverRead.has(id)) balance += (behind ? 1 : -1) * (rows.several.get(id) ?? 1);
-  return balance > 0;
+/** Whether failures cost a part of the site, and not a stray page. */
+function costsMuch({ verdicts, neverRead, rows }: Fates): boolean {
+  let [all, lost] = [rows.present, 0];
+  for (const [id, { fate, behind }] of verdicts) {
+    const count = fate === "outside" || neverRead.has(id) ? 0 : (rows.several.get(id) ?? 1);
+    [all, lost] = [all + count, lost + (behind ? count : 0)];
+  }
+  return lost > all * (lost > 1 ? LOST_SHARE : 0.5);
 }
 
 /** In words, if over half of many pages would go. `others` go besides those that are gone. */
@@ -52,7 +55,7 @@ async function lostToFailures(results: Results, fates: Fates): Promise<string | 
   const cause =
     missed.find(({ url, behind, inList }) => inList || (url !== behind && listOf(url) === listOf(behind))) ??
     (hidden.length >= all * HIDDEN_SHARE ? hidden[0] : undefined) ??
-    (costsMost(fates) ? missed[0] : undefined);
+    (costsMuch(fates) ? missed[0] : undefined);
   if (!cause) return undefined;
   const page = (await results.find(cause.behind))?.record;
   const lost = `${formatCount(missed.length)} of its ${counted(all, "page")}`;
