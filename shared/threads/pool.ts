@@ -14,7 +14,11 @@ const ENTRY = new URL(`./thread${extname(import.meta.url)}`, import.meta.url);
 /** Run from source, or bundled again by someone else, there is no file that a thread could run. */
 const HAS_THREADS = !ENTRY.pathname.endsWith(".ts") && existsSync(ENTRY);
 
+/** Conversions may have a thread for each core besides. */
 const MAX_THREADS = 4;
+const CONVERSIONS = new Set<JobName>(["markdown", "placedMarkdown", "marks", "content", "document"]);
+/** So many of them are worth another thread at once. */
+const MANY_CONVERSIONS = 16;
 const TICK_MS = 50;
 /** Each thread compiles all code anew, so another starts only once all have been busy, with jobs waiting, for this long. */
 const BACKLOG_MS = 1000;
@@ -47,8 +51,10 @@ export interface Limit extends TimeLimit {
 interface Ticket {
   job: Job;
   limit: Limit;
-  /** The size of its body, if it may share a round: rules may, and hooks while they are quick. */
+  /** The size of its body, if it may share a round: rules and pages may, and hooks while they are quick. */
   bytes?: number;
+  /** It may be the one that took too much memory, so nothing runs beside it. */
+  alone?: boolean;
   resolve(done: Done): void;
   reject(reason: unknown): void;
 }
@@ -62,6 +68,8 @@ interface Running {
   sentAt: number;
   /** The least resident memory since then, in bytes. A thread that was just ended frees its own a little later. */
   leastRss: number;
+  /** Another round has run at the same time. */
+  hadCompany: boolean;
 }
 
 const waiting: Ticket[] = [];
@@ -79,7 +87,7 @@ async function openPool(): Promise<Tinypool> {
   const opened = new Tinypool({
     filename: ENTRY.href,
     minThreads: 1,
-    maxThreads: MAX_THREADS,
+    maxThreads: Math.max(MAX_THREADS, availableParallelism()),
     idleTimeout: IDLE_MS,
     execArgv: [],
     resourceLimits: HEAP,
@@ -103,51 +111,70 @@ function putBack({ tickets }: Running, kept?: number): void {
   for (const index of tickets.keys()) if (index !== kept) tickets[index] = undefined;
 }
 
-/** The limit in MB, if the process has outgrown it. All threads count, so only the oldest round is blamed. */
+/** The limit in MB, if the process has outgrown it. */
 function outgrown(round: Running, own: number | undefined): number | undefined {
   const rss = process.memoryUsage.rss();
   round.leastRss = Math.min(round.leastRss, rss);
   const megabytes = allowedMb(round.leastRss, own);
-  if (rss - round.leastRss <= megabytes * 2 ** 20) return undefined;
-  for (const other of running) other.leastRss = rss;
-  return megabytes;
+  return rss - round.leastRss > megabytes * 2 ** 20 ? megabytes : undefined;
+}
+
+/** Which of a round's jobs is under way; -1 if all are done. */
+const placeIn = ({ startedAt }: Running): number => startedAt.findIndex((_, at) => Atomics.load(startedAt, at) >= 0n);
+
+/** Memory is counted for the whole process, so each job that is under way is ended, and runs again by itself. */
+function isolateAll(): void {
+  for (const round of running) {
+    const suspect = round.tickets[placeIn(round)];
+    if (!suspect || round.stop.signal.aborted) continue;
+    Object.assign(suspect, { alone: true, bytes: undefined });
+    putBack(round);
+    round.stop.abort();
+  }
 }
 
 /** Ends the thread if its job must end. Returns how long that job has run. */
 function watch(round: Running): number {
   const { tickets, startedAt, stop, sentAt } = round;
-  const times = tickets.map((_, index) => Atomics.load(startedAt, index));
-  const index = times.findIndex((time) => time >= 0n);
-  const [ticket, start = 0n] = [tickets[index], times[index]];
+  const index = placeIn(round);
+  const ticket = tickets[index];
   if (!ticket) return 0;
+  const start = Atomics.load(startedAt, index);
   const { limit } = ticket;
   const spent = start > 0n ? Number(process.hrtime.bigint() - start) / 1e6 : 0;
   const tooLarge = outgrown(round, limit.megabytes);
+  if (tooLarge && (round.hadCompany || index > 0)) {
+    isolateAll();
+    return 0;
+  }
   let reason: unknown;
   if (limit.signal?.aborted) reason = limit.signal.reason;
   else if (spent > limit.leftMs) reason = tooSlow(limit);
   else if (tooLarge) reason = new Stopped("memory", `needs over ${tooLarge} MB of memory`);
-  else if (times[0] === 0n && performance.now() - sentAt > LOAD_MS) {
+  else if (index === 0 && start === 0n && performance.now() - sentAt > LOAD_MS) {
     reason = new Stopped("time", `did not load within ${LOAD_MS / 1000} s`);
   }
   // A hook that is done runs again only if its thread must end, since it may have effects.
-  const holdsHook = tickets.slice(0, index).some((done) => done && done.job.name !== "extract");
+  const holdsHook = tickets.slice(0, index).some((done) => done?.job.name.endsWith("Hook"));
   if (reason !== undefined || (spent > STUCK_MS && !holdsHook)) putBack(round, index);
   if (reason !== undefined) stop.abort(reason);
   return spent;
 }
 
-/** Adds a thread if jobs have had to wait for long. */
+const converts = (ticket: Ticket | undefined): boolean => ticket !== undefined && CONVERSIONS.has(ticket.job.name);
+
+/** Adds a thread if jobs have had to wait for long, or many conversions wait. */
 function grow(spent: number[]): void {
+  if (converts(waiting[MANY_CONVERSIONS - 1]) && threads < availableParallelism()) threads++;
   const first = [waiting[0], ...[...running].map(({ tickets }) => tickets[0])];
   // Rules also wait when it is the main thread that is behind, and then no other thread would help.
-  const onlyRules = first.every((ticket) => !ticket || ticket.bytes !== undefined);
+  const onlyRules = first.every((ticket) => !ticket || (ticket.bytes !== undefined && !converts(ticket)));
   const isBehind = waiting.length > 0 && (!onlyRules || spent.every((ms) => ms > 0));
   backlogMs = Math.max(0, backlogMs + (isBehind ? TICK_MS : -TICK_MS / 2));
   // More threads than cores help only to get past a job that is stuck.
   const spare = spent.some((ms) => ms > STUCK_MS) ? Infinity : availableParallelism() - threads;
   const enoughMs = spare === 1 && onlyRules ? LAST_CORE_BACKLOG_MS : BACKLOG_MS;
-  if (threads === MAX_THREADS || spare <= 0 || backlogMs < enoughMs) return;
+  if (threads >= MAX_THREADS || spare <= 0 || backlogMs < enoughMs) return;
   threads++;
   backlogMs = 0;
 }
@@ -175,8 +202,14 @@ function takeRound(): Ticket[] {
   });
 }
 
+function hasRoomFor(next: Ticket | undefined): boolean {
+  if (!next || running.size === 0) return next !== undefined;
+  if (next.alone || [...running].some(({ tickets }) => tickets[0]?.alone)) return false;
+  return running.size < (converts(next) ? threads : Math.min(threads, MAX_THREADS));
+}
+
 function dispatch(): void {
-  while (running.size < threads && waiting.length > 0) {
+  while (hasRoomFor(waiting[0])) {
     const tickets = takeRound();
     if (tickets.length > 0) void run(tickets);
   }
@@ -186,9 +219,17 @@ async function run(tickets: Ticket[]): Promise<void> {
   const startedAt = new BigInt64Array(new SharedArrayBuffer(8 * tickets.length));
   const leastRss = process.memoryUsage.rss();
   const stop = new AbortController();
-  const round: Running = { tickets: [...tickets], startedAt, stop, sentAt: performance.now(), leastRss };
+  const round: Running = {
+    tickets: [...tickets],
+    startedAt,
+    stop,
+    sentAt: performance.now(),
+    leastRss,
+    hadCompany: false,
+  };
   const { signal } = stop;
   running.add(round);
+  if (running.size > 1) for (const one of running) one.hadCompany = true;
   try {
     pool ??= openPool();
     const done: Done[] = await (await pool).run({ jobs: tickets.map(({ job }) => job), startedAt }, { signal });
@@ -208,7 +249,9 @@ async function run(tickets: Ticket[]): Promise<void> {
 }
 
 function bytesOf({ name, input }: Job): number | undefined {
-  if (name === "extract") return (input as JobInput<"extract">).document.body.length;
+  // A document has a limit of its own on memory.
+  if (name === "extract" || (CONVERSIONS.has(name) && name !== "document"))
+    return (input as JobInput<"extract">).document.body.length;
   if ((lastMs.get(name) ?? Infinity) > QUICK_HOOK_MS) return undefined;
   if (name === "pageHook") return (input as JobInput<"pageHook">).page.document.body.length;
   return name === "requestHook" ? 0 : undefined;

@@ -27,3 +27,25 @@ test("a small PDF that unpacks to gigabytes is left out, and the pages and docum
   assert.deepEqual(paths.sort(), ["/", "/a.pdf", "/z.pdf"]);
   assert.match(stderr, /huge\.pdf.*it needs over 512 MB of memory/);
 });
+
+test("a slow hook is not stopped for the memory that its neighbour takes", async (t) => {
+  const site = await serveSite(t, {
+    "/": html("Home", "/slow", "/greedy"),
+    "/slow": html("Slow"),
+    "/greedy": { body: html("Greedy"), delay: 300 },
+  });
+  const cli = scratchCli(t);
+  const hooks = cli.write(
+    "hooks.js",
+    `const held = [];
+    export async function page({ url }) {
+      if (url.endsWith("/slow")) await new Promise((resolve) => setTimeout(resolve, 7000));
+      while (url.endsWith("/greedy")) held.push(Buffer.alloc(2 ** 24, 1));
+    }`,
+  );
+  await cli.run("crawl", site.origin, "--hooks", hooks);
+  const pages = await cli.exported("pages");
+  const [slow, greedy] = ["/slow", "/greedy"].map((path) => pages.find(({ url }) => url.endsWith(path)));
+  assert.equal(slow.outcome, "ok", slow.detail);
+  assert.match(greedy.detail, /needs over 2048 MB of memory/);
+});

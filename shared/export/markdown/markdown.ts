@@ -1,13 +1,15 @@
 import { hash } from "node:crypto";
 import { createReadStream } from "node:fs";
+import { availableParallelism } from "node:os";
 import { buffer } from "node:stream/consumers";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { asKey, type NameOption, UsageError } from "../../errors.ts";
 import { mayHaveMarkdown, mediaTypeOf } from "../../markdown/documents/formats.ts";
 import { counted } from "../../words.ts";
-import { isContent, responsesOf } from "../common/bodies.ts";
+import { isContent, responsesOf, type StoredResponse } from "../common/bodies.ts";
 import { partsOfUrl } from "../common/names.ts";
 import type { MarkdownChoices } from "../common/options.ts";
+import { mapAhead } from "../common/streams.ts";
 import type { NamedFile } from "../disk/folder.ts";
 import type { Table, TableRow } from "../tables/table.ts";
 import { MARKDOWN_COLUMNS } from "./columns.ts";
@@ -17,12 +19,18 @@ import { templatesOf } from "./templates.ts";
 import { Groups } from "./unique.ts";
 
 const MIN_CHUNK = 20;
+/** Enough to keep a thread on each core busy. */
+const AHEAD = { pages: 32 * availableParallelism(), bytes: 16 * 2 ** 20 };
+/** Stopping a conversion ends its thread, so those that a reader has left behind first get this long to end. */
+const LEFT_BEHIND_MS = 200;
 /** `unique` reads every page before it gives one. So many characters of them are kept, and not converted twice. */
 const KEPT_CHARACTERS = 32 * 2 ** 20;
 
 export interface MarkdownOptions extends MarkdownChoices {
   /** That of the last row that was taken. */
   cursor?: string;
+  /** About how many rows will be taken, if not all. */
+  limit?: number;
   /** What one page or document may take. */
   documentSeconds?: number;
   /** Asks for each page's `places`, as `chunk` does. */
@@ -78,16 +86,51 @@ export async function checkMarkdownOptions(options: MarkdownOptions): Promise<vo
   await toMarkdown(page, { select, remove: removed(options) });
 }
 
+type Conversion = StoredResponse & { text?: Text; failure?: { error: unknown } };
+
+/** In the crawl's order, though they are made side by side. */
+async function* conversionsOf(
+  results: Results,
+  options: MarkdownOptions,
+  wanted: (page: StoredPage) => boolean,
+  known?: Map<string, Text>,
+): AsyncGenerator<Conversion> {
+  const { select, cursor, documentSeconds, limit = Infinity } = options;
+  const placed = options.placed || options.chunk !== undefined;
+  const stop = new AbortController();
+  const how = {
+    select,
+    remove: removed(options),
+    encoding: results.spec.encoding,
+    documentSeconds,
+    placed,
+    signal: stop.signal,
+  };
+  const templateFor = select ? undefined : templatesOf(results);
+  async function converted(response: StoredResponse): Promise<Conversion> {
+    const text = known?.get(response.page.key);
+    if (text) return { ...response, text };
+    return convert(response, { ...how, template: await templateFor?.(response.document) }).then(
+      (text) => ({ ...response, text }),
+      (error) => ({ ...response, failure: { error } }),
+    );
+  }
+  const ahead = Math.min(AHEAD.pages, limit + 1);
+  const responses = responsesOf({ ...results, pages: () => results.pages({ cursor }) }, wanted);
+  try {
+    yield* mapAhead(responses, converted, ahead, AHEAD.bytes, ({ document }) => document.body.length);
+  } finally {
+    setTimeout(() => stop.abort(), LEFT_BEHIND_MS).unref();
+  }
+}
+
 export async function* textsOf(
   results: Results,
   options: MarkdownOptions,
   known?: Map<string, Text>,
 ): AsyncGenerator<PageText> {
-  const { select, cursor, documentSeconds, wanted = () => true, notice = () => {} } = options;
-  const placed = options.placed || options.chunk !== undefined;
-  const how = { select, remove: removed(options), encoding: results.spec.encoding, documentSeconds, placed };
+  const { select, wanted = () => true, notice = () => {} } = options;
   const leftOut = new LeftOut(notice);
-  const templateFor = select ? undefined : templatesOf(results);
   const isWanted = (page: StoredPage): boolean => {
     if (!isContent(page) || !wanted(page)) return false;
     if (!mayHaveMarkdown(page.record)) leftOut.otherType(page.record);
@@ -96,19 +139,13 @@ export async function* textsOf(
   let empty = 0;
   // The pages that come before the first match wait for it.
   let waiting: PageText[] | undefined = select && options.onNoMatch ? [] : undefined;
-  for await (const response of responsesOf({ ...results, pages: () => results.pages({ cursor }) }, isWanted)) {
-    const { page, document } = response;
-    let text = known?.get(page.key);
-    const template = text ? undefined : await templateFor?.(document);
-    try {
-      text ??= await convert(response, { ...how, template });
-      if (!text) leftOut.otherType(document);
-    } catch (error) {
-      const why = leftOut.failed(document, error);
+  for await (const { page, document, text, failure } of conversionsOf(results, options, isWanted, known)) {
+    if (failure) {
+      const why = leftOut.failed(document, failure.error);
       options.onUnread?.(page);
       const nothing = { markdown: "", contentType: mediaTypeOf(document.contentType) };
       if (options.errorRows) yield { page: page as PageText["page"], text: nothing, error: why };
-    }
+    } else if (!text) leftOut.otherType(document);
     if (!text) continue;
     if (text.markdown === "") empty++;
     if (text.warning) notice(`${document.url}: ${text.warning}`);

@@ -44,18 +44,16 @@ async function learn(results: Results, sample: StoredPage[]): Promise<number[]> 
   const key = shortHash(`${encoding} ${sample.map(({ record }) => record.sha256)}`);
   const known = learned.get(key);
   if (known) return known;
-  const pages: number[][] = [];
-  for (const page of sample) {
+  const marked = sample.map(async (page) => {
     const document = (await responseOf(results, page))?.document;
-    if (!document) continue;
-    await inThread("marks", { document, options: { encoding } }, LIMIT).then(
-      (marks) => pages.push(marks),
-      (error) => {
+    return (
+      document &&
+      inThread("marks", { document, options: { encoding } }, { ...LIMIT }).catch((error) => {
         if (!(error instanceof Stopped)) throw error;
-      },
+      })
     );
-  }
-  const template = templateOf(pages);
+  });
+  const template = templateOf((await Promise.all(marked)).filter((marks) => marks !== undefined));
   learned.set(key, template);
   return template;
 }

@@ -6,7 +6,7 @@ import { names } from "../../html/syntax/elements.ts";
 import { IMAGE_ATTRIBUTES, SRCSET_ATTRIBUTES, srcsetUrls, withEncodedQuery } from "../../html/syntax/references.ts";
 import { codeOf } from "./code.ts";
 import { iconText } from "./icons.ts";
-import { Line, type Marks } from "./line.ts";
+import { Line, type Marks, NO_MARKS } from "./line.ts";
 import { listsOf } from "./list.ts";
 import { type Formula, formulaOf, splitFormulas } from "./math.ts";
 import {
@@ -294,5 +294,5 @@ class Flow {
 
 export function blocksOf(elements: Element[], page: Source): BlockContent[] {
   const addresses = new Addresses(page);
-  return elements.flatMap((element) => new Flow(addresses, 0).read([element], {}));
+  return elements.flatMap((element) => new Flow(addresses, 0).read([element], NO_MARKS));
 }

@@ -12,35 +12,47 @@ export interface Marks {
   lines?: boolean;
 }
 
+/** It has every key, so that all marks have one shape and are quick to copy. */
+export const NO_MARKS: Marks = {
+  link: undefined,
+  code: undefined,
+  style: undefined,
+  deleted: undefined,
+  lines: undefined,
+};
+
 type Run = { marks: Marks; content: string | Image | Break };
 
-const WORD_START = /^[\p{L}\p{N}\p{M}]/u;
-const WORD_END = /[\p{L}\p{N}\p{M}]$/u;
+/** To Markdown, all that is neither space nor sign is part of a word. */
+const WORD_START = /^[^\s\p{P}\p{S}]/u;
+const WORD_END = /[^\s\p{P}\p{S}]$/u;
 
-function groupBy<T>(runs: Run[], key: (run: Run) => T): { key: T; runs: Run[] }[] {
-  const groups: { key: T; runs: Run[] }[] = [];
-  for (const run of runs) {
-    const last = groups.at(-1);
-    if (last && last.key === key(run)) last.runs.push(run);
-    else groups.push({ key: key(run), runs: [run] });
+/** Calls `each` with every stretch of neighbours that have the same key. */
+function eachGroup<T>(runs: Run[], keyOf: (run: Run) => T, each: (key: T, runs: Run[], start: number) => void): void {
+  for (let start = 0, end = 1; start < runs.length; start = end++) {
+    const key = keyOf(runs[start] as Run);
+    while (end < runs.length && keyOf(runs[end] as Run) === key) end++;
+    each(key, end - start === runs.length ? runs : runs.slice(start, end), start);
   }
-  return groups;
 }
 
 /** What two neighbours share, which is what the space between them gets. */
 function shared(a: Marks, b: Marks): Marks {
-  if (a.link !== b.link) return {};
-  const code = a.code === b.code ? a.code : undefined;
-  if (a.deleted !== b.deleted) return { link: a.link };
-  return a.style === b.style ? { ...a, code } : { ...a, code, style: undefined };
+  if (a === b) return a;
+  if (a.link !== b.link) return NO_MARKS;
+  if (a.deleted !== b.deleted) return { ...NO_MARKS, link: a.link };
+  return { ...a, code: a.code === b.code ? a.code : undefined, style: a.style === b.style ? a.style : undefined };
 }
 
-function leaves(runs: Run[]): PhrasingContent[] {
-  const kind = ({ content, marks }: Run): Image | Break | "inlineCode" | "text" =>
-    typeof content !== "string" ? content : marks.code ? "inlineCode" : "text";
-  return groupBy(runs, kind).map(({ key, runs }) =>
-    typeof key === "string" ? { type: key, value: runs.map((run) => run.content).join("") } : key,
-  );
+/** Adds the runs to a line. A text that follows a text joins it, and so does code. */
+function leaves(runs: Run[], line: PhrasingContent[] = []): PhrasingContent[] {
+  for (const { content, marks } of runs) {
+    const [type, last] = [marks.code ? ("inlineCode" as const) : ("text" as const), line.at(-1)];
+    if (typeof content !== "string") line.push(content);
+    else if (last?.type === type) last.value += content;
+    else line.push({ type, value: content });
+  }
+  return line;
 }
 
 /** Whether Markdown would take asterisks between these two for a mark. Between a letter and a bracket it does not. */
@@ -54,26 +66,35 @@ function canMark(inner: Run | undefined, outer: Run | undefined, side: "start" |
   return !isWord(outer, outward) || isWord(inner, inward);
 }
 
-function styled(runs: Run[]): PhrasingContent[] {
-  const groups = groupBy(runs, ({ marks }) => marks.style);
-  // A mark that could be written only by turning its neighbours into entities is dropped.
-  const kept = new Map<Run, Marks["style"]>();
-  groups.forEach((group, index) => {
-    const [before, after] = [groups[index - 1], groups[index + 1]];
-    const fits =
-      canMark(group.runs[0], before?.runs.at(-1), "start") && canMark(group.runs.at(-1), after?.runs[0], "end");
-    if (!fits || before?.key) group.key = undefined;
-    for (const run of group.runs) kept.set(run, group.key);
-  });
-  return groupBy(runs, (run) => kept.get(run)).flatMap(({ key, runs }) =>
-    key ? { type: key, children: leaves(runs) } : leaves(runs),
+function styled(all: Run[], line: PhrasingContent[]): void {
+  let followsMark = false;
+  eachGroup(
+    all,
+    ({ marks }) => marks.style,
+    (style, runs, start) => {
+      // A mark that could be written only by turning its neighbours into entities is dropped.
+      followsMark =
+        !!style &&
+        !followsMark &&
+        canMark(runs[0], all[start - 1], "start") &&
+        canMark(runs.at(-1), all[start + runs.length], "end");
+      if (style && followsMark) line.push({ type: style, children: leaves(runs) });
+      else leaves(runs, line);
+    },
   );
 }
 
-function struck(runs: Run[]): PhrasingContent[] {
-  return groupBy(runs, ({ marks }) => Boolean(marks.deleted)).flatMap(({ key, runs }) =>
-    key ? [{ type: "html", value: "<del>" }, ...styled(runs), { type: "html", value: "</del>" }] : styled(runs),
+function struck(all: Run[], line: PhrasingContent[] = []): PhrasingContent[] {
+  eachGroup(
+    all,
+    ({ marks }) => Boolean(marks.deleted),
+    (isDeleted, runs) => {
+      if (isDeleted) line.push({ type: "html", value: "<del>" });
+      styled(runs, line);
+      if (isDeleted) line.push({ type: "html", value: "</del>" });
+    },
   );
+  return line;
 }
 
 /** Collects a paragraph, collapsing white space as a browser does. */
@@ -86,14 +107,14 @@ export class Line {
     const words = text.trim();
     if (text && text.trimStart() !== text) this.#gap ??= " ";
     if (!words) return;
-    this.add(words.replace(/\s+/g, " "), marks);
+    this.add(words.replace(/\s{2,}|[^\S ]/g, " "), marks);
     if (text.trimEnd() !== text) this.#gap = " ";
   }
 
   add(content: string | Image, marks: Marks): void {
     const last = this.#runs.at(-1);
     if (last && this.#gap === " ") this.#runs.push({ content: " ", marks: shared(last.marks, marks) });
-    if (last && this.#gap === "\n") this.#runs.push({ content: { type: "break" }, marks: {} });
+    if (last && this.#gap === "\n") this.#runs.push({ content: { type: "break" }, marks: NO_MARKS });
     this.#gap = undefined;
     this.#runs.push({ content, marks });
   }
@@ -115,8 +136,15 @@ export class Line {
     const runs = this.#runs;
     if (runs.length === 0) return [];
     this.#runs = [];
-    return groupBy(runs, ({ marks }) => marks.link).flatMap(({ key, runs }) =>
-      key && admit(key.url) ? { type: "link", url: key.url, children: struck(runs) } : struck(runs),
+    const line: PhrasingContent[] = [];
+    eachGroup(
+      runs,
+      ({ marks }) => marks.link,
+      (link, runs) => {
+        if (link && admit(link.url)) line.push({ type: "link", url: link.url, children: struck(runs) });
+        else struck(runs, line);
+      },
     );
+    return line;
   }
 }

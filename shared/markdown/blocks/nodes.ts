@@ -117,9 +117,11 @@ export function textOf(element: Element, skip?: (element: Element) => boolean): 
   return printable(parts.join(""));
 }
 
+const CONTROL = /[^\P{Cc}\t\n]/u;
+
 /** Without the control characters that a terminal would act on. */
 export const printable = (text: string): string =>
-  text.replace(/[^\P{Cc}\t\n]/gu, (char) => (/\s/.test(char) ? " " : ""));
+  CONTROL.test(text) ? text.replace(new RegExp(CONTROL, "gu"), (char) => (/\s/.test(char) ? " " : "")) : text;
 
 /** All the text below, that of scripts and drawings too. */
 export const rawText = (node: AnyNode): string =>
