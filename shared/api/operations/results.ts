@@ -44,7 +44,7 @@ interface List<Shape extends z.ZodRawShape> {
   command?(id: string, query: Query<Shape>): string;
   rows(
     results: Results,
-    query: Query<Shape> & { cursor?: string; late(): boolean },
+    query: Query<Shape> & { cursor?: string; limit: number; late(): boolean },
     reader: Reader,
     notice: (text: string) => void,
   ): AsyncIterable<Placed<object | string>>;
@@ -78,7 +78,7 @@ export function listRoutes({ crawls, inLambda, limited, crawlOf }: Api): Route[]
         const notice = (text: string): void => void Object.assign(more, { notices: [...(more.notices ?? []), text] });
         const rows = how.rows(
           await reader.open(crawl),
-          { ...filters, cursor: openCursor(list, cursor), late },
+          { ...filters, cursor: openCursor(list, cursor), limit, late },
           reader,
           notice,
         );
