@@ -132,3 +132,19 @@ test("a damaged part beside the text gives a warning, and the text", async () =>
   assert.deepEqual([markdown, warning], ["Tea\n", "its word/styles.xml is damaged, and was left out"]);
   await assert.rejects(convert(docx(p("Tea"), { styles: "<w:sdt>".repeat(600) })), { why: "too large" });
 });
+
+test("hidden text is left out, whether a run or a style hides it, and takes no number", async () => {
+  const HIDE = "<w:rPr><w:vanish/></w:rPr>";
+  const styled = (text, properties) => `<w:r><w:rPr>${properties}</w:rPr><w:t>${text}</w:t></w:r>`;
+  const hidden = styled("secret", "<w:vanish/>");
+  const styles = style("Hint", "Hint", HIDE) + style("Tip", "Tip", set("basedOn", "Hint"));
+  const body = [
+    p(run("Tea") + hidden + styled("secret", set("rStyle", "Tip")) + styled(" time", "<w:webHidden/>")),
+    p(run("secret") + styled("Shown", set("vanish", 0)), set("pStyle", "Tip")),
+    item("One"),
+    p(hidden, `<w:numPr>${set("numId", 1)}</w:numPr>${HIDE}`),
+    item("Two"),
+  ];
+  const numbering = scheme(level(0, "decimal", "%1."));
+  assert.equal(await markdownOf(body, { styles, numbering }), "Tea time\n\nShown\n\n1. One\n2. Two");
+});

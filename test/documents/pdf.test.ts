@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { deflateSync } from "node:zlib";
 import { characterMap } from "../../shared/markdown/documents/pdf/character-maps.ts";
 import { pdfToMarkdown } from "../../shared/markdown/documents/pdf/pdf.ts";
 import { line, pdf } from "../support/documents.ts";
@@ -137,4 +138,19 @@ test("a form that is XFA only says so", async () => {
   };
   assert.match((await convert(line("Please wait...", 700))).warning, /XFA/);
   await assert.rejects(convert(""), { why: "unreadable" });
+});
+
+test("a damaged page is named, and the others are read", async () => {
+  const text = Array.from({ length: 30 }, (_, n) => line(`Pot ${n ** 3}`, 700 - n * 20)).join("");
+  const packed = deflateSync(text);
+  const convert = (pages) => pdfToMarkdown({ url: "http://tea.test/a.pdf", body: pdf(pages) });
+  const among = (page) => convert([packed, page, ...Array(8).fill(packed)]);
+  const [cut, overwritten] = [packed.subarray(0, 150), Buffer.from(packed).fill(255, 20, 60)];
+  for (const page of [Buffer.from("not deflated"), cut, overwritten, "\x01garbled ~~ words", `${text}BT (Tea`]) {
+    const { markdown, warning } = await among(page);
+    assert.equal(warning, "page 2 is damaged, so text may be missing");
+    assert.match(markdown, /Pot 1000/);
+  }
+  assert.equal((await among("")).warning, undefined);
+  await assert.rejects(convert([overwritten]), { why: "broken" });
 });

@@ -1,7 +1,7 @@
 // Paragraphs, lists and tables, as HTML.
 import { escapeUTF8 } from "entities";
 import { TICKED } from "../../blocks/icons.ts";
-import { chosen, inlineReader, type Surroundings, symbolsOf } from "./inline.ts";
+import { chosen, inlineReader, isHidden, type Surroundings, symbolsOf } from "./inline.ts";
 import type { counterOf, Mark } from "./numbering.ts";
 import { child, isOn, setting, type Tag } from "./parts.ts";
 import { headingAt } from "./styles.ts";
@@ -73,19 +73,22 @@ export function bodyReader(context: Context): (tags: Tag[]) => string {
   function paragraph(properties: Tag | undefined, content: Tag[]): Block[] {
     const style = context.styleOf(setting(properties, "pStyle"));
     const element = headingAt(setting(properties, "outlineLvl")?.match(/^[0-8]$/)?.[0]) ?? style.element ?? "p";
-    const [mark, html] = [context.count(properties, style), inline(content)];
+    const html = inline(content, style);
+    // Word gives no number to a paragraph that is wholly hidden.
+    const isShown = html !== "" || !isHidden(child(properties, "rPr"), context.styleOf, style);
+    const mark = isShown ? context.count(properties, style) : undefined;
     const beside = floats
       .splice(0)
       .map((tag) => (tag.name === "txbxContent" ? read(tag.children) : context.embedded(tag)));
     const blocks: Block[] = beside.filter(Boolean).map((html) => ({ html }));
-    if (!html && element !== "pre") return blocks;
+    if (!html && (element !== "pre" || !isShown)) return blocks;
     if (!/^h\d/.test(element)) return [{ html, mark, element: mark?.label.trim() ? "p" : element }, ...blocks];
     return [{ html: mark && !mark.isBullet ? `${escapeUTF8(mark.label)} ${html}` : html, element }, ...blocks];
   }
 
   function row(tag: Tag): string {
     const properties = child(tag, "trPr");
-    if (child(properties, "del")) return "";
+    if (child(properties, "del") || isOn(properties, "hidden")) return "";
     const name = isOn(properties, "tblHeader") ? "th" : "td";
     const cell = (span: string | undefined, html: string): string =>
       `<${name} colspan="${Number(span) || 1}">${html}</${name}>`;

@@ -46,13 +46,23 @@ function stateIn(data: Tag | undefined): string {
   return escapeUTF8(entry?.attributes.val ?? "");
 }
 
+/** Whether a run, or the mark that ends a paragraph, is hidden text. Its own setting overrules its styles. */
+export const isHidden = (properties: Tag | undefined, styleOf: Surroundings["styleOf"], paragraph?: Style): boolean =>
+  isOn(properties, "vanish") ?? styleOf(setting(properties, "rStyle")).isHidden ?? paragraph?.isHidden ?? false;
+
 /** It keeps state, because a field may begin in one paragraph and end in another. */
-export function inlineReader({ part, styleOf, float, note }: Surroundings): (tags: Tag[]) => string {
+export function inlineReader({ part, styleOf, float, note }: Surroundings): (tags: Tag[], style: Style) => string {
   const fields: { instruction: string }[] = [];
+  let paragraph: Style | undefined;
   const all = (tags: Tag[], font?: string): string => tags.reduce((html, tag) => html + one(tag, font), "");
 
   function run(tag: Tag): string {
     const properties = child(tag, "rPr");
+    if (isHidden(properties, styleOf, paragraph)) {
+      // A field that it opens or closes may go on in text that is shown.
+      all(tag.children.filter(({ name }) => name === "fldChar" || name === "instrText"));
+      return "";
+    }
     let html = all(tag.children, child(properties, "rFonts")?.attributes.ascii);
     if (html && properties) {
       const shift = /^su[bp]/.exec(setting(properties, "vertAlign") ?? "")?.[0];
@@ -126,5 +136,8 @@ export function inlineReader({ part, styleOf, float, note }: Surroundings): (tag
         return UNSEEN.test(name) ? "" : all(children, font);
     }
   }
-  return all;
+  return (tags, style) => {
+    paragraph = style;
+    return all(tags);
+  };
 }

@@ -1,5 +1,5 @@
 // What a style means, by its own settings or by those of the styles that it is based on.
-import { child, childrenOf, setting, type Tag } from "./parts.ts";
+import { child, childrenOf, isOn, setting, type Tag } from "./parts.ts";
 
 const MAX_BASES = 32;
 /** Built-in styles have English names in the file, whatever the program's language. */
@@ -21,6 +21,8 @@ export interface Style {
   ids: string[];
   list?: string;
   level?: string;
+  /** Its text is neither shown nor printed. */
+  isHidden?: boolean;
 }
 
 /** Level 9 is that of plain text. */
@@ -49,6 +51,7 @@ export function stylesOf(root: Tag): (id: string | undefined) => Style {
       style.element ??= role ?? headingAt(rank ? String(Number(rank) - 1) : setting(properties, "outlineLvl"));
       style.list ??= setting(child(properties, "numPr"), "numId");
       style.level ??= setting(child(properties, "numPr"), "ilvl");
+      style.isHidden ??= isOn(child(tag, "rPr"), "vanish");
       style.ids.push(id);
     }
     known.set(first, style);

@@ -13,8 +13,10 @@ import { type Annotation, annotate, isSeen } from "./annotations.ts";
 import { characterMap } from "./character-maps.ts";
 import { blocksOfPages } from "./layout.ts";
 import { along, linesOf, type Piece, type TextLine } from "./lines.ts";
+import { TELLS_ALL, watching } from "./watch.ts";
 
 const MAX_PDF_PAGES = 5000;
+const MAX_NAMED_PAGES = 10;
 /** PDF.js's numbers for kinds of annotation. */
 const [LINK, FREE_TEXT, WIDGET] = [2, 3, 20];
 
@@ -76,7 +78,16 @@ function metadataOf(info: Info): Omit<Converted, "markdown"> {
   };
 }
 
-export async function pdfToMarkdown({ url, body }: Document): Promise<Converted> {
+function damageIn(pages: number[]): string {
+  if (pages.length === 1) return `page ${pages[0]} is damaged`;
+  const more = pages.length > MAX_NAMED_PAGES ? ` and ${pages.length - MAX_NAMED_PAGES} more` : "";
+  return `pages ${pages.slice(0, MAX_NAMED_PAGES).join(", ")}${more} are damaged`;
+}
+
+export const pdfToMarkdown = (document: Document): Promise<Converted> =>
+  watching((complaints) => convert(document, complaints));
+
+async function convert({ url, body }: Document, complaints: Set<string>): Promise<Converted> {
   // PDF.js passes in silence over the text of a font whose character map it cannot get.
   let unmapped: string | undefined;
   class BinaryDataFactory {
@@ -88,7 +99,7 @@ export async function pdfToMarkdown({ url, body }: Document): Promise<Converted>
       });
     }
   }
-  const options = { verbosity: 0, useSystemFonts: false, cMapPacked: true, BinaryDataFactory };
+  const options = { verbosity: TELLS_ALL, useSystemFonts: false, cMapPacked: true, BinaryDataFactory };
   const pdf = await getDocumentProxy(new Uint8Array(body), options).catch((error) => {
     if (error?.name === "PasswordException") throw new Unconvertible("locked", "it needs a password");
     throw new Unconvertible("broken", messageOf(error));
@@ -96,13 +107,15 @@ export async function pdfToMarkdown({ url, body }: Document): Promise<Converted>
   try {
     const pages: TextLine[][] = [];
     const annotations = await annotationsOf(pdf).catch(() => undefined);
-    let damage: string | undefined;
+    const damaged: number[] = [];
     for (let number = 1; number <= Math.min(pdf.numPages, MAX_PDF_PAGES); number++) {
+      complaints.clear();
       const lines = await readPage(pdf, number, annotations?.get(number - 1) ?? [], url).catch((error) => {
-        damage ??= messageOf(error);
+        complaints.add(messageOf(error));
         return [];
       });
       pages.push(lines);
+      if (complaints.size > 0) damaged.push(number);
     }
     const info = (await pdf.getMetadata().catch(() => undefined))?.info as Info;
     // Its pages say only "Please wait". A form with fields of both kinds has been read.
@@ -111,15 +124,17 @@ export async function pdfToMarkdown({ url, body }: Document): Promise<Converted>
     if (blank === pages.length) {
       if (isXfa) throw new Unconvertible("unreadable", "its text is in an XFA form");
       if (unmapped) throw new Unconvertible("unreadable", `its text ${unmapped}`);
-      throw damage ? new Unconvertible("broken", damage) : new Unconvertible("scanned", "it has no text to read");
+      if (damaged.length > 0) throw new Unconvertible("broken", damageIn(damaged));
+      throw new Unconvertible("scanned", "it has no text to read");
     }
     const warnings = [
       pdf.numPages > MAX_PDF_PAGES && `only the first ${MAX_PDF_PAGES} pages were read`,
       unmapped && `some of its text ${unmapped}, and may be missing`,
       isXfa && "its form is XFA, whose text and values were left out",
       !annotations && "its links and form fields could not be read",
+      damaged.length > 0 && `${damageIn(damaged)}, so text may be missing`,
       // A book has a few blank pages.
-      (damage || blank > pages.length / 5) && `${blank} of ${counted(pages.length, "page")} gave no text`,
+      blank > pages.length / 5 && `${blank} of ${counted(pages.length, "page")} gave no text`,
     ];
     const blocks = blocksOfPages(pages);
     const metadata = metadataOf(info);
