@@ -303,6 +303,7 @@ export function abortable(results: Results, signal: AbortSignal): Results {
   }
   return {
     ...results,
+    within: (range) => abortable(results.within(range), signal),
     pages: (options) => watched(results.pages(options)),
     items: (options) => watched(results.items(options)),
     links: (options) => watched(results.links(options)),
