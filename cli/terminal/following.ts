@@ -1,6 +1,5 @@
 // Follows a crawl to its end, for `crawl`, `resume` and `retry`.
 
-import { setFlagsFromString } from "node:v8";
 import { hasChanged, takesItems } from "../../shared/crawl/read/changes.ts";
 import { flawsOf } from "../../shared/crawl/read/good.ts";
 import { bareRecords, progressOf } from "../../shared/crawl/read/progress.ts";
@@ -17,7 +16,6 @@ import { ProgressView, pageLine } from "./progress.ts";
 import { reportDamage } from "./reading.ts";
 import { Reasons, statusLines } from "./summary.ts";
 import { say } from "./terminal.ts";
-import { crawlingFlags } from "./tuning.ts";
 
 export interface FollowOptions extends HomeOptions {
   quiet?: boolean;
@@ -49,7 +47,6 @@ export async function followToEnd(
   { signal, isNew = false }: { signal: AbortSignal; isNew?: boolean },
 ): Promise<boolean> {
   const { home } = crawls;
-  if (home.drive) setFlagsFromString(crawlingFlags());
   const spec = await crawls.spec(crawl);
   const before = await counterOf(home, crawl);
   const resume = commandLine(options, "resume", crawl.id);
@@ -60,6 +57,7 @@ export async function followToEnd(
   try {
     for await (const progress of progressOf(home, crawl, bareRecords, {
       signal,
+      ownsProcess: true,
       onNotice: (text) => view.notice(text),
       onDamage: reportDamage,
     })) {

@@ -14,11 +14,13 @@ import { baseUrl } from "./syntax/references.ts";
  * the first byte of a pair, so a page is scanned as latin1 and only what is kept gets decoded.
  */
 const DECODE_FIRST = new Set(["utf-16le", "utf-16be", "iso-2022-jp", "replacement"]);
+const NOT_PLAIN = /[\0\x80-\xff]/;
 const NEEDS_DECODING = /[&\0\x80-\xff]/;
 /** In XHTML and SVG a `style` is no raw text, but ends at the next tag all the same. */
 const LOOSE_TEXT = /^(?:<!\[CDATA\[[\s\S]*?(?:\]\]>|$)|[^<]+)*/;
 
 const unwantedBy = memoize(allBut);
+const isListening = (collector: Collector): boolean => collector.listening === true;
 
 export interface Collector<Found = unknown> {
   /** The elements that it must see, as in `a [style] [id*=app|root]`. It may be shown others too. */
@@ -62,7 +64,8 @@ export class Element {
   }
 
   get(attribute: string): string | undefined {
-    const raw = attribute === "href" ? this.tags.href(this.start) : this.written.get(attribute);
+    const tidy = this.known ? null : this.tags.tidyValue(attribute, this.start);
+    const raw = tidy === null ? this.written.get(attribute) : tidy;
     return raw !== undefined && NEEDS_DECODING.test(raw) ? decodeHTMLAttribute(this.page.decode(raw)) : raw;
   }
 
@@ -132,6 +135,7 @@ export class Page {
 
   /** A piece of `markup` as text, with its character references as written. */
   decode(raw: string): string {
+    if (!NOT_PLAIN.test(raw)) return raw;
     // The space keeps a value's first bytes from being taken for a BOM.
     const text = this.#decoded ? raw : decodeBytes(Buffer.from(` ${raw}`, "latin1"), this.charset).slice(1);
     return text.replaceAll("\0", "\ufffd");
@@ -147,14 +151,12 @@ export class Page {
     const collectors = joining.filter((collector) => collector !== undefined);
     let base: string | undefined;
     eachElement(this.markup, this.xml, unwantedBy(["base", ...collectors.map(({ wants }) => wants)].join(" ")), {
-      isListening() {
-        for (const collector of collectors) if (collector.listening) return true;
-        return false;
-      },
+      isListening: () => collectors.some(isListening),
       open: (tags, place) => {
         const element = new Element(this, tags, place);
         if (element.name === "base" && place.namespace === "html" && !place.shadow) base ??= element.get("href");
-        for (const collector of collectors) collector.open(element);
+        // `for…of` is slow until V8 has optimised it, which is most of a short crawl.
+        for (let at = 0; at < collectors.length; at++) collectors[at]?.open(element);
       },
       close(name) {
         for (const collector of collectors) if (collector.listening) collector.close?.(name);

@@ -11,15 +11,25 @@ const hashOf = (name: string): string => crc32(name).toString(36);
 export const anchorDigest = (names: Iterable<string>): string => ` ${Array.from(names, hashOf).join(" ")} `;
 
 /** Without a directive such as `:~:text=`, which is the browser's own. */
-const nameOf = (fragment: string): string => fragment.split(":~:", 1)[0] ?? "";
+const nameOf = (fragment: string): string =>
+  fragment.includes(":~:") ? fragment.slice(0, fragment.indexOf(":~:")) : fragment;
 
 /** False for the top of the page, and for a hash route. */
 export const namesAnchor = (fragment: string): boolean => !/^(?:$|top$|[/!])/i.test(nameOf(fragment));
 
+/** A search is quickest from a rare character, so the space before a hash is looked at apart. */
+function holds(digest: string, name: string): boolean {
+  const hash = `${hashOf(name)} `;
+  let at = digest.indexOf(hash);
+  while (at > 0 && digest[at - 1] !== " ") at = digest.indexOf(hash, at + 1);
+  return at > 0;
+}
+
 export function lacksAnchor(digest: string, fragment: string): boolean {
   if (digest === ANY_ANCHOR || !namesAnchor(fragment)) return false;
   const name = nameOf(fragment);
+  if (holds(digest, name)) return false;
   const decoded = percentDecode(name);
   // Forges put this before the ids in a README, and scroll to them by script.
-  return ![name, decoded, `user-content-${decoded}`].some((each) => digest.includes(` ${hashOf(each)} `));
+  return !holds(digest, decoded) && !holds(digest, `user-content-${decoded}`);
 }

@@ -10,7 +10,9 @@ export interface GateOptions {
 /** Lets requests to one host start: so many at once, so far apart, and none while it is paused. */
 export class Gate {
   readonly #options: GateOptions;
-  readonly #waiters = new Set<() => void>();
+  readonly #waiters: (() => void)[] = [];
+  /** One listener for a signal, since a step waits for a slot once for each of its requests. */
+  readonly #watched = new WeakSet<AbortSignal>();
   #active = 0;
   #entering = 0;
   nextAt = 0;
@@ -60,18 +62,16 @@ export class Gate {
 
   leave(): void {
     this.#active--;
-    for (const wake of this.#waiters) wake();
+    this.#wake();
   }
 
+  readonly #wake = (): void => {
+    for (const wake of this.#waiters.splice(0)) wake();
+  };
+
   #freeSlot(signal: AbortSignal): Promise<void> {
-    return new Promise((resolve) => {
-      const wake = (): void => {
-        this.#waiters.delete(wake);
-        signal.removeEventListener("abort", wake);
-        resolve();
-      };
-      this.#waiters.add(wake);
-      signal.addEventListener("abort", wake);
-    });
+    if (!this.#watched.has(signal)) signal.addEventListener("abort", this.#wake);
+    this.#watched.add(signal);
+    return new Promise((resolve) => this.#waiters.push(resolve));
   }
 }

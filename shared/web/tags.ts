@@ -38,7 +38,9 @@ const COMMENT_END = /--!?>/g;
 const SCRIPT_MARK = /<!(?=--)|-->|<\/?script[\t\n\f\r />]/gi;
 /** Most attributes are written just so, and a pattern reads them several times quicker than a loop. */
 const TIDY = ' [a-z:-]+="[^"]*"';
-const TIDY_HREF = new RegExp(`(?:${TIDY}){0,16}? href="`, "iy");
+/** By an attribute's name: up to its value, or else up to the end of a tag that has none. */
+const tidyUpTo = new Map<string, RegExp>();
+const TIDY_END = new RegExp(`(?:${TIDY}){0,16}(?: ?/)?>`, "iy");
 const RAW_TEXT_END = new Map(
   ["title", "textarea", "style", "xmp", "iframe", "noembed", "noframes"].map((name) => [
     name,
@@ -53,8 +55,9 @@ const RAW_TEXT_END = new Map(
  */
 export function tagsOtherThan(names: string[], attributes: string[] = []): RegExp {
   const tidy = attributes.length ? `(?! (?:${attributes.join("|")}))${TIDY}` : TIDY;
-  const stops = [...names, "script", "plaintext", ...RAW_TEXT_END.keys()].join("|");
-  return new RegExp(`(?:[^<]*<(?:/|(?!(?:${stops})[ />]))[a-z][a-z0-9]*(?:${tidy}){0,16} ?/?>){1,256}`, "iy");
+  const stops = [...new Set([...names, "script", "plaintext", ...RAW_TEXT_END.keys()])].sort().join("|");
+  const start = `(?!(?:${stops})[ />])[a-z][a-z0-9]*(?:${tidy}){0,16} ?/?>`;
+  return new RegExp(`(?:[^<]*<(?:/[a-z][a-z0-9]*>|${start})){1,256}`, "iy");
 }
 
 /** A cursor over the tags of some markup. Any text in which ASCII stands for itself will do, such as bytes as latin1. */
@@ -97,7 +100,12 @@ export class Tags {
     }
     this.name = plain ? text.slice(nameStart, at) : lowerCase(text.slice(nameStart, at));
     this.#attributesAt = at;
-    this.#at = this.#readAttributes(at);
+    TIDY_END.lastIndex = at;
+    if (!TIDY_END.test(text)) this.#at = this.#readAttributes(at);
+    else {
+      this.#at = TIDY_END.lastIndex;
+      this.selfClosing = text.charCodeAt(this.#at - 2) === SLASH;
+    }
     return this.#at;
   }
 
@@ -126,10 +134,19 @@ export class Tags {
     return found;
   }
 
-  href(at: number): string | undefined {
-    TIDY_HREF.lastIndex = at;
-    if (!TIDY_HREF.test(this.text)) return this.attributes(at).get("href");
-    return this.text.slice(TIDY_HREF.lastIndex, this.text.indexOf('"', TIDY_HREF.lastIndex));
+  /** One value of `attributes`, without reading the others. Null where only `attributes` can tell. */
+  tidyValue(name: string, at: number): string | undefined | null {
+    let pattern = tidyUpTo.get(name);
+    if (!pattern) {
+      if (tidyUpTo.size === MAX_ATTRIBUTES || !/^[a-z:-]+$/.test(name)) return null;
+      pattern = new RegExp(`(?:${TIDY}){0,16}?(?: ${name}="| ?/?>)`, "iy");
+      tidyUpTo.set(name, pattern);
+    }
+    pattern.lastIndex = at;
+    const text = this.text;
+    if (!pattern.test(text)) return null;
+    const start = pattern.lastIndex;
+    return text.charCodeAt(start - 1) === QUOTE ? text.slice(start, text.indexOf('"', start)) : undefined;
   }
 
   /** If this start tag is of an HTML element that holds no markup, moves past its content and returns that. */

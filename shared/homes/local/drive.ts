@@ -18,6 +18,7 @@ import { tryLock } from "./lock.ts";
 import { checkRunnable, needOfFetcher } from "./needs.ts";
 import type { LocalQueue } from "./queue.ts";
 import { LOCAL_BUDGET, Runner } from "./runner.ts";
+import { tuneForCrawl } from "./tuning.ts";
 import { sendWebhook } from "./webhook.ts";
 
 const LOCK_POLL_MS = 200;
@@ -46,7 +47,9 @@ async function runPass(ports: LocalPorts, crawl: Crawl, pass: number, options: D
     seenUrls: SEEN_URLS,
   };
   try {
-    await new Runner(createWorker(workerOptions), ports.queue, run, onNotice).run(pass, signal);
+    const runner = new Runner(createWorker(workerOptions), ports.queue, run, onNotice);
+    const untune = tuneForCrawl(options.ownsProcess);
+    await runner.run(pass, signal).finally(untune);
     if (!(await finish(ports, run, pass))) {
       const counter = await ports.store(run).counter();
       if (signal?.aborted || counter?.pass !== pass) return true;

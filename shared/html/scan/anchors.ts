@@ -27,7 +27,10 @@ export function anchorsOf(page: Page): Collector<Anchors> {
     wants: "a area meta [id]",
     open(element) {
       const { name, link } = element;
-      for (const anchor of [element.get("id"), name === "a" && element.get("name")]) if (anchor) names.add(anchor);
+      const id = element.get("id");
+      const older = name === "a" && element.get("name");
+      if (id) names.add(id);
+      if (older) names.add(older);
       if (link?.includes("#") && hrefs.size < MAX_LINKS) hrefs.add(link);
       if (name === "meta" && element.get("http-equiv")?.toLowerCase() === "refresh") {
         forwards ||= Boolean(refreshTarget(element.get("content") ?? ""));
@@ -53,7 +56,7 @@ function judged({ base, charset, document }: Page, names: Set<string>, hrefs: Se
     if (!urls.has(bare)) urls.set(bare, canonicalUrl(withEncodedQuery(bare, charset), base));
     const url = urls.get(bare);
     const fragment = canonicalFragment(href.slice(bare.length));
-    if (!url || !namesAnchor(fragment)) continue;
+    if (!url || (url === document.url && names.has(fragment)) || !namesAnchor(fragment)) continue;
     if (url !== document.url || lacksAnchor(anchors, fragment)) fragments.add(`${url}#${fragment}`);
   }
   if (hrefs.size === MAX_LINKS || characters > MAX_LINK_CHARACTERS) warning ??= "not all its fragments were read";

@@ -48,18 +48,22 @@ function resolved(references: References, base: string, charset: string): Assets
 
 export function assetsOf(page: Page): Collector<Assets> {
   const references = new References("assets");
+  function addStyle(css: string | undefined): void {
+    if (css) for (const { href } of styleUrls(css)) references.add(href);
+  }
   return {
     wants: `${[...SOURCES.keys()].join(" ")} input link [style]`,
     open(element) {
+      // Most of what it is shown is links.
+      if (element.name === "a") return addStyle(element.get("style"));
       for (const source of sourcesOf(element)) {
         if (source?.trimStart().startsWith("#")) continue;
         references.addSource(source, policyOfElement(element.get("rel"), element.get("referrerpolicy")));
       }
       if (element.code)
         for (const { href } of inlineModuleUrls(element.get("type"), element.code)) references.add(href);
-      for (const css of [element.css, element.get("style")]) {
-        if (css) for (const { href } of styleUrls(css)) references.add(href);
-      }
+      addStyle(element.css);
+      addStyle(element.get("style"));
     },
     found: () => resolved(references, page.base, page.charset),
   };

@@ -75,6 +75,9 @@ class Span {
   }
 }
 
+/** Only a page with a script can be one. */
+export const mayBeShell = ({ markup }: Page): boolean => /<script/i.test(markup);
+
 /** With `whole`, it listens until it has seen enough text outside the menus. */
 export function shellOf(page: Page, whole = false): Collector<Shell> {
   const has = {
@@ -122,7 +125,9 @@ export function shellOf(page: Page, whole = false): Collector<Shell> {
       if (unshown.isOpen) return void unshown.close(name);
       if (name === bare?.name) has.box ||= BOXES.has(name) && bare.written.has("id");
       if (mount.close(name)) has.mount = true;
-      for (const span of [menu, heading, main]) span.close(name);
+      menu.close(name);
+      heading.close(name);
+      main.close(name);
     },
     text(raw) {
       const length = unshown.isOpen ? 0 : textLength(raw, page.charset === "utf-8");
