@@ -161,6 +161,8 @@ export interface DriveOptions {
   hooks?: HookRunner;
   /** Set by `serve`, whose mark on the crawl any other caller takes off. */
   served?: boolean;
+  /** Set by the command line. No other program's code runs in this process. */
+  ownsProcess?: boolean;
   /** Hears of what the user would otherwise wait for in silence. */
   onNotice?(text: string): void;
   /** Hears that the webhook is left for a later drive, and how long its receiver asked for. */
