@@ -48,6 +48,11 @@ for (const [name, [urlOf, pageOf, most]] of Object.entries({
   ],
   "a month's number that only grows": [(n) => `/cal?year=${YEAR}&month=${n + 1}`, month, 80],
   "an offset": [(n) => `/calendar?month=${n}`, (n, to) => `<h1>Month ${n}</h1>${to(n + 1)}${to(n - 1)}`, 80],
+  "the pages of a list past its end": [
+    (n) => `/lamps?page=${n + 1}`,
+    (n, to) => `<h1>Page ${n + 1}</h1>${n < 60 ? link(`/lamp/${1000 + n}`) : "<p>No lamps."}${to(n + 1)}`,
+    170,
+  ],
   days: [(n) => `/day/${iso(dayAt(n)).replaceAll("-", "")}`, day, 400],
   "Unix times": [(n) => `/view.php?view=month&time=${monthAt(n) / 1000}`, month, 80],
   "something new on each page": [
@@ -61,6 +66,16 @@ for (const [name, [urlOf, pageOf, most]] of Object.entries({
     assert.deepEqual([status.limitedBy, codes], [[], ["calendar"]]);
     assert.ok(site.log.length <= most, `${site.log.length} requests`);
   });
+
+test("a list is crawled to its end, though only its links differ", async (t) => {
+  const pageOf = (n, to) => link(`/lamp/${1000 + n}`) + (n < 80 ? to(n + 1) : "");
+  assert.equal((await crawlSteps(t, (n) => `/lamps/page/${n}`, pageOf)).site.hits("/lamp/1080"), 1);
+});
+
+test("an id is no year", async (t) => {
+  const pageOf = (n, to) => `<h1>${"Fair ".repeat(n + 1)}</h1>${n < 3 ? to(n + 1) : ""}`;
+  assert.equal((await crawlSteps(t, (n) => `/events/${2020 + n * 100}`, pageOf)).site.hits("/events/2320"), 1);
+});
 
 test("an event after two empty years is found, and so is the next", async (t) => {
   const events = { 24: link("/regatta"), 50: link("/fair") };

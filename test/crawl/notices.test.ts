@@ -19,6 +19,7 @@ test("a notice of maintenance or of an error is told, bare or in the site's fram
   for (const body of [
     "<title>Down for maintenance</title><p>We are working on the site.",
     "Back soon",
+    "<h2>Our rope shop is taking a short break for maintenance.</h2><p>Please check back in an hour.",
     "<h1>We&rsquo;ll be right back!</h1>",
     "<title>Maintenance</title><p>Briefly unavailable for scheduled maintenance. Check back in a minute.",
     "<title>Error</title><h1>Oops!</h1><p>Please try again in a few minutes.",
@@ -39,6 +40,7 @@ test("a page that only speaks of such things is a page", async () => {
   for (const [body, url] of [
     [framed("<h1>Storm lamp</h1><p>Temporarily unavailable")],
     ["<title>Storm lamp - Back soon</title><h1>Storm lamp - Back soon</h1>"],
+    ["<h1>Storm lamp</h1><p>Currently unavailable. Please check back soon."],
     ["<h1>Maintenance kit</h1><p>Oil and wicks."],
     ['<h1>Maintenance</h1><a href="/oil">Changing the oil</a>'],
     ["<h1>Pool</h1><p>Closed for maintenance"],

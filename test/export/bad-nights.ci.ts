@@ -58,11 +58,17 @@ test("an expired cookie, refused details, a missed list and a maintenance page r
   }
 });
 
+test("a part of the site that is under maintenance replaces nothing", async (t) => {
+  const faults = { "/more": "<h1>We will be right back</h1>" };
+  const { error, isKept } = await secondNight(t, await scratchHome(t), links, faults, "a.jsonl");
+  assert.deepEqual([/more \(soft-error\)/.test(error), isKept], [true, true]);
+});
+
 test("a page that is gone, or a failure that costs little, holds no export back", async (t) => {
   const home = await scratchHome(t);
   for (const [spec, faults] of [
     [links, { "/list": { status: 404 } }],
-    [links, { "/more": { status: 503 } }],
+    [links, { "/team": { status: 503 } }],
     [details, { "/lamp/1": { status: 404 }, "/lamp/2": { status: 404 } }],
   ]) {
     assert.deepEqual(await secondNight(t, home, spec, faults, "a.jsonl"), { error: "", isKept: false });

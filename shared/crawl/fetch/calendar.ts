@@ -7,7 +7,8 @@ import type { FetchEntry } from "../stored/model.ts";
 import type { Visitor } from "./visitor.ts";
 
 /** Spares most pages the search for a date. */
-export const MAY_BE_DATED = /\/\/[^/]*\/.*(?:\d{4}|(?:month|week|day)[=/]-?\d|[ck]alend.*\d)/i;
+export const MAY_BE_DATED =
+  /\/\/[^/]*\/.*(?:\d{4}|(?:month|week|day)[=/]-?\d|[ck]alend.*\d|(?:pag\w*|pg|seite|offset|skip|start)[=/-]\d\d)/i;
 
 /** Moves the links that lie too far out to `unfollowed`. They get no record, so a nearer page may still lead to them. */
 export async function endCalendar(

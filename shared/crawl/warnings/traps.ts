@@ -22,8 +22,8 @@ export const traps = counting(
 
 export const calendars = tallied(CALENDAR_ENDS, (_, example) => ({
   code: "calendar",
-  message: `A calendar goes on with nothing new, so its links to further dates were not followed, such as ${example}.`,
-  remedy: "To get dates further out, make one of them a seed.",
+  message: `A calendar or a list goes on with nothing new, so its further links were not followed, such as ${example}.`,
+  remedy: "To get pages further out, make one of them a seed.",
 }));
 
 export const budgetTakers: Check = (spec) => {

@@ -1,4 +1,4 @@
-// Ends a calendar that links on for ever. Its links are followed only so far past the last page that showed anything new.
+// Ends a calendar, or a list, that links on for ever. Its links are followed only so far past the last page that showed anything new.
 import { createHash } from "node:crypto";
 import type { Page } from "../../html/page.ts";
 import { hostOf } from "../../web/url.ts";
@@ -28,27 +28,29 @@ export interface Calendar {
   far: string[];
 }
 
-/** Without a token, which is new on each page. */
+/** It is new on each page. */
+const TOKEN = /(?<=(?:token|nonce|sess\w*|sid|key|hash)=)[^&]+/gi;
+
+/** The same for the links to all days, or to all pages of a list. A post's name or its longer id stays. */
 const shapeOf = (url: string): string =>
   withoutDates(
-    url.replace(/=[\w%-]{16,}|(?<!\d)(?:[12]\d{5}(?:\d\d)?|\d{9,10}(?:000)?)(?!\d)/g, "").replace(/[/_=&]/g, " "),
-  );
+    url.replace(/(?<!\d)(?:[12]\d{5}(?:\d\d)?|\d{9,10}(?:000)?)(?!\d)/g, "").replace(/[/_=&]/g, " "),
+  ).replace(/(?<!\d)\d{1,3}(?!\d)|(?<=day|week|month|page|offset|start|skip)\d+/g, "");
 
 function lookOf(page: Page, links: string[], dated: Map<string, Dated>): string | undefined {
   const { blocks, media, isWhole } = page.read(() => gistOf(page, MAX_CHARS));
   if (!isWhole) return undefined;
   const own = new Set(page.document.url.match(/\d+/g)?.map(Number));
   const texts = blocks.map(({ text }) => text);
-  // The days of a month or a week, and the page's own number.
+  // The days of a month, the numbers of a pager, and the page's own number.
   const numbers = new Set(texts.map(Number));
-  const isDay = (n: number): boolean => own.has(n) || (n <= 53 && (numbers.has(n - 1) || numbers.has(n + 1)));
+  const isDay = (n: number): boolean =>
+    own.has(n) ||
+    ((n <= 53 || [...own].some((one) => Math.abs(one - n) < 20)) && (numbers.has(n - 1) || numbers.has(n + 1)));
   const words = texts.map((text) =>
     isDay(Number(text)) ? "" : withoutDates(text).replace(/\d+/g, (n) => (own.has(Number(n)) ? "" : n)),
   );
-  const targets = links.map((url) => {
-    if (FILE.test(url)) return url;
-    return dated.has(url) ? shapeOf(url).replace(/\d{1,3}(?!\d)|(?<=day|week|month)\d+/g, "") : shapeOf(url);
-  });
+  const targets = links.map((url) => (dated.has(url) ? shapeOf(url.replace(TOKEN, "")) : url.replace(TOKEN, "")));
   const all = [...new Set([...words, ...targets, ...media.map((url) => url.split("?")[0])])].sort();
   return createHash("sha256").update(all.join("\n")).digest("base64url").slice(0, 8);
 }
@@ -74,7 +76,7 @@ export function calendarIn(page: Page, links: string[], now: number, before?: Tr
   const isOld = look !== undefined && before?.looks.includes(look) === true;
   const looks = [...(before?.looks ?? []), look ?? ""].slice(-MAX_LOOKS);
   const trail = before && isOld ? before : { looks, day: own.day };
-  function isFar(link: string, { day, isCoarse, saysCalendar }: Dated): boolean {
+  function isFar(link: string, { day, isCoarse, saysCalendar, isGuess }: Dated): boolean {
     const stride = Math.abs(day - (own as Dated).day);
     const byMonths =
       isCoarse || (!own?.isCoarse && isNeighbour(link) && /^(?:2[89]|3[01])$/.test(`${stride}`) && dated.size < 10);
@@ -82,7 +84,9 @@ export function calendarIn(page: Page, links: string[], now: number, before?: Tr
     // Only the step across the line is refused, so that a seed beyond it leads on.
     const isOut = (at: number): boolean =>
       at - today > FURTHEST.ahead || (today - at > FURTHEST.back && /[ck]alend/i.test(link));
-    return isOut(day) && !isOut((own as Dated).day) && (saysCalendar || (stride <= 31 && isNeighbour(link)));
+    return (
+      !isGuess && isOut(day) && !isOut((own as Dated).day) && (saysCalendar || (stride <= 31 && isNeighbour(link)))
+    );
   }
   const calendar: Calendar = { trail, near: [], far: [] };
   for (const [link, date] of dated) calendar[isFar(link, date) ? "far" : "near"].push(link);

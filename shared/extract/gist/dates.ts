@@ -22,6 +22,8 @@ const partNamed = (name: string): RegExp =>
 const PARTS = ["y|yr|year|jahr|annee|anno|ano", "m|mo|month|monat|mois|mes|mese", "w|week|woche", "d|day|jour|dia"].map(
   partNamed,
 );
+const PAGE_NUMBER = /[/?&](?:(?:page[ds]?|pg|seite|pagina)[=/-](\d+)|(?:offset|skip|start)=(\d{1,7}))(?![\d-])/;
+const ROWS_A_PAGE = 20;
 const SAYS_CALENDAR = /[ck]alend|agenda|\bcal\b|schedule|booking|termine|events/;
 
 export interface Dated {
@@ -30,6 +32,8 @@ export interface Dated {
   /** It names a month or a year, and no single day or week. */
   isCoarse: boolean;
   saysCalendar: boolean;
+  /** Its number may as well be an id, or that of a list's page. */
+  isGuess?: boolean;
 }
 
 const monthOf = (text = "1"): number => (/\d/.test(text) ? Number(text) - 1 : MONTHS.indexOf(text.slice(0, 3)));
@@ -41,8 +45,8 @@ export function dateIn(url: string, today: number): Dated | undefined {
     .toLowerCase()
     .replace(/%(2f|3a|5b|5d)/g, (code) => decodeURIComponent(code));
   const saysCalendar = SAYS_CALENDAR.test(address);
-  const dated = (day: number, isCoarse: boolean): Dated | undefined =>
-    Number.isFinite(day) ? { day: Math.round(day), isCoarse, saysCalendar } : undefined;
+  const dated = (day: number, isCoarse: boolean, isGuess = false): Dated | undefined =>
+    Number.isFinite(day) ? { day: Math.round(day), isCoarse, saysCalendar, isGuess } : undefined;
   const seconds = UNIX_TIME.exec(address)?.[1];
   if (seconds && seconds.length > 8) return dated((Number(seconds) * 1000) / DAY_MS, false);
   const [y, m, w, d] = PARTS.map((part) => part.exec(address)?.[1]);
@@ -53,10 +57,13 @@ export function dateIn(url: string, today: number): Dated | undefined {
   const { year = y ?? (m || w || d ? undefined : bareYear), month = m, week = w, day = d } = found ?? {};
   const days = Number(day ?? 0) + Number(week ?? 0) * 7;
   const isCoarse = day === undefined && week === undefined;
-  if (year?.length === 4) return dated(Date.UTC(Number(year), monthOf(month)) / DAY_MS + days, isCoarse);
+  if (year?.length === 4) return dated(Date.UTC(Number(year), monthOf(month)) / DAY_MS + days, isCoarse, !found && !y);
+  // A list that links on past its end is a calendar with a month for each page.
+  const [, pageNumber, offset] = PAGE_NUMBER.exec(address) ?? [];
+  if (pageNumber ?? offset) return dated(Number(pageNumber ?? Number(offset) / ROWS_A_PAGE) * MONTH_DAYS, true, true);
   if (!saysCalendar && !/[?&](?:month|week)=/.test(address)) return undefined;
-  const offset = month ?? (isCoarse ? /[ck]alend.*?(-?\d+)\D*$/.exec(address)?.[1] : "0");
-  return dated(today + Number(offset) * MONTH_DAYS + days, isCoarse);
+  const months = month ?? (isCoarse ? /[ck]alend[a-z.]*[/?](?:offset=)?(-?\d+)\/?$/.exec(address)?.[1] : "0");
+  return dated(today + Number(months) * MONTH_DAYS + days, isCoarse, true);
 }
 
 let dateWords: RegExp | undefined;

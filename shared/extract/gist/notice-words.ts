@@ -50,6 +50,12 @@ export const IS_HEADLINE = new RegExp(
   "i",
 );
 export const IS_TOPIC = new RegExp(`^${TOPIC}$`, "i");
+/** A notice in freer words names a cause, and asks the reader to wait. */
+export const CAUSE =
+  /maintenance|\berror|outage|technical|upgrad|downtime|(?:high|heavy) (?:load|traffic)|wartung|störung|fehler|technisch|erreur|mantenimiento|manuten|onderhoud|техническ/i;
+export const WAIT =
+  /(?:try|check|come|be) (?:again|back)|back (?:soon|shortly|online|up|in )|patience|inconvenience|bear with|später|in kürze|geduld|plus tard|bientôt|más tarde|mais tarde|più tardi|later opnieuw|позже/i;
+
 /** These tell what the site has, and will not pass. */
 export const IS_FINAL =
   /not (?:be )?found|(?:not|n.t) (?:find|exist)|no longer|no (?:more|results|match)|\b40[0-4]\b|sold out|of stock|permission|nicht (?:gefunden|mehr)|introuvable|no encontr/i;

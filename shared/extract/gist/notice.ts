@@ -2,7 +2,7 @@
 // A real page must not be lost, so the notice has to be nearly all that the answer says.
 import type { Document } from "../../web/types.ts";
 import type { Block } from "./gist.ts";
-import { APOLOGY, IS_FINAL, IS_HEADLINE, IS_TOPIC, SAYS_DOWN } from "./notice-words.ts";
+import { APOLOGY, CAUSE, IS_FINAL, IS_HEADLINE, IS_TOPIC, SAYS_DOWN, WAIT } from "./notice-words.ts";
 
 /** A page that says more is no mere notice. */
 export const NOTICE_CHARS = 600;
@@ -41,10 +41,15 @@ export function noticeIn(blocks: Block[], title = "", url = ""): string | undefi
   const heading = said.find(({ kind }) => kind === "heading") ?? said[0];
   const headline = headlineIn(title, said) ?? headlineIn(heading?.text ?? "", said);
   if (headline) return isNamedBy(url, headline) ? undefined : headline.slice(0, MAX_QUOTED);
-  const telling = said.filter(({ text }) => SAYS_DOWN.test(text) || isSorry(text));
+  const telling = said.filter(
+    ({ text }) => SAYS_DOWN.test(text) || CAUSE.test(text) || WAIT.test(text) || isSorry(text),
+  );
   // Links before the first words are a menu.
   const body = blocks.slice(blocks.indexOf(said[0] as Block)).filter(({ kind }) => kind !== "heading");
-  const sentence = telling.find(({ text }) => SAYS_DOWN.test(text));
+  const cause = telling.some(({ text }) => WAIT.test(text)) ? telling.find(({ text }) => CAUSE.test(text)) : undefined;
+  const sentence =
+    telling.find(({ text }) => SAYS_DOWN.test(text)) ??
+    (cause && !isNamedBy(url, CAUSE.exec(cause.text)?.[0] ?? "") ? cause : undefined);
   return lengthOf(telling) >= lengthOf(body) * NOTICE_SHARE ? sentence?.text.slice(0, MAX_QUOTED) : undefined;
 }
 
