@@ -2,7 +2,7 @@ import { type Collector, Page } from "../html/page.ts";
 import type { Anchors } from "../html/scan/anchors.ts";
 import type { Assets } from "../html/scan/assets.ts";
 import { linksOf, type Scan, typed } from "../html/scan/links.ts";
-import { shellOf } from "../html/scan/shell.ts";
+import { mayBeShell, shellOf } from "../html/scan/shell.ts";
 import { keepsRoutes } from "../spec/extent.ts";
 import { quote } from "../spec/problems.ts";
 import { followsLinks } from "../spec/requests.ts";
@@ -58,7 +58,7 @@ async function readPage(spec: Spec, page: Page, follows: boolean, options: ReadO
     nofollow: spec.nofollow,
     versions: spec.external === "check" || spec.assets === true || spec.anchors === true,
   });
-  const shell = shellOf(page);
+  const shell = mayBeShell(page) ? shellOf(page) : undefined;
   const joined = follows ? joining?.join(page, routes) : undefined;
   const assets = follows && spec.assets ? (await import("../html/scan/assets.ts")).assetsOf(page) : undefined;
   const anchors = follows && spec.anchors ? (await import("../html/scan/anchors.ts")).anchorsOf(page) : undefined;
@@ -68,7 +68,7 @@ async function readPage(spec: Spec, page: Page, follows: boolean, options: ReadO
 
   const { links, unfollowed, images, invalid, ...head } = own.found();
   let reading: Reading = follows ? { ...head, links, unfollowed, images, invalid } : head;
-  if (shell.found().seemsUnbuilt) reading.unbuilt = true;
+  if (shell?.found().seemsUnbuilt) reading.unbuilt = true;
   const said = gist?.found();
   if (said?.isWhole) {
     reading.notice = noticeIn(said.blocks, head.title, doubted?.isRedirected ? "" : page.document.url);
