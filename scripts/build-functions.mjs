@@ -45,10 +45,10 @@ function copyOf(name, outdir) {
 const thread = "shared/threads/thread.ts";
 const entry = (name) => [name, `functions/${name}.ts`];
 const BUNDLES = {
-  // Its cold start is paid most often, so what it never loads is left out. The libraries for PDF and docx take 2 MB.
+  // Its cold start is paid most often, so what it never loads is left out. PDF.js is there for `compare`.
   fetch: {
     entryPoints: { index: "functions/fetch.ts", thread },
-    external: ["*/document-job.ts", "*/after-finish.ts", "*/learn/learn.ts"],
+    external: ["*/docx/docx.ts", "*/documents/text.ts", "*/after-finish.ts", "*/learn/learn.ts"],
   },
   // One for all the others, which have most of their code in common. Each loads only its own chunks.
   control: { entryPoints: { ...Object.fromEntries(["start", "watch", "derive", "api"].map(entry)), thread } },

@@ -268,10 +268,12 @@ export async function prepareExport(
       guard.fail(`${named("select")} found no text on any page.`);
       return guard.check();
     }
+    const seen =
+      job.sync && guard.protects ? await (await import("./held/hollow.ts")).withoutStandIns(results, guard) : results;
     const { count, where } = await run({
       ...job,
       ...guard,
-      results: job.signal ? abortable(results, job.signal) : results,
+      results: job.signal ? abortable(seen, job.signal) : seen,
       unread,
       onRemoved: (count) => (removed += count),
       // The few pages that changed may well lack it.

@@ -37,7 +37,7 @@ function pdf({
   return `%PDF-1.4\n${written}trailer<</Root ${ref(0)}/Info ${ref(9)}/ID[<0${day}>]>>`;
 }
 
-test("a PDF is judged by what its pages show", async () => {
+test("what a PDF draws is the same when it is made again", async () => {
   const digest = (options) => read("application/pdf", pdf(options));
   const usual = await digest({});
   assert.ok(usual);

@@ -62,6 +62,7 @@ export async function removeStale(stored: Stored, replacing: Replacing, current:
       ([key, url, page, name]) =>
         !current.has(key) &&
         (replacing.name === undefined || name === replacing.name) &&
+        !replacing.keptNames?.has(name ?? null) &&
         isReplaced(String(page ?? shortHash(String(url)))),
     );
     if (stale.length) await stored.remove(stale.map(([key]) => key));

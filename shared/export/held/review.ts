@@ -80,6 +80,8 @@ export async function reviewFile(review: Review, holder: Holder): Promise<void> 
 export interface Removal {
   /** Whether the rows or files of this page are to go. */
   isGone(id: string): boolean;
+  /** Whether the target has something of this page, which the crawl could have missed. */
+  isMissed(id: string): boolean;
   /** Whether the target has something of this page, which the crawl got. */
   holds(id: string): boolean;
   /** Rejects if too much would go, with these pages that no longer give any row. */
@@ -100,6 +102,7 @@ export async function reviewStore(review: Review, holder: Holder): Promise<Remov
     notice(`Kept ${counted(missed.length, "page")} that the crawl could have missed, such as ${missed[0].url}`);
   return {
     isGone: (id) => fates.verdicts.get(id)?.fate === "gone" && review.isSound(),
+    isMissed: (id) => fates.verdicts.get(id)?.fate === "missed",
     holds: (id) => fates.present.has(id),
     check,
   };

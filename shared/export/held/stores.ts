@@ -1,20 +1,26 @@
 // Joins an export to the review of its target, and tells a database or a folder what to remove.
-import { isBlank } from "../../crawl/read/missed.ts";
+import { isBlank, listName } from "../../crawl/read/missed.ts";
 import type { StoredPage } from "../../crawl/read/results.ts";
 import { shortHash } from "../../crawl/stored/keys.ts";
+import { isMissed } from "../../crawl/warnings/losses.ts";
+import { isList } from "../../extract/compare/item-key.ts";
+import { emittingRules } from "../../spec/rules.ts";
+import type { ExtractRule, RequestRule } from "../../spec/types.ts";
 import { isContent } from "../common/bodies.ts";
 import { type Held, idOf, idsInFolder, idsInTable, KeySet } from "../common/held.ts";
 import type { FolderOptions } from "../disk/folder.ts";
 import { type HeldRow, PAGE_COLUMN, type Table, type TableRow } from "../tables/table.ts";
 import type { Holder } from "./fates.ts";
-import { type Review, reviewFile, reviewStore } from "./review.ts";
+import { type Removal, type Review, reviewFile, reviewStore } from "./review.ts";
 
 /** An export while it reads one crawl. */
 export interface Writing extends Review {
   what: string;
   name?: string;
   changed?: boolean;
-  extract?: unknown;
+  key?: string;
+  extract?: ExtractRule[];
+  requests?: RequestRule[];
   hooks?: unknown;
   wanted(page: StoredPage): boolean;
   /** The URLs of the pages that this export could make nothing of, by their keys. */
@@ -71,6 +77,33 @@ export async function beforeFile(job: Writing, rowsOf: Rows): Promise<void> {
   if (!job.changed) await reviewFile(job, holderOfRows(job, rowsOf));
 }
 
+/**
+ * The `_name`s of the keyed items that may have moved to a page which the crawl missed. A crawl that was compared with
+ * its baseline knows the very items: see `Table.leftOut`. For any other, the table shows which rules have such a page.
+ */
+async function namesInDoubt(job: Writing, rowsOf: Rows, removal: Removal): Promise<Set<unknown>> {
+  const { what, results, extract, requests = [], key, notice } = job;
+  const names = new Set<unknown>();
+  if (what !== "items" || (!extract && (await results.status()).changes)) return names;
+  const rules = emittingRules(extract ? { seeds: requests, extract } : results.spec);
+  const mayMove = (name: unknown): boolean => {
+    const named = rules.filter((rule) => (rule.name ?? null) === name);
+    return named.length ? named.some((rule) => isList(rule) && (key ?? rule.key) !== undefined) : key !== undefined;
+  };
+  if (key === undefined && !rules.some((rule) => rule.key)) return names;
+  const broken = new Set<string>();
+  for await (const { record } of results.pages({ where: isMissed })) broken.add(listName(record.url));
+  for await (const row of rowsOf(["_url", PAGE_COLUMN, "_name"])) {
+    const [url, name] = [String(row._url), row._name ?? null];
+    if (names.has(name) || !mayMove(name)) continue;
+    if (removal.isMissed(String(row[PAGE_COLUMN] ?? shortHash(url))) || (broken.size && broken.has(listName(url))))
+      names.add(name);
+  }
+  if (names.size)
+    notice("Kept the items that have left their pages, since the crawl missed a page to which they may have moved.");
+  return names;
+}
+
 /** Has the table's rows replace those of the same pages. Rejects, now or at the rows' end, if the database must stay. */
 export async function beforeDatabase(job: Writing, rowsOf: Rows, table: Table): Promise<Table> {
   const { what, results, name, onRemoved } = job;
@@ -90,10 +123,11 @@ export async function beforeDatabase(job: Writing, rowsOf: Rows, table: Table): 
     await removal?.check(emptied);
   }
   const how = { urlColumn: URL_COLUMNS[what] ?? "url", hooked: isHooked(job), isGone: removal?.isGone };
+  const keptNames = removal && (await namesInDoubt(job, rowsOf, removal));
   return {
     ...table,
     rows: removal || results.spec.render ? rows() : table.rows,
-    replacing: { ...how, results, name, covers: isCovered, onRemoved },
+    replacing: { ...how, results, name, keptNames, covers: isCovered, onRemoved },
   };
 }
 

@@ -1,9 +1,5 @@
 import { unseenItems } from "../../crawl/after/compared/known.ts";
-import { listName } from "../../crawl/read/missed.ts";
 import { itemKey, type Results, type StoredPage } from "../../crawl/read/results.ts";
-import { isGone } from "../../crawl/rules/outcomes.ts";
-import { urlOfKey } from "../../crawl/stored/keys.ts";
-import { isMissed } from "../../crawl/warnings/losses.ts";
 import { type NameOption, UsageError } from "../../errors.ts";
 import { keyValues, ruleFinder } from "../../extract/compare/item-key.ts";
 import type { Reading } from "../../extract/read.ts";
@@ -125,15 +121,9 @@ async function* unchangedItems(results: Results): AsyncGenerator<TableRow> {
   for await (const item of results.items()) if (!isChanged(item)) yield item;
 }
 
-/** Those that have left their page of a list while another page of it fails. They have no place, so only their own key counts. */
-async function* movedOutOfSight(results: Results): AsyncGenerator<TableRow> {
-  const [broken, gone] = [new Set<string>(), new Set<string>()];
-  for await (const { key, record } of results.pages({ where: ({ outcome }) => outcome !== "ok" })) {
-    if (isMissed(record)) broken.add(listName(record.url));
-    else if (isGone(record)) gone.add(key);
-  }
-  for await (const { json, page } of broken.size ? unseenItems(results.ports, results.crawl) : [])
-    if (!gone.has(page) && broken.has(listName(urlOfKey(page)))) yield { json, key: "" };
+/** Those that the comparison with the baseline calls `unknown`. They have no place, so only their own key counts. */
+async function* outOfSight({ ports, crawl }: Results): AsyncGenerator<TableRow> {
+  for await (const { json } of unseenItems(ports, crawl)) yield { json, key: "" };
 }
 
 /** What hooks and tables give is known only once they have run, so a name or key is checked against the items. */
@@ -183,7 +173,7 @@ export async function itemsTable(results: Results, options: ItemsOptions): Promi
     options,
   );
   const ruleOf = ruleFinder(spec);
-  const leftOut = changed ? unchangedItems : options.sync ? movedOutOfSight : undefined;
+  const leftOut = changed ? unchangedItems : options.sync ? outOfSight : undefined;
   return {
     ...table,
     keyOf: [...itemRules(spec)].some(({ key }) => key) ? (item) => keyValues(ruleOf(item), item) : undefined,

@@ -34,6 +34,8 @@ export interface Replacing {
   hooked?: boolean;
   /** Only the rows with this `_name` are replaced. */
   name?: string;
+  /** No row with one of these as its `_name` is removed. */
+  keptNames?: Set<unknown>;
   /** Whether the table has all the rows of this page, even if that is none. Known once the rows have been read. */
   covers(page: StoredPage): boolean;
   /** Set for a sync: whether the site no longer has the page with this id. */

@@ -15,6 +15,8 @@ export interface Content {
   text: string;
   /** Of HTML. It has what Markdown leaves out, such as buttons and all that lies beside the main content. */
   visible?: string;
+  /** `wording` is there once its whole text has been read. */
+  pdf?: { producer: string; pictures: string; wording?: string };
 }
 
 export interface ContentOptions {
@@ -76,9 +78,12 @@ async function xmlContent(document: Document, { ignore, encoding }: ContentOptio
 }
 
 async function documentContent({ body }: Document, format: "pdf" | "docx"): Promise<Content | undefined> {
-  const text =
-    format === "pdf" ? (await import("./pdf.ts")).pdfDigest(body) : (await import("./docx.ts")).docxDigest(body);
-  return text === undefined ? undefined : { text };
+  if (format === "docx") {
+    const text = (await import("./docx.ts")).docxDigest(body);
+    return text === undefined ? undefined : { text };
+  }
+  const drawn = (await import("./pdf.ts")).drawnBy(body);
+  return drawn && { text: drawn.digest, pdf: drawn };
 }
 
 /** Undefined for a body that only its bytes can judge. */

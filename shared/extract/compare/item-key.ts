@@ -8,6 +8,9 @@ type Item = Record<string, unknown>;
 export const keyFields = ({ key = [] }: Pick<ItemsRule, "key"> = {}): string[] =>
   typeof key === "string" ? [key] : key;
 
+/** Whether a page may have several of its items, which may then move to another page. */
+export const isList = ({ each, type }: ItemsRule): boolean => each !== undefined || type === "table";
+
 /** An item does not say which rule made it. Of the rules with its name, it is the one whose fields it shares best. */
 export function ruleFinder(spec: Pick<Spec, "seeds" | "extract">): (item: Item) => ItemsRule | undefined {
   const named = new Map<unknown, { rule: ItemsRule; fields: string[] }[]>();

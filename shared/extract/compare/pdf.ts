@@ -1,6 +1,6 @@
-// A digest of what a PDF shows, without what differs each time that it is made: dates, ids and the names of fonts.
-// It reads the file's objects itself, since a PDF library would nearly double the fetch function.
-import { createHash } from "node:crypto";
+// Digests of a PDF: of all that it draws, without what differs each time that it is made, and of its words alone.
+// The first is taken from the file's objects, since PDF.js would decode every picture and font.
+import { createHash, hash } from "node:crypto";
 import { inflateSync } from "node:zlib";
 
 /** Of all of a file's streams. Those that follow count as they are packed. */
@@ -13,6 +13,11 @@ const UNSEEN =
 const PACKING = /\/Filter\s*(?:\/FlateDecode\b|\[\s*\/FlateDecode\s*\])/;
 const SUBSET_TAG = /(?<=\/)[A-Z]{6}\+/g;
 const FONT_PROGRAM = /\/FontFile\d?\s*\d{1,10}\s+\d{1,5}\s+R\b/;
+const PRODUCER = /\/Producer\s*[(<][^)>]{0,400}/;
+/** In a file of one or two pages, the Markdown keeps it. */
+const PAGE_LABEL = /^(?:page|seite|p[aá]gina) \d+(?:(?: \p{L}{1,4} | ?\/ ?)\d+)?$/gimu;
+/** A hyphen before a digit may be a minus. */
+const LAYOUT = /[\s\u00ad#*_|`\\[\]•]|-(?!\d)/g;
 
 interface PdfObject {
   text: string;
@@ -65,13 +70,20 @@ function objectsOf(body: Buffer, file: string, inflate: ReturnType<typeof inflat
   return objects;
 }
 
+export interface Drawn {
+  digest: string;
+  /** The program that wrote it. Another packs the same pictures in another way. */
+  producer: string;
+  pictures: string;
+}
+
 /** Undefined for a file that is encrypted, or of which a part cannot be found. */
-export function pdfDigest(body: Buffer): string | undefined {
+export function drawnBy(body: Buffer): Drawn | undefined {
   const [file, inflate] = [body.toString("latin1"), inflater()];
   const root = [...file.matchAll(/\/Root\s+(\d{1,10})\s/g)].at(-1)?.[1];
   if (root === undefined || /\/Encrypt\s*(?:\d|<<)/.test(file)) return undefined;
   const objects = objectsOf(body, file, inflate);
-  const digest = createHash("sha256");
+  const [digest, pictures] = [createHash("sha256"), new Set<string>()];
   // Objects are numbered anew in the order in which they are reached. The loop sees those that it adds.
   const reached = new Map([[Number(root), { place: 0, isSpelledOut: false }]]);
   for (const [number, within] of reached) {
@@ -89,6 +101,22 @@ export function pdfDigest(body: Buffer): string | undefined {
       });
     digest.update(`${steady.replace(/\s+/g, " ").trim()}\n`);
     if (stream) digest.update(isSpelledOut ? stream.toString("latin1").replace(SUBSET_TAG, "") : stream);
+    if (stream && /\/Subtype\s*\/Image\b/.test(text)) pictures.add(hash("sha256", stream));
   }
-  return digest.digest("hex");
+  const producers = [...objects.values()].map(({ text }) => PRODUCER.exec(text)?.[0]);
+  return { digest: digest.digest("hex"), producer: producers.join(""), pictures: [...pictures].sort().join() };
+}
+
+/** A PDF's Markdown without what its layout decides: spaces, breaks, hyphens, the marks of blocks, and where links are cut. */
+export function wordingOf(markdown: string): string {
+  const links = new Set<string>();
+  const words = markdown
+    .normalize("NFKC")
+    .replace(/\]\((?:\\.|[^\s()\\])+\)/g, (link) => {
+      links.add(link);
+      return "";
+    })
+    .replace(PAGE_LABEL, "")
+    .replace(LAYOUT, "");
+  return [words, ...[...links].sort()].join("\n");
 }

@@ -31,8 +31,20 @@ export interface Readable extends Version {
 
 export const versionOf = ({ page, body }: Recorded): Version => ({ record: page, rendering: body?.rendering });
 
-export const hashOfContent = (content: Content | undefined): string | undefined =>
-  content && shortHash(JSON.stringify([content.title, content.text, content.visible]));
+export function hashOfContent(content: Content | undefined): string | undefined {
+  if (!content) return undefined;
+  const { title, text, visible, pdf } = content;
+  const more = pdf?.wording ? [pdf.wording, pdf.producer, pdf.pictures] : [];
+  return [JSON.stringify([title, text, visible]), ...more].map(shortHash).join(" ");
+}
+
+/** Two PDFs are also the same if they have the same words and, where one program made both, the same pictures. */
+export function isSameContent(one: string, other = ""): boolean {
+  const [isWhole, hasWording, hasProducer, hasPictures] = one
+    .split(" ")
+    .map((hash, at) => hash === other.split(" ")[at]);
+  return Boolean(isWhole || (hasWording && (hasPictures || !hasProducer)));
+}
 
 /** Of two pages that differ. A rendered page whose data request failed may differ for that reason alone. */
 const differing = ({ rendering: one }: Version, { rendering: other }: Version): Change =>
@@ -69,7 +81,7 @@ export async function changeOf(before: Readable, after: Readable, { compare }: P
   if (![before, after].every(({ record }) => record.outcome === "ok" && record.sha256)) return change;
   if (change !== "unchanged") {
     const content = compare && (await after.contentHash());
-    if (!content || content !== (await before.contentHash())) return change;
+    if (!content || !isSameContent(content, await before.contentHash())) return change;
   }
   // Items may come from a script, a header or the page that led here. Only other rules find none in the same bytes.
   const items = await after.itemsHash();

@@ -1,6 +1,6 @@
 // What makes an item of one crawl the same item in another.
 import { urlOfKey } from "../../crawl/stored/keys.ts";
-import { keyFields, keyValues, ruleFinder } from "../../extract/compare/item-key.ts";
+import { isList, keyFields, keyValues, ruleFinder } from "../../extract/compare/item-key.ts";
 import { parseJson, stringifyJson } from "../../spec/json.ts";
 import { itemRules } from "../../spec/rules.ts";
 import type { Spec } from "../../spec/types.ts";
@@ -53,7 +53,7 @@ export function identifier(spec: Spec): (item: Values, page: string) => Identity
     const rule = ruleOf(item);
     const place = (rule && places.get(rule)) ?? -1;
     // A hook may give any number of items for a page.
-    const list = !rule || rule.each !== undefined || rule.type === "table" ? place : undefined;
+    const list = !rule || isList(rule) ? place : undefined;
     const values = keyValues(rule, item);
     const kind = JSON.stringify(item._name ?? "");
     if (values) {

@@ -15,6 +15,7 @@ import {
   changeByRecords,
   changeOf,
   hashOfContent,
+  isSameContent,
   type Pair,
   type Readable,
   undecided,
@@ -155,7 +156,7 @@ export class Changes {
     const [old, now] = [await before.contentHash(), await after.contentHash()];
     if (!old || !now) return;
     this.#counts.read++;
-    if (old === now) this.#counts.same++;
+    if (isSameContent(old, now)) this.#counts.same++;
   }
 
   async #open(results: Results, page: KnownPage): Promise<Stored> {
