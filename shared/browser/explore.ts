@@ -1,10 +1,11 @@
 // Takes a page through its states. Scrolling and clicking take turns until neither adds anything.
 import { setTimeout as sleep } from "node:timers/promises";
+import { MAX_VIEWS_CHARACTERS } from "../html/syntax/views.ts";
 import type { Departures } from "./departures.ts";
 import { MAX_CLICKS, MAX_MERGED_CHARACTERS } from "./limits.ts";
 import type { Pace, Page } from "./page.ts";
-import { type Action, type Effect, States } from "./states/merge.ts";
-import type { Part } from "./states/part.ts";
+import type { Effect } from "./states/merge.ts";
+import { type Action, States } from "./states/states.ts";
 import { clickableOf, type Turn, Turns } from "./states/turns.ts";
 import type { RenderJob } from "./types.ts";
 
@@ -13,8 +14,7 @@ const TICK_MS = 1100;
 const NO_EFFECT: Effect = { added: false, removed: false };
 
 export interface Explored {
-  /** All that its states showed. */
-  merged: Part;
+  states: States;
   /** False if its time ran out. */
   settled: boolean;
   warning?: string;
@@ -65,6 +65,8 @@ class Exploring {
     }
     const { added, removed } = await this.#await(["fully", "patiently"], {
       id: turn.id,
+      role: turn.role,
+      rows: turn.rows,
       kind: turn.clicks ? "click" : "first click",
     });
     this.turns.clicked(turn, added);
@@ -111,8 +113,10 @@ export async function explore(page: Page, job: RenderJob, departures: Departures
   const exploring = new Exploring(page, job, new States(await page.state(click), earlier));
   let warning: string | undefined;
   while (exploring.settled) {
-    if (exploring.states.characters > MAX_MERGED_CHARACTERS) {
-      warning = `it was left once it had shown ${MAX_MERGED_CHARACTERS} characters of HTML`;
+    const { characters, viewCharacters } = exploring.states;
+    if (characters > MAX_MERGED_CHARACTERS || viewCharacters > MAX_VIEWS_CHARACTERS) {
+      const limit = characters > MAX_MERGED_CHARACTERS ? MAX_MERGED_CHARACTERS : MAX_VIEWS_CHARACTERS;
+      warning = `it was left once it had shown ${limit} characters of HTML`;
       break;
     }
     const turn = exploring.turns.next(exploring.isScrolling);
@@ -128,5 +132,5 @@ export async function explore(page: Page, job: RenderJob, departures: Departures
     // The page stays as it is, so the other matches still get their turns.
     if (departures.target) warning ??= `"${click ?? "scroll"}" leads to another page`;
   }
-  return { merged: exploring.states.merged, settled: exploring.settled, warning };
+  return { states: exploring.states, settled: exploring.settled, warning };
 }

@@ -1,11 +1,13 @@
 // One page in a tab: loading it, telling when it has settled, and reading it.
 import { setTimeout as sleep } from "node:timers/promises";
+import { writeViews } from "../html/syntax/views.ts";
 import { withoutFragment } from "../web/url.ts";
 import type { About } from "./in-page/read.ts";
 import type { Look } from "./in-page/watch.ts";
 import { MAX_DOM_CHARACTERS, MAX_DOM_ELEMENTS } from "./limits.ts";
 import { BrowserFault } from "./protocol.ts";
 import { type Part, parseState } from "./states/part.ts";
+import type { States } from "./states/states.ts";
 import { setBase, writeHtml } from "./states/write.ts";
 import type { Paused, Tab } from "./tab.ts";
 import { Traffic } from "./traffic.ts";
@@ -153,15 +155,19 @@ export class Page {
     }
   }
 
-  /** Its DOM, which is `merged` if it has been through several states. */
-  async read(merged?: Part): Promise<Dom> {
+  /** Its DOM, with all that its `states` showed if it has been through several. */
+  async read(states?: States, warnings: string[] = []): Promise<Dom> {
     const { url, base, hasDoctype, ...about } = await this.tab.call<About>("about");
     if (!/^https?:/.test(url)) throw new BrowserFault(`its script left it for ${url.slice(0, 100)}`);
-    const root = merged ?? (await this.state());
+    const root = states?.merged ?? (await this.state());
     // The HTML must mean the same at the URL that was asked for.
     if (withoutFragment(url) !== withoutFragment(this.#job.url)) setBase(root, base);
-    const html = writeHtml(root, hasDoctype);
+    let html = writeHtml(root, hasDoctype);
     if (html.length > MAX_DOM_CHARACTERS) throw tooLarge();
+    const views = states?.views();
+    const tail = views ? writeViews(html, views) : "";
+    if (html.length + tail.length <= MAX_DOM_CHARACTERS) html += tail;
+    else warnings.push("its views were too large to keep apart, so an item may mix two records");
     return { ...about, url, html, type: "text/html" };
   }
 }

@@ -28,7 +28,7 @@ export async function render(page: Page, job: RenderJob): Promise<Rendered> {
   if (page.gaveUp && !explored && (await tab.call<boolean>("isLoading")))
     warnings.push("it still showed that it was loading");
 
-  const dom = await page.read(explored?.merged);
+  const dom = await page.read(explored?.states, warnings);
   const picture = job.screenshot ? await screenshot(page, warnings) : undefined;
   await traffic.cookies.report();
   const [missed, passing] = [traffic.missed(explored?.settled ?? isReady), traffic.passing];

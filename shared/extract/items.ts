@@ -1,5 +1,6 @@
 // Applies a spec's rules to one answer: its items, the calls that they lead to, and the next request in order.
 
+import { readViews, type Views } from "../html/syntax/views.ts";
 import { memoize } from "../memoize.ts";
 import { AUTO, type BodyKind, isLinkHeader, keysOfRule, kindOfRule } from "../spec/fields.ts";
 import { stringifyEntries } from "../spec/json.ts";
@@ -16,7 +17,7 @@ import { globMatcher } from "../web/glob.ts";
 import type { Document } from "../web/types.ts";
 import { itemsStep, picksByPosition } from "./auto/rule.ts";
 import { Answer } from "./fields/answer.ts";
-import type { Found, Source, Step } from "./fields/found.ts";
+import type { Found, Note, Source, Step } from "./fields/found.ts";
 import { nextLink } from "./fields/headers.ts";
 import {
   type Entries,
@@ -30,6 +31,7 @@ import {
 import { hasMark, markOf, withMark } from "./fields/repeats.ts";
 import { recordNotes, tally } from "./notes.ts";
 import type { Extraction, Extractor } from "./types.ts";
+import { type Item, unite, type ViewItems } from "./unite.ts";
 
 /** One answer as it is being read. */
 interface Reading {
@@ -49,13 +51,22 @@ interface Compiled {
   areShifted?(rows: Found[]): boolean;
 }
 
+/** What a rule made of one match. */
+interface Read {
+  /** Unset if it lacks a required field. */
+  entries?: Entries;
+  notes: Note[];
+  /** The rule's `type` gave it keys. */
+  isTyped: boolean;
+}
+
 /** A rule and what it matched on the page. */
 interface Matched {
   rule: ItemsRule;
   place: string;
-  read: ItemReader;
   source: Source;
   matches: Iterable<Found>;
+  reads(matches: Iterable<Found>): Iterable<Read>;
 }
 
 const matcherOf = memoize((glob) => globMatcher([glob]));
@@ -72,14 +83,60 @@ async function compiled(rule: ItemsRule): Promise<Compiled> {
   return known;
 }
 
-async function match({ answer, result, document }: Reading, rule: ItemsRule, place: string): Promise<Matched> {
-  const { kind, each, read, areShifted } = await compiled(rule);
+function* readEach(reading: Reading, read: ItemReader, matches: Iterable<Found>, source: Source): Generator<Read> {
+  for (const found of matches) {
+    source.notes = found.entries ? [{ what: "found", path: "" }] : [];
+    source.length = reading.length;
+    const values = read(found, source);
+    const entries = values && found.entries ? [...new Map([...found.entries, ...values])] : values;
+    yield { entries, notes: source.notes, isTyped: found.entries !== undefined };
+  }
+}
+
+async function matchIn(answer: Answer, reading: Reading, rule: ItemsRule, place: string): Promise<Matched> {
+  const { kind, each, read } = await compiled(rule);
   const source = await answer.source(kind, rule.each);
   const matches = each ? each(source.root, source, true) : [source.root];
-  if (!areShifted) return { rule, place, read, source, matches };
-  const rows = [...matches];
-  if (areShifted(rows)) tally(result, tallyKeys.shifted(place), () => document.url);
-  return { rule, place, read, source, matches: rows };
+  return { rule, place, source, matches, reads: (found) => readEach(reading, read, found, source) };
+}
+
+/** What the rule makes of a rendered page's views, each of which is read by itself. */
+async function readsOfViews(reading: Reading, whole: Matched, { live, views }: Views): Promise<Read[]> {
+  const { rule, place } = whole;
+  const known = new Map<string, Read & Item>();
+  let length = reading.length;
+  const itemOf = (read: Read): (Read & Item) | [] => {
+    const { entries } = read;
+    if (!entries) return [];
+    const key = stringifyEntries(entries);
+    if (!known.has(key)) {
+      known.set(key, { ...read, entries, key });
+      length += key.length;
+      if (length > MAX_ITEMS_LENGTH || known.size > MAX_ITEMS) throw tooMany();
+    }
+    return known.get(key) ?? [];
+  };
+  const reads = Array.from(whole.reads(whole.matches), (read) => ({ read, item: itemOf(read) }));
+  const shown: ViewItems<Read & Item>[] = [];
+  for (const { cause, html } of views) {
+    const view = await matchIn(reading.answer.view(html), reading, rule, place);
+    shown.push({ cause, items: Array.from(view.reads(view.matches), itemOf).flat() });
+  }
+  const isPage = rule.each === undefined && rule.type !== "table";
+  const items = reads.flatMap(({ item }) => item);
+  return [...unite(items, shown, { live, isPage }), ...reads.flatMap(({ read }) => (read.entries ? [] : read))];
+}
+
+async function match(reading: Reading, rule: ItemsRule, place: string): Promise<Matched> {
+  const { answer, result, document } = reading;
+  const { areShifted } = await compiled(rule);
+  const matched = await matchIn(answer, reading, rule, place);
+  const views = readViews(matched.source.markup?.text ?? "");
+  if (!areShifted && !views) return matched;
+  const rows = [...matched.matches];
+  if (areShifted?.(rows)) tally(result, tallyKeys.shifted(place), () => document.url);
+  const united = views && (await readsOfViews(reading, { ...matched, matches: rows }, views));
+  return { ...matched, matches: rows, reads: united ? () => united : matched.reads };
 }
 
 function spend(reading: Reading, length: number): void {
@@ -103,7 +160,7 @@ function addCalls(reading: Reading, rules: RequestRule[], place: string, variabl
  * rather than one item of nulls.
  */
 function addItems(reading: Reading, matched: Matched, inherited: Variables = new Map(), needsMatch = false): boolean {
-  const { rule, place, read, source, matches } = matched;
+  const { rule, place, source, matches } = matched;
   const { result } = reading;
   const kept: Entries = (rule.keep ?? []).map((name) => [name, inherited.get(name) ?? null]);
   const labels: Entries = [["_url", reading.document.url]];
@@ -112,18 +169,14 @@ function addItems(reading: Reading, matched: Matched, inherited: Variables = new
   const emits = rule.emit !== false;
 
   let any = false;
-  for (const found of matches) {
-    source.notes = found.entries ? [{ what: "found", path: "" }] : [];
-    source.length = reading.length;
-    const values = read(found, source);
-    if (needsMatch && rule.each === undefined && !source.notes.some((note) => note.what === "found" && !note.ofHeader))
+  for (const { entries: own, notes, isTyped } of matched.reads(matches)) {
+    if (needsMatch && rule.each === undefined && !notes.some((note) => note.what === "found" && !note.ofHeader))
       return false;
     any = true;
-    recordNotes(result, place, source.notes, values !== undefined, emits);
-    if (!values) continue;
+    recordNotes(result, place, notes, own !== undefined, emits);
+    if (!own) continue;
     tally(result, tallyKeys.items(place));
-    const own = found.entries ? [...new Map([...found.entries, ...values])] : values;
-    const line = stringifyEntries([...(found.entries ? new Map([...kept, ...own]) : [...kept, ...own]), ...labels]);
+    const line = stringifyEntries([...(isTyped ? new Map([...kept, ...own]) : [...kept, ...own]), ...labels]);
     if (emits) result.items.push(line);
     spend(reading, line.length);
     if (rule.then) addCalls(reading, rule.then, place, new Map([...inherited, ...sources, ...own]));

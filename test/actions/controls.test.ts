@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { controlActs } from "../../shared/crawl/actions/control.ts";
+import { controlActs, controlReads } from "../../shared/crawl/actions/control.ts";
 
 const acts = (text, attributes = {}, isChoice = false) =>
   controlActs({ elements: [{ name: "button", written: new Map(Object.entries(attributes)) }], text, isChoice });
@@ -25,4 +25,11 @@ test("a control acts if it says a command or asks first, and not if it pages, op
   assert.deepEqual([acts("", { "aria-label": "Remove" }), acts("Go", { "data-confirm": "Sure?" })], [true, true]);
   const tabs = ["Active", "Archive", "Trash", "Published"].map((text) => acts(text, {}, true));
   assert.deepEqual([...tabs, acts("Delete account", { role: "tab" })], Array(5).fill(false));
+});
+
+test("only a control that says it pages or opens is trusted with a new POST", () => {
+  const reads = (text) => controlReads({ elements: [{ name: "button", written: new Map() }], text, isChoice: false });
+  const trusted = ["Next", "Weiter", "Load more", "Mehr laden", "Show all 12 replies", "Details", "Older posts"];
+  const doubted = ["Zap", "12", "", "Continue", "Save and next", "Show in shop", "Buy more", "Im Shop anzeigen"];
+  assert.deepEqual([...trusted, ...doubted].filter(reads), trusted);
 });

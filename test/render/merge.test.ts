@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
-import { States } from "../../shared/browser/states/merge.ts";
 import { FLAGS, kindOf, parseState, walk } from "../../shared/browser/states/part.ts";
+import { States } from "../../shared/browser/states/states.ts";
 import { writeHtml } from "../../shared/browser/states/write.ts";
 import { Markup } from "../../shared/extract/fields/css.ts";
 

@@ -6,6 +6,7 @@ import { after, test } from "node:test";
 import { buildSync } from "esbuild";
 import { createRenderer } from "../../shared/browser/browser.ts";
 import { Markup } from "../../shared/extract/fields/css.ts";
+import { extractItems } from "../../shared/extract/items.ts";
 import { toMarkdown } from "../../shared/markdown/markdown.ts";
 import { jobFor, js } from "./support.ts";
 
@@ -29,7 +30,18 @@ async function shown(html, script, options, routes) {
   const partsOf = (node) => (node.type === "text" ? node.data.trim() || [] : (node.children ?? []).flatMap(partsOf));
   const find = (selector) => markup.find(markup.root, selector);
   const texts = (selector) => find(selector).map((node) => partsOf(node).join("|"));
-  return { ...result, asked: job.asked, find, texts, markdown: async () => (await toMarkdown(document)).markdown };
+  const items = async (each, ...fields) =>
+    (await extractItems({ extract: [{ each, fields: { ...fields } }] }, document)).items.map((line) =>
+      Object.values(JSON.parse(line)).slice(0, -1).join("|"),
+    );
+  return {
+    ...result,
+    asked: job.asked,
+    find,
+    texts,
+    items,
+    markdown: async () => (await toMarkdown(document)).markdown,
+  };
 }
 
 test("every row of DataTables is read, by Next or by the pages' numbers, and Markdown has one table", async () => {
@@ -38,10 +50,14 @@ test("every row of DataTables is read, by Next or by the pages' numbers, and Mar
   const html = '<main><h1>Staff</h1><table id="t"></table></main><script src="/table.js"></script>';
   const script = `new DataTable("#t", { data: ${JSON.stringify(rows)}, columns: ["Name", "Town", "Boats"].map((title) => ({ title })) })`;
   for (const click of [".dt-paging-button.next", ".dt-paging-button"]) {
-    const { texts, warnings, markdown } = await shown(html, script, { click }, routes);
+    const { texts, items, warnings, markdown } = await shown(html, script, { click }, routes);
     assert.deepEqual(
       [texts("#t tbody tr"), texts("#t thead tr"), warnings],
       [rows.map((row) => row.join("|")), ["Name|Town|Boats"], []],
+    );
+    assert.deepEqual(
+      await items("#t tbody tr", "td:nth-child(2)"),
+      rows.map(([, town]) => town),
     );
     assert.equal((await markdown()).match(/^\|/gm).length, 59);
   }
@@ -136,11 +152,15 @@ test("each page of each tab is read with its rows' details, where the app builds
         '</ul><button class="next" onclick="page++; open = -1; draw()"' + (page ? " disabled" : "") + ">Next</button>";
     }
     draw();`.replaceAll("open", "opened");
-  const { texts, warnings } = await shown('<div id="app"></div>', script, { click: ".tab, .more, .next" });
+  const { texts, items, warnings } = await shown('<div id="app"></div>', script, { click: ".tab, .more, .next" });
   const names = range(12, (n) => `${n >> 2}${(n >> 1) & 1}${n & 1}`);
   assert.deepEqual(
     [texts("li b"), texts("li p"), warnings],
     [names.map((n) => `item ${n}`), names.map((n) => `about ${n}`), []],
+  );
+  assert.deepEqual(
+    await items("li", "b", "p"),
+    names.map((n) => `item ${n}|about ${n}`),
   );
 });
 

@@ -1,4 +1,5 @@
 // Inside a page: its present state, as the JSON that `states/part.ts` reads. The page is left as it is.
+import { SHADOW_MARK, SHEET_NUMBER } from "../../html/syntax/built.ts";
 import { MAX_DEPTH } from "../../html/syntax/elements.ts";
 import { FLAGS } from "../states/part.ts";
 
@@ -23,6 +24,9 @@ export const READ = String.raw`
       return at;
     } });
   const rulesOf = (sheet) => [...sheet.cssRules].map((rule) => rule.cssText).join("\n");
+
+  /** The styles of shadow trees, each once with its number. A later state may need those of an earlier one. */
+  const sheets = new Map();
 
   const ids = new WeakMap();
   let lastId = 0;
@@ -84,6 +88,16 @@ export const READ = String.raw`
     let [json, elements] = ["", 0];
     const isTooLarge = () => json.length > maxCharacters || elements > maxElements;
     const addStyle = (css) => (json += ',[0,0,"style",[],' + stringify(css) + "]");
+    const mark = (text) => (json += ',[0,0,"#comment",[],' + stringify("${SHADOW_MARK}" + text) + "]");
+    const texts = new Map();
+    function markSheet(sheet, written) {
+      if (!sheet || sheet.disabled) return;
+      if (!texts.has(sheet)) texts.set(sheet, written ?? rulesOf(sheet));
+      const [css, media] = [texts.get(sheet), sheet.media.mediaText];
+      const whole = media ? "@media " + media + " {" + css + "}" : css;
+      if (!sheets.has(whole)) sheets.set(whole, sheets.size);
+      mark("sheet " + sheets.get(whole));
+    }
 
     /** The style that counts is that of the nodes in the flat tree: a shadow tree stands in for its host's children. */
     function add(node, depth, isShown, isInner) {
@@ -95,10 +109,14 @@ export const READ = String.raw`
       elements++;
       const name = node.localName;
       // The styles of a shadow tree or a frame would spill over the whole page.
+      if (isInner && name === "style" && node.getRootNode().host)
+        markSheet(node.sheet, inserted.has(node.sheet) ? undefined : node.textContent);
       if (name === "noscript" || (isInner && name === "style")) return;
       if (isInner && name === "slot") {
-        for (const given of node.assignedNodes({ flatten: true })) add(given, depth, isShown, given.getRootNode() !== document);
-        return;
+        const given = node.assignedNodes();
+        mark((given.length ? "slot " : "fallback ") + new URLSearchParams([...attributesOf(node, name)]));
+        for (const each of given.length ? given : node.childNodes) add(each, depth, isShown, each.getRootNode() !== document);
+        return void mark("end slot");
       }
       if (depth >= ${MAX_DEPTH}) return void (json += "," + stringify(node.textContent));
 
@@ -133,10 +151,19 @@ export const READ = String.raw`
       else if (rows) for (const row of rows) add(row, depth + 1, isShown, isInner);
       else {
         const parent = inner ?? (name === "template" && node.content ? node.content : node);
+        const isHost = inner && !body;
+        if (isHost) mark("shadow");
         for (let child = parent.firstChild; child; child = child.nextSibling)
           add(child, depth + 1, isShown, isInner || Boolean(inner));
+        if (isHost) {
+          for (const sheet of inner.adoptedStyleSheets) markSheet(sheet);
+          mark("end shadow");
+        }
       }
       if (node === document.body) for (const sheet of document.adoptedStyleSheets) addStyle(rulesOf(sheet));
+      if (depth === 0)
+        for (const [css, number] of sheets)
+          json += ',[0,0,"style",["media","not all","${SHEET_NUMBER}","' + number + '"],' + stringify(css) + "]";
       json += "]";
       if (name === "link" && rules) addStyle(rules.join("\n"));
     }

@@ -65,6 +65,8 @@ function pictureOf(part: Part): string | undefined {
 
 /** Reads the states of one page. */
 export class Reader {
+  /** Some text changes by itself. */
+  hasClocks = false;
   /** By place, which of a text's numbers change by themselves, as those of a clock do. */
   readonly #ticking = new Map<string, Set<number>>();
   /** A picture that a state shows twice is an icon or a placeholder. */
@@ -123,6 +125,8 @@ export class Reader {
     const ticking = this.#ticking.size && /\d/.test(text) ? this.#ticking.get(placeOf(part, above)) : undefined;
     let at = 0;
     const steady = ticking ? text.replace(NUMBER, (number) => (ticking.has(at++) ? "#" : number)) : text;
-    return steady.replace(RELATIVE_TIME, "ago").trim();
+    const word = steady.replace(RELATIVE_TIME, "ago");
+    this.hasClocks ||= word !== text;
+    return word.trim();
   }
 }

@@ -2,8 +2,9 @@
 // Elements do not tell, since one app builds a whole list anew to add a row, and another puts new rows into old elements.
 import { names } from "../../html/syntax/elements.ts";
 import { contentOf } from "./content.ts";
+import type { Intent } from "./intent.ts";
 import { isElement, type Part, walk } from "./part.ts";
-import { holdsList, type Intent, isRecord, isWaiting, type Siblings } from "./records.ts";
+import { holdsList, isRecord, isWaiting, type Siblings } from "./records.ts";
 
 /**
  * `grown` and `shrunk`: it is the same, with more or less in it. `updated`: it is the same, and the old content is
@@ -16,6 +17,8 @@ export interface Cause {
   /** The ids of the element that was scrolled or clicked, and of those above it. */
   around: Set<number>;
   byClick: boolean;
+  /** The control is one of several that each show a part of the page. */
+  byTab: boolean;
   intent: Intent;
   /** The ids of the elements whose texts the click may have unmasked, as "Show number" does. */
   masks: Set<number>;
@@ -26,7 +29,7 @@ export interface Cause {
 const HOLDERS = names("html body main table tbody ul ol select");
 const HEADINGS = names("h1 h2 h3 h4 h5 h6 th caption");
 /** The end of a text that is cut short or masked. */
-const STUB = /\s*(?:…|\.\.\.|[*•x]{3}[\s*•x-]*)$/i;
+export const STUB = /\s*(?:…|\.\.\.|[*•x]{3}[\s*•x-]*)$/i;
 
 const stands = (word: string, full: string): boolean =>
   word === full || (word.length < 2000 && STUB.test(word) && full.startsWith(word.replace(STUB, "")));
@@ -77,10 +80,12 @@ function holds(old: Part, next: Part, { byClick }: Cause): boolean {
 }
 
 /** Of what a click changed. Around the control, only a field of its own tells a record from a box with one in it. */
-function isNextRecord(old: Part, next: Part, { byClick, intent, around, masks }: Cause): boolean {
+export function isNextRecord(old: Part, next: Part, { byClick, byTab, intent, around, masks }: Cause): boolean {
   if (!byClick || masks.has(old.id) || !isElement(next) || HOLDERS.has(next.name)) return false;
   const hasNewField = next.children.some(({ words }) => words.length === 1 && !old.words.includes(words[0] ?? ""));
-  return (!around.has(old.id) || (intent !== "unfolds" && hasNewField)) && isRecord(old, next);
+  return (
+    (!around.has(old.id) || (intent !== "unfolds" && hasNewField)) && isRecord(old, next, byTab && around.has(old.id))
+  );
 }
 
 /** One has all the words of the other. So has a row that was opened or filled, but so has "Lamp XL" after "Lamp". */

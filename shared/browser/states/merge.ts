@@ -1,9 +1,7 @@
-// One tree with all that a page's states showed, each thing once and in order. It is stored as the page's DOM, so that
-// items, links and Markdown need to know nothing of states.
-import { contentOf, Reader } from "./content.ts";
-import { type Cause, isPartOf, judge, type Verdict } from "./judge.ts";
-import { charactersOf, FLAGS, isElement, kindOf, type Part, TEXT, walk } from "./part.ts";
-import { intentOf, type Siblings } from "./records.ts";
+// One tree with all that some states showed, each thing once and in order.
+import { type Cause, isNextRecord, isPartOf, judge, type Verdict } from "./judge.ts";
+import { attributeOf, COMMENT, charactersOf, FLAGS, isElement, kindOf, type Part, TEXT, walk } from "./part.ts";
+import type { Siblings } from "./records.ts";
 
 /** A part of the merged tree. Its `words` are those of its fullest recent state. */
 interface Kept extends Part {
@@ -28,6 +26,11 @@ type Pairs = Map<Part, { old: Kept; verdict: Verdict }>;
 
 const isSeparator = ({ name, key }: Part): boolean => !key && (name === TEXT || name === "br" || name === "hr");
 
+function isOtherLink(old: Part, next: Part): boolean {
+  const href = old.name === "a" && !(old.flags & FLAGS.control) ? attributeOf(old, "href") : undefined;
+  return href !== undefined && href !== attributeOf(next, "href") && old.words.includes(href);
+}
+
 /** Gives out each of `olds` once, in their order, to parts that have one of its names. */
 function pairBy(
   olds: Set<Kept>,
@@ -49,7 +52,8 @@ function pairBy(
   }
 }
 
-class Merge implements Effect {
+/** Takes a state into a tree. The tree then holds parts of the state. */
+export class Merge implements Effect {
   added = false;
   removed = false;
   /** Of what it added. */
@@ -60,12 +64,13 @@ class Merge implements Effect {
   /** What is being merged lies in a row that has been found to be the same. */
   #isInSameRow = false;
 
-  constructor(state: Part, cause: Cause) {
+  constructor(tree: Part, state: Part, cause: Cause) {
     this.#cause = cause;
     walk(state, ({ id, key }) => id && this.#keys.set(id, key));
+    this.#into(tree, state, state.key || !tree.key ? "holder" : "shrunk");
   }
 
-  into(old: Kept, next: Part, verdict: Verdict): void {
+  #into(old: Kept, next: Part, verdict: Verdict): void {
     old.isGone = false;
     old.id = next.id;
     old.isHolder ||= verdict === "holder" && !old.isRow;
@@ -133,8 +138,12 @@ class Merge implements Effect {
     const judged = (old: Kept, next: Part): boolean => {
       // Lines between rows are all alike, and so say nothing of where a new row belongs.
       if (!old.key && !next.key && (isSeparator(old) || old.isRow)) return true;
+      if (isOtherLink(old, next)) return true;
       let verdict = judge(old, next, this.#cause, siblingsOf(old, next));
-      if (verdict === "another" && old.isHolder) verdict = "holder";
+      if (verdict === "another" && old.isHolder) {
+        old.isHolder = !isNextRecord(old, next, this.#cause);
+        if (old.isHolder) verdict = "holder";
+      }
       if (verdict !== "another") pairs.set(next, { old, verdict });
       return true;
     };
@@ -142,6 +151,8 @@ class Merge implements Effect {
       key ? [key, ...(keys ?? [])].map((each) => name + each) : [];
     pairBy(olds, nexts, ({ id, key }) => (id && key ? [`${id} ${key}`] : []), equal);
     pairBy(olds, nexts, keysOf, equal);
+    // Comments mark where a list or a shadow tree begins and ends.
+    pairBy(olds, nexts, ({ name, text }) => (name === COMMENT ? [`!${text}`] : []), equal);
     for (const old of olds) if (old.isGone && !old.isHolder) olds.delete(old);
     if (!olds.size || !nexts.size) return pairs;
     const siblingsOf = this.#siblings(kept, children, pairs, olds);
@@ -171,7 +182,7 @@ class Merge implements Effect {
     }
     const merged = children.map((next): Kept => {
       const { old, verdict } = pairs.get(next) ?? {};
-      if (old && verdict) this.into(old, next, verdict);
+      if (old && verdict) this.#into(old, next, verdict);
       else if (next.key) {
         this.added = true;
         this.characters += charactersOf(next);
@@ -195,67 +206,5 @@ class Merge implements Effect {
       const old = kept[at];
       return old && stays(old, at) ? [...added.reverse(), old] : added.reverse();
     });
-  }
-}
-
-/** What leads to a state: a step of scrolling, a click, or a control's first click. */
-export interface Action {
-  /** The id of the element that is scrolled or clicked. */
-  id: number;
-  kind: "scroll" | "click" | "first click";
-}
-
-function pathTo(state: Part, id: number | undefined): Part[] {
-  let path: Part[] = [];
-  walk(state, (part, above) => {
-    if (part.id === id) path = [...above, part];
-  });
-  return path;
-}
-
-/** A control that is the only one in its row, or that goes once it is clicked, reveals something beside it. */
-function masksNear(path: Part[], next: Part): number[] {
-  const isGone = !pathTo(next, path.at(-1)?.id).at(-1)?.shown;
-  const near = path.findLast(({ isRow }) => isRow) ?? (isGone ? path.at(-2) : undefined);
-  const parts: Part[] = [];
-  if (near) walk(near, (part) => isElement(part) && parts.push(part));
-  return parts.filter(({ flags }) => flags & FLAGS.control).length === 1 ? parts.map(({ id }) => id) : [];
-}
-
-export class States {
-  readonly merged: Part;
-  /** The last state as it came. The next merge may change it. */
-  last: Part;
-  /** About as many as the merged tree has as HTML. */
-  characters: number;
-  readonly #reader = new Reader();
-
-  /** `earlier` is the same page a moment before, which shows what changes by itself. */
-  constructor(first: Part, earlier?: Part) {
-    if (earlier) this.#reader.learnTicking(earlier, first);
-    this.#reader.measure(first);
-    this.merged = this.last = first;
-    this.characters = charactersOf(first);
-  }
-
-  add(state: Part, { id, kind = "scroll" }: Partial<Action> = {}): Effect {
-    this.#reader.measure(state);
-    const path = pathTo(this.last, id);
-    const around = new Set(path.map((part) => part.id));
-    const intent = kind === "scroll" ? undefined : intentOf(path.at(-1));
-    const masks = new Set(kind === "first click" && intent !== "turns" ? masksNear(path, state) : []);
-    const counts = new Map<string, number>();
-    for (const word of contentOf(state)) counts.set(word, (counts.get(word) ?? 0) + 1);
-    const merge = new Merge(state, {
-      around,
-      masks,
-      intent,
-      byClick: kind !== "scroll",
-      isUnique: (word) => counts.get(word) === 1,
-    });
-    merge.into(this.merged, state, state.key || !this.merged.key ? "holder" : "shrunk");
-    this.last = state;
-    this.characters += merge.characters;
-    return merge;
   }
 }

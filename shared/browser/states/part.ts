@@ -49,6 +49,8 @@ export function attributeOf({ attributes }: Part, name: string): string | undefi
 /** Later classes tend to come and go with the element's state. */
 export const kindOf = (part: Part): string => `${part.name}.${/\S+/.exec(attributeOf(part, "class") ?? "")?.[0] ?? ""}`;
 
+export const copyOf = (part: Part): Part => ({ ...part, children: part.children.map(copyOf) });
+
 export const isElement = ({ name }: Part): boolean => name !== TEXT && name !== COMMENT;
 
 export const textOf = (part: Part): string => (part.name === TEXT ? part.text : part.children.map(textOf).join(""));

@@ -1,8 +1,5 @@
 // Tells a new record from an old one that has changed, where their words alone do not. In doubt, both are kept.
-import { attributeOf, FLAGS, isElement, type Part, textOf, walk } from "./part.ts";
-
-/** What a control says that it does: show more of the same things, or other things in their place. */
-export type Intent = "unfolds" | "turns" | undefined;
+import { attributeOf, FLAGS, isElement, type Part, walk } from "./part.ts";
 
 /** What one step did to a row's list. */
 export interface Siblings {
@@ -12,19 +9,8 @@ export interface Siblings {
   areSteady: boolean;
 }
 
-const TURNS = /\b(?:next|prev|previous|older|newer)\b|^[\s<>‹›«»←→]+$/i;
-const UNFOLDS = /\b(?:more|less|expand|collapse|details?|show|reveal)\b/i;
 /** A part that keeps more words than this is a region of the page. */
 const MAX_KEPT_WORDS = 30;
-
-export function intentOf(control: Part | undefined): Intent {
-  if (!control) return undefined;
-  if (attributeOf(control, "aria-expanded") !== undefined) return "unfolds";
-  const label = attributeOf(control, "aria-label") ?? textOf(control);
-  // A whole row may be the control, and its text is no label.
-  if (label.trim().length >= 30) return undefined;
-  return TURNS.test(label) ? "turns" : UNFOLDS.test(label) ? "unfolds" : undefined;
-}
 
 /** The outermost parts below `whole` that pass. */
 function find(whole: Part, passes: (part: Part) => unknown): Part[] {
@@ -63,20 +49,22 @@ function areFields(olds: Part[], nexts: Part[]): boolean {
 }
 
 /** Whether a part that a click changed is one record, and not a box around a list or around the page's content. */
-export function isRecord(old: Part, next: Part): boolean {
-  const had = new Set(old.words);
-  if (next.words.filter((word) => had.has(word)).length > MAX_KEPT_WORDS) return false;
-  if (find(next, ({ name, words }) => name === "main" || (name === "h1" && had.has(words[0] ?? ""))).length)
-    return false;
+export function isRecord(old: Part, next: Part, hasTabs = false): boolean {
+  if (find(next, ({ name }) => name === "main").length) return false;
   const [olds, nexts] = [rowsIn(old), rowsIn(next)];
   const hasGrown = olds.length > 0 && olds.length < nexts.length && olds.every(({ key }, at) => key === nexts[at]?.key);
   if (hasGrown) return false;
+  const [was, is] = [new Set(namesIn(old)), new Set(namesIn(next))];
+  const isRenamed = [...was].some((word) => !is.has(word)) && [...is].some((word) => !was.has(word));
+  // A new name of its own, or more that changed beside it, makes a record of any size. Rows that move up are a list's.
+  const [children, rows] = [new Set(old.children.map(({ key }) => key)), new Set(olds.map(({ key }) => key))];
+  const [changed, more] = next.children.filter(({ key }) => key && !children.has(key));
+  const hasMoved = nexts.some(({ key }, at) => key !== olds[at]?.key && rows.has(key));
+  if (isRenamed && (more || changed?.words.length === 1) && !hasMoved && !hasTabs) return true;
+  const had = new Set(old.words);
+  if (next.words.filter((word) => had.has(word)).length > MAX_KEPT_WORDS) return false;
+  if (find(next, ({ name, words }) => name === "h1" && had.has(words[0] ?? "")).length) return false;
   if (areFields(olds, nexts) && areFields(nexts, olds)) return true;
   // A record may have a list of tags, and is then known by a new name beside them.
-  const [was, is] = [namesIn(old), namesIn(next)];
-  return (
-    [...olds, ...nexts].every(({ words }) => words.length < 2) &&
-    was.some((word) => !is.includes(word)) &&
-    is.some((word) => !was.includes(word))
-  );
+  return isRenamed && [...olds, ...nexts].every(({ words }) => words.length < 2);
 }

@@ -1,4 +1,5 @@
 // Which match of `click` is clicked next. Each gets a turn, and more for as long as it adds something.
+import { type Intent, intentOf } from "./intent.ts";
 import { attributeOf, FLAGS, isElement, kindOf, type Part, textOf, walk } from "./part.ts";
 
 /**
@@ -19,6 +20,8 @@ export interface Turn {
   label: string;
   /** The first word of its row. */
   about: string | undefined;
+  /** The ids of its row, and of the rows of the others of its kind. */
+  rows: number[];
   clicks: number;
   /** Its last click added nothing. */
   isSpent: boolean;
@@ -31,6 +34,7 @@ export interface Clickable {
   text: string;
   /** It is one of several that replace the view, as tabs do. */
   isChoice: boolean;
+  intent?: Intent;
 }
 
 interface Control {
@@ -50,14 +54,13 @@ function groupsOf(state: Part): Control[][] {
   return [...groups.values()];
 }
 
-/** For each of a group, the words of the largest part that holds no other of them. */
-function rowsOf(group: Control[]): string[][] {
+/** For each of a group, the largest part that holds no other of them. */
+function rowsOf(group: Control[]): (Part | undefined)[] {
   const counts = new Map<Part, number>();
   for (const { above } of group) for (const part of above) counts.set(part, (counts.get(part) ?? 0) + 1);
-  return group.map(({ part, above }) => {
-    const row = group.length > 1 ? above.find((each) => counts.get(each) === 1) : above.findLast(({ isRow }) => isRow);
-    return row?.words.filter((word) => !part.words.includes(word)) ?? [];
-  });
+  return group.map(({ above }) =>
+    group.length > 1 ? above.find((each) => counts.get(each) === 1) : above.findLast(({ isRow }) => isRow),
+  );
 }
 
 export function clickableOf({ part, role, hasTwin }: Turn): Clickable {
@@ -69,7 +72,7 @@ export function clickableOf({ part, role, hasTwin }: Turn): Clickable {
     );
     if (isElement(each)) elements.push({ name, written: new Map(pairs) });
   });
-  return { elements, text: textOf(part), isChoice: role === "choice" && !hasTwin };
+  return { elements, text: textOf(part), isChoice: role === "choice" && !hasTwin, intent: intentOf(part) };
 }
 
 export class Turns {
@@ -88,7 +91,9 @@ export class Turns {
       else if (!absent.get(turn.name)?.push(turn)) absent.set(turn.name, [turn]);
     }
     this.#usable = groups.flatMap((group) => {
-      const rows = rowsOf(group);
+      const holders = rowsOf(group);
+      const ids = holders.flatMap((row) => row?.id ?? []);
+      const rows = group.map(({ part }, at) => holders[at]?.words.filter((word) => !part.words.includes(word)) ?? []);
       const uses = new Map<string, number>();
       for (const word of rows.flatMap((words) => [...new Set(words)])) uses.set(word, (uses.get(word) ?? 0) + 1);
       const labels = group.map(({ part }) => textOf(part).trim().slice(0, 100));
@@ -111,7 +116,7 @@ export class Turns {
           ? own
           : (absent.get(name)?.shift() ?? { role, name, label, about, clicks: 0, isSpent: false });
         const hasTwin = role === "choice" && labels.indexOf(label) !== labels.lastIndexOf(label);
-        const known: Turn = Object.assign(turn, { id: part.id, part, hasTwin });
+        const known: Turn = Object.assign(turn, { id: part.id, part, hasTwin, rows: ids });
         this.#known.add(known);
         // Another click would only close it.
         const isOpen = known.clicks > 0 && group.length > 1 && attributeOf(part, "aria-expanded") === "true";

@@ -11,6 +11,7 @@ import { Page } from "../../html/page.ts";
 import { isScript, moduleUrls } from "../../html/scan/modules.ts";
 import { decodeStyleSheet, isStyleSheet } from "../../html/scan/style.ts";
 import { withEncodedQuery } from "../../html/syntax/references.ts";
+import { withoutViews } from "../../html/syntax/views.ts";
 import { decodeText, isHtml } from "../../web/charset.ts";
 import { canonicalUrl, paramDropper } from "../../web/url.ts";
 import { responsesOf, type StoredResponse } from "../common/bodies.ts";
@@ -18,6 +19,7 @@ import { partsOfUrl } from "../common/names.ts";
 import { type Folder, type FolderOptions, type NamedFile, type Place, withFolder } from "../disk/folder.ts";
 import { hasManifest } from "../disk/manifest.ts";
 import { type Relink, rewriteModules, rewritePage, rewriteStyle } from "./rewrite.ts";
+import { withShadowTrees } from "./shadows.ts";
 
 export interface MirrorOptions extends FolderOptions {
   named: NameOption;
@@ -110,6 +112,7 @@ function copyOf(
   if (isHtml(document)) {
     const markup = new Page(document, encoding, { decoded: true });
     const text = rewritePage(markup, relinker(file, fileOf, markup.base, markup.charset), page.record.rendered);
+    if (page.record.rendered) return marked(withShadowTrees(withoutViews(text)));
     return marked(text.replace(/^(<\?xml[^>]*?encoding\s*=\s*["'])[^"']*/, "$1utf-8"));
   }
   if (!isScript(document)) return document.body;

@@ -45,6 +45,16 @@ export class Answer {
     return this.#markup;
   }
 
+  /** One view of a rendered page, as an answer of its own. */
+  view(html: string): Answer {
+    // Only a byte order mark overrules a spec's `encoding`.
+    const view = new Answer(this.#spec, { ...this.document, body: Buffer.from(`\ufeff${html}`) });
+    view.#markup = Promise.all([import("./css.ts"), this.markup()]).then(
+      ([{ Markup }, { base }]) => new Markup(view.document, undefined, base),
+    );
+    return view;
+  }
+
   /** The answer as a rule of this kind and `each` sees it. A rule of no kind reads only headers. */
   async source(kind: BodyKind | undefined, each?: Each): Promise<Source> {
     const { document } = this;

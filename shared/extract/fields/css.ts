@@ -42,7 +42,7 @@ export class Markup {
   readonly anyCase: boolean;
   readonly xml: boolean;
 
-  constructor(document: Document, encoding?: string) {
+  constructor(document: Document, encoding?: string, base?: string) {
     const page = new Page(document, encoding, { decoded: true });
     const { text, charset } = page;
     if (text.length > MAX_MARKUP_LENGTH)
@@ -58,7 +58,7 @@ export class Markup {
     // Items from part of a page would pass for all of them.
     if (warning) throw new Unreadable("too-complex", `could not be parsed whole: ${warning}`);
     this.root = root;
-    this.base = page.base;
+    this.base = base ?? page.base;
   }
 
   find(node: ParentNode, selector: string, limit = Infinity): Element[] {

@@ -64,6 +64,7 @@ export function browser(visitor: Visitor): Browse {
       if (kept.login !== login?.()) kept = { assets: new Assets(), login: login?.() };
       return kept.assets;
     };
+    const clicks = visitor.guard.clicksOn(url);
     const result = await renderer.render({
       ...spec.render,
       ...identity,
@@ -72,13 +73,15 @@ export function browser(visitor: Visitor): Browse {
       storage,
       onStorage,
       owner: assets,
-      mayClick: (control) => visitor.guard.mayClick(url, control),
+      mayClick: clicks && ((control) => clicks.admit(control)),
       timeoutMs: spec.timeout * 1000,
       onCookies(changed) {
         setCookie = true;
         return identity.onCookies?.(changed);
       },
       async ask(request, ended) {
+        const refused = clicks?.refusalOf(request);
+        if (refused) return { refused };
         const fetch = () => requests.ask(host, url, request, ended);
         // A server may allow each origin by name.
         const key = `${request.headers.origin} ${request.url}`;
