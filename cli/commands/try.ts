@@ -72,10 +72,11 @@ async function loadedLines(tried: TriedPage, show: number): Promise<string[]> {
 
 async function run(args: string[], options: TryOptions): Promise<void> {
   const spec = await readSpec(args, options);
-  const [{ tryHere }, { ruleTitle, unmatched }, { mending }] = await Promise.all([
+  const [{ tryHere }, { ruleTitle, unmatched }, { mending }, { doubtsOfLogin }] = await Promise.all([
     import("../../shared/service/trial.ts"),
     import("../../shared/spec/rules.ts"),
     import("../../shared/crawl/warnings/rules.ts"),
+    import("../../shared/crawl/warnings/walls.ts"),
   ]);
   const { show: limit, allowPrivate } = options;
   const signal = interrupt();
@@ -96,7 +97,9 @@ async function run(args: string[], options: TryOptions): Promise<void> {
     const mend = mending(spec, tallies);
     const typed = [...args, ...(options.render ? ["--render"] : [])];
     if (mend) say(`To mend it, fill in what the page shows: ${commandLine({}, "learn", ...typed, ...mend.flags)}`);
-    if (!anyOk || mend?.isIdle) process.exitCode = EXIT.failed;
+    const [doubt] = doubtsOfLogin(tallies);
+    if (doubt) say(`${doubt.message} ${doubt.remedy}`);
+    if (!anyOk || mend?.isIdle || doubt) process.exitCode = EXIT.failed;
   } catch (error) {
     if (error instanceof LoginFailed) say(`error: ${error.message}`);
     else if (!signal.aborted) throw error;

@@ -1,8 +1,9 @@
 // Pages that a site sent in the place of those that were asked for: its login, or a notice.
 
 import { SOFT_ERROR } from "../../extract/types.ts";
+import type { Tallies } from "../../spec/types.ts";
 import { counted } from "../../words.ts";
-import { LOGIN_FORMS, UNCONFIRMED_LOGIN } from "../stored/model.ts";
+import { LOGIN_FORMS, UNCONFIRMED_LOGIN, type Warning } from "../stored/model.ts";
 import { type Check, counting } from "./check.ts";
 import { isSentToLogin, RETRY } from "./losses.ts";
 import { LOST_SHARE } from "./seeds.ts";
@@ -35,15 +36,17 @@ export const loginNeeded: Check = ({ login, cookies, headers = {}, seeds }) => {
   };
 };
 
-/** The login had no sign of its own that it worked, and no page gave one either. */
+/** Warns if the login had no sign of its own that it worked, and no page gave one either. */
+export function doubtsOfLogin(tallies: Tallies): Warning[] {
+  if (!tallies[UNCONFIRMED_LOGIN.doubted] || tallies[UNCONFIRMED_LOGIN.confirmed]) return [];
+  const message = "Nothing shows that the login worked: the site showed the crawl the same pages as a guest.";
+  const remedy =
+    "Check its values. If they are right, set login.success to a selector that only a member's page matches.";
+  return [{ code: UNCONFIRMED_LOGIN.doubted, message, remedy }];
+}
+
 export const unconfirmedLogin: Check = () => ({
-  warnings({ tallies, whole }) {
-    if (!whole || !tallies[UNCONFIRMED_LOGIN.doubted] || tallies[UNCONFIRMED_LOGIN.confirmed]) return [];
-    const message = "Nothing shows that the login worked: the site showed the crawl the same pages as a guest.";
-    const remedy =
-      "Check its values. If they are right, set login.success to a selector that only a member's page matches, and start a new crawl.";
-    return [{ code: UNCONFIRMED_LOGIN.doubted, message, remedy }];
-  },
+  warnings: ({ tallies, whole }) => (whole ? doubtsOfLogin(tallies) : []),
 });
 
 export const softErrors = counting(
