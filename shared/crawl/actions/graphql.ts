@@ -46,6 +46,12 @@ function namesMutation(name: string): boolean {
   );
 }
 
+/** Whether it is GraphQL that shows its text, so that `mutationIn` can tell for sure. */
+export const showsQuery = (url: string, body: string): boolean =>
+  operationsIn(url, body).some(
+    (each) => typeof each?.query === "string" && /^\s*(?:query\b[^{]*|fragment\b[^{]*)?\{\s*\w/.test(each.query),
+  );
+
 /** The name of what the request would change, if anything. */
 export function mutationIn(url: string, body: string): string | undefined {
   if (!/mutation|operationName/.test(url + body)) return undefined;

@@ -1,12 +1,12 @@
 // Keeps a crawl from changing a site: the one place that says whether a request would act or log out.
 import { LRUCache } from "lru-cache";
-import type { Clickable, PageRequest } from "../../browser/types.ts";
+import type { PageRequest } from "../../browser/types.ts";
 import { hasUserinfo } from "../../spec/credentials/logged-in.ts";
 import type { Spec } from "../../spec/types.ts";
 import { globMatcher } from "../../web/glob.ts";
 import type { ActionSign, FetchEntry, Refusal } from "../stored/model.ts";
 import type { Found } from "../stored/pack.ts";
-import { controlActs } from "./control.ts";
+import { Clicks } from "./clicks.ts";
 import { mutationIn } from "./graphql.ts";
 import { LinkSigns } from "./markup.ts";
 import {
@@ -121,9 +121,9 @@ export class Guard {
     return this.#judge(url, this.#shown.get(url), isPlain ? "file" : "script", body)?.detail;
   }
 
-  /** Whether a control of the page at this URL may be clicked. */
-  mayClick(url: string, control: Clickable): boolean {
-    return !(this.loggedIn || hasUserinfo(url)) || this.#allows(url) || !controlActs(control);
+  /** For one rendering of the page at this URL. Undefined if it may be clicked freely. */
+  clicksOn(url: string): Clicks | undefined {
+    return (this.loggedIn || hasUserinfo(url)) && !this.#allows(url) ? new Clicks(this.#allows) : undefined;
   }
 
   #judge(
