@@ -36,7 +36,9 @@ export const builds = await Promise.all([
   }),
   build({
     ...common,
-    entryPoints: ["app.tsx", "style.css", "index.html", "icon.svg"].map((name) => `cli/dashboard/${name}`),
+    entryPoints: ["app.tsx", "style.css", "index.html", "frame.html", "icon.svg"].map(
+      (name) => `cli/dashboard/${name}`,
+    ),
     outdir: "dist/dashboard",
     loader: { ".html": "copy", ".svg": "copy" },
     minify: true,

@@ -1,81 +1,80 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { CrawlStatus } from "../../shared/api/schemas.ts";
-import { messageOf } from "../../shared/errors.ts";
+import type { Passes } from "../../shared/crawl/read/passes.ts";
 import { crawlPath, send } from "./common/client.ts";
+import { useAction } from "./common/hooks.ts";
 import { Alert } from "./common/parts.tsx";
+import { LoginDialog } from "./login.tsx";
+import { runAgain } from "./warnings.tsx";
+
+interface Props {
+  status: CrawlStatus;
+  passes?: Passes;
+  onChange(now: CrawlStatus | "gone"): void;
+}
 
 interface Action {
   label: string;
   offered: boolean;
-  /** What is posted to. Without it, the crawl is deleted. */
-  route?: string;
+  work(): Promise<void>;
   /** Asked first, where it cannot be undone. */
   question?: string;
 }
 
-const actionsFor = ({ id, state, reason, warnings, interrupted, counts }: CrawlStatus): Action[] => [
-  { label: "Resume", offered: interrupted === true, route: "/resume" },
-  {
-    label: "Retry failures",
-    offered:
-      reason === "browser" ||
-      (state === "finished" &&
-        (counts.httpError + counts.failed + counts.skipped > 0 ||
-          Boolean(warnings?.some(({ code }) => code === "data-missed")))),
-    route: "/retry",
-  },
-  { label: "Log in again", offered: reason === "login", route: "/retry" },
-  {
-    label: "Cancel crawl",
-    offered: state === "running",
-    route: "/cancel",
-    question: `Cancel ${id}? Its results are kept, but it cannot go on.`,
-  },
-  { label: "Delete", offered: true, question: `Delete ${id} and all that it stored? This cannot be undone.` },
-];
+/** The work after the finish, which a retry does again. */
+const FAILED_JOB = /^(?:changes|tables|search|keep-last)-failed$/;
 
-export function Actions({
-  status,
-  onChange,
-}: {
-  status: CrawlStatus;
-  onChange(now: CrawlStatus | "gone"): void;
-}): VNode {
-  const [error, setError] = useState<string>();
-  const [busy, setBusy] = useState(false);
+export function Actions({ status, passes, onChange }: Props): VNode {
+  const { id, state, reason, warnings, interrupted } = status;
+  const { busy, error, run } = useAction();
+  const [isAsking, setAsking] = useState(false);
+  const command = (route: string) => async () =>
+    onChange(await (await send(crawlPath(id, route), { method: "POST" })).json());
+  const hasFailures = Boolean(passes?.retryable) || warnings.some(({ code }) => FAILED_JOB.test(code));
 
-  async function act({ route, question }: Action): Promise<void> {
-    if (busy || (question && !confirm(question))) return;
-    setBusy(true);
-    setError(undefined);
-    try {
-      const reply = await send(crawlPath(status.id, route), { method: route ? "POST" : "DELETE" });
-      onChange(route ? await reply.json() : "gone");
-    } catch (fault) {
-      setError(messageOf(fault));
-    }
-    setBusy(false);
-  }
+  const actions: Action[] = [
+    { label: "Resume", offered: interrupted === true, work: command("/resume") },
+    {
+      label: "Retry failures",
+      offered: reason === "browser" || (state === "finished" && hasFailures),
+      work: command("/retry"),
+    },
+    { label: "Log in again", offered: reason === "login", work: async () => setAsking(true) },
+    { label: "Run again", offered: state !== "running" && reason !== "login", work: () => runAgain(id) },
+    {
+      label: "Cancel crawl",
+      offered: state === "running",
+      work: command("/cancel"),
+      question: `Cancel ${id}? Its results are kept, but it cannot go on.`,
+    },
+    {
+      label: "Delete",
+      offered: true,
+      work: () => send(crawlPath(id), { method: "DELETE" }).then(() => onChange("gone")),
+      question: `Delete ${id} and all that it stored? This cannot be undone.`,
+    },
+  ];
 
   return (
     <>
       <div class="actions">
-        {actionsFor(status)
+        {actions
           .filter(({ offered }) => offered)
-          .map((action) => (
+          .map(({ label, work, question }) => (
             <button
-              key={action.label}
+              key={label}
               type="button"
-              class={action.question && "danger"}
+              class={question && "danger"}
               aria-disabled={busy}
-              onClick={() => act(action)}
+              onClick={() => run(async () => (!question || confirm(question) ? work() : undefined))}
             >
-              {action.label}
+              {label}
             </button>
           ))}
       </div>
       <Alert text={error} />
+      {isAsking && <LoginDialog id={id} onChange={onChange} onClose={() => setAsking(false)} />}
     </>
   );
 }

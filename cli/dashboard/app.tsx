@@ -1,14 +1,15 @@
 import { render, type VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { CrawlStatus } from "../../shared/api/schemas.ts";
-import { LOCKED } from "./common/client.ts";
+import { LOCKED, OFFLINE } from "./common/client.ts";
 import { address, moment, number, stateOf, toneOf } from "./common/format.ts";
-import { usePaged } from "./common/hooks.ts";
-import { Alert, Pager } from "./common/parts.tsx";
+import { useOffline, usePaged } from "./common/hooks.ts";
+import { Pager } from "./common/lists.tsx";
+import { Alert } from "./common/parts.tsx";
 import { takeToken } from "./common/token.ts";
-import { crawlLink, replace, useView } from "./common/view.ts";
+import { comeBack, crawlLink, replace, useView } from "./common/view.ts";
 import { CrawlView } from "./crawl.tsx";
-import { StartForm } from "./start.tsx";
+import { StartForm } from "./start/form.tsx";
 import { Unlock } from "./unlock.tsx";
 
 const CRAWLS = 10;
@@ -18,6 +19,7 @@ function App(): VNode {
   const id = view.crawl;
   const starting = "new" in view;
   const crawls = usePaged<CrawlStatus>("/crawls", {}, CRAWLS);
+  const isOffline = useOffline();
   const main = useRef<HTMLElement>(null);
 
   useEffect(() => {
@@ -29,7 +31,8 @@ function App(): VNode {
   useEffect(() => {
     document.title = id ? `${id} · Orbweaver` : "Orbweaver";
     main.current?.focus({ preventScroll: true });
-  }, [id]);
+    scrollTo(0, 0);
+  }, [id, view.page]);
 
   if (crawls.error === LOCKED) return <Unlock />;
   return (
@@ -44,9 +47,14 @@ function App(): VNode {
         </header>
         <nav aria-label="Crawls">
           {crawls.rows?.map((crawl) => (
-            <a key={crawl.run} href={crawlLink(crawl.id)} aria-current={crawl.id === id ? "page" : undefined}>
+            <a
+              key={crawl.run}
+              href={crawlLink(crawl.id)}
+              aria-current={crawl.id === id ? "page" : undefined}
+              onClick={(event) => comeBack(event, crawl.run)}
+            >
               <b>{crawl.id}</b>
-              {crawl.site && <span>{address(crawl.site.replace(/^https?:\/\/|\/$/g, ""))}</span>}
+              {crawl.site && <span>{address(crawl.site.replace(/^https?:\/\/|\/$/g, ""), 36)}</span>}
               <small class={toneOf(crawl)}>
                 {stateOf(crawl)} · {number(crawl.counts.total - crawl.counts.pending)} recorded
               </small>
@@ -57,6 +65,7 @@ function App(): VNode {
         {(crawls.previous || crawls.next) && <Pager paged={crawls} of="crawls" />}
       </aside>
       <main ref={main} tabIndex={-1}>
+        {isOffline && <Alert text={OFFLINE} kind="offline" />}
         {id ? <CrawlView key={id} id={id} /> : <Alert text={crawls.error} />}
         {!id && starting && <StartForm />}
       </main>

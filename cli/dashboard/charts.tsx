@@ -8,17 +8,24 @@ import { usePolling } from "./common/hooks.ts";
 const MAX_RATE_BARS = 60;
 const MAX_DEPTH_ROWS = 6;
 
+interface Props {
+  status: CrawlStatus;
+  version: string;
+  /** All is counted anew when it changes. */
+  recount: string;
+}
+
 type Histogram = Record<string, number>;
 type Sums = Pick<Histograms, "hops" | "seconds" | "cursor">;
 const noSums = (): Sums => ({ hops: {}, seconds: {}, cursor: null });
 
-/** Counts on from where it stopped. Pages can land out of order or move nearer a seed, so the end brings a recount. */
-function useHistograms(status: CrawlStatus, version: string): Sums {
+/** Counts on from where it stopped. Pages can land out of order, move nearer a seed or be retried, which needs a recount. */
+function useHistograms({ status, version, recount }: Props): Sums {
   const [shown, setShown] = useState(noSums);
-  const progress = useRef({ sums: shown, state: status.state, version: "" }).current;
+  const progress = useRef({ sums: shown, recount, version: "" }).current;
   usePolling(status.run, async (signal) => {
-    if (progress.version === version) return;
-    if (progress.state !== status.state) Object.assign(progress, { sums: noSums(), state: status.state });
+    if (progress.recount !== recount) Object.assign(progress, { sums: noSums(), recount });
+    else if (progress.version === version) return;
     const { sums } = progress;
     for (let more = true; more; ) {
       const path = withQuery(crawlPath(status.id, "/histograms"), { cursor: sums.cursor ?? undefined });
@@ -99,8 +106,9 @@ function depthRows(hops: Histogram): [string, number][] {
   });
 }
 
-export function Charts({ status, version }: { status: CrawlStatus; version: string }): VNode {
-  const { hops, seconds } = useHistograms(status, version);
+export function Charts(props: Props): VNode {
+  const { status } = props;
+  const { hops, seconds } = useHistograms(props);
   const { ok, redirect, httpError, failed, skipped } = status.counts;
   const outcomes = Object.entries({ ok, redirect, "http-error": httpError, failed, skipped });
   return (

@@ -1,58 +1,41 @@
-import { Fragment, type VNode } from "preact";
+import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { CrawlStatus } from "../../shared/api/schemas.ts";
-import { motionLines } from "../../shared/crawl/read/motion-words.ts";
+import type { Passes } from "../../shared/crawl/read/passes.ts";
 import { Actions } from "./actions.tsx";
 import { Charts } from "./charts.tsx";
-import { call, crawlPath, Missing } from "./common/client.ts";
-import { duration, moment, number, size, stateOf, toneOf } from "./common/format.ts";
+import { call, crawlPath, type List, Missing } from "./common/client.ts";
+import { moment, stateOf, toneOf } from "./common/format.ts";
 import { useAnswer, usePolling } from "./common/hooks.ts";
+import type { TabProps } from "./common/lists.tsx";
 import { Alert, Badge } from "./common/parts.tsx";
-import { kept, linkWith, params } from "./common/view.ts";
+import { kept, linkWith, params, remember } from "./common/view.ts";
+import { Figures, Progress } from "./figures.tsx";
+import { Picker } from "./pick/picker.tsx";
 import { RecordDialog } from "./record.tsx";
+import { Series } from "./series.tsx";
 import { Changes } from "./tabs/changes.tsx";
 import { Export, Spec } from "./tabs/export.tsx";
 import { Items } from "./tabs/items.tsx";
 import { Broken, Links } from "./tabs/links.tsx";
-import { Images, Pages } from "./tabs/pages.tsx";
+import { Images, Pages, PagesToPick } from "./tabs/pages.tsx";
+import { Hits } from "./tabs/search.tsx";
+import { Warnings } from "./warnings.tsx";
 
 const TABS = [
   { name: "pages", label: "Pages", View: Pages },
+  { name: "search", label: "Search", View: Hits },
+  { name: "items", label: "Items", View: Items },
+  { name: "pick", label: "Pick values", View: PagesToPick },
+  { name: "changes", label: "Changes", View: Changes },
   { name: "broken", label: "Broken links", View: Broken },
   { name: "links", label: "All links", View: Links },
-  { name: "items", label: "Items", View: Items },
   { name: "images", label: "Images", View: Images },
-  { name: "changes", label: "Changes", View: Changes },
   { name: "spec", label: "Spec", View: Spec },
   { name: "export", label: "Export", View: Export },
 ] as const;
 
-function Figures({ status, version }: { status: CrawlStatus; version: string }): VNode {
-  const { counts, startedAt, endedAt, estimatedCost } = status;
-  const broken = useAnswer<{ count: number; detail?: string }>(crawlPath(status.id, "/broken?limit=1"), version);
-  const floor = broken.value?.detail ? "at least " : "";
-  const figures = {
-    Recorded: number(counts.total - counts.pending),
-    Pending: number(counts.pending),
-    Broken: broken.error ? "unknown" : broken.value ? floor + number(broken.value.count) : "…",
-    Items: number(status.items),
-    Fetched: size(status.bytes),
-    Time: status.interrupted ? "–" : duration((endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt)),
-    ...(estimatedCost !== undefined && { "Estimated cost": `$${estimatedCost.toFixed(estimatedCost < 1 ? 4 : 2)}` }),
-  };
-  return (
-    <dl class="card figures">
-      {Object.entries(figures).map(([name, value]) => (
-        <div key={name}>
-          <dt>{name}</dt>
-          <dd>{value}</dd>
-        </div>
-      ))}
-    </dl>
-  );
-}
-
-function Results({ status, version }: { status: CrawlStatus; version: string }): VNode {
+function Results(props: TabProps): VNode {
   const current = TABS.find(({ name }) => name === params().tab) ?? TABS[0];
   return (
     <section class="card results" aria-label="Results">
@@ -63,8 +46,52 @@ function Results({ status, version }: { status: CrawlStatus; version: string }):
           </a>
         ))}
       </nav>
-      <current.View id={status.id} version={version} />
+      <current.View {...props} />
     </section>
+  );
+}
+
+function Overview({ status, onChange }: { status: CrawlStatus; onChange(now: CrawlStatus | "gone"): void }): VNode {
+  const { id, state, endedAt, label, startedAt, limitedBy } = status;
+  // A quick retry may begin and end between two looks.
+  const stage = `${state} ${endedAt}`;
+  const version = JSON.stringify([stage, status.counts, status.items]);
+  const passes = useAnswer<Passes>(crawlPath(id, "/passes"), stage).value;
+  const listed = useAnswer<List<CrawlStatus>>(crawlPath(id, "/series"), stage).value?.data;
+  const nights = listed?.map((night) => (night.run === status.run ? status : night));
+  const { record, notice } = kept();
+  const { page } = params();
+  remember(status.run);
+  return (
+    <>
+      <header class="heading">
+        <h1>{id}</h1>
+        <span role="status">
+          <Badge kind={toneOf(status)} text={stateOf(status)} />
+        </span>
+        <Actions status={status} passes={passes} onChange={onChange} />
+        <p>
+          {label && `${label} · `}Started {moment(startedAt)}
+          {limitedBy.length > 0 && ` · Links left unfollowed because of ${limitedBy.join(" and ")}`}
+        </p>
+      </header>
+      {page ? (
+        <Picker key={page} id={id} url={page} />
+      ) : (
+        <>
+          {/* Why a login failed is among the warnings. */}
+          {status.reason === "deadline" && <Alert text={status.detail} />}
+          <Alert text={notice} kind="notice" />
+          {stateOf(status) === "running" && <Progress status={status} />}
+          <Warnings status={status} />
+          {nights && nights.length > 1 && <Series status={status} nights={nights} />}
+          <Figures status={status} passes={passes} version={version} />
+          <Charts status={status} version={version} recount={passes?.retries ? version : stage} />
+          <Results id={id} version={version} status={status} nights={nights} />
+        </>
+      )}
+      {record && <RecordDialog id={id} page={record} />}
+    </>
   );
 }
 
@@ -76,40 +103,11 @@ export function CrawlView({ id }: { id: string }): VNode {
       setStatus("gone");
     }),
   );
-  if (!status) return <Alert text={error} />;
   if (status === "gone") return <p class="card empty">There is no crawl {id}. It may have been deleted.</p>;
-
-  const version = JSON.stringify([status.state, status.counts, status.items]);
-  const { record, notice } = kept();
   return (
     <>
-      <header class="heading">
-        <h1>{id}</h1>
-        <span role="status">
-          <Badge kind={toneOf(status)} text={stateOf(status)} />
-        </span>
-        <Actions status={status} onChange={setStatus} />
-        <p>
-          {status.label && `${status.label} · `}Started {moment(status.startedAt)}
-          {status.limitedBy.length > 0 && ` · Links left unfollowed because of ${status.limitedBy.join(" and ")}`}
-        </p>
-      </header>
       <Alert text={error} />
-      {/* Why a login failed is among the warnings. */}
-      {status.reason === "deadline" && <Alert text={status.detail} />}
-      <Alert text={notice} kind="notice" />
-      {!status.interrupted && (
-        <Alert text={motionLines(status, (seconds) => duration(seconds * 1000)).join(" ")} kind="notice" />
-      )}
-      {status.warnings.map(({ message, remedy }) => (
-        <Alert key={message} text={`${message} ${remedy}`} kind="warning" />
-      ))}
-      <Fragment key={status.run}>
-        <Figures status={status} version={version} />
-        <Charts status={status} version={version} />
-        <Results status={status} version={version} />
-      </Fragment>
-      {record && <RecordDialog id={id} page={record} />}
+      {status && <Overview key={status.run} status={status} onChange={setStatus} />}
     </>
   );
 }

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { PageRecord } from "../../shared/crawl/stored/model.ts";
 import { legible } from "../../shared/web/legible.ts";
 import { bodyPath, crawlPath, type List, recordQuery, withQuery } from "./common/client.ts";
 import { useAnswer, useSigned } from "./common/hooks.ts";
-import { Alert, Badge, Download, Fold } from "./common/parts.tsx";
+import { Alert, Badge, Dialog, Download, Fold } from "./common/parts.tsx";
 import { kept, linkWith } from "./common/view.ts";
 
 interface Props {
@@ -24,6 +24,9 @@ const REASONS = new Map([
   ["robots", "The site's robots.txt does not allow it."],
   ["private-address", "The host has a private address."],
 ]);
+
+/** Only HTML has a charset. */
+export const isPickable = ({ sha256, charset, method }: PageRecord): boolean => Boolean(sha256 && charset && !method);
 
 function why({ outcome, status, reason, detail }: PageRecord): string | undefined {
   if (outcome === "http-error") return `The server answered with the status ${status}.`;
@@ -57,24 +60,10 @@ function Screenshot({ id, page }: Props): VNode {
 }
 
 export function RecordDialog({ id, page }: Props): VNode {
-  const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => {
-    const element = dialog.current;
-    element?.showModal();
-    // Closing gives the keyboard's focus back, and removing does not.
-    return () => element?.close();
-  }, []);
   return (
-    <dialog ref={dialog} onClose={() => kept().record && history.back()} aria-label="Page record">
-      <header>
-        <h2>Page record</h2>
-        <Badge kind={page.outcome} />
-        <button type="button" onClick={() => dialog.current?.close()}>
-          Close
-        </button>
-      </header>
-      {why(page) && <p class="alert">{why(page)}</p>}
-      <dl>
+    <Dialog title="Page record" badge={<Badge kind={page.outcome} />} onClose={() => kept().record && history.back()}>
+      <Alert text={why(page)} />
+      <dl class="fields">
         {Object.entries(page).map(([name, value]) => (
           <div key={name}>
             <dt>{name}</dt>
@@ -83,6 +72,7 @@ export function RecordDialog({ id, page }: Props): VNode {
         ))}
       </dl>
       <footer>
+        {isPickable(page) && <a href={linkWith({ tab: "pick", page: page.url })}>Pick values on it</a>}
         {page.sha256 && <Download path={bodyPath(id, page)}>Download the body</Download>}
         {page.rendered && <Download path={bodyPath(id, page, "rendered")}>Download the DOM</Download>}
         {!page.method && <a href={linkWith({ tab: "links", to: page.url })}>Links to it</a>}
@@ -98,6 +88,6 @@ export function RecordDialog({ id, page }: Props): VNode {
         </Fold>
       )}
       {page.rendered && <Screenshot id={id} page={page} />}
-    </dialog>
+    </Dialog>
   );
 }

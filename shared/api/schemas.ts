@@ -4,6 +4,7 @@ import type { PageRecord, Status } from "../crawl/stored/model.ts";
 import type { Link } from "../export/links/links.ts";
 import type { MarkdownRow } from "../export/markdown/markdown.ts";
 import type { Difference, Hit } from "../features/index.ts";
+import type { Fix } from "../spec/fix.ts";
 import { LINK_REASONS, PAGE_REASONS, WAIT_REASONS, WARNING_CODES } from "./codes.ts";
 
 const meanings = (codes: Record<string, string>): z.GlobalMeta => ({ "x-enumDescriptions": codes });
@@ -254,7 +255,7 @@ export const fix = z
     ...{ robots: toggle, nofollow: toggle, assets: toggle },
     external: z.literal("check").optional(),
     render: z.literal("auto").optional(),
-  })
+  } satisfies Record<Exclude<keyof Fix, "seeds" | "login">, z.ZodType>)
   .describe("A warning's fix, without seeds and login, which would decide who gets the crawl's secrets");
 
 export const credentials = z.strictObject({

@@ -85,6 +85,9 @@ export async function* itemRows(results: Results, { name, cursor }: { name?: str
   }
 }
 
+/** Each call makes them from the first page on. */
+const MAX_EXTRACTED = 2000;
+
 /** The items that other rules make of the stored pages. */
 export async function* extractedRows(
   results: Results,
@@ -94,7 +97,11 @@ export async function* extractedRows(
   const { itemsTable } = await import("../export/tables/items.ts");
   const unguarded = { fail: rules.notice, check: async () => {}, onUnread() {} };
   const { rows } = await itemsTable(results, { ...rules, ...unguarded, wanted: () => true, named: asKey });
-  for await (const placed of numbered(rows, cursor)) yield { ...placed, row: placed.row?.json };
+  for await (const placed of numbered(rows, cursor)) {
+    if (Number(placed.cursor) > MAX_EXTRACTED)
+      return rules.notice(`The list ends after ${MAX_EXTRACTED} items. A download has them all.`);
+    yield { ...placed, row: placed.row?.json };
+  }
 }
 
 /** A cursor names a group of pages, and how many of its links were taken. */

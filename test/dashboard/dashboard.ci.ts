@@ -60,9 +60,10 @@ test("by keyboard alone: start a crawl, watch it grow, filter it, and read why a
   assert.deepEqual(faults, []);
 });
 
-test("a wrong spec shows its cause, a running crawl can be cancelled, and a lost server is reported", async (t) => {
+test("a wrong spec shows its cause, a running crawl can be cancelled, and a lost server is reported until it is back", async (t) => {
   const web = await serveSite(t, { "/": () => null });
-  const server = await startServe(t, scratch());
+  const data = scratch();
+  const server = await startServe(t, data);
   const { page } = await open(t, server.origin);
   const submit = async (spec) => {
     await page.getByLabel("URLs").fill(JSON.stringify({ seeds: [`${web.origin}/`], ...spec }));
@@ -76,7 +77,11 @@ test("a wrong spec shows its cause, a running crawl can be cancelled, and a lost
   await page.locator(".heading .cancelled").waitFor();
   assert.equal((await server.get("/crawls/endless")).state, "cancelled");
   server.child.kill("SIGINT");
-  await page.getByText("The server does not answer").first().waitFor();
+  await server.ended;
+  await page.getByRole("button", { name: "Run again" }).click();
+  await waitFor(async () => (await page.getByText("The server does not answer").count()) === 2);
+  await startServe(t, data, ["--port", new URL(server.origin).port]);
+  await waitFor(async () => (await page.getByRole("alert").count()) === 0);
 });
 
 test("crawled text stays text in the pages, the items and the gallery, on a narrow screen too", async (t) => {
@@ -117,9 +122,32 @@ test("crawled text stays text in the pages, the items and the gallery, on a narr
   await assertFits();
   await image.click();
   const saved = page.waitForEvent("download");
-  await page.getByRole("link", { name: "Download the body" }).click();
+  await page.getByRole("button", { name: "Download the body" }).click();
   assert.equal((await saved).suggestedFilename(), "picture.svg");
   assert.deepEqual([await page.evaluate(() => window.ran), web.hits("/ran"), faults], [undefined, 0, []]);
+});
+
+test("every badge has the contrast that WCAG asks of small text, light and dark", async (t) => {
+  const { page } = await open(t, (await startServe(t, scratch())).origin);
+  await page.locator("form").waitFor();
+  for (const colorScheme of ["light", "dark"]) {
+    await page.emulateMedia({ colorScheme });
+    const ratios =
+      await page.evaluate(`["running", "finished", "warning", "failed", "cancelled", "changed"].map((tone) => {
+      const badge = document.querySelector("main").appendChild(document.createElement("span"));
+      badge.className = "badge " + tone;
+      const canvas = new OffscreenCanvas(1, 1).getContext("2d");
+      const light = (...colours) => {
+        for (canvas.fillStyle of colours) canvas.fillRect(0, 0, 1, 1);
+        const [r, g, b] = [...canvas.getImageData(0, 0, 1, 1).data].map((c) => ((c / 255 + 0.055) / 1.055) ** 2.4);
+        return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+      };
+      const { color, backgroundColor } = getComputedStyle(badge);
+      const ratio = light(color) / light(getComputedStyle(document.documentElement).backgroundColor, backgroundColor);
+      return Math.max(ratio, 1 / ratio);
+    })`);
+    assert.ok(Math.min(...ratios) >= 4.5, `${colorScheme}: ${ratios}`);
+  }
 });
 
 test("a page of another origin can neither start a crawl nor load a body", async (t) => {

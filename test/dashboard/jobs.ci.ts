@@ -1,32 +1,30 @@
 // Whole jobs in the dashboard, through `serve` and through `serve --stack` on the emulated cloud. Needs chromium.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { examples, scratch, startServe, times } from "../api/support.ts";
 import { scratchCli } from "../support/cli.ts";
 import { startCloud } from "../support/cloud/cloud.ts";
 import { html, moved, serveSite, waitFor } from "../support/site.ts";
-import { figure, hasRows, PATIENCE_MS, shows, startBrowser } from "./screen.ts";
+import { FAULTS } from "./faults.ts";
+import { PICKING } from "./picking.ts";
+import {
+  alert,
+  badge,
+  button,
+  download,
+  figure,
+  hasRows,
+  link,
+  PATIENCE_MS,
+  shows,
+  startBrowser,
+  submit,
+} from "./screen.ts";
+import { SCREENS } from "./screens.ts";
+import { SECRETS } from "./secrets.ts";
 
 const open = await startBrowser();
 const REPORT = encodeURI("/документы/отчёт.pdf");
-
-const link = (page, name) => page.getByRole("link", { name, exact: true });
-const button = (page, name) => page.getByRole("button", { name, exact: true });
-const badge = (page, text) => page.locator(`.heading .badge:text-is("${text}")`).waitFor();
-const alert = (page, hasText) => page.getByRole("alert").filter({ hasText }).waitFor();
-
-async function download(page, locator) {
-  const [saved] = await Promise.all([page.waitForEvent("download"), locator.click()]);
-  return [saved.suggestedFilename(), readFileSync(await saved.path(), "utf8")];
-}
-
-async function submit(page, spec, id = "") {
-  await link(page, "New crawl").click();
-  await page.getByLabel(/^Id/).fill(id);
-  await page.getByLabel("URLs").fill(spec);
-  await button(page, "Start crawl").click();
-}
 
 /** Each gets a fresh site and page, and the server and the command line of one home. */
 const JOBS = {
@@ -38,7 +36,7 @@ const JOBS = {
     });
     for (const body of ["q=apple", "q=pear"]) {
       await page.getByRole("button", { name: body }).click();
-      assert.equal((await download(page, link(page, "Download the body")))[1], svg(body.length));
+      assert.equal((await download(page, button(page, "Download the body")))[1], svg(body.length));
       await button(page, "Close").click();
     }
     await link(page, "Images").click();
@@ -67,9 +65,9 @@ const JOBS = {
     const holders = await page.locator("td:last-child").allTextContents();
     assert.deepEqual(holders.sort(), leaves.map((leaf) => origin + leaf).sort());
     await link(page, "Export").click();
-    assert.equal((await download(page, link(page, "Download the mirror as ZIP")))[0], "links-mirror.zip");
+    assert.equal((await download(page, button(page, "Download the mirror as ZIP")))[0], "links-mirror.zip");
     assert.match(
-      (await download(page, link(page, "Download the report as HTML")))[1],
+      (await download(page, button(page, "Download the report as HTML")))[1],
       /Broken links<\/dt><dd class="bad">2</,
     );
   },
@@ -127,12 +125,12 @@ const JOBS = {
     await badge(page, "finished");
     assert.equal(await page.getByRole("alert").count(), 0);
     await link(page, "Items").click();
-    const [name, text] = await download(page, link(page, "Download the items as CSV"));
+    const [name, text] = await download(page, button(page, "Download the items as CSV"));
     assert.equal(name, "typed-items.csv");
     assert.match(text, /^\ufeffname,price,link,_url\r\nЧай,3,/);
 
     await submit(page, yaml, "typed");
-    await alert(page, "Crawl typed exists already, so nothing that it has is fetched again.");
+    await alert(page, "Crawl typed exists already, so this is that crawl and not a new one.");
     await page
       .getByRole("navigation", { name: "Crawls" })
       .getByText(`${new URL(origin).host}/products`)
@@ -156,18 +154,6 @@ const JOBS = {
     await button(page, "Retry failures").click();
     await shows(page, "ok", "2");
     await shows(page, "Broken", "1");
-  },
-
-  async "a failed login says why, and can be tried again"({ routes, origin, server, view }) {
-    Object.assign(routes, { "/": html("Home"), "/token": { status: 401 } });
-    const login = { url: `${origin}/token`, json: { key: "sesame" }, token: "$.token" };
-    assert.equal((await server.start({ id: "locked", seeds: [`${origin}/`], login })).status, 202);
-    const page = await view("locked");
-    await badge(page, "failed");
-    await alert(page, /401/);
-    routes["/token"] = { type: "application/json", body: '{"token":"open"}' };
-    await button(page, "Log in again").click();
-    await shows(page, "ok", "1");
   },
 
   async "a crawl's view goes when it is deleted, here after a confirmation or on the command line"({
@@ -203,17 +189,7 @@ const JOBS = {
     await hasRows(page, 2);
     await button(page, `${origin}/документы/отчёт.pdf`).click();
     assert.equal(await figure(page, "url"), `${origin}/документы/отчёт.pdf`);
-    assert.deepEqual(await download(page, link(page, "Download the body")), ["отчёт.pdf", "%PDF"]);
-  },
-
-  async "a started spec stays out of the browser's history, and takes the id that is typed"({ routes, origin, crawl }) {
-    routes["/"] = html("Home");
-    const page = await crawl("first");
-    await submit(page, `id: first\nseeds: ${origin}/\nheaders: { X-Key: hunter2 }`, "second");
-    await page.getByRole("heading", { name: "second", exact: true }).waitFor();
-    await page.goBack();
-    assert.equal(await page.getByLabel("URLs").inputValue(), "");
-    assert.doesNotMatch(await page.evaluate(() => JSON.stringify([history.state, sessionStorage])), /hunter2/);
+    assert.deepEqual(await download(page, button(page, "Download the body")), ["отчёт.pdf", "%PDF"]);
   },
 
   async "Back and a reload give the view as it was"({ routes, origin, crawl }) {
@@ -233,8 +209,6 @@ const JOBS = {
     await link(page, "New crawl").click();
     await page.getByLabel("Check anchors").check();
     await page.getByLabel("URLs").fill("seeds: half");
-    await page.reload();
-    assert.equal(await page.getByLabel("URLs").inputValue(), "seeds: half");
     await page.goBack();
     await hasRows(page, 2);
     assert.equal(await page.getByLabel("Filter by URL or title").inputValue(), "o");
@@ -293,21 +267,23 @@ for (const [where, homeOf] of Object.entries(HOMES)) {
     const flags = home.stack ? ["--stack", home.stack] : ["--data", home];
     const cli = { start: (...args) => plain.start(...args, ...flags), ok: (...args) => plain.ok(...args, ...flags) };
 
-    for (const [name, job] of Object.entries(JOBS)) {
+    for (const [name, job] of Object.entries({ ...JOBS, ...SCREENS, ...PICKING, ...SECRETS, ...FAULTS })) {
       await t.test(name, async (t) => {
         const routes = {};
-        const { origin } = await serveSite(t, routes);
+        const site = await serveSite(t, routes);
+        const { origin } = site;
         const opened = [];
         const view = async (id) => {
           opened.push(await open(t, server.origin, id ? `/#crawl=${id}` : "/#new"));
-          return opened.at(-1).page;
+          return Object.assign(opened.at(-1).page, { faults: opened.at(-1).faults });
         };
+        const ended = (id) => waitFor(async () => (await server.get(`/crawls/${id}`)).state !== "running", PATIENCE_MS);
         const crawl = async (id, spec) => {
           assert.equal((await server.start({ id, seeds: [`${origin}/`], ...spec })).status, 202);
-          await waitFor(async () => (await server.get(`/crawls/${id}`)).state === "finished", PATIENCE_MS);
+          await ended(id);
           return view(id);
         };
-        await job({ routes, origin, home, server, cli, view, crawl });
+        await job({ t, routes, origin, site, home, server, cli, view, crawl, ended });
         assert.deepEqual(
           opened.flatMap(({ faults }) => faults),
           [],

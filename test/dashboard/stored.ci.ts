@@ -22,7 +22,7 @@ test("a rendered page's record shows its screenshot if it has one, and gives its
     const image = page.locator("dialog img");
     await waitFor(() => image.evaluate(({ complete }) => complete), PATIENCE_MS);
     const saving = page.waitForEvent("download");
-    await page.getByRole("link", { name: "Download the DOM" }).click();
+    await page.getByRole("button", { name: "Download the DOM" }).click();
     assert.match(readFileSync(await (await saving).path(), "utf8"), /drawn/);
     assert.deepEqual([await image.isVisible(), faults], [screenshot, []]);
   }

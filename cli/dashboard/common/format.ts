@@ -1,7 +1,9 @@
+import { stringify } from "lossless-json";
 import type { CrawlStatus } from "../../../shared/api/schemas.ts";
 import { legible } from "../../../shared/web/legible.ts";
 
-const MAX_URL_LENGTH = 300;
+const MAX_URL_LENGTH = 240;
+const MAX_CELL_LENGTH = 500;
 
 const numbers = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
 export const number = (value: number): string => numbers.format(value);
@@ -24,7 +26,18 @@ export const moment = (iso: string): string =>
 export const clip = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length)}…` : text;
 
-export const address = (url: string): string => clip(legible(url), MAX_URL_LENGTH);
+/** A long one loses its middle, since URLs of one site differ at their ends. */
+export function address(url: string, length = MAX_URL_LENGTH): string {
+  const text = legible(url);
+  return text.length > length ? `${text.slice(0, length / 3)}…${text.slice((-2 * length) / 3)}` : text;
+}
+
+export const cellText = (value: unknown): string =>
+  clip(typeof value === "string" ? value : value === null ? "" : (stringify(value) ?? ""), MAX_CELL_LENGTH);
+
+/** Where there are items, they are what the user watches. */
+export const watchesItems = ({ items, changes }: CrawlStatus): boolean =>
+  items > 0 || Object.values(changes?.items ?? {}).some(Boolean);
 
 export function stateOf({ state, interrupted, warnings }: CrawlStatus): string {
   if (interrupted) return "interrupted";

@@ -1,25 +1,107 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useState } from "preact/hooks";
-import { address, number } from "./format.ts";
-import { type Paged, useSigned } from "./hooks.ts";
-import { linkWith, params, replace } from "./view.ts";
-
-export interface TabProps {
-  id: string;
-  /** Changes whenever the crawl has recorded more. */
-  version: string;
-}
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { download } from "./client.ts";
+import { address } from "./format.ts";
+import { useAction, useSigned } from "./hooks.ts";
 
 export const Badge = ({ kind, text = kind }: { kind: string; text?: string }): VNode => (
   <span class={`badge ${kind}`}>{text}</span>
 );
 
-export const Alert = ({ text, kind = "" }: { text?: string; kind?: string }): VNode | null =>
+export const withCode = (text: string): ComponentChildren =>
+  text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part));
+
+export const Alert = ({
+  text,
+  kind = "",
+  children,
+}: {
+  text?: string;
+  kind?: string;
+  children?: ComponentChildren;
+}): VNode | null =>
   text ? (
-    <p class={`alert ${kind}`} role="alert">
-      {text.split(/`(orbweaver [^`]+)`/).map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}
-    </p>
+    <span class={`alert ${kind}`} role="alert">
+      <span>{withCode(text)}</span>
+      {children}
+    </span>
   ) : null;
+
+interface ButtonProps {
+  action(): Promise<unknown>;
+  class?: string;
+  label?: string;
+  children: ComponentChildren;
+}
+
+/** It shows what came of its action, if there is something to say. */
+export function Button({ action, class: style, label, children }: ButtonProps): VNode {
+  const { busy, error, notice, run } = useAction();
+  return (
+    <>
+      <button
+        type="button"
+        class={style}
+        aria-label={label}
+        aria-disabled={busy}
+        aria-busy={busy}
+        onClick={() => run(action)}
+      >
+        {children}
+      </button>
+      <Alert text={error ?? notice} kind={error ? "" : "notice"} />
+    </>
+  );
+}
+
+interface FormProps {
+  class: string;
+  onSubmit(): void;
+  onInput(field: HTMLInputElement): void;
+  children: ComponentChildren;
+}
+
+/** Without `autocomplete`, the browser would keep what is typed with the history's entry. */
+export const Form = ({ onSubmit, onInput, ...rest }: FormProps): VNode => (
+  <form
+    {...rest}
+    autocomplete="off"
+    onInput={({ target }) => onInput(target as HTMLInputElement)}
+    onSubmit={(event) => {
+      event.preventDefault();
+      onSubmit();
+    }}
+  />
+);
+
+interface DialogProps {
+  title: string;
+  badge?: VNode;
+  onClose(): void;
+  children: ComponentChildren;
+}
+
+export function Dialog({ title, badge, onClose, children }: DialogProps): VNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    // Closing gives the keyboard's focus back, and removing does not.
+    return () => element?.close();
+  }, []);
+  return (
+    <dialog ref={dialog} onClose={onClose} aria-label={title}>
+      <header>
+        <h2>{title}</h2>
+        {badge}
+        <button type="button" onClick={() => dialog.current?.close()}>
+          Close
+        </button>
+      </header>
+      {children}
+    </dialog>
+  );
+}
 
 /** A link to the site itself, where the URL is one that a browser may open. */
 export const Outside = ({ url }: { url: string }): VNode =>
@@ -32,22 +114,12 @@ export const Outside = ({ url }: { url: string }): VNode =>
   );
 
 export const Download = ({ path, label, children }: { path: string; label?: string; children: string }): VNode => (
-  <a href={useSigned(path)} aria-label={label}>
+  <Button class="link" label={label} action={() => download(path)}>
     {children}
-  </a>
+  </Button>
 );
 
 export const Preview = ({ path }: { path: string }): VNode => <img src={useSigned(path)} alt="" loading="lazy" />;
-
-export const Search = ({ name, label }: { name: "q" | "to"; label: string }): VNode => (
-  <input
-    type="search"
-    aria-label={label}
-    placeholder={label}
-    value={params()[name] ?? ""}
-    onInput={(event) => replace(linkWith({ [name]: event.currentTarget.value }))}
-  />
-);
 
 /** Its content is loaded only once it is opened. */
 export function Fold({ title, children }: { title: string; children: VNode }): VNode {
@@ -57,45 +129,5 @@ export function Fold({ title, children }: { title: string; children: VNode }): V
       <summary>{title}</summary>
       {open && children}
     </details>
-  );
-}
-
-/** The buttons are never `disabled`, which would drop the keyboard's focus. */
-export function Pager({ paged, of }: { paged: Paged<unknown>; of: string }): VNode {
-  const { rows = [], first, busy, previous, next } = paged;
-  const range = rows.length ? `${number(first)}–${number(first + rows.length - 1)}` : "";
-  return (
-    <div class="pager">
-      <span role="status">{busy ? "Loading…" : range}</span>
-      <button type="button" aria-label={`Previous ${of}`} aria-disabled={!previous} onClick={previous}>
-        ←
-      </button>
-      <button type="button" aria-label={`Next ${of}`} aria-disabled={!next} onClick={next}>
-        →
-      </button>
-    </div>
-  );
-}
-
-interface ListingProps {
-  paged: Paged<unknown>;
-  of: string;
-  empty: string;
-  filters?: VNode;
-  children: ComponentChildren;
-}
-
-export function Listing({ paged, of, empty, filters, children }: ListingProps): VNode {
-  return (
-    <>
-      <div class="toolbar">
-        {filters}
-        <Pager paged={paged} of={of} />
-      </div>
-      <Alert text={paged.error} />
-      <div class="listing" aria-busy={paged.busy}>
-        {paged.rows?.length ? children : paged.rows && <p class="empty">{empty}</p>}
-      </div>
-    </>
   );
 }

@@ -1,8 +1,9 @@
-import { stringify } from "lossless-json";
 import type { VNode } from "preact";
 import { crawlPath, withQuery } from "../common/client.ts";
 import { useAnswer } from "../common/hooks.ts";
-import { Alert, Download, type TabProps } from "../common/parts.tsx";
+import type { TabProps } from "../common/lists.tsx";
+import { Alert, Button, Download } from "../common/parts.tsx";
+import { editAsNew } from "../warnings.tsx";
 
 const TABLES = { pages: "Pages", items: "Items", links: "Links", markdown: "Markdown" };
 const FORMATS = { csv: "CSV", jsonl: "JSON Lines", json: "JSON" };
@@ -13,13 +14,23 @@ const OTHERS = [
   ["WARC", "/export/warc", "ZIP"],
 ] as const;
 
-export const Downloads = ({ id, what, title = "Download" }: { id: string; what: string; title?: string }): VNode => (
+export const Downloads = ({
+  id,
+  what,
+  spec,
+  title = "Download",
+}: {
+  id: string;
+  what: string;
+  spec?: string;
+  title?: string;
+}): VNode => (
   <p class="downloads">
     <b>{title}</b>
     {Object.entries(FORMATS).map(([format, name]) => (
       <Download
         key={format}
-        path={withQuery(crawlPath(id, `/export/${what}`), { format })}
+        path={withQuery(crawlPath(id, `/export/${what}`), { format, spec })}
         label={`Download the ${what} as ${name}`}
       >
         {name}
@@ -47,12 +58,15 @@ export function Export({ id }: TabProps): VNode {
 }
 
 export function Spec({ id }: TabProps): VNode {
-  const { value, error } = useAnswer<object>(crawlPath(id, "/spec"));
+  const { value, error } = useAnswer<string>(crawlPath(id, "/spec.yaml"));
   return (
     <div class="sheet">
       <Alert text={error} />
-      <p>With its defaults filled in, and without its secrets.</p>
-      {value && <pre>{stringify(value, null, 2)}</pre>}
+      <div class="heading">
+        <p>Without its id and its defaults. A name stands for each secret, and a new crawl asks for its value.</p>
+        {value && <Button action={async () => editAsNew(id, value)}>Edit as a new crawl…</Button>}
+      </div>
+      {value && <pre>{value}</pre>}
     </div>
   );
 }

@@ -1,42 +1,39 @@
-import { stringify } from "lossless-json";
 import type { VNode } from "preact";
 import { crawlPath } from "../common/client.ts";
-import { address, clip } from "../common/format.ts";
+import { address, cellText } from "../common/format.ts";
 import { usePaged } from "../common/hooks.ts";
-import { Listing, type TabProps } from "../common/parts.tsx";
+import { Head, Listing, type TabProps } from "../common/lists.tsx";
 import { Downloads } from "./export.tsx";
 
 const ROWS = 100;
-const MAX_CELL_LENGTH = 500;
 
 type Item = Record<string, unknown>;
 
 function cell(item: Item, column: string): string {
-  const value = Object.hasOwn(item, column) ? (item[column] ?? "") : "";
-  if (column === "_url") return address(String(value));
-  return clip(typeof value === "string" ? value : (stringify(value) ?? ""), MAX_CELL_LENGTH);
+  if (!Object.hasOwn(item, column)) return "";
+  return column === "_url" ? address(String(item[column])) : cellText(item[column]);
 }
 
-export function Items({ id, version }: TabProps): VNode {
-  const paged = usePaged<Item>(crawlPath(id, "/items"), {}, ROWS, version);
+/** With `spec`, the items that its rules make of the stored pages. */
+export function ItemTable({
+  id,
+  version,
+  spec,
+  empty,
+}: {
+  id: string;
+  version: string;
+  spec?: string;
+  empty: string;
+}): VNode {
+  const paged = usePaged<Item>(crawlPath(id, "/items"), { spec }, ROWS, version);
   const added = (name: string): number => ["_name", "_url"].indexOf(name);
   const columns = [...new Set(paged.rows?.flatMap(Object.keys))].sort((a, b) => added(a) - added(b));
-  const downloads = paged.rows?.length ? <Downloads id={id} what="items" /> : undefined;
+  const downloads = paged.rows?.length ? <Downloads id={id} what="items" spec={spec} /> : undefined;
   return (
-    <Listing
-      paged={paged}
-      of="items"
-      filters={downloads}
-      empty="No items. They come from a spec's extract rules and requests."
-    >
+    <Listing paged={paged} of="items" filters={downloads} empty={empty}>
       <table class="items">
-        <thead>
-          <tr>
-            {columns.map((column) => (
-              <th key={column}>{column}</th>
-            ))}
-          </tr>
-        </thead>
+        <Head names={columns} />
         <tbody>
           {paged.rows?.map((item, row) => (
             <tr key={row}>
@@ -50,3 +47,7 @@ export function Items({ id, version }: TabProps): VNode {
     </Listing>
   );
 }
+
+export const Items = ({ id, version }: TabProps): VNode => (
+  <ItemTable id={id} version={version} empty="No items. “Pick values” makes a table from what you click on a page." />
+);

@@ -1,11 +1,14 @@
 import type { VNode } from "preact";
 import type { BrokenUrl } from "../../../shared/api/schemas.ts";
 import type { Link } from "../../../shared/export/links/links.ts";
+import type { Spec } from "../../../shared/spec/types.ts";
 import { crawlPath } from "../common/client.ts";
 import { address, number } from "../common/format.ts";
 import { useAnswer, usePaged, useSettled } from "../common/hooks.ts";
-import { Badge, Listing, Outside, Search, type TabProps } from "../common/parts.tsx";
+import { Head, Listing, Search, type TabProps } from "../common/lists.tsx";
+import { Badge, Button, Outside, withCode } from "../common/parts.tsx";
 import { linkWith, params } from "../common/view.ts";
+import { runAgain } from "../warnings.tsx";
 
 const ROWS = 100;
 
@@ -33,24 +36,25 @@ const Target = ({ url, finalUrl }: { url: string; finalUrl?: string }): VNode =>
   </td>
 );
 
-const Head = ({ first }: { first: string }): VNode => (
-  <thead>
-    <tr>
-      <th>{first}</th>
-      <th>Link</th>
-      <th>Found on</th>
-    </tr>
-  </thead>
-);
-
-export function Broken({ id, version }: TabProps): VNode {
+export function Broken({ id, version, status }: TabProps): VNode {
   const paged = usePaged<BrokenUrl>(crawlPath(id, "/broken"), {}, ROWS, version);
   const summary = useAnswer<{ summary: string }>(crawlPath(id, "/broken?limit=1"), version).value?.summary ?? "";
-  const above = paged.rows?.length ? <span>{summary}</span> : undefined;
+  const spec = useAnswer<Spec>(crawlPath(id, "/spec")).value;
+  const couldCheckMore = spec && status.state === "finished" && !(spec.assets && spec.external === "check");
+  const above = (
+    <>
+      {Boolean(paged.rows?.length) && <p class="summary">{withCode(summary)}</p>}
+      {couldCheckMore && (
+        <Button action={() => runAgain(id, { external: "check", assets: true })}>
+          Crawl again, with outside links and assets
+        </Button>
+      )}
+    </>
+  );
   return (
     <Listing paged={paged} of="broken links" filters={above} empty={summary}>
       <table class="links">
-        <Head first="Fault" />
+        <Head names={["Fault", "Link", "Found on"]} />
         <tbody>
           {paged.rows?.map((link) => (
             <tr key={link.url}>
@@ -74,9 +78,14 @@ export function Links({ id, version }: TabProps): VNode {
   const paged = usePaged<Link>(crawlPath(id, "/links"), { to }, ROWS, version);
   const filter = <Search name="to" label="Only links to this URL" />;
   return (
-    <Listing paged={paged} of="links" filters={filter} empty={to ? "No page links to this URL." : "No links yet."}>
+    <Listing
+      paged={paged}
+      of="links"
+      filters={filter}
+      empty={to ? "No page links to this URL, or to a redirect that leads there." : "No links yet."}
+    >
       <table class="links">
-        <Head first="Answer" />
+        <Head names={["Answer", "Link", "Found on"]} />
         <tbody>
           {paged.rows?.map((link, row) => (
             <tr key={row}>

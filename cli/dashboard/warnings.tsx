@@ -1,0 +1,46 @@
+import type { VNode } from "preact";
+import type { CrawlStatus } from "../../shared/api/schemas.ts";
+import { type Fix, fixText } from "../../shared/spec/fix.ts";
+import { crawlPath, post, readText, withQuery } from "./common/client.ts";
+import { Alert, Button } from "./common/parts.tsx";
+import { crawlLink, go } from "./common/view.ts";
+import { type Draft, loginFieldsIn, openForm } from "./start/draft.ts";
+
+export async function runAgain(id: string, fix: Fix = {}): Promise<void> {
+  const reply = await post(crawlPath(id, "/again"), fix);
+  go(crawlLink((await reply.json()).id));
+}
+
+/** Opens the form with a spec that was made from this crawl's. */
+export function editAsNew(id: string, text: string, more: Draft = {}): void {
+  const notice = `This is the spec of ${id}. If that had a \`proxy\` or a \`webhookSecret\`, add it again: those are never shown.`;
+  openForm({ text, notice, ...more });
+}
+
+/** A seed or a login decides who gets the secrets, so the user sees that change in the form and gives them anew. */
+async function apply(id: string, fix: Fix): Promise<void> {
+  const { seeds = [], login } = fix;
+  if (!seeds.length && !login) return runAgain(id, fix);
+  const written = await readText(crawlPath(id, "/spec.yaml"));
+  const text = written.replace(/^seeds:\n( *)/m, (head, indent) =>
+    [head, ...seeds.map((seed) => `- ${JSON.stringify(seed)}\n${indent}`)].join(""),
+  );
+  const page = login && (await readText(withQuery(crawlPath(id, "/body"), login)).catch(() => ""));
+  editAsNew(id, text, login && { loginUrl: login.url, ...loginFieldsIn(page ?? "") });
+}
+
+function labelOf(fix: Fix): string {
+  if (fix.login) return "Crawl again with a login…";
+  if (fix.seeds) return "Crawl again with that seed…";
+  return `Crawl again with ${fix.render ? "rendering" : fixText(fix)}`;
+}
+
+export const Warnings = ({ status: { id, state, warnings } }: { status: CrawlStatus }): VNode => (
+  <>
+    {warnings.map(({ message, remedy, fix }) => (
+      <Alert key={message} text={`${message} ${remedy}`} kind="warning">
+        {fix && state !== "running" && <Button action={() => apply(id, fix)}>{labelOf(fix)}</Button>}
+      </Alert>
+    ))}
+  </>
+);
