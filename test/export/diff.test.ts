@@ -78,7 +78,10 @@ test("a limit, a filter or an early end makes no page gone", async (t) => {
   assert.deepEqual(await recrawl({}, { maxPages: 3 }), hidden);
   assert.deepEqual(await recrawl({}, { exclude: ["**/b"] }), hidden);
   assert.deepEqual(await recrawl({}, { images: false }), { "/i.png": "unknown" });
-  assert.deepEqual(await recrawl({ "/b": html("b") }, {}, { state: "cancelled" }), { "/b": "changed", "/c": "unknown" });
+  assert.deepEqual(await recrawl({ "/b": html("b") }, {}, { state: "cancelled" }), {
+    "/b": "changed",
+    "/c": "unknown",
+  });
   assert.deepEqual(await recrawl({ "/": html("root", "/a") }, { depth: 2 }), {
     "/": "changed",
     "/i.png": "gone",
