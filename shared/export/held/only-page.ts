@@ -7,12 +7,6 @@ const MAINTENANCE =
 /** A single product may say these of itself. */
 const ABSENCE = /unavailable|under construction|coming (?:soon|shortly)|offline/i;
 
-/** A page's text has more words than its title, so it takes a whole phrase. */
-const NOTICE =
-  /(?:under|undergoing|for|scheduled|en) maintenance|maintenance mode|back (?:soon|shortly)|be right back|wartungsarbeiten|en mantenimiento/i;
-const NOTICE_BYTES = 20_000;
-const NOTICE_CHARS = 500;
-
 export const saysDown = (title: string): boolean => MAINTENANCE.test(title) || ABSENCE.test(title);
 
 export interface OnlyPage {
@@ -37,16 +31,3 @@ export async function onlyPage(results: Results): Promise<OnlyPage | undefined> 
   }
   return only.pages.length ? only : undefined;
 }
-
-/** Whether it has little text, and that tells of maintenance. Such a page may keep the site's usual title. */
-export async function isNotice(results: Results, { pages: [page] }: OnlyPage): Promise<boolean> {
-  const isSmall = page?.record.charset && (page.record.bytes ?? 0) <= NOTICE_BYTES;
-  const content = isSmall ? await results.content(page) : undefined;
-  const text = (content?.body.toString() ?? "")
-    .replace(/<(script|style)\b.*?<\/\1>|<[^<>]*>/gis, " ")
-    .replace(/\s+/g, " ");
-  return text.length <= NOTICE_CHARS && NOTICE.test(text);
-}
-
-export const saysMaintenance = async (results: Results, only: OnlyPage): Promise<boolean> =>
-  MAINTENANCE.test(only.title) || isNotice(results, only);

@@ -3,7 +3,7 @@ import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { hostOf } from "../../web/url.ts";
 import { otherCrawls } from "./earlier.ts";
 import type { Holder } from "./fates.ts";
-import { isNotice, type OnlyPage, onlyPage, saysDown } from "./only-page.ts";
+import { type OnlyPage, onlyPage, saysDown } from "./only-page.ts";
 
 interface Only extends OnlyPage {
   /** The ids of its pages and redirects. */
@@ -46,20 +46,13 @@ async function byEarlier(results: Results, { title, pages, asked, hosts }: Only,
   return false;
 }
 
-/** The page tells of maintenance, and the target has other pages of the site. */
-async function byText(results: Results, only: Only, { held }: Holder): Promise<boolean> {
-  if (!(await isNotice(results, only)) || (await results.status()).limitedBy.length) return false;
-  for await (const { id, url } of held()) if (url && only.hosts.has(hostOf(url)) && !only.asked.has(id)) return true;
-  return false;
-}
-
 /** In words, if the crawl got one page only, under whatever URLs, and the target has other pages for those. */
 export async function standIn(results: Results, holder: Holder): Promise<string | undefined> {
   const found = await onlyPage(results);
   const only = found && withIds(found, holder);
   if (!only) return undefined;
   const isRetitled = await (holder.lacksTitles ? byEarlier(results, only, holder) : byTitles(only, holder));
-  if (!isRetitled && !(await byText(results, only, holder))) return undefined;
+  if (!isRetitled) return undefined;
   const page = `${JSON.stringify(only.title)} at ${only.pages[0]?.record.url}`;
   return `In place of its pages the crawl got only ${page}, as from a site under maintenance.`;
 }
