@@ -141,7 +141,9 @@ async function measure(name: string, scenario: Scenario, showCalls: boolean): Pr
   );
   const shares = COLUMNS.map((kind) => perMillion(dollarsOf(units, kind)));
   const cells = [...shares, requests, bill].map((dollars) => dollars.toFixed(2));
-  console.log(`its row in docs/aws.md:\n| \`${name}\` | ${cells.join(" | ")} | ${pagesATransaction.toFixed(0)} |`);
+  console.log(
+    `its row in docs/internals/benchmarks.md:\n| \`${name}\` | ${cells.join(" | ")} | ${pagesATransaction.toFixed(0)} |`,
+  );
   if (showCalls) console.table(Object.fromEntries(Object.entries(counts).filter(([key]) => key.startsWith("call."))));
 
   const tables = beforeTables ? perMillion(dollarsOf(unitsOf(counts, 0)) - dollarsOf(unitsOf(beforeTables, 0))) : 0;

@@ -1,4 +1,4 @@
-// Imports go one way. docs/architecture.md says what each layer holds.
+// Imports go one way. docs/internals/architecture.md says what each layer holds.
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path/posix";
@@ -147,8 +147,10 @@ test("no folder is crowded", () => {
   );
 });
 
-test("the code in docs/features.md is the source's own", () => {
-  const blocks = [...readFileSync(`${root}docs/features.md`, "utf8").matchAll(/```ts\n\/\/ (\S+)\n(.*?)```/gs)];
+test("the code in docs/internals/adding-a-feature.md is the source's own", () => {
+  const blocks = [
+    ...readFileSync(`${root}docs/internals/adding-a-feature.md`, "utf8").matchAll(/```ts\n\/\/ (\S+)\n(.*?)```/gs),
+  ];
   assert.ok(blocks.length > 0);
   const squeezed = (code) => code.replace(/\s+/g, " ").trim();
   for (const [, file, code] of blocks) {

@@ -58,8 +58,9 @@ export interface Learnt {
   yaml: string;
   /** The first that the spec gives. */
   items: Item[];
-  /** How many examples are on the pages that were read, and how many of those the spec gives just so. */
+  /** How many examples are on the pages that were read. */
   examples: number;
+  /** How many of those the spec gives just so. */
   agreeing: number;
   /** What was changed, and what to look out for. */
   notes: string[];
@@ -70,15 +71,17 @@ export interface Learnt {
  * A local crawl runs only during such a loop or `wait`. There is nothing to close.
  */
 export interface Crawl extends AsyncIterable<PageRecord> {
+  /** For `openCrawl` and the command line. */
   readonly id: string;
   /** Follows the crawl to its end. */
   wait(): Promise<Status>;
+  /** The status now. */
   status(): Promise<Status>;
   /** The items recorded so far, or those of the rule with this name. `Fields` is taken on trust. */
   items<Fields = Record<string, unknown>>(filter?: { name?: string }): AsyncIterable<Item<Fields>>;
   /** The stored body, or `undefined` if this URL has none. `request` chooses among several requests to it. */
   body(url: string, request?: { method?: string; requestBody?: string }): Promise<Uint8Array | undefined>;
-  /** The rows of `export links`. */
+  /** The rows of `export links`. The filter is `{ broken, to }`. */
   links(filter?: LinkFilter): AsyncIterable<Link>;
   /** The rows of `export markdown`, and one with `error` for each document that cannot be converted. */
   markdown(options?: MarkdownChoices): AsyncIterable<MarkdownRow>;
@@ -90,7 +93,7 @@ export interface Crawl extends AsyncIterable<PageRecord> {
   search(query: string, options?: { limit?: number; onNotice?(text: string): void }): Promise<Hit[]>;
   /** Learns a spec from the stored pages. With `spec`, as an object or as YAML, it mends that one. */
   learn(options?: LearnOptions & { spec?: SpecInput | string; render?: boolean }): Promise<Learnt>;
-  /** As the command. Tells in a sentence what it wrote. */
+  /** As the command. Tells in a sentence what it wrote. Without `force`, it throws if the crawl has not ended or is not good. */
   export(
     what: "pages" | "items" | "links" | "markdown" | "llms" | "files" | "warc" | "mirror",
     options: ExportChoices & { to: string },
@@ -101,6 +104,6 @@ export interface Crawl extends AsyncIterable<PageRecord> {
   retry(): Promise<Status>;
   /** Stops the crawl, and removes all that it stored. */
   delete(): Promise<void>;
-  /** Ends the crawl for good, and keeps its results. */
+  /** Ends the crawl for good, and keeps its results. Locally it waits up to 5 s for the requests under way. */
   cancel(): Promise<Status>;
 }

@@ -7,7 +7,7 @@ import { safeEnvironment } from "../support/cloud/environment.ts";
 import { html, serveSite } from "../support/site.ts";
 import { examples, scratch, startServe, TOKEN } from "./support.ts";
 
-const [session, signed] = examples("api.md", "sh");
+const [session, signed] = examples("guides/dashboard-and-api.md", "sh").filter((code) => code.includes("curl"));
 const shell = async (script, env) =>
   (await promisify(execFile)("bash", ["-ec", script], { env, timeout: 60_000 })).stdout;
 

@@ -26,14 +26,16 @@ describe("the command line", { concurrency: 3 }, () => {
         .split("\n")
         .sort(),
       [
+        'found:  "Orb webs"',
         'found: building.html "Building a web"',
-        'found: index.html "Orb webs"',
+        'found: shop-2.html "Shop, page 2"',
+        'found: shop.html "Shop"',
         'found: silk.html "Silk"',
         "found: web.svg",
         "not found: mending.html",
       ],
     );
-    assert.match(stderr, /5 URLs: 4 ok, 1 HTTP error[\s\S]*Results: .*crawls\.db[\s\S]*orbweaver export pages/);
+    assert.match(stderr, /7 URLs: 6 ok, 1 HTTP error[\s\S]*Results: .*crawls\.db[\s\S]*orbweaver export pages/);
   });
 
   test("a crawl can be listed, read and deleted, and its summary names the limit", async (t) => {

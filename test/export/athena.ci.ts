@@ -8,7 +8,7 @@ import { DEFAULT_CONTEXT, startCloud } from "../support/cloud/cloud.ts";
 import { html, serveSite, waitFor } from "../support/site.ts";
 import { exported } from "./fixtures.ts";
 
-const manual = readFileSync(new URL("../../docs/athena.md", import.meta.url), "utf8");
+const manual = readFileSync(new URL("../../docs/reference/storage.md", import.meta.url), "utf8");
 const QUERIES = [...manual.matchAll(/```sql\n(.*?)```/gs)].map(([, sql]) => sql);
 
 test("at the finish notice the tables are whole, and each query of the manual gives its answer", async (t) => {

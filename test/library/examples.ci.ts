@@ -27,7 +27,7 @@ test("each example of the library's page runs", async (t) => {
     /200 https:\/\/shop.test\/tea/,
     /ok: 2/,
   ];
-  const blocks = examples("library.md", "js");
+  const blocks = examples("guides/library.md", "js");
   assert.equal(blocks.length, expected.length);
   for (const [index, code] of blocks.entries()) {
     assert.match(await runModule(code.replaceAll("https://example.com", web.origin)), expected[index]);

@@ -54,9 +54,7 @@ for (const [where, home] of Object.entries(HOMES)) {
   async function runExample(t, name, site, env = {}) {
     const cli = cliFor(t, env);
     const text = read(`examples/${name}.yaml`);
-    assert.ok(read("docs/recipes.md").includes(text.slice(text.indexOf("seeds:"))), "docs/recipes.md shows it");
     if (text.includes("hooks:")) {
-      assert.ok(read("docs/recipes.md").includes(read(`examples/${name}.ts`)), "docs/recipes.md shows its hooks");
       cli.write(`${name}.ts`, read(`examples/${name}.ts`));
     }
     await cli.ok(

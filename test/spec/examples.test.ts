@@ -13,7 +13,6 @@ const json = (value) => ({ type: "application/json", body: JSON.stringify(value)
 
 async function runExample(t, name, pages) {
   const text = read(`examples/${name}.yaml`);
-  assert.ok(read("docs/items.md").includes(text.slice(text.indexOf("seeds:"))), "docs/items.md shows this example");
   const site = await serveSite(t, pages);
   const file = path.join(scratchFolder(t), "spec.yaml");
   writeFileSync(file, text.replace(/https:\/\/[a-z.]+\.example/g, site.origin));

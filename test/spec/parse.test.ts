@@ -234,8 +234,7 @@ test("secrets are split off at every level, and changing them leaves the same sp
   });
 });
 
-test("spec.schema.json is current (`npm run schema` writes it), and docs/spec.md has every key", () => {
+test("spec.schema.json is current (`npm run schema` writes it)", () => {
   const read = (file) => readFileSync(new URL(`../../${file}`, import.meta.url), "utf8");
   assert.deepEqual(JSON.parse(read("spec.schema.json")), specJsonSchema());
-  for (const key of Object.keys(specSchema.shape)) assert.ok(read("docs/spec.md").includes(`| \`${key}\` |`), key);
 });

@@ -1,4 +1,4 @@
-// How a feature joins a crawl. `features/index.ts` lists them, and docs/features.md shows how to write one.
+// How a feature joins a crawl. `features/index.ts` lists them, and docs/internals/adding-a-feature.md walks through one.
 import type { Spec } from "../../spec/types.ts";
 import type { Definition, FetchSettings } from "../stored/definition.ts";
 import type { Warning } from "../stored/model.ts";

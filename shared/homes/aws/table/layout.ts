@@ -1,4 +1,4 @@
-// Where each item lies in the table. docs/storage.md describes it for those who query it.
+// Where each item lies in the table. docs/reference/storage.md describes it for those who query it.
 import { shortHash, urlOfKey } from "../../../crawl/stored/keys.ts";
 import type { Crawl } from "../../../crawl/stored/model.ts";
 import { hostOf } from "../../../web/url.ts";
