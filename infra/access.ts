@@ -1,4 +1,4 @@
-// Who may do what. docs/aws.md has the same as a table.
+// Who may do what. docs/internals/security.md says what each grant allows.
 import { PolicyStatement } from "aws-cdk-lib/aws-iam";
 import type { Storage } from "./storage.ts";
 

@@ -1,4 +1,4 @@
-// The alarms and the dashboard. docs/operations.md says what to do about each.
+// The alarms and the dashboard. docs/guides/aws.md says what to do about each.
 import { Duration, Stack } from "aws-cdk-lib";
 import * as cloudwatch from "aws-cdk-lib/aws-cloudwatch";
 import { SnsAction } from "aws-cdk-lib/aws-cloudwatch-actions";

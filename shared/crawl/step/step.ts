@@ -1,5 +1,5 @@
 // The step: all that a worker does with a message. It may die at any call, and run twice at once.
-// Its stages are numbered as in docs/architecture.md, where the start is 1.
+// Its stages are numbered as in docs/internals/architecture.md, where the start is 1.
 //
 // No crash loses a page, for five reasons:
 // - One pack is pinned for a batch, and all that follows is a function of it. So a replay writes the same records

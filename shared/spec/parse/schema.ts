@@ -180,7 +180,7 @@ const rendering = z.strictObject({
 });
 
 const login = z.strictObject({
-  url: noted(url, { description: "the page with the form, or where to post" }),
+  url: noted(text(MAX_TEXT_LENGTH), { description: "the page with the form, or where to post" }),
   form: optional(mapping(text(MAX_TEXT_LENGTH, 0), 1, MAX_ENTRIES), "values for the form that has these fields"),
   json: optional(z.unknown(), "a JSON body to post"),
   success: optional(pattern, "a CSS selector or JSONPath that matches once the login has worked"),

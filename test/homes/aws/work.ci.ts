@@ -238,7 +238,7 @@ test("a crawl's own estimate is within 15% of the requests that the emulators co
   assert.ok(Math.abs(ratio - 1) < 0.15, `the estimate is ${ratio} times the bill`);
 });
 
-test("the queries in docs/storage.md find what they say", async (t) => {
+test("the queries in docs/reference/storage.md find what they say", async (t) => {
   const fn = fetchFunction(t);
   const site = await serveSite(t, {
     "/": html("root", "/docs/a", "/docs/gone", "/blog"),
@@ -247,7 +247,7 @@ test("the queries in docs/storage.md find what they say", async (t) => {
   });
   const crawl = await fn.start({ id: "my-crawl", seeds: [site.origin] });
   await fn.runOut();
-  const page = readFileSync(new URL("../../../docs/storage.md", import.meta.url), "utf8");
+  const page = readFileSync(new URL("../../../docs/reference/storage.md", import.meta.url), "utf8");
   const dynamo = new DynamoDB({});
   t.after(() => dynamo.destroy());
   const answers = [];

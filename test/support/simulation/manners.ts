@@ -10,7 +10,7 @@ import type { World } from "./world.ts";
 
 const CANCEL_MS = 5000;
 
-/** As docs/pace.md states. */
+/** As docs/reference/limits.md states. */
 const FREE_TRIES = 6;
 
 const isRobots = ({ name }: Hit): boolean => name.endsWith("/robots.txt");
