@@ -106,7 +106,7 @@ const JOBS = {
     await badge(page, "finished");
   },
 
-  async "the README's YAML runs under the typed id, a mistake is named by its line, and the items download"({
+  async "the manual's YAML runs under the typed id, a mistake is named by its line, and the items download"({
     routes,
     origin,
     view,
@@ -114,7 +114,7 @@ const JOBS = {
     routes["/products"] =
       '<div class=product><h2>Чай</h2><i class=price>3</i><a href=/tea></a></div><a rel=next href="/2">';
     routes["/2"] = "<p>The end";
-    const yaml = examples("../README.md", "yaml")[0].replace("https://shop.example", origin);
+    const yaml = examples("guides/items.md", "yaml")[0].replace("https://shop.example", origin);
     const page = await view();
     await submit(page, yaml.replace("    next:", "   next:"));
     await alert(page, /^line 3: /);
