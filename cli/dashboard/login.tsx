@@ -49,7 +49,8 @@ export function LoginDialog({ id, onChange, onClose }: Props): VNode {
           <p>The crawl goes on with these values{login && `, which go to ${address(login.url)}`}.</p>
           {Object.keys(named ?? {}).map((name) => (
             <label key={name}>
-              {name} <input name={name} {...(!PLAIN.test(name) && { type: "password" })} autocomplete="off" />
+              {name}{" "}
+              <input name={name} {...(PLAIN.test(name) ? { type: "text" } : { type: "password" })} autocomplete="off" />
             </label>
           ))}
           {!named && (
