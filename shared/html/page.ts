@@ -143,7 +143,8 @@ export class Page {
 
   /** A piece of `markup` between tags, as a reader sees it. */
   textOf(raw: string): string {
-    return NEEDS_DECODING.test(raw) ? decodeHTML(this.decode(raw)) : raw;
+    const text = this.decode(raw);
+    return text.includes("&") ? decodeHTML(text) : text;
   }
 
   /** Shows the collectors the page's elements, as a browser with scripts off finds them. */
@@ -159,10 +160,10 @@ export class Page {
         for (let at = 0; at < collectors.length; at++) collectors[at]?.open(element);
       },
       close(name) {
-        for (const collector of collectors) if (collector.listening) collector.close?.(name);
+        for (let at = 0; at < collectors.length; at++) if (collectors[at]?.listening) collectors[at]?.close?.(name);
       },
       text(raw) {
-        for (const collector of collectors) if (collector.listening) collector.text?.(raw);
+        for (let at = 0; at < collectors.length; at++) if (collectors[at]?.listening) collectors[at]?.text?.(raw);
       },
     });
     this.#base = baseUrl(this.document.url, base, this.charset);

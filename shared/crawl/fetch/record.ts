@@ -85,7 +85,7 @@ export function answered(entry: FetchEntry, answer: Answer, exchange: Exchange, 
     fetchedAt: new Date(exchange.askedAt).toISOString(),
     responseMs: Math.round(exchange.ms),
     bytes: hasBody ? body.length : undefined,
-    sha256: hasBody ? sha256(body) : undefined,
+    sha256: hasBody ? (findings.page?.sha256 ?? sha256(body)) : undefined,
     saveAs: hasBody ? request?.saveAs : undefined,
   };
   const result = resultOf(entry, Object.assign(page, findings.page), findings.retryable ?? isTransient(answer));

@@ -13,7 +13,11 @@ import type { Layer, Send } from "./send.ts";
 /** An answer that is to be read. Its entry has the URL as the site knows it, secrets included. */
 export interface Answered {
   entry: FetchEntry;
-  answer: Answer & { storedFor?: number };
+  answer: Answer & {
+    storedFor?: number;
+    /** What an earlier crawl found in the same body, if that is cheap to get. */
+    earlier?(): Promise<Findings | undefined>;
+  };
   host: Host;
   signal: AbortSignal;
 }

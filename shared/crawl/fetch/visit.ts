@@ -8,12 +8,12 @@ import type { FetchEntry, Recorded, Refusal } from "../stored/model.ts";
 import { readResponse } from "../stored/pack.ts";
 import { unseal } from "../stored/seal.ts";
 import { unlessDamaged } from "../stored/stash.ts";
-import { readBody } from "./body.ts";
 import { broughtBy, carryCookies } from "./cookies.ts";
 import { hiderFor } from "./hide.ts";
 import type { Host } from "./host.ts";
 import { afterBackoff, anotherTry } from "./judge.ts";
 import { keep } from "./keep.ts";
+import { readBodyOnce } from "./read-once.ts";
 import { type Again, answered, type Findings, isOk, refusalOf, refused, type Visit } from "./record.ts";
 import { readRedirect } from "./redirect.ts";
 import { compose } from "./send.ts";
@@ -34,7 +34,7 @@ async function read(visitor: Visitor, page: Answered): Promise<Findings | undefi
   if (!isOk(answer) || isChallenge(answer))
     return { ...readVerdict(visitor.spec, answer), ...readRedirect(visitor, entry, answer) };
   if (entry.role === "check") return readChecked(visitor.spec, entry, answer);
-  return findWrongFile(entry, answer) ?? readBody(visitor, page);
+  return findWrongFile(entry, answer) ?? readBodyOnce(visitor, page);
 }
 
 /** The entry as its site knows it. A stored URL shows no secret. */

@@ -22,7 +22,7 @@ export const hashOfItems = (items: string[] = []): string => (items.length ? sho
 export function packReader(blobs: Blobs, store: Store): PackReader {
   // Hashes are small, and lists of links are not.
   const hashes = new LRUCache({ max: 200, ignoreFetchAbort: true, fetchMethod: readHashes });
-  const finds = new LRUCache({ max: 4, ignoreFetchAbort: true, fetchMethod: readFinds });
+  const finds = new LRUCache({ max: 8, ignoreFetchAbort: true, fetchMethod: readFinds });
 
   async function open(batch: string) {
     const [state] = await store.batches([batch]);

@@ -1,4 +1,4 @@
-import { gunzipSync, gzipSync } from "node:zlib";
+import { constants, crc32, deflateRawSync, gunzipSync } from "node:zlib";
 import { STATUS_TEXTS } from "../../web/status-texts.ts";
 import type { Answer, Headers } from "../../web/types.ts";
 
@@ -6,23 +6,43 @@ const BLANK_LINE = Buffer.from("\r\n\r\n");
 /** The stored body is decoded, and a session cookie is a secret. */
 const UNSTORED_HEADERS = new Set(["content-encoding", "content-length", "transfer-encoding", "set-cookie"]);
 
-/** Level 1 takes half the time of the default, for a fifth more bytes. */
-export const GZIP = { level: 1 };
+const GZIP_START = Buffer.from("1f8b0800000000000003", "hex");
+const MAX_PLAIN_BLOCK = 0xffff;
+const BLOCK_START_BYTES = 5;
+/** The last block, which holds the record's blank line, and room for gzip's checksum and length. */
+const GZIP_END = Buffer.concat([Buffer.from("010400fbff", "hex"), BLANK_LINE, Buffer.alloc(8)]);
 
-/** Each new buffer brings the next full collection nearer, so a record's parts are joined in one that stays. */
-const joined = Buffer.allocUnsafeSlow(2 ** 20);
+/** Level 1 takes half the time of the default, for a fifth more bytes. A flush leaves the stream open for `GZIP_END`. */
+export const DEFLATE = { level: 1, finishFlush: constants.Z_SYNC_FLUSH };
 
-export const lengthOf = (parts: Buffer[]): number => parts.reduce((sum, part) => sum + part.length, 0);
+/** By a body that was read from a record: its compressed bytes there. */
+export const deflatedBodies = new WeakMap<Buffer, Buffer>();
 
-export function gzipRecord(parts: Buffer[]): Buffer {
-  if (lengthOf(parts) > joined.length) return gzipSync(Buffer.concat(parts), GZIP);
-  let end = 0;
-  for (const part of parts) {
-    joined.set(part, end);
-    end += part.length;
+const lengthOf = (parts: Buffer[]): number => parts.reduce((sum, part) => sum + part.length, 0);
+
+/** The last part before a record's blank line. */
+export const bodyIn = (parts: Buffer[]): Buffer => parts.at(-2) as Buffer;
+
+/**
+ * One gzip member, in which only the body is compressed, and the heads before it lie in plain blocks. So a body that
+ * has not changed can go into a new record, under new heads, without being compressed again.
+ */
+export function gzipRecord(parts: Buffer[], deflated = deflatedBodies.get(bodyIn(parts))): Buffer {
+  const heads = Buffer.concat(parts.slice(0, -2));
+  const pieces: Buffer[] = [GZIP_START];
+  for (let at = 0; at < heads.length; at += MAX_PLAIN_BLOCK) {
+    const block = heads.subarray(at, at + MAX_PLAIN_BLOCK);
+    const { length } = block;
+    pieces.push(Buffer.from([0, length, length >> 8, ~length, ~length >> 8]), block);
   }
-  // A small result keeps the whole of its chunk alive.
-  return gzipSync(joined.subarray(0, end), { ...GZIP, chunkSize: Math.min(16_384, 1024 + (end >> 1)) });
+  const body = bodyIn(parts);
+  pieces.push(deflated ?? deflateRawSync(body, { ...DEFLATE, chunkSize: 1024 + (body.length >> 2) }), GZIP_END);
+  const record = Buffer.concat(pieces);
+  // Given no bytes, zlib would start the checksum anew.
+  const checksum = parts.reduce((sum, part) => (part.length ? crc32(part, sum) : sum), 0);
+  record.writeUInt32LE(checksum, record.length - 8);
+  record.writeUInt32LE(lengthOf(parts), record.length - 4);
+  return record;
 }
 
 /** A WARC 1.1 record, whose block may come in parts. */
@@ -36,9 +56,23 @@ function recordParts(fields: Record<string, string>, ...block: Buffer[]): Buffer
 export const warcRecord = (fields: Record<string, string>, ...block: Buffer[]): Buffer =>
   gzipRecord(recordParts(fields, ...block));
 
+/** Gzip ends with the length, which saves joining chunks. Damage could make it any number. */
+const plainLength = (record: Buffer): number => record.readUInt32LE(record.length - 4);
+const MAX_CHUNK_BYTES = 2 ** 22;
+
 export function warcBlock(record: Buffer): Buffer {
-  const plain = gunzipSync(record);
+  const plain = gunzipSync(record, { chunkSize: 64 + Math.min(plainLength(record), MAX_CHUNK_BYTES) });
   return plain.subarray(plain.indexOf(BLANK_LINE) + BLANK_LINE.length, -BLANK_LINE.length);
+}
+
+export function warcResponse(record: Buffer): ReturnType<typeof parseHttp> {
+  const response = parseHttp(warcBlock(record));
+  const heads = plainLength(record) - response.body.length - BLANK_LINE.length;
+  const at = GZIP_START.length;
+  // Earlier releases compressed a record whole.
+  if (record[at] === 0 && record.readUInt16LE(at + 1) === heads)
+    deflatedBodies.set(response.body, record.subarray(at + BLOCK_START_BYTES + heads, -GZIP_END.length));
+  return response;
 }
 
 function warcId(random: () => number): string {

@@ -1,9 +1,9 @@
 // Moves the compressing of a long crawl to another core.
 import { availableParallelism } from "node:os";
 import { promisify } from "node:util";
-import { gzip } from "node:zlib";
+import { deflateRaw } from "node:zlib";
 import type { Ports } from "../../crawl/stored/ports.ts";
-import { GZIP, gzipRecord, lengthOf } from "../../crawl/stored/warc.ts";
+import { bodyIn, DEFLATE, deflatedBodies, gzipRecord } from "../../crawl/stored/warc.ts";
 
 /** Handing a record over costs about as much as compressing one of this size. */
 const WORTH_BYTES = 24 * 1024;
@@ -14,10 +14,11 @@ export function spreadGzip(): Ports["gzip"] {
   if (availableParallelism() < 2) return undefined;
   let bytes = 0;
   return (parts) => {
-    const length = lengthOf(parts);
+    const body = bodyIn(parts);
+    const length = deflatedBodies.has(body) ? 0 : body.length;
     bytes += length;
     if (bytes <= LONG_BYTES || length <= WORTH_BYTES) return gzipRecord(parts);
     // Each chunk is one more trip to the other thread.
-    return promisify(gzip)(Buffer.concat(parts), { ...GZIP, chunkSize: length >> 2 });
+    return promisify(deflateRaw)(body, { ...DEFLATE, chunkSize: length >> 2 }).then((done) => gzipRecord(parts, done));
   };
 }

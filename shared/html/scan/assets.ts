@@ -1,9 +1,8 @@
 // What a page, a style sheet or a script needs, apart from the images that the link scanner finds.
-import { policyOfElement } from "../../web/referrer.ts";
 import type { Document } from "../../web/types.ts";
 import type { Collector, Element, Page } from "../page.ts";
 import { srcsetUrls } from "../syntax/references.ts";
-import { type Policies, References } from "./links.ts";
+import { type Policies, policyOf, References } from "./links.ts";
 import { inlineModuleUrls, isScript, moduleUrls } from "./modules.ts";
 import { decodeStyleSheet, isStyleSheet, styleUrls } from "./style.ts";
 
@@ -58,7 +57,7 @@ export function assetsOf(page: Page): Collector<Assets> {
       if (element.name === "a") return addStyle(element.get("style"));
       for (const source of sourcesOf(element)) {
         if (source?.trimStart().startsWith("#")) continue;
-        references.addSource(source, policyOfElement(element.get("rel"), element.get("referrerpolicy")));
+        references.addSource(source, policyOf(element));
       }
       if (element.code)
         for (const { href } of inlineModuleUrls(element.get("type"), element.code)) references.add(href);

@@ -96,6 +96,7 @@ export class References {
   }
 
   resolve(base: string, charset: string): string[] {
+    if (this.#hrefs.size === 0) return [];
     const urls = new Set<string>();
     let characters = 0;
     this.invalid.length = 0;
@@ -133,6 +134,9 @@ export function resolverOf({ base, charset }: Page, routes?: boolean): (href: st
   };
 }
 
+export const policyOf = (element: Element): ReferrerPolicy | undefined =>
+  element.mentions(MAY_SET_POLICY) ? policyOfElement(element.get("rel"), element.get("referrerpolicy")) : undefined;
+
 function namesVersion(element: Element): boolean {
   if (!element.mentions(MAY_NAME_VERSION)) return false;
   const rel = element.get("rel")?.toLowerCase().split(/\s+/) ?? [];
@@ -156,7 +160,8 @@ export function linksOf(page: Page, options: ScanOptions): Collector<Scan> {
   let refresh: string | undefined;
   let moves: "always" | "without scripts" | undefined;
 
-  function readImage(element: Element, policy?: ReferrerPolicy): void {
+  function readImage(element: Element): void {
+    const policy = policyOf(element);
     const add = (name: string, url = ""): void => {
       if (!name.startsWith("data-") || !isTemplate(url)) images.addSource(url, policy);
     };
@@ -210,13 +215,11 @@ export function linksOf(page: Page, options: ScanOptions): Collector<Scan> {
     listening: false,
     open(element) {
       const { name, place, link } = element;
-      const policy = element.mentions(MAY_SET_POLICY)
-        ? policyOfElement(element.get("rel"), element.get("referrerpolicy"))
-        : undefined;
-      if (link !== undefined) (options.nofollow && hasNofollow(element.get("rel")) ? marked : links).add(link, policy);
+      if (link !== undefined)
+        (options.nofollow && hasNofollow(element.get("rel")) ? marked : links).add(link, policyOf(element));
       else if (place.namespace !== "html") return;
-      else if (name === "frame" || name === "iframe") links.addSource(element.get("src"), policy);
-      else if (options.images && (name === "img" || name === "image" || name === "source")) readImage(element, policy);
+      else if (name === "frame" || name === "iframe") links.addSource(element.get("src"), policyOf(element));
+      else if (options.images && (name === "img" || name === "image" || name === "source")) readImage(element);
       else if (name === "title" && !place.shadow) title ??= titleOf(page, place.text ?? "");
       else if (name === "meta") readMeta(element, this.listening);
       else if (name === "noscript") this.listening = true;

@@ -1,0 +1,45 @@
+// A body that has not changed since an earlier crawl is not read again, where that could only find the same.
+import manifest from "../../../package.json" with { type: "json" };
+import type { Spec } from "../../spec/types.ts";
+import { headersForbidFollowing } from "../../web/nofollow.ts";
+import { policyOfHeaders } from "../../web/referrer.ts";
+import { headerOf } from "../../web/types.ts";
+import { shortHash } from "../stored/keys.ts";
+import { readBody } from "./body.ts";
+import type { Findings } from "./record.ts";
+import type { Answered } from "./stages.ts";
+import type { Visitor } from "./visitor.ts";
+
+const digests = new WeakMap<Spec, string>();
+
+/** Another release may find more, and any key but these may change what is found. */
+function digestOf(spec: Spec): string {
+  let digest = digests.get(spec);
+  if (!digest) {
+    const { id, label, since, seeds, ...rest } = spec;
+    digest = shortHash(JSON.stringify([manifest.version, Object.entries(rest).sort()])).slice(0, 12);
+    digests.set(spec, digest);
+  }
+  return digest;
+}
+
+/** Names all that `readBody` goes by, besides the URL and the body. Undefined where that is too much to name. */
+function readerOf({ spec, guard, stages }: Visitor, { entry, answer: { headers } }: Answered): string | undefined {
+  if (spec.extract || entry.request || guard.loggedIn || stages.some(({ extract }) => extract)) return undefined;
+  if (entry.trail || headerOf(headers, "refresh") !== undefined) return undefined;
+  const place = `${entry.role} ${entry.depth > 0} ${entry.chain !== undefined}`;
+  return `${digestOf(spec)} ${place} ${headersForbidFollowing(headers)} ${policyOfHeaders(headers) ?? ""}`;
+}
+
+/** Whether the page's record and its `found` hold all of it, and it neither depends on the day nor teaches the guard. */
+const isSelfContained = ({ page, tallies, found }: Findings): boolean =>
+  !(page?.outcome || page?.warning || tallies || found?.dated || found?.actions || found?.logouts);
+
+export async function readBodyOnce(visitor: Visitor, page: Answered): Promise<Findings> {
+  const reader = readerOf(visitor, page);
+  const earlier = reader && page.answer.earlier && (await page.answer.earlier());
+  if (earlier && earlier.found?.reader === reader) return earlier;
+  const findings = await readBody(visitor, page);
+  if (findings.found && isSelfContained(findings)) findings.found.reader = reader;
+  return findings;
+}

@@ -1,0 +1,61 @@
+import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import { test } from "node:test";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { readSection } from "../../shared/crawl/stored/pack.ts";
+import { deflatedBodies, gzipRecord, responseParts, warcResponse } from "../../shared/crawl/stored/warc.ts";
+import { crawlSite } from "../support/local.ts";
+import { html, serveSite } from "../support/site.ts";
+
+test("a record is plain gzip, and its body goes under new heads as it is", () => {
+  for (const body of [Buffer.alloc(0), Buffer.from("tea ".repeat(50_000)), randomBytes(70_000)]) {
+    for (const size of [1, 65_400, 200_000]) {
+      const parts = responseParts({}, { status: 200, headers: [["x-long", "x".repeat(size)]], body });
+      for (const record of [gzipRecord(parts), gzipSync(Buffer.concat(parts))]) {
+        assert.ok(gunzipSync(record).equals(Buffer.concat(parts)));
+        const read = warcResponse(record);
+        const again = responseParts({ "WARC-Date": "later" }, { ...read, headers: [["etag", "2"]] });
+        assert.ok(read.body.equals(body) && gunzipSync(gzipRecord(again)).equals(Buffer.concat(again)));
+      }
+    }
+    const { body: read } = warcResponse(gzipRecord(responseParts({}, { status: 200, headers: [], body })));
+    assert.ok(deflatedBodies.has(read));
+  }
+});
+
+test("after 304s a crawl finds what a fresh one would, whatever else has changed", async (t) => {
+  const paths = Array.from({ length: 10 }, (_, n) => `/${n}`);
+  let extra = {};
+  const tagged =
+    (body) =>
+    ({ headers }) =>
+      headers["if-none-match"] ? { status: 304, type: "", headers: extra } : { headers: { etag: "1", ...extra }, body };
+  const page = (path) => `${html(`page ${path}`, `${path}/a`, `${path}/a#gone`)}<img src="${path}.png">`;
+  const site = await serveSite(t, {
+    ...Object.fromEntries(paths.map((path) => [path, tagged(page(path))])),
+    "/8": tagged(`${page("/8")}<a href="/pay" data-method="post">pay</a>`),
+    "/9": tagged(`${page("/9")}<a href="http://">nowhere</a>`),
+  });
+  const base = { seeds: paths.map((path) => site.origin + path), depth: 1, anchors: true, nofollow: true };
+  async function findings({ home, results, status }) {
+    const pages = await results.lookup(base.seeds);
+    const [{ pack }] = await home.store(results.crawl.run).batches([pages[0].batch]);
+    const { found } = await readSection(home.blobs, pack, "links");
+    return {
+      pages: pages.map(({ record: { title, charset, sha256 }, anchors }) => [title, charset, sha256, anchors]),
+      found: found.map((one) => JSON.stringify(one)).sort(),
+      warnings: status.warnings.map(({ code }) => code),
+    };
+  }
+  const { home, crawl } = await crawlSite(t, site, base);
+  for (const [spec, headers] of [
+    [base, {}],
+    [{ ...base, images: true }, {}],
+    [base, { "x-robots-tag": "nofollow", "referrer-policy": "origin" }],
+  ]) {
+    extra = headers;
+    const again = await crawlSite(t, site, { ...spec, since: crawl.id }, { home });
+    assert.equal(again.pages["/0"].status, 304);
+    assert.deepEqual(await findings(again), await findings(await crawlSite(t, site, spec, { home })));
+  }
+});
