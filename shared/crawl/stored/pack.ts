@@ -17,7 +17,7 @@ import {
 } from "./model.ts";
 import type { Blobs, Ports } from "./ports.ts";
 import { DamageError, mustGet } from "./stash.ts";
-import { parseHttp, warcBlock, warcFields, warcRecord } from "./warc.ts";
+import { warcBlock, warcFields, warcRecord, warcResponse } from "./warc.ts";
 
 export interface Result extends Omit<Recorded, "batch"> {
   key: string;
@@ -32,6 +32,8 @@ export interface Result extends Omit<Recorded, "batch"> {
 
 /** Where a page leads. Which of it is followed depends on the row's reach, which may rise later. */
 export interface Found {
+  /** Set if reading the same body in the same way can only find the same. See `read-once.ts`. */
+  reader?: string;
   links?: string[];
   /** Those of the links whose text says that they log out. */
   logouts?: string[];
@@ -189,7 +191,7 @@ export async function readSection<Name extends keyof Sections>(
   name: Name,
 ): Promise<Sections[Name]> {
   const [offset = 0, end = 0] = sections.slice(SECTIONS.indexOf(name));
-  const section = JSON.parse((await readBlock(blobs, key, offset, end - offset)).toString());
+  const section = JSON.parse((await readRecord(blobs, key, { offset, length: end - offset }, warcBlock)).toString());
   checkFormat(key, section.v);
   return section;
 }
@@ -209,14 +211,19 @@ export async function readResponse(
   blobs: Pick<Blobs, "get">,
   { pack, offset, length, file }: BodyRef,
 ): Promise<StoredResponse> {
-  const response = parseHttp(await readBlock(blobs, pack, offset, length));
+  const response = await readRecord(blobs, pack, { offset, length }, warcResponse);
   return file ? { ...response, body: await mustGet(blobs, file) } : response;
 }
 
-async function readBlock(blobs: Pick<Blobs, "get">, key: string, offset: number, length: number): Promise<Buffer> {
+async function readRecord<T>(
+  blobs: Pick<Blobs, "get">,
+  key: string,
+  { offset, length }: Pick<BodyRef, "offset" | "length">,
+  open: (record: Buffer) => T,
+): Promise<T> {
   const record = await mustGet(blobs, key, { offset, length });
   try {
-    return warcBlock(record);
+    return open(record);
   } catch (cause) {
     throw new DamageError(key, `the pack ${key} is damaged at byte ${offset}`, { cause });
   }
