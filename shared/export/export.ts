@@ -269,7 +269,9 @@ export async function prepareExport(
       return guard.check();
     }
     const seen =
-      job.sync && guard.protects ? await (await import("./held/hollow.ts")).withoutStandIns(results, guard) : results;
+      job.sync && guard.protects
+        ? await (await import("./held/hollow.ts")).withoutStandIns(results, guard, what)
+        : results;
     const { count, where } = await run({
       ...job,
       ...guard,

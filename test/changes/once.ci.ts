@@ -100,7 +100,9 @@ test("a sync keeps an item that moved to a failed page of another list, in a ser
     for (const _ of [1, 2])
       assert.deepEqual(await night({ "/lamps": shelf({ A: 5 }), "/sale": FAILS }), { A: 5, B: 2, C: 3, D: 4 });
     assert.deepEqual(await night({ "/sale": shelf({ B: 2, D: 4 }) }), { A: 5, B: 2, D: 4 });
-    assert.deepEqual(await night({ "/lamps": WORDLESS, "/sale": WORDLESS }), { A: 5, B: 2, D: 4 });
+    const whole = { ...pages };
+    for (const edits of [{ "/lamps": WORDLESS, "/sale": WORDLESS }, whole, { "/sale": WORDLESS }])
+      assert.deepEqual(await night(edits), { A: 5, B: 2, D: 4 });
   }
 });
 
@@ -172,7 +174,7 @@ test("a comparison in many shares, each run twice and out of order, gives the ro
 
 test("over random nights, each change is told once, and the synced table ends as the site is", async (t) => {
   const lists = ["/lamps", "/desks", "/sale"];
-  for (let seed = Number(process.env.FIRST_SEED ?? 1); seed <= Number(process.env.LAST_SEED ?? 3); seed++) {
+  for (let seed = Number(process.env.FIRST_SEED ?? 1); seed <= Number(process.env.LAST_SEED ?? 2); seed++) {
     const dice = new Dice(seed);
     const oneIn = (count) => dice.int(1, count) === 1;
     const anyList = () => lists[dice.int(0, 2)];

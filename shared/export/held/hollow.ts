@@ -1,5 +1,5 @@
 // A page may answer 200 with something else than itself, in words that do not say so. A sync takes it for one that failed.
-import { unseenPages } from "../../crawl/after/compared/known.ts";
+import { unseenItems, unseenPages } from "../../crawl/after/compared/known.ts";
 import { paired } from "../../crawl/read/absent.ts";
 import { isHollow, StandIns } from "../../crawl/read/missed.ts";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
@@ -7,29 +7,35 @@ import { SOFT_ERROR } from "../../extract/types.ts";
 import type { Guard } from "../tables/guard.ts";
 import { otherCrawls } from "./earlier.ts";
 
-/** Their keys: as the comparison with its baseline found them, or else by the latest crawl like it. */
-async function standInsOf(results: Results): Promise<Set<string>> {
-  const { changes, counts } = await results.status();
-  const [hollow, standIns] = [[] as StoredPage[], new StandIns()];
+/**
+ * Their keys: as the comparison with its baseline found them, or else by the latest crawl like it.
+ * A page that may as well have been edited counts too if it gives no items, and those are what is exported.
+ */
+async function standInsOf(results: Results, isOfItems: boolean): Promise<Set<string>> {
+  const { ports, crawl } = results;
+  const [{ changes, counts }, keys] = [await results.status(), new Set<string>()];
+  const isEmptied = async (page: StoredPage): Promise<boolean> =>
+    isOfItems && page.record.outcome === "ok" && !(await results.itemsHash(page));
   if (changes) {
-    const unseen = await unseenPages(results.ports, results.crawl);
-    for await (const page of unseen.size ? results.pages() : []) {
+    const [unseen, doubted] = [await unseenPages(ports, crawl), new Set<string>()];
+    for await (const { page } of isOfItems ? unseenItems(ports, crawl) : []) doubted.add(page);
+    for await (const page of unseen.size + doubted.size ? results.pages() : []) {
       const before = unseen.get(page.key);
-      if (before && isHollow(page, before)) hollow.push(page);
+      if (before ? isHollow(page, before) : doubted.has(page.key) && (await isEmptied(page))) keys.add(page.key);
     }
-    return new Set(hollow.map(({ key }) => key));
+    return keys;
   }
   const { other } =
-    (await otherCrawls(results)).find(
-      ({ other, isAkin }) => isAkin && other.crawl.createdAt < results.crawl.createdAt,
-    ) ?? {};
+    (await otherCrawls(results)).find((one) => one.isAkin && one.other.crawl.createdAt < crawl.createdAt) ?? {};
+  const [hollow, standIns] = [[] as StoredPage[], new StandIns()];
   for await (const [page, before] of other ? paired(results.pages(), other) : []) {
     if (!before || !isHollow(page, before)) continue;
     hollow.push(page);
     standIns.add(page);
   }
   const isAlone = counts.ok === 1 && ((await other?.status())?.counts.ok ?? 0) > 1;
-  return new Set(hollow.flatMap((page) => (isAlone || standIns.has(page) ? page.key : [])));
+  for (const page of hollow) if (isAlone || standIns.has(page) || (await isEmptied(page))) keys.add(page.key);
+  return keys;
 }
 
 function asFailed(results: Results, keys: Set<string>): Results {
@@ -55,8 +61,8 @@ function asFailed(results: Results, keys: Set<string>): Results {
 }
 
 /** The same results, in which such pages have failed. Rejects if no other came. */
-export async function withoutStandIns(results: Results, guard: Guard): Promise<Results> {
-  const keys = await standInsOf(results);
+export async function withoutStandIns(results: Results, guard: Guard, what: string): Promise<Results> {
+  const keys = await standInsOf(results, what === "items");
   if (keys.size && keys.size === (await results.status()).counts.ok) {
     guard.fail(
       `In place of its pages the crawl got only what ${[...keys][0]} shows, as from a site under maintenance.`,

@@ -11,7 +11,7 @@ import { type Counter, type Crawl, FORMAT } from "../../crawl/stored/model.ts";
 import type { Ports } from "../../crawl/stored/ports.ts";
 import { removeCrawl } from "../../crawl/stored/remove.ts";
 import { mustGet, unlessDamaged } from "../../crawl/stored/stash.ts";
-import { onlyPage } from "../../export/held/only-page.ts";
+import { onlyPage, saysDown } from "../../export/held/only-page.ts";
 import { fingerprintText } from "../../spec/fingerprint.ts";
 
 const COUNTERS_AHEAD = 16;
@@ -39,15 +39,18 @@ function mayReplace({ definition: newer }: Night, older: Definition | undefined)
   return !newer?.startOnly || (older !== undefined && textOf(newer) === textOf(older));
 }
 
+/** It got one page, which says that the site is down or came for several URLs. */
+async function looksDown(ports: Ports, { crawl }: Night): Promise<boolean> {
+  const results = await unlessDamaged(openResults(ports, crawl, () => {}));
+  const only = results && (await onlyPage(results));
+  return only !== undefined && (saysDown(only.title) || only.pages.length > 1);
+}
+
 /** A notice in words that are not known makes a good crawl, and two such nights must not cost the last copy of the site. */
 async function hasLost(ports: Ports, newest: Night, older: Night): Promise<boolean> {
   const { ok, items } = newest.counter;
   if (older.counter.ok > 2 * ok || (older.counter.items > 0 && !items)) return true;
-  const isOnePage = async ({ crawl }: Night): Promise<boolean> => {
-    const results = await unlessDamaged(openResults(ports, crawl, () => {}));
-    return results !== undefined && (await onlyPage(results)) !== undefined;
-  };
-  return older.counter.ok > 1 && (await isOnePage(newest)) && !(await isOnePage(older));
+  return older.counter.ok > 0 && (await looksDown(ports, newest)) && !(await looksDown(ports, older));
 }
 
 /** Stores which crawls are to go, and takes their counters, so that none becomes a baseline before it is deleted. */
