@@ -249,8 +249,8 @@ test("the Errors alarm counts invocations that crash or time out, since those wr
   assert.deepEqual(counted, ["Fetch", "Start", "Api"]);
 });
 
-test("docs/operations.md explains every alarm", () => {
-  const page = readFileSync(path.join(ROOT, "docs/operations.md"), "utf8");
+test("docs/guides/aws.md explains every alarm", () => {
+  const page = readFileSync(path.join(ROOT, "docs/guides/aws.md"), "utf8");
   assert.equal(plain.crawler.alarms.length, all(defaults, "CloudWatch::Alarm").length);
   for (const { node } of plain.crawler.alarms) assert.ok(page.includes(`\n| \`${node.id}\` `), node.id);
 });
