@@ -1,7 +1,8 @@
 // Compares with an earlier crawl: asks conditionally, takes an unchanged body from it, and marks what changed.
 
-import type { Visit } from "../../crawl/fetch/record.ts";
+import type { Findings, Visit } from "../../crawl/fetch/record.ts";
 import { type Outgoing, PUT_OFF, type Send } from "../../crawl/fetch/send.ts";
+import type { Answered } from "../../crawl/fetch/stages.ts";
 import { isCutShort } from "../../crawl/read/missed.ts";
 import { type PackReader, packReader } from "../../crawl/read/packed.ts";
 import { isFailure, type Reply } from "../../crawl/rules/retries.ts";
@@ -11,6 +12,7 @@ import { rowKey } from "../../crawl/stored/keys.ts";
 import type { FetchEntry, Recorded } from "../../crawl/stored/model.ts";
 import { readResponse } from "../../crawl/stored/pack.ts";
 import type { Blobs } from "../../crawl/stored/ports.ts";
+import { unlessDamaged } from "../../crawl/stored/stash.ts";
 import { StoreError } from "../../errors.ts";
 import type { Answer } from "../../web/types.ts";
 import { type Change, changeByRecords, versionOf } from "./change.ts";
@@ -18,7 +20,13 @@ import { findHidden } from "./hidden.ts";
 
 /** What the crawl that `since` names has of an entry. Unset where there is nothing to compare with. */
 export type Earlier =
-  { record: Recorded; packs: PackReader } | { record?: undefined; absent: "new" | "unknown" } | undefined;
+  | { record: Recorded; packs: PackReader; isAmongMany: boolean }
+  | { record?: undefined; absent: "new" | "unknown" }
+  | undefined;
+
+/** With so many pages of one earlier pack in a batch, reading that pack's links costs less than scanning them. */
+const MANY_PAGES = 8;
+const packsOf = new WeakMap<Run["store"], PackReader>();
 
 export async function readEarlier(
   { sinceRun, ports, store }: Run,
@@ -27,17 +35,20 @@ export async function readEarlier(
   if (!entries.length) return new Map();
   if (!sinceRun) return new Map(entries.map((entry) => [entry, { absent: "new" }]));
   const earlier = ports.store(sinceRun);
-  const packs = packReader(ports.blobs, earlier);
+  const packs = packsOf.get(store) ?? packReader(ports.blobs, earlier);
+  packsOf.set(store, packs);
   const keys = entries.map(({ url, request }) => rowKey(url, request));
   const rows = await earlier.rows(keys, "stale");
   const absent = keys.filter((_, at) => !rows[at]?.record);
   // A delete removes the counter first. Without it, a row that is missing may well have been there.
   const counter = absent.length ? await earlier.counter() : undefined;
   const hidden = counter && !isCutShort(counter) ? await findHidden(store, earlier, packs, absent) : undefined;
+  const shares = new Map<string | undefined, number>();
+  for (const row of rows) shares.set(row?.record?.batch, (shares.get(row?.record?.batch) ?? 0) + 1);
   return new Map(
     entries.map((entry, at): [FetchEntry, Earlier] => {
       const record = rows[at]?.record;
-      if (record) return [entry, { record, packs }];
+      if (record) return [entry, { record, packs, isAmongMany: (shares.get(record.batch) ?? 0) >= MANY_PAGES }];
       return [entry, counter && { absent: hidden && !hidden.has(keys[at] as string) ? "new" : "unknown" }];
     }),
   );
@@ -57,6 +68,14 @@ async function storedAnswer(blobs: Pick<Blobs, "get">, { body }: Recorded, fresh
   }
 }
 
+async function earlierFindings(url: string, record: Recorded, packs: PackReader): Promise<Findings | undefined> {
+  const { page, batch, anchors, body } = record;
+  // No checksum covers a body that is an object of its own.
+  if (body?.file) return undefined;
+  const found = await unlessDamaged(packs.found({ key: url, batch }));
+  return { page: { charset: page.charset, title: page.title, sha256: page.sha256 }, found, anchors };
+}
+
 /** Asks with the earlier record's validators, and answers a 304 with the earlier body. */
 export async function askConditionally(
   next: Send,
@@ -73,9 +92,13 @@ export async function askConditionally(
   if (isFailure(reply) || reply.status !== 304) return reply;
   reply.release?.();
   const stored = await storedAnswer(blobs, record, reply);
-  if (stored) return { ...stored, storedFor: 304 };
-  entry.fresh = true;
-  return PUT_OFF;
+  if (!stored) {
+    entry.fresh = true;
+    return PUT_OFF;
+  }
+  const answer: Answered["answer"] = { ...stored, storedFor: 304 };
+  if (earlier?.record && earlier.isAmongMany) answer.earlier = () => earlierFindings(entry.url, record, earlier.packs);
+  return answer;
 }
 
 /** A record's own status tells that it is gone, so `change` needs no word for that. */
