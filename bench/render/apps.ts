@@ -82,7 +82,9 @@ async function scriptOf(app: AppName): Promise<Uint8Array> {
 
 /** Without their own links and images, which lead out of the site. */
 function manual(): string[] {
-  const names = readdirSync(path.join(ROOT, "docs")).filter((name) => name.endsWith(".md"));
+  const names = readdirSync(path.join(ROOT, "docs"), { recursive: true, encoding: "utf8" }).filter((name) =>
+    name.endsWith(".md"),
+  );
   return names.map((name) =>
     readFileSync(path.join(ROOT, "docs", name), "utf8").replace(/!?\[((?:[^[\]]|\[[^[\]]*\])*)\]\([^)]*\)/g, "$1"),
   );

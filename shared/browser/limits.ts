@@ -1,4 +1,4 @@
-// What one page may take. docs/rendering.md states each.
+// What one page may take. docs/reference/limits.md is written from these.
 
 /** Requests that a page makes itself. Images, fonts and media count only where they are fetched. */
 export const MAX_REQUESTS = 500;
