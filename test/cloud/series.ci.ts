@@ -5,6 +5,7 @@ import { deleteCrawl } from "../../shared/crawl/control/commands.ts";
 import { CARDS, shelf } from "../changes/support.ts";
 import { crawlOnCloud, finishEvent, sendStart } from "../support/cloud/client.ts";
 import { startCloud } from "../support/cloud/cloud.ts";
+import { line, pdf } from "../support/documents.ts";
 import { serveSite, waitFor } from "../support/site.ts";
 
 const cloud = await startCloud();
@@ -45,4 +46,21 @@ test("a schedule's message and the API repeat a crawl with its secrets, which ou
   const asked = site.log.filter(({ url }) => url === "/").map(({ headers }) => headers.authorization);
   assert.deepEqual(asked, Array(4).fill("the-header-secret"));
   assert.deepEqual(cloud.gateway.refusals, []);
+});
+
+test("the fetch function reads a PDF's words, and a spec from the start queue deletes no crawl of another spec", async (t) => {
+  let size = 10;
+  const file = () => ({
+    type: "application/pdf",
+    body: pdf([line("A night costs 18 crowns.", 700, { size: size++ })]),
+  });
+  const site = await serveSite(t, { "/": file });
+  const { home, crawl } = await crawlOnCloud(cloud, site, { label: "prices" });
+  const spec = { seeds: [site.origin], label: "prices", since: "last", compare: "content", keepLast: 2 };
+  for (const id of ["one", "two"]) {
+    await sendStart(cloud, JSON.stringify({ ...spec, id }));
+    assert.equal((await finishEvent(cloud, id)).changes.pages.changed, 0);
+  }
+  assert.equal((await (await cloud.api("/crawls/two/pages")).json()).data[0].change, "unchanged");
+  assert.ok(await home.catalog.get(crawl.id));
 });
