@@ -6,7 +6,7 @@ import { crawlPath, send } from "./common/client.ts";
 import { useAction } from "./common/hooks.ts";
 import { Alert } from "./common/parts.tsx";
 import { LoginDialog } from "./login.tsx";
-import { runAgain } from "./warnings.tsx";
+import { runAgain } from "./start/again.ts";
 
 interface Props {
   status: CrawlStatus;

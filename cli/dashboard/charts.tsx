@@ -5,6 +5,7 @@ import { call, crawlPath, withQuery } from "./common/client.ts";
 import { duration, number, stateOf } from "./common/format.ts";
 import { usePolling } from "./common/hooks.ts";
 
+const MIN_RATE_BARS = 10;
 const MAX_RATE_BARS = 60;
 const MAX_DEPTH_ROWS = 6;
 
@@ -48,8 +49,9 @@ function Rate({ seconds, status }: { seconds: Histogram; status: CrawlStatus }):
   const from = times.reduce((a, b) => Math.min(a, b), times[0] ?? now);
   const span =
     times.reduce((a, b) => Math.max(a, b), stateOf(status) === "running" ? Math.max(now, from) : from) - from + 1;
+  const shown = Math.max(span, MIN_RATE_BARS);
   const step = Math.ceil(span / MAX_RATE_BARS);
-  const rates = new Array<number>(Math.ceil(span / step)).fill(0);
+  const rates = new Array<number>(Math.ceil(shown / step)).fill(0);
   for (const time of times) {
     const bar = Math.floor((time - from) / step);
     rates[bar] = (rates[bar] ?? 0) + (seconds[time] ?? 0) / Math.min(step, span - bar * step);
@@ -71,7 +73,7 @@ function Rate({ seconds, status }: { seconds: Histogram; status: CrawlStatus }):
       </div>
       <p class="axis">
         <span>0 s</span>
-        <span>{duration(span * 1000)}</span>
+        <span>{duration(shown * 1000)}</span>
       </p>
     </section>
   );
@@ -112,10 +114,10 @@ export function Charts(props: Props): VNode {
   const { ok, redirect, httpError, failed, skipped } = status.counts;
   const outcomes = Object.entries({ ok, redirect, "http-error": httpError, failed, skipped });
   return (
-    <div class="charts">
+    <>
       <Rate seconds={seconds} status={status} />
       <Bars title="Outcomes" rows={outcomes.map(([name, count]) => [name, count, name])} />
       <Bars title="Depth" rows={depthRows(hops)} />
-    </div>
+    </>
   );
 }

@@ -7,7 +7,6 @@ import { Charts } from "./charts.tsx";
 import { call, crawlPath, type List, Missing } from "./common/client.ts";
 import { moment, stateOf, toneOf } from "./common/format.ts";
 import { useAnswer, usePolling } from "./common/hooks.ts";
-import type { TabProps } from "./common/lists.tsx";
 import { Alert, Badge } from "./common/parts.tsx";
 import { kept, linkWith, params, remember } from "./common/view.ts";
 import { Figures, Progress } from "./figures.tsx";
@@ -35,22 +34,6 @@ const TABS = [
   { name: "export", label: "Export", View: Export },
 ] as const;
 
-function Results(props: TabProps): VNode {
-  const current = TABS.find(({ name }) => name === params().tab) ?? TABS[0];
-  return (
-    <section class="card results" aria-label="Results">
-      <nav class="tabs" aria-label="Results">
-        {TABS.map(({ name, label }) => (
-          <a key={name} href={linkWith({ tab: name })} aria-current={name === current.name ? "page" : undefined}>
-            {label}
-          </a>
-        ))}
-      </nav>
-      <current.View {...props} />
-    </section>
-  );
-}
-
 function Overview({ status, onChange }: { status: CrawlStatus; onChange(now: CrawlStatus | "gone"): void }): VNode {
   const { id, state, endedAt, label, startedAt, limitedBy } = status;
   // A quick retry may begin and end between two looks.
@@ -60,7 +43,8 @@ function Overview({ status, onChange }: { status: CrawlStatus; onChange(now: Cra
   const listed = useAnswer<List<CrawlStatus>>(crawlPath(id, "/series"), stage).value?.data;
   const nights = listed?.map((night) => (night.run === status.run ? status : night));
   const { record, notice } = kept();
-  const { page } = params();
+  const { page, tab } = params();
+  const current = TABS.find(({ name }) => name === tab) ?? TABS[0];
   remember(status.run);
   return (
     <>
@@ -86,8 +70,20 @@ function Overview({ status, onChange }: { status: CrawlStatus; onChange(now: Cra
           <Warnings status={status} />
           {nights && nights.length > 1 && <Series status={status} nights={nights} />}
           <Figures status={status} passes={passes} version={version} />
-          <Charts status={status} version={version} recount={passes?.retries ? version : stage} />
-          <Results id={id} version={version} status={status} nights={nights} />
+          <nav class="tabs" aria-label="Results">
+            {TABS.map((tab) => (
+              <a key={tab.name} href={linkWith({ tab: tab.name })} aria-current={tab === current ? "page" : undefined}>
+                {tab.label}
+              </a>
+            ))}
+          </nav>
+          {/* Hidden and not removed, which would count every page again. */}
+          <div class="charts" hidden={current !== TABS[0]}>
+            <Charts status={status} version={version} recount={passes?.retries ? version : stage} />
+          </div>
+          <section class="card results" aria-label={current.label}>
+            <current.View id={id} version={version} status={status} nights={nights} />
+          </section>
         </>
       )}
       {record && <RecordDialog id={id} page={record} />}

@@ -34,8 +34,9 @@ export function LoginDialog({ id, onChange, onClose }: Props): VNode {
   const named = login ? login.form : cookies ? undefined : headers;
 
   async function logIn(): Promise<void> {
+    const fields = Object.fromEntries(Object.keys(named ?? {}).map((name) => [name, values[name] ?? ""]));
     const given = named
-      ? { [login ? "form" : "headers"]: values }
+      ? { [login ? "form" : "headers"]: fields }
       : { [login ? "json" : "cookies"]: jsonOf(values.json) };
     onChange(await (await post(crawlPath(id, "/login"), given)).json());
     onClose();

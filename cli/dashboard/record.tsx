@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import type { PageRecord } from "../../shared/crawl/stored/model.ts";
 import { legible } from "../../shared/web/legible.ts";
 import { bodyPath, crawlPath, type List, recordQuery, withQuery } from "./common/client.ts";
+import { isPickable } from "./common/format.ts";
 import { useAnswer, useSigned } from "./common/hooks.ts";
 import { Alert, Badge, Dialog, Download, Fold } from "./common/parts.tsx";
 import { kept, linkWith } from "./common/view.ts";
@@ -24,9 +25,6 @@ const REASONS = new Map([
   ["robots", "The site's robots.txt does not allow it."],
   ["private-address", "The host has a private address."],
 ]);
-
-/** Only HTML has a charset. */
-export const isPickable = ({ sha256, charset, method }: PageRecord): boolean => Boolean(sha256 && charset && !method);
 
 function why({ outcome, status, reason, detail }: PageRecord): string | undefined {
   if (outcome === "http-error") return `The server answered with the status ${status}.`;

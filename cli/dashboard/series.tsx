@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { CrawlStatus } from "../../shared/api/schemas.ts";
 import { counted } from "../../shared/words.ts";
-import { moment, number, stateOf, toneOf, watchesItems } from "./common/format.ts";
+import { number, shortMoment, stateOf, toneOf, watchesItems } from "./common/format.ts";
 import { linkTo } from "./common/view.ts";
 
 function Counts({ night }: { night: CrawlStatus }): VNode {
@@ -12,7 +12,7 @@ function Counts({ night }: { night: CrawlStatus }): VNode {
   const counts = Object.entries(night.changes[of]).filter(([, count]) => count > 0);
   return (
     <span class="counts">
-      {counts.length ? `${of === "items" ? "Items" : "Pages"}:` : "No change"}
+      {counts.length ? `${of === "items" ? "Items" : "Pages"}:` : `No ${of.slice(0, -1)} changed`}
       {counts.map(([kind, count]) => (
         <b key={kind} class={kind}>
           {` ${number(count)} ${kind}`}
@@ -38,10 +38,9 @@ export function Series({ status, nights }: { status: CrawlStatus; nights: CrawlS
             <a
               href={linkTo({ crawl: night.id, tab: night.changes ? "changes" : "pages" })}
               aria-current={night.run === status.run ? "page" : undefined}
-              title={night.id}
             >
-              <b>{moment(night.startedAt)}</b>
-              {stateOf(night) !== "finished" && <small>{stateOf(night)}</small>}
+              <b>{shortMoment(night.startedAt)}</b>
+              <small>{stateOf(night) === "finished" ? night.id : `${night.id}, ${stateOf(night)}`}</small>
               <Counts night={night} />
             </a>
           </li>

@@ -1,21 +1,10 @@
 import type { VNode } from "preact";
 import type { CrawlStatus } from "../../shared/api/schemas.ts";
 import { type Fix, fixText } from "../../shared/spec/fix.ts";
-import { crawlPath, post, readText, withQuery } from "./common/client.ts";
+import { crawlPath, readText, withQuery } from "./common/client.ts";
 import { Alert, Button } from "./common/parts.tsx";
-import { crawlLink, go } from "./common/view.ts";
-import { type Draft, loginFieldsIn, openForm } from "./start/draft.ts";
-
-export async function runAgain(id: string, fix: Fix = {}): Promise<void> {
-  const reply = await post(crawlPath(id, "/again"), fix);
-  go(crawlLink((await reply.json()).id));
-}
-
-/** Opens the form with a spec that was made from this crawl's. */
-export function editAsNew(id: string, text: string, more: Draft = {}): void {
-  const notice = `This is the spec of ${id}. If that had a \`proxy\` or a \`webhookSecret\`, add it again: those are never shown.`;
-  openForm({ text, notice, ...more });
-}
+import { editAsNew, runAgain } from "./start/again.ts";
+import { loginFieldsIn } from "./start/draft.ts";
 
 /** A seed or a login decides who gets the secrets, so the user sees that change in the form and gives them anew. */
 async function apply(id: string, fix: Fix): Promise<void> {

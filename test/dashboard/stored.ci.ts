@@ -42,3 +42,16 @@ test("with a damaged pack the other pages are shown, under its name", async (t) 
   await shows(page, "1 hop", "1");
   await shows(page, "Broken", "at least 0");
 });
+
+test("a repeat takes no change that decides who gets its secrets, and a finished crawl no other login", async (t) => {
+  const web = await serveSite(t, { "/": html("Home") });
+  const server = await startServe(t, scratch());
+  await server.start({ id: "kept", seeds: [web.origin], headers: { "x-key": "hunter2" } });
+  await server.finished("kept");
+  const post = async (route, body) =>
+    (await server.call(`/crawls/kept/${route}`, { method: "POST", body: JSON.stringify(body) })).status;
+  for (const fix of [{ seeds: [web.origin] }, { login: { url: web.origin } }, { scope: "any" }, { maxPages: -1 }])
+    assert.equal(await post("again", fix), 400);
+  assert.equal(await post("login", { headers: { "x-key": "other" } }), 409);
+  assert.equal((await server.get("/crawls")).data.length, 1);
+});

@@ -1,5 +1,6 @@
 import { stringify } from "lossless-json";
 import type { CrawlStatus } from "../../../shared/api/schemas.ts";
+import type { PageRecord } from "../../../shared/crawl/stored/model.ts";
 import { legible } from "../../../shared/web/legible.ts";
 
 const MAX_URL_LENGTH = 240;
@@ -22,6 +23,10 @@ export function duration(ms: number): string {
 
 export const moment = (iso: string): string =>
   new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** Without the year. */
+export const shortMoment = (iso: string): string =>
+  new Date(iso).toLocaleString(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 
 export const clip = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length)}…` : text;
@@ -46,3 +51,6 @@ export function stateOf({ state, interrupted, warnings }: CrawlStatus): string {
 
 /** Green is only for a crawl of which there is nothing more to say. */
 export const toneOf = (status: CrawlStatus): string => (stateOf(status) === status.state ? status.state : "warning");
+
+/** Only HTML has a charset. */
+export const isPickable = ({ sha256, charset, method }: PageRecord): boolean => Boolean(sha256 && charset && !method);

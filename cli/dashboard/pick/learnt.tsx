@@ -4,8 +4,8 @@ import { messageOf } from "../../../shared/errors.ts";
 import { crawlPath, post, save } from "../common/client.ts";
 import { useSettled } from "../common/hooks.ts";
 import { Alert, Button, Fold } from "../common/parts.tsx";
+import { editAsNew } from "../start/again.ts";
 import { ItemTable } from "../tabs/items.tsx";
-import { editAsNew } from "../warnings.tsx";
 
 /** Learning reads up to a hundred pages, so it waits for more than a pause in typing. */
 const SETTLE_MS = 600;

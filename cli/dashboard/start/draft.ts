@@ -1,16 +1,10 @@
 // What the form for a new crawl holds. It may have a password anywhere, so it lives in memory and nowhere else.
-import { go } from "../common/view.ts";
 
 /** By the name of each field. One that is empty or not ticked is left out. A secret's name has `$` before it. */
 export type Draft = Partial<Record<string, string>>;
 
 /** It outlives a step to another view. */
 export const held: { draft: Draft } = { draft: {} };
-
-export function openForm(draft: Draft): void {
-  held.draft = draft;
-  go("#new");
-}
 
 export const CHECKS = {
   images: "Save images",

@@ -1,8 +1,10 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
 
+const MAX_ROWS = 20;
+
 /** The box for URLs or a spec, with a number beside each line. */
-export function Editor({ text = "", rows }: { text?: string; rows: number }): VNode {
+export function Editor({ text = "" }: { text?: string }): VNode {
   const gutter = useRef<HTMLPreElement>(null);
   const numbers = text.split("\n").map((_, at) => at + 1);
   return (
@@ -14,7 +16,7 @@ export function Editor({ text = "", rows }: { text?: string; rows: number }): VN
         id="text"
         name="text"
         value={text}
-        rows={rows}
+        rows={Math.min(MAX_ROWS, numbers.length + 3)}
         wrap="off"
         required
         autocomplete="off"

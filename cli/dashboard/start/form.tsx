@@ -60,7 +60,7 @@ export function StartForm(): VNode {
       <Alert text={draft.notice} kind="notice" />
       <div class="stack">
         <label for="text">URLs, one a line, or a whole spec in YAML or JSON</label>
-        <Editor text={draft.text} rows={pasted ? 12 : 4} />
+        <Editor text={draft.text} />
         {draft.text && (
           <small>{pasted ? "Read as a spec." : `Read as ${counted(urlsIn(draft.text).length, "URL")}.`}</small>
         )}
@@ -73,9 +73,22 @@ export function StartForm(): VNode {
           {names.map((name) => field(name, `$${name}`, { type: "password" }))}
         </fieldset>
       )}
+      <details open={isOpen}>
+        <summary>Log in first{logsIn && ` at ${draft.loginUrl ?? "…"}`}</summary>
+        <fieldset aria-label="Login">
+          {field("Page with the login form", "loginUrl", {
+            required: logsIn,
+            placeholder: "https://example.com/login",
+          })}
+          {field("User name", "user", { required: logsIn })}
+          {field("Password", "password", { type: "password", required: logsIn })}
+          {field("Name of the form's user field", "userField", { placeholder: "username" })}
+          {field("Name of its password field", "passwordField", { placeholder: "password" })}
+        </fieldset>
+      </details>
       <fieldset>
         <legend>Settings {pasted && <small>What you set here takes the place of the spec's own key.</small>}</legend>
-        {field("Id", "id", { placeholder: pasted ? "The spec's own, or made up" : "Made up for you" })}
+        {field("Id", "id", { placeholder: unset("Made up for you") })}
         {field("Label", "label", { placeholder: unset("Names a series") })}
         {choice("Scope", "scope", SCOPES.host, SCOPES)}
         {field("Depth", "depth", { type: "number", min: 0, placeholder: unset("No limit") })}
@@ -90,19 +103,6 @@ export function StartForm(): VNode {
           ))}
         </div>
       </fieldset>
-      <details open={isOpen}>
-        <summary>Log in first{logsIn && " (set)"}</summary>
-        <fieldset aria-label="Login">
-          {field("Page with the login form", "loginUrl", {
-            required: logsIn,
-            placeholder: "https://example.com/login",
-          })}
-          {field("User name", "user", { required: logsIn })}
-          {field("Password", "password", { type: "password", required: logsIn })}
-          {field("Name of the form's user field", "userField", { placeholder: "username" })}
-          {field("Name of its password field", "passwordField", { placeholder: "password" })}
-        </fieldset>
-      </details>
       <Alert text={pasted ? error : error?.replace(/^line \d+: /gm, "")} />
       <button type="submit" class="primary" aria-disabled={busy}>
         Start crawl

@@ -3,7 +3,7 @@ import { crawlPath, withQuery } from "../common/client.ts";
 import { useAnswer } from "../common/hooks.ts";
 import type { TabProps } from "../common/lists.tsx";
 import { Alert, Button, Download } from "../common/parts.tsx";
-import { editAsNew } from "../warnings.tsx";
+import { editAsNew } from "../start/again.ts";
 
 const TABLES = { pages: "Pages", items: "Items", links: "Links", markdown: "Markdown" };
 const FORMATS = { csv: "CSV", jsonl: "JSON Lines", json: "JSON" };

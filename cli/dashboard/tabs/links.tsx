@@ -8,7 +8,7 @@ import { useAnswer, usePaged, useSettled } from "../common/hooks.ts";
 import { Head, Listing, Search, type TabProps } from "../common/lists.tsx";
 import { Badge, Button, Outside, withCode } from "../common/parts.tsx";
 import { linkWith, params } from "../common/view.ts";
-import { runAgain } from "../warnings.tsx";
+import { runAgain } from "../start/again.ts";
 
 const ROWS = 100;
 

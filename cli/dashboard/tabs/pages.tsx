@@ -1,12 +1,11 @@
 import type { VNode } from "preact";
 import type { PageRecord } from "../../../shared/crawl/stored/model.ts";
 import { bodyPath, crawlPath, type Query } from "../common/client.ts";
-import { address, clip, size } from "../common/format.ts";
+import { address, clip, isPickable, size } from "../common/format.ts";
 import { usePaged, useSettled } from "../common/hooks.ts";
 import { Choice, Listing, Search, type TabProps } from "../common/lists.tsx";
 import { Badge, Preview } from "../common/parts.tsx";
 import { go, linkWith, openRecord, params } from "../common/view.ts";
-import { isPickable } from "../record.tsx";
 
 const ROWS = 100;
 const TILES = 48;

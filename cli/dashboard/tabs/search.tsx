@@ -12,7 +12,8 @@ import { openRecord, params } from "../common/view.ts";
 const HITS = 30;
 
 function Marked({ text, query }: { text: string; query: string }): VNode {
-  const words = query.match(/[\p{L}\p{N}]{3,}/gu) ?? ["(?!)"];
+  // Beside longer words, the short ones are mostly filler.
+  const words = query.match(/[\p{L}\p{N}]{4,}/gu) ?? query.match(/[\p{L}\p{N}]+/gu) ?? ["(?!)"];
   const parts = text.split(RegExp(`(?<![\\p{Ll}\\p{Lu}])(${words.join("|")})`, "iu"));
   return <p>{parts.map((part, at) => (at % 2 ? <mark key={at}>{part}</mark> : part))}</p>;
 }
