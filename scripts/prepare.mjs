@@ -7,6 +7,9 @@ import { fileURLToPath } from "node:url";
 const root = realpathSync(fileURLToPath(new URL("..", import.meta.url)));
 const { env } = process;
 
+// `npx orbweaver` in a clone runs this too. Building then would be slow, and would pull dist/ from under a running crawl.
+if (env.npm_command === "exec" && existsSync(path.join(root, "dist", "cli.js"))) process.exit(0);
+
 function npmCi(folder, ...flags) {
   const args = ["ci", "--global=false", `--prefix=${folder}`, "--ignore-scripts", "--no-audit", ...flags];
   execFileSync(process.execPath, [env.npm_execpath, ...args], { cwd: folder, stdio: ["ignore", 2, 2] });

@@ -13,7 +13,7 @@ import { codeBlocks, MANUAL } from "./manual.ts";
 function scratchClone(t) {
   const dir = scratchFolder(t);
   const from = (name) => fileURLToPath(new URL(name, ROOT));
-  for (const name of ["bin", "examples", "package.json", ".npmrc"])
+  for (const name of ["bin", "examples", "scripts/prepare.mjs", "package.json", ".npmrc"])
     cpSync(from(name), path.join(dir, name), { recursive: true });
   for (const name of ["dist", "node_modules"]) symlinkSync(from(name), path.join(dir, name));
   const inherited = Object.entries(process.env).filter(([name]) => !/^(npm_|ORBWEAVER_|NODE_TEST)/.test(name));
