@@ -205,6 +205,11 @@ export const LIMITS: Record<string, [what: string, most: string, beyond: string]
   Exports: [
     ["a file's name", "{common/names MAX_NAME_BYTES}", "It is cut, and keeps its extension."],
     ["a file's folders", "{common/names MAX_FOLDERS_BYTES}", "The rest are joined into its name."],
+    [
+      "the styles of a page's shadow trees in a mirror",
+      "{mirror/ MAX_STYLE_CHARACTERS} characters",
+      "The rest are left out.",
+    ],
     ["the wait for a database server", "{export/databases CONNECT_MS}", "The export fails."],
     ["nesting in MongoDB", "{databases/mongodb MAX_NESTING} levels", "What lies deeper is JSON text."],
     [
