@@ -13,7 +13,7 @@ import { collect } from "../export/fixtures.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { crawlSite } from "../support/local.ts";
 import { Dice } from "../support/simulation/dice.ts";
-import { html, serveSite } from "../support/site.ts";
+import { html, moved, serveSite } from "../support/site.ts";
 import { CARDS, FAILS, series, shelf } from "./support.ts";
 
 const NOTICE = "<title>Down for maintenance</title><p>We are working on the site, and will be back soon.";
@@ -103,6 +103,20 @@ test("a sync keeps an item that moved to a failed page of another list, in a ser
     const whole = { ...pages };
     for (const edits of [{ "/lamps": WORDLESS, "/sale": WORDLESS }, whole, { "/sale": WORDLESS }])
       assert.deepEqual(await night(edits), { A: 5, B: 2, D: 4 });
+  }
+});
+
+test("pages that are sent to a notice for a while are no change, nor is the notice", async (t) => {
+  const pages = { "/": shelf({ A: 1 }, "/b", "/c"), "/b": shelf({ B: 2 }), "/c": shelf({ C: 3 }), "/wait": WORDLESS };
+  const [{ first, night }, sync, whole] = [await series(t, pages, { extract: [CARDS] }), table(t), { ...pages }];
+  await sync(first);
+  for (const edits of [{ "/b": moved("/wait"), "/c": moved("/wait") }, {}, whole]) {
+    const { crawl, pages, items } = await night(edits);
+    assert.deepEqual([pages, items, await sync(crawl)], [[], [], { A: 1, B: 2, C: 3 }]);
+  }
+  for (const edits of [{ "/": moved("/wait") }, whole]) {
+    const { pages, items } = await night(edits);
+    assert.deepEqual([pages, items], [[], []]);
   }
 });
 

@@ -10,6 +10,7 @@ import type { Results, StoredPage } from "./results.ts";
 const GROUP_PAGES = 200;
 const GROUPS_AHEAD = 4;
 const MAX_REDIRECTS = 10;
+const TEMPORARY = [302, 303, 307];
 
 /** Stands for a key or a URL, in 53 bits. It is taken of every link, for which SHA-256 is too slow. */
 export function numberOf(text: string): number {
@@ -47,6 +48,14 @@ export async function isSentToFailure(results: Results, now: StoredPage, { recor
   for (let hops = 0; page?.record.location && hops < MAX_REDIRECTS; hops++)
     [page] = await results.lookup([page.record.location]);
   return page !== undefined && page.record.outcome !== "redirect" && isMissed(page.record);
+}
+
+/** Whether a page may have given way to a stand-in: it is hollow, or redirects for the time being to a small, new page. */
+export async function mayStandIn(older: Results, newer: Results, now: StoredPage, old: StoredPage): Promise<boolean> {
+  const { location, status = 0 } = now.record;
+  if (!location || !TEMPORARY.includes(status) || old.record.outcome !== "ok") return isHollow(now, old);
+  const [[target], [known]] = await Promise.all([newer.lookup([location]), older.lookup([location])]);
+  return target !== undefined && isHollow(target, old) && !(known && exists(known.record));
 }
 
 /** What is known of the absent pages, as plain data. Keys and URLs are their numbers. */
@@ -173,7 +182,7 @@ export async function* absentPages(older: Results, newer: Results, status: Statu
     if (!after) {
       all.add(numberOf(before.key));
       absent.add(before, isSought(before));
-    } else if (isHollow(after, before) || (await isSentToFailure(newer, after, before))) {
+    } else if ((await mayStandIn(older, newer, after, before)) || (await isSentToFailure(newer, after, before))) {
       absent.hide(before);
       blame(after);
     } else absent.see(before, after);

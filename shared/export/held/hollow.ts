@@ -1,8 +1,9 @@
 // A page may answer 200 with something else than itself, in words that do not say so. A sync takes it for one that failed.
 import { unseenItems, unseenPages } from "../../crawl/after/compared/known.ts";
-import { paired } from "../../crawl/read/absent.ts";
+import { mayStandIn, paired } from "../../crawl/read/absent.ts";
 import { isHollow, StandIns } from "../../crawl/read/missed.ts";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
+import { isMissed } from "../../crawl/warnings/losses.ts";
 import { SOFT_ERROR } from "../../extract/types.ts";
 import type { Guard } from "../tables/guard.ts";
 import { otherCrawls } from "./earlier.ts";
@@ -21,7 +22,10 @@ async function standInsOf(results: Results, isOfItems: boolean): Promise<Set<str
     for await (const { page } of isOfItems ? unseenItems(ports, crawl) : []) doubted.add(page);
     for await (const page of unseen.size + doubted.size ? results.pages() : []) {
       const before = unseen.get(page.key);
-      if (before ? isHollow(page, before) : doubted.has(page.key) && (await isEmptied(page))) keys.add(page.key);
+      const isDiverted =
+        page.record.outcome === "redirect" && !isMissed(page.record) && before?.record.outcome === "ok";
+      if (before ? isDiverted || isHollow(page, before) : doubted.has(page.key) && (await isEmptied(page)))
+        keys.add(page.key);
     }
     return keys;
   }
@@ -29,7 +33,7 @@ async function standInsOf(results: Results, isOfItems: boolean): Promise<Set<str
     (await otherCrawls(results)).find((one) => one.isAkin && one.other.crawl.createdAt < crawl.createdAt) ?? {};
   const [hollow, standIns] = [[] as StoredPage[], new StandIns()];
   for await (const [page, before] of other ? paired(results.pages(), other) : []) {
-    if (!before || !isHollow(page, before)) continue;
+    if (!other || !before || !(await mayStandIn(other, results, page, before))) continue;
     hollow.push(page);
     standIns.add(page);
   }
@@ -41,7 +45,7 @@ async function standInsOf(results: Results, isOfItems: boolean): Promise<Set<str
 function asFailed(results: Results, keys: Set<string>): Results {
   function shown<Page extends StoredPage | undefined>(page: Page): Page {
     if (!page || !keys.has(page.key)) return page;
-    const { title: _title, sha256: _hash, ...record } = page.record;
+    const { title: _title, sha256: _hash, location: _location, ...record } = page.record;
     return { ...page, body: undefined, record: { ...record, outcome: "failed", reason: SOFT_ERROR } };
   }
   return {
@@ -63,11 +67,12 @@ function asFailed(results: Results, keys: Set<string>): Results {
 /** The same results, in which such pages have failed. Rejects if no other came. */
 export async function withoutStandIns(results: Results, guard: Guard, what: string): Promise<Results> {
   const keys = await standInsOf(results, what === "items");
-  if (keys.size && keys.size === (await results.status()).counts.ok) {
+  const seen = keys.size ? asFailed(results, keys) : results;
+  if (keys.size && (await seen.pages({ where: ({ outcome }) => outcome === "ok" }).next()).done) {
     guard.fail(
       `In place of its pages the crawl got only what ${[...keys][0]} shows, as from a site under maintenance.`,
     );
     await guard.check();
   }
-  return keys.size ? asFailed(results, keys) : results;
+  return seen;
 }

@@ -2,8 +2,8 @@
 
 import { isDeepStrictEqual } from "node:util";
 import type { Known, KnownPage } from "../../crawl/after/compared/known.ts";
-import { Absent, isSentToFailure, numberOf, paired, soughtBy } from "../../crawl/read/absent.ts";
-import { hidesLinks, isCutShort, isHollow, StandIns } from "../../crawl/read/missed.ts";
+import { Absent, isSentToFailure, mayStandIn, numberOf, paired, soughtBy } from "../../crawl/read/absent.ts";
+import { hidesLinks, isCutShort, StandIns } from "../../crawl/read/missed.ts";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { exists, hasFailed, isGone } from "../../crawl/rules/outcomes.ts";
 import { itemRules } from "../../spec/rules.ts";
@@ -30,6 +30,10 @@ const notThere = ({ key, batch, role, record: { url, method, requestBody, hops, 
   role,
   record: { url, method, requestBody, hops, parent, outcome: "http-error", status: 404 },
 });
+
+/** It was out of sight, perhaps as the page to which others were sent, and is remembered as not there. */
+const isAwaited = (before: KnownPage, after: StoredPage): boolean =>
+  before.unseen !== undefined && isGone(before.record) && after.record.outcome === "ok";
 
 const tells = ({ record }: StoredPage): boolean => exists(record) || isGone(record);
 
@@ -97,10 +101,11 @@ export class Pairing {
       if (before) {
         come.see(after, before);
         const isLost = await isSentToFailure(newer, after, before);
+        const isSuspect = await mayStandIn(older, newer, after, before);
         // It may have hidden something, even if it does not prove to be a stand-in.
-        if (isLost || isHollow(after, before)) gone.hide(before);
-        if (isHollow(after, before)) {
-          standIns.add(after);
+        if (isLost || isSuspect) gone.hide(before);
+        if (isSuspect) standIns.add(after);
+        if (isSuspect || isAwaited(before, after)) {
           this.waiting.push({ before, after });
         } else yield* this.#judge(before, after, isLost && isWithin(before, PATIENCE_CRAWLS));
       } else if (!isGone(after.record)) {
@@ -127,7 +132,10 @@ export class Pairing {
     const hasSameSeeds = isDeepStrictEqual(older.spec.seeds, newer.spec.seeds);
     const isAlone = status.counts.ok === 1 && (await older.status()).counts.ok + older.unseenPages > 1;
     for (const { before, after } of waiting) {
-      if (before && after) {
+      const isTarget = after && (standIns.looks.get(after.record.url) ?? 0) > (isAlone ? 0 : 1);
+      if (isTarget && isWithin(before, PATIENCE_CRAWLS)) this.#remember(before ?? notThere(after));
+      else if (before && after && isAwaited(before, after)) yield* this.#judge(before, after, false);
+      else if (before && after) {
         const isStandIn = (isAlone || standIns.has(after)) && isWithin(before, PATIENCE_CRAWLS);
         if (!isStandIn && !before.unseen) missPage(this.doubts, before);
         yield* this.#judge(before, after, isStandIn);
@@ -151,4 +159,4 @@ export class Pairing {
 }
 
 /** What has answered in the same way for longer is what the site now has, and is told as a change. */
-const isWithin = (before: KnownPage, crawls: number): boolean => crawlsUnseen(before) <= crawls;
+const isWithin = (before: KnownPage | undefined, crawls: number): boolean => crawlsUnseen(before) <= crawls;
