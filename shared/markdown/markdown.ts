@@ -93,7 +93,7 @@ export async function toMarkdown(
   inspect?: Inspect,
 ): Promise<Converted> {
   const { root, content, title, claims, warning, source } = opened(document, options, inspect);
-  const page = { url: source.base, title, claims, template: options.template };
+  const page = { url: document.url, title, claims, template: options.template };
   const blocks = blocksOf(content ?? mainContent(root, page), source);
   // A rule at either end parted the content from what has gone.
   const isText = ({ type }: { type: string }): boolean => type !== "thematicBreak";

@@ -60,7 +60,7 @@ for (const [name, html] of [
   ],
   [
     "a long story beside the price of a subscription",
-    `${ARTICLE}<div><h1>TEA</h1><p class=byline>junk</p><div>${text("GREEN", 45)}</div><div><b>junk $2</b></div></div>`,
+    `${ARTICLE}<div><h1>TEA</h1><p class=byline>junk</p><div>${text("GREEN", 45)}</div><div class=subscribe><b>junk $2</b></div></div>`,
   ],
   [
     "a short post of WordPress, with comments in Spanish",
@@ -206,6 +206,34 @@ for (const [name, html] of [
     `<meta name=generator content=phpBB><main><h1>TEA</h1>${times(4, (n) => `<div class=post><a href=/u/${n}>Ann</a>${n === 1 ? "<b class=accepted>BEST</b>" : ""}<div class=body>${text(`POST ${n}`)}</div></div>`)}
      <div><h2>SOLUTION</h2>${text("COOLER", 1)}</div><div><h2>junk</h2><a href=/t>junk</a></div></main>`,
   ],
+  [
+    "a story with facts beside its text",
+    `${ARTICLE}<meta property=article:published_time content=2024-03-01><article><h1>TEA</h1><div class=byline>junk, 1 March 2024</div>
+     <div class=event-date>FAIR on 9 May 2024</div><div><div>TICKETS</div><div>€12</div></div><dl><dt>PLACE<dd>HALL</dl>
+     <div>${text("GREEN", 15)}<div>SOLD for $4</div></div><p>Correction: the pot is CLAY.</p><div>junk</div>
+     <div class=newsletter>junk for $2</div><div><h3><a href=/b>junk</a></h3><p>junk, 20 May 2023</div></article>`,
+  ],
+  [
+    "a blog's index that opens with a whole post",
+    `${ARTICLE}<meta property=article:published_time content=2024-03-01><h1>TEA</h1><div><div class=lead><h2><a href=/n>NEW post</a></h2><div>${text("GREEN", 15)}</div></div>${teasers("OLDER")}</div>`,
+  ],
+  [
+    "a thread that says nothing of itself",
+    `${ARTICLE}<h1>TEA</h1>${["ANN", "BOB", "CY"].map((name, n) => `<div><div><a href=/members/${n}>${name}</a><p>junk: 12<p>MAY 3, 2024, 9:05</div><div id=text${n}>${text(`${name} SAYS`, n ? 1 : 20)}</div></div>`).join("")}`,
+  ],
+  [
+    "a forum's list of threads with their first words",
+    `<meta name=generator content=phpBB><h1>TEA</h1>${["GREEN", "BLACK", "WHITE"].map((word, n) => `<div class=row><a href=/t${n}>How hot for ${word}</a><a href=/u/${n}>ANN</a><div class=first>${text(`Pot ${n}`, 2)}</div></div>`).join("")}`,
+  ],
+  [
+    "a product with far more reviews than description",
+    `<main itemtype=https://schema.org/Product><h1>TEA</h1><p>PRICE $4</p>${text("ABOUT", 9)}<div class=reviews>${text("junk", 40)}</div></main>`,
+  ],
+  [
+    "a shop's listing under a bar of links",
+    `<div><a href=/a>junk</a> <a href=/b>junk</a></div><div><h1>TEA</h1><div class=md:hidden>junk</div><div class="hidden md:block">WIDE</div>
+     ${times(9, (n) => `<div><a href=/${n}>POT number ${n}</a><p>STOCKED<div><span class=btn>junk</span></div></div>`)}</div>`,
+  ],
 ]) {
   test(`the content of ${name}`, async () => {
     const markdown = await markdownOf(html);
@@ -219,6 +247,12 @@ test("a copy for another screen comes once, and a refrain each time", async () =
   const count = async (html) => (await markdownOf(`<main>${text("Black")}${html}</main>`)).match(/Green/g).length;
   assert.equal(await count(`<div class=wide>${text("Green", 2)}</div><div class=narrow>${text("Green", 2)}</div>`), 2);
   assert.equal(await count(times(2, (n) => `<h2>Verse ${n}</h2><div>${text("Green", 2)}</div>`)), 4);
+});
+
+test("the dates of a timeline stay before their paragraphs", async () => {
+  const entries = times(3, (n) => `<div class=date>${n + 1} May 1990</div>${text(`Step${n}`)}`);
+  const markdown = await markdownOf(`${ARTICLE}<h1>TEA</h1><div>${entries}</div>`);
+  assert.match(markdown, /^# TEA\n\n1 May 1990\n\nStep0.*2 May 1990\n\nStep1.*3 May 1990\n\nStep2/s);
 });
 
 test("in an article, a caption is its picture's title", async () => {

@@ -3,7 +3,7 @@
 import { type Element, isTag } from "domhandler";
 import { names } from "../../html/syntax/elements.ts";
 import { descendants, oneLine, rawText } from "../../markdown/blocks/nodes.ts";
-import { words, wordsIn } from "../../markdown/main/furniture.ts";
+import { words, wordsIn } from "../../markdown/main/names.ts";
 
 const SECTIONS = names("article aside section");
 const CONTROLS = names("button input select");

@@ -2,7 +2,7 @@
 import { type AnyNode, type Element, isTag, isText, type ParentNode } from "domhandler";
 import { names } from "../../html/syntax/elements.ts";
 import { BLOCKS, descendants, oneLine, rawText } from "../../markdown/blocks/nodes.ts";
-import { words, wordsIn } from "../../markdown/main/furniture.ts";
+import { words, wordsIn } from "../../markdown/main/names.ts";
 import { furnitureIn } from "./furniture.ts";
 
 const UNSEEN = names("script style template noembed noframes");

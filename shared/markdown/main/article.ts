@@ -1,11 +1,13 @@
 // An article is one run of paragraphs among bylines, teasers and comments. This finds the run.
 import { type Element, isTag } from "domhandler";
 import { isWithin } from "../../html/selectors/walk.ts";
-import type { Claims } from "../blocks/metadata.ts";
-import { ancestorsOf, CAPTION, descendants, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
-import { BESIDE, fullLabel, isBeside, ownWords, teasersIn } from "./beside.ts";
-import { labelOf, prune, words } from "./furniture.ts";
+import { type Claims, metadataOf } from "../blocks/metadata.ts";
+import { ancestorsOf, CAPTION, closest, descendants, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
+import { BESIDE, isBeside, ownWords, teasersIn } from "./beside.ts";
+import { factsIn, withFacts } from "./facts.ts";
+import { prune } from "./furniture.ts";
 import { COMMENTS, isArticle, type Kind, namedStory } from "./kind.ts";
+import { fullLabel, labelOf, words } from "./names.ts";
 import { foldCaptions, trim } from "./trim.ts";
 import { sizeOf, total, type Weigh, weigher } from "./weigh.ts";
 
@@ -185,10 +187,12 @@ export function articleIn(region: Element, page: Page, before: Weigh): Element[]
     running: before(region).running - total(others, (element) => before(element).running),
     size: sizeOf(region, before) - total(comments, (element) => sizeOf(element, before)),
   };
-  const whole = [region, ...page.elements].map((element) => [element, element.children] as const);
+  const whole = new Map([region, ...descendants(region)].map((element) => [element, element.children]));
   const own = ownWords(seed, headline, before);
   const kept = new Set([...ancestorsOf(seed), ...ancestorsOf(headline)]);
   foldCaptions(region, kept, before);
+  const scope = closest(seed, (above) => above === region || isWithin(headline, above)) ?? region;
+  const facts = factsIn(scope, kept, teasers, metadataOf(page.claims, page.url).published, before);
   prune(region, (element) => !kept.has(element) && (teasers.has(element) || isBeside(element, seed, own, before)));
 
   const weigh = weigher(region);
@@ -202,7 +206,9 @@ export function articleIn(region: Element, page: Page, before: Weigh): Element[]
     }
     return undefined;
   }
-  return headline && !descendants(core).includes(headline)
-    ? [headline, ...leadOf(headline, core, page, region, weigh), core]
-    : [core];
+  const parts =
+    headline && !descendants(core).includes(headline)
+      ? [headline, ...leadOf(headline, core, page, region, weigh), core]
+      : [core];
+  return withFacts(parts, facts, whole);
 }

@@ -3,8 +3,9 @@ import { type Element, isTag } from "domhandler";
 import { isWithin } from "../../html/selectors/walk.ts";
 import type { Claims } from "../blocks/metadata.ts";
 import { ancestorsOf, BLOCKS, closest, descendants, isHeading, textOf } from "../blocks/nodes.ts";
-import { isNotes, labelOf, words, wordsIn } from "./furniture.ts";
+import { isNotes } from "./furniture.ts";
 import { COMMENTS } from "./kind.ts";
+import { fullLabel, labelOf, words } from "./names.ts";
 import type { Weigh } from "./weigh.ts";
 
 /** Around an article or within it, these name what is not its text. */
@@ -14,8 +15,6 @@ export const BESIDE = words(`
   shar(?:e|es|ing) social follow authors? byline bio dateline timestamp date meta post-info tags? categor(?:y|ies) topics
   ticker footer sidebar rail widget modal popup overlay cta donat\\w+ print tools (?:prev|next)-(?:post|article|story)
   slide-count counter screen-reader-text sr-only visually-hidden nocontent`);
-
-export const fullLabel = (element: Element): string => `${labelOf(element)} ${wordsIn(element.attribs.id)}`;
 
 /** A block that opens with a link to another page, as its heading or its picture, and says little more. */
 function isTeaser(element: Element, weigh: Weigh): boolean {

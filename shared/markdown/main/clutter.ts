@@ -1,63 +1,37 @@
 // What stands within the content of a shop, a forum or a listing, and is not its text.
 import { type Element, isTag } from "domhandler";
-import { nextElementSibling, prevElementSibling } from "domutils";
 import { isWithin } from "../../html/selectors/walk.ts";
 import {
+  ancestorsOf,
   BLOCKS,
   closest,
   descendants,
-  hasClass,
   isHeading,
   isTop,
   oneLine,
   parentOf,
   textOf,
 } from "../blocks/nodes.ts";
-import { isNotes, labelOf, prune, UNSEEN, words } from "./furniture.ts";
-import { hasPrice, type Kind } from "./kind.ts";
+import { isButton, isControls, isUnseenLabel, MAX_LABEL } from "./controls.ts";
+import { isNotes, prune } from "./furniture.ts";
+import { COMMENTS, type Kind } from "./kind.ts";
+import { labelOf, type Words, words } from "./names.ts";
 import { copiesIn, repeatedCommands } from "./repeats.ts";
+import { neighboursOf } from "./screens.ts";
+import { hasPrice } from "./values.ts";
 import { sizeOf, total, type Weigh } from "./weigh.ts";
 
 /** A rule that would take more of the region has found its content, and takes nothing. */
 const MAX_SHARE = 0.6;
-/** In characters. */
-const MAX_LABEL = 30;
 
-const POPUP = words("modal popup drawer flyout offcanvas popover dropdown newsletter");
-const FILTER = words("filters? facets? sort(?:ing)? refinements?");
 const ELSEWHERE = words(String.raw`related recommend\w* similar upsells? cross-sells? recently-viewed`);
-const BUTTON = /(?:^|[\s_-])(?:btn|button|cta)(?:$|[\s_-])/i;
-const FILE = /\.(?!html?|php|aspx?)[a-z\d]{2,4}(?:$|\?)/i;
 const REVIEWS = words("reviews?");
-/** Under an answer, a `post-signature` is its byline. */
-const SIGNATURE = /(?<!post )\bsignature\b/;
+/** What a forum adds to the posts. Under an answer, a `post-signature` is its byline. */
+const TRIMMINGS = /(?<!post )\bsignature\b|\b(?:notices|ads?|sponsor\w*|reactions?|likes?|liked|badges?)\b/;
+/** In characters of running text. A product with so much of its own is not lost with its reviews and shelves. */
+const DESCRIBED = 500;
 const LEADS_ELSEWHERE =
   /^(?:related|similar|recently viewed|you (?:may|might) (?:also|like)|(?:people|customers) (?:who|also)|more (?:from|like)|explore more|frequently bought|(?:latest|recent|popular) (?:posts|articles|blogs?))\b/i;
-/** The classes by which the common style sheets hide a thing, and those by which they show it on a wide screen. */
-const HIDDEN = /(?:^|\s)(?:hidden|hide|d-none|is-hidden)(?:\s|$)/;
-const SHOWN = /:(?:block|flex|grid|inline|table|contents)|\bd-\w\w-/;
-
-const neighboursOf = (element: Element): Element[] =>
-  [prevElementSibling(element), nextElementSibling(element)].filter((other) => other !== null);
-
-/** It opens with a question, or follows one. */
-const isAnswer = (element: Element): boolean =>
-  [element.children.find(isTag), prevElementSibling(element)].some(
-    (one) => one && /^\S+ \S+ \S.*\?$|？$/.test(oneLine(textOf(one))),
-  );
-
-/** Controls, and what is shown only after a click. */
-function isControls(element: Element, label: string, weigh: Weigh): boolean {
-  const { running, fields, choices, listed, heads } = weigh(element);
-  if (heads > 0) return false;
-  if (hasClass(element, HIDDEN) && !hasClass(element, SHOWN) && running + listed === 0) return !isAnswer(element);
-  if (element.name === "form" || POPUP.test(label)) {
-    const isBare = element.name !== "form" && running + listed === 0 && !isAnswer(element);
-    if ((isBare || (fields > 0 && running < 500)) && !hasPrice(element)) return true;
-  }
-  return choices > 0 && running < 100 && weigh(element).images < 3 && FILTER.test(label);
-}
-
 /** A column or a strip that leads to other pages. One that stands among paragraphs is a note of the text. */
 function isAside(element: Element, label: string, kind: Kind, weigh: Weigh): boolean {
   const { links, linked, prose, heads } = weigh(element);
@@ -69,28 +43,15 @@ function isAside(element: Element, label: string, kind: Kind, weigh: Weigh): boo
   return !neighboursOf(element).some(({ name }) => name === "p");
 }
 
-/** A link that is drawn as a button is a command too, unless it gives a file or is one of a list. */
-function isButton(element: Element, weigh: Weigh): boolean {
-  const { name, attribs } = element;
-  if (name !== "a" || sizeOf(element, weigh) > MAX_LABEL || !hasClass(element, BUTTON)) return false;
-  const line = closest(element, ({ name }) => BLOCKS.has(name)) ?? element;
-  const isApart = weigh(line).own === 0 && weigh(line).links < 4 && /^(?:div|p|section|header)$/.test(line.name);
-  return isApart && !("download" in attribs) && !FILE.test(attribs.href?.replace(/^.*?\/\/[^/]*/, "") ?? "");
-}
-
-/** A label such as "Regular price" that only a screen reader says. A figure stays, and so do the words for an icon. */
-const isUnseenLabel = (element: Element): boolean =>
-  hasClass(element, UNSEEN) &&
-  element.children.length === 1 &&
-  /^\D{0,80}$/.test(textOf(element)) &&
-  !closest(element, ({ name }) => name === "td" || name === "a") &&
-  !neighboursOf(element).some(({ attribs }) => attribs["aria-hidden"] === "true");
-
 /** A row of other products, each with a link, a picture and a price. */
 function isShelf(element: Element, weigh: Weigh): boolean {
   if (weigh(element).images < 3) return false;
   const isCard = (card: Element): boolean =>
-    weigh(card).images > 0 && weigh(card).linked > 10 && weigh(card).running < 200 && hasPrice(card);
+    weigh(card).images > 0 &&
+    weigh(card).links > 0 &&
+    sizeOf(card, weigh) > 20 &&
+    weigh(card).running < 200 &&
+    hasPrice(card);
   const cards = element.children.filter(isTag).filter(isCard);
   return cards.length >= 3 && total(cards, (card) => sizeOf(card, weigh)) > sizeOf(element, weigh) * 0.7;
 }
@@ -111,6 +72,19 @@ function isOneProduct(elements: Element[], weigh: Weigh): boolean {
   return price !== undefined && !closest(price, (above) => isShelf(above, weigh));
 }
 
+/** Bars of links above the headline, and outside its own part of the page. */
+function barsAbove(headline: Element, region: Element, weigh: Weigh): Element[] {
+  const bars = [...ancestorsOf(headline)].flatMap((part) => {
+    const parent = parentOf(part);
+    if (!parent || !isWithin(parent, region) || sizeOf(parent, weigh) < sizeOf(region, weigh) * 0.8) return [];
+    return parent.children.slice(0, Math.max(0, parent.children.indexOf(part))).filter(isTag);
+  });
+  if (total(bars, (bar) => sizeOf(bar, weigh)) > sizeOf(region, weigh) * 0.2) return [];
+  return bars.filter(
+    (bar) => weigh(bar).links > 1 && weigh(bar).running < 150 && weigh(bar).heads === 0 && !hasPrice(bar),
+  );
+}
+
 export function dropClutter(region: Element, kind: Kind, weigh: Weigh): void {
   const hasText = (element: Element): boolean => sizeOf(element, weigh) > 0;
   // A table's cells, and the words of a sentence, stay whatever they are called.
@@ -122,29 +96,32 @@ export function dropClutter(region: Element, kind: Kind, weigh: Weigh): void {
   const blocks = elements.filter(({ name }) => (BLOCKS.has(name) || name.includes("-")) && !/^t[dhr]$/.test(name));
   const headline = elements.find(isTop);
   const labels = blocks.map(labelOf);
-  const named = (name: RegExp): Element[] => blocks.filter((_, at) => name.test(labels[at] ?? ""));
+  const named = (name: Words): Element[] => blocks.filter((_, at) => name.test(labels[at] ?? ""));
   const rules = [
-    blocks.filter((block, at) => isControls(block, labels[at] ?? "", weigh)),
+    blocks.filter((block, at) => isControls(block, labels[at] ?? "", kind, weigh)),
     blocks.filter((block, at) => isAside(block, labels[at] ?? "", kind, weigh)),
     blocks.filter(isHeading).flatMap((heading) => ledElsewhere(heading, region, weigh)),
     elements.filter((element) => isButton(element, weigh) || isUnseenLabel(element)),
     copiesIn(blocks, kind === "thread", weigh),
+    headline ? barsAbove(headline, region, weigh) : [],
     repeatedCommands(elements, weigh),
-    kind === "thread" ? named(SIGNATURE) : [],
+    kind === "thread" ? named(TRIMMINGS) : [],
+    kind === "list" ? named(COMMENTS).filter((block) => weigh(block).running > 150) : [],
     // Reviews go as an article's comments do, unless they are what the page is for.
     kind === "product" && !(headline && REVIEWS.test(oneLine(textOf(headline)).toLowerCase()))
       ? named(REVIEWS).filter((block) => weigh(block).running > 150)
       : [],
     kind === "product" && isOneProduct(elements, weigh) ? blocks.filter((block) => isShelf(block, weigh)) : [],
   ];
-  const most = sizeOf(region, weigh) * MAX_SHARE;
-  const mayGo = (one: Element): boolean =>
-    weigh(one).code === 0 && sizeOf(one, weigh) < most && !isWithin(headline, one);
+  const isSpare = (parts: Element[]): boolean =>
+    total(parts, (part) => sizeOf(part, weigh)) < sizeOf(region, weigh) * MAX_SHARE ||
+    (kind === "product" && weigh(region).running - total(parts, (part) => weigh(part).running) > DESCRIBED);
+  const mayGo = (one: Element): boolean => weigh(one).code === 0 && isSpare([one]) && !isWithin(headline, one);
   const gone = new Set(
     rules.flatMap((found) => {
       const all = new Set(found.filter(mayGo));
       const tops = [...all].filter((one) => !closest(parentOf(one), (above) => all.has(above)));
-      return total(tops, (one) => sizeOf(one, weigh)) < most ? tops : [];
+      return isSpare(tops) ? tops : [];
     }),
   );
   prune(region, (element) => gone.has(element));

@@ -11,7 +11,7 @@ import { FURNITURE_TAGS, isFurniture, prune } from "./furniture.ts";
 import { kindOf, mayBeArticle } from "./kind.ts";
 import { isMain, regionOf, uncover } from "./region.ts";
 import { dropTemplate } from "./template.ts";
-import { narrowThread } from "./thread.ts";
+import { looksLikeThread, narrowThread } from "./thread.ts";
 import { type Weigh, weigher } from "./weigh.ts";
 
 /** Linked pictures before the first words of a page are its logos. */
@@ -66,12 +66,14 @@ export function mainContent(
   if (!body) return [];
   let weigh = weigher(body);
   const elements = descendants(body, (element) => !isSilent(element));
-  const kind = kindOf(page, body, elements);
+  const claimed = kindOf(page, body, elements);
   uncover(body, elements, weigh);
   if (page.template?.length && dropTemplate(body, page.template, weigh)) weigh = weigher(body);
   const region = regionOf(body, elements, weigh);
 
-  const left = kind === "manual" ? weigh : weigher(region);
+  const left = claimed === "manual" ? weigh : weigher(region);
+  const isOpen = claimed === "unknown" || claimed === "likely";
+  const kind = isOpen && looksLikeThread(region, elements, left) ? "thread" : claimed;
   const article = mayBeArticle(kind) ? articleIn(region, { ...page, kind, elements }, left) : undefined;
   if (article) return article;
   // A page with code is read as a manual, in which all that repeats or leads elsewhere is meant to.

@@ -5,17 +5,20 @@ import { names } from "../../html/syntax/elements.ts";
 import { fillsCell } from "../blocks/icons.ts";
 import {
   BLOCKS,
+  classes,
   closest,
   descendants,
   hasClass,
   isHeading,
-  nameOf,
   oneLine,
   parentOf,
   rawText,
   textOf,
 } from "../blocks/nodes.ts";
 import { isHidden } from "../blocks/unfold.ts";
+import { isNamed, words, wordsIn, wordsOf } from "./names.ts";
+import { isNarrowCopy, UNSEEN } from "./screens.ts";
+import { PRICE } from "./values.ts";
 import type { Weigh } from "./weigh.ts";
 
 /** Only these are judged by their names. On a row or a word, a class describes the data. */
@@ -24,13 +27,9 @@ const SECTIONS = names("article section");
 export const FURNITURE_TAGS = names("nav footer dialog");
 const FURNITURE_ROLES = names("navigation banner contentinfo search dialog alertdialog menu menubar toolbar tooltip");
 
-/** Matches a name that has one of these words, or runs of words. */
-export const words = (list: string): RegExp =>
-  new RegExp(`(?:^| )(?:${list.trim().split(/\s+/).join("|").replaceAll("-", " ?")})(?: |$)`);
-
 /** Words in a class or id that mean furniture wherever they stand. */
 const FURNITURE_WORD = words(`
-  (?:doc|top|site|main|sub)?nav(?:bar|igation|header|footer|path|box)? (?:site|page|print)?footer breadcrumbs? masthead
+  (?:doc|top|site|main|sub|side|mobile)?nav(?:bar|igation|header|footer|path|box)? (?:site|page|print)?footer breadcrumbs? masthead
   pagination pager advert(?:isement|ising)? adsbygoogle ad-(?:slot|unit|container|wrapper|banner) skip-(?:link|to|nav)s?
   cookies?-(?:banner|bar|consent|notice|law|popup) consent-(?:banner|manager|sdk) comment-(?:respond|form)
   related-(?:posts?|articles?|stories) (?:share|sharing)-(?:buttons?|bar|tools|icons|links) social-shar(?:e|ing)
@@ -38,41 +37,15 @@ const FURNITURE_WORD = words(`
 /** The roots of the common consent managers, and the parts of MediaWiki, DokuWiki and Doxygen that are not the page. */
 const FURNITURE_NAME =
   /(?:^|\s)(?:onetrust-|CybotCookiebot|didomi-|usercentrics-|qc-cmp|truste[-_]|cmplz-cookie|osano-cm|cc-window|sp_message_|iubenda-cs|(?:siteSub|rcoptions|mw-indicators|jump-to-nav|dw__toc|dokuwiki__(?:pagetools|header|aside)|docInfo|pageId|secedit|MSearchSelectWindow|titlearea)(?:\s|$))/;
+const LOGO = classes("logo tagline");
 /** Words that also name content, such as a book's sidebars or a restaurant's menu. They count where links abound. */
 const DOUBTFUL_WORD = /menu|sidebar|header|banner|related|share|social|widget|toolbar/;
 /** As an id, one of these is a region of the layout. */
 const FURNITURE_ID = /^(?:header|banner|sidebar|comments)$/i;
-/** The classes of what only a screen reader is given. */
-export const UNSEEN = /sr-?only|visually-?hidden|screen-?reader|show-(?:for-sr|on-focus)|assistive|element-invisible/i;
-export const PRICE = /\p{Sc} ?\d|\d ?(?:\p{Sc}|USD|EUR|GBP|CHF|kr|zł|元)/u;
 const NOTES = /foot ?notes?|end ?notes?|doc bibliography/;
 
-/** A name as its words, in lower case: `main nav` for `mainNav` and for `main_nav`. */
-export const wordsIn = (name: string | undefined): string =>
-  name
-    ? name
-        .replace(/([a-z])(?=[A-Z])/g, "$1 ")
-        .replace(/[\s_-]{2,}|[^\S ]|[_-]/g, " ")
-        .toLowerCase()
-        .trim()
-    : "";
-
-/** A post's wrapper is named for its own tags and author, and a layout for what it has. */
-const DESCRIBES =
-  /(?:^|\s)(?:tag|category|author|has|with|no|is|format)-(?!(?:bio|box|info|list|links?|name|card)\b)\S+/g;
-
-/** The words of its classes that say what it is. */
-export const labelOf = ({ attribs }: Element): string =>
-  attribs.class === undefined
-    ? wordsIn(attribs.itemprop)
-    : wordsIn(`${(attribs.class ?? "").replace(DESCRIBES, "")} ${attribs.itemprop ?? ""}`);
-
-/** What the entries of one list share. They differ in their later classes, and in their numbers. */
-export const shapeOf = ({ name, attribs }: Element): string =>
-  `${name} ${/\S+/.exec(attribs.class ?? "")?.[0].replace(/\d+/g, "") ?? ""}`;
-
-export const isNotes = ({ attribs }: Element): boolean =>
-  NOTES.test(wordsIn(`${attribs.class ?? ""} ${attribs.id ?? ""} ${attribs.role ?? ""}`));
+export const isNotes = (element: Element): boolean =>
+  NOTES.test(wordsOf(element)) || NOTES.test(wordsIn(element.attribs.role));
 
 /** The source of a quotation, and notes, are written as footers too. */
 const isOwnFooter = (element: Element): boolean =>
@@ -99,7 +72,7 @@ export const isLandmark = (element: Element): boolean =>
   FURNITURE_TAGS.has(element.name) ||
   FURNITURE_ROLES.has(element.attribs.role ?? "") ||
   element.attribs["aria-modal"] === "true" ||
-  FURNITURE_NAME.test(nameOf(element));
+  isNamed(element, FURNITURE_NAME);
 
 const isCookieNotice = (element: Element): boolean =>
   /^.{0,60}\b(?:we|(?:web ?)?site) uses? cookies\b/i.test(oneLine(textOf(element)));
@@ -113,7 +86,8 @@ export function isFurniture(element: Element, region: Element, weigh: Weigh): bo
   const { prose, linked, links, code, formulas, headings, images, fields, running } = weigh(element);
   if (name === "noscript") {
     // Some hold markup as text, for a script to use.
-    return images === 0 && (prose + linked < 200 || rawText(element).trimStart().startsWith("<"));
+    const isPlea = prose + linked < (/javascript/i.test(rawText(element)) ? 500 : 200);
+    return images === 0 && (isPlea || rawText(element).trimStart().startsWith("<"));
   }
   if (code > 0) return false;
   if (name === "button") return !element.parent || !isTag(element.parent) || !isHeading(element.parent);
@@ -129,16 +103,16 @@ export function isFurniture(element: Element, region: Element, weigh: Weigh): bo
   if (FURNITURE_TAGS.has(name) || FURNITURE_ROLES.has(attribs.role ?? "") || attribs["aria-modal"] === "true") {
     return !(isBulk && headings > 0 && prose > 500) && !(name === "footer" && isOwnFooter(element));
   }
-  const fullName = nameOf(element);
   const isLoose = region.name === "body";
-  if (isLoose && !isBulk && /(?:^|\s)(?:logo|tagline)(?:$|\s)/.test(fullName)) return true;
+  if (isLoose && !isBulk && isNamed(element, LOGO)) return true;
   if (!CONTAINERS.has(name)) return false;
-  if (FURNITURE_NAME.test(fullName)) return true;
+  if (isNamed(element, FURNITURE_NAME)) return true;
   if (isBulk) return false;
+  if (isNarrowCopy(element, weigh)) return true;
   if (isLoose && headings < 2 && links > 0 && running > 0 && prose < 600 && isCookieNotice(element)) return true;
 
   // An id inside the content, or on a section, is usually made from a heading's words.
-  const label = wordsIn(isLoose && name !== "section" ? fullName : attribs.class);
+  const label = isLoose && name !== "section" ? wordsOf(element) : wordsIn(attribs.class);
   if (NOTES.test(label)) return false;
   // A carousel is named for its arrows and dots.
   if (FURNITURE_WORD.test(prose > 200 && /carousel|slider/.test(label) ? label.replace(/nav\w*|pag\w+/g, "") : label))

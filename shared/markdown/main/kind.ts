@@ -8,14 +8,13 @@ import {
   descendants,
   hasClass,
   isHeading,
-  nameOf,
   oneLine,
   outermost,
   parentOf,
   rawText,
-  textOf,
 } from "../blocks/nodes.ts";
-import { PRICE, shapeOf, words, wordsIn } from "./furniture.ts";
+import { shapeOf, words, wordsIn, wordsOf } from "./names.ts";
+import { PRICE } from "./values.ts";
 import type { Weigh, Weight } from "./weigh.ts";
 
 /** Many sites give every page Open Graph's type `article`, so that alone only makes it `likely`. */
@@ -48,13 +47,12 @@ const BYLINE = words("byline dateline author date published");
 const POST = /(?:^|[\s_-])(?:post|message|comment|reply|answer)(?:$|\s)/i;
 const STORY = words("(?:article|story|post|entry|news|blog)-(?:body|content|text)");
 
-export const hasPrice = (element: Element): boolean => PRICE.test(oneLine(textOf(element)));
-
 export function kindOf({ url, claims }: { url: string; claims: Claims }, body: Element, elements: Element[]): Kind {
   const { meta, types } = claims;
   const has = (pattern: RegExp): boolean => [...types].some((type) => pattern.test(type));
+  const used = [...new Set(elements.map(({ attribs }) => attribs.class))].join(" ");
   const uses = (generator: RegExp, names: RegExp): boolean =>
-    generator.test(meta.get("generator") ?? "") || elements.some((element) => hasClass(element, names));
+    generator.test(meta.get("generator") ?? "") || names.test(used);
   if (uses(MANUAL_GENERATOR, MANUAL_CLASS)) return "manual";
   if (uses(THREAD_GENERATOR, THREAD_CLASS)) return "thread";
   if (!has(/newsarticle|blogposting/)) {
@@ -90,12 +88,13 @@ function isInIndex(seed: Element, region: Element, headline: Element | undefined
     return heading !== undefined && weigh(heading).linked > weigh(heading).prose;
   };
   const hasPeers = (entry: Element): boolean => {
-    const peers =
-      parentOf(entry)
-        ?.children.filter(isTag)
-        .filter((other) => shapeOf(other) === shapeOf(entry) && weigh(other).running > 0) ?? [];
-    const isOwn = headline?.name === "h1" && weigh(headline).linked === 0 && isWithin(headline, entry);
-    return !isOwn && peers.length > 2 && isEntry(entry) && peers.filter(isEntry).length > 2;
+    const isHeaded = isWithin(headline, entry);
+    if (isHeaded && headline?.name === "h1" && weigh(headline).linked === 0) return false;
+    // Under the page's own heading, the newest entry may be set unlike the others.
+    const isPeer = (other: Element): boolean =>
+      weigh(other).running > 0 && ((headline && !isHeaded) || shapeOf(other) === shapeOf(entry));
+    const peers = parentOf(entry)?.children.filter(isTag).filter(isPeer) ?? [];
+    return peers.length > 2 && isEntry(entry) && peers.filter(isEntry).length > 2;
   };
   return closest(seed, (element) => element === region || hasPeers(element)) !== region;
 }
@@ -123,7 +122,7 @@ const isByline = (element: Element, weigh: Weigh): boolean =>
 
 /** Readers' comments say nothing of what the page itself is. */
 function withoutComments(region: Element, seed: Element, weigh: Weigh): Weight {
-  const isComments = (element: Element): boolean => COMMENTS.test(wordsIn(nameOf(element))) && !isWithin(seed, element);
+  const isComments = (element: Element): boolean => COMMENTS.test(wordsOf(element)) && !isWithin(seed, element);
   const weight = { ...weigh(region) };
   for (const comments of outermost(region, isComments)) {
     for (const key of ["running", "prose", "linked", "code", "heads"] as const) weight[key] -= weigh(comments)[key];
@@ -140,7 +139,7 @@ export function namedStory(
 ): Element | undefined {
   if (!headline || region.name === "main" || isInThread(seed, weigh)) return undefined;
   const isNamed = (element: Element): boolean =>
-    STORY.test(wordsIn(nameOf(element))) || (element.name === "article" && isWithin(headline, element));
+    STORY.test(wordsOf(element)) || (element.name === "article" && isWithin(headline, element));
   const named = outermost(region, isNamed);
   if (named.filter((element) => weigh(element).running > 0).length !== 1) return undefined;
   const story = closest(seed, (element) => element === region || isNamed(element)) ?? region;

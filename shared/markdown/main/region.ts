@@ -3,8 +3,9 @@ import { type Element, isTag } from "domhandler";
 import { isWithin } from "../../html/selectors/walk.ts";
 import { BLOCKS, closest, descendants, isTop, nameOf, outermost, parentOf } from "../blocks/nodes.ts";
 import { isHidden } from "../blocks/unfold.ts";
-import { isFurniture, isLandmark, prune, words, wordsIn } from "./furniture.ts";
+import { isFurniture, isLandmark, prune } from "./furniture.ts";
 import { COMMENTS } from "./kind.ts";
+import { words, wordsOf } from "./names.ts";
 import { sizeOf, total, type Weigh } from "./weigh.ts";
 
 const CONTENT_NAME =
@@ -18,7 +19,7 @@ const LONG_TEXT = 2500;
 
 export const isMain = ({ name, attribs }: Element): boolean => name === "main" || attribs.role === "main";
 const isApart = (element: Element): boolean => {
-  const label = wordsIn(nameOf(element));
+  const label = wordsOf(element);
   return element.name === "aside" || APART.test(label) || COMMENTS.test(label);
 };
 
@@ -54,9 +55,11 @@ function markedIn(body: Element, elements: Element[], weigh: Weigh): Element[] {
     const isHeaded = (main: Element): number => Number(weigh(main).running > 0 && descendants(main).some(isTop));
     return mains.sort((a, b) => isHeaded(b) - isHeaded(a) || sizeOf(b, weigh) - sizeOf(a, weigh));
   }
-  const all = weigh(body);
+  // A consent dialog may have more text than the page.
+  const dialogs = body.children.filter(isTag).filter(isLandmark);
+  const prose = weigh(body).prose - total(dialogs, (dialog) => weigh(dialog).prose);
   const holdsMost = (element: Element): boolean =>
-    weigh(element).prose > all.prose * 0.7 && weigh(element).code === all.code;
+    weigh(element).prose > prose * 0.7 && weigh(element).code === weigh(body).code && !closest(element, isLandmark);
   const articles = elements.filter(({ name }) => name === "article").filter(isShown);
   const named = elements.filter(
     (element) => holdsMost(element) && CONTENT_NAME.test(nameOf(element)) && isShown(element),

@@ -1,7 +1,8 @@
 // What a page says twice for the sake of its layout, and the commands that it puts under each of its entries.
 import type { Element } from "domhandler";
 import { isWithin } from "../../html/selectors/walk.ts";
-import { BLOCKS, closest, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
+import { BLOCKS, closest, hasClass, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
+import { BUTTON } from "./controls.ts";
 import { sizeOf, type Weigh } from "./weigh.ts";
 
 /** In characters. Shorter texts are the same by chance. */
@@ -40,11 +41,16 @@ export function copiesIn(blocks: Element[], isThread: boolean, weigh: Weigh): El
   return copies;
 }
 
-/** Links such as "Quick view" or "Reply", which have the same words throughout, and no page of their own to lead to. */
+const isControl = (element: Element): boolean =>
+  element.name === "a" ||
+  (element.name === "label" && "for" in element.attribs) ||
+  ((element.attribs.role === "button" || hasClass(element, BUTTON)) && !closest(element, ({ name }) => name === "a"));
+
+/** Controls such as "Quick view" or "Reply", which have the same words throughout, and no page of their own to lead to. */
 export function repeatedCommands(elements: Element[], weigh: Weigh): Element[] {
   const byWords = new Map<string, Element[]>();
   const named = new Set<string | undefined>();
-  for (const link of elements.filter(({ name }) => name === "a")) {
+  for (const link of elements.filter(isControl)) {
     const block = closest(link, ({ name }) => BLOCKS.has(name));
     const isAlone = block && (/^(?:div|p|form)$/.test(block.name) || weigh(block).images > 0) && weigh(block).own === 0;
     const text =

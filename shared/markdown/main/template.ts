@@ -2,7 +2,7 @@
 // made from its words and from the tags above it.
 import { type Element, isTag, isText } from "domhandler";
 import { isSilent, isTop } from "../blocks/nodes.ts";
-import { hasPrice } from "./kind.ts";
+import { hasPrice } from "./values.ts";
 import { sizeOf, total, type Weigh } from "./weigh.ts";
 
 /** A template lies at a page's two ends, so only so many texts of each are remembered. */

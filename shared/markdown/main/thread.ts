@@ -1,20 +1,41 @@
 // A thread repeats one frame around each post: a profile, a signature and a row of commands. This keeps what was
 // written, by whom and when.
 import { type Element, isTag } from "domhandler";
-import { ancestorsOf, closest, descendants, isSilent, isTop, outermost, parentOf } from "../blocks/nodes.ts";
-import { labelOf, prune, shapeOf, words, wordsIn } from "./furniture.ts";
+import {
+  ancestorsOf,
+  closest,
+  descendants,
+  isHeading,
+  isSilent,
+  isTop,
+  oneLine,
+  outermost,
+  parentOf,
+  textOf,
+} from "../blocks/nodes.ts";
+import { prune } from "./furniture.ts";
+import { labelOf, shapeOf, type Words, words, wordsIn } from "./names.ts";
+import { DATE } from "./values.ts";
 import { sizeOf, total, type Weigh } from "./weigh.ts";
 
 const NAME = words("author user-?name nick(?:name)? creator poster");
-const ATTACHED = words(String.raw`attach\w* poll accepted`);
+const ATTACHED = words(String.raw`attach\w* poll accepted rating`);
 
-/** The blocks of one shape that hold most of the running text, and the least besides. */
-function messagesIn(region: Element, weigh: Weigh): Element[] {
+/** So many shapes are tried as that of the messages. */
+const MAX_SHAPES = 6;
+
+const toProfile = ({ attribs: { href } }: Element): boolean =>
+  href !== undefined && /\b(?:u|users?|members?|memberlist|profiles?|people)\b|\/[@~]/.test(href);
+
+/** Blocks of one shape that hold most of the running text. Those with the least besides come first. */
+function shapesIn(region: Element, weigh: Weigh): Element[][] {
   const byShape = new Map<string, Element[]>();
   const open = new Set<string>();
   function visit(element: Element): void {
     if (sizeOf(element, weigh) === 0 || element.name === "pre") return;
-    const shape = shapeOf(element);
+    // Older forums give a message no class, but an id with its number.
+    const shape =
+      shapeOf(element) + (element.attribs.class ? "" : (/^\D+(?=\d)/.exec(element.attribs.id ?? "")?.[0] ?? ""));
     const isNew = /^(?:div|td|article|section|blockquote) ./.test(shape) && !open.has(shape);
     if (isNew && !byShape.get(shape)?.push(element)) byShape.set(shape, [element]);
     if (isNew) open.add(shape);
@@ -29,27 +50,88 @@ function messagesIn(region: Element, weigh: Weigh): Element[] {
       blocks.filter((block) => weigh(block).running > 0).length > 1 &&
       running(blocks) > Math.max(weigh(region).running * 0.5, sizeOf(region, weigh) * 0.2),
   );
-  return shapes.sort((a, b) => worth(b) - worth(a))[0] ?? [];
+  return shapes.sort((a, b) => worth(b) - worth(a)).slice(0, MAX_SHAPES);
 }
 
 /** Who wrote a post, and when: the first of each in its frame. */
 function bylineOf(frame: Element[], weigh: Weigh): Element[] {
   const short = frame.filter((element) => sizeOf(element, weigh) > 1 && sizeOf(element, weigh) < 60);
-  const says = (element: Element, pattern: RegExp): boolean =>
+  const says = (element: Element, pattern: Words): boolean =>
     pattern.test(wordsIn(`${element.attribs.class ?? ""} ${element.attribs.itemprop ?? ""}`));
-  const toProfile = ({ attribs }: Element): boolean =>
-    /\b(?:u|users?|members?|memberlist|profiles?|people)\b|\/[@~]/.test(attribs.href ?? "");
   const author = short.find(toProfile) ?? short.find((element) => says(element, NAME));
-  const time = short.find(({ name }) => name === "time") ?? short.find((element) => says(element, /date|time/));
+  // A profile has the day on which its member joined, but no hour.
+  const dated = (): Element | undefined =>
+    short
+      .filter((element) => DATE.test(oneLine(textOf(element))) && /\d:\d\d/.test(textOf(element)))
+      .sort((a, b) => sizeOf(a, weigh) - sizeOf(b, weigh))[0];
+  const time =
+    short.find(({ name }) => name === "time") ?? short.find((element) => says(element, /date|time/)) ?? dated();
   return author || time ? [author ?? short[0], time].filter((part) => part !== undefined) : [];
 }
 
-/** Leaves of a signed post its message, its byline, and what else is text. `holders` are those above a message. */
-function dropFrame(post: Element, messages: Set<Element>, holders: Map<Element, number>, weigh: Weigh): void {
+interface Post {
+  post: Element;
+  /** All in it but its message. */
+  frame: Element[];
+  byline: Element[];
+}
+
+interface Thread {
+  posts: Post[];
+  messages: Set<Element>;
+  /** How many messages each element holds. */
+  holders: Map<Element, number>;
+}
+
+function threadOf(messages: Set<Element>, region: Element, weigh: Weigh): Thread {
+  const holders = new Map<Element, number>();
+  for (const message of messages) {
+    for (const above of ancestorsOf(message)) holders.set(above, (holders.get(above) ?? 0) + 1);
+  }
   const enters = (element: Element): boolean => !messages.has(element) && !isSilent(element);
-  const frame = descendants(post, enters).filter((element) => !holders.has(element));
+  const posts = outermost(region, (element) => holders.get(element) === 1).map((post) => {
+    const frame = enters(post) ? descendants(post, enters).filter((element) => !holders.has(element)) : [];
+    return { post, frame, byline: bylineOf(frame, weigh) };
+  });
+  return { posts, messages, holders };
+}
+
+const signedIn = ({ posts }: Thread): number => posts.filter(({ byline }) => byline.length > 0).length;
+
+/** In a list of threads, articles or reviews, each entry has a title of its own: a link or a heading. */
+function isIndex({ posts }: Thread, weigh: Weigh): boolean {
+  const titleIn = ({ frame }: Post): string[] =>
+    frame
+      .filter((one) => (one.name === "a" || isHeading(one)) && sizeOf(one, weigh) > 10)
+      .filter((one) => ![one, ...descendants(one)].some(toProfile))
+      .map((one) => oneLine(textOf(one)))
+      .filter((text) => !/\d:\d\d/.test(text) && /\p{L}\S* \S*\p{L}|[^\0-\u2fff]/u.test(text))
+      .slice(0, 1);
+  const distinct = new Set(posts.flatMap(titleIn).map((title) => title.replace(/\d+/g, "")));
+  return distinct.size > 2 && distinct.size > posts.length * 0.6;
+}
+
+/** The best shape may be that of wrappers, with many posts in one. Then another has far more bylines. */
+function threadIn(region: Element, weigh: Weigh): Thread | undefined {
+  let best: Thread | undefined;
+  for (const messages of shapesIn(region, weigh)) {
+    if (best && messages.length <= signedIn(best) * 2) continue;
+    const thread = threadOf(new Set(messages), region, weigh);
+    if (!best || signedIn(thread) > signedIn(best) * 2) best = thread;
+  }
+  return best && !isIndex(best, weigh) ? best : undefined;
+}
+
+/** For a page that does not say what it is: nearly all its text is in posts with a member's name and a time. */
+export function looksLikeThread(region: Element, elements: Element[], weigh: Weigh): boolean {
+  const thread = elements.filter(toProfile).length > 2 ? threadIn(region, weigh) : undefined;
+  const posts = thread?.posts.filter(({ byline }) => byline.length === 2 && byline.some(toProfile)) ?? [];
+  return posts.length > 2 && total(posts, ({ post }) => weigh(post).running) > weigh(region).running * 0.8;
+}
+
+/** Leaves of a signed post its message, its byline, and what else is text. */
+function dropFrame({ post, frame, byline }: Post, { messages, holders }: Thread, weigh: Weigh): void {
   const isAttached = (element: Element): boolean => ATTACHED.test(labelOf(element)) || isTop(element);
-  const byline = bylineOf(frame, weigh);
   if (byline.length === 0) return;
   const whole = new Set([...byline, ...frame.filter(isAttached)]);
   const above = new Set([...whole].flatMap((element) => [...ancestorsOf(element)]));
@@ -65,14 +147,10 @@ function dropFrame(post: Element, messages: Set<Element>, holders: Map<Element, 
 }
 
 export function narrowThread(region: Element, weigh: Weigh): void {
-  const messages = new Set(messagesIn(region, weigh));
-  if (messages.size === 0) return;
-  const holders = new Map<Element, number>();
-  for (const message of messages) {
-    for (const above of ancestorsOf(message)) holders.set(above, (holders.get(above) ?? 0) + 1);
-  }
-  const posts = new Set(outermost(region, (element) => holders.get(element) === 1));
-  for (const post of posts) dropFrame(post, messages, holders, weigh);
+  const thread = threadIn(region, weigh);
+  if (!thread) return;
+  for (const post of thread.posts) dropFrame(post, thread, weigh);
+  const [{ holders }, posts] = [thread, new Set(thread.posts.map(({ post }) => post))];
   // After the last post come the form for a reply, and other threads.
   const all = descendants(region, (element) => !posts.has(element));
   const after = all.slice(all.findLastIndex((element) => posts.has(element)) + 1);

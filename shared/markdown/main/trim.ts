@@ -1,7 +1,7 @@
 // Tidies an article: captions join their pictures, and lines that only lead elsewhere go.
 import { type Element, isTag } from "domhandler";
 import { BLOCKS, CAPTION, descendants, isHeading, isSilent, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
-import { isNotes, prune, wordsIn } from "./furniture.ts";
+import { isNotes, prune } from "./furniture.ts";
 import type { Weigh } from "./weigh.ts";
 
 const MAX_CAPTION = 700;
@@ -10,13 +10,13 @@ const POINTER =
   /^(?:[\p{L} ]{4,22}:\s*(?!http|www)\S+ \S+ \S|(?=(?:\P{Lu}*\p{Lu}){15})\P{Ll}*(?:\p{Ll}\P{Ll}*){0,2}$)/u;
 /** What stands where a script would put an advertisement or a slide. */
 const FILLER =
-  /^[-– ]*(?:advert(?:isement|ising)?s?|ad|sponsored|(?:image|photo|slide) \d+ (?:of|\/) \d+|anzeige|werbung|publicidade?|publicité|pubblicità|реклама|广告|(?:story|article)? ?continues? (?:reading )?(?:below|after|the main).{0,25})[-–: ]*$/i;
+  /^[-– ]*(?:advert(?:isement|ising)?s?|ad|sponsored|loading \w*\.\.\.|(?:image|photo|slide) \d+ (?:of|\/) \d+|anzeige|werbung|publicidade?|publicité|pubblicità|реклама|广告|(?:story|article)? ?continues? (?:reading )?(?:below|after|the main).{0,25})[-–: ]*$/i;
 
 const SIGN_OFF =
-  /\b(?:follow|like) (?:us|me|him|her|\S+ \S+) (?:on (?:twitter|facebook|instagram|x)\b|@)|\b(?:sign up|subscribe) (?:for|to) (?:our|my|the) .{0,40}(?:newsletter|channel)/i;
+  /^\d* ?comments?$|(?:^|[.!] )(?:follow|like|reach|find) .{1,50} on (?:twitter|facebook|instagram)\b|\b(?:follow|like) (?:us|me|him|her|\S+ \S+) (?:on (?:twitter|facebook|instagram|x)\b|@)|\b(?:sign up|subscribe) (?:for|to) (?:our|my|the) .{0,40}(?:newsletter|channel)/i;
 
 const isCaption = ({ name, attribs }: Element): boolean =>
-  name === "figcaption" || /caption|credit|cutline/.test(wordsIn(`${attribs.class ?? ""} ${attribs.itemprop ?? ""}`));
+  name === "figcaption" || /caption|credit|cutline/i.test(`${attribs.class} ${attribs.itemprop}`);
 
 function pictureFor(caption: Element, weigh: Weigh): Element | undefined {
   let above = parentOf(caption);
@@ -54,9 +54,11 @@ function partsOf(core: Element, weigh: Weigh): Element[] {
   return descendants(core, enters).filter((element) => !isSilent(element) && !enters(element));
 }
 
-/** A plea to follow or to subscribe. */
+/** A plea to follow, to comment or to subscribe. */
 const isSignOff = (part: Element, weigh: Weigh): boolean =>
-  weigh(part).links > 0 && weigh(part).prose < 300 && SIGN_OFF.test(oneLine(textOf(part)));
+  (weigh(part).links > 0 || weigh(part).running === 0) &&
+  weigh(part).prose < 300 &&
+  SIGN_OFF.test(oneLine(textOf(part)));
 
 export function trim(core: Element, headline: Element | undefined, weigh: Weigh): void {
   const parts = partsOf(core, weigh).filter((part) => weigh(part).prose + weigh(part).linked > 0);

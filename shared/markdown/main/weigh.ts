@@ -1,4 +1,4 @@
-import { type Element, isTag, isText } from "domhandler";
+import { type Element, isTag } from "domhandler";
 import { names } from "../../html/syntax/elements.ts";
 import { isCode } from "../blocks/code.ts";
 import { BLOCKS, isHeading, isSilent } from "../blocks/nodes.ts";
@@ -30,8 +30,8 @@ export interface Weight {
 export type Weigh = (element: Element) => Weight;
 
 export const sizeOf = (element: Element, weigh: Weigh): number => weigh(element).prose + weigh(element).linked;
-export const total = (elements: Element[], amount: (element: Element) => number): number =>
-  elements.reduce((sum, element) => sum + amount(element), 0);
+export const total = <T>(parts: T[], amount: (part: T) => number): number =>
+  parts.reduce((sum, part) => sum + amount(part), 0);
 
 /** A shorter paragraph is as likely a label. */
 const MIN_SENTENCE = 40;
@@ -95,16 +95,17 @@ export function weigher(top: Element): Weigh {
     const isLink = name === "a" && "href" in attribs;
     const kind = inLink || isLink ? "linked" : "prose";
     for (const child of element.children) {
-      if (isText(child)) {
+      if (child.type === "text") {
         const text = child.data.trim();
         if (!text) continue;
         const size = lengthOf(text);
         weight[kind] += size;
         paragraph[kind] += size;
         paragraph.marked ||= SENTENCE_MARK.test(text);
-      } else if (isTag(child) && child.name === "textarea") weight.fields++;
-      else if (isTag(child) && child.name === "select") weight.choices++;
-      else if (isTag(child) && !isSilent(child)) add(weight, weigh(child, block, inLink || isLink));
+      } else if (child.type !== "tag") continue;
+      else if (child.name === "textarea") weight.fields++;
+      else if (child.name === "select") weight.choices++;
+      else if (!isSilent(child)) add(weight, weigh(child, block, inLink || isLink));
     }
     if (block === weight) endParagraph(weight);
     if (isHeading(element)) {
@@ -118,7 +119,7 @@ export function weigher(top: Element): Weigh {
     else if (name === "input" && /^(?:checkbox|radio)$/.test(attribs.type ?? "")) weight.choices++;
     else if (isCode(element)) weight.code++;
     weight.running += weight.own;
-    if (element.children.length >= MIN_LINES) listLines(element, weight);
+    if (element.children.length >= MIN_LINES && weight.prose > 0) listLines(element, weight);
     if (ITEMS.has(name) && weight.links + weight.running + weight.images === 0) weight.listed = weight.prose;
     weights.set(element, weight);
     return weight;

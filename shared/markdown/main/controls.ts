@@ -1,0 +1,64 @@
+// What a page offers to click and to fill in, which is not its text.
+import { type Element, isTag } from "domhandler";
+import { prevElementSibling } from "domutils";
+import { BLOCKS, classes, closest, hasClass, oneLine, textOf } from "../blocks/nodes.ts";
+import type { Kind } from "./kind.ts";
+import { words } from "./names.ts";
+import { isNeverShown, neighboursOf, UNSEEN } from "./screens.ts";
+import { hasPrice } from "./values.ts";
+import { sizeOf, type Weigh } from "./weigh.ts";
+
+/** In characters. */
+export const MAX_LABEL = 30;
+
+const POPUP = words("modal popup drawer flyout offcanvas popover dropdown newsletter");
+/** The style sheets' classes for what floats over the page. */
+const FLOATS = classes("fixed position-fixed");
+/** A form with so many boxes to tick is a filter, on a page that lists things. */
+const MIN_CHOICES = 5;
+const FILTER = words("filters? facets? sort(?:ing)? refinements?");
+export const BUTTON = /(?:^|[\s_-])(?:btn|button|cta)(?:$|[\s_-])/i;
+const FILE = /\.(?!html?|php|aspx?)[a-z\d]{2,4}(?:$|\?)/i;
+/** It opens with a question, or follows one. */
+const isAnswer = (element: Element): boolean =>
+  [element.children.find(isTag), prevElementSibling(element)].some(
+    (one) => one && /^\S+ \S+ \S.*\?$|？$/.test(oneLine(textOf(one))),
+  );
+
+/** Controls, and what is shown only after a click. */
+export function isControls(element: Element, label: string, kind: Kind, weigh: Weigh): boolean {
+  const { running, fields, choices, listed, heads } = weigh(element);
+  if (heads > 0) return false;
+  if (isNeverShown(element) && running + listed === 0) return !isAnswer(element);
+  if (
+    element.name === "form" &&
+    choices >= MIN_CHOICES &&
+    kind === "list" &&
+    running < 200 &&
+    weigh(element).images < 3
+  )
+    return true;
+  if (hasClass(element, FLOATS) && running < 500 && !hasPrice(element)) return true;
+  if (element.name === "form" || POPUP.test(label)) {
+    const isBare = element.name !== "form" && running + listed === 0 && !isAnswer(element);
+    if ((isBare || (fields > 0 && running < 500)) && !hasPrice(element)) return true;
+  }
+  return choices > 0 && running < 100 && weigh(element).images < 3 && FILTER.test(label);
+}
+
+/** A link that is drawn as a button is a command too, unless it gives a file or is one of a list. */
+export function isButton(element: Element, weigh: Weigh): boolean {
+  const { name, attribs } = element;
+  if (name !== "a" || sizeOf(element, weigh) > MAX_LABEL || !hasClass(element, BUTTON)) return false;
+  const line = closest(element, ({ name }) => BLOCKS.has(name)) ?? element;
+  const isApart = weigh(line).own === 0 && weigh(line).links < 4 && /^(?:div|p|section|header)$/.test(line.name);
+  return isApart && !("download" in attribs) && !FILE.test(attribs.href?.replace(/^.*?\/\/[^/]*/, "") ?? "");
+}
+
+/** A label such as "Regular price" that only a screen reader says. A figure stays, and so do the words for an icon. */
+export const isUnseenLabel = (element: Element): boolean =>
+  (hasClass(element, UNSEEN) || (isNeverShown(element) && !BLOCKS.has(element.name))) &&
+  element.children.length === 1 &&
+  /^\D{0,80}$/.test(textOf(element)) &&
+  !closest(element, ({ name }) => name === "td" || name === "a") &&
+  !neighboursOf(element).some(({ attribs }) => attribs["aria-hidden"] === "true");
