@@ -25,7 +25,7 @@ const run = (cwd: string, program: string, ...args: string[]): string =>
     stdio: ["ignore", "pipe", "inherit"],
   }).trim();
 
-function npmProject(name: string): string {
+export function npmProject(name: string): string {
   const dir = path.join(TOOLS, name);
   mkdirSync(dir, { recursive: true });
   if (!existsSync(path.join(dir, "package.json"))) writeFileSync(path.join(dir, "package.json"), "{}");

@@ -15,6 +15,7 @@ const run = promisify(execFile);
 const SITES = {
   python: { debian: "python3.11-doc", folder: "python3.11/html" },
   postgresql: { debian: "postgresql-doc-15", folder: "postgresql-doc-15/html" },
+  apache: { debian: "apache2-doc", folder: "apache2-doc/manual" },
   sqlite: { debian: "sqlite3-doc", folder: "sqlite3" },
   handbook: { debian: "debian-handbook", folder: "debian-handbook/html/zh-CN" },
 };

@@ -4,8 +4,10 @@ import type { HomeOptions } from "../../shared/homes/open.ts";
 import { labelOption } from "../input/which-crawl.ts";
 import { examples, homeOptions, withCrawls } from "../terminal/context.ts";
 import { hitLines } from "../terminal/hits.ts";
+import { isLive } from "../terminal/live.ts";
 import { say } from "../terminal/terminal.ts";
 import { collectSooner } from "../terminal/tuning.ts";
+import { setDoing } from "../terminal/waiting.ts";
 
 type Flags = HomeOptions & { crawl?: string; label?: string; limit?: number; json?: boolean };
 
@@ -18,7 +20,7 @@ async function search(words: string[], flags: Flags): Promise<void> {
   collectSooner();
   await withCrawls(flags, async (crawls) => {
     const crawl = await crawls.find(flags.crawl, flags.label);
-    const onProgress = progressTeller("building the index", crawls.home.clock, say);
+    const onProgress = progressTeller("building the index", crawls.home.clock, isLive ? setDoing : say);
     const hits = await searchCrawl(crawls, crawl, query, { ...options, onProgress });
     process.stdout.write(flags.json ? hits.map((hit) => `${JSON.stringify(hit)}\n`).join("") : hitLines(hits));
     if (hits.length === 0 && !flags.json) say(`Nothing in the crawl ${crawl.id} matches.`);

@@ -2,7 +2,8 @@
 import { secondsLeft, waitText } from "../../shared/crawl/read/motion-words.ts";
 import type { Recorded, Status } from "../../shared/crawl/stored/model.ts";
 import { counted, formatCount } from "../../shared/words.ts";
-import { formatSeconds, printable, say } from "./terminal.ts";
+import { isLive, showLine } from "./live.ts";
+import { formatSeconds, printable } from "./terminal.ts";
 
 export function pageLine({ url, method, outcome, status, title, location, reason, detail }: Recorded["page"]): string {
   const target = method ? `${url} (${method})` : url;
@@ -13,37 +14,18 @@ export function pageLine({ url, method, outcome, status, title, location, reason
   return printable(status === 404 || status === 410 ? `not found: ${target}` : `error: ${target} (${status})`);
 }
 
-export class ProgressView {
-  readonly #live = process.stderr.isTTY && process.env.TERM !== "dumb";
-  #line = "";
-
-  show(status: Status, lines: string[]): void {
-    if (lines.length && process.stdout.writable) {
-      this.clear();
-      process.stdout.write(`${lines.join("\n")}\n`);
-    }
-    if (!this.#live) return;
-    const { counts, pagesPerSecond: rate = 0, waiting = [] } = status;
-    const left = secondsLeft(status);
-    const line = [
-      `${formatCount(counts.total - counts.pending)} done`,
-      `${formatCount(counts.pending)} pending`,
-      `${rate.toFixed(rate < 10 ? 1 : 0)}/s`,
-      counted(counts.httpError + counts.failed, "error"),
-      ...(left === undefined ? [] : [`${formatSeconds(left)} left`]),
-      ...waiting.slice(0, 1).map((wait) => printable(waitText(wait, formatSeconds))),
-    ].join(" · ");
-    if (line !== this.#line) process.stderr.write(`\r${line.slice(0, (process.stderr.columns || 80) - 1)}\x1b[K`);
-    this.#line = line;
-  }
-
-  notice(text: string): void {
-    this.clear();
-    say(text);
-  }
-
-  clear(): void {
-    if (this.#line) process.stderr.write("\r\x1b[K");
-    this.#line = "";
-  }
+export function showCrawl(status: Status, lines: string[]): void {
+  if (lines.length && process.stdout.writable) process.stdout.write(`${lines.join("\n")}\n`);
+  if (!isLive) return;
+  const { counts, pagesPerSecond: rate = 0, waiting = [] } = status;
+  const left = secondsLeft(status);
+  const line = [
+    `${formatCount(counts.total - counts.pending)} done`,
+    `${formatCount(counts.pending)} pending`,
+    `${rate.toFixed(rate < 10 ? 1 : 0)}/s`,
+    counted(counts.httpError + counts.failed, "error"),
+    ...(left === undefined ? [] : [`${formatSeconds(left)} left`]),
+    ...waiting.slice(0, 1).map((wait) => printable(waitText(wait, formatSeconds))),
+  ].join(" · ");
+  showLine(line);
 }

@@ -1,3 +1,5 @@
+import { clearLine } from "./live.ts";
+
 /** Controls, and the marks that reorder a line, could make a site's text act on a terminal. */
 const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
@@ -5,6 +7,7 @@ export const printable = (text: string): string => text.replace(UNPRINTABLE, "\u
 
 /** For text of several lines. */
 export function say(text: string): void {
+  clearLine();
   process.stderr.write(`${text.split("\n").map(printable).join("\n")}\n`);
 }
 

@@ -53,7 +53,7 @@ export interface Paging {
 
 /** Ends the page at the count, the size or the time, whichever comes first. Each page moves the cursor on. */
 export async function pageOf(
-  source: AsyncIterable<Placed<object | string>>,
+  source: AsyncIterable<Placed<object | string>> | Placed<object>[],
   { list, limit, late, more, maxElementBytes = Infinity }: Paging,
 ): Promise<Response> {
   const elements: string[] = [];

@@ -1,4 +1,5 @@
 // Reads a crawl back: along its log, pack by pack, with the rows as the judge of what still stands.
+import { channel } from "node:diagnostics_channel";
 import { NotFoundError, StoreError, UsageError } from "../../errors.ts";
 import type { LinkType } from "../../extract/types.ts";
 import { keepsRoutes } from "../../spec/extent.ts";
@@ -88,6 +89,17 @@ export interface Results {
 }
 
 const PACKS_AHEAD = 3;
+/** A reader with a cursor takes one page of a list, which a pack with so many elements may well fill. */
+const LARGE_PACK = 30;
+
+/** How far a walk through a whole crawl has come. The command line listens, and so no caller need pass it on. */
+export interface Walked {
+  what: "pages" | "items";
+  done: number;
+  total: number;
+}
+
+const walked = channel("orbweaver:walked");
 
 export function pageOf(row: Row | undefined): StoredPage | undefined {
   if (!row?.record) return undefined;
@@ -208,8 +220,30 @@ export async function openResults(
   };
   const tolerant = <T>(reading: Promise<T>): Promise<T | undefined> =>
     onDamage ? unlessDamaged(reading, note) : reading;
-  async function* walk<T>(source: AsyncIterable<Stretch>, load: (stretch: Stretch) => Promise<T[]>): AsyncGenerator<T> {
-    for await (const elements of readAhead(source, PACKS_AHEAD, (one) => tolerant(load(one)))) yield* elements ?? [];
+  async function* walk<T>(
+    range: LogRange,
+    cursor: string | undefined,
+    what: Walked["what"],
+    load: (stretch: Stretch) => Promise<T[]>,
+  ): AsyncGenerator<T> {
+    const count = what === "pages" ? "records" : "items";
+    const isWatched = walked.hasSubscribers && !cursor && !range.after && !range.last;
+    const total = isWatched && (await store.counter())?.[what === "pages" ? "admitted" : "items"];
+    const loaded = async (one: Stretch) => ({ size: one.line[count], elements: (await tolerant(load(one))) ?? [] });
+    const fills = ({ line }: Stretch): boolean => cursor !== undefined && line[count] >= LARGE_PACK;
+    let done = 0;
+    for await (const { size, elements } of readAhead(
+      stretches(store, range, cursor, count),
+      PACKS_AHEAD,
+      loaded,
+      fills,
+    )) {
+      for (const [at, element] of elements.entries()) {
+        if (total) walked.publish({ what, done: Math.min(total, done + at + 1), total } satisfies Walked);
+        yield element;
+      }
+      done += size;
+    }
     await ensureStored(ports, crawl);
   }
 
@@ -222,14 +256,14 @@ export async function openResults(
     status: () => statusOf(ports, crawl),
     itemsHash: packReader(blobs, store).itemsHash,
     pages: ({ cursor, where = () => true } = {}) =>
-      walk(stretches(store, range, cursor, "records"), async ({ line, skip, cursorAfter }) => {
+      walk(range, cursor, "pages", async ({ line, skip, cursorAfter }) => {
         const chosen = [...(await resultsOf(line)).entries()].filter(([at, { page }]) => at >= skip && where(page));
         const results = chosen.map(([, result]) => result);
         const pages = await standing(store, line.batch, results);
         return chosen.flatMap(([at], index) => (pages[index] ? [{ ...pages[index], cursor: cursorAfter(at) }] : []));
       }),
     items: ({ cursor } = {}) =>
-      walk(stretches(store, range, cursor, "items"), async ({ line, skip, cursorAfter }) => {
+      walk(range, cursor, "items", async ({ line, skip, cursorAfter }) => {
         const [results, { items }] = await Promise.all([resultsOf(line), readSection(blobs, line.pack, "items")]);
         let next = 0;
         const stored = results.flatMap(({ key, page, items: count = 0 }) =>
@@ -245,7 +279,7 @@ export async function openResults(
         return stored.slice(skip).filter(({ page }) => !replaced.has(page));
       }),
     links: ({ cursor } = {}) =>
-      walk(stretches(store, range, cursor, "records"), async ({ line, skip, cursorAfter }) => {
+      walk(range, cursor, "pages", async ({ line, skip, cursorAfter }) => {
         const [results, { found }] = await Promise.all([resultsOf(line), readSection(blobs, line.pack, "links")]);
         return (await standing(store, line.batch, results)).flatMap((from, index) => {
           const { links = [], unfollowed = [], images = [], listed = [], sitemaps = [] } = found[index] ?? {};

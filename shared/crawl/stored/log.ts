@@ -21,13 +21,16 @@ export async function* readAhead<In, Out>(
   source: AsyncIterable<In> | Iterable<In>,
   width: number,
   load: (element: In) => Promise<Out>,
+  /** Nothing is loaded beyond such an element until it has been taken. */
+  mayBeLast?: (element: In) => boolean,
 ): AsyncGenerator<Out> {
   const ahead: Promise<Out>[] = [];
   for await (const element of source) {
     const loading = load(element);
     // It rejects when its turn comes, or never if the reader has left.
     loading.catch(() => {});
-    if (ahead.push(loading) >= width) yield await (ahead.shift() as Promise<Out>);
+    ahead.push(loading);
+    while (ahead.length >= (mayBeLast?.(element) ? 1 : width)) yield await (ahead.shift() as Promise<Out>);
   }
   for (const loading of ahead) yield await loading;
 }

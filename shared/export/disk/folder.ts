@@ -1,13 +1,14 @@
 // Names the files of a folder, and writes them. It replaces only what an export wrote, and nobody has changed since.
-import { createHash } from "node:crypto";
-import type { Stats } from "node:fs";
+import { hash } from "node:crypto";
+import { lstatSync, type Stats, writeFileSync } from "node:fs";
 import { lstat, mkdir } from "node:fs/promises";
 import path from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { sha256, shortHash, urlOfKey } from "../../crawl/stored/keys.ts";
 import { counted } from "../../words.ts";
 import { folded, otherName, safePath } from "../common/names.ts";
 import { hashOfFile, type Listed, type Manifest, openManifest } from "./manifest.ts";
-import { ifAbsent, replaceFile, writeFault } from "./output.ts";
+import { ifAbsent, replaceWith, writeFault } from "./output.ts";
 import { type Pruning, prune } from "./prune.ts";
 
 export interface NamedFile {
@@ -42,7 +43,7 @@ export interface Folder {
   write(place: Place, data: string | Buffer): Promise<void>;
 }
 
-const digest = (place: string): string => createHash("sha256").update(folded(place)).digest().toString("latin1", 0, 12);
+const digest = (place: string): string => hash("sha256", folded(place), "buffer").toString("latin1", 0, 12);
 
 async function hashesOf(keys: AsyncIterable<string> | string[] = []): Promise<Set<string>> {
   const hashes = new Set<string>();
@@ -80,7 +81,7 @@ function folderOf(
       const place = path.join(parent, attempt ? otherName(wanted, owner, attempt) : wanted);
       const id = digest(place);
       if (taken.has(id)) continue;
-      const found = await lstat(place).catch(ifAbsent);
+      const found = lstatSync(place, { throwIfNoEntry: false });
       if (found && !(await fits(place, found))) continue;
       taken.add(id);
       if (pruning) placed.set(id, place);
@@ -110,7 +111,7 @@ function folderOf(
           pages ??= await hashesOf(keys?.());
           if (pruning || pages.has(listed.page)) return false;
         }
-        const present = await hashOfFile(place);
+        const present = hashOfFile(place);
         const isOurs = listed ? [listed.sha256, listed.before].includes(present) : await isEarlier?.(place, found);
         if (!isOurs && (data === undefined || sha256(data) !== present)) {
           onKept(place);
@@ -126,9 +127,11 @@ function folderOf(
       return { path: await claim(parent, wanted.name, key, mayReplace), page, before, url: urlOfKey(key), title };
     },
     async write({ path: place, before, ...listed }, data) {
-      const hash = sha256(data);
-      await manifest.add(place, { sha256: hash, before: before === hash ? undefined : before, by, ...listed });
-      await replaceFile(place, [data]);
+      const now = sha256(data);
+      await manifest.add(place, { sha256: now, before: before === now ? undefined : before, by, ...listed });
+      // A call costs less than handing it to another thread does. The pause lets signals and timers through.
+      await replaceWith(place, async (scratch) => writeFileSync(scratch, data, { flag: "wx" }));
+      await setImmediate();
     },
   };
 }

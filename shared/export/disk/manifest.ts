@@ -1,6 +1,6 @@
 // The list of the files that exports wrote to a folder. It tells them from the user's own, and from those edited since.
 import { createHash } from "node:crypto";
-import { constants, createReadStream, existsSync } from "node:fs";
+import { appendFileSync, closeSync, constants, existsSync, openSync, readSync } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
 import path from "node:path";
 import { ifAbsent, replaceFile } from "./output.ts";
@@ -22,9 +22,16 @@ export interface Listed {
   title?: string;
 }
 
-export async function hashOfFile(file: string): Promise<string> {
-  const hash = createHash("sha256");
-  for await (const chunk of createReadStream(file)) hash.update(chunk);
+const CHUNK = Buffer.allocUnsafeSlow(2 ** 16);
+
+export function hashOfFile(file: string): string {
+  const [hash, descriptor] = [createHash("sha256"), openSync(file, "r")];
+  try {
+    for (let length = readSync(descriptor, CHUNK); length > 0; length = readSync(descriptor, CHUNK))
+      hash.update(CHUNK.subarray(0, length));
+  } finally {
+    closeSync(descriptor);
+  }
   return hash.digest("hex");
 }
 
@@ -72,7 +79,7 @@ export async function openManifest(root: string) {
     async add(place: string, listed: Omit<Listed, "file">): Promise<void> {
       const { O_WRONLY, O_APPEND, O_CREAT, O_NOFOLLOW } = constants;
       journal ??= await open(file, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW);
-      await journal.appendFile(`\n${JSON.stringify({ file: nameOf(place), ...listed })}`);
+      appendFileSync(journal.fd, `\n${JSON.stringify({ file: nameOf(place), ...listed })}`);
     },
     /** Leaves one line for each file but the `dropped` ones, so that the manifest does not grow with every export. */
     async compact(dropped = new Set<string>()): Promise<void> {

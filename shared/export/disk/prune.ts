@@ -39,7 +39,7 @@ export async function prune(
     // Another kind of export may have written a file that does not say which did.
     if (!isGone(listed.page) && !(listed.by && isCovered(listed.page))) continue;
     const found = await lstat(place).catch(orNothing);
-    if (found && !(found.isFile() && [listed.sha256, listed.before].includes(await hashOfFile(place)))) {
+    if (found && !(found.isFile() && [listed.sha256, listed.before].includes(hashOfFile(place)))) {
       if (isGone(listed.page)) edited.push(path.join(root, listed.file));
       continue;
     }

@@ -13,8 +13,8 @@ export async function* bareLinks(results: Results): AsyncGenerator<Link> {
   const missingOf = linkReader(results);
   const fragmentsOnly = (page: PageLinks): PageLinks => ({ ...page, links: [], images: [], assets: [], invalid: [] });
   for await (const pages of linkGroups(results.links())) {
-    for await (const { link } of plainOf(pages)) yield link;
-    for await (const { link } of missingOf(pages.map(fragmentsOnly))) yield link;
+    for (const { link } of await plainOf(pages)) yield link;
+    for (const { link } of await missingOf(pages.map(fragmentsOnly))) yield link;
   }
 }
 

@@ -1,14 +1,15 @@
 // Each link of each page, and the one definition of a broken link.
+import type { Pausing } from "../../crawl/read/kept.ts";
 import type { PageLinks, Results, StoredPage } from "../../crawl/read/results.ts";
 import { type Explain, explainer, linkSummary, PARTLY_READ, type Unchecked } from "../../crawl/read/unchecked.ts";
 import { shortHash } from "../../crawl/stored/keys.ts";
 import type { Outcome, PageRecord } from "../../crawl/stored/model.ts";
 import type { LinkType } from "../../extract/types.ts";
-import { withScheme } from "../../web/address.ts";
 import { lacksAnchor } from "../../web/anchors.ts";
 import { INVALID_URL } from "../../web/url.ts";
 import { groupsOf } from "../common/streams.ts";
 import type { Table, TableRow } from "../tables/table.ts";
+import { type Inbound, inboundOf } from "./inbound.ts";
 import { doubtOf, type Trail, trailFinder } from "./redirects.ts";
 
 /** How many links are looked up together. */
@@ -47,8 +48,8 @@ const pageOfFragment = (url: string): string => url.slice(0, url.indexOf("#"));
 const sizeOf = ({ links, images, assets, fragments }: PageLinks): number =>
   links.length + images.length + assets.length + fragments.length;
 
-export const linkGroups = (pages: AsyncIterable<PageLinks>): AsyncGenerator<PageLinks[]> =>
-  groupsOf(pages, GROUP_PAGES, GROUP_LINKS, sizeOf);
+export const linkGroups = (pages: AsyncIterable<PageLinks>, links = GROUP_LINKS): AsyncGenerator<PageLinks[]> =>
+  groupsOf(pages, GROUP_PAGES, links, sizeOf);
 
 /** The links that `wanted` picks, for each page. A fragment is among them only if its page lacks it. */
 async function judge(trailsOf: TrailsOf, pages: PageLinks[], wanted: (to: string) => boolean): Promise<Judged[][]> {
@@ -96,49 +97,64 @@ export function verdictOf(
   return verdict;
 }
 
-/** Takes a URL as a user types it, and an unparsable one as it is written. */
-async function targetMatcher(results: Results, typed: string | undefined): Promise<(to: string) => boolean> {
-  if (typed === undefined) return () => true;
-  const sources = new Map<string | undefined, string[]>();
-  for await (const { record } of results.pages({ where: ({ outcome }) => outcome === "redirect" }))
-    if (!sources.get(record.location)?.push(record.url)) sources.set(record.location, [record.url]);
-  const urls = new Set([typed, URL.parse(typed.includes("://") ? typed : withScheme(typed))?.href ?? typed]);
-  for (const url of urls) for (const source of sources.get(url) ?? []) urls.add(source);
-  return (to) => urls.has(to) || (to.includes("#") && urls.has(pageOfFragment(to)));
-}
-
-/** Returns a function that gives the links of a group of pages, each with its key. */
+/** Returns a function that gives the links of a group of pages, each with its page's key. */
 export function linkReader(
   results: Results,
-  { broken, to: target }: LinkFilter = {},
-): (pages: PageLinks[]) => AsyncGenerator<{ link: Link; key: string; page: string }> {
+  wanted: (to: string) => boolean = () => true,
+): (pages: PageLinks[]) => Promise<{ link: Link; page: string }[]> {
   const trailsOf = trailFinder(results);
-  let wanted: ((to: string) => boolean) | undefined;
-  let explain: Explain | undefined;
-  return async function* (pages) {
-    explain ??= await explainer(results);
-    wanted ??= await targetMatcher(results, target);
-    for (const [at, links] of (await judge(trailsOf, pages, wanted)).entries()) {
-      const { from } = pages[at] as PageLinks;
-      for (const judged of links) {
-        const { fault, to, type } = judged;
-        if (broken !== undefined && broken !== (fault !== undefined)) continue;
-        const { status, outcome, ...rest } = verdictOf(judged, explain, type, from.record);
-        const link: Link = { from: from.record.url, to, status, outcome, type, ...rest };
-        yield { link, key: `${from.key} ${type} ${to}`, page: from.key };
-      }
-    }
+  let known: Explain | undefined;
+  return async (pages) => {
+    known ??= await explainer(results);
+    const explain = known;
+    return (await judge(trailsOf, pages, wanted)).flatMap((links, at) => {
+      const { record, key } = (pages[at] as PageLinks).from;
+      return links.map((judged) => {
+        const { status, outcome, ...rest } = verdictOf(judged, explain, judged.type, record);
+        return { link: { from: record.url, to: judged.to, status, outcome, type: judged.type, ...rest }, page: key };
+      });
+    });
   };
+}
+
+async function* groupsFrom(results: Results, cursor?: string, links?: number): ReturnType<Inbound["groups"]> {
+  for await (const pages of linkGroups(results.links({ cursor }), links))
+    yield { pages, cursor: pages.at(-1)?.cursor ?? "" };
+}
+
+interface LinkQuery extends LinkFilter, Pausing {
+  cursor?: string;
+  /** About how many rows will be taken, if not all. */
+  limit?: number;
+  of?(page: StoredPage): boolean;
+}
+
+/** A cursor names a page, and how many of the links after it were taken. With no row it only marks progress. */
+export async function* linkRows(
+  results: Results,
+  { broken, to: target, cursor = "", limit, ...options }: LinkQuery,
+): AsyncGenerator<{ row?: Link; page?: string; cursor: string }> {
+  const inbound = target === undefined ? undefined : await inboundOf(results, target, options);
+  if (target !== undefined && !inbound) return yield { cursor };
+  const linksOf = linkReader(results, inbound?.wanted);
+  let [before = "", taken = "0"] = cursor.split(" ");
+  for await (const group of inbound?.groups(before) ??
+    groupsFrom(results, before || undefined, broken ? undefined : limit)) {
+    const pages = group.pages.filter(({ from }) => options.of?.(from) ?? true);
+    let count = 0;
+    for (const { link, page } of await linksOf(pages)) {
+      if ((broken ?? link.broken) === link.broken && ++count > Number(taken))
+        yield { row: link, page, cursor: `${before} ${count}` };
+    }
+    [before, taken] = [group.cursor, String(Math.max(0, Number(taken) - count))];
+    yield { cursor: `${before} ${taken}` };
+  }
 }
 
 export function linksTable(results: Results, wanted: (page: StoredPage) => boolean): Table {
   async function* rows(): AsyncGenerator<TableRow> {
-    const linksOf = linkReader(results);
-    for await (const group of linkGroups(results.links())) {
-      for await (const { link, key, page } of linksOf(group.filter((page) => wanted(page.from)))) {
-        yield { json: JSON.stringify(link), key, page };
-      }
-    }
+    for await (const { row, page } of linkRows(results, { of: wanted }))
+      if (row) yield { json: JSON.stringify(row), key: `${page} ${row.type} ${row.to}`, page };
   }
   return { columns: ["from", "to", "status", "outcome", "type", "broken", "reason", "finalUrl"], rows: rows() };
 }

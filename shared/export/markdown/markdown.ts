@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { availableParallelism } from "node:os";
 import { buffer } from "node:stream/consumers";
+import { keeper, type Pausing } from "../../crawl/read/kept.ts";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { asKey, type NameOption, UsageError } from "../../errors.ts";
 import { mayHaveMarkdown, mediaTypeOf } from "../../markdown/documents/formats.ts";
@@ -15,6 +16,7 @@ import type { Table, TableRow } from "../tables/table.ts";
 import { MARKDOWN_COLUMNS } from "./columns.ts";
 import { convert, type Text } from "./convert.ts";
 import { LeftOut } from "./left-out.ts";
+import { Shelf } from "./shelf.ts";
 import { templatesOf } from "./templates.ts";
 import { Groups } from "./unique.ts";
 
@@ -23,10 +25,8 @@ const MIN_CHUNK = 20;
 const AHEAD = { pages: 32 * availableParallelism(), bytes: 16 * 2 ** 20 };
 /** Stopping a conversion ends its thread, so those that a reader has left behind first get this long to end. */
 const LEFT_BEHIND_MS = 200;
-/** `unique` reads every page before it gives one. So many characters of them are kept, and not converted twice. */
-const KEPT_CHARACTERS = 32 * 2 ** 20;
 
-export interface MarkdownOptions extends MarkdownChoices {
+export interface MarkdownOptions extends MarkdownChoices, Pausing {
   /** That of the last row that was taken. */
   cursor?: string;
   /** About how many rows will be taken, if not all. */
@@ -93,7 +93,7 @@ async function* conversionsOf(
   results: Results,
   options: MarkdownOptions,
   wanted: (page: StoredPage) => boolean,
-  known?: Map<string, Text>,
+  known?: Shelf,
 ): AsyncGenerator<Conversion> {
   const { select, cursor, documentSeconds, limit = Infinity } = options;
   const placed = options.placed || options.chunk !== undefined;
@@ -124,11 +124,7 @@ async function* conversionsOf(
   }
 }
 
-export async function* textsOf(
-  results: Results,
-  options: MarkdownOptions,
-  known?: Map<string, Text>,
-): AsyncGenerator<PageText> {
+export async function* textsOf(results: Results, options: MarkdownOptions, known?: Shelf): AsyncGenerator<PageText> {
   const { select, wanted = () => true, notice = () => {} } = options;
   const leftOut = new LeftOut(notice);
   const isWanted = (page: StoredPage): boolean => {
@@ -163,20 +159,50 @@ export async function* textsOf(
   leftOut.tell();
 }
 
-/** A page is a repeat of any page of the crawl, wanted or not. */
-async function* uniqueTextsOf(results: Results, options: MarkdownOptions): AsyncGenerator<PageText> {
-  const { cursor, wanted = () => true, notice, errorRows, onUnread, onNoMatch, named = asKey, ...how } = options;
-  const groups = new Groups();
-  const known = new Map<string, Text>();
-  let characters = 0;
-  for await (const { page, text } of textsOf(results, how)) {
+const keptGroups = keeper(() => new Groups());
+
+/** Sorts the pages from a place on into groups. A page is a repeat of any page of the crawl, wanted or not. */
+async function* group(
+  results: Results,
+  options: MarkdownOptions,
+  groups: Groups,
+  cursor?: string,
+  shelf?: Shelf,
+): AsyncGenerator<string> {
+  const { select, remove, documentSeconds, placed, chunk } = options;
+  for await (const { page, text } of textsOf(results, {
+    select,
+    remove,
+    documentSeconds,
+    cursor,
+    ...(shelf && { placed, chunk }),
+  })) {
     groups.add(page, text);
-    characters += text.markdown.length;
-    if (characters <= KEPT_CHARACTERS) known.set(page.key, text);
+    shelf?.set(page.key, text);
+    yield page.cursor;
   }
+}
+
+async function* withoutRepeats(
+  results: Results,
+  options: MarkdownOptions,
+  groups: Groups,
+  shelf?: Shelf,
+): AsyncGenerator<PageText> {
+  const { wanted = () => true, notice, named = asKey } = options;
   const keys = groups.repeats();
-  yield* textsOf(results, { ...options, wanted: (page) => !keys.has(page.key) && wanted(page) }, known);
+  yield* textsOf(results, { ...options, wanted: (page) => !keys.has(page.key) && wanted(page) }, shelf);
   if (keys.size) notice?.(`${named("unique")} left out ${counted(keys.size, "page")}.`);
+}
+
+async function* uniqueTextsOf(results: Results, options: MarkdownOptions): AsyncGenerator<PageText> {
+  const [groups, shelf] = [new Groups(), new Shelf()];
+  try {
+    for await (const _ of group(results, options, groups, undefined, shelf));
+    yield* withoutRepeats(results, options, groups, shelf);
+  } finally {
+    shelf.close();
+  }
 }
 
 export function rowOf({ page, text, error }: PageText, markdown = text.markdown): MarkdownRow {
@@ -191,10 +217,13 @@ export function rowOf({ page, text, error }: PageText, markdown = text.markdown)
 export async function* markdownRows(
   results: Results,
   options: MarkdownOptions = {},
+  texts: (results: Results, options: MarkdownOptions) => AsyncIterable<PageText> = options.unique
+    ? uniqueTextsOf
+    : textsOf,
 ): AsyncGenerator<{ row: MarkdownRow; page: StoredPage; key: string; cursor: string }> {
   // Within a page, a cursor is that of the page before and the number of chunks taken.
   let [, before = "", taken = "0"] = /^(.*?)(?:\.(\d{1,9}))?$/s.exec(options.cursor ?? "") ?? [];
-  const source = (options.unique ? uniqueTextsOf : textsOf)(results, { ...options, cursor: before || undefined });
+  const source = texts(results, { ...options, cursor: before || undefined });
   for await (const found of source) {
     const { page } = found;
     if (options.chunk === undefined || found.error) {
@@ -211,6 +240,18 @@ export async function* markdownRows(
     }
     [before, taken] = [page.cursor, "0"];
   }
+}
+
+/** For a reader who may take the rows in many calls. With no row it only marks a pause. */
+export async function* markdownWalk(
+  results: Results,
+  options: MarkdownOptions,
+): AsyncGenerator<{ row?: MarkdownRow; cursor: string }> {
+  if (!options.unique || options.limit === undefined) return yield* markdownRows(results, options);
+  const name = JSON.stringify([options.select, removed(options)]);
+  const groups = await keptGroups(results, name, (found, place) => group(results, options, found, place), options);
+  if (groups) yield* markdownRows(results, options, (...given) => withoutRepeats(...given, groups));
+  else yield { cursor: options.cursor ?? "" };
 }
 
 export function markdownTable(results: Results, options: MarkdownOptions): Table {

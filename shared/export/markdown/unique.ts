@@ -1,13 +1,11 @@
 // Finds the pages that repeat another: they have the same text, or share a canonical URL and most of their text.
 import { hash } from "node:crypto";
-import { crc32 } from "node:zlib";
 import type { StoredPage } from "../../crawl/read/results.ts";
 import { canonicalUrl } from "../../web/url.ts";
 import type { Text } from "./convert.ts";
 
 /** Of all the runs of words in two pages, near copies have this share in common. */
 const NEAR = 0.6;
-const RUN_WORDS = 3;
 /** How many of a page's runs stand for all of them. */
 const SAMPLE_RUNS = 64;
 /** Some sites give every page one canonical URL, and comparing each pair of those would take too long. */
@@ -33,11 +31,22 @@ const wordsOf = (markdown: string): string =>
     return `](${/\.(?:png|jpe?g|gif|webp|avif|svg)(?:\?|$)/i.test(url) ? url.slice(url.lastIndexOf("/")) : ""}`;
   });
 
-/** The smallest hashes of the text's runs of words, as in MinHash. */
+const mixed = (hash: number): number => Math.imul(hash ^ (hash >>> 15), 0x85ebca6b);
+
+/** The smallest hashes of the text's runs of three words, as in MinHash. */
 function sampleOf(text: string): Uint32Array {
-  const words = text.match(WORD) ?? [];
-  const runs = new Set(words.map((_, at) => crc32(words.slice(at, at + RUN_WORDS).join(" "))));
-  return Uint32Array.from(runs).sort().slice(0, SAMPLE_RUNS);
+  const runs: number[] = [];
+  let [first, second] = [0, 0];
+  for (const word of text.match(WORD) ?? []) {
+    let third = 0x811c9dc5;
+    for (let at = 0; at < word.length; at++) third = Math.imul(third ^ word.charCodeAt(at), 0x01000193);
+    runs.push(mixed(mixed(mixed(first) ^ second) ^ third));
+    first = second;
+    second = third;
+  }
+  const sample = new Set<number>();
+  for (const run of new Uint32Array(runs).sort()) if (sample.add(run).size === SAMPLE_RUNS) break;
+  return Uint32Array.from(sample);
 }
 
 function isNear({ sample: one }: Member, { sample: other }: Member): boolean {
@@ -50,9 +59,11 @@ function isNear({ sample: one }: Member, { sample: other }: Member): boolean {
 /** Holds three digests and a sample for each page. */
 export class Groups {
   readonly #members: Member[] = [];
+  #repeats: Set<string> | undefined;
 
   add({ key }: StoredPage, { markdown, canonical }: Text): void {
     const text = wordsOf(markdown);
+    this.#repeats = undefined;
     this.#members.push({
       key,
       address: digest(key),
@@ -64,6 +75,7 @@ export class Groups {
 
   /** The keys to leave out. What stays is the canonical page, else the shortest URL, so every crawl picks the same. */
   repeats(): Set<string> {
+    if (this.#repeats) return this.#repeats;
     const named = new Set(this.#members.map(({ canonical }) => canonical));
     const rank = ({ address, canonical = address }: Member): number =>
       named.has(address) ? (canonical === address ? 0 : 1) : 2;
@@ -87,6 +99,7 @@ export class Groups {
         if (others.length < MAX_COMPARED) kept.set(url, [...others, member]);
       }
     }
+    this.#repeats = repeats;
     return repeats;
   }
 }

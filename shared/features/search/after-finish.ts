@@ -1,7 +1,7 @@
 // The index is built in four stages. A search needs only this file's version, so their code is loaded when it runs.
 import type { Job, Work } from "../../crawl/after/job.ts";
 import { blobKeys } from "../../crawl/stored/keys.ts";
-import { MANIFEST, type Manifest, readJson, VERSION } from "./format/layout.ts";
+import { MANIFEST, type Manifest, partsOf, readJson, VERSION } from "./format/layout.ts";
 
 const stages = (): Promise<typeof import("./build/stages.ts")> => import("./build/stages.ts");
 const manifestOf = ({ ports, key }: Work): Promise<Manifest> => readJson(ports.blobs, key(MANIFEST));
@@ -14,11 +14,14 @@ export const job: Job = {
   groupSize: { pages: 1000, bytes: 4 * 2 ** 20 },
   stages: [
     { run: async (work, group) => (await stages()).indexGroup(work, group) },
-    { shares: () => 1, run: async (work) => (await stages()).writeManifest(work) },
+    { shares: ({ groups }) => partsOf(groups), run: async (work, part) => (await stages()).writePart(work, part) },
     {
-      shares: async (work) => (await manifestOf(work)).shards.length,
+      shares: async (work) => (await stages()).writeManifest(work),
       run: async (work, shard) => (await stages()).writeShard(work, await manifestOf(work), shard),
     },
-    { shares: () => 1, run: async (work) => (await stages()).removeLeftovers(work, await manifestOf(work)) },
+    {
+      shares: ({ groups }) => partsOf(groups),
+      run: async (work, part) => (await stages()).removeLeftovers(work, part),
+    },
   ],
 };

@@ -2,7 +2,16 @@ import { crc32, gzipSync } from "node:zlib";
 import type { Work } from "../../../crawl/after/job.ts";
 import { readAhead } from "../../../crawl/stored/log.ts";
 import { rowOf, textsOf } from "../../../export/markdown/markdown.ts";
-import { type Indexed, MANIFEST, type Manifest, packJson, readJson, type Shard } from "../format/layout.ts";
+import {
+  type Indexed,
+  MANIFEST,
+  type Manifest,
+  PART_GROUPS,
+  packJson,
+  partsOf,
+  readJson,
+  type Shard,
+} from "../format/layout.ts";
 import { mergeShard, planShards } from "./merge.ts";
 import { SegmentBuilder } from "./segment.ts";
 
@@ -10,7 +19,10 @@ const READS_AHEAD = 16;
 /** Of a part of Athena's table. */
 const PART_CHARACTERS = 8 * 2 ** 20;
 
-const groupNames = ({ groups }: Work): string[] => Array.from({ length: groups }, (_, group) => `group-${group}`);
+const namesOf = (kind: string, from: number, to: number): string[] =>
+  Array.from({ length: to - from }, (_, at) => `${kind}-${from + at}`);
+const groupsIn = ({ groups }: Work, part: number): string[] =>
+  namesOf("group", part * PART_GROUPS, Math.min(groups, (part + 1) * PART_GROUPS));
 
 /** Athena's table `markdown`, which is written here since the pages are being converted anyway. */
 function tableParts({ put }: Work, group: number): { add(row: object): Promise<void>; end(): Promise<void> } {
@@ -52,21 +64,36 @@ export async function indexGroup(work: Work, group: number): Promise<void> {
   await work.put(`group-${group}`, packJson(indexed));
 }
 
-export async function writeManifest(work: Work): Promise<void> {
+async function joined(work: Work, names: string[]): Promise<Indexed> {
   const all: Indexed = { segments: [], unread: 0, damaged: [] };
   const read = (name: string): Promise<Indexed> => readJson(work.ports.blobs, work.key(name));
-  for await (const { segments, unread, damaged } of readAhead(groupNames(work), READS_AHEAD, read)) {
+  for await (const { segments, unread, damaged } of readAhead(names, READS_AHEAD, read)) {
     all.segments.push(...segments);
     all.damaged.push(...damaged);
     all.unread += unread;
   }
-  await work.put(MANIFEST, packJson({ ...all, shards: planShards(all.segments) } satisfies Manifest));
+  return all;
+}
+
+export async function writePart(work: Work, part: number): Promise<void> {
+  await work.put(`part-${part}`, packJson(await joined(work, groupsIn(work, part))));
+}
+
+/** Gives the number of shards. */
+export async function writeManifest(work: Work): Promise<number> {
+  const all = await joined(work, namesOf("part", 0, partsOf(work.groups)));
+  const shards = planShards(all.segments);
+  await work.put(MANIFEST, packJson({ ...all, shards } satisfies Manifest));
+  return shards.length;
 }
 
 export async function writeShard(work: Work, manifest: Manifest, number: number): Promise<void> {
   await work.put(`shard-${number}`, await mergeShard(work, manifest, manifest.shards[number] as Shard));
 }
 
-export async function removeLeftovers(work: Work, { segments }: Manifest): Promise<void> {
-  await work.ports.blobs.remove([...groupNames(work), ...segments.map(({ name }) => `terms-${name}`)].map(work.key));
+export async function removeLeftovers(work: Work, part: number): Promise<void> {
+  const { segments } = await joined(work, [`part-${part}`]);
+  await work.ports.blobs.remove(
+    [...groupsIn(work, part), ...segments.map(({ name }) => `terms-${name}`)].map(work.key),
+  );
 }

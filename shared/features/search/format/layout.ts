@@ -2,7 +2,8 @@
 //
 //   pages-G-N   a record for each page of a segment: its passages, deflated
 //   terms-G-N   the segment's postings, in a record for each slice of the terms; only the merge reads them
-//   group-G     what a group of packs came to, until the manifest has it
+//   group-G     what a group of packs came to, until its part has it
+//   part-N      the same for many groups, so that no share reads an object for each group of the crawl
 //   shard-N     some slices of some segments, merged: a record for each bucket of the dictionary, then the postings
 //   manifest    the list of segments and shards
 //
@@ -16,6 +17,8 @@ import { DamageError } from "../../../crawl/stored/stash.ts";
 /** Raise it with any change to these objects, or to how text becomes terms and weights. */
 export const VERSION = 1;
 export const MANIFEST = "manifest";
+export const PART_GROUPS = 500;
+export const partsOf = (groups: number): number => Math.ceil(groups / PART_GROUPS);
 export const SLICES = 256;
 /** A stored weight is a whole number, of which this many make 1. */
 export const UNIT = 60;
