@@ -11,7 +11,14 @@ export const PAGE_SCRIPT = `(() => {
   // A service worker would answer later pages, and a second window would outlive this one.
   delete Navigator.prototype.serviceWorker;
   window.open = () => null;
-  if (window !== top) return;
+  if (window !== top) {
+    // The page reads its frames from outside, and could not see a closed tree in one.
+    const { attachShadow } = Element.prototype;
+    Element.prototype.attachShadow = function (init) {
+      return attachShadow.call(this, { ...init, mode: "open" });
+    };
+    return;
+  }
   // A page may replace these with its own.
   const { Promise: Native, Map, Set, WeakMap, WeakSet, Proxy, Reflect, Node, NodeFilter, URLSearchParams } = window;
   const { Event, PointerEvent, DOMParser, getComputedStyle, JSON: { stringify } } = window;

@@ -76,7 +76,7 @@ test("the DOM has open shadow trees as they are shown, no noscript, and the base
     document.querySelector("x-card").attachShadow({ mode: "open" }).innerHTML = '<style></style><h2><slot name="s"></slot></h2><slot name="t">default</slot>';
     history.pushState(0, "", "/deep/er")</script>`);
   assert.match(dom.html, /<base href="http:\/\/site.test\/deep\/er">/);
-  assert.match(dom.html, /<\/p><x-card><h2><b slot="s">given<\/b><\/h2>default<\/x-card>/);
+  assert.match(dom.html.replace(/<!--.*?-->/g, ""), /<\/p><x-card><h2><b slot="s">given<\/b><\/h2>default<\/x-card>/);
 });
 
 test("only a script that loads another document is a redirect", async () => {

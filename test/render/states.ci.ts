@@ -262,6 +262,12 @@ test("the DOM has frames with no address, closed trees, the controls' values, an
   assert.doesNotMatch(dom.html, /secret/);
 });
 
+test("a closed tree in a frame with no address is in the DOM", async () => {
+  const script = `f.contentDocument.body.innerHTML = "<x-a></x-a>";
+    f.contentDocument.querySelector("x-a").attachShadow({ mode: "closed" }).innerHTML = "<p>inside</p>"`;
+  assert.deepEqual((await shown('<iframe id="f"></iframe>', script)).texts("p"), ["inside"]);
+});
+
 test("a screenshot covers an element that scrolls, whether or not its height is the window's", async () => {
   for (const height of ["100vh", "500px"]) {
     const html = `<main style="position:fixed;top:0;width:100%;height:${height};overflow:auto"><div style="height:3000px"></div></main>`;

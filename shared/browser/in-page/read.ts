@@ -70,7 +70,8 @@ export const READ = String.raw`
   function framed(frame) {
     const source = frame.getAttribute("srcdoc");
     const body = (frame.contentDocument ?? (source && new DOMParser().parseFromString(source, "text/html")))?.body;
-    return body?.querySelector(":not(script, style):not(:empty), img") || body?.innerText.trim() ? body : undefined;
+    const isFilled = body?.querySelector(":not(script, style):not(:empty), img") || body?.innerText.trim();
+    return isFilled || [...(body?.querySelectorAll("*") ?? [])].some(shadowOf) ? body : undefined;
   }
 
   /** A list that uses its rows again moves them by their style, and leaves their order in the tree as it was. */
