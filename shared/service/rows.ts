@@ -5,7 +5,6 @@ import { mustFind, type Results, type StoredPage, type Which } from "../crawl/re
 import type { PageRecord } from "../crawl/stored/model.ts";
 import { asKey, UsageError } from "../errors.ts";
 import { checkCompared, isChanged } from "../export/common/bodies.ts";
-import { type Link, type LinkFilter, linkGroups, linkReader } from "../export/links/links.ts";
 import type { MarkdownOptions, MarkdownRow } from "../export/markdown/markdown.ts";
 import { openGuard } from "../export/tables/guard.ts";
 import type { ItemsOptions } from "../export/tables/items.ts";
@@ -104,17 +103,7 @@ export async function* extractedRows(
   }
 }
 
-/** A cursor names a group of pages, and how many of its links were taken. */
-export async function* linkRows(results: Results, query: LinkFilter & From): Walk<Link> {
-  const linksOf = linkReader(results, query);
-  let [group = "", taken] = query.cursor?.split(" ") ?? [];
-  for await (const pages of linkGroups(results.links({ cursor: group || undefined }))) {
-    for await (const { row, cursor } of numbered(linksOf(pages), taken))
-      yield { row: row?.link, cursor: `${group} ${cursor}` };
-    [group, taken] = [pages.at(-1)?.cursor ?? "", "0"];
-    yield { cursor: `${group} 0` };
-  }
-}
+export { linkRows } from "../export/links/links.ts";
 
 /** Of the page at `url`, if that is given. A document that cannot be converted has a row with `error`. */
 export async function* markdownRows(
@@ -127,8 +116,9 @@ export async function* markdownRows(
   // It tells of a crawl that is not good.
   if (query.notice) await openGuard(results, { notice: query.notice });
   const page = url === undefined ? undefined : await mustFind(results, url, query);
-  yield* markdown.markdownRows(page ? only(results, page) : results, {
+  yield* markdown.markdownWalk(page ? only(results, page) : results, {
     ...query,
+    unique: query.unique && !page,
     errorRows: true,
     wanted: ({ record }) => !changed || isChanged(record),
   });

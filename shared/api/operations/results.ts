@@ -1,6 +1,7 @@
 // The routes that list what a crawl found.
 import { LRUCache } from "lru-cache";
 import type * as z from "zod";
+import type { Pausing } from "../../crawl/read/kept.ts";
 import type { Results } from "../../crawl/read/results.ts";
 import { counterOf } from "../../crawl/read/status.ts";
 import type { Crawl } from "../../crawl/stored/model.ts";
@@ -15,7 +16,6 @@ import {
   itemRows,
   linkRows,
   markdownRows,
-  numbered,
   type Placed,
   pageRows,
 } from "../../service/rows.ts";
@@ -33,6 +33,12 @@ const DOCUMENT_SECONDS = 10;
 /** Pages counted in one call, which bounds its answer too. */
 const MAX_COUNTED = 20_000;
 
+interface Paged extends Pausing {
+  cursor?: string;
+  limit: number;
+  late(): boolean;
+}
+
 interface List<Shape extends z.ZodRawShape> {
   name: string;
   summary: string;
@@ -44,7 +50,7 @@ interface List<Shape extends z.ZodRawShape> {
   command?(id: string, query: Query<Shape>): string;
   rows(
     results: Results,
-    query: Query<Shape> & { cursor?: string; limit: number; late(): boolean },
+    query: Query<Shape> & Paged,
     reader: Reader,
     notice: (text: string) => void,
   ): AsyncIterable<Placed<object | string>>;
@@ -76,12 +82,8 @@ export function listRoutes({ crawls, inLambda, limited, crawlOf }: Api): Route[]
         const [reader, late] = [crawls.reader(signal), timeLimit(clock)];
         const more: { notices?: string[] } = {};
         const notice = (text: string): void => void Object.assign(more, { notices: [...(more.notices ?? []), text] });
-        const rows = how.rows(
-          await reader.open(crawl),
-          { ...filters, cursor: openCursor(list, cursor), limit, late },
-          reader,
-          notice,
-        );
+        const place: Paged = { cursor: openCursor(list, cursor), limit, late, pause: inLambda ? late : undefined };
+        const rows = how.rows(await reader.open(crawl), Object.assign({}, filters, place), reader, notice);
         return withDamage(await pageOf(rows, { list, limit, late, maxElementBytes, more }), reader.damage);
       });
     });
@@ -164,13 +166,13 @@ export function listRoutes({ crawls, inLambda, limited, crawlOf }: Api): Route[]
         const { settles, state } = await counterOf(crawls.home, crawl);
         const key = `${crawl.run} ${settles} ${state}`;
         const { broken, unchecked, summary, damage } = await checks.forceFetch(key, { context: crawl });
-        const urls = broken.map((link): schemas.BrokenUrl => {
-          const { url, fault: reason, holders, from } = link;
-          return { url, reason, finalUrl: finalUrlOf(link), holders, from };
-        });
         const list = `broken ${crawl.run}`;
         const more = { count: broken.length, unchecked, summary };
-        const rows = numbered(urls, openCursor(list, cursor));
+        const start = Number(openCursor(list, cursor) ?? 0);
+        const rows = broken.slice(start, start + limit + 1).map((link, at): Placed<schemas.BrokenUrl> => {
+          const { url, fault: reason, holders, from } = link;
+          return { row: { url, reason, finalUrl: finalUrlOf(link), holders, from }, cursor: String(start + at + 1) };
+        });
         return withDamage(await pageOf(rows, { list, limit, late: timeLimit(clock), maxElementBytes, more }), damage);
       },
     ),
