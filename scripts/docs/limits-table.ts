@@ -138,6 +138,7 @@ export const LIMITS: Record<string, [what: string, most: string, beyond: string]
       "{browser/limits MAX_REQUESTS}, with {browser/limits MAX_REQUEST_BYTES} of bodies",
       "The rest are refused, with a warning.",
     ],
+    ["all views of one page", "{syntax/views MAX_VIEWS_CHARACTERS} characters", "Clicking ends, with a warning."],
     ["clicks on one control", "{browser/limits MAX_CLICKS}", "Clicking ends, with a warning."],
     [
       "all that scrolling and clicking show",

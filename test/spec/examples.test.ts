@@ -83,3 +83,10 @@ test("the cursor example sends its token and follows the cursor to its end", asy
   });
   assert.deepEqual(items, ['{"id":1,"subject":null}', '{"id":2,"subject":null}']);
 });
+
+test("an API whose only page says that no next one follows gets no warning, but a mistyped path does", async (t) => {
+  const site = await serveSite(t, { "/": json({ orders: [1], next: null }) });
+  const codes = async (next) =>
+    (await crawlSite(t, site, { seeds: [{ url: `${site.origin}/`, next }] })).status.warnings.map(({ code }) => code);
+  assert.deepEqual([await codes("$.next"), await codes("$.nxet")], [[], ["rule-unmatched"]]);
+});
