@@ -1,13 +1,15 @@
 // Orbweaver beside other crawlers on three real sites:
-// `npm run bench -- [plain] [selectors] [latency] [globs] [--runs N] [--only PEER,PEER] [--bin bin/orbweaver.js]`.
+// `npm run bench -- [plain] [selectors] [recrawl] [links] [latency] [globs] [wide] [--runs N] [--only PEER,PEER] [--bin bin/orbweaver.js]`.
 import path from "node:path";
 import { parseArgs } from "node:util";
+import { wide } from "./scale.ts";
 import { type Contest, contest, type Figures } from "./support/contest.ts";
-import { installOrbweaver, orbweaver, PEERS, type PeerName, scrapy } from "./support/crawlers.ts";
+import { installOrbweaver, library, lychee, orbweaver, PEERS, type PeerName, scrapy } from "./support/crawlers.ts";
 import { machine, verdict } from "./support/measure.ts";
 import type { SiteName } from "./support/sites.ts";
 
 const SITES: SiteName[] = ["python", "postgresql", "sqlite"];
+const MANUALS: SiteName[] = ["python", "postgresql"];
 const CPU_TARGETS: Partial<Record<PeerName, number>> = { scrapy: 10, crawlee: 14, "scrapy-seen": 3.5 };
 
 const { values, positionals } = parseArgs({
@@ -23,8 +25,8 @@ const ratioOf = (results: Results, key: keyof Figures, over: string, under: stri
   (results[over]?.[key] ?? Number.NaN) / (results[under]?.[key] ?? Number.NaN);
 
 /** The peer's CPU over ours, as a geometric mean of the sites. */
-const cpuRatio = (bySite: Results[], peer: string): number =>
-  bySite.reduce((product, results) => product * ratioOf(results, "cpu", peer, "orbweaver"), 1) ** (1 / bySite.length);
+const cpuRatio = (bySite: Results[], peer: string, ours = "orbweaver"): number =>
+  bySite.reduce((product, results) => product * ratioOf(results, "cpu", peer, ours), 1) ** (1 / bySite.length);
 
 async function onEachSite(crawlers: Contest["crawlers"], limitMb: number, sameItems = false): Promise<Results[]> {
   console.log(
@@ -60,7 +62,39 @@ async function selectors(): Promise<void> {
   const extract = [{ fields: { heading: "h1", parts: ["h2"], code: ["pre"] } }];
   const crawlers = { orbweaver: orbweaver(bin, { extract }), "scrapy-seen": scrapy("seen", "selectors") };
   const ratio = cpuRatio(await onEachSite(crawlers, 400, true), "scrapy-seen");
-  verdict("with selectors, 1.3x less CPU than scrapy-seen", `${ratio.toFixed(2)}x`, ratio >= 1.3);
+  verdict("with selectors, 2x less CPU than scrapy-seen", `${ratio.toFixed(2)}x`, ratio >= 2);
+}
+
+/** Prints each target's CPU over that of the crawler it is set against, on two manuals and as their geometric mean. */
+async function atMost(
+  crawlers: Contest["crawlers"],
+  targets: [over: string, under: string, most: number][],
+): Promise<void> {
+  const bySite: Results[] = [];
+  for (const site of MANUALS) bySite.push(await contest({ site, crawlers, runs }));
+  console.log();
+  for (const [over, under, most] of targets) {
+    const each = bySite.map((results, at) => `${ratioOf(results, "cpu", over, under).toFixed(2)}x on ${MANUALS[at]}`);
+    const ratio = cpuRatio(bySite, over, under);
+    verdict(
+      `${over} takes at most ${most}x the CPU of ${under}`,
+      `${ratio.toFixed(2)}x (${each.join(", ")})`,
+      ratio <= most,
+    );
+  }
+}
+
+/** The library is timed here too, since both are set against the same crawl. */
+async function recrawl(): Promise<void> {
+  const again = { ...orbweaver(bin, { since: "first" }), earlier: orbweaver(bin, { id: "first" }) };
+  await atMost({ orbweaver: orbweaver(bin), recrawl: again, library: library(bin) }, [
+    ["recrawl", "orbweaver", 0.6],
+    ["library", "orbweaver", 1.1],
+  ]);
+}
+
+async function links(): Promise<void> {
+  await atMost({ anchors: orbweaver(bin, { anchors: true }), lychee: lychee() }, [["anchors", "lychee", 0.8]]);
 }
 
 async function latency(): Promise<void> {
@@ -83,5 +117,5 @@ async function globs(): Promise<void> {
 }
 
 console.log(`${machine()}; medians of ${runs}`);
-for (const part of [plain, selectors, latency, globs])
+for (const part of [plain, selectors, recrawl, links, latency, globs, wide])
   if (!positionals.length || positionals.includes(part.name)) await part();

@@ -99,9 +99,9 @@ async function large(): Promise<void> {
   verdict("time per page within 1.3x", `${ratio.toFixed(2)}x`, ratio <= 1.3);
 }
 
-async function wide(): Promise<void> {
+export async function wide(): Promise<void> {
   for (const { hosts, pages, answerMs, descriptors } of [
-    { hosts: 1250, pages: 16, answerMs: 8000, descriptors: undefined },
+    { hosts: 1500, pages: 8, answerMs: 2000, descriptors: undefined },
     { hosts: 250, pages: 8, answerMs: 2000, descriptors: 256 },
   ]) {
     const { listener, load } = generatedSite(pages, () => answerMs);
@@ -150,6 +150,8 @@ async function cores(): Promise<void> {
   }
 }
 
-const chosen = process.argv.slice(2);
-console.log(machine());
-for (const part of [slow, wide, broad, cores, large]) if (!chosen.length || chosen.includes(part.name)) await part();
+if (process.argv[1] === import.meta.filename) {
+  const chosen = process.argv.slice(2);
+  console.log(machine());
+  for (const part of [slow, wide, broad, cores, large]) if (!chosen.length || chosen.includes(part.name)) await part();
+}

@@ -20,10 +20,10 @@ export interface Contest {
 const UNLIKE = "spider";
 
 /** wget2 also takes images, styles and scripts, so the HTML pages are what is compared. */
-const pagesIn = (log: FolderServer["log"]): Set<string> =>
+const pagesIn = (log: FolderServer["log"], wanted: number): Set<string> =>
   new Set(
     log
-      .flatMap(({ url, status }) => (status === 200 ? (url.split("?")[0] ?? []) : []))
+      .flatMap(({ url, status }) => (status === wanted ? (url.split("?")[0] ?? []) : []))
       .filter((one) => one.endsWith(".html")),
   );
 
@@ -59,17 +59,20 @@ export async function contest({
   delayMs = 0,
   sameItems,
 }: Contest): Promise<Record<string, Figures>> {
-  const server = await serveFolder(await debianSite(site), { delayMs });
+  const server = await serveFolder(await debianSite(site), { delayMs, etag: '"1"' });
   const results: Record<string, Figures[]> = {};
   const first: { pages?: Set<string>; items?: Set<string> } = {};
   for (let round = 0; round < runs; round++) {
     for (const [name, crawler] of Object.entries(crawlers)) {
-      server.log.length = 0;
       await inScratch(async (dir) => {
         const folder = path.join(dir, "saved");
         mkdirSync(folder);
-        const measured = await measure(crawler.command(`${server.origin}/index.html`, folder), dir);
-        const pages = pagesIn(server.log);
+        const url = `${server.origin}/index.html`;
+        if (crawler.earlier) await measure(crawler.earlier.command(url, folder, []), dir);
+        server.log.length = 0;
+        const known = Array.from(first.pages ?? [], (page) => server.origin + page);
+        const measured = await measure(crawler.command(url, folder, known), dir);
+        const pages = pagesIn(server.log, crawler.earlier ? 304 : 200);
         first.pages ??= pages;
         if (name !== UNLIKE) checkSame(`${name} fetches the same pages of ${site}`, first.pages, pages);
         results[name] = [...(results[name] ?? []), { ...measured, requests: server.log.length, pages: pages.size }];
