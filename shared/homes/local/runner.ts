@@ -21,6 +21,8 @@ export const LOCAL_BUDGET: Budget = {
 const MAX_HOSTS = 2000;
 /** Beyond these, a new host waits to be let in. */
 const FEW_HOSTS = 8;
+/** If none of its first hosts has given a record by then, all are slow, and the rest need not wait. */
+const ALL_SLOW_MS = 500;
 const MAX_STEPS_A_HOST = 8;
 const STATE_POLL_MS = 1000;
 const NOTICE_MS = 10_000;
@@ -48,6 +50,8 @@ export class Runner {
   readonly #waiting = new Set<HostWork>();
   readonly #running = new Set<string>();
   #admitting: NodeJS.Immediate | undefined;
+  /** From when all hosts may be let in at once. Never, after the first record. */
+  #allInAt: number | undefined;
   #busyHosts = 0;
   #steps = 0;
   #swept = false;
@@ -174,11 +178,14 @@ export class Runner {
     if (this.#admitting || !this.#waiting.size || !this.#open) return;
     this.#admitting = setImmediate(() => {
       this.#admitting = undefined;
-      const [next] = this.#waiting;
-      if (!next || this.#busyHosts >= MAX_HOSTS) return;
-      this.#waiting.delete(next);
-      next.isIn = true;
-      this.#advanceOrFail(next);
+      this.#allInAt ??= Date.now() + ALL_SLOW_MS;
+      for (const next of this.#waiting) {
+        if (this.#busyHosts >= MAX_HOSTS) return;
+        this.#waiting.delete(next);
+        next.isIn = true;
+        this.#advanceOrFail(next);
+        if (Date.now() < this.#allInAt) return;
+      }
     });
   }
 
@@ -218,6 +225,7 @@ export class Runner {
     this.#steps++;
     try {
       const result = await step(this.#worker, message, waiting, { signal: this.#stop.signal, onStarted });
+      if ("done" in result && result.records > 0) this.#allInAt = Infinity;
       if ("done" in result) for (const batch of result.done.slice(1)) this.#queue.remove(message, batch);
       else this.#defer(work, message, result.deferUntil);
     } catch (error) {
