@@ -1,6 +1,6 @@
 // Installs each crawler of the comparison outside the project's dependencies, and says how to run it.
 import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -11,8 +11,10 @@ const TOOLS = path.resolve(process.env.ORBWEAVER_BENCH_TOOLS || path.join(ROOT, 
 
 export interface Crawler {
   version: string;
-  /** Crawls from `url`, and saves the bodies in `folder`. */
-  command(url: string, folder: string): string[];
+  /** Crawls from `url`, and saves the bodies in `folder`. `pages` are those that the contest's first crawler found. */
+  command(url: string, folder: string, pages: string[]): string[];
+  /** Runs first in the same folder, and is not timed. Every page must then answer 304. */
+  earlier?: Crawler;
   /** The items that a crawl with selectors left in `folder`, as JSON Lines. */
   items?(folder: string): string;
 }
@@ -32,10 +34,38 @@ export function npmProject(name: string): string {
   return dir;
 }
 
+function fromCondaForge(name: string, program = name): string {
+  const file = path.join(TOOLS, name, "bin", program);
+  if (!existsSync(file))
+    run(ROOT, "micromamba", "create", "-qy", "-p", path.join(TOOLS, name), "-c", "conda-forge", name);
+  return file;
+}
+
+/** It does not crawl, so it is given the pages. It asks for no link to another host. */
+export function lychee(): Crawler {
+  const program = fromCondaForge("lychee");
+  return {
+    version: run(ROOT, program, "--version").split(" ")[1] ?? "",
+    command(url, folder, pages) {
+      const list = path.join(folder, "pages.txt");
+      writeFileSync(list, pages.join("\n"));
+      const own = ["--exclude", ".*", "--include", `^${new URL(url).origin.replaceAll(".", "\\.")}/`];
+      return [
+        program,
+        "--no-progress",
+        "--include-fragments",
+        "--host-request-interval",
+        "0ms",
+        ...own,
+        "--files-from",
+        list,
+      ];
+    },
+  };
+}
+
 export function scrapy(...mode: string[]): Crawler {
-  const python = path.join(TOOLS, "scrapy/bin/python");
-  if (!existsSync(python))
-    run(ROOT, "micromamba", "create", "-qy", "-p", path.join(TOOLS, "scrapy"), "-c", "conda-forge", "scrapy");
+  const python = fromCondaForge("scrapy", "python");
   return {
     version: run(ROOT, python, "-c", "import scrapy; print(scrapy.__version__)"),
     command: (url, folder) => [
@@ -59,14 +89,27 @@ export function installOrbweaver(): string {
   return path.join(dir, "node_modules/.bin/orbweaver");
 }
 
+function specFile(url: string, folder: string, spec: object): string {
+  const file = `${folder}.json`;
+  writeFileSync(file, JSON.stringify({ seeds: [url], concurrency: Number(CONCURRENCY), depth: 1000, ...spec }));
+  return file;
+}
+
+export function library(bin: string): Crawler {
+  const [script, index] = [
+    path.join(ROOT, "bench/peers/library.mjs"),
+    path.join(realpathSync(bin), "../../dist/index.js"),
+  ];
+  return {
+    version: run(ROOT, bin, "--version"),
+    command: (url, folder) => [process.execPath, script, index, specFile(url, folder, {}), folder],
+  };
+}
+
 export function orbweaver(bin: string, spec: object = {}): Crawler {
   return {
     version: run(ROOT, bin, "--version"),
-    command(url, folder) {
-      const file = `${folder}.json`;
-      writeFileSync(file, JSON.stringify({ seeds: [url], concurrency: Number(CONCURRENCY), depth: 1000, ...spec }));
-      return [bin, "crawl", file, "--data", folder];
-    },
+    command: (url, folder) => [bin, "crawl", specFile(url, folder, spec), "--data", folder],
     items: (folder) => run(ROOT, bin, "export", "items", "--data", folder),
   };
 }

@@ -96,14 +96,14 @@ async function replyTo(folder: string, url: string): Promise<Reply> {
   }
 }
 
-/** Serves a folder on loopback, from memory after a file's first request. `delayMs` holds each answer back. */
+/** Serves a folder on loopback, from memory after a file's first request. `delayMs` holds each answer back, and `etag` allows 304s. */
 export async function serveFolder(
   folder: string,
-  { delayMs = 0 }: { delayMs?: number | ((url: string) => number) } = {},
+  { delayMs = 0, etag }: { delayMs?: number | ((url: string) => number); etag?: string } = {},
 ): Promise<FolderServer> {
   const replies = new Map<string, Promise<Reply>>();
   const log: FolderServer["log"] = [];
-  const server = createServer(async ({ url = "/" }, response) => {
+  const server = createServer(async ({ url = "/", headers }, response) => {
     const entry = { url, status: 0 };
     log.push(entry);
     const reply = replies.get(url) ?? replyTo(folder, url);
@@ -111,8 +111,10 @@ export async function serveFolder(
     const delay = typeof delayMs === "number" ? delayMs : delayMs(url);
     if (delay > 0) await sleep(delay);
     const { status, type, body } = await reply;
-    entry.status = status;
-    response.writeHead(status, { "content-type": type, "content-length": body.length }).end(body);
+    entry.status = etag && status === 200 && headers["if-none-match"] === etag ? 304 : status;
+    if (etag) response.setHeader("etag", etag);
+    if (entry.status === 304) response.writeHead(304).end();
+    else response.writeHead(status, { "content-type": type, "content-length": body.length }).end(body);
   });
   // A crawler that is busy for seconds must not lose a request to an idle connection being closed.
   server.keepAliveTimeout = 120_000;
