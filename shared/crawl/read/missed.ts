@@ -65,7 +65,7 @@ export const isCutShort = ({
 
 /** Tells which hollow pages stand in for the site's own. A single one may well have been edited. */
 export class StandIns {
-  /** How many have each title. */
+  /** How many have each title, or redirect to each URL. */
   readonly looks: Map<string, number>;
 
   constructor(looks = new Map<string, number>()) {
@@ -73,7 +73,7 @@ export class StandIns {
   }
 
   add({ record }: StoredPage): void {
-    this.join([[record.title ?? "", 1]]);
+    this.join([[record.location ?? record.title ?? "", 1]]);
   }
 
   join(looks: Iterable<[string, number]>): void {
@@ -82,6 +82,6 @@ export class StandIns {
 
   /** Once all have been added. */
   has({ role, record }: StoredPage): boolean {
-    return role === "sitemap" || isBlank(record) || (this.looks.get(record.title ?? "") ?? 0) > 1;
+    return role === "sitemap" || isBlank(record) || (this.looks.get(record.location ?? record.title ?? "") ?? 0) > 1;
   }
 }
