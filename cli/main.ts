@@ -4,6 +4,13 @@ import { StoreError, UsageError } from "../shared/errors.ts";
 import { program } from "./program.ts";
 import { EXIT } from "./terminal/context.ts";
 import { say } from "./terminal/terminal.ts";
+import { startWaiting, stopWaiting } from "./terminal/waiting.ts";
+
+program.hook("preAction", (_, command) => {
+  // These wait for a client, or perhaps for what the user types.
+  if (!["serve", "mcp"].includes(command.name()) && !(process.argv.includes("-") && process.stdin.isTTY))
+    startWaiting();
+});
 
 // A reader that has had enough, such as `head`, is no reason to stop a crawl.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
@@ -18,7 +25,7 @@ process.stdout.once("error", (error: NodeJS.ErrnoException) => {
 });
 
 try {
-  await program.parseAsync();
+  await program.parseAsync().finally(stopWaiting);
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
   else if (error instanceof UsageError || error instanceof StoreError) {

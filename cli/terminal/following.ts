@@ -12,10 +12,12 @@ import type { Crawls } from "../../shared/service/crawls.ts";
 import type { Spec } from "../../shared/spec/types.ts";
 import { tellBroken } from "./broken.ts";
 import { commandLine, EXIT } from "./context.ts";
-import { ProgressView, pageLine } from "./progress.ts";
+import { pageLine, showCrawl } from "./progress.ts";
 import { reportDamage } from "./reading.ts";
 import { Reasons, statusLines } from "./summary.ts";
 import { say } from "./terminal.ts";
+
+import { startWaiting, stopWaiting } from "./waiting.ts";
 
 export interface FollowOptions extends HomeOptions {
   quiet?: boolean;
@@ -50,15 +52,15 @@ export async function followToEnd(
   const spec = await crawls.spec(crawl);
   const before = await counterOf(home, crawl);
   const resume = commandLine(options, "resume", crawl.id);
-  const view = new ProgressView();
+  stopWaiting();
   const reasons = new Reasons();
   let status = toStatus(crawl, before);
   let retryable = 0;
   try {
     for await (const progress of progressOf(home, crawl, bareRecords, {
       signal,
+      onNotice: say,
       ownsProcess: true,
-      onNotice: (text) => view.notice(text),
       onDamage: reportDamage,
     })) {
       status = progress.status;
@@ -66,13 +68,13 @@ export async function followToEnd(
       retryable += progress.retryable;
       for (const page of progress.pages) reasons.add(page);
       const shown = !options.quiet && (isNew || progress.settles > before.settles);
-      view.show(status, shown ? progress.pages.map(pageLine) : []);
+      showCrawl(status, shown ? progress.pages.map(pageLine) : []);
     }
   } catch (error) {
     if (error instanceof StoreError) error.message += `\nWhat was recorded is kept. To go on: ${resume}`;
     throw error;
   } finally {
-    view.clear();
+    startWaiting();
   }
 
   say(statusLines(status, spec).join("\n"));
