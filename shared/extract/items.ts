@@ -2,7 +2,7 @@
 
 import { readViews, type Views } from "../html/syntax/views.ts";
 import { memoize } from "../memoize.ts";
-import { AUTO, type BodyKind, isLinkHeader, keysOfRule, kindOfRule } from "../spec/fields.ts";
+import { AUTO, type BodyKind, isJsonPath, isLinkHeader, keysOfRule, kindOfRule } from "../spec/fields.ts";
 import { stringifyEntries } from "../spec/json.ts";
 import { orderedLoop } from "../spec/loops.ts";
 import { followsLinks, requestAfter } from "../spec/requests.ts";
@@ -208,12 +208,16 @@ async function onwardOf(
   { answer, document }: Reading,
   { items }: RequestRule,
   field: SingleField | undefined,
-): Promise<{ onward: unknown; base: string }> {
+): Promise<{ onward: unknown; base: string; isLast?: boolean }> {
   if (field === undefined) return { onward: null, base: document.url };
   if (isLinkHeader(field)) return { onward: nextLink(document) ?? null, base: document.url };
   if (field === AUTO) return { onward: await (await import("./auto/next.ts")).nextOf(answer), base: document.url };
   const source = await answer.source(kindOfRule({ fields: { field } }), items?.each);
-  return { onward: (await fieldReader(field, "next"))(source.root, source), base: source.base };
+  const onward = (await fieldReader(field, "next"))(source.root, source);
+  // An API says `"next": null` on its last page, so the path is right even if that is its only one.
+  const isPath = onward === null && typeof field === "string" && isJsonPath(field);
+  const matches = isPath ? (await fieldReader([field], "next"))(source.root, source) : [];
+  return { onward, base: source.base, isLast: (matches as unknown[]).length > 0 };
 }
 
 async function applyRequest(reading: Reading, rule: RequestRule, details: RequestDetails): Promise<void> {
@@ -224,9 +228,9 @@ async function applyRequest(reading: Reading, rule: RequestRule, details: Reques
   if (matched && loop && "until" in loop && loop.until === "empty") seen = addUnlessRepeated(reading, matched, details);
   else if (matched) addItems(reading, matched, decodeVariables(details.vars));
 
-  const { onward, base } = await onwardOf(reading, rule, onwardField(rule));
+  const { onward, base, isLast } = await onwardOf(reading, rule, onwardField(rule));
   const goesOn = rule.next === undefined ? onward !== null : typeof onward === "string";
-  if (goesOn) tally(reading.result, tallyKeys.onward(place));
+  if (goesOn || isLast) tally(reading.result, tallyKeys.onward(place));
   const next = requestAfter(rule, details, { hadItems: seen !== undefined, onward, base, routes: reading.routes });
   if (next?.details && seen) next.details.seen = seen;
   goOn(reading, next);
