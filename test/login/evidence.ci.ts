@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { flawsOf } from "../../shared/crawl/read/good.ts";
+import { scratchCli } from "../support/cli.ts";
 import { crawlSite } from "../support/local.ts";
 import { html, moved, serveSite } from "../support/site.ts";
 import { FORM, numbered, PASSWORD } from "./club.ts";
@@ -174,6 +175,17 @@ describe("a login with no sign of its own is settled by later pages, after", { c
       }
       assert.deepEqual(flaws, [["login-unconfirmed"], []]);
     });
+});
+
+test("crawl and try exit with 1 after a login that nothing confirms, and name login.success", async (t) => {
+  const site = await serve(t, SITES["a flash cookie"]);
+  const cli = scratchCli(t);
+  const login = { url: `${site.origin}/login`, form: { user: "ann", password: PASSWORD } };
+  const file = cli.write("spec.json", { seeds: [site.origin], login });
+  for (const command of ["crawl", "try"]) {
+    const { code, stderr } = await cli.run(command, file);
+    assert.deepEqual([code, stderr.includes("login.success")], [1, true], command);
+  }
 });
 
 test("a session that lapses into the guest's view is renewed, and a member's link to the login brings no login", async (t) => {

@@ -21,6 +21,7 @@ const LOOKUP_KEYS = 100;
 const PAST_THE_END = [400, 404, 410, 416, 422];
 
 export const RETRY = "`orbweaver retry` asks again for what may pass.";
+export const TO_LOGIN = "a redirect to a login";
 
 type Page = Recorded["page"];
 
@@ -28,7 +29,7 @@ type Page = Recorded["page"];
 export const isSentToLogin = ({ url, outcome, location = url }: Page): boolean =>
   outcome === "redirect" && namesLogin(new URL(location)) && !namesLogin(new URL(url));
 export const describe = ({ page }: Pick<Result, "page">): string =>
-  `${page.url} (${isSentToLogin(page) ? "a redirect to a login" : (page.reason ?? page.status)})`;
+  `${page.url} (${isSentToLogin(page) ? TO_LOGIN : (page.reason ?? page.status)})`;
 /** The site may well have the page, and the crawl does not. */
 export const isMissed = (page: Page): boolean => hasFailed(page) || isSentToLogin(page);
 export const isChain = (rule: RequestRule): boolean => rule.next !== undefined || orderedLoop(rule) !== undefined;

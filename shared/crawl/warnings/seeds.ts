@@ -8,7 +8,7 @@ import type { Warning } from "../stored/model.ts";
 import type { Result } from "../stored/pack.ts";
 import { type Advice, adviceFor } from "./advice.ts";
 import type { Check } from "./check.ts";
-import { describe, isChain, isLost, RETRY } from "./losses.ts";
+import { describe, isChain, isLost, RETRY, TO_LOGIN } from "./losses.ts";
 
 const SEEDS_SHOWN = 5;
 /** A long list of seeds always has a few that are dead. */
@@ -92,7 +92,9 @@ export const lostSeeds: Check = (spec) => {
       // Other warnings tell of a crawl with no page.
       if (!pages || !lost || lost < all * LOST_SHARE) return notCrawled(causes);
       const message = `${formatCount(lost)} of the ${counted(all, "starting point")} gave nothing, such as ${example}.`;
-      const remedy = `${RETRY} Take a seed that is gone for good out of the spec.`;
+      const remedy = example.endsWith(`(${TO_LOGIN})`)
+        ? "Crawl with a login or cookies that open it."
+        : `${RETRY} Take a seed that is gone for good out of the spec.`;
       return [{ code: "seeds-lost", message, remedy }, ...notCrawled(causes)];
     },
   };
