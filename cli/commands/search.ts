@@ -17,10 +17,14 @@ async function search(words: string[], flags: Flags): Promise<void> {
   const query = words.join(" ");
   const options = { limit: flags.limit, named: asFlag, onNotice: say };
   checkSearch(query, options);
-  collectSooner();
   await withCrawls(flags, async (crawls) => {
     const crawl = await crawls.find(flags.crawl, flags.label);
-    const onProgress = progressTeller("building the index", crawls.home.clock, isLive ? setDoing : say);
+    const tell = progressTeller("building the index", crawls.home.clock, isLive ? setDoing : say);
+    const onProgress: typeof tell = (progress) => {
+      // Not before: once a flag is set, Node compiles each of its own modules anew.
+      collectSooner();
+      tell(progress);
+    };
     const hits = await searchCrawl(crawls, crawl, query, { ...options, onProgress });
     process.stdout.write(flags.json ? hits.map((hit) => `${JSON.stringify(hit)}\n`).join("") : hitLines(hits));
     if (hits.length === 0 && !flags.json) say(`Nothing in the crawl ${crawl.id} matches.`);

@@ -13,7 +13,7 @@ import { decodeStyleSheet, isStyleSheet } from "../../html/scan/style.ts";
 import { withEncodedQuery } from "../../html/syntax/references.ts";
 import { withoutViews } from "../../html/syntax/views.ts";
 import { decodeText, isHtml } from "../../web/charset.ts";
-import { canonicalUrl, paramDropper } from "../../web/url.ts";
+import { canonicalUrl, isRouteAt, paramDropper } from "../../web/url.ts";
 import { responsesOf, type StoredResponse } from "../common/bodies.ts";
 import { partsOfUrl } from "../common/names.ts";
 import { type Folder, type FolderOptions, type NamedFile, type Place, withFolder } from "../disk/folder.ts";
@@ -83,19 +83,24 @@ function marked(text: string): Buffer {
 type FileOf = (url: string) => string | undefined;
 
 function relinker(file: string, fileOf: FileOf, base: string, charset: string): Relink {
+  /** The file that it leads to, if it is stored, and how the copy is to write it. */
+  function resolve(href: string): { target?: string; text: string } | undefined {
+    const url = canonicalUrl(withEncodedQuery(href, charset), base, true);
+    if (!url) return undefined;
+    const target = fileOf(url);
+    return { target, text: target ? relativeUrl(file, target) : url };
+  }
   // Most links of a page differ only in their fragments.
-  const relative = new Map<string, string>();
+  const known = new Map<string, ReturnType<typeof resolve>>();
   return (href) => {
-    const url = URL.parse(withEncodedQuery(href, charset), base);
-    const bare = url && canonicalUrl(url.href);
-    if (!url || !bare) return href;
-    const route = url.hash ? fileOf(bare + url.hash) : undefined;
-    const target = route ?? fileOf(bare);
-    if (!target) return url.href;
-    const hash = route ? "" : url.hash;
-    if (target === file && !route && href.includes("#")) return hash || "#";
-    if (!relative.has(target)) relative.set(target, relativeUrl(file, target));
-    return relative.get(target) + hash;
+    const mark = href.indexOf("#");
+    const route = mark >= 0 && isRouteAt(href, mark) ? resolve(href) : undefined;
+    if (route?.target) return route.text;
+    const [bare, hash] = mark < 0 ? [href, ""] : [href.slice(0, mark + 1), href.slice(mark).trimEnd()];
+    if (!known.has(bare)) known.set(bare, resolve(bare));
+    const found = known.get(bare);
+    if (!found) return href;
+    return found.target === file && hash ? hash : found.text + hash;
   };
 }
 
