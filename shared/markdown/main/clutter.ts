@@ -15,7 +15,7 @@ import {
 import { isButton, isControls, isUnseenLabel, MAX_LABEL } from "./controls.ts";
 import { isNotes, prune } from "./furniture.ts";
 import { COMMENTS, type Kind } from "./kind.ts";
-import { labelOf, type Words, words } from "./names.ts";
+import { labelOf, words } from "./names.ts";
 import { copiesIn, repeatedCommands } from "./repeats.ts";
 import { neighboursOf } from "./screens.ts";
 import { hasPrice } from "./values.ts";
@@ -96,7 +96,7 @@ export function dropClutter(region: Element, kind: Kind, weigh: Weigh): void {
   const blocks = elements.filter(({ name }) => (BLOCKS.has(name) || name.includes("-")) && !/^t[dhr]$/.test(name));
   const headline = elements.find(isTop);
   const labels = blocks.map(labelOf);
-  const named = (name: Words): Element[] => blocks.filter((_, at) => name.test(labels[at] ?? ""));
+  const named = (name: RegExp): Element[] => blocks.filter((_, at) => name.test(labels[at] ?? ""));
   const rules = [
     blocks.filter((block, at) => isControls(block, labels[at] ?? "", kind, weigh)),
     blocks.filter((block, at) => isAside(block, labels[at] ?? "", kind, weigh)),

@@ -20,13 +20,9 @@ function remembered<T>(make: (name: string) => T): (name?: string) => T {
   };
 }
 
-export type Words = Pick<RegExp, "test">;
-
 /** Matches a name that has one of these words, or runs of words. */
-export function words(list: string): Words {
-  const pattern = new RegExp(`(?:^| )(?:${list.trim().split(/\s+/).join("|").replaceAll("-", " ?")})(?: |$)`);
-  return { test: remembered((label) => pattern.test(label)) };
-}
+export const words = (list: string): RegExp =>
+  new RegExp(`(?:^| )(?:${list.trim().split(/\s+/).join("|").replaceAll("-", " ?")})(?: |$)`);
 
 /** A name as its words, in lower case: `main nav` for `mainNav` and for `main_nav`. */
 export const wordsIn = remembered((name) =>

@@ -14,7 +14,7 @@ import {
   textOf,
 } from "../blocks/nodes.ts";
 import { prune } from "./furniture.ts";
-import { labelOf, shapeOf, type Words, words, wordsIn } from "./names.ts";
+import { labelOf, shapeOf, words, wordsIn } from "./names.ts";
 import { DATE } from "./values.ts";
 import { sizeOf, total, type Weigh } from "./weigh.ts";
 
@@ -56,7 +56,7 @@ function shapesIn(region: Element, weigh: Weigh): Element[][] {
 /** Who wrote a post, and when: the first of each in its frame. */
 function bylineOf(frame: Element[], weigh: Weigh): Element[] {
   const short = frame.filter((element) => sizeOf(element, weigh) > 1 && sizeOf(element, weigh) < 60);
-  const says = (element: Element, pattern: Words): boolean =>
+  const says = (element: Element, pattern: RegExp): boolean =>
     pattern.test(wordsIn(`${element.attribs.class ?? ""} ${element.attribs.itemprop ?? ""}`));
   const author = short.find(toProfile) ?? short.find((element) => says(element, NAME));
   // A profile has the day on which its member joined, but no hour.
