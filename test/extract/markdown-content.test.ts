@@ -209,7 +209,7 @@ for (const [name, html] of [
   [
     "a story with facts beside its text",
     `${ARTICLE}<meta property=article:published_time content=2024-03-01><article><h1>TEA</h1><div class=byline>junk, 1 March 2024</div>
-     <div class=event-date>FAIR on 9 May 2024</div><div><div>TICKETS</div><div>€12</div></div><dl><dt>PLACE<dd>HALL</dl>
+     <div class=event-date>FAIR on 1 May 2024</div><span>DOORS 7:30 pm</span><div><div>TICKETS</div><div>€12</div></div><dl><dt>PLACE<dd>HALL</dl>
      <div>${text("GREEN", 15)}<div>SOLD for $4</div></div><p>Correction: the pot is CLAY.</p><div>junk</div>
      <div class=newsletter>junk for $2</div><div><h3><a href=/b>junk</a></h3><p>junk, 20 May 2023</div></article>`,
   ],
@@ -232,7 +232,7 @@ for (const [name, html] of [
   [
     "a shop's listing under a bar of links",
     `<div><a href=/a>junk</a> <a href=/b>junk</a></div><div><h1>TEA</h1><div class=md:hidden>junk</div><div class="hidden md:block">WIDE</div>
-     ${times(9, (n) => `<div><a href=/${n}>POT number ${n}</a><p>STOCKED<div><span class=btn>junk</span></div></div>`)}</div>`,
+     ${times(9, (n) => `<div><a href=/${n}>POT number ${n}</a><div><span class=btn>STOCKED</span></div><div><label for=c${n}>junk</label></div></div>`)}</div>`,
   ],
 ]) {
   test(`the content of ${name}`, async () => {

@@ -191,7 +191,9 @@ export function articleIn(region: Element, page: Page, before: Weigh): Element[]
   const own = ownWords(seed, headline, before);
   const kept = new Set([...ancestorsOf(seed), ...ancestorsOf(headline)]);
   foldCaptions(region, kept, before);
-  const scope = closest(seed, (above) => above === region || isWithin(headline, above)) ?? region;
+  const isScope = (above: Element): boolean =>
+    above === region || (isWithin(headline, above) && (above.name === "article" || region.name === "body"));
+  const scope = closest(seed, isScope) ?? region;
   const facts = factsIn(scope, kept, teasers, metadataOf(page.claims, page.url).published, before);
   prune(region, (element) => !kept.has(element) && (teasers.has(element) || isBeside(element, seed, own, before)));
 

@@ -17,7 +17,7 @@ const FLOATS = classes("fixed position-fixed");
 /** A form with so many boxes to tick is a filter, on a page that lists things. */
 const MIN_CHOICES = 5;
 const FILTER = words("filters? facets? sort(?:ing)? refinements?");
-export const BUTTON = /(?:^|[\s_-])(?:btn|button|cta)(?:$|[\s_-])/i;
+const BUTTON = /(?:^|[\s_-])(?:btn|button|cta)(?:$|[\s_-])/i;
 const FILE = /\.(?!html?|php|aspx?)[a-z\d]{2,4}(?:$|\?)/i;
 /** It opens with a question, or follows one. */
 const isAnswer = (element: Element): boolean =>

@@ -13,7 +13,7 @@ import {
 } from "../blocks/nodes.ts";
 import { COMMENTS } from "./kind.ts";
 import { fullLabel, labelOf, words } from "./names.ts";
-import { DATE, PRICE } from "./values.ts";
+import { DATE, MONTHS, PRICE } from "./values.ts";
 import { sizeOf, type Weigh } from "./weigh.ts";
 
 /** In characters. */
@@ -22,6 +22,8 @@ const MAX_LINE = 100;
 
 /** Such as `Venue: Town Hall`. */
 const LABELLED = /^\p{L}[\p{L}'’ ]{1,24}(?:: |：)\S/u;
+/** A time of day, but not the length of a video. */
+const HOURS = /\d ?[ap]\.?m\b|\d:\d\d ?(?:[–-]|to|Uhr|h\b)/i;
 const CREDIT = /^(?:image|photo|credit|by|author|tags?|categor|filed|share|read|related|see also)\w{0,4}\b[^:]*:/i;
 const NOTE = words("notes? notice corrections? warning alert callout admonition facts factbox infobox");
 /** These lead elsewhere or sell something else, whatever they state. */
@@ -31,10 +33,13 @@ const ELSEWHERE = words(String.raw`
 
 /** Whether a line gives the day on which the page says that it was published, which has a column of its own. */
 function isPublished(line: string, published: string | undefined): boolean {
-  const [year, , day] = published?.match(/\d+/g)?.map(Number) ?? [];
+  const [year, month = 0, day] = published?.match(/\d+/g)?.map(Number) ?? [];
   const numbers = line.match(/\d+/g)?.map(Number) ?? [];
   const isSameYear = numbers.every((number) => number < 1900 || number > 2099 || number === year);
-  return day !== undefined && isSameYear && numbers.some((number) => Math.abs(number - day) <= 1);
+  const named = MONTHS.findIndex((name) => line.includes(name)) + 1;
+  const isSameMonth = named ? named === month : !/\d[./-]\d/.test(line) || numbers.includes(month);
+  // The two may be in different time zones.
+  return day !== undefined && isSameYear && isSameMonth && numbers.some((number) => Math.abs(number - day) <= 1);
 }
 
 function isFact(block: Element, published: string | undefined, weigh: Weigh): boolean {
@@ -47,6 +52,7 @@ function isFact(block: Element, published: string | undefined, weigh: Weigh): bo
   const line = oneLine(textOf(block));
   if (PRICE.test(line)) return line.length < MAX_LINE * 2;
   if (isLine && DATE.test(line)) return !isPublished(line, published);
+  if (isLine && HOURS.test(line)) return true;
   return LABELLED.test(line) && !CREDIT.test(line) && (linked === 0 || running > linked * 3);
 }
 

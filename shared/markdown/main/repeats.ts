@@ -1,8 +1,7 @@
 // What a page says twice for the sake of its layout, and the commands that it puts under each of its entries.
 import type { Element } from "domhandler";
 import { isWithin } from "../../html/selectors/walk.ts";
-import { BLOCKS, closest, hasClass, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
-import { BUTTON } from "./controls.ts";
+import { BLOCKS, closest, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
 import { sizeOf, type Weigh } from "./weigh.ts";
 
 /** In characters. Shorter texts are the same by chance. */
@@ -41,10 +40,8 @@ export function copiesIn(blocks: Element[], isThread: boolean, weigh: Weigh): El
   return copies;
 }
 
-const isControl = (element: Element): boolean =>
-  element.name === "a" ||
-  (element.name === "label" && "for" in element.attribs) ||
-  ((element.attribs.role === "button" || hasClass(element, BUTTON)) && !closest(element, ({ name }) => name === "a"));
+const isControl = ({ name, attribs }: Element): boolean =>
+  name === "a" || attribs.role === "button" || (name === "label" && "for" in attribs);
 
 /** Controls such as "Quick view" or "Reply", which have the same words throughout, and no page of their own to lead to. */
 export function repeatedCommands(elements: Element[], weigh: Weigh): Element[] {
