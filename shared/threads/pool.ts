@@ -75,6 +75,7 @@ interface Running {
 const waiting: Ticket[] = [];
 const running = new Set<Running>();
 let threads = 1;
+let mostForConversions = Infinity;
 /** How long the last job of each kind took. */
 const lastMs = new Map<JobName, number>();
 let pool: Promise<Tinypool> | undefined;
@@ -102,6 +103,7 @@ function closePool(): void {
   void pool?.then((opened) => opened.destroy()).catch(() => {});
   pool = undefined;
   threads = 1;
+  mostForConversions = Infinity;
   backlogMs = 0;
 }
 
@@ -124,6 +126,9 @@ const placeIn = ({ startedAt }: Running): number => startedAt.findIndex((_, at) 
 
 /** Memory is counted for the whole process, so each job that is under way is ended, and runs again by itself. */
 function isolateAll(): void {
+  // It may be only their number that was too much.
+  mostForConversions = Math.max(2, running.size >> 1);
+  threads = Math.min(threads, Math.max(MAX_THREADS, mostForConversions));
   for (const round of running) {
     const suspect = round.tickets[placeIn(round)];
     if (!suspect || round.stop.signal.aborted) continue;
@@ -165,7 +170,8 @@ const converts = (ticket: Ticket | undefined): boolean => ticket !== undefined &
 
 /** Adds a thread if jobs have had to wait for long, or many conversions wait. */
 function grow(spent: number[]): void {
-  if (converts(waiting[MANY_CONVERSIONS - 1]) && threads < availableParallelism()) threads++;
+  if (converts(waiting[MANY_CONVERSIONS - 1]) && threads < Math.min(mostForConversions, availableParallelism()))
+    threads++;
   const first = [waiting[0], ...[...running].map(({ tickets }) => tickets[0])];
   // Rules also wait when it is the main thread that is behind, and then no other thread would help.
   const onlyRules = first.every((ticket) => !ticket || (ticket.bytes !== undefined && !converts(ticket)));

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import type { PageRecord } from "../../crawl/stored/model.ts";
 import { type NameOption, UsageError } from "../../errors.ts";
@@ -7,6 +8,10 @@ import { mapAhead } from "./streams.ts";
 
 const READ_AHEAD = 32;
 const READ_AHEAD_BYTES = 16 * 2 ** 20;
+/** Enough to keep a thread on each core busy. */
+const WORK_AHEAD = 32 * availableParallelism();
+/** Stopping a job ends its thread, so those that a reader has left behind first get this long to end. */
+const LEFT_BEHIND_MS = 200;
 /** About how much larger a DOM is than its record. */
 const PACKED_RATIO = 8;
 
@@ -61,6 +66,26 @@ export async function* responsesOf(
     bytesOf,
   );
   for await (const response of responses) if (response) yield response;
+}
+
+/** Maps in order, with work that runs in threads. `limit` is about how many will be taken, if not all. */
+export async function* sideBySide<T>(
+  responses: AsyncIterable<StoredResponse>,
+  work: (response: StoredResponse, signal: AbortSignal) => Promise<T>,
+  limit = Infinity,
+): AsyncGenerator<T> {
+  const [stop, ahead] = [new AbortController(), Math.min(WORK_AHEAD, limit + 1)];
+  try {
+    yield* mapAhead(
+      responses,
+      (one) => work(one, stop.signal),
+      ahead,
+      READ_AHEAD_BYTES,
+      ({ document }) => document.body.length,
+    );
+  } finally {
+    setTimeout(() => stop.abort(), LEFT_BEHIND_MS).unref();
+  }
 }
 
 /** Whether it is a 2xx answer to a link or a request, even one that a rule failed to read. */

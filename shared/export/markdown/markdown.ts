@@ -1,16 +1,14 @@
 import { hash } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { availableParallelism } from "node:os";
 import { buffer } from "node:stream/consumers";
 import { keeper, type Pausing } from "../../crawl/read/kept.ts";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { asKey, type NameOption, UsageError } from "../../errors.ts";
 import { mayHaveMarkdown, mediaTypeOf } from "../../markdown/documents/formats.ts";
 import { counted } from "../../words.ts";
-import { isContent, responsesOf, type StoredResponse } from "../common/bodies.ts";
+import { isContent, responsesOf, type StoredResponse, sideBySide } from "../common/bodies.ts";
 import { partsOfUrl } from "../common/names.ts";
 import type { MarkdownChoices } from "../common/options.ts";
-import { mapAhead } from "../common/streams.ts";
 import type { NamedFile } from "../disk/folder.ts";
 import type { Table, TableRow } from "../tables/table.ts";
 import { MARKDOWN_COLUMNS } from "./columns.ts";
@@ -21,10 +19,6 @@ import { templatesOf } from "./templates.ts";
 import { Groups } from "./unique.ts";
 
 const MIN_CHUNK = 20;
-/** Enough to keep a thread on each core busy. */
-const AHEAD = { pages: 32 * availableParallelism(), bytes: 16 * 2 ** 20 };
-/** Stopping a conversion ends its thread, so those that a reader has left behind first get this long to end. */
-const LEFT_BEHIND_MS = 200;
 
 export interface MarkdownOptions extends MarkdownChoices, Pausing {
   /** That of the last row that was taken. */
@@ -88,40 +82,25 @@ export async function checkMarkdownOptions(options: MarkdownOptions): Promise<vo
 
 type Conversion = StoredResponse & { text?: Text; failure?: { error: unknown } };
 
-/** In the crawl's order, though they are made side by side. */
-async function* conversionsOf(
+function conversionsOf(
   results: Results,
   options: MarkdownOptions,
   wanted: (page: StoredPage) => boolean,
   known?: Shelf,
 ): AsyncGenerator<Conversion> {
-  const { select, cursor, documentSeconds, limit = Infinity } = options;
+  const { select, cursor, documentSeconds, limit } = options;
   const placed = options.placed || options.chunk !== undefined;
-  const stop = new AbortController();
-  const how = {
-    select,
-    remove: removed(options),
-    encoding: results.spec.encoding,
-    documentSeconds,
-    placed,
-    signal: stop.signal,
-  };
+  const how = { select, remove: removed(options), encoding: results.spec.encoding, documentSeconds, placed };
   const templateFor = select ? undefined : templatesOf(results);
-  async function converted(response: StoredResponse): Promise<Conversion> {
+  async function converted(response: StoredResponse, signal: AbortSignal): Promise<Conversion> {
     const text = known?.get(response.page.key);
     if (text) return { ...response, text };
-    return convert(response, { ...how, template: await templateFor?.(response.document) }).then(
+    return convert(response, { ...how, signal, template: await templateFor?.(response.document) }).then(
       (text) => ({ ...response, text }),
       (error) => ({ ...response, failure: { error } }),
     );
   }
-  const ahead = Math.min(AHEAD.pages, limit + 1);
-  const responses = responsesOf({ ...results, pages: () => results.pages({ cursor }) }, wanted);
-  try {
-    yield* mapAhead(responses, converted, ahead, AHEAD.bytes, ({ document }) => document.body.length);
-  } finally {
-    setTimeout(() => stop.abort(), LEFT_BEHIND_MS).unref();
-  }
+  return sideBySide(responsesOf({ ...results, pages: () => results.pages({ cursor }) }, wanted), converted, limit);
 }
 
 export async function* textsOf(results: Results, options: MarkdownOptions, known?: Shelf): AsyncGenerator<PageText> {
