@@ -1,45 +1,28 @@
 // Every command with its flags. The help and the reference page are both made from this.
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import * as again from "./commands/again.ts";
-import * as cancel from "./commands/cancel.ts";
-import * as cat from "./commands/cat.ts";
-import * as crawl from "./commands/crawl.ts";
-import * as remove from "./commands/delete.ts";
-import * as diff from "./commands/diff.ts";
-import * as exporting from "./commands/export.ts";
-import * as learn from "./commands/learn.ts";
-import * as list from "./commands/list.ts";
-import * as mcp from "./commands/mcp.ts";
-import * as report from "./commands/report.ts";
-import * as resume from "./commands/resume.ts";
-import * as retry from "./commands/retry.ts";
-import * as search from "./commands/search.ts";
-import * as serve from "./commands/serve.ts";
-import * as status from "./commands/status.ts";
-import * as trying from "./commands/try.ts";
 import { EXIT, examples } from "./terminal/context.ts";
 import { say } from "./terminal/terminal.ts";
 
-const commands = [
-  crawl,
-  again,
-  trying,
-  learn,
-  status,
-  list,
-  resume,
-  retry,
-  cancel,
-  remove,
-  cat,
-  search,
-  exporting,
-  diff,
-  report,
-  serve,
-  mcp,
-];
+const COMMANDS = {
+  crawl: () => import("./commands/crawl.ts"),
+  again: () => import("./commands/again.ts"),
+  try: () => import("./commands/try.ts"),
+  learn: () => import("./commands/learn.ts"),
+  status: () => import("./commands/status.ts"),
+  list: () => import("./commands/list.ts"),
+  resume: () => import("./commands/resume.ts"),
+  retry: () => import("./commands/retry.ts"),
+  cancel: () => import("./commands/cancel.ts"),
+  delete: () => import("./commands/delete.ts"),
+  cat: () => import("./commands/cat.ts"),
+  search: () => import("./commands/search.ts"),
+  export: () => import("./commands/export.ts"),
+  diff: () => import("./commands/diff.ts"),
+  report: () => import("./commands/report.ts"),
+  serve: () => import("./commands/serve.ts"),
+  mcp: () => import("./commands/mcp.ts"),
+};
 
 const NOTES = `
 Exit codes:
@@ -64,5 +47,9 @@ export const program = new Command("orbweaver")
   .configureOutput({ outputError: (text) => say(text.trimEnd()) })
   .addHelpText("after", NOTES)
   .exitOverride();
-for (const command of commands) command.register(program);
+// A command that is named loads alone, since the others would take a quarter of a search's time.
+const all = Object.entries(COMMANDS);
+const named = all.filter(([name]) => name === process.argv[2]);
+for (const command of await Promise.all((named.length ? named : all).map(([, load]) => load())))
+  command.register(program);
 examples(program, "crawl example.com --depth 2", "export pages --format csv --to pages.csv", "help crawl");
