@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { test } from "node:test";
 import { gunzipSync, gzipSync } from "node:zlib";
-import { readSection } from "../../shared/crawl/stored/pack.ts";
+import { packReader } from "../../shared/crawl/read/packed.ts";
 import { deflatedBodies, gzipRecord, responseParts, warcResponse } from "../../shared/crawl/stored/warc.ts";
 import { crawlSite } from "../support/local.ts";
 import { html, serveSite } from "../support/site.ts";
@@ -39,11 +39,10 @@ test("after 304s a crawl finds what a fresh one would, whatever else has changed
   const base = { seeds: paths.map((path) => site.origin + path), depth: 1, anchors: true, nofollow: true };
   async function findings({ home, results, status }) {
     const pages = await results.lookup(base.seeds);
-    const [{ pack }] = await home.store(results.crawl.run).batches([pages[0].batch]);
-    const { found } = await readSection(home.blobs, pack, "links");
+    const packs = packReader(home.blobs, home.store(results.crawl.run));
     return {
       pages: pages.map(({ record: { title, charset, sha256 }, anchors }) => [title, charset, sha256, anchors]),
-      found: found.map((one) => JSON.stringify(one)).sort(),
+      found: await Promise.all(pages.map(packs.found)),
       warnings: status.warnings.map(({ code }) => code),
     };
   }
