@@ -66,6 +66,11 @@ export const LIMITS: Record<string, [what: string, most: string, beyond: string]
   ],
   "Reading pages": [
     [
+      "a notice of maintenance or an error",
+      "{gist/ NOTICE_CHARS} characters beside menus, in a page of {gist/ MAX_FRAME_BYTES}",
+      "It counts as a real page.",
+    ],
+    [
       "a page's distinct links, and likewise its images or the links that a hook adds",
       "{scan/links MAX_LINKS}",
       `${REST} A hook's page fails.`,
@@ -161,6 +166,11 @@ export const LIMITS: Record<string, [what: string, most: string, beyond: string]
   ],
   Logins: [
     [
+      "pages that a worker also asks for as a guest, to confirm a login",
+      "{session/confirm MAX_COMPARED}",
+      "The crawl warns with `login-unconfirmed`.",
+    ],
+    [
       "a login with its further tries",
       "{features/session LOGIN_MS}, of which {features/session BROWSER_MS} in the browser",
       "It fails.",
@@ -221,6 +231,11 @@ export const LIMITS: Record<string, [what: string, most: string, beyond: string]
     ["redirect chains in the report", "{export/report MAX_CHAINS}", "The rest are counted."],
   ],
   "The HTTP API": [
+    [
+      "items that a list with `spec` extracts",
+      "{shared/service MAX_EXTRACTED}",
+      "The list ends. The download has them all.",
+    ],
     ["one answer of a list", "{api/ MAX_LIST_BYTES}, and {api/ SCAN_MS} of reading", "It ends early, with a `next`."],
     ["pages counted in one call for histograms", "{api/ MAX_COUNTED}", "It ends early, with a `cursor`."],
     ["a filter's text", "{api/ MAX_FILTER_LENGTH} characters", "The answer is 400."],

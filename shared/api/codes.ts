@@ -18,7 +18,7 @@ export const WARNING_CODES: Record<string, string> = {
   "redirects-used-cap": "Redirects took part of `maxPages`, and their targets were left out",
   "budget-taken": "`maxPages` cut the crawl, and a few patterns of URL took most of it",
   trap: "Links that repeat themselves were skipped",
-  calendar: "Links to further dates were not followed, since the pages before them showed nothing new",
+  calendar: "Links to further dates or page numbers were not followed, since the pages before them showed nothing new",
   "soft-error": "Pages came with a 2xx status, but only said that the site is down or has an error",
   nofollow: "With `nofollow`, a seed marks all its links so, and none was followed",
   slowed: "Hosts that limit their rate held the crawl up",

@@ -71,6 +71,19 @@ test("each page that the source names exists", () => {
   );
 });
 
+test("each script, benchmark and test that the manual names exists", () => {
+  const { scripts } = JSON.parse(source("package.json"));
+  const named = (pattern) => [...[...MANUAL.values()].join("").matchAll(pattern)].map(([, name]) => name);
+  assert.deepEqual(
+    named(/npm run ([\w:]+)/g).filter((name) => !scripts[name]),
+    [],
+  );
+  assert.deepEqual(
+    named(/[` ]((?:bench|test|scripts)\/[\w./-]+)/g).filter((file) => !existsSync(new URL(file, ROOT))),
+    [],
+  );
+});
+
 test("each example file is shown in a guide as it is", () => {
   const blocks = [...MANUAL.values()].flatMap(codeBlocks);
   for (const file of filesUnder("examples").filter((name) => /\.(yaml|ts)$/.test(name))) {
