@@ -31,9 +31,15 @@ function readerOf({ spec, guard, stages }: Visitor, { entry, answer: { headers }
   return `${digestOf(spec)} ${place} ${headersForbidFollowing(headers)} ${policyOfHeaders(headers) ?? ""}`;
 }
 
+const hasOnly = (object: object, keys: string[]): boolean =>
+  Object.keys(object).every((key) => keys.includes(key) || Reflect.get(object, key) === undefined);
+
 /** Whether the page's record and its `found` hold all of it, and it neither depends on the day nor teaches the guard. */
-const isSelfContained = ({ page, tallies, found }: Findings): boolean =>
-  !(page?.outcome || page?.warning || tallies || found?.dated || found?.actions || found?.logouts);
+function isSelfContained(findings: Findings): boolean {
+  const { page = {}, found } = findings;
+  if (found?.dated || found?.actions || found?.logouts) return false;
+  return hasOnly(findings, ["page", "found", "anchors"]) && hasOnly(page, ["charset", "title"]);
+}
 
 export async function readBodyOnce(visitor: Visitor, page: Answered): Promise<Findings> {
   const reader = readerOf(visitor, page);
