@@ -142,7 +142,7 @@ async function measure(name: string, scenario: Scenario, showCalls: boolean): Pr
   const shares = COLUMNS.map((kind) => perMillion(dollarsOf(units, kind)));
   const cells = [...shares, requests, bill].map((dollars) => dollars.toFixed(2));
   console.log(
-    `its row in docs/internals/benchmarks.md:\n| \`${name}\` | ${cells.join(" | ")} | ${pagesATransaction.toFixed(0)} |`,
+    `writes, reads, S3 and SQS, Lambda, Step Functions, without Lambda time, bill, pages a transaction:\n| \`${name}\` | ${cells.join(" | ")} | ${pagesATransaction.toFixed(0)} |`,
   );
   if (showCalls) console.table(Object.fromEntries(Object.entries(counts).filter(([key]) => key.startsWith("call."))));
 

@@ -1,7 +1,7 @@
 import { createApi } from "../../shared/api/operations/routes.ts";
 import type { Home } from "../../shared/crawl/stored/ports.ts";
 import { LOSSES } from "../../shared/crawl/warnings/losses.ts";
-import { type Json, keysTable } from "./json-schema.ts";
+import { fieldsOf, type Json, keysTable } from "./json-schema.ts";
 import { blocks, code, page, sentence, table } from "./markdown.ts";
 
 // The document's route asks nothing of a home.
@@ -17,7 +17,6 @@ const RECORDS: Record<string, string> = {
   Hit: "A search hit",
 };
 const anchorOf = (title: string): string => title.toLowerCase().replaceAll(" ", "-");
-const fieldsOf = (schema: Json): string => keysTable("field", Object.entries(schema.properties));
 
 const meanings = (noun: string, schema: Json, note = (_name: string): string => ""): string =>
   table(
