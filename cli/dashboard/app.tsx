@@ -2,7 +2,7 @@ import { render, type VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { CrawlStatus } from "../../shared/api/schemas.ts";
 import { LOCKED, OFFLINE } from "./common/client.ts";
-import { address, moment, number, stateOf, toneOf } from "./common/format.ts";
+import { address, clip, moment, number, stateOf, toneOf } from "./common/format.ts";
 import { useOffline, usePaged } from "./common/hooks.ts";
 import { Pager } from "./common/lists.tsx";
 import { Alert } from "./common/parts.tsx";
@@ -54,7 +54,7 @@ function App(): VNode {
               onClick={(event) => comeBack(event, crawl.run)}
             >
               <b>{crawl.id}</b>
-              {crawl.site && <span>{address(crawl.site.replace(/^https?:\/\/|\/$/g, ""), 36)}</span>}
+              {crawl.site && <span>{clip(address(crawl.site.replace(/^https?:\/\/|\/$/g, "")), 50)}</span>}
               <small class={toneOf(crawl)}>
                 {stateOf(crawl)} · {number(crawl.counts.total - crawl.counts.pending)} recorded
               </small>

@@ -73,6 +73,10 @@ export const PICKING = {
     await button(page, "Take its link too").click();
     await page.getByRole("row", { name: `Storm lamp ${origin}/lamps/storm` }).waitFor();
     await hasRows(page, 3);
+    const price = page.frameLocator("iframe").getByText("$31.00");
+    await price.evaluate(({ firstChild: text }) => getSelection().setBaseAndExtent(text, 1, text, 6));
+    await price.dispatchEvent("click");
+    await page.getByRole("cell", { name: /^48\.50?$/ }).waitFor();
   },
 
   async "a stored page runs no script, and connects to no other host"({ t, routes, origin, site, crawl }) {

@@ -23,7 +23,12 @@ export const SCREENS = {
     assert.doesNotMatch(await page.getByRole("alert").textContent(), /--render/);
     await button(page, "Crawl again with rendering").click();
     // This stack was deployed without a browser.
-    await (home.stack ? alert(page, /deploy/) : page.getByRole("cell", { name: "Drawn" }).waitFor());
+    await (home.stack
+      ? page
+          .locator(".warning .alert")
+          .getByText(/deploy/)
+          .waitFor()
+      : page.getByRole("cell", { name: "Drawn" }).waitFor());
   },
 
   async "Run again adds a night to the series, whose changed items show both values"({ routes, crawl }) {

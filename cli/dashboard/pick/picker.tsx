@@ -20,9 +20,9 @@ function add(value: Value): void {
 }
 
 function toggle(value: Value): void {
-  const others = picked().filter(({ at }) => at !== value.at);
-  if (others.length < picked().length) setPicked(others);
-  else add(value);
+  const same = picked().findIndex((one) => one.at === value.at && one.value === value.value);
+  if (same < 0) add(value);
+  else setPicked(picked().toSpliced(same, 1));
 }
 
 /** A name that comes again belongs to another item. */
@@ -99,8 +99,8 @@ export function Picker({ id, url }: { id: string; url: string }): VNode {
         <section class="card stack" aria-label="Columns">
           <h2>Columns</h2>
           <p class="muted">
-            Click the values of one item on the page, such as its name and its price. If the table takes the wrong ones,
-            pick those of a second item and give them the same names.
+            Click the values of one item, such as its name and its price, or select a part of a text. If the table takes
+            the wrong ones, pick those of a second item and give them the same names.
           </p>
           <ol>
             {picks.map((pick, place) => (
@@ -110,6 +110,7 @@ export function Picker({ id, url }: { id: string; url: string }): VNode {
           <button type="button" onClick={() => add({ name: "value", value: "", at: -1 })}>
             Type a value
           </button>
+          <small>No script runs here. The page has only the styles and images that the crawl saved.</small>
         </section>
       </div>
       {examples.length > 0 && <Learnt id={id} examples={examples} />}

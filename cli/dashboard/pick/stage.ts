@@ -10,6 +10,7 @@ const IMPORT = /@import\s+(?:url\()?["']?([^"')\s;]+)[^;]*;/g;
 const MAX_SHEETS = 40;
 const MAX_IMAGES = 300;
 const MARKS = `
+  :where(svg:not([height])) { max-height: 3em }
   [tabindex] { cursor: pointer !important; pointer-events: auto !important }
   [tabindex]:is(:hover:not(:has([tabindex]:hover)), :focus-visible) { outline: 2px dashed #4f46e5 !important }
   [data-picked] { outline: 2px solid #4f46e5 !important; box-shadow: inset 0 0 0 100vmax #4f46e526 !important }`;
@@ -89,14 +90,17 @@ export async function showPage(
   function pick(event: Event): void {
     event.preventDefault();
     const element = (event.target as Element).closest<HTMLElement>("[tabindex]");
-    const value =
-      element?.localName === "img" ? targets.get(element) : element?.textContent?.replace(/\s+/g, " ").trim();
+    const words = String(frame.getSelection()).trim() || element?.textContent;
+    const value = element?.localName === "img" ? targets.get(element) : words?.replace(/\s+/g, " ").trim();
     if (element && value)
       onPick({ name: nameOf(element), value, link: targets.get(element.closest("a")), at: values.indexOf(element) });
   }
   root.addEventListener("click", pick);
   root.addEventListener("keydown", (event) => event.key === "Enter" && pick(event));
   frame.document.documentElement.replaceWith(root);
+  // Without its styles, a page begins with all of its menus.
+  const top = all("h1")[0]?.getBoundingClientRect().top ?? 0;
+  if (top > frame.innerHeight / 2) frame.scrollTo(0, top - frame.innerHeight / 4);
   return {
     mark(places) {
       for (const [at, element] of values.entries()) element.toggleAttribute("data-picked", places.includes(at));
