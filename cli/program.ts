@@ -47,7 +47,7 @@ export const program = new Command("orbweaver")
   .configureOutput({ outputError: (text) => say(text.trimEnd()) })
   .addHelpText("after", NOTES)
   .exitOverride();
-// A command that is named loads alone, since the others would take a quarter of a search's time.
+// A command that is named loads alone, since the others would take a fifth of a search's time.
 const all = Object.entries(COMMANDS);
 const named = all.filter(([name]) => name === process.argv[2]);
 for (const command of await Promise.all((named.length ? named : all).map(([, load]) => load())))

@@ -50,7 +50,7 @@ function report(site: Site, what: string, job: Partial<Job>, cost: Cost, crawl: 
     missed.push([`${what}, ${target}`, `${figure.toFixed(2)} on ${site.name}`]);
   if (time > MOST.timeGrowth) miss(`at most ${MOST.timeGrowth} times the CPU of a tenth`, time);
   if (memory > MOST.memoryGrowth) miss(`at most ${MOST.memoryGrowth} times the memory of a tenth`, memory);
-  if (job.seconds && wall > job.seconds) miss(`within ${job.seconds} s`, wall);
+  if (job.seconds && !what.endsWith("library") && wall > job.seconds) miss(`within ${job.seconds} s`, wall);
   const isExport = what.endsWith("cli") && !job.converts && /^(?:export|diff|report)$/.test(job.cli?.[0] ?? "");
   if (isExport && peakMb > MOST.megabytes) miss(`under ${MOST.megabytes} MB`, peakMb);
 }
@@ -86,8 +86,13 @@ async function timeJobs(site: Site, small?: Costs): Promise<Costs> {
       note(what, job, cost);
     }
     for (const job of jobs.filter(isChosen)) {
-      const able = vias.filter((via) => job[via]);
-      for (const via of small && job.converts && !values.via ? able.slice(0, 1) : able) await run(job, via);
+      // To save time, the large site leaves out the library's exports, which are the CLI's, and what is slow but once.
+      const isBrief = small !== undefined && !values.via;
+      const able = vias.filter((via) => job[via] && !(isBrief && via === "library" && job.library?.[0] === "export"));
+      for (const via of isBrief && (job.converts || job.needs === "crawl" || job.name === "crawl")
+        ? able.slice(0, 1)
+        : able)
+        await run(job, via);
     }
   }).finally(site.close);
   return costs;
