@@ -7,3 +7,15 @@ export function memoize<T extends {}>(compile: (source: string) => T): (source: 
   const compiled = new LRUCache<string, T>({ max: MAX_COMPILED, memoMethod: (source) => compile(source) });
   return (source) => compiled.memo(source);
 }
+
+/** Keeps what is worked out about an object, which must not change, for as long as that lives. */
+export function kept<Key extends object, Value extends {}>(make: (key: Key) => Value): (key: Key) => Value {
+  const values = new WeakMap<Key, Value>();
+  return (key) => values.get(key) ?? (values.set(key, make(key)).get(key) as Value);
+}
+
+/** Makes a value when it is first needed. Even of a loaded file, an `import()` is too slow to do for each page. */
+export function once<T extends {}>(make: () => T): () => T {
+  let value: T | undefined;
+  return () => (value ??= make());
+}

@@ -1,7 +1,7 @@
 // Applies a spec's rules to one answer: its items, the calls that they lead to, and the next request in order.
 
 import { readViews, type Views } from "../html/syntax/views.ts";
-import { memoize } from "../memoize.ts";
+import { kept, memoize } from "../memoize.ts";
 import { AUTO, type BodyKind, isJsonPath, isLinkHeader, keysOfRule, kindOfRule } from "../spec/fields.ts";
 import { stringifyEntries } from "../spec/json.ts";
 import { orderedLoop } from "../spec/loops.ts";
@@ -70,18 +70,15 @@ interface Matched {
 }
 
 const matcherOf = memoize((glob) => globMatcher([glob]));
-const compiledRules = new WeakMap<ItemsRule, Compiled>();
 
-async function compiled(rule: ItemsRule): Promise<Compiled> {
-  const known = compiledRules.get(rule) ?? {
+const compiled = kept(
+  async (rule: ItemsRule): Promise<Compiled> => ({
     kind: kindOfRule(rule),
     each: await itemsStep(rule),
     read: await itemReader(rule.fields ?? {}),
     areShifted: picksByPosition(rule) ? (await import("./auto/grid.ts")).areShifted : undefined,
-  };
-  compiledRules.set(rule, known);
-  return known;
-}
+  }),
+);
 
 function* readEach(reading: Reading, read: ItemReader, matches: Iterable<Found>, source: Source): Generator<Read> {
   for (const found of matches) {

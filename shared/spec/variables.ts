@@ -1,4 +1,5 @@
 // Which variables a rule needs, and how they travel in messages.
+import { kept } from "../memoize.ts";
 import { parseJson, stringifyJson } from "./json.ts";
 import { orderedLoop } from "./loops.ts";
 import { type Variables, variablesIn, variablesInBody, wholeVariable } from "./template.ts";
@@ -16,29 +17,23 @@ export interface Needs {
   later: string[];
 }
 
-const known = new WeakMap<RequestRule, Needs>();
-
 const without = (names: string[], defined: object = {}): string[] =>
   [...new Set(names)].filter((name) => !Object.hasOwn(defined, name.replace(/^@/, "")));
 
-export function needsOf(rule: RequestRule): Needs {
-  let needs = known.get(rule);
-  if (needs) return needs;
+export const needsOf: (rule: RequestRule) => Needs = kept((rule) => {
   const own = without([...variablesIn(rule.url), ...variablesInBody(rule), ...variablesIn(rule.saveAs ?? "")]);
   const link = wholeVariable(rule.url);
   const sent = link === undefined ? own : [...own, sourceOf(link)];
   const nested = (rule.items?.then ?? []).flatMap((child) => needsOf(child).inherited);
   const forItems = [...(rule.items?.keep ?? []), ...without(nested, rule.items?.fields)];
   const repeats = rule.next !== undefined || orderedLoop(rule) !== undefined;
-  needs = {
+  return {
     own,
     forItems,
     inherited: without([...sent, ...forItems], rule.for),
     later: without(repeats ? [...sent, ...forItems] : forItems),
   };
-  known.set(rule, needs);
-  return needs;
-}
+});
 
 export function encodeVariables(names: string[], variables: Variables): string | undefined {
   const present = names.filter((name) => variables.has(name));

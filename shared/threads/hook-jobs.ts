@@ -1,13 +1,15 @@
 // The jobs that run a user's hooks.
+
 import { AsyncLocalStorage } from "node:async_hooks";
 import { Console } from "node:console";
 import { isMainThread } from "node:worker_threads";
+import { kept } from "../memoize.ts";
 import { callPage, callRequest, type PageInput, type PageOutput } from "../user-code/call.ts";
 import { type LoadedHooks, loadHooks } from "../user-code/module.ts";
 import { type CompiledHooks, HOOK_NAMES, type HookName, type HookRequest, type Hooks } from "../user-code/types.ts";
 import { type Parcel, unwrap } from "./parcel.ts";
 
-const loaded = new WeakMap<CompiledHooks, Promise<LoadedHooks>>();
+const loaded = kept(loadHooks);
 
 /** Fails the call that an error came from, if that is still running. */
 const blame = new AsyncLocalStorage<(error: unknown) => void>();
@@ -23,12 +25,7 @@ if (!isMainThread) {
   process.on("uncaughtException", (error) => (blame.getStore() ?? console.error)(error));
 }
 
-function open(parcel: Parcel<CompiledHooks>): Promise<LoadedHooks> {
-  const compiled = unwrap(parcel);
-  const hooks = loaded.get(compiled) ?? loadHooks(compiled);
-  loaded.set(compiled, hooks);
-  return hooks;
-}
+const open = (parcel: Parcel<CompiledHooks>): Promise<LoadedHooks> => loaded(unwrap(parcel));
 
 function calling<T>({ hooks, explain }: LoadedHooks, call: (hooks: Hooks) => Promise<T>): () => Promise<T> {
   return () =>

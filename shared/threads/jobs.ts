@@ -1,9 +1,11 @@
 // What a thread can be asked to do. Each job first loads what it needs, which is not held against the page, and
 // gives the work that is timed.
+
 import { messageOf } from "../errors.ts";
 import type { ContentOptions } from "../extract/compare/content.ts";
 import type { Lesson } from "../learn/page/types.ts";
 import type { MarkdownOptions } from "../markdown/markdown.ts";
+import { once } from "../memoize.ts";
 import { ruleAt } from "../spec/rules.ts";
 import type { RequestDetails, Spec } from "../spec/types.ts";
 import type { PageInput } from "../user-code/call.ts";
@@ -20,15 +22,6 @@ interface Answered {
 
 interface Hooked {
   hooks: Parcel<CompiledHooks>;
-}
-
-/** Even of a loaded file, an `import()` is too slow to do for each page. */
-function once<T>(load: () => Promise<T>): () => Promise<T> {
-  let loaded: Promise<T> | undefined;
-  return () => {
-    loaded ??= load();
-    return loaded;
-  };
 }
 
 const hookJobs = once(() => import("./hook-jobs.ts"));

@@ -1,5 +1,7 @@
 // Calls a user's hooks, and holds what they give back to what the crawl can store.
+
 import { MAX_LINKS } from "../html/scan/links.ts";
+import { once } from "../memoize.ts";
 import { parseJson, stringifyJson } from "../spec/json.ts";
 import { checkHeaders } from "../spec/parse/addresses.ts";
 import { decodeText } from "../web/charset.ts";
@@ -75,11 +77,7 @@ function headersOf(headers: Headers): Record<string, string> {
 }
 
 function pageOf({ document, status, headers, encoding, links }: PageInput, items: HookItem[]): HookPage {
-  let decoded: string | undefined;
-  const text = (): string => {
-    decoded ??= decodeText(document, encoding).text;
-    return decoded;
-  };
+  const text = once(() => decodeText(document, encoding).text);
   return {
     url: document.url,
     status,

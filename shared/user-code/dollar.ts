@@ -1,8 +1,10 @@
 // The `$` of a page hook. Most hooks take it apart from their argument, so it parses only when it is called or read.
+
 import { type CheerioAPI, load } from "cheerio/slim";
 import { isAsBuilt } from "../html/syntax/built.ts";
 import { parseDom } from "../html/tree/dom.ts";
 import { parseXml } from "../html/tree/xml.ts";
+import { once } from "../memoize.ts";
 import { isXhtml } from "../web/charset.ts";
 import type { Document } from "../web/types.ts";
 
@@ -16,11 +18,7 @@ function parse(document: Document, text: string): CheerioAPI {
 }
 
 export function lazyDollar(document: Document, text: () => string): CheerioAPI {
-  let parsed: CheerioAPI | undefined;
-  const $ = (): CheerioAPI => {
-    parsed ??= parse(document, text());
-    return parsed;
-  };
+  const $ = once(() => parse(document, text()));
   return new Proxy((() => {}) as unknown as CheerioAPI, {
     apply: (_, self, args) => Reflect.apply($(), self, args),
     get: (_, name) => Reflect.get($(), name),

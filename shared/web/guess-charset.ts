@@ -1,5 +1,7 @@
 // The charset of a body that declares none and is not UTF-8.
+
 import { analyse, type Match } from "chardet";
+import { kept } from "../memoize.ts";
 
 const WESTERN = "windows-1252";
 const SEARCHED_BYTES = 256 * 1024;
@@ -48,12 +50,5 @@ function guess(body: Buffer): string {
   return best && best.confidence >= western + LEAST_LEAD ? best.name : WESTERN;
 }
 
-/** Each reader of a page asks, and a guess costs milliseconds. */
-const guesses = new WeakMap<Buffer, string>();
-
-/** A label of the Encoding Standard. A weak guess gives windows-1252. */
-export function guessCharset(body: Buffer): string {
-  const label = guesses.get(body) ?? guess(body);
-  guesses.set(body, label);
-  return label;
-}
+/** A label of the Encoding Standard. A weak guess gives windows-1252. Each reader of a page asks, and it costs milliseconds. */
+export const guessCharset = kept(guess);

@@ -1,4 +1,5 @@
 // robots.txt by RFC 9309.
+import { kept } from "../memoize.ts";
 import { escapeHighBytes, resolveLocation } from "./location.ts";
 import { withoutFragment } from "./url.ts";
 
@@ -117,7 +118,7 @@ interface Matcher {
   exact: boolean;
 }
 
-const compiled = new WeakMap<string[], Matcher[]>();
+const compiled = kept((rules: string[]) => rules.map(compile));
 
 function compile(rule: string): Matcher {
   const anchored = rule.endsWith("$");
@@ -146,7 +147,5 @@ export function robotsAllow({ rules }: Robots, url: string): boolean {
     .replaceAll("*", "%2A")
     .replaceAll("$", "%24");
   if (path === "/robots.txt") return true;
-  const matchers = compiled.get(rules) ?? rules.map(compile);
-  compiled.set(rules, matchers);
-  return matchers.find((matcher) => matches(matcher, path))?.allow ?? true;
+  return compiled(rules).find((matcher) => matches(matcher, path))?.allow ?? true;
 }

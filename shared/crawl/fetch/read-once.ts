@@ -1,5 +1,7 @@
 // A body that has not changed since an earlier crawl is not read again, where that could only find the same.
+
 import manifest from "../../../package.json" with { type: "json" };
+import { kept } from "../../memoize.ts";
 import type { Spec } from "../../spec/types.ts";
 import { headersForbidFollowing } from "../../web/nofollow.ts";
 import { policyOfHeaders } from "../../web/referrer.ts";
@@ -10,18 +12,10 @@ import type { Findings } from "./record.ts";
 import type { Answered } from "./stages.ts";
 import type { Visitor } from "./visitor.ts";
 
-const digests = new WeakMap<Spec, string>();
-
 /** Another release may find more, and any key but these may change what is found. */
-function digestOf(spec: Spec): string {
-  let digest = digests.get(spec);
-  if (!digest) {
-    const { id, label, since, seeds, ...rest } = spec;
-    digest = shortHash(JSON.stringify([manifest.version, Object.entries(rest).sort()])).slice(0, 12);
-    digests.set(spec, digest);
-  }
-  return digest;
-}
+const digestOf = kept(({ id, label, since, seeds, ...rest }: Spec) =>
+  shortHash(JSON.stringify([manifest.version, Object.entries(rest).sort()])).slice(0, 12),
+);
 
 /** Names all that `readBody` goes by, besides the URL and the body. Undefined where that is too much to name. */
 function readerOf({ spec, guard, stages }: Visitor, { entry, answer: { headers } }: Answered): string | undefined {

@@ -1,6 +1,6 @@
 // One answer, parsed at most once as JSON and once as markup, whatever the number of rules.
 
-import { memoize } from "../../memoize.ts";
+import { memoize, once } from "../../memoize.ts";
 import { type BodyKind, ruleOf } from "../../spec/fields.ts";
 import type { Each, Spec } from "../../spec/types.ts";
 import type { Document } from "../../web/types.ts";
@@ -18,9 +18,8 @@ const knownLocale = memoize((tag): string => {
   }
 });
 
-/** Even of a loaded file, an `import()` is too slow to do for each page. */
-let css: Promise<typeof import("./css.ts")> | undefined;
-let jsonpath: Promise<typeof import("./jsonpath.ts")> | undefined;
+const css = once(() => import("./css.ts"));
+const jsonpath = once(() => import("./jsonpath.ts"));
 
 export class Answer {
   readonly document: Document;
@@ -34,14 +33,12 @@ export class Answer {
   }
 
   json(): Promise<Json> {
-    jsonpath ??= import("./jsonpath.ts");
-    this.#json ??= jsonpath.then(({ openJson }) => openJson(this.document, this.#spec.encoding));
+    this.#json ??= jsonpath().then(({ openJson }) => openJson(this.document, this.#spec.encoding));
     return this.#json;
   }
 
   markup(): Promise<Markup> {
-    css ??= import("./css.ts");
-    this.#markup ??= css.then(({ Markup }) => new Markup(this.document, this.#spec.encoding));
+    this.#markup ??= css().then(({ Markup }) => new Markup(this.document, this.#spec.encoding));
     return this.#markup;
   }
 
@@ -49,7 +46,7 @@ export class Answer {
   view(html: string): Answer {
     // Only a byte order mark overrules a spec's `encoding`.
     const view = new Answer(this.#spec, { ...this.document, body: Buffer.from(`\ufeff${html}`) });
-    view.#markup = Promise.all([import("./css.ts"), this.markup()]).then(
+    view.#markup = Promise.all([css(), this.markup()]).then(
       ([{ Markup }, { base }]) => new Markup(view.document, undefined, base),
     );
     return view;

@@ -1,6 +1,6 @@
 // XPath 1.0 over a page, with what Scrapy adds to it: `has-class()` and `re:test()`.
-import { type AnyNode, type Element, type ParentNode, Document as Root } from "domhandler";
-import { memoize } from "../../memoize.ts";
+import { type Element, type ParentNode, Document as Root } from "domhandler";
+import { kept, memoize } from "../../memoize.ts";
 import type { Markup } from "./css.ts";
 import { type Found, notationIn, notationOfAttribute } from "./found.ts";
 import { compileRegex } from "./regex.ts";
@@ -48,7 +48,7 @@ export function checkXPath(expression: string): boolean {
   return evaluate(expression, mirror(root, true).get(root) as XNode, true).toArray !== undefined;
 }
 
-const mirrors = [true, false].map(() => new WeakMap<ParentNode, Map<AnyNode, XNode>>());
+const mirrors = [false, true].map((impliedBodies) => kept((root: ParentNode) => mirror(root, impliedBodies)));
 
 /**
  * Scrapy's parser adds no `tbody`, so its users write `table/tr`, while a path copied from a browser has
@@ -56,10 +56,7 @@ const mirrors = [true, false].map(() => new WeakMap<ParentNode, Map<AnyNode, XNo
  */
 function nodeFor(expression: string, root: ParentNode, node: ParentNode): XNode | undefined {
   const impliedBodies = /tbody/i.test(expression) || (node as Element).name === "tbody";
-  const known = mirrors[Number(impliedBodies)];
-  const nodes = known?.get(root) ?? mirror(root, impliedBodies);
-  known?.set(root, nodes);
-  return nodes.get(node);
+  return mirrors[Number(impliedBodies)]?.(root).get(node);
 }
 
 function foundOf(markup: Markup, at: XNode): Found {

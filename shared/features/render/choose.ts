@@ -2,18 +2,13 @@
 
 import type { FetchEntry } from "../../crawl/stored/model.ts";
 import { hasScript, isShell } from "../../html/scan/shell.ts";
+import { kept } from "../../memoize.ts";
 import { extractPlace, ruleAt, tallyKeys } from "../../spec/rules.ts";
 import type { Spec, Tallies } from "../../spec/types.ts";
 import { globMatcher } from "../../web/glob.ts";
 import type { Headers } from "../../web/types.ts";
 
-const matchers = new WeakMap<string[], (url: string) => boolean>();
-
-function matches(globs: string[], url: string): boolean {
-  const matcher = matchers.get(globs) ?? globMatcher(globs);
-  matchers.set(globs, matcher);
-  return matcher(url);
-}
+const matcherOf = kept(globMatcher);
 
 /** In such a sandbox the served page is all there is, and the script that reads a page would not run either. */
 export const forbidsScripts = (headers: Headers): boolean =>
@@ -24,7 +19,7 @@ export const forbidsScripts = (headers: Headers): boolean =>
 /** Why the page is rendered whatever its rules find, if it is. */
 export function reasonToRender({ render }: Spec, url: string, body: Buffer, charset: string): string | undefined {
   if (render?.when === "always") return "the spec renders every page";
-  if (render?.match && matches(render.match, url)) return "render.match names it";
+  if (render?.match && matcherOf(render.match)(url)) return "render.match names it";
   if (isShell(body, charset)) return "it has a script, and almost no text or an empty place for its content";
   return url.includes("#") && hasScript(body, charset)
     ? "its URL has a route, which only a script can follow"

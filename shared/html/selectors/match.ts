@@ -5,7 +5,7 @@ import { isTraversal, type Selector, SelectorType } from "css-what";
 import { type AnyNode, type Element, isTag, type ParentNode } from "domhandler";
 import { prevElementSibling } from "domutils";
 import nthCheck from "nth-check";
-import { memoize } from "../../memoize.ts";
+import { kept, memoize } from "../../memoize.ts";
 import { isWithin, nearest, type Test } from "./walk.ts";
 
 export type Dialect = Pick<Options<AnyNode, Element>, "xmlMode" | "pseudos">;
@@ -63,13 +63,7 @@ export const NTH_PSEUDOS = {
 };
 
 /** A tree does not change while it is searched, so an answer holds for as long as its element lives. */
-function remembered(test: Test): Test {
-  const answers = new WeakMap<Element, boolean>();
-  return (element) => {
-    if (!answers.has(element)) answers.set(element, test(element));
-    return answers.get(element) as boolean;
-  };
-}
+const remembered: (test: Test) => Test = kept;
 
 /** For a token that depends on the scope: `:scope` itself, or a whole selector in `:is(…)` or `:not(…)`. */
 function scopedMatcher(token: Selector, dialect: Dialect): Matcher | undefined {

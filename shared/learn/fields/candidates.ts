@@ -1,10 +1,12 @@
 // The fields that might give an example's value in one scope.
+
 import { type AnyNode, type Element, isTag } from "domhandler";
 import { embeddedJson } from "../../extract/fields/embedded.ts";
+import { kept } from "../../memoize.ts";
 import type { FieldRule } from "../../spec/types.ts";
 import { fold } from "../page/example.ts";
 import { isFurniture, isStruck } from "../page/names.ts";
-import { isWhole, kept, type Sample, type Scope, textIn } from "../page/sample.ts";
+import { isWhole, type Sample, type Scope, textIn } from "../page/sample.ts";
 import { firstLeaf, jsonSpots, leavesOf, type Spot, spotsIn } from "../page/spots.ts";
 import { pathsFor } from "./paths.ts";
 import { patternsFor } from "./patterns.ts";

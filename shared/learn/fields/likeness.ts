@@ -1,9 +1,11 @@
 // Where no example tells the right value, a value is judged by how like the examples it is, and how like their places.
+
 import type { AnyNode, Element } from "domhandler";
 import { gridOf } from "../../extract/auto/grid.ts";
+import { kept } from "../../memoize.ts";
 import { isBlank, tidy } from "../page/example.ts";
 import { isStruck, kindOf, lineOf } from "../page/names.ts";
-import { kept, type Scope, textBeside, textIn } from "../page/sample.ts";
+import { type Scope, textBeside, textIn } from "../page/sample.ts";
 import { singular } from "./labels.ts";
 import type { Read } from "./read.ts";
 import { hasRowspan } from "./steps.ts";

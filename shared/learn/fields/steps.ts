@@ -1,8 +1,9 @@
 // The ways to name one element in a selector, each with a cost: the higher, the sooner it will break.
+
 import { type AnyNode, type Element, isTag } from "domhandler";
 import { getElementsByTagName } from "domutils";
+import { kept } from "../../memoize.ts";
 import { classesOf, GENERATED_COST, isAbout, lineOf, nameCost, stemOf } from "../page/names.ts";
-import { kept } from "../page/sample.ts";
 
 export interface Costed {
   text: string;

@@ -1,9 +1,11 @@
 // A page's repeated structures, and the selector for one.
+
 import { type AnyNode, type Element, isTag, type ParentNode } from "domhandler";
+import { kept } from "../../memoize.ts";
 import { selectorsFor } from "../fields/selectors.ts";
 import { type Costed, stepsOf } from "../fields/steps.ts";
 import { classesOf, isFurniture, kindOf, lineOf, nameCost } from "../page/names.ts";
-import { kept, type Sample, type Scope, wordingOf } from "../page/sample.ts";
+import { type Sample, type Scope, wordingOf } from "../page/sample.ts";
 
 /** An element's build is told from so many of those in it. */
 const MAX_PARTS = 80;

@@ -1,8 +1,10 @@
 // Which of a site's pages are of the same kind as the examples', and how a rule tells them from the others.
+
 import type { Element } from "domhandler";
+import { kept } from "../../memoize.ts";
 import { globMatcher } from "../../web/glob.ts";
 import { kindOf, lineOf } from "../page/names.ts";
-import { kept, type Sample, wordingOf } from "../page/sample.ts";
+import { type Sample, wordingOf } from "../page/sample.ts";
 import { spotsOn } from "../page/spots.ts";
 import { type Placed, valuesOf } from "./lists.ts";
 

@@ -1,14 +1,16 @@
 // Finds the list that examples belong to, and the item that each of them shows.
+
 import { type Element, isTag } from "domhandler";
 import { nextElementSibling } from "domutils";
 import type { Found } from "../../extract/fields/found.ts";
 import { sourceStep } from "../../extract/fields/steps.ts";
+import { kept } from "../../memoize.ts";
 import { ruleOf } from "../../spec/fields.ts";
 import { isMapping } from "../../spec/parse/shape.ts";
 import type { Each } from "../../spec/types.ts";
 import { segmentOf } from "../fields/paths.ts";
 import { isBlank, type Values } from "../page/example.ts";
-import { kept, type Sample, type Scope } from "../page/sample.ts";
+import type { Sample, Scope } from "../page/sample.ts";
 import { type Spot, spotsIn, spotsOn } from "../page/spots.ts";
 import { isRepeated, massOf, membersOf, selectorOf } from "./groups.ts";
 

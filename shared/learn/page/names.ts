@@ -1,7 +1,7 @@
 // How likely a class or an id is to outlive a redesign. A cost of 1 is that of a name that tells what a thing is.
 import { type AnyNode, type Element, isTag } from "domhandler";
-import { memoize } from "../../memoize.ts";
-import { kept, type Sample, wordingOf } from "./sample.ts";
+import { kept, memoize } from "../../memoize.ts";
+import { type Sample, wordingOf } from "./sample.ts";
 
 const NEEDS_NO_ESCAPE = /^-?[a-z_\u00a1-\uffff][\w\u00a1-\uffff-]*$/i;
 const GENERATED = /^(?:css|sc|jsx|jss|svelte|astro|emotion|ng-tns)-|^_|\d{3}|\d[a-z]+\d|^[a-z]{1,2}\d[a-z\d]{3}/i;

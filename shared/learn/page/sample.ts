@@ -1,7 +1,9 @@
 // A page as it is learnt from, and the parts of it in which fields are read.
+
 import type { AnyNode, Element, ParentNode, Text } from "domhandler";
 import { Answer } from "../../extract/fields/answer.ts";
 import type { Found, Source } from "../../extract/fields/found.ts";
+import { kept } from "../../memoize.ts";
 import type { Spec } from "../../spec/types.ts";
 import { Unreadable } from "../../spec/unreadable.ts";
 import { isHtml } from "../../web/charset.ts";
@@ -54,15 +56,6 @@ export const isCode = (node: AnyNode): boolean => node.type === "script" || node
 
 export const textIn = ({ markup }: Sample, node: AnyNode): string =>
   tidy(node.type === "text" ? node.data : (markup?.textOf(node as ParentNode) ?? ""));
-
-/** Keeps what is worked out about a page or an element for as long as that lives. */
-export function kept<Key extends object, Value>(make: (key: Key) => Value): (key: Key) => Value {
-  const values = new WeakMap<Key, Value>();
-  return (key) => {
-    if (!values.has(key)) values.set(key, make(key));
-    return values.get(key) as Value;
-  };
-}
 
 export const wordingOf = kept((page: Sample): Wording => {
   const wording: Wording = { text: "", gaps: new Set(), nodes: [], spans: new Map() };

@@ -1,12 +1,14 @@
 // The places at which a page holds an example's value.
+
 import type { Element, Text } from "domhandler";
 import { notationOfAttribute } from "../../extract/fields/found.ts";
 import { asType } from "../../extract/values/typed.ts";
+import { kept } from "../../memoize.ts";
 import { stringifyJson } from "../../spec/json.ts";
 import type { ValueType } from "../../spec/types.ts";
 import { distanceFrom, fold, isBlank, meaningsOf, type Typed, tidy } from "./example.ts";
 import { lineOf } from "./names.ts";
-import { kept, type Sample, type Scope, wordingOf } from "./sample.ts";
+import { type Sample, type Scope, wordingOf } from "./sample.ts";
 
 export type Key = string | number;
 

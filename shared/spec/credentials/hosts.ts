@@ -1,5 +1,6 @@
 // Which hosts may have a crawl's credentials, and which headers count as such.
 
+import { kept } from "../../memoize.ts";
 import { originOf } from "../../web/url.ts";
 import { namedOrigins } from "../requests.ts";
 import type { Spec } from "../types.ts";
@@ -10,13 +11,7 @@ export const FOR_EVERY_HOST = /^(user-agent|accept|accept-language|from)$/;
 export const ORDINARY =
   /^(user-agent|accept(-.*)?|from|referer|origin|content-(type|language)|cache-control|pragma|connection|te|dnt|priority|range|if-.*|sec-(ch|fetch|gpc).*|upgrade-insecure-requests|x-requested-with)$/;
 
-const originsBySpec = new WeakMap<Spec, Set<string>>();
-
-export function originsOf(spec: Spec): Set<string> {
-  const origins = originsBySpec.get(spec) ?? new Set(namedOrigins(spec));
-  originsBySpec.set(spec, origins);
-  return origins;
-}
+export const originsOf = kept((spec: Spec) => new Set(namedOrigins(spec)));
 
 /** A host named with http may have them over https, but not the other way round. */
 export function mayHaveCredentials(origins: ReadonlySet<string>, url: string): boolean {

@@ -1,6 +1,8 @@
 // Fits a value to a schema. zod judges each plain value and each length. The walk between them is ours, because
 // zod's cannot say which branch of a union was meant, bound the nesting, or keep a key named `__proto__`.
+
 import * as z from "zod/mini";
+import { kept } from "../../memoize.ts";
 import { packInteger, unpackInteger } from "../exact.ts";
 import { MAX_EXPANDED_BYTES, MAX_SPEC_NESTING } from "../limits.ts";
 import { didYouMean, type Path, quote, quoteKey, type Report, SpecError } from "../problems.ts";
@@ -48,14 +50,8 @@ function coerce(type: Definition["type"], value: unknown): unknown {
   return type === "enum" ? value.toLowerCase() : value;
 }
 
-const lengths = new WeakMap<Schema, Schema>();
-
 /** A list's schema with its checks of length alone, which looks at no entry. */
-function lengthOf(list: Schema): Schema {
-  const schema = lengths.get(list) ?? z.any().check(...((list.def.checks ?? []) as z.core.$ZodCheck<unknown>[]));
-  lengths.set(list, schema);
-  return schema;
-}
+const lengthOf = kept((list: Schema) => z.any().check(...((list.def.checks ?? []) as z.core.$ZodCheck<unknown>[])));
 
 /** How well a value's kind suits a branch of a union: 0 is not at all. */
 function suitability(schema: Schema, value: unknown): number {
