@@ -125,9 +125,9 @@ test("the checks see the real imports, and find a wrong one", () => {
     LAYERS.flat().filter((part) => !existsSync(root + part)),
     [],
   );
-  assert.ok(graph.get("shared/crawl/step/step.ts").includes("shared/crawl/stored/model.ts"));
-  const broken = new Map(graph).set("shared/crawl/stored/model.ts", ["shared/crawl/step/step.ts"]);
-  assert.ok(againstLayers(broken).includes("shared/crawl/stored/model.ts imports shared/crawl/step/step.ts"));
+  assert.ok(graph.get("shared/crawl/step/step.ts").includes("shared/crawl/stored/pack.ts"));
+  const broken = new Map(graph).set("shared/crawl/stored/pack.ts", ["shared/crawl/step/step.ts"]);
+  assert.ok(againstLayers(broken).includes("shared/crawl/stored/pack.ts imports shared/crawl/step/step.ts"));
   assert.ok(cyclesOf(broken).length > cyclesOf(graph).length);
 
   const upwards = new Map(graph).set("shared/web/url.ts", ["shared/web/http/memory.ts"]);
