@@ -1,8 +1,8 @@
 // Runs the command that the process's arguments name, and sets the exit code.
 import { CommanderError } from "commander";
-import { StoreError, UsageError } from "../shared/errors.ts";
+import { LearnError, LoginFailed, messageOf, StoreError, UsageError } from "../shared/errors.ts";
 import { program } from "./program.ts";
-import { EXIT } from "./terminal/context.ts";
+import { closeCrawls, EXIT } from "./terminal/context.ts";
 import { say } from "./terminal/terminal.ts";
 import { startWaiting, stopWaiting } from "./terminal/waiting.ts";
 
@@ -25,11 +25,11 @@ process.stdout.once("error", (error: NodeJS.ErrnoException) => {
 });
 
 try {
-  await program.parseAsync().finally(stopWaiting);
+  await program.parseAsync().finally(closeCrawls).finally(stopWaiting);
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
-  else if (error instanceof UsageError || error instanceof StoreError) {
-    say(`error: ${error.message}`);
+  else if ([UsageError, StoreError, LearnError, LoginFailed].some((kind) => error instanceof kind)) {
+    say(`error: ${messageOf(error)}`);
     process.exitCode = error instanceof UsageError ? EXIT.usage : EXIT.failed;
   } else throw error;
 }

@@ -1,7 +1,5 @@
-// Every command with its flags. The help and the reference page are both made from this.
-import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import { EXIT, examples } from "./terminal/context.ts";
+import { CliCommand, EXIT } from "./terminal/context.ts";
 import { say } from "./terminal/terminal.ts";
 
 const COMMANDS = {
@@ -41,15 +39,15 @@ Environment:
   ORBWEAVER_BROWSER    the browser that renders pages
   NODE_EXTRA_CA_CERTS  a PEM file with further certificate authorities`;
 
-export const program = new Command("orbweaver")
+export const program = new CliCommand("orbweaver")
   .description("A web crawler that always ends, loses nothing in a crash and counts exactly, on AWS or on a laptop.")
   .version(manifest.version)
   .configureOutput({ outputError: (text) => say(text.trimEnd()) })
   .addHelpText("after", NOTES)
+  .examples("crawl example.com --depth 2", "export pages --format csv --to pages.csv", "help crawl")
   .exitOverride();
 // A command that is named loads alone, since the others would take a fifth of a search's time.
 const all = Object.entries(COMMANDS);
 const named = all.filter(([name]) => name === process.argv[2]);
-for (const command of await Promise.all((named.length ? named : all).map(([, load]) => load())))
-  command.register(program);
-examples(program, "crawl example.com --depth 2", "export pages --format csv --to pages.csv", "help crawl");
+for (const { command } of await Promise.all((named.length ? named : all).map(([, load]) => load())))
+  program.addCommand(command.copyInheritedSettings(program));

@@ -1,16 +1,14 @@
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import type { ChangeCounts } from "../../shared/crawl/stored/model.ts";
 import type { Older } from "../../shared/features/index.ts";
-import type { HomeOptions } from "../../shared/homes/open.ts";
 import type { Crawls } from "../../shared/service/crawls.ts";
-import { labelOption } from "../input/which-crawl.ts";
-import { examples, homeOptions, withCrawls } from "../terminal/context.ts";
+import { CliCommand, type CrawlFlags, openCrawls } from "../terminal/context.ts";
 import { readCrawl, reportDamage } from "../terminal/reading.ts";
 import { say } from "../terminal/terminal.ts";
 
 const WRITE_CHARS = 2 ** 16;
 
-type Flags = HomeOptions & { patch?: boolean; items?: boolean; label?: string };
+type Flags = CrawlFlags & { patch?: boolean; items?: boolean };
 
 async function* lines(crawls: Crawls, ids: string[], { patch, items, label }: Flags): AsyncGenerator<string> {
   const { loadDiff } = await import("../../shared/features/index.ts");
@@ -42,27 +40,18 @@ async function* lines(crawls: Crawls, ids: string[], { patch, items, label }: Fl
   );
 }
 
-export function register(program: Command): void {
-  const command = homeOptions(program.command("diff"))
-    .description("print a JSON line for each URL or item that is new, changed, gone or unknown")
-    .usage("[options] [[old] new]")
-    .argument("[old]", "the older crawl (default: the newer one's baseline)")
-    .argument("[new]", "the newer crawl (default: the latest)")
-    .addOption(labelOption())
-    .option("--items", "compare the items, and give their old and new values")
-    .addOption(new Option("--patch", "add a unified diff of each page's Markdown").conflicts("items"))
-    .action((first: string | undefined, second: string | undefined, flags: Flags) =>
-      withCrawls(flags, async (crawls) => {
-        const { writeStream } = await import("../../shared/export/disk/output.ts");
-        await writeStream(
-          process.stdout,
-          lines(
-            crawls,
-            [first, second].filter((id) => id !== undefined),
-            flags,
-          ),
-        );
-      }),
-    );
-  examples(command, "diff --label shop --items", "diff monday tuesday --patch");
-}
+export const command = new CliCommand("diff")
+  .homeOptions()
+  .description("print a JSON line for each URL or item that is new, changed, gone or unknown")
+  .usage("[options] [[old] new]")
+  .argument("[old]", "the older crawl (default: the newer one's baseline)")
+  .argument("[new]", "the newer crawl (default: the latest)")
+  .labelOption()
+  .option("--items", "compare the items, and give their old and new values")
+  .addOption(new Option("--patch", "add a unified diff of each page's Markdown").conflicts("items"))
+  .examples("diff --label shop --items", "diff monday tuesday --patch")
+  .action(async (first: string | undefined, second: string | undefined, flags: Flags) => {
+    const { writeStream } = await import("../../shared/export/disk/output.ts");
+    const ids = [first, second].filter((id) => id !== undefined);
+    await writeStream(process.stdout, lines(await openCrawls(flags), ids, flags));
+  });

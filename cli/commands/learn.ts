@@ -1,6 +1,4 @@
-import type { Command } from "commander";
-import { LearnError, UsageError } from "../../shared/errors.ts";
-import type { HomeOptions } from "../../shared/homes/open.ts";
+import { UsageError } from "../../shared/errors.ts";
 import type { Example, Learnt } from "../../shared/learn/page/types.ts";
 import type { Written } from "../../shared/service/lesson.ts";
 import { MAX_SPEC_BYTES } from "../../shared/spec/limits.ts";
@@ -9,16 +7,13 @@ import { counted, formatCount } from "../../shared/words.ts";
 import { filesAmong } from "../input/arguments.ts";
 import { LIST_FILE, readSpec, specOptions } from "../input/spec-input.ts";
 import { readTextFile } from "../input/text-file.ts";
-import { labelOption } from "../input/which-crawl.ts";
-import { EXIT, examples, homeOptions, interrupt, withCrawls } from "../terminal/context.ts";
+import { append, CliCommand, type CrawlFlags, EXIT, interrupt, openCrawls } from "../terminal/context.ts";
 import { readCrawl } from "../terminal/reading.ts";
 import { say } from "../terminal/terminal.ts";
 
-interface LearnOptions extends HomeOptions {
+interface LearnOptions extends CrawlFlags {
   example?: string[];
   examples?: string;
-  crawl?: string;
-  label?: string;
   render?: unknown;
   seedsFile?: string[];
   allowPrivate?: boolean;
@@ -84,36 +79,30 @@ async function run(args: string[], options: LearnOptions): Promise<void> {
     if (given && given.written === undefined)
       throw new UsageError("with --crawl or --label, an example names its page: add --example _url=URL");
     const { learnStored } = await import("../../shared/service/learn-stored.ts");
-    await withCrawls(options, async (crawls) => {
-      const results = await readCrawl(crawls, options.crawl, options.label);
-      print(await learnStored(results, { examples: rows, given, render: Boolean(options.render), signal }));
-    });
+    const crawls = await openCrawls(options);
+    const results = await readCrawl(crawls, options.crawl, options.label);
+    print(await learnStored(results, { examples: rows, given, render: Boolean(options.render), signal }));
   } catch (error) {
-    if (error instanceof LearnError) say(`error: ${error.message}`);
-    else if (!signal.aborted) throw error;
-    process.exitCode = signal.aborted ? EXIT.interrupted : EXIT.failed;
+    if (!signal.aborted) throw error;
+    process.exitCode = EXIT.interrupted;
   }
 }
 
-export function register(program: Command): void {
-  const command = program
-    .command("learn")
-    .summary("write or mend a spec from examples, with no selector typed")
-    .description(
-      "Prints a spec whose items are like the examples. With none, it takes the page's main list, table or product.",
-    )
-    .argument("[spec...]", "URLs, or a spec file to mend or to add a rule to")
-    .option("--example <name=value>", "a value that the page shows (repeatable)", (pair, earlier: string[] = []) => [
-      ...earlier,
-      pair,
-    ])
-    .option("--examples <file>", "items as JSON, JSON Lines or CSV; - reads stdin")
-    .option("--crawl <id>", "learn from this crawl's stored pages, with no network")
-    .addOption(labelOption())
-    .option("--allow-private", "also reach private addresses that the spec does not name");
-  examples(
-    specOptions(homeOptions(command)),
+export const command = new CliCommand("learn")
+  .summary("write or mend a spec from examples, with no selector typed")
+  .description(
+    "Prints a spec whose items are like the examples. With none, it takes the page's main list, table or product.",
+  )
+  .argument("[spec...]", "URLs, or a spec file to mend or to add a rule to")
+  .option("--example <name=value>", "a value that the page shows (repeatable)", append)
+  .option("--examples <file>", "items as JSON, JSON Lines or CSV; - reads stdin")
+  .option("--crawl <id>", "learn from this crawl's stored pages, with no network")
+  .labelOption()
+  .option("--allow-private", "also reach private addresses that the spec does not name")
+  .homeOptions()
+  .examples(
     'learn shop.example/lamps --example name="Storm lamp" --example price=48.5 > shop.yaml',
     "learn shop.yaml --examples last-night.jsonl > mended.yaml",
-  ).action(run);
-}
+  )
+  .action(run);
+specOptions(command);

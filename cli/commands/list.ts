@@ -1,8 +1,6 @@
-import type { Command } from "commander";
 import type { Status } from "../../shared/crawl/stored/model.ts";
-import type { HomeOptions } from "../../shared/homes/open.ts";
 import { formatCount } from "../../shared/words.ts";
-import { examples, homeOptions, withCrawls } from "../terminal/context.ts";
+import { CliCommand, type CrawlFlags, openCrawls } from "../terminal/context.ts";
 import { printable, say } from "../terminal/terminal.ts";
 
 function table(statuses: Status[]): string[] {
@@ -25,25 +23,23 @@ function table(statuses: Status[]): string[] {
   );
 }
 
-async function list(options: HomeOptions & { json?: boolean; label?: string }): Promise<void> {
-  await withCrawls(options, async (crawls) => {
-    const statuses: Status[] = [];
-    for await (const { crawl, status } of crawls.list()) {
-      if (options.label !== undefined && crawl.label !== options.label) continue;
-      if (status) statuses.push(status);
-      else say(`Crawl ${crawl.id} is half deleted; \`delete\` finishes that.`);
-    }
-    if (!statuses.length) return say(`There is no crawl ${options.label === undefined ? "yet" : "with that label"}.`);
-    const lines = options.json ? statuses.map((status) => JSON.stringify(status)) : table(statuses);
-    process.stdout.write(`${lines.join("\n")}\n`);
-  });
+async function list(options: CrawlFlags & { json?: boolean }): Promise<void> {
+  const crawls = await openCrawls(options);
+  const statuses: Status[] = [];
+  for await (const { crawl, status } of crawls.list()) {
+    if (options.label !== undefined && crawl.label !== options.label) continue;
+    if (status) statuses.push(status);
+    else say(`Crawl ${crawl.id} is half deleted; \`delete\` finishes that.`);
+  }
+  if (!statuses.length) return say(`There is no crawl ${options.label === undefined ? "yet" : "with that label"}.`);
+  const lines = options.json ? statuses.map((status) => JSON.stringify(status)) : table(statuses);
+  process.stdout.write(`${lines.join("\n")}\n`);
 }
 
-export function register(program: Command): void {
-  const command = program
-    .command("list")
-    .description("list the crawls, newest first")
-    .option("--label <name>", "only those of this series")
-    .option("--json", "as JSON lines");
-  examples(homeOptions(command).action(list), "list", "list --stack Orbweaver --json");
-}
+export const command = new CliCommand("list")
+  .description("list the crawls, newest first")
+  .option("--label <name>", "only those of this series")
+  .option("--json", "as JSON lines")
+  .homeOptions()
+  .examples("list", "list --stack Orbweaver --json")
+  .action(list);

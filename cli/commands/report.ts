@@ -1,27 +1,22 @@
-import type { Command } from "commander";
-import type { HomeOptions } from "../../shared/homes/open.ts";
-import { labelOption } from "../input/which-crawl.ts";
-import { homeOptions, withCrawls } from "../terminal/context.ts";
+import { CliCommand, type CrawlFlags, openCrawls } from "../terminal/context.ts";
 import { readCrawl } from "../terminal/reading.ts";
 import { say } from "../terminal/terminal.ts";
 
-export function register(program: Command): void {
-  homeOptions(program.command("report"))
-    .description("write one HTML page with a crawl's totals, broken links, redirects, and largest and slowest pages")
-    .argument("[id]", "the crawl (default: the latest)")
-    .addOption(labelOption())
-    .requiredOption("--to <file>", "the file to write, or - for stdout")
-    .action(async (id: string | undefined, flags: HomeOptions & { to: string; label?: string }) => {
-      const { checkPath, writeFile, writeStream } = await import("../../shared/export/disk/output.ts");
-      const { surveyCrawl } = await import("../../shared/export/report/survey.ts");
-      const { reportPage } = await import("../../shared/export/report/page.ts");
-      if (flags.to !== "-") await checkPath(flags.to, "file");
-      await withCrawls(flags, async (crawls) => {
-        const results = await readCrawl(crawls, id, flags.label);
-        const page = reportPage(await results.status(), await surveyCrawl(results));
-        if (flags.to === "-") return writeStream(process.stdout, [page]);
-        await writeFile(flags.to, [page]);
-        say(`Wrote the report of ${results.crawl.id} to ${flags.to}.`);
-      });
-    });
-}
+export const command = new CliCommand("report")
+  .homeOptions()
+  .description("write one HTML page with a crawl's totals, broken links, redirects, and largest and slowest pages")
+  .argument("[id]", "the crawl (default: the latest)")
+  .labelOption()
+  .requiredOption("--to <file>", "the file to write, or - for stdout")
+  .action(async (id: string | undefined, flags: CrawlFlags & { to: string }) => {
+    const { checkPath, writeFile, writeStream } = await import("../../shared/export/disk/output.ts");
+    const { surveyCrawl } = await import("../../shared/export/report/survey.ts");
+    const { reportPage } = await import("../../shared/export/report/page.ts");
+    if (flags.to !== "-") await checkPath(flags.to, "file");
+    const crawls = await openCrawls(flags);
+    const results = await readCrawl(crawls, id, flags.label);
+    const page = reportPage(await results.status(), await surveyCrawl(results));
+    if (flags.to === "-") return writeStream(process.stdout, [page]);
+    await writeFile(flags.to, [page]);
+    say(`Wrote the report of ${results.crawl.id} to ${flags.to}.`);
+  });

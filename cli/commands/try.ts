@@ -1,12 +1,11 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { InvalidArgumentError } from "commander";
 import type { TriedPage } from "../../shared/crawl/control/try.ts";
-import { LoginFailed } from "../../shared/errors.ts";
 import { loadedJson } from "../../shared/service/loaded.ts";
 import { fieldWarnings, invalidSelectors } from "../../shared/spec/field-warnings.ts";
 import type { Examples, Request, Tallies } from "../../shared/spec/types.ts";
 import { counted } from "../../shared/words.ts";
 import { readSpec, specOptions } from "../input/spec-input.ts";
-import { commandLine, EXIT, examples, interrupt } from "../terminal/context.ts";
+import { CliCommand, commandLine, EXIT, interrupt } from "../terminal/context.ts";
 import { formatBytes, printable, say } from "../terminal/terminal.ts";
 
 const MAX_SHOWN = 10_000;
@@ -101,19 +100,17 @@ async function run(args: string[], options: TryOptions): Promise<void> {
     if (doubt) say(`${doubt.message} ${doubt.remedy}`);
     if (!anyOk || mend?.isIdle || doubt) process.exitCode = EXIT.failed;
   } catch (error) {
-    if (error instanceof LoginFailed) say(`error: ${error.message}`);
-    else if (!signal.aborted) throw error;
-    process.exitCode = signal.aborted ? EXIT.interrupted : EXIT.failed;
+    if (!signal.aborted) throw error;
+    process.exitCode = EXIT.interrupted;
   }
 }
 
-export function register(program: Command): void {
-  const command = program
-    .command("try")
-    .summary("show what a spec's rules find, and store nothing")
-    .description("Fetches the first page of each rule, and prints its items and the requests that would follow.")
-    .argument("[spec...]", "a spec file, and any URLs to try its extract rules on")
-    .option("--show <n>", "how many items, requests and links to print for a page", parseShow, 10)
-    .option("--allow-private", "also reach private addresses that the spec does not name");
-  examples(specOptions(command), "try shop.yaml", "try shop.yaml https://shop.example/product/7").action(run);
-}
+export const command = new CliCommand("try")
+  .summary("show what a spec's rules find, and store nothing")
+  .description("Fetches the first page of each rule, and prints its items and the requests that would follow.")
+  .argument("[spec...]", "a spec file, and any URLs to try its extract rules on")
+  .option("--show <n>", "how many items, requests and links to print for a page", parseShow, 10)
+  .option("--allow-private", "also reach private addresses that the spec does not name")
+  .examples("try shop.yaml", "try shop.yaml https://shop.example/product/7")
+  .action(run);
+specOptions(command);

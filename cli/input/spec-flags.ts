@@ -1,8 +1,10 @@
 // A flag for each key of the spec that has a plain value, made from the schema.
+
 import { type Command, Option } from "commander";
 import { UsageError } from "../../shared/errors.ts";
 import { notes, type Schema } from "../../shared/spec/parse/schema.ts";
 import { definitionOf } from "../../shared/spec/parse/shape.ts";
+import { append } from "../terminal/context.ts";
 import { flagOf, KEYS, optionName } from "../terminal/flags.ts";
 import { byTopic, SEEDS_TOPIC } from "./spec-topics.ts";
 
@@ -28,8 +30,6 @@ const VALUE_NAMES: Record<string, string> = {
   hooks: "file",
   insecure: "host",
 };
-
-const append = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function takesMany(schema: Schema): boolean {
   const definition = definitionOf(schema);
@@ -69,7 +69,7 @@ function takeBackSeed(command: Command): void {
 }
 
 /** A flag that the command has already keeps its own meaning. */
-export function specOptions(command: Command): Command {
+export function specOptions<C extends Command>(command: C): C {
   const help = "a list of URLs, plain or CSV; - reads stdin (repeatable)";
   command.addOption(new Option("--seeds-file <file>", help).argParser(append).helpGroup(`${SEEDS_TOPIC}:`));
   const own = new Set(command.options.map(({ long }) => long));

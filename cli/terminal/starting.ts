@@ -22,7 +22,7 @@ function addFailOn(value: string, earlier: string[] = []): string[] {
   throw new InvalidArgumentError(`Allowed choices are ${FAIL_ON.join(", ")}.`);
 }
 
-export function startOptions(command: Command): Command {
+export function startOptions<C extends Command>(command: C): C {
   return command
     .optionsGroup("Output and exit code:")
     .option("-q, --quiet", "print no line for each page")
