@@ -1,6 +1,6 @@
 import { asFlag } from "../../shared/errors.ts";
 import type { ExportOptions } from "../../shared/export/export.ts";
-import { readExtractRules, readHooksPath, readRequestRules } from "../input/spec-input.ts";
+import { readRules } from "../input/spec-input.ts";
 import { append, CliCommand, type CrawlFlags, EXIT, interrupt, openCrawls } from "../terminal/context.ts";
 import { readCrawl } from "../terminal/reading.ts";
 import { say } from "../terminal/terminal.ts";
@@ -9,13 +9,10 @@ type Flags = CrawlFlags & ExportOptions & { spec?: string };
 
 async function run(what: string, flags: Flags): Promise<void> {
   const { prepareExport } = await import("../../shared/export/export.ts");
-  const extract = flags.spec === undefined ? undefined : await readExtractRules(flags.spec);
-  const requests = flags.spec === undefined ? undefined : await readRequestRules(flags.spec);
-  const hooksFile = flags.spec && (await readHooksPath(flags.spec));
-  const hooks = hooksFile ? await (await import("../../shared/threads/file-hooks.ts")).fileHooks(hooksFile) : undefined;
+  const rules = flags.spec === undefined ? {} : await readRules(flags.spec);
   // Only a path can be left half written; elsewhere Ctrl-C may end the process at once.
   const signal = flags.to && !flags.to.includes("://") ? interrupt() : undefined;
-  const write = await prepareExport(what, { ...flags, extract, requests, hooks, signal, onNotice: say, named: asFlag });
+  const write = await prepareExport(what, { ...flags, ...rules, signal, onNotice: say, named: asFlag });
   try {
     const summary = await write(await readCrawl(await openCrawls(flags), flags.crawl, flags.label));
     if (flags.to !== undefined && flags.to !== "-") say(summary);

@@ -2,6 +2,7 @@
 
 import path from "node:path";
 import { UsageError } from "../../shared/errors.ts";
+import type { ExportOptions } from "../../shared/export/export.ts";
 import { MAX_SPEC_BYTES } from "../../shared/spec/limits.ts";
 import { parseExtractRules, parseSpec } from "../../shared/spec/parse/parse.ts";
 import { fillReferences } from "../../shared/spec/parse/references.ts";
@@ -44,9 +45,6 @@ async function located<T>(check: () => Promise<T>, word: (problem: Problem) => s
     throw error instanceof SpecError ? new UsageError(error.problems.map(word).join("\n")) : error;
   }
 }
-
-const inFile = (file: string, source: SpecFile, problem: Problem): string =>
-  `${file}:${source.lineOf(problem.path)}: ${describeProblem(problem)}`;
 
 function keysOf(file: string, { value }: SpecFile): Flags {
   if (isMapping(value)) return value;
@@ -104,7 +102,7 @@ export async function readSpec(args: string[], options: object): Promise<Spec> {
     const isTyped = key === "headers" ? typedHeaders.includes(String(entry).toLowerCase()) : Object.hasOwn(typed, key);
     if (isTyped) return `${flagOf(String(key))}: ${problem.cause}`;
     if (key === "seeds" && added.length && Number(entry) >= ownSeeds.length) return problem.cause;
-    return file !== undefined && source ? inFile(file, source, problem) : describeProblem(problem);
+    return source ? `${file}:${source.lineOf(problem.path)}: ${describeProblem(problem)}` : describeProblem(problem);
   }
 
   return located(async () => {
@@ -120,46 +118,30 @@ export async function readSpec(args: string[], options: object): Promise<Spec> {
   }, word);
 }
 
-/** The absolute path of the hooks that a spec file names. */
-export async function readHooksPath(file: string): Promise<string | undefined> {
-  const { value } = await openSpecFile(file);
-  return isMapping(value) && typeof value.hooks === "string" ? besideFile(file, value.hooks) : undefined;
-}
-
 const hasRequestRules = ({ seeds }: Flags): boolean => [seeds].flat().some((seed) => isMapping(seed) && seed.items);
 
-/** The requests of a spec file, if any has a rule for items. Nothing will be sent, so they need no secrets. */
-export async function readRequestRules(file: string): Promise<RequestRule[]> {
-  const source = await openSpecFile(file);
-  if (!isMapping(source.value) || !hasRequestRules(source.value)) return [];
-  const written = { seeds: source.value.seeds, render: source.value.render };
-  return located(
-    async () => {
-      const addSecrets = await collectProblems((report) => fillReferences(written, () => "unneeded", report));
-      // A plain seed stays, so that messages number the requests as the file does.
-      return addSecrets(await parseSpec(written)).seeds.map((seed) =>
-        typeof seed === "string" ? { url: seed } : seed,
-      );
-    },
-    (problem) => inFile(file, source, problem),
-  );
+/** Nothing will be sent, so they need no secrets. */
+async function requestRulesOf({ seeds, render }: Flags): Promise<RequestRule[]> {
+  const written = { seeds, render };
+  const addSecrets = await collectProblems((report) => fillReferences(written, () => "unneeded", report));
+  // A plain seed stays, so that messages number the requests as the file does.
+  return addSecrets(await parseSpec(written)).seeds.map((seed) => (typeof seed === "string" ? { url: seed } : seed));
 }
 
-/** The `extract` rules of a spec file, or of a file that holds only the rules. */
-export async function readExtractRules(file: string): Promise<Spec["extract"]> {
+/** What makes items in a spec file, or in a file that holds only `extract` rules. */
+export async function readRules(file: string): Promise<Pick<ExportOptions, "extract" | "requests" | "hooks">> {
   const source = await openSpecFile(file);
   const { value } = source;
+  const keys = isMapping(value) ? value : {};
   const bare = !isMapping(value) || "fields" in value || "type" in value;
-  const rules = bare ? value : value.extract;
-  if (
-    (rules ?? undefined) === undefined &&
-    isMapping(value) &&
-    (typeof value.hooks === "string" || hasRequestRules(value))
-  )
-    return [];
-  if (rules === undefined || rules === null) throw new UsageError(`${file}: there are no extract rules in it`);
-  return located(
-    () => parseExtractRules(rules),
-    (problem) => `${file}:${source.lineOf(problem.path.slice(bare ? 1 : 0))}: ${describeProblem(problem)}`,
-  );
+  const hooksFile = typeof keys.hooks === "string" ? besideFile(file, keys.hooks) : undefined;
+  const rules = (bare ? value : keys.extract) ?? (hooksFile || hasRequestRules(keys) ? [] : undefined);
+  if (rules === undefined) throw new UsageError(`${file}: there are no extract rules in it`);
+  const word = (problem: Problem): string =>
+    `${file}:${source.lineOf(problem.path.slice(bare ? 1 : 0))}: ${describeProblem(problem)}`;
+  return {
+    extract: await located(() => parseExtractRules(rules), word),
+    requests: hasRequestRules(keys) ? await located(() => requestRulesOf(keys), word) : [],
+    hooks: hooksFile ? await (await import("../../shared/threads/file-hooks.ts")).fileHooks(hooksFile) : undefined,
+  };
 }

@@ -4,7 +4,7 @@ import path from "node:path";
 import { test } from "node:test";
 import { Command } from "commander";
 import { readSeedsFile } from "../../cli/input/seeds-file.ts";
-import { readExtractRules, readSpec, specOptions } from "../../cli/input/spec-input.ts";
+import { readRules, readSpec, specOptions } from "../../cli/input/spec-input.ts";
 import { UsageError } from "../../shared/errors.ts";
 import { unfold } from "../../shared/spec/requests.ts";
 import { scratchFolder } from "../support/cli.ts";
@@ -175,9 +175,9 @@ test("extract rules are read from a spec or from a file of their own", async (t)
     "- fields: { a: b }",
     "fields: { a: b }",
   ]) {
-    assert.deepEqual(await readExtractRules(file(text)), [{ fields: { a: "b" } }]);
+    assert.deepEqual((await readRules(file(text))).extract, [{ fields: { a: "b" } }]);
   }
-  assert.match(await caught(readExtractRules(file("- fields: { a: b }\n- feilds: {}"))), /^s.yaml:2: .*"fields"/);
+  assert.match(await caught(readRules(file("- fields: { a: b }\n- feilds: {}"))), /^s.yaml:2: .*"fields"/);
 });
 
 test("a seeds file reads the same as a list or a table, however it was saved", async (t) => {

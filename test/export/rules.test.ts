@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { readExtractRules, readRequestRules } from "../../cli/input/spec-input.ts";
+import { readRules } from "../../cli/input/spec-input.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { crawlSite } from "../support/local.ts";
 import { serveSite } from "../support/site.ts";
@@ -51,10 +51,7 @@ test("a mended request runs on the stored pages, and hands its values down", asy
   const file = path.join(scratchFolder(t), "spec.json");
   const endless = { url: `${site.origin}/x/{n}`, for: { n: { from: 1, to: 1e9 } }, items: { fields: { a: "b" } } };
   writeFileSync(file, JSON.stringify({ seeds: [endless, seed("a", { headers: { Authorization: `$\{NOT_SET}` } })] }));
-  const again = await exported(results, "items", {
-    extract: await readExtractRules(file),
-    requests: await readRequestRules(file),
-  });
+  const again = await exported(results, "items", await readRules(file));
   assert.deepEqual(rowsOf(again), [
     ["Gull", "Gull", "12"],
     ["Tern", "Tern", "12"],
