@@ -31,13 +31,14 @@ export function textMapper(): (value: unknown, path: Path, change: (text: string
 const keysOf = (value: unknown): string[] => (isMapping(value) ? Object.keys(value) : []);
 
 /**
- * Disguises the references in the bodies of `written.seeds`, and hands their URLs to `urls`.
+ * Disguises the references in the bodies of `written.seeds`, and hands their URLs and headers on.
  * The function that it returns puts the references back into the checked spec.
  */
 export function hideBodySecrets(
   written: Record<string, unknown>,
   lookUp: LookUp,
   urls: UrlSecretsReader,
+  fillHeaders: (headers: unknown, path: Path) => unknown,
 ): (spec: Spec) => Spec {
   const mark = randomUUID();
   const values = new Map<string, string>();
@@ -60,6 +61,7 @@ export function hideBodySecrets(
         return `${mark}${name}${mark}`;
       });
     const copy = { ...rule };
+    if ("headers" in rule) copy.headers = fillHeaders(rule.headers, [...path, "headers"]);
     for (const key of BODIES) if (key in rule) copy[key] = mapped(rule[key], [...path, key], hide);
     if ("url" in rule) copy.url = urls.read(rule.url, [...path, "url"], { place, variables });
     const link = wholeVariable(String(rule.url));

@@ -2,22 +2,18 @@
 
 import { messageOf } from "../../errors.ts";
 import { parseJson } from "../json.ts";
-import { MAX_SPEC_NESTING } from "../limits.ts";
 import type { Path, Report } from "../problems.ts";
 import type { Spec } from "../types.ts";
 import { hideBodySecrets, textMapper } from "./body-references.ts";
 import { isMapping } from "./shape.ts";
-import { type LookUp, UrlSecretsReader } from "./url-references.ts";
-
-const REFERENCE = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
+import { type LookUp, REFERENCE, UrlSecretsReader } from "./url-references.ts";
 
 /**
  * Fills headers (a request's too), proxy, webhookSecret, login and cookies in place. `$${NAME}` gives the text itself.
  * The function that it returns adds the secrets of URLs and of requests' bodies to the checked spec.
  */
 export function fillReferences(spec: Record<string, unknown>, lookUp: LookUp, report: Report): (spec: Spec) => Spec {
-  function filled(value: unknown, path: Path): unknown {
-    if (typeof value !== "string") return value;
+  function filled(value: string, path: Path): string {
     return value.replace(REFERENCE, (reference: string, escaped: string, name: string, offset: number) => {
       if (escaped) return reference.slice(1);
       const found = lookUp(name, path);
@@ -28,33 +24,8 @@ export function fillReferences(spec: Record<string, unknown>, lookUp: LookUp, re
     });
   }
 
-  // An alias puts one object in several places, and it must be filled only once.
-  const visited = new Set<unknown>();
-  function fillRule(rule: unknown, path: Path): void {
-    if (!isMapping(rule) || visited.has(rule) || path.length > MAX_SPEC_NESTING) return;
-    visited.add(rule);
-    if (isMapping(rule.headers)) {
-      const entries = Object.entries(rule.headers);
-      rule.headers = Object.fromEntries(
-        entries.map(([name, value]) => [name, filled(value, [...path, "headers", name])]),
-      );
-    }
-    if (isMapping(rule.items)) fillRules(rule.items.then, [...path, "items", "then"]);
-  }
-  function fillRules(rules: unknown, path: Path): void {
-    for (const [index, rule] of [rules].flat().entries()) fillRule(rule, [...path, index]);
-  }
-
-  fillRule(spec, []);
-  fillRules(spec.seeds, ["seeds"]);
-  spec.webhook = filled(spec.webhook, ["webhook"]);
-  spec.webhookSecret = filled(spec.webhookSecret, ["webhookSecret"]);
-  spec.proxy = Array.isArray(spec.proxy)
-    ? spec.proxy.map((proxy, index) => filled(proxy, ["proxy", index]))
-    : filled(spec.proxy, ["proxy"]);
   const mapped = textMapper();
-  const fillAll = (value: unknown, path: Path): unknown =>
-    mapped(value, path, (text, at) => filled(text, at) as string);
+  const fillAll = (value: unknown, path: Path): unknown => mapped(value, path, filled);
   /** A name that stands for the whole of it holds JSON. */
   function fillJson(value: unknown, path: Path): unknown {
     const text = fillAll(value, path);
@@ -65,6 +36,7 @@ export function fillReferences(spec: Record<string, unknown>, lookUp: LookUp, re
       return report(path, `the value of ${value} ${messageOf(error)}`);
     }
   }
+  for (const key of ["headers", "webhook", "webhookSecret", "proxy"]) spec[key] = fillAll(spec[key], [key]);
   const urls = new UrlSecretsReader(lookUp, report);
   const { login } = spec;
   if (isMapping(login)) {
@@ -76,6 +48,6 @@ export function fillReferences(spec: Record<string, unknown>, lookUp: LookUp, re
     };
   }
   spec.cookies = fillJson(spec.cookies, ["cookies"]);
-  const addBodySecrets = hideBodySecrets(spec, lookUp, urls);
+  const addBodySecrets = hideBodySecrets(spec, lookUp, urls, fillAll);
   return (checked) => urls.addTo(addBodySecrets(checked));
 }

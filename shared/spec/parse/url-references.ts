@@ -7,7 +7,7 @@ import { type PlacedRule, requestRules } from "../rules.ts";
 import type { RequestRule, Spec, UrlSecret } from "../types.ts";
 import { readUrl } from "./addresses.ts";
 
-const REFERENCE = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
+export const REFERENCE = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
 
 export type LookUp = (name: string, path: Path) => string;
 
