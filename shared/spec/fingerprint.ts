@@ -8,16 +8,12 @@ const FIRST_KEYS = (
   "deadline label since maxCost include exclude ignoreParams headers encoding webhook extract"
 ).split(" ");
 
-/** A later key that has a default must have it here too, so that it counts only when it is changed. */
-export const LATER_DEFAULTS: Partial<Spec> = {};
-
 /** The text to hash, of a spec without its secrets, for a crawl of this stored format. */
-export function fingerprintText({ id: _, ...spec }: Spec, format: number, defaults: object = LATER_DEFAULTS): string {
+export function fingerprintText({ id: _, ...spec }: Spec, format: number): string {
   // Before format 3, a spec without a depth had one of 5.
   const depth = spec.depth ?? (format < 3 ? 5 : undefined);
   const values: Record<string, unknown> = { ...spec, depth, maxPages: maxPagesOf(spec) };
-  const isChanged = (key: string): boolean =>
-    JSON.stringify(values[key]) !== JSON.stringify(Reflect.get(defaults, key));
-  const later = Object.keys(values).filter((key) => !FIRST_KEYS.includes(key) && isChanged(key));
+  // A later key has no default, so that it counts only where it is set.
+  const later = Object.keys(values).filter((key) => !FIRST_KEYS.includes(key));
   return JSON.stringify(Object.fromEntries([...FIRST_KEYS, ...later.sort()].map((key) => [key, values[key]])));
 }

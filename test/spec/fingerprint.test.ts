@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { shortHash } from "../../shared/crawl/stored/keys.ts";
-import { fingerprintText, LATER_DEFAULTS } from "../../shared/spec/fingerprint.ts";
+import { fingerprintText } from "../../shared/spec/fingerprint.ts";
 import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { splitSecrets } from "../../shared/spec/secrets.ts";
 
@@ -46,11 +46,7 @@ test("the fingerprints that the first release gave are given still", async () =>
 test("a later key counts when it is set, and not at its default", async () => {
   const plain = await stored({ seeds });
   assert.notEqual(fingerprintText(await stored({ seeds, nofollow: true }), 3), fingerprintText(plain, 3));
-  assert.equal(fingerprintText({ fresh: 1, ...plain }, 3, { ...LATER_DEFAULTS, fresh: 1 }), fingerprintText(plain, 3));
-  assert.notEqual(
-    fingerprintText({ fresh: 2, ...plain }, 3, { ...LATER_DEFAULTS, fresh: 1 }),
-    fingerprintText(plain, 3),
-  );
+  assert.equal(fingerprintText(await stored({ seeds, nofollow: false }), 3), fingerprintText(plain, 3));
 });
 
 test("a spec without a depth is the same as one of depth 5 only for a crawl that began under that default", async () => {
