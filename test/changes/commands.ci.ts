@@ -1,6 +1,13 @@
 import assert from "node:assert/strict";
+import path from "node:path";
 import { test } from "node:test";
+import { ensureJob, jobRunOf } from "../../shared/crawl/control/jobs.ts";
+import { blobKeys } from "../../shared/crawl/stored/keys.ts";
+import { PARTLY_CHECKED } from "../../shared/crawl/warnings/gather.ts";
+import { openLocalHome } from "../../shared/homes/local/home.ts";
+import { collect } from "../export/fixtures.ts";
 import { parseLines, scratchCli } from "../support/cli.ts";
+import { crawlSite } from "../support/local.ts";
 import { serveSite } from "../support/site.ts";
 import { CARDS, FAILS, shelf } from "./support.ts";
 
@@ -34,6 +41,21 @@ test("a label stands for the latest good crawl in every command, and again goes 
   );
   assert.match((await cli.run("diff", "bad")).stderr, /has no baseline/);
   assert.match((await cli.run("crawl", spec, "--id", "bad")).stderr, /nothing was fetched.* orbweaver again bad/);
+});
+
+test("a crawl too large for its finish is read for its losses by its own job, and not again each night", async (t) => {
+  const site = await serveSite(t, { "/": shelf({ Storm: 1 }) });
+  for (const spec of [{ since: "last" }, { keepLast: 2 }]) {
+    const cli = scratchCli(t);
+    const home = await openLocalHome(path.join(cli.dir, ".orbweaver"));
+    const { crawl } = await crawlSite(t, site, { label: "shop", ...spec }, { home });
+    await home.store(crawl.run).note(0, { warnings: [PARTLY_CHECKED] });
+    await ensureJob(home, await jobRunOf(home, crawl, spec.since ? "changes" : "keep-last"), { again: true });
+    // Whoever read the packs now would take the crawl for a damaged one.
+    await home.blobs.remove(await collect(home.blobs.list(blobKeys.packs(crawl.run))));
+    await home.close();
+    assert.equal((await cli.status("--label", "shop")).id, crawl.id);
+  }
 });
 
 test("a key that is no field, and a series' settings without what they need, are refused", async (t) => {

@@ -120,6 +120,39 @@ test("pages that are sent to a notice for a while are no change, nor is the noti
   }
 });
 
+test("a wordless notice is no change, however large it is, and also at the address of the home page", async (t) => {
+  const pages = { "/": shelf({ A: 1 }, "/b", "/c", "/d"), "/b": shelf({ B: 2 }), "/c": shelf({ C: 3 }), "/d": "leaf" };
+  const large = `${WORDLESS}<style>${"p{}".repeat(500)}</style>`;
+  const nights = [
+    [["/"], { "/": large }],
+    [["/"], { "/": moved("/wait"), "/wait": large }],
+    [["/", "/b", "/c"], { "/": WORDLESS, "/b": moved("/"), "/c": moved("/") }],
+  ];
+  for (const [paths, notice] of nights) {
+    const [routes, sync] = [{ ...pages }, table(t)];
+    const { first, night } = await series(t, routes, { extract: [CARDS] }, paths);
+    await sync(first);
+    for (const edits of [notice, {}]) {
+      const { crawl, pages, items } = await night(edits);
+      assert.deepEqual([pages, items], [[], []]);
+      await assert.rejects(sync(crawl), /left as it was/);
+    }
+    const back = await night({ ...pages, "/b": shelf({ B: 4 }) });
+    assert.deepEqual([back.pages, back.items], [["changed /b"], ["changed B 2 4"]]);
+    assert.deepEqual(await sync(back.crawl), { A: 1, B: 4, C: 3 });
+  }
+});
+
+test("what lay behind a page that was cut down is gone, also from the table, once a second night shows the same", async (t) => {
+  const pages = { "/": shelf({ A: 1 }, "/b"), "/b": shelf({ B: 2 }, "/c"), "/c": shelf({ C: 3 }) };
+  const [{ first, night }, sync] = [await series(t, pages, { extract: [CARDS] }), table(t)];
+  await sync(first);
+  const doubted = await night({ "/b": html("Retired") });
+  assert.deepEqual([doubted.items, await sync(doubted.crawl)], [[], { A: 1, B: 2, C: 3 }]);
+  const sure = await night();
+  assert.deepEqual([sure.pages, sure.items, await sync(sure.crawl)], [["gone /c"], ["gone B 2", "gone C 3"], { A: 1 }]);
+});
+
 test("a page of a list that never answers holds news back in its first seven crawls only", async (t) => {
   const pages = { "/": shelf({ A: 1, B: 2, C: 3 }, "/?page=2"), "/?page=2": FAILS };
   const { night } = await series(t, pages, { extract: [CARDS] });

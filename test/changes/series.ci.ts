@@ -127,7 +127,11 @@ test("keepLast spares a baseline in use, other series, and a whole site after a 
   const last = await night({ "/": home });
   assert.deepEqual(await idsIn(data), [last.crawl.id, ids[0], other.id]);
   // Its baseline is gone, and its rows are not.
-  assert.deepEqual(await collect((await openCrawl(ids[0], { data })).diff()), []);
+  const rows = await collect((await openCrawl(ids[0], { data })).diff());
+  assert.deepEqual(
+    rows.map(({ url, change }) => `${change} ${url.slice(site.origin.length)}`),
+    ["unknown /", "unknown /a", "unknown /b"],
+  );
 });
 
 test("a chat hears of a change or a bad night, and a site's text stays text", async (t) => {

@@ -14,9 +14,10 @@ export const shelf = (prices, ...links) =>
     .join("");
 
 /** Crawls a site once. `night` edits it, repeats the series, and gives what is new, changed or gone, and what is unknown. */
-export async function series(t, pages, spec = {}) {
+export async function series(t, pages, spec = {}, paths = ["/"]) {
   const [site, data] = [await serveSite(t, pages), scratchFolder(t)];
-  const first = await startCrawl({ seeds: [`${site.origin}/`], label: "shop", retries: 0, ...spec }, { data });
+  const seeds = paths.map((path) => site.origin + path);
+  const first = await startCrawl({ seeds, label: "shop", retries: 0, ...spec }, { data });
   await first.wait();
   async function night(edits = {}) {
     Object.assign(pages, edits);

@@ -36,7 +36,7 @@ for (const { name, open, home, more, exclude } of WIKIS) {
       assert.ok(Object.entries(pages).some(([path, { sha256 }]) => sha256 !== first.pages[path]?.sha256));
       return collect(diffCrawls(first.results, results, status, { patch: true }));
     }
-    assert.ok(first.status.counts.ok >= 3);
+    assert.ok(first.status.counts.ok >= 3, JSON.stringify(first.records));
     assert.deepEqual(await recrawl(), []);
     await wiki.edit("rye", "Bake it for 55 minutes.");
     const rows = await recrawl();

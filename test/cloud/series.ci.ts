@@ -2,7 +2,9 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { deleteCrawl } from "../../shared/crawl/control/commands.ts";
-import { CARDS, shelf } from "../changes/support.ts";
+import { eachCrawl } from "../../shared/crawl/read/status.ts";
+import { CARDS, FAILS, shelf } from "../changes/support.ts";
+import { collect } from "../export/fixtures.ts";
 import { crawlOnCloud, finishEvent, sendStart } from "../support/cloud/client.ts";
 import { startCloud } from "../support/cloud/cloud.ts";
 import { line, pdf } from "../support/documents.ts";
@@ -63,4 +65,52 @@ test("the fetch function reads a PDF's words, and a spec from the start queue de
   }
   assert.equal((await (await cloud.api("/crawls/two/pages")).json()).data[0].change, "unchanged");
   assert.ok(await home.catalog.get(crawl.id));
+});
+
+test("kills and duplicates leave the counts of changes exact, and keepLast's work whole", async (t) => {
+  // Above 2,500, each crawl is compared in several shares.
+  const count = Number(process.env.SERIES_PAGES ?? 40);
+  const { fields } = CARDS;
+  let night = 0;
+  const product = ({ url }) => {
+    const n = Number(url.slice(2));
+    if (night && n === 20 + night) return FAILS;
+    return shelf({ [`item ${n}`]: n % 10 ? 1 : night + 1 });
+  };
+  const paths = () => Array.from({ length: count }, (_, n) => `/p${n + 3 * night}`);
+  const site = await serveSite(t, { "/": () => shelf({}, ...paths()), "*": product });
+  const spec = {
+    id: "night-0",
+    label: "killed",
+    keepLast: 2,
+    retries: 0,
+    maxPages: 2 * count,
+    extract: [{ match: "**/p*", fields }],
+  };
+  const { home, crawl: first } = await crawlOnCloud(cloud, site, spec, 600_000);
+  t.after(() => (cloud.faults.rates = {}));
+  cloud.faults.rates = { duplicate: 0.3 };
+  for (night = 1; night <= 2; night++) {
+    const id = `night-${night}`;
+    await cloud.api(`/crawls/night-${night - 1}/again?as=${id}`, { method: "POST" });
+    // Only the jobs are killed, since a page whose worker dies three times counts as failed.
+    const store = home.store((await home.catalog.get(id)).run);
+    await waitFor(async () => (await store.counter()).pending === 0, 600_000);
+    cloud.faults.rates.kill = 0.2;
+    const { changes, warnings } = await finishEvent(cloud, id, 600_000);
+    cloud.faults.rates.kill = 0;
+    const changed = paths()
+      .slice(0, -3)
+      .filter((path) => path.endsWith("0")).length;
+    assert.deepEqual(changes.pages, { new: 3, changed: changed + 1, gone: 3, unknown: 1 });
+    assert.deepEqual(changes.items, { new: 3, changed, gone: 3, unknown: 1 });
+    assert.ok(!warnings.some(({ code }) => code.endsWith("-failed")));
+  }
+  assert.ok(cloud.meter.counts["fault.kill"] > 0);
+  const kept = (await collect(eachCrawl(home))).filter(({ label }) => label === "killed");
+  assert.deepEqual(
+    kept.map(({ id }) => id),
+    ["night-2", "night-1"],
+  );
+  assert.deepEqual(await collect(home.blobs.list(`crawls/${first.run}/`)), []);
 });

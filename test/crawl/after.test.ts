@@ -110,7 +110,12 @@ test("a crawl that waits for a job says so, and still ends if the job meets dama
     await parseSpec({ seeds: [`${site.origin}/`], since: baseline.id, index: true }),
   );
   const stop = new AbortController();
-  await home.drive(crawl, { signal: stop.signal, onNotice: (text) => text.endsWith("%") && stop.abort() });
+  const put = home.blobs.put.bind(home.blobs);
+  t.mock.method(home.blobs, "put", (key, ...rest) => {
+    if (key.startsWith(blobKeys.derived(crawl.run, "jobs"))) stop.abort();
+    return put(key, ...rest);
+  });
+  await home.drive(crawl, { signal: stop.signal });
   const waiting = await counterOf(home, crawl);
   const status = { ...shownStatus(crawl, waiting), ...(await motionOf(home, crawl, waiting)) };
   assert.match(motionLines(status, String)[0], /work after the finish/);

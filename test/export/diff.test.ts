@@ -61,13 +61,19 @@ test("what lay behind a fault is unknown, and what lay behind a removed page or 
     "/cut": html("cut", "/twig"),
     "/shared": html("shared", "/under-shared"),
   });
-  assert.deepEqual(await recrawl({ "/faulty": { status: 503 }, "/removed": { status: 404 }, "/pruned": "bare" }), {
+  const after = { "/faulty": { status: 503 }, "/removed": { status: 404 }, "/pruned": html("pruned") };
+  assert.deepEqual(await recrawl(after), {
     "/pruned": "changed",
     ...Object.fromEntries(["/removed", "/orphan", "/cut", "/twig"].map((url) => [url, "gone"])),
     ...Object.fromEntries(
       ["/faulty", "/hop", "/deep", "/deeper", "/shared", "/under-shared"].map((url) => [url, "unknown"]),
     ),
   });
+});
+
+test("what lay behind a page that has lost its title and most of its size is unknown, as it may be an error's text", async (t) => {
+  const recrawl = await watch(t, { "/": html("root", "/list"), "/list": html("list", "/a", "/b") });
+  assert.deepEqual(await recrawl({ "/list": "Virhe 7" }), { "/list": "changed", "/a": "unknown", "/b": "unknown" });
 });
 
 test("a limit, a filter or an early end makes no page gone", async (t) => {

@@ -50,12 +50,13 @@ export async function isSentToFailure(results: Results, now: StoredPage, { recor
   return page !== undefined && page.record.outcome !== "redirect" && isMissed(page.record);
 }
 
-/** Whether a page may have given way to a stand-in: it is hollow, or redirects for the time being to a small, new page. */
+/** Whether a page may have given way to a stand-in: it is hollow, or redirects for the time being to a small page that is new or hollow. */
 export async function mayStandIn(older: Results, newer: Results, now: StoredPage, old: StoredPage): Promise<boolean> {
   const { location, status = 0 } = now.record;
   if (!location || !TEMPORARY.includes(status) || old.record.outcome !== "ok") return isHollow(now, old);
   const [[target], [known]] = await Promise.all([newer.lookup([location]), older.lookup([location])]);
-  return target !== undefined && isHollow(target, old) && !(known && exists(known.record));
+  if (!target || !isHollow(target, old)) return false;
+  return !known || !exists(known.record) || isHollow(target, known);
 }
 
 /** What is known of the absent pages, as plain data. Keys and URLs are their numbers. */

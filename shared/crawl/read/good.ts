@@ -3,6 +3,7 @@ import { LRUCache } from "lru-cache";
 import { SOFT_ERROR } from "../../extract/types.ts";
 import { createScope } from "../rules/scope.ts";
 import { readDefinition } from "../stored/definition.ts";
+import { blobKeys } from "../stored/keys.ts";
 import type { Counter, Crawl, Warning } from "../stored/model.ts";
 import type { Ports } from "../stored/ports.ts";
 import { gatherLosses, PARTLY_CHECKED } from "../warnings/gather.ts";
@@ -29,17 +30,41 @@ async function gotPages(ports: Ports, crawl: Crawl): Promise<boolean> {
   return false;
 }
 
+const isChecked = ({ v }: Crawl, { warnings = [] }: Counter): boolean =>
+  v >= CHECKED_FORMAT && !warnings.some(({ code }) => code === PARTLY_CHECKED.code);
+
+const lossesKey = (run: string, pass: number): string => `${blobKeys.derived(run, "losses")}${pass}.json`;
+
+/** A damaged object counts as none. */
+async function keptLosses({ blobs }: Ports, key: string): Promise<Warning[] | undefined> {
+  const data = await blobs.get(key);
+  try {
+    return data && JSON.parse(data.toString());
+  } catch {
+    return undefined;
+  }
+}
+
 /** As the finish found them, or else from the packs. */
-async function lossesOf(ports: Ports, { v, run }: Crawl, counter: Counter): Promise<Warning[]> {
-  const { warnings = [], pass } = counter;
-  if (v >= CHECKED_FORMAT && !warnings.some(({ code }) => code === PARTLY_CHECKED.code))
-    return warnings.filter(({ code }) => LOSSES.includes(code));
-  const key = `${run} ${pass}`;
+async function lossesOf(ports: Ports, crawl: Crawl, counter: Counter): Promise<Warning[]> {
+  const [{ run }, { warnings = [], pass }] = [crawl, counter];
+  if (isChecked(crawl, counter)) return warnings.filter(({ code }) => LOSSES.includes(code));
+  const key = lossesKey(run, pass);
   const { spec } = await readDefinition(ports.blobs, run);
   const losses =
-    gathered.get(key) ?? (await gatherLosses(ports, { run, spec, scope: await createScope(spec), counter }));
+    gathered.get(key) ??
+    (await keptLosses(ports, key)) ??
+    (await gatherLosses(ports, { run, spec, scope: await createScope(spec), counter }));
   gathered.set(key, losses);
   return losses;
+}
+
+/** For a job. A crawl too large for its finish takes minutes to read, and each later night asks whether it is good. */
+export async function keepLosses(ports: Ports, crawl: Crawl): Promise<void> {
+  const counter = await counterOf(ports, crawl);
+  if (isChecked(crawl, counter)) return;
+  const data = Buffer.from(JSON.stringify(await lossesOf(ports, crawl, counter)));
+  await ports.blobs.put(lossesKey(crawl.run, counter.pass), data, "application/json");
 }
 
 /** What keeps a crawl from being good. A good one has no flaw. */

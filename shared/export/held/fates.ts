@@ -113,6 +113,10 @@ export async function judgeHeld(results: Results, holder: Holder): Promise<Fates
   const inquiry = { idsOf, isInside, open, verdicts, blind };
   await askEarlier(results, inquiry);
   if (open.size) await judgeAlone(results, inquiry, neverRead);
+  // Against an old crawl, an edited page looks like a stand-in for ever. The series knows when it ceased to doubt it.
+  const failed = new Set([...recorded.values()].map(({ behind }) => behind));
+  for (const [id, { url, fate, behind }] of unseen ? verdicts : [])
+    if (fate === "missed" && behind && !failed.has(behind)) verdicts.set(id, { url, fate: "gone" });
   for (const page of unseen?.values() ?? []) {
     for (const id of exists(page.record) ? idsOf(page) : [])
       if (verdicts.get(id)?.fate === "gone" && !recorded.has(id))

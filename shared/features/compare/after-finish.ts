@@ -14,6 +14,7 @@ import {
 import type { GroupSize, Job, Stage, Work } from "../../crawl/after/job.ts";
 import { numberOf } from "../../crawl/read/absent.ts";
 import { findBaseline } from "../../crawl/read/changes.ts";
+import { keepLosses } from "../../crawl/read/good.ts";
 import { openResults } from "../../crawl/read/results.ts";
 import { readAhead } from "../../crawl/stored/log.ts";
 import type { ChangeCounts, Crawl } from "../../crawl/stored/model.ts";
@@ -159,12 +160,13 @@ const once = (run: (work: Work) => Promise<void>): Stage => ({ shares: () => 1, 
 export const jobOf = (groupSize: GroupSize): Job => ({
   ...CHANGES,
   stages: [
-    once((work) =>
-      withBaseline(work, async (baseline) => {
+    once(async (work) => {
+      await keepLosses(work.ports, work.results.crawl);
+      await withBaseline(work, async (baseline) => {
         const plan = await planOf(await olderOf(work, baseline), work.results, await work.results.status(), groupSize);
         await leave(shelfOf(work), "plan", { ...plan, ...(await tellingOf(work, baseline)) });
-      }),
-    ),
+      });
+    }),
     ...[...PAGE_STEPS, ...ITEM_STEPS, remember].map(stageOf),
     once((work) => withBaseline(work, (baseline) => sum(work, baseline))),
     once(async (work) => {

@@ -13,6 +13,9 @@ import { changeByRecords, type Pair } from "./change.ts";
 import type { Comparison } from "./comparison.ts";
 import { crawlsUnseen, MAX_UNSEEN_CRAWLS, mark, missList, missPage, noDoubts, PATIENCE_CRAWLS } from "./doubts.ts";
 
+/** So small a site may well be cut down to one page. */
+const FEW_PAGES = 3;
+
 /** A page that only the whole of the crawls can judge: one of them lacks it, or it may be a stand-in. */
 export type Waiting = Pick<Pair, "before" | "after">;
 
@@ -34,6 +37,9 @@ const notThere = ({ key, batch, role, record: { url, method, requestBody, hops, 
 /** It was out of sight, perhaps as the page to which others were sent, and is remembered as not there. */
 const isAwaited = (before: KnownPage, after: StoredPage): boolean =>
   before.unseen !== undefined && isGone(before.record) && after.record.outcome === "ok";
+
+const isRetitled = ({ record: old }: KnownPage, { record: now }: StoredPage): boolean =>
+  old.outcome === "ok" && exists(now) && now.title !== old.title;
 
 const tells = ({ record }: StoredPage): boolean => exists(record) || isGone(record);
 
@@ -91,9 +97,17 @@ export class Pairing {
     return led !== undefined && hasFailed(led.record);
   }
 
+  /** Whether the crawl got one page only, where the site had more than so many. */
+  async #isAlone(most = 1): Promise<boolean> {
+    const { older, status } = this.#of;
+    return status.counts.ok === 1 && (await older.status()).counts.ok + older.unseenPages > most;
+  }
+
   async *ofNewer(part: Results): AsyncGenerator<Pair> {
-    const { older, newer } = this.#of;
+    const { older, newer, status } = this.#of;
     const { come, gone, standIns } = this.found;
+    // A notice with its styles and logo may be as large as the page whose place it takes.
+    const hasCollapsed = !status.limitedBy.length && (await this.#isAlone(FEW_PAGES));
     const olderIsWhole = !isCutShort(await older.status());
     for await (const [after, before] of paired(part.pages(), older)) {
       gone.see(before, after);
@@ -101,7 +115,8 @@ export class Pairing {
       if (before) {
         come.see(after, before);
         const isLost = await isSentToFailure(newer, after, before);
-        const isSuspect = await mayStandIn(older, newer, after, before);
+        const isSuspect =
+          (hasCollapsed && isRetitled(before, after)) || (await mayStandIn(older, newer, after, before));
         // It may have hidden something, even if it does not prove to be a stand-in.
         if (isLost || isSuspect) gone.hide(before);
         if (isSuspect) standIns.add(after);
@@ -128,9 +143,9 @@ export class Pairing {
   }
 
   async *ofWaiting(waiting: Waiting[], { come, gone, standIns }: Settled): AsyncGenerator<Pair> {
-    const { older, newer, status } = this.#of;
+    const { older, newer } = this.#of;
     const hasSameSeeds = isDeepStrictEqual(older.spec.seeds, newer.spec.seeds);
-    const isAlone = status.counts.ok === 1 && (await older.status()).counts.ok + older.unseenPages > 1;
+    const isAlone = await this.#isAlone();
     for (const { before, after } of waiting) {
       const isTarget = after && (standIns.looks.get(after.record.url) ?? 0) > (isAlone ? 0 : 1);
       if (isTarget && isWithin(before, PATIENCE_CRAWLS)) this.#remember(before ?? notThere(after));

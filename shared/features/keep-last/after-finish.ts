@@ -1,6 +1,6 @@
 // `keepLast`: after a good crawl, deletes the older crawls of its series.
 import type { Job, Stage, Work } from "../../crawl/after/job.ts";
-import { flawsOf } from "../../crawl/read/good.ts";
+import { flawsOf, keepLosses } from "../../crawl/read/good.ts";
 import { openResults } from "../../crawl/read/results.ts";
 import { isGood } from "../../crawl/read/series.ts";
 import { eachCrawl, isWorking } from "../../crawl/read/status.ts";
@@ -57,6 +57,7 @@ async function hasLost(ports: Ports, newest: Night, older: Night): Promise<boole
 async function choose(work: Work): Promise<void> {
   const { ports, results } = work;
   const { crawl: own, spec } = results;
+  await keepLosses(ports, own);
   const most = spec.keepLast as number;
   const needed = new Set<string | undefined>([own.run]);
   /** Newest first. */
