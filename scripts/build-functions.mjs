@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { CHARACTER_MAPS } from "./character-maps.mjs";
 import { oneUndici } from "./one-undici.mjs";
+import { sourceDigest } from "./source-digest.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const target = path.resolve(process.argv[2] ?? `${root}dist/functions`);
@@ -73,6 +74,7 @@ async function bundle(name) {
     // Only the SDK's ES modules can be shaken down to the commands in use.
     mainFields: ["module", "main"],
     plugins: [forLambda, oneUndici],
+    define: sourceDigest,
     minify: true,
     charset: "utf8",
     banner: {

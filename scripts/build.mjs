@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { CHARACTER_MAPS } from "./character-maps.mjs";
 import { oneUndici } from "./one-undici.mjs";
+import { sourceDigest } from "./source-digest.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const manifest = JSON.parse(readFileSync(`${root}package.json`, "utf8"));
@@ -27,6 +28,7 @@ export const builds = await Promise.all([
     // The AWS SDK's ES modules shake down to the commands in use, and a lazy import of them keeps its names.
     mainFields: ["module", "main"],
     plugins: [oneUndici],
+    define: sourceDigest,
     entryPoints: { cli: "cli/main.ts", index: "shared/index.ts", thread: "shared/threads/thread.ts" },
     outdir: "dist",
     splitting: true,

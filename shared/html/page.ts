@@ -88,8 +88,12 @@ export class Element {
 
   /** The content of a `style` element, which begins at `end`. */
   get css(): string | undefined {
-    if (this.name !== "style" || this.place.empty) return undefined;
-    return this.page.decode(this.place.text ?? LOOSE_TEXT.exec(this.page.markup.slice(this.end))?.[0] ?? "");
+    return this.name === "style" && !this.place.empty ? this.page.decode(this.content) : undefined;
+  }
+
+  /** The piece of `markup` that `code` or `css` is read from. */
+  get content(): string {
+    return this.place.text ?? LOOSE_TEXT.exec(this.page.markup.slice(this.end))?.[0] ?? "";
   }
 }
 

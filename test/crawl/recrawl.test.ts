@@ -4,7 +4,9 @@ import { test } from "node:test";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { packReader } from "../../shared/crawl/read/packed.ts";
 import { deflatedBodies, gzipRecord, responseParts, warcResponse } from "../../shared/crawl/stored/warc.ts";
-import { crawlSite } from "../support/local.ts";
+import { openLocalHome } from "../../shared/homes/local/home.ts";
+import { scratchCli } from "../support/cli.ts";
+import { crawlSite, readBack } from "../support/local.ts";
 import { html, serveSite } from "../support/site.ts";
 
 test("a record is plain gzip, and its body goes under new heads as it is", () => {
@@ -56,5 +58,31 @@ test("after 304s a crawl finds what a fresh one would, whatever else has changed
     const again = await crawlSite(t, site, { ...spec, since: crawl.id }, { home });
     assert.equal(again.pages["/0"].status, 304);
     assert.deepEqual(await findings(again), await findings(await crawlSite(t, site, spec, { home })));
+  }
+});
+
+test("what one build found is not taken over by other code of the same version", async (t) => {
+  const paths = Array.from({ length: 10 }, (_, n) => `/${n}`);
+  const tagged = ({ headers }) =>
+    headers["if-none-match"] ? { status: 304, type: "" } : { headers: { etag: "1" }, body: html("Tea", "/0") };
+  const site = await serveSite(t, Object.fromEntries(paths.map((path) => [path, tagged])));
+  const spec = { seeds: paths.map((path) => site.origin + path) };
+  const cli = scratchCli(t);
+  await cli.ok("crawl", cli.write("spec.json", spec), "--id", "built", "--data", "data");
+  const home = await openLocalHome(`${cli.dir}/data`);
+  async function readersOf({ results }) {
+    const packs = packReader(home.blobs, home.store(results.crawl.run));
+    const found = await Promise.all((await results.lookup(spec.seeds)).map(packs.found));
+    return [...new Set(found.map(({ reader }) => reader))];
+  }
+  try {
+    // This process runs the sources, which are not that build.
+    const built = await readersOf(await readBack(home, await home.catalog.get("built")));
+    const again = await crawlSite(t, site, { ...spec, since: "built" }, { home });
+    assert.equal(again.pages["/0"].status, 304);
+    assert.ok(built[0]);
+    assert.notDeepEqual(await readersOf(again), built);
+  } finally {
+    await home.close();
   }
 });

@@ -43,16 +43,16 @@ test("each URL in a page is rewritten, and nothing else", () => {
       '<svg viewBox="0"><use href="#a"/><image href="b"/></svg><!-- <a href=c> -->',
       '<svg viewBox="0"><use href="#a"/><image href="[b]"/></svg><!-- <a href=c> -->',
     ],
+    [
+      '<p>чай</p><a title="à" href=é>à</a><style>/*茶*/p{b:url(à)}</style><script>"茶"</script><a href=b>',
+      '<p>чай</p><a title="à" href="[é]">à</a><style>/*茶*/p{b:url("[à]")}</style><script>"茶"</script><a href="[b]">',
+    ],
   ]) {
-    const markup = new Page(
-      { url: "https://site.test/", contentType: "text/html", body: Buffer.from(before) },
-      undefined,
-      { decoded: true },
-    );
-    assert.equal(
-      rewritePage(markup, (href) => `[${href}]`),
-      after,
-    );
+    for (const charset of ["utf-8", "utf-16le"] as const) {
+      const contentType = `text/html; charset=${charset}`;
+      const page = new Page({ url: "https://site.test/", contentType, body: Buffer.from(before, charset) });
+      assert.equal(rewritePage(page, (href) => `[${href}]`).toString(), after);
+    }
   }
 });
 

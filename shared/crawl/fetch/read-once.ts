@@ -1,7 +1,7 @@
 // A body that has not changed since an earlier crawl is not read again, where that could only find the same.
 
-import manifest from "../../../package.json" with { type: "json" };
 import { kept } from "../../memoize.ts";
+import { hasUserinfo } from "../../spec/credentials/logged-in.ts";
 import type { Spec } from "../../spec/types.ts";
 import { headersForbidFollowing } from "../../web/nofollow.ts";
 import { policyOfHeaders } from "../../web/referrer.ts";
@@ -12,15 +12,19 @@ import type { Findings } from "./record.ts";
 import type { Answered } from "./stages.ts";
 import type { Visitor } from "./visitor.ts";
 
-/** Another release may find more, and any key but these may change what is found. */
+/** Set by the build. */
+declare const SOURCE_DIGEST: string | undefined;
+const CODE = typeof SOURCE_DIGEST === "string" ? SOURCE_DIGEST : "unbuilt";
+
+/** Other code may find more, and any key but these may change what is found. */
 const digestOf = kept(({ id, label, since, seeds, ...rest }: Spec) =>
-  shortHash(JSON.stringify([manifest.version, Object.entries(rest).sort()])).slice(0, 12),
+  shortHash(JSON.stringify([CODE, Object.entries(rest).sort()])).slice(0, 12),
 );
 
 /** Names all that `readBody` goes by, besides the URL and the body. Undefined where that is too much to name. */
 function readerOf({ spec, guard, stages }: Visitor, { entry, answer: { headers } }: Answered): string | undefined {
   if (spec.extract || entry.request || guard.loggedIn || stages.some(({ extract }) => extract)) return undefined;
-  if (entry.trail || headerOf(headers, "refresh") !== undefined) return undefined;
+  if (entry.trail || hasUserinfo(entry.url) || headerOf(headers, "refresh") !== undefined) return undefined;
   const place = `${entry.role} ${entry.depth > 0} ${entry.chain !== undefined}`;
   return `${digestOf(spec)} ${place} ${headersForbidFollowing(headers)} ${policyOfHeaders(headers) ?? ""}`;
 }

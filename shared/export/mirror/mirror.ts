@@ -71,12 +71,17 @@ async function nameFiles(
 const escaped = (name: string): string =>
   encodeURIComponent(name).replace(/['()]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
 
-const relativeUrl = (from: string, to: string): string =>
-  path.relative(path.dirname(from), to).split(path.sep).map(escaped).join("/");
+/** Both paths begin with the same root, so they need none of the resolving that makes `path.relative` slow. */
+function relativeUrl(from: string, to: string): string {
+  const [folders, parts] = [from.split(path.sep).slice(0, -1), to.split(path.sep)];
+  let shared = 0;
+  while (shared < folders.length && folders[shared] === parts[shared]) shared++;
+  return "../".repeat(folders.length - shared) + parts.slice(shared).map(escaped).join("/");
+}
 
 /** No header tells the charset from the disk, and a byte order mark beats whatever the text declares. */
-function marked(text: string): Buffer {
-  const bytes = Buffer.from(text);
+function marked(text: string | Buffer): Buffer {
+  const bytes = typeof text === "string" ? Buffer.from(text) : text;
   return isAscii(bytes) ? bytes : Buffer.concat([Buffer.from("\ufeff"), bytes]);
 }
 
@@ -115,10 +120,9 @@ function copyOf(
     return marked(rewriteStyle(css, relinker(file, fileOf, document.url, "utf-8")));
   }
   if (isHtml(document)) {
-    const markup = new Page(document, encoding, { decoded: true });
-    const text = rewritePage(markup, relinker(file, fileOf, markup.base, markup.charset), page.record.rendered);
-    if (page.record.rendered) return marked(withShadowTrees(withoutViews(text)));
-    return marked(text.replace(/^(<\?xml[^>]*?encoding\s*=\s*["'])[^"']*/, "$1utf-8"));
+    const [served, { rendered }] = [new Page(document, encoding), page.record];
+    const copy = rewritePage(served, relinker(file, fileOf, served.base, served.charset), rendered);
+    return marked(rendered ? withShadowTrees(withoutViews(copy.toString())) : copy);
   }
   if (!isScript(document)) return document.body;
   // A script takes its page's charset, which may just have changed.

@@ -1,6 +1,8 @@
 // Changes the URLs in a page, a style sheet or a script, and leaves every other character as it is.
+import { isUtf8 } from "node:buffer";
+import { getBOMEncoding } from "@exodus/bytes/encoding.js";
 import { escapeUTF8 } from "entities/escape";
-import type { Element, Page } from "../../html/page.ts";
+import { type Element, Page } from "../../html/page.ts";
 import { inlineModuleUrls, type ModuleUrl } from "../../html/scan/modules.ts";
 import { styleUrls } from "../../html/scan/style.ts";
 import { HIDDEN_BY_STYLE } from "../../html/syntax/built.ts";
@@ -23,15 +25,18 @@ const URL_ATTRIBUTES = new Set(["href", "xlink:href", "src", "poster", "backgrou
 const CHECKS = new Set(["integrity", "crossorigin"]);
 const CHANGED = [...URL_ATTRIBUTES, ...CHECKS, ...SRCSET_ATTRIBUTES, "imagesrcset", "style", "hidden"];
 const WANTED = `meta img image object script [${CHANGED.join("] [")}]`;
+/** With those that change only on one of the elements that are wanted by name. */
+const MAY_CHANGE = new Set([...CHANGED, ...IMAGE_ATTRIBUTES, "charset", "http-equiv", "content", "data", "type"]);
+const XML_ENCODING = /^(<\?xml[^>]*?encoding\s*=\s*["'])[^"']*/;
 
 function edited(text: string, edits: Edit[]): string {
   let done = 0;
-  const parts = edits.map(([start, end, replacement]) => {
-    const part = text.slice(done, start) + replacement;
+  let copy = "";
+  for (const [start, end, replacement] of edits) {
+    copy += text.slice(done, start) + replacement;
     done = end;
-    return part;
-  });
-  return parts.join("") + text.slice(done);
+  }
+  return copy + text.slice(done);
 }
 
 export function rewriteStyle(css: string, relink: Relink): string {
@@ -93,28 +98,44 @@ function rewriteValue(element: Element, name: string, value: string, relink: Rel
   return isUrl && !isInside && (value.trim() || name === "href") ? relink(value) : value;
 }
 
+/** Its bytes in UTF-8, a character for each, as a page's `markup` has them. */
+const asMarkup = (text: string): string => (/[^\0-\x7f]/.test(text) ? Buffer.from(text).toString("latin1") : text);
+
+/** A page in UTF-8 is edited as bytes, which spares decoding and encoding all the text between its tags. */
+function inUtf8(page: Page): Page {
+  const { document, charset } = page;
+  if (charset === "utf-8" && isUtf8(document.body) && !getBOMEncoding(document.body)) return page;
+  return new Page({ ...document, body: Buffer.from(page.text) }, "utf-8");
+}
+
 /**
- * The page must be `decoded`. With `rendered`, scripts are turned off: their work is in the page, and a second run
- * would double or wipe it.
+ * Gives the page in UTF-8. With `rendered`, scripts are turned off: their work is in the page, and a second run would
+ * double or wipe it.
  */
-export function rewritePage(page: Page, relink: Relink, rendered = false): string {
-  const text = page.markup;
+export function rewritePage(served: Page, relink: Relink, rendered = false): Buffer {
+  const page = inUtf8(served);
+  const { markup } = page;
   const edits: Edit[] = [];
+  const edit = (start: number, length: number, text: string): unknown =>
+    edits.push([start, start + length, asMarkup(text)]);
   const open = (element: Element): void => {
     const { start, end, css, code } = element;
     const stilled = rendered && element.name === "script";
-    if (stilled) edits.push([start, start, ' type="text/plain"']);
-    for (const { 0: whole, 1: written = "", index } of text.slice(start, end).matchAll(ATTRIBUTE)) {
+    if (stilled) edit(start, 0, ' type="text/plain"');
+    const attributes = markup.slice(start, end);
+    for (let match = ATTRIBUTE.exec(attributes); match; match = ATTRIBUTE.exec(attributes)) {
+      const written = match[1] as string;
       const name = written.toLowerCase();
+      if (!MAY_CHANGE.has(name)) continue;
       const value = element.get(name) ?? "";
       const wanted = stilled && name === "type" ? undefined : rewriteValue(element, name, value, relink);
       if (wanted === value) continue;
-      const attribute = wanted === undefined ? "" : `${written}="${escapeUTF8(wanted)}"`;
-      edits.push([start + index, start + index + whole.length, attribute]);
+      edit(start + match.index, match[0].length, wanted === undefined ? "" : `${written}="${escapeUTF8(wanted)}"`);
     }
     if (code && !stilled)
-      edits.push([end, end + code.length, rewriteModules(code, inlineModuleUrls(element.get("type"), code), relink)]);
-    if (css) edits.push([end, end + css.length, rewriteStyle(css, relink)]);
+      edit(end, element.content.length, rewriteModules(code, inlineModuleUrls(element.get("type"), code), relink));
+    if (css) edit(end, element.content.length, rewriteStyle(css, relink));
   };
-  return page.read(() => ({ wants: WANTED, open, found: () => edited(text, edits) }));
+  const copy = page.read(() => ({ wants: WANTED, open, found: () => edited(markup, edits) }));
+  return Buffer.from(copy.replace(XML_ENCODING, "$1utf-8"), "latin1");
 }
