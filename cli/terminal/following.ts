@@ -26,6 +26,7 @@ export interface FollowOptions extends HomeOptions {
 
 function nextSteps(options: HomeOptions, status: Status, spec: Spec, retryable: number): string[] {
   const { id, state, counts, items } = status;
+  if (counts.total === counts.pending) return [];
   const commands = [
     hasChanged(status, spec) && commandLine(options, "diff", id, takesItems(status, spec) ? "--items" : "--patch"),
     commandLine(options, "export", items ? "items" : "pages", "--crawl", id),

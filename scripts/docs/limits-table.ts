@@ -41,7 +41,11 @@ export const LIMITS: Record<string, [what: string, most: string, beyond: string]
     ["robots.txt", "{web/robots ROBOTS_MAX_BYTES}", "The rest is not read."],
     ["redirects of robots.txt", "{fetch/robots MAX_REDIRECTS}", "Everything is allowed."],
     ["`Crawl-delay`", "{crawl/ MAX_LINK_DELAY} s", "Only seeds are fetched, and links are skipped as `robots`."],
-    ["a pause that a host asks for", "{rules/rate-limit MAX_PAUSE_MS}", "The host is asked again."],
+    [
+      "a pause that a host asks for",
+      "{rules/rate-limit MAX_QUOTA_PAUSE_MS}; with a 5xx, {rules/rate-limit MAX_PAUSE_MS}",
+      "The host is not asked again, and its other URLs fail as `retry-after`.",
+    ],
     [
       "the wait before another try",
       "{rules/retries MAX_BACKOFF_MS}, times a random factor of 1 to 2",
@@ -166,9 +170,9 @@ export const LIMITS: Record<string, [what: string, most: string, beyond: string]
   ],
   Logins: [
     [
-      "pages that a worker also asks for as a guest, to confirm a login",
+      "pages that a worker also asks for as a guest, to confirm a session",
       "{session/confirm MAX_COMPARED}",
-      "The crawl warns with `login-unconfirmed`.",
+      "One page in {session/confirm SAMPLED} is.",
     ],
     [
       "a login with its further tries",

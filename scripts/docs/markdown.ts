@@ -11,9 +11,9 @@ export const figure = (value: number): string => value.toLocaleString("en-US", {
 export const plain = (text: string): string =>
   text.replace(/(`[^`]*`)|[*<]|\b_|_\b/g, (match, span) => span ?? `\\${match}`);
 
-/** Help starts in lower case and has no full stop. A name such as `http` or `maxPages` keeps its case. */
+/** Help starts in lower case and has no full stop. A name such as `http` or `maxPages` keeps its case, and so does a list of choices. */
 export function sentence(text = ""): string {
-  const start = /^(?!https?\b)[a-z]+(?![A-Z\w])/.test(text) ? text.charAt(0).toUpperCase() : text.charAt(0);
+  const start = /^(?!https?\b|\w+, \w+, )[a-z]+(?![A-Z\w])/.test(text) ? text.charAt(0).toUpperCase() : text.charAt(0);
   return text && plain(`${start}${text.slice(1)}${text.endsWith(".") ? "" : "."}`);
 }
 

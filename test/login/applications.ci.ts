@@ -19,6 +19,7 @@ async function crawlTwice(t, spec, passwordField) {
   const wrong = await cli.run("crawl", file("wrong horse"));
   assert.deepEqual([wrong.code, await cli.exported("pages")], [1, []]);
   assert.match(wrong.stderr, /The login at \S+ failed: the form came back/);
+  assert.doesNotMatch(wrong.stderr, /Next:/);
   await cli.ok("crawl", file(PASSWORD));
   await cli.ok("export", "warc", "--to", "out.warc");
   return { cli, pages: await cli.exported("pages"), items: await cli.exported("items") };
