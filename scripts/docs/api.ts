@@ -16,6 +16,8 @@ const RECORDS: Record<string, string> = {
   Difference: "A changed page",
   Hit: "A search hit",
 };
+/** A name such as OpenAPI keeps its capital. */
+const midSentence = (text: string): string => text.replace(/^[A-Z][a-z]*\b/, (word) => word.toLowerCase());
 const anchorOf = (title: string): string => title.toLowerCase().replaceAll(" ", "-");
 
 const meanings = (noun: string, schema: Json, note = (_name: string): string => ""): string =>
@@ -64,12 +66,12 @@ const nameOf = (schema: Json): string | undefined => schema?.$ref?.split("/").at
 function linkTo(name: string): string {
   if (name === "Spec") return "[a spec](spec.md)";
   const title = RECORDS[name];
-  return title ? `[${title.toLowerCase()}](records.md#${anchorOf(title)})` : `[${name}](#${name.toLowerCase()})`;
+  return title ? `[${midSentence(title)}](records.md#${anchorOf(title)})` : `[${name}](#${name.toLowerCase()})`;
 }
 
 function bodyOf({ content = {}, description }: Json): string {
   const name = nameOf(content["application/json"]?.schema);
-  return name ? linkTo(name) : `${description.charAt(0).toLowerCase()}${description.slice(1)}`;
+  return name ? linkTo(name) : midSentence(description);
 }
 
 function routeSection(path: string, method: string, { summary, parameters, requestBody, responses }: Json): string {
