@@ -23,13 +23,13 @@ export function emulatedAws() {
   let serial = 0;
   const aws = {
     stores: undefined,
-    open(t, { retentionDays, lanes, ...options } = {}) {
+    open(t, { retentionDays, lanes } = {}) {
       const { sqs } = aws.stores;
       const settings = { FifoQueue: "true", VisibilityTimeout: "900" };
       const [queue, deadLetters] = ["work", "dead"].map((name) => sqs.create(`${name}${serial++}.fifo`, settings));
       const workQueueUrl = sqs.url(queue.name);
       const deployment = { table: "crawls", bucket: "crawls", workQueueUrl, stateMachineArn: "", retentionDays, lanes };
-      const home = createAwsHome(deployment, options);
+      const home = createAwsHome(deployment);
       t.after(() => home.close());
       return { home, queue, deadLetters, workQueueUrl, deadLetterQueueUrl: sqs.url(deadLetters.name) };
     },

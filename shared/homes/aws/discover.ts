@@ -1,11 +1,11 @@
 import { CloudFormationClient, DescribeStacksCommand, type Stack } from "@aws-sdk/client-cloudformation";
 import { messageOf, StoreError, UsageError } from "../../errors.ts";
-import { type ClientOptions, clientConfig, nameOf, storeError } from "./calls/client.ts";
+import { clientConfig, nameOf, storeError } from "./calls/client.ts";
 import { type Deployment, OUTPUT_DESCRIPTION, OUTPUT_VERSION } from "./deployment.ts";
 
-async function describe(name: string, options: ClientOptions): Promise<Stack | undefined> {
+async function describe(name: string): Promise<Stack | undefined> {
   // Few tries: this is the first call, and a wrong endpoint should be reported at once.
-  const client = new CloudFormationClient({ ...clientConfig(options, 5000), maxAttempts: 3 });
+  const client = new CloudFormationClient({ ...clientConfig(5000), maxAttempts: 3 });
   try {
     return (await client.send(new DescribeStacksCommand({ StackName: name }))).Stacks?.[0];
   } catch (error) {
@@ -20,12 +20,12 @@ async function describe(name: string, options: ClientOptions): Promise<Stack | u
 }
 
 /** `NAME` is enough for a stack with one `Crawler`; with several it is `NAME/path/of/the/construct`. */
-export async function discover(given: string, options: ClientOptions = {}): Promise<Deployment> {
+export async function discover(given: string): Promise<Deployment> {
   const [name = "", ...path] = given.split("/");
   if (!/^[A-Za-z][A-Za-z0-9-]{0,127}$/.test(name)) {
     throw new UsageError(`${JSON.stringify(given.slice(0, 200))} is no stack name: letters, digits and "-" only`);
   }
-  const stack = await describe(name, options);
+  const stack = await describe(name);
   const all = (stack?.Outputs ?? [])
     .filter(({ Description }) => Description?.startsWith(OUTPUT_DESCRIPTION))
     .map(({ OutputValue = "{}" }) => JSON.parse(OutputValue) as Deployment & { v: number; path: string });

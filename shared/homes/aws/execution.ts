@@ -1,6 +1,6 @@
 import { SFNClient, StartExecutionCommand } from "@aws-sdk/client-sfn";
 import { StoreError } from "../../errors.ts";
-import { type ClientOptions, clientConfig, nameOf, storeError } from "./calls/client.ts";
+import { clientConfig, nameOf, storeError } from "./calls/client.ts";
 
 /** A year's crawl needs a few hundred. */
 const MAX_GENERATIONS = 2000;
@@ -21,9 +21,8 @@ export interface Execution {
 export async function ensureExecution(
   stateMachineArn: string,
   { run, pass, generation: first, only }: Execution,
-  options: ClientOptions = {},
 ): Promise<void> {
-  const client = new SFNClient(clientConfig(options));
+  const client = new SFNClient(clientConfig());
   try {
     for (let generation = first; generation < first + MAX_GENERATIONS; generation++) {
       const name = `${run}-${pass}-${generation}${only ? `-${only}` : ""}`;

@@ -2,12 +2,13 @@ import { FORMAT } from "../../crawl/stored/model.ts";
 import type { Home } from "../../crawl/stored/ports.ts";
 import { StoreError, UsageError } from "../../errors.ts";
 import type { Deployment } from "./deployment.ts";
-import { type AwsPorts, createAwsPorts, type PortsOptions } from "./ports.ts";
+import { type AwsPorts, createAwsPorts } from "./ports.ts";
 import { awaitLeases } from "./table/lease.ts";
 
-export function createAwsHome(deployment: Deployment, options: PortsOptions = {}): Home & AwsPorts {
-  const ports = createAwsPorts(deployment, options);
-  const { memoryMb: _, ...clientOptions } = options;
+export function createAwsHome(deployment: Deployment): Home & AwsPorts {
+  const ports = createAwsPorts(deployment);
+  const execute = async (run: string, pass: number, only?: string): Promise<void> =>
+    (await import("./execution.ts")).ensureExecution(deployment.stateMachineArn, { run, pass, generation: 0, only });
   return {
     ...ports,
     kind: "aws",
@@ -20,14 +21,8 @@ export function createAwsHome(deployment: Deployment, options: PortsOptions = {}
         'render needs a browser, and this stack has none: set the prop `browser: true`, or "browser": true under "context" in cdk.json, and deploy again',
       );
     },
-    async watch({ run }, pass) {
-      const { ensureExecution } = await import("./execution.ts");
-      await ensureExecution(deployment.stateMachineArn, { run, pass, generation: 0 }, clientOptions);
-    },
-    async startJob({ run }, pass, job) {
-      const { ensureExecution } = await import("./execution.ts");
-      await ensureExecution(deployment.stateMachineArn, { run, pass, generation: 0, only: job }, clientOptions);
-    },
+    watch: ({ run }, pass) => execute(run, pass),
+    startJob: ({ run }, pass, job) => execute(run, pass, job),
     quiesce: ({ run }) => awaitLeases(ports.table, run, ports.clock),
     locate: ({ run }) => `the DynamoDB table ${deployment.table} and s3://${deployment.bucket}/crawls/${run}/`,
   };

@@ -4,7 +4,7 @@ import { SQSClient } from "@aws-sdk/client-sqs";
 import type { Ports } from "../../crawl/stored/ports.ts";
 import { systemClock, systemRandom } from "../common/system.ts";
 import { createBlobs } from "./blobs.ts";
-import { type ClientOptions, clientConfig } from "./calls/client.ts";
+import { clientConfig } from "./calls/client.ts";
 import { Meter } from "./calls/meter.ts";
 import { X86_SURCHARGE } from "./calls/prices.ts";
 import type { Deployment } from "./deployment.ts";
@@ -22,7 +22,7 @@ export interface AwsPorts extends Ports {
   close(): Promise<void>;
 }
 
-export interface PortsOptions extends ClientOptions {
+export interface PortsOptions {
   /** Of the function that runs this, for the price of its time. */
   memoryMb?: number;
   isX86?: boolean;
@@ -30,14 +30,14 @@ export interface PortsOptions extends ClientOptions {
 
 export function createAwsPorts(
   deployment: Omit<Deployment, "stateMachineArn">,
-  { memoryMb, isX86, ...options }: PortsOptions = {},
+  { memoryMb, isX86 }: PortsOptions = {},
 ): AwsPorts {
   const meter = new Meter(memoryMb && memoryMb * (isX86 ? X86_SURCHARGE : 1));
-  const dynamo = new DynamoDBClient(clientConfig(options));
+  const dynamo = new DynamoDBClient(clientConfig());
   // Another endpoint than AWS's own has no host name for each bucket.
   const forcePathStyle = !!(process.env.AWS_ENDPOINT_URL_S3 ?? process.env.AWS_ENDPOINT_URL);
-  const s3 = new S3Client({ ...clientConfig(options, 30_000), forcePathStyle });
-  const sqs = new SQSClient({ ...clientConfig(options), useQueueUrlAsEndpoint: false });
+  const s3 = new S3Client({ ...clientConfig(30_000), forcePathStyle });
+  const sqs = new SQSClient({ ...clientConfig(), useQueueUrlAsEndpoint: false });
   const table = new Table(dynamo, deployment.table, meter, deployment.retentionDays);
   const blobs = createBlobs(s3, deployment.bucket, meter, table.retention);
   const queue = createQueue(sqs, deployment.workQueueUrl, meter);
@@ -47,7 +47,7 @@ export function createAwsPorts(
     sqs,
     meter,
     catalog: createCatalog(table),
-    store: (run) => createStore(table, run, () => wake(table, run, options)),
+    store: (run) => createStore(table, run, () => wake(table, run)),
     blobs,
     queue: renderQueueUrl ? splitByRender(blobs, queue, createQueue(sqs, renderQueueUrl, meter)) : queue,
     clock: systemClock,

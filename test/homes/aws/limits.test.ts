@@ -24,12 +24,15 @@ const message = (host, batch, more = {}) => ({ v: 1, run: "r", host, batch, ...m
 const bodies = (queue) => [...queue.messages.values()].map(({ body }) => JSON.parse(body));
 
 function onBadDay(t, rates) {
+  const usual = process.env.AWS_ACCESS_KEY_ID;
+  process.env.AWS_ACCESS_KEY_ID = aws.stores.faultyCredentials.accessKeyId;
   aws.stores.faults.rates = rates;
   t.after(() => {
+    process.env.AWS_ACCESS_KEY_ID = usual;
     aws.stores.faults.rates = {};
     for (const fault of Object.keys(rates)) assert.ok(aws.stores.meter.counts[`fault.${fault}`], `no ${fault} struck`);
   });
-  return aws.open(t, { credentials: aws.stores.faultyCredentials });
+  return aws.open(t);
 }
 
 test("a message that is sent again is queued again, within SQS's five minutes too", async (t) => {

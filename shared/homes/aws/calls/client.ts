@@ -7,17 +7,11 @@ export const MAX_SOCKETS = 50;
 /** For what the SDK leaves to its caller: throttled transactions, and the unprocessed part of a batch. */
 export const MAX_TRIES = 14;
 
-export interface ClientOptions {
-  region?: string;
-  credentials?: { accessKeyId: string; secretAccessKey: string };
-}
-
-export function clientConfig(options: ClientOptions, silenceMs = 15_000): object {
+export function clientConfig(silenceMs = 15_000): object {
   // The SDK's notice about Node 20 is nothing that a user of the command line can act on.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
   const agent = { keepAlive: true, maxSockets: MAX_SOCKETS };
   return {
-    ...options,
     maxAttempts: 6,
     // `socketTimeout` is about silence, so a large object on a slow line still arrives.
     requestHandler: { connectionTimeout: silenceMs, socketTimeout: silenceMs, httpAgent: agent, httpsAgent: agent },
