@@ -3,10 +3,10 @@ import type { TriedPage } from "../../shared/crawl/control/try.ts";
 import { loadedJson } from "../../shared/service/loaded.ts";
 import { fieldWarnings, invalidSelectors } from "../../shared/spec/field-warnings.ts";
 import type { Examples, Request, Tallies } from "../../shared/spec/types.ts";
-import { counted } from "../../shared/words.ts";
+import { counted, formatBytes } from "../../shared/words.ts";
 import { readSpec, specOptions } from "../input/spec-input.ts";
 import { CliCommand, commandLine, EXIT, interrupt } from "../terminal/context.ts";
-import { formatBytes, printable, say } from "../terminal/terminal.ts";
+import { printable, say } from "../terminal/terminal.ts";
 
 const MAX_SHOWN = 10_000;
 const MAX_BODY_SHOWN = 200;

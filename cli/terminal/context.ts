@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
 import { DEFAULT_DATA, type HomeOptions, openHome } from "../../shared/homes/open.ts";
 import type { Crawls } from "../../shared/service/crawls.ts";
-import { quoted } from "./terminal.ts";
+import { quoted } from "../../shared/words.ts";
 
 export const EXIT = { failed: 1, usage: 2, interrupted: 130 } as const;
 

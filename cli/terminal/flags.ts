@@ -1,4 +1,3 @@
-// The keys of a spec as the command line names them.
 import { type Fix, withFix } from "../../shared/spec/fix.ts";
 import { type Schema, specSchema } from "../../shared/spec/parse/schema.ts";
 import { quoted } from "../../shared/words.ts";

@@ -2,9 +2,9 @@ import { changesText, takesItems } from "../../shared/crawl/read/changes.ts";
 import type { Limit, PageRecord, Status, Warning } from "../../shared/crawl/stored/model.ts";
 import { adviceFor } from "../../shared/crawl/warnings/advice.ts";
 import type { Spec } from "../../shared/spec/types.ts";
-import { counted, formatCount } from "../../shared/words.ts";
+import { counted, formatBytes, formatCount } from "../../shared/words.ts";
 import { withFlags } from "./flags.ts";
-import { formatBytes, formatSeconds } from "./terminal.ts";
+import { formatSeconds } from "./terminal.ts";
 
 function limitLine(limit: Limit, spec: Spec): string {
   const flag = { depth: "--depth", maxPages: "--max-pages", maxCost: "--max-cost" }[limit];

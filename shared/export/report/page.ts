@@ -5,7 +5,7 @@ import { uncheckedText } from "../../crawl/read/unchecked.ts";
 import type { PageRecord, Status } from "../../crawl/stored/model.ts";
 import { fixText } from "../../spec/fix.ts";
 import { legible } from "../../web/legible.ts";
-import { counted } from "../../words.ts";
+import { counted, formatBytes, formatCount } from "../../words.ts";
 import type { Hop, Trail } from "../links/redirects.ts";
 import { STYLE } from "./style.ts";
 import type { Bars, Survey } from "./survey.ts";
@@ -29,13 +29,7 @@ const OUTCOMES = [
   ["pending", "Not fetched", "plain"],
 ] as const;
 
-const number = (value: number): string => value.toLocaleString("en-US");
 const cut = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most)}…` : text);
-
-function size(bytes: number): string {
-  const unit = Math.min(4, Math.floor(Math.log10(bytes || 1) / 3));
-  return `${(bytes / 1000 ** unit).toFixed(unit ? 1 : 0)} ${["B", "kB", "MB", "GB", "TB"][unit]}`;
-}
 
 function duration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
@@ -67,7 +61,7 @@ function chart(bars: Bars, tones: string[] = []): Html {
   const rows = bars.map(([label, count], at) => {
     const width = count && Math.max(1, (100 * count) / most).toFixed(1);
     const bar = html`<div class="bar ${tones[at] ?? "plain"}" style="width:${width}%"></div>`;
-    return html`<tr><th scope="row">${label}</th><td aria-hidden="true">${bar}</td><td class="number">${number(count)}</td></tr>`;
+    return html`<tr><th scope="row">${label}</th><td aria-hidden="true">${bar}</td><td class="number">${formatCount(count)}</td></tr>`;
   });
   return bars.length ? html`<table class="chart">${rows}</table>` : nothing;
 }
@@ -79,7 +73,7 @@ function list(heads: [title: string, style?: string][], rows: Html[], total = ro
     chars += String(row).length;
     return chars <= MAX_TABLE_CHARS;
   });
-  const rest = html`<p class="soft">The first ${number(shown.length)} of ${number(total)} are shown. <code>orbweaver export links</code> lists every link.</p>`;
+  const rest = html`<p class="soft">The first ${formatCount(shown.length)} of ${formatCount(total)} are shown. <code>orbweaver export links</code> lists every link.</p>`;
   const head = heads.map(([title, style]) => html`<th scope="col" class="${style}">${title}</th>`);
   return html`${shown.length < total && rest}<table class="list"><thead><tr>${head}</tr></thead><tbody>${shown}</tbody></table>`;
 }
@@ -95,7 +89,7 @@ function trail({ hops }: Trail, link: Link, first = hops[0].url): Html {
 
 function holders({ from, holders: count }: Survey["broken"][number], link: Link): Html {
   if (count === 0) return html`<span class="soft">a seed</span>`;
-  const more = count > from.length && html`<li class="soft">and ${number(count - from.length)} more</li>`;
+  const more = count > from.length && html`<li class="soft">and ${formatCount(count - from.length)} more</li>`;
   const pages = html`<ul>${from.map((url) => html`<li>${link(url)}</li>`)}${more}</ul>`;
   return count > HOLDERS_OPEN ? html`<details><summary>${counted(count, "page")}</summary>${pages}</details>` : pages;
 }
@@ -111,7 +105,7 @@ function ranking(pages: PageRecord[], measure: string, value: (page: PageRecord)
 function header(status: Status, seeds: string[]): Html {
   const { id, state, startedAt, limitedBy, warnings, changes, items } = status;
   const shown = seeds.slice(0, SEEDS_SHOWN).map((seed, at) => html`${at > 0 && ", "}${linker("")(seed)}`);
-  const others = seeds.length > SEEDS_SHOWN && ` and ${number(seeds.length - SEEDS_SHOWN)} more`;
+  const others = seeds.length > SEEDS_SHOWN && ` and ${formatCount(seeds.length - SEEDS_SHOWN)} more`;
   return html`<header>
 <h1>Crawl report: ${id}</h1>
 <p class="soft">Started ${startedAt.slice(0, 16).replace("T", " ")} UTC from ${shown}${others}</p>
@@ -127,11 +121,11 @@ function totals({ counts, items, bytes, startedAt, endedAt }: Status, { brokenCo
   const total = (label: string, value: string, tone = ""): Html =>
     html`<div><dt>${label}</dt><dd class="${tone}">${value}</dd></div>`;
   return html`<dl>${[
-    total("URLs", number(counts.total)),
-    total("Broken links", number(brokenCount), brokenCount ? "bad" : uncheckedText(unchecked) ? "" : "good"),
-    total("Redirects", number(counts.redirect)),
-    items > 0 && total("Items", number(items)),
-    total("Downloaded", size(bytes)),
+    total("URLs", formatCount(counts.total)),
+    total("Broken links", formatCount(brokenCount), brokenCount ? "bad" : uncheckedText(unchecked) ? "" : "good"),
+    total("Redirects", formatCount(counts.redirect)),
+    items > 0 && total("Items", formatCount(items)),
+    total("Downloaded", formatBytes(bytes)),
     endedAt && total("Duration", duration(Date.parse(endedAt) - Date.parse(startedAt))),
   ]}</dl>`;
 }
@@ -176,7 +170,7 @@ ${totals(status, survey)}
     section(
       "largest",
       "Largest pages",
-      ranking(survey.largest, "Size", (page) => size(page.bytes ?? 0), link),
+      ranking(survey.largest, "Size", (page) => formatBytes(page.bytes ?? 0), link),
     ),
     section(
       "slowest",
