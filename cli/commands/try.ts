@@ -71,11 +71,12 @@ async function loadedLines(tried: TriedPage, show: number): Promise<string[]> {
 
 async function run(args: string[], options: TryOptions): Promise<void> {
   const spec = await readSpec(args, options);
-  const [{ tryHere }, { ruleTitle, unmatched }, { mending }, { doubtsOfLogin }] = await Promise.all([
+  const [{ tryHere }, { ruleTitle, unmatched }, { mending }, { doubtsOfLogin }, { OWN_LOSSES }] = await Promise.all([
     import("../../shared/service/trial.ts"),
     import("../../shared/spec/rules.ts"),
     import("../../shared/crawl/warnings/rules.ts"),
     import("../../shared/crawl/warnings/walls.ts"),
+    import("../../shared/crawl/warnings/losses.ts"),
   ]);
   const { show: limit, allowPrivate } = options;
   const signal = interrupt();
@@ -98,7 +99,7 @@ async function run(args: string[], options: TryOptions): Promise<void> {
     if (mend) say(`To mend it, fill in what the page shows: ${commandLine({}, "learn", ...typed, ...mend.flags)}`);
     const [doubt] = doubtsOfLogin(tallies);
     if (doubt) say(`${doubt.message} ${doubt.remedy}`);
-    if (!anyOk || mend?.isIdle || doubt) process.exitCode = EXIT.failed;
+    if (!anyOk || mend?.isIdle || OWN_LOSSES.includes(doubt?.code ?? "")) process.exitCode = EXIT.failed;
   } catch (error) {
     if (!signal.aborted) throw error;
     process.exitCode = EXIT.interrupted;
