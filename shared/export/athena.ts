@@ -34,7 +34,7 @@ async function linesOf(results: Results): Promise<Record<TableName, AsyncIterabl
 
 /** A group always gives the same parts, so one that is written twice replaces itself. */
 async function writeGroup({ group, put }: Work, index: number): Promise<void> {
-  for (const [table, lines] of Object.entries(await linesOf(group(index)))) {
+  for (const [table, lines] of Object.entries(await linesOf(await group(index)))) {
     let parts = 0;
     const write = (text: string): Promise<void> =>
       put(`${table}/${String(index).padStart(6, "0")}-${parts++}.jsonl.gz`, gzipSync(text), "application/gzip");

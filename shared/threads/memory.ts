@@ -2,6 +2,8 @@
 
 /** Of the room that is left. The rest is for what a job takes between two looks at it, and for the main thread. */
 const SHARE = 0.6;
+/** A hook may fill one array or map, which is copied into one of up to twice its size before it can be stopped. */
+const HOOK_SHARE = 1 / 3;
 const MOST_MB = 2048;
 
 let processMb = Number.POSITIVE_INFINITY;
@@ -12,5 +14,5 @@ export function limitProcessMemory(megabytes: number): void {
 }
 
 /** How far resident memory may grow from `rss`, while a job with this limit of its own runs. */
-export const allowedMb = (rss: number, own = MOST_MB): number =>
-  Math.floor(Math.min(own, SHARE * Math.max(64, processMb - rss / 2 ** 20)));
+export const allowedMb = (rss: number, own = MOST_MB, isHook = false): number =>
+  Math.floor(Math.min(own, (isHook ? HOOK_SHARE : SHARE) * Math.max(64, processMb - rss / 2 ** 20)));

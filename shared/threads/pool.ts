@@ -26,11 +26,15 @@ const BACKLOG_MS = 1000;
 const LAST_CORE_BACKLOG_MS = 5000;
 /** A job that has run for this long may never end. */
 const STUCK_MS = 1000;
+/** A large page takes seconds to convert, so others that wait for it get no thread beyond the cores before this. */
+const STUCK_CONVERSION_MS = 10_000;
 /**
  * A round is the jobs that go to a thread in one message. Sending them singly would cost as much as the rules of a
  * small page, and the thread would idle between them.
  */
 const ROUND = { jobs: 32, bytes: 4 * 2 ** 20 };
+/** A byte takes about so many times as long to convert, and what a round has no time for must be sent again. */
+const CONVERSION_WEIGHT = 6;
 /** A hook that takes longer gains little from a round, and may be waiting for something that more threads would overlap. */
 const QUICK_HOOK_MS = 2;
 /** Loading is not held against the page, but it runs the top level of a hooks file, which may never end. */
@@ -82,6 +86,8 @@ let pool: Promise<Tinypool> | undefined;
 let ticker: NodeJS.Timeout | undefined;
 let idle: NodeJS.Timeout | undefined;
 let backlogMs = 0;
+/** The least resident memory since the threads were new. */
+let freshRss = Infinity;
 
 async function openPool(): Promise<Tinypool> {
   const { Tinypool } = await import("tinypool");
@@ -99,13 +105,28 @@ async function openPool(): Promise<Tinypool> {
   return opened.on("error", () => {});
 }
 
+/** What hooks keep from page to page adds up, with no job at fault. So the threads are replaced before it is too much. */
+async function readyPool(rss: number): Promise<Tinypool> {
+  pool ??= openPool();
+  const opened = await pool;
+  freshRss = Math.min(freshRss, rss);
+  if (rss - freshRss > allowedMb(freshRss) * 2 ** 20) {
+    freshRss = Infinity;
+    await opened.recycleWorkers();
+  }
+  return opened;
+}
+
 function closePool(): void {
   void pool?.then((opened) => opened.destroy()).catch(() => {});
   pool = undefined;
   threads = 1;
   mostForConversions = Infinity;
   backlogMs = 0;
+  freshRss = Infinity;
 }
+
+const isHook = (ticket: Ticket | undefined): boolean => ticket?.job.name.endsWith("Hook") === true;
 
 /** Puts a round's jobs back in the queue, except the one at `kept`. */
 function putBack({ tickets }: Running, kept?: number): void {
@@ -114,10 +135,10 @@ function putBack({ tickets }: Running, kept?: number): void {
 }
 
 /** The limit in MB, if the process has outgrown it. */
-function outgrown(round: Running, own: number | undefined): number | undefined {
+function outgrown(round: Running, ticket: Ticket): number | undefined {
   const rss = process.memoryUsage.rss();
   round.leastRss = Math.min(round.leastRss, rss);
-  const megabytes = allowedMb(round.leastRss, own);
+  const megabytes = allowedMb(round.leastRss, ticket.limit.megabytes, isHook(ticket));
   return rss - round.leastRss > megabytes * 2 ** 20 ? megabytes : undefined;
 }
 
@@ -147,7 +168,7 @@ function watch(round: Running): number {
   const start = Atomics.load(startedAt, index);
   const { limit } = ticket;
   const spent = start > 0n ? Number(process.hrtime.bigint() - start) / 1e6 : 0;
-  const tooLarge = outgrown(round, limit.megabytes);
+  const tooLarge = outgrown(round, ticket);
   if (tooLarge && (round.hadCompany || index > 0)) {
     isolateAll();
     return 0;
@@ -160,7 +181,7 @@ function watch(round: Running): number {
     reason = new Stopped("time", `did not load within ${LOAD_MS / 1000} s`);
   }
   // A hook that is done runs again only if its thread must end, since it may have effects.
-  const holdsHook = tickets.slice(0, index).some((done) => done?.job.name.endsWith("Hook"));
+  const holdsHook = tickets.slice(0, index).some(isHook);
   if (reason !== undefined || (spent > STUCK_MS && !holdsHook)) putBack(round, index);
   if (reason !== undefined) stop.abort(reason);
   return spent;
@@ -178,7 +199,8 @@ function grow(spent: number[]): void {
   const isBehind = waiting.length > 0 && (!onlyRules || spent.every((ms) => ms > 0));
   backlogMs = Math.max(0, backlogMs + (isBehind ? TICK_MS : -TICK_MS / 2));
   // More threads than cores help only to get past a job that is stuck.
-  const spare = spent.some((ms) => ms > STUCK_MS) ? Infinity : availableParallelism() - threads;
+  const stuckMs = converts(waiting[0]) ? STUCK_CONVERSION_MS : STUCK_MS;
+  const spare = spent.some((ms) => ms > stuckMs) ? Infinity : availableParallelism() - threads;
   const enoughMs = spare === 1 && onlyRules ? LAST_CORE_BACKLOG_MS : BACKLOG_MS;
   if (threads >= MAX_THREADS || spare <= 0 || backlogMs < enoughMs) return;
   threads++;
@@ -199,7 +221,7 @@ function takeRound(): Ticket[] {
   const most = Math.min(ROUND.jobs, Math.ceil(waiting.length / threads));
   let bytes = 0;
   const fitting = waiting.findIndex((ticket, index) => {
-    bytes += ticket.bytes ?? Infinity;
+    bytes += (ticket.bytes ?? Infinity) * (converts(ticket) ? CONVERSION_WEIGHT : 1);
     return index === most || bytes > ROUND.bytes;
   });
   return waiting.splice(0, fitting < 0 ? most : Math.max(1, fitting)).filter(({ limit: { signal }, reject }) => {
@@ -237,8 +259,8 @@ async function run(tickets: Ticket[]): Promise<void> {
   running.add(round);
   if (running.size > 1) for (const one of running) one.hadCompany = true;
   try {
-    pool ??= openPool();
-    const done: Done[] = await (await pool).run({ jobs: tickets.map(({ job }) => job), startedAt }, { signal });
+    const ready = await readyPool(leastRss);
+    const done: Done[] = await ready.run({ jobs: tickets.map(({ job }) => job), startedAt }, { signal });
     for (const [index, ticket] of round.tickets.splice(0, done.length).entries()) ticket?.resolve(done[index] as Done);
     putBack(round);
   } catch (error) {

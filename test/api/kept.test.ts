@@ -1,6 +1,9 @@
 // The lists that must know the whole crawl read it once, and may pause in that.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { retryCrawl } from "../../shared/crawl/control/commands.ts";
+import { openResults } from "../../shared/crawl/read/results.ts";
+import { removeCrawl } from "../../shared/crawl/stored/remove.ts";
 import { linkRows, markdownRows } from "../../shared/service/rows.ts";
 import { crawlSite } from "../support/local.ts";
 import { html, serveSite } from "../support/site.ts";
@@ -47,6 +50,55 @@ test("a list that pauses at every step gives the same rows, and reads the whole 
   const before = pauses;
   assert.deepEqual(await all(linkRows(results, { ...paged, to: `${site.origin}/none` })), []);
   assert.equal(pauses, before);
+});
+
+/** What the two lists that are kept say now. */
+async function keptLists(results, origin) {
+  const paths = async (walk, key) =>
+    (await all(walk)).flatMap(({ row }) => row?.[key].slice(origin.length) ?? []).sort();
+  return {
+    unique: await paths(markdownRows(results, { limit: 100, unique: true }), "url"),
+    inbound: await paths(linkRows(results, { to: `${origin}/c` }), "from"),
+  };
+}
+
+const WHOLE = { unique: ["/", "/a", "/b", "/c"], inbound: ["/a", "/b"] };
+
+test("a kept list takes in a batch that lands behind those that it has read", async (t) => {
+  const site = await serveSite(t, PAGES);
+  const { home, crawl } = await crawlSite(t, site);
+  const store = home.store(crawl.run);
+  const lines = (await store.log(100)).filter(({ records }) => records);
+  for (const [at, line] of lines.entries()) {
+    // The crawl as it would have stood with this line still on its way. Each has a pass, and so a kept list, of its own.
+    let late = line;
+    const running = {
+      ...store,
+      log: async (...range) => (await store.log(...range)).filter(({ key }) => key !== late?.key),
+      async counter() {
+        const counter = await store.counter();
+        return { ...counter, state: "running", pass: at, settles: counter.settles - (late ? 1 : 0) };
+      },
+    };
+    const results = await openResults({ ...home, store: () => running }, crawl);
+    assert.notDeepEqual(await keptLists(results, site.origin), WHOLE);
+    late = undefined;
+    assert.deepEqual(await keptLists(results, site.origin), WHOLE);
+  }
+});
+
+test("a kept list follows a retry, and a new crawl with the id of a deleted one", async (t) => {
+  let isDown = true;
+  const site = await serveSite(t, { ...PAGES, "/b": () => (isDown ? { status: 500 } : PAGES["/b"]) });
+  const { home, crawl, results } = await crawlSite(t, site, { id: "same", retries: 0 });
+  assert.deepEqual(await keptLists(results, site.origin), { unique: ["/", "/a", "/c"], inbound: ["/a"] });
+  isDown = false;
+  await retryCrawl(home, crawl);
+  await home.drive(crawl, {});
+  assert.deepEqual(await keptLists(results, site.origin), WHOLE);
+  await removeCrawl(home, crawl);
+  const next = await crawlSite(t, site, { id: "same", depth: 1 }, { home });
+  assert.deepEqual(await keptLists(next.results, site.origin), { unique: ["/"], inbound: [] });
 });
 
 test("a cursor of the links is good for any limit", async (t) => {

@@ -25,7 +25,7 @@ async function indexOf(pages, { each = Infinity, volume, shardBytes } = {}) {
   }
   const manifest = { segments, shards: planShards(segments, volume, shardBytes) };
   for (const [at, shard] of manifest.shards.entries())
-    objects.set(`shard-${at}`, await mergeShard({ ports: { blobs }, key: String }, manifest, shard));
+    objects.set(`shard-${at}`, await mergeShard({ ports: { blobs }, key: String }, segments, shard));
   objects.set(MANIFEST, packJson(manifest));
   const index = await openIndex(blobs, String);
   const hits = (query) => searchIndex(index, query, 100);

@@ -6,14 +6,18 @@ import type { GroupSize } from "./job.ts";
 const MAX_PACKS = 1000;
 const MAX_ITEMS = 200_000;
 
-/** Cuts the log of a crawl that has ended into ranges. The same log always gives the same ones. */
-export async function groupLog(store: Store, size: GroupSize): Promise<LogRange[]> {
-  const groups: LogRange[] = [{}];
+/**
+ * Cuts the log of a crawl that has ended into ranges. The same log always gives the same ones.
+ * The log's last range is open. If it stops at `most` before that, it can go on `after` the last one's end.
+ */
+export async function groupLog(store: Store, size: GroupSize, after?: string, most = Infinity): Promise<LogRange[]> {
+  const groups: LogRange[] = [{ after }];
   let [pages, bytes, packs, items] = [0, 0, 0, 0];
   let previous: string | undefined;
-  for await (const line of eachLogLine(store)) {
+  for await (const line of eachLogLine(store, after)) {
     if (line.records && (pages >= size.pages || bytes >= size.bytes || packs >= MAX_PACKS || items >= MAX_ITEMS)) {
       (groups.at(-1) as LogRange).last = previous;
+      if (groups.length === most) break;
       groups.push({ after: previous });
       [pages, bytes, packs, items] = [0, 0, 0, 0];
     }

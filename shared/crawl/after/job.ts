@@ -20,7 +20,7 @@ export interface Work {
   /** How many groups its packs make: at least 1. */
   groups: number;
   /** The same results, whose `pages`, `items` and `links` walk one group only. */
-  group(index: number): Results;
+  group(index: number): Promise<Results>;
   /** The key of one of the job's objects. A name may start with folders. */
   key(name: string): string;
   /** Writes that object. Throws if the crawl has been retried or deleted meanwhile, and then leaves nothing. */

@@ -5,7 +5,7 @@ import { blobKeys } from "../stored/keys.ts";
 import type { LogRange } from "../stored/log.ts";
 import type { Crawl, Warning } from "../stored/model.ts";
 import type { Ports } from "../stored/ports.ts";
-import { DamageError, removeAll } from "../stored/stash.ts";
+import { DamageError, mustGet, removeAll } from "../stored/stash.ts";
 import { groupLog } from "./groups.ts";
 import type { Job, JobProgress, JobState, Stage, Work } from "./job.ts";
 
@@ -28,8 +28,16 @@ export interface Round {
   to: number;
 }
 
+/** The log is cut into groups a sheet at a time, so that no invocation reads all of it, or all its groups. */
+const SHEET_GROUPS = 100;
+
 interface Place {
+  /** The first sheet. Each further one is an object of its own. */
   groups: LogRange[];
+  /** How many groups those hold. */
+  moreGroups?: number;
+  /** The log has yet to be cut after this key. No share runs until then. */
+  uncutAfter?: string;
   stage: number;
   done: number;
   shares: number;
@@ -89,7 +97,15 @@ async function readPlace(run: JobRun): Promise<Place | undefined> {
   }
 }
 
-async function workOf(run: JobRun, { groups }: Place): Promise<Work> {
+const sheetKey = (run: JobRun, group: number): string =>
+  placeKey(run).replace(/place\.json$/, `groups-${Math.floor(group / SHEET_GROUPS)}.json`);
+
+async function rangeOf(run: JobRun, { groups }: Place, index: number): Promise<LogRange> {
+  if (groups[index]) return groups[index];
+  return JSON.parse(String(await mustGet(run.ports.blobs, sheetKey(run, index))))[index % SHEET_GROUPS];
+}
+
+async function workOf(run: JobRun, place: Place): Promise<Work> {
   const { ports, crawl, pass, onDamage = () => {} } = run;
   const results = await openResults(ports, crawl, onDamage);
   return {
@@ -97,8 +113,8 @@ async function workOf(run: JobRun, { groups }: Place): Promise<Work> {
     pass,
     athena: run.athena === true,
     results,
-    groups: groups.length,
-    group: (index) => results.within(groups[index] as LogRange),
+    groups: place.groups.length + (place.moreGroups ?? 0),
+    group: async (index) => results.within(await rangeOf(run, place, index)),
     key: (name) => keyOf(run, name),
     put: (name, data, contentType) => put(run, keyOf(run, name), data, contentType),
   };
@@ -106,7 +122,17 @@ async function workOf(run: JobRun, { groups }: Place): Promise<Work> {
 
 async function enter(run: JobRun, place: Place, stage: number): Promise<Place> {
   const { shares = ({ groups }: Work) => groups } = run.job.stages[stage] ?? { shares: () => 0 };
-  return { groups: place.groups, stage, done: 0, shares: await shares(await workOf(run, place)) };
+  return { ...place, stage, done: 0, shares: await shares(await workOf(run, place)) };
+}
+
+/** Adds a sheet of groups, and enters the first stage if that was the last. */
+async function cut(run: JobRun, { groups, moreGroups = 0, uncutAfter }: Partial<Place> = {}): Promise<Place> {
+  const sheet = await groupLog(run.ports.store(run.crawl.run), run.job.groupSize, uncutAfter, SHEET_GROUPS);
+  if (groups)
+    await put(run, sheetKey(run, groups.length + moreGroups), Buffer.from(JSON.stringify(sheet)), "application/json");
+  const all = groups ? { groups, moreGroups: moreGroups + sheet.length } : { groups: sheet };
+  const place = { ...all, uncutAfter: sheet.at(-1)?.last, stage: 0, done: 0, shares: 1 };
+  return place.uncutAfter ? place : enter(run, place, 0);
 }
 
 async function begin(run: JobRun): Promise<Place> {
@@ -117,8 +143,7 @@ async function begin(run: JobRun): Promise<Place> {
   // After the listing, so that none of these can be a later pass's.
   if (!(await isCurrent(run))) throw new Overtaken();
   await removeAll(ports.blobs, old);
-  const groups = await groupLog(ports.store(crawl.run), job.groupSize);
-  return enter(run, { groups, stage: 0, done: 0, shares: 0 }, 0);
+  return cut(run);
 }
 
 /** Replaces the crawl's warning about this job, or takes it back. */
@@ -130,13 +155,18 @@ async function setWarning({ ports, crawl, pass, name }: JobRun, text?: Omit<Warn
   else if (others.length < warnings.length) await store.note(pass, { warnings: others });
 }
 
-/** Notes that the round `ended` is done, and gives the next, of at most `width` shares. None means that the job is done. */
+/**
+ * Notes that the round `ended` is done, and gives the next, of at most `width` shares. None means that the job is done.
+ * A round is empty while the log is still being cut.
+ */
 export async function nextRound(run: JobRun, width: number, ended?: Round): Promise<Round | undefined> {
   const stored = await readPlace(run);
   const goesOn = stored !== undefined && stored.groups.length > 0;
   let place: Place = { ...(goesOn ? stored : await begin(run)), error: undefined };
+  if (goesOn && place.uncutAfter) place = await cut(run, place);
   // The shares of a job that was forgotten during their round have done nothing.
-  if (goesOn && ended?.stage === place.stage && ended.from <= place.done) place.done = Math.max(place.done, ended.to);
+  else if (goesOn && ended?.stage === place.stage && ended.from <= place.done)
+    place.done = Math.max(place.done, ended.to);
   const stages = run.job.stages.length;
   while (place.stage < stages && place.done >= place.shares) {
     const repeats = place.shares > 0 && run.job.stages[place.stage]?.repeats;
@@ -144,14 +174,14 @@ export async function nextRound(run: JobRun, width: number, ended?: Round): Prom
   }
   if (place.stage === stages) await setWarning(run);
   await putPlace(run, place);
-  const { stage, done, shares } = place;
-  return stage < stages ? { stage, from: done, to: Math.min(shares, done + width) } : undefined;
+  const { stage, done, shares, uncutAfter } = place;
+  return stage < stages ? { stage, from: done, to: uncutAfter ? done : Math.min(shares, done + width) } : undefined;
 }
 
 export async function runShare(run: JobRun, stage: number, share: number): Promise<void> {
   const place = await readPlace(run);
   // Another runner has gone past it, or the job was forgotten and starts again.
-  if (place?.stage !== stage) return;
+  if (place?.stage !== stage || place.uncutAfter) return;
   await (run.job.stages[stage] as Stage).run(await workOf(run, place), share);
 }
 
@@ -180,7 +210,7 @@ export async function runJob(run: JobRun, { signal, onProgress }: RunOptions = {
       const state = await stateOf(run);
       if (state.state === "running") onProgress(state);
     }
-    await runShare(run, round.stage, round.from);
+    if (round.from < round.to) await runShare(run, round.stage, round.from);
   }
 }
 

@@ -8,45 +8,53 @@ import { withoutFragment } from "../../web/url.ts";
 
 const PACKS_AHEAD = 8;
 
-interface Indexed extends LogRange {
+interface Pack extends LogRange {
   last: string;
-  /** Of the URLs that it links to. Unset if it may be damaged, so that every reader meets that. */
-  hashes?: Uint32Array;
+  batch: string;
 }
 
 interface Index {
-  packs: Indexed[];
-  /** For a URL, those that redirect to it. */
+  /**
+   * By their keys in the log, with the hashes of the URLs that they link to.
+   * One that may be damaged has no hashes, so that every reader meets that.
+   */
+  packs: Map<string, Pack & { hashes?: Uint32Array }>;
+  /** For a URL, the keys of the rows that have redirected to it. */
   sources: Map<string, string[]>;
 }
 
-const indexOf = keeper((): Index => ({ packs: [], sources: new Map() }));
+const indexOf = keeper((): Index => ({ packs: new Map(), sources: new Map() }));
 const hashOf = (url: string): number => crc32(withoutFragment(url));
 
-async function pagesIn(results: Results, range: LogRange): Promise<PageLinks[]> {
+async function pagesIn(results: Results, { after, last, batch }: Pack): Promise<PageLinks[]> {
   const pages: PageLinks[] = [];
-  for await (const page of results.within(range).links()) pages.push(page);
+  // A slow batch may have landed in the same range since.
+  for await (const page of results.within({ after, last }).links()) if (page.from.batch === batch) pages.push(page);
   return pages;
 }
 
-async function* extend(results: Results, { packs, sources }: Index, after?: string): AsyncGenerator<string> {
-  async function* ranges(): AsyncGenerator<Indexed> {
-    for await (const { key, records } of eachLogLine(results.ports.store(results.crawl.run), after)) {
-      if (records) yield { after, last: key };
-      after = key;
-    }
+async function* packsIn({ ports, crawl }: Results, { after, last }: LogRange): AsyncGenerator<Pack> {
+  for await (const { key, records, batch } of eachLogLine(ports.store(crawl.run), after)) {
+    if (last !== undefined && key > last) return;
+    if (records) yield { after, last: key, batch };
+    after = key;
   }
-  const read = async (range: Indexed) => ({ range, pages: await pagesIn(results, range) });
-  for await (const { range, pages } of readAhead(ranges(), PACKS_AHEAD, read)) {
+}
+
+async function* extend(results: Results, { packs, sources }: Index, range: LogRange): AsyncGenerator<string> {
+  const read = async (pack: Pack) => ({ pack, pages: await pagesIn(results, pack) });
+  for await (const { pack, pages } of readAhead(packsIn(results, range), PACKS_AHEAD, read)) {
     const urls = new Set<string>();
     for (const { from, links, images, assets, fragments, invalid } of pages) {
       for (const list of [links, images, assets, fragments, invalid.map(([, to]) => to)])
         for (const to of list) urls.add(to);
-      const { outcome, location, url } = from.record;
-      if (outcome === "redirect" && location && !sources.get(location)?.push(url)) sources.set(location, [url]);
+      const { outcome, location } = from.record;
+      if (outcome === "redirect" && location && !sources.get(location)?.push(from.key))
+        sources.set(location, [from.key]);
     }
-    packs.push({ ...range, hashes: pages.length ? Uint32Array.from(new Set([...urls].map(hashOf))) : undefined });
-    yield range.last;
+    const hashes = pages.length ? Uint32Array.from(new Set([...urls].map(hashOf))) : undefined;
+    packs.set(pack.last, { ...pack, hashes });
+    yield pack.last;
   }
 }
 
@@ -58,17 +66,26 @@ export interface Inbound {
 
 /** Takes a URL as a user types it, and an unparsable one as it is written. Undefined if the indexing has paused. */
 export async function inboundOf(results: Results, typed: string, options: Pausing): Promise<Inbound | undefined> {
-  const index = await indexOf(results, "", (found, place) => extend(results, found, place), options);
+  const index = await indexOf(
+    results,
+    "",
+    (found, { after, last }, place) => extend(results, found, { after: place ?? after, last }),
+    options,
+  );
   if (!index) return undefined;
   const urls = new Set([typed, URL.parse(typed.includes("://") ? typed : withScheme(typed))?.href ?? typed]);
-  for (const url of urls) for (const source of index.sources.get(url) ?? []) urls.add(source);
+  for (const url of urls) {
+    // A redirect that only set a cookie is asked for again, and may be a page by now.
+    for (const page of await results.lookup(index.sources.get(url) ?? []))
+      if (page?.record.outcome === "redirect" && page.record.location === url) urls.add(page.record.url);
+  }
   const sought = new Set([...urls].map(hashOf));
   return {
     wanted: (to) => urls.has(to) || urls.has(withoutFragment(to)),
     async *groups(cursor = "") {
-      for (const { hashes, ...range } of index.packs) {
-        if (range.last > cursor && (hashes?.some((hash) => sought.has(hash)) ?? true))
-          yield { pages: await pagesIn(results, range), cursor: range.last };
+      for (const pack of [...index.packs.values()].sort((a, b) => (a.last < b.last ? -1 : 1))) {
+        if (pack.last > cursor && (pack.hashes?.some((hash) => sought.has(hash)) ?? true))
+          yield { pages: await pagesIn(results, pack), cursor: pack.last };
       }
     },
   };

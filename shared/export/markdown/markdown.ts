@@ -228,7 +228,12 @@ export async function* markdownWalk(
 ): AsyncGenerator<{ row?: MarkdownRow; cursor: string }> {
   if (!options.unique || options.limit === undefined) return yield* markdownRows(results, options);
   const name = JSON.stringify([options.select, removed(options)]);
-  const groups = await keptGroups(results, name, (found, place) => group(results, options, found, place), options);
+  const groups = await keptGroups(
+    results,
+    name,
+    (found, range, place) => group(results.within(range), options, found, place),
+    options,
+  );
   if (groups) yield* markdownRows(results, options, (...given) => withoutRepeats(...given, groups));
   else yield { cursor: options.cursor ?? "" };
 }

@@ -58,13 +58,13 @@ function isNear({ sample: one }: Member, { sample: other }: Member): boolean {
 
 /** Holds three digests and a sample for each page. */
 export class Groups {
-  readonly #members: Member[] = [];
+  readonly #members = new Map<string, Member>();
   #repeats: Set<string> | undefined;
 
   add({ key }: StoredPage, { markdown, canonical }: Text): void {
     const text = wordsOf(markdown);
     this.#repeats = undefined;
-    this.#members.push({
+    this.#members.set(key, {
       key,
       address: digest(key),
       canonical: canonical && digest(canonicalUrl(canonical) ?? canonical),
@@ -76,7 +76,8 @@ export class Groups {
   /** The keys to leave out. What stays is the canonical page, else the shortest URL, so every crawl picks the same. */
   repeats(): Set<string> {
     if (this.#repeats) return this.#repeats;
-    const named = new Set(this.#members.map(({ canonical }) => canonical));
+    const members = [...this.#members.values()];
+    const named = new Set(members.map(({ canonical }) => canonical));
     const rank = ({ address, canonical = address }: Member): number =>
       named.has(address) ? (canonical === address ? 0 : 1) : 2;
     const order = (a: Member, b: Member): number =>
@@ -85,7 +86,7 @@ export class Groups {
     /** The pages that stay, by each canonical URL that they name or have. */
     const kept = new Map<string, Member[]>();
     const repeats = new Set<string>();
-    for (const member of this.#members.sort(order)) {
+    for (const member of members.sort(order)) {
       const { key, address, canonical, text } = member;
       const urls = [...new Set([address, canonical])]
         .filter((url) => url !== undefined)

@@ -14,7 +14,7 @@ import { hookPage } from "../../threads/page-hook.ts";
 import { timeLimitOf } from "../../threads/time-limit.ts";
 import { isHtml } from "../../web/charset.ts";
 import { counted } from "../../words.ts";
-import { isChanged, isContent, responsesOf, type StoredResponse } from "../common/bodies.ts";
+import { isChanged, isContent, responsesOf, type StoredResponse, sideBySide } from "../common/bodies.ts";
 import type { Guard } from "./guard.ts";
 import { withColumns } from "./hooked-items.ts";
 import { Replay } from "./replay.ts";
@@ -61,14 +61,20 @@ async function* extractAgain(results: Results, spec: Spec, options: ItemsOptions
   const replay = new Replay(results, spec);
   /** How many items each answer has given. It may serve several requests. */
   const given = new Map<string, number>();
-  async function* answers(): AsyncGenerator<StoredResponse & { request?: RequestDetails }> {
-    yield* replay.answers();
-    if (spec.extract?.length || hooks)
-      yield* responsesOf(results, (page) => isContent(page) && options.wanted(page) && !replay.used.has(page.key));
+  async function read(answer: StoredResponse & { request?: RequestDetails }, signal?: AbortSignal) {
+    const [{ document, request }, limit] = [answer, timeLimitOf(spec, signal)];
+    const byRules: Reading =
+      request || spec.extract?.length ? await extractInThread(spec, document, request, limit) : {};
+    return { ...answer, limit, byRules };
   }
-  for await (const { page, document, status, headers, request } of answers()) {
-    const limit = timeLimitOf(spec);
-    let found: Reading = request || spec.extract?.length ? await extractInThread(spec, document, request, limit) : {};
+  async function* answers(): AsyncGenerator<Awaited<ReturnType<typeof read>>> {
+    // An answer may lead to the next, so these are read in turn.
+    for await (const answer of replay.answers()) yield read(answer);
+    const isLeft = (page: StoredPage): boolean => isContent(page) && options.wanted(page) && !replay.used.has(page.key);
+    if (spec.extract?.length || hooks) yield* sideBySide(responsesOf(results, isLeft), read);
+  }
+  for await (const { page, document, status, headers, request, limit, byRules } of answers()) {
+    let found = byRules;
     replay.follow(found);
     if (!options.wanted(page)) continue;
     if (hooks) {

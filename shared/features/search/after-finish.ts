@@ -1,10 +1,9 @@
 // The index is built in four stages. A search needs only this file's version, so their code is loaded when it runs.
-import type { Job, Work } from "../../crawl/after/job.ts";
+import type { Job } from "../../crawl/after/job.ts";
 import { blobKeys } from "../../crawl/stored/keys.ts";
-import { MANIFEST, type Manifest, partsOf, readJson, VERSION } from "./format/layout.ts";
+import { partsOf, VERSION } from "./format/layout.ts";
 
 const stages = (): Promise<typeof import("./build/stages.ts")> => import("./build/stages.ts");
-const manifestOf = ({ ports, key }: Work): Promise<Manifest> => readJson(ports.blobs, key(MANIFEST));
 
 export const job: Job = {
   doing: "building the index",
@@ -17,7 +16,7 @@ export const job: Job = {
     { shares: ({ groups }) => partsOf(groups), run: async (work, part) => (await stages()).writePart(work, part) },
     {
       shares: async (work) => (await stages()).writeManifest(work),
-      run: async (work, shard) => (await stages()).writeShard(work, await manifestOf(work), shard),
+      run: async (work, shard) => (await stages()).writeShard(work, shard),
     },
     {
       shares: ({ groups }) => partsOf(groups),

@@ -8,7 +8,6 @@ import {
   bucketOf,
   bucketsPerSlice,
   hashOf,
-  type Manifest,
   Records,
   readRecords,
   type Segment,
@@ -71,10 +70,11 @@ function mergeSlice(
 
 export async function mergeShard(
   work: Pick<Work, "ports" | "key">,
-  { segments }: Manifest,
+  segments: Segment[],
   shard: Shard,
+  firstPage = 0,
 ): Promise<Buffer> {
-  const bases = basesOf(segments).slice(shard.first);
+  const bases = basesOf(segments, firstPage).slice(shard.first);
   const read = ({ name }: Segment): Promise<Buffer[]> =>
     readRecords(work.ports.blobs, work.key(`terms-${name}`), shard.from, shard.to);
   const loaded: Buffer[][] = [];

@@ -3,10 +3,14 @@ import type { Work } from "../../../crawl/after/job.ts";
 import { readAhead } from "../../../crawl/stored/log.ts";
 import { rowOf, textsOf } from "../../../export/markdown/markdown.ts";
 import {
+  basesOf,
   type Indexed,
+  joined,
   MANIFEST,
   type Manifest,
   PART_GROUPS,
+  type Part,
+  type PartSize,
   packJson,
   partsOf,
   readJson,
@@ -52,7 +56,7 @@ export async function indexGroup(work: Work, group: number): Promise<void> {
     indexed.segments.push({ name, ...counts, bytes: terms.length });
   }
   const table = work.athena ? tableParts(work, group) : undefined;
-  const results = work.group(group);
+  const results = await work.group(group);
   for await (const found of textsOf(results, { placed: true, onUnread: () => indexed.unread++ })) {
     builder.add(found.page.record.url, found.text);
     await table?.add(rowOf(found));
@@ -64,35 +68,42 @@ export async function indexGroup(work: Work, group: number): Promise<void> {
   await work.put(`group-${group}`, packJson(indexed));
 }
 
-async function joined(work: Work, names: string[]): Promise<Indexed> {
-  const all: Indexed = { segments: [], unread: 0, damaged: [] };
-  const read = (name: string): Promise<Indexed> => readJson(work.ports.blobs, work.key(name));
-  for await (const { segments, unread, damaged } of readAhead(names, READS_AHEAD, read)) {
-    all.segments.push(...segments);
-    all.damaged.push(...damaged);
-    all.unread += unread;
-  }
+async function readEach<T>(work: Work, names: string[], record = 0): Promise<T[]> {
+  const all: T[] = [];
+  const read = (name: string): Promise<T> => readJson(work.ports.blobs, work.key(name), record);
+  for await (const one of readAhead(names, READS_AHEAD, read)) all.push(one);
   return all;
 }
 
+const readPart = (work: Work, part: number): Promise<Part> => readJson(work.ports.blobs, work.key(`part-${part}`));
+
 export async function writePart(work: Work, part: number): Promise<void> {
-  await work.put(`part-${part}`, packJson(await joined(work, groupsIn(work, part))));
+  const all = joined(await readEach(work, groupsIn(work, part)));
+  const shards = planShards(all.segments);
+  const size: PartSize = { pages: basesOf(all.segments).at(-1) as number, shards: shards.length };
+  await work.put(`part-${part}`, packJson({ ...all, shards } satisfies Part, size));
 }
 
 /** Gives the number of shards. */
 export async function writeManifest(work: Work): Promise<number> {
-  const all = await joined(work, namesOf("part", 0, partsOf(work.groups)));
-  const shards = planShards(all.segments);
-  await work.put(MANIFEST, packJson({ ...all, shards } satisfies Manifest));
-  return shards.length;
+  const parts = await readEach<PartSize>(work, namesOf("part", 0, partsOf(work.groups)), 1);
+  await work.put(MANIFEST, packJson({ ...(await readPart(work, 0)), parts } satisfies Manifest));
+  return parts.reduce((sum, { shards }) => sum + shards, 0);
 }
 
-export async function writeShard(work: Work, manifest: Manifest, number: number): Promise<void> {
-  await work.put(`shard-${number}`, await mergeShard(work, manifest, manifest.shards[number] as Shard));
+export async function writeShard(work: Work, number: number): Promise<void> {
+  const { parts = [] } = await readJson<Manifest>(work.ports.blobs, work.key(MANIFEST));
+  let [part, firstPage, firstShard] = [0, 0, 0];
+  for (const { pages, shards } of parts) {
+    if (number < firstShard + shards) break;
+    [part, firstPage, firstShard] = [part + 1, firstPage + pages, firstShard + shards];
+  }
+  const { segments, shards } = await readPart(work, part);
+  await work.put(`shard-${number}`, await mergeShard(work, segments, shards[number - firstShard] as Shard, firstPage));
 }
 
 export async function removeLeftovers(work: Work, part: number): Promise<void> {
-  const { segments } = await joined(work, [`part-${part}`]);
+  const { segments } = await readPart(work, part);
   await work.ports.blobs.remove(
     [...groupsIn(work, part), ...segments.map(({ name }) => `terms-${name}`)].map(work.key),
   );

@@ -3,9 +3,9 @@
 //   pages-G-N   a record for each page of a segment: its passages, deflated
 //   terms-G-N   the segment's postings, in a record for each slice of the terms; only the merge reads them
 //   group-G     what a group of packs came to, until its part has it
-//   part-N      the same for many groups, so that no share reads an object for each group of the crawl
+//   part-N      the segments and shards of many groups, and their number, so that no share reads those of the whole crawl
 //   shard-N     some slices of some segments, merged: a record for each bucket of the dictionary, then the postings
-//   manifest    the list of segments and shards
+//   manifest    the first part, and how many pages and shards each part has
 //
 // A term's postings are runs, one for each segment. A run is 0 and the segment's first page number, and then for each page:
 //   the step to its number, its weight, its best passage's weight, the length of the rest, and for each passage:
@@ -47,8 +47,26 @@ export interface Indexed {
   damaged: string[];
 }
 
-export interface Manifest extends Indexed {
+export const joined = (all: Indexed[]): Indexed => ({
+  segments: all.flatMap(({ segments }) => segments),
+  unread: all.reduce((sum, { unread }) => sum + unread, 0),
+  damaged: all.flatMap(({ damaged }) => damaged),
+});
+
+/** Its shards count its own segments. Pages and shards are numbered through all parts. */
+export interface Part extends Indexed {
   shards: Shard[];
+}
+
+/** The second record of a part. */
+export interface PartSize {
+  pages: number;
+  shards: number;
+}
+
+export interface Manifest extends Part {
+  /** Unset in an index that has all its segments in the manifest. */
+  parts?: PartSize[];
 }
 
 export type Span = [offset: number, length: number, checksum: number];
@@ -65,8 +83,8 @@ export const bucketOf = (hash: number, shard: Shard): number =>
   (sliceOf(hash) - shard.from) * bucketsPerSlice(shard) + (Math.floor(hash / SLICES) % bucketsPerSlice(shard));
 
 /** The number of each segment's first page, and then the number of all pages. */
-export function basesOf(segments: Segment[]): number[] {
-  const bases = [0];
+export function basesOf(segments: Segment[], first = 0): number[] {
+  const bases = [first];
   for (const { pages } of segments) bases.push((bases.at(-1) as number) + pages);
   return bases;
 }
@@ -140,7 +158,8 @@ export async function readRecords(blobs: Blobs, key: string, from: number, to = 
   );
 }
 
-export const packJson = (value: unknown): Buffer => packRecords([Buffer.from(JSON.stringify(value))]);
+export const packJson = (...values: unknown[]): Buffer =>
+  packRecords(values.map((value) => Buffer.from(JSON.stringify(value))));
 
 export const readJson = async <T>(blobs: Blobs, key: string, number = 0): Promise<T> =>
   JSON.parse(String((await readRecords(blobs, key, number))[0]));

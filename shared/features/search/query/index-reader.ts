@@ -6,9 +6,12 @@ import {
   basesOf,
   bucketOf,
   hashOf,
+  type Indexed,
+  joined,
   MANIFEST,
   type Manifest,
   type PageHead,
+  type Part,
   readJson,
   readRecords,
   readSpans,
@@ -30,7 +33,7 @@ export interface IndexedPage {
   passage(number: number): StoredPassage;
 }
 
-export interface Index extends Omit<Manifest, "segments" | "shards"> {
+export interface Index extends Omit<Indexed, "segments"> {
   pages: number;
   passages: number;
   family(name: string): Promise<Entry[]>;
@@ -39,7 +42,10 @@ export interface Index extends Omit<Manifest, "segments" | "shards"> {
 }
 
 export async function openIndex(blobs: Blobs, keyOf: (name: string) => string): Promise<Index> {
-  const { segments, shards, ...lacking } = await readJson<Manifest>(blobs, keyOf(MANIFEST));
+  const manifest = await readJson<Manifest>(blobs, keyOf(MANIFEST));
+  const others = manifest.parts?.slice(1).map((_, at) => readJson<Part>(blobs, keyOf(`part-${at + 1}`))) ?? [];
+  const parts = [manifest, ...(await Promise.all(others))];
+  const [{ segments, ...lacking }, shards] = [joined(parts), parts.flatMap((part) => part.shards)];
   const bases = basesOf(segments);
   return {
     ...lacking,
