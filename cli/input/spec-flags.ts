@@ -2,8 +2,8 @@
 
 import { type Command, Option } from "commander";
 import { UsageError } from "../../shared/errors.ts";
-import { notes, type Schema } from "../../shared/spec/parse/schema.ts";
 import { definitionOf } from "../../shared/spec/parse/shape.ts";
+import { notes, type Schema } from "../../shared/spec/schema.ts";
 import { append } from "../terminal/context.ts";
 import { flagOf, KEYS, optionName } from "../terminal/flags.ts";
 import { byTopic, SEEDS_TOPIC } from "./spec-topics.ts";

@@ -1,5 +1,5 @@
 // The headings under which the help and the reference list a spec's keys.
-import type { Shaped } from "../../shared/spec/parse/schema.ts";
+import type { Shaped } from "../../shared/spec/schema.ts";
 
 export const SEEDS_TOPIC = "Where to crawl";
 

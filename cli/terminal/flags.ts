@@ -1,5 +1,5 @@
 import { type Fix, withFix } from "../../shared/spec/fix.ts";
-import { type Schema, specSchema } from "../../shared/spec/parse/schema.ts";
+import { type Schema, specSchema } from "../../shared/spec/schema.ts";
 import { quoted } from "../../shared/words.ts";
 
 const STRUCTURED = ["$schema", "seeds", "extract", "login"];

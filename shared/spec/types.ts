@@ -1,3 +1,7 @@
+import type { ItemsRule, Login, Loop, RenderSettings, Shaped } from "./schema.ts";
+
+export type { ExtractRule, ItemsRule, Login, Loop, RenderSettings } from "./schema.ts";
+
 export type ValueType = "number" | "integer" | "boolean" | "date" | "datetime" | "url";
 
 /** What finds items: a CSS selector, a JSONPath or an XPath. */
@@ -30,26 +34,6 @@ export type Field = SingleField | [SingleField];
 /** An integer too big for a number is kept as text: see `exact.ts`. */
 export type Scalar = string | number | boolean;
 
-export type Loop =
-  | Scalar[]
-  | { from: number; to: number; step?: number; until?: "empty" | "missing" }
-  | { first: Scalar | null; next: SingleField };
-
-/** Items that are found with no selectors. */
-export type ItemType = "product" | "table";
-
-export interface ItemsRule {
-  name?: string;
-  key?: string | string[];
-  type?: ItemType;
-  each?: Each;
-  /** Only a rule with a `type` may have none. */
-  fields?: Record<string, Field>;
-  keep?: string[];
-  emit?: boolean;
-  then?: RequestRule[];
-}
-
 export interface RequestRule {
   url: string;
   method?: string;
@@ -62,32 +46,6 @@ export interface RequestRule {
   saveAs?: string;
   /** The values of `${NAME}` in its body. Only the command line sets them, from the environment. */
   secrets?: Record<string, string>;
-}
-
-export interface ExtractRule {
-  name?: string;
-  key?: string | string[];
-  match?: string;
-  type?: ItemType;
-  each?: Each;
-  fields?: Record<string, Field>;
-}
-
-export interface RenderSettings {
-  when: "auto" | "always";
-  match?: string[];
-  waitFor?: string;
-  scroll?: number;
-  click?: string;
-  screenshot?: boolean;
-}
-
-export interface Login {
-  url: string;
-  form?: Record<string, string>;
-  json?: unknown;
-  success?: string;
-  token?: string;
 }
 
 /** In the form that Playwright saves. A domain with a leading dot includes its subdomains. */
@@ -120,56 +78,16 @@ export interface UrlSecret {
   origins: string[];
 }
 
-/** A checked spec with its defaults filled in. It survives `JSON.stringify` unchanged. */
-export interface Spec {
-  /** A plain seed is a canonical URL. */
-  seeds: (string | RequestRule)[];
-  /** These two stay unset unless the user set them: see `extent.ts`. */
-  depth?: number;
-  maxPages?: number;
-  scope: "host" | "domain" | "prefix" | "any";
-  external: "ignore" | "check";
-  images: boolean;
-  sitemaps: boolean;
-  robots: boolean;
-  concurrency: number;
-  delay: number | [number, number];
-  timeout: number;
-  retries: number;
-  maxBodyBytes: number;
-  deadline: number;
-  id?: string;
-  label?: string;
-  since?: string;
-  maxCost?: number;
-  index?: boolean;
-  include?: string[];
-  exclude?: string[];
-  ignoreParams?: string[];
-  headers?: Record<string, string>;
+/**
+ * A checked spec with its defaults filled in. It survives `JSON.stringify` unchanged. A plain seed is a canonical URL,
+ * `depth` and `maxPages` stay unset unless the user set them (see `extent.ts`), and a started crawl keeps only the base
+ * name of its `hooks`. Each host in `insecure` is `name` or `name:port`.
+ */
+export interface Spec extends Omit<Shaped, "$schema" | "proxy" | "render" | "cookies"> {
   proxy?: string[];
-  encoding?: string;
-  webhook?: string;
-  webhookSecret?: string;
-  extract?: ExtractRule[];
   render?: RenderSettings;
-  locale?: string;
-  compare?: "content" | { ignore: string[] };
-  nofollow?: boolean;
-  keepNotices?: boolean;
-  assets?: boolean;
-  anchors?: boolean;
-  login?: Login;
   /** Empty once its secrets are taken out. */
   cookies?: (GivenCookie | GivenStorage)[];
-  /** A path, of which a started crawl keeps the base name. */
-  hooks?: string;
-  allowActions?: string[];
-  /** Hosts, as `name` or `name:port`. */
-  insecure?: string[];
-  webhookOn?: "end" | "change";
-  webhookFormat?: "status" | "chat";
-  keepLast?: number;
   /** Only the command line sets them, from the environment. */
   urlSecrets?: UrlSecret[];
 }

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { UsageError } from "../../shared/errors.ts";
 import { specJsonSchema } from "../../shared/spec/parse/json-schema.ts";
 import { MAX_SPEC_BYTES, parseSpec, parseSpecText } from "../../shared/spec/parse/parse.ts";
-import { specSchema } from "../../shared/spec/parse/schema.ts";
+import { specSchema } from "../../shared/spec/schema.ts";
 import { splitSecrets } from "../../shared/spec/secrets.ts";
 
 const seeds = ["https://a.example/"];

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { notes, specSchema } from "./schema.ts";
+import { notes, specSchema } from "../schema.ts";
 
 /** The spec as a JSON Schema (draft 2020-12), for editors and OpenAPI. Requests recur through `#/$defs/request`. */
 export function specJsonSchema(): object {

@@ -5,6 +5,7 @@ import { isUrlGlob } from "../../web/glob.ts";
 import { parseJson } from "../json.ts";
 import { MAX_SPEC_BYTES } from "../limits.ts";
 import { collectProblems, describeProblem, type Path, quote, type Report, SpecError } from "../problems.ts";
+import { extractRules, type Shaped, specSchema } from "../schema.ts";
 import type { ExtractRule, Spec } from "../types.ts";
 import { checkHeaders, checkHost, checkProxy, checkSeed, readUrl } from "./addresses.ts";
 import { checkIgnored } from "./check-compare.ts";
@@ -13,10 +14,9 @@ import { checkCookies, checkLogin } from "./check-login.ts";
 import { checkRender } from "./check-render.ts";
 import { checkRequest } from "./check-requests.ts";
 import { checkSeries } from "./check-series.ts";
-import { extractRules, type Shaped, specSchema } from "./schema.ts";
 import { fitShape, isMapping } from "./shape.ts";
 
-export type { SpecInput } from "./schema.ts";
+export type { SpecInput } from "../schema.ts";
 export { MAX_SPEC_BYTES };
 
 async function checkExtract(rules: ExtractRule[], report: Report): Promise<void> {

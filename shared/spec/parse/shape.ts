@@ -6,7 +6,7 @@ import { kept } from "../../memoize.ts";
 import { packInteger, unpackInteger } from "../exact.ts";
 import { MAX_EXPANDED_BYTES, MAX_SPEC_NESTING } from "../limits.ts";
 import { didYouMean, type Path, quote, quoteKey, type Report, SpecError } from "../problems.ts";
-import { notes, type Schema } from "./schema.ts";
+import { notes, type Schema } from "../schema.ts";
 
 type Mapping = Record<string, unknown>;
 

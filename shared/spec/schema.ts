@@ -1,6 +1,6 @@
-// The one definition of a spec. Validation, flags, the JSON Schema and OpenAPI all read it.
+// The one definition of a spec. Its types, validation, flags, the JSON Schema and OpenAPI all read it.
 import * as z from "zod/mini";
-import { DEFAULT_MAX_PAGES } from "../extent.ts";
+import { DEFAULT_MAX_PAGES } from "./extent.ts";
 import {
   MAX_BODY_BYTES,
   MAX_COOKIES,
@@ -12,8 +12,8 @@ import {
   MAX_SEEDS,
   MAX_TEXT_LENGTH,
   MAX_TIMEOUT,
-} from "../limits.ts";
-import type { ExtractRule, FieldRule, ItemsRule, RequestRule, Spec } from "../types.ts";
+} from "./limits.ts";
+import type { FieldRule, RequestRule } from "./types.ts";
 
 export type Schema = z.ZodMiniType;
 
@@ -264,13 +264,14 @@ export type SpecInput = z.input<typeof specSchema>;
 /** A spec of the right shape, whose meaning is still to be checked. */
 export type Shaped = z.output<typeof specSchema>;
 
-// The engine reads types.ts, which loads no zod. This stops compiling if those types drift from the schema.
+/** Only a rule with a `type` may have no `fields`. */
+export type ItemsRule = z.output<typeof items>;
+export type ExtractRule = z.output<typeof extractRule>;
+export type Loop = z.output<typeof loop>;
+export type RenderSettings = z.output<typeof rendering>;
+export type Login = z.output<typeof login>;
+
+// A schema that holds itself needs its type written out. This stops compiling if those two drift from it.
 type Same<A, B> = [A, B, keyof A, keyof B] extends [B, A, keyof B, keyof A] ? true : false;
 true satisfies Same<z.output<typeof request>, Omit<RequestRule, "secrets">>;
 true satisfies Same<z.output<typeof fieldRule>, FieldRule>;
-true satisfies Same<z.output<typeof items>, ItemsRule>;
-true satisfies Same<z.output<typeof extractRule>, ExtractRule>;
-true satisfies Same<
-  Omit<Shaped, "$schema" | "proxy" | "render" | "cookies"> & Pick<Spec, "proxy" | "render" | "cookies">,
-  Omit<Spec, "urlSecrets">
->;
