@@ -18,7 +18,7 @@ export function specPage(): string {
   ];
   return page(
     "Spec keys",
-    "shared/spec/parse/schema.ts",
+    "shared/spec/schema.ts",
     "A spec says what to crawl, and only `seeds` is required. [Spec files](spec-files.md) shows how to write one. Most keys\nare also [flags of `crawl`](cli.md#crawl).",
     ...byTopic(Object.entries(properties)).map(
       ([topic, keys]) => keys.length > 0 && blocks(`## ${topic}`, keysTable("key", keys)),
