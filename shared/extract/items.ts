@@ -16,6 +16,7 @@ import { isHtml } from "../web/charset.ts";
 import { globMatcher } from "../web/glob.ts";
 import type { Document } from "../web/types.ts";
 import { itemsStep, picksByPosition } from "./auto/rule.ts";
+import { isList } from "./compare/item-key.ts";
 import { Answer } from "./fields/answer.ts";
 import type { Found, Note, Source, Step } from "./fields/found.ts";
 import { nextLink } from "./fields/headers.ts";
@@ -31,7 +32,7 @@ import {
 import { hasMark, markOf, withMark } from "./fields/repeats.ts";
 import { recordNotes, tally } from "./notes.ts";
 import type { Extraction, Extractor } from "./types.ts";
-import { type Item, unite, type ViewItems } from "./unite.ts";
+import { type Item, pageItem, unite, type ViewItems } from "./unite.ts";
 
 /** One answer as it is being read. */
 interface Reading {
@@ -119,9 +120,9 @@ async function readsOfViews(reading: Reading, whole: Matched, { live, views }: V
     const view = await matchIn(reading.answer.view(html), reading, rule, place);
     shown.push({ cause, items: Array.from(view.reads(view.matches), itemOf).flat() });
   }
-  const isPage = rule.each === undefined && rule.type !== "table";
   const items = reads.flatMap(({ item }) => item);
-  return [...unite(items, shown, { live, isPage }), ...reads.flatMap(({ read }) => (read.entries ? [] : read))];
+  const united = isList(rule) ? unite(items, shown, live) : pageItem(items[0], shown);
+  return [...united, ...reads.flatMap(({ read }) => (read.entries ? [] : read))];
 }
 
 async function match(reading: Reading, rule: ItemsRule, place: string): Promise<Matched> {

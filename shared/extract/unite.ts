@@ -1,6 +1,6 @@
 // The items of a page that showed several views: those of each view, each once and in order.
 import type { ViewCause } from "../html/syntax/views.ts";
-import { stringifyJson } from "../spec/json.ts";
+import { stringifyEntries, stringifyJson } from "../spec/json.ts";
 import type { Entries } from "./fields/read.ts";
 
 export interface Item {
@@ -13,6 +13,9 @@ export interface ViewItems<Own> {
   cause: ViewCause;
   items: Own[];
 }
+
+/** Other numbers, such as prices, tell two rows apart. */
+const TIME = /\d+(?::\d\d)+|\d+(?= ?(?:[smhd]|secs?|mins?|seconds?|minutes?|hours?|[a-z]+ ago)\b)/gi;
 
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && (Array.isArray(value) || value.constructor === Object);
@@ -29,30 +32,63 @@ function inEachField(one: unknown, other: unknown, holds: (one: unknown, other: 
 
 const areEqual = (one: unknown, other: unknown): boolean => stringifyJson(one ?? null) === stringifyJson(other ?? null);
 
-/** Tabs show the parts of one record, and the pages of a list in a page fill that page's own item. */
-function showOneItem(whole: Item, views: ViewItems<Item>[], isPage: boolean): boolean {
+/** The merged tree may have more of a text than one view has, as of a panel that each tab fills or a text that was cut. */
+function covers(all: unknown, one: unknown): boolean {
+  if (typeof all !== "string" || typeof one !== "string") return areEqual(all, one);
+  const words = new Set(all.split(/\s+/));
+  return one
+    .replace(/\S*\s*(?:…|\.\.\.)$/, "")
+    .split(/\s+/)
+    .every((word) => !word || words.has(word));
+}
+
+/** A field of a page's own item, from what the merged tree and each view make of it. */
+function pageValue(all: unknown, shown: unknown[]): unknown {
+  const values = shown.filter((value) => !isEmpty(value));
+  const [first = all] = values;
+  if (Array.isArray(all) && all.length > 0) return all;
+  return covers(all, first) ? all : first;
+}
+
+/**
+ * The one item of a rule that is about the page itself. Its lists are the merged tree's. That tree has the last state's
+ * classes beside the first state's texts, so a single value is the first that a view showed.
+ */
+export function pageItem<Own extends Item>(whole: Own | undefined, views: ViewItems<Own>[]): Own[] {
+  const shown = views.flatMap(({ items }) => items.slice(0, 1));
+  if (!whole) return shown.slice(0, 1);
+  const fields = shown.map(fieldsOf);
+  const entries: Entries = whole.entries.map(([name, all]) => [
+    name,
+    pageValue(
+      all,
+      fields.map((each) => each[name]),
+    ),
+  ]);
+  return [{ ...whole, entries, key: stringifyEntries(entries) }];
+}
+
+/** Tabs show the parts of one record. */
+function showOneItem(whole: Item, views: ViewItems<Item>[]): boolean {
   return views.every(({ cause, items: [item, second] }, at) => {
     if (!item || second) return !second;
-    const [fields, before] = [fieldsOf(item), views[at - 1]?.items[0]];
-    if (before && cause !== "unfolds" && !isEmpty(fieldsOf(before))) {
-      if (!isPage && item.key !== before.key) return false;
-      const isKept = (one: unknown, other: unknown): boolean => Array.isArray(one) || areEqual(one, other);
-      if (cause === "turns" && !inEachField(fields, fieldsOf(before), isKept)) return false;
-    }
-    return inEachField(fields, fieldsOf(whole), (one, all) => isEmpty(one) || Array.isArray(one) || areEqual(one, all));
+    const before = views[at - 1]?.items[0];
+    if (before && cause !== "unfolds" && !isEmpty(fieldsOf(before)) && item.key !== before.key) return false;
+    const fits = (one: unknown, all: unknown): boolean => isEmpty(one) || Array.isArray(one) || areEqual(one, all);
+    return inEachField(fieldsOf(item), fieldsOf(whole), fits);
   });
 }
 
 /** Gives for a row what the merged tree made of it, once it was opened or its clock had moved on. */
-function fillerOf<Own extends Item>(whole: Own[]): (item: Own) => Own {
+function fillerOf<Own extends Item>(whole: Own[], live: boolean): (item: Own) => Own {
   const namesOf = ({ entries }: Item): string[] =>
     entries.flatMap((entry) => (isEmpty(entry[1]) ? [] : stringifyJson(entry)));
   const named = new Map<string, Own | undefined>();
   for (const item of whole) for (const name of namesOf(item)) named.set(name, named.has(name) ? undefined : item);
-  const timeless = (value: unknown): string => stringifyJson(value ?? null).replace(/\d+/g, "");
+  const timeless = (value: unknown): string => stringifyJson(value ?? null).replace(TIME, "");
   const isWithin = (one: unknown, all: unknown): boolean =>
     isEmpty(one) ||
-    timeless(one) === timeless(all) ||
+    (live ? timeless(one) === timeless(all) : areEqual(one, all)) ||
     (Array.isArray(one) && Array.isArray(all) && one.every((each) => all.some((other) => areEqual(each, other))));
   return (item) =>
     namesOf(item)
@@ -66,17 +102,14 @@ function countsOf(items: Item[]): Map<string, number> {
   return counts;
 }
 
-/** `whole` are the items of the merged tree. With `isPage`, the rule makes one item of a page. */
-export function unite<Own extends Item>(
-  whole: Own[],
-  views: ViewItems<Own>[],
-  { live, isPage }: { live: boolean; isPage: boolean },
-): Own[] {
-  if (whole.length === 1 && showOneItem(whole[0] as Own, views, isPage)) return whole;
+/** `whole` are the items of the merged tree. */
+export function unite<Own extends Item>(whole: Own[], views: ViewItems<Own>[], live: boolean): Own[] {
+  if (whole.length === 1 && showOneItem(whole[0] as Own, views)) return whole;
   // Rows that differ only in what the rule does not take are told apart in the merged tree.
   const inWhole = countsOf(whole);
   const shown = new Set(views.flatMap(({ items }) => items.map(({ key }) => key)));
-  const fill = fillerOf(live ? whole.filter(({ key }) => shown.has(key)) : []);
+  const mayBeFilled = live || views.some(({ cause }) => cause === "unfolds");
+  const fill = fillerOf(mayBeFilled ? whole.filter(({ key }) => shown.has(key)) : [], live);
   const [united, given] = [[] as Own[], new Map<string, number>()];
   for (const view of views) {
     const items = view.items.map((item, _, all) => (all.length > 1 && !inWhole.has(item.key) ? fill(item) : item));

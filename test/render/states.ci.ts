@@ -194,6 +194,64 @@ test("a click may unmask a row's text, bring rows that only an id tells apart, o
   );
 });
 
+test("a rule with no `each` gives one item of a page with tabs, and its values stood together", async () => {
+  const html = '<h1>Lamp</h1><b id="price">10</b><p><button class="on">red</button><button>blue</button></p>';
+  const script = `const all = [...document.querySelectorAll("button")];
+    all.forEach((one, n) => (one.onclick = () => {
+      for (const other of all) other.className = other === one ? "on" : "";
+      price.textContent = 10 + n; }));`;
+  const { items } = await shown(html, script, { click: "button" });
+  assert.deepEqual(await items(undefined, "h1", "#price", ".on"), ["Lamp|10|red"]);
+  assert.deepEqual(await items("body", "h1", "#price", ".on"), ["Lamp|10|red", "Lamp|11|blue"]);
+});
+
+test("each row of an accordion is one item, whether it is changed or built anew", async () => {
+  const titles = ["Shipping", "Can I pay later?", "What do I do if my parcel has not come?"];
+  for (const rebuilds of [false, true]) {
+    const script = `function draw(open) {
+        if (${rebuilds} || !faq.innerHTML)
+          faq.innerHTML = ${JSON.stringify(titles)}.map((title) => "<section><button>" + title + "</button></section>").join("");
+        [...faq.children].forEach((row, n) => {
+          row.querySelector("p")?.remove();
+          if (n === open) row.insertAdjacentHTML("beforeend", "<p>Answer " + n);
+          row.firstChild.onclick = () => draw(n === open ? -1 : n);
+        });
+      }
+      draw(-1);`;
+    const { items, texts } = await shown('<div id="faq"></div>', script, { click: "button" });
+    const expected = titles.map((title, n) => `${title}|Answer ${n}`);
+    assert.deepEqual([await items("section", "button", "p"), texts("section")], [expected, expected]);
+  }
+});
+
+test("rows that differ only in a picture or a film are each read", async () => {
+  const list =
+    '<div id="box" style="height:200px;overflow:auto"><div id="v" style="height:800px;position:relative"></div></div>';
+  const draw = `(box.onscroll = () => { const top = Math.min(14, Math.floor(box.scrollTop / 40));
+    v.innerHTML = [0, 1, 2, 3, 4, 5].map((n) => top + n).map((n) =>
+      '<p style="position:absolute;margin:0;top:' + 40 * n + 'px"><img src="/' + n + '.jpg"> Download</p>').join(""); })()`;
+  assert.deepEqual(
+    await (await shown(list, draw, { scroll: 1 })).items("#v p", "img@src"),
+    range(20, (n) => `http://site.test/${n}.jpg`),
+  );
+  const turn = `let n = 0; (go.onclick = () => n < 3 && (v.innerHTML = '<video src="/' + n++ + '.mp4"></video>'))()`;
+  const films = await shown('<div id="v"></div><button id="go">Next</button>', turn, { click: "#go" });
+  assert.deepEqual(
+    await films.items("video", "@src"),
+    range(3, (n) => `http://site.test/${n}.mp4`),
+  );
+});
+
+test("a sentence or a link that a row's control replaces stays in the page, and the item has the new one", async () => {
+  const rows = range(2, (n) => `<li><b>Row ${n}</b><p>Guten Tag, Welt</p><a href="/${n}">Translate</a></li>`);
+  const script = `for (const link of document.links) link.onclick = (event) => {
+    event.preventDefault(); link.previousSibling.textContent = "Good day, world"; link.href = "/undo"; };`;
+  const { items, find, markdown } = await shown(`<ul>${rows.join("")}</ul>`, script, { click: "a" });
+  assert.deepEqual(await items("li", "b", "p"), ["Row 0|Good day, world", "Row 1|Good day, world"]);
+  assert.equal(find('a[href="/0"], a[href="/1"]').length, 2);
+  assert.match(await markdown(), /Good day, world.*Guten Tag, Welt/s);
+});
+
 test("a page that shows too much is left with what it has", async () => {
   const script = 'let n = 0; next.onclick = () => (out.innerHTML = "<li hidden>" + n++ + "x".repeat(3e6))';
   const { find, warnings } = await shown('<ul id="out"></ul><button id="next">Next</button>', script, {

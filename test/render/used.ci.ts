@@ -34,7 +34,7 @@ test("each lone record is an item, in the crawl and from what is stored, and is 
   assert.deepEqual((await cli.exported("items")).map(own), boats);
   const later = cli.write("later.json", {
     ...spec,
-    extract: [{ fields: { name: "h2", note: "em", last: "tr:last-child td" } }],
+    extract: [{ each: "#boat", fields: { name: "h2", note: "em", last: "tr:last-child td" } }],
   });
   assert.deepEqual(
     (await cli.exported("items", "--spec", later)).map(own),
@@ -107,4 +107,27 @@ test("a member's unknown control posts nothing new, unless allowActions names it
   assert.match((await cli.exported("pages"))[0].warning, /unknown control.*allowActions/);
   await cli.ok("crawl", cli.write("spec.json", { ...spec, allowActions: ["**/rpc"] }));
   assert.ok(ops.includes(2));
+});
+
+test("a member's Next may post for a page of a list, but not send a step of a form", async (t) => {
+  const script = `const post = (url, body) => fetch(url, { method: "POST", body }).then((reply) => reply.text());
+    let n = 1;
+    rows.onclick = async () => (list.innerHTML = await post("/rows", JSON.stringify({ cursor: "c" + n++ })) || list.innerHTML);
+    step.onclick = () => post("/survey", "step=1&answer=no");`;
+  const html = '<ul id="list"><li>row c0</ul><button id="rows">Next</button><p><button id="step">Next</button>';
+  const web = await serveSite(t, {
+    "/": page(html, script),
+    "/rows": ({ body, nth }) => (nth < 3 ? `<li>row ${JSON.parse(body).cursor}` : ""),
+    "/survey": "saved",
+  });
+  const cli = scratchCli(t);
+  const spec = {
+    seeds: [`${web.origin}/`],
+    headers: { authorization: "Bearer a-members-key" },
+    render: { click: "button" },
+    extract: [{ fields: { rows: ["li"] } }],
+  };
+  await cli.ok("crawl", cli.write("spec.json", spec));
+  assert.deepEqual([(await cli.exported("items"))[0].rows, web.hits("/survey")], [["row c0", "row c1", "row c2"], 0]);
+  assert.match((await cli.exported("pages"))[0].warning, /names no page.*allowActions/);
 });

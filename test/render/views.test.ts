@@ -123,14 +123,16 @@ test("rows that differ only in what the rule does not take are each an item", as
   assert.deepEqual(await itemsOf(html, { fields: { towns: ["i"] } }), [{ towns: Array(4).fill("Oslo") }]);
 });
 
-test("a field of the page is that of the row's own view, and a rule with no `each` gives each record", async () => {
+test("a field of the page is that of the row's own view, and a rule with no `each` gives one item", async () => {
   const viewOf = (name, tag) => [h("h1", name), h("ul", h("li", h("b", tag))), button("Next")];
   const { html } = stored([viewOf("Ann", "red"), viewOf("Bob", "oak")]);
   const expected = [
     { name: "Ann", tag: "red" },
     { name: "Bob", tag: "oak" },
   ];
-  assert.deepEqual(await itemsOf(html, { fields: { name: "h1", tag: "li" } }), expected);
+  assert.deepEqual(await itemsOf(html, { fields: { name: "h1", tags: ["li"] } }), [
+    { name: "Ann", tags: ["red", "oak"] },
+  ]);
   const fields = { name: { select: "h1", from: "page" }, tag: "b" };
   assert.deepEqual(await itemsOf(html, { each: "li", fields }), expected);
 });
@@ -150,6 +152,36 @@ test("tabs and a button that opens something fill one item, and an empty item th
   assert.deepEqual(await itemsOf(stored(toggled).html, rule), full);
   const views = [h("main", h("h1"), button("Next")), lamp("Next", care, size)];
   assert.deepEqual(await itemsOf(stored(views).html, rule), full);
+});
+
+test("a price that a tab changes is kept, also on a page with a clock", async () => {
+  const plan = (tag, name, price) => h(`${tag}.plan`, h("h3", name), h("u", "Support"), h("b", price));
+  const viewOf = (...prices) => [
+    h("p", "Updated 2 days ago"),
+    h("section", plan("div", "Solo", prices[0]), plan("aside", "Team", prices[1])),
+    button("Yearly"),
+  ];
+  const { html } = stored([viewOf("10", "20"), viewOf("100", "200")], { role: "choice" });
+  const items = await itemsOf(html, { each: ".plan", fields: { name: "h3", price: "b" } });
+  assert.deepEqual(
+    items.map(({ price }) => price),
+    ["10", "20", "100", "200"],
+  );
+});
+
+test("a count beside a list that grows does not repeat its rows", async () => {
+  const names = ["Ann", "Bob", "Cy", "Di"];
+  const viewOf = (count) => [
+    h("p", `Showing ${count} of 4`),
+    h("ul", ...names.slice(0, count).map((name) => h("li", h("b", name)))),
+    button("Load more"),
+  ];
+  const fields = { name: "b", count: { select: "p", from: "page" } };
+  const items = await itemsOf(stored([2, 3, 4].map(viewOf)).html, { each: "li", fields });
+  assert.deepEqual(
+    items.map(({ name }) => name),
+    names,
+  );
 });
 
 test("a row whose clock has moved on between two views is one item", async () => {

@@ -3,9 +3,12 @@ import { hash } from "node:crypto";
 import { names } from "../../html/syntax/elements.ts";
 import { IMAGE_ATTRIBUTES } from "../../html/syntax/references.ts";
 import { attributeOf, FLAGS, isElement, kindOf, type Part, TEXT, textOf, walk } from "./part.ts";
+import { Titles } from "./titles.ts";
 
 const UNSHOWN = names("head script style template");
 const ROWS = names("li tr article option");
+/** What they show counts as a picture. */
+const PLAYERS = names("video audio source iframe embed");
 const ROW_ROLE = /^(?:row|listitem|option|article|treeitem)$/;
 const FIELDS = names("td th dt dd tbody thead b i u s em strong small sub sup code img svg path br");
 /** Rows that read alike may be told apart by these alone. */
@@ -17,6 +20,11 @@ const NUMBER = /\d+(?:[:.,]\d+)*/g;
 const RELATIVE_TIME = /\b(?:(?:\d+|an?|a few) ?[a-z]+ ago|just now)\b/gi;
 
 export const contentOf = ({ words, pictures }: Part): string[] => (words.length ? words : pictures);
+
+function keyOf(part: Part): string {
+  const key = contentOf(part).join("\n");
+  return key.length > MAX_PLAIN_KEY ? hash("sha1", key) : key;
+}
 
 /** The kinds of element in it, three levels down. */
 function shapeOf(part: Part): Set<string> {
@@ -57,6 +65,7 @@ function placeOf(text: Part, above: Part[]): string {
 }
 
 function pictureOf(part: Part): string | undefined {
+  if (PLAYERS.has(part.name)) return attributeOf(part, "src");
   if (part.name !== "img") return undefined;
   // A lazy picture has its own address in another attribute before it is loaded.
   const address = IMAGE_ATTRIBUTES.map((name) => attributeOf(part, name)).findLast(Boolean);
@@ -71,6 +80,9 @@ export class Reader {
   readonly #ticking = new Map<string, Set<number>>();
   /** A picture that a state shows twice is an icon or a placeholder. */
   readonly #repeated = new Set<string>();
+  /** The keys of rows that all read alike, as "Download" under each picture does. */
+  readonly #captions = new Set<string>();
+  readonly #titles = new Titles();
 
   /** Takes two states between which nothing was done. */
   learnTicking(before: Part, after: Part): void {
@@ -95,6 +107,7 @@ export class Reader {
       const picture = pictureOf(part);
       if (picture) (seen.has(picture) ? this.#repeated : seen).add(picture);
     });
+    this.#titles.see(state);
     this.#measure(state, []);
   }
 
@@ -106,20 +119,32 @@ export class Reader {
     above.push(part);
     for (const child of children) this.#measure(child, above);
     above.pop();
+    this.#nameByPictures(children);
     const [own, picture] = [this.#wordOf(part, above), pictureOf(part)];
     part.words = children.flatMap(({ words }) => words);
+    if (isLabel) part.words = this.#titles.wordsOf(part);
     if (own) part.words.unshift(own);
     const id = part.attributes.findIndex((name, at) => at % 2 === 0 && NAMES_ITEM.test(name));
     if (id >= 0 && !isLabel) part.words.unshift(part.attributes[id + 1] ?? "");
     part.pictures = picture && !this.#repeated.has(picture) ? [picture] : children.flatMap(({ pictures }) => pictures);
-    const key = contentOf(part).join("\n");
-    part.key = key.length > MAX_PLAIN_KEY ? hash("sha1", key) : key;
+    part.key = keyOf(part);
     if (children.length) markRows(part);
+  }
+
+  /** Elsewhere words alone name a row, since its picture may change as it loads. */
+  #nameByPictures(siblings: Part[]): void {
+    const rows = siblings.filter(({ words, pictures }) => words.length && pictures.length);
+    if (rows.length > 2 && rows.every(({ key }) => key === rows[0]?.key)) this.#captions.add(rows[0]?.key ?? "");
+    for (const row of rows) {
+      if (!this.#captions.has(row.key)) continue;
+      row.words = [...row.words, ...row.pictures];
+      row.key = keyOf(row);
+    }
   }
 
   #wordOf(part: Part, above: Part[]): string | undefined {
     const { name, text, flags } = part;
-    if (name === "a") return /^(?!#$|javascript:)./.exec(attributeOf(part, "href") ?? "")?.input;
+    if (name === "a" || name === "area") return /^(?!#$|javascript:)./.exec(attributeOf(part, "href") ?? "")?.input;
     if (name === "input") return attributeOf(part, "type") === "hidden" ? undefined : attributeOf(part, "value");
     if (name !== TEXT || flags & FLAGS.placeholder || BLANK.test(text)) return undefined;
     const ticking = this.#ticking.size && /\d/.test(text) ? this.#ticking.get(placeOf(part, above)) : undefined;

@@ -1,5 +1,5 @@
 // One tree with all that some states showed, each thing once and in order.
-import { type Cause, isNextRecord, isPartOf, judge, type Verdict } from "./judge.ts";
+import { type Cause, isNextRecord, isPartOf, judge, STUB, type Verdict } from "./judge.ts";
 import { attributeOf, COMMENT, charactersOf, FLAGS, isElement, kindOf, type Part, TEXT, walk } from "./part.ts";
 import type { Siblings } from "./records.ts";
 
@@ -29,6 +29,19 @@ const isSeparator = ({ name, key }: Part): boolean => !key && (name === TEXT || 
 function isOtherLink(old: Part, next: Part): boolean {
   const href = old.name === "a" && !(old.flags & FLAGS.control) ? attributeOf(old, "href") : undefined;
   return href !== undefined && href !== attributeOf(next, "href") && old.words.includes(href);
+}
+
+/**
+ * What stays of an element that a click filled anew: its link, or a sentence that was no mask. It goes last in the
+ * parent, so that rules find the new value where they would.
+ */
+function remnantOf(old: Kept, next: Part): Kept[] {
+  const [word = ""] = old.words;
+  if (next.words.some((other) => other.startsWith(word))) return [];
+  const gone = { ...old, id: 0, flags: 0, children: [], isGone: true };
+  if (old.name === "a") return word === attributeOf(old, "href") ? [{ ...gone, attributes: ["href", word] }] : [];
+  const isSentence = /^(?:p|div|span|blockquote)$/.test(old.name) && /\S+ \S+ \S/.test(word) && !STUB.test(word);
+  return isSentence ? [{ ...gone, name: TEXT, text: ` ${word}` }] : [];
 }
 
 /** Gives out each of `olds` once, in their order, to parts that have one of its names. */
@@ -180,8 +193,10 @@ export class Merge implements Effect {
       this.removed ||= !old.isGone;
       old.isGone = true;
     }
+    const remnants: Kept[] = [];
     const merged = children.map((next): Kept => {
       const { old, verdict } = pairs.get(next) ?? {};
+      if (old && verdict === "updated" && this.#cause.byClick) remnants.push(...remnantOf(old, next));
       if (old && verdict) this.#into(old, next, verdict);
       else if (next.key) {
         this.added = true;
@@ -189,6 +204,7 @@ export class Merge implements Effect {
       }
       return old ?? next;
     });
+    merged.push(...remnants);
     if (left.size === 0) return merged;
 
     // Something new goes before what follows it in its state, but a row goes after all rows that have gone.

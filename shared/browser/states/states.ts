@@ -5,7 +5,7 @@ import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { View, ViewCause, Views } from "../../html/syntax/views.ts";
 import { contentOf, Reader } from "./content.ts";
 import { intentOf, labelOf } from "./intent.ts";
-import { type Cause, STUB } from "./judge.ts";
+import { type Cause, isPartOf, STUB } from "./judge.ts";
 import { type Effect, Merge } from "./merge.ts";
 import { charactersOf, copyOf, FLAGS, isElement, type Part, walk } from "./part.ts";
 import type { Turn } from "./turns.ts";
@@ -28,12 +28,25 @@ interface OpenView {
   grownFrom?: string;
 }
 
+const MAX_COUNTS = 2;
+
 function pathTo(state: Part, id: number | undefined): Part[] {
   let path: Part[] = [];
   walk(state, (part, above) => {
     if (part.id === id) path = [...above, part];
   });
   return path;
+}
+
+/** The headings of an accordion look like tabs, but one's own row shows more than it before or after the click. */
+function opensOwnRow(path: Part[], rows: number[], state: Part): boolean {
+  const depth = path.findIndex(({ id }) => rows.includes(id));
+  const [row, control] = [path[depth], path.at(-1)];
+  if (!row || !control?.key) return false;
+  // By its place, since it may have been built anew.
+  let after: Part | undefined = state;
+  for (let at = 0; at < depth; at++) after = after?.children[path[at]?.children.indexOf(path[at + 1] as Part) ?? -1];
+  return [row, after].some((each) => each && each.key !== control.key && isPartOf(control, each));
 }
 
 /** A control that is the only one in its row, or that goes once it is clicked, reveals something beside it. */
@@ -57,9 +70,22 @@ function loses(last: Part, next: Part, spared: Set<number>): boolean {
   const within: string[][] = [];
   walk(last, (part) => !(spared.has(part.id) && within.push(allIn(part))));
   const excused = countsOf(within.flat());
-  return [...had].some(
-    ([word, count]) => count > Math.max(has.get(word) ?? 0, excused.get(word) ?? 0) && !STUB.test(word),
+  const lost = [...had].flatMap(([word, count]) =>
+    count > Math.max(has.get(word) ?? 0, excused.get(word) ?? 0) && !STUB.test(word) ? word : [],
   );
+  return lost.length > 0 && !areCounts(lost, last, next);
+}
+
+const rowCount = ({ isRow, key, children }: Part): number =>
+  children.reduce((sum, child) => sum + rowCount(child), isRow && key ? 1 : 0);
+
+/** "Showing 20 of 57" moves on as its list grows. */
+function areCounts(lost: string[], last: Part, next: Part): boolean {
+  const bare = (word: string): string => word.replace(/\d+/g, "0");
+  if (lost.length > MAX_COUNTS || rowCount(next) <= rowCount(last)) return false;
+  const [was, is] = [countsOf(last.words.map(bare)), countsOf(next.words.map(bare))];
+  // A row's own number would have come more often with the new rows.
+  return lost.every((word) => /\d/.test(word) && was.get(bare(word)) === is.get(bare(word)));
 }
 
 /** The same for two states that show the same. */
@@ -97,15 +123,16 @@ export class States {
     this.#view = { cause: "unknown", tree: first, isNew: true };
   }
 
-  add(state: Part, { id, kind, role, rows = [] }: Action = { kind: "scroll" }): Effect {
+  add(state: Part, { id, kind, role: given, rows = [] }: Action = { kind: "scroll" }): Effect {
     this.#reader.measure(state);
     const [look, path] = [lookOf(state), pathTo(this.last, id)];
     const byClick = kind !== "scroll";
     const [control, after] = byClick ? [path.at(-1), pathTo(state, id).at(-1)] : [];
+    const role = given === "choice" && opensOwnRow(path, rows, state) ? "row" : given;
     const intent = intentOf(control);
     const label = control && labelOf(control);
     const stays = label !== undefined && hasControl(state, label);
-    const mayUnmask = role === "row" ? intent !== "turns" : intent === "unfolds" && !stays;
+    const mayUnmask = given === "row" ? intent !== "turns" : intent === "unfolds" && !stays;
     const masks = new Set(kind === "first click" && mayUnmask ? masksNear(path, !after?.shown) : []);
     const counts = countsOf(contentOf(state));
     const around = new Set(path.map((part) => part.id));
