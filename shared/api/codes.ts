@@ -39,7 +39,9 @@ export const WARNING_CODES: Record<string, string> = {
   "login-failed": "The login failed, and the crawl with it",
   "login-unconfirmed": "The login set a cookie, but no page differed from a guest's. Set `login.success`",
   "login-needed": "A tenth or more of the seeds gave only a login page, and the spec has no login",
-  "session-unconfirmed": "No page showed that the cookies made the crawl a member's",
+  "session-unconfirmed": "Pages link to the login, and none showed that the cookies made the crawl a member's",
+  "cookies-unused":
+    "The site showed the same pages without the session's cookies. An export then keeps what its target holds",
   "session-refused": "The site did not accept the session for some pages",
   uncompared: "The content or items of pages could not be read whole or in time, so their bytes were compared",
   "baseline-deleted": "The crawl that `since` names was deleted meanwhile, so some records have no `change`",
@@ -60,6 +62,8 @@ export const PAGE_REASONS: Record<string, string> = {
   tls: "The certificate is bad, or the handshake failed",
   proxy: "The proxy is out of reach or refused the request. `retry` asks again if that may pass",
   "host-down": "The host answered nothing for as long as the URL waited. `retry` asks again",
+  "retry-after":
+    "Not asked for, since its host wants a longer pause than a crawl waits. `retry` asks once that is over",
   "bad-response": "The answer is not HTTP, is corrupt, or has an encoding that cannot be read, such as zstd",
   "soft-error": "It came with a 2xx status, but is only a notice of maintenance or an error. `retry` asks again",
   "too-large": "The body is over `maxBodyBytes`",

@@ -45,6 +45,7 @@ export interface Failure {
     | "bad-response"
     | "too-large"
     | "private-address"
+    | "retry-after"
     | "aborted"
     | "hook";
   /** The cause in a few words, free of secrets. */

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { MAX_PAUSE_MS } from "../../shared/crawl/rules/rate-limit.ts";
 import { backoffMs, retryAfterMs } from "../../shared/crawl/rules/retries.ts";
 
 const NOW = Date.UTC(2030, 0, 1, 12);
@@ -13,7 +12,8 @@ for (const [status, headers, ms] of [
   [429, { "retry-after": "Tue Jan  1 12:00:30 2030" }, 30_000],
   [429, { "retry-after": "Mon, 01 Jan 2001 00:00:09 GMT", date: "Mon, 01 Jan 2001 00:00:00 GMT" }, 9000],
   [429, { "retry-after": "Mon, 01 Jan 2001 00:00:09 GMT" }, 0],
-  [429, { "retry-after": "86400" }, MAX_PAUSE_MS],
+  [429, { "retry-after": "86400" }, 86_400_000],
+  [429, { "retry-after": `${NOW / 1000 + 20}` }, 20_000],
   [429, { "retry-after": "soon" }, 0],
   [429, { "retry-after": "-5" }, 0],
   [200, { "retry-after": "7" }, 0],

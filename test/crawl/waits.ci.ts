@@ -5,7 +5,7 @@ import { findCrawl } from "../../shared/crawl/read/status.ts";
 import { idOfMessage, noteRefusal } from "../../shared/crawl/stored/refused.ts";
 import { Crawls } from "../../shared/service/crawls.ts";
 import { parseSpec, parseSpecText } from "../../shared/spec/parse/parse.ts";
-import { scratchHome } from "../support/local.ts";
+import { crawlSite, scratchHome } from "../support/local.ts";
 import { html, serveSite, waitFor } from "../support/site.ts";
 
 const pause = { status: 429, headers: { "retry-after": "240" } };
@@ -72,5 +72,24 @@ test("the reason for a refused start names the mistake, and none of the message'
     const { message: told } = await findCrawl(home, "mine").catch((error) => error);
     assert.match(told, named);
     assert.doesNotMatch(told, /hunter2/);
+  }
+});
+
+test("a host that asks for a long pause is not asked again, even by a retry, and its URLs fail", async (t) => {
+  for (const [status, seconds, busy] of [
+    [429, 7200, "/3"],
+    [503, 3600, "/3"],
+    [429, 7200, "/robots.txt"],
+  ]) {
+    const refusal = { status, headers: { "retry-after": String(seconds) } };
+    const site = await serveSite(t, { "/": html("root", ...leaves), "*": html("leaf"), [busy]: refusal });
+    const { home, crawl, records } = await crawlSite(t, site, { concurrency: 1 });
+    const unasked = records.filter(({ reason }) => reason === "retry-after");
+    assert.equal(unasked.length, busy === "/3" ? 196 : 1);
+    const until = Date.parse(/before (\S+):/.exec(unasked[0].detail)[1]);
+    assert.ok(until > Date.now() + (seconds - 600) * 1000);
+    await new Crawls(home).retry(crawl, {});
+    await home.drive(crawl, {});
+    assert.deepEqual([site.log.at(-1).url, site.hits(busy)], [busy, 1]);
   }
 });

@@ -140,3 +140,26 @@ describe("hooks as an object", () => {
     assert.equal((await (await openCrawl(id, { ...options, hooks })).wait()).state, "finished");
   });
 });
+
+test("a request hook's key follows no redirect or image to another host, and is not stored", async (t) => {
+  const KEY = "k-0123456789abcdef";
+  const asked = [];
+  const fetcher = ({ url, headers }) => {
+    asked.push([url, headers["x-key"]]);
+    if (url === `${SITE}/`) return `${html("", "/out")}<img src="https://cdn.test/a.png">`;
+    const location = `https://b.test/?key=${headers["x-key"]}`;
+    return url === `${SITE}/out` ? { status: 302, headers: { location } } : html("other");
+  };
+  const hooks = { request: ({ url, headers }) => void (url.startsWith(SITE) && (headers["x-key"] = KEY)) };
+  const spec = { seeds: [SITE], scope: "any", images: true, robots: false };
+  const started = await startCrawl(spec, { data: scratchFolder(t), fetcher, hooks });
+  const records = [];
+  for await (const page of started) records.push(page);
+  assert.deepEqual(asked.map(([url, key]) => `${new URL(url).host} ${key}`).sort(), [
+    `a.test ${KEY}`,
+    `a.test ${KEY}`,
+    "b.test undefined",
+    "cdn.test undefined",
+  ]);
+  assert.doesNotMatch(JSON.stringify(records), new RegExp(KEY));
+});

@@ -1,6 +1,9 @@
 // Sites that refuse nobody, and show a guest's view to a session that has run out.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
+import { flawsOf } from "../../shared/crawl/read/good.ts";
+import { scratchCli } from "../support/cli.ts";
 import { crawlSite } from "../support/local.ts";
 import { html, moved, serveSite } from "../support/site.ts";
 import { FORM, numbered, PASSWORD } from "./club.ts";
@@ -77,11 +80,12 @@ test("cookies that run out stop the crawl before a guest's page is recorded, and
   assert.deepEqual([second.status.state, titlesOf(second)], ["finished", Array(12).fill("trade")]);
 });
 
-test("cookies that had run out before the crawl are warned of, unless they are no session's", async (t) => {
+test("cookies that had run out before the crawl keep it from being good, unless they are no session's", async (t) => {
   const site = await serveShop(t, { guest: LOG_IN });
   const given = [cookies("stale"), [{ name: "lang", value: "de", domain: "127.0.0.1" }]];
   const crawls = await Promise.all(given.map((one) => crawlSite(t, site, { exclude, cookies: one })));
   assert.deepEqual(crawls.map(codesOf), [["session-unconfirmed"], []]);
+  assert.equal((await flawsOf(crawls[0].home, crawls[0].crawl))[0].code, "session-unconfirmed");
 });
 
 test("so is a pasted Cookie header", async (t) => {
@@ -117,4 +121,36 @@ test("a redirect to a start page that is also the login is a refusal only while 
   const login = { url: `${site.origin}/index.php`, form: { user: "ann", password: PASSWORD } };
   const crawl = await crawlSite(t, site, { login, exclude, concurrency: 1 });
   assert.deepEqual([titlesOf(crawl).sort(), codesOf(crawl), logins], [["start", ...Array(11).fill("trade")], [], 2]);
+});
+
+describe("a night with cookies that have run out replaces no member's data", () => {
+  const page = (text, more = "") => ({ body: `<h1>${text}</h1>${more}` });
+  for (const [name, view] of Object.entries({
+    "where a link to log in is shown to all": (isMember) => page(isMember ? "$4" : "$5", LOG_IN),
+    "where the consent is remembered": (isMember, { cookie = "" }) =>
+      page(isMember ? "trade" : "list", cookie.includes("consent") ? LOG_IN : `We use cookies. ${LOG_IN}`),
+    "where nothing speaks of a login": (isMember) => page(isMember ? "4" : "5"),
+    "where pages have not changed": (isMember, headers) =>
+      headers["if-none-match"] === `"${isMember}"`
+        ? { status: 304 }
+        : { ...page(isMember ? "trade" : "list"), headers: { etag: `"${isMember}"` } },
+  }))
+    test(name, async (t) => {
+      let isLive = true;
+      const site = await serveSite(t, {
+        "/": ({ headers }) => view(isLive && /sid=/.test(headers.cookie), headers),
+      });
+      const cli = scratchCli(t);
+      const spec = { seeds: [site.origin], label: "shop", exclude, extract: [{ fields: { price: "h1" } }] };
+      const file = cli.write("shop.json", { ...spec, headers: { Cookie: "sid=given; consent=yes" } });
+      await cli.ok("crawl", file, "--to", "shop.csv");
+      await cli.ok("again", "--to", "shop.csv");
+      const before = readFileSync(`${cli.dir}/shop.csv`, "utf8");
+      isLive = false;
+      for (const night of [1, 2]) {
+        const { code, stderr } = await cli.run("again", "--to", "shop.csv");
+        assert.deepEqual([night, code, readFileSync(`${cli.dir}/shop.csv`, "utf8")], [night, 1, before]);
+        assert.match(stderr, /may have run out/);
+      }
+    });
 });

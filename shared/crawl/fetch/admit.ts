@@ -4,6 +4,7 @@ import { MAX_URL_LENGTH, originOf } from "../../web/url.ts";
 import { trapIn } from "../rules/traps.ts";
 import type { FetchEntry, Refusal } from "../stored/model.ts";
 import type { Host } from "./host.ts";
+import { refusalOf } from "./record.ts";
 import { type RobotsVerdict, robotsOf, type Signals } from "./robots.ts";
 import type { Visitor } from "./visitor.ts";
 
@@ -14,6 +15,7 @@ export type Admission = "admitted" | "later" | Refusal;
 const MAX_LINK_DELAY = 3600;
 
 const skipped = (reason: string, detail: string): Refusal => ({ outcome: "skipped", reason, detail });
+const whileClosed = ({ closure }: Host): Refusal | undefined => closure && refusalOf(closure);
 
 /** For the entries of one batch: a robots.txt that cannot be had now is waited for only once. */
 export function admitter(visitor: Visitor, host: Host, signals: Signals): (entry: FetchEntry) => Promise<Admission> {
@@ -25,15 +27,16 @@ export function admitter(visitor: Visitor, host: Host, signals: Signals): (entry
     if (trap) return skipped("trap", trap);
     const harm = visitor.guard.refusalOf(entry);
     if (harm) return harm;
-    if (!visitor.spec.robots) return "admitted";
+    if (!visitor.spec.robots) return whileClosed(host) ?? "admitted";
     const origin = originOf(url);
     if (!verdicts.has(origin)) verdicts.set(origin, await robotsOf(visitor, host, origin, signals));
     const verdict = verdicts.get(origin);
     if (!verdict) return "later";
-    if ("refusal" in verdict) return verdict.refusal;
+    if ("refusal" in verdict) return whileClosed(host) ?? verdict.refusal;
     const { crawlDelay = 0 } = verdict.robots;
     if (crawlDelay > MAX_LINK_DELAY && entry.role !== "seed")
       return skipped("robots", `robots.txt asks for ${crawlDelay} s between requests`);
-    return robotsAllow(verdict.robots, url) ? "admitted" : skipped("robots", "robots.txt disallows it");
+    if (!robotsAllow(verdict.robots, url)) return skipped("robots", "robots.txt disallows it");
+    return whileClosed(host) ?? "admitted";
   };
 }

@@ -1,8 +1,10 @@
 // What a crawl remembers of a host from one step to the next.
 
 import type { Spec, Tallies } from "../../spec/types.ts";
+import { TURNED_AWAY } from "../../web/blocked.ts";
 import type { StoredCookie } from "../../web/cookies.ts";
 import { Gate } from "../../web/gate.ts";
+import type { Failure } from "../../web/types.ts";
 import type { Budget } from "../rules/budget.ts";
 import type { Health } from "../rules/outage.ts";
 import { type Pace, SLOWED, type Unpaced } from "../rules/pace.ts";
@@ -46,6 +48,8 @@ interface HostState {
   pausedMs?: number;
   /** The end of the last pause that it asked for. */
   pausedUntil?: number;
+  /** A pause that is too long to wait for, and the status of the answer that asked for it. */
+  closed?: { until: number; status: number };
   /** It has left its lane, and has steps of its own. */
   apart?: true;
   /** A worker of its lane may have requests to it under way until then. */
@@ -119,6 +123,22 @@ export class Host {
     this.state.pausedUntil = Math.max(this.state.pausedUntil ?? 0, now + ms);
     this.gate.pauseUntil(now + ms);
     this.lateGate.pauseUntil(now + ms);
+  }
+
+  /** For a wait that is too long for the crawl. Until its end, the host's URLs fail unasked. */
+  close(ms: number, status: number): void {
+    const until = Math.max(this.state.closed?.until ?? 0, this.run.ports.clock.now() + ms);
+    this.state.closed = { until, status };
+    this.lateGate.pauseUntil(until);
+  }
+
+  /** What a request comes to while the host is closed. */
+  get closure(): Failure | undefined {
+    const { closed } = this.state;
+    if (!closed || closed.until <= this.run.ports.clock.now()) return undefined;
+    const cause = closed.status >= 500 ? `it answers ${closed.status}` : TURNED_AWAY;
+    const detail = `the host asks for no request before ${new Date(closed.until).toISOString()}: ${cause}`;
+    return { reason: "retry-after", detail, transient: true };
   }
 
   /** How long the host has held the crawl back since the last call. Unset if not at all. */

@@ -51,6 +51,7 @@ export function anotherTry(
   { reply, askedAt }: { reply: Reply; askedAt: number },
 ): Again | undefined {
   if (isFailure(reply) && reply.reason === "aborted") return { again: entry };
+  if (host.closure) return undefined;
   const isFree = learnPace(host, entry, reply, askedAt, ports.clock.now()) && spec.retries > 0;
   if (!isTransient(reply) || (!isFree && (entry.tries ?? 0) >= spec.retries)) return undefined;
   return afterBackoff({ ports }, entry, isFree ? "freeTries" : "tries");

@@ -2,7 +2,7 @@
 import type { StoredCookie } from "../../web/cookies.ts";
 import type { Answer, Failure, Fetcher, FetchRequest } from "../../web/types.ts";
 import { noteReply } from "../rules/outage.ts";
-import { quotaWaitMs } from "../rules/rate-limit.ts";
+import { isWaitedOut, quotaWaitMs } from "../rules/rate-limit.ts";
 import { isFailure, type Reply, retryAfterMs } from "../rules/retries.ts";
 import type { FetchEntry } from "../stored/model.ts";
 import type { Clock } from "../stored/ports.ts";
@@ -77,13 +77,16 @@ const health =
   async (request) => {
     const { host } = request;
     if (!host) return next(request);
+    const { closure } = host;
+    if (closure) return closure;
     request.hasAnswered = host.state.health.answered;
     const reply = await next(request);
     noteReply(host.state.health, reply, clock.now());
     if (isFailure(reply)) return reply;
     const pause = retryAfterMs(reply, clock.now()) || quotaWaitMs(reply, host.gate.active - 1, clock.now());
     if (!pause) return reply;
-    host.pause(pause);
+    if (isWaitedOut(reply, pause)) host.pause(pause);
+    else host.close(pause, reply.status);
     // At once, so that the pause outlives this worker.
     await host.write().catch(dropping(reply));
     return reply;

@@ -1,8 +1,11 @@
 // What an answer's headers say of the host's rate limit.
 import { type Answer, headerOf } from "../../web/types.ts";
 
-/** A longer wait counts as this long. */
+/** The longest pauses that a crawl waits out: that of a site which is down, and that of an hourly quota. */
 export const MAX_PAUSE_MS = 15 * 60_000;
+export const MAX_QUOTA_PAUSE_MS = 65 * 60_000;
+/** No timer can be set for much longer. */
+const MAX_ASKED_MS = 21 * 86_400_000;
 const QUOTA_HEADER = /^(?:x-)?rate-?limit(?:-(remaining|reset|reset-after))?$/;
 /** A larger number of seconds is a time since 1970, and one a thousand times that is in milliseconds. */
 const EPOCH_SECONDS = 1e9;
@@ -20,7 +23,7 @@ function waitMs(value: string, { headers }: Head, now: number): number {
   return at - (httpDate(headerOf(headers, "date") ?? "") || now);
 }
 
-const withinLimit = (ms: number): number => (ms > 0 ? Math.min(ms, MAX_PAUSE_MS) : 0);
+const withinLimit = (ms: number): number => (ms > 0 ? Math.min(ms, MAX_ASKED_MS) : 0);
 
 /** Each quota that it names: as `X-RateLimit-Remaining` and `-Reset`, or in either draft's `RateLimit`. */
 function quotasOf({ headers }: Head): { remaining: number; reset?: string }[] {
@@ -49,9 +52,12 @@ export function isLimited(answer: Head): boolean {
 /** How long `Retry-After` asks to wait; 0 if it does not say. */
 export function askedWaitMs(answer: Head, now: number): number {
   const value = headerOf(answer.headers, "retry-after")?.trim();
-  if (!value) return 0;
-  return withinLimit(/^\d+(\.\d+)?$/.test(value) ? Number(value) * 1000 : waitMs(value, answer, now));
+  return value ? withinLimit(waitMs(value, answer, now)) : 0;
 }
+
+/** Whether the pause that this answer asks for is short enough to wait for. */
+export const isWaitedOut = ({ status }: Head, ms: number): boolean =>
+  ms <= (status >= 500 ? MAX_PAUSE_MS : MAX_QUOTA_PAUSE_MS);
 
 /** The wait until a quota is renewed, if the requests that are still under way will use it up. Otherwise 0. */
 export function quotaWaitMs(answer: Head, underWay: number, now: number): number {

@@ -13,6 +13,7 @@ const ADVICE: Partial<Record<string, string>> = {
   robots: "if the site is yours, crawl it all the same",
   action: "such links would change something on the site; `allowActions` names those to follow all the same",
   "private-address": "locally --allow-private permits it; a stack must be deployed to allow private networks",
+  "retry-after": "run `orbweaver retry` once the time that the host has named is past",
   "too-large": "allow a larger body",
   hook: "mend the hook, then run `orbweaver retry`",
   "too-slow": "look for a pattern that backtracks, or raise a `timeout` of under 10 s",

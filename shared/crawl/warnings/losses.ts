@@ -5,12 +5,18 @@ import type { RequestRule } from "../../spec/types.ts";
 import { counted, formatCount } from "../../words.ts";
 import { namesLogin } from "../actions/login.ts";
 import { hasFailed, isGone } from "../rules/outcomes.ts";
-import { type Recorded, SESSION_REFUSED, UNCONFIRMED_LOGIN } from "../stored/model.ts";
+import { type Recorded, SESSION_REFUSED, UNCONFIRMED_COOKIES, UNCONFIRMED_LOGIN } from "../stored/model.ts";
 import type { Result } from "../stored/pack.ts";
 import { type Check, counting } from "./check.ts";
 
 /** The losses that are no fault of the site. No record tells what they left out, and they fail the crawl's command. */
-export const OWN_LOSSES = ["damaged-pack", "abandoned", "default-cap", UNCONFIRMED_LOGIN.doubted];
+export const OWN_LOSSES = [
+  "damaged-pack",
+  "abandoned",
+  "default-cap",
+  UNCONFIRMED_LOGIN.doubted,
+  UNCONFIRMED_COOKIES.doubted,
+];
 /** The codes of the warnings that mean that results are missing. A broken link, or a page that failed, is none of them. */
 export const LOSSES = [...OWN_LOSSES, "chain-broken", "hooks-failed", "seeds-lost", "mostly-failed", "login-needed"];
 

@@ -3,7 +3,7 @@
 import { SOFT_ERROR } from "../../extract/types.ts";
 import type { Tallies } from "../../spec/types.ts";
 import { counted } from "../../words.ts";
-import { LOGIN_FORMS, UNCONFIRMED_LOGIN, type Warning } from "../stored/model.ts";
+import { LOGIN_FORMS, UNCONFIRMED_COOKIES, UNCONFIRMED_LOGIN, type Warning } from "../stored/model.ts";
 import { type Check, counting } from "./check.ts";
 import { isSentToLogin, RETRY } from "./losses.ts";
 import { LOST_SHARE } from "./seeds.ts";
@@ -36,9 +36,20 @@ export const loginNeeded: Check = ({ login, cookies, headers = {}, seeds }) => {
   };
 };
 
-/** Warns if the login had no sign of its own that it worked, and no page gave one either. */
+function doubtsOfCookies(tallies: Tallies): Warning[] {
+  const { doubted, alike, unlike } = UNCONFIRMED_COOKIES;
+  const remedy = "Log in, save the cookies again, and start a new crawl. If a guest's view is wanted, leave them out.";
+  const lead = "The cookies' session may have run out";
+  if (tallies[doubted])
+    return [{ code: doubted, message: `${lead}: pages link to the login, and none to a logout.`, remedy }];
+  if (!tallies[alike] || tallies[unlike]) return [];
+  return [{ code: alike, message: `${lead}: the site shows the same pages without them.`, remedy }];
+}
+
+/** Warns if the login or the cookies had no sign of their own that they worked, and no page gave one either. */
 export function doubtsOfLogin(tallies: Tallies): Warning[] {
-  if (!tallies[UNCONFIRMED_LOGIN.doubted] || tallies[UNCONFIRMED_LOGIN.confirmed]) return [];
+  if (tallies[UNCONFIRMED_LOGIN.confirmed]) return [];
+  if (!tallies[UNCONFIRMED_LOGIN.doubted]) return doubtsOfCookies(tallies);
   const message = "Nothing shows that the login worked: the site showed the crawl the same pages as a guest.";
   const remedy =
     "Check its values. If they are right, set login.success to a selector that only a member's page matches.";

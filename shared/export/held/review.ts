@@ -1,6 +1,7 @@
 // Compares a crawl with what its target holds: whether it may replace that, and what a sync removes.
 import { listOf } from "../../crawl/read/missed.ts";
 import type { Results } from "../../crawl/read/results.ts";
+import { UNCONFIRMED_COOKIES } from "../../crawl/stored/model.ts";
 import { describe } from "../../crawl/warnings/losses.ts";
 import { counted, formatCount } from "../../words.ts";
 import type { Guard } from "../tables/guard.ts";
@@ -68,10 +69,16 @@ async function refuse(guard: Guard, reason: string | undefined): Promise<void> {
   await guard.check();
 }
 
+/** In words, if the crawl's cookies made no difference, where the target may hold what a member was shown. */
+const guestsView = async (results: Results): Promise<string | undefined> => {
+  const warning = (await results.status()).warnings.find(({ code }) => code === UNCONFIRMED_COOKIES.alike);
+  return warning && `${warning.message} ${warning.remedy}`;
+};
+
 /** For a file, which is replaced whole. */
 export async function reviewFile(review: Review, holder: Holder): Promise<void> {
   if (!review.protects) return;
-  await refuse(review, await standIn(review.results, holder));
+  await refuse(review, (await guestsView(review.results)) ?? (await standIn(review.results, holder)));
   const fates = await judgeHeld(review.results, holder);
   const failed = countable(fates).flatMap(({ url, behind }) => (behind ? [url] : []));
   await refuse(review, (await lostToFailures(review.results, fates)) ?? mostGone(fates, failed));
@@ -91,7 +98,7 @@ export interface Removal {
 /** For a table or a folder, which keeps what the crawl lacks unless it is synced. */
 export async function reviewStore(review: Review, holder: Holder): Promise<Removal | undefined> {
   const { results, sync, protects, notice } = review;
-  if (protects) await refuse(review, await standIn(results, holder));
+  if (protects) await refuse(review, (await guestsView(results)) ?? (await standIn(results, holder)));
   if (!sync) return undefined;
   if (!review.isSound()) return void notice("No page is removed, since the crawl is not good.");
   const fates = await judgeHeld(results, holder);

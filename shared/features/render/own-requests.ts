@@ -95,7 +95,8 @@ export class OwnRequests {
       const reply = await this.#visitor.send({ ...request, purpose: own.kind, host, brought, initiator, signal });
       if (!isFailure(reply)) {
         reply.release?.();
-        side.pausedUntil = Math.max(side.pausedUntil, clock.now() + retryAfterMs(reply, clock.now()));
+        const pauseMs = host.closure ? 0 : retryAfterMs(reply, clock.now());
+        side.pausedUntil = Math.max(side.pausedUntil, clock.now() + pauseMs);
       }
       const mayRepeat = own.method === "GET" && tries <= Math.min(spec.retries, MAX_RETRIES) && !signal.aborted;
       if (!isTransient(reply) || !mayRepeat) {

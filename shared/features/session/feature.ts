@@ -11,7 +11,7 @@ import { type Seen, watchServed } from "./served.ts";
 import { Session } from "./session.ts";
 import { isRefusal } from "./signs.ts";
 import { Turns } from "./turns.ts";
-import { loginFailure, markRefused, markSight, refusedPages, unconfirmedSession } from "./warnings.ts";
+import { loginFailure, markRefused, markSight, refusedPages } from "./warnings.ts";
 
 export const feature: Feature = {
   stages(visitor) {
@@ -43,5 +43,5 @@ export const feature: Feature = {
     };
   },
   failure: loginFailure,
-  checks: [refusedPages, unconfirmedSession],
+  checks: [refusedPages],
 };

@@ -51,7 +51,8 @@ export class Refusals {
   /** Sends a request with the session. For a page, a refusal that a login can mend is not the last word. */
   readonly send: Send = async (request) => {
     const { purpose, host } = request;
-    // A login has its own cookies. A guest has none, and nor has a robots.txt that has led to another host.
+    if (purpose === "guest") return this.#next(this.#asGuest(request));
+    // A login has its own cookies, and a robots.txt that has led to another host has none.
     if (!host && purpose !== "robots" && this.#session.isPasted) {
       const { cookie, ...headers } = request.headers;
       return this.#next({ ...request, headers });
@@ -64,6 +65,13 @@ export class Refusals {
     reply.release?.();
     return this.#ask({ ...request, host });
   };
+
+  /** It keeps the user's language and consent, so that only the session makes its pages differ. */
+  #asGuest(request: Outgoing): Outgoing {
+    const { cookie: given, ...headers } = request.headers;
+    const cookie = this.#session.isPasted || !given ? this.#session.choicesAt(request.url) : given;
+    return { ...request, headers: cookie ? { ...headers, cookie } : headers };
+  }
 
   #isRefusal(url: string, reply: Reply): boolean {
     return !isFailure(reply) && isRefusal(this.#visitor.spec, this.#session, url, reply);

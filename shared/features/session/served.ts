@@ -1,4 +1,5 @@
 // Watches the pages that a site serves for a guest's view.
+import type { Jar } from "../../crawl/fetch/cookies.ts";
 import { isOk } from "../../crawl/fetch/record.ts";
 import { type Outgoing, PUT_OFF, type Send } from "../../crawl/fetch/send.ts";
 import type { Visitor } from "../../crawl/fetch/visitor.ts";
@@ -30,9 +31,9 @@ export function watchServed(visitor: Visitor, session: Session, seen: Seen, next
   }
 
   /** It leaves no record. */
-  async function ask({ host, turn, signal }: Outgoing, url: string, asMember: boolean): Promise<Reply> {
+  async function ask({ host, turn, signal }: Outgoing, url: string, asMember: boolean, jar?: Jar): Promise<Reply> {
     const request = { ...(await visitor.requester())({ url }), turn: turn && { host: turn.host }, signal };
-    const reply = await next(asMember ? { ...request, purpose: "probe", host } : { ...request, purpose: "guest" });
+    const reply = await next(asMember ? { ...request, purpose: "probe", host } : { ...request, purpose: "guest", jar });
     if (!isFailure(reply)) reply.release?.();
     return reply;
   }
@@ -47,6 +48,8 @@ export function watchServed(visitor: Visitor, session: Session, seen: Seen, next
 
   return async (request) => {
     const { url, purpose, method, signal } = request;
+    // A POST is not repeated, so nothing tells what a guest would get.
+    if (purpose === "page" && method !== "GET") session.isAlike = false;
     if (purpose !== "page" || method !== "GET" || !session.reaches(url)) return next(request);
     const { got, sight, lapsed } = await lapses.see<Reply>({
       key: viewKey("served", url),
@@ -59,11 +62,11 @@ export function watchServed(visitor: Visitor, session: Session, seen: Seen, next
       onDoubt: makeRoom,
     });
     if (lapsed && (session.failure || signal.aborted)) return PUT_OFF;
-    if (session.stored.unconfirmed && request.entry?.role !== "image" && request.entry?.role !== "asset") {
-      makeRoom(got);
-      await confirmation.see(url, got, (asMember) => ask(request, url, asMember));
-    }
     const { marks } = lapsed ? CLOSED : (sight ?? {});
+    if (session.stored.unconfirmed && request.entry?.role !== "asset") {
+      makeRoom(got);
+      await confirmation.see(url, got, marks, (asMember, jar) => ask(request, url, asMember, jar));
+    }
     if (!isFailure(got) && marks !== undefined) seen.set(got.body, marks);
     return got;
   };

@@ -11,7 +11,7 @@ import { randomId, shortHash } from "../../crawl/stored/keys.ts";
 import { noteWait } from "../../crawl/stored/waits.ts";
 import { mayHaveCredentials, originsOf } from "../../spec/credentials/hosts.ts";
 import type { Login } from "../../spec/types.ts";
-import { ofSites, type StoredCookie } from "../../web/cookies.ts";
+import { cookiesFor, ofSites, type StoredCookie } from "../../web/cookies.ts";
 import { hostOf } from "../../web/url.ts";
 import { withoutQuery } from "./login/attempt.ts";
 import { type Jars, jarsOf, siteOf, storageOf, withChanges } from "./login/jars.ts";
@@ -29,6 +29,8 @@ const MAX_SITES = 200;
 /** A `Cookie` header does not say which are `HttpOnly`, so a long value counts too. */
 const PASTED_SESSION =
   /(?:sess|sid|token|auth|log|remember|member|user|jwt)[^=;]*=|(?:^|; *)(?![ _]|cf_|[^=]*consent)[^=;]+=[^;]{16}/i;
+const CHOICE =
+  /^(?![^=]*(?:sess|sid|token|auth|login|user))[^=]*(?:consent|gdpr|notice|optanon|lang|locale|currency|country|region|theme)/i;
 
 type Change = (stored: StoredSession) => StoredSession;
 
@@ -38,6 +40,8 @@ export class Session {
   readonly tokens = new StoredTokens();
   /** The headers of redirects to the login's address, where that has turned out to be the members' start page. */
   readonly sentHome = new WeakSet<object>();
+  /** Whether guests were shown the very same in each page that this worker has compared. Unset before the first. */
+  isAlike?: boolean;
   readonly #visitor: Visitor;
   readonly #vault: Vault;
   readonly #origins: Set<string>;
@@ -100,7 +104,15 @@ export class Session {
       if (stored?.given === hash) return stored;
       // Batches have been given up in this pass, and only the next takes them up again.
       const { number = 0, failure, views } = stored ?? {};
-      return { number: number + 1, given: hash, jars: [], storage: this.#given.storage, failure, views };
+      return {
+        number: number + 1,
+        given: hash,
+        jars: [],
+        storage: this.#given.storage,
+        failure,
+        views,
+        unconfirmed: true,
+      };
     }, this.#adopt);
     while (this.#given.login && !this.#stored.login && !this.failure && !signal.aborted)
       await this.renew(this.#stored.number, signal);
@@ -172,6 +184,14 @@ export class Session {
     const cookies = this.#given.jars.get(siteOf(url)) ?? [];
     const pasted = this.reaches(url) && PASTED_SESSION.test(this.#given.pasted ?? "");
     return pasted || this.secrets.some(Boolean) || cookies.some(isCredential);
+  }
+
+  /** A `Cookie` header with those of the given cookies that hold a choice, such as a language, and no session. */
+  choicesAt(url: string): string {
+    const given = cookiesFor(this.#given.jars.get(siteOf(url)) ?? [], url, this.#visitor.ports.clock.now());
+    const pasted = mayHaveCredentials(this.#origins, url) ? (this.#given.pasted?.split(/; */) ?? []) : [];
+    const pairs = [...pasted, ...given.map(({ name, value }) => `${name}=${value}`)];
+    return pairs.filter((pair) => CHOICE.test(pair)).join("; ");
   }
 
   /** Its tokens. */

@@ -1,13 +1,17 @@
 import type { Findings } from "../../crawl/fetch/record.ts";
 import { blobKeys } from "../../crawl/stored/keys.ts";
-import { LOGIN_FAILED, SESSION_REFUSED, UNCONFIRMED_LOGIN, type Warning } from "../../crawl/stored/model.ts";
+import {
+  LOGIN_FAILED,
+  SESSION_REFUSED,
+  UNCONFIRMED_COOKIES,
+  UNCONFIRMED_LOGIN,
+  type Warning,
+} from "../../crawl/stored/model.ts";
 import type { Blobs } from "../../crawl/stored/ports.ts";
-import { type Check, tallied } from "../../crawl/warnings/check.ts";
+import { tallied } from "../../crawl/warnings/check.ts";
 import { counted } from "../../words.ts";
+import { MEMBERS_MARKS } from "./login/marks.ts";
 import type { Session } from "./session.ts";
-
-/** The tallies of pages that look like a guest's and like a member's, where nothing else has shown which they are. */
-const [UNCONFIRMED, CONFIRMED] = ["session-unconfirmed", UNCONFIRMED_LOGIN.confirmed];
 
 /** Set if the login failed in this pass. The crawl then ends as failed, and this is all there is to say. */
 export async function loginFailure(blobs: Blobs, run: string, pass: number): Promise<Warning | undefined> {
@@ -34,6 +38,17 @@ export const refusedPages = tallied(SESSION_REFUSED, (count, example, { login })
     : "If the cookies have run out, start the same id again with new ones, and then run `orbweaver retry`.",
 }));
 
+function tallyOf(session: Session, url: string, marks: number | undefined, isRendered: boolean): string | undefined {
+  const { login, unconfirmed } = session.stored;
+  // An app's shell is the same for everybody, so what its script shows has to count.
+  if (!unconfirmed || (isRendered && (marks ?? 0) >= MEMBERS_MARKS)) return UNCONFIRMED_LOGIN.confirmed;
+  if (login) return UNCONFIRMED_LOGIN.doubted;
+  if (!session.mayBeMembers(url)) return undefined;
+  if (marks === 0) return UNCONFIRMED_COOKIES.doubted;
+  if (isRendered || session.isAlike === false) return UNCONFIRMED_COOKIES.unlike;
+  return session.isAlike ? UNCONFIRMED_COOKIES.alike : undefined;
+}
+
 /** Notes what a page with so many of a member's marks says of the session. */
 export function markSight<Found extends Findings | undefined>(
   session: Session,
@@ -41,25 +56,6 @@ export function markSight<Found extends Findings | undefined>(
   findings: Found,
   marks?: number,
 ): Found {
-  const { login, unconfirmed } = session.stored;
-  let name: string | undefined;
-  // An app's shell is the same for everybody, so what its script shows has to count.
-  if (login) name = unconfirmed && !(findings?.rendering && (marks ?? 0) >= 2) ? UNCONFIRMED_LOGIN.doubted : CONFIRMED;
-  else if (marks !== undefined && marks >= 2) name = CONFIRMED;
-  else if (marks === 0 && session.mayBeMembers(url)) name = UNCONFIRMED;
-  if (!name) return findings;
-  return {
-    ...findings,
-    tallies: { ...findings?.tallies, [name]: 1 },
-    examples: { ...findings?.examples, [name]: url },
-  };
+  const name = tallyOf(session, url, marks, findings?.rendering !== undefined);
+  return name ? { ...findings, tallies: { ...findings?.tallies, [name]: 1 } } : findings;
 }
-
-/** No page has shown that the site takes the cookies for a member's. */
-export const unconfirmedSession: Check = () => ({
-  warnings({ tallies, examples }) {
-    if (!tallies[UNCONFIRMED] || tallies[CONFIRMED]) return [];
-    const message = `The cookies' session may have run out: ${examples[UNCONFIRMED]} links to the login, and no page to a logout.`;
-    return [{ code: UNCONFIRMED, message, remedy: "Log in, save the cookies again, and start a new crawl." }];
-  },
-});

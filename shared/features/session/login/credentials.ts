@@ -24,6 +24,6 @@ export interface Credentials {
   hidesLogin?: boolean;
   /** One for each host and way of seeing it. At first, the page at which the login ended. */
   views?: Witness[];
-  /** The site gave a cookie that guests do not get, but has so far shown nothing that they are not shown. */
+  /** There is a cookie that guests do not get, but the site has so far shown nothing that they are not shown. */
   unconfirmed?: true;
 }

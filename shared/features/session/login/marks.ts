@@ -14,6 +14,9 @@ export interface Sight {
   words: string;
 }
 
+/** Only a member's page has so many. */
+export const MEMBERS_MARKS = 2;
+
 /** Of a page that is refused. */
 export const CLOSED: Sight = { marks: -1, words: "" };
 

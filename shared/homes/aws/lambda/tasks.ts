@@ -5,6 +5,7 @@ import { finish } from "../../../crawl/control/finish.ts";
 import { review, type Watch } from "../../../crawl/control/watch.ts";
 import { asNotice } from "../../../crawl/read/changes.ts";
 import { isOver } from "../../../crawl/rules/over.ts";
+import { MAX_QUOTA_PAUSE_MS } from "../../../crawl/rules/rate-limit.ts";
 import type { WorkerOptions } from "../../../crawl/step/worker.ts";
 import type { Status } from "../../../crawl/stored/model.ts";
 import { type Execution, ensureExecution } from "../execution.ts";
@@ -134,7 +135,8 @@ const TASKS: Record<TaskEvent["task"], Task> = {
     } catch (error) {
       if (!(error instanceof WebhookError) || !error.waitMs) throw error;
       const postponed = (state.postponed ?? 0) + 1;
-      if (postponed > MAX_POSTPONEMENTS) return { ...state, webhookError: { Cause: error.message } };
+      if (postponed > MAX_POSTPONEMENTS || error.waitMs > MAX_QUOTA_PAUSE_MS)
+        return { ...state, webhookError: { Cause: error.message } };
       // Never sooner than the machine's own retries, which would otherwise have outlasted these.
       const sleepSeconds = Math.max(Math.ceil(error.waitMs / 1000), 2 * 3 ** (postponed - 1));
       return { ...state, next: "postpone", postponed, sleepSeconds };
