@@ -71,7 +71,8 @@ async function readPage(spec: Spec, page: Page, follows: boolean, options: ReadO
   if (shell?.found().seemsUnbuilt) reading.unbuilt = true;
   const said = gist?.found();
   if (said?.isWhole) {
-    reading.notice = noticeIn(said.blocks, head.title, doubted?.isRedirected ? "" : page.document.url);
+    if (!said.asksForText)
+      reading.notice = noticeIn(said.blocks, head.title, doubted?.isRedirected ? "" : page.document.url);
     if (said.passwordFields === 1) reading.isLoginForm = true;
   }
   if (assets) reading = withAssets(reading, assets.found());

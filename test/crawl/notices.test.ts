@@ -32,6 +32,10 @@ test("a notice of maintenance or of an error is told, bare or in the site's fram
     framed('<main><h2>Sorry, something went wrong</h2><a href="/">Home</a></main>'),
     '{"error":{"code":17,"message":"Service temporarily unavailable"},"items":[]}',
     '{"status":"maintenance"}',
+    '{"success":false,"statusCode":503,"message":"Service unavailable","requestId":"a1"}',
+    "<h1>Internal Server Error</h1><p>The server was unable to complete your request.",
+    "<h1>Scheduled maintenance</h1><p>We are improving the shop, and will be back on 4 May 2031.",
+    "<h1>Harbour shop</h1><p>We are down for maintenance.",
   ])
     assert.ok(await noticeOf(body), body.slice(-120));
 });
@@ -50,6 +54,18 @@ test("a page that only speaks of such things is a page", async () => {
     ["<p>The shop is down for maintenance on Sunday.<h2>Rope</h2><p>$4"],
     ["<h1>Sorry</h1><p>This product is no longer available. Please come back soon."],
     ["<div hidden><h1>Something went wrong</h1></div><h1>Rope</h1>"],
+    ["<h1>Server maintenance</h1><p>2 March 2019<p>We are sorry for the break on Sunday."],
+    ["<h1>Wartungsarbeiten</h1><p>Am Montag wird in der Hauptstraße das Wasser abgestellt."],
+    ["<h1>Hallenbad</h1><p>Das Hallenbad bleibt wegen Wartungsarbeiten geschlossen."],
+    ["<h1>Website maintenance</h1><p>We keep your WordPress patched and fast. Ask us for a quote."],
+    ["<h1>Internal server error</h1><p>I get this when I upload a picture. Any ideas?"],
+    ["<h1>Be Right Back</h1><p>Season 2, episode 1. Martha loses her partner."],
+    ["<h1>Upgrade kits</h1><p>New stock is on its way. Check back soon!"],
+    ["<h1>Leeds</h1><p>This store is temporarily closed."],
+    ["<h1>Contact</h1><textarea></textarea><p>Oops! Something went wrong. Please try again."],
+    ["<p>Search: the service is under maintenance", "http://a.test/status"],
+    ['{"name":"Press 4","status":"maintenance"}'],
+    ['{"job":"nightly","status":"error","message":"Internal server error"}'],
     ['{"id":4,"status":"maintenance"}'],
     ['{"error":"no more pages"}'],
   ])

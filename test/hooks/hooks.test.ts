@@ -150,7 +150,11 @@ test("a request hook's key follows no redirect or image to another host, and is 
     const location = `https://b.test/?key=${headers["x-key"]}`;
     return url === `${SITE}/out` ? { status: 302, headers: { location } } : html("other");
   };
-  const hooks = { request: ({ url, headers }) => void (url.startsWith(SITE) && (headers["x-key"] = KEY)) };
+  const hooks = {
+    request({ url, headers }) {
+      if (url.startsWith(SITE)) headers["x-key"] = KEY;
+    },
+  };
   const spec = { seeds: [SITE], scope: "any", images: true, robots: false };
   const started = await startCrawl(spec, { data: scratchFolder(t), fetcher, hooks });
   const records = [];

@@ -85,16 +85,20 @@ function wordsOfDates(): RegExp {
   }
   const named = anyOf(words.filter((word) => !/\d/.test(word)));
   return new RegExp(
-    `(?<!\\p{L})${named}(?!\\p{L})|(?<![\\d.,])[12]\\d{3}(?![.,]?\\d)|\\d\\d?[./]\\d\\d?[./]\\d*(?!\\S)`,
+    `(?<!\\p{L})${named}(?!\\p{L})|(?<![\\d.,])[12]\\d{3}(?![.,]?\\d)|(?<![\\d.,])\\d\\d?[./]\\d\\d?[./]\\d*(?!\\S)`,
     "gu",
   );
 }
 
-/** The same for two texts that differ only in a date or a time. Other numbers stay, since they may be the news. */
+const CLOCK = /\d\d?:\d\d:[\d.]+(?: ?[ap]m)?|[\d.,]{1,12} ?(?:ms|s|sec\w*)\b/g;
+const SMALL = "\\d\\d?(?:st|nd|rd|th|er)?";
+const GAP = "(?:[-–—\\s.,/年月日년월일]{1,3}| (?:de|of|to) )";
+/** A date's word or year, which `§` stands for, with the days and months around it. */
+const DATE = new RegExp(`(?:(?<!\\d)${SMALL}${GAP}){0,4}§(?:${GAP}${SMALL}(?![\\d:])){0,4}`, "g");
+
+/** The same for two texts that differ only in a date or a clock's time. Other numbers stay, since they may be the news. */
 export function withoutDates(text: string): string {
   dateWords ??= wordsOfDates();
-  const timeless = text.toLowerCase().replace(/\d\d?:\d\d[\d:.]*(?: ?[ap]m)?|[\d.,]+ ?(?:ms|s|sec\w*)\b/g, "");
-  const rest = timeless.replace(dateWords, "");
-  const bare = rest === timeless ? rest : rest.replace(/(?<![\d.,])\d\d?(?:\.\d\d?\.|st|nd|rd|th)?(?![.,]?\d)/g, "");
-  return bare.replace(/[^\p{L}\d]+/gu, "");
+  const bare = text.toLowerCase().replace(CLOCK, "").replace(dateWords, "§").replace(DATE, " ");
+  return bare.replace(/[^\p{L}\d]+/gu, " ");
 }

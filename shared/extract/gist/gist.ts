@@ -3,10 +3,10 @@ import type { Collector, Element, Page } from "../../html/page.ts";
 import { names } from "../../html/syntax/elements.ts";
 
 const ASIDES = names("nav header footer aside dialog");
-const UNSHOWN = names("script style noscript title select svg button");
+const UNSHOWN = names("script style noscript title select svg button template");
 /** Pages close these, as they may not a `li` or a `p`. */
 const BOXES = names("div section ul table span form");
-const INLINE = names("b i u em strong small span font code abbr sup sub time");
+export const INLINE = names("b i u em strong small span font code abbr sup sub time");
 const HEADINGS = names("h1 h2 h3");
 const ASIDE_NAME =
   /(?:^|\s)(?:class|id|role)\s?=\s?(?:["'][^"']{0,200}?(?<=["' ])|["']?)(?:(?:site|main|top)[-_]?)?(?:nav(?:bar|igation)?|menu|header|masthead|footer|contentinfo|sidebar|breadcrumbs?|modal|(?:cookie|consent)[\w-]{0,30})(?![\w-])/i;
@@ -24,8 +24,8 @@ export interface Gist {
   blocks: Block[];
   /** False if it says more than was asked for. */
   isWhole: boolean;
-  /** The addresses of its pictures and frames. */
-  media: string[];
+  /** It has a box for a longer text, as a contact form does. */
+  asksForText?: true;
   passwordFields: number;
 }
 
@@ -39,7 +39,7 @@ export function mayBeBrief({ markup }: Page): boolean {
 
 /** `enough` is in characters. */
 export function gistOf(page: Page, enough: number): Collector<Gist> {
-  const gist: Gist = { blocks: [], isWhole: true, media: [], passwordFields: 0 };
+  const gist: Gist = { blocks: [], isWhole: true, passwordFields: 0 };
   let [text, length] = ["", 0];
   let kind: Block["kind"];
   /** The element that is being passed over. */
@@ -76,7 +76,7 @@ export function gistOf(page: Page, enough: number): Collector<Gist> {
       endBlock();
       if (HEADINGS.has(name)) kind = "heading";
       else if (name === "a") kind = "link";
-      else if (name === "img" || name === "iframe") gist.media.push(element.get("src") ?? "");
+      else if (name === "textarea") gist.asksForText = true;
       else if (name === "input" && element.get("type")?.toLowerCase() === "password") gist.passwordFields++;
     },
     close(name) {

@@ -44,6 +44,14 @@ const TOPIC = either(
   "error|fehler|erreur|errore?|fout|ошибка|unavailable|offline|o+ps|whoops|sorry|50[0234]",
 );
 
+/** A post, a thread or a book may be called by one of these, so the rest of the page has to bear it out. */
+export const MAY_BE_TITLE =
+  /^(?:scheduled|planned|(?:web)?site|system|server) (?:\w+ )?maintenance$|^(?:be )?right back|^wartungsarbeiten|error|fehler|erreur|erro|ошибка|wrong|too many|limit|gateway|technical|^系统|^系統/i;
+export const OF_THE_SERVER =
+  /\b(?:server|request|administrator|reload|refresh|notified|exception|stack ?trace|ray id)\b/i;
+/** Under a heading of its own, a page may speak of a pool or a bus line. A notice speaks of the site. */
+export const THE_SITE =
+  /\b(?:(?:web)?site|page|section|server|database|sql\w*|on line|(?:web)?seite|bereich|sitio|sito|pagina)\b|(?:down|offline) for|página|сайт|раздел|网站|網站|サイト/i;
 export const SAYS_DOWN = new RegExp(OF_A_SITE, "i");
 export const IS_HEADLINE = new RegExp(
   `^(?:(?:we|it|this|the|site|page)(?:.re|.s|.ll| is| are| will)? )*${HEADLINE}$`,
@@ -52,13 +60,13 @@ export const IS_HEADLINE = new RegExp(
 export const IS_TOPIC = new RegExp(`^${TOPIC}$`, "i");
 /** A notice in freer words names a cause, and asks the reader to wait. */
 export const CAUSE =
-  /maintenance|\berror|outage|technical|upgrad|downtime|(?:high|heavy) (?:load|traffic)|wartung|störung|fehler|technisch|erreur|mantenimiento|manuten|onderhoud|техническ/i;
+  /maintenance|\berror|outage|technical (?:diff|prob|issue|reason|work|fault)|upgrading|(?:an|the|system) upgrade|downtime|(?:high|heavy) (?:load|traffic)|wartung|störung|fehler|technisch|erreur|mantenimiento|manuten|onderhoud|техническ/i;
 export const WAIT =
   /(?:try|check|come|be) (?:again|back)|back (?:soon|shortly|online|up|in )|patience|inconvenience|bear with|später|in kürze|geduld|plus tard|bientôt|más tarde|mais tarde|più tardi|later opnieuw|позже/i;
 
 /** These tell what the site has, and will not pass. */
 export const IS_FINAL =
-  /not (?:be )?found|(?:not|n.t) (?:find|exist)|no longer|no (?:more|results|match)|\b40[0-4]\b|sold out|of stock|permission|nicht (?:gefunden|mehr)|introuvable|no encontr/i;
+  /not (?:be )?found|(?:not|n.t) (?:find|exist)|no longer|no (?:more|results|match|products|items|posts|events)|nothing (?:here|yet)|^resolved|been (?:completed|resolved)|will be down|\bI\b.{0,200}\?|\b40[0-4]\b|sold out|of stock|permission|nicht (?:gefunden|mehr)|introuvable|no encontr/i;
 export const APOLOGY = new RegExp(
   either(
     "sorry|apolog|patience|inconvenience|try again|(?:check|come|be) back|back (?:soon|shortly|online)|working on (?:it|the)|went wrong",
