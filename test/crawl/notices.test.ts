@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { flawsOf } from "../../shared/crawl/read/good.ts";
 import { readDocument } from "../../shared/extract/read.ts";
+import { exported } from "../export/fixtures.ts";
+import { parseLines, scratchFolder } from "../support/cli.ts";
 import { crawlSite } from "../support/local.ts";
 import { html, moved, serveSite } from "../support/site.ts";
 
@@ -96,4 +99,20 @@ test("a crawl that gets only a login page says that the site wants a login", asy
     assert.deepEqual([code, fix], ["login-needed", { login: { url: site.origin + login } }]);
   }
   assert.deepEqual(codesOf(await crawlSite(t, site, { seeds: [`${site.origin}/login`] })), []);
+});
+
+test("a notice is no page of an export", async (t) => {
+  const site = await serveSite(t, { "/": html("shop", "/ropes"), "/ropes": "<h1>Under maintenance</h1>" });
+  const [{ results }, to] = [await crawlSite(t, site), `${scratchFolder(t)}/pages.jsonl`];
+  await exported(results, "markdown", { to });
+  assert.deepEqual(
+    parseLines(readFileSync(to, "utf8")).map(({ title }) => title),
+    ["shop"],
+  );
+});
+
+test("a seed's redirect to a login does not take the scope along", async (t) => {
+  const site = await serveSite(t, { "/members/": moved("/login"), "*": html("log in", "/shop") });
+  await crawlSite(t, site, { seeds: [`${site.origin}/members/`], scope: "prefix" });
+  assert.deepEqual(site.asked(), ["/login", "/members/"]);
 });

@@ -12,7 +12,7 @@ import { headersForbidFollowing } from "../../web/nofollow.ts";
 import { policyOfHeaders } from "../../web/referrer.ts";
 import { contentTypeOf, headerOf } from "../../web/types.ts";
 import { INVALID_URL } from "../../web/url.ts";
-import { namesLogin } from "../actions/login.ts";
+import { namesLogin } from "../rules/login.ts";
 import { bounded } from "../rules/offers.ts";
 import { CALENDAR_ENDS, LOGIN_FORMS, SHELLS } from "../stored/model.ts";
 import { endCalendar, MAY_BE_DATED } from "./calendar.ts";

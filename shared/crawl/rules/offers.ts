@@ -10,6 +10,7 @@ import { shortHash } from "../stored/keys.ts";
 import type { Entry, FetchEntry, Offer, Reach, Role } from "../stored/model.ts";
 import type { Found, Result } from "../stored/pack.ts";
 import { homeAfter } from "./headers.ts";
+import { namesLogin } from "./login.ts";
 import type { Scope } from "./scope.ts";
 import { offerRequest } from "./twins.ts";
 
@@ -117,6 +118,8 @@ export function linksBeyond(rules: Rules, url: string, found: Found, at: Reach):
 
 /** Where a seed's area lies after one more redirect. */
 function movedBy({ spec, scope }: Rules, from: string, to: string, moved: Reach["moved"]): Reach["moved"] {
+  // A login stands in the way of the seed, and may be another company's.
+  if (namesLogin(new URL(to)) && !namesLogin(new URL(from))) return undefined;
   const [first, present] = moved ?? [scope.areaOf(from), scope.areaOf(from)];
   const entered = scope.areaOf(to);
   let area = entered;

@@ -12,6 +12,7 @@ export interface Advice {
 const ADVICE: Partial<Record<string, string>> = {
   robots: "if the site is yours, crawl it all the same",
   action: "such links would change something on the site; `allowActions` names those to follow all the same",
+  logout: "such links would end the session",
   "private-address": "locally --allow-private permits it; a stack must be deployed to allow private networks",
   "retry-after": "run `orbweaver retry` once the time that the host has named is past",
   "too-large": "allow a larger body",

@@ -3,7 +3,7 @@ import { orderedLoop } from "../../spec/loops.ts";
 import { ruleAt } from "../../spec/rules.ts";
 import type { RequestRule } from "../../spec/types.ts";
 import { counted, formatCount } from "../../words.ts";
-import { namesLogin } from "../actions/login.ts";
+import { namesLogin } from "../rules/login.ts";
 import { hasFailed, isGone } from "../rules/outcomes.ts";
 import { type Recorded, SESSION_REFUSED, UNCONFIRMED_COOKIES, UNCONFIRMED_LOGIN } from "../stored/model.ts";
 import type { Result } from "../stored/pack.ts";

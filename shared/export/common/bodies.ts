@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import type { PageRecord } from "../../crawl/stored/model.ts";
 import { type NameOption, UsageError } from "../../errors.ts";
+import { SOFT_ERROR } from "../../extract/types.ts";
 import type { Document } from "../../web/types.ts";
 import { contentTypeOf, type Headers } from "../../web/types.ts";
 import { mapAhead } from "./streams.ts";
@@ -88,6 +89,10 @@ export async function* sideBySide<T>(
   }
 }
 
-/** Whether it is a 2xx answer to a link or a request, even one that a rule failed to read. */
+/** Whether its body is that of a 2xx answer, and no notice in its place. A rule may have failed to read it. */
+export const hasOwnBody = ({ sha256, reason }: StoredPage["record"]): boolean =>
+  sha256 !== undefined && reason !== SOFT_ERROR;
+
+/** Whether it is such an answer to a link or a request. */
 export const isContent = ({ role, record }: StoredPage): boolean =>
-  record.sha256 !== undefined && (role === "page" || role === "seed");
+  hasOwnBody(record) && (role === "page" || role === "seed");

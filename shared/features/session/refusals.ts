@@ -6,11 +6,11 @@
 
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
-import { namesLogin } from "../../crawl/actions/login.ts";
 import type { Host } from "../../crawl/fetch/host.ts";
 import { isOk } from "../../crawl/fetch/record.ts";
 import { type Outgoing, PUT_OFF, type Send } from "../../crawl/fetch/send.ts";
 import type { Visitor } from "../../crawl/fetch/visitor.ts";
+import { namesLogin } from "../../crawl/rules/login.ts";
 import { isFailure, type Reply } from "../../crawl/rules/retries.ts";
 import { robotsAllow } from "../../web/robots.ts";
 import type { Answer, FetchRequest } from "../../web/types.ts";

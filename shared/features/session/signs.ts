@@ -1,7 +1,7 @@
 // How a site shows that it has not taken a request for a member's.
 import type { Dom } from "../../browser/types.ts";
-import { namesLogin } from "../../crawl/actions/login.ts";
 import { isOk } from "../../crawl/fetch/record.ts";
+import { namesLogin } from "../../crawl/rules/login.ts";
 import type { Spec } from "../../spec/types.ts";
 import { resolveLocation } from "../../web/location.ts";
 import { type Answer, contentTypeOf, headerOf } from "../../web/types.ts";

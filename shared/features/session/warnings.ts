@@ -17,7 +17,7 @@ import type { Session } from "./session.ts";
 export async function loginFailure(blobs: Blobs, run: string, pass: number): Promise<Warning | undefined> {
   const detail = (await blobs.get(blobKeys.loginFailure(run, pass)))?.toString();
   if (detail === undefined) return undefined;
-  const remedy = "Starting the same id again goes on, with the values or cookies that it is then given.";
+  const remedy = "Correct the values or cookies, and start the crawl again with the same id to go on.";
   return { code: LOGIN_FAILED, message: `${detail.charAt(0).toUpperCase()}${detail.slice(1)}.`, remedy };
 }
 

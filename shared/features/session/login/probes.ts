@@ -1,6 +1,7 @@
 // Holds what a site shows to a login's cookies against what it shows to a stranger.
-import { namesLogin } from "../../../crawl/actions/login.ts";
+
 import { isOk } from "../../../crawl/fetch/record.ts";
+import { namesLogin } from "../../../crawl/rules/login.ts";
 import type { Login } from "../../../spec/types.ts";
 import { LoginError, LoginTry } from "./attempt.ts";
 import { formsOf, formWith } from "./form.ts";

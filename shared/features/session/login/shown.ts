@@ -1,7 +1,7 @@
 // What an answer shows a person about their session: its words, its links to log in or out, and a JSON verdict.
 import { saysLogIn } from "../../../browser/login-form.ts";
-import { namesLogin } from "../../../crawl/actions/login.ts";
 import { isLogoutName, saysLogout } from "../../../crawl/actions/logout.ts";
+import { namesLogin } from "../../../crawl/rules/login.ts";
 import { type Collector, Page } from "../../../html/page.ts";
 import { isHtml } from "../../../web/charset.ts";
 import type { Document } from "../../../web/types.ts";
