@@ -78,6 +78,47 @@ test("two crawls that have one baseline tell a change once", async (t) => {
   assert.equal(heard().length, 1);
 });
 
+test("a notice that the chat could not take is sent by the next night, before keepLast deletes its crawl", async (t) => {
+  const routes = { "/": { status: 429, headers: { "retry-after": "600" } } };
+  const hook = await serveSite(t, routes);
+  const spec = {
+    extract: [CARDS],
+    webhook: `${hook.origin}/`,
+    webhookOn: "change",
+    webhookFormat: "chat",
+    keepLast: 2,
+  };
+  const { night } = await series(t, { "/": shelf({ A: 1 }) }, spec);
+  for (const A of [2, 3]) await night({ "/": shelf({ A }) });
+  routes["/"] = "ok";
+  hook.log.length = 0;
+  for (const edits of [{ "/": shelf({ A: 4 }) }, {}, { "/": FAILS }]) await night(edits);
+  assert.deepEqual(
+    hook.log.map(({ body }) => /→ `\d`|answers 500/.exec(body)[0]),
+    ["→ `2`", "→ `3`", "→ `4`", "answers 500"],
+  );
+});
+
+test("a night that was stopped after it had counted its changes leaves them to the next", async (t) => {
+  const { spec, heard } = await listening(t);
+  const pages = { "/": shelf({ A: 1 }) };
+  const { home, crawl: first } = await crawlSite(t, await serveSite(t, pages), { ...spec, label: "shop", keepLast: 2 });
+  pages["/"] = shelf({ A: 2 });
+  const [stopped, stop] = [await repeatCrawl(home, first), new AbortController()];
+  const put = home.blobs.put.bind(home.blobs);
+  t.mock.method(home.blobs, "put", (key, ...rest) => {
+    if (key.includes("/told/")) stop.abort();
+    return put(key, ...rest);
+  });
+  await home.drive(stopped, { signal: stop.signal });
+  assert.deepEqual(heard(), []);
+  await home.drive(await repeatCrawl(home, first), {});
+  assert.deepEqual(
+    heard().map(({ changes }) => changes.items.changed),
+    [1],
+  );
+});
+
 test("a sync keeps an item that moved to a failed page of another list, in a series or not", async (t) => {
   for (const since of ["last", undefined]) {
     const pages = {

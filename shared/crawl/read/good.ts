@@ -74,6 +74,7 @@ export async function flawsOf(ports: Ports, crawl: Crawl): Promise<Flaw[]> {
   if (state !== "finished") return [{ code: "unfinished", message: `It has not finished: its state is ${state}.` }];
   const losses = await lossesOf(ports, crawl, counter);
   if (ok > 0 && (await gotPages(ports, crawl))) return losses;
-  const cause = counter.warnings?.find(({ code }) => code === SOFT_ERROR)?.message ?? "";
+  const said = (wanted: string): string | undefined => counter.warnings?.find(({ code }) => code === wanted)?.message;
+  const cause = said(SOFT_ERROR) ?? said("seed-not-crawled") ?? "";
   return [...losses, { code: "no-pages", message: `It got no page. ${cause}`.trim() }];
 }

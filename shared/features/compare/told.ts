@@ -3,6 +3,7 @@ import type { Work } from "../../crawl/after/job.ts";
 import { Overtaken } from "../../crawl/after/run.ts";
 import { flawsOf } from "../../crawl/read/good.ts";
 import { eachOfSeries, isGood } from "../../crawl/read/series.ts";
+import { isWorking } from "../../crawl/read/status.ts";
 import { readDefinition } from "../../crawl/stored/definition.ts";
 import { blobKeys } from "../../crawl/stored/keys.ts";
 import type { Crawl } from "../../crawl/stored/model.ts";
@@ -21,16 +22,18 @@ export interface Telling {
 /** Outside the job's own folder, which each pass clears. */
 const folderOf = (run: string): string => blobKeys.derived(run, "told");
 
-async function toldBy({ blobs }: Ports, run: string): Promise<string[]> {
-  const keys: string[] = [];
-  for await (const key of blobs.list(folderOf(run))) keys.push(key);
+async function toldBy(ports: Ports, crawl: Crawl): Promise<string[]> {
+  const [counter, folder, keys] = [await ports.store(crawl.run).counter(), folderOf(crawl.run), [] as string[]];
+  // A process that was stopped after the finish has told nobody of what it counted.
+  const untold = counter && isWorking(counter) && ports.isIdle?.(crawl) ? folder + counter.pass : undefined;
+  for await (const key of ports.blobs.list(folder)) if (key !== untold) keys.push(key);
   return keys;
 }
 
 export async function tellingOf({ ports, pass, results: { crawl, spec } }: Work, baseline: Crawl): Promise<Telling> {
   const isSeries = spec.since === "last";
   const isHeld = isSeries && (await flawsOf(ports, crawl)).length > 0 && !(await flawsOf(ports, baseline)).length;
-  const told = (await toldBy(ports, crawl.run)).filter((key) => key !== folderOf(crawl.run) + pass);
+  const told = (await toldBy(ports, crawl)).filter((key) => key !== folderOf(crawl.run) + pass);
   let [isPast, isLater] = [false, true];
   // Crawls with no label may be of any site.
   for await (const other of isSeries && crawl.label !== undefined ? eachOfSeries(ports, crawl.label) : []) {
@@ -38,7 +41,7 @@ export async function tellingOf({ ports, pass, results: { crawl, spec } }: Work,
     if (other.run === crawl.run) isLater = false;
     else if (isLater && (await isGood(ports, other))) isPast = true;
     else if ((await unlessDamaged(readDefinition(ports.blobs, other.run)))?.sinceRun === baseline.run)
-      told.push(...(await toldBy(ports, other.run)));
+      told.push(...(await toldBy(ports, other)));
   }
   return { isHeld, isPast, told };
 }

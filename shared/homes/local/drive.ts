@@ -19,7 +19,7 @@ import { checkRunnable, needOfFetcher } from "./needs.ts";
 import type { LocalQueue } from "./queue.ts";
 import { LOCAL_BUDGET, Runner } from "./runner.ts";
 import { tuneForCrawl } from "./tuning.ts";
-import { sendWebhook } from "./webhook.ts";
+import { sendEarlier, sendWebhook } from "./webhook.ts";
 
 const LOCK_POLL_MS = 200;
 /** The store is in this process, so a read is cheaper than the memory that would save it. */
@@ -55,6 +55,8 @@ async function runPass(ports: LocalPorts, crawl: Crawl, pass: number, options: D
       if (signal?.aborted || counter?.pass !== pass) return true;
       throw new StoreError(`the crawl "${id}" counts ${counter.pending} batches that it cannot find`);
     }
+    // Before `keepLast` can delete them. A crawl that was running has the fetcher that it needs.
+    if (isRunning) await sendEarlier(workerOptions, crawl, options);
     const status = await workAfterFinish(ports, crawl, pass, options);
     if (!status) return true;
     // The webhook goes through the fetcher too.

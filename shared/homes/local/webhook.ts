@@ -1,9 +1,12 @@
 // A user waits for a local crawl, so its webhook gets a short time. What is unsent then stays to be sent later.
 import { announce, WebhookError } from "../../crawl/control/announce.ts";
+import { eachCrawl, isWorking, toStatus } from "../../crawl/read/status.ts";
 import { backoffMs } from "../../crawl/rules/retries.ts";
 import type { WorkerOptions } from "../../crawl/step/worker.ts";
-import type { Status } from "../../crawl/stored/model.ts";
+import { readDefinition } from "../../crawl/stored/definition.ts";
+import type { Counter, Crawl, Status } from "../../crawl/stored/model.ts";
 import type { DriveOptions } from "../../crawl/stored/ports.ts";
+import { unlessDamaged } from "../../crawl/stored/stash.ts";
 
 const UNSENT = "webhook-unsent";
 const MAX_TRIES = 5;
@@ -47,4 +50,26 @@ export async function sendWebhook(
     }
   }
   return false;
+}
+
+/** Sends what the earlier nights of a crawl's series left unsent, oldest first. No later crawl tells of their changes. */
+export async function sendEarlier(
+  options: WorkerOptions,
+  own: Crawl,
+  { signal, onNotice }: DriveOptions,
+): Promise<void> {
+  const { ports } = options;
+  const { spec, ownFetcher } = await readDefinition(ports.blobs, own.run);
+  if (!spec.webhook || own.label === undefined) return;
+  const unsent: [Crawl, Counter][] = [];
+  for await (const crawl of eachCrawl(ports)) {
+    const counter = crawl.label === own.label ? await ports.store(crawl.run).counter() : undefined;
+    if (!counter?.changes || counter.announced || isWorking(counter) || !ports.isIdle?.(crawl)) continue;
+    const earlier = await unlessDamaged(readDefinition(ports.blobs, crawl.run));
+    if (earlier?.spec.webhook === spec.webhook && earlier.ownFetcher === ownFetcher) unsent.unshift([crawl, counter]);
+  }
+  for (const [crawl, counter] of unsent) {
+    if (!(await sendWebhook(options, toStatus(crawl, counter), counter.pass, { signal, onNotice }))) return;
+    await ports.store(crawl.run).markAnnounced(counter.pass);
+  }
 }
