@@ -30,15 +30,11 @@ export async function learn(
   options: LearnOptions & Pick<CrawlOptions, "fetcher" | "allowPrivate" | "signal"> = {},
 ): Promise<Learnt> {
   checkKeys(options, ["examples", "fetcher", "allowPrivate", "signal"]);
-  const [{ learnLive }, { checkExamples }] = await Promise.all([
-    import("../service/learn-live.ts"),
-    import("../service/lesson.ts"),
-  ]);
+  const { learnLive } = await import("../service/learn-live.ts");
   const fetcher = options.fetcher === undefined ? undefined : adaptFetcher(options.fetcher);
-  const examples = checkExamples(options.examples ?? []);
   const given = await writtenOf(spec);
   given.spec.hooks &&= path.resolve(given.spec.hooks);
-  return resultOf(await learnLive(given, { ...options, fetcher, examples }));
+  return resultOf(await learnLive(given, { ...options, fetcher }));
 }
 
 export async function learnStored(
@@ -47,19 +43,8 @@ export async function learnStored(
   options: Parameters<Crawl["learn"]>[0] = {},
 ): Promise<Learnt> {
   checkKeys(options, ["examples", "spec", "render"]);
-  const [stored, { checkExamples }] = await Promise.all([
-    import("../service/learn-stored.ts"),
-    import("../service/lesson.ts"),
-  ]);
+  const stored = await import("../service/learn-stored.ts");
   const { signal } = crawls.drive;
-  const examples = checkExamples(options.examples ?? []);
   const given = options.spec === undefined ? undefined : await writtenOf(options.spec);
-  return resultOf(
-    await stored.learnStored(await crawls.results(crawl, { signal }), {
-      examples,
-      given,
-      render: options.render,
-      signal,
-    }),
-  );
+  return resultOf(await stored.learnStored(await crawls.results(crawl, { signal }), { ...options, given, signal }));
 }

@@ -4,7 +4,16 @@ import { LearnError, LoginFailed } from "../errors.ts";
 import type { GivenPage, Learnt } from "../learn/page/types.ts";
 import { itemRules } from "../spec/rules.ts";
 import type { Spec } from "../spec/types.ts";
-import { checkMendable, documentOf, loadedOf, type Teaching, teach, urlsOf, type Written } from "./lesson.ts";
+import {
+  checkExamples,
+  checkMendable,
+  documentOf,
+  loadedOf,
+  type Teaching,
+  teach,
+  urlsOf,
+  type Written,
+} from "./lesson.ts";
 import { type HereOptions, tryHere } from "./trial.ts";
 
 /** Of the seeds and the pages that examples name. */
@@ -43,7 +52,11 @@ async function worksAlone(spec: Spec, { request }: Learnt, options: HereOptions)
   return false;
 }
 
-export async function learnLive(given: Written, { examples, ...options }: Teaching & HereOptions): Promise<Learnt> {
+export async function learnLive(
+  given: Written,
+  { examples: rows, ...options }: Teaching & HereOptions,
+): Promise<Learnt> {
+  const examples = checkExamples(rows);
   const { spec, written } = given;
   checkMendable(given, examples);
   const named = urlsOf(examples, MAX_URLS);

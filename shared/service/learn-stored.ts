@@ -4,7 +4,7 @@ import { LearnError } from "../errors.ts";
 import { isContent, responseOf } from "../export/common/bodies.ts";
 import { mapAhead } from "../export/common/streams.ts";
 import type { Example, GivenPage, Learnt } from "../learn/page/types.ts";
-import { checkMendable, loadedOf, type Teaching, teach, urlsOf, type Written } from "./lesson.ts";
+import { checkExamples, checkMendable, loadedOf, type Teaching, teach, urlsOf, type Written } from "./lesson.ts";
 
 const MAX_NAMED = 30;
 /** Candidates are checked against at most so many pages, which are chosen among the crawl's first. */
@@ -41,10 +41,7 @@ const wordsOf = ({ _url, _name, ...row }: Example): string[] =>
     .slice(0, 8);
 
 async function* read(results: Results, pages: StoredPage[]): AsyncGenerator<GivenPage & { page: StoredPage }> {
-  async function* each(): AsyncGenerator<StoredPage> {
-    yield* pages;
-  }
-  for await (const response of mapAhead(each(), (page) => responseOf(results, page), READ_AHEAD))
+  for await (const response of mapAhead(pages, (page) => responseOf(results, page), READ_AHEAD))
     if (response) yield { page: response.page, asked: response.document.url, document: response.document };
 }
 
@@ -87,8 +84,9 @@ async function choosePages(
 
 export async function learnStored(
   results: Results,
-  { examples, given, render, signal }: StoredTeaching,
+  { given, render, signal, ...rest }: StoredTeaching,
 ): Promise<Learnt> {
+  const examples = checkExamples(rest.examples);
   if (given) checkMendable(given, examples);
   const { shown, others } = await choosePages(results, examples);
   // The crawl has kept neither the secrets of such a request nor its file, and a GET in its place would give other items.

@@ -27,11 +27,12 @@ export interface Written {
 }
 
 export interface Teaching {
-  examples: Example[];
+  /** As the caller gave them. */
+  examples?: unknown;
   signal?: AbortSignal;
 }
 
-export function checkExamples(examples: unknown): Example[] {
+export function checkExamples(examples: unknown = []): Example[] {
   if (!Array.isArray(examples) || !examples.every(isMapping))
     throw new UsageError("the examples must be a list of objects, each with the values of one item");
   for (const { _url, _name, ...row } of examples) {

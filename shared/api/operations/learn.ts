@@ -17,18 +17,15 @@ export const learnRoute = ({ crawls, limited, crawlOf }: Api): Route =>
     },
     async (c) => {
       const crawl = await crawlOf(c);
-      const { examples: rows = [], spec: written, render } = await readJson(c.req.raw, schemas.lesson);
-      const [{ learnStored }, { checkExamples }] = await Promise.all([
-        import("../../service/learn-stored.ts"),
-        import("../../service/lesson.ts"),
-      ]);
+      const { examples, spec: written, render } = await readJson(c.req.raw, schemas.lesson);
+      const { learnStored } = await import("../../service/learn-stored.ts");
       const given = written === undefined ? undefined : { spec: await parseYaml(written), written };
       const {
         request: _,
         items,
         ...learnt
       } = await limited(`learn --crawl ${crawl.id} --examples FILE`, async (signal) =>
-        learnStored(await crawls.results(crawl, { signal }), { examples: checkExamples(rows), given, render, signal }),
+        learnStored(await crawls.results(crawl, { signal }), { examples, given, render, signal }),
       );
       const body = stringifyJson({ ...learnt, items: items.map((line) => parseJson(line, Infinity)) });
       return c.body(body, 200, { "content-type": "application/json" });

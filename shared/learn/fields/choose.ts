@@ -24,7 +24,7 @@ export interface Evidence {
 }
 
 /** A candidate, as it did on the examples. */
-interface Attempt {
+interface Tried {
   field: Field;
   read: Reader;
   met: Seen[];
@@ -120,7 +120,7 @@ function isAmbiguous({ select, regex, from }: FieldRule, { page, found }: Scope)
 type Tested = Case & { distance: Distance };
 
 /** Undefined if it meets no example, or as soon as it is further from them than `bound`. */
-async function attempt({ rule, cost }: Candidate, cases: Tested[], bound: number): Promise<Attempt | undefined> {
+async function attempt({ rule, cost }: Candidate, cases: Tested[], bound: number): Promise<Tried | undefined> {
   const list = cases.some(({ value }) => Array.isArray(value));
   const field = fieldOf(rule, list);
   const read = await readerOf(field);
@@ -147,9 +147,9 @@ async function best(
   candidates: Candidate[],
   cases: Tested[],
   { others, foreign = [] }: Evidence,
-): Promise<Attempt | undefined> {
+): Promise<Tried | undefined> {
   const oddness = others.map(() => new Map<string, number>());
-  const finalists: (Attempt & { values: string[] })[] = [];
+  const finalists: (Tried & { values: string[] })[] = [];
   const lossOf = ({ cost, values }: (typeof finalists)[number]): number =>
     values.reduce((sum, value, at) => sum + (WEIGHTS.odd * (oddness[at]?.get(value) ?? 0)) / others.length, cost);
   let [leader, xpaths]: [(typeof finalists)[number] | undefined, number] = [undefined, 0];
