@@ -13,7 +13,6 @@ import {
   MAX_TEXT_LENGTH,
   MAX_TIMEOUT,
 } from "./limits.ts";
-import type { FieldRule, RequestRule } from "./types.ts";
 
 export type Schema = z.ZodMiniType;
 
@@ -271,7 +270,10 @@ export type Loop = z.output<typeof loop>;
 export type RenderSettings = z.output<typeof rendering>;
 export type Login = z.output<typeof login>;
 
-// A schema that holds itself needs its type written out. This stops compiling if those two drift from it.
-type Same<A, B> = [A, B, keyof A, keyof B] extends [B, A, keyof B, keyof A] ? true : false;
-true satisfies Same<z.output<typeof request>, Omit<RequestRule, "secrets">>;
-true satisfies Same<z.output<typeof fieldRule>, FieldRule>;
+// These hold themselves, which only an interface can.
+/** A field in full. Its keys are in the order in which they apply. */
+export interface FieldRule extends z.output<typeof fieldRule> {}
+export interface RequestRule extends z.output<typeof request> {
+  /** The values of `${NAME}` in its body. Only the command line sets them, from the environment. */
+  secrets?: Record<string, string>;
+}

@@ -1,29 +1,11 @@
-import type { ItemsRule, Login, Loop, RenderSettings, Shaped } from "./schema.ts";
+import type { FieldRule, Login, RenderSettings, Shaped } from "./schema.ts";
 
-export type { ExtractRule, ItemsRule, Login, Loop, RenderSettings } from "./schema.ts";
+export type { ExtractRule, FieldRule, ItemsRule, Login, Loop, RenderSettings, RequestRule } from "./schema.ts";
 
 export type ValueType = "number" | "integer" | "boolean" | "date" | "datetime" | "url";
 
 /** What finds items: a CSS selector, a JSONPath or an XPath. */
 export type Each = string | { xpath: string };
-
-/** A field in full. Its keys are in the order in which they apply. */
-export interface FieldRule {
-  from?: "item" | "page";
-  select?: string;
-  xpath?: string;
-  jsonld?: string;
-  microdata?: string;
-  header?: string;
-  text?: "own" | "html" | "markdown";
-  json?: string;
-  each?: Each;
-  fields?: Record<string, Field>;
-  regex?: string;
-  type?: ValueType;
-  default?: unknown;
-  required?: boolean;
-}
 
 /** Text is a CSS selector, `selector@attribute` or a JSONPath. */
 export type SingleField = string | FieldRule;
@@ -33,20 +15,6 @@ export type Field = SingleField | [SingleField];
 
 /** An integer too big for a number is kept as text: see `exact.ts`. */
 export type Scalar = string | number | boolean;
-
-export interface RequestRule {
-  url: string;
-  method?: string;
-  headers?: Record<string, string>;
-  form?: Record<string, Scalar | Scalar[]>;
-  json?: unknown;
-  for?: Record<string, Loop>;
-  next?: SingleField;
-  items?: ItemsRule;
-  saveAs?: string;
-  /** The values of `${NAME}` in its body. Only the command line sets them, from the environment. */
-  secrets?: Record<string, string>;
-}
 
 /** In the form that Playwright saves. A domain with a leading dot includes its subdomains. */
 export interface GivenCookie {
