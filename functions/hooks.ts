@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { LRUCache } from "lru-cache";
+import { cachedLoader } from "../shared/memoize.ts";
 import type { HookRunner } from "../shared/threads/hooks.ts";
 
 /** The construct puts each file of its prop `hooks`, compiled, beside the function's code. */
@@ -12,6 +12,4 @@ async function load(name: string): Promise<HookRunner> {
   return (await import("../shared/threads/hooks.ts")).hooksInThreads(JSON.parse(json));
 }
 
-const loaded = new LRUCache({ max: 100, ignoreFetchAbort: true, fetchMethod: load });
-
-export const deployedHooks = (name: string): Promise<HookRunner> => loaded.forceFetch(name);
+export const deployedHooks = cachedLoader(100, load);

@@ -8,6 +8,13 @@ export function memoize<T extends {}>(compile: (source: string) => T): (source: 
   return (source) => compiled.memo(source);
 }
 
+/** Keeps the latest `max` values. Calls for one key share a load, and one that failed is not kept. */
+export function cachedLoader<Key extends {}, Value extends {}>(max: number, load: (key: Key) => Promise<Value>) {
+  // Otherwise a load that is pushed out of the cache would fail those who wait for it.
+  const values = new LRUCache<Key, Value>({ max, ignoreFetchAbort: true, fetchMethod: (key) => load(key) });
+  return (key: Key): Promise<Value> => values.forceFetch(key);
+}
+
 /** Keeps what is worked out about an object, which must not change, for as long as that lives. */
 export function kept<Key extends object, Value extends {}>(make: (key: Key) => Value): (key: Key) => Value {
   const values = new WeakMap<Key, Value>();

@@ -1,7 +1,8 @@
 // All that visiting a page needs. It holds no rows and no queue, so `try` can make one with no home.
-import { LRUCache } from "lru-cache";
+
 import type { Renderer } from "../../browser/types.ts";
 import type { Extractor } from "../../extract/types.ts";
+import { cachedLoader } from "../../memoize.ts";
 import { isLoggedIn } from "../../spec/credentials/logged-in.ts";
 import type { HookRunner } from "../../threads/hooks.ts";
 import type { Robots } from "../../web/robots.ts";
@@ -51,24 +52,17 @@ export async function createVisitor(
   settings: () => Promise<FetchSettings>,
   features: { stages?(visitor: Visitor): Stages | Promise<Stages> }[],
 ): Promise<Visitor> {
-  const requesters = new LRUCache<number, Requester>({
-    max: 2,
-    ignoreFetchAbort: true,
-    fetchMethod: async () => createRequester(spec, await settings(), privateAddresses, ports.random),
-  });
-  const robots = new LRUCache<string, Robots>({
-    max: ROBOTS_KEPT,
-    ignoreFetchAbort: true,
-    fetchMethod: (stashed) => unstash<Robots>(ports.blobs, stashed),
-  });
+  const requesterAt = cachedLoader(2, async (_: number) =>
+    createRequester(spec, await settings(), privateAddresses, ports.random),
+  );
   const visitor: Visitor = {
     ...{ id, spec, ports, store, budget, extractor, hooks, renderer, settings },
     stages: [],
     send: fetcher,
     guard: new Guard(spec, isLoggedIn(spec)),
-    requester: () => requesters.forceFetch(Math.floor(ports.clock.now() / SETTINGS_MS)),
+    requester: () => requesterAt(Math.floor(ports.clock.now() / SETTINGS_MS)),
     dropParams: paramDropper(spec.ignoreParams ?? []),
-    robots: (stashed) => robots.forceFetch(stashed),
+    robots: cachedLoader(ROBOTS_KEPT, (stashed) => unstash<Robots>(ports.blobs, stashed)),
   };
   for (const { stages } of features) if (stages) visitor.stages.push(await stages(visitor));
   if (visitor.stages.some(({ signsIn }) => signsIn)) visitor.guard = new Guard(spec, true);

@@ -1,6 +1,7 @@
 // What a crawl from an earlier release did not note as it ran, and its stored answers still show.
-import { LRUCache } from "lru-cache";
+
 import { Page } from "../../html/page.ts";
+import { cachedLoader } from "../../memoize.ts";
 import { keepsRoutes } from "../../spec/extent.ts";
 import { isHtml } from "../../web/charset.ts";
 import { contentTypeOf, headerOf } from "../../web/types.ts";
@@ -47,15 +48,11 @@ export async function linkRecaller(
     return true;
   }
 
-  const pages = new LRUCache<string, boolean>({
-    max: PAGES_KEPT,
-    ignoreFetchAbort: true,
-    fetchMethod: async (url) => (await unlessDamaged(read(url), () => {})) ?? false,
-  });
+  const isRead = cachedLoader(PAGES_KEPT, async (url: string) => (await unlessDamaged(read(url))) ?? false);
   return async (entries) => {
     const urls = entries.flatMap(({ url, role, request }) => (role === "seed" || request ? [] : url));
     for (const row of urls.length ? await store.rows(urls, "strong") : []) {
-      if (row?.reach.parent && !(await pages.forceFetch(row.reach.parent))) guard.distrust(row.key);
+      if (row?.reach.parent && !(await isRead(row.reach.parent))) guard.distrust(row.key);
     }
   };
 }

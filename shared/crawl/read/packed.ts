@@ -1,5 +1,5 @@
 // What a comparison needs of a page that its row does not hold. It is read from the pack, so any crawl can be compared.
-import { LRUCache } from "lru-cache";
+import { cachedLoader } from "../../memoize.ts";
 import { shortHash } from "../stored/keys.ts";
 import { type Found, readSection } from "../stored/pack.ts";
 import type { Blobs, Store } from "../stored/ports.ts";
@@ -21,8 +21,8 @@ export const hashOfItems = (items: string[] = []): string => (items.length ? sho
 
 export function packReader(blobs: Blobs, store: Store): PackReader {
   // Hashes are small, and lists of links are not.
-  const hashes = new LRUCache({ max: 200, ignoreFetchAbort: true, fetchMethod: readHashes });
-  const finds = new LRUCache({ max: 8, ignoreFetchAbort: true, fetchMethod: readFinds });
+  const hashes = cachedLoader(200, readHashes);
+  const finds = cachedLoader(8, readFinds);
 
   async function open(batch: string) {
     const [state] = await store.batches([batch]);
@@ -43,7 +43,7 @@ export function packReader(blobs: Blobs, store: Store): PackReader {
   }
 
   return {
-    itemsHash: async ({ key, batch }) => (await hashes.forceFetch(batch)).get(key) ?? "",
-    found: async ({ key, batch }) => (await finds.forceFetch(batch)).get(key) ?? {},
+    itemsHash: async ({ key, batch }) => (await hashes(batch)).get(key) ?? "",
+    found: async ({ key, batch }) => (await finds(batch)).get(key) ?? {},
   };
 }

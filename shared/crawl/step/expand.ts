@@ -1,6 +1,6 @@
 // The entries that ask no page: each turns into offers, or into rows to ask for again.
 
-import { LRUCache } from "lru-cache";
+import { cachedLoader } from "../../memoize.ts";
 import { unfold } from "../../spec/requests.ts";
 import type { Call } from "../../spec/types.ts";
 import { hostOf } from "../../web/url.ts";
@@ -60,11 +60,7 @@ class Expansion {
     skippedRequests: 0,
     limitedBy: [],
   };
-  readonly #packs = new LRUCache<string, Map<string, Stored>>({
-    max: PACKS_KEPT,
-    ignoreFetchAbort: true,
-    fetchMethod: (batch) => this.#readPack(batch),
-  });
+  readonly #packOf = cachedLoader(PACKS_KEPT, (batch: string) => this.#readPack(batch));
 
   constructor(run: Run, counter: Counter) {
     this.#run = run;
@@ -245,7 +241,7 @@ class Expansion {
   }
 
   async #stored({ key, record }: Row): Promise<Stored | undefined> {
-    return record && (await this.#packs.forceFetch(record.batch)).get(key);
+    return record && (await this.#packOf(record.batch)).get(key);
   }
 
   async #readPack(batch: string): Promise<Map<string, Stored>> {

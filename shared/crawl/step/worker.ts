@@ -1,6 +1,8 @@
 // What a process keeps from one step to the next.
+
 import { LRUCache } from "lru-cache";
 import { featuresOf } from "../../features/index.ts";
+import { cachedLoader } from "../../memoize.ts";
 import type { Overlap } from "../fetch/overlap.ts";
 import { createVisitor, type Network, type Visitor } from "../fetch/visitor.ts";
 import type { Budget } from "../rules/budget.ts";
@@ -52,11 +54,6 @@ async function openRun(options: WorkerOptions, id: string): Promise<OpenRun> {
 }
 
 export function createWorker(options: WorkerOptions): Worker {
-  const runs = new LRUCache<string, OpenRun>({
-    max: WARM_RUNS,
-    ignoreFetchAbort: true,
-    fetchMethod: (id) => openRun(options, id),
-  });
   const { ports, overlap } = options;
-  return { ports, overlap, open: (id) => runs.forceFetch(id) };
+  return { ports, overlap, open: cachedLoader(WARM_RUNS, (id) => openRun(options, id)) };
 }

@@ -3,7 +3,7 @@
 
 import { createCipheriv, createDecipheriv } from "node:crypto";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import { LRUCache } from "lru-cache";
+import { cachedLoader } from "../../memoize.ts";
 import { blobKeys } from "./keys.ts";
 import type { Blobs, Ports } from "./ports.ts";
 
@@ -20,7 +20,7 @@ const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 const KEYS_KEPT = 20;
 
-const keysByStore = new WeakMap<KeyStore, LRUCache<string, Buffer>>();
+const keysByStore = new WeakMap<KeyStore, (id: string) => Promise<Buffer>>();
 
 /** Both homes draw `random` from the system's secure source. */
 const randomBytes = ({ ports }: Owner, length: number): Buffer =>
@@ -40,11 +40,9 @@ async function loadKey(owner: Owner): Promise<Buffer> {
 
 function keyOf(owner: Owner): Promise<Buffer> {
   const { blobs } = owner.ports;
-  const keys =
-    keysByStore.get(blobs) ??
-    new LRUCache({ max: KEYS_KEPT, ignoreFetchAbort: true, fetchMethod: (id) => loadKey({ id, ports: owner.ports }) });
+  const keys = keysByStore.get(blobs) ?? cachedLoader(KEYS_KEPT, (id: string) => loadKey({ id, ports: owner.ports }));
   keysByStore.set(blobs, keys);
-  return keys.forceFetch(owner.id);
+  return keys(owner.id);
 }
 
 export async function seal(owner: Owner, value: unknown): Promise<string> {
