@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { inFormCharset } from "../../shared/crawl/rules/form.ts";
 import { extractItems } from "../../shared/extract/items.ts";
 import { itemColumnTypes } from "../../shared/spec/columns.ts";
 import { fieldWarnings, invalidSelectors } from "../../shared/spec/field-warnings.ts";
-import { inFormCharset } from "../../shared/spec/form.ts";
 import { parseSpec } from "../../shared/spec/parse/parse.ts";
 import { unfold } from "../../shared/spec/requests.ts";
 import { unmatched } from "../../shared/spec/rules.ts";

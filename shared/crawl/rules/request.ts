@@ -1,13 +1,13 @@
 // Turns an entry into an HTTP request: which headers go where, which proxy, which addresses.
 import { fillSecrets } from "../../spec/body-secrets.ts";
 import { FOR_EVERY_HOST, headersLike, mayHaveCredentials, ORDINARY, originsOf } from "../../spec/credentials/hosts.ts";
-import { FORM_TYPE, inFormCharset } from "../../spec/form.ts";
 import type { Spec } from "../../spec/types.ts";
 import { refererFor } from "../../web/referrer.ts";
 import type { FetchRequest } from "../../web/types.ts";
 import { withoutFragment } from "../../web/url.ts";
 import type { FetchSettings } from "../stored/definition.ts";
 import type { FetchEntry } from "../stored/model.ts";
+import { FORM_TYPE, inFormCharset } from "./form.ts";
 import { isAbroad } from "./headers.ts";
 import { secretsOfSettings } from "./secrets.ts";
 import { type UrlSecrets, urlSecretsOf } from "./url-secrets.ts";

@@ -1,7 +1,7 @@
 // A form's body is kept in UTF-8, which is also what names its request. It changes charset as it is sent, since the
 // header that names one is a secret until then.
 import { percentEncodeAfterEncoding } from "@exodus/bytes/whatwg.js";
-import { encodingOf } from "../web/charset.ts";
+import { encodingOf } from "../../web/charset.ts";
 
 export const FORM_TYPE = "application/x-www-form-urlencoded";
 const FORM_CHARSET = /^\s*application\/x-www-form-urlencoded\s*;.*?\bcharset\s*=\s*["']?([^\s"';]+)/i;
