@@ -157,6 +157,22 @@ test("a row that has all the words of the one in its place is another row, if th
       }
 });
 
+test("a row that scrolls into the element of one with the same name is another, and a live value is not", () => {
+  const pages = [
+    ["Ann|in|9", "Bob|in|10", "Cy|out|11"],
+    ["Di|out|12", "Bob|in|13", "Eve|in|14"],
+  ];
+  const after = (views) =>
+    rowsAfter(
+      views.map((rows) => listOf(rows, "table")),
+      "recycled",
+      "scroll",
+    );
+  assert.deepEqual(after(pages), pages.flat());
+  const live = ["Ann|in|19", "Bob|in|20", "Cy|out|11"];
+  assert.deepEqual(after([pages[0], live]), live);
+});
+
 test("a row that is opened or filled stays one", () => {
   const [short, long] = [
     ["Lamp|red", "Desk|oak"],

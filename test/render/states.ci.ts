@@ -224,6 +224,17 @@ test("each row of an accordion is one item, whether it is changed or built anew"
   }
 });
 
+test("each term of a list whose terms open one at a time is one item", async () => {
+  const terms = ["Keel", "Mast", "Oar"];
+  const script = `document.querySelectorAll("dt").forEach((term, n) => (term.onclick = () =>
+    document.querySelectorAll("dd").forEach((each, at) => (each.textContent = at === n ? "Meaning " + n : ""))));`;
+  const { items } = await shown(`<dl>${terms.map((term) => `<dt>${term}<dd>`).join("")}</dl>`, script, { click: "dt" });
+  assert.deepEqual(
+    await items("dt", ":scope", "+ dd"),
+    terms.map((term, n) => `${term}|Meaning ${n}`),
+  );
+});
+
 test("rows that differ only in a picture or a film are each read", async () => {
   const list =
     '<div id="box" style="height:200px;overflow:auto"><div id="v" style="height:800px;position:relative"></div></div>';

@@ -107,7 +107,7 @@ export function judge(old: Part, next: Part, cause: Cause, siblings: Siblings): 
   const isAround = cause.around.has(old.id);
   if (HOLDERS.has(next.name) || (isAround && !cause.byClick)) return "holder";
   if (cause.masks.has(old.id) && old.words.length === 1 && !old.isRow) return "updated";
-  if (!cause.byClick && isUpdated(old, next, cause)) return "updated";
+  if (!cause.byClick && isUpdated(old, next, cause) && !(next.isRow && siblings.areRecycled)) return "updated";
   if (old.isRow || next.isRow) {
     // A row that was clicked in is the same for as long as it begins the same, unless that was its own Next.
     const isTurned = cause.intent === "turns" && isRecord(old, next);

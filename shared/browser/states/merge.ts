@@ -26,6 +26,8 @@ type Pairs = Map<Part, { old: Kept; verdict: Verdict }>;
 
 const isSeparator = ({ name, key }: Part): boolean => !key && (name === TEXT || name === "br" || name === "hr");
 
+const isSame = (old: Part, next: Part): boolean => isPartOf(old, next) || isPartOf(next, old);
+
 function isOtherLink(old: Part, next: Part): boolean {
   const href = old.name === "a" && !(old.flags & FLAGS.control) ? attributeOf(old, "href") : undefined;
   return href !== undefined && href !== attributeOf(next, "href") && old.words.includes(href);
@@ -109,7 +111,7 @@ export class Merge implements Effect {
 
   /** Takes what equal content has paired, and what is left on each side. */
   #siblings(kept: Kept[], children: Part[], pairs: Pairs, olds: Set<Kept>): (old: Kept, next: Part) => Siblings {
-    const { around, byClick } = this.#cause;
+    const { around, byClick, isUnique } = this.#cause;
     const staying = new Set<Part>([...pairs].flatMap(([next, { old }]) => [old, next]));
     const places = new Map<Part, number>();
     for (const parts of [kept, children]) {
@@ -120,15 +122,25 @@ export class Merge implements Effect {
     const fresh = children.filter((part) => part.key && !staying.has(part));
     // A search, since most lists that are replaced show it in their first row.
     const findGone = (among: Kept[]): boolean =>
-      among.some((old) => !around.has(old.id) && !fresh.some((next) => isPartOf(old, next) || isPartOf(next, old)));
+      among.some((old) => !around.has(old.id) && !fresh.some((next) => isSame(old, next)));
     let isAnyGone: boolean | undefined;
     let isAnyReused: boolean | undefined;
+    let isAnyRecycled: boolean | undefined;
+    const isRecycled = (old: Kept): boolean => {
+      const next = fresh.find(({ id }) => id === old.id);
+      const keepsName = next?.words.some((word) => isUnique(word) && old.words.includes(word));
+      return next !== undefined && !keepsName && !isSame(old, next);
+    };
     const areSteady =
       this.#isInSameRow ||
       kept.some(({ id, isRow, key }) => isRow && key && around.has(id)) ||
       [...pairs.keys()].filter(({ isRow }) => isRow).length > changed.length;
     return (old, next) => ({
       areSteady,
+      get areRecycled() {
+        isAnyRecycled ??= changed.some(isRecycled);
+        return isAnyRecycled;
+      },
       get areReplaced() {
         if (places.get(old) !== places.get(next)) return true;
         if (byClick || old.id !== next.id) isAnyGone ??= findGone(changed);
@@ -172,7 +184,6 @@ export class Merge implements Effect {
     pairBy(olds, nexts, ({ id }) => (id ? [String(id)] : []), judged);
     pairBy(olds, nexts, (part) => (isElement(part) || part.key ? [kindOf(part)] : []), judged);
     // Built anew, and with another class.
-    const isSame = (old: Kept, next: Part): boolean => isPartOf(old, next) || isPartOf(next, old);
     pairBy(
       olds,
       nexts,

@@ -5,6 +5,8 @@ import { attributeOf, FLAGS, isElement, type Part, walk } from "./part.ts";
 export interface Siblings {
   /** Another row has gone, or this one is not where it was among those that stay. */
   areReplaced: boolean;
+  /** Another row's element holds a new record now, so a name that comes again in its place does so by chance. */
+  areRecycled: boolean;
   /** Most of them are as they were, or the click was in one of them, or the row around them has only grown. */
   areSteady: boolean;
 }

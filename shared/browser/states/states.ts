@@ -3,9 +3,10 @@
 import { hash } from "node:crypto";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { View, ViewCause, Views } from "../../html/syntax/views.ts";
+import { Accordions } from "./accordions.ts";
 import { contentOf, Reader } from "./content.ts";
 import { intentOf, labelOf } from "./intent.ts";
-import { type Cause, isPartOf, STUB } from "./judge.ts";
+import { type Cause, STUB } from "./judge.ts";
 import { type Effect, Merge } from "./merge.ts";
 import { charactersOf, copyOf, FLAGS, isElement, type Part, walk } from "./part.ts";
 import type { Turn } from "./turns.ts";
@@ -36,17 +37,6 @@ function pathTo(state: Part, id: number | undefined): Part[] {
     if (part.id === id) path = [...above, part];
   });
   return path;
-}
-
-/** The headings of an accordion look like tabs, but one's own row shows more than it before or after the click. */
-function opensOwnRow(path: Part[], rows: number[], state: Part): boolean {
-  const depth = path.findIndex(({ id }) => rows.includes(id));
-  const [row, control] = [path[depth], path.at(-1)];
-  if (!row || !control?.key) return false;
-  // By its place, since it may have been built anew.
-  let after: Part | undefined = state;
-  for (let at = 0; at < depth; at++) after = after?.children[path[at]?.children.indexOf(path[at + 1] as Part) ?? -1];
-  return [row, after].some((each) => each && each.key !== control.key && isPartOf(control, each));
 }
 
 /** A control that is the only one in its row, or that goes once it is clicked, reveals something beside it. */
@@ -104,6 +94,7 @@ export class States {
   /** Of the views that have ended. */
   viewCharacters = 0;
   readonly #reader = new Reader();
+  readonly #accordions = new Accordions();
   readonly #looks = new Set<string>();
   /** The labels of controls that have replaced something. Such a one may go at the last record. */
   readonly #pagers = new Set<string | undefined>();
@@ -123,16 +114,16 @@ export class States {
     this.#view = { cause: "unknown", tree: first, isNew: true };
   }
 
-  add(state: Part, { id, kind, role: given, rows = [] }: Action = { kind: "scroll" }): Effect {
+  add(state: Part, { id, kind, role, rows = [] }: Action = { kind: "scroll" }): Effect {
     this.#reader.measure(state);
     const [look, path] = [lookOf(state), pathTo(this.last, id)];
     const byClick = kind !== "scroll";
     const [control, after] = byClick ? [path.at(-1), pathTo(state, id).at(-1)] : [];
-    const role = given === "choice" && opensOwnRow(path, rows, state) ? "row" : given;
-    const intent = intentOf(control);
+    const accordion = role === "choice" ? this.#accordions.around(path, rows, state) : undefined;
+    const intent = accordion ? "unfolds" : intentOf(control);
     const label = control && labelOf(control);
     const stays = label !== undefined && hasControl(state, label);
-    const mayUnmask = given === "row" ? intent !== "turns" : intent === "unfolds" && !stays;
+    const mayUnmask = role === "row" ? intent !== "turns" : intent === "unfolds" && !stays && !accordion;
     const masks = new Set(kind === "first click" && mayUnmask ? masksNear(path, !after?.shown) : []);
     const counts = countsOf(contentOf(state));
     const around = new Set(path.map((part) => part.id));
@@ -141,7 +132,7 @@ export class States {
 
     // What opens something says so, or goes or says another thing afterwards. Any other may be a Next.
     const opens = intent ? intent === "unfolds" : role === "row" || !(stays || this.#pagers.has(label));
-    const spared = role === "row" ? new Set(rows) : masks;
+    const spared = accordion ? new Set([accordion.id]) : role === "row" ? new Set(rows) : masks;
     const isChange = byClick && look !== this.#look;
     const hasLost = isChange && loses(this.last, state, spared);
     const replaces = isChange && (!opens || hasLost);

@@ -11,18 +11,17 @@ export class Titles {
   /** A label that several controls have had says what they do. */
   readonly #shared = new Set<string>();
 
-  /** Learns from controls of one kind that each have a parent and a label of their own. */
+  /** Learns from controls of one kind that each have a label of their own. */
   see(state: Part): void {
-    const groups = new Map<string, Map<Part, string>>();
+    const groups = new Map<string, string[]>();
     walk(state, (part, above) => {
-      const parent = above.at(-1);
-      if (!(parent && part.flags & FLAGS.control)) return;
-      const kind = `${parent.name} ${kindOf(part)}`;
-      groups.set(kind, (groups.get(kind) ?? new Map()).set(parent, titleOf(part)));
+      if (!(part.flags & FLAGS.control)) return;
+      const [kind, title] = [`${above.at(-1)?.name} ${kindOf(part)}`, titleOf(part)];
+      if (!groups.get(kind)?.push(title)) groups.set(kind, [title]);
     });
     for (const group of groups.values()) {
       const titles = new Set<string>();
-      for (const title of group.values()) (titles.has(title) ? this.#shared : titles).add(title);
+      for (const title of group) (titles.has(title) ? this.#shared : titles).add(title);
       if (titles.size < 2 || [...titles].some((title) => this.#shared.has(title))) continue;
       for (const title of titles) if (title && !intentOfLabel(title)) this.#known.add(title);
     }
