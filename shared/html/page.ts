@@ -46,6 +46,8 @@ export class Element {
   declare private readonly page: Page;
   declare private readonly tags: Tags;
   declare private known?: Map<string, string>;
+  /** Null until `link` is asked for. */
+  declare private target: string | undefined | null;
 
   constructor(page: Page, tags: Tags, place: Place) {
     this.name = tags.name;
@@ -55,6 +57,7 @@ export class Element {
     this.page = page;
     this.tags = tags;
     this.known = undefined;
+    this.target = null;
   }
 
   /** Its attributes as they are written. */
@@ -76,6 +79,11 @@ export class Element {
 
   /** Where it leads, if it is a link that a reader can click. */
   get link(): string | undefined {
+    if (this.target === null) this.target = this.readLink();
+    return this.target;
+  }
+
+  private readLink(): string | undefined {
     const { name, place } = this;
     if (place.namespace === "html") return name === "a" || name === "area" ? this.get("href") : undefined;
     return place.namespace === "svg" && name === "a" ? (this.get("href") ?? this.get("xlink:href")) : undefined;

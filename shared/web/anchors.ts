@@ -5,7 +5,15 @@ import { crc32 } from "node:zlib";
 /** The digest of a page whose anchors cannot be judged. */
 export const ANY_ANCHOR = "*";
 
-const hashOf = (name: string): string => crc32(name).toString(36);
+const LOW = 36 ** 3;
+
+/** Its CRC-32 in base 36. V8 writes a number that large several times slower than two small ones. */
+function hashOf(name: string): string {
+  const sum = crc32(name);
+  const high = Math.floor(sum / LOW);
+  const low = (sum - high * LOW).toString(36);
+  return high ? high.toString(36) + low.padStart(3, "0") : low;
+}
 
 /** Seven characters a name. On a page of a thousand, one missing anchor in four million passes for present. */
 export const anchorDigest = (names: Iterable<string>): string => ` ${Array.from(names, hashOf).join(" ")} `;

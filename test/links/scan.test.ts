@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { crc32 } from "node:zlib";
 import { Page } from "../../shared/html/page.ts";
 import { anchorsOf, MAX_ANCHORS } from "../../shared/html/scan/anchors.ts";
 import { assetsOf, styleSheetAssets } from "../../shared/html/scan/assets.ts";
 import { MAX_INVALID, scanHtml } from "../../shared/html/scan/links.ts";
-import { lacksAnchor } from "../../shared/web/anchors.ts";
+import { anchorDigest, lacksAnchor } from "../../shared/web/anchors.ts";
 import { legible, unescaped } from "../../shared/web/legible.ts";
 import { times } from "../api/support.ts";
 
@@ -108,4 +109,10 @@ test("a URL is shown in its own letters, but for what could mislead", () => {
     "/документы/हिन्दी、a%20b%E2%80%AE%E2%80%8B%E3%85%A4",
   );
   assert.equal(unescaped("/100%/%D1%8F%20%ff%D1"), "/100%/я %ff%D1");
+});
+
+test("a digest of anchors has the form that earlier releases stored", () => {
+  // The empty name's checksum is 0.
+  const names = ["", ...times(5000, (n) => `name-${n}`)];
+  assert.equal(anchorDigest(names), ` ${names.map((name) => crc32(name).toString(36)).join(" ")} `);
 });

@@ -15,6 +15,7 @@ function isFile({ entry, page }: Result): boolean {
   return isImage || saveAs !== undefined || bytes > MAX_PACKED_BODY_BYTES;
 }
 
+/** Adds it to the visit. */
 export async function keep({ id, ports }: Pick<Visitor, "id" | "ports">, visit: Visit, answer: Answer): Promise<Visit> {
   const { result } = visit;
   const { url, sha256, contentType = "", fetchedAt } = result.page;
@@ -26,7 +27,8 @@ export async function keep({ id, ports }: Pick<Visitor, "id" | "ports">, visit: 
   const body = isCut ? answer.body.subarray(0, MAX_PACKED_BODY_BYTES) : answer.body;
   const fields = warcFields("response", url, fetchedAt as string, ports.random);
   if (isCut) fields["WARC-Truncated"] = "length";
-  const response = await (ports.gzip ?? gzipRecord)(responseParts(fields, { ...answer, body }, file));
-  const page = isCut ? { ...result.page, warning: CUT_WARNING } : result.page;
-  return { ...visit, result: { ...result, page }, response, file };
+  if (isCut) result.page.warning = CUT_WARNING;
+  const { status, headers } = answer;
+  const response = await (ports.gzip ?? gzipRecord)(responseParts(fields, { status, headers, body }, file));
+  return Object.assign(visit, { response, file });
 }

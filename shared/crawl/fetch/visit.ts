@@ -69,7 +69,9 @@ export async function visit(
   const known = twin && !hasHidden(twin.headers) ? twin : undefined;
   const reply: Reply = known
     ? { ...known, storedFor: known.status }
-    : await visitor.send({ ...requester(real), purpose: "page", entry, host, turn, brought, signal });
+    : await visitor.send(
+        Object.assign(requester(real), { purpose: "page" as const, entry, host, turn, brought, signal }),
+      );
   const { sentAt: askedAt, ms } = turn;
   try {
     // 2. Judge the reply.

@@ -105,7 +105,7 @@ export function pageOf(row: Row | undefined): StoredPage | undefined {
   if (!row?.record) return undefined;
   const { role, hops, parent } = row.reach;
   const { body } = row.record;
-  const fields: PageRecord = { ...row.record.page, hops, parent };
+  const fields: PageRecord = Object.assign({}, row.record.page, { hops, parent });
   const record: Partial<Record<keyof PageRecord, unknown>> = {};
   for (const name of PAGE_FIELDS) if (fields[name] !== undefined) record[name] = fields[name];
   return {
@@ -260,7 +260,9 @@ export async function openResults(
         const chosen = [...(await resultsOf(line)).entries()].filter(([at, { page }]) => at >= skip && where(page));
         const results = chosen.map(([, result]) => result);
         const pages = await standing(store, line.batch, results);
-        return chosen.flatMap(([at], index) => (pages[index] ? [{ ...pages[index], cursor: cursorAfter(at) }] : []));
+        return chosen.flatMap(([at], index) =>
+          pages[index] ? Object.assign(pages[index], { cursor: cursorAfter(at) }) : [],
+        );
       }),
     items: ({ cursor } = {}) =>
       walk(range, cursor, "items", async ({ line, skip, cursorAfter }) => {

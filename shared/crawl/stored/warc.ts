@@ -36,7 +36,7 @@ export function gzipRecord(parts: Buffer[], deflated = deflatedBodies.get(bodyIn
     pieces.push(Buffer.from([0, length, length >> 8, ~length, ~length >> 8]), block);
   }
   const body = bodyIn(parts);
-  pieces.push(deflated ?? deflateRawSync(body, { ...DEFLATE, chunkSize: 1024 + (body.length >> 2) }), GZIP_END);
+  pieces.push(deflated ?? deflateRawSync(body, { chunkSize: 1024 + (body.length >> 2), ...DEFLATE }), GZIP_END);
   const record = Buffer.concat(pieces);
   // Given no bytes, zlib would start the checksum anew.
   const checksum = parts.reduce((sum, part) => (part.length ? crc32(part, sum) : sum), 0);

@@ -14,7 +14,7 @@ import { withEncodedQuery } from "../../html/syntax/references.ts";
 import { withoutViews } from "../../html/syntax/views.ts";
 import { decodeText, isHtml } from "../../web/charset.ts";
 import { canonicalUrl, isRouteAt, paramDropper } from "../../web/url.ts";
-import { responsesOf, type StoredResponse } from "../common/bodies.ts";
+import { hasOwnBody, responsesOf, type StoredResponse } from "../common/bodies.ts";
 import { partsOfUrl } from "../common/names.ts";
 import { type Folder, type FolderOptions, type NamedFile, type Place, withFolder } from "../disk/folder.ts";
 import { hasManifest } from "../disk/manifest.ts";
@@ -31,7 +31,7 @@ export interface MirrorOptions extends FolderOptions {
 const MAX_ENTRANCE_BYTES = 2 ** 14;
 
 const isCopied = ({ role, record }: StoredPage): boolean =>
-  record.sha256 !== undefined && record.method === undefined && role !== "sitemap";
+  hasOwnBody(record) && record.method === undefined && role !== "sitemap";
 
 /** From the disk a browser knows a file's type only by its name. */
 function extensionFor(own: string, { record: { contentType = "", charset } }: StoredPage): string {
@@ -87,10 +87,10 @@ function marked(text: string | Buffer): Buffer {
 
 type FileOf = (url: string) => string | undefined;
 
-function relinker(file: string, fileOf: FileOf, base: string, charset: string): Relink {
+function relinker(file: string, fileOf: FileOf, from: Pick<Page, "base" | "charset">): Relink {
   /** The file that it leads to, if it is stored, and how the copy is to write it. */
   function resolve(href: string): { target?: string; text: string } | undefined {
-    const url = canonicalUrl(withEncodedQuery(href, charset), base, true);
+    const url = canonicalUrl(withEncodedQuery(href, from.charset), from.base, true);
     if (!url) return undefined;
     const target = fileOf(url);
     return { target, text: target ? relativeUrl(file, target) : url };
@@ -115,19 +115,20 @@ function copyOf(
   fileOf: FileOf,
   encoding: string | undefined,
 ): Buffer {
+  const plain = { base: document.url, charset: "utf-8" };
   if (isStyleSheet(document)) {
     const css = decodeStyleSheet(document).replace(/^@charset "[\w-]+";/, '@charset "utf-8";');
-    return marked(rewriteStyle(css, relinker(file, fileOf, document.url, "utf-8")));
+    return marked(rewriteStyle(css, relinker(file, fileOf, plain)));
   }
   if (isHtml(document)) {
     const [served, { rendered }] = [new Page(document, encoding), page.record];
-    const copy = rewritePage(served, relinker(file, fileOf, served.base, served.charset), rendered);
+    const copy = rewritePage(served, relinker(file, fileOf, served), rendered);
     return marked(rendered ? withShadowTrees(withoutViews(copy.toString())) : copy);
   }
   if (!isScript(document)) return document.body;
   // A script takes its page's charset, which may just have changed.
   const { text } = decodeText(document, isUtf8(document.body) ? "utf-8" : encoding);
-  return marked(rewriteModules(text, moduleUrls(text), relinker(file, fileOf, document.url, "utf-8")));
+  return marked(rewriteModules(text, moduleUrls(text), relinker(file, fileOf, plain)));
 }
 
 const entrance = (href: string): string =>

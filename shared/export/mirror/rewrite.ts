@@ -118,7 +118,7 @@ export function rewritePage(served: Page, relink: Relink, rendered = false): Buf
   const edits: Edit[] = [];
   const edit = (start: number, length: number, text: string): unknown =>
     edits.push([start, start + length, asMarkup(text)]);
-  const open = (element: Element): void => {
+  const rewrite = (element: Element): void => {
     const { start, end, css, code } = element;
     const stilled = rendered && element.name === "script";
     if (stilled) edit(start, 0, ' type="text/plain"');
@@ -136,6 +136,9 @@ export function rewritePage(served: Page, relink: Relink, rendered = false): Buf
       edit(end, element.content.length, rewriteModules(code, inlineModuleUrls(element.get("type"), code), relink));
     if (css) edit(end, element.content.length, rewriteStyle(css, relink));
   };
-  const copy = page.read(() => ({ wants: WANTED, open, found: () => edited(markup, edits) }));
-  return Buffer.from(copy.replace(XML_ENCODING, "$1utf-8"), "latin1");
+  // The scan finds the page's base, which `relink` needs.
+  const elements: Element[] = [];
+  page.scan({ wants: WANTED, open: (element) => void elements.push(element), found() {} });
+  elements.forEach(rewrite);
+  return Buffer.from(edited(markup, edits).replace(XML_ENCODING, "$1utf-8"), "latin1");
 }

@@ -60,11 +60,10 @@ export async function compareContent(reader: Reader, visit: Visit, answer: Answe
   const { spec } = reader;
   const { page, key } = visit.result;
   const { body, batch } = earlier.record;
-  const before: Readable = {
-    ...versionOf(earlier.record),
+  const before: Readable = Object.assign(versionOf(earlier.record), {
     contentHash: () => storedHash(reader, page.url, body),
     itemsHash: () => earlier.packs.itemsHash({ key, batch }),
-  };
+  });
   const after = readableOf(reader, visit, answer);
   try {
     setChange(visit, await changeOf(before, after, spec));

@@ -61,7 +61,7 @@ async function storedAnswer(blobs: Pick<Blobs, "get">, { body }: Recorded, fresh
     // A 304 brings the current validators and dates, but says nothing of the content.
     const updates = fresh.headers.filter(([name]) => !name.startsWith("content-"));
     const kept = stored?.headers.filter(([name]) => !updates.some(([updated]) => updated === name)) ?? [];
-    return stored && !hasHidden(kept) ? { ...stored, headers: [...kept, ...updates] } : undefined;
+    return stored && !hasHidden(kept) ? Object.assign(stored, { headers: kept.concat(updates) }) : undefined;
   } catch (error) {
     if (error instanceof StoreError) return undefined;
     throw error;
@@ -96,7 +96,7 @@ export async function askConditionally(
     entry.fresh = true;
     return PUT_OFF;
   }
-  const answer: Answered["answer"] = { ...stored, storedFor: 304 };
+  const answer: Answered["answer"] = Object.assign(stored, { storedFor: 304 });
   if (earlier?.record && earlier.isAmongMany) answer.earlier = () => earlierFindings(entry.url, record, earlier.packs);
   return answer;
 }

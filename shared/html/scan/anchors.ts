@@ -55,9 +55,10 @@ function judged({ base, charset, document }: Page, names: Set<string>, hrefs: Se
     const bare = href.slice(0, href.indexOf("#") + 1);
     if (!urls.has(bare)) urls.set(bare, canonicalUrl(withEncodedQuery(bare, charset), base));
     const url = urls.get(bare);
+    const isOwn = url === document.url;
     const fragment = canonicalFragment(href.slice(bare.length));
-    if (!url || (url === document.url && names.has(fragment)) || !namesAnchor(fragment)) continue;
-    if (url !== document.url || lacksAnchor(anchors, fragment)) fragments.add(`${url}#${fragment}`);
+    if (!url || (isOwn && names.has(fragment)) || !namesAnchor(fragment)) continue;
+    if (!isOwn || lacksAnchor(anchors, fragment)) fragments.add(`${url}#${fragment}`);
   }
   if (hrefs.size === MAX_LINKS || characters > MAX_LINK_CHARACTERS) warning ??= "not all its fragments were read";
   return { anchors, fragments: [...fragments], warning };
