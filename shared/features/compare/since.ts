@@ -26,6 +26,8 @@ export type Earlier =
 
 /** With so many pages of one earlier pack in a batch, reading that pack's links costs less than scanning them. */
 const MANY_PAGES = 8;
+/** A large page counts once more for each of these. */
+const PAGE_BYTES = 2 ** 17;
 const packsOf = new WeakMap<Run["store"], PackReader>();
 
 export async function readEarlier(
@@ -43,8 +45,9 @@ export async function readEarlier(
   // A delete removes the counter first. Without it, a row that is missing may well have been there.
   const counter = absent.length ? await earlier.counter() : undefined;
   const hidden = counter && !isCutShort(counter) ? await findHidden(store, earlier, packs, absent) : undefined;
-  const shares = new Map<string | undefined, number>();
-  for (const row of rows) shares.set(row?.record?.batch, (shares.get(row?.record?.batch) ?? 0) + 1);
+  const shares = new Map<string, number>();
+  for (const { batch, page } of rows.flatMap((row) => row?.record ?? []))
+    shares.set(batch, (shares.get(batch) ?? 0) + 1 + (page.bytes ?? 0) / PAGE_BYTES);
   return new Map(
     entries.map((entry, at): [FetchEntry, Earlier] => {
       const record = rows[at]?.record;
