@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import type { Home } from "../../crawl/stored/ports.ts";
 import { Crawls } from "../../service/crawls.ts";
+import { IndexPending } from "../../service/search.ts";
 import { limiter, MAX_LAMBDA_MS } from "../limits.ts";
 import { openApi } from "../openapi.ts";
 import { problem, problemOf } from "../problem.ts";
@@ -74,6 +75,7 @@ export function createApi(home: Home, options: ApiOptions = {}): Hono {
 
   app.notFound((c) => problem(404, `there is no route ${c.req.path.slice(0, 200)}; /openapi.json lists them`));
   app.onError((error, c) => {
+    if (error instanceof IndexPending) return c.json({ detail: error.message }, 202, { "retry-after": "2" });
     const reply = problemOf(error);
     if (reply.status >= 500) onError(error, c.req.param("id"));
     return reply;
