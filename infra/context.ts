@@ -1,19 +1,18 @@
 // The app's props, from "context" in cdk.json (any JSON), or for one deploy from `-c key=value` (always text).
+
 import { Duration, RemovalPolicy } from "aws-cdk-lib";
 import { Topic } from "aws-cdk-lib/aws-sns";
 import type { Construct, Node } from "constructs";
+import { tryJson } from "../shared/spec/json.ts";
 import type { CrawlerProps } from "./props.ts";
 
 export function propsFromContext(node: Node, stack?: Construct): CrawlerProps {
   const read = <T>(key: string, expected: string, fits: (value: unknown) => value is T): T | undefined => {
     const given: unknown = node.tryGetContext(key);
     if (given === undefined) return undefined;
-    let value = given;
-    try {
-      if (typeof given === "string") value = JSON.parse(given);
-    } catch {
-      // A bare word, which `fits` judges.
-    }
+    const parsed = typeof given === "string" ? tryJson(given) : undefined;
+    // What is not JSON may be a bare word, which `fits` judges.
+    const value = parsed === undefined ? given : parsed;
     if (fits(value)) return value;
     throw new Error(`the context value ${key} must be ${expected}, not ${JSON.stringify(given)}`);
   };

@@ -83,3 +83,12 @@ export function stringifyJson(value: unknown): string {
 
 export const stringifyEntries = (entries: [string, unknown][]): string =>
   `{${entries.map(([key, value]) => `${JSON.stringify(key)}:${stringifyJson(value)}`).join(",")}}`;
+
+/** For text that need not be JSON, and whose large integers do not matter. Undefined if it is not JSON. */
+export function tryJson<T = unknown>(text: string): T | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

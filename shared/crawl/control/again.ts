@@ -1,5 +1,6 @@
 // Repeats a stored crawl as a new one.
 
+import { tryJson } from "../../spec/json.ts";
 import type { Spec } from "../../spec/types.ts";
 import { latestGood, newestOf } from "../read/series.ts";
 import { counterOf } from "../read/status.ts";
@@ -12,12 +13,8 @@ import { type StartOptions, startCrawl } from "./start.ts";
 
 /** Of a start message that is `{ "again": LABEL }` and nothing else. */
 export function labelToRepeat(message: string): string | undefined {
-  try {
-    const { again, ...rest } = JSON.parse(message);
-    return typeof again === "string" && !Object.keys(rest).length ? again : undefined;
-  } catch {
-    return undefined;
-  }
+  const { again, ...rest } = tryJson<{ again?: unknown }>(message) ?? {};
+  return typeof again === "string" && !Object.keys(rest).length ? again : undefined;
 }
 
 /** A series whose first night went wrong must still go on. */

@@ -1,4 +1,5 @@
 // What a queue carries. The code sees a union; packs, plans and message bodies say the same with marks.
+import { tryJson } from "../../spec/json.ts";
 import { type BatchRef, type Entry, FORMAT } from "./model.ts";
 
 interface Address {
@@ -51,12 +52,8 @@ export const encodeMessage = ({ kind, ...message }: Message): string =>
 
 /** The message, or why this code cannot take it. */
 export function decodeMessage(body: string): Message | string {
-  let sent: (Address & Marks & Partial<Pick<RollCall, "rollCall">>) | null;
-  try {
-    sent = JSON.parse(body);
-  } catch {
-    return "the message is not JSON";
-  }
+  const sent = tryJson<(Address & Marks & Partial<Pick<RollCall, "rollCall">>) | null>(body);
+  if (sent === undefined) return "the message is not JSON";
   if (typeof sent?.v !== "number") return "the message has no version";
   // Lower versions are read, since an update leaves the earlier release's messages in the queue.
   if (sent.v > FORMAT) return `the message's version is above ${FORMAT}, the latest that this function reads`;

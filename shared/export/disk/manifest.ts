@@ -1,8 +1,10 @@
 // The list of the files that exports wrote to a folder. It tells them from the user's own, and from those edited since.
+
 import { createHash } from "node:crypto";
 import { appendFileSync, closeSync, constants, existsSync, openSync, readSync } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
 import path from "node:path";
+import { tryJson } from "../../spec/json.ts";
 import { ifAbsent, replaceFile } from "./output.ts";
 
 export const MANIFEST = ".orbweaver-manifest.jsonl";
@@ -35,22 +37,14 @@ export function hashOfFile(file: string): string {
   return hash.digest("hex");
 }
 
-function parsed(line: string): Listed | undefined {
-  try {
-    return JSON.parse(line);
-  } catch {
-    // The line that a full disk cut off.
-    return undefined;
-  }
-}
-
 export const hasManifest = (root: string): boolean => existsSync(path.join(root, MANIFEST));
 
 async function readListed(file: string): Promise<Map<string, Listed>> {
   const all = new Map<string, Listed>();
   const handle = await open(file, constants.O_RDONLY | constants.O_NOFOLLOW).catch(ifAbsent);
   for await (const line of handle?.readLines() ?? []) {
-    const listed = line ? parsed(line) : undefined;
+    // A full disk may have cut the line off.
+    const listed = line ? tryJson<Listed>(line) : undefined;
     if (listed?.file) all.set(listed.file, listed);
   }
   return all;

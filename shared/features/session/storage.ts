@@ -1,8 +1,10 @@
 // The tokens that a login left in web storage. A page's script puts them into headers of its own choosing, so a
 // request that is sent again after a new login would otherwise still hold the old one.
+
 import { LRUCache } from "lru-cache";
 import type { WebStorage } from "../../browser/types.ts";
 import { MIN_SECRET_LENGTH, spellingsOf } from "../../crawl/rules/secrets.ts";
+import { tryJson } from "../../spec/json.ts";
 import { MAX_STORAGE_CHARACTERS } from "../../spec/limits.ts";
 import type { FetchRequest } from "../../web/types.ts";
 import { originOf } from "../../web/url.ts";
@@ -20,18 +22,10 @@ const TOKEN_ENDPOINT = /token|refresh|renew|auth|session/i;
 
 type Entries = WebStorage[string]["local"];
 
-function parsed(text: string): unknown {
-  try {
-    return /^[[{"]/.test(text) ? JSON.parse(text) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** Each word that could be a token, with its place. Apps keep JSON in storage, and JSON within that. */
 function* wordsIn(value: unknown, place: string, depth: number): Generator<[place: string, word: string]> {
   if (depth > MAX_DEPTH) return;
-  const inner = typeof value === "string" ? parsed(value) : undefined;
+  const inner = typeof value === "string" && /^[[{"]/.test(value) ? tryJson(value) : undefined;
   if (inner !== undefined) yield* wordsIn(inner, place, depth + 1);
   else if (typeof value === "string") {
     const word = value.replace(/^Bearer /i, "");

@@ -1,4 +1,5 @@
 // The state machine's tasks for the work after the finish: `plan` names the next shares, and each runs by itself.
+
 import {
   giveUp,
   isCurrent,
@@ -15,6 +16,7 @@ import { readDefinition } from "../../../crawl/stored/definition.ts";
 import type { Counter } from "../../../crawl/stored/model.ts";
 import { tablesJob } from "../../../export/athena.ts";
 import { jobsOf, loadJob } from "../../../features/index.ts";
+import { tryJson } from "../../../spec/json.ts";
 import { ensureExecution } from "../execution.ts";
 import { addCost } from "../table/counter.ts";
 import { MAX_EVENTS, type MachineState, payForWatching, type TasksOptions, toAnnounce } from "./tasks.ts";
@@ -61,11 +63,7 @@ async function jobRun({ ports, observer, athena }: Options, run: string, pass: n
 /** Lambda gives a function's error as JSON, which the machine cuts off if it is long. Its own errors are text. */
 function causeOf({ Error: name, Cause }: NonNullable<JobsState["jobError"]>): string {
   const text = Cause || name || "no cause was given";
-  try {
-    return JSON.parse(text).errorMessage || text;
-  } catch {
-    return text;
-  }
+  return tryJson<{ errorMessage?: string }>(text)?.errorMessage || text;
 }
 
 async function plan(options: Options, given: JobsState, machine: string, counter: Counter): Promise<JobsState> {
