@@ -119,9 +119,7 @@ export class Crawler extends Construct {
     };
     const fetchAccess = [...access.fetch(), this.toWake(), deadLetters(storage.workDeadLetters)];
     const fetch = createFunction(this, "Fetch", props, fetchOptions, fetchAccess);
-    const render =
-      renderQueue &&
-      createRenderFunction(this, props, { options: fetchOptions, statements: fetchAccess, queue: renderQueue });
+    const render = renderQueue && createRenderFunction(this, props, fetchOptions, fetchAccess, renderQueue);
     fetch.addEventSource(
       new SqsEventSource(workQueue, { batchSize: 10, reportBatchItemFailures: true, maxConcurrency }),
     );

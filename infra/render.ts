@@ -12,16 +12,12 @@ import { type CrawlerProps, concurrencyOf } from "./props.ts";
 /** A little over one processor's worth, and within what a new account may have. */
 const MEMORY_MB = 2048;
 
-interface Fetching {
-  options: FunctionOptions;
-  statements: PolicyStatement[];
-  queue: IQueue;
-}
-
 export function createRenderFunction(
   scope: Construct,
   props: CrawlerProps,
-  { options, statements, queue }: Fetching,
+  options: FunctionOptions,
+  statements: PolicyStatement[],
+  queue: IQueue,
 ): Lambda {
   const own = typeof props.browser === "object" ? props.browser : {};
   // Its own queue is the only one that it sends to.

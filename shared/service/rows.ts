@@ -26,12 +26,6 @@ export async function* rowsOf<Row>(walk: AsyncIterable<Placed<Row>>): AsyncGener
   for await (const { row } of walk) if (row !== undefined) yield row;
 }
 
-/** For rows that can only be made again from their beginning: a cursor is the number of rows that were taken. */
-export async function* numbered<Row>(rows: AsyncIterable<Row> | Iterable<Row>, cursor = "0"): Walk<Row> {
-  let count = 0;
-  for await (const row of rows) if (++count > Number(cursor)) yield { row, cursor: String(count) };
-}
-
 export interface PageFilter extends Partial<Pick<PageRecord, "outcome" | "status" | "change" | "hops">> {
   /** Only this page. */
   url?: string;
@@ -96,10 +90,13 @@ export async function* extractedRows(
   const { itemsTable } = await import("../export/tables/items.ts");
   const unguarded = { fail: rules.notice, check: async () => {}, onUnread() {} };
   const { rows } = await itemsTable(results, { ...rules, ...unguarded, wanted: () => true, named: asKey });
-  for await (const placed of numbered(rows, cursor)) {
-    if (Number(placed.cursor) > MAX_EXTRACTED)
+  // A cursor is the number of rows that were taken.
+  let count = 0;
+  for await (const { json } of rows) {
+    if (++count <= Number(cursor ?? 0)) continue;
+    if (count > MAX_EXTRACTED)
       return rules.notice(`The list ends after ${MAX_EXTRACTED} items. A download has them all.`);
-    yield { ...placed, row: placed.row?.json };
+    yield { row: json, cursor: String(count) };
   }
 }
 

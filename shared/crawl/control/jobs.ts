@@ -47,13 +47,11 @@ export async function jobRunOf(ports: Ports, crawl: Crawl, name: string): Promis
 export interface EnsureOptions extends RunOptions {
   /** Makes all of it anew, as when one of its objects is damaged. */
   again?: boolean;
-  /** If false, it returns once the job has been started, in a home where that goes on by itself. */
-  wait?: boolean;
 }
 
 /** Sees to it that a job is done for a crawl that has ended, whether its spec asked for it or not. */
 export async function ensureJob(home: Home, run: JobRun, options: EnsureOptions = {}): Promise<JobState> {
-  const { again, wait = true, signal, onProgress } = options;
+  const { again, signal, onProgress } = options;
   const { crawl, pass, name, job } = run;
   if (!again && (await stateOf(run)).state === "done") return { state: "done" };
   const counter = await counterOf(home, crawl);
@@ -77,7 +75,6 @@ export async function ensureJob(home: Home, run: JobRun, options: EnsureOptions 
     if (now.pass !== pass) throw new ConflictError(`the crawl "${crawl.id}" was retried meanwhile: wait for its end`);
     // While the crawl's own execution is at work, it may be at this very job.
     if (!isWorking(now) && polls++ % POLLS_A_START === 0) await home.startJob?.(crawl, pass, name);
-    if (!wait) return state;
     if (state.state === "running") onProgress?.(state);
   }
 }
