@@ -1,10 +1,13 @@
 // The routes that start, show, steer and delete crawls.
+
 import type { Context } from "hono";
 import { LRUCache } from "lru-cache";
+import { passesOf } from "../../crawl/read/passes.ts";
 import { eachCrawl } from "../../crawl/read/status.ts";
 import type { Crawl, Status } from "../../crawl/stored/model.ts";
 import { NotFoundError } from "../../errors.ts";
 import type { Started } from "../../service/crawls.ts";
+import { logInAgain } from "../../service/log-in-again.ts";
 import { listReply, openCursor, sealCursor, timeLimit } from "../paging.ts";
 import { paging, required, string, whole } from "../parameters.ts";
 import { readJson } from "../request.ts";
@@ -13,7 +16,7 @@ import { readSpec, specText } from "../spec.ts";
 import { type Api, type Route, route } from "./route.ts";
 
 /** Within the time that a call has. */
-const SWEEP_MS = 10_000;
+const SWEEP = { sweepMs: 10_000 };
 /** Each crawl in a list costs a read of its own. */
 const MAX_CRAWLS_LIMIT = 100;
 const MAX_SERIES = 60;
@@ -53,6 +56,12 @@ export function crawlRoutes({ crawls, options, inLambda, limited, crawlOf }: Api
     await options.onStart?.(crawl);
     if (!isNew) c.header("orbweaver-existed", "true");
     return c.json(status, 202, { location: `/crawls/${encodeURIComponent(crawl.id)}` });
+  }
+
+  async function steer(command: string, crawl: Crawl, work: () => Promise<void>): Promise<Status> {
+    await limited(`${command} ${crawl.id}`, work);
+    await options.onStart?.(crawl);
+    return crawls.status(crawl);
   }
 
   /** Nothing for a crawl that is being deleted. */
@@ -173,9 +182,7 @@ export function crawlRoutes({ crawls, options, inLambda, limited, crawlOf }: Api
         },
         async (c, query) => {
           const crawl = await crawlOf(c);
-          await limited(`${name} ${crawl.id}`, () => crawls[name](crawl, { ...query, sweepMs: SWEEP_MS }));
-          await options.onStart?.(crawl);
-          return c.json(await crawls.status(crawl), code);
+          return c.json(await steer(name, crawl, () => crawls[name](crawl, { ...query, ...SWEEP })), code);
         },
       ),
     ),
@@ -191,6 +198,46 @@ export function crawlRoutes({ crawls, options, inLambda, limited, crawlOf }: Api
         const crawl = await crawlOf(c);
         await limited(`delete ${crawl.id}`, () => crawls.delete(crawl));
         return c.body(null, 204);
+      },
+    ),
+    route(
+      {
+        name: "getPasses",
+        path: "/crawls/{id}/passes",
+        summary: "Tell how often a crawl was retried, and how much another retry would ask for.",
+        replies: { 200: schemas.passes },
+      },
+      async (c) => {
+        const crawl = await crawlOf(c);
+        return c.json(await limited(`status ${crawl.id}`, () => passesOf(crawls.home, crawl)));
+      },
+    ),
+    route(
+      {
+        name: "logInAgain",
+        method: "post",
+        path: "/crawls/{id}/login",
+        summary: "Give a crawl whose login has failed other values, and go on with it.",
+        takes: schemas.credentials,
+        replies: { 202: schemas.status },
+      },
+      async (c) => {
+        const [crawl, given] = [await crawlOf(c), await readJson(c.req.raw, schemas.credentials)];
+        return c.json(await steer("retry", crawl, () => logInAgain(crawls, crawl, given, SWEEP)), 202);
+      },
+    ),
+    route(
+      {
+        name: "getSpecText",
+        path: "/crawls/{id}/spec.yaml",
+        summary:
+          "Read a crawl's spec as YAML for a new crawl: without its id and defaults, and with names for its secrets.",
+        replies: { 200: { description: "The spec", content: { "application/yaml": {} } } },
+      },
+      async (c) => {
+        const { reusableText } = await import("../../service/spec-text.ts");
+        const text = await reusableText(await crawls.spec(await crawlOf(c)));
+        return c.body(text, 200, { "content-type": "application/yaml; charset=utf-8" });
       },
     ),
   ];

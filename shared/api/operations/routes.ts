@@ -8,7 +8,6 @@ import { problem, problemOf } from "../problem.ts";
 import { crawlRoutes } from "./crawls.ts";
 import { fileRoutes } from "./files.ts";
 import { learnRoute } from "./learn.ts";
-import { repeatRoutes } from "./repeats.ts";
 import { listRoutes } from "./results.ts";
 import { type Api, type ApiOptions, type Route, route } from "./route.ts";
 import { searchRoutes } from "./search.ts";
@@ -32,7 +31,6 @@ function routesOf(home: Home, options: ApiOptions): Route[] {
   const replies = { 200: { description: "OpenAPI 3.1", content: { "application/json": {} } } };
   const routes: Route[] = [
     ...crawlRoutes(api),
-    ...repeatRoutes(api),
     ...listRoutes(api),
     ...fileRoutes(api),
     ...searchRoutes(api),
