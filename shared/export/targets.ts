@@ -1,6 +1,8 @@
 // Chooses where a table goes, and checks that it can.
+
 import type { Writable } from "node:stream";
 import { type NameOption, UsageError } from "../errors.ts";
+import type { ExportChoices } from "./common/options.ts";
 import type { Connect, DatabaseOptions } from "./databases/database.ts";
 import { chooseFormat } from "./tables/formats.ts";
 import { readBack } from "./tables/read-back.ts";
@@ -9,11 +11,7 @@ import { fileTarget, streamTarget } from "./tables/text.ts";
 
 export const URL_SCHEME = /^([a-z][a-z\d+.-]+):\/\//i;
 
-interface TargetOptions extends Omit<DatabaseOptions, "table"> {
-  to?: string;
-  format?: string;
-  table?: string;
-  raw?: boolean;
+interface TargetOptions extends Omit<DatabaseOptions, "table">, Pick<ExportChoices, "to" | "format" | "table" | "raw"> {
   stdout?: Writable;
   named: NameOption;
 }

@@ -1,3 +1,4 @@
+import type { StoredCookie } from "../web/cookies.ts";
 import type { FieldRule, Login, RenderSettings, Shaped } from "./schema.ts";
 
 export type { ExtractRule, FieldRule, ItemsRule, Login, Loop, RenderSettings, RequestRule } from "./schema.ts";
@@ -17,14 +18,7 @@ export type Field = SingleField | [SingleField];
 export type Scalar = string | number | boolean;
 
 /** In the form that Playwright saves. A domain with a leading dot includes its subdomains. */
-export interface GivenCookie {
-  name: string;
-  value: string;
-  domain: string;
-  path: string;
-  secure?: true;
-  httpOnly?: true;
-  sameSite?: "strict" | "lax" | "none";
+export interface GivenCookie extends Omit<StoredCookie, "subdomains"> {
   /** Seconds since 1970. */
   expires?: number;
 }

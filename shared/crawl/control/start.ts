@@ -20,7 +20,7 @@ import { tooLong } from "../warnings/deadline.ts";
 import { withinLimits } from "../warnings/gather.ts";
 import { retryCrawl } from "./commands.ts";
 
-export interface StartOptions {
+export interface StartOptions extends Pick<Definition, "ownFetcher" | "byAgent" | "startOnly"> {
   /** For a spec without an id. A start that may be repeated passes the same one each time. */
   defaultId?: string;
   /** Locally, lets the crawl reach private addresses that its spec does not name. */
@@ -29,10 +29,6 @@ export interface StartOptions {
   publicOnly?: boolean;
   /** Locally, the files among which a spec's `hooks` may pick. */
   hooks?: string[];
-  /** The crawl's answers come from a program's own fetcher. */
-  ownFetcher?: boolean;
-  byAgent?: Definition["byAgent"];
-  startOnly?: Definition["startOnly"];
   /** The run whose secrets take the place of the spec's, which are blank. */
   repeats?: string;
 }

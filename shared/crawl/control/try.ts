@@ -48,7 +48,7 @@ export interface Contents {
   own: OwnResponse[];
 }
 
-export interface TriedPage {
+export interface TriedPage extends Pick<Visit, "examples" | "misses"> {
   /** The request rule that asked for it, unless it is a crawled page. */
   place?: string;
   /** Before any redirect. */
@@ -60,8 +60,6 @@ export interface TriedPage {
   decision?: string;
   items: string[];
   tallies: Tallies;
-  examples?: Visit["examples"];
-  misses?: Visit["misses"];
   /** The first of the requests that would follow. */
   requests: Request[];
   moreRequests: boolean;

@@ -1,4 +1,5 @@
 // Fetches a host's entries under its limits, until the step's budget is spent.
+
 import { setMaxListeners } from "node:events";
 import { admitter } from "../fetch/admit.ts";
 import type { Host } from "../fetch/host.ts";
@@ -13,6 +14,7 @@ import type { Entry, FetchEntry, Recorded, Refusal } from "../stored/model.ts";
 import type { Leftover } from "../stored/pack.ts";
 import { Load } from "./load.ts";
 import { findFirsts } from "./twins.ts";
+import type { OpenRun } from "./worker.ts";
 
 export interface FetchOptions {
   /** Stops the fetching. What has been fetched is committed, and the rest goes on in a child batch. */
@@ -37,19 +39,13 @@ export interface Fetched {
   abandoned?: Entry[];
 }
 
-interface Fetchers {
-  run: Run;
-  visitor: Visitor;
-  overlap?: Overlap;
-}
-
 const CANCEL_POLL_MS = 1500;
 /** How long answers wait for slower ones, while their host has nothing else to do. */
 const LINGER_MS = { few: 100, many: 10 };
 const MANY_ANSWERS = 32;
 
 export async function fetchBatch(
-  fetchers: Fetchers,
+  fetchers: Omit<OpenRun, "seen">,
   host: Host,
   entries: Entry[],
   options: FetchOptions,
@@ -102,7 +98,7 @@ class Fetching {
   #failure: { error: unknown } | undefined;
   #onChange = (): void => {};
 
-  constructor({ run, visitor, overlap }: Fetchers, host: Host, { signal, shared }: FetchOptions) {
+  constructor({ run, visitor, overlap }: Omit<OpenRun, "seen">, host: Host, { signal, shared }: FetchOptions) {
     this.#run = run;
     this.#visitor = visitor;
     this.#overlap = overlap;

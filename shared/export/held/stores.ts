@@ -1,28 +1,24 @@
 // Joins an export to the review of its target, and tells a database or a folder what to remove.
+
 import { isBlank, listName } from "../../crawl/read/missed.ts";
 import type { StoredPage } from "../../crawl/read/results.ts";
 import { shortHash } from "../../crawl/stored/keys.ts";
 import { isMissed } from "../../crawl/warnings/losses.ts";
 import { isList } from "../../extract/compare/item-key.ts";
 import { emittingRules } from "../../spec/rules.ts";
-import type { ExtractRule, RequestRule } from "../../spec/types.ts";
 import { isContent } from "../common/bodies.ts";
 import { type Held, idOf, idsInFolder, idsInTable, KeySet } from "../common/held.ts";
 import type { FolderOptions } from "../disk/folder.ts";
+import type { ItemsOptions } from "../tables/items.ts";
 import { type HeldRow, PAGE_COLUMN, type Table, type TableRow } from "../tables/table.ts";
 import type { Holder } from "./fates.ts";
 import { type Removal, type Review, reviewFile, reviewStore } from "./review.ts";
 
 /** An export while it reads one crawl. */
-export interface Writing extends Review {
+export interface Writing
+  extends Review,
+    Pick<ItemsOptions, "name" | "changed" | "key" | "extract" | "requests" | "hooks" | "wanted"> {
   what: string;
-  name?: string;
-  changed?: boolean;
-  key?: string;
-  extract?: ExtractRule[];
-  requests?: RequestRule[];
-  hooks?: unknown;
-  wanted(page: StoredPage): boolean;
   /** The URLs of the pages that this export could make nothing of, by their keys. */
   unread: Map<string, string>;
   onRemoved(count: number): void;

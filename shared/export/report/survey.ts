@@ -1,10 +1,9 @@
 // Gathers what a report shows.
 
 import type { Results } from "../../crawl/read/results.ts";
-import type { Unchecked } from "../../crawl/read/unchecked.ts";
 import { MAX_REDIRECTS } from "../../crawl/rules/offers.ts";
 import type { PageRecord } from "../../crawl/stored/model.ts";
-import { type BrokenLink, checkLinks } from "../links/links.ts";
+import { checkLinks, type LinkCheck } from "../links/links.ts";
 import { type Trail, trailFinder } from "../links/redirects.ts";
 
 export const MAX_BROKEN = 2000;
@@ -19,17 +18,13 @@ const TIME_STEPS = [10, 50, 100, 250, 500, 1000, 2500, 5000];
 
 export type Bars = [label: string, count: number][];
 
-export interface Survey {
+export interface Survey extends LinkCheck {
   seeds: string[];
   hops: Bars;
   times: Bars;
   /** Why URLs were not `ok`, most frequent first. */
   causes: Bars;
   brokenCount: number;
-  /** Those on the most pages first. */
-  broken: BrokenLink[];
-  unchecked: Unchecked;
-  summary: string;
   chainCount: number;
   /** The longest first. */
   chains: Trail[];
@@ -50,9 +45,7 @@ function timeLabel(step: number): string {
   return to ? `${words(from)}–${words(to)}` : `${words(from)} or more`;
 }
 
-async function surveyBroken(
-  results: Results,
-): Promise<Pick<Survey, "broken" | "brokenCount" | "unchecked" | "summary">> {
+async function surveyBroken(results: Results): Promise<LinkCheck & { brokenCount: number }> {
   const { broken: all, unchecked, summary } = await checkLinks(results, MAX_HOLDERS);
   const shown = all.slice(0, MAX_BROKEN);
   const listed = (each: number): number => shown.reduce((sum, link) => sum + Math.min(link.holders, each), 0);
