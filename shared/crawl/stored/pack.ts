@@ -215,7 +215,7 @@ export async function readResponse(
   return file ? { ...response, body: await mustGet(blobs, file) } : response;
 }
 
-async function readRecord<T>(
+export async function readRecord<T>(
   blobs: Pick<Blobs, "get">,
   key: string,
   { offset, length }: Pick<BodyRef, "offset" | "length">,

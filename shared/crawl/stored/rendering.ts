@@ -1,9 +1,8 @@
 // What a pack holds of a rendered page, after its served response: its DOM, then the answers to its own requests.
 import { gunzipSync } from "node:zlib";
 import type { BodyRef, Rendering } from "./model.ts";
-import { readResponse, type StoredResponse } from "./pack.ts";
+import { readRecord, readResponse, type StoredResponse } from "./pack.ts";
 import type { Blobs } from "./ports.ts";
-import { DamageError, mustGet } from "./stash.ts";
 import { gzipRecord, parseHttp, responseParts, warcFields } from "./warc.ts";
 
 /** One of a page's own requests, with its answer. */
@@ -63,10 +62,5 @@ export async function readOwnResponses(blobs: Pick<Blobs, "get">, body: BodyRef)
   const { pack, rendering } = body;
   if (!rendering?.requests) return [];
   const offset = body.offset + body.length + rendering.dom;
-  const records = await mustGet(blobs, pack, { offset, length: rendering.requests });
-  try {
-    return parseOwn(gunzipSync(records));
-  } catch (cause) {
-    throw new DamageError(pack, `the pack ${pack} is damaged at byte ${offset}`, { cause });
-  }
+  return readRecord(blobs, pack, { offset, length: rendering.requests }, (records) => parseOwn(gunzipSync(records)));
 }
