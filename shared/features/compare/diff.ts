@@ -43,7 +43,7 @@ export async function* compareNow(
       }
     }
   } finally {
-    await shelf.close();
+    shelf.close();
   }
 }
 

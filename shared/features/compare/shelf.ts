@@ -1,11 +1,9 @@
 // Where the shares of a comparison leave things for each other.
-import { type FileHandle, open, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import path from "node:path";
+
 import { deserialize, serialize } from "node:v8";
 import { crc32, deflateRawSync, inflateRawSync } from "node:zlib";
 import { readAhead } from "../../crawl/stored/log.ts";
-import { scratchBeside, writeFault } from "../../export/disk/output.ts";
+import { FileShelf } from "../../export/disk/shelf.ts";
 
 const HELD_BYTES = 2 ** 16;
 const CHUNK_CHARS = 4 * 2 ** 20;
@@ -35,32 +33,17 @@ export const takeEach = <T>(shelf: Shelf, name: string, shares: number): AsyncGe
   readAhead(Array(shares).keys(), READS_AHEAD, (share) => takeIfLeft<T>(shelf, `${name}-${share}`));
 
 /** For a comparison that one process makes from start to end. */
-export function passingShelf(): Shelf & { close(): Promise<void> } {
-  const places = new Map<string, Buffer | { start: number; size: number }>();
-  let [file, end]: [FileHandle | undefined, number] = [undefined, 0];
-  async function append(data: Buffer): Promise<void> {
-    if (!file) {
-      // A file without a name goes with the process, however that ends.
-      const name = await scratchBeside(path.join(tmpdir(), "diff"));
-      file = await open(name, "ax+", 0o600);
-      await rm(name);
-    }
-    await file.appendFile(data);
-    end += data.length;
-  }
+export function passingShelf(): Shelf & { close(): void } {
+  const [small, large] = [new Map<string, Buffer>(), new FileShelf()];
   return {
     async put(name, data) {
-      places.set(name, data.length <= HELD_BYTES ? data : { start: end, size: data.length });
-      if (data.length > HELD_BYTES) await append(data).catch((error) => Promise.reject(writeFault(tmpdir(), error)));
+      small.delete(name);
+      if (data.length > HELD_BYTES) large.put(name, data);
+      else small.set(name, data);
     },
-    async get(name, range) {
-      const place = places.get(name);
-      if (!place || Buffer.isBuffer(place))
-        return range ? place?.subarray(range.offset, range.offset + range.length) : place;
-      const { offset, length } = range ?? { offset: 0, length: place.size };
-      return (await file?.read(Buffer.allocUnsafe(length), 0, length, place.start + offset))?.buffer;
-    },
-    close: async () => file?.close(),
+    get: async (name, range) =>
+      small.get(name)?.subarray(range?.offset, range && range.offset + range.length) ?? large.get(name, range),
+    close: () => large.close(),
   };
 }
 
