@@ -36,11 +36,12 @@ const lowerCase = (name: string): string =>
 
 const COMMENT_END = /--!?>/g;
 const SCRIPT_MARK = /<!(?=--)|-->|<\/?script[\t\n\f\r />]/gi;
+const SPACE = "[\\t\\n\\r ]";
 /** Most attributes are written just so, and a pattern reads them several times quicker than a loop. */
-const TIDY = ' [a-z:-]+="[^"]*"';
+const TIDY = `${SPACE}+[a-z\\d:-]+=(?:"[^"]*"|'[^']*')`;
 /** By an attribute's name: up to its value, or else up to the end of a tag that has none. */
 const tidyUpTo = new Map<string, RegExp>();
-const TIDY_END = new RegExp(`(?:${TIDY}){0,16}(?: ?/)?>`, "iy");
+const TIDY_END = new RegExp(`(?:${TIDY}){0,16}${SPACE}*/?>`, "iy");
 const RAW_TEXT_END = new Map(
   ["title", "textarea", "style", "xmp", "iframe", "noembed", "noframes"].map((name) => [
     name,
@@ -48,17 +49,26 @@ const RAW_TEXT_END = new Map(
   ]),
 );
 
+/** A tag's tidy attributes and the space after them, unless one starts as one of these patterns. */
+function attributesOtherThan(starts: string[]): string {
+  const tidy = starts.length ? `(?!${SPACE}+(?:${starts.join("|")}))${TIDY}` : TIDY;
+  return `(?:${tidy}){0,16}${SPACE}*`;
+}
+
 /**
  * A pattern for `skip`: a run of tidy tags, with the text between them, up to a start tag of one of these names or of
  * raw text, or one with an attribute that starts as one of these patterns.
  * The bounds keep its backtracking small. Whatever it does not match is left to `next`.
  */
 export function tagsOtherThan(names: string[], attributes: string[] = []): RegExp {
-  const tidy = attributes.length ? `(?! (?:${attributes.join("|")}))${TIDY}` : TIDY;
   const stops = [...new Set([...names, "script", "plaintext", ...RAW_TEXT_END.keys()])].sort().join("|");
-  const start = `(?!(?:${stops})[ />])[a-z][a-z0-9]*(?:${tidy}){0,16} ?/?>`;
+  const start = `(?!(?:${stops})(?![a-z0-9]))[a-z][a-z0-9]*${attributesOtherThan(attributes)}/?>`;
   return new RegExp(`(?:[^<]*<(?:/[a-z][a-z0-9]*>|${start})){1,256}`, "iy");
 }
+
+/** The same inside an `svg`: a run of whole elements of these names, which hold text at most. */
+export const leavesNamed = (names: string[], attributes: string[]): RegExp =>
+  new RegExp(`(?:[^<]*<(${names.join("|")})${attributesOtherThan(attributes)}(?:/>|>[^<]*</\\1>)){1,256}`, "iy");
 
 /** A cursor over the tags of some markup. Any text in which ASCII stands for itself will do, such as bytes as latin1. */
 export class Tags {
@@ -139,14 +149,15 @@ export class Tags {
     let pattern = tidyUpTo.get(name);
     if (!pattern) {
       if (tidyUpTo.size === MAX_ATTRIBUTES || !/^[a-z:-]+$/.test(name)) return null;
-      pattern = new RegExp(`(?:${TIDY}){0,16}?(?: ${name}="| ?/?>)`, "iy");
+      pattern = new RegExp(`(?:${TIDY}){0,16}?(?:${SPACE}+${name}=["']|${SPACE}*/?>)`, "iy");
       tidyUpTo.set(name, pattern);
     }
     pattern.lastIndex = at;
     const text = this.text;
     if (!pattern.test(text)) return null;
     const start = pattern.lastIndex;
-    return text.charCodeAt(start - 1) === QUOTE ? text.slice(start, text.indexOf('"', start)) : undefined;
+    const quote = text.charAt(start - 1);
+    return quote === ">" ? undefined : text.slice(start, text.indexOf(quote, start));
   }
 
   /** If this start tag is of an HTML element that holds no markup, moves past its content and returns that. */

@@ -244,6 +244,7 @@ test("tidy tags, which are read by a quicker way, read as they do in parse5 amon
   const attribute = fc.constantFrom(
     ...[' href="@"', ' HREF="@"', ' href=""', ' data-href="@"', ' src="@"', ' class="x"', ' x=" href=@"', ' x=">"'],
     ...[' x="<a href=@>"', ' x="', " href=@", " href", '\nhref="@"', 'href="@"', " ", "/", ' x=""'.repeat(16)],
+    ...[" href='@'", `\t href='"@'`, ` href="'@"`, " x='>'", ` x=' href="@"'`, " x='", ' x1="1"', "\r\n", "\f"],
   );
   const tag = fc.tuple(name, fc.array(attribute, { maxLength: 3 })).map(([n, all]) => [`<${n}`, ...all, ">"]);
   const other = fc.constantFrom(["text"], ["<"], ['"'], ["</title></script></style></template>"], ["<i>".repeat(255)]);
@@ -262,6 +263,10 @@ test("nested HTML, SVG, MathML and templates read as they do in parse5", () => {
     "<script/><area href=@></area></script>",
     "<svg/>",
     "</path>",
+    `<svg><path d="<a href=@>"  x='/>' /><a href=@></a></svg>`,
+    "<text>a</text><LINE></line>",
+    "<text><a href=@>a</a></text>",
+    "<rect><![CDATA[</rect><area href=@></area>]]></rect>",
   );
   const name = fc.constantFrom(
     "div",

@@ -35,3 +35,20 @@ test("a collector is told of text and end tags only while it listens, and of not
   }));
   assert.equal(found, "a < é < c");
 });
+
+test("a collector is shown each element that it wants, however its tag is spaced and quoted", () => {
+  const tags = [
+    `<i\n id='a'>`,
+    `<i x="1"  ID="b" >`,
+    `<i role='say "main"' id=c>`,
+    `<i\trole="it's main" data-id="d">`,
+    `<b\ndata-id='e'>`,
+    `<svg><path d=""/><path d=''\nid='f'/><text id="g">x</text><rect data-id="h"/></svg>`,
+  ];
+  const ids = [];
+  new Page(documentOf(tags.join("<p>"))).scan({
+    wants: "b rect [id] [role*=main]",
+    open: (element) => ids.push(element.get("id") ?? element.get("data-id")),
+  });
+  assert.equal(ids.join(""), "abcdefgh");
+});

@@ -1,5 +1,5 @@
 // As much of HTML's tree construction as decides what a tag means: raw text, SVG and MathML, and templates.
-import { Tags, tagsOtherThan } from "../../web/tags.ts";
+import { leavesNamed, Tags, tagsOtherThan } from "../../web/tags.ts";
 
 /** Deeper markup is still read, as if it were not nested. Browsers flatten it at this depth too. */
 export const MAX_DEPTH = 512;
@@ -45,6 +45,8 @@ const LEAVES_FOREIGN = names(
 /** Elements outside an `svg` are not tracked. The end of one of these is taken to close an `svg` left open. */
 const WRAPPERS = names("a article aside button figure footer form header label main nav section td th tr");
 const HOLDS_HTML = { svg: names("foreignobject desc title"), math: names("mi mo mn ms mtext") };
+/** Most of a drawing is these. */
+const SHAPES = names("path polygon polyline circle ellipse line rect stop text");
 const PAGE: Open = { name: "", namespace: "html", holds: "html", inert: false, shadow: false };
 
 function leavesForeign(tags: Tags): boolean {
@@ -61,7 +63,7 @@ function namespaceOf(name: string, parent: Open): Namespace {
 
 function opened(tags: Tags, namespace: Namespace, parent: Open): Open {
   const { name } = tags;
-  const open = { ...parent, name, namespace, holds: namespace };
+  const open = { name, namespace, holds: namespace, inert: parent.inert, shadow: parent.shadow };
   if (namespace !== "html") {
     const encoding = namespace === "math" && name === "annotation-xml" ? tags.attributes().get("encoding") : undefined;
     if (HOLDS_HTML[namespace].has(name) || /^(text\/html|application\/xhtml\+xml)$/i.test(encoding ?? "")) {
@@ -115,30 +117,33 @@ class Stack {
   }
 }
 
-/** For `eachElement`: what it may jump over, given what a collector `wants`. */
-export function allBut(list: string): RegExp {
+/** What may be jumped over, outside any `svg`, `math` or `template`, and inside an `svg`. */
+type Unwanted = Record<"page" | "svg", RegExp>;
+
+/** For `eachElement`, given what a collector `wants`. */
+export function allBut(list: string): Unwanted {
   const wanted = [...names(`${list} svg math template`)];
   const attributes = wanted.flatMap((name) => {
     const [, attribute, words] = /^\[([^*]+)(?:\*=(.+))?\]$/.exec(name) ?? [];
-    return attribute ? `${attribute}=${words ? `"[^"]*(?:${words})` : ""}` : [];
+    return attribute ? `${attribute}=${words ? `(?:"[^"]*|'[^']*)(?:${words})` : ""}` : [];
   });
-  return tagsOtherThan(
-    wanted.filter((name) => /^\w/.test(name)),
-    attributes,
-  );
+  const elements = wanted.filter((name) => /^\w/.test(name));
+  const shapes = [...SHAPES].filter((name) => !elements.includes(name));
+  return { page: tagsOtherThan(elements, attributes), svg: leavesNamed(shapes, attributes) };
 }
 
 /**
  * Visits each start tag that becomes an element of the page, as in a browser with scripts off.
  * Those that `unwanted` matches may be left out.
  */
-export function eachElement(markup: string, xml: boolean, unwanted: RegExp, visitor: Visitor): void {
+export function eachElement(markup: string, xml: boolean, unwanted: Unwanted, visitor: Visitor): void {
   const tags = new Tags(markup);
   const stack = new Stack();
   for (;;) {
     const listening = visitor.isListening();
     tags.cdata = xml || stack.top.holds !== "html";
-    if (stack.top === PAGE && !listening) tags.skip(unwanted);
+    if (stack.top === PAGE && !listening) tags.skip(unwanted.page);
+    else if (stack.top.holds === "svg" && !listening) tags.skip(unwanted.svg);
     if (!tags.next(listening && !stack.top.inert ? visitor.text : undefined)) return;
     const { name } = tags;
     if (tags.closing) {
