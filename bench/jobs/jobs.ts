@@ -94,6 +94,8 @@ export function jobsOf({ spec, url, title, query }: Site, databases: string[]): 
     differences("diff patch", { patch: true }, ["diff", null, { patch: true }]),
     differences("diff, another crawl", {}, ["diff", "shallow"], "shallow"),
     { ...differences("diff items", { items: true }, ["diffItems"]), onItems: true },
+    // A crawl stores its rows against its baseline. The other way round, they must be worked out.
+    { name: "diff items, not stored", cli: ["diff", "two", "one", "--items"], onItems: true, seconds: 60 },
     {
       name: "learn",
       cli: ["learn", "--crawl", "two", "--example", `name=${title}`, "--example", `_url=${url}`],

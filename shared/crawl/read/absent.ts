@@ -4,7 +4,7 @@ import { exists } from "../rules/outcomes.ts";
 import { readAhead } from "../stored/log.ts";
 import type { Status } from "../stored/model.ts";
 import { isMissed } from "../warnings/losses.ts";
-import { hidesLinks, isCutShort, isHollow, isListPage, listOf } from "./missed.ts";
+import { hidesLinks, isCutShort, isHollow, isListPage, listOf, StandIns } from "./missed.ts";
 import type { Results, StoredPage } from "./results.ts";
 
 const GROUP_PAGES = 200;
@@ -173,8 +173,16 @@ export interface Absence {
   behind?: string;
 }
 
-/** Each page of `older` that `newer` has no record of. `status` is that of `newer`. */
-export async function* absentPages(older: Results, newer: Results, status: Status): AsyncGenerator<Absence> {
+/** Whether another crawl found a page with the same title, or the same redirect. */
+async function isAlsoIn(other: Results | undefined, { key, record }: StoredPage): Promise<boolean> {
+  const [page] = (await other?.lookup([key])) ?? [];
+  return (["outcome", "title", "location"] as const).every((name) => page?.record[name] === record[name]);
+}
+
+/** Each page of `older` that `newer` has no record of. `previous` is the last crawl like `newer` that came before it. */
+export async function* absentPages(older: Results, newer: Results, previous?: Results): AsyncGenerator<Absence> {
+  const status = await newer.status();
+  const [suspects, standIns] = [[] as [before: StoredPage, after: StoredPage][], new StandIns()];
   const [absent, isSought] = [new Absent(), soughtBy(older, newer, status)];
   const [all, failures] = [new Set<number>(), new Map<number | undefined, string>()];
   const { unlinked, hidden } = absent.trail;
@@ -183,12 +191,23 @@ export async function* absentPages(older: Results, newer: Results, status: Statu
     if (!after) {
       all.add(numberOf(before.key));
       absent.add(before, isSought(before));
-    } else if ((await mayStandIn(older, newer, after, before)) || (await isSentToFailure(newer, after, before))) {
+    } else if (await isSentToFailure(newer, after, before)) {
       absent.hide(before);
       blame(after);
+    } else if (await mayStandIn(older, newer, after, before)) {
+      suspects.push([before, after]);
+      standIns.add(after);
     } else absent.see(before, after);
   }
   if (!all.size) return;
+  for (const [before, after] of suspects) {
+    // A single page that looks the same in two crawls has been edited.
+    if (status.counts.ok > 1 && !standIns.has(after) && (await isAlsoIn(previous, after))) absent.see(before, after);
+    else {
+      absent.hide(before);
+      blame(after);
+    }
+  }
   for await (const [after, before] of paired(newer.pages({ where: isMissed }), older)) {
     absent.see(before, after);
     blame(after);

@@ -33,8 +33,17 @@ export interface Inquiry {
   blind: Map<string, StoredPage>;
 }
 
+interface Other {
+  other: Results;
+  isAkin: boolean;
+}
+
+/** The last crawl like this one that came before it. */
+export const previousAmong = (others: Other[], { crawl }: Results): Results | undefined =>
+  others.find(({ other, isAkin }) => isAkin && other.crawl.createdAt < crawl.createdAt)?.other;
+
 /** Those of its series and those with its seeds come first. Within each kind, the newest does. */
-export async function otherCrawls(results: Results): Promise<{ other: Results; isAkin: boolean }[]> {
+export async function otherCrawls(results: Results): Promise<Other[]> {
   const { ports, crawl: own, spec } = results;
   const listed: Crawl[] = [];
   for await (const crawl of eachCrawl(ports)) {
@@ -74,12 +83,18 @@ async function hasAny(other: Results, { idsOf, open }: Inquiry): Promise<boolean
 }
 
 /** `unlinked` has the ids that were judged gone, as long as an older crawl may show them behind a blind page. */
-async function ask(other: Results, isAkin: boolean, results: Results, inquiry: Inquiry, unlinked: Set<string>) {
+async function ask(
+  { other, isAkin }: Other,
+  results: Results,
+  inquiry: Inquiry,
+  unlinked: Set<string>,
+  previous?: Results,
+) {
   const { idsOf, isInside, open, verdicts, blind } = inquiry;
   const seen = isAkin ? await seenThrough(other, inquiry) : [];
   if (!seen.length && !(await hasAny(other, inquiry))) return;
   const [found, failed] = [new Map<string, Verdict>(), [] as StoredPage[]];
-  for await (const { page, isSure, behind } of absentPages(other, results, await results.status())) {
+  for await (const { page, isSure, behind } of absentPages(other, results, previous)) {
     const { url } = page.record;
     if (page.role === "check") continue;
     if (behind && isMissed(page.record)) failed.push(page);
@@ -109,8 +124,10 @@ async function ask(other: Results, isAkin: boolean, results: Results, inquiry: I
 export async function askEarlier(results: Results, inquiry: Inquiry): Promise<void> {
   const { open, blind } = inquiry;
   const unlinked = new Set<string>();
-  for (const { other, isAkin } of open.size ? await otherCrawls(results) : []) {
+  const others = open.size ? await otherCrawls(results) : [];
+  const previous = previousAmong(others, results);
+  for (const one of others) {
     if (open.size || (unlinked.size && blind.size))
-      await unlessDeleted(other, () => ask(other, isAkin, results, inquiry, unlinked));
+      await unlessDeleted(one.other, () => ask(one, results, inquiry, unlinked, previous));
   }
 }

@@ -1,6 +1,6 @@
 // What a crawl says of the pages that a target holds and that it did not get.
 
-import { unseenPages } from "../../crawl/after/compared/known.ts";
+import { type KnownPage, unseenPages } from "../../crawl/after/compared/known.ts";
 import { isCutShort, isListPage, listOf } from "../../crawl/read/missed.ts";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { exists, isGone } from "../../crawl/rules/outcomes.ts";
@@ -81,6 +81,26 @@ async function judgeAlone(results: Results, inquiry: Inquiry, neverRead: Set<str
   }
 }
 
+/** Corrects the verdicts by what the series still has in doubt. `recorded` has those on the crawl's own records. */
+function goBySeries(
+  unseen: Map<string, KnownPage>,
+  { idsOf, verdicts }: Inquiry,
+  recorded: Map<string, Verdict>,
+): void {
+  const doubted = new Map<string, string>();
+  for (const page of unseen.values())
+    for (const id of exists(page.record) ? idsOf(page) : []) doubted.set(id, page.record.url);
+  const failed = new Set([...recorded.values()].map(({ behind }) => behind));
+  for (const [id, { url, fate, behind }] of verdicts) {
+    if (doubted.has(id)) {
+      if (fate === "gone" && !recorded.has(id)) verdicts.set(id, { url: doubted.get(id) as string, fate: "missed" });
+    } else if (fate === "missed" && behind && !failed.has(behind)) {
+      // Against an old crawl, a page that was cut down looks like a stand-in for ever.
+      verdicts.set(id, { url, fate: "gone" });
+    }
+  }
+}
+
 export async function judgeHeld(results: Results, holder: Holder): Promise<Fates> {
   const { got, recorded, blind, isInside } = await surveyCrawl(results, holder);
   const { idsOf, hasEveryPage, strays } = holder;
@@ -113,14 +133,6 @@ export async function judgeHeld(results: Results, holder: Holder): Promise<Fates
   const inquiry = { idsOf, isInside, open, verdicts, blind };
   await askEarlier(results, inquiry);
   if (open.size) await judgeAlone(results, inquiry, neverRead);
-  // Against an old crawl, an edited page looks like a stand-in for ever. The series knows when it ceased to doubt it.
-  const failed = new Set([...recorded.values()].map(({ behind }) => behind));
-  for (const [id, { url, fate, behind }] of unseen ? verdicts : [])
-    if (fate === "missed" && behind && !failed.has(behind)) verdicts.set(id, { url, fate: "gone" });
-  for (const page of unseen?.values() ?? []) {
-    for (const id of exists(page.record) ? idsOf(page) : [])
-      if (verdicts.get(id)?.fate === "gone" && !recorded.has(id))
-        verdicts.set(id, { url: page.record.url, fate: "missed" });
-  }
+  if (unseen) goBySeries(unseen, inquiry, recorded);
   return { present, verdicts, neverRead, rows };
 }

@@ -6,7 +6,7 @@ import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { isMissed } from "../../crawl/warnings/losses.ts";
 import { SOFT_ERROR } from "../../extract/types.ts";
 import type { Guard } from "../tables/guard.ts";
-import { otherCrawls } from "./earlier.ts";
+import { otherCrawls, previousAmong } from "./earlier.ts";
 
 /**
  * Their keys: as the comparison with its baseline found them, or else by the latest crawl like it.
@@ -29,8 +29,7 @@ async function standInsOf(results: Results, isOfItems: boolean): Promise<Set<str
     }
     return keys;
   }
-  const { other } =
-    (await otherCrawls(results)).find((one) => one.isAkin && one.other.crawl.createdAt < crawl.createdAt) ?? {};
+  const other = previousAmong(await otherCrawls(results), results);
   const [hollow, standIns] = [[] as StoredPage[], new StandIns()];
   for await (const [page, before] of other ? paired(results.pages(), other) : []) {
     if (!other || !before || !(await mayStandIn(other, results, page, before))) continue;

@@ -120,13 +120,26 @@ test("an entry that may have moved to a list's failed page stays", async (t) => 
   assert.match(await sync(third), /\/c/);
 });
 
+test("what lay behind a single page that was cut down stays for one night, and behind a notice for as long as that", async (t) => {
+  const { night } = await nights(t);
+  const to = scratchFolder(t);
+  const lists = Object.fromEntries(["/a", "/b", "/c"].map((list) => [list, numbered(3, `${list}/`)]));
+  const sync = async (edits) => {
+    await exported(await night({ "/": Object.keys(lists), ...lists, ...edits }), "markdown", { to, sync: true });
+    return ["a", "b", "c"].filter((list) => existsSync(path.join(to, "shop.test", list, "0.md"))).join("");
+  };
+  await sync({});
+  const edits = { "/a": html("Retired"), "/b": html("Hetki"), "/c": html("Hetki") };
+  assert.deepEqual([await sync(edits), await sync(edits)], ["abc", "bc"]);
+});
+
 test("a synced folder keeps what is the user's or another export's, and nothing outside it is touched", async (t) => {
   const { night } = await nights(t, { images: true });
   const [to, outside] = [scratchFolder(t), scratchFolder(t)];
   const at = (name) => path.join(to, "shop.test", name);
   const png = { headers: { "content-type": "image/png" }, body: "png" };
   const links = ["/old/a", "/edited", "/linked/a", "/Case"];
-  const first = await night({ "/": `${html("home", ...links)}<img src="https://cdn.test/i.png">`, "/i.png": png });
+  const first = await night({ "/": `${html("/", ...links)}<img src="https://cdn.test/i.png">`, "/i.png": png });
   for (const what of ["markdown", "files"]) await exported(first, what, { to });
   writeFileSync(at("mine.md"), "mine");
   appendFileSync(at("edited.md"), "my note");
