@@ -1,10 +1,12 @@
 // Each site's template, from a small sample of its pages. Every reader of a crawl picks the same sample, whichever
 // part of the crawl it converts, and the next crawl of the site picks nearly the same.
+
 import { LRUCache } from "lru-cache";
 import { openResults, type Results, type StoredPage } from "../../crawl/read/results.ts";
 import { shortHash } from "../../crawl/stored/keys.ts";
 import { formatOf } from "../../markdown/documents/formats.ts";
 import { SAMPLE_PAGES, templateOf } from "../../markdown/sample.ts";
+import { cachedLoader, once } from "../../memoize.ts";
 import { inThread } from "../../threads/pool.ts";
 import { Stopped } from "../../threads/time-limit.ts";
 import type { Document } from "../../web/types.ts";
@@ -60,22 +62,13 @@ async function learn(results: Results, sample: StoredPage[]): Promise<number[]> 
 
 /** Gives the template that a page's conversion needs, if any. Nothing is read until a page needs one. */
 export function templatesOf(results: Results): (document: Document) => Promise<number[] | undefined> {
-  let whole: Promise<Results> | undefined;
-  let samples: Promise<Map<string, StoredPage[]>> | undefined;
-  const templates = new Map<string, Promise<number[]>>();
+  // Results of its own, since damage in the sample takes nothing from the pages that were asked for.
+  const whole = once(() => openResults(results.ports, results.crawl, () => {}));
+  const samples = once(() => whole().then(samplesOf));
+  const templates = cachedLoader(FIRST_RECORDS, async (sample: StoredPage[]) => learn(await whole(), sample));
   return async (document) => {
     if (!isUnmarked(document)) return undefined;
-    // Results of its own, since damage in the sample takes nothing from the pages that were asked for.
-    whole ??= openResults(results.ports, results.crawl, () => {});
-    samples ??= whole.then(samplesOf);
-    const { host } = new URL(document.url);
-    const sample = (await samples).get(host);
-    if (sample?.length !== SAMPLE_PAGES) return undefined;
-    if (!templates.has(host))
-      templates.set(
-        host,
-        whole.then((all) => learn(all, sample)),
-      );
-    return templates.get(host);
+    const sample = (await samples()).get(new URL(document.url).host);
+    return sample?.length === SAMPLE_PAGES ? templates(sample) : undefined;
   };
 }
