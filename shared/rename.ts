@@ -5,14 +5,10 @@ const WAITS_MS = [10, 20, 50, 100, 200, 500, 1000, 2000];
 const HELD = ["EPERM", "EACCES", "EBUSY"];
 
 /** On Windows a rename fails for a moment while a virus scanner or an indexer has the file open. */
-export async function renamePatiently(
-  from: string,
-  to: string,
-  { rename = renameSync, waitsMs = process.platform === "win32" ? WAITS_MS : [] } = {},
-): Promise<void> {
-  for (const ms of [...waitsMs, undefined]) {
+export async function renamePatiently(from: string, to: string): Promise<void> {
+  for (const ms of [...(process.platform === "win32" ? WAITS_MS : []), undefined]) {
     try {
-      return rename(from, to);
+      return renameSync(from, to);
     } catch (error) {
       if (ms === undefined || !HELD.includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
       await sleep(ms);
