@@ -11,8 +11,7 @@ const WRITE_CHARS = 2 ** 16;
 type Flags = CrawlFlags & { patch?: boolean; items?: boolean };
 
 async function* lines(crawls: Crawls, ids: string[], { patch, items, label }: Flags): AsyncGenerator<string> {
-  const { loadDiff } = await import("../../shared/features/index.ts");
-  const { itemDifferences, pageDifferences } = await loadDiff();
+  const { differenceRows, itemDifferenceRows } = await import("../../shared/service/rows.ts");
   // With a label, one id names the older crawl.
   const [oldId, newId] = ids.length === 2 || label !== undefined ? ids : [undefined, ids[0]];
   const named = oldId === undefined ? undefined : await readCrawl(crawls, oldId);
@@ -21,8 +20,8 @@ async function* lines(crawls: Crawls, ids: string[], { patch, items, label }: Fl
   let text = "";
   const counts: ChangeCounts = { new: 0, changed: 0, gone: 0, unknown: 0 };
   for await (const { row } of items
-    ? itemDifferences(older, newer)
-    : pageDifferences(older, newer, { patch, notice: say })) {
+    ? itemDifferenceRows(older, newer)
+    : differenceRows(older, newer, { patch, notice: say })) {
     if (!row) continue;
     // An item's row is text that starts with its change.
     counts[typeof row === "string" ? (row.split('"', 4)[3] as keyof ChangeCounts) : row.change]++;
