@@ -268,14 +268,17 @@ export async function prepareExport(
       guard.fail(`${named("select")} found no text on any page.`);
       return guard.check();
     }
-    const seen =
-      job.sync && guard.protects
-        ? await (await import("./held/hollow.ts")).withoutStandIns(results, guard, what)
-        : results;
+    const reviewed = guard.protects
+      ? await (await import("./held/hollow.ts")).withoutStandIns(results, guard, what)
+      : results;
+    // These say what the site answered, whatever that was.
+    const seen = (what === "pages" || what === "warc") && !job.sync ? results : reviewed;
     const { count, where } = await run({
       ...job,
       ...guard,
       results: job.signal ? abortable(seen, job.signal) : seen,
+      answered: results,
+      reviewed,
       unread,
       onRemoved: (count) => (removed += count),
       // The few pages that changed may well lack it.

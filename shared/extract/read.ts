@@ -42,10 +42,10 @@ export interface ReadOptions {
   collector?: { join(page: Page, routes: boolean): Collector | undefined };
 }
 
-function withAssets(reading: Reading, { assets, invalid, policies, warning }: Assets): Reading {
+function addAssets(reading: Reading, { assets, invalid, policies, warning }: Assets): Reading {
   const unparsable = [...(reading.invalid ?? []), ...invalid.map(typed("asset"))];
-  const own = policies && { policies: { ...reading.policies, ...policies } };
-  return { ...reading, ...own, assets, invalid: unparsable, warning: reading.warning ?? warning };
+  if (policies) reading.policies = { ...reading.policies, ...policies };
+  return Object.assign(reading, { assets, invalid: unparsable, warning: reading.warning ?? warning });
 }
 
 /** One scan, joined by the collectors that the spec asks for. */
@@ -66,18 +66,19 @@ async function readPage(spec: Spec, page: Page, follows: boolean, options: ReadO
   page.scan(own, shell, gist, joined, assets, anchors);
   joined?.found();
 
-  const { links, unfollowed, images, invalid, ...head } = own.found();
-  let reading: Reading = follows ? { ...head, links, unfollowed, images, invalid } : head;
+  // It runs for every page, so it has no rest and no late spread, which V8 is slow at.
+  const reading: Reading = own.found();
+  if (!follows) reading.links = reading.unfollowed = reading.images = reading.invalid = undefined;
   if (shell?.found().seemsUnbuilt) reading.unbuilt = true;
   const said = gist?.found();
   if (said?.isWhole) {
     if (!said.asksForText)
-      reading.notice = noticeIn(said.blocks, head.title, doubted?.isRedirected ? "" : page.document.url);
+      reading.notice = noticeIn(said.blocks, reading.title, doubted?.isRedirected ? "" : page.document.url);
     if (said.passwordFields === 1) reading.isLoginForm = true;
   }
-  if (assets) reading = withAssets(reading, assets.found());
+  if (assets) addAssets(reading, assets.found());
   const named = anchors?.found();
-  return named ? { ...reading, ...named, warning: reading.warning ?? named.warning } : reading;
+  return Object.assign(reading, named, named && { warning: reading.warning ?? named.warning });
 }
 
 /** All that a spec wants from a 2xx body. */
@@ -86,7 +87,7 @@ export async function readDocument(spec: Spec, document: Document, options: Read
   const follows = !request || followsLinks(spec, request.place);
   const html = isHtml(document);
   const routes = keepsRoutes(spec);
-  let reading: Reading = {};
+  const reading: Reading = {};
 
   if (spec.sitemaps && follows && (sitemap || !html)) {
     const { readSitemap } = await import("../web/sitemap.ts");
@@ -95,15 +96,15 @@ export async function readDocument(spec: Spec, document: Document, options: Read
     // A list or feed that a link led to may be named as a sitemap later, and is not fetched again then.
     if (!sitemap) reading.listed = (await readSitemap(document, { text: true, routes }))?.urls;
   }
-  if (html) reading = { ...reading, ...(await readPage(spec, new Page(document, spec.encoding), follows, options)) };
+  if (html) Object.assign(reading, await readPage(spec, new Page(document, spec.encoding), follows, options));
   else if (follows && spec.assets) {
     const needed = (await import("../html/scan/assets.ts")).styleSheetAssets(document);
-    if (needed) reading = { ...withAssets(reading, needed), sheet: true };
+    if (needed) addAssets(reading, needed).sheet = true;
   }
   const notice = html ? reading.notice : doubted && noticeInData(document);
   // It keeps its links, as the site's menus may lead to parts that work.
   if (notice && !spec.keepNotices)
     return { ...reading, problem: { reason: SOFT_ERROR, detail: `it says only ${quote(notice)}`, retryable: true } };
   if (refresh && follows) reading.links = [...new Set([refresh, ...(reading.links ?? [])])];
-  return request || spec.extract ? { ...reading, ...(await extractor(spec, document, request)) } : reading;
+  return request || spec.extract ? Object.assign(reading, await extractor(spec, document, request)) : reading;
 }

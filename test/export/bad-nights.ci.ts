@@ -3,10 +3,11 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import Sqlite from "libsql";
 import { adaptFetcher } from "../../shared/library/fetcher.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { crawlSite, scratchHome } from "../support/local.ts";
-import { html } from "../support/site.ts";
+import { html, serveSite } from "../support/site.ts";
 import { exported } from "./fixtures.ts";
 
 const origin = "https://shop.test";
@@ -72,5 +73,30 @@ test("a page that is gone, or a failure that costs little, holds no export back"
     [details, { "/lamp/1": { status: 404 }, "/lamp/2": { status: 404 } }],
   ]) {
     assert.deepEqual(await secondNight(t, home, spec, faults, "a.jsonl"), { error: "", isKept: false });
+  }
+});
+
+test("a rendered page whose data did not come replaces no row", async (t) => {
+  let isDown = false;
+  const shell = '<body><script>fetch("/data").then(async (r) => (document.body.innerHTML = await r.text()))</script>';
+  const site = await serveSite(t, {
+    "/": `${lamps(1)}<a href=/app>App</a>`,
+    "/app": shell,
+    "/data": () => (isDown ? { status: 503, body: lamps("none") } : lamps(2, 3)),
+  });
+  for (const series of [{}, { label: "shop", since: "last" }]) {
+    const [home, folder] = [await scratchHome(t), scratchFolder(t)];
+    const [file, database] = ["a.csv", "a.sqlite"].map((name) => ({ to: path.join(folder, name) }));
+    const night = () => crawlSite(t, site, { render: true, retries: 0, extract: [LAMPS], ...series }, { home });
+    isDown = false;
+    const first = await night();
+    for (const target of [file, database]) await exported(first.results, "items", target);
+    isDown = true;
+    const { results } = await night();
+    await assert.rejects(exported(results, "items", file), /left as it was.*app/);
+    await exported(results, "items", database);
+    const opened = new Sqlite(database.to);
+    t.after(() => opened.close());
+    assert.deepEqual(opened.prepare("select n from items order by 1").raw().all().flat(), ["1", "2", "3"]);
   }
 });

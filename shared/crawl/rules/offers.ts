@@ -25,19 +25,23 @@ export const MAX_IMPORTS = 10;
 /** With more seeds on one host, their folders are not searched for sitemaps. */
 const MAX_FOLDERS = 20;
 
+const RANKS: Record<Role, { kind: number; tie: number }> = {
+  check: { kind: 0, tie: 0 },
+  image: { kind: 1, tie: 0 },
+  asset: { kind: 1, tie: 1 },
+  page: { kind: 2, tie: 0 },
+  sitemap: { kind: 2, tie: 1 },
+  seed: { kind: 2, tie: 2 },
+};
+
 /** Any page outranks any image or asset, and those any check; then fewer hops win; then a seed, sitemap or asset. */
 export function reachOf(spec: Spec, role: Role, hops: number, parent?: string, moved?: Reach["moved"]): Reach {
-  const [kind, tie] = { check: [0, 0], image: [1, 0], asset: [1, 1], page: [2, 0], sitemap: [2, 1], seed: [2, 2] }[
-    role
-  ] as [number, number];
-  return {
-    rank: (kind * (MAX_HOPS + 1) + MAX_HOPS - hops) * 3 + tie,
-    role,
-    depth: kind === 2 ? depthOf(spec) - hops : 0,
-    hops,
-    ...(parent && { parent }),
-    ...(moved && { moved }),
-  };
+  const { kind, tie } = RANKS[role];
+  const rank = (kind * (MAX_HOPS + 1) + MAX_HOPS - hops) * 3 + tie;
+  const reach: Reach = { rank, role, depth: kind === 2 ? depthOf(spec) - hops : 0, hops };
+  if (parent) reach.parent = parent;
+  if (moved) reach.moved = moved;
+  return reach;
 }
 
 /** A URL past the limit is kept only as long as it takes to refuse it by name, and to tell it from others. */

@@ -103,6 +103,8 @@ export const LOGIN_FORMS = "login-forms";
 export const UNCONFIRMED_LOGIN = { doubted: "login-unconfirmed", confirmed: "session-confirmed" };
 /** Name the tallies of pages that cookies got: one that asks to log in, and one that a guest is or is not shown alike. */
 export const UNCONFIRMED_COOKIES = { doubted: "session-unconfirmed", alike: "cookies-unused", unlike: "cookies-used" };
+/** Names the tally of rendered pages that are stored without data whose request failed in passing. */
+export const DATA_MISSED = "data-missed";
 /** Names the tally of a calendar's pages whose links were not all followed. */
 export const CALENDAR_ENDS = "calendar-ends";
 

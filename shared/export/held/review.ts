@@ -3,6 +3,7 @@ import { listOf } from "../../crawl/read/missed.ts";
 import type { Results } from "../../crawl/read/results.ts";
 import { UNCONFIRMED_COOKIES } from "../../crawl/stored/model.ts";
 import { describe } from "../../crawl/warnings/losses.ts";
+import { SOFT_ERROR } from "../../extract/types.ts";
 import { counted, formatCount } from "../../words.ts";
 import type { Guard } from "../tables/guard.ts";
 import type { Verdict } from "./earlier.ts";
@@ -16,7 +17,11 @@ const HIDDEN_SHARE = 0.01;
 const LOST_SHARE = 0.1;
 
 export interface Review extends Guard {
+  /** Those that are written: one of the two below. */
   results: Results;
+  answered: Results;
+  /** The same, in which pages that seem to stand in for others have failed. */
+  reviewed: Results;
   sync?: boolean;
   notice(text: string): void;
 }
@@ -60,7 +65,8 @@ async function lostToFailures(results: Results, fates: Fates): Promise<string | 
   if (!cause) return undefined;
   const page = (await results.find(cause.behind))?.record;
   const lost = `${formatCount(missed.length)} of its ${counted(all, "page")}`;
-  return `It would lose ${lost}, since the crawl missed ${page ? describe({ page }) : cause.behind}.`;
+  const hint = page?.reason === SOFT_ERROR ? " It came without its content, as from a site under maintenance." : "";
+  return `It would lose ${lost}, since the crawl missed ${page ? describe({ page }) : cause.behind}.${hint}`;
 }
 
 async function refuse(guard: Guard, reason: string | undefined): Promise<void> {
@@ -69,19 +75,19 @@ async function refuse(guard: Guard, reason: string | undefined): Promise<void> {
   await guard.check();
 }
 
-/** In words, if the crawl's cookies made no difference, where the target may hold what a member was shown. */
-const guestsView = async (results: Results): Promise<string | undefined> => {
-  const warning = (await results.status()).warnings.find(({ code }) => code === UNCONFIRMED_COOKIES.alike);
-  return warning && `${warning.message} ${warning.remedy}`;
-};
+/** In words, if the whole crawl may have got a guest's view or a notice in place of what the target holds. */
+async function unlikeTheSite({ answered }: Review, holder: Holder): Promise<string | undefined> {
+  const warning = (await answered.status()).warnings.find(({ code }) => code === UNCONFIRMED_COOKIES.alike);
+  return warning ? `${warning.message} ${warning.remedy}` : standIn(answered, holder);
+}
 
 /** For a file, which is replaced whole. */
 export async function reviewFile(review: Review, holder: Holder): Promise<void> {
   if (!review.protects) return;
-  await refuse(review, (await guestsView(review.results)) ?? (await standIn(review.results, holder)));
-  const fates = await judgeHeld(review.results, holder);
+  await refuse(review, await unlikeTheSite(review, holder));
+  const fates = await judgeHeld(review.reviewed, holder);
   const failed = countable(fates).flatMap(({ url, behind }) => (behind ? [url] : []));
-  await refuse(review, (await lostToFailures(review.results, fates)) ?? mostGone(fates, failed));
+  await refuse(review, (await lostToFailures(review.reviewed, fates)) ?? mostGone(fates, failed));
 }
 
 export interface Removal {
@@ -98,7 +104,7 @@ export interface Removal {
 /** For a table or a folder, which keeps what the crawl lacks unless it is synced. */
 export async function reviewStore(review: Review, holder: Holder): Promise<Removal | undefined> {
   const { results, sync, protects, notice } = review;
-  if (protects) await refuse(review, (await guestsView(results)) ?? (await standIn(results, holder)));
+  if (protects) await refuse(review, await unlikeTheSite(review, holder));
   if (!sync) return undefined;
   if (!review.isSound()) return void notice("No page is removed, since the crawl is not good.");
   const fates = await judgeHeld(results, holder);

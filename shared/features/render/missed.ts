@@ -2,12 +2,10 @@
 import { LRUCache } from "lru-cache";
 import type { PageRequest } from "../../browser/types.ts";
 import type { Findings } from "../../crawl/fetch/record.ts";
-import type { FetchEntry } from "../../crawl/stored/model.ts";
+import { DATA_MISSED, type FetchEntry } from "../../crawl/stored/model.ts";
 import { siteOf } from "../../web/cookies.ts";
 import { missedKeys } from "./dom.ts";
 
-/** Names the tally of pages that are stored without it. */
-export const DATA_MISSED = "data-missed";
 /** A request that has failed every try on so many pages is broken, and only `retry` asks again. */
 const MAX_HOPELESS = 3;
 

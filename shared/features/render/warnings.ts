@@ -1,9 +1,8 @@
 import { blobKeys } from "../../crawl/stored/keys.ts";
-import { BROWSER_FAILED, type Warning } from "../../crawl/stored/model.ts";
+import { BROWSER_FAILED, DATA_MISSED, type Warning } from "../../crawl/stored/model.ts";
 import type { Blobs } from "../../crawl/stored/ports.ts";
 import { tallied } from "../../crawl/warnings/check.ts";
 import { counted } from "../../words.ts";
-import { DATA_MISSED } from "./missed.ts";
 
 /** Names the tally of pages that show nothing, or lack something that they asked or waited for. */
 export const UNFILLED = "unfilled";
