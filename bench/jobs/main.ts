@@ -28,7 +28,8 @@ const parts = (values.on ?? `articles,items,apache${chosen.length ? "" : ",peers
 const vias = (values.via?.split(",") ?? Object.keys(INTERFACES)) as Via[];
 
 type Costs = Map<string, Cost>;
-const missed: [what: string, figure: string][] = [];
+const verdicts: Parameters<typeof verdict>[] = [];
+const growths: { what: string; time: number; memory: number }[] = [];
 const gaps: [times: number, what: string][] = [];
 
 function report(site: Site, what: string, job: Partial<Job>, cost: Cost, crawl: Cost, small?: Cost): void {
@@ -46,13 +47,19 @@ function report(site: Site, what: string, job: Partial<Job>, cost: Cost, crawl: 
   console.log(what.padEnd(36) + cells.map((cell = "") => String(cell).padStart(10)).join(""));
   gaps.push([cpu / crawl.cpu, `${what}, on ${site.name}`]);
   if (time === undefined || memory === undefined) return;
-  const miss = (target: string, figure: number): number =>
-    missed.push([`${what}, ${target}`, `${figure.toFixed(2)} on ${site.name}`]);
-  if (time > MOST.timeGrowth) miss(`at most ${MOST.timeGrowth} times the CPU of a tenth`, time);
-  if (memory > MOST.memoryGrowth) miss(`at most ${MOST.memoryGrowth} times the memory of a tenth`, memory);
-  if (job.seconds && !what.endsWith("library") && wall > job.seconds) miss(`within ${job.seconds} s`, wall);
+  growths.push({ what: `${what}, on ${site.name}`, time, memory });
+  const judge = (target: string, figure: number, most: number): number =>
+    verdicts.push([`${what}, ${target}`, `${figure.toFixed(2)} on ${site.name}`, figure <= most]);
+  if (job.seconds && !what.endsWith("library")) judge(`within ${job.seconds} s`, wall, job.seconds);
   const isExport = what.endsWith("cli") && !job.converts && /^(?:export|diff|report)$/.test(job.cli?.[0] ?? "");
-  if (isExport && peakMb > MOST.megabytes) miss(`under ${MOST.megabytes} MB`, peakMb);
+  if (isExport && peakMb > MOST.megabytes) judge(`under ${MOST.megabytes} MB`, peakMb, MOST.megabytes);
+}
+
+/** Names the job that grew most, and any other that grew too much. */
+function judgeGrowth(kind: "time" | "memory", most: number): void {
+  const target = `at ten times the size, at most ${most} times the ${kind === "time" ? "CPU" : kind}`;
+  for (const [at, { what, [kind]: grew }] of growths.toSorted((a, b) => b[kind] - a[kind]).entries())
+    if (at === 0 || grew > most) verdict(target, `${grew.toFixed(1)} for ${what}`, grew <= most);
 }
 
 /** `small` has the costs at a tenth of the size. */
@@ -107,6 +114,8 @@ if (parts.includes("items"))
 if (parts.includes("apache")) await timeJobs(await apacheManual());
 console.log();
 if (parts.includes("peers")) await besidePeers();
-for (const [what, figure] of missed) verdict(what, figure, false);
+for (const one of verdicts) verdict(...one);
+judgeGrowth("time", MOST.timeGrowth);
+judgeGrowth("memory", MOST.memoryGrowth);
 for (const [times, what] of gaps.sort(([a], [b]) => b - a).slice(0, 5))
   console.log(`${times.toFixed(1)} times the crawl's CPU: ${what}`);

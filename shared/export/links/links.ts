@@ -15,6 +15,8 @@ import { doubtOf, type Trail, trailFinder } from "./redirects.ts";
 /** How many links are looked up together. */
 const GROUP_LINKS = 5000;
 const GROUP_PAGES = 200;
+/** The group in which a call ends is looked up again by the next. */
+const GROUPS_A_CALL = 5;
 
 export interface Link {
   from: string;
@@ -139,7 +141,7 @@ export async function* linkRows(
   const linksOf = linkReader(results, inbound?.wanted);
   let [before = "", taken = "0"] = cursor.split(" ");
   for await (const group of inbound?.groups(before) ??
-    groupsFrom(results, before || undefined, broken ? undefined : limit)) {
+    groupsFrom(results, before || undefined, broken || !limit ? undefined : limit / GROUPS_A_CALL)) {
     const pages = group.pages.filter(({ from }) => options.of?.(from) ?? true);
     let count = 0;
     for (const { link, page } of await linksOf(pages)) {

@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
+import { deserialize, serialize } from "node:v8";
 import { keeper, type Pausing } from "../../crawl/read/kept.ts";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { asKey, type NameOption, UsageError } from "../../errors.ts";
@@ -10,11 +11,11 @@ import { isContent, responsesOf, type StoredResponse, sideBySide } from "../comm
 import { partsOfUrl } from "../common/names.ts";
 import type { MarkdownChoices } from "../common/options.ts";
 import type { NamedFile } from "../disk/folder.ts";
+import { FileShelf } from "../disk/shelf.ts";
 import type { Table, TableRow } from "../tables/table.ts";
 import { MARKDOWN_COLUMNS } from "./columns.ts";
 import { convert, type Text } from "./convert.ts";
 import { LeftOut } from "./left-out.ts";
-import { Shelf } from "./shelf.ts";
 import { templatesOf } from "./templates.ts";
 import { Groups } from "./unique.ts";
 
@@ -86,15 +87,15 @@ function conversionsOf(
   results: Results,
   options: MarkdownOptions,
   wanted: (page: StoredPage) => boolean,
-  known?: Shelf,
+  known?: FileShelf,
 ): AsyncGenerator<Conversion> {
   const { select, cursor, documentSeconds, limit } = options;
   const placed = options.placed || options.chunk !== undefined;
   const how = { select, remove: removed(options), encoding: results.spec.encoding, documentSeconds, placed };
   const templateFor = select ? undefined : templatesOf(results);
   async function converted(response: StoredResponse, signal: AbortSignal): Promise<Conversion> {
-    const text = known?.get(response.page.key);
-    if (text) return { ...response, text };
+    const shelved = known?.get(response.page.key);
+    if (shelved) return { ...response, text: deserialize(shelved) };
     return convert(response, { ...how, signal, template: await templateFor?.(response.document) }).then(
       (text) => ({ ...response, text }),
       (error) => ({ ...response, failure: { error } }),
@@ -103,7 +104,11 @@ function conversionsOf(
   return sideBySide(responsesOf({ ...results, pages: () => results.pages({ cursor }) }, wanted), converted, limit);
 }
 
-export async function* textsOf(results: Results, options: MarkdownOptions, known?: Shelf): AsyncGenerator<PageText> {
+export async function* textsOf(
+  results: Results,
+  options: MarkdownOptions,
+  known?: FileShelf,
+): AsyncGenerator<PageText> {
   const { select, wanted = () => true, notice = () => {} } = options;
   const leftOut = new LeftOut(notice);
   const isWanted = (page: StoredPage): boolean => {
@@ -146,7 +151,7 @@ async function* group(
   options: MarkdownOptions,
   groups: Groups,
   cursor?: string,
-  shelf?: Shelf,
+  shelf?: FileShelf,
 ): AsyncGenerator<string> {
   const { select, remove, documentSeconds, placed, chunk } = options;
   for await (const { page, text } of textsOf(results, {
@@ -157,7 +162,7 @@ async function* group(
     ...(shelf && { placed, chunk }),
   })) {
     groups.add(page, text);
-    shelf?.set(page.key, text);
+    shelf?.put(page.key, serialize(text));
     yield page.cursor;
   }
 }
@@ -166,7 +171,7 @@ async function* withoutRepeats(
   results: Results,
   options: MarkdownOptions,
   groups: Groups,
-  shelf?: Shelf,
+  shelf?: FileShelf,
 ): AsyncGenerator<PageText> {
   const { wanted = () => true, notice, named = asKey } = options;
   const keys = groups.repeats();
@@ -175,7 +180,8 @@ async function* withoutRepeats(
 }
 
 async function* uniqueTextsOf(results: Results, options: MarkdownOptions): AsyncGenerator<PageText> {
-  const [groups, shelf] = [new Groups(), new Shelf()];
+  // Every page is converted before one is given. The texts wait on the shelf, and are not made twice.
+  const [groups, shelf] = [new Groups(), new FileShelf()];
   try {
     for await (const _ of group(results, options, groups, undefined, shelf));
     yield* withoutRepeats(results, options, groups, shelf);

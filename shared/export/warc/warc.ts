@@ -5,7 +5,7 @@ import { gunzipSync } from "node:zlib";
 import { postToGetUrl } from "warcio/utils";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { MAX_PACKED_BODY_BYTES } from "../../crawl/stored/pack.ts";
-import { httpHead, warcRecord } from "../../crawl/stored/warc.ts";
+import { deflatedBodies, httpHead, warcRecord } from "../../crawl/stored/warc.ts";
 import type { StoredResponse } from "../common/bodies.ts";
 import { groupsOf } from "../common/streams.ts";
 import { scratchBeside, writeFile } from "../disk/output.ts";
@@ -16,8 +16,13 @@ import { surtOf } from "./surt.ts";
 
 export const indexOf = (file: string): string => file.replace(/\.warc(\.gz)?$/i, ".cdxj");
 
+const NO_BODY: Buffer = Buffer.alloc(0);
+// Starting zlib would cost more than all the rest of a request's record.
+deflatedBodies.set(NO_BODY, NO_BODY);
+
 const recordId = (): string => `<urn:uuid:${randomUUID()}>`;
-const digest = (data: Buffer): string => `sha256:${createHash("sha256").update(data).digest("hex")}`;
+const digest = (...parts: Buffer[]): string =>
+  `sha256:${parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest("hex")}`;
 
 function withoutUser(url: string): URL {
   const parsed = new URL(url);
@@ -66,8 +71,9 @@ export async function writeWarc(
   const infoId = recordId();
   let [count, offset] = [0, 0];
 
-  function record(type: string, fields: Record<string, string>, block: Buffer): Buffer {
-    const packed = warcRecord({ "WARC-Type": type, ...fields, "WARC-Block-Digest": digest(block) }, block);
+  /** A body that comes from a pack is not compressed again. */
+  function record(type: string, fields: Record<string, string>, head: Buffer, body = NO_BODY): Buffer {
+    const packed = warcRecord({ "WARC-Type": type, ...fields, "WARC-Block-Digest": digest(head, body) }, head, body);
     const bytes = /\.gz$/i.test(file) ? packed : gunzipSync(packed);
     offset += bytes.length;
     return bytes;
@@ -108,7 +114,8 @@ export async function writeWarc(
           "WARC-Payload-Digest": payloadDigest,
           ...(!sha256 && document.body.length >= MAX_PACKED_BODY_BYTES && { "WARC-Truncated": "length" }),
         },
-        Buffer.concat([httpHead(status, headers), document.body]),
+        httpHead(status, headers),
+        document.body,
       );
       const place = { digest: payloadDigest, length: String(offset - start), offset: String(start), filename };
       await index.add(indexLine(response, fetchedAt, place));
