@@ -7,7 +7,7 @@ import { useOffline, usePaged } from "./common/hooks.ts";
 import { Pager } from "./common/lists.tsx";
 import { Alert } from "./common/parts.tsx";
 import { takeToken } from "./common/token.ts";
-import { comeBack, crawlLink, replace, useView } from "./common/view.ts";
+import { comeBack, crawlLink, params, replace, useView } from "./common/view.ts";
 import { CrawlView } from "./crawl.tsx";
 import { StartForm } from "./start/form.tsx";
 import { Unlock } from "./unlock.tsx";
@@ -23,7 +23,8 @@ function App(): VNode {
   const main = useRef<HTMLElement>(null);
 
   useEffect(() => {
-    if (id || starting || !crawls.rows) return;
+    // The address itself, since the user may have gone on after this was drawn.
+    if (params().crawl || "new" in params() || !crawls.rows) return;
     replace(crawls.rows[0] ? crawlLink(crawls.rows[0].id) : "#new");
   }, [id, starting, crawls.rows]);
 
@@ -58,7 +59,10 @@ function App(): VNode {
               <small class={toneOf(crawl)}>
                 {stateOf(crawl)} · {number(crawl.counts.total - crawl.counts.pending)} recorded
               </small>
-              <small>{moment(crawl.startedAt)}</small>
+              <small>
+                {crawl.label && `${crawl.label} · `}
+                {moment(crawl.startedAt)}
+              </small>
             </a>
           ))}
         </nav>

@@ -14,6 +14,7 @@ interface Props {
   version: string;
   /** All is counted anew when it changes. */
   recount: string;
+  retries?: number;
 }
 
 type Histogram = Record<string, number>;
@@ -43,18 +44,30 @@ function useHistograms({ status, version, recount }: Props): Sums {
   return shown;
 }
 
-function Rate({ seconds, status }: { seconds: Histogram; status: CrawlStatus }): VNode {
-  const times = Object.keys(seconds).map(Number);
-  const now = Math.floor(Date.now() / 1000);
-  const from = times.reduce((a, b) => Math.min(a, b), times[0] ?? now);
-  const span =
-    times.reduce((a, b) => Math.max(a, b), stateOf(status) === "running" ? Math.max(now, from) : from) - from + 1;
+/** Each second's count, by its distance from the first. The longest gaps are the waits for a retry, and are closed. */
+function timeline(seconds: Histogram, retries = 0): [second: number, count: number][] {
+  const times = Object.keys(seconds)
+    .map(Number)
+    .sort((a, b) => a - b);
+  const steps = times.map((time, at) => ({ gap: time - (times[at - 1] ?? time), count: seconds[time] ?? 0 }));
+  for (const step of steps.toSorted((a, b) => b.gap - a.gap).slice(0, retries)) step.gap = Math.min(step.gap, 1);
+  let second = 0;
+  return steps.map(({ gap, count }) => {
+    second += gap;
+    return [second, count];
+  });
+}
+
+function Rate({ seconds, status, retries }: Props & { seconds: Histogram }): VNode {
+  const now = stateOf(status) === "running" ? { [Math.floor(Date.now() / 1000)]: 0 } : {};
+  const counts = timeline({ ...now, ...seconds }, retries);
+  const span = (counts.at(-1)?.[0] ?? 0) + 1;
   const shown = Math.max(span, MIN_RATE_BARS);
   const step = Math.ceil(span / MAX_RATE_BARS);
   const rates = new Array<number>(Math.ceil(shown / step)).fill(0);
-  for (const time of times) {
-    const bar = Math.floor((time - from) / step);
-    rates[bar] = (rates[bar] ?? 0) + (seconds[time] ?? 0) / Math.min(step, span - bar * step);
+  for (const [second, count] of counts) {
+    const bar = Math.floor(second / step);
+    rates[bar] = (rates[bar] ?? 0) + count / Math.min(step, span - bar * step);
   }
   const peak = Math.max(...rates);
   return (
@@ -115,7 +128,7 @@ export function Charts(props: Props): VNode {
   const outcomes = Object.entries({ ok, redirect, "http-error": httpError, failed, skipped });
   return (
     <>
-      <Rate seconds={seconds} status={status} />
+      <Rate {...props} seconds={seconds} />
       <Bars title="Outcomes" rows={outcomes.map(([name, count]) => [name, count, name])} />
       <Bars title="Depth" rows={depthRows(hops)} />
     </>

@@ -79,7 +79,12 @@ function Overview({ status, onChange }: { status: CrawlStatus; onChange(now: Cra
           </nav>
           {/* Hidden and not removed, which would count every page again. */}
           <div class="charts" hidden={current !== TABS[0]}>
-            <Charts status={status} version={version} recount={passes?.retries ? version : stage} />
+            <Charts
+              status={status}
+              version={version}
+              retries={passes?.retries}
+              recount={passes?.retries ? version : stage}
+            />
           </div>
           <section class="card results" aria-label={current.label}>
             <current.View id={id} version={version} status={status} nights={nights} />

@@ -6,7 +6,8 @@ import type { Spec } from "../../shared/spec/types.ts";
 import { crawlPath, post } from "./common/client.ts";
 import { address } from "./common/format.ts";
 import { useAction, useAnswer } from "./common/hooks.ts";
-import { Alert, Dialog, Form } from "./common/parts.tsx";
+import { Alert, Button, Dialog, Form } from "./common/parts.tsx";
+import { editAsNew, specText } from "./start/again.ts";
 
 interface Props {
   id: string;
@@ -15,7 +16,7 @@ interface Props {
 }
 
 /** What is better seen while it is typed. Any other value is hidden. */
-const PLAIN = /^(?!.*(?:pass|pwd|secret|token|key)).*(?:user|mail|name|log)/i;
+const PLAIN = /^(?!.*(?:pass|pw|pin|secret|token|key)).*(?:user|mail|name|log|login)\W*$/i;
 
 function jsonOf(text = ""): unknown {
   try {
@@ -61,9 +62,12 @@ export function LoginDialog({ id, onChange, onClose }: Props): VNode {
             </label>
           )}
           <Alert text={error} />
-          <button type="submit" class="primary" aria-disabled={busy}>
-            Log in and go on
-          </button>
+          <div class="submit">
+            <button type="submit" class="primary" aria-disabled={busy}>
+              Log in and go on
+            </button>
+            <Button action={async () => editAsNew(id, await specText(id))}>Change the spec…</Button>
+          </div>
         </Form>
       )}
     </Dialog>

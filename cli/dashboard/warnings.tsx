@@ -3,15 +3,14 @@ import type { CrawlStatus } from "../../shared/api/schemas.ts";
 import { type Fix, fixText } from "../../shared/spec/fix.ts";
 import { crawlPath, readText, withQuery } from "./common/client.ts";
 import { Alert, Button } from "./common/parts.tsx";
-import { editAsNew, runAgain } from "./start/again.ts";
+import { editAsNew, runAgain, specText } from "./start/again.ts";
 import { loginFieldsIn } from "./start/draft.ts";
 
 /** A seed or a login decides who gets the secrets, so the user sees that change in the form and gives them anew. */
 async function apply(id: string, fix: Fix): Promise<void> {
   const { seeds = [], login } = fix;
   if (!seeds.length && !login) return runAgain(id, fix);
-  const written = await readText(crawlPath(id, "/spec.yaml"));
-  const text = written.replace(/^seeds:\n( *)/m, (head, indent) =>
+  const text = (await specText(id)).replace(/^seeds:\n( *)/m, (head, indent) =>
     [head, ...seeds.map((seed) => `- ${JSON.stringify(seed)}\n${indent}`)].join(""),
   );
   const page = login && (await readText(withQuery(crawlPath(id, "/body"), login)).catch(() => ""));
@@ -24,10 +23,16 @@ function labelOf(fix: Fix): string {
   return `Crawl again with ${fix.render ? "rendering" : fixText(fix)}`;
 }
 
+/** Names the button where the remedy names the command that does the same. */
+const remedyOf = ({ code, remedy }: { code: string; remedy: string }): string =>
+  code === "login-failed"
+    ? "“Log in again” takes other values, or leads to the spec."
+    : remedy.replace(/`orbweaver retry[^`]*`/, "“Retry failures”");
+
 export const Warnings = ({ status: { id, state, warnings } }: { status: CrawlStatus }): VNode => (
   <>
-    {warnings.map(({ message, remedy, fix }) => (
-      <Alert key={message} text={`${message} ${remedy}`} kind="warning">
+    {warnings.map(({ message, fix, ...advice }) => (
+      <Alert key={message} text={`${message} ${remedyOf(advice)}`} kind="warning">
         {fix && state !== "running" && <Button action={() => apply(id, fix)}>{labelOf(fix)}</Button>}
       </Alert>
     ))}

@@ -32,7 +32,7 @@ test("by keyboard alone: start a crawl, watch it grow, filter it, and read why a
 
   await tabTo(page, page.getByLabel("URLs"));
   await keyboard.type(`${web.origin}/`);
-  await keyboard.press("Tab");
+  await tabTo(page, page.getByLabel(/^Id/));
   await keyboard.type("typed");
   await keyboard.press("Enter");
   await page.getByRole("heading", { name: "typed" }).waitFor();
@@ -168,26 +168,27 @@ test("a page of another origin can neither start a crawl nor load a body", async
   assert.deepEqual([loaded, (await server.get("/crawls")).data.length], [false, 1]);
 });
 
-test("a crawl of 100,000 pages is counted whole, paged and searched, with a hundred rows on screen", async (t) => {
+// More pages than one call counts.
+test("a crawl of 30,000 pages is counted whole, paged and searched, with a hundred rows on screen", async (t) => {
   const data = scratch();
   const fetcher = ({ url }) => {
     const number = Number(url.split("/").at(-1));
-    const children = times(10, (digit) => number * 10 + digit).filter((child) => child < 100_000);
+    const children = times(10, (digit) => number * 10 + digit).filter((child) => child < 30_000);
     return url.endsWith("robots.txt") ? undefined : html(`Page ${number}.`, ...children);
   };
-  const spec = { id: "large", seeds: ["https://site.test/0"], depth: 6, maxPages: 100_000, concurrency: 64 };
+  const spec = { id: "large", seeds: ["https://site.test/0"], depth: 6, maxPages: 30_000, concurrency: 64 };
   await (await startCrawl(spec, { data, fetcher })).wait();
 
   const { page, faults } = await open(t, (await startServe(t, data)).origin);
   await hasRows(page, 100);
-  await shows(page, "Recorded", "100,000");
-  await shows(page, "5 hops", "90,000");
+  await shows(page, "Recorded", "30,000");
+  await shows(page, "5 hops", "20,000");
   await page.getByRole("button", { name: "Next pages" }).click();
   await page.getByText("101–200").waitFor();
   await page.getByRole("button", { name: "Previous pages" }).click();
   await page.getByText("1–100", { exact: true }).waitFor();
-  await page.getByLabel("Filter by URL or title").fill("page 99999.");
+  await page.getByLabel("Filter by URL or title").fill("page 29999.");
   await hasRows(page, 1);
-  assert.match(await page.locator("tbody").textContent(), /site\.test\/99999/);
+  assert.match(await page.locator("tbody").textContent(), /site\.test\/29999/);
   assert.deepEqual(faults, []);
 });

@@ -23,6 +23,8 @@ test("a list of URLs is parted as its writer means it", () => {
 test("a login's fields are told from the page's other inputs", () => {
   const page = `<input name=q><input type="email" name="u[mail]"><input type=hidden name=t><INPUT NAME='p' TYPE=password>`;
   assert.deepEqual(loginFieldsIn(page), { userField: "u[mail]", passwordField: "p" });
+  const escaped = `<input name="u&#x5B;id&#93;"><input title="a > b" name=p type=password>`;
+  assert.deepEqual(loginFieldsIn(escaped), { userField: "u[id]", passwordField: "p" });
 });
 
 test("a stored spec's text, with its secrets given again, is the same spec", async () => {

@@ -1,4 +1,4 @@
-// Where the dashboard could say what is not so. `jobs.ci.ts` runs these in both homes.
+// Where the dashboard could say what is not so. `homes.ts` runs these in both homes.
 import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
 import { times } from "../api/support.ts";
@@ -44,10 +44,12 @@ export const FAULTS = {
     Object.assign(routes, { "/": html("Home", "/gone", "/down"), "/down": { status: 500 } });
     const page = await crawl("retried", { retries: 0 });
     await shows(page, "1 hop", "2");
+    await alert(page, /“Retry failures” asks/);
     await button(page, "Retry failures").waitFor();
     const seconds = async () => Number.parseInt(await figure(page, "Time"), 10);
     const before = await seconds();
-    await setTimeout(4000);
+    // Longer than the ten seconds that the chart of the rate shows at least.
+    await setTimeout(11_000);
     routes["/down"] = html("Up");
     const began = Date.now();
     await button(page, "Retry failures").click();
@@ -59,6 +61,7 @@ export const FAULTS = {
     assert.deepEqual([await figure(page, "1 hop"), await figure(page, "http-error")], ["2", "1"]);
     assert.ok((await seconds()) <= before + took + 1.5);
     assert.equal(await button(page, "Retry failures").count(), 0);
+    assert.ok((await page.locator(".columns i").count()) <= Math.max(10, before + 3));
   },
 
   async "a download tells what its file lacks, or why there is none"({ routes, origin, crawl }) {

@@ -1,11 +1,11 @@
-// Point and click. `jobs.ci.ts` runs these in both homes.
+// Point and click. `homes.ts` runs these in both homes.
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { setTimeout } from "node:timers/promises";
 import { waitFor } from "../support/site.ts";
 import { alert, button, download, hasRows, leadsOn, link, PATIENCE_MS, shows } from "./screen.ts";
-import { shop } from "./shop.ts";
+import { members, shop } from "./shop.ts";
 
 async function openPage(page, url) {
   await link(page, "Pick values").click();
@@ -77,6 +77,33 @@ export const PICKING = {
     await price.evaluate(({ firstChild: text }) => getSelection().setBaseAndExtent(text, 1, text, 6));
     await price.dispatchEvent("click");
     await page.getByRole("cell", { name: /^48\.50?$/ }).waitFor();
+  },
+
+  async "what a page folds away or hides can be picked, whatever its form's fields are called"({
+    routes,
+    origin,
+    crawl,
+  }) {
+    routes["/"] = `<form><input name=childNodes><details name=a><summary>More</summary><b>2 kg</b></details></form>
+      <details name=a><i>Brass</i></details><p hidden>Blue</p><p style="display: none">Red</p>`;
+    const page = await crawl("folded");
+    const stored = await openPage(page, `${origin}/`);
+    for (const text of ["2 kg", "Brass"]) await stored.getByText(text).click();
+    await page.getByLabel("Its own styles").uncheck();
+    for (const text of ["Blue", "Red"]) await stored.getByText(text).click();
+    await page.getByRole("row", { name: "2 kg Brass Blue Red" }).waitFor();
+  },
+
+  async "a spec that is picked behind a login crawls behind it too"({ routes, origin, crawl }) {
+    Object.assign(routes, members());
+    const page = await crawl("member", { login: { url: `${origin}/login`, form: { who: "ann", word: "hunter2" } } });
+    await (await openPage(page, `${origin}/`)).getByText("Hello, Ann").click();
+    await button(page, "Crawl with this spec…").click();
+    await page.getByLabel("WHO", { exact: true }).fill("ann");
+    await page.getByLabel("WORD", { exact: true }).fill("hunter2");
+    await leadsOn(page, button(page, "Start crawl"));
+    await link(page, "Items").click();
+    await page.getByRole("cell", { name: "Hello, Ann" }).waitFor();
   },
 
   async "a stored page runs no script, and connects to no other host"({ t, routes, origin, site, crawl }) {

@@ -4,7 +4,7 @@ import { TOKEN } from "../api/support.ts";
 import { waitFor } from "../support/site.ts";
 import { launchChromium } from "./browser.ts";
 
-/** Long enough to count 100,000 pages on a busy machine: speed is not what these tests judge. */
+/** Long enough to count a large crawl on a busy machine: speed is not what these tests judge. */
 export const PATIENCE_MS = 180_000;
 
 /** Returns the function that opens a page for one test. */

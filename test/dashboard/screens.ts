@@ -1,4 +1,4 @@
-// Remedies, series, search and waits. `jobs.ci.ts` runs these in both homes.
+// Remedies, series, search and waits. `homes.ts` runs these in both homes.
 import assert from "node:assert/strict";
 import { html, waitFor } from "../support/site.ts";
 import { alert, badge, button, hasRows, leadsOn, link, PATIENCE_MS, shows } from "./screen.ts";

@@ -1,4 +1,4 @@
-// Logins and secrets. `jobs.ci.ts` runs these in both homes.
+// Logins and secrets. `homes.ts` runs these in both homes.
 import assert from "node:assert/strict";
 import { html } from "../support/site.ts";
 import { alert, badge, button, leadsOn, link, shows, submit } from "./screen.ts";
@@ -74,6 +74,20 @@ export const SECRETS = {
     await button(page, "Log in and go on").click();
     await inside(page);
     await assertUnkept(page, "hunter2");
+  },
+
+  async "a login with the wrong fields hides its password, and leads to its spec"({ routes, origin, crawl }) {
+    Object.assign(routes, members());
+    const form = { "user[name]": "ann", "user[code]": "hunter2" };
+    const page = await crawl("misnamed", { login: { url: `${origin}/login`, form } });
+    await alert(page, /“Log in again” takes other values/);
+    await button(page, "Log in again").click();
+    const types = Object.keys(form).map((name) => page.getByLabel(name).getAttribute("type"));
+    assert.deepEqual(await Promise.all(types), ["text", "password"]);
+    await button(page, "Change the spec…").click();
+    assert.match(await page.getByLabel("URLs").inputValue(), /user\[code\]: \$\{/);
+    await button(page, "Clear").click();
+    assert.equal(await page.getByLabel("URLs").inputValue(), "");
   },
 
   async "Log in again asks for a JSON body"({ routes, origin, crawl }) {

@@ -112,7 +112,7 @@ describe("a login that fails", { concurrency: true }, () => {
     const loginPage = "<form><input name=user><input name=password></form><script src=app.js></script>";
     const club = await serveClub(t, { loginPage });
     const { status } = await crawlSite(t, club, { login: club.login });
-    assert.match(status.detail, /add --render auto/);
+    assert.match(status.detail, /add `render: auto`/);
     assert.doesNotMatch(JSON.stringify(club.log), /horse/);
   });
 
@@ -152,7 +152,7 @@ describe("a login that fails", { concurrency: true }, () => {
       { form: { username: "ann" } },
       /no form at \S+ has the fields username; its forms have \(user, password\)/,
     ],
-    [{ "/login": "<div id=app></div>" }, { form }, /add --render auto/],
+    [{ "/login": "<div id=app></div>" }, { form }, /add `render: auto`/],
     [
       { "/login": FORM, "/session": "<p>Hello" },
       { form, success: ".account" },

@@ -4,7 +4,7 @@ import { messageOf } from "../../../shared/errors.ts";
 import { crawlPath, post, save } from "../common/client.ts";
 import { useSettled } from "../common/hooks.ts";
 import { Alert, Button, Fold } from "../common/parts.tsx";
-import { editAsNew } from "../start/again.ts";
+import { editAsNew, specText } from "../start/again.ts";
 import { ItemTable } from "../tabs/items.tsx";
 
 /** Learning reads up to a hundred pages, so it waits for more than a pause in typing. */
@@ -14,6 +14,12 @@ interface Answer {
   yaml?: string;
   notes?: string[];
   error?: string;
+}
+
+/** A learnt spec leaves out the keys that hold secrets, and without them the new crawl would be a guest's. */
+async function crawlWith(id: string, yaml: string): Promise<void> {
+  const secret = (await specText(id)).match(/^(?:login|headers|cookies):.*\n(?: .*\n)*/gm) ?? [];
+  editAsNew(id, yaml + secret.join(""));
 }
 
 /** The table that `learn` makes of the whole crawl from these examples. */
@@ -41,7 +47,7 @@ export function Learnt({ id, examples }: { id: string; examples: object[] }): VN
           {yaml && (
             <div class="actions">
               <Button action={async () => save(new Blob([yaml]), `${id}.yaml`)}>Download the spec</Button>
-              <Button action={async () => editAsNew(id, yaml)}>Crawl with this spec…</Button>
+              <Button action={() => crawlWith(id, yaml)}>Crawl with this spec…</Button>
             </div>
           )}
         </div>

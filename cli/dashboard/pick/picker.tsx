@@ -110,7 +110,10 @@ export function Picker({ id, url }: { id: string; url: string }): VNode {
           <button type="button" onClick={() => add({ name: "value", value: "", at: -1 })}>
             Type a value
           </button>
-          <small>No script runs here. The page has only the styles and images that the crawl saved.</small>
+          <small>
+            No script runs here, and the page has only the styles and images that the crawl saved. Turn its styles off
+            to see what it hides.
+          </small>
         </section>
       </div>
       {examples.length > 0 && <Learnt id={id} examples={examples} />}

@@ -10,6 +10,8 @@ const IMPORT = /@import\s+(?:url\()?["']?([^"')\s;]+)[^;]*;/g;
 const MAX_SHEETS = 40;
 const MAX_IMAGES = 300;
 const MARKS = `
+  [data-plain] [style] { display: revert !important; visibility: visible !important; opacity: 1 !important }
+  [data-plain] [hidden] { display: block !important }
   :where(svg:not([height])) { max-height: 3em }
   [tabindex] { cursor: pointer !important; pointer-events: auto !important }
   [tabindex]:is(:hover:not(:has([tabindex]:hover)), :focus-visible) { outline: 2px dashed #4f46e5 !important }
@@ -70,6 +72,9 @@ export async function showPage(
   );
 
   for (const element of all(UNWANTED)) element.remove();
+  // A field's name hides its form's method of that name, and only one of the `details` with a name can be open.
+  for (const element of all("form [name], details")) element.removeAttribute("name");
+  for (const element of all("details")) element.setAttribute("open", "");
   const targets = new Map<Element | null, string | undefined>([
     ...all("a[href]").map((link) => [link, resolve(link.getAttribute("href"))] as const),
     ...all("img").map(
@@ -106,6 +111,7 @@ export async function showPage(
       for (const [at, element] of values.entries()) element.toggleAttribute("data-picked", places.includes(at));
     },
     showStyles(shown) {
+      root.toggleAttribute("data-plain", !shown);
       for (const style of all("style")) (style as HTMLStyleElement).disabled = !shown && style !== marks;
     },
   };

@@ -1,5 +1,5 @@
 import type { Fix } from "../../../shared/spec/fix.ts";
-import { crawlPath, post } from "../common/client.ts";
+import { crawlPath, post, readText } from "../common/client.ts";
 import { crawlLink, go } from "../common/view.ts";
 import { type Draft, held } from "./draft.ts";
 
@@ -8,9 +8,11 @@ export async function runAgain(id: string, fix: Fix = {}): Promise<void> {
   go(crawlLink((await reply.json()).id));
 }
 
+export const specText = (id: string): Promise<string> => readText(crawlPath(id, "/spec.yaml"));
+
 /** Opens the form with a spec that was made from this crawl's. */
 export function editAsNew(id: string, text: string, more: Draft = {}): void {
-  const notice = `This is the spec of ${id}. If that had a \`proxy\` or a \`webhookSecret\`, add it again: those are never shown.`;
+  const notice = `This spec comes from ${id}. If that had a \`proxy\` or a \`webhookSecret\`, add it again: those are never shown.`;
   held.draft = { text, notice, ...more };
   go("#new");
 }

@@ -57,11 +57,12 @@ export function requestOf(draft: Draft): object {
 
 /** A guess at what a login page calls its two fields. */
 export function loginFieldsIn(html: string): Draft {
-  const inputs = (html.match(/<input\b[^>]*>/gi) ?? []).map((tag) => {
+  const inputs = (html.match(/<input\b(?:"[^"<]*"|[^<>"])*>/gi) ?? []).map((tag) => {
     const [name, type = "text"] = ["name", "type"].map(
       (key) => RegExp(`\\s${key}=["']?([^"'\\s>]+)`, "i").exec(tag)?.[1],
     );
-    return { name, type: type.toLowerCase() };
+    const unescaped = name?.replace(/&#(x?[\da-f]+);/gi, (_, code) => String.fromCharCode(Number(`0${code}`)));
+    return { name: unescaped, type: type.toLowerCase() };
   });
   const at = inputs.findIndex(({ type }) => type === "password");
   const user = inputs.slice(0, Math.max(at, 0)).findLast(({ type }) => ["text", "email", "tel"].includes(type));

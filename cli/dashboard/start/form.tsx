@@ -5,7 +5,7 @@ import { post, withQuery } from "../common/client.ts";
 import { useAction } from "../common/hooks.ts";
 import { Alert, Form } from "../common/parts.tsx";
 import { crawlLink, go } from "../common/view.ts";
-import { CHECKS, held, isSpec, requestOf, secretNames, urlsIn } from "./draft.ts";
+import { CHECKS, type Draft, held, isSpec, requestOf, secretNames, urlsIn } from "./draft.ts";
 import { Editor } from "./editor.tsx";
 
 const SCOPES = { host: "The seed's host", prefix: "The seed's folder", domain: "The seed's domain", any: "Anywhere" };
@@ -22,10 +22,12 @@ export function StartForm(): VNode {
   const unset = (usual: string): string => (pasted ? "As in the spec" : usual);
   const logsIn = [draft.loginUrl, draft.user, draft.password].some(Boolean);
 
-  function note({ name, type, value, checked }: HTMLInputElement): void {
-    held.draft = { ...held.draft, [name]: (type === "checkbox" && !checked) || !value ? undefined : value };
-    setDraft(held.draft);
+  function hold(now: Draft): void {
+    held.draft = now;
+    setDraft(now);
   }
+  const note = ({ name, type, value, checked }: HTMLInputElement): void =>
+    hold({ ...held.draft, [name]: (type === "checkbox" && !checked) || !value ? undefined : value });
 
   async function start(): Promise<void> {
     const path = withQuery("/crawls", { id: draft.id?.trim() });
@@ -91,7 +93,7 @@ export function StartForm(): VNode {
         {field("Id", "id", { placeholder: unset("Made up for you") })}
         {field("Label", "label", { placeholder: unset("Names a series") })}
         {choice("Scope", "scope", SCOPES.host, SCOPES)}
-        {field("Depth", "depth", { type: "number", min: 0, placeholder: unset("No limit") })}
+        {field("Depth (1 is the seeds alone)", "depth", { type: "number", min: 1, placeholder: unset("No limit") })}
         {field("Most pages", "maxPages", { type: "number", min: 1, placeholder: unset("10000") })}
         {field("Seconds between requests", "delay", { type: "number", min: 0, step: "any", placeholder: unset("0") })}
         {choice("Render in a browser", "render", "No page", RENDERING)}
@@ -104,9 +106,14 @@ export function StartForm(): VNode {
         </div>
       </fieldset>
       <Alert text={pasted ? error : error?.replace(/^line \d+: /gm, "")} />
-      <button type="submit" class="primary" aria-disabled={busy}>
-        Start crawl
-      </button>
+      <div class="submit">
+        <button type="submit" class="primary" aria-disabled={busy}>
+          Start crawl
+        </button>
+        <button type="button" onClick={() => hold({})}>
+          Clear
+        </button>
+      </div>
     </Form>
   );
 }

@@ -101,7 +101,7 @@ export function Changes(props: TabProps): VNode {
   const hasBaseline = status.changes !== undefined || (named !== undefined && (named !== "last" || previous));
   const { since = hasBaseline ? undefined : previous?.id } = params();
   const baseline = status.changes?.since ?? (named === "last" ? "the last good crawl" : named);
-  const others = [...nights, ...crawls.value.data].filter((other) => other.id !== id);
+  const others = [...nights, ...crawls.value.data].filter((other) => other.id !== id && other.id !== baseline);
   const options = new Map([
     ["", hasBaseline ? `Since ${baseline}, its baseline` : "Compare with…"],
     ...others.map((one): [string, string] => [one.id, `Since ${one.id}, ${moment(one.startedAt)}, ${stateOf(one)}`]),
@@ -111,7 +111,9 @@ export function Changes(props: TabProps): VNode {
   return (
     <>
       {others.length > 0 && <div class="toolbar">{chooser}</div>}
-      <p class="empty">This site has no earlier crawl. “Run again” makes a new one, and shows what has changed.</p>
+      <p class="empty">
+        No earlier crawl of this site has finished. “Run again” makes a new one, and shows what has changed.
+      </p>
     </>
   );
 }

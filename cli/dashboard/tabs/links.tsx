@@ -73,7 +73,7 @@ export function Broken({ id, version, status }: TabProps): VNode {
   );
 }
 
-export function Links({ id, version }: TabProps): VNode {
+export function Links({ id, version, status }: TabProps): VNode {
   const to = useSettled(params().to?.trim() ?? "");
   const paged = usePaged<Link>(crawlPath(id, "/links"), { to }, ROWS, version);
   const filter = <Search name="to" label="Only links to this URL" />;
@@ -82,7 +82,11 @@ export function Links({ id, version }: TabProps): VNode {
       paged={paged}
       of="links"
       filters={filter}
-      empty={to ? "No page links to this URL, or to a redirect that leads there." : "No links yet."}
+      empty={
+        to
+          ? "No page links to this URL, or to a redirect that leads there."
+          : `No links${status.state === "running" ? " yet" : ""}.`
+      }
     >
       <table class="links">
         <Head names={["Answer", "Link", "Found on"]} />

@@ -20,7 +20,7 @@ interface TableProps extends TabProps {
   onOpen(page: PageRecord): void;
 }
 
-function PageTable({ id, version, query, filter, onOpen }: TableProps): VNode {
+function PageTable({ id, version, status, query, filter, onOpen }: TableProps): VNode {
   const q = useSettled(params().q?.trim() ?? "");
   const paged = usePaged<PageRecord>(crawlPath(id, "/pages"), { ...query, q }, ROWS, version);
   const filters = (
@@ -34,7 +34,7 @@ function PageTable({ id, version, query, filter, onOpen }: TableProps): VNode {
       paged={paged}
       of="pages"
       filters={filters}
-      empty={query.outcome || q ? "No page matches." : "No pages yet."}
+      empty={query.outcome || q ? "No page matches." : `No pages${status.state === "running" ? " yet" : ""}.`}
     >
       <table class="pages">
         <thead>

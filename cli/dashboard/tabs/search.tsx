@@ -41,7 +41,9 @@ function Answer({ id, version, query }: TabProps & { query: string }): VNode {
           <li key={url}>
             <h3>
               <Button class="link" action={() => openStored(id, url)}>
-                {[...new Set([title || address(url), ...headings])].join(" › ")}
+                {[...new Set([title || address(url), ...headings].map((text) => text.replace(/\s+/g, " ")))].join(
+                  " › ",
+                )}
               </Button>
             </h3>
             <Marked text={snippet} query={query} />
@@ -57,6 +59,7 @@ function Answer({ id, version, query }: TabProps & { query: string }): VNode {
 
 export function Hits(props: TabProps): VNode {
   const query = useSettled(params().ask?.trim() ?? "");
+  if (props.status.state === "running") return <p class="empty">A crawl can be searched once it has ended.</p>;
   return (
     <>
       <div class="toolbar">

@@ -47,8 +47,8 @@ function noForm(forms: Form[], names: string[], url: string, rendered: boolean):
   const others = forms.map(fieldsOf).filter((fields) => fields.length > 0);
   const shown = others.slice(0, 3).map((fields) => `(${fields.slice(0, 10).join(", ").slice(0, 200)})`);
   const remedy = rendered
-    ? "log in with a browser, and pass --cookies"
-    : "if a script builds the form, add --render auto";
+    ? "log in with a browser, and give the spec its `cookies`"
+    : "if a script builds the form, add `render: auto`";
   if (others.some((fields) => names.every((name) => fields.includes(name))))
     return new LoginError(
       `the form at ${withoutQuery(url)} is one to sign up; if it logs in, name its button in \`form\``,
@@ -64,7 +64,7 @@ async function send(attempt: LoginTry, login: Login, page: Page, form: LoginForm
   // Sent as it stands, a form that was meant for a script would put the password into the site's logs.
   const isBare = scripted && form.attributes.action === undefined && form.attributes.method === undefined;
   if (!request || (isBare && request.method === "GET"))
-    throw new LoginError("its form goes to no http or https URL; if a script sends it, add --render auto");
+    throw new LoginError("its form goes to no http or https URL; if a script sends it, add `render: auto`");
   checkDestination(page.url, request.url, false);
   const { visitor } = attempt;
   const { encoding } = visitor.spec;

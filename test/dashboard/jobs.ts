@@ -1,33 +1,12 @@
-// Whole jobs in the dashboard, through `serve` and through `serve --stack` on the emulated cloud. Needs chromium.
+// Whole jobs in the dashboard, which `homes.ts` runs in both homes.
 import assert from "node:assert/strict";
-import { test } from "node:test";
-import { examples, scratch, startServe, times } from "../api/support.ts";
-import { scratchCli } from "../support/cli.ts";
-import { startCloud } from "../support/cloud/cloud.ts";
-import { html, moved, serveSite, waitFor } from "../support/site.ts";
-import { FAULTS } from "./faults.ts";
-import { PICKING } from "./picking.ts";
-import {
-  alert,
-  badge,
-  button,
-  download,
-  figure,
-  hasRows,
-  link,
-  PATIENCE_MS,
-  shows,
-  startBrowser,
-  submit,
-} from "./screen.ts";
-import { SCREENS } from "./screens.ts";
-import { SECRETS } from "./secrets.ts";
+import { examples, times } from "../api/support.ts";
+import { html, moved, waitFor } from "../support/site.ts";
+import { alert, badge, button, download, figure, hasRows, link, PATIENCE_MS, shows, submit } from "./screen.ts";
 
-const open = await startBrowser();
 const REPORT = encodeURI("/документы/отчёт.pdf");
 
-/** Each gets a fresh site and page, and the server and the command line of one home. */
-const JOBS = {
+export const JOBS = {
   async "each request to one URL has its own body and picture"({ routes, origin, crawl }) {
     const svg = (width) => `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="9"/>`;
     routes["/search"] = ({ body }) => ({ type: "image/svg+xml", body: svg(body.length) });
@@ -249,46 +228,3 @@ const JOBS = {
     }
   },
 };
-
-const HOMES = {
-  locally: scratch,
-  async "through serve --stack"(t) {
-    const cloud = await startCloud();
-    t.after(() => cloud.stop());
-    return { stack: cloud.variables.ORBWEAVER_STACK };
-  },
-};
-
-for (const [where, homeOf] of Object.entries(HOMES)) {
-  test(`the dashboard, ${where}`, async (t) => {
-    const home = await homeOf(t);
-    const server = await startServe(t, home);
-    const plain = scratchCli(t);
-    const flags = home.stack ? ["--stack", home.stack] : ["--data", home];
-    const cli = { start: (...args) => plain.start(...args, ...flags), ok: (...args) => plain.ok(...args, ...flags) };
-
-    for (const [name, job] of Object.entries({ ...JOBS, ...SCREENS, ...PICKING, ...SECRETS, ...FAULTS })) {
-      await t.test(name, async (t) => {
-        const routes = {};
-        const site = await serveSite(t, routes);
-        const { origin } = site;
-        const opened = [];
-        const view = async (id) => {
-          opened.push(await open(t, server.origin, id ? `/#crawl=${id}` : "/#new"));
-          return Object.assign(opened.at(-1).page, { faults: opened.at(-1).faults });
-        };
-        const ended = (id) => waitFor(async () => (await server.get(`/crawls/${id}`)).state !== "running", PATIENCE_MS);
-        const crawl = async (id, spec) => {
-          assert.equal((await server.start({ id, seeds: [`${origin}/`], ...spec })).status, 202);
-          await ended(id);
-          return view(id);
-        };
-        await job({ t, routes, origin, site, home, server, cli, view, crawl, ended });
-        assert.deepEqual(
-          opened.flatMap(({ faults }) => faults),
-          [],
-        );
-      });
-    }
-  });
-}
