@@ -1,8 +1,10 @@
-// A page may answer 200 with something else than itself, in words that do not say so. A sync takes it for one that failed.
+// A page may answer 200 with something else than itself, in words that do not say so. An export takes it for one that failed.
 import { unseenItems, unseenPages } from "../../crawl/after/compared/known.ts";
 import { mayStandIn, paired } from "../../crawl/read/absent.ts";
 import { isHollow, StandIns } from "../../crawl/read/missed.ts";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
+import { DATA_MISSED } from "../../crawl/stored/model.ts";
+import { missedMore } from "../../crawl/stored/rendering.ts";
 import { isMissed } from "../../crawl/warnings/losses.ts";
 import { SOFT_ERROR } from "../../extract/types.ts";
 import type { Guard } from "../tables/guard.ts";
@@ -14,9 +16,13 @@ import { otherCrawls, previousAmong } from "./earlier.ts";
  */
 async function standInsOf(results: Results, isOfItems: boolean): Promise<Set<string>> {
   const { ports, crawl } = results;
-  const [{ changes, counts }, keys] = [await results.status(), new Set<string>()];
+  const [{ changes, counts, warnings }, keys] = [await results.status(), new Set<string>()];
   const isEmptied = async (page: StoredPage): Promise<boolean> =>
     isOfItems && page.record.outcome === "ok" && !(await results.itemsHash(page));
+  // Without the warning, what failed was a tracker's or will not pass.
+  const mayLackData = warnings.some(({ code }) => code === DATA_MISSED);
+  const lacksData = (page: StoredPage, before: StoredPage): boolean =>
+    mayLackData && before.rendering?.sha256 !== page.rendering?.sha256 && missedMore(page.rendering, before.rendering);
   if (changes) {
     const [unseen, doubted] = [await unseenPages(ports, crawl), new Set<string>()];
     for await (const { page } of isOfItems ? unseenItems(ports, crawl) : []) doubted.add(page);
@@ -24,7 +30,11 @@ async function standInsOf(results: Results, isOfItems: boolean): Promise<Set<str
       const before = unseen.get(page.key);
       const isDiverted =
         page.record.outcome === "redirect" && !isMissed(page.record) && before?.record.outcome === "ok";
-      if (before ? isDiverted || isHollow(page, before) : doubted.has(page.key) && (await isEmptied(page)))
+      if (
+        before
+          ? isDiverted || isHollow(page, before) || lacksData(page, before)
+          : doubted.has(page.key) && (await isEmptied(page))
+      )
         keys.add(page.key);
     }
     return keys;
@@ -32,6 +42,7 @@ async function standInsOf(results: Results, isOfItems: boolean): Promise<Set<str
   const other = previousAmong(await otherCrawls(results), results);
   const [hollow, standIns] = [[] as StoredPage[], new StandIns()];
   for await (const [page, before] of other ? paired(results.pages(), other) : []) {
+    if (before && lacksData(page, before)) keys.add(page.key);
     if (!other || !before || !(await mayStandIn(other, results, page, before))) continue;
     hollow.push(page);
     standIns.add(page);
@@ -50,6 +61,7 @@ function asFailed(results: Results, keys: Set<string>): Results {
   return {
     ...results,
     within: (range) => asFailed(results.within(range), keys),
+    find: async (...wanted) => shown(await results.find(...wanted)),
     lookup: async (wanted) => (await results.lookup(wanted)).map(shown),
     async *pages({ cursor, where = () => true } = {}) {
       for await (const page of results.pages({ cursor })) if (where(shown(page).record)) yield shown(page);
