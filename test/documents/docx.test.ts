@@ -148,3 +148,20 @@ test("hidden text is left out, whether a run or a style hides it, and takes no n
   const numbering = scheme(level(0, "decimal", "%1."));
   assert.equal(await markdownOf(body, { styles, numbering }), "Tea time\n\nShown\n\n1. One\n2. Two");
 });
+
+test("legal numbering keeps a leading zero, and Russian clauses have Russian letters", async () => {
+  const legal = level(1, "decimalZero", "Section %1.%2").replace("</w:lvl>", "<w:isLgl/></w:lvl>");
+  const numbering = scheme(level(0, "upperRoman", "Article %1"), legal, level(2, "russianLower", "%3)", 2));
+  assert.equal(
+    await markdownOf([item("Tea"), item("Green", 1), item("Hot", 2)], { numbering }),
+    "- Article I Tea\n  - Section 1.01 Green\n    - б) Hot",
+  );
+});
+
+test("a style that is a heading only by its name gives a heading", async () => {
+  const styles = style("a", "Firm Heading 2", "") + style("b", "Table Heading 1", "");
+  assert.equal(
+    await markdownOf([p("Tea", set("pStyle", "a")), p("Pot", set("pStyle", "b"))], { styles }),
+    "## Tea\n\nPot",
+  );
+});

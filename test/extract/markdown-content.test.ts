@@ -10,6 +10,8 @@ const text = (word, count = 4) =>
   times(count, () => `<p>${word} wants water well below the boil, and a short steep, or it turns bitter.</p>`);
 const ARTICLE = "<meta property=og:type content=article><title>TEA | Site</title>";
 const teasers = (word) => times(3, (n) => `<div><h3><a href=/${n}>${word} ${n}</a></h3>${text(word, 1)}</div>`);
+const byline = (n) => `<a href=/users/${n}>${["ANN", "BOB", "CY"][n % 3]}</a> <time>3 May 2024</time>`;
+const FORUM = "<meta name=generator content=phpBB><title>TEA in a hot pot | Site</title>";
 const menu = `<ul>${times(12, (n) => `<li><a href=/${n}>junk section ${n}</a>`)}</ul>`;
 
 for (const [name, html] of [
@@ -234,6 +236,61 @@ for (const [name, html] of [
     `<div><a href=/a>junk</a> <a href=/b>junk</a></div><div><h1>TEA</h1><div class=md:hidden>junk</div><div class="hidden md:block">WIDE</div>
      ${times(9, (n) => `<div><a href=/${n}>POT number ${n}</a><div><span class=btn>STOCKED</span></div><div><label for=c${n}>junk</label></div></div>`)}</div>`,
   ],
+  [
+    "a long question with short replies, each in its own content",
+    `${FORUM}<h1>TEA</h1>${[text("QUESTION", 9), "YES", "NO"].map((words, n) => `<div class=post>${byline(n)}<div class=content>${words}</div></div>`).join("")}`,
+  ],
+  [
+    "a short question whose replies are called comments",
+    `${ARTICLE}<main><h1>TEA</h1><div>${text("QUESTION")}</div><div class=comments><div>${byline(0)}<p>REPLY</div></div></main>`,
+  ],
+  [
+    "short posts beside profiles that are longer",
+    `${FORUM}<h1>TEA</h1>${["ONE", "TWO", "THREE"].map((word, n) => `<div class=post>${byline(n)}<div class=stats>Posts: 120${n}<br>Threads: 21<br>Joined: January 2020</div><div class=body>${word}</div></div>`).join("")}`,
+  ],
+  [
+    "short answers with long comments",
+    `${FORUM}<main><h1>TEA</h1>${["ONE", "TWO"].map((word, n) => `<div class=answer><p>${word}</p>${byline(n)}<ul><li><div class=remark>${text(`REMARK ${n}`)}</div></ul></div>`).join("")}
+     <div class=answer><p>LAST</p>${byline(2)}</div></main>`,
+  ],
+  [
+    "a thread whose title stands in its first post",
+    `${FORUM}${times(3, (n) => `<div class=post>${n ? "" : "<a href=/t>TEA in a hot pot</a>"}${byline(n)}<div class=body>${text(`POST ${n}`)}</div></div>`)}`,
+  ],
+  [
+    "short posts in a form",
+    `${FORUM}<h1>TEA</h1><form>${times(2, (n) => `<div>${byline(n)}<p>THANKS</p><input></div>`)}</form>${text("RULES")}`,
+  ],
+  [
+    "a thread laid out in tables, whose names open menus",
+    `${FORUM}<h1>TEA</h1>${["ANN", "BOB", "CY"].map((name, n) => `<table><tr><td><div id=postmenu_${n}><a href=/member.php?u=${n}>${name}</a></div><div>junk: 12</div><td><div id=message_${n}>${text(`POST ${n}`)}</div></table>`).join("")}`,
+  ],
+  [
+    "cards with headers and footers",
+    `<h1>TEA</h1>${["ONE", "TWO", "THREE"].map((word) => `<div><div class=card-header><a href=/${word}>${word}</a></div>${text("ABOUT", 1)}<footer>PRICE of ${word}FOLD</footer></div>`).join("")}<footer>junk</footer>`,
+  ],
+  [
+    "a list of jobs under a long introduction",
+    `<div><h1>TEA</h1><div>${text("INTRO", 20)}</div><div>${times(9, (n) => `<div><a href=/${n}>Senior TASTER ${n}</a> <span>LEEDS</span></div>`)}</div></div>`,
+  ],
+  [
+    "a shop's listing that calls itself an article",
+    `<main itemtype=https://schema.org/Article><header><h1>TEA</h1><div>${text("INTRO", 20)}</div></header>
+     <ul>${times(8, (n) => `<li><a href=/${n}><img src=/${n}.jpg><h2>POT number ${n}</h2>$12</a>`)}</ul></main>`,
+  ],
+  [
+    "answers that are hidden, or marked up as menus",
+    `<main><h1>TEA</h1>${text("INTRO")}<div><button>Do you SHIP abroad?</button><div style=display:none>YES</div></div>
+     <div><div>Can I RETURN it?</div><nav>WITHIN a month</nav></div><div><p>Where to go next?</p><nav><a href=/a>junk</a></nav></div></main>`,
+  ],
+  [
+    "a product that calls itself an article",
+    `<main itemtype=https://schema.org/Article><div><h1>TEA</h1><b>$4</b>${text("SUMMARY", 1)}<div>STOCKED</div></div><div><div>${text("ABOUT", 20)}</div></div></main>`,
+  ],
+  [
+    "a short page that is served for readers without scripts",
+    "<body><noscript><h1>junk needs JavaScript</h1></noscript><noscript><h1>TEA</h1><p>ANYONE here?</p></noscript>",
+  ],
 ]) {
   test(`the content of ${name}`, async () => {
     const markdown = await markdownOf(html);
@@ -247,6 +304,20 @@ test("a copy for another screen comes once, and a refrain each time", async () =
   const count = async (html) => (await markdownOf(`<main>${text("Black")}${html}</main>`)).match(/Green/g).length;
   assert.equal(await count(`<div class=wide>${text("Green", 2)}</div><div class=narrow>${text("Green", 2)}</div>`), 2);
   assert.equal(await count(times(2, (n) => `<h2>Verse ${n}</h2><div>${text("Green", 2)}</div>`)), 4);
+});
+
+test("posts that a table lays out keep their paragraphs", async () => {
+  const rows = times(3, (n) => `<tr><td>${byline(n)}<td class=body>${text(`Post${n}`, 2)}`);
+  assert.match(await markdownOf(`${FORUM}<table>${rows}</table>`), /^Post1 .*\n\nPost1 /m);
+});
+
+test("a short heading above the content stays if it links to its own page", async () => {
+  const markdownUnder = async (href) => {
+    const body = Buffer.from(`<h1><a href=${href}>Tea</a></h1><main>${text("Green")}</main>`);
+    return (await toMarkdown({ url: "http://a.test/q/1", contentType: "text/html", body })).markdown;
+  };
+  assert.match(await markdownUnder("/q/1"), /^# \[Tea/);
+  assert.match(await markdownUnder("/"), /^Green/);
 });
 
 test("the dates of a timeline stay before their paragraphs", async () => {

@@ -186,6 +186,12 @@ for (const [name, body, expected, after = ""] of [
      <ul><li data-checked=true><label><input type=checkbox></label><div><p>d</div><li role=checkbox aria-checked=false>e<li>[x] f</ul>`,
     "1. [x] a\n2. [ ] b\n\n☑ c\n\n- [x] d\n- [ ] e\n- \\[x] f",
   ],
+  ["tasks as Confluence writes them", "<ul class=inline-task-list><li class=checked>a<li>b</ul>", "- [x] a\n- [ ] b"],
+  [
+    "the lines of a flex column",
+    '<div style="display:flex;flex-direction:column"><span>1</span><span>2</span></div><p class="flex flex-col"><span>3</span><span>4</span>',
+    "1\\\n2\n\n3\\\n4",
+  ],
   [
     "buttons that hold an endpoint, a response, a property or a question",
     `<button aria-expanded=false><span>GET</span><div><span>/pots</span><div>List pots</div></div></button>

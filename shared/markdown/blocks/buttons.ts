@@ -2,11 +2,18 @@
 import { type Element, isText, Text } from "domhandler";
 import { BLOCKS, closest, descendants, isHeading, oneLine, rawText, setChildren, textOf } from "./nodes.ts";
 
+/** In characters. */
+const MAX_QUESTION = 300;
 const COMMAND = /^(?:(?:show|read|see|view|load) (?:more|less|all)|more|close|toggle|expand|collapse|menu)\b/i;
 /** An endpoint, a status code and its meaning, or a question. */
 const STATEMENT = /^(?:get|post|put|patch|delete|head|options|trace) ?\/|^[1-5](?:\d\d|xx) \p{L}|^\S+ \S+ \S.*[?？]$/iu;
 
 export const isCommand = (words: string): boolean => COMMAND.test(words);
+export function isQuestion(element: Element): boolean {
+  const text = oneLine(textOf(element));
+  // A sign may follow it, which shows that it opens.
+  return text.length < MAX_QUESTION && /^\S+ \S+ \S.*\?[^\p{L}\p{N}]{0,3}$|？$/u.test(text);
+}
 export const opensPopup = ({ attribs }: Element): boolean =>
   /^(?:true|menu|listbox|dialog)$/.test(attribs["aria-haspopup"] ?? "");
 

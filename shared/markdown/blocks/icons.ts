@@ -32,7 +32,11 @@ export function fillsCell(element: Element): boolean {
 export const [TICKED, UNTICKED] = ["☑", "☐"];
 
 /** Whether an item of a check list is done, where an editor says so with an attribute. */
-export function stateOf({ attribs }: Element): boolean | undefined {
+export function stateOf(element: Element): boolean | undefined {
+  const { name, attribs } = element;
+  // Confluence says it with classes.
+  if (name === "li" && hasClass(parentOf(element) ?? element, /inline-task-list/))
+    return hasClass(element, /\bchecked/);
   const state = attribs["aria-checked"] ?? attribs["data-checked"] ?? attribs["data-list"] ?? "";
   return /^(?:true|checked)$/.test(state) || (/^(?:false|unchecked)$/.test(state) ? false : undefined);
 }

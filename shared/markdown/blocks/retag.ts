@@ -19,6 +19,7 @@ import { applyLineStyles } from "./white-space.ts";
 const TABLE_ROLE = /^(?:table|grid|treegrid)$/;
 /** Of Tailwind and Bootstrap. */
 const BLOCK_CLASS = classes("block d-block");
+const COLUMN_CLASS = classes("flex-col flex-column");
 const CELL_TAGS = new Map([
   ["cell", "td"],
   ["gridcell", "td"],
@@ -59,6 +60,10 @@ function retagStyled(element: Element, style: string): void {
   }
 }
 
+/** Each child of a flex column has a line of its own. */
+const isColumn = (element: Element): boolean =>
+  hasClass(element, COLUMN_CLASS) || /flex-(?:direction|flow):\s*column/i.test(element.attribs.style ?? "");
+
 const isCodeTag = ({ name }: Element): boolean => name === "pre" || name === "code";
 
 /** Some themes wrap a heading's own words in the link that others add beside them. */
@@ -73,6 +78,9 @@ export function retag(elements: Element[]): void {
     const { name, attribs } = element;
     if (attribs.style) retagStyled(element, attribs.style);
     if (name === "span" && hasClass(element, BLOCK_CLASS)) retagStyled(element, "display: block");
+    if (isColumn(element)) {
+      for (const child of element.children.filter(isTag)) retagStyled(child, "display: block");
+    }
     if (attribs.role && isGeneric(element)) {
       if (attribs.role === "heading" && !closest(element, isHeading)) {
         element.name = `h${/^[1-6]$/.exec(attribs["aria-level"] ?? "")?.[0] ?? 2}`;

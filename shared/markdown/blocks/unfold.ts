@@ -3,8 +3,9 @@ import { type ChildNode, Element, isTag, Text } from "domhandler";
 import { nextElementSibling, prevElementSibling } from "domutils";
 import { isWithin } from "../../html/selectors/walk.ts";
 import { IMAGE_ATTRIBUTES } from "../../html/syntax/references.ts";
-import { isCommand, opensPopup } from "./buttons.ts";
+import { isCommand, isQuestion, opensPopup } from "./buttons.ts";
 import {
+  BLOCKS,
   classes,
   descendants,
   hasClass,
@@ -115,6 +116,14 @@ function isFolded(panel: Element, control: Element | undefined): boolean {
   return panel.name === "dd" || (parent !== undefined && hasClass(parent, FOLD) && panel.name !== "span");
 }
 
+/** Sentences right after a question are its answer, though they be hidden, or marked up as a menu that drops down. */
+function isAnswer(panel: Element): boolean {
+  const question = prevElementSibling(panel);
+  if (!question || !BLOCKS.has(panel.name) || /modal|popup|popover|tooltip/i.test(nameOf(panel))) return false;
+  if (!isQuestion(question) || descendants(panel).some(({ name }) => name === "input")) return false;
+  return oneLine(textOf(panel, ({ name }) => name === "a")).length * 2 > oneLine(textOf(panel)).length;
+}
+
 function openFolds(elements: Element[], byId: Map<string | undefined, Element>): void {
   const controlOf = new Map<Element, Element>();
   for (const element of elements) {
@@ -126,6 +135,9 @@ function openFolds(elements: Element[], byId: Map<string | undefined, Element>):
     if ((control || isHidden(element)) && isFolded(element, control)) {
       show(element);
       if (control) keepWords(control);
+    } else if ((element.name === "nav" || isHidden(element)) && isAnswer(element)) {
+      show(element);
+      if (element.name === "nav") element.name = "div";
     } else if (element.name === "button" && hasClass(element, /accordion|faq|question/i)) keepWords(element);
   }
 }

@@ -6,7 +6,7 @@ import { ancestorsOf, CAPTION, closest, descendants, oneLine, parentOf, textOf }
 import { BESIDE, isBeside, ownWords, teasersIn } from "./beside.ts";
 import { factsIn, withFacts } from "./facts.ts";
 import { prune } from "./furniture.ts";
-import { COMMENTS, isArticle, type Kind, namedStory } from "./kind.ts";
+import { COMMENTS, isAnswered, isArticle, type Kind, namedStory } from "./kind.ts";
 import { fullLabel, labelOf, words } from "./names.ts";
 import { foldCaptions, trim } from "./trim.ts";
 import { sizeOf, total, type Weigh, weigher } from "./weigh.ts";
@@ -169,7 +169,7 @@ export function articleIn(region: Element, page: Page, before: Weigh): Element[]
   const headline = headlineOf(page, (element) => weigher(element)(element));
   const teasers = teasersIn(region, page, before);
   const best = seedOf(region, before, headline, teasers);
-  if (!best) return undefined;
+  if (!best || (page.kind !== "article" && isAnswered(best, region, before))) return undefined;
   const seed = isArticle(page.kind, best, region, headline, before) ? best : namedStory(best, region, headline, before);
   if (!seed) return undefined;
 

@@ -7,9 +7,9 @@ import type { Claims } from "../blocks/metadata.ts";
 import { ancestorsOf, descendants, isSilent, isTop } from "../blocks/nodes.ts";
 import { articleIn } from "./article.ts";
 import { dropClutter } from "./clutter.ts";
-import { FURNITURE_TAGS, isFurniture, prune } from "./furniture.ts";
+import { FURNITURE_TAGS, isFurniture, isMain, prune } from "./furniture.ts";
 import { kindOf, mayBeArticle } from "./kind.ts";
-import { isMain, regionOf, uncover } from "./region.ts";
+import { regionOf, uncover } from "./region.ts";
 import { dropTemplate } from "./template.ts";
 import { looksLikeThread, narrowThread } from "./thread.ts";
 import { type Weigh, weigher } from "./weigh.ts";
@@ -39,13 +39,15 @@ function dropMenus(region: Element, weigh: Weigh): void {
 }
 
 /** Many themes put the page's heading just above the region. */
-function headingAbove(body: Element, region: Element, weigh: Weigh): Element | undefined {
+function headingAbove(body: Element, region: Element, url: string, weigh: Weigh): Element | undefined {
   if (descendants(region).some(isTop)) return undefined;
   const above = descendants(body, (element) => element !== region && !FURNITURE_TAGS.has(element.name));
-  // A short one that is a link names the site.
-  const heading = above
-    .slice(0, above.indexOf(region))
-    .findLast((element) => isTop(element) && (weigh(element).links === 0 || weigh(element).linked > 30));
+  const leadsHere = ({ attribs: { href } }: Element): boolean =>
+    href !== undefined && URL.parse(href, url)?.href === url && new URL(url).pathname !== "/";
+  // A short one that is a link to another page names the site.
+  const isOwn = (heading: Element): boolean =>
+    weigh(heading).links === 0 || weigh(heading).linked > 30 || descendants(heading).some(leadsHere);
+  const heading = above.slice(0, above.indexOf(region)).findLast((element) => isTop(element) && isOwn(element));
   // The words under the heading come with it.
   const isOpening = (block: Element): boolean =>
     !isWithin(region, block) && weigh(block).linked * 2 < weigh(block).prose;
@@ -73,14 +75,14 @@ export function mainContent(
 
   const left = claimed === "manual" ? weigh : weigher(region);
   const isOpen = claimed === "unknown" || claimed === "likely";
-  const kind = isOpen && looksLikeThread(region, elements, left) ? "thread" : claimed;
+  const kind = isOpen && looksLikeThread(region, elements) ? "thread" : claimed;
   const article = mayBeArticle(kind) ? articleIn(region, { ...page, kind, elements }, left) : undefined;
   if (article) return article;
   // A page with code is read as a manual, in which all that repeats or leads elsewhere is meant to.
   if (kind === "thread" || (kind !== "manual" && weigh(region).code === 0)) dropClutter(region, kind, left);
-  if (kind === "thread") narrowThread(region, weigher(region));
+  if (kind === "thread") narrowThread(region, page.title);
   if (!isMain(region)) dropMenus(region, weigh);
   if (region === body) dropLogos(body, weigh);
-  const heading = region === body ? undefined : headingAbove(body, region, weigh);
+  const heading = region === body ? undefined : headingAbove(body, region, page.url, weigh);
   return heading ? [heading, region] : [region];
 }

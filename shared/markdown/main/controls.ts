@@ -1,7 +1,8 @@
 // What a page offers to click and to fill in, which is not its text.
 import { type Element, isTag } from "domhandler";
 import { prevElementSibling } from "domutils";
-import { BLOCKS, classes, closest, hasClass, oneLine, textOf } from "../blocks/nodes.ts";
+import { isQuestion } from "../blocks/buttons.ts";
+import { BLOCKS, classes, closest, descendants, hasClass, textOf } from "../blocks/nodes.ts";
 import type { Kind } from "./kind.ts";
 import { words } from "./names.ts";
 import { isNeverShown, neighboursOf, UNSEEN } from "./screens.ts";
@@ -21,14 +22,13 @@ const BUTTON = /(?:^|[\s_-])(?:btn|button|cta)(?:$|[\s_-])/i;
 const FILE = /\.(?!html?|php|aspx?)[a-z\d]{2,4}(?:$|\?)/i;
 /** It opens with a question, or follows one. */
 const isAnswer = (element: Element): boolean =>
-  [element.children.find(isTag), prevElementSibling(element)].some(
-    (one) => one && /^\S+ \S+ \S.*\?$|？$/.test(oneLine(textOf(one))),
-  );
+  [element.children.find(isTag), prevElementSibling(element)].some((one) => one && isQuestion(one));
 
 /** Controls, and what is shown only after a click. */
 export function isControls(element: Element, label: string, kind: Kind, weigh: Weigh): boolean {
   const { running, fields, choices, listed, heads } = weigh(element);
-  if (heads > 0) return false;
+  // A forum puts its posts in a form, for the moderators to pick from.
+  if (heads > 0 || (element.name === "form" && descendants(element).some(({ name }) => name === "time"))) return false;
   if (isNeverShown(element) && running + listed === 0) return !isAnswer(element);
   if (
     element.name === "form" &&

@@ -67,6 +67,8 @@ function isSkipLink(link: Element, weigh: Weigh): boolean {
   );
 }
 
+export const isMain = ({ name, attribs }: Element): boolean => name === "main" || attribs.role === "main";
+
 /** Furniture by its tag or role, or by a name that only one program uses. */
 export const isLandmark = (element: Element): boolean =>
   FURNITURE_TAGS.has(element.name) ||
@@ -86,7 +88,7 @@ export function isFurniture(element: Element, region: Element, weigh: Weigh): bo
   const { prose, linked, links, code, formulas, headings, images, fields, running } = weigh(element);
   if (name === "noscript") {
     // Some hold markup as text, for a script to use.
-    const isPlea = prose + linked < (/javascript/i.test(rawText(element)) ? 500 : 200);
+    const isPlea = /javascript/i.test(rawText(element)) ? prose + linked < 500 : prose + linked < 200 && headings === 0;
     return images === 0 && (isPlea || rawText(element).trimStart().startsWith("<"));
   }
   if (code > 0) return false;

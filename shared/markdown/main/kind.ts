@@ -13,8 +13,9 @@ import {
   parentOf,
   rawText,
 } from "../blocks/nodes.ts";
-import { shapeOf, words, wordsIn, wordsOf } from "./names.ts";
-import { PRICE } from "./values.ts";
+import { isMain } from "./furniture.ts";
+import { fullLabel, shapeOf, toProfile, words, wordsIn, wordsOf } from "./names.ts";
+import { hasPrice, PRICE } from "./values.ts";
 import type { Weigh, Weight } from "./weigh.ts";
 
 /** Many sites give every page Open Graph's type `article`, so that alone only makes it `likely`. */
@@ -27,6 +28,9 @@ const MIN_ARTICLE = 200;
 const MIN_NAMED = 500;
 const MIN_UNDECLARED = 1000;
 const MAX_PRODUCT = 3000;
+const MAX_QUESTION = 1500;
+/** Fewer are a row of teasers. */
+const MIN_ENTRIES = 6;
 
 const ARTICLE_TYPE = /^(?!tech|api)[a-z]*(?:article|blogposting)$/;
 const THREAD_TYPE = /^(?:discussionforumposting|qapage)$/;
@@ -43,6 +47,8 @@ const THREAD_URL =
   /(?:\/\/(?:forums?|community|discuss|boards)\.[^/]{1,200}\/|\/(?:forums?|threads?|boards?|questions|comments|discussions?)\/|(?:viewtopic|showthread)\.php).{0,200}\d{3}/;
 export const COMMENTS = words(`
   comments? comment-list disqus replies responses comentarios? commentaires? kommentare? commenti reacties komentarze`);
+const REPLIES = words("comments? repl(?:y|ies) answers?");
+const APART = words(String.raw`related\w* recommend\w* popular trending sidebar widget comments?`);
 const BYLINE = words("byline dateline author date published");
 const POST = /(?:^|[\s_-])(?:post|message|comment|reply|answer)(?:$|\s)/i;
 const STORY = words("(?:article|story|post|entry|news|blog)-(?:body|content|text)");
@@ -108,6 +114,28 @@ function isInSeries(seed: Element, headline: Element | undefined, weigh: Weigh):
   return (parentOf(entry)?.children.filter(isTag).filter(isPeer).length ?? 0) > 2;
 }
 
+/** A short text that members answer is a question, of which the replies are the greater part. */
+export function isAnswered(seed: Element, region: Element, weigh: Weigh): boolean {
+  if (weigh(seed).running > MAX_QUESTION) return false;
+  const replies = outermost(region, (element) => REPLIES.test(wordsOf(element)) && !isWithin(seed, element));
+  return replies.some((reply) => descendants(reply).some(toProfile));
+}
+
+/** Whether the text only introduces a list, of goods or of jobs: many entries alike, each a link and a few facts. */
+function introducesList(beside: Element[], weigh: Weigh): boolean {
+  const isEntry = (entry: Element): boolean => {
+    const { links, prose, linked, running } = weigh(entry);
+    return links > 0 && running === 0 && linked > 10 && (prose > 0 || hasPrice(entry));
+  };
+  const isList = (list: Element): boolean => {
+    const entries = weigh(list).links < MIN_ENTRIES ? [] : list.children.filter(isTag).filter(isEntry);
+    return entries.length >= MIN_ENTRIES && new Set(entries.map(shapeOf)).size < 3;
+  };
+  const parts = new Set(beside);
+  const isApart = (above: Element): boolean => above.name === "aside" || APART.test(fullLabel(above));
+  return beside.some((list) => isList(list) && !parts.has(closest(list, isApart) as Element));
+}
+
 /** What stands beside the text, in the block that holds both it and the heading. */
 function around(seed: Element, headline: Element | undefined): Element[] {
   const block = closest(seed, (above) => isWithin(headline, above));
@@ -160,15 +188,19 @@ export function isArticle(
   const inner = weigh(seed);
   if (inner.running < MIN_ARTICLE) return false;
   if (isInIndex(seed, region, headline, weigh) || isInSeries(seed, headline, weigh)) return false;
-  if (kind === "article") return true;
-  const outer = withoutComments(region, seed, weigh);
   const beside = around(seed, headline);
   // A list of posts has a date on each.
   const bylines = beside.filter((element) => isByline(element, weigh)).length;
+  if (bylines === 0 && introducesList(isMain(region) ? descendants(region, (one) => one !== seed) : beside, weigh))
+    return false;
+  const isPriced = (): boolean => beside.some((element) => isPrice(element, weigh));
+  // Some plugins call every page an article, a shop's too.
+  if (kind === "article") return bylines > 0 || weigh(region).running > MAX_PRODUCT || !isPriced();
+  const outer = withoutComments(region, seed, weigh);
   const isSigned = bylines > 0 && bylines < 8 && inner.running >= MIN_UNDECLARED && outer.code === 0;
   // Beside a long, signed story, a price is that of a share or a subscription.
   const isLongStory = isSigned && kind === "likely" && inner.running > MAX_PRODUCT;
-  if (isInThread(seed, weigh) || (!isLongStory && beside.some((element) => isPrice(element, weigh)))) return false;
+  if (isInThread(seed, weigh) || (!isLongStory && isPriced())) return false;
   if (kind === "likely" || isSigned) return inner.running >= MIN_UNDECLARED || inner.running > outer.running * 0.4;
   const outside = outer.prose + outer.linked - inner.prose - inner.linked;
   return (

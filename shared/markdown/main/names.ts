@@ -55,3 +55,7 @@ const firstOf = remembered((name) => /\S+/.exec(name)?.[0].replace(/\d+/g, "") ?
 
 /** What the entries of one list share. They differ in their later classes, and in their numbers. */
 export const shapeOf = ({ name, attribs }: Element): string => `${name} ${firstOf(attribs.class)}`;
+
+/** Whether it is a link to a member's page. */
+export const toProfile = ({ attribs: { href } }: Element): boolean =>
+  href !== undefined && /\b(?:u|users?|members?|memberlist|profiles?|people)\b|\/[@~]/i.test(href);

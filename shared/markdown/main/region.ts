@@ -3,9 +3,10 @@ import { type Element, isTag } from "domhandler";
 import { isWithin } from "../../html/selectors/walk.ts";
 import { BLOCKS, closest, descendants, isTop, nameOf, outermost, parentOf } from "../blocks/nodes.ts";
 import { isHidden } from "../blocks/unfold.ts";
-import { isFurniture, isLandmark, prune } from "./furniture.ts";
+import { isFurniture, isLandmark, isMain, prune } from "./furniture.ts";
 import { COMMENTS } from "./kind.ts";
 import { words, wordsOf } from "./names.ts";
+import { entryParts, settingOf } from "./repeats.ts";
 import { sizeOf, total, type Weigh } from "./weigh.ts";
 
 const CONTENT_NAME =
@@ -17,7 +18,6 @@ const NEARLY_EMPTY = 200;
 /** So much running text beside the region is content, however much the region has. */
 const LONG_TEXT = 2500;
 
-export const isMain = ({ name, attribs }: Element): boolean => name === "main" || attribs.role === "main";
 const isApart = (element: Element): boolean => {
   const label = wordsOf(element);
   return element.name === "aside" || APART.test(label) || COMMENTS.test(label);
@@ -61,8 +61,19 @@ function markedIn(body: Element, elements: Element[], weigh: Weigh): Element[] {
   const holdsMost = (element: Element): boolean =>
     weigh(element).prose > prose * 0.7 && weigh(element).code === weigh(body).code && !closest(element, isLandmark);
   const articles = elements.filter(({ name }) => name === "article").filter(isShown);
+  // Each post of a thread has its "content", and the first may be far longer than the replies.
+  const isOneOfMany = (element: Element): boolean =>
+    element.attribs.class !== undefined &&
+    elements.some(
+      (other) =>
+        other.attribs.class === element.attribs.class &&
+        settingOf(other) === settingOf(element) &&
+        sizeOf(other, weigh) > 0 &&
+        !isWithin(other, element) &&
+        !isWithin(element, other),
+    );
   const named = elements.filter(
-    (element) => holdsMost(element) && CONTENT_NAME.test(nameOf(element)) && isShown(element),
+    (element) => holdsMost(element) && CONTENT_NAME.test(nameOf(element)) && isShown(element) && !isOneOfMany(element),
   );
   return [...(articles.length === 1 ? articles.filter(holdsMost) : []), ...named].slice(0, 1);
 }
@@ -74,6 +85,10 @@ function dropFurniture(top: Element, region: Element, weigh: Weigh): void {
     if (isFurniture(element, region, weigh)) gone.add(element);
     return !gone.has(element) && element.name !== "pre" && element.name !== "svg" && element.name !== "math";
   });
+  for (const part of entryParts([...gone], weigh)) {
+    gone.delete(part);
+    prune(part, (inner) => isFurniture(inner, region, weigh));
+  }
   // A menu's links are a word or two, and those of a list of stories are headlines.
   const textIn = (element: Element): number => {
     const { running, linked, links } = weigh(element);

@@ -1,7 +1,9 @@
 // What a page says twice for the sake of its layout, and the commands that it puts under each of its entries.
 import type { Element } from "domhandler";
 import { isWithin } from "../../html/selectors/walk.ts";
-import { BLOCKS, closest, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
+import { BLOCKS, closest, descendants, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
+import { isHidden } from "../blocks/unfold.ts";
+import { shapeOf, toProfile, wordsOf } from "./names.ts";
 import { sizeOf, type Weigh } from "./weigh.ts";
 
 /** In characters. Shorter texts are the same by chance. */
@@ -11,7 +13,8 @@ const MIN_REPEATS = 3;
 /** A block is compared with so many earlier ones of its size. */
 const MAX_COMPARED = 8;
 
-const settingOf = (element: Element): string =>
+/** How an element and the two above it are marked up. */
+export const settingOf = (element: Element): string =>
   [element, parentOf(element), parentOf(parentOf(element) ?? element)]
     .map((one) => `${one?.name} ${one?.attribs.class}`)
     .join();
@@ -38,6 +41,26 @@ export function copiesIn(blocks: Element[], isThread: boolean, weigh: Weigh): El
     }
   }
   return copies;
+}
+
+/** It has a title, a few facts or an author's name. Links at the foot of an entry are commands. */
+function isInformative(part: Element, weigh: Weigh): boolean {
+  const { links, linked, prose, fields } = weigh(part);
+  if (prose + linked === 0 || links > 2 || fields > 0 || isHidden(part)) return false;
+  const name = `${part.name} ${wordsOf(part)}`;
+  if (name.includes("menu")) return descendants(part).some(toProfile);
+  return name.includes("footer") ? prose > linked : name.includes("header");
+}
+
+/** A site has one header and one footer. Many that are alike, but say different things, are those of cards or posts. */
+export function entryParts(furniture: Element[], weigh: Weigh): Element[] {
+  const byShape = new Map<string, Element[]>();
+  for (const part of furniture.filter((one) => isInformative(one, weigh))) {
+    const shape = `${shapeOf(parentOf(part) ?? part)} ${shapeOf(part)}`;
+    if (!byShape.get(shape)?.push(part)) byShape.set(shape, [part]);
+  }
+  const differ = (parts: Element[]): boolean => new Set(parts.map((part) => oneLine(textOf(part)))).size >= MIN_REPEATS;
+  return [...byShape.values()].filter(differ).flat();
 }
 
 const isControl = ({ name, attribs }: Element): boolean =>

@@ -14,18 +14,15 @@ import {
   textOf,
 } from "../blocks/nodes.ts";
 import { prune } from "./furniture.ts";
-import { labelOf, shapeOf, words, wordsIn } from "./names.ts";
+import { labelOf, shapeOf, toProfile, words, wordsIn } from "./names.ts";
 import { DATE } from "./values.ts";
-import { sizeOf, total, type Weigh } from "./weigh.ts";
+import { sizeOf, total, type Weigh, weigher } from "./weigh.ts";
 
 const NAME = words("author user-?name nick(?:name)? creator poster");
 const ATTACHED = words(String.raw`attach\w* poll accepted rating`);
 
 /** So many shapes are tried as that of the messages. */
 const MAX_SHAPES = 6;
-
-const toProfile = ({ attribs: { href } }: Element): boolean =>
-  href !== undefined && /\b(?:u|users?|members?|memberlist|profiles?|people)\b|\/[@~]/.test(href);
 
 /** Blocks of one shape that hold most of the running text. Those with the least besides come first. */
 function shapesIn(region: Element, weigh: Weigh): Element[][] {
@@ -53,16 +50,18 @@ function shapesIn(region: Element, weigh: Weigh): Element[][] {
   return shapes.sort((a, b) => worth(b) - worth(a)).slice(0, MAX_SHAPES);
 }
 
+/** A profile has the day on which its member joined, but no hour. */
+const isMoment = (text: string): boolean => (DATE.test(text) && /\d:\d\d/.test(text)) || /\d ?[a-z]+ ago\b/.test(text);
+
 /** Who wrote a post, and when: the first of each in its frame. */
 function bylineOf(frame: Element[], weigh: Weigh): Element[] {
   const short = frame.filter((element) => sizeOf(element, weigh) > 1 && sizeOf(element, weigh) < 60);
   const says = (element: Element, pattern: RegExp): boolean =>
     pattern.test(wordsIn(`${element.attribs.class ?? ""} ${element.attribs.itemprop ?? ""}`));
   const author = short.find(toProfile) ?? short.find((element) => says(element, NAME));
-  // A profile has the day on which its member joined, but no hour.
   const dated = (): Element | undefined =>
     short
-      .filter((element) => DATE.test(oneLine(textOf(element))) && /\d:\d\d/.test(textOf(element)))
+      .filter((element) => isMoment(oneLine(textOf(element))))
       .sort((a, b) => sizeOf(a, weigh) - sizeOf(b, weigh))[0];
   const time =
     short.find(({ name }) => name === "time") ?? short.find((element) => says(element, /date|time/)) ?? dated();
@@ -105,7 +104,7 @@ function isIndex({ posts }: Thread, weigh: Weigh): boolean {
       .filter((one) => (one.name === "a" || isHeading(one)) && sizeOf(one, weigh) > 10)
       .filter((one) => ![one, ...descendants(one)].some(toProfile))
       .map((one) => oneLine(textOf(one)))
-      .filter((text) => !/\d:\d\d/.test(text) && /\p{L}\S* \S*\p{L}|[^\0-\u2fff]/u.test(text))
+      .filter((text) => !/\d:\d\d/.test(text) && !isMoment(text) && /\p{L}\S* \S*\p{L}|[^\0-\u2fff]/u.test(text))
       .slice(0, 1);
   const distinct = new Set(posts.flatMap(titleIn).map((title) => title.replace(/\d+/g, "")));
   return distinct.size > 2 && distinct.size > posts.length * 0.6;
@@ -123,15 +122,22 @@ function threadIn(region: Element, weigh: Weigh): Thread | undefined {
 }
 
 /** For a page that does not say what it is: nearly all its text is in posts with a member's name and a time. */
-export function looksLikeThread(region: Element, elements: Element[], weigh: Weigh): boolean {
-  const thread = elements.filter(toProfile).length > 2 ? threadIn(region, weigh) : undefined;
+export function looksLikeThread(region: Element, elements: Element[]): boolean {
+  if (elements.filter(toProfile).length <= 2) return false;
+  const weigh = weigher(region, true);
+  const thread = threadIn(region, weigh);
   const posts = thread?.posts.filter(({ byline }) => byline.length === 2 && byline.some(toProfile)) ?? [];
   return posts.length > 2 && total(posts, ({ post }) => weigh(post).running) > weigh(region).running * 0.8;
 }
 
 /** Leaves of a signed post its message, its byline, and what else is text. */
-function dropFrame({ post, frame, byline }: Post, { messages, holders }: Thread, weigh: Weigh): void {
-  const isAttached = (element: Element): boolean => ATTACHED.test(labelOf(element)) || isTop(element);
+function dropFrame(
+  { post, frame, byline }: Post,
+  { messages, holders }: Thread,
+  kept: Set<Element>,
+  weigh: Weigh,
+): void {
+  const isAttached = (element: Element): boolean => ATTACHED.test(labelOf(element)) || kept.has(element);
   if (byline.length === 0) return;
   const whole = new Set([...byline, ...frame.filter(isAttached)]);
   const above = new Set([...whole].flatMap((element) => [...ancestorsOf(element)]));
@@ -140,26 +146,71 @@ function dropFrame({ post, frame, byline }: Post, { messages, holders }: Thread,
     return holders.has(element) || above.has(element) || running + code + heads > 0;
   };
   const isText = (element: Element): boolean =>
-    messages.has(element) || whole.has(element) || weigh(element).own > 0 || /^(?:pre|table)$/.test(element.name);
+    messages.has(element) ||
+    whole.has(element) ||
+    weigh(element).own > 0 ||
+    (/^(?:pre|table)$/.test(element.name) && !holders.has(element));
   for (const parent of [post, ...descendants(post, (element) => !isText(element))]) {
     if (!isText(parent)) parent.children = parent.children.filter((child) => !isTag(child) || stays(child));
   }
 }
 
-export function narrowThread(region: Element, weigh: Weigh): void {
+/** A signed and dated item of a list. */
+const isComment = (item: Element, weigh: Weigh): boolean =>
+  item.name === "li" &&
+  weigh(item).prose > weigh(item).linked &&
+  descendants(item).some(toProfile) &&
+  isMoment(oneLine(textOf(item)));
+
+/** What members wrote beside the messages, however short: the thread's title, comments, or what they comment on. */
+function textsInFrames({ posts }: Thread, title: string, weigh: Weigh): Set<Element> {
+  const frames = posts.flatMap(({ frame }) => frame);
+  // What the forum itself puts in a frame, it puts in others too.
+  const wordsOf = (element: Element): string => oneLine(textOf(element)).replace(/\d+/g, "");
+  const said = new Map<string, Element[]>();
+  for (const part of frames.filter((one) => one.name === "p" && weigh(one).prose > weigh(one).linked)) {
+    if (!said.get(wordsOf(part))?.push(part)) said.set(wordsOf(part), [part]);
+  }
+  const once = [...said.values()].filter((parts) => parts.length === 1).flat();
+  const heading = posts[0]?.frame.find((element) => {
+    const text = sizeOf(element, weigh) < title.length * 2 ? oneLine(textOf(element)) : "";
+    return text.length > title.length * 0.3 && title.includes(text);
+  });
+  return new Set([...once, ...frames.filter((one) => one === heading || isTop(one) || isComment(one, weigh))]);
+}
+
+/** Older forums lay their posts out in tables, in whose cells Markdown has no paragraphs or quotations. */
+function undoLayout({ holders, messages }: Thread): void {
+  const tables = [...holders.keys()].filter(({ name }) => name === "table");
+  const isPart = ({ name }: Element): boolean => /^(?:t[dhr]|tbody|thead|tfoot)$/.test(name);
+  for (const table of tables) {
+    const parts = descendants(table, (part) => isPart(part) && !messages.has(part)).filter(isPart);
+    for (const part of [table, ...parts]) part.name = "div";
+  }
+}
+
+export function narrowThread(region: Element, title = ""): void {
+  const weigh = weigher(region, true);
   const thread = threadIn(region, weigh);
   if (!thread) return;
-  for (const post of thread.posts) dropFrame(post, thread, weigh);
+  const kept = textsInFrames(thread, title, weigh);
+  for (const post of thread.posts) dropFrame(post, thread, kept, weigh);
+  if (signedIn(thread) > thread.posts.length / 2) undoLayout(thread);
   const [{ holders }, posts] = [thread, new Set(thread.posts.map(({ post }) => post))];
   // After the last post come the form for a reply, and other threads.
   const all = descendants(region, (element) => !posts.has(element));
   const after = all.slice(all.findLastIndex((element) => posts.has(element)) + 1);
   const running = total(after, (element) => weigh(element).own);
+  // The last post may have no message, but only a picture.
+  const shapes = [...holders.keys()].map(shapeOf);
+  const repeated = new Set(shapes.filter((shape, at) => shapes.indexOf(shape) < at));
+  const isPost = (element: Element): boolean =>
+    element.attribs.class !== undefined && repeated.has(shapeOf(element)) && descendants(element).some(toProfile);
   // A headed text with no links is the page's own, such as a summary of the solution.
   const isOwn = (element: Element): boolean => {
     const { running, headings, links, fields } = weigh(element);
     const isBesidePosts = !holders.has(element) && holders.has(parentOf(element) ?? element);
-    return isBesidePosts && running > 0 && headings > 0 && links + fields === 0;
+    return isBesidePosts && (isPost(element) || (running > 0 && headings > 0 && links + fields === 0));
   };
   const gone = new Set(after.filter((element) => weigh(element).code === 0 && !closest(element, isOwn)));
   if (running < weigh(region).running * 0.3) prune(region, (element) => gone.has(element));

@@ -1,5 +1,6 @@
 // Tidies an article: captions join their pictures, and lines that only lead elsewhere go.
 import { type Element, isTag } from "domhandler";
+import { isQuestion } from "../blocks/buttons.ts";
 import { BLOCKS, CAPTION, descendants, isHeading, isSilent, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
 import { isNotes, prune } from "./furniture.ts";
 import type { Weigh } from "./weigh.ts";
@@ -72,6 +73,7 @@ export function trim(core: Element, headline: Element | undefined, weigh: Weigh)
   const hasEdges = weigh(core).own === 0;
   parts.forEach((part, at) => {
     if (part === headline || isText(part) || (!BLOCKS.has(part.name) && !hasEdges)) return;
+    if (at === first - 1 && isQuestion(part)) return;
     const { prose, linked, images, listed } = weigh(part);
     const text = prose + linked < 300 ? oneLine(textOf(part)) : "";
     const isPointer = linked > 20 && prose < 25 && POINTER.test(text);

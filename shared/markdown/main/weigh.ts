@@ -35,6 +35,7 @@ export const total = <T>(parts: T[], amount: (part: T) => number): number =>
 
 /** A shorter paragraph is as likely a label. */
 const MIN_SENTENCE = 40;
+const CHARACTERS_PER_DIGIT = 8;
 const SENTENCE_MARK = /[.!?,;:…。！？，、؟।](?:[\s"'”’»)]|$)|[。！？，、]/;
 /** So many plain lines of one kind are a list, whatever their tags. */
 const MIN_LINES = 5;
@@ -62,15 +63,17 @@ const NOTHING = nothing();
 /** A Chinese character says about as much as two or three letters. */
 const lengthOf = (text: string): number => text.length + (text.match(DENSE)?.length ?? 0);
 
-export function weigher(top: Element): Weigh {
+/** With `isStrict`, a short paragraph full of figures is no sentence: a post's date, or the counts of a profile. */
+export function weigher(top: Element, isStrict = false): Weigh {
   const weights = new Map<Element, Weight>();
-  let paragraph = { prose: 0, linked: 0, marked: false };
+  let paragraph = { prose: 0, linked: 0, digits: 0, marked: false };
 
   function endParagraph(block: Weight): void {
-    const { prose, linked, marked } = paragraph;
+    const { prose, linked, digits, marked } = paragraph;
     if (prose + linked === 0) return;
-    if (prose >= (marked ? MIN_SENTENCE : 3 * MIN_SENTENCE) && linked < 2 * prose) block.own += prose + linked;
-    paragraph = { prose: 0, linked: 0, marked: false };
+    const isSentence = marked && digits * CHARACTERS_PER_DIGIT < prose;
+    if (prose >= (isSentence ? MIN_SENTENCE : 3 * MIN_SENTENCE) && linked < 2 * prose) block.own += prose + linked;
+    paragraph = { prose: 0, linked: 0, digits: 0, marked: false };
   }
 
   function listLines(element: Element, sum: Weight): void {
@@ -101,6 +104,7 @@ export function weigher(top: Element): Weigh {
         const size = lengthOf(text);
         weight[kind] += size;
         paragraph[kind] += size;
+        if (isStrict && kind === "prose") paragraph.digits += text.match(/\d/g)?.length ?? 0;
         paragraph.marked ||= SENTENCE_MARK.test(text);
       } else if (child.type !== "tag") continue;
       else if (child.name === "textarea") weight.fields++;

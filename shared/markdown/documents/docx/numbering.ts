@@ -3,6 +3,7 @@ import { child, childrenOf, isOn, setting, type Tag } from "./parts.ts";
 import type { Style } from "./styles.ts";
 
 const LEVELS = 9;
+const [LATIN, CYRILLIC] = ["abcdefghijklmnopqrstuvwxyz", "абвгдежзиклмнопрстуфхцчшщыэюя"];
 const ROMAN = Object.entries({
   m: 1000,
   cm: 900,
@@ -36,10 +37,10 @@ function roman(value: number): string {
 function written(value: number, format = ""): string {
   if (format === "none") return "";
   if (value < 1 || value > 3999) return String(value);
-  const cased = (text: string): string => (format.startsWith("upper") ? text.toUpperCase() : text);
+  const cased = (text: string): string => (/upper/i.test(format) ? text.toUpperCase() : text);
   if (format.endsWith("Roman")) return cased(roman(value));
-  if (format.endsWith("Letter"))
-    return cased(String.fromCharCode(97 + ((value - 1) % 26)).repeat(Math.ceil(value / 26)));
+  const letters = format.endsWith("Letter") ? LATIN : format.startsWith("russian") ? CYRILLIC : undefined;
+  if (letters) return cased(letters.charAt((value - 1) % letters.length).repeat(Math.ceil(value / letters.length)));
   return String(value).padStart(format === "decimalZero" ? 2 : 1, "0");
 }
 
@@ -80,7 +81,9 @@ export function counterOf(root: Tag): (properties: Tag | undefined, style: Style
       if (level < Number(setting(ruleAt(below), "lvlRestart") ?? below)) delete counts[below];
     }
     const label = (setting(rule, "lvlText") ?? `%${level + 1}.`).slice(0, 100).replace(/%([1-9])/g, (_, place) => {
-      const format = isOn(rule, "isLgl") ? "decimal" : setting(ruleAt(place - 1), "numFmt");
+      const own = setting(ruleAt(place - 1), "numFmt");
+      // Legal numbering turns letters into digits, and leaves the zero of "Section 1.01".
+      const format = isOn(rule, "isLgl") && own !== "decimalZero" ? "decimal" : own;
       return written(counts[place - 1] ?? startAt(place - 1), format);
     });
     const font = child(child(rule, "rPr"), "rFonts")?.attributes.ascii;

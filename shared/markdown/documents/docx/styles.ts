@@ -54,6 +54,9 @@ export function stylesOf(root: Tag): (id: string | undefined) => Style {
       style.isHidden ??= isOn(child(tag, "rPr"), "vanish");
       style.ids.push(id);
     }
+    // A firm's own style may say what it is only by its name.
+    const named = /(?<!table ?)heading ?([1-6])$/i.exec(setting(tags.get(first), "name") ?? "")?.[1];
+    if (named) style.element ??= `h${named}`;
     known.set(first, style);
     return style;
   };
