@@ -102,6 +102,11 @@ export const LIMITS: Record<string, [what: string, most: string, beyond: string]
       "The page fails as `too-slow` or `hook`.",
     ],
     [
+      "the memory for a page's rules and hooks",
+      "{threads/memory MOST_MB} MB. On AWS, hooks get a third of the function's free memory, and rules three fifths",
+      "The page fails.",
+    ],
+    [
       "items from one answer",
       "{fields/read MAX_ITEMS}, of {fields/read MAX_ITEMS_LENGTH} characters together",
       "The page fails as `too-many-items` or `hook`.",
@@ -172,7 +177,7 @@ export const LIMITS: Record<string, [what: string, most: string, beyond: string]
     [
       "pages that a worker also asks for as a guest, to confirm a session",
       "{session/confirm MAX_COMPARED}",
-      "One page in {session/confirm SAMPLED} is.",
+      "Only one page in {session/confirm SAMPLED} is checked.",
     ],
     [
       "a login with its further tries",
