@@ -65,8 +65,9 @@ test("redirects, images, assets and checked links that act are skipped, but no s
     external: "check",
     allowActions: ["**/export**"],
   });
+  // The two that cannot act are also asked for as a guest.
   const asked =
-    "/ /9/delete /away /delete.png /enter /export/7 /export?_wpnonce=12345678 /go /in?csrf=12345678 /logout.js";
+    "/ / /9/delete /away /delete.png /delete.png /enter /export/7 /export?_wpnonce=12345678 /go /in?csrf=12345678 /logout.js";
   assert.deepEqual([site.asked().join(" "), other.asked()], [asked, []]);
   assert.deepEqual(records.flatMap(({ reason }) => reason ?? []).sort(), [...Array(4).fill("action"), "logout"]);
 });

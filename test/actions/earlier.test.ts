@@ -33,7 +33,8 @@ test("its waiting links are judged by the stored page that has them", async (t) 
   t.after(() => network.close());
   const { home, crawl } = await begin(t, site.origin, network.fetch);
   await home.drive(crawl, {});
-  assert.deepEqual(["/a", "/x/7", "/y/7"].map(site.hits), [1, 0, 0]);
+  // A page is asked for as a guest too.
+  assert.deepEqual(["/a", "/x/7", "/y/7"].map(site.hits), [2, 0, 0]);
 });
 
 test("in format 3 too, where only a link's text tells a vote's page from a vote", async (t) => {
@@ -43,7 +44,7 @@ test("in format 3 too, where only a link's text tells a vote's page from a vote"
   t.after(() => network.close());
   const { home, crawl } = await begin(t, site.origin, network.fetch, 3);
   await home.drive(crawl, {});
-  assert.deepEqual(["/vote/7", "/vote/8"].map(site.hits), [0, 1]);
+  assert.deepEqual(["/vote/7", "/vote/8"].map(site.hits), [0, 2]);
 });
 
 test("one whose answers came from a program's fetcher goes on only with a fetcher", async (t) => {

@@ -214,7 +214,7 @@ test("a header's key that an API repeats in its next link is followed, and not s
 
 test("a secret in a URL is refused where it is unset or stands before the query", async (t) => {
   await assert.rejects(specFrom(t, { seeds: "https://a.test/?k=${TEST_UNSET}" }), /:1: .*TEST_UNSET is not set/);
-  await assert.rejects(specFrom(t, { seeds: [{ url: "https://a.test/${TEST_KEY}" }] }), /only a URL's query/);
+  await assert.rejects(specFrom(t, { seeds: [{ url: "https://a.test/${TEST_KEY}" }] }), /only in a URL's query/);
   const { seeds, urlSecrets } = await specFrom(t, { seeds: "https://a.test/?k=$${TEST_KEY}" });
   assert.deepEqual([seeds, urlSecrets], [["https://a.test/?k=${TEST_KEY}"], undefined]);
 });

@@ -108,6 +108,11 @@ export class Guard {
     );
   }
 
+  /** Whether it may change something, and is asked for only at the user's word. It must then be asked for only once. */
+  mayAct({ url, chain }: Pick<FetchEntry, "url" | "chain">): boolean {
+    return this.#allows(url) || this.#judge(url, undefined, chain ? "link" : "seed") !== undefined;
+  }
+
   /** Why a rendered page may not send this request, if it may not. */
   refusalOfOwn({ url, method, headers, body = "", kind }: PageRequest): string | undefined {
     const overrides = [url, body].map((text) => OVERRIDE_FIELD.exec(text)?.[1]);

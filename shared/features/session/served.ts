@@ -63,7 +63,8 @@ export function watchServed(visitor: Visitor, session: Session, seen: Seen, next
     });
     if (lapsed && (session.failure || signal.aborted)) return PUT_OFF;
     const { marks } = lapsed ? CLOSED : (sight ?? {});
-    if (session.stored.unconfirmed && request.entry?.role !== "asset") {
+    const { entry } = request;
+    if (session.stored.unconfirmed && entry && entry.role !== "asset" && !visitor.guard.mayAct(entry)) {
       makeRoom(got);
       await confirmation.see(url, got, marks, (asMember, jar) => ask(request, url, asMember, jar));
     }

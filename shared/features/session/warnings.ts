@@ -34,7 +34,7 @@ export const refusedPages = tallied(SESSION_REFUSED, (count, example, { login })
   code: SESSION_REFUSED,
   message: `The session was refused ${counted(count, "page")}, such as ${example}.`,
   remedy: login
-    ? "If this account may not see them, --exclude leaves them out. Otherwise `orbweaver retry` asks again."
+    ? "If this account may not see them, `exclude` leaves them out. Otherwise `orbweaver retry` asks again."
     : "If the cookies have run out, start the same id again with new ones, and then run `orbweaver retry`.",
 }));
 
