@@ -91,7 +91,10 @@ export const lostSeeds: Check = (spec) => {
       }
       // Other warnings tell of a crawl with no page.
       if (!pages || !lost || lost < all * LOST_SHARE) return notCrawled(causes);
-      const message = `${formatCount(lost)} of the ${counted(all, "starting point")} gave nothing, such as ${example}.`;
+      const message =
+        all === 1
+          ? `The only starting point gave nothing: ${example}.`
+          : `${formatCount(lost)} of the ${counted(all, "starting point")} gave nothing, such as ${example}.`;
       const remedy = example.endsWith(`(${TO_LOGIN})`)
         ? "Crawl with a login or cookies that open it."
         : `${RETRY} Take a seed that is gone for good out of the spec.`;
