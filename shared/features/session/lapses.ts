@@ -146,7 +146,8 @@ export class Lapses {
     const witness = await this.#findWitness(viewing);
     const before = this.#doubts;
     const now = witness && (await viewing.asMember(witness.url));
-    if (signal.aborted) return true;
+    // After a login that came meanwhile, the witness says nothing of the session that got this page.
+    if (signal.aborted || session.stored.number !== number) return true;
     if (!witness || !now || now.marks > witness.guest) {
       if (witness && !now) await this.#keep(key);
       else site.settled = before;
