@@ -28,6 +28,12 @@ function App(): VNode {
     replace(crawls.rows[0] ? crawlLink(crawls.rows[0].id) : "#new");
   }, [id, starting, crawls.rows]);
 
+  // On a narrow screen the list is a strip, which scrolls sideways.
+  useEffect(() => {
+    const current = document.querySelector<HTMLElement>("aside [aria-current]");
+    current?.parentElement?.scrollTo({ left: current.offsetLeft - current.offsetWidth / 2 });
+  }, [id, crawls.busy]);
+
   // As after a page load, the keyboard goes on from the top of what is now shown.
   useEffect(() => {
     document.title = id ? `${id} · Orbweaver` : "Orbweaver";

@@ -115,6 +115,11 @@ export const FAULTS = {
     assert.equal((await download(page, button(page, "Download the body")))[0], "photo.png");
   },
 
+  async "a crawl that fetched nothing is not green"({ crawl }) {
+    const page = await crawl("shallow", { depth: 0 });
+    await page.locator(".heading .badge.warning").getByText("finished with no page").waitFor();
+  },
+
   async "a comma parts two seeds, and a space does not"({ origin, server, view }) {
     const page = await view();
     await submit(page, `${origin}/a, ${origin}/b c`, "seeds");

@@ -44,9 +44,10 @@ export const cellText = (value: unknown): string =>
 export const watchesItems = ({ items, changes }: CrawlStatus): boolean =>
   items > 0 || Object.values(changes?.items ?? {}).some(Boolean);
 
-export function stateOf({ state, interrupted, warnings }: CrawlStatus): string {
+export function stateOf({ state, interrupted, warnings, counts }: CrawlStatus): string {
   if (interrupted) return "interrupted";
-  return state === "finished" && warnings.length ? "finished with warnings" : state;
+  if (state !== "finished") return state;
+  return warnings.length ? "finished with warnings" : counts.total ? state : "finished with no page";
 }
 
 /** Green is only for a crawl of which there is nothing more to say. */

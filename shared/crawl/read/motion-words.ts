@@ -15,7 +15,7 @@ type Spell = (seconds: number) => string;
 const secondsUntil = (until?: string): number => (until ? Math.max(0, Date.parse(until) - Date.now()) / 1000 : 0);
 
 export const waitText = ({ host, reason, until }: Wait, spell: Spell): string =>
-  `${host} ${REASONS[reason]}${until ? `; next request in ${spell(secondsUntil(until))}` : ""}`;
+  `${host} ${REASONS[reason]}${until ? `; next request in ${spell(Math.max(1, secondsUntil(until)))}` : ""}`;
 
 /** Undefined where nothing is pending, or nothing moves. */
 export function secondsLeft({ counts, pagesPerSecond, waiting = [] }: Status): number | undefined {
@@ -28,7 +28,7 @@ export function motionLines(status: Status, spell: Spell): string[] {
   if (status.state === "running" && status.pagesPerSecond === undefined)
     return ["All is fetched. What is left is the work after the finish: its changes, its index or keepLast."];
   const left = secondsLeft(status);
-  const speed = `At ${status.pagesPerSecond} pages a second, the known URLs will take about`;
+  const speed = `At ${Number(status.pagesPerSecond?.toPrecision(2))} pages a second, the known URLs will take about`;
   return [
     ...(left === undefined ? [] : [`${speed} ${spell(left)} more.`]),
     ...(status.waiting ?? []).map((wait) => `Waiting: ${waitText(wait, spell)}.`),

@@ -24,7 +24,7 @@ export const unfetched: Check = () => {
     warnings({ whole }) {
       if (passing.example) {
         const message = `${counted(passing.count, "URL")} failed for a reason that may pass, such as ${describe(passing.example)}.`;
-        return [{ code: "unfetched", message, remedy: "`orbweaver retry` asks for them again." }];
+        return [{ code: "unfetched", message, remedy: "`orbweaver retry` asks again." }];
       }
       if (!whole || pages > 0 || !refusedRequest) return [];
       const message = `No request got a page; one was ${describe(refusedRequest)}.`;
