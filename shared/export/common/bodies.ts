@@ -11,6 +11,8 @@ const READ_AHEAD = 32;
 const READ_AHEAD_BYTES = 16 * 2 ** 20;
 /** Enough to keep a thread on each core busy. */
 const WORK_AHEAD = 32 * availableParallelism();
+/** A reader with a limit may stop at any row, and what was begun beyond it is done again for the next call. */
+const PAGED_AHEAD_BYTES = 2 ** 20;
 /** Stopping a job ends its thread, so those that a reader has left behind first get this long to end. */
 const LEFT_BEHIND_MS = 200;
 /** About how much larger a DOM is than its record. */
@@ -81,7 +83,7 @@ export async function* sideBySide<T>(
       responses,
       (one) => work(one, stop.signal),
       ahead,
-      READ_AHEAD_BYTES,
+      limit === Infinity ? READ_AHEAD_BYTES : PAGED_AHEAD_BYTES,
       ({ document }) => document.body.length,
     );
   } finally {
