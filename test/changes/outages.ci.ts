@@ -6,7 +6,7 @@ import Sqlite from "libsql";
 import { listCrawls, startCrawl } from "../../shared/index.ts";
 import { collect } from "../export/fixtures.ts";
 import { scratchFolder } from "../support/cli.ts";
-import { html, serveSite } from "../support/site.ts";
+import { html, moved, serveSite } from "../support/site.ts";
 import { CARDS, FAILS, series, shelf } from "./support.ts";
 
 const DOWN = "<title>Down for maintenance</title><p>We are working on the site.";
@@ -95,6 +95,32 @@ test("a blank page, or a sitemap that cannot be read, costs no item and no file"
     await assert.rejects(crawl.export("items", { to }), /left as it was/);
     assert.deepEqual((await night(whole)).rows, []);
   }
+});
+
+test("pages that redirect to the home page for the time being are gone only on the second night", async (t) => {
+  const whole = { "/": shelf({ A: 1 }, "/b", "/c", "/e", "/f"), "/b": shelf({ B: 2 }, "/d"), "/c": shelf({ C: 3 }) };
+  Object.assign(whole, { "/d": shelf({ D: 4 }), "/e": shelf({ E: 5 }), "/f": "about", "/home": moved("/", 301) });
+  const away = { "/b": moved("/"), "/c": moved("/", 307) };
+  const [{ first, night }, sync] = [await series(t, { ...whole }, { extract: [CARDS] }), table(t)];
+  await sync(first);
+  for (const edits of [away, whole, { "/b": FAILS }, away]) {
+    const { crawl, pages, items } = await night(edits);
+    assert.deepEqual([pages, items, await sync(crawl)], [[], [], "ABCDE"]);
+  }
+  const { crawl, pages, items } = await night({ "/e": moved("/", 301) });
+  assert.deepEqual(pages, ["changed /b", "changed /c", "changed /e", "gone /d"]);
+  assert.deepEqual([items, await sync(crawl)], [["gone B 2", "gone C 3", "gone D 4", "gone E 5"], "A"]);
+
+  const routes = { ...whole };
+  const [site, data, syncAlone] = [await serveSite(t, routes), scratchFolder(t), table(t)];
+  const tables = [];
+  for (const edits of [{}, away, whole, { "/b": moved("/home", 303), "/c": moved("/?from=c") }, {}]) {
+    Object.assign(routes, edits);
+    const alone = await startCrawl({ seeds: [site.origin], extract: [CARDS] }, { data });
+    await alone.wait();
+    tables.push(await syncAlone(alone));
+  }
+  assert.deepEqual(tables, ["ABCDE", "ABCDE", "ABCDE", "ABCDE", "AE"]);
 });
 
 test("a maintenance page that keeps the home page's title costs a small site nothing", async (t) => {

@@ -76,6 +76,28 @@ test("a page that is gone, or a failure that costs little, holds no export back"
   }
 });
 
+test("one bad night after another replaces nothing, though the crawls are no series", async (t) => {
+  const [blank, notice, fails] = [{ type: "text/html", body: "" }, "<title>Hetki</title>", { status: 500 }];
+  const good = { "/": html("home", "/a", "/b"), "/a": html("a") + lamps(1, 2, 3), "/b": html("b") + lamps(4, 5, 6) };
+  for (const faults of [
+    [{ "/a": blank }, { "/a": blank }, { "/a": blank }],
+    [{ "/a": fails }, { "/a": notice }],
+    [{ "/": fails }, { "/a": blank }],
+    [{ "/a": notice, "/b": notice }, {}, { "/a": blank }],
+  ]) {
+    const pages = { ...good, "/": good["/"] + lamps(0) };
+    const [site, home, to] = [await serveSite(t, pages), await scratchHome(t), path.join(scratchFolder(t), "a.csv")];
+    async function night(edits) {
+      Object.assign(pages, edits);
+      return exported((await crawlSite(t, site, { retries: 0, extract: [LAMPS] }, { home })).results, "items", { to });
+    }
+    await night({});
+    const whole = { ...pages };
+    for (const edits of faults) await assert.rejects(night({ "/": whole["/"], ...edits }), /left as it was/);
+    await night(whole);
+  }
+});
+
 test("a rendered page whose data did not come replaces no row", async (t) => {
   let isDown = false;
   const shell = '<body><script>fetch("/data").then(async (r) => (document.body.innerHTML = await r.text()))</script>';
@@ -92,9 +114,11 @@ test("a rendered page whose data did not come replaces no row", async (t) => {
     const first = await night();
     for (const target of [file, database]) await exported(first.results, "items", target);
     isDown = true;
-    const { results } = await night();
-    await assert.rejects(exported(results, "items", file), /left as it was.*app/);
-    await exported(results, "items", database);
+    for (const _ of [1, 2]) {
+      const { results } = await night();
+      await assert.rejects(exported(results, "items", file), /left as it was.*app/);
+      await exported(results, "items", database);
+    }
     const opened = new Sqlite(database.to);
     t.after(() => opened.close());
     assert.deepEqual(opened.prepare("select n from items order by 1").raw().all().flat(), ["1", "2", "3"]);

@@ -41,19 +41,41 @@ export async function* paired(
   for await (const pairs of readAhead(groups(), GROUPS_AHEAD, pair)) yield* pairs;
 }
 
+/** The page at which its redirects end, unless the crawl did not go there. */
+async function endOf(results: Results, start: StoredPage): Promise<StoredPage | undefined> {
+  let page: StoredPage | undefined = start;
+  for (let hops = 0; page?.record.location && hops < MAX_REDIRECTS; hops++)
+    [page] = await results.lookup([page.record.location]);
+  return page;
+}
+
+export const isTemporary = ({ outcome, status = 0 }: StoredPage["record"]): boolean =>
+  outcome === "redirect" && TEMPORARY.includes(status);
+
+/**
+ * Whether a page that was there now redirects for the time being to a home page, to another page that the site had
+ * already, or out of the crawl. Sites do that in an outage, and also for a page that is gone. To a new page, it has moved.
+ */
+export async function isDiverted(older: Results, newer: Results, now: StoredPage, old: StoredPage): Promise<boolean> {
+  if (!isTemporary(now.record) || isMissed(now.record) || old.record.outcome !== "ok") return false;
+  const end = await endOf(newer, now);
+  if (!end || end.record.outcome === "skipped") return true;
+  if (end.record.outcome !== "ok") return false;
+  const isHome = ({ record }: StoredPage): boolean => new URL(record.url).pathname === "/";
+  return (isHome(end) && !isHome(now)) || (await older.lookup([end.key]))[0]?.record.outcome === "ok";
+}
+
 /** Whether a page that was there now redirects to one that failed, as when a site sends everyone to a notice. */
 export async function isSentToFailure(results: Results, now: StoredPage, { record }: StoredPage): Promise<boolean> {
   if (now.record.outcome !== "redirect" || !exists(record) || now.record.location === record.location) return false;
-  let page: StoredPage | undefined = now;
-  for (let hops = 0; page?.record.location && hops < MAX_REDIRECTS; hops++)
-    [page] = await results.lookup([page.record.location]);
+  const page = await endOf(results, now);
   return page !== undefined && page.record.outcome !== "redirect" && isMissed(page.record);
 }
 
 /** Whether a page may have given way to a stand-in: it is hollow, or redirects for the time being to a small page that is new or hollow. */
 export async function mayStandIn(older: Results, newer: Results, now: StoredPage, old: StoredPage): Promise<boolean> {
-  const { location, status = 0 } = now.record;
-  if (!location || !TEMPORARY.includes(status) || old.record.outcome !== "ok") return isHollow(now, old);
+  const { location } = now.record;
+  if (!location || !isTemporary(now.record) || old.record.outcome !== "ok") return isHollow(now, old);
   const [[target], [known]] = await Promise.all([newer.lookup([location]), older.lookup([location])]);
   if (!target || !isHollow(target, old)) return false;
   return !known || !exists(known.record) || isHollow(target, known);

@@ -10,6 +10,11 @@ const SHA256_OF_NOTHING = sha256(Buffer.alloc(0));
 /** As in `/page/2/` and `?offset=40`. */
 const PAGE_NUMBER = /[/?&](?:page[ds]?|pg|start|offset|skip|seite|pagina)[=/-]\d+\/?/i;
 
+/** A page that fails holds back other news in its first so many crawls. After that it is taken for dead. */
+export const PATIENCE_CRAWLS = 7;
+/** So small a site may well be cut down to one page. */
+export const FEW_PAGES = 3;
+
 /** A page as one crawl found it. */
 export interface Version {
   record: Recorded["page"];

@@ -38,9 +38,9 @@ interface Other {
   isAkin: boolean;
 }
 
-/** The last crawl like this one that came before it. */
-export const previousAmong = (others: Other[], { crawl }: Results): Results | undefined =>
-  others.find(({ other, isAkin }) => isAkin && other.crawl.createdAt < crawl.createdAt)?.other;
+/** The crawls like this one that came before it, the last one first. */
+export const previousAmong = (others: Other[], { crawl }: Results): Results[] =>
+  others.flatMap(({ other, isAkin }) => (isAkin && other.crawl.createdAt < crawl.createdAt ? [other] : []));
 
 /** Those of its series and those with its seeds come first. Within each kind, the newest does. */
 export async function otherCrawls(results: Results): Promise<Other[]> {
@@ -62,7 +62,7 @@ export async function otherCrawls(results: Results): Promise<Other[]> {
 }
 
 /** `keepLast` may take a crawl away at any time. */
-const unlessDeleted = <T>({ ports, crawl }: Pick<Results, "ports" | "crawl">, read: () => Promise<T>) =>
+export const unlessDeleted = <T>({ ports, crawl }: Pick<Results, "ports" | "crawl">, read: () => Promise<T>) =>
   read().catch(async (error) => {
     if (await ports.store(crawl.run).counter()) throw error;
   });
@@ -125,7 +125,7 @@ export async function askEarlier(results: Results, inquiry: Inquiry): Promise<vo
   const { open, blind } = inquiry;
   const unlinked = new Set<string>();
   const others = open.size ? await otherCrawls(results) : [];
-  const previous = previousAmong(others, results);
+  const [previous] = previousAmong(others, results);
   for (const one of others) {
     if (open.size || (unlinked.size && blind.size))
       await unlessDeleted(one.other, () => ask(one, results, inquiry, unlinked, previous));

@@ -1,13 +1,11 @@
 // What either crawl could have missed. Each share notes its own doubts, and they are joined before items are judged.
 import type { KnownPage } from "../../crawl/after/compared/known.ts";
 import { numberOf } from "../../crawl/read/absent.ts";
-import { listName } from "../../crawl/read/missed.ts";
+import { listName, PATIENCE_CRAWLS } from "../../crawl/read/missed.ts";
 import { hasFailed, isGone } from "../../crawl/rules/outcomes.ts";
 
 /** What has been out of sight for more crawls than this is forgotten. */
 export const MAX_UNSEEN_CRAWLS = 50;
-/** A page that fails holds back other news in its first so many crawls. After that it is taken for dead. */
-export const PATIENCE_CRAWLS = 7;
 const MAX_UNSEEN_PAGES = 100_000;
 
 /** A page is the number of its key. Each value says for how many crawls in a row it has been so. */

@@ -1,8 +1,8 @@
 // The steps that judge the items: sort those of both crawls by what identifies them, then judge a range of them.
-import { listName } from "../../crawl/read/missed.ts";
+import { listName, PATIENCE_CRAWLS } from "../../crawl/read/missed.ts";
 import { urlOfKey } from "../../crawl/stored/keys.ts";
 import { type Comparison, partOf, type Step } from "./comparison.ts";
-import { type Doubts, joinDoubts, mark, markOf, missList, NEWER, noDoubts, OLDER, PATIENCE_CRAWLS } from "./doubts.ts";
+import { type Doubts, joinDoubts, mark, markOf, missList, NEWER, noDoubts, OLDER } from "./doubts.ts";
 import { identifier, valuesOf } from "./identity.ts";
 import { itemJudge } from "./items.ts";
 import { doubtsOfPages } from "./page-steps.ts";

@@ -1,12 +1,12 @@
 // Which items changed from one crawl to another.
 
 import type { KnownItem } from "../../crawl/after/compared/known.ts";
-import { isCutShort, listName } from "../../crawl/read/missed.ts";
+import { isCutShort, listName, PATIENCE_CRAWLS } from "../../crawl/read/missed.ts";
 import { urlOfKey } from "../../crawl/stored/keys.ts";
 import { stringifyJson } from "../../spec/json.ts";
 import type { Change } from "./change.ts";
 import type { Comparison, Line } from "./comparison.ts";
-import { type Doubts, MAX_UNSEEN_CRAWLS, markOf, NEWER, OLDER, PATIENCE_CRAWLS } from "./doubts.ts";
+import { type Doubts, MAX_UNSEEN_CRAWLS, markOf, NEWER, OLDER } from "./doubts.ts";
 import { differingFields, identifier, type Values, valuesOf, valuesText } from "./identity.ts";
 
 export interface ItemDifference<Item = Values> {

@@ -2,8 +2,16 @@
 
 import { isDeepStrictEqual } from "node:util";
 import type { Known, KnownPage } from "../../crawl/after/compared/known.ts";
-import { Absent, isSentToFailure, mayStandIn, numberOf, paired, soughtBy } from "../../crawl/read/absent.ts";
-import { hidesLinks, isCutShort, StandIns } from "../../crawl/read/missed.ts";
+import {
+  Absent,
+  isDiverted,
+  isSentToFailure,
+  mayStandIn,
+  numberOf,
+  paired,
+  soughtBy,
+} from "../../crawl/read/absent.ts";
+import { FEW_PAGES, hidesLinks, isCutShort, PATIENCE_CRAWLS, StandIns } from "../../crawl/read/missed.ts";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { exists, hasFailed, isGone } from "../../crawl/rules/outcomes.ts";
 import { itemRules } from "../../spec/rules.ts";
@@ -11,10 +19,7 @@ import type { ExtractRule } from "../../spec/types.ts";
 import { globMatcher } from "../../web/glob.ts";
 import { changeByRecords, type Pair } from "./change.ts";
 import type { Comparison } from "./comparison.ts";
-import { crawlsUnseen, MAX_UNSEEN_CRAWLS, mark, missList, missPage, noDoubts, PATIENCE_CRAWLS } from "./doubts.ts";
-
-/** So small a site may well be cut down to one page. */
-const FEW_PAGES = 3;
+import { crawlsUnseen, MAX_UNSEEN_CRAWLS, mark, missList, missPage, noDoubts } from "./doubts.ts";
 
 /** A page that only the whole of the crawls can judge: one of them lacks it, or it may be a stand-in. */
 export type Waiting = Pick<Pair, "before" | "after">;
@@ -97,6 +102,13 @@ export class Pairing {
     return led !== undefined && hasFailed(led.record);
   }
 
+  /** An outage and a removal look alike on their first night. The same on the next night is a removal. */
+  async #isNewlyDiverted(before: KnownPage, after: StoredPage): Promise<boolean> {
+    const { older, newer } = this.#of;
+    if (!(await isDiverted(older, newer, after, before))) return false;
+    return (await older.itself.lookup([after.key]))[0]?.record.outcome !== "redirect";
+  }
+
   /** Whether the crawl got one page only, where the site had more than so many. */
   async #isAlone(most = 1): Promise<boolean> {
     const { older, status } = this.#of;
@@ -122,6 +134,11 @@ export class Pairing {
         if (isSuspect) standIns.add(after);
         if (isSuspect || isAwaited(before, after)) {
           this.waiting.push({ before, after });
+        } else if (await this.#isNewlyDiverted(before, after)) {
+          gone.hide(before);
+          missPage(this.doubts, before);
+          // Outside a series, no later crawl would tell that the page has changed.
+          yield* this.#judge(before, after, newer.spec.since !== undefined && isWithin(before, PATIENCE_CRAWLS));
         } else yield* this.#judge(before, after, isLost && isWithin(before, PATIENCE_CRAWLS));
       } else if (!isGone(after.record)) {
         if (hasFailed(after.record)) missList(this.doubts, after.record.url, 1);

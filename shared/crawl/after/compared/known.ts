@@ -27,6 +27,8 @@ export type KnownPart = LogRange | Slice;
 type Slice = [index: number, of: number];
 
 export interface Known extends Results {
+  /** The crawl by itself, without what it remembers. */
+  itself: Results;
   knownItems(): AsyncGenerator<KnownItem>;
   /** Together they have all that it remembers. */
   slices: Slice[];
@@ -75,6 +77,7 @@ export async function withUnseen(results: Results): Promise<Known> {
   const slices = Math.ceil(Math.max(...[pages, links, items].map((list) => list?.count ?? 0)) / PARTS_A_SLICE);
   const known = (own: Results | undefined, slice: Slice | undefined): Known => ({
     ...results,
+    itself: results,
     slices: Array.from({ length: slices }, (_, index) => [index, slices]),
     part: (part) => (Array.isArray(part) ? known(undefined, part) : known(results.within(part), undefined)),
     unseenPages: unseen.size,
