@@ -49,7 +49,8 @@ export const WARNING_CODES: Record<string, string> = {
   "tables-failed": "Athena's tables could not be written whole. `retry` writes them again",
   "search-failed": "The search index could not be built. The next search builds it again",
   "keep-last-failed": "The older crawls of the series could not be deleted",
-  "webhook-unsent": "Locally, the webhook has not been delivered yet. `resume` tries again",
+  "webhook-unsent":
+    "The webhook has not been delivered yet. The next crawl of the series tries again, and locally so does `resume`",
   "deadline-too-short": "On AWS, the crawl cannot fit into its `deadline` at its `delay`",
   "retention-too-short": "On AWS, the stack's `retention` would remove the crawl before it can end",
   "partly-checked": "The crawl was too large to check whole, so the counts in its warnings are of a part of it",

@@ -173,6 +173,35 @@ test("a webhook that may yet answer is tried again, and one that refuses is coun
   assert.deepEqual([metrics, (await home.store(crawl.run).counter()).announced], [["LostWebhooks"], true]);
 });
 
+test("a notice that was given up is sent once, by the first crawl of its series that the webhook answers", async (t) => {
+  const routes = { "/": { status: 503 } };
+  const hook = await serveSite(t, routes);
+  const spec = { label: "shop", webhook: `${hook.origin}/` };
+  const { home, crawl, task } = await watched(t, spec);
+  await cancelCrawl(home, crawl);
+  const state = await task("finish");
+  const counts = { new: 0, changed: 1, gone: 0, unknown: 0 };
+  state.status.changes = { since: "before", pages: counts, items: counts };
+  await home.store(crawl.run).note(0, { changes: state.status.changes });
+  await assert.rejects(task("webhook", state), /503/);
+  await task("close", { ...state, webhookError: { Cause: "503" } });
+  const heard = [];
+  for (const status of [503, 200, 200]) {
+    routes["/"] = { status };
+    hook.log.length = 0;
+    const next = await startCrawl(home, await parseSpec({ seeds: ["http://127.0.0.1:1/"], ...spec }));
+    await cancelCrawl(home, next);
+    assert.equal((await task("finish", { run: next.run })).next, "announce");
+    heard.push(hook.log.map(({ body }) => JSON.parse(body).id));
+    const { warnings } = await home.store(crawl.run).counter();
+    assert.equal(
+      warnings.some(({ code }) => code === "webhook-unsent"),
+      status === 503,
+    );
+  }
+  assert.deepEqual(heard, [[crawl.id], [crawl.id], []]);
+});
+
 test("every task stops quietly for a deleted crawl, and the finish for another pass", async (t) => {
   const { home, crawl, task, queue } = await watched(t);
   assert.equal((await task("finish", { pass: 1 })).next, "stop");

@@ -2,12 +2,15 @@
 
 import { announce, WebhookError } from "../../../crawl/control/announce.ts";
 import { finish } from "../../../crawl/control/finish.ts";
+import { unsentOfSeries, withoutUnsent, withUnsent } from "../../../crawl/control/unsent.ts";
 import { review, type Watch } from "../../../crawl/control/watch.ts";
 import { asNotice } from "../../../crawl/read/changes.ts";
 import { isOver } from "../../../crawl/rules/over.ts";
 import { MAX_QUOTA_PAUSE_MS } from "../../../crawl/rules/rate-limit.ts";
 import type { WorkerOptions } from "../../../crawl/step/worker.ts";
+import { readDefinition } from "../../../crawl/stored/definition.ts";
 import type { Status } from "../../../crawl/stored/model.ts";
+import { messageOf } from "../../../errors.ts";
 import { type Execution, ensureExecution } from "../execution.ts";
 import type { AwsPorts } from "../ports.ts";
 import { addCost, crawlIdOf } from "../table/counter.ts";
@@ -40,8 +43,8 @@ export interface MachineState extends Execution {
   notice?: Status & { table: string; bucket: string };
   /** How often the webhook has been put off for its Retry-After. */
   postponed?: number;
-  /** As the machine catches it. */
-  webhookError?: { Cause?: string };
+  /** As the machine catches it. `isFinal` says that no other try would help. */
+  webhookError?: { Cause?: string; isFinal?: boolean };
 }
 
 export interface TaskEvent {
@@ -78,6 +81,22 @@ export const toAnnounce = (state: MachineState, status: Status, table: string, b
   notice: { ...asNotice(status), table, bucket },
 });
 
+/** One try for each notice that the series' earlier nights left unsent. What fails waits for the night after. */
+async function sendEarlier(options: TasksOptions, run: string): Promise<void> {
+  const { ports, observer } = options;
+  const { crawl } = await readDefinition(ports.blobs, run);
+  for (const { status, pass } of await unsentOfSeries(ports, crawl)) {
+    const warnings = withoutUnsent(status.warnings);
+    try {
+      await announce(options, status.run, { ...status, warnings });
+      await ports.store(status.run).note(pass, { warnings });
+    } catch (error) {
+      // Neither the webhook nor the deletion of that crawl may hold up this one's finish.
+      return observer.log("warn", "left a notice unsent", { crawl: status.id, error: messageOf(error) });
+    }
+  }
+}
+
 const TASKS: Record<TaskEvent["task"], Task> = {
   async review({ ports, observer }, { state, machine }, crawl) {
     const { run, pass, generation } = state;
@@ -111,7 +130,8 @@ const TASKS: Record<TaskEvent["task"], Task> = {
     return state;
   },
 
-  async finish({ ports, observer, bucket, athena }, { state }, crawl) {
+  async finish(options, { state }, crawl) {
+    const { ports, observer, bucket, athena } = options;
     const { run, pass } = state;
     const counter = await ports.store(run).counter();
     if (counter?.pass !== pass || counter.announced) return { ...state, next: "stop" };
@@ -123,6 +143,8 @@ const TASKS: Record<TaskEvent["task"], Task> = {
     if (!status) return { ...state, next: "review" };
     if (status.state === "failed") observer.count("FailedCrawls");
     observer.log("info", "ended", { crawl, run, pass, state: status.state, ...status.counts });
+    // Before `keepLast` can delete them.
+    await sendEarlier(options, run);
     if (athena || (await ports.store(run).counter())?.working) return { ...state, next: "plan" };
     return toAnnounce(state, status, ports.table.name, bucket);
   },
@@ -131,7 +153,7 @@ const TASKS: Record<TaskEvent["task"], Task> = {
     const state: MachineState = { ...given, next: "announce" };
     try {
       const problem = state.status && (await announce(options, state.run, state.status));
-      return problem ? { ...state, webhookError: { Cause: problem } } : state;
+      return problem ? { ...state, webhookError: { Cause: problem, isFinal: true } } : state;
     } catch (error) {
       if (!(error instanceof WebhookError) || !error.waitMs) throw error;
       const postponed = (state.postponed ?? 0) + 1;
@@ -148,6 +170,11 @@ const TASKS: Record<TaskEvent["task"], Task> = {
     if (webhookError) {
       observer.count("LostWebhooks");
       observer.log("error", "gave up on the webhook", { crawl, run, pass, error: webhookError.Cause?.slice(0, 500) });
+    }
+    if (webhookError && !webhookError.isFinal && state.status?.changes && state.status.label !== undefined) {
+      const { warnings = [] } = (await ports.store(run).counter()) ?? {};
+      const [cause, remedy] = ["the webhook kept failing", "The next crawl of the series sends it."];
+      await ports.store(run).note(pass, { warnings: withUnsent(warnings, cause, remedy) });
     }
     await ports.store(run).markAnnounced(pass);
     return { ...state, next: "stop" };

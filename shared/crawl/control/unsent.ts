@@ -1,0 +1,32 @@
+// The notices that a webhook could not take. A series' next crawl sends them, since no later crawl tells of their changes.
+import { eachCrawl, isWorking, toStatus } from "../read/status.ts";
+import { readDefinition } from "../stored/definition.ts";
+import type { Crawl, Status, Warning } from "../stored/model.ts";
+import type { Ports } from "../stored/ports.ts";
+import { unlessDamaged } from "../stored/stash.ts";
+
+const UNSENT = "webhook-unsent";
+
+export const withoutUnsent = (warnings: Warning[]): Warning[] => warnings.filter(({ code }) => code !== UNSENT);
+
+export const withUnsent = (warnings: Warning[], cause: string, remedy: string): Warning[] => [
+  ...withoutUnsent(warnings),
+  { code: UNSENT, message: `The notice is unsent: ${cause}.`, remedy },
+];
+
+/** What the other nights of a crawl's series left unsent to the same webhook, oldest first. */
+export async function unsentOfSeries(ports: Ports, own: Crawl): Promise<{ status: Status; pass: number }[]> {
+  const { spec, ownFetcher } = await readDefinition(ports.blobs, own.run);
+  if (!spec.webhook || own.label === undefined) return [];
+  const unsent = [];
+  for await (const crawl of eachCrawl(ports)) {
+    const counter = crawl.label === own.label ? await ports.store(crawl.run).counter() : undefined;
+    if (!counter?.changes || isWorking(counter)) continue;
+    // A watcher that gives up marks the crawl as announced. A local process leaves that undone.
+    const isUnsent = counter.announced ? counter.warnings?.some(({ code }) => code === UNSENT) : ports.isIdle?.(crawl);
+    const earlier = isUnsent ? await unlessDamaged(readDefinition(ports.blobs, crawl.run)) : undefined;
+    if (earlier?.spec.webhook === spec.webhook && earlier.ownFetcher === ownFetcher)
+      unsent.unshift({ status: toStatus(crawl, counter), pass: counter.pass });
+  }
+  return unsent;
+}
