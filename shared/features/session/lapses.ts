@@ -1,10 +1,10 @@
 // Notices a session that has run out on a site that refuses nobody, and shows a guest's view of each page instead.
 //
-// A page with fewer of a member's marks than the host's best is doubted. It stands once the witness, a page that has
+// A page with fewer of a member's marks than the host's best is doubted. It stands once the reference page, which has
 // more marks with the session than without, has shown that the session still lasts.
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
-import type { Witness } from "./login/credentials.ts";
+import type { ReferencePage } from "./login/credentials.ts";
 import type { Sight } from "./login/marks.ts";
 import type { Session } from "./session.ts";
 
@@ -15,8 +15,8 @@ const CANDIDATES = 3;
 const PUBLIC_PAGES = 5;
 /** How many pages of a kind that has been cleared go undoubted. */
 const SPARED_PAGES = 100;
-/** Each has cost a login. */
-const MAX_FALSE_WITNESSES = 3;
+/** Each has seemed to show a lapse where there was none, and so cost a login. */
+const MAX_BAD_REFERENCES = 3;
 
 /** One page, and the ways to see others of its host. A sight is undefined where the site fails. */
 export interface Viewing<Got> {
@@ -36,23 +36,23 @@ export interface Viewing<Got> {
 interface Sort {
   spared: number;
   alike: number;
-  /** A guest's view of them has the same marks, so each needs the witness. */
+  /** A guest's view of them has the same marks, so each needs the reference page. */
   isWatched?: boolean;
 }
 
 interface Site {
-  candidates: Witness[];
+  candidates: ReferencePage[];
   sorts: Sort[];
-  /** One look at the witness settles all doubts that came before it. */
+  /** One look at the reference page settles all doubts that came before it. */
   settled: number;
-  falseWitnesses: number;
+  badReferences: number;
 }
 
 export class Lapses {
   readonly #session: Session;
   readonly #sites = new LRUCache<string, Site>({
     max: MAX_HOSTS,
-    memoMethod: () => ({ candidates: [], sorts: [], settled: 0, falseWitnesses: 0 }),
+    memoMethod: () => ({ candidates: [], sorts: [], settled: 0, badReferences: 0 }),
   });
   readonly #line = pLimit(1);
   #doubts = 0;
@@ -91,14 +91,14 @@ export class Lapses {
     });
   }
 
-  #witnessOf(key: string): Witness | undefined {
+  #referenceOf(key: string): ReferencePage | undefined {
     return this.#session.stored.views?.find((view) => view.key === key);
   }
 
-  #keep(key: string, witness?: Witness): Promise<void> {
+  #keep(key: string, reference?: ReferencePage): Promise<void> {
     return this.#session.change((stored) => {
       const others = (stored.views ?? []).filter((view) => view.key !== key).slice(1 - MAX_HOSTS);
-      return { ...stored, views: witness ? [...others, witness] : others };
+      return { ...stored, views: reference ? [...others, reference] : others };
     });
   }
 
@@ -110,21 +110,21 @@ export class Lapses {
 
   async #isDoubted({ key, url }: Viewing<unknown>, sight: Sight): Promise<boolean> {
     const { marks } = sight;
-    const [site, witness] = [this.#sites.memo(key), this.#witnessOf(key)];
-    const best = Math.max(witness?.marks ?? 0, site.sorts.length - 1);
+    const [site, reference] = [this.#sites.memo(key), this.#referenceOf(key)];
+    const best = Math.max(reference?.marks ?? 0, site.sorts.length - 1);
     const sort = this.#sortOf(key, sight);
-    if (marks > 0 && witness?.guest === undefined) {
+    if (marks > 0 && reference?.guest === undefined) {
       const seen = { key, url, marks };
       site.candidates = [seen, ...site.candidates].sort((a, b) => b.marks - a.marks).slice(0, CANDIDATES);
       // For a worker that takes over.
       if (marks > best) await this.#keep(key, seen);
     }
-    return marks < best && site.falseWitnesses < MAX_FALSE_WITNESSES && sort.spared-- <= 0;
+    return marks < best && site.badReferences < MAX_BAD_REFERENCES && sort.spared-- <= 0;
   }
 
-  async #findWitness(viewing: Viewing<unknown>): Promise<Required<Witness> | undefined> {
+  async #findReference(viewing: Viewing<unknown>): Promise<Required<ReferencePage> | undefined> {
     const { key } = viewing;
-    const kept = this.#witnessOf(key);
+    const kept = this.#referenceOf(key);
     if (kept?.guest !== undefined) return { ...kept, guest: kept.guest };
     const others = this.#sites.memo(key).candidates.splice(0);
     for (const candidate of kept ? [kept, ...others.filter(({ url }) => url !== kept.url)] : others) {
@@ -143,13 +143,13 @@ export class Lapses {
     const [session, site, sort] = [this.#session, this.#sites.memo(key), this.#sortOf(key, sight)];
     if (session.stored.number !== number || session.failure) return true;
     if (nth <= site.settled) return false;
-    const witness = await this.#findWitness(viewing);
+    const reference = await this.#findReference(viewing);
     const before = this.#doubts;
-    const now = witness && (await viewing.asMember(witness.url));
-    // After a login that came meanwhile, the witness says nothing of the session that got this page.
+    const now = reference && (await viewing.asMember(reference.url));
+    // After a login that came meanwhile, the reference page says nothing of the session that got this page.
     if (signal.aborted || session.stored.number !== number) return true;
-    if (!witness || !now || now.marks > witness.guest) {
-      if (witness && !now) await this.#keep(key);
+    if (!reference || !now || now.marks > reference.guest) {
+      if (reference && !now) await this.#keep(key);
       else site.settled = before;
       await this.#learn(viewing, sight, sort);
       return false;
@@ -158,9 +158,9 @@ export class Lapses {
     Object.assign(sort, { spared: 0, isWatched: true });
     await session.runOut(number, viewing.url, signal);
     if (session.failure || signal.aborted) return true;
-    // What marked the witness may have been shown only once.
-    if (((await viewing.asMember(witness.url))?.marks ?? 0) <= witness.guest) {
-      site.falseWitnesses++;
+    // What marked the reference page may have been shown only once.
+    if (((await viewing.asMember(reference.url))?.marks ?? 0) <= reference.guest) {
+      site.badReferences++;
       sort.isWatched = false;
       await this.#keep(key);
     }

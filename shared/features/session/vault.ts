@@ -15,7 +15,7 @@ export interface StoredSession extends Credentials {
   login?: { at: number; by: string; sites: string[] };
   /** A fresh session has refused a page, so a refusal alone no longer shows that the session has run out. */
   doubtful?: true;
-  /** By host, the page to probe: one that only a live session gets. */
+  /** By host, the page to probe: one that only a live session gets. The key is stored, and so keeps its old name. */
   witnesses?: [host: string, url: string][];
   /** A worker is logging in. */
   lease?: { by: string; until: number };

@@ -2,7 +2,7 @@ import type { WebStorage } from "../../../browser/types.ts";
 import type { StoredCookie } from "../../../web/cookies.ts";
 
 /** A page that may show whether the session lasts, with its marks as a member's page: see `marks.ts`. */
-export interface Witness {
+export interface ReferencePage {
   key: string;
   url: string;
   marks: number;
@@ -23,7 +23,7 @@ export interface Credentials {
   /** The page after the login had no link to a login, so a page that has one may be a guest's. */
   hidesLogin?: boolean;
   /** One for each host and way of seeing it. At first, the page at which the login ended. */
-  views?: Witness[];
+  views?: ReferencePage[];
   /** There is a cookie that guests do not get, but the site has so far shown nothing that they are not shown. */
   unconfirmed?: true;
 }

@@ -9,7 +9,7 @@ import type { Credentials } from "./credentials.ts";
 import { judge, succeeds } from "./evidence.ts";
 import { formsOf, markOf } from "./form.ts";
 import { visit } from "./look.ts";
-import { witnessAt } from "./marks.ts";
+import { referenceAt } from "./marks.ts";
 import { goOn } from "./onward.ts";
 import { shownBy } from "./shown.ts";
 
@@ -78,9 +78,9 @@ export async function inBrowser(
   const hidesLogin = !formRemains && !shownBy(page).asksToLogIn;
   const served = interim ? page : answers.served.get(withoutFragment(page.url));
   const views = [
-    ...(served ? await witnessAt(attempt.visitor, "served", served) : []),
+    ...(served ? await referenceAt(attempt.visitor, "served", served) : []),
     ...(!interim && (page.redirected || sent?.byScript !== false)
-      ? await witnessAt(attempt.visitor, "rendered", page)
+      ? await referenceAt(attempt.visitor, "rendered", page)
       : []),
   ];
   return { ...verdict, form: isGone ? mark : undefined, hidesLogin, views };

@@ -14,7 +14,7 @@ import { find, judge, succeeds } from "./evidence.ts";
 import { type Form, fieldsOf, formsOf, formWith, type LoginForm, markOf, submission } from "./form.ts";
 import { inBrowser } from "./in-browser.ts";
 import { type Jars, siteOf } from "./jars.ts";
-import { witnessAt } from "./marks.ts";
+import { referenceAt } from "./marks.ts";
 import { framesOf, goOn } from "./onward.ts";
 import { shownBy } from "./shown.ts";
 
@@ -74,7 +74,7 @@ async function send(attempt: LoginTry, login: Login, page: Page, form: LoginForm
   const formIsBack = formWith(formsOf(answer, encoding), values) !== undefined;
   const interim = answer === first ? undefined : first;
   const verdict = await judge(attempt, login, { page: answer, formIsBack, interim, before });
-  const views = answer.redirected ? await witnessAt(visitor, "served", answer) : [];
+  const views = answer.redirected ? await referenceAt(visitor, "served", answer) : [];
   const signs = !formIsBack && { form: markOf(form), hidesLogin: !shownBy(answer, encoding).asksToLogIn };
   return { ...verdict, ...signs, views };
 }

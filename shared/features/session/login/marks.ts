@@ -4,7 +4,7 @@ import { isJsonPath } from "../../../spec/fields.ts";
 import { isHtml } from "../../../web/charset.ts";
 import type { Document } from "../../../web/types.ts";
 import { hostOf } from "../../../web/url.ts";
-import type { Witness } from "./credentials.ts";
+import type { ReferencePage } from "./credentials.ts";
 import { succeeds } from "./evidence.ts";
 import { shownBy, wordsIn } from "./shown.ts";
 
@@ -35,7 +35,7 @@ export async function sightOf(visitor: Visitor, page: Document): Promise<Sight |
 }
 
 /** For the page at which a login ended. */
-export async function witnessAt(visitor: Visitor, kind: Kind, page: Document): Promise<Witness[]> {
+export async function referenceAt(visitor: Visitor, kind: Kind, page: Document): Promise<ReferencePage[]> {
   const sight = await sightOf(visitor, page);
   return sight ? [{ key: viewKey(kind, page.url), url: page.url, marks: sight.marks }] : [];
 }
