@@ -11,7 +11,10 @@ import { html, serveSite, waitFor } from "../support/site.ts";
 import { scratch } from "./support.ts";
 
 test("serve makes a private token, whose address opens the dashboard and gives no one else anything", async (t) => {
-  const [state, web] = [scratch(), await serveSite(t, { "/": html("Salaries", "/other"), "/other": html("Other") })];
+  const chart = { type: "image/svg+xml", body: "<svg><title>Salaries</title></svg>" };
+  const home = { type: "text/html", body: '<img src="/chart.svg"><a href="/other">Other</a>' };
+  const routes = { "/": home, "/chart.svg": chart, "/other": html("Other") };
+  const [state, web] = [scratch(), await serveSite(t, routes)];
   const env = { ...process.env, ORBWEAVER_TOKEN: "", XDG_STATE_HOME: state };
   const child = spawn(process.execPath, [BIN, "serve", "--port", "0", "--data", scratch()], { env });
   t.after(() => child.kill("SIGKILL"));
@@ -27,12 +30,14 @@ test("serve makes a private token, whose address opens the dashboard and gives n
   await page.getByLabel("Token").waitFor();
   await page.goto(address.href);
   await page.getByLabel("URLs").fill(web.origin);
+  await page.getByLabel("Save images").check();
   await page.getByRole("button", { name: "Start crawl" }).click();
-  await page.getByRole("button", { name: `${web.origin}/`, exact: true }).click();
-  const link = new URL(await page.getByRole("link", { name: "Download the body" }).getAttribute("href"), address);
+  await page.getByRole("link", { name: "Images" }).click();
+  // An image cannot send the token, so its address is signed.
+  const link = new URL(await page.locator(".gallery img[src]").getAttribute("src"), address);
   assert.ok(!`${page.url()} ${link}`.includes(token));
   assert.match(await (await fetch(link)).text(), /Salaries/);
-  assert.equal((await fetch(link.href.replace("%2F&", "%2Fother&"))).status, 401);
+  assert.equal((await fetch(link.href.replace("chart.svg", "other"))).status, 401);
   assert.equal((await fetch(link, { method: "DELETE" })).status, 401);
   assert.deepEqual(await page.context().cookies(), []);
 
