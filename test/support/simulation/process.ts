@@ -101,7 +101,6 @@ export class Process {
     const dies = world.strikes("death", [...this.attempts], name);
     this.#doomed = dies;
     const fails = !dies && world.strikes("error", TALLYING.has(name) ? [args[0] as string] : []);
-    if (!dies && !fails && (name === "pinPack" || name === "release")) this.attempts.delete(args[0] as string);
     const fate = dies || fails ? dice.pick(["before", "amid", "after", "late"] as const) : undefined;
     const ms = world.strikes("slow", [], name) ? dice.int(100, LATE_MS / 2) : dice.int(1, 12);
     const repeats = !fate && world.strikes("repeat");
@@ -124,6 +123,8 @@ export class Process {
         if (fate === "before" || (fate === "amid" && dice.chance(0.5))) continue;
         const land = async (): Promise<void> => {
           answers[index] = await (effect as Call)(...part);
+          // Until a slow call has landed, a death in another one still leaves the attempt behind.
+          if (!fate && (name === "pinPack" || name === "release")) this.attempts.delete(first as string);
           world.trace?.(`${this.#name} ${name} ${brief(part)} -> ${brief(answers[index])}`);
         };
         if (repeats) clock.after(0, land);
