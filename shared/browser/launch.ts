@@ -46,6 +46,8 @@ const FLAGS = [
   ],
   ...["--disable-gpu", "--disable-software-rasterizer", "--disable-dev-shm-usage", "--hide-scrollbars"],
   ...["--disable-background-timer-throttling", "--disable-renderer-backgrounding", "--disable-ipc-flooding-protection"],
+  // With no network, that service is not worth a process.
+  "--enable-features=NetworkServiceInProcess2",
   `--window-size=${VIEWPORT.width},${VIEWPORT.height}`,
 ];
 /** The browser runs strangers' code, so it gets no variable that could hold a key. */

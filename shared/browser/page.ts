@@ -4,7 +4,7 @@ import { writeViews } from "../html/syntax/views.ts";
 import { withoutFragment } from "../web/url.ts";
 import type { About } from "./in-page/read.ts";
 import type { Look } from "./in-page/watch.ts";
-import { MAX_DOM_CHARACTERS, MAX_DOM_ELEMENTS } from "./limits.ts";
+import { MAX_DOM_CHARACTERS, MAX_DOM_ELEMENTS, VIEWPORT } from "./limits.ts";
 import { BrowserFault } from "./protocol.ts";
 import { type Part, parseState } from "./states/part.ts";
 import type { States } from "./states/states.ts";
@@ -16,6 +16,8 @@ import type { Dom, Job } from "./types.ts";
 /** How long the DOM and the network must be still. */
 const QUIET_MS = 50;
 const POLL_MS = 10;
+/** Each look costs the browser a frame, so there are few while a timer runs. The page may yet clear it. */
+const MAX_REST_MS = 200;
 /** A page that shows next to nothing, or has a worker, may be busy where that cannot be seen. */
 const QUIET_LOOKS = { usual: 1, doubtful: 6 };
 const NEXT_TO_NOTHING = 20;
@@ -77,12 +79,16 @@ export class Page {
   }
 
   /** `onDocument` answers the requests for documents, of the page and of its frames. */
-  async load(onDocument: (paused: Paused) => void): Promise<void> {
+  async load(onDocument: (paused: Paused) => void, isPainted = true): Promise<void> {
     const { tab, traffic } = this;
     const { url, userAgent, storage = {} } = this.#job;
     await tab.kept.handTo(this.#owner);
     await tab.store(storage);
-    await Promise.all([traffic.cookies.load(), tab.send("Emulation.setUserAgentOverride", { userAgent })]);
+    await Promise.all([
+      traffic.cookies.load(),
+      tab.send("Emulation.setUserAgentOverride", { userAgent }),
+      tab.resize(VIEWPORT.height, isPainted),
+    ]);
     tab.onRequest = (paused) => {
       if (paused.resourceType === "Document") onDocument(paused);
       else traffic.pass(paused);
@@ -130,8 +136,10 @@ export class Page {
       quietLooks = look && !look.busy && traffic.events === events && traffic.idle ? quietLooks + 1 : 0;
       if (!look || quietLooks === 0) continue;
       const leftMs = Math.min(patienceMs(look, pace) - waitedMs, deadline - performance.now() - 10 * QUIET_MS);
+      const timerInMs = look.timerInMs ?? Infinity;
+      if (timerInMs < leftMs && timerInMs > QUIET_MS) await sleep(Math.min(timerInMs - QUIET_MS / 2, MAX_REST_MS));
       waitedMs += performance.now() - began;
-      if (look.timerInMs !== null && look.timerInMs < leftMs) continue;
+      if (timerInMs < leftMs) continue;
       if (look.placeholder === "in view") {
         if (leftMs > 0 && (look.hasWorkers || waitedMs < PATIENCE_MS.unexplained)) continue;
         await this.tryCall("giveUp");

@@ -10,7 +10,7 @@ export async function render(page: Page, job: RenderJob): Promise<Rendered> {
   const { tab, traffic } = page;
   const { waitFor } = job;
   const departures = new Departures(page, job);
-  await page.load(departures.onDocument);
+  await page.load(departures.onDocument, Boolean(job.screenshot || job.click || job.scroll));
   const isReady = await page.settle(waitFor === undefined ? undefined : () => page.tryCall("has", waitFor));
   if (departures.target) {
     await traffic.cookies.report();

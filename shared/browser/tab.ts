@@ -1,6 +1,7 @@
 // A browser with one tab, which serves one page after another. With a browser to itself, every request that is seen
 // is that page's, no other page shares its storage, and a crash costs nobody else.
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import type { Protocol as Devtools } from "devtools-protocol";
 import { Kept } from "./kept.ts";
 import { type BrowserProcess, type LaunchOptions, launch } from "./launch.ts";
@@ -18,6 +19,7 @@ const BLANK: PageAnswer = {
   headers: [["content-type", "text/html"]],
   body: Buffer.from("<!doctype html>"),
 };
+const CORNER = { x: 0, y: 0, width: 16, height: 16, scale: 1 };
 const NOTHING_STORED = { local: [], session: [] };
 
 /** A request that the browser holds until it is answered. */
@@ -26,9 +28,13 @@ export type Paused = Devtools.Fetch.RequestPausedEvent;
 const ignore = (): void => {};
 
 /** A process's own memory, without the program's pages, which all share. 0 where there is no /proc. */
-async function megabytesOf(pid: number): Promise<number> {
-  const status = await readFile(`/proc/${pid}/status`, "latin1").catch(() => "");
-  return [...status.matchAll(/^Rss(?:Anon|Shmem):\s*(\d+)/gm)].reduce((sum, [, kb]) => sum + Number(kb) / 1024, 0);
+function megabytesOf(pid: number): number {
+  try {
+    const status = readFileSync(`/proc/${pid}/status`, "latin1");
+    return [...status.matchAll(/^Rss(?:Anon|Shmem):\s*(\d+)/gm)].reduce((sum, [, kb]) => sum + Number(kb) / 1024, 0);
+  } catch {
+    return 0;
+  }
 }
 
 export class Tab {
@@ -44,7 +50,7 @@ export class Tab {
   readonly #process: BrowserProcess;
   readonly #memoryMb: number;
   #sessionId = "";
-  #height = 0;
+  #window: object | undefined;
 
   private constructor(browser: BrowserProcess, memoryMb: number) {
     this.#process = browser;
@@ -117,14 +123,21 @@ export class Tab {
   async megabytes(): Promise<number> {
     const { processInfo } = await this.protocol.send("SystemInfo.getProcessInfo");
     // Where all runs in one process, as on Lambda, that is listed once for each of its roles.
-    const sizes = await Promise.all([...new Set(processInfo.map(({ id }) => id))].map(megabytesOf));
-    return sizes.reduce((sum, size) => sum + size, 0);
+    return [...new Set(processInfo.map(({ id }) => id))].reduce((sum, pid) => sum + megabytesOf(pid), 0);
   }
 
-  async resize(height: number): Promise<void> {
-    if (height === this.#height) return;
-    this.#height = height;
-    await this.send("Emulation.setDeviceMetricsOverride", { ...VIEWPORT, height, deviceScaleFactor: 1, mobile: false });
+  /** A picture or a pointer needs the window painted. Without that the page has the same layout, for less work. */
+  async resize(height: number, isPainted = true): Promise<void> {
+    const window = {
+      ...VIEWPORT,
+      height,
+      deviceScaleFactor: 1,
+      mobile: false,
+      viewport: isPainted ? undefined : CORNER,
+    };
+    if (isDeepStrictEqual(window, this.#window)) return;
+    this.#window = window;
+    await this.send("Emulation.setDeviceMetricsOverride", window);
   }
 
   /** Leaves the open page for an empty document of this origin. */
@@ -151,7 +164,6 @@ export class Tab {
       ...origins.map((origin) => this.send("Storage.clearDataForOrigin", { origin, storageTypes })),
       this.send("Network.clearBrowserCookies"),
       this.send("Page.resetNavigationHistory"),
-      this.resize(VIEWPORT.height),
     ]);
   }
 
@@ -185,7 +197,6 @@ export class Tab {
       protocol.send("Browser.setDownloadBehavior", { behavior: "deny" }),
       this.send("Page.enable"),
       this.send("Network.enable", { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1 }),
-      this.resize(VIEWPORT.height),
       this.send("Emulation.setFocusEmulationEnabled", { enabled: true }),
       this.send("Page.addScriptToEvaluateOnNewDocument", { source: PAGE_SCRIPT }),
     ]);

@@ -26,6 +26,17 @@ test("a page is read once its requests, timers and workers are done", async () =
   assert.deepEqual([titleOf(result), result.warnings], ["one é", []]);
 });
 
+test("a page sees the whole window whether or not it is painted, and a click then reaches its far corner", async () => {
+  const page = `${TEXT}<button style="position:fixed;right:0;bottom:0" onclick="document.title += ' clicked'; this.remove()">more</button>
+    <script>new IntersectionObserver(([{ isIntersecting }], observer) => {
+      document.title = [innerWidth, innerHeight, isIntersecting].join();
+      observer.disconnect();
+    }).observe(document.querySelector("button"))</script>`;
+  assert.equal(titleOf(await render(page)), "1280,800,true");
+  assert.equal(titleOf(await render(page, {}, { click: "button" })), "1280,800,true clicked");
+  assert.equal(titleOf(await render(page)), "1280,800,true");
+});
+
 test("an empty page is given longer for its timers", async () => {
   assert.equal(titleOf(await render(`<script>setTimeout(() => (document.title = "late"), 1800)</script>`)), "late");
 });
