@@ -291,7 +291,8 @@ function queue(job: Job, limit: Limit): Promise<Done> {
   const bytes = bytesOf(job);
   return new Promise((resolve, reject) => {
     waiting.push({ job, limit, bytes, resolve, reject });
-    dispatch();
+    // An idle thread would take each job alone, though more of them come in the same turn of the event loop.
+    if (waiting.length === 1) setImmediate(dispatch);
   });
 }
 
