@@ -13,6 +13,8 @@ const under = (folder) =>
     .filter((name) => name.endsWith(suffix))
     .map((name) => path.join(folder, name));
 const files = (roots.length ? roots : ["test"]).flatMap((root) => (statSync(root).isFile() ? [root] : under(root)));
+// Given no file, the runner would run every script that it can find.
+if (!files.length) throw new Error(`there is no *${suffix} under ${roots.join(", ")}`);
 
 const options = [
   "--import=tsx",

@@ -88,6 +88,19 @@ test("links are filtered, also when time runs out between any two rows", async (
   await assertProblem(api.request("/crawls/new/links?broken=maybe"), 400, /"broken" must be one of true/);
 });
 
+test("a list of links shows what a retry has mended since the last call", async () => {
+  let status = 500;
+  const fetcher = ({ url }) => (url.endsWith("/a") ? { status, body: "a" } : html("Home", "/a"));
+  const made = await startCrawl({ id: "mended", seeds: [`${SITE}/`], retries: 0 }, { data, fetcher });
+  await made.wait();
+  const statuses = async () => (await walk("/crawls/mended/links?limit=1")).map((link) => link.status);
+  assert.deepEqual(await statuses(), [500]);
+  status = 200;
+  await made.retry();
+  await made.wait();
+  assert.deepEqual(await statuses(), [200]);
+});
+
 test("each broken URL is listed once, and their number is the report's", async () => {
   const broken = (await walk("/crawls/new/broken?limit=2")).map((link) => schemas.brokenUrl.strict().parse(link));
   assert.deepEqual(

@@ -10,7 +10,7 @@ import { INVALID_URL } from "../../web/url.ts";
 import { groupsOf } from "../common/streams.ts";
 import type { Table, TableRow } from "../tables/table.ts";
 import { type Inbound, inboundOf } from "./inbound.ts";
-import { doubtOf, type Trail, trailFinder } from "./redirects.ts";
+import { doubtOf, type KnownHops, keptHops, type Trail, trailFinder } from "./redirects.ts";
 
 /** How many links are looked up together. */
 const GROUP_LINKS = 5000;
@@ -39,7 +39,8 @@ export interface LinkFilter {
 }
 
 /** A link with what became of it. */
-interface Judged extends Trail {
+interface Judged {
+  trail: Trail;
   to: string;
   type: LinkType;
 }
@@ -61,16 +62,16 @@ async function judge(trailsOf: TrailsOf, pages: PageLinks[], wanted: (to: string
   const trails = await trailsOf(urls);
   return pages.map(({ links, images, assets, fragments, invalid }) => {
     const plain = (list: string[], type: LinkType): Judged[] =>
-      list.filter(wanted).map((to) => ({ ...(trails.get(to) as Trail), to, type }));
+      list.filter(wanted).map((to) => ({ trail: trails.get(to) as Trail, to, type }));
     const missing = fragments.filter(wanted).flatMap((to): Judged[] => {
       const { hops, excuse } = trails.get(pageOfFragment(to)) as Trail;
       // A redirect that names a fragment of its own has a digest too, and so comes first.
       const anchors = excuse ? undefined : hops.find((hop) => hop.anchors)?.anchors;
       const lacks = anchors && lacksAnchor(anchors, to.slice(to.indexOf("#") + 1));
-      return lacks ? [{ hops, fault: "missing-anchor", to, type: "link" }] : [];
+      return lacks ? [{ trail: { hops, fault: "missing-anchor" }, to, type: "link" }] : [];
     });
     const unparsable = invalid.flatMap(([type, to]): Judged[] =>
-      wanted(to) ? [{ hops: [{ url: to }], fault: INVALID_URL, to, type }] : [],
+      wanted(to) ? [{ trail: { hops: [{ url: to }], fault: INVALID_URL }, to, type }] : [],
     );
     return [...plain(links, "link"), ...plain(images, "image"), ...plain(assets, "asset"), ...missing, ...unparsable];
   });
@@ -103,17 +104,18 @@ export function verdictOf(
 export function linkReader(
   results: Results,
   wanted: (to: string) => boolean = () => true,
+  hops?: KnownHops,
 ): (pages: PageLinks[]) => Promise<{ link: Link; page: string }[]> {
-  const trailsOf = trailFinder(results);
+  const trailsOf = trailFinder(results, hops);
   let known: Explain | undefined;
   return async (pages) => {
     known ??= await explainer(results);
     const explain = known;
     return (await judge(trailsOf, pages, wanted)).flatMap((links, at) => {
       const { record, key } = (pages[at] as PageLinks).from;
-      return links.map((judged) => {
-        const { status, outcome, ...rest } = verdictOf(judged, explain, judged.type, record);
-        return { link: { from: record.url, to: judged.to, status, outcome, type: judged.type, ...rest }, page: key };
+      return links.map(({ trail, to, type }) => {
+        const link = { from: record.url, to, status: null, outcome: null, type };
+        return { link: Object.assign(link, verdictOf(trail, explain, type, record)), page: key };
       });
     });
   };
@@ -138,7 +140,7 @@ export async function* linkRows(
 ): AsyncGenerator<{ row?: Link; page?: string; cursor: string }> {
   const inbound = target === undefined ? undefined : await inboundOf(results, target, options);
   if (target !== undefined && !inbound) return yield { cursor };
-  const linksOf = linkReader(results, inbound?.wanted);
+  const linksOf = linkReader(results, inbound?.wanted, limit ? await keptHops(results) : undefined);
   let [before = "", taken = "0"] = cursor.split(" ");
   for await (const group of inbound?.groups(before) ??
     groupsFrom(results, before || undefined, broken || !limit ? undefined : limit / GROUPS_A_CALL)) {
@@ -240,7 +242,7 @@ export async function checkLinks(results: Results, holdersKept = 0): Promise<Lin
       assets: page.assets.filter(isFaulty),
     }));
     for (const [at, links] of (await judge(trailsOf, doubtful, () => true)).entries()) {
-      for (const [url, { hops, fault }] of new Map(links.map((link) => [link.to, link]))) {
+      for (const [url, { hops, fault }] of new Map(links.map(({ to, trail }) => [to, trail]))) {
         if (!fault) continue;
         const link = faults.get(url) ?? { url, hops, fault, holders: 0, from: [], seed: false };
         faults.set(url, link);

@@ -2,6 +2,7 @@
 
 import { LRUCache } from "lru-cache";
 import type { Results } from "../../crawl/read/results.ts";
+import { counterOf } from "../../crawl/read/status.ts";
 import { MAX_REDIRECTS } from "../../crawl/rules/offers.ts";
 import type { PageRecord } from "../../crawl/stored/model.ts";
 import { BLOCKED, robotsErrorIn, TURNED_AWAY, turnsRobotsAway } from "../../web/blocked.ts";
@@ -58,14 +59,27 @@ export function doubtOf({ hops, fault, excuse }: Trail): string | undefined {
   return last?.outcome === "skipped" ? last.reason : undefined;
 }
 
-/** Returns a function that follows each URL through the crawl's records. It asks the store once for all of a call. */
-export function trailFinder(results: Results): (urls: string[]) => Promise<Map<string, Trail>> {
-  const known = new LRUCache<string, Hop>({
+export type KnownHops = LRUCache<string, Hop>;
+
+const noHops = (): KnownHops =>
+  new LRUCache({
     maxSize: CACHE_BYTES,
     sizeCalculation: ({ url, location = "", anchors = "" }) =>
       ENTRY_BYTES + url.length + location.length + anchors.length,
   });
 
+let last: { key: string; known: KnownHops } | undefined;
+
+/** For a list that is walked in many calls: what the earlier ones looked up, unless a record may have changed since. */
+export async function keptHops({ ports, crawl }: Results): Promise<KnownHops> {
+  const { state, pass, settles } = await counterOf(ports, crawl);
+  const key = `${crawl.run} ${pass} ${settles} ${state}`;
+  if (last?.key !== key || state === "running") last = { key, known: noHops() };
+  return last.known;
+}
+
+/** Returns a function that follows each URL through the crawl's records. It asks the store once for all of a call. */
+export function trailFinder(results: Results, known = noHops()): (urls: string[]) => Promise<Map<string, Trail>> {
   async function hopsOf(urls: string[]): Promise<Map<string, Hop>> {
     const hops = new Map<string, Hop>();
     const unknown: string[] = [];
