@@ -1,5 +1,5 @@
 // The prop `hooks`: each file is bundled at synth, and goes into the fetch function's code.
-import { cpSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { Stage } from "aws-cdk-lib";
 import type { Construct } from "constructs";
@@ -19,8 +19,9 @@ export function withHooks(scope: Construct, folder: string, { hooks = [] }: Craw
     checkDistinct(hooks);
     const compiled = hooks.map((file) => bundleHooks(path.resolve(file)));
     const outdir = path.resolve(Stage.of(scope)?.outdir ?? "cdk.out");
-    mkdirSync(outdir, { recursive: true });
-    const copy = mkdtempSync(path.join(outdir, "hooks."));
+    // Nothing empties the cloud assembly, so each synth uses the same folder.
+    const copy = path.join(outdir, `hooks-${scope.node.addr}`);
+    rmSync(copy, { recursive: true, force: true });
     cpSync(folder, copy, { recursive: true });
     mkdirSync(path.join(copy, "hooks"));
     for (const one of compiled) writeFileSync(path.join(copy, "hooks", `${one.name}.json`), JSON.stringify(one));

@@ -92,7 +92,12 @@ export function createMonitoring(parent: Construct, parts: Monitored): cloudwatc
       1,
       "A crawl's execution failed. It will not end until it is resumed.",
     ),
-    alarm("FailedCrawls", own("FailedCrawls"), 1, "A crawl has passed its deadline, or its login has failed."),
+    alarm(
+      "FailedCrawls",
+      own("FailedCrawls"),
+      1,
+      "A crawl has passed its deadline, or its login or browser has failed.",
+    ),
     alarm("FailedJobs", own("FailedJobs"), 1, "A crawl's tables, index or changes could not be made."),
     alarm("LostWebhooks", own("LostWebhooks"), 1, "A crawl has ended, and its webhook could not be delivered."),
     alarm("Backlog", backlog, MOST_WAITING, "So many messages wait that new crawls will soon stall behind them."),

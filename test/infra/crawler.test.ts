@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { after, test } from "node:test";
@@ -276,6 +276,21 @@ test("a wrong prop or context value is refused with its name", () => {
   const alarmTopic = "arn:aws:sns:us-east-1:123456789012:alarms";
   const told = crawlerIn(path.join(folder, "told"), (stack) => propsFromContext(stack.node, stack), { alarmTopic });
   assert.deepEqual(one(told.template(), "CloudWatch::Alarm").AlarmActions, [alarmTopic]);
+});
+
+test("the context takes the browser's and Athena's settings, and refuses a prop that it would ignore", () => {
+  const from = (context) => propsFromContext(new App({ context }).node);
+  const given = { browser: { memory: 4096 }, athena: { database: "crawls" } };
+  has(from(given), given);
+  assert.throws(() => from({ retention: 90 }), /write retentionDays/);
+  assert.throws(() => from({ vpc: "vpc-123" }), /a stack of your own/);
+});
+
+test("another synth with hooks leaves no further copy of the function", () => {
+  const [outdir, file] = [path.join(folder, "hooked"), path.join(folder, "sign.js")];
+  writeFileSync(file, "export function request() {}");
+  const synth = () => crawlerIn(outdir, () => ({ hooks: [file] })) && readdirSync(outdir);
+  assert.deepEqual(synth(), synth());
 });
 
 test("a crontab's expression means the same days to EventBridge", () => {
