@@ -23,15 +23,25 @@ function labelOf(fix: Fix): string {
   return `Crawl again with ${fix.render ? "rendering" : fixText(fix)}`;
 }
 
-/** Names the button where the remedy names the command that does the same. */
+/** Names the button or the tab where the remedy names the command that does the same. */
 const remedyOf = ({ code, remedy }: { code: string; remedy: string }): string =>
   code === "login-failed"
     ? "“Log in again” takes other values, or leads to the spec."
-    : remedy.replace(/`orbweaver retry[^`]*`/, "“Retry failures”");
+    : remedy
+        .replace(/\b([Rr])un (?=`orbweaver retry)/, (_, first) => (first === "R" ? "Press " : "press "))
+        .replace(/`orbweaver retry[^`]*`/, "“Retry failures”")
+        .replace("`orbweaver export pages`", "The tab “Pages”")
+        .replace("`orbweaver export links`", "The tab “Broken links”");
+
+/** `seeds-lost` also tells of seeds that led to a login, but `login-needed` says it better and has the button. */
+const withoutRepeats = (warnings: CrawlStatus["warnings"]): CrawlStatus["warnings"] =>
+  warnings.some(({ code }) => code === "login-needed")
+    ? warnings.filter(({ code, remedy }) => code !== "seeds-lost" || !remedy.includes("login"))
+    : warnings;
 
 export const Warnings = ({ status: { id, state, warnings } }: { status: CrawlStatus }): VNode => (
   <>
-    {warnings.map(({ message, fix, ...advice }) => (
+    {withoutRepeats(warnings).map(({ message, fix, ...advice }) => (
       <Alert key={message} text={`${message} ${remedyOf(advice)}`} kind="warning">
         {fix && state !== "running" && <Button action={() => apply(id, fix)}>{labelOf(fix)}</Button>}
       </Alert>

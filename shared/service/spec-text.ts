@@ -10,22 +10,20 @@ export async function reusableText({ id: _, ...spec }: Spec): Promise<string> {
   const written = JSON.stringify(spec);
   const taken = new Set(written.match(/(?<=\$\{\{?)\w+/g));
   function reference(key: string): string {
-    const stem = key
-      .toUpperCase()
-      .replace(/\W+/g, "_")
-      .replace(/^(?=\d|_?$)/, "VALUE_");
+    const stem = key.toUpperCase().replace(/\W+/g, "_");
     let name = stem;
     for (let count = 2; taken.has(name); count++) name = `${stem}_${count}`;
     taken.add(name);
     return `\${${name}}`;
   }
-  const asked = (values?: Record<string, string>): object | undefined =>
-    values && Object.fromEntries(Object.keys(values).map((key) => [key, reference(key)]));
+  /** Without a prefix, a shell would fill the fields `user` and `pwd` with its own USER and PWD. */
+  const asked = (prefix: string, values?: Record<string, string>): object | undefined =>
+    values && Object.fromEntries(Object.keys(values).map((key) => [key, reference(`${prefix} ${key}`)]));
   const request = ({ secrets: _, ...rule }: RequestRule): object => ({
     ...rule,
     // A stored template has doubled the braces of its secrets.
     url: rule.url.replace(/\$\{(\{\w+\})\}/g, "$$$1"),
-    headers: asked(rule.headers),
+    headers: asked("header", rule.headers),
     items: rule.items && { ...rule.items, then: rule.items.then?.map(request) },
   });
 
@@ -33,8 +31,12 @@ export async function reusableText({ id: _, ...spec }: Spec): Promise<string> {
   const defaults: object = await parseSpec("localhost");
   const whole = {
     ...spec,
-    login: login && { ...login, form: asked(login.form), json: login.form ? undefined : reference("login json") },
-    headers: asked(headers),
+    login: login && {
+      ...login,
+      form: asked("login", login.form),
+      json: login.form ? undefined : reference("login json"),
+    },
+    headers: asked("header", headers),
     cookies: cookies && reference("cookies json"),
     webhook: webhook && reference("webhook"),
     render: render && Object.keys(render).length === 1 ? render.when : render,

@@ -29,7 +29,7 @@ test("a login's fields are told from the page's other inputs", () => {
 
 test("a stored spec's text, with its secrets given again, is the same spec", async () => {
   const values = {
-    ...{ KEY: "k", WORD: "w", X_KEY: "a", X_KEY_2: "b", WEBHOOK: "https://hook.test/h" },
+    ...{ KEY: "k", WORD: "w", HEADER_X_KEY: "a", HEADER_X_KEY_2: "b", WEBHOOK: "https://hook.test/h" },
     LOGIN_JSON: '{"pin": 1234}',
     COOKIES_JSON: '[{"name": "a", "value": "b", "domain": "a.test"}]',
   };
@@ -50,6 +50,12 @@ test("a stored spec's text, with its secrets given again, is the same spec", asy
   const text = await reusableText({ ...splitSecrets(spec).spec, id: "old" });
   assert.doesNotMatch(text, /old|timeout/);
   assert.deepEqual(await read(text), spec);
+});
+
+test("a stored login's text names no variable that a shell sets by itself", async () => {
+  const spec = await parseYaml("seeds: a.test\nlogin: { url: https://a.test/in, form: { user: ann, pwd: x } }");
+  const text = await reusableText(splitSecrets(spec).spec);
+  assert.deepEqual(text.match(/(?<=\$\{)\w+/g), ["LOGIN_USER", "LOGIN_PWD"]);
 });
 
 test("a login whose values are all empty, as a stored spec has them, is refused", async () => {

@@ -94,13 +94,27 @@ export const PICKING = {
     await page.getByRole("row", { name: "2 kg Brass Blue Red" }).waitFor();
   },
 
+  async "a page of frames leads to the pages in them"({ routes, origin, crawl }) {
+    Object.assign(routes, shop(), {
+      "/": "<frameset cols=*,*><frame src=lamps/desk><frame src=lamps/storm></frameset>",
+    });
+    const page = await crawl("framed");
+    const stored = await openPage(page, `${origin}/`);
+    await link(page, `${origin}/lamps/storm`).click();
+    await stored.getByRole("heading", { name: "Storm lamp" }).click();
+    await page.getByRole("cell", { name: "Desk lamp" }).waitFor();
+  },
+
   async "a spec that is picked behind a login crawls behind it too"({ routes, origin, crawl }) {
     Object.assign(routes, members());
     const page = await crawl("member", { login: { url: `${origin}/login`, form: { who: "ann", word: "hunter2" } } });
     await (await openPage(page, `${origin}/`)).getByText("Hello, Ann").click();
+    const [, yaml] = await download(page, button(page, "Download the spec"));
+    assert.match(yaml, /^login:.*\{LOGIN_WORD\}/ms);
+    assert.equal(await page.getByText("leaves out").count(), 0);
     await button(page, "Crawl with this spec…").click();
-    await page.getByLabel("WHO", { exact: true }).fill("ann");
-    await page.getByLabel("WORD", { exact: true }).fill("hunter2");
+    await page.getByLabel("LOGIN_WHO", { exact: true }).fill("ann");
+    await page.getByLabel("LOGIN_WORD", { exact: true }).fill("hunter2");
     await leadsOn(page, button(page, "Start crawl"));
     await link(page, "Items").click();
     await page.getByRole("cell", { name: "Hello, Ann" }).waitFor();

@@ -54,8 +54,8 @@ export const SECRETS = {
     await link(page, "Spec").click();
     await submit(page, await page.locator(".results pre").textContent(), "new");
     await alert(page, /WHO\} has no value/);
-    await page.getByLabel("WHO", { exact: true }).fill("ann");
-    await page.getByLabel("WORD", { exact: true }).fill("hunter2");
+    await page.getByLabel("LOGIN_WHO", { exact: true }).fill("ann");
+    await page.getByLabel("LOGIN_WORD", { exact: true }).fill("hunter2");
     assert.equal(await leadsOn(page, button(page, "Start crawl")), "new");
     await inside(page);
     await page.getByRole("link", { name: /^old/ }).click();
@@ -111,6 +111,7 @@ export const SECRETS = {
     Object.assign(routes, members());
     const page = await crawl("stranger");
     await badge(page, "finished with warnings");
+    assert.equal(await page.getByRole("alert").count(), 1);
     await button(page, "Crawl again with a login…").click();
     await page.getByLabel("User name").fill("ann");
     await page.getByLabel("Password", { exact: true }).fill("hunter2");

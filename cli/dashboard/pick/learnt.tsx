@@ -12,14 +12,18 @@ const SETTLE_MS = 600;
 
 interface Answer {
   yaml?: string;
+  /** `yaml` with the crawl's login, which a new crawl needs and the table does not. */
+  whole?: string;
   notes?: string[];
   error?: string;
 }
 
-/** A learnt spec leaves out the keys that hold secrets, and without them the new crawl would be a guest's. */
-async function crawlWith(id: string, yaml: string): Promise<void> {
-  const secret = (await specText(id)).match(/^(?:login|headers|cookies):.*\n(?: .*\n)*/gm) ?? [];
-  editAsNew(id, yaml + secret.join(""));
+/** A learnt spec leaves out the keys that hold secrets, and without them a new crawl would be a guest's. */
+async function learn(id: string, examples: object[]): Promise<Answer> {
+  const [reply, own] = await Promise.all([post(crawlPath(id, "/learn"), { examples }), specText(id)]);
+  const { yaml, notes }: Answer = await reply.json();
+  const secret = own.match(/^(?:login|headers|cookies):.*\n(?: .*\n)*/gm) ?? [];
+  return { yaml, whole: yaml + secret.join(""), notes: notes?.filter((note) => !note.includes("may be secret")) };
 }
 
 /** The table that `learn` makes of the whole crawl from these examples. */
@@ -29,15 +33,14 @@ export function Learnt({ id, examples }: { id: string; examples: object[] }): VN
   const [answer, setAnswer] = useState<Answer & { asked?: string }>({});
   useEffect(() => {
     let isWanted = true;
-    post(crawlPath(id, "/learn"), { examples: JSON.parse(asked) })
-      .then((reply): Promise<Answer> => reply.json())
+    learn(id, JSON.parse(asked))
       .catch((fault) => ({ error: messageOf(fault) }))
       .then((now) => isWanted && setAnswer({ ...now, asked }));
     return () => {
       isWanted = false;
     };
   }, [asked]);
-  const { yaml, notes, error } = answer;
+  const { yaml, whole = "", notes, error } = answer;
   const busy = answer.asked !== wanted;
   return (
     <section class="card results" aria-label="Table" aria-busy={busy} inert={busy}>
@@ -46,8 +49,8 @@ export function Learnt({ id, examples }: { id: string; examples: object[] }): VN
           <h2>{busy ? "Learning…" : "The table of the whole crawl"}</h2>
           {yaml && (
             <div class="actions">
-              <Button action={async () => save(new Blob([yaml]), `${id}.yaml`)}>Download the spec</Button>
-              <Button action={() => crawlWith(id, yaml)}>Crawl with this spec…</Button>
+              <Button action={async () => save(new Blob([whole]), `${id}.yaml`)}>Download the spec</Button>
+              <Button action={async () => editAsNew(id, whole)}>Crawl with this spec…</Button>
             </div>
           )}
         </div>
@@ -55,7 +58,7 @@ export function Learnt({ id, examples }: { id: string; examples: object[] }): VN
         <Alert text={notes?.join("\n")} kind="notice" />
         {yaml && (
           <Fold title="The spec">
-            <pre>{yaml}</pre>
+            <pre>{whole}</pre>
           </Fold>
         )}
       </div>

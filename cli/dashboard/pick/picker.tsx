@@ -77,6 +77,16 @@ export function Picker({ id, url }: { id: string; url: string }): VNode {
   return (
     <>
       <Alert text={found.error ?? error ?? (found.value && !page?.charset ? "The crawl has no such HTML page." : "")} />
+      <Alert
+        text={stage?.framed.length ? "This page only shows others in frames. Open one of them:" : ""}
+        kind="notice"
+      >
+        {stage?.framed.map((framed) => (
+          <a key={framed} href={linkWith({ page: framed })}>
+            {address(framed)}
+          </a>
+        ))}
+      </Alert>
       <div class="picker">
         <section class="card results" aria-label="Stored page">
           <div class="toolbar">

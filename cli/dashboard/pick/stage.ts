@@ -4,7 +4,8 @@ import type { PageRecord } from "../../../shared/crawl/stored/model.ts";
 import { bodyPath, crawlPath, readText, send, withQuery } from "../common/client.ts";
 import { signed } from "../common/token.ts";
 
-const UNWANTED = "script, noscript, link, meta, base, iframe, frame, object, embed, source, track, set, animate";
+const UNWANTED =
+  "script, noscript, link, meta, base, iframe, frame, noframes, object, embed, source, track, set, animate";
 const ACTIVE = /^on|(?:href|src|srcset|action)$|^(?:poster|background|ping|autofocus|tabindex|contenteditable)$/i;
 const IMPORT = /@import\s+(?:url\()?["']?([^"')\s;]+)[^;]*;/g;
 const MAX_SHEETS = 40;
@@ -27,6 +28,8 @@ export interface Value {
 }
 
 export interface Stage {
+  /** The pages in its frames, if it has nothing of its own to pick. */
+  framed: string[];
   mark(places: number[]): void;
   showStyles(shown: boolean): void;
 }
@@ -71,6 +74,7 @@ export async function showPage(
     ),
   );
 
+  const framed = new Set(all("frame, iframe").flatMap((one) => resolve(one.getAttribute("src")) ?? []));
   for (const element of all(UNWANTED)) element.remove();
   // A field's name hides its form's method of that name, and only one of the `details` with a name can be open.
   for (const element of all("form [name], details")) element.removeAttribute("name");
@@ -107,6 +111,7 @@ export async function showPage(
   const top = all("h1")[0]?.getBoundingClientRect().top ?? 0;
   if (top > frame.innerHeight / 2) frame.scrollTo(0, top - frame.innerHeight / 4);
   return {
+    framed: values.length ? [] : [...framed],
     mark(places) {
       for (const [at, element] of values.entries()) element.toggleAttribute("data-picked", places.includes(at));
     },
