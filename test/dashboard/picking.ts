@@ -105,6 +105,17 @@ export const PICKING = {
     await page.getByRole("cell", { name: "Desk lamp" }).waitFor();
   },
 
+  async "a spec that lacks its crawl's requests is not offered for a new crawl"({ routes, origin, crawl }) {
+    Object.assign(routes, shop());
+    const page = await crawl("looped", {
+      seeds: [{ url: `${origin}/lamps/{key}`, for: { key: ["desk", "storm"] } }],
+      depth: 1,
+    });
+    await (await openPage(page, `${origin}/lamps/desk`)).getByText("$31.00").click();
+    await button(page, "Download the spec").waitFor();
+    assert.equal(await button(page, "Crawl with this spec…").count(), 0);
+  },
+
   async "a spec that is picked behind a login crawls behind it too"({ routes, origin, crawl }) {
     Object.assign(routes, members());
     const page = await crawl("member", { login: { url: `${origin}/login`, form: { who: "ann", word: "hunter2" } } });

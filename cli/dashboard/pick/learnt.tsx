@@ -41,6 +41,8 @@ export function Learnt({ id, examples }: { id: string; examples: object[] }): VN
     };
   }, [asked]);
   const { yaml, whole = "", notes, error } = answer;
+  // Such a spec would follow every link from this one page, in place of making the crawl's requests.
+  const lacksRequests = notes?.some((note) => note.includes("leaves out the crawl's requests"));
   const busy = answer.asked !== wanted;
   return (
     <section class="card results" aria-label="Table" aria-busy={busy} inert={busy}>
@@ -50,7 +52,7 @@ export function Learnt({ id, examples }: { id: string; examples: object[] }): VN
           {yaml && (
             <div class="actions">
               <Button action={async () => save(new Blob([whole]), `${id}.yaml`)}>Download the spec</Button>
-              <Button action={async () => editAsNew(id, whole)}>Crawl with this spec…</Button>
+              {!lacksRequests && <Button action={async () => editAsNew(id, whole)}>Crawl with this spec…</Button>}
             </div>
           )}
         </div>

@@ -163,7 +163,8 @@ export function crawlRoutes({ crawls, options, inLambda, limited, crawlOf }: Api
         name: "repeatCrawl",
         method: "post",
         path: "/crawls/{id}/again",
-        summary: "Start a crawl's spec, with its secrets, as a new crawl that is compared with the last good one.",
+        summary:
+          "Start a crawl's spec, with its secrets, as a new crawl that is compared with it or with its label's last good one.",
         query: { as: string.describe("The new crawl's id") },
         takes: schemas.fix,
         replies: { 202: schemas.status },
