@@ -6,9 +6,11 @@ import { mayBeShell, shellOf } from "../html/scan/shell.ts";
 import { keepsRoutes } from "../spec/extent.ts";
 import { quote } from "../spec/problems.ts";
 import { followsLinks } from "../spec/requests.ts";
+import { onwardField, ruleAt } from "../spec/rules.ts";
 import type { RequestDetails, Spec } from "../spec/types.ts";
 import { isHtml } from "../web/charset.ts";
 import type { Document } from "../web/types.ts";
+import { apiErrorIn } from "./gist/api-error.ts";
 import { gistOf, mayBeBrief } from "./gist/gist.ts";
 import { NOTICE_CHARS, noticeIn, noticeInData } from "./gist/notice.ts";
 import { type Extraction, type Extractor, type LinkType, SOFT_ERROR } from "./types.ts";
@@ -81,6 +83,24 @@ async function readPage(spec: Spec, page: Page, follows: boolean, options: ReadO
   return Object.assign(reading, named, named && { warning: reading.warning ?? named.warning });
 }
 
+/** It keeps its links, as the site's menus may lead to parts that work. */
+const asNotice = (reading: Reading, words: string): Reading => ({
+  ...reading,
+  problem: { reason: SOFT_ERROR, detail: `it says only ${quote(words)}`, retryable: true },
+});
+
+function errorForList(
+  spec: Spec,
+  document: Document,
+  { place }: RequestDetails,
+  found: Extraction,
+): string | undefined {
+  if (found.items.length || found.calls.length || found.problem) return undefined;
+  const rule = ruleAt(spec, place);
+  if (typeof rule !== "object" || rule.items?.each === undefined) return undefined;
+  return apiErrorIn(document, onwardField(rule) !== undefined);
+}
+
 /** All that a spec wants from a 2xx body. */
 export async function readDocument(spec: Spec, document: Document, options: ReadOptions): Promise<Reading> {
   const { request, sitemap, refresh, extractor, doubted } = options;
@@ -102,9 +122,10 @@ export async function readDocument(spec: Spec, document: Document, options: Read
     if (needed) addAssets(reading, needed).sheet = true;
   }
   const notice = html ? reading.notice : doubted && noticeInData(document);
-  // It keeps its links, as the site's menus may lead to parts that work.
-  if (notice && !spec.keepNotices)
-    return { ...reading, problem: { reason: SOFT_ERROR, detail: `it says only ${quote(notice)}`, retryable: true } };
+  if (notice && !spec.keepNotices) return asNotice(reading, notice);
   if (refresh && follows) reading.links = [...new Set([refresh, ...(reading.links ?? [])])];
-  return request || spec.extract ? Object.assign(reading, await extractor(spec, document, request)) : reading;
+  if (!request && !spec.extract) return reading;
+  const found = await extractor(spec, document, request);
+  const error = request && doubted && !html && !spec.keepNotices && errorForList(spec, document, request, found);
+  return error ? asNotice(reading, error) : Object.assign(reading, found);
 }

@@ -86,6 +86,30 @@ test("a notice is a failure with no items, unless the spec keeps it", async (t) 
   assert.equal((await crawlSite(t, site, { ...spec, keepNotices: true })).status.items, 1);
 });
 
+test("an API's error in the place of a list's page breaks the chain, unless it only says that the list has ended", async (t) => {
+  const json = (value) => ({ type: "application/json", body: JSON.stringify(value) });
+  const pages = { "/?p=1": json({ data: { rows: [{ id: 1 }] }, next: "/?p=2" }) };
+  const site = await serveSite(t, pages);
+  const items = { each: "$.data.rows[*]", fields: { id: "$.id" } };
+  const seeds = [
+    { url: `${site.origin}/?p=1`, next: "$.next", items },
+    { url: `${site.origin}/?p={p}`, for: { p: { from: 1, to: 9, until: "empty" } }, items },
+  ];
+  for (const [answer, ...breaks] of [
+    [{ error: { code: "INTERNAL_ERROR" } }, true, true],
+    [{ data: null, errors: [{ message: "Resolver crashed" }] }, true, true],
+    [{ success: false, message: "Ungültige Seite" }, true, false],
+    [{ error: "no more pages" }, false, false],
+    [{ error: { code: 0, message: "ok" }, data: { rows: [] } }, false, false],
+  ]) {
+    pages["/?p=2"] = json(answer);
+    for (const [at, seed] of seeds.entries()) {
+      const codes = codesOf(await crawlSite(t, site, { seeds: [seed], retries: 0 }));
+      assert.equal(codes.includes("chain-broken"), breaks[at], JSON.stringify([answer, at]));
+    }
+  }
+});
+
 test("a crawl that gets only a login page says that the site wants a login", async (t) => {
   const form = '<h1>Members</h1><form><input name="user"><input type="password" name="pw"></form>';
   const site = await serveSite(t, { "/a": moved("/login"), "/b": moved("/door"), "*": form });
