@@ -75,6 +75,30 @@ test("a sync keeps an item that may have moved to a failed page of its list, unt
   assert.equal(await sync((await night({ "/?page=2": shelf({ B: 2, D: 4 }) })).crawl), "ABD");
 });
 
+test("a product that slides to a page of its list that is blank or sent home is not gone", async (t) => {
+  for (const fault of [moved("/"), { type: "text/html", body: "" }]) {
+    const pages = { "/": html("home", "/l?page=1"), "/l?page=1": html("one", "/a", "/b", "/d", "/l?page=2") };
+    Object.assign(pages, { "/l?page=2": html("two", "/c"), "/a": shelf({ A: 1 }), "/b": shelf({ B: 2 }) });
+    Object.assign(pages, { "/c": shelf({ C: 3 }), "/d": shelf({ D: 4 }) });
+    const product = { match: "**/{a,b,c,d}", key: "name", fields: CARDS.fields };
+    const [{ first, night }, sync] = [await series(t, pages, { extract: [product] }), table(t)];
+    await sync(first);
+    const bad = await night({ "/l?page=1": html("one", "/d", "/l?page=2"), "/l?page=2": fault });
+    assert.deepEqual([bad.items, await sync(bad.crawl)], [[], "ABCD"]);
+    const good = await night({ "/l?page=2": html("two", "/b", "/c") });
+    assert.deepEqual([good.items, await sync(good.crawl)], [["gone A 1"], "BCD"]);
+  }
+});
+
+test("a chat hears why a night's login failed", async (t) => {
+  const chat = await serveSite(t, { "/hook": "ok" });
+  const site = await serveSite(t, { "*": { status: 401 } });
+  const login = { url: `${site.origin}/token`, json: { key: "open-sesame" } };
+  const spec = { seeds: [site.origin], login, webhook: `${chat.origin}/hook`, webhookFormat: "chat" };
+  await (await startCrawl(spec, { data: scratchFolder(t) })).wait();
+  assert.match(chat.log[0].body, /went wrong.*The login at \S+ failed/);
+});
+
 test("a blank page, or a sitemap that cannot be read, costs no item and no file", async (t) => {
   const map = (body) => ({ type: "application/xml", body });
   const pages = {

@@ -113,16 +113,21 @@ export class Absent {
   /** Must be shown each page of the other crawl that is in both, or has failed. */
   see(page: StoredPage | undefined, inOther: StoredPage): void {
     const { record } = inOther;
-    // What any other page of the list has dropped may have moved to this one.
-    if (isMissed(record) && isListPage(record) && !(page && isMissed(page.record)))
-      this.trail.hidden.set(numberOf(` ${listOf(record.url)}`), numberOf(record.url));
+    if (isMissed(record) && !(page && isMissed(page.record))) this.#hideList(record);
     if (page && exists(page.record) && hidesLinks(inOther, inOther.role, page)) this.hide(page, isMissed(record));
   }
 
+  /** What any other page of the list has dropped may have moved to this one. */
+  #hideList(record: StoredPage["record"]): void {
+    if (isListPage(record)) this.trail.hidden.set(numberOf(` ${listOf(record.url)}`), numberOf(record.url));
+  }
+
   /** The other crawl cannot tell where this page leads. */
-  hide({ record: { url, location } }: StoredPage, isFailure = true): void {
+  hide({ record }: StoredPage, isFailure = true): void {
+    const { url, location } = record;
     const from = numberOf(url);
     this.trail.hidden.set(from, isFailure ? from : 0);
+    if (isFailure) this.#hideList(record);
     if (location) this.trail.leads.push(from, numberOf(location));
   }
 

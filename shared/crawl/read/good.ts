@@ -4,7 +4,7 @@ import { SOFT_ERROR } from "../../extract/types.ts";
 import { createScope } from "../rules/scope.ts";
 import { readDefinition } from "../stored/definition.ts";
 import { blobKeys } from "../stored/keys.ts";
-import type { Counter, Crawl, Warning } from "../stored/model.ts";
+import { type Counter, type Crawl, LOGIN_FAILED, type Warning } from "../stored/model.ts";
 import type { Ports } from "../stored/ports.ts";
 import { gatherLosses, PARTLY_CHECKED } from "../warnings/gather.ts";
 import { LOSSES } from "../warnings/losses.ts";
@@ -71,10 +71,13 @@ export async function keepLosses(ports: Ports, crawl: Crawl): Promise<void> {
 export async function flawsOf(ports: Ports, crawl: Crawl): Promise<Flaw[]> {
   const counter = await counterOf(ports, crawl);
   const { state, ok } = counter;
-  if (state !== "finished") return [{ code: "unfinished", message: `It has not finished: its state is ${state}.` }];
+  const said = (wanted: string): string | undefined => counter.warnings?.find(({ code }) => code === wanted)?.message;
+  if (state !== "finished") {
+    const cause = (state === "failed" && said(LOGIN_FAILED)) || "";
+    return [{ code: "unfinished", message: `It has not finished: its state is ${state}. ${cause}`.trim() }];
+  }
   const losses = await lossesOf(ports, crawl, counter);
   if (ok > 0 && (await gotPages(ports, crawl))) return losses;
-  const said = (wanted: string): string | undefined => counter.warnings?.find(({ code }) => code === wanted)?.message;
   const cause = said(SOFT_ERROR) ?? said("seed-not-crawled") ?? "";
   return [...losses, { code: "no-pages", message: `It got no page. ${cause}`.trim() }];
 }
