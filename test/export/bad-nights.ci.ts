@@ -124,3 +124,32 @@ test("a rendered page whose data did not come replaces no row", async (t) => {
     assert.deepEqual(opened.prepare("select n from items order by 1").raw().all().flat(), ["1", "2", "3"]);
   }
 });
+
+test("a redesign that breaks one field wipes no column, and a sale may end", async (t) => {
+  const home = await scratchHome(t);
+  const fields = { sku: "h2", price: { select: ".price", type: "number" }, tags: ["i"], sale: "s" };
+  const spec = { seeds: [origin], robots: false, extract: [{ each: "li", name: "lamp", key: "sku", fields }] };
+  const card = (n) => `<li><h2>L${n}</h2><b class=price>${n}</b><i>brass</i>${n % 2 ? "<s>1</s>" : ""}</li>`;
+  const page = `<title>Lamps</title><ul>${Array.from({ length: 30 }, (_, n) => card(n)).join("")}</ul>`;
+  const night = async (body, more) =>
+    (await crawlSite(t, { origin }, { ...spec, ...more }, { fetcher: adaptFetcher(() => body), home })).results;
+  const [first, priceless, tagless, afterSale, elsewhere] = [
+    await night(page),
+    await night(page.replaceAll("class=price", "class=cost")),
+    await night(page.replaceAll("i>brass</i", "u>brass</u")),
+    await night(page.replaceAll("<s>1</s>", "")),
+    await night(page.replaceAll("class=price", "").replaceAll(">L", ">M"), { seeds: ["https://other.test/"] }),
+  ];
+  for (const name of ["a.jsonl", "a.csv", "a.parquet", "a.sqlite"]) {
+    const to = path.join(scratchFolder(t), name);
+    await exported(first, "items", { to });
+    const before = readFileSync(to);
+    await assert.rejects(exported(priceless, "items", { to }), /left as it was.*"price" in 30 rows/);
+    await assert.rejects(exported(tagless, "items", { to }), /"tags" in 30 rows/);
+    assert.deepEqual(readFileSync(to), before);
+    await exported(afterSale, "items", { to });
+    if (name === "a.sqlite") await exported(elsewhere, "items", { to });
+    await exported(priceless, "items", { to, force: true });
+    await exported(priceless, "items", { to });
+  }
+});

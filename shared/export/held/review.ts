@@ -69,7 +69,7 @@ async function lostToFailures(results: Results, fates: Fates): Promise<string | 
   return `It would lose ${lost}, since the crawl missed ${page ? describe({ page }) : cause.behind}.${hint}`;
 }
 
-async function refuse(guard: Guard, reason: string | undefined): Promise<void> {
+export async function refuse(guard: Guard, reason: string | undefined): Promise<void> {
   if (reason === undefined || !guard.protects) return;
   guard.fail(reason);
   await guard.check();

@@ -11,8 +11,9 @@ import { type Held, idOf, idsInFolder, idsInTable, KeySet } from "../common/held
 import type { FolderOptions } from "../disk/folder.ts";
 import type { ItemsOptions } from "../tables/items.ts";
 import { type HeldRow, PAGE_COLUMN, type Table, type TableRow } from "../tables/table.ts";
+import { emptiedField } from "./emptied.ts";
 import type { Holder } from "./fates.ts";
-import { type Removal, type Review, reviewFile, reviewStore } from "./review.ts";
+import { type Removal, type Review, refuse, reviewFile, reviewStore } from "./review.ts";
 
 /** An export while it reads one crawl. */
 export interface Writing
@@ -68,9 +69,17 @@ function holderOfRows(job: Writing, rowsOf: Rows): Holder {
   return { held, idsOf: idsInTable, hasEveryPage: HAS_EVERY_PAGE.includes(what), lacksTitles: what in URL_COLUMNS };
 }
 
+/** Whoever makes the items anew has the rules in view. */
+async function reviewFields(job: Writing, rowsOf: Rows): Promise<void> {
+  if (job.what === "items" && job.protects && !job.extract)
+    await refuse(job, await emptiedField(job.results, job.name, rowsOf));
+}
+
 /** Rejects if the file must stay as it is. With `changed` it is meant to have only a few of the pages. */
 export async function beforeFile(job: Writing, rowsOf: Rows): Promise<void> {
-  if (!job.changed) await reviewFile(job, holderOfRows(job, rowsOf));
+  if (job.changed) return;
+  await reviewFile(job, holderOfRows(job, rowsOf));
+  await reviewFields(job, rowsOf);
 }
 
 /**
@@ -104,6 +113,7 @@ async function namesInDoubt(job: Writing, rowsOf: Rows, removal: Removal): Promi
 export async function beforeDatabase(job: Writing, rowsOf: Rows, table: Table): Promise<Table> {
   const { what, results, name, onRemoved } = job;
   const removal = await reviewStore(job, holderOfRows(job, rowsOf));
+  await reviewFields(job, rowsOf);
   // A page has one record, which takes the place of its old one.
   if (what === "pages" && !removal) return table;
   const withRows = new Set<string | undefined>();

@@ -46,6 +46,20 @@ export function databaseSuite(connect, server, { whole = false } = {}) {
     assert.deepEqual([code, site.log.length], [1, asked]);
   });
 
+  test("a crawl whose selector broke leaves that column as it was", async (t) => {
+    let field = "unitPrice";
+    const body = () => JSON.stringify(Array.from({ length: 10 }, (_, id) => ({ id, [field]: 5 })));
+    const site = await serveSite(t, { "/": () => ({ type: "application/json", body: body() }) });
+    const cli = scratchCli(t);
+    const items = { each: "$[*]", key: "id", fields: { id: "$.id", unitPrice: "$.unitPrice", _id: "$.none" } };
+    const args = ["crawl", cli.write("spec.json", { seeds: [{ url: site.origin, items }] }), "--to", server().url];
+    for (const _ of [1, 2]) await cli.ok(...args, "--table", "redesigned");
+    field = "cost";
+    const { code, stderr } = await cli.run(...args, "--table", "redesigned");
+    assert.match(stderr, /left as it was. It has the field "unitPrice" in 10 rows/);
+    assert.deepEqual([code, (await read("redesigned", "unitPrice")).map(Number)], [1, Array(10).fill(5)]);
+  });
+
   test("text comes back as it was", async () => {
     const texts = [
       "绿茶 🍵 𠀀",
