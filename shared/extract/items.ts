@@ -224,7 +224,8 @@ async function applyRequest(reading: Reading, rule: RequestRule, details: Reques
   const matched = rule.items && (await match(reading, rule.items, place));
   let seen: string | undefined;
   if (matched && loop && "until" in loop && loop.until === "empty") seen = addUnlessRepeated(reading, matched, details);
-  else if (matched) addItems(reading, matched, decodeVariables(details.vars));
+  // A product that is gone often redirects to a page of another kind, such as the home page.
+  else if (matched) addItems(reading, matched, decodeVariables(details.vars), reading.document.isRedirected);
 
   const { onward, base, isLast } = await onwardOf(reading, rule, onwardField(rule));
   const goesOn = rule.next === undefined ? onward !== null : typeof onward === "string";

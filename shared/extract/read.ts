@@ -39,7 +39,7 @@ export interface ReadOptions {
   refresh?: string;
   extractor: Extractor;
   /** Set if it may be a notice in the place of a page. */
-  doubted?: { isRedirected: boolean };
+  doubted?: boolean;
   /** Joins the scan of a page whose links are followed. */
   collector?: { join(page: Page, routes: boolean): Collector | undefined };
 }
@@ -75,7 +75,7 @@ async function readPage(spec: Spec, page: Page, follows: boolean, options: ReadO
   const said = gist?.found();
   if (said?.isWhole) {
     if (!said.asksForText)
-      reading.notice = noticeIn(said.blocks, reading.title, doubted?.isRedirected ? "" : page.document.url);
+      reading.notice = noticeIn(said.blocks, reading.title, page.document.isRedirected ? "" : page.document.url);
     if (said.passwordFields === 1) reading.isLoginForm = true;
   }
   if (assets) addAssets(reading, assets.found());

@@ -77,4 +77,6 @@ export interface Document {
   body: Buffer;
   /** For the fields that read one, and for the page's language. */
   headers?: Headers;
+  /** Another URL was asked for, and led here. */
+  isRedirected?: boolean;
 }

@@ -15,7 +15,7 @@ const framed = (main) =>
 async function noticeOf(body, url = "http://a.test/ropes") {
   const contentType = body.startsWith("{") ? "application/json" : "text/html; charset=utf-8";
   const document = { url, contentType, body: Buffer.from(body) };
-  return (await readDocument({}, document, { doubted: { isRedirected: false } })).problem?.detail;
+  return (await readDocument({}, document, { doubted: true })).problem?.detail;
 }
 
 test("a notice of maintenance or of an error is told, bare or in the site's frame", async () => {

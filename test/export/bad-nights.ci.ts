@@ -153,3 +153,19 @@ test("a redesign that breaks one field wipes no column, and a sale may end", asy
     await exported(priceless, "items", { to });
   }
 });
+
+test("a detail page that redirects gives an item only where its fields match, also from what is stored", async (t) => {
+  const to = (location) => ({ status: 302, headers: { location } });
+  const pages = { ...SITE, "/lamp/1": to("/"), "/lamp/2": to("/moved"), "/moved": lamps(2), "/lamp/3": html("bare") };
+  const fetcher = adaptFetcher(({ url }) => pages[url.slice(origin.length)] ?? { status: 404 });
+  const then = [{ url: "/lamp/{n}", items: { fields: { number: "b" } } }];
+  const seeds = [{ url: `${origin}/list`, items: { ...LAMPS, emit: false, then } }];
+  const { results } = await crawlSite(t, { origin }, { seeds, robots: false }, { fetcher });
+  for (const options of [{}, { extract: [], requests: results.spec.seeds }]) {
+    const { rows } = await exported(results, "items", options);
+    assert.deepEqual(rows.map(({ _url, number }) => `${_url.slice(origin.length)} ${number}`).sort(), [
+      "/lamp/3 null",
+      "/moved 2",
+    ]);
+  }
+});

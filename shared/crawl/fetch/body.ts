@@ -27,13 +27,13 @@ export async function readBody(visitor: Visitor, page: Answered, hasBrowser = fa
   const { headers, body } = answer;
   const limit = timeLimitOf(spec, signal);
   const extractor: Extractor = (rules, read, request) => visitor.extractor(rules, read, request, limit);
-  const document = { url: entry.url, contentType: contentTypeOf(headers), body, headers };
+  const isRedirected = entry.chain !== undefined;
+  const document = { url: entry.url, contentType: contentTypeOf(headers), body, headers, isRedirected };
   const refreshHeader = headerOf(headers, "refresh") ?? "";
   const target = refreshTarget(refreshHeader);
   const refresh = target && resolveLocation(target, entry.url, keepsRoutes(spec));
   const collector = guard.collector(entry.url);
-  const isPage = (entry.role === "page" || entry.role === "seed") && entry.request?.saveAs === undefined;
-  const doubted = isPage ? { isRedirected: entry.chain !== undefined } : undefined;
+  const doubted = (entry.role === "page" || entry.role === "seed") && entry.request?.saveAs === undefined;
   const options = { request: entry.request, sitemap: entry.role === "sitemap", refresh, extractor, collector, doubted };
   let reading = await readDocument(spec, document, options).catch(
     (error: unknown): Reading => ({ problem: { reason: "unreadable", detail: messageOf(error).slice(0, 200) } }),

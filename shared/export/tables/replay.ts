@@ -72,6 +72,7 @@ export class Replay {
       const page = request && (await this.#pageOf(url, request));
       if (!page && !this.missing.count++) this.missing.example = url;
       const response = typeof page === "object" && isContent(page) && (await responseOf(this.#results, page));
+      if (response) response.document.isRedirected = response.document.url !== url;
       return response && request && { ...response, request };
     };
     while (this.#calls.length || this.#following.length) {
