@@ -31,6 +31,30 @@ for (const [name, html] of [
     `${ARTICLE}<article><h1>TEA</h1>${text("INTRO", 1)}<section>${text("STEP", 12)}</section><div><pre>CODE</pre></div></article>`,
   ],
   [
+    "a story whose entries link to its own site",
+    `${ARTICLE}<article><h1>TEA</h1><div>${text("INTRO", 8)}</div><h2>BEST</h2><div>${teasers("POT")}${teasers("CUP")}</div><h2>Related junk</h2><div>${teasers("junk")}</div></article>`,
+  ],
+  [
+    "a story with a few linked entries among its paragraphs",
+    `${ARTICLE}<h1>TEA</h1><div>${text("INTRO", 9)}${teasers("POT")}${text("MORE", 9)}<div>${teasers("junk")}</div></div>`,
+  ],
+  [
+    "a story with boxes and captions among its paragraphs",
+    `${ARTICLE}<h1>TEA</h1><div>${text("INTRO")}<div class=tools><h2>TOOLS</h2><ul><li>POT</ul></div>
+     <aside><p>NOTE that the water must be soft, or so says <a href=/r>a study</a> that was made last year.</p></aside>
+     <figure><table><tr><td>A<td>1</table><figcaption>TONNES of leaves by year</figcaption></figure>${text("MORE")}</div>`,
+  ],
+  [
+    "a story that ends in short lines and downloads",
+    `${ARTICLE}<h1>TEA</h1><div>${text("INTRO", 8)}<h2>NEEDS</h2><div>LEAVES</div><div>WATER</div><h2>FILES</h2><ul><li><a href=/a.pdf>REPORT</a></ul>
+     <p><a href=/t>junk</a></p><div>junk</div></div>`,
+  ],
+  [
+    "a story with a table, a list and answers beside its text",
+    `${ARTICLE}<article><h1>TEA</h1><ul><li>junk</ul><div>${text("INTRO", 12)}</div><figure><table><tr><td>CELL<td>1</table></figure>
+     <h2>PACK</h2><ul><li>POT</ul><details><summary>FREE?</summary>YES</details></article>`,
+  ],
+  [
     "a recipe",
     `${ARTICLE}<article><h1>TEA</h1><div>${text("STORY", 12)}</div><div><h2>NEEDS</h2><ul>${times(8, () => "<li>2 spoons of LEAVES")}</ul></div></article>`,
   ],

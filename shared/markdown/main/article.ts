@@ -3,7 +3,7 @@ import { type Element, isTag } from "domhandler";
 import { isWithin } from "../../html/selectors/walk.ts";
 import { type Claims, metadataOf } from "../blocks/metadata.ts";
 import { ancestorsOf, CAPTION, closest, descendants, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
-import { BESIDE, isBeside, ownWords, teasersIn } from "./beside.ts";
+import { BESIDE, entriesIn, isBeside, ownWords, teasersIn } from "./beside.ts";
 import { factsIn, withFacts } from "./facts.ts";
 import { prune } from "./furniture.ts";
 import { COMMENTS, isAnswered, isArticle, type Kind, namedStory } from "./kind.ts";
@@ -195,6 +195,7 @@ export function articleIn(region: Element, page: Page, before: Weigh): Element[]
     above === region || (isWithin(headline, above) && (above.name === "article" || region.name === "body"));
   const scope = closest(seed, isScope) ?? region;
   const facts = factsIn(scope, kept, teasers, metadataOf(page.claims, page.url).published, before);
+  facts.push(...entriesIn(scope.name === "article" ? scope : seed, teasers, before));
   prune(region, (element) => !kept.has(element) && (teasers.has(element) || isBeside(element, seed, own, before)));
 
   const weigh = weigher(region);

@@ -2,11 +2,12 @@
 import { type Element, isTag } from "domhandler";
 import { isWithin } from "../../html/selectors/walk.ts";
 import type { Claims } from "../blocks/metadata.ts";
-import { ancestorsOf, BLOCKS, closest, descendants, isHeading, textOf } from "../blocks/nodes.ts";
+import { ancestorsOf, BLOCKS, closest, descendants, isHeading, oneLine, textOf } from "../blocks/nodes.ts";
+import { LEADS_ELSEWHERE } from "./clutter.ts";
 import { isNotes } from "./furniture.ts";
 import { COMMENTS } from "./kind.ts";
 import { fullLabel, labelOf, words } from "./names.ts";
-import type { Weigh } from "./weigh.ts";
+import { total, type Weigh } from "./weigh.ts";
 
 /** Around an article or within it, these name what is not its text. */
 export const BESIDE = words(`
@@ -15,6 +16,11 @@ export const BESIDE = words(`
   shar(?:e|es|ing) social follow authors? byline bio dateline timestamp date meta post-info tags? categor(?:y|ies) topics
   ticker footer sidebar rail widget modal popup overlay cta donat\\w+ print tools (?:prev|next)-(?:post|article|story)
   slide-count counter screen-reader-text sr-only visually-hidden nocontent`);
+
+/** Of an article's text. Cards that hold less are as often offers, or other stories. */
+const MIN_ENTRIES_SHARE = 0.3;
+
+const isCut = (element: Element): boolean => /(?:\.\.\.|…)\]?$/.test(textOf(element).trimEnd().slice(-4));
 
 /** A block that opens with a link to another page, as its heading or its picture, and says little more. */
 function isTeaser(element: Element, weigh: Weigh): boolean {
@@ -28,8 +34,9 @@ function isTeaser(element: Element, weigh: Weigh): boolean {
   if (![element, ...inside].some(leadsAway)) return false;
   const heading = inside.find(isHeading);
   if (heading) return weigh(heading).linked > weigh(heading).prose;
-  const isCut = /(?:\.\.\.|…)\]?$/.test(textOf(element).trimEnd().slice(-4));
-  return (images > 0 || isCut) && weigh(element).linked > 15 && element.name !== "p" && element.name !== "figure";
+  return (
+    (images > 0 || isCut(element)) && weigh(element).linked > 15 && element.name !== "p" && element.name !== "figure"
+  );
 }
 
 /** Those that stand beside others like them. */
@@ -53,6 +60,31 @@ export function teasersIn(
       return teasers.length >= 2 ? teasers : [];
     }),
   );
+}
+
+/**
+ * Those teasers that are the article's own entries, as in "Ten beaches", with the headings over them. They have words
+ * of their own, nothing announces them as other stories, and they are much of the text or a plain list within it.
+ */
+export function entriesIn(text: Element, teasers: Set<Element>, weigh: Weigh): Element[] {
+  const found: { entry: Element; opener?: Element }[] = [];
+  let opener: Element | undefined;
+  let amid = 0;
+  descendants(text, (element) => {
+    if (BESIDE.test(fullLabel(element)) || COMMENTS.test(fullLabel(element)) || element.name === "aside") return false;
+    if (teasers.has(element)) {
+      const isAnnounced = opener !== undefined && LEADS_ELSEWHERE.test(oneLine(textOf(opener)));
+      if (!isAnnounced && weigh(element).prose > 0 && !isCut(element)) found.push({ entry: element, opener });
+      return false;
+    }
+    if (weigh(element).own > 0) [opener, amid] = [element, found.length];
+    else if (isHeading(element)) opener = element;
+    return true;
+  });
+  const isMuch = total(found, ({ entry }) => weigh(entry).prose) > weigh(text).prose * MIN_ENTRIES_SHARE;
+  return found
+    .filter(({ entry }, at) => isMuch || (at < amid && weigh(entry).images === 0))
+    .flatMap(({ entry, opener }) => (opener && isHeading(opener) ? [opener, entry] : entry));
 }
 
 /** A word of a sentence, of a list's item or of a table stays, whatever it is called. */
@@ -86,7 +118,7 @@ export function ownWords(seed: Element, headline: Element | undefined, weigh: We
 }
 
 export function isBeside(element: Element, seed: Element, own: Set<string>, weigh: Weigh): boolean {
-  const { running, code, heads, fields, prose, linked, images, formulas } = weigh(element);
+  const { running, code, heads, fields, prose, linked, links, images, formulas, headings } = weigh(element);
   const isBlock = BLOCKS.has(element.name);
   if (isNotes(element) || /^(?:t[dhr]|tbody|thead|li)$/.test(element.name)) return false;
   // An id on a heading or a section is made from its words.
@@ -94,11 +126,15 @@ export function isBeside(element: Element, seed: Element, own: Set<string>, weig
   if (isBlock && (COMMENTS.test(label) || element.attribs.id === "comments")) return true;
   if (code + heads + formulas > 0 || running > weigh(seed).running / 2) return false;
   if (element.name === "form" || (fields > 0 && prose < 300 && isBlock)) return true;
+  // Among the paragraphs, a sidebar of sentences is a box of the text.
+  const isBox = running > linked * 5 && element.parent === seed;
+  if (element.name === "aside" && isBox && !BESIDE.test(label)) return false;
   if (element.name === "aside") return linked > 0 && !/note|tip|warning|callout|admonition/.test(label);
   if (!BESIDE.test(label) || (images > 0 && prose + linked === 0) || isWithinText(element, weigh)) return false;
   if (!BESIDE.test(label.replace(/\S+/g, (word) => (own.has(word) && BESIDE.test(word) ? "" : word)))) return false;
-  // Among the paragraphs, a sidebar of sentences is a box of the text.
-  if (label.trim() === "sidebar" && running > linked * 5 && element.parent === seed) return false;
+  // A part of the text that has a heading, and leads nowhere, is named for its subject.
+  if (headings > 0 && links + images === 0 && isWithin(element, seed)) return false;
+  if (label.trim() === "sidebar" && isBox) return false;
   // A post that the article quotes stays.
   return !descendants(element).some(({ name }) => name === "blockquote");
 }

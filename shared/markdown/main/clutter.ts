@@ -30,7 +30,7 @@ const REVIEWS = words("reviews?");
 const TRIMMINGS = /(?<!post )\bsignature\b|\b(?:notices|ads?|sponsor\w*|reactions?|likes?|liked|badges?)\b/;
 /** In characters of running text. A product with so much of its own is not lost with its reviews and shelves. */
 const DESCRIBED = 500;
-const LEADS_ELSEWHERE =
+export const LEADS_ELSEWHERE =
   /^(?:related|similar|recently viewed|you (?:may|might) (?:also|like)|(?:people|customers) (?:who|also)|more (?:from|like)|explore more|frequently bought|(?:latest|recent|popular) (?:posts|articles|blogs?))\b/i;
 /** A column or a strip that leads to other pages. One that stands among paragraphs is a note of the text. */
 function isAside(element: Element, label: string, kind: Kind, weigh: Weigh): boolean {

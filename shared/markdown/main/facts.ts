@@ -11,6 +11,7 @@ import {
   parentOf,
   textOf,
 } from "../blocks/nodes.ts";
+import { BESIDE } from "./beside.ts";
 import { COMMENTS } from "./kind.ts";
 import { fullLabel, labelOf, words } from "./names.ts";
 import { DATE, MONTHS, PRICE } from "./values.ts";
@@ -56,6 +57,19 @@ function isFact(block: Element, published: string | undefined, weigh: Weigh): bo
   return LABELLED.test(line) && !CREDIT.test(line) && (linked === 0 || running > linked * 3);
 }
 
+/** A table, a quotation or a folded answer that leads nowhere, with its heading. A list without one is often a byline. */
+function matterAt(block: Element, kept: Set<Element>, weigh: Weigh): Element[] {
+  const { links, fields, images } = weigh(block);
+  if (links + fields + images > 0 || BESIDE.test(fullLabel(block))) return [];
+  const inner = block.name === "figure" ? block.children.filter(isTag) : [block];
+  const isWhole = inner.some(({ name }) => /^(?:table|details|blockquote)$/.test(name));
+  if (!isWhole && !/^[ou]l$/.test(block.name)) return [];
+  let before = block.prev;
+  while (before && !isTag(before)) before = before.prev;
+  if (before && isHeading(before) && !kept.has(before) && weigh(before).prose > 0) return [before, block];
+  return isWhole ? [block] : [];
+}
+
 /** Those in `scope`, which holds the headline and the text. `kept` has these two and all above them. */
 export function factsIn(
   scope: Element,
@@ -77,6 +91,9 @@ export function factsIn(
     if (sizeOf(element, weigh) === 0 || (!BLOCKS.has(element.name) && weigh(parent).own > 0)) return false;
     const label = fullLabel(element);
     if (ELSEWHERE.test(label) || COMMENTS.test(label) || leadsAway(element)) return false;
+    const matter = scope.name === "article" ? matterAt(element, kept, weigh) : [];
+    facts.push(...matter);
+    if (matter.length > 0) return false;
     if (!isFact(element, published, weigh)) return !/^(?:p|a|form|table|pre|figure)$/.test(element.name);
     facts.push(element);
     return false;

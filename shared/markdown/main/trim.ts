@@ -16,6 +16,8 @@ const FILLER =
 const SIGN_OFF =
   /^\d* ?comments?$|(?:^|[.!] )(?:follow|like|reach|find) .{1,50} on (?:twitter|facebook|instagram)\b|\b(?:follow|like) (?:us|me|him|her|\S+ \S+) (?:on (?:twitter|facebook|instagram|x)\b|@)|\b(?:sign up|subscribe) (?:for|to) (?:our|my|the) .{0,40}(?:newsletter|channel)/i;
 
+const FILE = /\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|csv|zip|epub)(?:[?#]|$)/i;
+
 const isCaption = ({ name, attribs }: Element): boolean =>
   name === "figcaption" || /caption|credit|cutline/i.test(`${attribs.class} ${attribs.itemprop}`);
 
@@ -41,7 +43,9 @@ export function foldCaptions(region: Element, kept: Set<Element>, weigh: Weigh):
     // What it described, such as a video, is not in the Markdown either.
     const figure = weigh(parentOf(element) ?? element);
     const isAlone = figure.prose + figure.linked < (prose + linked) * 1.5 && figure.code + figure.heads === 0;
-    return picture !== undefined || isAlone;
+    const isOfText = (): boolean =>
+      descendants(parentOf(element) ?? element).some(({ name }) => /^(?:table|blockquote)$/.test(name));
+    return picture !== undefined || (isAlone && !isOfText());
   });
 }
 
@@ -61,6 +65,12 @@ const isSignOff = (part: Element, weigh: Weigh): boolean =>
   weigh(part).prose < 300 &&
   SIGN_OFF.test(oneLine(textOf(part)));
 
+/** A report's downloads are what it is there for, and no way to another story. */
+function leadsToFiles(part: Element): boolean {
+  const links = [part, ...descendants(part)].filter(({ name }) => name === "a");
+  return links.length > 0 && links.every(({ attribs }) => FILE.test(attribs.href ?? ""));
+}
+
 export function trim(core: Element, headline: Element | undefined, weigh: Weigh): void {
   const parts = partsOf(core, weigh).filter((part) => weigh(part).prose + weigh(part).linked > 0);
   const isText = (part: Element): boolean => {
@@ -71,9 +81,13 @@ export function trim(core: Element, headline: Element | undefined, weigh: Weigh)
   const gone = new Set<Element>();
   // Text that stands in the core itself has no element, so the parts do not show where the article starts and ends.
   const hasEdges = weigh(core).own === 0;
+  /** Short lines under a heading of their own, such as ingredients, are a section of the text. */
+  let isHeaded = false;
   parts.forEach((part, at) => {
+    if (isHeading(part)) isHeaded = part !== headline && weigh(part).links === 0;
+    else if (isText(part) || weigh(part).links > 0) isHeaded = false;
     if (part === headline || isText(part) || (!BLOCKS.has(part.name) && !hasEdges)) return;
-    if (at === first - 1 && isQuestion(part)) return;
+    if ((at === first - 1 && isQuestion(part)) || leadsToFiles(part)) return;
     const { prose, linked, images, listed } = weigh(part);
     const text = prose + linked < 300 ? oneLine(textOf(part)) : "";
     const isPointer = linked > 20 && prose < 25 && POINTER.test(text);
@@ -83,7 +97,10 @@ export function trim(core: Element, headline: Element | undefined, weigh: Weigh)
       at < first
         ? !isHeading(part) && !/^(?:p|ul|ol|dl|table|blockquote)$/.test(part.name)
         : part.name === "div" || part.name === "span";
-    if (images === 0 && (isPointer || (isAtEdge && (isLinks || (isLabel && prose < 80 && listed < prose)))))
+    if (
+      images === 0 &&
+      (isPointer || (isAtEdge && (isLinks || (isLabel && !isHeaded && prose < 80 && listed < prose))))
+    )
       gone.add(part);
   });
   // A heading with nothing left under it headed what has gone.
