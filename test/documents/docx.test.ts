@@ -165,3 +165,16 @@ test("a style that is a heading only by its name gives a heading", async () => {
     "## Tea\n\nPot",
   );
 });
+
+test("bold lines are the headings of a document that has no others", async () => {
+  const bold = (text, size = 24) => p(`<w:r><w:rPr><w:b/>${set("sz", size)}</w:rPr><w:t>${text}</w:t></w:r>`);
+  const parts = [bold("Green"), p("Cool"), bold("Never boil it."), p("Why"), bold("Black"), p("Hot")];
+  const end = [bold("Total: 4.20"), p("Paid"), bold("Ann Lee"), bold("Buyer"), p("Leeds")];
+  assert.equal(
+    await markdownOf([bold("Tea", 32), ...parts, ...end]),
+    "# Tea\n\n## Green\n\nCool\n\n**Never boil it.**\n\nWhy\n\n## Black\n\nHot\n\n**Total: 4.20**\n\nPaid\n\n**Ann Lee**\n\n**Buyer**\n\nLeeds",
+  );
+  assert.match(await markdownOf(parts), /^## Green/);
+  assert.match(await markdownOf([p("Tea", set("outlineLvl", 0)), ...parts]), /^# Tea\n\n\*\*Green/);
+  assert.match(await markdownOf(parts.slice(0, 2)), /^\*\*Green/);
+});

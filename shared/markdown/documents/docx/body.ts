@@ -9,6 +9,9 @@ import { headingAt } from "./styles.ts";
 /** The bullets that say something. */
 const TELLING = /^[☐☑☒✓✔✗✘🗹🗷🗸🗶🗴]$/u;
 
+/** In characters. */
+const MAX_HEADING = 80;
+
 export interface Context extends Omit<Surroundings, "float"> {
   count: ReturnType<typeof counterOf>;
   /** The HTML of a picture, a diagram or a file that is set into this one. */
@@ -19,6 +22,8 @@ interface Block {
   html: string;
   element?: string;
   mark?: Mark;
+  /** Of a paragraph that is short and all bold, in half points. 0 if its runs do not say. */
+  boldSize?: number;
 }
 
 /** Those of these names, also inside content controls and other wrappers. */
@@ -36,6 +41,32 @@ function itemOf({ label, isBullet, font }: Mark): { list: string; opening: strin
   if (number) return { list: "ol", opening: `<li value="${number}"><p>` };
   const shown = isBullet ? (TELLING.exec(symbolsOf(label, font))?.[0] ?? "") : label;
   return { list: "ul", opening: `<li><p>${escapeUTF8(shown)} ` };
+}
+
+function boldSizeOf(html: string, content: Tag[]): number | undefined {
+  if (!html.startsWith("<strong>") || html.replace(/<strong>.*?<\/strong>/g, "").trim() || html.includes("<br>"))
+    return undefined;
+  const text = html.replace(/<[^>]*>|&\w+;/g, "").trim();
+  // A sentence is stressed, and a label with its value is data.
+  if (text.length > MAX_HEADING || !/\p{L}/u.test(text) || /[.,;!。！]$|[:：]\s*\P{L}+$/u.test(text)) return undefined;
+  return Number(setting(child(within(content, /^r$/)[0], "rPr"), "sz")) || 0;
+}
+
+/** In a document with no headings, the bold lines that open its parts are those, and their sizes give the levels. */
+function headByLooks(blocks: Block[]): void {
+  if (blocks.some(({ element }) => /^h\d/.test(element ?? ""))) return;
+  const opens = (at: number): boolean => {
+    const [size, next] = [blocks[at]?.boldSize, blocks[at + 1]];
+    return size !== undefined && next !== undefined && (next.boldSize === undefined || next.boldSize < size);
+  };
+  const headings = blocks.filter((_, at) => opens(at) && blocks[at - 1]?.boldSize !== blocks[at]?.boldSize);
+  if (headings.length < 2) return;
+  const sizes = [...new Set(headings.map(({ boldSize = 0 }) => boldSize))].sort((a, b) => b - a);
+  const isTitled = headings.findLast(({ boldSize }) => boldSize === sizes[0]) === blocks[0];
+  for (const block of headings) {
+    block.element = `h${Math.min(6, sizes.indexOf(block.boldSize ?? 0) + (isTitled ? 1 : 2))}`;
+    block.html = block.html.replace(/<\/?strong>/g, "");
+  }
 }
 
 /** Word has only paragraphs with levels, so this puts lists, quotes and code around them. */
@@ -66,7 +97,7 @@ function nested(blocks: Block[]): string {
   return html;
 }
 
-export function bodyReader(context: Context): (tags: Tag[]) => string {
+export function bodyReader(context: Context): (tags: Tag[], isBody?: boolean) => string {
   const floats: Tag[] = [];
   const inline = inlineReader({ ...context, float: (tag) => floats.push(tag) });
 
@@ -82,6 +113,7 @@ export function bodyReader(context: Context): (tags: Tag[]) => string {
       .map((tag) => (tag.name === "txbxContent" ? read(tag.children) : context.embedded(tag)));
     const blocks: Block[] = beside.filter(Boolean).map((html) => ({ html }));
     if (!html && (element !== "pre" || !isShown)) return blocks;
+    if (element === "p" && !mark) return [{ html, element, boldSize: boldSizeOf(html, content) }, ...blocks];
     if (!/^h\d/.test(element)) return [{ html, mark, element: mark?.label.trim() ? "p" : element }, ...blocks];
     return [{ html: mark && !mark.isBullet ? `${escapeUTF8(mark.label)} ${html}` : html, element }, ...blocks];
   }
@@ -100,7 +132,7 @@ export function bodyReader(context: Context): (tags: Tag[]) => string {
     return `<tr>${Number(skipped) > 0 ? cell(skipped, "") : ""}${cells.join("")}</tr>`;
   }
 
-  function read(tags: Tag[]): string {
+  function read(tags: Tag[], isBody = false): string {
     let carried: Tag[] = [];
     const blocks = within(tags, /^(?:p|tbl|altChunk)$/).flatMap((tag, at, all): Block[] => {
       if (tag.name === "altChunk") return [{ html: context.embedded(tag) }];
@@ -112,6 +144,7 @@ export function bodyReader(context: Context): (tags: Tag[]) => string {
       carried = runsOn ? content : [];
       return runsOn ? [] : paragraph(properties, content);
     });
+    if (isBody) headByLooks(blocks);
     return nested(blocks);
   }
   return read;

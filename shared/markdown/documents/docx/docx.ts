@@ -40,7 +40,7 @@ function htmlOf(zip: Buffer): { html: string; hasPictures: boolean; hasFiles: bo
   const notes = new Map<string, number>();
   const found = { hasPictures: false, hasFiles: false };
 
-  function readerOf(part: Part): (tags: Tag[]) => string {
+  function readerOf(part: Part): ReturnType<typeof bodyReader> {
     function note(kind: string, id: string): number {
       if (!notes.has(`${kind} ${id}`)) notes.set(`${kind} ${id}`, notes.size + 1);
       return notes.get(`${kind} ${id}`) as number;
@@ -55,7 +55,7 @@ function htmlOf(zip: Buffer): { html: string; hasPictures: boolean; hasFiles: bo
     return bodyReader({ part, styleOf, count, note, embedded });
   }
 
-  const body = readerOf(main)(main.root.children);
+  const body = readerOf(main)(main.root.children, true);
   const texts = new Map<string, () => string>();
   for (const kind of notes.size > 0 ? ["footnote", "endnote"] : []) {
     const part = named(`${kind}s`);
