@@ -1,6 +1,7 @@
 // What runs inside each page, before the page's own scripts. It is text, since a bundler would rewrite a function.
 import { ACT } from "./in-page/act.ts";
 import { LOGIN } from "./in-page/login.ts";
+import { MOTION } from "./in-page/motion.ts";
 import { READ } from "./in-page/read.ts";
 import { WATCH } from "./in-page/watch.ts";
 
@@ -24,6 +25,6 @@ export const PAGE_SCRIPT = `(() => {
   const { Event, PointerEvent, DOMParser, getComputedStyle, JSON: { stringify } } = window;
   const value = { url: () => location.href };
   const offer = (functions) => Object.assign(value, functions);
-  ${WATCH}${READ}${ACT}${LOGIN}
+  ${WATCH}${MOTION}${READ}${ACT}${LOGIN}
   Object.defineProperty(window, "${HELPER}", { value: Object.freeze(value) });
 })()`;

@@ -132,7 +132,8 @@ export class Page {
         continue;
       }
       const [events, began] = [traffic.events, performance.now()];
-      const look = await this.tryCall<Look>("look", pace === "fully" || waitedMs > 100 ? QUIET_MS : 0);
+      const quietMs = pace === "fully" || waitedMs > 100 ? QUIET_MS : 0;
+      const look = await this.tryCall<Look>("look", quietMs, pace === "patiently");
       quietLooks = look && !look.busy && traffic.events === events && traffic.idle ? quietLooks + 1 : 0;
       if (!look || quietLooks === 0) continue;
       const leftMs = Math.min(patienceMs(look, pace) - waitedMs, deadline - performance.now() - 10 * QUIET_MS);

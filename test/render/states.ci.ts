@@ -360,3 +360,36 @@ test("a lone record with no heading is a new one when only its name changes", as
   const { texts } = await shown(html, script, { click: "button" });
   assert.deepEqual(texts(".card"), ["Ann|Oslo|Sales", "Bob|Oslo|Sales", "Cy|Oslo|Sales"]);
 });
+
+for (const [name, animate] of Object.entries({
+  "a transition": `list.style.opacity = 0; list.ontransitionend = () => list.style.opacity === "0" && turn()`,
+  "an animation": "list.animate({ opacity: [1, 0] }, 400).finished.then(turn)",
+  "a script's own steps": `let step = 0; const id = setInterval(() => {
+    list.style.marginLeft = ++step + "px";
+    if (step === 50) clearInterval(id), turn();
+  }, 13)`,
+  "an animation under a new label": `label.textContent = "Page " + (page + 2); list.animate({ opacity: [1, 0] }, 400).finished.then(turn)`,
+})) {
+  test(`rows that Next shows only after ${name} are all read`, async () => {
+    const { texts, warnings } = await shown(
+      `<p id=label>Page 1</p><ul id=list style="transition: opacity .4s"></ul><button id=next>Next</button>`,
+      `let page = -1;
+      function turn() {
+        next.disabled = ++page === 2;
+        list.innerHTML = [0, 1].map((n) => "<li>Row " + (2 * page + n)).join("");
+        list.style.opacity = 1;
+      }
+      turn();
+      let clicks = 0;
+      next.onclick = () => { if (clicks++ > page) document.body.append(document.createElement("hr")); ${animate} };`,
+      { click: "button" },
+    );
+    assert.deepEqual([texts("li"), texts("hr"), warnings], [range(6, (n) => `Row ${n}`), [], []]);
+  });
+}
+
+test("what an animation unveils as the page loads is in the Markdown", async () => {
+  const style =
+    "<style>@keyframes in { to { visibility: visible } } p { visibility: hidden; animation: in 0s .5s forwards }</style>";
+  assert.match(await (await shown(`${style}<p>Unveiled</p>`, "")).markdown(), /Unveiled/);
+});

@@ -50,7 +50,7 @@ export const ACT = `
     const end = endOf(element, axis);
     if (!passes.has(element)) passes.set(element, { at: element[axis.at] > 0 ? -Infinity : 0, end });
     const pass = passes.get(element);
-    hasScrolled = true;
+    [hasScrolled, clicked] = [true, undefined];
     actions++;
     awaitedFrom ||= actions;
     if (element !== windowScroller() && !isInView(element)) element.scrollIntoView({ behavior: "instant" });
@@ -96,6 +96,7 @@ export const ACT = `
     const element = controls.get(id);
     awaitedFrom = ++actions;
     if (!element?.isConnected) return undefined;
+    noteClick(element);
     const { left, top, width, height } = element.getClientRects()[0] ?? {};
     const [x, y] = [left + width / 2, top + height / 2];
     const hit = width > 0 && element.ownerDocument === document ? element.getRootNode().elementFromPoint?.(x, y) : undefined;

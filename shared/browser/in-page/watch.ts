@@ -7,7 +7,7 @@ export interface Look {
   busy: boolean;
   /** How many characters of text it shows, counted up to 100. */
   text: number;
-  /** Milliseconds until its next timer is due. After an action, only those that actions set count. */
+  /** Milliseconds until its next timer is due, or an animation ends. After an action, only those that actions set count. */
   timerInMs: number | null;
   hasWorkers: boolean;
   /** Where it shows a placeholder that has not been given up. */
@@ -19,7 +19,7 @@ export const WATCH = `
   const now = performance.now.bind(performance);
   const whenIdle = scheduler.postTask.bind(scheduler);
   const wait = async (start) => await new Native(start);
-  let [changes, removals, hasWorkers, hasLoaded, error] = [0, 0, false, false, undefined];
+  let [changes, removals, rebuilds, hasWorkers, hasLoaded, error] = [0, 0, 0, false, false, undefined];
   // A later document.write makes it "loading" again, for good.
   addEventListener("load", () => (hasLoaded = true));
   // It is cut for showing only after secrets are hidden, since part of one would not be recognised.
@@ -30,7 +30,9 @@ export const WATCH = `
   // Most attributes are left out: an animation changes them for ever.
   const observer = new MutationObserver((records) => {
     changes++;
-    if (records.some(({ removedNodes }) => [...removedNodes].some(({ localName }) => localName))) removals++;
+    const hasElements = (list) => records.some((record) => [...record[list]].some(({ localName }) => localName));
+    if (hasElements("removedNodes")) removals++;
+    if (hasElements("removedNodes") || hasElements("addedNodes")) rebuilds++;
   });
   const observe = (root) => observer.observe(root, { subtree: true, childList: true, characterData: true });
   observe(document);
@@ -150,8 +152,9 @@ export const WATCH = `
   }
 
   let surveyed;
-  async function look(ms) {
+  async function look(ms, isPatient) {
     const [before, loaded] = [changes, hasLoaded || document.readyState === "complete"];
+    const moving = loaded ? animations() : [];
     // A frame delivers scroll events and observers, and a background task comes after all other work.
     // A page whose loading was cut short gets no frame.
     await wait((done) => (nextFrame(done), after(done, 1000)));
@@ -163,7 +166,7 @@ export const WATCH = `
     const { text, placeholders } = surveyed;
     const awaited = placeholders.filter((element) => !givenUp.has(element));
     const placeholder = awaited.some(isInView) ? "in view" : awaited.length && !actions ? "out of view" : undefined;
-    let soonest = Infinity;
+    let soonest = now() + motionInMs(moving, isPatient || (!actions && text < 100));
     for (const { dueAt, action, repeats } of timers.values())
       if (placeholder || (action >= (ms ? awaitedFrom : actions) && !repeats)) soonest = Math.min(soonest, dueAt);
     const timerInMs = soonest < Infinity ? Math.max(0, soonest - now()) : null;
