@@ -78,6 +78,20 @@ test("a table that is drawn column by column has its rows", async () => {
   );
 });
 
+test("cells stay under a head that is centred over them, and an empty last column takes none", async () => {
+  const cells = (y, ...placed) => placed.map(([x, text]) => at(x, y, text)).join("");
+  const head = cells(700, [130, "Entry"], [280, "In"], [430, "Out"]);
+  for (const [In, Out] of [
+    [222, 372],
+    [330, 480],
+  ]) {
+    const page = [head, cells(685, [72, "Grant"], [In, "900"]), cells(670, [72, "Tea"], [Out, "40"])];
+    assert.equal(await markdownOf([page]), "| Entry | In | Out |\n| - | - | - |\n| Grant | 900 | |\n| Tea | | 40 |\n");
+  }
+  const page = [head, cells(685, [130, "Grant"], [330, "900"]), cells(670, [130, "Tea"], [330, "40"])];
+  assert.equal(await markdownOf([page]), "| Entry | In | Out |\n| - | - | - |\n| Grant | 900 | |\n| Tea | 40 | |\n");
+});
+
 test("numbers at the right of a column stay under its head", async () => {
   const page = [
     row(700, "Entry", "In", "Out"),

@@ -102,17 +102,18 @@ function rowsOf(cells: Cell[]): Row[] {
   return rows;
 }
 
-/** A head at the left of its column and numbers at the right may not overlap, and are still one column. */
+/** A head and its cells that are aligned differently may not overlap, and are still one column. */
 function columnsOf([head, ...body]: Row[], cells: Cell[]): Column[][] {
   const sorted = [...new Set(cells.map(({ column }) => column))].sort((a, b) => a.left - b.left);
-  const columns: Column[][] = [];
-  sorted.forEach((column, at) => {
-    const last = sorted[at - 1];
-    const isUnderLast = last && head?.has(last) && !head.has(column) && !body.some((row) => row.has(last));
-    if (isUnderLast) columns.at(-1)?.push(column);
-    else columns.push([column]);
+  // A letter for each: it has only a head, only cells, or both.
+  const kinds = sorted.map((column) => (!head?.has(column) ? "c" : body.some((row) => row.has(column)) ? "b" : "h"));
+  // Cells lie to the right of their head, as numbers do, unless every head finds its own only by looking left too.
+  const groups = (kinds.join("").match(/b|[hc]+/g) ?? []).flatMap((run) => {
+    const usual: string[] = run.match(/hc|./g) ?? [];
+    const either: string[] = run.match(run.length % 2 ? /^c|hc|ch|./g : /hc|ch|./g) ?? [];
+    return usual.includes("h") && !either.includes("h") ? either : usual;
   });
-  return columns;
+  return groups.map(({ length }) => sorted.splice(0, length));
 }
 
 /** The table that starts at this line, if one does, and the number of lines that it takes. */
