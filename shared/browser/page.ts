@@ -23,6 +23,8 @@ const QUIET_LOOKS = { usual: 1, doubtful: 6 };
 const NEXT_TO_NOTHING = 20;
 /** How long timers alone are waited for. One that fills an empty page, or replaces a placeholder, is worth more. */
 const PATIENCE_MS = { usual: 1000, empty: 5000, "in view": 10_000, "out of view": 3000, unexplained: 2000 };
+/** A page that its timers fill bit by bit is waited for anew each time that it grows, for so long in all. */
+const MAX_GROWTH_MS = 10_000;
 /** As JSON, a tag takes more room than in HTML. */
 const MAX_STATE_CHARACTERS = 3 * MAX_DOM_CHARACTERS;
 const EMPTY = 100;
@@ -123,7 +125,8 @@ export class Page {
   async #settle(pace: Pace, isReady?: () => Promise<boolean | undefined>, limitMs = Infinity): Promise<boolean> {
     const { traffic } = this;
     const deadline = Math.min(this.#deadline, performance.now() + limitMs);
-    let [quietLooks, waitedMs] = [0, 0];
+    const growsUntil = performance.now() + MAX_GROWTH_MS;
+    let [quietLooks, waitedMs, mostElements] = [0, 0, 0];
     while (!this.#stopped && performance.now() < deadline) {
       this.tab.protocol.ended.throwIfAborted();
       if (!traffic.idle) {
@@ -136,6 +139,7 @@ export class Page {
       const look = await this.tryCall<Look>("look", quietMs, pace === "patiently");
       quietLooks = look && !look.busy && traffic.events === events && traffic.idle ? quietLooks + 1 : 0;
       if (!look || quietLooks === 0) continue;
+      if (look.elements > mostElements && began < growsUntil) [waitedMs, mostElements] = [0, look.elements];
       const leftMs = Math.min(patienceMs(look, pace) - waitedMs, deadline - performance.now() - 10 * QUIET_MS);
       const timerInMs = look.timerInMs ?? Infinity;
       if (timerInMs < leftMs && timerInMs > QUIET_MS) await sleep(Math.min(timerInMs - QUIET_MS / 2, MAX_REST_MS));

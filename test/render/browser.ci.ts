@@ -37,6 +37,14 @@ test("a page sees the whole window whether or not it is painted, and a click the
   assert.equal(titleOf(await render(page)), "1280,800,true");
 });
 
+test("a page that its timers fill bit by bit is read when it is full", async () => {
+  const script = `(function add(n) {
+    document.body.appendChild(document.createElement("p")).textContent = document.title = n;
+    if (n < 8) setTimeout(add, 300, n + 1);
+  })(1)`;
+  assert.equal(titleOf(await render(`${TEXT}<script>${script}</script>`)), "8");
+});
+
 test("an empty page is given longer for its timers", async () => {
   assert.equal(titleOf(await render(`<script>setTimeout(() => (document.title = "late"), 1800)</script>`)), "late");
 });

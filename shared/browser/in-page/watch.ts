@@ -7,6 +7,7 @@ export interface Look {
   busy: boolean;
   /** How many characters of text it shows, counted up to 100. */
   text: number;
+  elements: number;
   /** Milliseconds until its next timer is due, or an animation ends. After an action, only those that actions set count. */
   timerInMs: number | null;
   hasWorkers: boolean;
@@ -160,7 +161,7 @@ export const WATCH = `
     await wait((done) => (nextFrame(done), after(done, 1000)));
     if (ms) await wait((done) => after(done, ms));
     await whenIdle(() => {}, { priority: "background" });
-    if (!loaded || working > 0 || changes !== before) return { busy: true, text: 0, timerInMs: null, hasWorkers };
+    if (!loaded || working > 0 || changes !== before) return { busy: true, text: 0, elements: 0, timerInMs: null, hasWorkers };
     // Most steps of scrolling change nothing.
     if (ms || surveyed?.changes !== changes) surveyed = { ...survey(), changes };
     const { text, placeholders } = surveyed;
@@ -170,7 +171,8 @@ export const WATCH = `
     for (const { dueAt, action, repeats } of timers.values())
       if (placeholder || (action >= (ms ? awaitedFrom : actions) && !repeats)) soonest = Math.min(soonest, dueAt);
     const timerInMs = soonest < Infinity ? Math.max(0, soonest - now()) : null;
-    return { busy: false, text, timerInMs, hasWorkers, placeholder };
+    const elements = document.getElementsByTagName("*").length;
+    return { busy: false, text, elements, timerInMs, hasWorkers, placeholder };
   }
 
   /** The placeholders that are in view are waited for no more. */
