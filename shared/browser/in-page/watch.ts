@@ -32,8 +32,9 @@ export const WATCH = `
   const observer = new MutationObserver((records) => {
     changes++;
     const hasElements = (list) => records.some((record) => [...record[list]].some(({ localName }) => localName));
-    if (hasElements("removedNodes")) removals++;
-    if (hasElements("removedNodes") || hasElements("addedNodes")) rebuilds++;
+    const hasRemoved = hasElements("removedNodes");
+    if (hasRemoved) removals++;
+    if (hasRemoved || hasElements("addedNodes")) rebuilds++;
   });
   const observe = (root) => observer.observe(root, { subtree: true, childList: true, characterData: true });
   observe(document);
