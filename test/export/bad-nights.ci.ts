@@ -169,3 +169,24 @@ test("a detail page that redirects gives an item only where its fields match, al
     ]);
   }
 });
+
+test("a small table is kept from a field that has fallen to its default, and one that always had it is none", async (t) => {
+  const home = await scratchHome(t);
+  const absent = (type, value) => ({ select: "q", type, default: value });
+  const price = { select: "b", type: "number", default: 0 };
+  const fields = { price, note: absent(undefined, "-"), sold: absent("boolean", false), off: absent("number", 0) };
+  const spec = { seeds: [origin], robots: false, extract: [{ each: "li", fields }] };
+  const night = async (body) =>
+    (await crawlSite(t, { origin }, spec, { fetcher: adaptFetcher(() => body), home })).results;
+  const page = `<title>Lamps</title><ul>${[1, 2, 3].map((n) => `<li>${lamps(n)}</li>`).join("")}</ul>`;
+  const [first, broken] = [await night(page), await night(page.replaceAll("b>", "u>"))];
+  for (const name of ["a.jsonl", "a.csv", "a.parquet", "a.sqlite"]) {
+    const to = path.join(scratchFolder(t), name);
+    for (const _ of [1, 2]) await exported(first, "items", { to });
+    await assert.rejects(exported(broken, "items", { to }), /left as it was.*"price" in 3 rows/);
+  }
+  spec.extract = [{ each: "li", fields: { price } }];
+  const to = path.join(scratchFolder(t), "free.jsonl");
+  for (const body of [page, page.replace(/\d/g, "0")]) await exported(await night(body), "items", { to });
+  assert.match(readFileSync(to, "utf8"), /^(?:\{"price":0,.*\n){3}$/);
+});
