@@ -42,6 +42,11 @@ for (const [name, body, expected, after = ""] of [
     "## **one**\n\ntwo",
   ],
   [
+    "a visible part of what is invisible shows, and no other",
+    `<p>A first line</p><div style="visibility:hidden">no<p>no</p><div>no<p style="visibility: visible">one</p><p>no</p></div></div>`,
+    "A first line\n\none",
+  ],
+  [
     "tabs that name their panels",
     `<div role=tablist><button role=tab aria-controls=a>Pot</button><button role=tab aria-controls=b>Cup</button></div>
      <div id=a>one</div><div id=b hidden>two</div>`,

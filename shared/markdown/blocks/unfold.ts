@@ -5,6 +5,7 @@ import { isWithin } from "../../html/selectors/walk.ts";
 import { IMAGE_ATTRIBUTES } from "../../html/syntax/references.ts";
 import { isCommand, isQuestion, opensPopup } from "./buttons.ts";
 import {
+  ancestorsOf,
   BLOCKS,
   classes,
   descendants,
@@ -36,6 +37,23 @@ function show({ attribs }: Element): void {
   delete attribs.hidden;
   delete attribs["aria-hidden"];
   delete attribs.style;
+}
+
+const visibilityOf = ({ attribs }: Element): string | undefined =>
+  attribs.style && /visibility:\s*(hidden|visible)/i.exec(attribs.style)?.[1]?.toLowerCase();
+
+/** A part of what is invisible may be visible again. The invisibility is then handed down to the other parts. */
+function unveil(elements: Element[]): void {
+  const visible = elements.filter((element) => visibilityOf(element) === "visible");
+  const around = new Set(visible.flatMap((element) => [...ancestorsOf(element)].reverse()));
+  for (const element of around) {
+    if (visibilityOf(element) !== "hidden") continue;
+    element.attribs.style = element.attribs.style?.replace(/visibility:\s*hidden/gi, "") ?? "";
+    const parts = element.children.filter(isTag);
+    setChildren(element, parts);
+    for (const part of parts)
+      if (!visibilityOf(part)) part.attribs.style = `visibility:hidden;${part.attribs.style ?? ""}`;
+  }
 }
 
 const isPanel = ({ attribs }: Element): boolean => attribs.role === "tabpanel";
@@ -175,6 +193,7 @@ function dropTwins(elements: Element[]): void {
 export function unfold(elements: Element[]): void {
   const byId = new Map<string | undefined, Element>();
   for (const element of elements) if (element.attribs.id) byId.set(element.attribs.id, element);
+  unveil(elements);
   labelTabs(elements, byId);
   openFolds(elements, byId);
   dropTwins(elements);
