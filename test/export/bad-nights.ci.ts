@@ -9,6 +9,8 @@ import { scratchFolder } from "../support/cli.ts";
 import { crawlSite, scratchHome } from "../support/local.ts";
 import { html, serveSite } from "../support/site.ts";
 import { exported } from "./fixtures.ts";
+import { checkOddFields } from "./odd-fields.ts";
+import { nights } from "./sync/nights.ts";
 
 const origin = "https://shop.test";
 const LAMPS = { each: "b", fields: { n: ":scope" } };
@@ -189,4 +191,37 @@ test("a small table is kept from a field that has fallen to its default, and one
   const to = path.join(scratchFolder(t), "free.jsonl");
   for (const body of [page, page.replace(/\d/g, "0")]) await exported(await night(body), "items", { to });
   assert.match(readFileSync(to, "utf8"), /^(?:\{"price":0,.*\n){3}$/);
+});
+
+test("no name and no default hides a broken selector from a file", async (t) => {
+  const to = (name) => ({ to: path.join(scratchFolder(t), name) });
+  await checkOddFields(t, ["a.jsonl", "a.csv", "a.parquet", "a.sqlite"].map(to));
+});
+
+test("one or two rows may lose a field, but not all of them", async (t) => {
+  const { night } = await nights(t, { extract: [{ each: "li", fields: { name: "h2", sale: "s" } }] });
+  for (const count of [1, 2]) {
+    const to = path.join(scratchFolder(t), "a.csv");
+    const exportOf = async (card) => exported(await night({ "/": `<li>${card}</li>`.repeat(count) }), "items", { to });
+    await exportOf("<h2>Lamp</h2><s>5</s>");
+    await assert.rejects(exportOf("<h3>Lamp</h3><u>5</u>"), /left as it was.*"name"/);
+    await exportOf("<h2>Lamp</h2>");
+    assert.doesNotMatch(readFileSync(to, "utf8"), /5/);
+  }
+});
+
+test("a value that equals its default is the site's own if it matched, and a kept field is guarded too", async (t) => {
+  const fields = { stock: { select: "b", type: "number", default: 0 }, never: "q" };
+  const then = [{ url: "/lamp/{n}", items: { keep: ["price"], fields } }];
+  const items = { each: "li", emit: false, fields: { n: "h2", price: { select: "i", default: "?" } }, then };
+  const { night } = await nights(t, { extract: undefined, seeds: [{ url: `${origin}/`, items }] });
+  const to = path.join(scratchFolder(t), "a.jsonl");
+  async function exportOf(price, stock) {
+    const list = [1, 2, 3].map((n) => `<li><h2>${n}</h2>${price}</li>`).join("");
+    await exported(await night({ "/": list, "*": lamps(stock) }), "items", { to });
+  }
+  await exportOf("<i>5</i>", 7);
+  await assert.rejects(exportOf("<u>5</u>", 7), /"price" in 3 rows/);
+  await assert.rejects(exportOf("<i>5</i>", "seven"), /"stock" in 3 rows/);
+  await exportOf("<i>5</i>", 0);
 });

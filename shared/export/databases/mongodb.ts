@@ -23,6 +23,7 @@ function integer(value: bigint): Long | Decimal128 | string {
 }
 
 const renamed = (name: string): string => `${name.replace(/^\$|\0/g, "_")}_${shortHash(name).slice(0, 6)}`;
+const nameOf = (field: string): string => (/^_id$|^\$|\0/.test(field) ? renamed(field) : field);
 
 function bsonOf(value: Value, level: number): unknown {
   if (typeof value === "bigint") return integer(value);
@@ -105,7 +106,7 @@ export const connectMongodb: Connect = async (url, table) => {
   return {
     name: collection.namespace,
     async upsert({ columns }, rows) {
-      const names = columns.map((name) => (/^_id$|^\$|\0/.test(name) ? renamed(name) : name));
+      const names = columns.map(nameOf);
       const tooLarge: KeyedRow[] = [];
       const writes = [];
       for (const row of rows) {
@@ -119,9 +120,14 @@ export const connectMongodb: Connect = async (url, table) => {
     async list(fields, afterKey, limit) {
       // The user's own documents have other ids.
       const ours = { _id: { $gt: afterKey, $regex: /^[\da-f]{24}$/ } };
-      const projection = Object.fromEntries(["_id", ...fields].map((field) => [field, 1]));
+      const names = ["_id", ...fields.map(nameOf)];
+      // A projection takes a dot for a path.
+      const isPlain = names.every((name) => /^[^.]+$/.test(name));
+      const projection = isPlain ? Object.fromEntries(names.map((name) => [name, 1])) : undefined;
       const found = await collection.find(ours, { projection, sort: { _id: 1 }, limit }).toArray();
-      return found.map((one: Document) => [one._id, ...fields.map((field) => one[field] ?? null)]);
+      return found.map(
+        (one: Document) => names.map((name) => (Object.hasOwn(one, name) ? one[name] : null)) as [string],
+      );
     },
     async remove(keys) {
       await collection.deleteMany({ _id: { $in: keys } });

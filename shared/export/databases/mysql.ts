@@ -118,10 +118,10 @@ export const connectMysql: Connect = async (url, table, notice = () => {}) => {
     },
     async list(fields, afterKey, limit) {
       const known = (await showColumns(pool, quoted(table))).map(({ Field }) => Field);
-      const query = listQuery(quoted(table), known, fields, quoted);
+      const query = listQuery({ table: quoted(table), naming: NAMING }, known, fields, quoted);
       if (!query) return [];
       const sql = `${query} ${literal(afterKey)} ORDER BY ${KEY_COLUMN} LIMIT ${limit}`;
-      return (await pool.query({ sql, rowsAsArray: true }))[0] as unknown as [string][];
+      return (await pool.query({ sql, rowsAsArray: true, dateStrings: true }))[0] as unknown as [string][];
     },
     async remove(keys) {
       await pool.query(`DELETE FROM ${quoted(table)} WHERE ${KEY_COLUMN} IN (${literal(keys)})`);

@@ -174,7 +174,8 @@ export const connectPostgres: Connect = async (text, name) => {
     },
     async list(fields, afterKey, limit) {
       const known = (await dialectOf(client, table).columns()).map(({ name }) => name);
-      const query = listQuery(table, known, fields);
+      // The driver would read a date in this machine's time zone.
+      const query = listQuery({ table, naming: NAMING }, known, fields, (name) => `to_json(${quoted(name)})`);
       if (!query) return [];
       const text = `${query} $1 ORDER BY ${KEY_COLUMN} LIMIT ${limit}`;
       return (await client.query<[string]>({ text, values: [afterKey], rowMode: "array" })).rows;

@@ -1,7 +1,7 @@
 // Keeps a PostgreSQL or SQLite table's columns fit for an export. Both can undo a change of columns with the rows.
 import { join, type Kind, kindOf, type Shape } from "../tables/shapes.ts";
 import type { Surveyed } from "../tables/survey.ts";
-import { columnNames, KEY_COLUMN, type Naming } from "./column-names.ts";
+import { columnNames, columnOf, KEY_COLUMN, type Naming } from "./column-names.ts";
 
 export const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 
@@ -77,11 +77,15 @@ export function upsertParts(columns: Column[]): { names: string; onConflict: str
 }
 
 /** A query for `Stored.list`, as far as its parameter, the key to start after. Undefined if no export wrote to the table. */
-export function listQuery(table: string, known: string[], fields: string[], quote = quoted): string | undefined {
-  const columnOf = (field: string): string | undefined =>
-    known.includes(field) ? field : known.find((name) => name.toLowerCase() === field);
-  if (!columnOf(KEY_COLUMN)) return undefined;
-  const columns = [KEY_COLUMN, ...fields].map(columnOf).map((name, at) => `${name ? quote(name) : "NULL"} AS c${at}`);
+export function listQuery(
+  { table, naming }: Pick<Dialect, "table" | "naming">,
+  known: string[],
+  fields: string[],
+  select = quoted,
+): string | undefined {
+  if (!known.some((name) => name.toLowerCase() === KEY_COLUMN)) return undefined;
+  const names = [KEY_COLUMN, ...fields.map((field) => columnOf(field, known, naming))];
+  const columns = names.map((name, at) => `${name === undefined ? "NULL" : select(name)} AS c${at}`);
   return `SELECT ${columns.join(", ")} FROM ${table} WHERE ${KEY_COLUMN} >`;
 }
 

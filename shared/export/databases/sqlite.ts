@@ -73,7 +73,7 @@ function storedIn(db: Connection, sql: Dialect): Stored {
   return {
     async list(fields, afterKey, limit) {
       const known = (await sql.columns()).map(({ name }) => name);
-      const query = listQuery(sql.table, known, fields);
+      const query = listQuery(sql, known, fields);
       if (!query) return [];
       const cells = ["c0", ...fields.map((_, at) => `c${at + 1}`)];
       const rows = `${query} ? ORDER BY ${KEY_COLUMN} LIMIT ${limit}`;

@@ -33,12 +33,20 @@ async function* parquetRows(name: string, fields: string[]): AsyncGenerator<Held
   }
 }
 
+async function* csvRows(file: string, fields: string[]): AsyncGenerator<HeldRow> {
+  const [{ parse }, { cellOf }] = await Promise.all([import("csv-parse"), import("./csv.ts")]);
+  // A heading such as `@id` has gained a quote.
+  const columns = (headings: string[]): string[] =>
+    headings.map((heading) => fields.find((field) => cellOf(field) === heading) ?? heading);
+  yield* pipeline(textOf(file), parse({ bom: true, columns }), () => {});
+}
+
 /** Each row has at least `fields`, as far as the file does. */
 export async function* readBack(file: string, format: Format, fields: string[]): AsyncGenerator<HeldRow> {
   try {
     if (format === "parquet") yield* parquetRows(file, fields);
     else if (format !== "csv") yield* objectsIn(file);
-    else yield* pipeline(textOf(file), (await import("csv-parse")).parse({ bom: true, columns: true }), () => {});
+    else yield* csvRows(file, fields);
   } catch {
     // What cannot be read is no export's result, and the user has named the file to be replaced.
   }

@@ -7,6 +7,7 @@ import { databaseTarget } from "../../../shared/export/databases/database.ts";
 import { scratchCli } from "../../support/cli.ts";
 import { serveSite } from "../../support/site.ts";
 import { cutAfter, tableOf } from "../fixtures.ts";
+import { checkOddFields } from "../odd-fields.ts";
 import { syncSuite } from "../sync/suite.ts";
 import { replacingSuite } from "./replacing-suite.ts";
 import { freePort } from "./servers.ts";
@@ -59,6 +60,9 @@ export function databaseSuite(connect, server, { whole = false } = {}) {
     assert.match(stderr, /left as it was. It has the field "unitPrice" in 10 rows/);
     assert.deepEqual([code, (await read("redesigned", "unitPrice")).map(Number)], [1, Array(10).fill(5)]);
   });
+
+  test("no name and no default hides a broken selector", (t) =>
+    checkOddFields(t, [{ to: server().url, table: "odd" }]));
 
   test("text comes back as it was", async () => {
     const texts = [
