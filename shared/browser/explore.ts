@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { MAX_VIEWS_CHARACTERS } from "../html/syntax/views.ts";
 import type { Departures } from "./departures.ts";
+import type { Step } from "./in-page/scroll.ts";
 import { MAX_CLICKS, MAX_MERGED_CHARACTERS } from "./limits.ts";
 import type { Pace, Page } from "./page.ts";
 import type { Effect } from "./states/merge.ts";
@@ -30,6 +31,7 @@ class Exploring {
   readonly #selector: string | undefined;
   /** How much more often the page may grow as it is scrolled. */
   #rounds: number;
+  #scrolled: Action | undefined;
   isScrolling: boolean;
 
   constructor(page: Page, { click, scroll = 0 }: RenderJob, states: States) {
@@ -76,28 +78,30 @@ class Exploring {
 
   async scroll(): Promise<void> {
     const { tab } = this.#page;
-    const id = await tab.call<number | undefined>("scroll");
-    if (id !== undefined) {
+    const step = await tab.call<Step | undefined>("scroll");
+    if (step) {
       // A list that draws its rows at once is not waited for. One that waits for the scrolling to stop is.
-      if ((await this.#await(["at once", "after timers"], { id, kind: "scroll" })).added) this.turns.revive();
+      this.#scrolled = { ...step, kind: "scroll" };
+      if ((await this.#await(["at once", "after timers"], this.#scrolled)).added) this.turns.revive();
       return;
     }
     // What was asked for on the way may come late.
+    const late: Action = { kind: "scroll", isUpward: this.#scrolled?.isUpward };
     let hasGrown = false;
     for (const pace of ["fully", "patiently"] as const) {
       if (hasGrown || !this.settled) break;
-      if ((await this.#await([pace])).added) this.turns.revive();
+      if ((await this.#await([pace], late)).added) this.turns.revive();
       hasGrown = await tab.call<boolean>("nextRound");
     }
-    this.isScrolling = hasGrown && --this.#rounds > 0;
+    this.isScrolling = (hasGrown && --this.#rounds > 0) || (await tab.call<boolean>("turnBack"));
     if (!this.isScrolling) await this.#take();
   }
 
   /** Waits at each pace in turn, until the page has added something. A click may change no more than a class. */
-  async #await(paces: Pace[], action?: Action): Promise<Effect> {
+  async #await(paces: Pace[], action: Action = { kind: "scroll" }): Promise<Effect> {
     for (const pace of paces) {
       this.settled = await this.#page.settleAfterAction(pace);
-      const isClick = pace === "fully" && action !== undefined;
+      const isClick = pace === "fully" && action.kind !== "scroll";
       const effect =
         isClick || (await this.#page.tab.call<boolean>("hasChanged")) ? await this.#take(action) : NO_EFFECT;
       if (effect.added || !this.settled) return effect;
@@ -110,6 +114,8 @@ export async function explore(page: Page, job: RenderJob, departures: Departures
   const { click } = job;
   const earlier = (await page.tab.call<boolean>("hasTimers")) ? await page.state(click) : undefined;
   if (earlier) await sleep(Math.min(TICK_MS, page.leftMs / 4));
+  // Where each scroller stands must be known before a click moves it.
+  if (click && job.scroll) await page.tab.call("nextRound");
   const exploring = new Exploring(page, job, new States(await page.state(click), earlier));
   let warning: string | undefined;
   while (exploring.settled) {

@@ -2,47 +2,11 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { after, test } from "node:test";
-import { buildSync } from "esbuild";
-import { createRenderer } from "../../shared/browser/browser.ts";
-import { Markup } from "../../shared/extract/fields/css.ts";
-import { extractItems } from "../../shared/extract/items.ts";
-import { toMarkdown } from "../../shared/markdown/markdown.ts";
-import { jobFor, js } from "./support.ts";
+import { test } from "node:test";
+import { bundled, range, shown } from "./shown.ts";
+import { js } from "./support.ts";
 
-const renderer = createRenderer({ tabs: 1 });
-after(() => renderer.close());
-const MENU = `<header>${"Words of its own. ".repeat(10)}</header>`;
-const range = (count, name = (n) => n) => Array.from({ length: count }, (_, n) => name(n));
 const { resolve } = createRequire(import.meta.url);
-const bundled = (contents) =>
-  js(
-    buildSync({ stdin: { contents, resolveDir: import.meta.dirname }, bundle: true, write: false }).outputFiles[0].text,
-  );
-
-/** `texts` gives those of a selector's matches in the stored DOM, with a bar between the parts of each. */
-async function shown(html, script, options, routes) {
-  const job = jobFor(`<meta charset=utf-8>${MENU}${html}<script>${script}</script>`, routes, options);
-  const result = await renderer.render(job);
-  assert.ok(result.dom, JSON.stringify(result));
-  const document = { url: job.url, contentType: "text/html; charset=utf-8", body: Buffer.from(result.dom.html) };
-  const markup = new Markup(document);
-  const partsOf = (node) => (node.type === "text" ? node.data.trim() || [] : (node.children ?? []).flatMap(partsOf));
-  const find = (selector) => markup.find(markup.root, selector);
-  const texts = (selector) => find(selector).map((node) => partsOf(node).join("|"));
-  const items = async (each, ...fields) =>
-    (await extractItems({ extract: [{ each, fields: { ...fields } }] }, document)).items.map((line) =>
-      Object.values(JSON.parse(line)).slice(0, -1).join("|"),
-    );
-  return {
-    ...result,
-    asked: job.asked,
-    find,
-    texts,
-    items,
-    markdown: async () => (await toMarkdown(document)).markdown,
-  };
-}
 
 test("every row of DataTables is read, by Next or by the pages' numbers, and Markdown has one table", async () => {
   const rows = range(57, (n) => [`Keeper ${String(n).padStart(2, "0")}`, ["Oslo", "Bergen"][n % 2], String(n % 7)]);
@@ -393,3 +357,38 @@ test("what an animation unveils as the page loads is in the Markdown", async () 
     "<style>@keyframes in { to { visibility: visible } } p { visibility: hidden; animation: in 0s .5s forwards }</style>";
   assert.match(await (await shown(`${style}<p>Unveiled</p>`, "")).markdown(), /Unveiled/);
 });
+
+test("a frame with no origin gives what it shows, and the page hears no message of ours", async () => {
+  const html = `<iframe sandbox src="data:text/html;charset=utf-8,<p>café</p>"></iframe>
+    <iframe src="data:text/html;base64,${btoa("<body><script>document.write('<p>written')</script>")}"></iframe>
+    <iframe sandbox=allow-scripts srcdoc="<body><script>setTimeout(() => (document.body.innerHTML = '<p>built'))</script>"></iframe>`;
+  const { texts } = await shown(html, `onmessage = () => document.body.append(document.createElement("p"))`);
+  assert.deepEqual(texts("p"), ["café", "written", "built"]);
+});
+
+test("the browser, and not the markup, decides what is hidden", async () => {
+  const html = `<style>.flex { display: flex } .block { display: block !important } .seen { visibility: visible }</style>
+    <p hidden class=flex>One</p><p class=block style="color: red; display: none">Two</p><p hidden>No</p><p style="display: none">No</p>
+    <div style="visibility: hidden"><p>No</p><p class=seen>Three</p></div><p style="margin-top: 2000px; visibility: hidden">Four</p>`;
+  const markdown = await (await shown(html, "")).markdown();
+  assert.deepEqual(markdown.match(/One|Two|Three|Four|No\b/g), ["One", "Two", "Three", "Four"]);
+});
+
+const COVER = "position: fixed; inset: 0";
+for (const [name, [style, start]] of Object.entries({
+  "a banner's animation": ["", "splash.animate({ opacity: [1, 0] }, 600).finished.then(fill)"],
+  "a splash screen's timer": [COVER, "setTimeout(fill, 2000)"],
+  "a splash screen that a script fades": [
+    COVER,
+    "(function fade(at) { splash.style.opacity = 1 - at / 2000; at < 2000 ? requestAnimationFrame(fade) : fill() })(0)",
+  ],
+  "an interval": ["", "const id = setInterval(() => add() || clearInterval(id), 300)"],
+})) {
+  test(`rows that come after ${name} are read, though the page has text`, async () => {
+    const script = `const add = () => list.appendChild(document.createElement("li")).append(list.children.length) ?? list.children.length < 5;
+      function fill() { splash.remove(); while (add()); }
+      ${start}`;
+    const { texts, warnings } = await shown(`<p id=splash style="${style}">Welcome</p><ul id=list></ul>`, script);
+    assert.deepEqual([texts("li"), warnings], [["1", "2", "3", "4", "5"], []]);
+  });
+}

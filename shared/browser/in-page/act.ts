@@ -1,79 +1,6 @@
-// Inside a page: scrolling over all of it, aiming a click, and laying it out for a picture.
+// Inside a page: aiming a click, and laying it out for a picture.
 
 export const ACT = `
-  const windowScroller = () => document.scrollingElement ?? document.documentElement;
-  const DOWN = { at: "scrollTop", whole: "scrollHeight", seen: "clientHeight", to: "top", overflow: "overflowY" };
-  const ACROSS = { at: "scrollLeft", whole: "scrollWidth", seen: "clientWidth", to: "left", overflow: "overflowX" };
-  const endOf = (element, axis) => element[axis.whole] - element[axis.seen];
-  const scrollsAlong = (element, axis) =>
-    element[axis.seen] > 0 && endOf(element, axis) > 1 && /auto|scroll/.test(getComputedStyle(element)[axis.overflow]);
-
-  /** Many apps keep the window still, and scroll an element in it. The inner ones come first, and the window last. */
-  function scrollers() {
-    const found = all("*").flatMap((element) => {
-      const axis = element !== windowScroller() && [DOWN, ACROSS].find((each) => scrollsAlong(element, each));
-      return axis && !/^(textarea|select|pre|code)$/.test(element.localName) ? [{ element, axis }] : [];
-    });
-    return [...found.reverse(), { element: windowScroller(), axis: DOWN }];
-  }
-
-  // Each scroller is passed over in rounds. A round ends at the bottom, or once the page has grown there.
-  let passes = new WeakMap();
-  let last;
-  const moveTo = (element, axis, place) => element.scrollTo({ [axis.to]: place, behavior: "instant" });
-
-  function tailOf(element) {
-    let tail = element.lastElementChild;
-    while (tail && !tail.checkVisibility()) tail = tail.previousElementSibling;
-    return tail ? tailOf(tail) : element;
-  }
-  const placeOf = (tail, element) => Math.round(tail.getBoundingClientRect().top + element.scrollTop);
-
-  function endRoundIfGrown() {
-    const { element, axis, pass, end, tail, place, removed } = last;
-    if (endOf(element, axis) <= end) return;
-    // What grows further up is a lazy section, or a row that has been measured, and is no more of the page.
-    const isAppended = removed === removals && tail.isConnected && placeOf(tail, element) === place;
-    if (isAppended || pass.at >= pass.end) pass.isOver = true;
-  }
-
-  /** Moves one scroller by most of its height, and gives its id. Undefined when the round is over for all. */
-  function scroll() {
-    if (last) endRoundIfGrown();
-    // Looking for scrollers is dear, so it waits until the last one is done, or the page around them has changed.
-    const isOpen = ({ element }) => !passes.get(element)?.isOver;
-    const goesOn = last?.element.isConnected && isOpen(last) && (last.element !== windowScroller() || last.changes === changes);
-    const next = goesOn ? last : scrollers().find(isOpen);
-    last = undefined;
-    if (!next) return undefined;
-    const { element, axis } = next;
-    const end = endOf(element, axis);
-    if (!passes.has(element)) passes.set(element, { at: element[axis.at] > 0 ? -Infinity : 0, end });
-    const pass = passes.get(element);
-    [hasScrolled, clicked] = [true, undefined];
-    actions++;
-    awaitedFrom ||= actions;
-    if (element !== windowScroller() && !isInView(element)) element.scrollIntoView({ behavior: "instant" });
-    const stride = 0.8 * Math.max(20, Math.min(element[axis.seen], axis === DOWN ? innerHeight : innerWidth));
-    pass.at = Math.max(0, Math.min(end, pass.at + stride));
-    pass.isOver = pass.at >= end;
-    moveTo(element, axis, pass.at);
-    const tail = tailOf(element);
-    last = { element, axis, pass, end, tail, place: placeOf(tail, element), removed: removals, changes };
-    return idOf(element);
-  }
-
-  /** Whether any scroller has grown past where it was left. With \`fromTop\`, all is passed over again. */
-  function nextRound(fromTop) {
-    if (fromTop) passes = new WeakMap();
-    last = undefined;
-    return scrollers().filter(({ element, axis }) => {
-      const [pass, end] = [passes.get(element), endOf(element, axis)];
-      if (pass) Object.assign(pass, { end, isOver: pass.at >= end });
-      return !pass?.isOver;
-    }).length > 0;
-  }
-
   function press(element) {
     const { x, y, width, height } = element.getBoundingClientRect();
     const how = { bubbles: true, cancelable: true, composed: true, view: window, isPrimary: true, pointerType: "mouse" };
@@ -123,5 +50,5 @@ export const ACT = `
     for (const { element } of mainScrollers()) element.style.setProperty("min-height", element.scrollHeight + "px", "important");
   }
 
-  offer({ scroll, nextRound, bring, aim, showAll, stretch });
+  offer({ bring, aim, showAll, stretch });
 `;

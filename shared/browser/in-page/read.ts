@@ -66,9 +66,38 @@ export const READ = String.raw`
     return found;
   }
 
-  /** The body of a frame with no address. In a sandbox, only what it was given can be had. */
+  /** A style sheet may show what the markup hides, and so may a script once the page is scrolled. */
+  function dropOverruled(attributes, element) {
+    if (!element.isConnected || !element.ownerDocument.defaultView) return;
+    if (attributes.get("hidden") !== "until-found") attributes.delete("hidden");
+    const style = attributes.get("style");
+    if (style) attributes.set("style", style.replace(/(^|;)\s*(?:display:\s*none|visibility:\s*hidden)\b[^;]*/gi, "$1"));
+  }
+
+  const told = new WeakMap();
+  addEventListener("message", (event) => {
+    const html = event.data?.[FROM_FRAME];
+    if (typeof html !== "string" || !event.source) return;
+    event.stopImmediatePropagation();
+    told.set(event.source, html);
+    changes++;
+  }, true);
+
+  function dataOf({ src }) {
+    if (!/^data:text\/html/i.test(src)) return undefined;
+    const request = new XMLHttpRequest();
+    try {
+      request.open("GET", src, false);
+      request.send();
+    } catch {
+      // The page's policy forbids it.
+    }
+    return request.responseText;
+  }
+
+  /** The body of a frame with no address. One of another origin tells what it shows, unless it may run no script. */
   function framed(frame) {
-    const source = frame.getAttribute("srcdoc");
+    const source = !frame.contentDocument && (told.get(frame.contentWindow) ?? frame.getAttribute("srcdoc") ?? dataOf(frame));
     const body = (frame.contentDocument ?? (source && new DOMParser().parseFromString(source, "text/html")))?.body;
     const isFilled = body?.querySelector(":not(script, style):not(:empty), img") || body?.innerText.trim();
     return isFilled || [...(body?.querySelectorAll("*") ?? [])].some(shadowOf) ? body : undefined;
@@ -136,6 +165,7 @@ export const READ = String.raw`
       }
       const body = isWritten(node) && framed(node);
       const attributes = attributesOf(node, name);
+      if (isShown) dropOverruled(attributes, node);
       if (body) {
         for (const key of attributes.keys()) if (!/^(id|class|name|title|hidden)$/.test(key)) attributes.delete(key);
         attributes.set("data-frame", "");

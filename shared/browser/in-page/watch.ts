@@ -75,12 +75,12 @@ export const WATCH = `
   /** The first action whose timers are still worth a full wait. A feed may ask for more some steps before its end. */
   let awaitedFrom = 0;
   const timers = new Map();
+  const everyElement = document.getElementsByTagName("*");
   for (const name of ["setTimeout", "setInterval"]) wrap(window, name, { apply(set, self, [work, ms, ...rest]) {
     if (typeof work !== "function") return set(work, ms);
     const timer = { dueAt: now() + (Number(ms) || 0), action: running ?? actions };
     const id = set(function (...given) {
-      // An interval may be what a placeholder waits for, but would hold up any other page.
-      if (name === "setInterval") Object.assign(timer, { dueAt: now() + (Number(ms) || 0), repeats: true });
+      if (name === "setInterval") Object.assign(timer, { dueAt: now() + (Number(ms) || 0), ranAtSize: everyElement.length });
       else timers.delete(id);
       running = timer.action;
       try {
@@ -129,6 +129,16 @@ export const WATCH = `
     .join();
   const givenUp = new WeakSet();
 
+  /** A splash screen lies over the whole window, says next to nothing, and has nothing to press. */
+  function isCovered() {
+    for (let over = document.elementFromPoint(innerWidth / 2, innerHeight / 2); over; over = over.parentElement) {
+      const { width, height } = over.getBoundingClientRect();
+      if (width * height < 0.9 * innerWidth * innerHeight || getComputedStyle(over).position !== "fixed") continue;
+      return over.innerText?.length < 100 && !over.querySelector("a, button, input");
+    }
+    return false;
+  }
+
   /** How much text it shows, up to 100 characters, and the elements that stand in for what is yet to come. */
   function survey() {
     const within = roots();
@@ -145,7 +155,7 @@ export const WATCH = `
       }
     }
     const isShown = (element) => element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
-    return { text, placeholders: found.filter(isShown) };
+    return { text: isCovered() ? 0 : text, placeholders: found.filter(isShown) };
   }
 
   function isInView(element) {
@@ -169,10 +179,11 @@ export const WATCH = `
     const awaited = placeholders.filter((element) => !givenUp.has(element));
     const placeholder = awaited.some(isInView) ? "in view" : awaited.length && !actions ? "out of view" : undefined;
     let soonest = now() + motionInMs(moving, isPatient || (!actions && text < 100));
-    for (const { dueAt, action, repeats } of timers.values())
-      if (placeholder || (action >= (ms ? awaitedFrom : actions) && !repeats)) soonest = Math.min(soonest, dueAt);
+    const elements = everyElement.length;
+    // An interval that has run is waited for only by a placeholder, or for as long as each run adds to the page.
+    for (const { dueAt, action, ranAtSize = 0 } of timers.values())
+      if (placeholder || (action >= (ms ? awaitedFrom : actions) && elements > ranAtSize)) soonest = Math.min(soonest, dueAt);
     const timerInMs = soonest < Infinity ? Math.max(0, soonest - now()) : null;
-    const elements = document.getElementsByTagName("*").length;
     return { busy: false, text, elements, timerInMs, hasWorkers, placeholder };
   }
 

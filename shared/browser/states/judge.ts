@@ -19,6 +19,8 @@ export interface Cause {
   byClick: boolean;
   /** The control is one of several that each show a part of the page. */
   byTab: boolean;
+  /** The page was scrolled towards its top. */
+  isUpward: boolean;
   intent: Intent;
   /** The ids of the elements whose texts the click may have unmasked, as "Show number" does. */
   masks: Set<number>;

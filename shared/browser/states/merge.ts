@@ -200,6 +200,7 @@ export class Merge implements Effect {
     const isLeft = (old: Kept): boolean =>
       Boolean(old.key) && !paired.has(old) && (old.isHolder || this.#keys.get(old.id) !== old.key);
     const left = new Set(kept.filter(isLeft));
+    const firstGoing = kept.findIndex((old) => left.has(old) && old.isRow && !old.isGone);
     for (const old of left) {
       this.removed ||= !old.isGone;
       old.isGone = true;
@@ -220,12 +221,15 @@ export class Merge implements Effect {
 
     // Something new goes before what follows it in its state, but a row goes after all rows that have gone.
     const lastGone = kept.findLastIndex((old) => left.has(old) && old.isRow);
+    // On the way up, it goes before those that it has pushed out.
+    const amongRows = (place: number): number =>
+      this.#cause.isUpward ? Math.min(place, firstGoing < 0 ? place : firstGoing) : Math.max(place, lastGone + 1);
     const places = new Map(kept.flatMap((old, at) => (paired.has(old) ? [[old, at]] : [])));
     const before = Array.from({ length: kept.length + 1 }, (): Kept[] => []);
     let place = kept.length;
     for (const part of merged.toReversed()) {
       if (places.has(part)) place = places.get(part) as number;
-      else before[part.isRow ? Math.max(place, lastGone + 1) : place]?.push(part);
+      else before[part.isRow ? amongRows(place) : place]?.push(part);
     }
     const stays = (old: Kept, at: number): boolean =>
       paired.has(old) || left.has(old) || (isSeparator(old) && left.has(kept[at - 1] as Kept));

@@ -17,6 +17,7 @@ export interface Action extends Partial<Pick<Turn, "role" | "rows">> {
   /** The id of the element that is scrolled or clicked. */
   id?: number;
   kind: "scroll" | "click" | "first click";
+  isUpward?: boolean;
 }
 
 interface OpenView {
@@ -114,7 +115,7 @@ export class States {
     this.#view = { cause: "unknown", tree: first, isNew: true };
   }
 
-  add(state: Part, { id, kind, role, rows = [] }: Action = { kind: "scroll" }): Effect {
+  add(state: Part, { id, kind, role, rows = [], isUpward = false }: Action = { kind: "scroll" }): Effect {
     this.#reader.measure(state);
     const [look, path] = [lookOf(state), pathTo(this.last, id)];
     const byClick = kind !== "scroll";
@@ -128,7 +129,15 @@ export class States {
     const counts = countsOf(contentOf(state));
     const around = new Set(path.map((part) => part.id));
     const byTab = role === "choice" && !intent;
-    const cause: Cause = { around, masks, intent, byClick, byTab, isUnique: (word) => counts.get(word) === 1 };
+    const cause: Cause = {
+      around,
+      masks,
+      intent,
+      byClick,
+      byTab,
+      isUpward,
+      isUnique: (word) => counts.get(word) === 1,
+    };
 
     // What opens something says so, or goes or says another thing afterwards. Any other may be a Next.
     const opens = intent ? intent === "unfolds" : role === "row" || !(stays || this.#pagers.has(label));

@@ -1,0 +1,121 @@
+// Inside a page: scrolling over all of it.
+
+/** One move of one scroller. */
+export interface Step {
+  id: number;
+  isUpward: boolean;
+}
+
+export const SCROLL = `
+  const windowScroller = () => document.scrollingElement ?? document.documentElement;
+  const DOWN = { at: "scrollTop", whole: "scrollHeight", seen: "clientHeight", to: "top", overflow: "overflowY" };
+  const ACROSS = { at: "scrollLeft", whole: "scrollWidth", seen: "clientWidth", to: "left", overflow: "overflowX" };
+  /** Its places count from the bottom, so they hold when rows are put in at the top. */
+  const UP = { ...DOWN };
+  const endOf = (element, axis) => element[axis.whole] - element[axis.seen];
+  const scrollsAlong = (element, axis) =>
+    element[axis.seen] > 0 && endOf(element, axis) > 1 && /auto|scroll/.test(getComputedStyle(element)[axis.overflow]);
+
+  /** Of each scroller, whether it was first seen away from its top, as a chat is. It may load older rows up there. */
+  const opensBelow = new WeakMap();
+
+  /** Many apps keep the window still, and scroll an element in it. The inner ones come first, and the window last. */
+  function scrollers() {
+    const found = all("*").flatMap((element) => {
+      const axis = element !== windowScroller() && [DOWN, ACROSS].find((each) => scrollsAlong(element, each));
+      return axis && !/^(textarea|select|pre|code)$/.test(element.localName) ? [{ element, axis }] : [];
+    });
+    found.reverse().push({ element: windowScroller(), axis: DOWN });
+    for (const { element, axis } of found)
+      if (!opensBelow.has(element)) opensBelow.set(element, axis === DOWN && element.scrollTop > 0);
+    return found;
+  }
+
+  // Each scroller is passed over in rounds. A round ends at the far end, or once the page has grown there.
+  let passes = new WeakMap();
+  let last;
+
+  const alongAxis = (element, axis, place) => (axis === UP ? endOf(element, axis) - place : place);
+  const positionOf = (element, axis) => alongAxis(element, axis, Math.abs(element[axis.at]));
+  function moveTo(element, axis, place) {
+    const offset = alongAxis(element, axis, place);
+    element.scrollTo({ [axis.to]: offset, behavior: "instant" });
+    // A reversed column counts from its bottom into the negative, and so does a row that reads from the right.
+    if (offset > 0 && element[axis.at] === 0) element.scrollTo({ [axis.to]: -offset, behavior: "instant" });
+  }
+
+  function passOf({ element, axis }) {
+    if (passes.has(element)) return passes.get(element);
+    const goesUp = opensBelow.get(element) && element.scrollTop > 0;
+    const at = goesUp ? positionOf(element, UP) : element[axis.at] === 0 ? 0 : -Infinity;
+    const pass = { element, axis: goesUp ? UP : axis, at, from: at, end: endOf(element, axis), removed: removals };
+    passes.set(element, pass);
+    return pass;
+  }
+
+  function tailOf(element) {
+    let tail = element.lastElementChild;
+    while (tail && !tail.checkVisibility()) tail = tail.previousElementSibling;
+    return tail ? tailOf(tail) : element;
+  }
+  const placeOf = (tail, element) => Math.round(tail.getBoundingClientRect().top + element.scrollTop);
+
+  function endRoundIfGrown() {
+    const { pass, end, tail, place } = last;
+    const { element, axis } = pass;
+    if (endOf(element, axis) <= end) return;
+    // What grows further up is a lazy section, or a row that has been measured, and is no more of the page.
+    const isAppended = axis !== UP && pass.removed === removals && tail.isConnected && placeOf(tail, element) === place;
+    if (isAppended || pass.at >= pass.end) pass.isOver = true;
+  }
+
+  /** Moves one scroller by most of its height. Undefined when the round is over for all. */
+  function scroll() {
+    if (last) endRoundIfGrown();
+    // Looking for scrollers is dear, so it waits until the last one is done, or the page around them has changed.
+    const isOpen = ({ element }) => !passes.get(element)?.isOver;
+    const known = last?.pass;
+    const goesOn = known?.element.isConnected && isOpen(known) && (known.element !== windowScroller() || last.changes === changes);
+    const next = goesOn ? known : scrollers().find(isOpen);
+    last = undefined;
+    if (!next) return undefined;
+    const pass = passOf(next);
+    const { element, axis } = pass;
+    const end = endOf(element, axis);
+    [hasScrolled, clicked] = [true, undefined];
+    actions++;
+    awaitedFrom ||= actions;
+    if (element !== windowScroller() && !isInView(element)) element.scrollIntoView({ behavior: "instant" });
+    const stride = 0.8 * Math.max(20, Math.min(element[axis.seen], axis === ACROSS ? innerWidth : innerHeight));
+    pass.at = Math.max(0, Math.min(end, pass.at + stride));
+    [pass.isOver, pass.removed] = [pass.at >= end, removals];
+    moveTo(element, axis, pass.at);
+    const tail = tailOf(element);
+    last = { pass, end, tail, place: placeOf(tail, element), changes };
+    return { id: idOf(element), isUpward: axis === UP };
+  }
+
+  /** Whether any scroller has grown past where it was left. With \`fromTop\`, all is passed over again. */
+  function nextRound(fromTop) {
+    if (fromTop) passes = new WeakMap();
+    last = undefined;
+    return scrollers().filter(({ element }) => {
+      const pass = passes.get(element);
+      if (!pass) return true;
+      // A list that drops old rows as it loads new ones keeps its length, and moves its reader back.
+      if (pass.removed !== removals) pass.at = Math.min(pass.at, positionOf(element, pass.axis) + 1);
+      pass.end = endOf(element, pass.axis);
+      pass.isOver = pass.at >= pass.end;
+      return !pass.isOver;
+    }).length > 0;
+  }
+
+  /** Those that were scrolled up go on down from where they began. False if there are none. */
+  function turnBack() {
+    const risen = scrollers().flatMap(({ element }) => passes.get(element) ?? []).filter(({ axis }) => axis === UP);
+    for (const pass of risen) Object.assign(pass, { axis: DOWN, at: alongAxis(pass.element, UP, pass.from), isOver: false });
+    return risen.length > 0;
+  }
+
+  offer({ scroll, nextRound, turnBack });
+`;
