@@ -4,8 +4,17 @@ const MAX_COMPILED = 2000;
 
 /** Caches by source text, which unlike a rule's identity survives the trip to a worker thread. */
 export function memoize<T extends {}>(compile: (source: string) => T): (source: string) => T {
-  const compiled = new LRUCache<string, T>({ max: MAX_COMPILED, memoMethod: (source) => compile(source) });
-  return (source) => compiled.memo(source);
+  // It is asked several times for each page, and a map is much quicker than a cache that keeps an order.
+  const compiled = new Map<string, T>();
+  return (source) => {
+    let value = compiled.get(source);
+    if (value === undefined) {
+      value = compile(source);
+      if (compiled.size === MAX_COMPILED) compiled.clear();
+      compiled.set(source, value);
+    }
+    return value;
+  };
 }
 
 /** Keeps the latest `max` values. Calls for one key share a load, and one that failed is not kept. */

@@ -3,6 +3,7 @@ import type { Anchors } from "../html/scan/anchors.ts";
 import type { Assets } from "../html/scan/assets.ts";
 import { linksOf, type Scan, typed } from "../html/scan/links.ts";
 import { mayBeShell, shellOf } from "../html/scan/shell.ts";
+import { once } from "../memoize.ts";
 import { keepsRoutes } from "../spec/extent.ts";
 import { quote } from "../spec/problems.ts";
 import { followsLinks } from "../spec/requests.ts";
@@ -44,6 +45,10 @@ export interface ReadOptions {
   collector?: { join(page: Page, routes: boolean): Collector | undefined };
 }
 
+const loadAssets = once(() => import("../html/scan/assets.ts"));
+const loadAnchors = once(() => import("../html/scan/anchors.ts"));
+const loadSitemaps = once(() => import("../web/sitemap.ts"));
+
 function addAssets(reading: Reading, { assets, invalid, policies, warning }: Assets): Reading {
   const unparsable = [...(reading.invalid ?? []), ...invalid.map(typed("asset"))];
   if (policies) reading.policies = { ...reading.policies, ...policies };
@@ -62,8 +67,8 @@ async function readPage(spec: Spec, page: Page, follows: boolean, options: ReadO
   });
   const shell = mayBeShell(page) ? shellOf(page) : undefined;
   const joined = follows ? joining?.join(page, routes) : undefined;
-  const assets = follows && spec.assets ? (await import("../html/scan/assets.ts")).assetsOf(page) : undefined;
-  const anchors = follows && spec.anchors ? (await import("../html/scan/anchors.ts")).anchorsOf(page) : undefined;
+  const assets = follows && spec.assets ? (await loadAssets()).assetsOf(page) : undefined;
+  const anchors = follows && spec.anchors ? (await loadAnchors()).anchorsOf(page) : undefined;
   const gist = doubted && mayBeBrief(page) ? gistOf(page, NOTICE_CHARS) : undefined;
   page.scan(own, shell, gist, joined, assets, anchors);
   joined?.found();
@@ -110,7 +115,7 @@ export async function readDocument(spec: Spec, document: Document, options: Read
   const reading: Reading = {};
 
   if (spec.sitemaps && follows && (sitemap || !html)) {
-    const { readSitemap } = await import("../web/sitemap.ts");
+    const { readSitemap } = await loadSitemaps();
     const map = await readSitemap(document, { text: sitemap, routes });
     if (map) return { listed: map.urls, sitemaps: map.sitemaps, warning: map.warning };
     // A list or feed that a link led to may be named as a sitemap later, and is not fetched again then.
@@ -118,7 +123,7 @@ export async function readDocument(spec: Spec, document: Document, options: Read
   }
   if (html) Object.assign(reading, await readPage(spec, new Page(document, spec.encoding), follows, options));
   else if (follows && spec.assets) {
-    const needed = (await import("../html/scan/assets.ts")).styleSheetAssets(document);
+    const needed = (await loadAssets()).styleSheetAssets(document);
     if (needed) addAssets(reading, needed).sheet = true;
   }
   const notice = html ? reading.notice : doubted && noticeInData(document);

@@ -2,6 +2,7 @@
 // This one follows it, and unpacks a charset's table only when a page needs it.
 import { isUtf8 } from "node:buffer";
 import { getBOMEncoding, legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js";
+import { memoize } from "../memoize.ts";
 import { isSentAsFile, sniffFile } from "./file-types.ts";
 import { guessCharset } from "./guess-charset.ts";
 import { Tags } from "./tags.ts";
@@ -20,21 +21,26 @@ const META_CHARSET = /charset\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"';][^\s;]*))?/i
 const XML_ENCODING = /^\s*<\?xml[^>]*?encoding\s*=\s*["']([^"'>]*)["']/;
 
 /** The standard's name for a charset label, in lower case: `gbk` for `GB2312`. */
-export const encodingOf = (label: string): string | undefined => normalizeEncoding(label) ?? undefined;
+export const encodingOf = (label: string): string | undefined => (label && normalizeEncoding(label)) || undefined;
 
 /** A BOM is dropped, and malformed bytes become U+FFFD. */
-export const decodeBytes = (bytes: Buffer, charset: string): string =>
-  legacyHookDecode(bytes.subarray(bomLength(bytes)), charset);
+export function decodeBytes(bytes: Buffer, charset: string): string {
+  const bom = bomLength(bytes);
+  // Node's own UTF-8 follows the standard, and costs a tenth for a short text.
+  return charset === "utf-8" && !bom ? bytes.toString() : legacyHookDecode(bytes.subarray(bom), charset);
+}
 
 function bomLength(bytes: Buffer): number {
   const bom = getBOMEncoding(bytes);
   return bom === "utf-8" ? 3 : bom ? 2 : 0;
 }
 
-function mediaType({ contentType = "" }: Document): string {
+const essenceOf = memoize((contentType) => {
   const type = (contentType.split(/[;,]/, 1)[0] ?? "").trim().toLowerCase();
   return type.includes("/") ? (type.split(/\s/, 1)[0] ?? "") : "";
-}
+});
+
+const mediaType = ({ contentType = "" }: Document): string => essenceOf(contentType);
 
 export const isXhtml = (document: Document): boolean => mediaType(document) === "application/xhtml+xml";
 

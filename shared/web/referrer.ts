@@ -38,9 +38,8 @@ function named(text = ""): ReferrerPolicy | undefined {
 /** Of several, the last that is known counts. */
 export function policyOfHeaders(headers: Headers): ReferrerPolicy | undefined {
   let policy: ReferrerPolicy | undefined;
-  for (const [name, value] of headers) {
-    if (name === "referrer-policy") for (const one of value.split(",")) policy = named(one) ?? policy;
-  }
+  for (const [, value] of headers.filter((header) => header[0] === "referrer-policy"))
+    for (const one of value.split(",")) policy = named(one) ?? policy;
   return policy;
 }
 

@@ -58,8 +58,11 @@ export interface Failure {
 /** Makes one request, follows no redirect, and never rejects. */
 export type Fetcher = (request: FetchRequest) => Promise<Answer | Failure>;
 
-export const headerOf = (headers: Headers, name: string): string | undefined =>
-  headers.find((header) => header[0] === name)?.[1];
+export function headerOf(headers: Headers, name: string): string | undefined {
+  // It runs a dozen times for each page, mostly before V8 has optimised it, when a callback is slow.
+  for (let at = 0; at < headers.length; at++) if (headers[at]?.[0] === name) return headers[at]?.[1];
+  return undefined;
+}
 
 /** Of several, the last counts, as in a browser. Without a charset of its own it keeps that of an earlier one like it. */
 export function contentTypeOf(headers: Headers): string | undefined {

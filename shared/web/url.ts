@@ -21,6 +21,30 @@ export function canonicalUrl(href: string, base?: string, routes = false): strin
   return bare.includes("^") ? bare.replace(/^[^?#]*/, (path) => path.replaceAll("^", "%5E")) : bare;
 }
 
+/** A whole URL or a path, with no fragment. Of its base, it needs at most the root or the folder. */
+const NAMES_PATH = /^(?:(?:https?:\/\/|[\w./~%-]+\?)[^#]*|[\w./~%-]+)#?$/;
+const FROM_ROOT = /^(?:https?:)?\//;
+const MAX_KEPT = { hrefs: 5000, length: 1000 };
+/** By an `href`: its URL, and the folder or root that it was resolved against. */
+const resolved = new Map<string, { url: string | undefined; start: string }>();
+
+/** `canonicalUrl` for the links of one page. The pages of a site share most of theirs, and those are parsed once. */
+export function urlsAgainst(base: string, routes = false): (href: string) => string | undefined {
+  const folder = canonicalUrl(".", base) ?? "";
+  const root = folder.slice(0, folder.indexOf("/", "https://".length) + 1);
+  return (href) => {
+    const known = resolved.get(href);
+    if (known?.start === folder) return known.url;
+    if (known?.start === root && FROM_ROOT.test(href)) return known.url;
+    const url = canonicalUrl(href, base, routes);
+    if (!folder || folder.length + href.length > MAX_KEPT.length || !NAMES_PATH.test(href)) return url;
+    if (resolved.size === MAX_KEPT.hrefs) resolved.clear();
+    // A copy, since a slice of a page would keep all of it in memory.
+    resolved.set(` ${href}`.slice(1), { url, start: FROM_ROOT.test(href) ? root : folder });
+    return url;
+  };
+}
+
 /** Removes the parameters, of the query or after a `;` in the path, whose names match a glob, and keeps every other byte of a canonical URL. */
 export function paramDropper(patterns: string[]): (url: string) => string {
   if (patterns.length === 0) return (url) => url;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { canonicalUrl, paramDropper } from "../../shared/web/url.ts";
+import { canonicalUrl, paramDropper, urlsAgainst } from "../../shared/web/url.ts";
 
 test("a canonical URL is normalised as in a browser, and has no fragment", () => {
   assert.equal(
@@ -28,4 +28,15 @@ test("dropping parameters leaves the others byte for byte", () => {
   ]) {
     assert.equal(drop(`http://a.test/${query}`), `http://a.test/${expected}`);
   }
+});
+
+test("a link that many pages share leads from each to where it would alone", () => {
+  const bases = ["http://a.test/", "http://a.test/x/p?q=/", "http://a.test/x/o#/r/", "https://u:p@a.test:8/x/y/"];
+  bases.push("http://b.test", "http://b.test/x/..", "about:blank", "ftp://a.test/x/");
+  const hrefs = ["", "#", "#/r", "?q", "p", "p#", "p#/r", "p?a b ", "p?a #", "../p", ".", "/p", "//c.test/p", "//"];
+  hrefs.push("http:", "http:p", "http:/p", "http:?q", "http://c.test/p", "https://c.test", "http://", " p", "\\p");
+  for (const routes of [false, true])
+    for (const base of [...bases, ...bases.toReversed()])
+      for (const href of hrefs)
+        assert.equal(urlsAgainst(base, routes)(href), canonicalUrl(href, base, routes), `${href} on ${base}`);
 });

@@ -29,8 +29,10 @@ function readerOf({ spec, guard, stages }: Visitor, { entry, answer: { headers }
   return `${digestOf(spec)} ${place} ${headersForbidFollowing(headers)} ${policyOfHeaders(headers) ?? ""}`;
 }
 
-const hasOnly = (object: object, keys: string[]): boolean =>
-  Object.keys(object).every((key) => keys.includes(key) || Reflect.get(object, key) === undefined);
+function hasOnly(object: object, keys: string[]): boolean {
+  for (const key in object) if (object[key as never] !== undefined && !keys.includes(key)) return false;
+  return true;
+}
 
 /** Whether the page's record and its `found` hold all of it, and it neither depends on the day nor teaches the guard. */
 function isSelfContained(findings: Findings): boolean {

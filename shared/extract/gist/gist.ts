@@ -11,6 +11,7 @@ const HEADINGS = names("h1 h2 h3");
 const ASIDE_NAME =
   /(?:^|\s)(?:class|id|role)\s?=\s?(?:["'][^"']{0,200}?(?<=["' ])|["']?)(?:(?:site|main|top)[-_]?)?(?:nav(?:bar|igation)?|menu|header|masthead|footer|contentinfo|sidebar|breadcrumbs?|modal|(?:cookie|consent)[\w-]{0,30})(?![\w-])/i;
 const HIDDEN = /(?:^|\s)(?:hidden(?![\w-])|style\s?=[^>]{0,200}display: ?none)|["' ](?:hidden|d-none)["' ]/i;
+const NOT_SPACE = /[^\t\n\r ]/;
 const MAX_FRAME_BLOCKS = 30;
 const MAX_FRAME_BYTES = 100_000;
 
@@ -47,9 +48,11 @@ export function gistOf(page: Page, enough: number): Collector<Gist> {
   let isInMain = false;
 
   function endBlock(): void {
-    const line = text && page.textOf(text).replace(/\s+/g, " ").trim();
+    if (!text) return;
+    const line = page.textOf(text).replace(/\s+/g, " ").trim();
     if (line) gist.blocks.push({ text: line, kind });
-    [text, length] = ["", length + line.length];
+    text = "";
+    length += line.length;
   }
 
   function skip(element: Element): typeof skipped {
@@ -89,11 +92,12 @@ export function gistOf(page: Page, enough: number): Collector<Gist> {
       }
     },
     text(raw) {
-      if (!skipped) text += raw;
+      if (!skipped && (text || NOT_SPACE.test(raw))) text += raw;
     },
     found() {
       endBlock();
-      return { ...gist, isWhole: length <= enough };
+      gist.isWhole = length <= enough;
+      return gist;
     },
   };
 }

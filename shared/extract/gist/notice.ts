@@ -55,16 +55,13 @@ function headlineIn(text: string, said: Block[]): string | undefined {
   return IS_TOPIC.test(first) && said.some((block) => isSorry(block.text.replace(first, ""))) ? first : undefined;
 }
 
-/** The words by which it is one. `url` is the address that was asked for, unless a redirect led here. */
-export function noticeIn(blocks: Block[], title = "", url = ""): string | undefined {
+function wordsOfNotice(blocks: Block[], title: string, url: string): string | undefined {
   const said = blocks.filter(({ kind }) => kind !== "link");
-  const isContent = ({ text }: Block): boolean => PRICE.test(text) || IS_FINAL.test(text) || DATED.test(text);
-  if (STATUS_PAGE.test(url) || IS_FINAL.test(title) || blocks.some(isContent)) return undefined;
   const heading = said.find(({ kind }) => kind === "heading") ?? said[0];
   const headline = headlineIn(title, said) ?? headlineIn(heading?.text ?? "", said);
-  const telling = said.filter(
-    ({ text }) => SAYS_DOWN.test(text) || CAUSE.test(text) || WAIT.test(text) || isSorry(text),
-  );
+  const isTrouble = ({ text }: Block): boolean => SAYS_DOWN.test(text) || CAUSE.test(text);
+  if (!headline && !said.some(isTrouble)) return undefined;
+  const telling = said.filter((block) => isTrouble(block) || WAIT.test(block.text) || isSorry(block.text));
   // Links before the first words are a menu.
   const body = blocks.slice(blocks.indexOf(said[0] as Block)).filter(({ kind }) => kind !== "heading");
   if (headline) {
@@ -82,6 +79,15 @@ export function noticeIn(blocks: Block[], title = "", url = ""): string | undefi
     telling.find(({ text }) => SAYS_DOWN.test(text)) ??
     (cause && !isNamedBy(url, CAUSE.exec(cause.text)?.[0] ?? "") ? cause : undefined);
   return lengthOf(telling) >= lengthOf(body) * NOTICE_SHARE ? sentence?.text.slice(0, MAX_QUOTED) : undefined;
+}
+
+const isContent = ({ text }: Block): boolean => PRICE.test(text) || IS_FINAL.test(text) || DATED.test(text);
+
+/** The words by which it is one. `url` is the address that was asked for, unless a redirect led here. */
+export function noticeIn(blocks: Block[], title = "", url = ""): string | undefined {
+  // In this order, a crawl that meets no notice never compiles most of the patterns.
+  const words = wordsOfNotice(blocks, title, url);
+  return words && !STATUS_PAGE.test(url) && !IS_FINAL.test(title) && !blocks.some(isContent) ? words : undefined;
 }
 
 const hasRows = (value: unknown): boolean =>

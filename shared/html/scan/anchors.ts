@@ -1,6 +1,6 @@
 // The places in a page that a fragment can name, and the fragments that its links name.
 import { ANY_ANCHOR, anchorDigest, lacksAnchor, namesAnchor } from "../../web/anchors.ts";
-import { canonicalUrl } from "../../web/url.ts";
+import { urlsAgainst } from "../../web/url.ts";
 import type { Collector, Page } from "../page.ts";
 import { refreshTarget, withEncodedQuery } from "../syntax/references.ts";
 import { MAX_LINK_CHARACTERS, MAX_LINKS } from "./links.ts";
@@ -47,13 +47,14 @@ function judged({ base, charset, document }: Page, names: Set<string>, hrefs: Se
   let warning = tooMany ? `its anchors are not checked, since it has over ${MAX_ANCHORS}` : undefined;
   const fragments = new Set<string>();
   const urls = new Map<string, string | undefined>();
+  const urlOf = urlsAgainst(base);
   let characters = 0;
   for (const href of hrefs) {
     characters += base.length + href.length;
     if (characters > MAX_LINK_CHARACTERS) break;
     // Most links of a page differ only in their fragments.
     const bare = href.slice(0, href.indexOf("#") + 1);
-    if (!urls.has(bare)) urls.set(bare, canonicalUrl(withEncodedQuery(bare, charset), base));
+    if (!urls.has(bare)) urls.set(bare, urlOf(withEncodedQuery(bare, charset)));
     const url = urls.get(bare);
     const isOwn = url === document.url;
     const fragment = canonicalFragment(href.slice(bare.length));

@@ -2,7 +2,7 @@
 import { forbidsFollowing, hasNofollow, isForUs } from "../../web/nofollow.ts";
 import { policyOfElement, policyOfMeta, type ReferrerPolicy } from "../../web/referrer.ts";
 import type { Document } from "../../web/types.ts";
-import { canonicalUrl, isRouteAt } from "../../web/url.ts";
+import { canonicalUrl, isRouteAt, urlsAgainst } from "../../web/url.ts";
 import { type Collector, type Element, Page } from "../page.ts";
 import {
   IMAGE_ATTRIBUTES,
@@ -98,6 +98,7 @@ export class References {
   resolve(base: string, charset: string): string[] {
     if (this.#hrefs.size === 0) return [];
     const urls = new Set<string>();
+    const urlOf = urlsAgainst(base, this.#routes);
     let characters = 0;
     this.invalid.length = 0;
     for (const href of this.#hrefs) {
@@ -106,7 +107,7 @@ export class References {
         this.warning = `only the first ${MAX_LINK_CHARACTERS} characters of ${this.#kind} were read`;
         break;
       }
-      const url = canonicalUrl(withEncodedQuery(href, charset), base, this.#routes);
+      const url = urlOf(withEncodedQuery(href, charset));
       const policy = this.#policies?.get(href);
       if (url && policy) {
         this.policies ??= {};

@@ -8,6 +8,7 @@ const STATUS_LINE = /^HTTP\/(\d(?:\.\d)?)[ \t]+(\d{3})(?!\d)/i;
 const FIELD = /\n([\w!#$%&'*+.^`|~-]+)[ \t]*:[ \t]*([^\r\n]*)/g;
 /** What stands for a space: a folded line's break, and any control character that ends no line. */
 const SPACE = /\r?\n[ \t]+|\r(?!\n)|[^\t\r\n -~\x80-\xff]/g;
+const { indexOf } = Uint8Array.prototype;
 
 export interface Head {
   headers: Headers;
@@ -66,7 +67,8 @@ const startsHttp2 = (bytes: Buffer): boolean => bytes[0] === 0 && bytes[1] === 0
 
 /** Where the first head ends, or 0 if it goes on. */
 function endOfHead(bytes: Buffer): number {
-  for (let at = bytes.indexOf(10); at >= 0; at = bytes.indexOf(10, at + 1)) {
+  // A buffer's own `indexOf` takes several times as long to call.
+  for (let at = indexOf.call(bytes, 10); at >= 0; at = indexOf.call(bytes, 10, at + 1)) {
     if (bytes[at + 1] === 10) return at + 2;
     if (bytes[at + 1] === 13 && bytes[at + 2] === 10) return at + 3;
   }
