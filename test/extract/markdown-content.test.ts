@@ -36,7 +36,7 @@ for (const [name, html] of [
   ],
   [
     "a story with a few linked entries among its paragraphs",
-    `${ARTICLE}<h1>TEA</h1><div>${text("INTRO", 9)}${teasers("POT")}${text("MORE", 9)}<div>${teasers("junk")}</div></div>`,
+    `${ARTICLE}<h1>TEA</h1><div>${text("INTRO", 9)}${teasers("POT")}${text("MORE", 9)}<h2>More junk</h2><div>${teasers("junk")}</div></div>`,
   ],
   [
     "a story with boxes and captions among its paragraphs",
@@ -47,7 +47,7 @@ for (const [name, html] of [
   [
     "a story that ends in short lines and downloads",
     `${ARTICLE}<h1>TEA</h1><div>${text("INTRO", 8)}<h2>NEEDS</h2><div>LEAVES</div><div>WATER</div><h2>FILES</h2><ul><li><a href=/a.pdf>REPORT</a></ul>
-     <p><a href=/t>junk</a></p><div>junk</div></div>`,
+     <p><a href=/t>junk</a></p><div>END</div></div>`,
   ],
   [
     "a story with a table, a list and answers beside its text",
@@ -236,7 +236,7 @@ for (const [name, html] of [
     "a story with facts beside its text",
     `${ARTICLE}<meta property=article:published_time content=2024-03-01><article><h1>TEA</h1><div class=byline>junk, 1 March 2024</div>
      <div class=event-date>FAIR on 1 May 2024</div><span>DOORS 7:30 pm</span><div><div>TICKETS</div><div>€12</div></div><dl><dt>PLACE<dd>HALL</dl>
-     <div>${text("GREEN", 15)}<div>SOLD for $4</div></div><p>Correction: the pot is CLAY.</p><div>junk</div>
+     <div>${text("GREEN", 15)}<div>SOLD for $4</div></div><p>Correction: the pot is CLAY.</p><div>Advertisement</div>
      <div class=newsletter>junk for $2</div><div><h3><a href=/b>junk</a></h3><p>junk, 20 May 2023</div></article>`,
   ],
   [

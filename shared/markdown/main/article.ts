@@ -5,9 +5,11 @@ import { type Claims, metadataOf } from "../blocks/metadata.ts";
 import { ancestorsOf, CAPTION, closest, descendants, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
 import { BESIDE, entriesIn, isBeside, ownWords, teasersIn } from "./beside.ts";
 import { factsIn, withFacts } from "./facts.ts";
-import { prune } from "./furniture.ts";
+import { isMain, prune } from "./furniture.ts";
 import { COMMENTS, isAnswered, isArticle, type Kind, namedStory } from "./kind.ts";
+import { citesOn } from "./links.ts";
 import { fullLabel, labelOf, words } from "./names.ts";
+import { sectionsIn } from "./sections.ts";
 import { foldCaptions, trim } from "./trim.ts";
 import { sizeOf, total, type Weigh, weigher } from "./weigh.ts";
 
@@ -141,7 +143,8 @@ function dropBefore(headline: Element, core: Element, seed: Element): void {
 function leadOf(
   headline: Element,
   core: Element,
-  { elements, claims }: Page,
+  elements: Element[],
+  described: string[],
   region: Element,
   weigh: Weigh,
 ): Element[] {
@@ -152,7 +155,6 @@ function leadOf(
     .filter((element) => remaining.has(element) && !aboveCore.has(element));
   const picture = between.find(({ name, attribs }) => name === "img" && CAPTION in attribs);
   const opening = between.find((element) => weigh(element).running > 0 && OPENING.test(labelOf(element)));
-  const described = ["description", "og:description"].map((name) => oneLine(claims.meta.get(name) ?? ""));
   const isNew = opening && !described.includes(oneLine(textOf(opening))) && weigh(opening).images === 0;
   return between.filter((element) => element === picture || (isNew && element === opening));
 }
@@ -167,7 +169,8 @@ function holdsTooLittle(core: Element, open: { running: number; size: number }, 
 /** The headline and the text of the article in a region. Undefined, with the tree as it was, if it has none. */
 export function articleIn(region: Element, page: Page, before: Weigh): Element[] | undefined {
   const headline = headlineOf(page, (element) => weigher(element)(element));
-  const teasers = teasersIn(region, page, before);
+  const cites = citesOn(page);
+  const teasers = teasersIn(region, cites, before);
   const best = seedOf(region, before, headline, teasers);
   if (!best || (page.kind !== "article" && isAnswered(best, region, before))) return undefined;
   const seed = isArticle(page.kind, best, region, headline, before) ? best : namedStory(best, region, headline, before);
@@ -195,13 +198,13 @@ export function articleIn(region: Element, page: Page, before: Weigh): Element[]
     above === region || (isWithin(headline, above) && (above.name === "article" || region.name === "body"));
   const scope = closest(seed, isScope) ?? region;
   const facts = factsIn(scope, kept, teasers, metadataOf(page.claims, page.url).published, before);
-  facts.push(...entriesIn(scope.name === "article" ? scope : seed, teasers, before));
+  facts.push(...entriesIn(scope, seed, teasers, before));
   prune(region, (element) => !kept.has(element) && (teasers.has(element) || isBeside(element, seed, own, before)));
 
   const weigh = weigher(region);
   const core = grown(seed, region, headline, weigh);
   if (headline) dropBefore(headline, core, seed);
-  trim(core, headline, weigh);
+  trim(core, headline, cites, weigh);
   if (holdsTooLittle(core, open, page.kind === "article" && headline !== undefined)) {
     for (const [element, children] of whole) {
       element.children = children;
@@ -209,9 +212,11 @@ export function articleIn(region: Element, page: Page, before: Weigh): Element[]
     }
     return undefined;
   }
+  const described = ["description", "og:description"].map((name) => oneLine(page.claims.meta.get(name) ?? ""));
   const parts =
     headline && !descendants(core).includes(headline)
-      ? [headline, ...leadOf(headline, core, page, region, weigh), core]
+      ? [headline, ...leadOf(headline, core, page.elements, described, region, weigh), core]
       : [core];
-  return withFacts(parts, facts, whole);
+  const sections = sectionsIn(isMain(region) ? region : scope, { core, headline, described, cites, before }, weigh);
+  return withFacts([...parts, ...sections], facts, whole);
 }

@@ -1,12 +1,13 @@
 // What stands around an article and within it, and is not its text.
 import { type Element, isTag } from "domhandler";
 import { isWithin } from "../../html/selectors/walk.ts";
-import type { Claims } from "../blocks/metadata.ts";
 import { ancestorsOf, BLOCKS, closest, descendants, isHeading, oneLine, textOf } from "../blocks/nodes.ts";
-import { LEADS_ELSEWHERE } from "./clutter.ts";
 import { isNotes } from "./furniture.ts";
 import { COMMENTS } from "./kind.ts";
-import { fullLabel, labelOf, words } from "./names.ts";
+import { announces, type Cites } from "./links.ts";
+import { fullLabel, labelOf, shapeOf, words } from "./names.ts";
+import { isChapter } from "./repeats.ts";
+import { DATE } from "./values.ts";
 import { total, type Weigh } from "./weigh.ts";
 
 /** Around an article or within it, these name what is not its text. */
@@ -19,6 +20,9 @@ export const BESIDE = words(`
 
 /** Of an article's text. Cards that hold less are as often offers, or other stories. */
 const MIN_ENTRIES_SHARE = 0.3;
+
+const STAMP = words("date timestamp author");
+const MIN_STAMPS = 3;
 
 const isCut = (element: Element): boolean => /(?:\.\.\.|…)\]?$/.test(textOf(element).trimEnd().slice(-4));
 
@@ -40,18 +44,9 @@ function isTeaser(element: Element, weigh: Weigh): boolean {
 }
 
 /** Those that stand beside others like them. */
-export function teasersIn(
-  region: Element,
-  { url, claims }: { url: string; claims: Claims },
-  weigh: Weigh,
-): Set<Element> {
-  const siteOf = (href: string | undefined): string | undefined =>
-    href && URL.parse(href, url)?.hostname.replace(/^www\./, "");
-  const own = new Set([url, claims.meta.get("link canonical"), claims.meta.get("og:url")].map(siteOf));
+export function teasersIn(region: Element, cites: Cites, weigh: Weigh): Set<Element> {
   // An article that reviews things links each to its own site.
-  const isReview = (block: Element): boolean =>
-    weigh(block).running > 100 &&
-    !descendants(block).some(({ attribs }) => attribs.href && own.has(siteOf(attribs.href)));
+  const isReview = (block: Element): boolean => weigh(block).running > 100 && cites(block);
   const parents = [region, ...descendants(region, (element) => weigh(element).links > 1)];
   return new Set(
     parents.flatMap((parent) => {
@@ -64,27 +59,44 @@ export function teasersIn(
 
 /**
  * Those teasers that are the article's own entries, as in "Ten beaches", with the headings over them. They have words
- * of their own, nothing announces them as other stories, and they are much of the text or a plain list within it.
+ * of their own, and nothing announces them as other stories. Beside the text they need a heading and, unlike stories,
+ * have no date, unless they are much of the `article` or are set like the text itself.
  */
-export function entriesIn(text: Element, teasers: Set<Element>, weigh: Weigh): Element[] {
-  const found: { entry: Element; opener?: Element }[] = [];
+export function entriesIn(scope: Element, seed: Element, teasers: Set<Element>, weigh: Weigh): Element[] {
+  if (teasers.size === 0) return [];
+  const aboveSeed = ancestorsOf(seed);
+  const found: { entry: Element; heading?: Element }[] = [];
   let opener: Element | undefined;
-  let amid = 0;
-  descendants(text, (element) => {
+  descendants(scope, (element) => {
+    if (aboveSeed.has(element)) return true;
     if (BESIDE.test(fullLabel(element)) || COMMENTS.test(fullLabel(element)) || element.name === "aside") return false;
     if (teasers.has(element)) {
-      const isAnnounced = opener !== undefined && LEADS_ELSEWHERE.test(oneLine(textOf(opener)));
-      if (!isAnnounced && weigh(element).prose > 0 && !isCut(element)) found.push({ entry: element, opener });
+      const heading = opener && weigh(opener).own === 0 ? opener : undefined;
+      if (!(heading && announces(heading)) && weigh(element).prose > 0 && !isCut(element))
+        found.push({ entry: element, heading });
       return false;
     }
-    if (weigh(element).own > 0) [opener, amid] = [element, found.length];
-    else if (isHeading(element)) opener = element;
+    if (weigh(element).own > 0 || isHeading(element)) opener = element;
     return true;
   });
-  const isMuch = total(found, ({ entry }) => weigh(entry).prose) > weigh(text).prose * MIN_ENTRIES_SHARE;
+  const isMuch =
+    scope.name === "article" &&
+    total(found, ({ entry }) => weigh(entry).prose) > weigh(scope).prose * MIN_ENTRIES_SHARE;
+  const isPeer = (entry: Element): boolean =>
+    [...aboveSeed].some(
+      (part) => part.parent === entry.parent && part.name === "section" && shapeOf(part) === shapeOf(entry),
+    );
+  const isDated = (entry: Element): boolean =>
+    /\d ?[a-z]+ ago\b/.test(textOf(entry)) || DATE.test(oneLine(textOf(entry)));
   return found
-    .filter(({ entry }, at) => isMuch || (at < amid && weigh(entry).images === 0))
-    .flatMap(({ entry, opener }) => (opener && isHeading(opener) ? [opener, entry] : entry));
+    .filter(
+      ({ entry, heading }) =>
+        isMuch ||
+        isWithin(entry, seed) ||
+        isPeer(entry) ||
+        ((heading || weigh(entry).images + weigh(entry).running === 0) && !isDated(entry)),
+    )
+    .flatMap(({ entry, heading }) => (heading ? [heading, entry] : entry));
 }
 
 /** A word of a sentence, of a list's item or of a table stays, whatever it is called. */
@@ -111,7 +123,12 @@ export function ownWords(seed: Element, headline: Element | undefined, weigh: We
       shares.set(word, (shares.get(word) ?? 0) + weigh(holder).own / weigh(seed).running);
     }
   }
+  // Each entry of a timeline has its date, and each turn of a transcript its speaker.
+  const stamps = descendants(seed).flatMap(
+    (one) => (weigh(one).links === 0 && STAMP.exec(labelOf(one))?.[0].trim()) || [],
+  );
   return new Set([
+    ...[...new Set(stamps)].filter((word) => stamps.filter((other) => other === word).length >= MIN_STAMPS),
     ...blocks.flatMap((block) => labelOf(block).split(" ")),
     ...[...shares].flatMap(([word, share]) => (share > 0.5 ? word : [])),
   ]);
@@ -123,7 +140,7 @@ export function isBeside(element: Element, seed: Element, own: Set<string>, weig
   if (isNotes(element) || /^(?:t[dhr]|tbody|thead|li)$/.test(element.name)) return false;
   // An id on a heading or a section is made from its words.
   const label = element.name === "div" || element.name === "ol" ? fullLabel(element) : labelOf(element);
-  if (isBlock && (COMMENTS.test(label) || element.attribs.id === "comments")) return true;
+  if (isBlock && (COMMENTS.test(label) || element.attribs.id === "comments")) return !isChapter(element, weigh);
   if (code + heads + formulas > 0 || running > weigh(seed).running / 2) return false;
   if (element.name === "form" || (fields > 0 && prose < 300 && isBlock)) return true;
   // Among the paragraphs, a sidebar of sentences is a box of the text.
@@ -133,8 +150,8 @@ export function isBeside(element: Element, seed: Element, own: Set<string>, weig
   if (!BESIDE.test(label) || (images > 0 && prose + linked === 0) || isWithinText(element, weigh)) return false;
   if (!BESIDE.test(label.replace(/\S+/g, (word) => (own.has(word) && BESIDE.test(word) ? "" : word)))) return false;
   // A part of the text that has a heading, and leads nowhere, is named for its subject.
-  if (headings > 0 && links + images === 0 && isWithin(element, seed)) return false;
-  if (label.trim() === "sidebar" && isBox) return false;
+  if (headings > 0 && links + images === 0 && (running > 0 || isWithin(element, seed))) return false;
+  if ((label.trim() === "sidebar" && isBox) || isChapter(element, weigh)) return false;
   // A post that the article quotes stays.
   return !descendants(element).some(({ name }) => name === "blockquote");
 }

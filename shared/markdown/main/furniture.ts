@@ -17,6 +17,7 @@ import {
 } from "../blocks/nodes.ts";
 import { isHidden } from "../blocks/unfold.ts";
 import { isNamed, words, wordsIn, wordsOf } from "./names.ts";
+import { isChapter } from "./repeats.ts";
 import { isNarrowCopy, UNSEEN } from "./screens.ts";
 import { PRICE } from "./values.ts";
 import type { Weigh } from "./weigh.ts";
@@ -115,7 +116,7 @@ export function isFurniture(element: Element, region: Element, weigh: Weigh): bo
 
   // An id inside the content, or on a section, is usually made from a heading's words.
   const label = isLoose && name !== "section" ? wordsOf(element) : wordsIn(attribs.class);
-  if (NOTES.test(label)) return false;
+  if (NOTES.test(label) || (running > 0 && headings > 0 && isChapter(element, weigh))) return false;
   // A carousel is named for its arrows and dots.
   if (FURNITURE_WORD.test(prose > 200 && /carousel|slider/.test(label) ? label.replace(/nav\w*|pag\w+/g, "") : label))
     return true;
@@ -138,6 +139,7 @@ export function isFurniture(element: Element, region: Element, weigh: Weigh): bo
   if (name === "header" && element.parent === region && isLoose) return true;
   if (isHeader && (running > 0 || linked > 100) && links < 5 && closest(element, ({ name }) => name === "article"))
     return false;
+  if (name === "table" && !isHeader && label.includes("related") && weigh(element).heads > 0) return false;
   if (!(isAside || isHeader || DOUBTFUL_WORD.test(label)) || label.includes("note")) return false;
   return links > 0 && linked > prose * 2 && !(label.includes("menu") && isPriceList(element, links));
 }

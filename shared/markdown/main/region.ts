@@ -45,6 +45,15 @@ export function uncover(body: Element, elements: Element[], weigh: Weigh): void 
   for (const part of covered) delete part.attribs["aria-hidden"];
 }
 
+/** A block named as the content may be only the longest of those under the page's heading. */
+function withHeading(named: Element, body: Element, elements: Element[], weigh: Weigh): Element {
+  const heading = elements.slice(0, elements.indexOf(named)).findLast(isTop);
+  if (!heading || weigh(heading).links > 0 || descendants(named).some(isTop)) return named;
+  const both = closest(named, (above) => isWithin(heading, above)) ?? body;
+  const more = (key: "prose" | "linked"): number => weigh(both)[key] - weigh(named)[key];
+  return both !== body && more("linked") < more("prose") + weigh(named).prose / 5 ? both : named;
+}
+
 /** The elements that the page marks as its content, the most likely first. */
 function markedIn(body: Element, elements: Element[], weigh: Weigh): Element[] {
   const isShown = (element: Element): boolean =>
@@ -75,7 +84,9 @@ function markedIn(body: Element, elements: Element[], weigh: Weigh): Element[] {
   const named = elements.filter(
     (element) => holdsMost(element) && CONTENT_NAME.test(nameOf(element)) && isShown(element) && !isOneOfMany(element),
   );
-  return [...(articles.length === 1 ? articles.filter(holdsMost) : []), ...named].slice(0, 1);
+  return [...(articles.length === 1 ? articles.filter(holdsMost) : []), ...named]
+    .slice(0, 1)
+    .map((one) => withHeading(one, body, elements, weigh));
 }
 
 /** Takes the furniture out of a region. Where that would be most of the text, names and styles have misled. */

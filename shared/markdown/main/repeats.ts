@@ -1,7 +1,8 @@
 // What a page says twice for the sake of its layout, and the commands that it puts under each of its entries.
-import type { Element } from "domhandler";
+import { type Element, isTag } from "domhandler";
+import { nextElementSibling, prevElementSibling } from "domutils";
 import { isWithin } from "../../html/selectors/walk.ts";
-import { BLOCKS, closest, descendants, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
+import { BLOCKS, closest, descendants, isHeading, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
 import { isHidden } from "../blocks/unfold.ts";
 import { shapeOf, toProfile, wordsOf } from "./names.ts";
 import { sizeOf, type Weigh } from "./weigh.ts";
@@ -61,6 +62,23 @@ export function entryParts(furniture: Element[], weigh: Weigh): Element[] {
   }
   const differ = (parts: Element[]): boolean => new Set(parts.map((part) => oneLine(textOf(part)))).size >= MIN_REPEATS;
   return [...byShape.values()].filter(differ).flat();
+}
+
+/** One of several headed texts alike, such as the clauses of a contract. Its name is that of its subject. */
+export function isChapter(element: Element, weigh: Weigh): boolean {
+  const formOf = (block: Element | null): string | undefined => {
+    const heading = block?.children.find(isTag);
+    if (!block || !heading || !isHeading(heading)) return undefined;
+    const { running, linked, fields, images } = weigh(block);
+    return running > linked * 5 && fields + images === 0 ? `${shapeOf(block)} ${heading.name}` : undefined;
+  };
+  const form = formOf(element);
+  if (!form) return false;
+  const near = [prevElementSibling, nextElementSibling].flatMap((step) => {
+    const neighbour = step(element);
+    return neighbour ? [neighbour, step(neighbour)] : [];
+  });
+  return near.filter((other) => formOf(other) === form).length >= 2;
 }
 
 const isControl = ({ name, attribs }: Element): boolean =>

@@ -3,7 +3,8 @@ import { type Element, isTag } from "domhandler";
 import { isQuestion } from "../blocks/buttons.ts";
 import { BLOCKS, CAPTION, descendants, isHeading, isSilent, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
 import { isNotes, prune } from "./furniture.ts";
-import type { Weigh } from "./weigh.ts";
+import { announces, type Cites } from "./links.ts";
+import { sizeOf, type Weigh } from "./weigh.ts";
 
 const MAX_CAPTION = 700;
 /** A link to another story, after a label or in capitals. */
@@ -15,8 +16,6 @@ const FILLER =
 
 const SIGN_OFF =
   /^\d* ?comments?$|(?:^|[.!] )(?:follow|like|reach|find) .{1,50} on (?:twitter|facebook|instagram)\b|\b(?:follow|like) (?:us|me|him|her|\S+ \S+) (?:on (?:twitter|facebook|instagram|x)\b|@)|\b(?:sign up|subscribe) (?:for|to) (?:our|my|the) .{0,40}(?:newsletter|channel)/i;
-
-const FILE = /\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|csv|zip|epub)(?:[?#]|$)/i;
 
 const isCaption = ({ name, attribs }: Element): boolean =>
   name === "figcaption" || /caption|credit|cutline/i.test(`${attribs.class} ${attribs.itemprop}`);
@@ -60,48 +59,41 @@ function partsOf(core: Element, weigh: Weigh): Element[] {
 }
 
 /** A plea to follow, to comment or to subscribe. */
-const isSignOff = (part: Element, weigh: Weigh): boolean =>
+export const isSignOff = (part: Element, weigh: Weigh): boolean =>
   (weigh(part).links > 0 || weigh(part).running === 0) &&
   weigh(part).prose < 300 &&
   SIGN_OFF.test(oneLine(textOf(part)));
 
-/** A report's downloads are what it is there for, and no way to another story. */
-function leadsToFiles(part: Element): boolean {
-  const links = [part, ...descendants(part)].filter(({ name }) => name === "a");
-  return links.length > 0 && links.every(({ attribs }) => FILE.test(attribs.href ?? ""));
-}
+export const isFiller = (part: Element, weigh: Weigh): boolean =>
+  sizeOf(part, weigh) > 0 && sizeOf(part, weigh) < 50 && FILLER.test(oneLine(textOf(part)));
 
-export function trim(core: Element, headline: Element | undefined, weigh: Weigh): void {
+export function trim(core: Element, headline: Element | undefined, cites: Cites, weigh: Weigh): void {
   const parts = partsOf(core, weigh).filter((part) => weigh(part).prose + weigh(part).linked > 0);
   const isText = (part: Element): boolean => {
     const { running, code, heads, formulas } = weigh(part);
     return (running + code + heads + formulas > 0 && !isSignOff(part, weigh)) || isNotes(part);
   };
   const [first, last] = [parts.findIndex(isText), parts.findLastIndex(isText)];
+  const opener = parts.slice(0, Math.max(0, first)).findLast(isHeading);
   const gone = new Set<Element>();
   // Text that stands in the core itself has no element, so the parts do not show where the article starts and ends.
   const hasEdges = weigh(core).own === 0;
-  /** Short lines under a heading of their own, such as ingredients, are a section of the text. */
+  /** Under a heading that announces no other stories, a list of links is the author's. */
   let isHeaded = false;
   parts.forEach((part, at) => {
-    if (isHeading(part)) isHeaded = part !== headline && weigh(part).links === 0;
-    else if (isText(part) || weigh(part).links > 0) isHeaded = false;
+    if (isHeading(part)) isHeaded = part !== headline && weigh(part).links === 0 && !announces(part);
+    else if (isText(part)) isHeaded = false;
     if (part === headline || isText(part) || (!BLOCKS.has(part.name) && !hasEdges)) return;
-    if ((at === first - 1 && isQuestion(part)) || leadsToFiles(part)) return;
-    const { prose, linked, images, listed } = weigh(part);
+    const { prose, linked, images } = weigh(part);
+    const opensText = part === opener || (at === first - 1 && isQuestion(part));
+    const isList = /^(?:dl|table)$/.test(part.name) || (isHeaded && /^[ou]l$/.test(part.name));
+    if (images > 0 || opensText || isList) return;
     const text = prose + linked < 300 ? oneLine(textOf(part)) : "";
     const isPointer = linked > 20 && prose < 25 && POINTER.test(text);
     const isAtEdge = hasEdges && (at < first || at > last);
-    const isLinks = (linked > prose * 2 && !/https?:|www\./.test(text)) || isSignOff(part, weigh);
-    const isLabel =
-      at < first
-        ? !isHeading(part) && !/^(?:p|ul|ol|dl|table|blockquote)$/.test(part.name)
-        : part.name === "div" || part.name === "span";
-    if (
-      images === 0 &&
-      (isPointer || (isAtEdge && (isLinks || (isLabel && !isHeaded && prose < 80 && listed < prose))))
-    )
-      gone.add(part);
+    const isLinks = linked > prose * 2 && !/https?:|www\./.test(text);
+    const isCited = (): boolean => /\p{Ll}/u.test(text || "a") && cites(part);
+    if (((isPointer || (isAtEdge && isLinks)) && !isCited()) || (isAtEdge && isSignOff(part, weigh))) gone.add(part);
   });
   // A heading with nothing left under it headed what has gone.
   for (const part of parts.toReversed()) {
@@ -110,9 +102,8 @@ export function trim(core: Element, headline: Element | undefined, weigh: Weigh)
     gone.add(part);
   }
   const isAdvert = (element: Element): boolean => {
-    const { prose, linked } = weigh(element);
-    const isApart = BLOCKS.has(element.name) ? !/^(?:t[dh]|li)$/.test(element.name) : parentOf(element) === core;
-    return isApart && prose + linked > 0 && prose + linked < 50 && FILLER.test(oneLine(textOf(element)));
+    const isApart = BLOCKS.has(element.name) ? !/^(?:t[dh]|li|h2)$/.test(element.name) : parentOf(element) === core;
+    return isApart && isFiller(element, weigh);
   };
   prune(core, (element) => gone.has(element) || isAdvert(element));
 }

@@ -1,0 +1,38 @@
+// Where a block's links lead. A site recommends its own pages, while an author cites other sites and offers files.
+import type { Element } from "domhandler";
+import type { Claims } from "../blocks/metadata.ts";
+import { descendants, oneLine, textOf } from "../blocks/nodes.ts";
+
+const FILE = /\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|csv|zip|gz|xz|epub)$/i;
+/** A link to one of these shares the page, or follows its author. */
+const NETWORK = /^(?:facebook|twitter|x|instagram|linkedin|pinterest|whatsapp|t|reddit|tiktok|flipboard|google)\./;
+/** A heading or a label under which a site shows its other pages, or asks for something. */
+const ANNOUNCEMENT =
+  /\b(?:related|recommended|trending|popular|latest|recent|suggested|newsletters?|subscribe|comments?|tags|categories|share this|about the authors?|you (?:may|might)|(?:read|see) (?:more|next)|also (?:read|like)|read also|(?:up|read) next|don.t miss|keep reading|most (?:read|viewed))\b|^(?:more|share|follow|similar|explore)\b/i;
+const MAX_ANNOUNCEMENT = 50;
+
+export function announces(heading: Element): boolean {
+  const text = oneLine(textOf(heading));
+  return text.length < MAX_ANNOUNCEMENT && ANNOUNCEMENT.test(text);
+}
+
+/** Whether a block has links, and all of them lead to files or to other sites. */
+export type Cites = (block: Element) => boolean;
+
+/** Its host's last labels, so that a site's shop and its blog are one site. */
+const siteOf = ({ hostname }: URL): string =>
+  /[^.]+\.(?:(?:com?|org|ac|gov|net)\.)?[^.]+$/.exec(hostname)?.[0] ?? hostname;
+
+export function citesOn({ url, claims: { meta } }: { url: string; claims: Claims }): Cites {
+  const addresses = [url, meta.get("link canonical"), meta.get("og:url")];
+  const own = new Set(addresses.flatMap((address) => URL.parse(address ?? url, url) ?? []).map(siteOf));
+  const isCitation = ({ attribs }: Element): boolean => {
+    const to = URL.parse(attribs.href ?? "", url);
+    if (!to?.hostname) return false;
+    return FILE.test(to.pathname) || !(own.has(siteOf(to)) || NETWORK.test(siteOf(to)));
+  };
+  return (block) => {
+    const links = [block, ...descendants(block)].filter(({ name, attribs }) => name === "a" && "href" in attribs);
+    return links.length > 0 && links.every(isCitation);
+  };
+}
