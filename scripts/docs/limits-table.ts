@@ -169,6 +169,11 @@ export const LIMITS: Record<string, [what: string, most: string, beyond: string]
       "{browser/limits TAB_MEMORY_MB} MB; on AWS a quarter of the function's",
       "The page fails as `render`.",
     ],
+    [
+      "the width that a grid is given for its columns",
+      "{browser/limits MAX_GRID_WIDTH} more pixels",
+      "It is read in strips, with a warning.",
+    ],
     ["a screenshot's height", "{browser/limits MAX_SCREENSHOT_HEIGHT} pixels", "It is cut, with a warning."],
     ["a page's reloads of itself", "{browser/limits MAX_RELOADS}", "It is recorded as a redirect to itself."],
     ["open tabs", "{browser/limits MAX_TABS}", "Further pages wait."],

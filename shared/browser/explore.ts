@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { MAX_VIEWS_CHARACTERS } from "../html/syntax/views.ts";
 import type { Departures } from "./departures.ts";
+import type { Widened } from "./in-page/grids.ts";
 import type { Step } from "./in-page/scroll.ts";
 import { MAX_CLICKS, MAX_MERGED_CHARACTERS } from "./limits.ts";
 import type { Pace, Page } from "./page.ts";
@@ -12,7 +13,7 @@ import type { RenderJob } from "./types.ts";
 
 /** Long enough for a clock to move on. */
 const TICK_MS = 1100;
-const NO_EFFECT: Effect = { added: false, removed: false };
+const NO_EFFECT: Effect = { added: false, removed: false, dropped: false };
 
 export interface Explored {
   states: States;
@@ -21,8 +22,15 @@ export interface Explored {
   warning?: string;
 }
 
+async function widenGrids(page: Page): Promise<Widened> {
+  const widened = await page.tab.call<Widened>("widenGrids");
+  if (widened) await page.settleAfterAction("fully");
+  return widened;
+}
+
 class Exploring {
   settled = true;
+  hasStrips = false;
   readonly states: States;
   readonly turns = new Turns();
   /** Those that have been scrolled to, and wait for their click. */
@@ -31,7 +39,8 @@ class Exploring {
   readonly #selector: string | undefined;
   /** How much more often the page may grow as it is scrolled. */
   #rounds: number;
-  #scrolled: Action | undefined;
+  /** The last step of scrolling, and whether the page dropped rows for it. */
+  #scrolled: (Step & Pick<Effect, "dropped">) | undefined;
   isScrolling: boolean;
 
   constructor(page: Page, { click, scroll = 0 }: RenderJob, states: States) {
@@ -78,11 +87,12 @@ class Exploring {
 
   async scroll(): Promise<void> {
     const { tab } = this.#page;
-    const step = await tab.call<Step | undefined>("scroll");
+    const step = await tab.call<Step | undefined>("scroll", this.#scrolled?.dropped);
     if (step) {
       // A list that draws its rows at once is not waited for. One that waits for the scrolling to stop is.
-      this.#scrolled = { ...step, kind: "scroll" };
-      if ((await this.#await(["at once", "after timers"], this.#scrolled)).added) this.turns.revive();
+      const { added, dropped } = await this.#await(["at once", "after timers"], { ...step, kind: "scroll" });
+      this.#scrolled = { ...step, dropped };
+      if (added) this.turns.revive();
       return;
     }
     // What was asked for on the way may come late.
@@ -93,7 +103,7 @@ class Exploring {
       if ((await this.#await([pace], late)).added) this.turns.revive();
       hasGrown = await tab.call<boolean>("nextRound");
     }
-    this.isScrolling = (hasGrown && --this.#rounds > 0) || (await tab.call<boolean>("turnBack"));
+    this.isScrolling = (hasGrown && --this.#rounds > 0) || (await tab.call<boolean>("finishRounds"));
     if (!this.isScrolling) await this.#take();
   }
 
@@ -102,6 +112,7 @@ class Exploring {
     for (const pace of paces) {
       this.settled = await this.#page.settleAfterAction(pace);
       const isClick = pace === "fully" && action.kind !== "scroll";
+      if (action.role && action.role !== "row" && (await widenGrids(this.#page)) === "in strips") this.hasStrips = true;
       const effect =
         isClick || (await this.#page.tab.call<boolean>("hasChanged")) ? await this.#take(action) : NO_EFFECT;
       if (effect.added || !this.settled) return effect;
@@ -112,11 +123,13 @@ class Exploring {
 
 export async function explore(page: Page, job: RenderJob, departures: Departures): Promise<Explored> {
   const { click } = job;
-  const earlier = (await page.tab.call<boolean>("hasTimers")) ? await page.state(click) : undefined;
-  if (earlier) await sleep(Math.min(TICK_MS, page.leftMs / 4));
+  const widened = await widenGrids(page);
   // Where each scroller stands must be known before a click moves it.
   if (click && job.scroll) await page.tab.call("nextRound");
+  const earlier = (await page.tab.call<boolean>("hasTimers")) ? await page.state(click) : undefined;
+  if (earlier) await sleep(Math.min(TICK_MS, page.leftMs / 4));
   const exploring = new Exploring(page, job, new States(await page.state(click), earlier));
+  exploring.hasStrips = widened === "in strips";
   let warning: string | undefined;
   while (exploring.settled) {
     const { characters, viewCharacters } = exploring.states;
@@ -138,5 +151,7 @@ export async function explore(page: Page, job: RenderJob, departures: Departures
     // The page stays as it is, so the other matches still get their turns.
     if (departures.target) warning ??= `"${click ?? "scroll"}" leads to another page`;
   }
+  if (exploring.hasStrips)
+    warning ??= "a grid draws only some of its columns at a time, so its rows may come in pieces";
   return { states: exploring.states, settled: exploring.settled, warning };
 }

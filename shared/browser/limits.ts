@@ -14,6 +14,8 @@ export const MAX_CLICKS = 100;
 /** How often a page may load itself again, as one does that has just set a cookie. */
 export const MAX_RELOADS = 3;
 export const VIEWPORT = { width: 1280, height: 800 };
+/** By how many pixels a grid that draws only the columns in view is made wider. */
+export const MAX_GRID_WIDTH = 30_000;
 export const MAX_SCREENSHOT_HEIGHT = 16_000;
 export const MAX_TABS = 4;
 /** Of one tab's processes together. Half of it may be JavaScript's heap. */

@@ -1,5 +1,6 @@
 // What runs inside each page, before the page's own scripts. It is text, since a bundler would rewrite a function.
 import { ACT } from "./in-page/act.ts";
+import { GRIDS } from "./in-page/grids.ts";
 import { LOGIN } from "./in-page/login.ts";
 import { MOTION } from "./in-page/motion.ts";
 import { READ } from "./in-page/read.ts";
@@ -29,9 +30,9 @@ export const PAGE_SCRIPT = `(() => {
   }
   // A page may replace these with its own.
   const { Promise: Native, Map, Set, WeakMap, WeakSet, Proxy, Reflect, Node, NodeFilter, URLSearchParams } = window;
-  const { Event, PointerEvent, DOMParser, getComputedStyle, JSON: { stringify } } = window;
+  const { Event, PointerEvent, WheelEvent, DOMParser, getComputedStyle, JSON: { stringify } } = window;
   const value = { url: () => location.href };
   const offer = (functions) => Object.assign(value, functions);
-  ${WATCH}${MOTION}${READ}${SCROLL}${ACT}${LOGIN}
+  ${WATCH}${MOTION}${READ}${SCROLL}${GRIDS}${ACT}${LOGIN}
   Object.defineProperty(window, "${HELPER}", { value: Object.freeze(value) });
 })()`;

@@ -47,6 +47,12 @@ for (const [name, body, expected, after = ""] of [
     "A first line\n\none",
   ],
   [
+    "each slide shows, once",
+    `<div><div class="x__slide x__slide--clone">two</div><div class=x__slide>one</div><div class=x__slide aria-hidden=true>two</div></div>
+     <div class=slides><section>three</section><section hidden>four</section></div><div><div class="note slide" hidden>no</div></div>`,
+    "one\n\ntwo\n\nthree\n\nfour",
+  ],
+  [
     "tabs that name their panels",
     `<div role=tablist><button role=tab aria-controls=a>Pot</button><button role=tab aria-controls=b>Cup</button></div>
      <div id=a>one</div><div id=b hidden>two</div>`,

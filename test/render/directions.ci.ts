@@ -1,4 +1,4 @@
-// Lists that load more at another end than their bottom, in a real browser.
+// Lists and grids that take more than scrolling down to their bottom, in a real browser.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { range, shown } from "./shown.ts";
@@ -35,6 +35,8 @@ for (const [name, script] of Object.entries({
   "a virtual list that opens in its middle": virtual(1500),
   "a feed that drops as many rows as it loads": sliding(0, 0),
   "a chat that drops as many rows as it loads": sliding(40, 9999),
+  "a box that draws its own scroll bar": `${sliding(0, 0)} box.style.overflow = "hidden";
+    box.onwheel = (event) => (event.preventDefault(), (box.scrollTop += event.deltaY));`,
   "a reversed column": negative("flex-direction:column-reverse", "-box.scrollTop > box.scrollHeight - 310"),
   "a row that reads from the right": negative("direction:rtl", "-box.scrollLeft > box.scrollWidth - 610"),
 })) {
@@ -51,4 +53,47 @@ test("scroll counts how often a chat grows", async () => {
     await names(chat(1000), 2),
     range(60, (n) => `row ${1000 + n}`),
   );
+});
+
+/** It guesses 40 pixels for each row that it has not drawn. `more` rows come at its end. */
+const guessing = (
+  count,
+  more,
+) => `box.innerHTML = '<div style="position:relative"></div>'; let [count, drawn] = [${count}, 0];
+  (box.onscroll = () => { const first = Math.floor(box.scrollTop / 60), end = Math.min(count, first + 6);
+    if (box.scrollTop && box.scrollTop > box.scrollHeight - 301 && drawn === count) count += ${more};
+    drawn = Math.max(drawn, end);
+    box.firstChild.style.height = 40 * count + 20 * drawn + "px";
+    box.firstChild.innerHTML = rows(first, end, (n) => "position:absolute;top:" + 60 * n + "px"); })();`;
+
+test("a virtual list that grows as it measures its rows uses up no round, but one that loads more does", async () => {
+  assert.equal((await names(guessing(60, 0), 1)).length, 60);
+  const { length } = await names(guessing(20, 20), 3);
+  assert.ok(length >= 60 && length < 80, `${length} rows`);
+});
+
+const grid = (width) => `box.innerHTML = '<div style="width:2000px;height:720px;position:relative"></div>';
+  box.onscroll = () => { const [left, top] = [Math.floor(box.scrollLeft / 200), Math.floor(box.scrollTop / 60)];
+    const cells = (row) => Array.from({ length: 10 }, (_, n) => "<b>" + row + ":" + n + "</b>").slice(left, left + 1 + ${width} / 200);
+    box.firstChild.innerHTML = [0, 1, 2, 3, 4, 5].map((n) => top + n).filter((row) => row < 12)
+      .map((row) => '<p role=row style="position:absolute;top:' + 60 * row + 'px">' + cells(row).join(" ") + "</p>").join(""); };
+  new ResizeObserver(box.onscroll).observe(box);`;
+const CELLS = range(12, (row) => range(10, (n) => `${row}:${n}`));
+
+test("a grid that draws only the columns in view gives whole rows, also in a tab", async () => {
+  const rows = CELLS.map((row) => row.join("|"));
+  const { texts, warnings } = await shown(BOX, grid("box.clientWidth"), { scroll: 1 });
+  assert.deepEqual([texts("[role=row]"), warnings], [rows, []]);
+  const inTab = `onclick = () => { onclick = null; ${grid("box.clientWidth")} }`;
+  const { items } = await shown(`<button>Stock</button>${BOX}`, inTab, { scroll: 1, click: "button" });
+  assert.deepEqual(
+    await items("[role=row]", "b:first-child", "b:last-child"),
+    range(12, (row) => `${row}:0|${row}:9`),
+  );
+});
+
+test("a grid that cannot be made wider gives every cell, and says that its rows are in pieces", async () => {
+  const { texts, warnings } = await shown(BOX, grid(600), { scroll: 1 });
+  assert.deepEqual(new Set(texts("b")), new Set(CELLS.flat()));
+  assert.match(warnings.join(), /in pieces/);
 });

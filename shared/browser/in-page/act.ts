@@ -40,6 +40,7 @@ export const ACT = `
 
   /** Gives how much taller the window must be for nothing to scroll inside it. */
   function showAll() {
+    narrowGrids();
     for (const image of all("img[loading=lazy]")) image.loading = "eager";
     for (const { element, axis } of scrollers()) moveTo(element, axis, 0);
     return Math.max(0, ...mainScrollers().map(({ element }) => endOf(element, DOWN)));

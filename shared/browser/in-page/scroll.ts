@@ -13,8 +13,22 @@ export const SCROLL = `
   /** Its places count from the bottom, so they hold when rows are put in at the top. */
   const UP = { ...DOWN };
   const endOf = (element, axis) => element[axis.whole] - element[axis.seen];
-  const scrollsAlong = (element, axis) =>
-    element[axis.seen] > 0 && endOf(element, axis) > 1 && /auto|scroll/.test(getComputedStyle(element)[axis.overflow]);
+  const strideOf = ({ element, axis }) => 0.8 * Math.max(20, Math.min(element[axis.seen], axis === ACROSS ? innerWidth : innerHeight));
+
+  /** A script that draws its own scroll bar hides the overflow, and takes the wheel for itself. */
+  const takesWheel = new WeakMap();
+  function scrollsAlong(element, axis) {
+    if (element[axis.seen] === 0 || endOf(element, axis) <= 1) return false;
+    if (/^(textarea|select|pre|code)$/.test(element.localName)) return false;
+    const overflow = getComputedStyle(element)[axis.overflow];
+    if (overflow !== "hidden" || axis !== DOWN) return /auto|scroll/.test(overflow);
+    if (!takesWheel.has(element)) {
+      const [top, wheel] = [element.scrollTop, new WheelEvent("wheel", { deltaY: element.scrollTop ? -1 : 1, cancelable: true })];
+      takesWheel.set(element, !element.dispatchEvent(wheel));
+      element.scrollTop = top;
+    }
+    return takesWheel.get(element);
+  }
 
   /** Of each scroller, whether it was first seen away from its top, as a chat is. It may load older rows up there. */
   const opensBelow = new WeakMap();
@@ -23,7 +37,7 @@ export const SCROLL = `
   function scrollers() {
     const found = all("*").flatMap((element) => {
       const axis = element !== windowScroller() && [DOWN, ACROSS].find((each) => scrollsAlong(element, each));
-      return axis && !/^(textarea|select|pre|code)$/.test(element.localName) ? [{ element, axis }] : [];
+      return axis ? [{ element, axis }] : [];
     });
     found.reverse().push({ element: windowScroller(), axis: DOWN });
     for (const { element, axis } of found)
@@ -60,18 +74,35 @@ export const SCROLL = `
   }
   const placeOf = (tail, element) => Math.round(tail.getBoundingClientRect().top + element.scrollTop);
 
+  /** A virtual list guesses how tall its rows are, and so grows a little whenever it draws some. */
+  function wasMeasured(pass) {
+    const growth = endOf(pass.element, pass.axis) - pass.endAtStep;
+    return pass.isVirtual && growth > 0 && growth <= strideOf(pass);
+  }
+
   function endRoundIfGrown() {
-    const { pass, end, tail, place } = last;
+    const { pass, tail, place } = last;
     const { element, axis } = pass;
-    if (endOf(element, axis) <= end) return;
-    // What grows further up is a lazy section, or a row that has been measured, and is no more of the page.
+    if (endOf(element, axis) <= pass.endAtStep) return;
+    if (wasMeasured(pass)) return void (pass.isOver = false);
+    // What grows further up is a lazy section, and is no more of the page.
     const isAppended = axis !== UP && pass.removed === removals && tail.isConnected && placeOf(tail, element) === place;
     if (isAppended || pass.at >= pass.end) pass.isOver = true;
   }
 
+  /** Grids that cannot be made to draw all their columns. Each is passed over once for each strip of them. */
+  const inStrips = new WeakSet();
+  function beginNextStrip(pass) {
+    const { element, axis, left = 0 } = pass;
+    if (axis !== DOWN || !inStrips.has(element) || left >= endOf(element, ACROSS)) return;
+    Object.assign(pass, { at: -Infinity, left: left + strideOf({ element, axis: ACROSS }), isOver: false });
+  }
+
   /** Moves one scroller by most of its height. Undefined when the round is over for all. */
-  function scroll() {
+  function scroll(hasDropped) {
+    if (last && hasDropped) last.pass.isVirtual = true;
     if (last) endRoundIfGrown();
+    if (last?.pass.isOver) beginNextStrip(last.pass);
     // Looking for scrollers is dear, so it waits until the last one is done, or the page around them has changed.
     const isOpen = ({ element }) => !passes.get(element)?.isOver;
     const known = last?.pass;
@@ -86,12 +117,12 @@ export const SCROLL = `
     actions++;
     awaitedFrom ||= actions;
     if (element !== windowScroller() && !isInView(element)) element.scrollIntoView({ behavior: "instant" });
-    const stride = 0.8 * Math.max(20, Math.min(element[axis.seen], axis === ACROSS ? innerWidth : innerHeight));
-    pass.at = Math.max(0, Math.min(end, pass.at + stride));
-    [pass.isOver, pass.removed] = [pass.at >= end, removals];
+    pass.at = Math.max(0, Math.min(end, pass.at + strideOf(pass)));
+    Object.assign(pass, { isOver: pass.at >= end, removed: removals, endAtStep: end });
     moveTo(element, axis, pass.at);
+    if (pass.left) moveTo(element, ACROSS, pass.left);
     const tail = tailOf(element);
-    last = { pass, end, tail, place: placeOf(tail, element), changes };
+    last = { pass, tail, place: placeOf(tail, element), changes };
     return { id: idOf(element), isUpward: axis === UP };
   }
 
@@ -110,12 +141,17 @@ export const SCROLL = `
     }).length > 0;
   }
 
-  /** Those that were scrolled up go on down from where they began. False if there are none. */
-  function turnBack() {
-    const risen = scrollers().flatMap(({ element }) => passes.get(element) ?? []).filter(({ axis }) => axis === UP);
-    for (const pass of risen) Object.assign(pass, { axis: DOWN, at: alongAxis(pass.element, UP, pass.from), isOver: false });
-    return risen.length > 0;
+  /** What is left once the page may grow no more: the last rows of a virtual list, and all below where a chat began. */
+  function finishRounds() {
+    let isAnyLeft = false;
+    for (const pass of scrollers().flatMap(({ element }) => passes.get(element) ?? [])) {
+      pass.isOver = !wasMeasured(pass);
+      if (pass.isOver && pass.axis === UP)
+        Object.assign(pass, { axis: DOWN, at: alongAxis(pass.element, UP, pass.from), isOver: false });
+      isAnyLeft ||= !pass.isOver;
+    }
+    return isAnyLeft;
   }
 
-  offer({ scroll, nextRound, turnBack });
+  offer({ scroll, nextRound, finishRounds });
 `;

@@ -20,6 +20,8 @@ export interface Effect {
   added: boolean;
   /** Something that the state before it showed has gone. */
   removed: boolean;
+  /** That was a row of a list. */
+  dropped: boolean;
 }
 
 type Pairs = Map<Part, { old: Kept; verdict: Verdict }>;
@@ -71,6 +73,7 @@ function pairBy(
 export class Merge implements Effect {
   added = false;
   removed = false;
+  dropped = false;
   /** Of what it added. */
   characters = 0;
   readonly #cause: Cause;
@@ -201,6 +204,7 @@ export class Merge implements Effect {
       Boolean(old.key) && !paired.has(old) && (old.isHolder || this.#keys.get(old.id) !== old.key);
     const left = new Set(kept.filter(isLeft));
     const firstGoing = kept.findIndex((old) => left.has(old) && old.isRow && !old.isGone);
+    this.dropped ||= firstGoing >= 0;
     for (const old of left) {
       this.removed ||= !old.isGone;
       old.isGone = true;

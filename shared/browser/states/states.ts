@@ -162,7 +162,8 @@ export class States {
     this.#looks.add(look);
     this.characters += merge.characters;
     // A record may be new though each of its fields has been seen in another.
-    return { added: merge.added || (isNew && (role !== "row" || intent === "turns")), removed: merge.removed };
+    const { added, removed, dropped } = merge;
+    return { added: added || (isNew && (role !== "row" || intent === "turns")), removed, dropped };
   }
 
   #endView(): void {

@@ -1,4 +1,4 @@
-// Shows what a reader gets with one click: tabs, accordions, and pictures that load late.
+// Shows what a reader gets with one click: tabs, accordions, slides, and pictures that load late.
 import { type ChildNode, Element, isTag, Text } from "domhandler";
 import { nextElementSibling, prevElementSibling } from "domutils";
 import { isWithin } from "../../html/selectors/walk.ts";
@@ -23,6 +23,8 @@ import {
 } from "./nodes.ts";
 
 const FOLD = /accordion|collaps|tab-?(?:pane|panel|content)|spoiler|faq|answer|(?:read|show)-?more|expand/i;
+const SLIDE = /(?:^|[\s_-])(?:slide|carousel[_-]+(?:item|cell)|owl-item)(?:\s|$)/;
+const DECK = classes("slides");
 const LABELS = classes("tabbed-labels tabs");
 const PANELS = classes("tabbed-content blocks");
 /** How far above a row of tabs their panels may start. */
@@ -160,6 +162,18 @@ function openFolds(elements: Element[], byId: Map<string | undefined, Element>):
   }
 }
 
+/** A carousel's controls bring each slide into view. One that loops has copies of some at both ends. */
+function showSlides(elements: Element[]): void {
+  const isSlide = (element: Element): boolean =>
+    hasClass(element, SLIDE) || element.attribs["aria-roledescription"] === "slide";
+  const slides = elements.flatMap((element) =>
+    hasClass(element, DECK) ? element.children.filter(isTag) : isSlide(element) ? element : [],
+  );
+  const isCopy = (slide: Element): boolean => hasClass(slide, /clone|slide-duplicate(?!\S)/);
+  for (const slide of slides) if (prevElementSibling(slide) ?? nextElementSibling(slide)) show(slide);
+  removeAll(slides.filter(isCopy));
+}
+
 /** A button is furniture, unless it is the question that its panel answers. */
 function keepWords(control: Element): void {
   if (control.name !== "button" && control.name !== "a") return;
@@ -196,5 +210,6 @@ export function unfold(elements: Element[]): void {
   unveil(elements);
   labelTabs(elements, byId);
   openFolds(elements, byId);
+  showSlides(elements);
   dropTwins(elements);
 }
