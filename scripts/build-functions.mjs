@@ -49,7 +49,14 @@ const BUNDLES = {
   // Its cold start is paid most often, so what it never loads is left out. PDF.js is there for `compare`.
   fetch: {
     entryPoints: { index: "functions/fetch.ts", thread },
-    external: ["*/docx/docx.ts", "*/documents/text.ts", "*/after-finish.ts", "*/learn/learn.ts"],
+    external: [
+      "*/docx/docx.ts",
+      "*/documents/text.ts",
+      "*/after-finish.ts",
+      "*/learn/learn.ts",
+      "*/copy-job.ts",
+      "*/warc/exchange.ts",
+    ],
   },
   // One for all the others, which have most of their code in common. Each loads only its own chunks.
   control: { entryPoints: { ...Object.fromEntries(["start", "watch", "derive", "api"].map(entry)), thread } },

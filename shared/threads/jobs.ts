@@ -10,7 +10,9 @@ import { ruleAt } from "../spec/rules.ts";
 import type { RequestDetails, Spec } from "../spec/types.ts";
 import type { PageInput } from "../user-code/call.ts";
 import type { CompiledHooks, HookRequest } from "../user-code/types.ts";
-import type { Document } from "../web/types.ts";
+import { asBuffer, type Document } from "../web/types.ts";
+import type { Exchange } from "../web/warc/exchange.ts";
+import type { CopyJob } from "./copy-job.ts";
 import type { DocumentJob } from "./document-job.ts";
 import { type Parcel, unwrap } from "./parcel.ts";
 
@@ -25,16 +27,17 @@ interface Hooked {
 }
 
 const hookJobs = once(() => import("./hook-jobs.ts"));
+const copyJob = once(() => import("./copy-job.ts"));
+const loadExchange = once(() => import("../web/warc/exchange.ts"));
+const loadContent = once(() => import("../extract/compare/content.ts"));
+const loadMarkdown = once(() => import("../markdown/markdown.ts"));
+const loadPlaces = once(() => import("../markdown/places.ts"));
 const loadRules = once(async () => {
   await Promise.all([import("../extract/fields/css.ts"), import("../extract/fields/jsonpath.ts")]);
   return import("../extract/items.ts");
 });
 
-/** A Buffer arrives in a thread as a plain Uint8Array. */
-const revived = ({ body, ...rest }: Document): Document => ({
-  ...rest,
-  body: Buffer.from(body.buffer, body.byteOffset, body.byteLength),
-});
+const revived = (document: Document): Document => ({ ...document, body: asBuffer(document.body) });
 
 export const JOBS = {
   async extract({ spec, document, request }: Answered) {
@@ -43,28 +46,38 @@ export const JOBS = {
   },
 
   async content({ document, options }: { document: Document; options: ContentOptions }) {
-    const { contentOf } = await import("../extract/compare/content.ts");
+    const { contentOf } = await loadContent();
     return () => contentOf(revived(document), options);
   },
 
   async markdown({ document, options }: { document: Document; options: MarkdownOptions }) {
-    const { toMarkdown } = await import("../markdown/markdown.ts");
+    const { toMarkdown } = await loadMarkdown();
     return () => toMarkdown(revived(document), options);
   },
 
   async placedMarkdown({ document, options }: { document: Document; options: MarkdownOptions }) {
-    const { toPlacedMarkdown } = await import("../markdown/places.ts");
+    const { toPlacedMarkdown } = await loadPlaces();
     return () => toPlacedMarkdown(revived(document), options);
   },
 
   async marks({ document, options }: { document: Document; options: MarkdownOptions }) {
-    const { marksOf } = await import("../markdown/markdown.ts");
+    const { marksOf } = await loadMarkdown();
     return () => marksOf(revived(document), options);
   },
 
   async document(job: DocumentJob) {
     const { convertDocument } = await import("./document-job.ts");
     return () => convertDocument({ ...job, document: revived(job.document) });
+  },
+
+  async copy(job: CopyJob) {
+    const { copyFile } = await copyJob();
+    return () => copyFile({ ...job, document: revived(job.document) });
+  },
+
+  async archive(exchange: Exchange) {
+    const { recordsOf } = await loadExchange();
+    return () => recordsOf(exchange);
   },
 
   async learn(lesson: Lesson) {

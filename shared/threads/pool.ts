@@ -277,8 +277,9 @@ async function run(tickets: Ticket[]): Promise<void> {
 }
 
 function bytesOf({ name, input }: Job): number | undefined {
+  if (name === "archive") return (input as JobInput<"archive">).bytes;
   // A document has a limit of its own on memory.
-  if (name === "extract" || (CONVERSIONS.has(name) && name !== "document"))
+  if (name === "extract" || name === "copy" || (CONVERSIONS.has(name) && name !== "document"))
     return (input as JobInput<"extract">).document.body.length;
   if ((lastMs.get(name) ?? Infinity) > QUICK_HOOK_MS) return undefined;
   if (name === "pageHook") return (input as JobInput<"pageHook">).page.document.body.length;

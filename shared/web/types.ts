@@ -72,6 +72,9 @@ export function contentTypeOf(headers: Headers): string | undefined {
   return types.findLast((type) => type.toLowerCase().startsWith(`${last?.toLowerCase()};`)) ?? last;
 }
 
+/** A Buffer arrives in another thread as a plain Uint8Array. */
+export const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
 /** A body with what is needed to read it. */
 export interface Document {
   url: string;

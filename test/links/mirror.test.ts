@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { rewritePage } from "../../shared/export/mirror/rewrite.ts";
+import { rewritePage } from "../../shared/html/copy/rewrite.ts";
 import { Page } from "../../shared/html/page.ts";
 import { exported, filesIn } from "../export/fixtures.ts";
 import { scratchFolder } from "../support/cli.ts";

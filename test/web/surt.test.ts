@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { surtOf } from "../../shared/export/warc/surt.ts";
+import { surtOf } from "../../shared/web/warc/surt.ts";
 
 const ID = "0123456789abcdef0123456789ABCDEF";
 

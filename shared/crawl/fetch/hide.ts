@@ -2,6 +2,7 @@
 import { ruleAt } from "../../spec/rules.ts";
 import type { StoredCookie } from "../../web/cookies.ts";
 import { type Answer, contentTypeOf, type Headers } from "../../web/types.ts";
+import { parseHttp, warcBlock } from "../../web/warc/record.ts";
 import type { Requester } from "../rules/request.ts";
 import { hideInMessage, hiding } from "../rules/secrets.ts";
 import type { UrlSecrets } from "../rules/url-secrets.ts";
@@ -9,7 +10,6 @@ import { shortHash } from "../stored/keys.ts";
 import type { FetchEntry } from "../stored/model.ts";
 import { domRecord } from "../stored/rendering.ts";
 import { seal } from "../stored/seal.ts";
-import { parseHttp, warcBlock } from "../stored/warc.ts";
 import type { Host } from "./host.ts";
 import type { Findings } from "./record.ts";
 import type { Visitor } from "./visitor.ts";

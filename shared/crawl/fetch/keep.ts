@@ -1,8 +1,8 @@
 // The stored form of an answer: a WARC record for the pack, and an object of its own for a file or a large body.
 import type { Answer } from "../../web/types.ts";
+import { gzipRecord, responseParts, warcFields } from "../../web/warc/record.ts";
 import { blobKeys } from "../stored/keys.ts";
 import { MAX_PACKED_BODY_BYTES, type Result } from "../stored/pack.ts";
-import { gzipRecord, responseParts, warcFields } from "../stored/warc.ts";
 import type { Visit } from "./record.ts";
 import type { Visitor } from "./visitor.ts";
 

@@ -11,7 +11,7 @@ import { blobKeys, shortHash } from "../stored/keys.ts";
 import { eachLogLine, type LogRange, readAhead } from "../stored/log.ts";
 import type { BodyRef, Crawl, LogLine, PageRecord, Recorded, Rendering, Role, Row, Status } from "../stored/model.ts";
 import { PAGE_FIELDS } from "../stored/model.ts";
-import { type Result, readResponse, readSection, type StoredResponse } from "../stored/pack.ts";
+import { type Result, readPacked, readResponse, readSection, type StoredResponse } from "../stored/pack.ts";
 import type { Ports, Store } from "../stored/ports.ts";
 import { type OwnResponse, readDom, readOwnResponses } from "../stored/rendering.ts";
 import { type DamageError, mustGet, unlessDamaged } from "../stored/stash.ts";
@@ -79,6 +79,8 @@ export interface Results {
   find(url: string, which?: Which): Promise<StoredPage | undefined>;
   /** As it was served. */
   response(page: StoredPage): Promise<StoredResponse | undefined>;
+  /** The same, still packed: its record, and its body if that lies apart. Only unpacking shows whether it is intact. */
+  packed(page: StoredPage): Promise<{ record: Buffer; file?: Buffer } | undefined>;
   /** What the page's title, links and items were read from: its DOM if it was rendered, else its response. */
   content(page: StoredPage): Promise<StoredResponse | undefined>;
   rendered(page: StoredPage): Promise<StoredResponse | undefined>;
@@ -313,6 +315,7 @@ export async function openResults(
       return chosen.find(({ record }) => record.sha256) ?? chosen[0];
     },
     response: async ({ body }) => body && tolerant(readResponse(blobs, body)),
+    packed: async ({ body }) => body && tolerant(readPacked(blobs, body)),
     content: async ({ body }) => body && tolerant(body.rendering ? readDom(blobs, body) : readResponse(blobs, body)),
     rendered: async ({ body }) => body && tolerant(readDom(blobs, body)),
     async screenshot({ rendering }) {

@@ -3,6 +3,7 @@ import { StoreError } from "../../errors.ts";
 import type { LinkType } from "../../extract/types.ts";
 import type { Examples, Tallies } from "../../spec/types.ts";
 import type { Answer } from "../../web/types.ts";
+import { warcBlock, warcFields, warcRecord, warcResponse } from "../../web/warc/record.ts";
 import type { Batch, Marks } from "./message.ts";
 import {
   type BodyRef,
@@ -17,7 +18,6 @@ import {
 } from "./model.ts";
 import type { Blobs, Ports } from "./ports.ts";
 import { DamageError, mustGet } from "./stash.ts";
-import { warcBlock, warcFields, warcRecord, warcResponse } from "./warc.ts";
 
 export interface Result extends Omit<Recorded, "batch"> {
   key: string;
@@ -213,6 +213,14 @@ export async function readResponse(
 ): Promise<StoredResponse> {
   const response = await readRecord(blobs, pack, { offset, length }, warcResponse);
   return file ? { ...response, body: await mustGet(blobs, file) } : response;
+}
+
+export async function readPacked(
+  blobs: Pick<Blobs, "get">,
+  { pack, offset, length, file }: BodyRef,
+): Promise<{ record: Buffer; file?: Buffer }> {
+  const record = await mustGet(blobs, pack, { offset, length });
+  return { record, file: file ? await mustGet(blobs, file) : undefined };
 }
 
 export async function readRecord<T>(

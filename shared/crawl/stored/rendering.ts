@@ -1,9 +1,9 @@
 // What a pack holds of a rendered page, after its served response: its DOM, then the answers to its own requests.
 import { gunzipSync } from "node:zlib";
+import { gzipRecord, parseHttp, responseParts, warcFields } from "../../web/warc/record.ts";
 import type { BodyRef, Rendering } from "./model.ts";
 import { readRecord, readResponse, type StoredResponse } from "./pack.ts";
 import type { Blobs } from "./ports.ts";
-import { gzipRecord, parseHttp, responseParts, warcFields } from "./warc.ts";
 
 /** One of a page's own requests, with its answer. */
 export interface OwnResponse extends StoredResponse {

@@ -50,46 +50,47 @@ export async function responseOf(
   };
 }
 
-/** The stored responses of the pages that `wanted` picks, in the crawl's order. */
-export async function* responsesOf(
+/** Reads something of each page with a body that `wanted` picks, in the crawl's order. */
+export async function* readEach<T>(
   results: Results,
   wanted: (page: StoredPage) => boolean,
-  { served = false } = {},
-): AsyncGenerator<StoredResponse> {
+  read: (page: StoredPage) => Promise<T | undefined>,
+): AsyncGenerator<T> {
   async function* pages(): AsyncGenerator<StoredPage> {
     for await (const page of results.pages()) if (page.body && wanted(page)) yield page;
   }
   const bytesOf = ({ record, rendering }: StoredPage): number =>
     (record.bytes ?? 0) + (rendering?.dom ?? 0) * PACKED_RATIO;
-  const responses = mapAhead(
-    pages(),
-    (page) => responseOf(results, page, served),
-    READ_AHEAD,
-    READ_AHEAD_BYTES,
-    bytesOf,
-  );
-  for await (const response of responses) if (response) yield response;
+  for await (const one of mapAhead(pages(), read, READ_AHEAD, READ_AHEAD_BYTES, bytesOf)) if (one) yield one;
 }
 
+export const responsesOf = (
+  results: Results,
+  wanted: (page: StoredPage) => boolean,
+  { served = false } = {},
+): AsyncGenerator<StoredResponse> => readEach(results, wanted, (page) => responseOf(results, page, served));
+
 /** Maps in order, with work that runs in threads. `limit` is about how many will be taken, if not all. */
-export async function* sideBySide<T>(
-  responses: AsyncIterable<StoredResponse>,
-  work: (response: StoredResponse, signal: AbortSignal) => Promise<T>,
+export async function* workAhead<In, Out>(
+  source: AsyncIterable<In>,
+  work: (element: In, signal: AbortSignal) => Promise<Out>,
+  bytesOf: (element: In) => number,
   limit = Infinity,
-): AsyncGenerator<T> {
+): AsyncGenerator<Out> {
   const [stop, ahead] = [new AbortController(), Math.min(WORK_AHEAD, limit + 1)];
+  const bytes = limit === Infinity ? READ_AHEAD_BYTES : PAGED_AHEAD_BYTES;
   try {
-    yield* mapAhead(
-      responses,
-      (one) => work(one, stop.signal),
-      ahead,
-      limit === Infinity ? READ_AHEAD_BYTES : PAGED_AHEAD_BYTES,
-      ({ document }) => document.body.length,
-    );
+    yield* mapAhead(source, (one) => work(one, stop.signal), ahead, bytes, bytesOf);
   } finally {
     setTimeout(() => stop.abort(), LEFT_BEHIND_MS).unref();
   }
 }
+
+export const sideBySide = <T>(
+  responses: AsyncIterable<StoredResponse>,
+  work: (response: StoredResponse, signal: AbortSignal) => Promise<T>,
+  limit?: number,
+): AsyncGenerator<T> => workAhead(responses, work, ({ document }) => document.body.length, limit);
 
 /** Whether its body is that of a 2xx answer, and no notice in its place. A rule may have failed to read it. */
 export const hasOwnBody = ({ sha256, reason }: StoredPage["record"]): boolean =>

@@ -1,5 +1,5 @@
 // Bytes on their way to a file or a pipe.
-import { randomBytes } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { constants, createWriteStream, rmSync, type Stats } from "node:fs";
 import { access, mkdir, realpath, rm, stat } from "node:fs/promises";
 import path from "node:path";
@@ -9,7 +9,7 @@ import { onExit } from "signal-exit";
 import { StoreError, UsageError } from "../../errors.ts";
 import { renamePatiently } from "../../rename.ts";
 
-export type Chunks = AsyncIterable<string | Buffer> | Iterable<string | Buffer>;
+export type Chunks = AsyncIterable<string | Uint8Array> | Iterable<string | Uint8Array>;
 
 const CAUSES: Record<string, string> = {
   EACCES: "permission denied",
@@ -65,7 +65,7 @@ let watching = false;
 
 /** An unused name in the folder of `file`, from which a rename is atomic. What has it when the process ends is removed. */
 export function scratchBeside(file: string): string {
-  const scratch = path.resolve(path.dirname(file), `.orbweaver-${randomBytes(6).toString("hex")}.tmp`);
+  const scratch = path.resolve(path.dirname(file), `.orbweaver-${randomUUID().slice(-12)}.tmp`);
   unfinished.add(scratch);
   if (!watching) {
     // Also at a signal that nothing else handles, such as the SIGHUP of a closed terminal.

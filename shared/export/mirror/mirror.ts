@@ -1,5 +1,4 @@
 // A copy of a crawl that works from the disk. Every file gets its name first, so that links can be written to it.
-import { isAscii, isUtf8 } from "node:buffer";
 import type { Stats } from "node:fs";
 import { lstat, readFile } from "node:fs/promises";
 import path from "node:path";
@@ -7,19 +6,17 @@ import { extension, lookup } from "mime-types";
 import type { Results, StoredPage } from "../../crawl/read/results.ts";
 import { MAX_REDIRECTS } from "../../crawl/rules/offers.ts";
 import { type NameOption, StoreError } from "../../errors.ts";
-import { Page } from "../../html/page.ts";
-import { isScript, moduleUrls } from "../../html/scan/modules.ts";
-import { decodeStyleSheet, isStyleSheet } from "../../html/scan/style.ts";
-import { withEncodedQuery } from "../../html/syntax/references.ts";
-import { withoutViews } from "../../html/syntax/views.ts";
-import { decodeText, isHtml } from "../../web/charset.ts";
-import { canonicalUrl, isRouteAt, paramDropper } from "../../web/url.ts";
-import { hasOwnBody, responsesOf, type StoredResponse } from "../common/bodies.ts";
+import { holdsUrls } from "../../html/copy/copy.ts";
+import { isScript } from "../../html/scan/modules.ts";
+import { wrap } from "../../threads/parcel.ts";
+import { shareMap } from "../../threads/shared-map.ts";
+import { asBuffer } from "../../web/types.ts";
+import { canonicalUrl } from "../../web/url.ts";
+import { hasOwnBody, responsesOf, type StoredResponse, sideBySide } from "../common/bodies.ts";
 import { partsOfUrl } from "../common/names.ts";
+import { spread } from "../common/spread.ts";
 import { type Folder, type FolderOptions, type NamedFile, type Place, withFolder } from "../disk/folder.ts";
 import { hasManifest } from "../disk/manifest.ts";
-import { type Relink, rewriteModules, rewritePage, rewriteStyle } from "./rewrite.ts";
-import { withShadowTrees } from "./shadows.ts";
 
 export interface MirrorOptions extends FolderOptions {
   named: NameOption;
@@ -68,67 +65,13 @@ async function nameFiles(
   return files;
 }
 
-const escaped = (name: string): string =>
-  encodeURIComponent(name).replace(/['()]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
-
-/** Both paths begin with the same root, so they need none of the resolving that makes `path.relative` slow. */
-function relativeUrl(from: string, to: string): string {
-  const [folders, parts] = [from.split(path.sep).slice(0, -1), to.split(path.sep)];
-  let shared = 0;
-  while (shared < folders.length && folders[shared] === parts[shared]) shared++;
-  return "../".repeat(folders.length - shared) + parts.slice(shared).map(escaped).join("/");
-}
-
-/** No header tells the charset from the disk, and a byte order mark beats whatever the text declares. */
-function marked(text: string | Buffer): Buffer {
-  const bytes = typeof text === "string" ? Buffer.from(text) : text;
-  return isAscii(bytes) ? bytes : Buffer.concat([Buffer.from("\ufeff"), bytes]);
-}
-
-type FileOf = (url: string) => string | undefined;
-
-function relinker(file: string, fileOf: FileOf, from: Pick<Page, "base" | "charset">): Relink {
-  /** The file that it leads to, if it is stored, and how the copy is to write it. */
-  function resolve(href: string): { target?: string; text: string } | undefined {
-    const url = canonicalUrl(withEncodedQuery(href, from.charset), from.base, true);
-    if (!url) return undefined;
-    const target = fileOf(url);
-    return { target, text: target ? relativeUrl(file, target) : url };
-  }
-  // Most links of a page differ only in their fragments.
-  const known = new Map<string, ReturnType<typeof resolve>>();
-  return (href) => {
-    const mark = href.indexOf("#");
-    const route = mark >= 0 && isRouteAt(href, mark) ? resolve(href) : undefined;
-    if (route?.target) return route.text;
-    const [bare, hash] = mark < 0 ? [href, ""] : [href.slice(0, mark + 1), href.slice(mark).trimEnd()];
-    if (!known.has(bare)) known.set(bare, resolve(bare));
-    const found = known.get(bare);
-    if (!found) return href;
-    return found.target === file && hash ? hash : found.text + hash;
-  };
-}
-
-function copyOf(
-  { page, document }: StoredResponse,
-  file: string,
-  fileOf: FileOf,
-  encoding: string | undefined,
-): Buffer {
-  const plain = { base: document.url, charset: "utf-8" };
-  if (isStyleSheet(document)) {
-    const css = decodeStyleSheet(document).replace(/^@charset "[\w-]+";/, '@charset "utf-8";');
-    return marked(rewriteStyle(css, relinker(file, fileOf, plain)));
-  }
-  if (isHtml(document)) {
-    const [served, { rendered }] = [new Page(document, encoding), page.record];
-    const copy = rewritePage(served, relinker(file, fileOf, served), rendered);
-    return marked(rendered ? withShadowTrees(withoutViews(copy.toString())) : copy);
-  }
-  if (!isScript(document)) return document.body;
-  // A script takes its page's charset, which may just have changed.
-  const { text } = decodeText(document, isUtf8(document.body) ? "utf-8" : encoding);
-  return marked(rewriteModules(text, moduleUrls(text), relinker(file, fileOf, plain)));
+/** A file's path as a URL from the root. It lies below that, and needs none of the resolving that makes `path.relative` slow. */
+function addressesIn(root: string): (file: Place) => string {
+  const start = path.join(root, "_").length - 1;
+  return (file) =>
+    encodeURIComponent(file.path.slice(start).replaceAll(path.sep, "/"))
+      .replaceAll("%2F", "/")
+      .replace(/['()]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
 }
 
 const entrance = (href: string): string =>
@@ -157,8 +100,6 @@ export function writeMirror(results: Results, root: string, options: MirrorOptio
     const files = await nameFiles(results, folder, isEarlier);
     const index = await folder.place({ parts: ["index.html"], key: "", isEarlier });
     await options.beforeReplacing();
-    const dropParams = paramDropper(spec.ignoreParams ?? []);
-    const fileOf: FileOf = (url) => (files.get(url) ?? files.get(dropParams(url)))?.path;
     const [first = ""] = spec.seeds.map((seed) => (typeof seed === "string" ? seed : (canonicalUrl(seed.url) ?? "")));
     const [anyUrl] = files.keys();
     if (anyUrl === undefined) throw new StoreError(`the crawl "${crawl.id}" stored no page, so there is no mirror`);
@@ -166,16 +107,22 @@ export function writeMirror(results: Results, root: string, options: MirrorOptio
     if (!spec.assets)
       notice(`The crawl was made without ${options.named("assets")}, so the copy lacks its styles and scripts.`);
 
+    const addressOf = addressesIn(root);
+    const common = { files: shareMap(files, addressOf), spec: wrap(spec) };
+    const copyOf = await spread(results, "copy");
     const written = new Set<Place>();
-    for await (const response of responsesOf(results, (page) => isCopied(page) && wanted(page))) {
-      const file = files.get(response.document.url);
+    async function copy({ page, document }: StoredResponse, signal: AbortSignal) {
+      const file = files.get(document.url);
       // A running crawl may have recorded it since the names were given.
-      if (!file || written.has(file)) continue;
-      await folder.write(file, copyOf(response, file.path, fileOf, spec.encoding));
+      if (!file || written.has(file)) return undefined;
       written.add(file);
+      if (!holdsUrls(document)) return { file, data: document.body };
+      const job = { document, rendered: page.record.rendered, ...common };
+      return { file, data: asBuffer(await copyOf(job, document.body.length, signal)) };
     }
-    const start = (files.get(first) ?? files.get(anyUrl)) as Place;
-    await folder.write(index, entrance(relativeUrl(index.path, start.path)));
+    const responses = responsesOf(results, (page) => isCopied(page) && wanted(page));
+    for await (const copied of sideBySide(responses, copy)) if (copied) await folder.write(copied.file, copied.data);
+    await folder.write(index, entrance(addressOf((files.get(first) ?? files.get(anyUrl)) as Place)));
     return written.size;
   });
 }

@@ -1,14 +1,17 @@
 // A table as JSON Lines, JSON or CSV, in a file or on a stream.
 import { fstatSync } from "node:fs";
 import type { Writable } from "node:stream";
-import { gzipSync } from "node:zlib";
-import { groupsOf } from "../common/streams.ts";
+import { promisify } from "node:util";
+import { gzip, gzipSync } from "node:zlib";
+import { groupsOf, mapAhead } from "../common/streams.ts";
 import { checkPath, writeFile, writeStream } from "../disk/output.ts";
 import { chooseFormat, type Format } from "./formats.ts";
 import type { Table, TableTarget } from "./table.ts";
 
 const CHUNK_ROWS = 1000;
 const CHUNK_CHARS = 2 ** 16;
+/** They are compressed on Node's own threads, of which there are four. */
+const GZIPS_AHEAD = 4;
 
 async function* tableText(table: Table, format: Format, inFile: boolean, raw?: boolean): AsyncGenerator<string> {
   const groups = groupsOf(table.rows, CHUNK_ROWS, CHUNK_CHARS, (row) => row.json.length);
@@ -29,7 +32,7 @@ async function* tableText(table: Table, format: Format, inFile: boolean, raw?: b
 /** One gzip member for each chunk, which every reader joins. The first makes even an empty file valid. */
 async function* gzipped(texts: AsyncIterable<string>): AsyncGenerator<Buffer> {
   yield gzipSync("");
-  for await (const text of texts) yield gzipSync(text);
+  yield* mapAhead(texts, (text) => promisify(gzip)(text), GZIPS_AHEAD);
 }
 
 export async function fileTarget(file: string, asked?: string, raw?: boolean): Promise<TableTarget> {

@@ -9,9 +9,9 @@ import type { BodyRef } from "../../crawl/stored/model.ts";
 import { readResponse } from "../../crawl/stored/pack.ts";
 import { readDom } from "../../crawl/stored/rendering.ts";
 import { DamageError } from "../../crawl/stored/stash.ts";
-import { parseHttp, warcBlock } from "../../crawl/stored/warc.ts";
 import { messageOf } from "../../errors.ts";
 import { type Answer, contentTypeOf } from "../../web/types.ts";
+import { parseHttp, warcBlock } from "../../web/warc/record.ts";
 import { changeByRecords, changeOf, hashOfContent, type Readable, undecided, versionOf } from "./change.ts";
 import { type Earlier, setChange } from "./since.ts";
 

@@ -1,6 +1,17 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, fdatasync, fsync, openSync, read, readSync, writeFile, writeFileSync } from "node:fs";
-import { mkdir, readdir, readFile, rm, rmdir, stat } from "node:fs/promises";
+import {
+  closeSync,
+  fdatasync,
+  fstatSync,
+  fsync,
+  openSync,
+  read,
+  readFile,
+  readSync,
+  writeFile,
+  writeFileSync,
+} from "node:fs";
+import { mkdir, readdir, rm, rmdir, stat } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
 import { LRUCache } from "lru-cache";
@@ -34,9 +45,11 @@ export async function removeStaleParts(dir: string): Promise<void> {
   }
 }
 
-async function readRange(file: string, offset: number, length: number): Promise<Buffer> {
-  const buffer = Buffer.allocUnsafe(length);
+async function readBytes(file: string, range?: { offset: number; length: number }): Promise<Buffer> {
   return withDescriptor(openSync(file, "r"), async (descriptor) => {
+    const { offset, length } = range ?? { offset: 0, length: fstatSync(descriptor).size };
+    if (!range && length > SMALL_BYTES) return promisify(readFile)(descriptor);
+    const buffer = Buffer.allocUnsafe(length);
     if (length <= SMALL_BYTES) return buffer.subarray(0, readSync(descriptor, buffer, 0, length, offset));
     return buffer.subarray(0, (await promisify(read)(descriptor, buffer, 0, length, offset)).bytesRead);
   });
@@ -113,11 +126,7 @@ export function localBlobs(dir: string): Blobs {
           throw error;
         }
       }),
-    get: (key, range) =>
-      withFile(() => {
-        const file = path.join(dir, key);
-        return (range ? readRange(file, range.offset, range.length) : readFile(file)).catch(orElse(undefined));
-      }),
+    get: (key, range) => withFile(() => readBytes(path.join(dir, key), range).catch(orElse(undefined))),
     list: (prefix) => filesUnder(dir, prefix),
     remove: (keys) =>
       withFile(async () => {

@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { promisify } from "node:util";
 import { deflateRaw } from "node:zlib";
 import type { Ports } from "../../crawl/stored/ports.ts";
-import { bodyIn, DEFLATE, deflatedBodies, gzipRecord } from "../../crawl/stored/warc.ts";
+import { bodyIn, DEFLATE, deflatedBodies, gzipRecord } from "../../web/warc/record.ts";
 
 /** Handing a record over costs about as much as compressing one of this size. */
 const WORTH_BYTES = 24 * 1024;

@@ -1,6 +1,6 @@
 // A stored DOM has its shadow trees flat. The copy declares them as trees again, so that their styles hold in them alone.
 import { escapeAttribute } from "entities/escape";
-import { SHADOW_MARK, SHEET_NUMBER } from "../../html/syntax/built.ts";
+import { SHADOW_MARK, SHEET_NUMBER } from "../syntax/built.ts";
 
 const SHEET = new RegExp(`<style media="not all" ${SHEET_NUMBER}="(\\d+)">([^]*?)(?:</style>|$)`, "g");
 const MARK = new RegExp(`<!--${SHADOW_MARK}(shadow|slot|fallback|sheet|end) ?([^\\s<>]*)-->`);

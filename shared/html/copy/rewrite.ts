@@ -2,17 +2,11 @@
 import { isUtf8 } from "node:buffer";
 import { getBOMEncoding } from "@exodus/bytes/encoding.js";
 import { escapeUTF8 } from "entities/escape";
-import { type Element, Page } from "../../html/page.ts";
-import { inlineModuleUrls, type ModuleUrl } from "../../html/scan/modules.ts";
-import { styleUrls } from "../../html/scan/style.ts";
-import { HIDDEN_BY_STYLE } from "../../html/syntax/built.ts";
-import {
-  IMAGE_ATTRIBUTES,
-  isTemplate,
-  refreshTarget,
-  SRCSET_ATTRIBUTES,
-  srcsetUrls,
-} from "../../html/syntax/references.ts";
+import { type Element, Page } from "../page.ts";
+import { inlineModuleUrls, type ModuleUrl } from "../scan/modules.ts";
+import { styleUrls } from "../scan/style.ts";
+import { HIDDEN_BY_STYLE } from "../syntax/built.ts";
+import { IMAGE_ATTRIBUTES, isTemplate, refreshTarget, SRCSET_ATTRIBUTES, srcsetUrls } from "../syntax/references.ts";
 
 /** Gives what an `href` is to be in the copy. */
 export type Relink = (href: string) => string;

@@ -1,6 +1,6 @@
 import { constants, crc32, deflateRawSync, gunzipSync } from "node:zlib";
-import { STATUS_TEXTS } from "../../web/status-texts.ts";
-import type { Answer, Headers } from "../../web/types.ts";
+import { STATUS_TEXTS } from "../status-texts.ts";
+import type { Answer, Headers } from "../types.ts";
 
 const BLANK_LINE = Buffer.from("\r\n\r\n");
 /** The stored body is decoded, and a session cookie is a secret. */
@@ -46,7 +46,7 @@ export function gzipRecord(parts: Buffer[], deflated = deflatedBodies.get(bodyIn
 }
 
 /** A WARC 1.1 record, whose block may come in parts. */
-function recordParts(fields: Record<string, string>, ...block: Buffer[]): Buffer[] {
+export function recordParts(fields: Record<string, string>, ...block: Buffer[]): Buffer[] {
   let head = "WARC/1.1\r\n";
   for (const name in fields) head += `${name}: ${fields[name]}\r\n`;
   return [Buffer.from(`${head}Content-Length: ${lengthOf(block)}\r\n\r\n`), ...block, BLANK_LINE];
