@@ -93,6 +93,7 @@ function continues(core: Element, above: Element, weigh: Weigh): boolean {
   return (
     others.some((other) => isAlike(other) && weigh(other).running > 0) ||
     loose > 300 ||
+    weigh(above).own > 0 ||
     (loose > 0 && (core.name === "section" || siblings.some(isSection)))
   );
 }

@@ -18,6 +18,9 @@ export const BESIDE = words(`
   ticker footer sidebar rail widget modal popup overlay cta donat\\w+ print tools (?:prev|next)-(?:post|article|story)
   slide-count counter screen-reader-text sr-only visually-hidden nocontent`);
 
+/** These name blocks of links. On plain words among the paragraphs, they mean something else. */
+const OF_LINKS = words(String.raw`related\w* recommend\w* popular promos? follow categor(?:y|ies) topics print tools`);
+
 /** Of an article's text. Cards that hold less are as often offers, or other stories. */
 const MIN_ENTRIES_SHARE = 0.3;
 
@@ -57,6 +60,11 @@ export function teasersIn(region: Element, cites: Cites, weigh: Weigh): Set<Elem
   );
 }
 
+/** Besides its title. All of a card may be one link. */
+const hasWords = (card: Element, weigh: Weigh): boolean =>
+  weigh(card).prose > 0 ||
+  (weigh(card).headings > 0 && descendants(card).some((line) => line.name === "p" && weigh(line).linked > 0));
+
 /**
  * Those teasers that are the article's own entries, as in "Ten beaches", with the headings over them. They have words
  * of their own, and nothing announces them as other stories. Beside the text they need a heading and, unlike stories,
@@ -72,7 +80,7 @@ export function entriesIn(scope: Element, seed: Element, teasers: Set<Element>, 
     if (BESIDE.test(fullLabel(element)) || COMMENTS.test(fullLabel(element)) || element.name === "aside") return false;
     if (teasers.has(element)) {
       const heading = opener && weigh(opener).own === 0 ? opener : undefined;
-      if (!(heading && announces(heading)) && weigh(element).prose > 0 && !isCut(element))
+      if (!(heading && announces(heading)) && hasWords(element, weigh) && !isCut(element))
         found.push({ entry: element, heading });
       return false;
     }
@@ -144,11 +152,19 @@ export function isBeside(element: Element, seed: Element, own: Set<string>, weig
   if (code + heads + formulas > 0 || running > weigh(seed).running / 2) return false;
   if (element.name === "form" || (fields > 0 && prose < 300 && isBlock)) return true;
   // Among the paragraphs, a sidebar of sentences is a box of the text.
-  const isBox = running > linked * 5 && element.parent === seed;
+  const isBox = prose > linked * 2 && (running > 0 || element.name === "aside") && element.parent === seed;
   if (element.name === "aside" && isBox && !BESIDE.test(label)) return false;
   if (element.name === "aside") return linked > 0 && !/note|tip|warning|callout|admonition/.test(label);
   if (!BESIDE.test(label) || (images > 0 && prose + linked === 0) || isWithinText(element, weigh)) return false;
-  if (!BESIDE.test(label.replace(/\S+/g, (word) => (own.has(word) && BESIDE.test(word) ? "" : word)))) return false;
+  const isPlain = links + images === 0 && element.parent === seed && !announces(element);
+  if (
+    !BESIDE.test(
+      label.replace(/\S+/g, (word) =>
+        (own.has(word) || (isPlain && OF_LINKS.test(word))) && BESIDE.test(word) ? "" : word,
+      ),
+    )
+  )
+    return false;
   // A part of the text that has a heading, and leads nowhere, is named for its subject.
   if (headings > 0 && links + images === 0 && (running > 0 || isWithin(element, seed))) return false;
   if ((label.trim() === "sidebar" && isBox) || isChapter(element, weigh)) return false;

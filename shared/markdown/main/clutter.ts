@@ -30,12 +30,14 @@ const REVIEWS = words("reviews?");
 const TRIMMINGS = /(?<!post )\bsignature\b|\b(?:notices|ads?|sponsor\w*|reactions?|likes?|liked|badges?)\b/;
 /** In characters of running text. A product with so much of its own is not lost with its reviews and shelves. */
 const DESCRIBED = 500;
-export const LEADS_ELSEWHERE =
+/** In characters of running text. */
+const MAX_FRONT = 1000;
+const LEADS_ELSEWHERE =
   /^(?:related|similar|recently viewed|you (?:may|might) (?:also|like)|(?:people|customers) (?:who|also)|more (?:from|like)|explore more|frequently bought|(?:latest|recent|popular) (?:posts|articles|blogs?))\b/i;
 /** A column or a strip that leads to other pages. One that stands among paragraphs is a note of the text. */
 function isAside(element: Element, label: string, kind: Kind, weigh: Weigh): boolean {
   const { links, linked, prose, heads } = weigh(element);
-  if (links < 2 || heads > 0) return false;
+  if (links < 2 || heads > 0 || (links === 2 && prose > linked && weigh(element).images === 0)) return false;
   // A recommended plan, or a report's recommendations, are mostly words of their own.
   if (ELSEWHERE.test(label)) return linked > prose / 3 || weigh(element).images > 1;
   const isColumn = element.name === "aside" || element.attribs.role === "complementary" || label.includes("sidebar");
@@ -97,10 +99,13 @@ export function dropClutter(region: Element, kind: Kind, weigh: Weigh): void {
   const headline = elements.find(isTop);
   const labels = blocks.map(labelOf);
   const named = (name: RegExp): Element[] => blocks.filter((_, at) => name.test(labels[at] ?? ""));
+  // On a page with little else, the latest posts are what it offers.
+  const isFront =
+    kind !== "product" && kind !== "thread" && weigh(region).running < MAX_FRONT && weigh(region).images < 10;
   const rules = [
     blocks.filter((block, at) => isControls(block, labels[at] ?? "", kind, weigh)),
     blocks.filter((block, at) => isAside(block, labels[at] ?? "", kind, weigh)),
-    blocks.filter(isHeading).flatMap((heading) => ledElsewhere(heading, region, weigh)),
+    isFront ? [] : blocks.filter(isHeading).flatMap((heading) => ledElsewhere(heading, region, weigh)),
     elements.filter((element) => isButton(element, weigh) || isUnseenLabel(element)),
     copiesIn(blocks, kind === "thread", weigh),
     headline ? barsAbove(headline, region, weigh) : [],

@@ -2,12 +2,12 @@
 import { type Element, isTag } from "domhandler";
 import { prevElementSibling } from "domutils";
 import { isQuestion } from "../blocks/buttons.ts";
-import { BLOCKS, classes, closest, descendants, hasClass, textOf } from "../blocks/nodes.ts";
+import { BLOCKS, classes, closest, descendants, hasClass, isHeading, outermost, textOf } from "../blocks/nodes.ts";
 import type { Kind } from "./kind.ts";
 import { words } from "./names.ts";
 import { isNeverShown, neighboursOf, UNSEEN } from "./screens.ts";
 import { hasPrice } from "./values.ts";
-import { sizeOf, type Weigh } from "./weigh.ts";
+import { sizeOf, total, type Weigh } from "./weigh.ts";
 
 /** In characters. */
 export const MAX_LABEL = 30;
@@ -24,11 +24,23 @@ const FILE = /\.(?!html?|php|aspx?)[a-z\d]{2,4}(?:$|\?)/i;
 const isAnswer = (element: Element): boolean =>
   [element.children.find(isTag), prevElementSibling(element)].some((one) => one && isQuestion(one));
 
+/** A heading over plain words, such as a product's measures, is worth the click that shows it. */
+function isPanel(element: Element, weigh: Weigh): boolean {
+  const { headings, links, fields, choices, prose } = weigh(element);
+  if (headings === 0 || links + fields + choices > 0) return false;
+  return total(outermost(element, isHeading), (heading) => weigh(heading).prose) < prose && !isHeading(element);
+}
+
+/** The form that buys a thing also tells of its stock and its delivery. */
+const isQuantity = ({ attribs }: Element): boolean =>
+  /qty|quantity/i.test(attribs.name ?? "") && attribs.type !== "hidden";
+
 /** Controls, and what is shown only after a click. */
 export function isControls(element: Element, label: string, kind: Kind, weigh: Weigh): boolean {
   const { running, fields, choices, listed, heads } = weigh(element);
   // A forum puts its posts in a form, for the moderators to pick from.
   if (heads > 0 || (element.name === "form" && descendants(element).some(({ name }) => name === "time"))) return false;
+  if (isPanel(element, weigh) || (element.name === "form" && descendants(element).some(isQuantity))) return false;
   if (isNeverShown(element) && running + listed === 0) return !isAnswer(element);
   if (
     element.name === "form" &&

@@ -117,6 +117,7 @@ export function isFurniture(element: Element, region: Element, weigh: Weigh): bo
   // An id inside the content, or on a section, is usually made from a heading's words.
   const label = isLoose && name !== "section" ? wordsOf(element) : wordsIn(attribs.class);
   if (NOTES.test(label) || (running > 0 && headings > 0 && isChapter(element, weigh))) return false;
+  if (links === 0 && /(?:card|panel|box|table|quote) footer/.test(label)) return false;
   // A carousel is named for its arrows and dots.
   if (FURNITURE_WORD.test(prose > 200 && /carousel|slider/.test(label) ? label.replace(/nav\w*|pag\w+/g, "") : label))
     return true;

@@ -16,6 +16,10 @@ export function announces(heading: Element): boolean {
   return text.length < MAX_ANNOUNCEMENT && ANNOUNCEMENT.test(text);
 }
 
+/** The headings of an author's own lists, which may lead within the site. */
+export const refers = (heading: Element): boolean =>
+  /^(?:see also|further reading|references|sources|bibliography|downloads|resources)\b/i.test(oneLine(textOf(heading)));
+
 /** Whether a block has links, and all of them lead to files or to other sites. */
 export type Cites = (block: Element) => boolean;
 

@@ -1,7 +1,7 @@
 // A page's text may go on beside its longest run of paragraphs: key facts, questions, steps, sources or a correction.
 import { type Element, isTag, isText } from "domhandler";
 import { ancestorsOf, BLOCKS, isHeading, oneLine, textOf } from "../blocks/nodes.ts";
-import { announces, type Cites } from "./links.ts";
+import { announces, type Cites, refers } from "./links.ts";
 import { isFiller, isSignOff } from "./trim.ts";
 import { DATE } from "./values.ts";
 import { sizeOf, type Weigh } from "./weigh.ts";
@@ -58,7 +58,12 @@ export function sectionsIn(
   /** With no heading, words count only in a block that had little else. Bylines stand before the text. */
   function isRemark(leaf: Element, block: Element): boolean {
     const { prose, linked, images } = before(block);
-    if (images > 0 || linked * 3 > prose || weigh(leaf).linked * 3 > weigh(leaf).prose) return false;
+    if (
+      (images > 0 && (linked > 0 || place !== "closing")) ||
+      linked * 3 > prose ||
+      weigh(leaf).linked * 3 > weigh(leaf).prose
+    )
+      return false;
     const text = oneLine(textOf(leaf));
     if (described.includes(text) || text.includes("©") || announces(leaf) || isFiller(leaf, weigh)) return false;
     if (weigh(leaf).running > 0 && SENTENCE_END.test(text)) return true;
@@ -79,7 +84,11 @@ export function sectionsIn(
         [headings, isAnnounced] = [[...above, child], announces(child) || isCard(child, parent, weigh)];
       else if ((isAnnounced && !isPlainText(block ?? child, before)) || isSignOff(child, weigh)) continue;
       else if (!isLeaf(child, weigh)) visit(child, headings, block ?? child);
-      else if (headings.length > 0 ? prose * 2 > linked || cites(child) : isRemark(child, block ?? child)) {
+      else if (
+        headings.length > 0
+          ? prose * 2 > linked || cites(child) || headings.some(refers)
+          : isRemark(child, block ?? child)
+      ) {
         for (const part of [...headings, child]) found.add(part);
       }
     }

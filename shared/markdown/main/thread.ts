@@ -1,6 +1,7 @@
 // A thread repeats one frame around each post: a profile, a signature and a row of commands. This keeps what was
 // written, by whom and when.
 import { type Element, isTag } from "domhandler";
+import { nextElementSibling } from "domutils";
 import {
   ancestorsOf,
   closest,
@@ -155,20 +156,29 @@ function dropFrame(
   }
 }
 
-/** A signed and dated item of a list. */
+/** A signed and dated remark. */
 const isComment = (item: Element, weigh: Weigh): boolean =>
-  item.name === "li" &&
+  (item.name === "li" || /\bcomment$/.test(labelOf(item))) &&
   weigh(item).prose > weigh(item).linked &&
   descendants(item).some(toProfile) &&
   isMoment(oneLine(textOf(item)));
 
 /** What members wrote beside the messages, however short: the thread's title, comments, or what they comment on. */
-function textsInFrames({ posts }: Thread, title: string, weigh: Weigh): Set<Element> {
+function textsInFrames({ posts, messages }: Thread, title: string, weigh: Weigh): Set<Element> {
   const frames = posts.flatMap(({ frame }) => frame);
   // What the forum itself puts in a frame, it puts in others too.
   const wordsOf = (element: Element): string => oneLine(textOf(element)).replace(/\d+/g, "");
   const said = new Map<string, Element[]>();
-  for (const part of frames.filter((one) => one.name === "p" && weigh(one).prose > weigh(one).linked)) {
+  // A profile comes before the message, and an afterthought follows it.
+  const afterwards = new Set<Element>();
+  for (const message of messages) {
+    for (let next = nextElementSibling(message); next && !messages.has(next); next = nextElementSibling(next)) {
+      if (weigh(next).links === 0 && /\p{L}{2} \p{L}|[^\0-\u2fff]/u.test(textOf(next))) afterwards.add(next);
+    }
+  }
+  for (const part of frames.filter(
+    (one) => (one.name === "p" || afterwards.has(one)) && weigh(one).prose > weigh(one).linked,
+  )) {
     if (!said.get(wordsOf(part))?.push(part)) said.set(wordsOf(part), [part]);
   }
   const once = [...said.values()].filter((parts) => parts.length === 1).flat();
@@ -206,11 +216,13 @@ export function narrowThread(region: Element, title = ""): void {
   const repeated = new Set(shapes.filter((shape, at) => shapes.indexOf(shape) < at));
   const isPost = (element: Element): boolean =>
     element.attribs.class !== undefined && repeated.has(shapeOf(element)) && descendants(element).some(toProfile);
-  // A headed text with no links is the page's own, such as a summary of the solution.
+  // A signed text, or a headed one with no links, is the page's own: the best answer, or a summary of it.
   const isOwn = (element: Element): boolean => {
     const { running, headings, links, fields } = weigh(element);
     const isBesidePosts = !holders.has(element) && holders.has(parentOf(element) ?? element);
-    return isBesidePosts && (isPost(element) || (running > 0 && headings > 0 && links + fields === 0));
+    if (!isBesidePosts || isPost(element)) return isBesidePosts;
+    const isSigned = links < 4 && descendants(element).some(toProfile);
+    return running > 0 && fields === 0 && (isSigned || (headings > 0 && links === 0));
   };
   const gone = new Set(after.filter((element) => weigh(element).code === 0 && !closest(element, isOwn)));
   if (running < weigh(region).running * 0.3) prune(region, (element) => gone.has(element));

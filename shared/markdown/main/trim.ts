@@ -1,12 +1,24 @@
 // Tidies an article: captions join their pictures, and lines that only lead elsewhere go.
 import { type Element, isTag } from "domhandler";
 import { isQuestion } from "../blocks/buttons.ts";
-import { BLOCKS, CAPTION, descendants, isHeading, isSilent, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
+import {
+  BLOCKS,
+  CAPTION,
+  descendants,
+  isHeading,
+  isSilent,
+  oneLine,
+  parentOf,
+  rawText,
+  textOf,
+} from "../blocks/nodes.ts";
 import { isNotes, prune } from "./furniture.ts";
 import { announces, type Cites } from "./links.ts";
 import { sizeOf, type Weigh } from "./weigh.ts";
 
 const MAX_CAPTION = 700;
+/** In characters. After a label, a longer link is a headline. */
+const MAX_NAME = 40;
 /** A link to another story, after a label or in capitals. */
 const POINTER =
   /^(?:[\p{L} ]{4,22}:\s*(?!http|www)\S+ \S+ \S|(?=(?:\P{Lu}*\p{Lu}){15})\P{Ll}*(?:\p{Ll}\P{Ll}*){0,2}$)/u;
@@ -67,6 +79,15 @@ export const isSignOff = (part: Element, weigh: Weigh): boolean =>
 export const isFiller = (part: Element, weigh: Weigh): boolean =>
   sizeOf(part, weigh) > 0 && sizeOf(part, weigh) < 50 && FILLER.test(oneLine(textOf(part)));
 
+/** Words that lead up to a colon, or a line in bold. */
+function isLabel(part: Element, weigh: Weigh): boolean {
+  if (part.name !== "p" || weigh(part).links > 0) return false;
+  const isBold = (child: Element): boolean =>
+    /^(?:b|strong)$/.test(child.name) && weigh(child).prose === weigh(part).prose;
+  const end = part.children.at(-1);
+  return part.children.filter(isTag).some(isBold) || (end !== undefined && /[:：]$/.test(rawText(end).trimEnd()));
+}
+
 export function trim(core: Element, headline: Element | undefined, cites: Cites, weigh: Weigh): void {
   const parts = partsOf(core, weigh).filter((part) => weigh(part).prose + weigh(part).linked > 0);
   const isText = (part: Element): boolean => {
@@ -78,10 +99,11 @@ export function trim(core: Element, headline: Element | undefined, cites: Cites,
   const gone = new Set<Element>();
   // Text that stands in the core itself has no element, so the parts do not show where the article starts and ends.
   const hasEdges = weigh(core).own === 0;
-  /** Under a heading that announces no other stories, a list of links is the author's. */
+  /** Under a heading or a label that announces no other stories, a list of links is the author's. */
   let isHeaded = false;
   parts.forEach((part, at) => {
-    if (isHeading(part)) isHeaded = part !== headline && weigh(part).links === 0 && !announces(part);
+    if (isHeading(part) || isLabel(part, weigh))
+      isHeaded = part !== headline && weigh(part).links === 0 && !announces(part);
     else if (isText(part)) isHeaded = false;
     if (part === headline || isText(part) || (!BLOCKS.has(part.name) && !hasEdges)) return;
     const { prose, linked, images } = weigh(part);
@@ -89,7 +111,8 @@ export function trim(core: Element, headline: Element | undefined, cites: Cites,
     const isList = /^(?:dl|table)$/.test(part.name) || (isHeaded && /^[ou]l$/.test(part.name));
     if (images > 0 || opensText || isList) return;
     const text = prose + linked < 300 ? oneLine(textOf(part)) : "";
-    const isPointer = linked > 20 && prose < 25 && POINTER.test(text);
+    const isPointer =
+      linked > 20 && prose < 25 && POINTER.test(text) && (linked > MAX_NAME || prose === 0 || announces(part));
     const isAtEdge = hasEdges && (at < first || at > last);
     const isLinks = linked > prose * 2 && !/https?:|www\./.test(text);
     const isCited = (): boolean => /\p{Ll}/u.test(text || "a") && cites(part);
