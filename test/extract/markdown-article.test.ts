@@ -36,6 +36,21 @@ const PAGES: Record<string, string> = {
     "<p>Source: <a href=https://b.test/>The national SURVEY of pots</a><p>Read also: <a href=/b>junk about a wholly other story</a>",
   ),
   "references and files beside its text": `${body()}<div><h2>QUELLEN</h2>${links("STUDY", "https://b.test")}</div><h2>FILES</h2><p><a href=/a.pdf>REPORT</a>`,
+  "closing lists under labels": body(
+    "",
+    `<p>We liked these best:</p>${links("WALK")}<p><b>Books</b></p>${links("BOOK")}`,
+  ),
+  "a list of its own site's pages beside its text": `${body()}<h2>See ALSO</h2>${links("ESSAY")}`,
+  "a name after a label": body("", `<p>Winner: <a href=/w>The Mary ROSE of Whitby</a></p>${text("Tea")}`),
+  "cards that are each one link": body(
+    "",
+    times(3, (n) => `<div><a href=/${n}><img src=/${n}.jpg><h3>POT ${n}</h3><p>BUILT of clay</p></a></div>`),
+  ),
+  "plain words that are named like links": body(
+    "",
+    `<div class=tools>HAMMER</div><aside>It is OLDER than <a href=/c>tea</a></aside>${text("Tea")}`,
+  ),
+  "a picture's text after it": `${body()}<div><img src=/map.png>${text("MAP")}</div>`,
   "a closing table of links": body("", "<dl><dt><a href=/a>SENCHA</a><dd><a href=/b>JAPAN</a></dl>"),
   "short lines at both ends": body("<div>WHITBY, Tuesday</div>", "<div>YOURS ever</div><span>ANN</span>"),
   "an opening and a correction beside its text": `<p>A TAGLINE</p><div>${text("OPENING")}</div>${body()}${text("AMENDED")}<div>EIGHT of ten</div>`,

@@ -315,6 +315,29 @@ for (const [name, html] of [
     "a short page that is served for readers without scripts",
     "<body><noscript><h1>junk needs JavaScript</h1></noscript><noscript><h1>TEA</h1><p>ANYONE here?</p></noscript>",
   ],
+  [
+    "a thread with afterthoughts, remarks and a best answer",
+    `${FORUM}<h1>TEA</h1>${times(3, (n) => `<div class=post>${byline(n)}<div class=body>${text(`POST ${n}`)}</div>${n === 1 ? `<div>EDIT: it works</div><div class=comment>REMARK by ${byline(0)} 9:05</div>` : ""}</div>`)}
+     <section>${byline(1)}${text("BEST", 1)}</section>`,
+  ],
+  [
+    "a product with details in a drawer, in a form and beside two links",
+    `<main itemtype=https://schema.org/Product><h1>TEA</h1><p>PRICE $4</p>${text("ABOUT", 9)}<form><p>THREE left</p><input name=quantity></form>
+     <div class=drawer><h2>SIZE</h2><div>LITRE</div></div><div class=recommended-use>Only for brewing <a href=/a>GREEN</a> or <a href=/b>WHITE</a></div>
+     <div><div class=card-footer>CASH</div></div></main>`,
+  ],
+  [
+    "a front page of latest posts",
+    `<main><h1>TEA</h1>${text("WELCOME", 3)}<div><h2>Latest posts</h2>${times(4, (n) => `<p><a href=/${n}>NEWS number ${n}</a>`)}</div></main>`,
+  ],
+  [
+    "a row of plans, of which a screen reader gets one",
+    `<main><h1>TEA</h1>${text("INTRO")}<div><div class=plan>DAILY, for all you can drink</div><div class=plan aria-hidden=true>WEEKLY, for one pot on Sundays only</div></div></main>`,
+  ],
+  [
+    "a manual with a table of related modules",
+    `<main><h1>TEA</h1>${text("INTRO")}<table class=related><tr><th>SEE<tr><td><a href=/a>the KETTLE module</a></table></main>`,
+  ],
 ]) {
   test(`the content of ${name}`, async () => {
     const markdown = await markdownOf(html);
@@ -328,6 +351,18 @@ test("a copy for another screen comes once, and a refrain each time", async () =
   const count = async (html) => (await markdownOf(`<main>${text("Black")}${html}</main>`)).match(/Green/g).length;
   assert.equal(await count(`<div class=wide>${text("Green", 2)}</div><div class=narrow>${text("Green", 2)}</div>`), 2);
   assert.equal(await count(times(2, (n) => `<h2>Verse ${n}</h2><div>${text("Green", 2)}</div>`)), 4);
+});
+
+test("a card says its title and its price once, and a poem repeats its line", async () => {
+  const card = (n) =>
+    `<li><a href=/${n}><span class=sr-only>Swatch</span><img src=/${n}.jpg alt=Pot></a><b>Sencha ${n}</b><h3><a href=/${n}>Sencha ${n}</a></h3><p><i class=usual>$4.50</i> <i class=sale>$4.50</i>`;
+  const markdown = await markdownOf(
+    `<main><ul>${times(3, card)}</ul><p class=a>miles to go</p><p class=b>miles to go</p></main>`,
+  );
+  assert.deepEqual(
+    [/### \[Sencha/g, /Sencha/g, /4\.50/g, /Swatch/g, /miles/g].map((words) => markdown.match(words)?.length ?? 0),
+    [3, 3, 3, 0, 2],
+  );
 });
 
 test("posts that a table lays out keep their paragraphs", async () => {

@@ -12,11 +12,11 @@ import {
   parentOf,
   textOf,
 } from "../blocks/nodes.ts";
-import { isButton, isControls, isUnseenLabel, MAX_LABEL } from "./controls.ts";
+import { isButton, isControls, isSecondAlt, isUnseenLabel, MAX_LABEL } from "./controls.ts";
 import { isNotes, prune } from "./furniture.ts";
 import { COMMENTS, type Kind } from "./kind.ts";
 import { labelOf, words } from "./names.ts";
-import { copiesIn, repeatedCommands } from "./repeats.ts";
+import { copiesIn, echoesIn, repeatedCommands } from "./repeats.ts";
 import { neighboursOf } from "./screens.ts";
 import { hasPrice } from "./values.ts";
 import { sizeOf, total, type Weigh } from "./weigh.ts";
@@ -102,11 +102,18 @@ export function dropClutter(region: Element, kind: Kind, weigh: Weigh): void {
   // On a page with little else, the latest posts are what it offers.
   const isFront =
     kind !== "product" && kind !== "thread" && weigh(region).running < MAX_FRONT && weigh(region).images < 10;
+  const commands = new Set(
+    elements.filter((element) => isButton(element, weigh) || isUnseenLabel(element) || isSecondAlt(element)),
+  );
   const rules = [
     blocks.filter((block, at) => isControls(block, labels[at] ?? "", kind, weigh)),
     blocks.filter((block, at) => isAside(block, labels[at] ?? "", kind, weigh)),
     isFront ? [] : blocks.filter(isHeading).flatMap((heading) => ledElsewhere(heading, region, weigh)),
-    elements.filter((element) => isButton(element, weigh) || isUnseenLabel(element)),
+    [...commands],
+    echoesIn(
+      elements.filter((element) => !commands.has(element)),
+      weigh,
+    ),
     copiesIn(blocks, kind === "thread", weigh),
     headline ? barsAbove(headline, region, weigh) : [],
     repeatedCommands(elements, weigh),

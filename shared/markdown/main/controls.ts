@@ -2,7 +2,17 @@
 import { type Element, isTag } from "domhandler";
 import { prevElementSibling } from "domutils";
 import { isQuestion } from "../blocks/buttons.ts";
-import { BLOCKS, classes, closest, descendants, hasClass, isHeading, outermost, textOf } from "../blocks/nodes.ts";
+import {
+  BLOCKS,
+  classes,
+  closest,
+  descendants,
+  hasClass,
+  isHeading,
+  outermost,
+  parentOf,
+  textOf,
+} from "../blocks/nodes.ts";
 import type { Kind } from "./kind.ts";
 import { words } from "./names.ts";
 import { isNeverShown, neighboursOf, UNSEEN } from "./screens.ts";
@@ -35,12 +45,10 @@ function isPanel(element: Element, weigh: Weigh): boolean {
 const isQuantity = ({ attribs }: Element): boolean =>
   /qty|quantity/i.test(attribs.name ?? "") && attribs.type !== "hidden";
 
-/** Controls, and what is shown only after a click. */
-export function isControls(element: Element, label: string, kind: Kind, weigh: Weigh): boolean {
+function looksLikeControls(element: Element, label: string, kind: Kind, weigh: Weigh): boolean {
   const { running, fields, choices, listed, heads } = weigh(element);
   // A forum puts its posts in a form, for the moderators to pick from.
   if (heads > 0 || (element.name === "form" && descendants(element).some(({ name }) => name === "time"))) return false;
-  if (isPanel(element, weigh) || (element.name === "form" && descendants(element).some(isQuantity))) return false;
   if (isNeverShown(element) && running + listed === 0) return !isAnswer(element);
   if (
     element.name === "form" &&
@@ -58,6 +66,12 @@ export function isControls(element: Element, label: string, kind: Kind, weigh: W
   return choices > 0 && running < 100 && weigh(element).images < 3 && FILTER.test(label);
 }
 
+/** Controls, and what is shown only after a click. */
+export const isControls = (element: Element, label: string, kind: Kind, weigh: Weigh): boolean =>
+  looksLikeControls(element, label, kind, weigh) &&
+  !isPanel(element, weigh) &&
+  !(element.name === "form" && descendants(element).some(isQuantity));
+
 /** A link that is drawn as a button is a command too, unless it gives a file or is one of a list. */
 export function isButton(element: Element, weigh: Weigh): boolean {
   const { name, attribs } = element;
@@ -74,3 +88,9 @@ export const isUnseenLabel = (element: Element): boolean =>
   /^\D{0,80}$/.test(textOf(element)) &&
   !closest(element, ({ name }) => name === "td" || name === "a") &&
   !neighboursOf(element).some(({ attribs }) => attribs["aria-hidden"] === "true");
+
+/** A screen reader's words for a linked picture that has its own. */
+export const isSecondAlt = (element: Element): boolean =>
+  parentOf(element)?.name === "a" &&
+  hasClass(element, UNSEEN) &&
+  descendants(parentOf(element) as Element).some(({ name, attribs }) => name === "img" && attribs.alt);

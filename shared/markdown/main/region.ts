@@ -5,8 +5,9 @@ import { BLOCKS, closest, descendants, isTop, nameOf, outermost, parentOf } from
 import { isHidden } from "../blocks/unfold.ts";
 import { isFurniture, isLandmark, isMain, prune } from "./furniture.ts";
 import { COMMENTS } from "./kind.ts";
-import { words, wordsOf } from "./names.ts";
+import { shapeOf, words, wordsOf } from "./names.ts";
 import { entryParts, settingOf } from "./repeats.ts";
+import { neighboursOf } from "./screens.ts";
 import { sizeOf, total, type Weigh } from "./weigh.ts";
 
 const CONTENT_NAME =
@@ -23,13 +24,16 @@ const isApart = (element: Element): boolean => {
   return element.name === "aside" || APART.test(label) || COMMENTS.test(label);
 };
 
-/** A slide that waits its turn, or a summary that repeats its headline's link. */
+/** A slide or a card that waits its turn, or a summary that repeats its headline's link. */
 function isInView(element: Element, weigh: Weigh): boolean {
   if (element.name === "a") return weigh(element).linked > 60;
   const names = `${nameOf(element)} ${nameOf(parentOf(element) ?? element)}`;
-  return (
-    sizeOf(element, weigh) > 20 && /slide|carousel/i.test(names) && !/clone|duplicate/i.test(names) && !isApart(element)
-  );
+  const size = sizeOf(element, weigh);
+  if (size <= 20 || /clone|duplicate/i.test(names) || isApart(element)) return false;
+  const peers = neighboursOf(element).filter((other) => element.attribs.class && shapeOf(other) === shapeOf(element));
+  // A marquee repeats its words.
+  const isOneOfRow = peers.some((peer) => !isHidden(peer)) && peers.every((peer) => sizeOf(peer, weigh) !== size);
+  return isOneOfRow || /slide|carousel/i.test(names);
 }
 
 /** `aria-hidden` hides a thing only from screen readers. An open dialog sets it on all of the page behind it. */

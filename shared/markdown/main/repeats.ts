@@ -1,5 +1,5 @@
 // What a page says twice for the sake of its layout, and the commands that it puts under each of its entries.
-import { type Element, isTag } from "domhandler";
+import { type Element, isTag, isText } from "domhandler";
 import { nextElementSibling, prevElementSibling } from "domutils";
 import { isWithin } from "../../html/selectors/walk.ts";
 import { BLOCKS, closest, descendants, isHeading, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
@@ -9,6 +9,8 @@ import { sizeOf, type Weigh } from "./weigh.ts";
 
 /** In characters. Shorter texts are the same by chance. */
 const MIN_COPY = 100;
+const MIN_ECHO = 5;
+const MAX_CARD = 600;
 const MAX_COMMAND = 30;
 const MIN_REPEATS = 3;
 /** A block is compared with so many earlier ones of its size. */
@@ -42,6 +44,29 @@ export function copiesIn(blocks: Element[], isThread: boolean, weigh: Weigh): El
     }
   }
   return copies;
+}
+
+/** A card often has its title and its price twice, marked up differently, for a style to choose from. */
+export function echoesIn(elements: Element[], weigh: Weigh): Element[] {
+  const isCard = (block: Element): boolean => weigh(block).images > 0 && weigh(block).links > 0;
+  const rank = (line: Element): number =>
+    Number(closest(line, isHeading) !== undefined) + 2 * Number(weigh(line).linked > 0);
+  const echoes: Element[] = [];
+  let last: { line: Element; text: string } | undefined;
+  for (const line of elements) {
+    const [only] = line.children;
+    if (line.children.length !== 1 || !only || !isText(only)) continue;
+    const text = only.data.trim();
+    const isSame = last?.text === text && text.length >= MIN_ECHO && settingOf(last.line) !== settingOf(line);
+    const card = isSame ? closest(line, isCard) : undefined;
+    if (!last || !card || sizeOf(card, weigh) > MAX_CARD || !isWithin(last.line, card)) last = { line, text };
+    else if (rank(line) <= rank(last.line)) echoes.push(line);
+    else {
+      echoes.push(last.line);
+      last = { line, text };
+    }
+  }
+  return echoes;
 }
 
 /** It has a title, a few facts or an author's name. Links at the foot of an entry are commands. */
