@@ -132,7 +132,7 @@ export function ownWords(seed: Element, headline: Element | undefined, weigh: We
     }
   }
   // Each entry of a timeline has its date, and each turn of a transcript its speaker.
-  const stamps = descendants(seed).flatMap(
+  const stamps = descendants(seed, (one) => weigh(one).own === 0).flatMap(
     (one) => (weigh(one).links === 0 && STAMP.exec(labelOf(one))?.[0].trim()) || [],
   );
   return new Set([
