@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import Sqlite from "libsql";
 import { nextRound, runShare } from "../../shared/crawl/after/run.ts";
 import { repeatCrawl } from "../../shared/crawl/control/again.ts";
@@ -11,7 +12,7 @@ import { itemDifferences, pageDifferences } from "../../shared/features/compare/
 import { startCrawl } from "../../shared/index.ts";
 import { collect } from "../export/fixtures.ts";
 import { scratchFolder } from "../support/cli.ts";
-import { crawlSite } from "../support/local.ts";
+import { crawlSite, scratchHome } from "../support/local.ts";
 import { Dice } from "../support/simulation/dice.ts";
 import { html, moved, serveSite } from "../support/site.ts";
 import { CARDS, FAILS, series, shelf } from "./support.ts";
@@ -96,6 +97,31 @@ test("a notice that the chat could not take is sent by the next night, before ke
   assert.deepEqual(
     hook.log.map(({ body }) => /→ `\d`|answers 500/.exec(body)[0]),
     ["→ `2`", "→ `3`", "→ `4`", "answers 500"],
+  );
+});
+
+test("a receiver that was switched off hears of that night later, and an address that was given up holds nothing up", async (t) => {
+  const routes = { "/old": { status: 410 }, "/": { status: 404 } };
+  const [hook, pages] = [await serveSite(t, routes), { "/": shelf({ A: 1 }) }];
+  const site = await serveSite(t, pages);
+  const home = await scratchHome(t);
+  t.mock.method(home.clock, "sleep", (ms, signal) =>
+    setTimeout(Math.min(ms, 20), undefined, { signal }).catch(() => {}),
+  );
+  async function night(A, address, webhookSecret) {
+    pages["/"] = shelf({ A });
+    hook.log.length = 0;
+    const telling = { webhook: hook.origin + address, webhookOn: "change", webhookFormat: "chat", webhookSecret };
+    const { status } = await crawlSite(t, site, { label: "shop", extract: [CARDS], ...telling }, { home });
+    return status.warnings.map(({ code }) => code);
+  }
+  await night(1, "/old");
+  assert.deepEqual([await night(2, "/old"), await night(3, "/")], [["webhook-unsent"], ["webhook-unsent"]]);
+  routes["/"] = ({ headers }) => (headers["orbweaver-signature"] ? "ok" : { status: 401 });
+  await night(4, "/", "a new key");
+  assert.deepEqual(
+    hook.log.map(({ body }) => /→ `(\d)`/.exec(body)[1]),
+    ["3", "4"],
   );
 });
 

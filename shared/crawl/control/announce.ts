@@ -4,13 +4,15 @@ import type { Network } from "../fetch/visitor.ts";
 import { asNotice, hasChanged } from "../read/changes.ts";
 import { flawsOf } from "../read/good.ts";
 import { USER_AGENT } from "../rules/request.ts";
-import { isFailure, isTransient, retryAfterMs } from "../rules/retries.ts";
+import { isFailure, retryAfterMs } from "../rules/retries.ts";
 import { type Definition, readDefinition } from "../stored/definition.ts";
 import type { Status } from "../stored/model.ts";
 import type { Ports } from "../stored/ports.ts";
 import { getWebhook } from "../stored/webhook.ts";
 
 const TIMEOUT_MS = 10_000;
+/** These refuse the notice itself, which would hold up the later ones. Any other may come from a receiver that is off. */
+const BAD_NOTICE = [400, 413, 422];
 
 export class WebhookError extends Error {
   override name = "WebhookError";
@@ -48,17 +50,19 @@ async function noticeOf(
 /**
  * Posts the final status to the spec's webhook, if it has one. Rejects if another try may help,
  * and returns the reason if none will. The address may hold a token, so no message has more than its host.
+ * `sender` is the run whose key signs it.
  */
 export async function announce(
   { ports, fetcher, privateAddresses }: Network & { ports: Ports },
   run: string,
   status: Status,
+  sender = run,
 ): Promise<string | undefined> {
   const definition = await readDefinition(ports.blobs, run);
   const { webhook, insecure } = definition.spec;
   const notice = webhook && (await noticeOf(ports, definition, asNotice(status)));
   if (!notice) return undefined;
-  const { url = webhook, secret } = await getWebhook(ports.blobs, run);
+  const { url = webhook, secret } = await getWebhook(ports.blobs, sender);
   const body = JSON.stringify(notice);
   // The time is signed too, so that a receiver can refuse a replay.
   const time = Math.floor(ports.clock.now() / 1000);
@@ -81,9 +85,6 @@ export async function announce(
   if (!isFailure(reply) && reply.status < 300) return undefined;
   const cause = isFailure(reply) ? `${reply.reason}, ${reply.detail}` : `status ${reply.status}`;
   const problem = `the webhook on ${new URL(webhook).host} was not delivered (${cause})`;
-  // A machine that is off the network finds no name at all.
-  if (isTransient(reply) || (isFailure(reply) && reply.reason === "network")) {
-    throw new WebhookError(problem, isFailure(reply) ? 0 : retryAfterMs(reply, ports.clock.now()));
-  }
-  return problem;
+  if (isFailure(reply) ? reply.reason === "private-address" : BAD_NOTICE.includes(reply.status)) return problem;
+  throw new WebhookError(problem, isFailure(reply) ? 0 : retryAfterMs(reply, ports.clock.now()));
 }

@@ -4,6 +4,7 @@ import { readDefinition } from "../stored/definition.ts";
 import type { Crawl, Status, Warning } from "../stored/model.ts";
 import type { Ports } from "../stored/ports.ts";
 import { unlessDamaged } from "../stored/stash.ts";
+import { getWebhook } from "../stored/webhook.ts";
 
 const UNSENT = "webhook-unsent";
 
@@ -13,6 +14,12 @@ export const withUnsent = (warnings: Warning[], cause: string, remedy: string): 
   ...withoutUnsent(warnings),
   { code: UNSENT, message: `The notice is unsent: ${cause}.`, remedy },
 ];
+
+/** Unset if it has none, or has been deleted. */
+async function addressOf({ blobs }: Ports, run: string, webhook: string | undefined): Promise<string | undefined> {
+  const stored = webhook ? await unlessDamaged(getWebhook(blobs, run)) : undefined;
+  return stored && (stored.url ?? webhook);
+}
 
 /** What the other nights of a crawl's series left unsent to the same webhook, oldest first. */
 export async function unsentOfSeries(ports: Ports, own: Crawl): Promise<{ status: Status; pass: number }[]> {
@@ -25,7 +32,10 @@ export async function unsentOfSeries(ports: Ports, own: Crawl): Promise<{ status
     // A watcher that gives up marks the crawl as announced. A local process leaves that undone.
     const isUnsent = counter.announced ? counter.warnings?.some(({ code }) => code === UNSENT) : ports.isIdle?.(crawl);
     const earlier = isUnsent ? await unlessDamaged(readDefinition(ports.blobs, crawl.run)) : undefined;
-    if (earlier?.spec.webhook === spec.webhook && earlier.ownFetcher === ownFetcher)
+    if (!earlier || earlier.ownFetcher !== ownFetcher) continue;
+    // An address that was given up may never answer again, and must not hold up the others.
+    const address = await addressOf(ports, crawl.run, earlier.spec.webhook);
+    if (address && address === (await addressOf(ports, own.run, spec.webhook)))
       unsent.unshift({ status: toStatus(crawl, counter), pass: counter.pass });
   }
   return unsent;

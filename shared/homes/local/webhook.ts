@@ -16,6 +16,7 @@ export async function sendWebhook(
   given: Status,
   pass: number,
   { signal, onNotice, onUnsent }: DriveOptions,
+  sender?: string,
 ): Promise<boolean> {
   const { ports } = options;
   const status = { ...given, warnings: withoutUnsent(given.warnings) };
@@ -24,7 +25,7 @@ export async function sendWebhook(
   const giveUpAt = ports.clock.now() + PATIENCE_MS;
   for (let tries = 1; !signal?.aborted; tries++) {
     try {
-      const problem = await announce(options, status.run, status);
+      const problem = await announce(options, status.run, status, sender);
       if (problem) onNotice?.(problem);
       return true;
     } catch (error) {
@@ -53,7 +54,7 @@ export async function sendEarlier(
 ): Promise<void> {
   const { ports } = options;
   for (const { status, pass } of await unsentOfSeries(ports, own)) {
-    if (!(await sendWebhook(options, status, pass, { signal, onNotice }))) return;
+    if (!(await sendWebhook(options, status, pass, { signal, onNotice }, own.run))) return;
     await ports.store(status.run).markAnnounced(pass);
   }
 }

@@ -164,7 +164,7 @@ test("a webhook is put off for its Retry-After six times", async (t) => {
 });
 
 test("a webhook that may yet answer is tried again, and one that refuses is counted as lost", async (t) => {
-  const hook = await serveSite(t, { "/": ({ nth }) => ({ status: nth === 1 ? 503 : 404 }) });
+  const hook = await serveSite(t, { "/": ({ nth }) => ({ status: nth === 1 ? 503 : 400 }) });
   const { home, crawl, task, metrics } = await watched(t, { webhook: `${hook.origin}/` });
   await cancelCrawl(home, crawl);
   const state = await task("finish");
@@ -174,7 +174,7 @@ test("a webhook that may yet answer is tried again, and one that refuses is coun
 });
 
 test("a notice that was given up is sent once, by the first crawl of its series that the webhook answers", async (t) => {
-  const routes = { "/": { status: 503 } };
+  const routes = { "/": { status: 404 } };
   const hook = await serveSite(t, routes);
   const spec = { label: "shop", webhook: `${hook.origin}/` };
   const { home, crawl, task } = await watched(t, spec);
@@ -183,10 +183,10 @@ test("a notice that was given up is sent once, by the first crawl of its series 
   const counts = { new: 0, changed: 1, gone: 0, unknown: 0 };
   state.status.changes = { since: "before", pages: counts, items: counts };
   await home.store(crawl.run).note(0, { changes: state.status.changes });
-  await assert.rejects(task("webhook", state), /503/);
-  await task("close", { ...state, webhookError: { Cause: "503" } });
+  await assert.rejects(task("webhook", state), /404/);
+  await task("close", { ...state, webhookError: { Cause: "404" } });
   const heard = [];
-  for (const status of [503, 200, 200]) {
+  for (const status of [403, 200, 200]) {
     routes["/"] = { status };
     hook.log.length = 0;
     const next = await startCrawl(home, await parseSpec({ seeds: ["http://127.0.0.1:1/"], ...spec }));
@@ -196,7 +196,7 @@ test("a notice that was given up is sent once, by the first crawl of its series 
     const { warnings } = await home.store(crawl.run).counter();
     assert.equal(
       warnings.some(({ code }) => code === "webhook-unsent"),
-      status === 503,
+      status === 403,
     );
   }
   assert.deepEqual(heard, [[crawl.id], [crawl.id], []]);

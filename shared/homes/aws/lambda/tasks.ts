@@ -88,7 +88,7 @@ async function sendEarlier(options: TasksOptions, run: string): Promise<void> {
   for (const { status, pass } of await unsentOfSeries(ports, crawl)) {
     const warnings = withoutUnsent(status.warnings);
     try {
-      await announce(options, status.run, { ...status, warnings });
+      await announce(options, status.run, { ...status, warnings }, run);
       await ports.store(status.run).note(pass, { warnings });
     } catch (error) {
       // Neither the webhook nor the deletion of that crawl may hold up this one's finish.
