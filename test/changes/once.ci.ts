@@ -15,7 +15,7 @@ import { scratchFolder } from "../support/cli.ts";
 import { crawlSite, scratchHome } from "../support/local.ts";
 import { Dice } from "../support/simulation/dice.ts";
 import { html, moved, serveSite } from "../support/site.ts";
-import { CARDS, FAILS, series, shelf } from "./support.ts";
+import { CARDS, FAILS, series, shelf, together } from "./support.ts";
 
 const NOTICE = "<title>Down for maintenance</title><p>We are working on the site, and will be back soon.";
 const WORDLESS = "<title>Hetki</title>";
@@ -77,6 +77,24 @@ test("two crawls that have one baseline tell a change once", async (t) => {
   pages["/"] = shelf({ A: 2 });
   for (const crawl of [await first.again(), await first.again()]) await crawl.wait();
   assert.equal(heard().length, 1);
+});
+
+test("crawls that end at the same moment tell a change once, and an unsent notice once", async (t) => {
+  const routes = { "/": { status: 429, headers: { "retry-after": "600" } } };
+  const [hook, pages] = [await serveSite(t, routes), { "/": shelf({ A: 1 }) }];
+  const spec = { extract: [CARDS], webhook: `${hook.origin}/`, webhookOn: "change", webhookFormat: "chat" };
+  const { night } = await series(t, pages, spec);
+  const { crawl } = await night({ "/": shelf({ A: 2 }) });
+  routes["/"] = { body: "ok", delay: 200 };
+  for (const [A, told] of [
+    [3, ["2", "3"]],
+    [4, ["4"]],
+  ]) {
+    hook.log.length = 0;
+    pages["/"] = together(3, shelf({ A }));
+    await Promise.all([1, 2, 3].map(async () => (await crawl.again()).wait()));
+    assert.deepEqual(hook.log.map(({ body }) => /→ `(\d)`/.exec(body)[1]).sort(), told);
+  }
 });
 
 test("a notice that the chat could not take is sent by the next night, before keepLast deletes its crawl", async (t) => {

@@ -13,6 +13,15 @@ export const shelf = (prices, ...links) =>
     .map(([name, price]) => `<div class=card><h2>${name}</h2><b>${price}</b></div>`)
     .join("");
 
+/** A route that answers once so many have asked. */
+export function together(count, page) {
+  const waiting = [];
+  return () =>
+    new Promise((answer) => {
+      if (waiting.push(answer) >= count) for (const one of waiting) one(page);
+    });
+}
+
 /** Crawls a site once. `night` edits it, repeats the series, and gives what is new, changed or gone, and what is unknown. */
 export async function series(t, pages, spec = {}, paths = ["/"]) {
   const [site, data] = [await serveSite(t, pages), scratchFolder(t)];

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { deleteCrawl } from "../../shared/crawl/control/commands.ts";
 import { eachCrawl } from "../../shared/crawl/read/status.ts";
-import { CARDS, FAILS, shelf } from "../changes/support.ts";
+import { CARDS, FAILS, shelf, together } from "../changes/support.ts";
 import { collect } from "../export/fixtures.ts";
 import { crawlOnCloud, finishEvent, sendStart } from "../support/cloud/client.ts";
 import { startCloud } from "../support/cloud/cloud.ts";
@@ -47,6 +47,18 @@ test("a schedule's message and the API repeat a crawl with its secrets, which ou
   await waitFor(() => notices().some(({ body }) => body.includes("fourth")));
   const asked = site.log.filter(({ url }) => url === "/").map(({ headers }) => headers.authorization);
   assert.deepEqual(asked, Array(4).fill("the-header-secret"));
+  assert.deepEqual(cloud.gateway.refusals, []);
+});
+
+test("two repeats that end at the same moment tell a change once", async (t) => {
+  const pages = { "/": shelf({ Storm: 1 }) };
+  const site = await serveSite(t, pages);
+  const { crawl } = await crawlOnCloud(cloud, site, { label: "twice", extract: [CARDS] });
+  pages["/"] = together(2, shelf({ Storm: 2 }));
+  const ids = ["twice-a", "twice-b"];
+  for (const id of ids) await cloud.api(`/crawls/${crawl.id}/again?as=${id}`, { method: "POST" });
+  const events = await Promise.all(ids.map((id) => finishEvent(cloud, id)));
+  assert.deepEqual(events.map(({ changes }) => changes.items.changed).sort(), [0, 1]);
   assert.deepEqual(cloud.gateway.refusals, []);
 });
 

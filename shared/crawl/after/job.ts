@@ -13,6 +13,8 @@ export interface GroupSize {
 export interface Work {
   ports: Ports;
   pass: number;
+  /** Locally, ends a stage's wait. */
+  signal?: AbortSignal;
   /** The home has tables for Athena. */
   athena: boolean;
   /** The whole crawl. What is damaged is left out. */

@@ -178,11 +178,11 @@ export async function nextRound(run: JobRun, width: number, ended?: Round): Prom
   return stage < stages ? { stage, from: done, to: uncutAfter ? done : Math.min(shares, done + width) } : undefined;
 }
 
-export async function runShare(run: JobRun, stage: number, share: number): Promise<void> {
+export async function runShare(run: JobRun, stage: number, share: number, signal?: AbortSignal): Promise<void> {
   const place = await readPlace(run);
   // Another runner has gone past it, or the job was forgotten and starts again.
   if (place?.stage !== stage || place.uncutAfter) return;
-  await (run.job.stages[stage] as Stage).run(await workOf(run, place), share);
+  await (run.job.stages[stage] as Stage).run({ ...(await workOf(run, place)), signal }, share);
 }
 
 export async function stateOf(run: JobRun): Promise<JobState> {
@@ -210,7 +210,7 @@ export async function runJob(run: JobRun, { signal, onProgress }: RunOptions = {
       const state = await stateOf(run);
       if (state.state === "running") onProgress(state);
     }
-    if (round.from < round.to) await runShare(run, round.stage, round.from);
+    if (round.from < round.to) await runShare(run, round.stage, round.from, signal);
   }
 }
 

@@ -23,11 +23,16 @@ async function addressOf({ blobs }: Ports, run: string, webhook: string | undefi
 
 /** What the other nights of a crawl's series left unsent to the same webhook, oldest first. */
 export async function unsentOfSeries(ports: Ports, own: Crawl): Promise<{ status: Status; pass: number }[]> {
-  const { spec, ownFetcher } = await readDefinition(ports.blobs, own.run);
+  const { spec, ownFetcher, sinceRun } = await readDefinition(ports.blobs, own.run);
   if (!spec.webhook || own.label === undefined) return [];
   const unsent = [];
+  let isSinceBaseline = false;
   for await (const crawl of eachCrawl(ports)) {
+    if (crawl.run === sinceRun) isSinceBaseline = false;
     const counter = crawl.label === own.label ? await ports.store(crawl.run).counter() : undefined;
+    // Of crawls that overlap, the oldest sends them.
+    if (isSinceBaseline && counter?.announced === false && !ports.isIdle?.(crawl)) return [];
+    if (crawl.run === own.run) isSinceBaseline = sinceRun !== undefined;
     if (!counter?.changes || isWorking(counter)) continue;
     // A watcher that gives up marks the crawl as announced. A local process leaves that undone.
     const isUnsent = counter.announced ? counter.warnings?.some(({ code }) => code === UNSENT) : ports.isIdle?.(crawl);

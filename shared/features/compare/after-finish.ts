@@ -24,6 +24,7 @@ import { ITEM_STEPS } from "./item-steps.ts";
 import { PAGE_STEPS } from "./page-steps.ts";
 import { leave, type Shelf, take } from "./shelf.ts";
 import { putTold, readTold, type Telling, tellingOf } from "./told.ts";
+import { takeTurn } from "./turn.ts";
 import { remember } from "./unseen.ts";
 import { Changes } from "./versions.ts";
 
@@ -164,6 +165,7 @@ export const jobOf = (groupSize: GroupSize): Job => ({
       await keepLosses(work.ports, work.results.crawl);
       await withBaseline(work, async (baseline) => {
         const plan = await planOf(await olderOf(work, baseline), work.results, await work.results.status(), groupSize);
+        await takeTurn(work, baseline, `${SHELF}turn`);
         await leave(shelfOf(work), "plan", { ...plan, ...(await tellingOf(work, baseline)) });
       });
     }),
