@@ -28,7 +28,7 @@ const MAX_AGE_MS = 400 * 86_400_000;
 /** A server that renews a cookie with every answer would otherwise have the jar stored again each time. */
 const RENEWAL_SHARE = 0.9;
 
-const isLive = (cookie: StoredCookie, now: number): boolean => (cookie.expires ?? Infinity) > now;
+export const isLive = (cookie: StoredCookie, now: number): boolean => (cookie.expires ?? Infinity) > now;
 export const sameSlot = (a: StoredCookie, b: StoredCookie): boolean =>
   a.name === b.name && a.domain === b.domain && a.path === b.path && a.subdomains === b.subdomains;
 const sameContent = (a: StoredCookie, b: StoredCookie): boolean =>

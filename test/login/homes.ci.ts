@@ -154,6 +154,37 @@ for (const [where, home] of Object.entries(HOMES)) {
       assert.doesNotMatch(said.map(({ stdout, stderr }) => stdout + stderr).join(), secret);
     });
 
+    test("again goes on with a cookie that the site rotates, also after a bad night, and shows it to nobody", async (t) => {
+      const cookies = [{ name: "sid", value: "rotated-cookie-0", domain: "127.0.0.1" }];
+      for (const [label, given] of Object.entries({
+        file: { cookies },
+        pasted: { headers: { cookie: "sid=rotated-cookie-0" } },
+      })) {
+        let [count, isDown] = [0, false];
+        const site = await serveSite(t, {
+          "/": ({ headers }) => {
+            if (headers.cookie !== `sid=rotated-cookie-${count}`) return { status: 401 };
+            const set = [`sid=rotated-cookie-${++count}`, "seen=1; Path=/"];
+            return { headers: { "set-cookie": set, "x-was": headers.cookie }, body: html("home", "/logout") };
+          },
+          "/list": () => (isDown ? { status: 500 } : html("list", "/logout")),
+        });
+        const cli = cliFor(t);
+        const spec = { id: label, label, seeds: [site.origin, `${site.origin}/list`], retries: 0, ...given };
+        await cli.ok("crawl", cli.write("spec.json", spec));
+        for (const night of [1, 2]) {
+          isDown = night === 1;
+          await cli.run("again", "--label", label, "--id", `${label}-${night}`);
+          assert.equal((await cli.status(`${label}-${night}`)).counts.ok, night);
+        }
+        await cli.ok("export", "warc", "--label", label, "--to", "out.warc");
+        assert.deepEqual(
+          [count, holdersOf(await home.stored(cli), /rotated-cookie/)],
+          [3, ["secrets/fetch", "secrets/session"]],
+        );
+      }
+    });
+
     test("the workers of many hosts log in once, and once more when the session ends", async (t) => {
       let ended = false;
       const member = (page) => (request) => (club.admits(request) ? page : { status: 401 });

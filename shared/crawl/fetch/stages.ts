@@ -27,8 +27,8 @@ export type Read = (page: Answered) => Promise<Findings | undefined>;
 export interface Stages {
   /** It may make the site take the crawl for one of its users, so links that act are skipped. */
   signsIn?: boolean;
-  /** Gives why nothing may be asked for in this pass, if that is so. */
-  beforeStep?(pass: number, signal: AbortSignal): Promise<string | undefined>;
+  /** Gives why nothing may be asked for in this pass, if that is so. `try` has no run. */
+  beforeStep?(pass: number, signal: AbortSignal, run?: Run): Promise<string | undefined>;
   /** Hears of a batch's entries before any of them is visited. */
   prepare?(run: Run, entries: FetchEntry[]): Promise<void>;
   /** Wraps each request, before cookies are added. It may send the request again, or answer in the site's place. */

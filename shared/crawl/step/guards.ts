@@ -40,10 +40,10 @@ const crashes: Guard = async (open, { host, entries, deaths }) => {
  * Abandons the entries if a feature lets nothing be asked for, as after a failed login. The pass then soon ends, and the
  * next one takes them up again. A `retry` entry is what does that, so it alone must run.
  */
-const features: Guard = async ({ visitor }, { entries, pass }, _, signal) => {
+const features: Guard = async ({ run, visitor }, { entries, pass }, _, signal) => {
   const abandoned = entries.filter(({ kind }) => kind !== "retry");
   for (const { beforeStep } of abandoned.length ? visitor.stages : []) {
-    if ((await beforeStep?.(pass, signal)) === undefined) continue;
+    if ((await beforeStep?.(pass, signal, run)) === undefined) continue;
     return { abandoned, leftovers: [{ host: "", entries: entries.filter(({ kind }) => kind === "retry") }] };
   }
   return undefined;

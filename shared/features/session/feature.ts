@@ -20,8 +20,8 @@ export const feature: Feature = {
     const memory = { turns: new Turns(), lapses: new Lapses(session) };
     const seen: Seen = new WeakMap();
     return {
-      async beforeStep(pass, signal) {
-        await session.open(pass, signal);
+      async beforeStep(pass, signal, run) {
+        await session.open(pass, signal, run);
         const { failure } = session;
         // Whoever finishes the crawl may not read the session.
         if (failure) await ports.blobs.put(blobKeys.loginFailure(id, pass), Buffer.from(failure), "text/plain");

@@ -7,12 +7,14 @@ import { isCredential } from "../../crawl/fetch/hide.ts";
 import type { Outgoing } from "../../crawl/fetch/send.ts";
 import type { Visitor } from "../../crawl/fetch/visitor.ts";
 import { hideInMessage } from "../../crawl/rules/secrets.ts";
+import type { Run } from "../../crawl/run.ts";
 import { randomId, shortHash } from "../../crawl/stored/keys.ts";
 import { noteWait } from "../../crawl/stored/waits.ts";
 import { mayHaveCredentials, originsOf } from "../../spec/credentials/hosts.ts";
 import type { Login } from "../../spec/types.ts";
 import { cookiesFor, ofSites, type StoredCookie } from "../../web/cookies.ts";
 import { hostOf } from "../../web/url.ts";
+import { inherited } from "./inherit.ts";
 import { withoutQuery } from "./login/attempt.ts";
 import { type Jars, jarsOf, siteOf, storageOf, withChanges } from "./login/jars.ts";
 import { logIn } from "./login/login.ts";
@@ -80,7 +82,7 @@ export class Session {
   }
 
   /** Before each step: takes in what other workers and a repeated start have changed, and logs in if nobody has. */
-  async open(pass: number, signal: AbortSignal): Promise<void> {
+  async open(pass: number, signal: AbortSignal, run?: Run): Promise<void> {
     this.#pass = Math.max(this.#pass, pass);
     await this.#vault.update(async (stored) => {
       // Read after the session, so that a worker never puts older settings back.
@@ -112,6 +114,7 @@ export class Session {
         failure,
         views,
         unconfirmed: true,
+        ...(run && !stored && !login && (await inherited(run, this.#given))),
       };
     }, this.#adopt);
     while (this.#given.login && !this.#stored.login && !this.failure && !signal.aborted)

@@ -33,20 +33,24 @@ export interface Vault {
   ): Promise<void>;
 }
 
+export async function readSession(
+  blobs: Pick<Blobs, "get" | "versions">,
+  run: string,
+): Promise<{ stored?: StoredSession; version?: string }> {
+  const key = blobKeys.session(run);
+  const { data, version } = blobs.versions
+    ? ((await blobs.versions.get(key)) ?? {})
+    : { data: await blobs.get(key), version: undefined };
+  if (!data) return {};
+  const { v, ...stored } = JSON.parse(data.toString());
+  checkFormat(key, v);
+  return { stored, version };
+}
+
 export function openVault(blobs: Pick<Blobs, "get" | "put" | "versions">, run: string): Vault {
   const key = blobKeys.session(run);
   const { versions } = blobs;
   const inTurn = pLimit(1);
-
-  async function read(): Promise<{ stored?: StoredSession; version?: string }> {
-    const { data, version } = versions
-      ? ((await versions.get(key)) ?? {})
-      : { data: await blobs.get(key), version: undefined };
-    if (!data) return {};
-    const { v, ...stored } = JSON.parse(data.toString());
-    checkFormat(key, v);
-    return { stored, version };
-  }
 
   async function write(session: StoredSession, version?: string): Promise<boolean> {
     const data = Buffer.from(JSON.stringify({ v: FORMAT, ...session }));
@@ -60,7 +64,7 @@ export function openVault(blobs: Pick<Blobs, "get" | "put" | "versions">, run: s
     update: (change, adopt) =>
       inTurn(async () => {
         for (;;) {
-          const { stored, version } = await read();
+          const { stored, version } = await readSession(blobs, run);
           const changed = await change(stored);
           if (changed === stored || (await write(changed, version))) return adopt(changed);
         }
