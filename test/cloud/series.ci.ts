@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { deleteCrawl } from "../../shared/crawl/control/commands.ts";
 import { eachCrawl } from "../../shared/crawl/read/status.ts";
+import { readRefusal } from "../../shared/crawl/stored/refused.ts";
 import { CARDS, FAILS, shelf, together } from "../changes/support.ts";
 import { collect } from "../export/fixtures.ts";
 import { crawlOnCloud, finishEvent, sendStart } from "../support/cloud/client.ts";
@@ -48,6 +49,20 @@ test("a schedule's message and the API repeat a crawl with its secrets, which ou
   const asked = site.log.filter(({ url }) => url === "/").map(({ headers }) => headers.authorization);
   assert.deepEqual(asked, Array(4).fill("the-header-secret"));
   assert.deepEqual(cloud.gateway.refusals, []);
+});
+
+test("a message may name its repeat, and is told what else it may not have", async (t) => {
+  const { home } = await crawlOnCloud(cloud, await serveSite(t, { "/": "home" }), { id: "named", label: "named" });
+  await sendStart(cloud, JSON.stringify({ again: "named", id: "named-2" }));
+  assert.equal((await finishEvent(cloud, "named-2")).changes.since, "named");
+  for (const [id, more, reason] of [
+    ["deeper", { depth: 2 }, /only an id beside it: remove "depth"/],
+    ["flagged", { again: true }, /label of a series/],
+  ]) {
+    await sendStart(cloud, JSON.stringify({ again: "named", id, ...more }));
+    await waitFor(() => readRefusal(home, id), 90_000);
+    assert.match(await readRefusal(home, id), reason);
+  }
 });
 
 test("two repeats that end at the same moment tell a change once", async (t) => {

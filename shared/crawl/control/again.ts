@@ -1,6 +1,5 @@
 // Repeats a stored crawl as a new one.
 
-import { tryJson } from "../../spec/json.ts";
 import type { Spec } from "../../spec/types.ts";
 import { latestGood, newestOf } from "../read/series.ts";
 import { counterOf } from "../read/status.ts";
@@ -10,12 +9,6 @@ import type { Crawl } from "../stored/model.ts";
 import type { Home } from "../stored/ports.ts";
 import { getWebhook } from "../stored/webhook.ts";
 import { type StartOptions, startCrawl } from "./start.ts";
-
-/** Of a start message that is `{ "again": LABEL }` and nothing else. */
-export function labelToRepeat(message: string): string | undefined {
-  const { again, ...rest } = tryJson<{ again?: unknown }>(message) ?? {};
-  return typeof again === "string" && !Object.keys(rest).length ? again : undefined;
-}
 
 /** A series whose first night went wrong must still go on. */
 export const crawlToRepeat = async (home: Home, label: string): Promise<Crawl> =>
