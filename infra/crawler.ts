@@ -211,9 +211,14 @@ export class Crawler extends Construct {
     this.grant(grantee, [...this.toStart(), ...this.access.operate(), this.toWake(), routes]);
   }
 
-  /** A rule for the event that each of this crawler's crawls sends when it has ended. */
+  /** A rule for the event that each of this crawler's crawls sends when it has ended. It lies in its target's stack. */
   onCrawlEnded(id: string, options: OnEventOptions = {}): Rule {
-    const rule = new Rule(this, id, options);
+    // A grant makes the target's stack depend on this one, so a rule here would close a cycle.
+    // A target names its resource only once it is bound to a rule, but the CDK's own all keep it in a field.
+    const crossStackScope = options.crossStackScope ?? Object.values(options.target ?? {}).find(Construct.isConstruct);
+    const isElsewhere = !options.crossStackScope && crossStackScope && Stack.of(crossStackScope) !== Stack.of(this);
+    // Several crawlers may have one target.
+    const rule = new Rule(this, isElsewhere ? Names.uniqueId(this) + id : id, { ...options, crossStackScope });
     rule.addEventPattern({
       source: [EVENT_SOURCE],
       detailType: [EVENT_TYPE],

@@ -4,9 +4,12 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { after, test } from "node:test";
 import validate from "asl-validator";
-import { App, Duration } from "aws-cdk-lib";
+import { App, Stack as CdkStack, Duration } from "aws-cdk-lib";
+import { LambdaFunction, SqsQueue } from "aws-cdk-lib/aws-events-targets";
 import { AccountRootPrincipal, Role } from "aws-cdk-lib/aws-iam";
+import { Code, Function as Lambda, Runtime } from "aws-cdk-lib/aws-lambda";
 import { Bucket } from "aws-cdk-lib/aws-s3";
+import { Queue } from "aws-cdk-lib/aws-sqs";
 import { AwsSolutionsChecks } from "cdk-nag";
 import { propsFromContext } from "../../infra/context.ts";
 import { cronExpression } from "../../infra/schedules.ts";
@@ -340,4 +343,28 @@ test("the table, the bucket and every queue refuse plain HTTP", () => {
     policies.map(({ PolicyDocument }) => PolicyDocument.Statement.some(refuses)),
     Array(6).fill(true),
   );
+});
+
+const handlerIn = (stack) =>
+  new Lambda(stack, "Indexer", { runtime: Runtime.NODEJS_24_X, handler: "index.run", code: Code.fromInline("0") });
+const rulesIn = (app, name) =>
+  Object.values(app.synth().getStackByName(name).template.Resources).filter(({ Type }) => Type === "AWS::Events::Rule")
+    .length;
+
+test("a function or a queue in another stack can hear of a crawl's end, and have a grant too", () => {
+  const { app, crawler } = crawlerIn(path.join(folder, "downstream"));
+  const other = new CdkStack(app, "Other");
+  const indexer = handlerIn(other);
+  crawler.onCrawlEnded("Index", { target: new LambdaFunction(indexer) });
+  crawler.onCrawlEnded("Queue", { target: new SqsQueue(new Queue(other, "Ended")) });
+  crawler.grantOperate(indexer);
+  assert.deepEqual([rulesIn(app, "Mine"), rulesIn(app, "Other")], [0, 2]);
+});
+
+test("the rule can stay with a crawler that depends on its target's stack", () => {
+  const { app, stack, crawler } = crawlerIn(path.join(folder, "upstream"));
+  const other = new CdkStack(app, "Other");
+  stack.addDependency(other);
+  crawler.onCrawlEnded("Index", { target: new LambdaFunction(handlerIn(other)), crossStackScope: crawler });
+  assert.deepEqual([rulesIn(app, "Mine"), rulesIn(app, "Other")], [1, 0]);
 });
