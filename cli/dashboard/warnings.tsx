@@ -33,15 +33,9 @@ const remedyOf = ({ code, remedy }: { code: string; remedy: string }): string =>
         .replace("`orbweaver export pages`", "The tab “Pages”")
         .replace("`orbweaver export links`", "The tab “Broken links”");
 
-/** `seeds-lost` also tells of seeds that led to a login, but `login-needed` says it better and has the button. */
-const withoutRepeats = (warnings: CrawlStatus["warnings"]): CrawlStatus["warnings"] =>
-  warnings.some(({ code }) => code === "login-needed")
-    ? warnings.filter(({ code, remedy }) => code !== "seeds-lost" || !remedy.includes("login"))
-    : warnings;
-
 export const Warnings = ({ status: { id, state, warnings } }: { status: CrawlStatus }): VNode => (
   <>
-    {withoutRepeats(warnings).map(({ message, fix, ...advice }) => (
+    {warnings.map(({ message, fix, ...advice }) => (
       <Alert key={message} text={`${message} ${remedyOf(advice)}`} kind="warning">
         {fix && state !== "running" && <Button action={() => apply(id, fix)}>{labelOf(fix)}</Button>}
       </Alert>

@@ -232,10 +232,16 @@ export const lesson = z.strictObject({
   examples: z.array(z.record(z.string(), z.unknown())).optional().describe("Rows as the items of a crawl have them"),
   spec: z.string().optional().describe("The text of a spec to mend, or to add a rule to"),
   render: z.boolean().optional().describe("Prefer the JSON that a rendered page loaded"),
+  reusable: z.boolean().optional().describe("Also give the spec as a new crawl needs it"),
 });
 
 export const learnt = z.looseObject({
   yaml: z.string().describe("The spec"),
+  reusable: z
+    .string()
+    .optional()
+    .describe("The spec with the crawl's login, headers and cookies, and a name for each secret"),
+  lacksRequests: z.boolean().describe("It leaves out the crawl's requests, and so suits only the stored pages"),
   items: z.array(z.record(z.string(), z.unknown())).describe("The first items that it gives"),
   examples: count.describe("How many examples are on the pages that were read"),
   agreeing: count.describe("How many of those the spec gives just so"),

@@ -14,11 +14,11 @@ import { notFound, shownOf } from "./items/shown.ts";
 import { type Book, disagreeing, type Entry, entriesOf, itemsOn, type Opened, open, shareOn } from "./page/book.ts";
 import { isBlank } from "./page/example.ts";
 import { wholeOf } from "./page/sample.ts";
-import type { Learnt, Lesson, Outcome } from "./page/types.ts";
+import { type Learnt, type Lesson, type Outcome, SECRET_KEYS } from "./page/types.ts";
 import { SpecText } from "./spec/edit.ts";
 import { mend } from "./spec/mend.ts";
 import { nextUrlOf, requestFor, withPaging } from "./spec/request.ts";
-import { newSpec, withReading, writeRule } from "./spec/write.ts";
+import { isPlain, newSpec, withReading, writeRule } from "./spec/write.ts";
 
 const MAX_ITEMS = 10;
 const MAX_FAULTS = 10;
@@ -102,7 +102,7 @@ async function fromLoaded(book: Book, entries: Entry[]): Promise<Learnt | undefi
     const text = written === undefined ? undefined : new SpecText(written);
     if (text?.isOneLine(["seeds"])) text.set(["seeds"], [seed]);
     else text?.set(["seeds", 0], seed);
-    const yaml = text?.text ?? (await newSpec(spec, notes, { seeds: [seed], render: undefined, depth: undefined }));
+    const yaml = text?.text ?? (await newSpec(spec, { seeds: [seed], render: undefined, depth: undefined }));
     return { ...taught, yaml, notes, request: seed };
   }
   return undefined;
@@ -128,6 +128,16 @@ export async function learn(lesson: Lesson): Promise<Outcome> {
   const outcome = await learnFrom({ ...lesson, pages });
   if ("failure" in outcome) return outcome;
   const { yaml, items, examples, agreeing, notes, request } = outcome;
+  // The user's own text lacks nothing.
+  const isNew = lesson.written === undefined;
+  const lacksRequests = isNew && !request && !isPlain(lesson.spec.seeds);
+  if (lacksRequests)
+    notes.push(
+      "The spec leaves out the crawl's requests, so it suits export items --spec. To crawl with it, give learn the crawl's spec file.",
+    );
+  const secrets = isNew && !lesson.addsSecrets ? SECRET_KEYS.filter((key) => Reflect.get(lesson.spec, key)) : [];
+  if (secrets.length)
+    notes.push(`The spec leaves out ${secrets.join(" and ")}, which may be secret: give that again to crawl it.`);
   return {
     yaml: withReading(yaml, request ? { ...lesson.spec, render: undefined } : lesson.spec),
     items: items.slice(0, MAX_ITEMS),
@@ -135,5 +145,6 @@ export async function learn(lesson: Lesson): Promise<Outcome> {
     agreeing,
     notes,
     request,
+    lacksRequests,
   };
 }

@@ -3,8 +3,9 @@ import type { Results, StoredPage } from "../crawl/read/results.ts";
 import { LearnError } from "../errors.ts";
 import { isContent, responseOf } from "../export/common/bodies.ts";
 import { mapAhead } from "../export/common/streams.ts";
-import type { Example, GivenPage, Learnt } from "../learn/page/types.ts";
+import { type Example, type GivenPage, type Learnt, SECRET_KEYS } from "../learn/page/types.ts";
 import { checkExamples, checkMendable, loadedOf, type Teaching, teach, urlsOf, type Written } from "./lesson.ts";
+import { reusableText } from "./spec-text.ts";
 
 const MAX_NAMED = 30;
 /** Candidates are checked against at most so many pages, which are chosen among the crawl's first. */
@@ -20,6 +21,8 @@ export interface StoredTeaching extends Teaching {
   given?: Written;
   /** Prefer the JSON that a rendered page loaded. */
   render?: boolean;
+  /** Also give the spec as a new crawl needs it: with the crawl's login, headers and cookies, and a name for each secret. */
+  reusable?: boolean;
 }
 
 const isReadable = (page: StoredPage): boolean =>
@@ -84,8 +87,8 @@ async function choosePages(
 
 export async function learnStored(
   results: Results,
-  { given, render, signal, ...rest }: StoredTeaching,
-): Promise<Learnt> {
+  { given, render, reusable, signal, ...rest }: StoredTeaching,
+): Promise<Learnt & { reusable?: string }> {
   const examples = checkExamples(rest.examples);
   if (given) checkMendable(given, examples);
   const { shown, others } = await choosePages(results, examples);
@@ -105,5 +108,9 @@ export async function learnStored(
     bytes += found.document.body.length;
     if (bytes > MAX_BYTES) break;
   }
-  return teach({ ...(given ?? { spec: results.spec }), pages, examples, stored: true }, signal);
+  const lesson = { ...(given ?? { spec: results.spec }), pages, examples, stored: true, addsSecrets: reusable };
+  const learnt = await teach(lesson, signal);
+  return reusable
+    ? { ...learnt, reusable: learnt.yaml + (given ? "" : await reusableText(results.spec, SECRET_KEYS)) }
+    : learnt;
 }

@@ -31,6 +31,8 @@ export interface PageFilter extends Partial<Pick<PageRecord, "outcome" | "status
   url?: string;
   /** The start of the content type. For a file that was served as bytes, its name or its use decides. */
   type?: string;
+  /** Whether it was read as HTML, whatever its content type. */
+  html?: boolean;
   /** Text in the URL or title, in any case. */
   q?: string;
 }
@@ -57,6 +59,8 @@ export async function* pageRows(results: Results, query: PageFilter & From & { l
     (!query.outcome || page.outcome === query.outcome) &&
     (!query.status || page.status === query.status) &&
     (!query.change || page.change === query.change) &&
+    // Only HTML has a charset.
+    (query.html === undefined || query.html === (page.charset !== undefined)) &&
     (!type || page.contentType?.toLowerCase().startsWith(type) || isUntyped(page.contentType)) &&
     (!q || [...spellings(page.url), page.title ?? ""].some((text) => text.toLowerCase().includes(q)));
   const source = query.url === undefined ? results : only(results, await results.find(query.url));

@@ -5,8 +5,11 @@ import { type Fix, withFix } from "../spec/fix.ts";
 import { parseSpec } from "../spec/parse/parse.ts";
 import type { RequestRule, Spec } from "../spec/types.ts";
 
-/** YAML that starts a new crawl: with no id and no defaults, and with `${NAME}` for each secret that the spec shows. */
-export async function reusableText({ id: _, ...spec }: Spec): Promise<string> {
+/**
+ * YAML that starts a new crawl: with no id and no defaults, and with `${NAME}` for each secret that the spec shows.
+ * With `keys` it has only those, and may be empty.
+ */
+export async function reusableText({ id: _, ...spec }: Spec, keys?: string[]): Promise<string> {
   const written = JSON.stringify(spec);
   const taken = new Set(written.match(/(?<=\$\{\{?)\w+/g));
   function reference(key: string): string {
@@ -43,7 +46,8 @@ export async function reusableText({ id: _, ...spec }: Spec): Promise<string> {
     seeds: seeds.map((seed) => (typeof seed === "string" ? seed : request(seed))),
   };
   const set = Object.entries(whole).filter(([key, value]) => value !== defaults[key as keyof object]);
-  return `${yamlOf(unpackIntegers(Object.fromEntries(set)))}\n`;
+  const wanted = set.filter(([key]) => keys?.includes(key) ?? true);
+  return wanted.length ? `${yamlOf(unpackIntegers(Object.fromEntries(wanted)))}\n` : "";
 }
 
 /** The keys that `fix` changes, checked and in their stored form. */

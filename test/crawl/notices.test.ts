@@ -112,7 +112,7 @@ test("an API's error in the place of a list's page breaks the chain, unless it o
 
 test("a crawl that gets only a login page says that the site wants a login", async (t) => {
   const form = '<h1>Members</h1><form><input name="user"><input type="password" name="pw"></form>';
-  const site = await serveSite(t, { "/a": moved("/login"), "/b": moved("/door"), "*": form });
+  const site = await serveSite(t, { "/a": moved("/login"), "/b": moved("/door"), "/gone": { status: 404 }, "*": form });
   for (const [seed, login] of [
     ["/a", "/login"],
     ["/b", "/door"],
@@ -123,6 +123,10 @@ test("a crawl that gets only a login page says that the site wants a login", asy
     assert.deepEqual([code, fix], ["login-needed", { login: { url: site.origin + login } }]);
   }
   assert.deepEqual(codesOf(await crawlSite(t, site, { seeds: [`${site.origin}/login`] })), []);
+  const codesWith = async (...paths) =>
+    codesOf(await crawlSite(t, site, { seeds: paths.map((path) => site.origin + path) }));
+  assert.deepEqual(await codesWith("/a"), ["login-needed"]);
+  assert.deepEqual(await codesWith("/a", "/gone"), ["login-needed", "seeds-lost", "seed-not-crawled"]);
 });
 
 test("a notice is no page of an export", async (t) => {

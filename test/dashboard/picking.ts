@@ -94,6 +94,15 @@ export const PICKING = {
     await page.getByRole("row", { name: "2 kg Brass Blue Red" }).waitFor();
   },
 
+  async "a page of XHTML can be picked from"({ routes, origin, crawl }) {
+    const head = '<head><title/><script src="a.js"/></head>';
+    const body = `<html xmlns="http://www.w3.org/1999/xhtml">${head}<body><h1>Kettle</h1></body></html>`;
+    routes["/"] = { type: "application/xhtml+xml", body };
+    const page = await crawl("strict");
+    await (await openPage(page, `${origin}/`)).getByText("Kettle").click();
+    await page.getByRole("cell", { name: "Kettle" }).waitFor();
+  },
+
   async "a page of frames leads to the pages in them"({ routes, origin, crawl }) {
     Object.assign(routes, shop(), {
       "/": "<frameset cols=*,*><frame src=lamps/desk><frame src=lamps/storm></frameset>",

@@ -4,7 +4,7 @@ import { messageOf } from "../../../shared/errors.ts";
 import { crawlPath, post, save } from "../common/client.ts";
 import { useSettled } from "../common/hooks.ts";
 import { Alert, Button, Fold } from "../common/parts.tsx";
-import { editAsNew, specText } from "../start/again.ts";
+import { editAsNew } from "../start/again.ts";
 import { ItemTable } from "../tabs/items.tsx";
 
 /** Learning reads up to a hundred pages, so it waits for more than a pause in typing. */
@@ -13,18 +13,14 @@ const SETTLE_MS = 600;
 interface Answer {
   yaml?: string;
   /** `yaml` with the crawl's login, which a new crawl needs and the table does not. */
-  whole?: string;
+  reusable?: string;
+  lacksRequests?: boolean;
   notes?: string[];
   error?: string;
 }
 
-/** A learnt spec leaves out the keys that hold secrets, and without them a new crawl would be a guest's. */
-async function learn(id: string, examples: object[]): Promise<Answer> {
-  const [reply, own] = await Promise.all([post(crawlPath(id, "/learn"), { examples }), specText(id)]);
-  const { yaml, notes }: Answer = await reply.json();
-  const secret = own.match(/^(?:login|headers|cookies):.*\n(?: .*\n)*/gm) ?? [];
-  return { yaml, whole: yaml + secret.join(""), notes: notes?.filter((note) => !note.includes("may be secret")) };
-}
+const learn = async (id: string, examples: object[]): Promise<Answer> =>
+  (await post(crawlPath(id, "/learn"), { examples, reusable: true })).json();
 
 /** The table that `learn` makes of the whole crawl from these examples. */
 export function Learnt({ id, examples }: { id: string; examples: object[] }): VNode {
@@ -40,9 +36,7 @@ export function Learnt({ id, examples }: { id: string; examples: object[] }): VN
       isWanted = false;
     };
   }, [asked]);
-  const { yaml, whole = "", notes, error } = answer;
-  // Such a spec would follow every link from this one page, in place of making the crawl's requests.
-  const lacksRequests = notes?.some((note) => note.includes("leaves out the crawl's requests"));
+  const { yaml, reusable: whole = "", lacksRequests, notes, error } = answer;
   const busy = answer.asked !== wanted;
   return (
     <section class="card results" aria-label="Table" aria-busy={busy} inert={busy}>

@@ -8,6 +8,8 @@ const UNWANTED =
   "script, noscript, link, meta, base, iframe, frame, noframes, object, embed, source, track, set, animate";
 const ACTIVE = /^on|(?:href|src|srcset|action)$|^(?:poster|background|ping|autofocus|tabindex|contenteditable)$/i;
 const IMPORT = /@import\s+(?:url\()?["']?([^"')\s;]+)[^;]*;/g;
+/** XHTML's `<script/>` is empty, but for a parser of HTML it holds the rest of the page. Only `</br>` has a meaning. */
+const SELF_CLOSED = /<(?!br\b)([a-z][\w:-]*)(\s(?:"[^"<]*"|'[^'<]*'|[^<>"'])*)?\/>/gi;
 const MAX_SHEETS = 40;
 const MAX_IMAGES = 300;
 const MARKS = `
@@ -50,7 +52,8 @@ export async function showPage(
   onPick: (value: Value) => void,
 ): Promise<Stage> {
   const reply = await send(bodyPath(id, page, page.rendered && "rendered"));
-  const text = new TextDecoder(page.rendered ? "utf-8" : page.charset).decode(await reply.arrayBuffer());
+  const markup = new TextDecoder(page.rendered ? "utf-8" : page.charset).decode(await reply.arrayBuffer());
+  const text = /xhtml/i.test(page.contentType ?? "") ? markup.replace(SELF_CLOSED, "<$1$2></$1>") : markup;
   // The frame's own parser, whose policy lets a page keep its styles. What it makes is inert until it is attached.
   const root = new (frame as typeof window).DOMParser().parseFromString(text, "text/html").documentElement;
   const all = (selector: string): HTMLElement[] => [...root.querySelectorAll<HTMLElement>(selector)];

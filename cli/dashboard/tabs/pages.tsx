@@ -78,7 +78,7 @@ export function Pages(props: TabProps): VNode {
 export const PagesToPick = (props: TabProps): VNode => (
   <PageTable
     {...props}
-    query={{ outcome: "ok", type: "text/html" }}
+    query={{ outcome: "ok", html: "true" }}
     filter={<span class="muted">Open a page that shows the values you want.</span>}
     onOpen={(page) => (isPickable(page) ? go(linkWith({ page: page.url })) : openRecord(page))}
   />

@@ -17,7 +17,7 @@ export const learnRoute = ({ crawls, limited, crawlOf }: Api): Route =>
     },
     async (c) => {
       const crawl = await crawlOf(c);
-      const { examples, spec: written, render } = await readJson(c.req.raw, schemas.lesson);
+      const { examples, spec: written, render, reusable } = await readJson(c.req.raw, schemas.lesson);
       const { learnStored } = await import("../../service/learn-stored.ts");
       const given = written === undefined ? undefined : { spec: await parseYaml(written), written };
       const {
@@ -25,7 +25,7 @@ export const learnRoute = ({ crawls, limited, crawlOf }: Api): Route =>
         items,
         ...learnt
       } = await limited(`learn --crawl ${crawl.id} --examples FILE`, async (signal) =>
-        learnStored(await crawls.results(crawl, { signal }), { examples, given, render, signal }),
+        learnStored(await crawls.results(crawl, { signal }), { examples, given, render, reusable, signal }),
       );
       const body = stringifyJson({ ...learnt, items: items.map((line) => parseJson(line, Infinity)) });
       return c.body(body, 200, { "content-type": "application/json" });

@@ -100,6 +100,7 @@ export function listRoutes({ crawls, inLambda, limited, crawlOf }: Api): Route[]
         change: schemas.page.shape.change,
         url: string.describe("Only this page"),
         type: text.describe("The start of the content type, such as image/, which also finds images served as bytes"),
+        html: toggle.describe("Whether it was read as HTML, as XHTML and a page with no content type are too"),
         q: text.describe("Text in the URL or title, in any case"),
       },
       reply: schemas.pageList,

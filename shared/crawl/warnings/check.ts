@@ -21,7 +21,8 @@ export interface Facts {
 export type Check = (spec: Spec) => {
   /** Gets every record that stands, the newest first. `found` reads its links, and is costly. */
   see?(result: Result, found: () => Promise<Found>): void | Promise<void>;
-  warnings(facts: Facts): Warning[] | Promise<Warning[]>;
+  /** `earlier` are those of the checks before it. */
+  warnings(facts: Facts, earlier: readonly Warning[]): Warning[] | Promise<Warning[]>;
 };
 
 /** Warns if any page has reported a tally of this name. */

@@ -111,7 +111,7 @@ async function gather(
 
   const facts = { counter, tallies, examples, whole: whole && !damaged.length, scope, store: ports.store(run) };
   const warnings = [...damagedPacks(damaged), ...abandonedWork(log ?? [], counter.pass)];
-  for (const check of checks) warnings.push(...(await check.warnings(facts)));
+  for (const check of checks) warnings.push(...(await check.warnings(facts, warnings)));
   return { warnings, whole };
 }
 

@@ -56,6 +56,8 @@ function notCrawled(causes: Map<string, typeof LOOP>): Warning[] {
   return [...warnings, { code, message, remedy: "`orbweaver export pages` has each with its reason, at 0 hops." }];
 }
 
+const isLogin = (loss: string): boolean => loss.endsWith(`(${TO_LOGIN})`);
+
 /** Names each plain seed that was not crawled, and tells if so many starting points are lost that the crawl is not good. */
 export const lostSeeds: Check = (spec) => {
   const redirects = new Map<string, string>();
@@ -64,7 +66,10 @@ export const lostSeeds: Check = (spec) => {
   let [pages, all, lost, example] = [0, 0, 0, ""];
   function count(loss: string | false | undefined): void {
     all++;
-    if (loss) [lost, example] = [lost + 1, loss];
+    if (!loss) return;
+    lost++;
+    // So the example is a login only if every loss is.
+    if (!example || !isLogin(loss)) example = loss;
   }
   return {
     see(result) {
@@ -83,7 +88,7 @@ export const lostSeeds: Check = (spec) => {
       else if (location) redirects.set(url, location);
       if (outcome !== "ok" && outcome !== "redirect") causes.set(url, lossOf(spec, result));
     },
-    warnings() {
+    warnings(_, earlier) {
       for (const seed of spec.seeds.filter((one) => typeof one === "string")) {
         const end = endOfRedirects(redirects, seed);
         if (end === undefined) causes.set(seed, LOOP);
@@ -91,11 +96,12 @@ export const lostSeeds: Check = (spec) => {
       }
       // Other warnings tell of a crawl with no page.
       if (!pages || !lost || lost < all * LOST_SHARE) return notCrawled(causes);
+      if (isLogin(example) && earlier.some(({ code }) => code === "login-needed")) return notCrawled(causes);
       const message =
         all === 1
           ? `The only starting point gave nothing: ${example}.`
           : `${formatCount(lost)} of the ${counted(all, "starting point")} gave nothing, such as ${example}.`;
-      const remedy = example.endsWith(`(${TO_LOGIN})`)
+      const remedy = isLogin(example)
         ? "Crawl with a login or cookies that open it."
         : `${RETRY} Take a seed that is gone for good out of the spec.`;
       return [{ code: "seeds-lost", message, remedy }, ...notCrawled(causes)];

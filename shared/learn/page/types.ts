@@ -22,6 +22,9 @@ export interface GivenPage {
 }
 
 /** All that is learnt from. */
+/** A new spec leaves these out, since their secrets are not at hand. */
+export const SECRET_KEYS = ["headers", "login", "cookies"];
+
 export interface Lesson {
   /** Without secrets. */
   spec: Spec;
@@ -30,6 +33,8 @@ export interface Lesson {
   pages: GivenPage[];
   /** The pages are some of a crawl's. */
   stored: boolean;
+  /** The caller adds the keys that hold secrets, so no note need say that a new spec lacks them. */
+  addsSecrets?: boolean;
   examples: Example[];
 }
 
@@ -45,6 +50,8 @@ export interface Learnt {
   notes: string[];
   /** Its request for JSON that the page loaded, if it has one in place of the page. */
   request?: RequestRule;
+  /** It would follow links in place of making the crawl's requests, and so suits only the stored pages. */
+  lacksRequests?: boolean;
 }
 
 export type Outcome = Learnt | { failure: string };

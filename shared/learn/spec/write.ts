@@ -5,37 +5,30 @@ import type { ExtractRule, RequestRule, Spec } from "../../spec/types.ts";
 import { itemsIn } from "../items/lists.ts";
 import type { Book, Opened } from "../page/book.ts";
 import { wholeOf } from "../page/sample.ts";
+import { SECRET_KEYS } from "../page/types.ts";
 import { SpecText, yamlOf } from "./edit.ts";
 import { literal, nextLinkOf, nextUrlOf, withPaging } from "./request.ts";
 
-/** These hold secrets, which are not at hand, or belong to one crawl alone. */
-const SECRET = ["headers", "login", "cookies"];
+/** These belong to one crawl alone. */
 const NOT_COPIED = /^(?:seeds|extract|id|label|since|compare|keepLast|hooks|webhook.*)$/;
 const DEPTH_NOTE = "  # only the seeds; without this line, the whole site is crawled";
 
-const isPlain = (seeds: Spec["seeds"]): boolean => seeds.every((seed) => typeof seed === "string");
+export const isPlain = (seeds: Spec["seeds"]): boolean => seeds.every((seed) => typeof seed === "string");
 
 /** What the spec sets that is no default. */
-async function settingsOf(spec: Spec, notes: string[]): Promise<Partial<Spec>> {
+async function settingsOf(spec: Spec): Promise<Partial<Spec>> {
   const defaults: object = await parseSpec("localhost");
   const set = Object.entries(spec).filter(
     ([key, value]) => value !== undefined && value !== defaults[key as keyof object],
   );
-  const secrets = set.map(([key]) => key).filter((key) => SECRET.includes(key));
-  if (secrets.length)
-    notes.push(`The spec leaves out ${secrets.join(" and ")}, which may be secret: give that again to crawl it.`);
-  const settings = Object.fromEntries(set.filter(([key]) => !SECRET.includes(key) && !NOT_COPIED.test(key)));
+  const settings = Object.fromEntries(set.filter(([key]) => !SECRET_KEYS.includes(key) && !NOT_COPIED.test(key)));
   if (JSON.stringify(settings.render) === '{"when":"always"}') settings.render = true;
   return settings;
 }
 
-export async function newSpec(
-  spec: Spec,
-  notes: string[],
-  parts: Partial<Record<keyof Spec, unknown>>,
-): Promise<string> {
+export async function newSpec(spec: Spec, parts: Partial<Record<keyof Spec, unknown>>): Promise<string> {
   const { seeds, extract, ...more } = parts;
-  return `${yamlOf(unpackIntegers({ seeds, ...(await settingsOf(spec, notes)), ...more, extract }))}\n`;
+  return `${yamlOf(unpackIntegers({ seeds, ...(await settingsOf(spec)), ...more, extract }))}\n`;
 }
 
 /** A request for each seed, if every seed is a page of the list. */
@@ -97,15 +90,10 @@ export async function writeRule(book: Book, rule: ExtractRule, shownOn: Opened[]
   if (text) return intoText(text, spec, rule, requests);
 
   // A stored request has lost its secrets, and its own rule would keep `extract` from applying.
-  if (requests && isPlain(spec.seeds))
-    return newSpec(spec, notes, { seeds: requests.filter(Boolean), depth: undefined });
+  if (requests && isPlain(spec.seeds)) return newSpec(spec, { seeds: requests.filter(Boolean), depth: undefined });
   const seeds = isPlain(spec.seeds) ? spec.seeds : shownOn.map(({ given }) => given.asked);
-  if (!isPlain(spec.seeds))
-    notes.push(
-      "The spec leaves out the crawl's requests, so it suits export items --spec. To crawl with it, give learn the crawl's spec file.",
-    );
-  if (stored || spec.depth !== undefined) return newSpec(spec, notes, { seeds, extract: [rule] });
-  return (await newSpec(spec, notes, { seeds, depth: 1, extract: [rule] })).replace(/^depth: 1$/m, `$&${DEPTH_NOTE}`);
+  if (stored || spec.depth !== undefined) return newSpec(spec, { seeds, extract: [rule] });
+  return (await newSpec(spec, { seeds, depth: 1, extract: [rule] })).replace(/^depth: 1$/m, `$&${DEPTH_NOTE}`);
 }
 
 /** A rule gives the same items only if its page is read in the same way, also where only a flag asked for that. */
