@@ -27,6 +27,8 @@ const RENEW_MS = 1500;
 const POLL_MS = 250;
 /** Besides those of the login and the spec. Past it, the site that set its cookies longest ago loses them. */
 const MAX_SITES = 200;
+/** About as many as there are answers under way. */
+const MAX_REPLACED = 32;
 
 /** A `Cookie` header does not say which are `HttpOnly`, so a long value counts too. */
 const PASTED_SESSION =
@@ -56,6 +58,8 @@ export class Session {
   #jars: Jars = new Map();
   /** What this worker has done to each jar since it was stored. */
   readonly #unsaved = new Map<string, { before: StoredCookie[]; after: StoredCookie[] }>();
+  /** The values that sites have just replaced, which an answer may still repeat. */
+  #replaced: StoredCookie[] = [];
   #pass = 0;
   #renewing: Promise<void> | undefined;
 
@@ -155,6 +159,8 @@ export class Session {
     const read = (): StoredCookie[] => this.#cookiesOf(site);
     const write = (after: StoredCookie[]): void => {
       if (number !== this.#stored.number || after === read()) return;
+      const replaced = read().filter((old) => isCredential(old) && !after.some(({ value }) => value === old.value));
+      this.#replaced = [...this.#replaced, ...replaced].slice(-MAX_REPLACED);
       this.#unsaved.set(site, { before: this.#unsaved.get(site)?.before ?? read(), after });
     };
     return {
@@ -205,7 +211,7 @@ export class Session {
   /** The cookies that an answer from these URLs may repeat: those of their sites, and of the login's. */
   cookiesAround(...urls: string[]): StoredCookie[] {
     const sites = new Set([...urls.map(siteOf), ...(this.#stored.login?.sites ?? [])]);
-    return [...sites].flatMap((site) => this.#cookiesOf(site));
+    return [...sites].flatMap((site) => this.#cookiesOf(site)).concat(this.#replaced);
   }
 
   /** Stores the cookies that have changed. */
