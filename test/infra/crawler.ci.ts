@@ -364,7 +364,7 @@ test("a function or a queue in another stack can hear of a crawl's end, and have
 test("the rule can stay with a crawler that depends on its target's stack", () => {
   const { app, stack, crawler } = crawlerIn(path.join(folder, "upstream"));
   const other = new CdkStack(app, "Other");
-  stack.addDependency(other);
+  stack.addStackDependency(other);
   crawler.onCrawlEnded("Index", { target: new LambdaFunction(handlerIn(other)), crossStackScope: crawler });
   assert.deepEqual([rulesIn(app, "Mine"), rulesIn(app, "Other")], [1, 0]);
 });

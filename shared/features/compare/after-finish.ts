@@ -11,6 +11,7 @@ import {
   SUMMARY,
   type Summary,
 } from "../../crawl/after/compared/stored.ts";
+import { takeTurn } from "../../crawl/after/compared/turn.ts";
 import type { GroupSize, Job, Stage, Work } from "../../crawl/after/job.ts";
 import { numberOf } from "../../crawl/read/absent.ts";
 import { findBaseline } from "../../crawl/read/changes.ts";
@@ -24,7 +25,6 @@ import { ITEM_STEPS } from "./item-steps.ts";
 import { PAGE_STEPS } from "./page-steps.ts";
 import { leave, type Shelf, take } from "./shelf.ts";
 import { putTold, readTold, type Telling, tellingOf } from "./told.ts";
-import { takeTurn } from "./turn.ts";
 import { remember } from "./unseen.ts";
 import { Changes } from "./versions.ts";
 
@@ -165,7 +165,7 @@ export const jobOf = (groupSize: GroupSize): Job => ({
       await keepLosses(work.ports, work.results.crawl);
       await withBaseline(work, async (baseline) => {
         const plan = await planOf(await olderOf(work, baseline), work.results, await work.results.status(), groupSize);
-        await takeTurn(work, baseline, `${SHELF}turn`);
+        if (work.results.spec.since === "last") await takeTurn(work, baseline, `${SHELF}turn`);
         await leave(shelfOf(work), "plan", { ...plan, ...(await tellingOf(work, baseline)) });
       });
     }),

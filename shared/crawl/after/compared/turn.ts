@@ -1,12 +1,13 @@
 // Crawls of one series count their changes one at a time, so that each sees what the others have told.
 // This is Burns's mutual exclusion, which needs only a flag for each, since not every home has a conditional write.
-import { CHANGES } from "../../crawl/after/compared/stored.ts";
-import type { Work } from "../../crawl/after/job.ts";
-import { keyOf } from "../../crawl/after/run.ts";
-import { eachOfSeries } from "../../crawl/read/series.ts";
-import { isWorking } from "../../crawl/read/status.ts";
-import type { Crawl } from "../../crawl/stored/model.ts";
-import type { Ports } from "../../crawl/stored/ports.ts";
+
+import { eachOfSeries } from "../../read/series.ts";
+import { isWorking } from "../../read/status.ts";
+import type { Crawl } from "../../stored/model.ts";
+import type { Ports } from "../../stored/ports.ts";
+import type { Work } from "../job.ts";
+import { keyOf } from "../run.ts";
+import { CHANGES } from "./stored.ts";
 
 const POLL_MS = 500;
 /** Within a Lambda's time. After it, telling a change twice is better than telling none. */
@@ -23,8 +24,8 @@ async function isCounting(ports: Ports, crawl: Crawl, flag: string): Promise<boo
 /** Resolves when no other crawl since the baseline is counting. `flag` names an object that the job removes at its end. */
 export async function takeTurn(work: Work, baseline: Crawl, flag: string): Promise<void> {
   const { ports, signal } = work;
-  const { crawl: own, spec } = work.results;
-  if (spec.since !== "last" || own.label === undefined) return;
+  const own = work.results.crawl;
+  if (own.label === undefined) return;
   async function rival(): Promise<"older" | "newer" | undefined> {
     let [isOlder, isNewerCounting] = [false, false];
     for await (const other of eachOfSeries(ports, own.label)) {
