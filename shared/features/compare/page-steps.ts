@@ -8,7 +8,7 @@ import type { Pair } from "./change.ts";
 import { type Comparison, type Line, partOf, type Step } from "./comparison.ts";
 import { type Doubts, joinDoubts, noDoubts } from "./doubts.ts";
 import { Pairing, type Settled, type Waiting } from "./pairs.ts";
-import { leave, take, takeEach, takeIfLeft } from "./shelf.ts";
+import { leave, take, takeEach, takeIfLeft, takeInCommon } from "./shelf.ts";
 
 const PAGES_AHEAD = 8;
 
@@ -107,7 +107,7 @@ const follow: Step = {
     return isOver ? 0 : parts.length;
   },
   async run(comparison, share) {
-    const joined = await take<Joined>(comparison.shelf, "round");
+    const joined = await takeInCommon<Joined>(comparison.shelf, "round");
     const [{ come, gone }, { older, newer }] = [revived(joined), partOf(comparison, share)];
     const [part, own, others] = newer ? [newer, come, gone] : [older as NonNullable<typeof older>, gone, come];
     if (joined.round === 0) await others.doubtSeen(part);
@@ -118,10 +118,10 @@ const follow: Step = {
 };
 
 const judgeWaiting: Step = {
-  shares: async ({ shelf }) => (await take<Joined>(shelf, "settled")).busy.length,
+  shares: async ({ shelf }) => (await takeInCommon<Joined>(shelf, "settled")).busy.length,
   async *run(comparison, share) {
     const { shelf } = comparison;
-    const [joined, pairing] = [await take<Joined>(shelf, "settled"), new Pairing(comparison)];
+    const [joined, pairing] = [await takeInCommon<Joined>(shelf, "settled"), new Pairing(comparison)];
     const part = joined.busy[share];
     const left = await take<{ waiting: Waiting[]; remembered: KnownPage[]; doubts: Doubts }>(shelf, `waiting-${part}`);
     yield* rowsOf(comparison, pairing.ofWaiting(left.waiting, revived(joined)));

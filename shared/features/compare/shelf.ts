@@ -12,6 +12,8 @@ const READS_AHEAD = 16;
 export interface Shelf {
   put(name: string, data: Buffer): Promise<void>;
   get(name: string, range?: { offset: number; length: number }): Promise<Buffer | undefined>;
+  /** Set where the shares run in turn, and each only once. It holds the value that they took last. */
+  readonly common?: Map<string, unknown>;
 }
 
 async function mustGet(shelf: Shelf, ...which: Parameters<Shelf["get"]>): Promise<Buffer> {
@@ -22,6 +24,18 @@ async function mustGet(shelf: Shelf, ...which: Parameters<Shelf["get"]>): Promis
 
 export const leave = (shelf: Shelf, name: string, value: unknown): Promise<void> => shelf.put(name, serialize(value));
 export const take = async <T>(shelf: Shelf, name: string): Promise<T> => deserialize(await mustGet(shelf, name));
+
+/**
+ * For a value that every share takes, and that grows with the crawls. Where the shares run in turn it is read once, and
+ * each sees what the earlier ones did to it.
+ */
+export async function takeInCommon<T>(shelf: Shelf, name: string): Promise<T> {
+  if (shelf.common?.has(name)) return shelf.common.get(name) as T;
+  shelf.common?.clear();
+  const value = await take<T>(shelf, name);
+  shelf.common?.set(name, value);
+  return value;
+}
 
 export async function takeIfLeft<T>(shelf: Shelf, name: string): Promise<T | undefined> {
   const data = await shelf.get(name);
@@ -35,8 +49,11 @@ export const takeEach = <T>(shelf: Shelf, name: string, shares: number): AsyncGe
 /** For a comparison that one process makes from start to end. */
 export function passingShelf(): Shelf & { close(): void } {
   const [small, large] = [new Map<string, Buffer>(), new FileShelf()];
+  const common = new Map<string, unknown>();
   return {
+    common,
     async put(name, data) {
+      common.delete(name);
       small.delete(name);
       if (data.length > HELD_BYTES) large.put(name, data);
       else small.set(name, data);
