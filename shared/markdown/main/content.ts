@@ -75,7 +75,7 @@ export function mainContent(
 
   const left = claimed === "manual" ? weigh : weigher(region);
   const isOpen = claimed === "unknown" || claimed === "likely";
-  const kind = isOpen && looksLikeThread(region, elements) ? "thread" : claimed;
+  const kind = isOpen && looksLikeThread(region) ? "thread" : claimed;
   const article = mayBeArticle(kind) ? articleIn(region, { ...page, kind, elements }, left) : undefined;
   if (article) return article;
   // A page with code is read as a manual, in which all that repeats or leads elsewhere is meant to.

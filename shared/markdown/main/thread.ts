@@ -123,8 +123,8 @@ function threadIn(region: Element, weigh: Weigh): Thread | undefined {
 }
 
 /** For a page that does not say what it is: nearly all its text is in posts with a member's name and a time. */
-export function looksLikeThread(region: Element, elements: Element[]): boolean {
-  if (elements.filter(toProfile).length <= 2) return false;
+export function looksLikeThread(region: Element): boolean {
+  if (descendants(region).filter(toProfile).length <= 2) return false;
   const weigh = weigher(region, true);
   const thread = threadIn(region, weigh);
   const posts = thread?.posts.filter(({ byline }) => byline.length === 2 && byline.some(toProfile)) ?? [];
