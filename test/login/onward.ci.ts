@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { parseSpec } from "../../shared/spec/parse/parse.ts";
+import { scratchCli } from "../support/cli.ts";
 import { crawlSite } from "../support/local.ts";
 import { html, moved, serveSite } from "../support/site.ts";
 import { FORM, numbered, PASSWORD } from "./club.ts";
@@ -109,4 +110,24 @@ test("web storage is kept only for the spec's sites, and is refused where no bro
     parseSpec({ ...spec, cookies: [{ origin: "https://a.test", localStorage: 1 }] }),
     /a list of texts/,
   );
+});
+
+test("again goes on with the token that the app last renewed", async (t) => {
+  let serial = 0;
+  const script = `fetch("/token", { method: "POST", body: localStorage.refresh }).then(async (reply) => {
+    if (reply.ok) localStorage.refresh = await reply.text();
+    document.title = reply.ok ? "inside" : "guest";
+  })`;
+  const web = await serveSite(t, {
+    "/": `<!doctype html><p>${"Words of its own. ".repeat(10)}</p><script>${script}</script>`,
+    "/token": ({ body }) => (body === `refresh-token-${serial}` ? `refresh-token-${++serial}` : { status: 400 }),
+  });
+  const cli = scratchCli(t);
+  const origins = [{ origin: web.origin, localStorage: [{ name: "refresh", value: "refresh-token-0" }] }];
+  const state = cli.write("state.json", { cookies: [], origins });
+  await cli.ok("crawl", `${web.origin}/`, "--label", "app", "--cookies", state, "--render");
+  for (const night of [2, 3]) {
+    await cli.ok("again", "--label", "app");
+    assert.deepEqual([(await cli.exported("pages"))[0].title, serial], ["inside", night]);
+  }
 });
