@@ -6,6 +6,7 @@ import type { Widened } from "./in-page/grids.ts";
 import type { Step } from "./in-page/scroll.ts";
 import { MAX_CLICKS, MAX_MERGED_CHARACTERS } from "./limits.ts";
 import type { Pace, Page } from "./page.ts";
+import { intentOf } from "./states/intent.ts";
 import type { Effect } from "./states/merge.ts";
 import { type Action, States } from "./states/states.ts";
 import { clickableOf, type Turn, Turns } from "./states/turns.ts";
@@ -35,6 +36,7 @@ class Exploring {
   readonly turns = new Turns();
   /** Those that have been scrolled to, and wait for their click. */
   readonly #brought = new Set<Turn>();
+  readonly #repeated = new Set<Turn>();
   readonly #page: Page;
   readonly #selector: string | undefined;
   /** How much more often the page may grow as it is scrolled. */
@@ -61,7 +63,8 @@ class Exploring {
 
   async click(turn: Turn): Promise<void> {
     const { tab } = this.#page;
-    if ((await tab.call<boolean>("bring", turn.id)) && !this.#brought.has(turn)) {
+    const replacesRows = this.#scrolled && (turn.role === "choice" || intentOf(turn.part) === "turns");
+    if ((await tab.call<boolean>("bring", turn.id, replacesRows)) && !this.#brought.has(turn)) {
       this.#brought.add(turn);
       await this.#await(["fully"]);
       return;
@@ -80,7 +83,10 @@ class Exploring {
       rows: turn.rows,
       kind: turn.clicks ? "click" : "first click",
     });
-    this.turns.clicked(turn, added);
+    // A click through the dialog of the row before may only close that.
+    const wasInVain = !point && !added && !this.#repeated.has(turn) && (await tab.call<boolean>("canHit", turn.id));
+    if (wasInVain) this.#repeated.add(turn);
+    else this.turns.clicked(turn, added);
     if (added && this.#rounds > 0)
       this.isScrolling = (await tab.call<boolean>("nextRound", removed && turn.role !== "row")) || this.isScrolling;
   }

@@ -72,6 +72,62 @@ test("a virtual list that grows as it measures its rows uses up no round, but on
   assert.ok(length >= 60 && length < 80, `${length} rows`);
 });
 
+test("scroll bounds an endless virtual list that loads only a few rows at a time", async () => {
+  const script = `box.innerHTML = '<div style="position:relative"></div>'; let count = 20;
+    (box.onscroll = () => { const first = Math.floor(box.scrollTop / 60);
+      if (first + 5 === count) count += 3;
+      box.firstChild.style.height = 60 * count + "px";
+      box.firstChild.innerHTML = rows(first, Math.min(count, first + 6), (n) => "position:absolute;top:" + 60 * n + "px"); })();`;
+  const { length } = await names(script, 3);
+  assert.ok(length >= 26 && length < 40, `${length} rows`);
+});
+
+test("a virtual list whose guesses are far too small uses up no round", async () => {
+  const script = `box.innerHTML = '<div style="position:relative"></div>'; let drawn = 0;
+    (box.onscroll = () => { const first = Math.floor(box.scrollTop / 60);
+      drawn = Math.min(100, Math.max(drawn, 7 * Math.ceil((first + 7) / 7)));
+      box.firstChild.style.height = 20 * 100 + 40 * drawn + "px";
+      box.firstChild.innerHTML = rows(first, Math.min(100, first + 6), (n) => "position:absolute;top:" + 60 * n + "px"); })();`;
+  assert.equal((await names(script, 1)).length, 100);
+});
+
+test("scroll bounds an endless list that replaces its last row", async () => {
+  const script = `let n = 20; const more = () => "<li>Showing " + n + "</li>"; box.innerHTML = rows(0, n) + more();
+    box.onscroll = () => { if (box.scrollTop < box.scrollHeight - 301) return;
+      box.lastChild.remove(); box.insertAdjacentHTML("beforeend", rows(n, (n += 3)) + more()); };`;
+  assert.equal((await names(script, 3)).length, 29);
+});
+
+test("the spare rows of a virtual list are left out", async () => {
+  const script = `${virtual(0)} box.addEventListener("scroll", () => { const ahead = Math.floor(box.scrollTop / 60) + 15;
+    if (ahead < 60) box.firstChild.insertAdjacentHTML("beforeend", rows(ahead, ahead + 1, () => "position:absolute;top:-9999px")); });`;
+  assert.deepEqual(
+    await names(script, 1),
+    range(60, (n) => `row ${n}`),
+  );
+});
+
+test("the pages of a virtual list that keeps its place come in order", async () => {
+  const script = `${ROWS} let page = 0; box.innerHTML = '<div style="height:1200px;position:relative"></div>';
+    (box.onscroll = () => { const first = Math.floor(box.scrollTop / 60);
+      box.firstChild.innerHTML = rows(20 * page + first, 20 * page + Math.min(20, first + 6), (n) => "position:absolute;top:" + 60 * (n % 20) + "px"); })();
+    next.onclick = () => { next.disabled = ++page === 2; box.onscroll(); };`;
+  const { items } = await shown(`${BOX}<button id=next>Next</button>`, script, { scroll: 1, click: "#next" });
+  assert.deepEqual(
+    await items(".row", "b"),
+    range(60, (n) => `row ${n}`),
+  );
+});
+
+for (const lock of ["body { position: fixed !important }", "html, body { height: 100%; overflow: hidden }"]) {
+  test(`a page that a notice locks with "${lock}" is scrolled`, async () => {
+    const script = `${ROWS} let n = 20; list.innerHTML = rows(0, n);
+      new IntersectionObserver(([end]) => end.isIntersecting && n < 60 && list.insertAdjacentHTML("beforeend", rows(n, (n += 20)))).observe(foot);`;
+    const html = `<style>${lock} .row { height: 60px }</style><div id=list></div><p id=foot>End</p>`;
+    assert.equal((await shown(html, script, { scroll: 5 })).find(".row").length, 60);
+  });
+}
+
 const grid = (width) => `box.innerHTML = '<div style="width:2000px;height:720px;position:relative"></div>';
   box.onscroll = () => { const [left, top] = [Math.floor(box.scrollLeft / 200), Math.floor(box.scrollTop / 60)];
     const cells = (row) => Array.from({ length: 10 }, (_, n) => "<b>" + row + ":" + n + "</b>").slice(left, left + 1 + ${width} / 200);
@@ -96,4 +152,19 @@ test("a grid that cannot be made wider gives every cell, and says that its rows 
   const { texts, warnings } = await shown(BOX, grid(600), { scroll: 1 });
   assert.deepEqual(new Set(texts("b")), new Set(CELLS.flat()));
   assert.match(warnings.join(), /in pieces/);
+});
+
+test("a grid that only puts other texts into its cells gives whole rows", async () => {
+  const script = `box.innerHTML = '<p role=row style="width:2000px;height:400px"></p>';
+    box.onscroll = () => { const row = box.firstChild, count = Math.min(10, Math.floor(box.clientWidth / 200));
+      while (row.children.length < count) row.append(document.createElement("b"));
+      [...row.children].forEach((cell, n) => (cell.textContent = "0:" + (n + Math.floor(box.scrollLeft / 200)))); };
+    new ResizeObserver(box.onscroll).observe(box);`;
+  assert.deepEqual((await shown(BOX, script, { scroll: 1 })).texts("b"), CELLS[0]);
+});
+
+test("a wide table on a page that changes by itself is not taken for such a grid", async () => {
+  const script = `${ROWS} box.innerHTML = rows(0, 20, () => "width:2000px");
+    setInterval(() => (clock.innerHTML = "<time>" + Date.now() + "</time>"), 90);`;
+  assert.deepEqual((await shown(`${BOX}<p id=clock></p>`, script, { scroll: 1 })).warnings, []);
 });

@@ -369,7 +369,9 @@ test("a frame with no origin gives what it shows, and the page hears no message 
 test("the browser, and not the markup, decides what is hidden", async () => {
   const html = `<style>.flex { display: flex } .block { display: block !important } .seen { visibility: visible }</style>
     <p hidden class=flex>One</p><p class=block style="color: red; display: none">Two</p><p hidden>No</p><p style="display: none">No</p>
-    <div style="visibility: hidden"><p>No</p><p class=seen>Three</p></div><p style="margin-top: 2000px; visibility: hidden">Four</p>`;
+    <div style="visibility: hidden"><p>No</p><p class=seen>Three</p></div><p style="margin-top: 2000px; visibility: hidden">Four</p>
+    <p style="position: absolute; visibility: hidden">No</p><p hidden class=flex style="opacity: 0">No</p>
+    <p hidden class=flex style="height: 0; overflow: hidden">No</p>`;
   const markdown = await (await shown(html, "")).markdown();
   assert.deepEqual(markdown.match(/One|Two|Three|Four|No\b/g), ["One", "Two", "Three", "Four"]);
 });

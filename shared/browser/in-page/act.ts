@@ -9,29 +9,41 @@ export const ACT = `
   }
 
   /** Scrolls a control into view. True if that changed the page, which may then have other controls. */
-  async function bring(id) {
-    const [element, before] = [controls.get(id), changes];
+  async function bring(id, replacesRows) {
+    const [element, before] = [boxOf(controls.get(id)), changes];
     const top = element?.getBoundingClientRect().top;
     actions++;
+    const hasRewound = replacesRows && rewindLists(element);
     element?.scrollIntoViewIfNeeded();
-    if (element?.getBoundingClientRect().top !== top) await look(0);
+    if (hasRewound || element?.getBoundingClientRect().top !== top) await look(0);
     return changes !== before || !element?.isConnected;
   }
 
-  /** Where the mouse would hit a control. One that is covered, as by a banner, or is in a frame gets the events here. */
+  function choose(option) {
+    if (option.selected) return;
+    option.selected = true;
+    for (const type of ["input", "change"]) boxOf(option).dispatchEvent(new Event(type, { bubbles: true }));
+  }
+
+  /** Where the mouse would hit a control. Undefined if it is covered, as by a banner, or is in a frame. */
+  function pointOf(element) {
+    const { left, top, width, height } = element?.getClientRects()[0] ?? {};
+    const [x, y] = [left + width / 2, top + height / 2];
+    const hit = width > 0 && element.ownerDocument === document ? element.getRootNode().elementFromPoint?.(x, y) : undefined;
+    if (!hit || !element.contains(hit)) return undefined;
+    // In the middle of a row may lie one of its own buttons, such as Delete.
+    const inner = hit.closest("button, input, [role=button]");
+    const isOther = element.matches("tr, [role=row]") && inner && inner !== element && element.contains(inner);
+    return isOther ? undefined : { x, y };
+  }
+
+  /** Gives the point to click. A control that has none gets the events here. */
   function aim(id) {
     const element = controls.get(id);
     awaitedFrom = ++actions;
     if (!element?.isConnected) return undefined;
     noteClick(element);
-    const { left, top, width, height } = element.getClientRects()[0] ?? {};
-    const [x, y] = [left + width / 2, top + height / 2];
-    const hit = width > 0 && element.ownerDocument === document ? element.getRootNode().elementFromPoint?.(x, y) : undefined;
-    // In the middle of a row may lie one of its own buttons, such as Delete.
-    const inner = hit?.closest("button, input, [role=button]");
-    const isOther = element.matches("tr, [role=row]") && inner && inner !== element && element.contains(inner);
-    const isHit = hit && element.contains(hit) && !isOther;
-    return isHit ? { x, y } : press(element);
+    return pointOf(element) ?? (boxOf(element) === element ? press(element) : choose(element));
   }
 
   /** Those that hold the page's content, and not a menu or a box within it. */
@@ -51,5 +63,5 @@ export const ACT = `
     for (const { element } of mainScrollers()) element.style.setProperty("min-height", element.scrollHeight + "px", "important");
   }
 
-  offer({ bring, aim, showAll, stretch });
+  offer({ bring, aim, canHit: (id) => Boolean(pointOf(controls.get(id))), showAll, stretch });
 `;

@@ -7,17 +7,26 @@ export type Widened = "widened" | "in strips" | undefined;
 export const GRIDS = `
   /** A grid may wait for its scrolling or its size to rest before it draws, for up to so many looks. */
   const [GRID_LOOK_MS, GRID_LOOKS] = [100, 10];
+  const GRID_ROLES = "[role=grid], [role=treegrid]";
   const tried = new WeakSet();
   const widths = [];
 
-  async function dropsColumns(element) {
-    const [left, before] = [element.scrollLeft, rebuilds];
-    moveTo(element, ACROSS, endOf(element, ACROSS));
+  async function redrawsAt(element, left) {
+    let hasRedrawn = false;
+    const own = new MutationObserver(() => (hasRedrawn = true));
+    own.observe(element.closest(GRID_ROLES) ?? element, { subtree: true, childList: true, characterData: true });
+    moveTo(element, ACROSS, left);
     await look(GRID_LOOK_MS);
-    const drops = rebuilds !== before;
-    element.scrollTo({ left, behavior: "instant" });
-    if (drops) await look(GRID_LOOK_MS);
-    return drops;
+    own.disconnect();
+    return hasRedrawn;
+  }
+
+  /** It must redraw on the way back too, since a live table does so by itself now and then. */
+  async function dropsColumns(element) {
+    const left = positionOf(element, ACROSS);
+    if (await redrawsAt(element, endOf(element, ACROSS))) return redrawsAt(element, left);
+    moveTo(element, ACROSS, left);
+    return false;
   }
 
   /** With all the boxes around it. An animation does that, and leaves the DOM as it is. */
@@ -30,7 +39,7 @@ export const GRIDS = `
   }
 
   async function widenGrids() {
-    const isGrid = (element) => element.closest("[role=grid], [role=treegrid]") || scrollsAlong(element, DOWN);
+    const isGrid = (element) => element.closest(GRID_ROLES) || scrollsAlong(element, DOWN);
     let result;
     for (const element of all("*")) {
       if (tried.has(element) || !scrollsAlong(element, ACROSS) || !isGrid(element)) continue;

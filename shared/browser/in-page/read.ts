@@ -34,7 +34,9 @@ export const READ = String.raw`
     if (!ids.has(element)) ids.set(element, ++lastId);
     return ids.get(element);
   }
-  const isUsable = (element) => element.getClientRects().length > 0 && !element.disabled;
+  /** The options of a closed menu have no place of their own. */
+  const boxOf = (control) => (control?.localName === "option" && control.closest("select")) || control;
+  const isUsable = (control) => boxOf(control).getClientRects().length > 0 && !control.disabled && !boxOf(control).disabled;
   /** The controls of the last state, by their ids. */
   let controls = new Map();
   let [hasScrolled, changesRead] = [false, 0];
@@ -69,9 +71,12 @@ export const READ = String.raw`
   /** A style sheet may show what the markup hides, and so may a script once the page is scrolled. */
   function dropOverruled(attributes, element) {
     if (!element.isConnected || !element.ownerDocument.defaultView) return;
-    if (attributes.get("hidden") !== "until-found") attributes.delete("hidden");
+    const isSeen = () => element.offsetHeight > 0 && element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+    if (attributes.has("hidden") && attributes.get("hidden") !== "until-found" && isSeen()) attributes.delete("hidden");
     const style = attributes.get("style");
-    if (style) attributes.set("style", style.replace(/(^|;)\s*(?:display:\s*none|visibility:\s*hidden)\b[^;]*/gi, "$1"));
+    const rest = style?.replace(/(^|;)\s*(?:display:\s*none|visibility:\s*hidden)\b[^;]*/gi, "$1");
+    // A tooltip or a menu floats over the page, and scrolling does not show it.
+    if (rest !== style && (isSeen() || !/absolute|fixed/.test(getComputedStyle(element).position))) attributes.set("style", rest);
   }
 
   const told = new WeakMap();
@@ -108,12 +113,14 @@ export const READ = String.raw`
     const isPlaced = (child) => getComputedStyle(child).position === "absolute";
     const rows = element.childElementCount > 2 && isPlaced(element.firstElementChild) ? [...element.children] : [];
     if (rows.length === 0 || !rows.every(isPlaced)) return undefined;
-    const placed = rows.map((row) => [row, row.getBoundingClientRect()]);
+    // Spare rows wait far above the list, with whatever they held last.
+    const parkedAbove = Math.min(0, element.getBoundingClientRect().top) - 5000;
+    const placed = rows.map((row) => [row, row.getBoundingClientRect()]).filter(([, { bottom }]) => bottom > parkedAbove);
     return placed.sort(([, a], [, b]) => a.top - b.top || a.left - b.left).map(([row]) => row);
   }
 
   function state(selector, maxCharacters, maxElements) {
-    const matches = new Set(selector ? all(selector) : []);
+    const matches = new Set(selector ? all(selector).flatMap((match) => (match.localName === "select" ? [...match.options] : match)) : []);
     [controls, changesRead] = [new Map(), changes];
     let [json, elements] = ["", 0];
     const isTooLarge = () => json.length > maxCharacters || elements > maxElements;

@@ -33,8 +33,22 @@ export const SCROLL = `
   /** Of each scroller, whether it was first seen away from its top, as a chat is. It may load older rows up there. */
   const opensBelow = new WeakMap();
 
+  /** A notice about cookies may pin the body, or cut it off at the window's edge, until it is answered. */
+  function unlockBody() {
+    const { body } = document;
+    if (!body || body.scrollHeight <= innerHeight + 1) return;
+    const { position, overflowY } = getComputedStyle(body);
+    const isInFlow = (child) => /static|relative/.test(getComputedStyle(child).position);
+    const runsOver = (child) => child.offsetTop + child.scrollHeight > innerHeight + 1 && isInFlow(child);
+    const isLocked = position === "fixed" || /hidden|clip/.test(overflowY);
+    if (!isLocked || /auto|scroll/.test(overflowY) || ![...body.children].some(runsOver)) return;
+    if (position === "fixed") body.style.setProperty("position", "static", "important");
+    if (overflowY !== "visible") body.style.setProperty("overflow", "visible", "important");
+  }
+
   /** Many apps keep the window still, and scroll an element in it. The inner ones come first, and the window last. */
   function scrollers() {
+    unlockBody();
     const found = all("*").flatMap((element) => {
       const axis = element !== windowScroller() && [DOWN, ACROSS].find((each) => scrollsAlong(element, each));
       return axis ? [{ element, axis }] : [];
@@ -62,7 +76,8 @@ export const SCROLL = `
     if (passes.has(element)) return passes.get(element);
     const goesUp = opensBelow.get(element) && element.scrollTop > 0;
     const at = goesUp ? positionOf(element, UP) : element[axis.at] === 0 ? 0 : -Infinity;
-    const pass = { element, axis: goesUp ? UP : axis, at, from: at, end: endOf(element, axis), removed: removals };
+    const end = endOf(element, axis);
+    const pass = { element, axis: goesUp ? UP : axis, at, from: at, end, nearest: end - at, removed: removals };
     passes.set(element, pass);
     return pass;
   }
@@ -74,17 +89,15 @@ export const SCROLL = `
   }
   const placeOf = (tail, element) => Math.round(tail.getBoundingClientRect().top + element.scrollTop);
 
-  /** A virtual list guesses how tall its rows are, and so grows a little whenever it draws some. */
-  function wasMeasured(pass) {
-    const growth = endOf(pass.element, pass.axis) - pass.endAtStep;
-    return pass.isVirtual && growth > 0 && growth <= strideOf(pass);
-  }
-
   function endRoundIfGrown() {
     const { pass, tail, place } = last;
     const { element, axis } = pass;
-    if (endOf(element, axis) <= pass.endAtStep) return;
-    if (wasMeasured(pass)) return void (pass.isOver = false);
+    const end = endOf(element, axis);
+    const isNearer = end - pass.at < pass.nearest;
+    if (isNearer) pass.nearest = end - pass.at;
+    // A virtual list guesses how tall its rows are, and grows as it draws them. Unlike a feed's, its end comes nearer.
+    if (pass.isVirtual && isNearer) return void Object.assign(pass, { end, isOver: pass.at >= end });
+    if (end <= pass.endAtStep) return;
     // What grows further up is a lazy section, and is no more of the page.
     const isAppended = axis !== UP && pass.removed === removals && tail.isConnected && placeOf(tail, element) === place;
     if (isAppended || pass.at >= pass.end) pass.isOver = true;
@@ -136,6 +149,7 @@ export const SCROLL = `
       // A list that drops old rows as it loads new ones keeps its length, and moves its reader back.
       if (pass.removed !== removals) pass.at = Math.min(pass.at, positionOf(element, pass.axis) + 1);
       pass.end = endOf(element, pass.axis);
+      pass.nearest = pass.end - pass.at;
       pass.isOver = pass.at >= pass.end;
       return !pass.isOver;
     }).length > 0;
@@ -145,12 +159,24 @@ export const SCROLL = `
   function finishRounds() {
     let isAnyLeft = false;
     for (const pass of scrollers().flatMap(({ element }) => passes.get(element) ?? [])) {
-      pass.isOver = !wasMeasured(pass);
+      const growth = endOf(pass.element, pass.axis) - pass.endAtStep;
+      pass.isOver = pass.hasFinished || !(pass.isVirtual && growth > 0 && growth <= 2 * strideOf(pass));
+      pass.hasFinished = true;
       if (pass.isOver && pass.axis === UP)
-        Object.assign(pass, { axis: DOWN, at: alongAxis(pass.element, UP, pass.from), isOver: false });
+        Object.assign(pass, { axis: DOWN, at: alongAxis(pass.element, UP, pass.from), isOver: false, hasFinished: false });
       isAnyLeft ||= !pass.isOver;
     }
     return isAnyLeft;
+  }
+
+  /** A virtual list may keep its place as Next replaces its rows, and would show the last of them first. */
+  function rewindLists(control) {
+    const lists = scrollers().filter(({ element }) => {
+      const pass = passes.get(element);
+      return pass?.isVirtual && !opensBelow.get(element) && element.scrollTop > 0 && !element.contains(control ?? null);
+    });
+    for (const { element } of lists) moveTo(element, DOWN, 0);
+    return lists.length > 0;
   }
 
   offer({ scroll, nextRound, finishRounds });

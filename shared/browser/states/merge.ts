@@ -20,7 +20,7 @@ export interface Effect {
   added: boolean;
   /** Something that the state before it showed has gone. */
   removed: boolean;
-  /** That was a row of a list. */
+  /** That was a row of a list, and not just its last, which may be a "More". */
   dropped: boolean;
 }
 
@@ -204,7 +204,7 @@ export class Merge implements Effect {
       Boolean(old.key) && !paired.has(old) && (old.isHolder || this.#keys.get(old.id) !== old.key);
     const left = new Set(kept.filter(isLeft));
     const firstGoing = kept.findIndex((old) => left.has(old) && old.isRow && !old.isGone);
-    this.dropped ||= firstGoing >= 0;
+    this.dropped ||= firstGoing >= 0 && firstGoing < kept.findLastIndex(({ isRow, isGone }) => isRow && !isGone);
     for (const old of left) {
       this.removed ||= !old.isGone;
       old.isGone = true;

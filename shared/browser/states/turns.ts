@@ -18,8 +18,8 @@ export interface Turn {
   /** By which it is known again if it is built anew. */
   name: string;
   label: string;
-  /** The first word of its row. */
-  about: string | undefined;
+  /** The words by which its row is known. */
+  about: string[];
   /** The ids of its row, and of the rows of the others of its kind. */
   rows: number[];
   clicks: number;
@@ -99,23 +99,26 @@ export class Turns {
       const labels = group.map(({ part }) => textOf(part).trim().slice(0, 100));
       return group.flatMap(({ part, kind }, at) => {
         const words = rows[at] ?? [];
-        const about = words.find((word) => uses.get(word) === 1);
         const label = labels[at] ?? "";
+        const isTwin = labels.indexOf(label) !== labels.lastIndexOf(label);
+        // A row may have no word that is its own, as in a table of sizes and colours.
+        const unique = words.find((word) => uses.get(word) === 1);
+        const about = unique === undefined ? (isTwin ? words : []) : [unique];
         const name = `${kind} ${label} ${about}`;
-        const role = group.length === 1 ? "lone" : about === undefined ? "choice" : "row";
+        const role = group.length === 1 ? "lone" : about.length ? "row" : "choice";
         // An element may be used again for another row, or for another page's number.
         const isStill = (turn: Turn): boolean =>
           role === "lone" && turn.role === "lone"
             ? true
-            : turn.about
-              ? words.includes(turn.about)
+            : turn.about.length
+              ? turn.about.every((word) => words.includes(word))
               : turn.label === label;
         const own = byId.get(part.id);
         if (own && !isStill(own)) own.id = 0;
         const turn = own?.id
           ? own
           : (absent.get(name)?.shift() ?? { role, name, label, about, clicks: 0, isSpent: false });
-        const hasTwin = role === "choice" && labels.indexOf(label) !== labels.lastIndexOf(label);
+        const hasTwin = role === "choice" && isTwin;
         const known: Turn = Object.assign(turn, { id: part.id, part, hasTwin, rows: ids });
         this.#known.add(known);
         // Another click would only close it.
