@@ -2,6 +2,9 @@ import { LRUCache } from "lru-cache";
 
 const MAX_COMPILED = 2000;
 
+/** A copy to keep. In V8 a slice of a page keeps all of it in memory. */
+export const detached = (text: string): string => ` ${text}`.slice(1);
+
 /** Caches by source text, which unlike a rule's identity survives the trip to a worker thread. */
 export function memoize<T extends {}>(compile: (source: string) => T): (source: string) => T {
   // It is asked several times for each page, and a map is much quicker than a cache that keeps an order.
@@ -9,9 +12,10 @@ export function memoize<T extends {}>(compile: (source: string) => T): (source: 
   return (source) => {
     let value = compiled.get(source);
     if (value === undefined) {
-      value = compile(source);
+      const own = detached(source);
+      value = compile(own);
       if (compiled.size === MAX_COMPILED) compiled.clear();
-      compiled.set(source, value);
+      compiled.set(own, value);
     }
     return value;
   };

@@ -1,3 +1,4 @@
+import { detached } from "../memoize.ts";
 import { textMatcher } from "./glob.ts";
 
 /** A longer URL is never asked for. Common servers refuse one past 8 kB. */
@@ -39,8 +40,7 @@ export function urlsAgainst(base: string, routes = false): (href: string) => str
     const url = canonicalUrl(href, base, routes);
     if (!folder || folder.length + href.length > MAX_KEPT.length || !NAMES_PATH.test(href)) return url;
     if (resolved.size === MAX_KEPT.hrefs) resolved.clear();
-    // A copy, since a slice of a page would keep all of it in memory.
-    resolved.set(` ${href}`.slice(1), { url, start: FROM_ROOT.test(href) ? root : folder });
+    resolved.set(detached(href), { url, start: FROM_ROOT.test(href) ? root : folder });
     return url;
   };
 }

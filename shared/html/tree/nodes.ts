@@ -2,7 +2,8 @@
 // Here attributes stay in the page's text until they are asked for, which most never are.
 import { type ChildNode, Element, type ParentNode, Text } from "domhandler";
 import { decodeHTMLAttribute } from "entities/decode";
-import type { Tags } from "../../web/tags.ts";
+import { memoize } from "../../memoize.ts";
+import { Tags } from "../../web/tags.ts";
 
 type Attributes = Element["attribs"];
 
@@ -18,6 +19,15 @@ export function attributesAt(tags: Tags, start: number): Attributes {
     attributes[name] = value.includes("&") ? decodeHTMLAttribute(value) : value;
   });
   return attributes;
+}
+
+/** A site writes most of its short tags, such as `<span class="n">`, thousands of times. */
+const MAX_SHARED_TAG = 50;
+const attributesOfTag = memoize((tag) => attributesAt(new Tags(tag), 0));
+
+function attributesBetween(tags: Tags, start: number, end: number): Attributes {
+  if (end - start > MAX_SHARED_TAG) return attributesAt(tags, start);
+  return Object.assign(noAttributes(), attributesOfTag(tags.text.slice(start, end)));
 }
 
 class Lazy {
@@ -49,7 +59,7 @@ class Lazy {
   }
 
   get attribs(): Attributes {
-    this.knownAttribs ??= this.pageTags ? attributesAt(this.pageTags, this.tagStart) : noAttributes();
+    this.knownAttribs ??= this.pageTags ? attributesBetween(this.pageTags, this.tagStart, this.tagEnd) : noAttributes();
     return this.knownAttribs;
   }
 

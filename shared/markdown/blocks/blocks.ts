@@ -6,7 +6,7 @@ import { names } from "../../html/syntax/elements.ts";
 import { IMAGE_ATTRIBUTES, SRCSET_ATTRIBUTES, srcsetUrls, withEncodedQuery } from "../../html/syntax/references.ts";
 import { codeOf } from "./code.ts";
 import { iconText } from "./icons.ts";
-import { Line, type Marks, NO_MARKS } from "./line.ts";
+import { copyOf, Line, type Marks, NO_MARKS } from "./line.ts";
 import { listsOf } from "./list.ts";
 import { type Formula, formulaOf, splitFormulas } from "./math.ts";
 import {
@@ -137,11 +137,18 @@ class Flow {
   }
 
   #text(text: string, marks: Marks): void {
-    for (const part of this.#addresses.page.typesets && !marks.code ? splitFormulas(text) : [text]) {
-      if (typeof part !== "string") this.#formula(part, marks);
-      else if (marks.lines && !marks.code) this.#lines(printable(part), marks);
-      else this.#line.text(printable(part), marks);
+    if (marks.code || !this.#addresses.page.typesets) this.#words(text, marks);
+    else {
+      for (const part of splitFormulas(text)) {
+        if (typeof part === "string") this.#words(part, marks);
+        else this.#formula(part, marks);
+      }
     }
+  }
+
+  #words(text: string, marks: Marks): void {
+    if (marks.lines && !marks.code) this.#lines(printable(text), marks);
+    else this.#line.text(printable(text), marks);
   }
 
   #lines(text: string, marks: Marks): void {
@@ -166,21 +173,22 @@ class Flow {
     this.#line.add("$", plain);
   }
 
-  /** Returns whether the element is a formula, an icon or a block of code, and has been written. */
+  /** Returns whether the element is silent, or is a formula, an icon or a block of code and has been written. */
   #special(element: Element, marks: Marks): boolean {
     const formula = formulaOf(element);
     if (formula) this.#formula(formula, marks);
     const icon = formula ? undefined : iconText(element);
     if (icon) this.#line.text(` ${icon} `, marks);
-    const code = formula || icon || isSilent(element) ? undefined : codeOf(element);
+    if (formula || icon || isSilent(element)) return true;
+    const code = codeOf(element);
     if (code) this.#endLine();
     if (code?.value) this.#blocks.push(code);
-    return Boolean(formula || icon || code);
+    return code !== undefined;
   }
 
   #visit(node: AnyNode, outer: Marks): void {
     if (isText(node)) this.#text(node.data, outer);
-    if (!isTag(node) || this.#special(node, outer) || isSilent(node)) return;
+    if (!isTag(node) || this.#special(node, outer)) return;
     const lines = keepsLines(node);
     const marks = lines === undefined ? outer : { ...outer, lines };
     const isBlock = BLOCKS.has(node.name);
@@ -208,19 +216,20 @@ class Flow {
 
   #marked({ name, attribs }: Element, marks: Marks): Marks {
     const url = name === "a" ? this.#addresses.resolve(attribs.href) : undefined;
-    if (url) return { ...marks, link: { url } };
     const mark = MARKS.get(name);
     // A code span can hold no other mark.
-    if (!mark || marks.code) return marks;
-    if (mark === "code") return { ...marks, code: {} };
-    return mark === "deleted" ? { ...marks, deleted: true } : { ...marks, style: marks.style ?? mark };
+    if (!url && (!mark || marks.code)) return marks;
+    const inner = copyOf(marks);
+    if (url) inner.link = { url };
+    else if (mark === "code") inner.code = {};
+    else if (mark === "deleted") inner.deleted = true;
+    else inner.style ??= mark;
+    return inner;
   }
 
   /** Returns whether it dealt with all of the element. */
   #leaf(element: Element, marks: Marks): boolean {
     const { name, attribs, children } = element;
-    const [only] = children.length === 1 ? children : [];
-    const text = only && isText(only) ? only.data.trim() : "";
     if (name === "br" && this.#line.break()) this.#endLine();
     if (name === "img") {
       const url = this.#addresses.image(element);
@@ -233,7 +242,8 @@ class Flow {
       this.#line.text(`[${rawText(element).trim()}]`, this.#marked(element, marks));
       return true;
     }
-    return name === "a" && /^(?:[¶#§🔗◆]|↩\ufe0e?)$/u.test(text) && attribs.href?.startsWith("#") === true;
+    if (name !== "a" || children.length !== 1 || !attribs.href?.startsWith("#")) return false;
+    return children.every((only) => isText(only) && /^(?:[¶#§🔗◆]|↩\ufe0e?)$/u.test(only.data.trim()));
   }
 
   /** Unmarked, 2³¹ would read as 231, and 101₂ as 1012. Returns whether it wrote the text. */

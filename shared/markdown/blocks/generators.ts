@@ -4,6 +4,7 @@ import { classes, hasClass, parentOf, removeAll, setChildren } from "./nodes.ts"
 
 const LAYOUT_LIST = classes("blockList blockListLast details-list member-list summary-list");
 const CONTROL = classes("arrow icona levels summary");
+const NAVBARS: unknown[] = ["navbar.top", "navbar-top"];
 
 function mendDoxygen(elements: Element[]): void {
   const title = elements.find((one) => one.attribs.class === "title" && parentOf(one)?.attribs.class === "headertitle");
@@ -22,7 +23,7 @@ function mendDoxygen(elements: Element[]): void {
 
 /** Javadoc lays out a whole page as lists in lists, and has the buttons that filter a table in its caption. */
 function mendJavadoc(elements: Element[]): void {
-  if (!elements.some(({ attribs }) => /^navbar[.-]top$/.test(attribs.id ?? attribs.name ?? ""))) return;
+  if (!elements.some(({ attribs }) => NAVBARS.includes(attribs.id ?? attribs.name))) return;
   for (const list of elements.filter((element) => element.name === "ul" && hasClass(element, LAYOUT_LIST))) {
     for (const element of [list, ...list.children.filter(isTag)])
       if (/^(?:ul|li)$/.test(element.name)) element.name = "div";

@@ -21,6 +21,9 @@ export const NO_MARKS: Marks = {
   lines: undefined,
 };
 
+/** A spread is several times slower. */
+export const copyOf = ({ link, code, style, deleted, lines }: Marks): Marks => ({ link, code, style, deleted, lines });
+
 type Run = { marks: Marks; content: string | Image | Break };
 
 /** To Markdown, all that is neither space nor sign is part of a word. */
@@ -41,13 +44,17 @@ function shared(a: Marks, b: Marks): Marks {
   if (a === b) return a;
   if (a.link !== b.link) return NO_MARKS;
   if (a.deleted !== b.deleted) return { ...NO_MARKS, link: a.link };
-  return { ...a, code: a.code === b.code ? a.code : undefined, style: a.style === b.style ? a.style : undefined };
+  const both = copyOf(a);
+  if (a.code !== b.code) both.code = undefined;
+  if (a.style !== b.style) both.style = undefined;
+  return both;
 }
 
 /** Adds the runs to a line. A text that follows a text joins it, and so does code. */
 function leaves(runs: Run[], line: PhrasingContent[] = []): PhrasingContent[] {
   for (const { content, marks } of runs) {
-    const [type, last] = [marks.code ? ("inlineCode" as const) : ("text" as const), line.at(-1)];
+    const type = marks.code ? "inlineCode" : "text";
+    const last = line.at(-1);
     if (typeof content !== "string") line.push(content);
     else if (last?.type === type) last.value += content;
     else line.push({ type, value: content });
@@ -105,10 +112,11 @@ export class Line {
 
   text(text: string, marks: Marks): void {
     const words = text.trim();
-    if (text && text.trimStart() !== text) this.#gap ??= " ";
+    // What was trimmed off an end is space, and what is left there is not.
+    if (text && text[0] !== words[0]) this.#gap ??= " ";
     if (!words) return;
     this.add(words.replace(/\s{2,}|[^\S ]/g, " "), marks);
-    if (text.trimEnd() !== text) this.#gap = " ";
+    if (text.at(-1) !== words.at(-1)) this.#gap = " ";
   }
 
   add(content: string | Image, marks: Marks): void {

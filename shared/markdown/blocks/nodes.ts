@@ -117,11 +117,11 @@ export function textOf(element: Element, skip?: (element: Element) => boolean): 
   return printable(parts.join(""));
 }
 
-const CONTROL = /[^\P{Cc}\t\n]/u;
+const CONTROL = /[^\t\n -~\xa0-\uffff]/;
 
 /** Without the control characters that a terminal would act on. */
 export const printable = (text: string): string =>
-  CONTROL.test(text) ? text.replace(new RegExp(CONTROL, "gu"), (char) => (/\s/.test(char) ? " " : "")) : text;
+  CONTROL.test(text) ? text.replace(new RegExp(CONTROL, "g"), (char) => (/\s/.test(char) ? " " : "")) : text;
 
 /** All the text below, that of scripts and drawings too. */
 export const rawText = (node: AnyNode): string =>

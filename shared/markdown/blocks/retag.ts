@@ -61,8 +61,10 @@ function retagStyled(element: Element, style: string): void {
 }
 
 /** Each child of a flex column has a line of its own. */
-const isColumn = (element: Element): boolean =>
-  hasClass(element, COLUMN_CLASS) || /flex-(?:direction|flow):\s*column/i.test(element.attribs.style ?? "");
+function isColumn(element: Element): boolean {
+  const { style } = element.attribs;
+  return hasClass(element, COLUMN_CLASS) || (style !== undefined && /flex-(?:direction|flow):\s*column/i.test(style));
+}
 
 const isCodeTag = ({ name }: Element): boolean => name === "pre" || name === "code";
 

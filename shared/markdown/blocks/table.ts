@@ -64,8 +64,12 @@ function linesOf(blocks: BlockContent[], below: BlockContent[]): PhrasingContent
 
 function cellOf(blocks: BlockContent[], below: BlockContent[]): TableCell {
   const br: PhrasingContent = { type: "html", value: "<br>" };
-  const nodes = linesOf(blocks, below).flatMap((line, index) => (index ? [br, ...line] : line));
-  return { type: "tableCell", children: nodes.map((node) => (node.type === "break" ? br : node)) };
+  const children: PhrasingContent[] = [];
+  linesOf(blocks, below).forEach((line, index) => {
+    if (index) children.push(br);
+    for (const node of line) children.push(node.type === "break" ? br : node);
+  });
+  return { type: "tableCell", children };
 }
 
 /**

@@ -58,6 +58,18 @@ function unveil(elements: Element[]): void {
   }
 }
 
+/** What ties controls to their panels. */
+interface Wiring {
+  /** The few elements with more than a class and a link, as an id, a role or a target is. */
+  wired: Element[];
+  byId: Map<string | undefined, Element>;
+}
+
+function isWired({ attribs }: Element): boolean {
+  for (const name in attribs) if (name !== "class" && name !== "href") return true;
+  return false;
+}
+
 const isPanel = ({ attribs }: Element): boolean => attribs.role === "tabpanel";
 const isTab = ({ attribs }: Element): boolean =>
   attribs.role === "tab" || /^(?:tab|pill)$/.test(attribs["data-toggle"] ?? attribs["data-bs-toggle"] ?? "");
@@ -100,15 +112,15 @@ function wrapped(name: string, child: ChildNode): Element {
 }
 
 /** Each label moves to the top of its panel. */
-function labelTabs(elements: Element[], byId: Map<string | undefined, Element>): void {
+function labelTabs(elements: Element[], { wired, byId }: Wiring): void {
   const panelOf = new Map<Element, Element>();
-  for (const element of elements) {
+  for (const element of wired) {
     const target = isTab(element) ? byId.get(targetOf(element)) : undefined;
     if (target) panelOf.set(element, target);
     const tab = isPanel(element) ? byId.get(element.attribs["aria-labelledby"]) : undefined;
     if (tab && isTab(tab)) panelOf.set(tab, element);
   }
-  const lists = elements.filter(({ attribs }) => attribs.role === "tablist").slice(0, 500);
+  const lists = wired.filter(({ attribs }) => attribs.role === "tablist").slice(0, 500);
   const rows = elements.filter((element) => hasClass(element, LABELS));
   for (const [tab, panel] of [...lists.flatMap(pairedInOrder), ...rows.flatMap(pairedLabels)]) {
     if (!panelOf.has(tab)) panelOf.set(tab, panel);
@@ -144,18 +156,19 @@ function isAnswer(panel: Element): boolean {
   return oneLine(textOf(panel, ({ name }) => name === "a")).length * 2 > oneLine(textOf(panel)).length;
 }
 
-function openFolds(elements: Element[], byId: Map<string | undefined, Element>): void {
+function openFolds(elements: Element[], { wired, byId }: Wiring): void {
   const controlOf = new Map<Element, Element>();
-  for (const element of elements) {
+  for (const element of wired) {
     const panel = byId.get(targetOf(element));
     if (panel) controlOf.set(panel, element);
   }
   for (const element of elements) {
     const control = controlOf.get(element);
-    if ((control || isHidden(element)) && isFolded(element, control)) {
+    const hidden = isHidden(element);
+    if ((control || hidden) && isFolded(element, control)) {
       show(element);
       if (control) keepWords(control);
-    } else if ((element.name === "nav" || isHidden(element)) && isAnswer(element)) {
+    } else if ((element.name === "nav" || hidden) && isAnswer(element)) {
       show(element);
       if (element.name === "nav") element.name = "div";
     } else if (element.name === "button" && hasClass(element, /accordion|faq|question/i)) keepWords(element);
@@ -166,9 +179,9 @@ function openFolds(elements: Element[], byId: Map<string | undefined, Element>):
 function showSlides(elements: Element[]): void {
   const isSlide = (element: Element): boolean =>
     hasClass(element, SLIDE) || element.attribs["aria-roledescription"] === "slide";
-  const slides = elements.flatMap((element) =>
-    hasClass(element, DECK) ? element.children.filter(isTag) : isSlide(element) ? element : [],
-  );
+  const slides = elements
+    .filter((element) => hasClass(element, DECK) || isSlide(element))
+    .flatMap((element) => (hasClass(element, DECK) ? element.children.filter(isTag) : element));
   const isCopy = (slide: Element): boolean => hasClass(slide, /clone|slide-duplicate(?!\S)/);
   for (const slide of slides) if (prevElementSibling(slide) ?? nextElementSibling(slide)) show(slide);
   removeAll(slides.filter(isCopy));
@@ -205,11 +218,11 @@ function dropTwins(elements: Element[]): void {
 }
 
 export function unfold(elements: Element[]): void {
-  const byId = new Map<string | undefined, Element>();
-  for (const element of elements) if (element.attribs.id) byId.set(element.attribs.id, element);
-  unveil(elements);
-  labelTabs(elements, byId);
-  openFolds(elements, byId);
+  const wiring: Wiring = { wired: elements.filter(isWired), byId: new Map() };
+  for (const element of wiring.wired) if (element.attribs.id) wiring.byId.set(element.attribs.id, element);
+  unveil(wiring.wired);
+  labelTabs(elements, wiring);
+  openFolds(elements, wiring);
   showSlides(elements);
   dropTwins(elements);
 }

@@ -10,7 +10,8 @@ const MAX_RULE = 1000;
 
 /** Undefined for an element that does as the one above it. */
 export function keepsLines({ attribs }: Element): boolean | undefined {
-  const value = (attribs.style && WHITE_SPACE.exec(attribs.style)?.[1]) || UTILITY.exec(attribs.class ?? "")?.[1];
+  const { style, class: names } = attribs;
+  const value = (style && WHITE_SPACE.exec(style)?.[1]) || (names && UTILITY.exec(names)?.[1]);
   return value ? KEEPS.test(value) : undefined;
 }
 

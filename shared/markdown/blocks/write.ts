@@ -25,7 +25,9 @@ const startOf = (node: PhrasingContent): string =>
 
 /** A `Line` gives only marks that can be written as they stand, so the parts are simply joined. */
 function writeLine(this: State, parent: { children: PhrasingContent[] }, info: Info): string {
-  let [line, before, at] = ["", info.before, 0];
+  let line = "";
+  let { before } = info;
+  let at = 0;
   for (const node of parent.children) {
     const next = parent.children[++at];
     const after = next ? startOf(next) : info.after;
@@ -66,7 +68,8 @@ function narrowed(state: State): State["safe"] {
   const rules = state.unsafe.map((rule) => (rule.character === "&" ? AMPERSAND : rule));
   const safe = state.safe.bind(state);
   return (given, around) => {
-    const [text, construct] = [given ?? "", state.stack.at(-1) ?? "phrasing"];
+    const text = given ?? "";
+    const construct = state.stack.at(-1) ?? "phrasing";
     const finder = finders.get(construct) ?? finderOf(rules, construct);
     const whole = (around.before.slice(-1) || " ") + text + around.after;
     let doubtful = "";
@@ -88,7 +91,7 @@ const root: Handle = (node, parent, state, info) => {
 /** Its text is on one line. */
 function inlineCode({ value }: InlineCode, _: unknown, { stack }: State): string {
   let fence = "`";
-  for (const runs = new Set(value.match(/`+/g)); runs.has(fence); ) fence += "`";
+  for (const runs = value.includes("`") ? new Set(value.match(/`+/g)) : undefined; runs?.has(fence); ) fence += "`";
   const pad = /^`|`$|^ .*[^ ].* $/.test(value) ? " " : "";
   const text =
     value.includes("|") && stack.includes("tableCell") ? value.replace(/(?<!\\)((?:\\\\)*)\|/g, "$1\\|") : value;
