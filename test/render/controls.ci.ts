@@ -37,3 +37,20 @@ test("rows that have no word of their own are opened before Next takes them away
     range(8, (n) => `${n} left`),
   );
 });
+
+test("a Next above and below its list waits until the page has been scrolled over", async () => {
+  const pager = "<nav><span></span><button>Next</button></nav>";
+  const script = `${ROWS} let page = 0;
+    function draw(count) {
+      list.innerHTML = rows(10 * page, 10 * page + count, (n) => "<li style=height:400px><b>row " + n + "</b></li>");
+      for (const label of document.querySelectorAll("nav span")) label.textContent = "Page " + (page + 1);
+    }
+    onscroll = () => scrollY > 1000 && list.children.length === 5 && draw(10);
+    onclick = () => page < 2 && (page++, scrollTo(0, 0), draw(5));
+    draw(5);`;
+  const { items } = await shown(`${pager}<ul id=list></ul>${pager}`, script, { click: "button", scroll: 10 });
+  assert.deepEqual(
+    await items("li", "b"),
+    range(30, (n) => `row ${n}`),
+  );
+});

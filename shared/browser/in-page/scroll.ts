@@ -38,8 +38,12 @@ export const SCROLL = `
     const { body } = document;
     if (!body || body.scrollHeight <= innerHeight + 1) return;
     const { position, overflowY } = getComputedStyle(body);
-    const isInFlow = (child) => /static|relative/.test(getComputedStyle(child).position);
-    const runsOver = (child) => child.offsetTop + child.scrollHeight > innerHeight + 1 && isInFlow(child);
+    // An app that scrolls inside a pinned body is left as it is.
+    const runsOver = (child) => {
+      const style = getComputedStyle(child);
+      const height = style.overflowY === "visible" ? child.scrollHeight : child.offsetHeight;
+      return /static|relative/.test(style.position) && child.offsetTop + height > innerHeight + 1;
+    };
     const isLocked = position === "fixed" || /hidden|clip/.test(overflowY);
     if (!isLocked || /auto|scroll/.test(overflowY) || ![...body.children].some(runsOver)) return;
     if (position === "fixed") body.style.setProperty("position", "static", "important");

@@ -96,6 +96,8 @@ export class Turns {
       const rows = group.map(({ part }, at) => holders[at]?.words.filter((word) => !part.words.includes(word)) ?? []);
       const uses = new Map<string, number>();
       for (const word of rows.flatMap((words) => [...new Set(words)])) uses.set(word, (uses.get(word) ?? 0) + 1);
+      // The pagers above and below a list read alike, and are no rows.
+      const differ = new Set(rows.map(String)).size > 1;
       const labels = group.map(({ part }) => textOf(part).trim().slice(0, 100));
       return group.flatMap(({ part, kind }, at) => {
         const words = rows[at] ?? [];
@@ -103,7 +105,7 @@ export class Turns {
         const isTwin = labels.indexOf(label) !== labels.lastIndexOf(label);
         // A row may have no word that is its own, as in a table of sizes and colours.
         const unique = words.find((word) => uses.get(word) === 1);
-        const about = unique === undefined ? (isTwin ? words : []) : [unique];
+        const about = unique === undefined ? (isTwin && differ ? words : []) : [unique];
         const name = `${kind} ${label} ${about}`;
         const role = group.length === 1 ? "lone" : about.length ? "row" : "choice";
         // An element may be used again for another row, or for another page's number.
