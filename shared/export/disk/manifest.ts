@@ -59,11 +59,17 @@ export async function listedBy(root: string, by: string): Promise<Listed[]> {
   return [...(await readListed(path.join(root, MANIFEST))).values()].filter((listed) => (listed.by ?? by) === by);
 }
 
+/** Gives the `file` of a path that was joined to the root. It needs none of the resolving that makes `path.relative` slow. */
+export function namesBelow(root: string): (place: string) => string {
+  const start = path.join(root, "_").length - 1;
+  return (place) => place.slice(start).replaceAll(path.sep, "/");
+}
+
 export type Manifest = Awaited<ReturnType<typeof openManifest>>;
 
 export async function openManifest(root: string) {
   const file = path.join(root, MANIFEST);
-  const nameOf = (place: string): string => path.relative(root, place).split(path.sep).join("/");
+  const nameOf = namesBelow(root);
   const earlier = await readListed(file);
   let journal: FileHandle | undefined;
   return {

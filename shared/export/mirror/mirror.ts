@@ -16,7 +16,7 @@ import { hasOwnBody, responsesOf, type StoredResponse, sideBySide } from "../com
 import { partsOfUrl } from "../common/names.ts";
 import { spread } from "../common/spread.ts";
 import { type Folder, type FolderOptions, type NamedFile, type Place, withFolder } from "../disk/folder.ts";
-import { hasManifest } from "../disk/manifest.ts";
+import { hasManifest, namesBelow } from "../disk/manifest.ts";
 
 export interface MirrorOptions extends FolderOptions {
   named: NameOption;
@@ -65,11 +65,11 @@ async function nameFiles(
   return files;
 }
 
-/** A file's path as a URL from the root. It lies below that, and needs none of the resolving that makes `path.relative` slow. */
+/** Gives a file's address from the root. */
 function addressesIn(root: string): (file: Place) => string {
-  const start = path.join(root, "_").length - 1;
+  const nameOf = namesBelow(root);
   return (file) =>
-    encodeURIComponent(file.path.slice(start).replaceAll(path.sep, "/"))
+    encodeURIComponent(nameOf(file.path))
       .replaceAll("%2F", "/")
       .replace(/['()]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
 }
@@ -108,7 +108,8 @@ export function writeMirror(results: Results, root: string, options: MirrorOptio
       notice(`The crawl was made without ${options.named("assets")}, so the copy lacks its styles and scripts.`);
 
     const addressOf = addressesIn(root);
-    const common = { files: shareMap(files, addressOf), spec: wrap(spec) };
+    const settings = wrap({ ignoreParams: spec.ignoreParams, encoding: spec.encoding });
+    const common = { files: shareMap(files, addressOf), settings };
     const copyOf = await spread(results, "copy");
     const written = new Set<Place>();
     async function copy({ page, document }: StoredResponse, signal: AbortSignal) {

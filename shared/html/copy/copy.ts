@@ -11,8 +11,8 @@ import { withoutViews } from "../syntax/views.ts";
 import { type Relink, rewriteModules, rewritePage, rewriteStyle } from "./rewrite.ts";
 import { withShadowTrees } from "./shadows.ts";
 
-/** The address of a URL's file from the mirror's root, if it is stored. */
-type FileOf = (url: string) => string | undefined;
+/** The address of a URL's file from the mirror's root. Empty if it is not stored. */
+type FileOf = (url: string) => string;
 
 function relativeUrl(from: string, to: string): string {
   let shared = from.lastIndexOf("/") + 1;
@@ -33,7 +33,7 @@ function marked(text: string | Buffer): Buffer {
 function relinker(file: string, fileOf: FileOf, from: Pick<Page, "base" | "charset">): Relink {
   let urlOf: ReturnType<typeof urlsAgainst> | undefined;
   /** The file that it leads to, if it is stored, and how the copy is to write it. */
-  function resolve(href: string): { target?: string; text: string } | undefined {
+  function resolve(href: string): { target: string; text: string } | undefined {
     // A page knows its base once it has been scanned.
     urlOf ??= urlsAgainst(from.base, true);
     const url = urlOf(withEncodedQuery(href, from.charset));
@@ -66,7 +66,7 @@ export function copyOf(
   fileOf: FileOf,
   { encoding, rendered }: { encoding?: string; rendered?: boolean },
 ): Buffer {
-  const file = fileOf(document.url) as string;
+  const file = fileOf(document.url);
   const plain = { base: document.url, charset: "utf-8" };
   if (isStyleSheet(document)) {
     const css = decodeStyleSheet(document).replace(/^@charset "[\w-]+";/, '@charset "utf-8";');
