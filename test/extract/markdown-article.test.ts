@@ -56,7 +56,7 @@ const PAGES: Record<string, string> = {
   "an opening and a correction beside its text": `<p>A TAGLINE</p><div>${text("OPENING")}</div>${body()}${text("AMENDED")}<div>EIGHT of ten</div>`,
   "headed sections beside its text": `<div><h2>SHORT</h2><ul><li>POINT</ul></div>${body()}<section><h2>FAQ</h2><div><h3>WHY?</h3><p>Ask <a href=/a>ANN</a> FIRST.</div></section>`,
   "a text whose heading could announce others": `${body()}<section><h2>Recent CHANGES</h2>${text("NEW")}</section><section class=social-proof><h2>PRAISE</h2>${text("BEST")}</section>`,
-  "no plea beside its text": `${body()}<div><h2>junk</h2>${text("junk")}<form><input></form></div><p>© junk</p>`,
+  "no plea beside its text": `${body()}<div><h2>junk</h2>${text("junk")}<form><input type=email></form></div><p>© junk</p>`,
   "clauses that are named for their subjects": body(
     "",
     ["advertising", "comments", "sharing"]
@@ -72,6 +72,21 @@ const PAGES: Record<string, string> = {
       .map((name) => `<div><div class=timestamp>${name}TIME</div><div class=author>${name}</div>${text("Tea")}</div>`)
       .join(""),
   ),
+  "facts that are named meta, but no byline": `<div class=meta>By junk</div><div class=walk-meta><b>SEVEN miles</b></div>${body("", `<div class=book-meta><i>FABER</i> <i>320 pages</i></div><div class=post-meta>junk, 5 min read</div>${text("Tea")}`)}`,
+  "a calculator and a check list, but no search": body(
+    "",
+    `<form><label>GRAMS <input name=weight></label></form><form><label><input type=checkbox> POT</label></form><form>junk <input name=q></form>${text("Tea")}`,
+  ),
+  "a video's caption": body(
+    "",
+    `<div><iframe></iframe><p class=caption>POURING</p></div><div><p class=credit>junk</div>${text("Tea")}`,
+  ),
+  "dated updates beside its text": `${body()}<h2>Latest updates TODAY</h2>${times(3, (n) => `<div><h3><a href=/${n}>NEWS ${n}</a></h3><p>3 May 2024</p>${text("SHUT")}</div>`)}`,
+  "a timeline beside its text": `${body()}${times(2, (n) => `<div><div class=date>19${n}0 AD</div><div>The first POT was fired here.</div></div>`)}`,
+  "a last heading that never had a text": body("", "<h2>To be CONTINUED</h2>"),
+  "a section's heading over those of its parts": `${body()}<div><h2>PIE</h2><h3>NEEDS</h3><ul><li>FISH</ul></div>`,
+  "downloads in and beside its text": `${body("", "<p><a href=/get?id=3>Download the TABLES</a>")}<p><a href=/a.pdf>REPORT</a>`,
+  "a box with one link beside its text": `${body()}<aside><h2>POINTS</h2><p>The pot costs four pounds, says <a href=/r>ANN</a>, and it will last for years.</aside>`,
   "short releases beside a long one": ["ONE", "TWO", "THREE"]
     .map(
       (word, n) =>

@@ -172,7 +172,7 @@ for (const [name, html] of [
     "a product with reviews, a shelf and a popup",
     `<main itemtype=https://schema.org/Product><h1>TEA</h1><p><span class=sr-only>junk</span><b>PRICE $4</b></p>${text("ABOUT", 9)}
      <div><a class=btn href=/cart>junk</a> <a class=btn href=/a.pdf>MANUAL</a></div><div class=reviews>${text("junk", 3)}</div>
-     <div>${times(3, (n) => `<div><a href=/${n}><img src=/${n}.jpg>junk of another kind</a> $5</div>`)}</div><div class=popup>junk<input></div></main>`,
+     <div>${times(3, (n) => `<div><a href=/${n}><img src=/${n}.jpg>junk of another kind</a> $5</div>`)}</div><div class=popup>junk<input type=email></div></main>`,
   ],
   [
     "a shop's listing with filters and commands",
@@ -325,6 +325,41 @@ for (const [name, html] of [
     `<main itemtype=https://schema.org/Product><h1>TEA</h1><p>PRICE $4</p>${text("ABOUT", 9)}<form><p>THREE left</p><input name=quantity></form>
      <div class=drawer><h2>SIZE</h2><div>LITRE</div></div><div class=recommended-use>Only for brewing <a href=/a>GREEN</a> or <a href=/b>WHITE</a></div>
      <div><div class=card-footer>CASH</div></div></main>`,
+  ],
+  ...[
+    ["short", 4, "comments"],
+    ["long", 30, "replies"],
+  ].map(([length, count, name]) => [
+    `a ${length} question that calls itself an article`,
+    `<main itemtype=https://schema.org/Article><h1>TEA</h1><div>${text("QUESTION", count)}</div><div class=${name}><div>${byline(0)}${text("REPLY", 1)}</div></div></main>`,
+  ]),
+  [
+    "a short blog post with members' comments",
+    `<main itemtype=https://schema.org/BlogPosting><h1>TEA</h1><div>${text("GREEN", 8)}</div><div class=comments><a href=/users/1>junk</a>${text("junk", 1)}</div></main>`,
+  ],
+  [
+    "a closed thread",
+    `${FORUM}<h1>TEA</h1>${times(3, (n) => `<div class=post>${byline(n)}<div class=body>${text(`POST ${n}`)}</div></div>`)}<div>CLOSED as solved</div><div><a href=/in>junk</a></div>`,
+  ],
+  [
+    "a list of staff, which is no thread",
+    `<h1>TEA</h1>${times(3, (n) => `<div><a href=/people/${n}>ANN</a><div>TASTER</div><div class=date>Since 201${n}</div><div class=bio>${text(`LIFE ${n}`)}</div></div>`)}`,
+  ],
+  [
+    "a product with its parts, its downloads and a guide to sizes",
+    `<main itemtype=https://schema.org/Product><h1>TEA</h1><p>PRICE $4</p>${text("ABOUT", 9)}<h2>In the box</h2>
+     <div>${times(3, (n) => `<div><a href=/${n}><img src=/${n}.jpg>A CUP of white porcelain</a> $5</div>`)}</div>
+     <div><a class=btn href=/download?id=1>MANUAL</a></div><div class=modal><h2>SIZES</h2><p>One pot fills four cups, or <a href=/m>two</a> mugs.</div></main>`,
+  ],
+  [
+    "a list with a download and an hour for each entry",
+    `<h1>TEA</h1>${text("INTRO")}${times(3, (n) => `<div><h2>CLASS ${n}</h2><p><a class=btn href=/${n}>1${n}:00 GMT</a><p><a rel=nofollow href=/get?${n}>Download NOTES</a></div>`)}`,
+  ],
+  [
+    "a quiz and a form for messages",
+    `<main itemtype=https://schema.org/CollectionPage><h1>TEA</h1>${text("INTRO")}
+     <form>${times(3, (n) => `<p>Which pot is number ${n}?</p><label><input type=radio>CLAY</label> <label><input type=radio>IRON</label>`)}</form>
+     <form><p>We answer by MONDAY.</p><input type=email><textarea></textarea></form></main>`,
   ],
   [
     "a front page of latest posts",

@@ -6,7 +6,7 @@ import { ancestorsOf, CAPTION, closest, descendants, oneLine, parentOf, textOf }
 import { BESIDE, entriesIn, isBeside, ownWords, teasersIn } from "./beside.ts";
 import { factsIn, withFacts } from "./facts.ts";
 import { isMain, prune } from "./furniture.ts";
-import { COMMENTS, isAnswered, isArticle, type Kind, namedStory } from "./kind.ts";
+import { COMMENTS, isAnswered, isArticle, isStory, type Kind, namedStory } from "./kind.ts";
 import { citesOn } from "./links.ts";
 import { fullLabel, labelOf, words } from "./names.ts";
 import { sectionsIn } from "./sections.ts";
@@ -173,7 +173,7 @@ export function articleIn(region: Element, page: Page, before: Weigh): Element[]
   const cites = citesOn(page);
   const teasers = teasersIn(region, cites, before);
   const best = seedOf(region, before, headline, teasers);
-  if (!best || (page.kind !== "article" && isAnswered(best, region, before))) return undefined;
+  if (!best || (!isStory(page.claims) && isAnswered(best, region, before))) return undefined;
   const seed = isArticle(page.kind, best, region, headline, before) ? best : namedStory(best, region, headline, before);
   if (!seed) return undefined;
 

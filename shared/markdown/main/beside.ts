@@ -1,12 +1,23 @@
 // What stands around an article and within it, and is not its text.
 import { type Element, isTag } from "domhandler";
 import { isWithin } from "../../html/selectors/walk.ts";
-import { ancestorsOf, BLOCKS, closest, descendants, isHeading, oneLine, textOf } from "../blocks/nodes.ts";
+import {
+  ancestorsOf,
+  BLOCKS,
+  closest,
+  descendants,
+  isHeading,
+  oneLine,
+  parentOf,
+  rawText,
+  textOf,
+} from "../blocks/nodes.ts";
 import { isNotes } from "./furniture.ts";
 import { COMMENTS } from "./kind.ts";
 import { announces, type Cites } from "./links.ts";
 import { fullLabel, labelOf, shapeOf, words } from "./names.ts";
 import { isChapter } from "./repeats.ts";
+import { neighboursOf } from "./screens.ts";
 import { DATE } from "./values.ts";
 import { total, type Weigh } from "./weigh.ts";
 
@@ -18,8 +29,12 @@ export const BESIDE = words(`
   ticker footer sidebar rail widget modal popup overlay cta donat\\w+ print tools (?:prev|next)-(?:post|article|story)
   slide-count counter screen-reader-text sr-only visually-hidden nocontent`);
 
-/** These name blocks of links. On plain words among the paragraphs, they mean something else. */
-const OF_LINKS = words(String.raw`related\w* recommend\w* popular promos? follow categor(?:y|ies) topics print tools`);
+/** These name blocks of links or pictures. On plain words among the paragraphs, they mean something else. */
+const OF_LINKS = words(String.raw`
+  related\w* recommend\w* popular promos? follow categor(?:y|ies) topics print tools overlay counter donat\w+`);
+const META = words("meta");
+/** What a page says of itself, and not of its subject. */
+const SIGNED = /\b(?:by|read(?:ing)?|ago|views?|comments?|shares?|likes?|updated|published|posted|words)\b/i;
 
 /** Of an article's text. Cards that hold less are as often offers, or other stories. */
 const MIN_ENTRIES_SHARE = 0.3;
@@ -68,7 +83,7 @@ const hasWords = (card: Element, weigh: Weigh): boolean =>
 /**
  * Those teasers that are the article's own entries, as in "Ten beaches", with the headings over them. They have words
  * of their own, and nothing announces them as other stories. Beside the text they need a heading and, unlike stories,
- * have no date, unless they are much of the `article` or are set like the text itself.
+ * have no date with a picture, unless they are much of the `article` or are set like the text itself.
  */
 export function entriesIn(scope: Element, seed: Element, teasers: Set<Element>, weigh: Weigh): Element[] {
   if (teasers.size === 0) return [];
@@ -102,6 +117,7 @@ export function entriesIn(scope: Element, seed: Element, teasers: Set<Element>, 
         isMuch ||
         isWithin(entry, seed) ||
         isPeer(entry) ||
+        (heading && weigh(entry).images === 0) ||
         ((heading || weigh(entry).images + weigh(entry).running === 0) && !isDated(entry)),
     )
     .flatMap(({ entry, heading }) => (heading ? [heading, entry] : entry));
@@ -142,6 +158,29 @@ export function ownWords(seed: Element, headline: Element | undefined, weigh: We
   ]);
 }
 
+/** Whether a block named `meta` tells of the subject, as a walk's length does, and is no byline. */
+export function isFactSheet(element: Element, weigh: Weigh): boolean {
+  const { links, images, prose } = weigh(element);
+  if (links + images > 0 || prose === 0 || !META.test(labelOf(element))) return false;
+  const isStamp = (part: Element): boolean =>
+    part.name === "time" || BESIDE.test(labelOf(part).replace(/\bmeta\b/g, ""));
+  const text = oneLine(element.children.map(rawText).join(" "));
+  return (
+    /\S \S/.test(text) && !SIGNED.test(text) && !DATE.test(text) && ![element, ...descendants(element)].some(isStamp)
+  );
+}
+
+/** The date of one of several entries alike that lead nowhere, as in a timeline. */
+function datesEntry(element: Element, weigh: Weigh): boolean {
+  const entry = parentOf(element);
+  if (!entry || !STAMP.test(labelOf(element))) return false;
+  const isEntry = (one: Element): boolean =>
+    weigh(one).links === 0 &&
+    weigh(one).prose > weigh(element).prose * 3 &&
+    one.children.some((part) => isTag(part) && shapeOf(part) === shapeOf(element));
+  return isEntry(entry) && neighboursOf(entry).some((other) => shapeOf(other) === shapeOf(entry) && isEntry(other));
+}
+
 export function isBeside(element: Element, seed: Element, own: Set<string>, weigh: Weigh): boolean {
   const { running, code, heads, fields, prose, linked, links, images, formulas, headings } = weigh(element);
   const isBlock = BLOCKS.has(element.name);
@@ -150,13 +189,15 @@ export function isBeside(element: Element, seed: Element, own: Set<string>, weig
   const label = element.name === "div" || element.name === "ol" ? fullLabel(element) : labelOf(element);
   if (isBlock && (COMMENTS.test(label) || element.attribs.id === "comments")) return !isChapter(element, weigh);
   if (code + heads + formulas > 0 || running > weigh(seed).running / 2) return false;
-  if (element.name === "form" || (fields > 0 && prose < 300 && isBlock)) return true;
+  if (fields > 0 && (element.name === "form" || (prose < 300 && isBlock))) return true;
   // Among the paragraphs, a sidebar of sentences is a box of the text.
   const isBox = prose > linked * 2 && (running > 0 || element.name === "aside") && element.parent === seed;
-  if (element.name === "aside" && isBox && !BESIDE.test(label)) return false;
+  const isNote = links === 1 && running > linked * 5 && images === 0;
+  if (element.name === "aside" && (isBox || isNote) && !BESIDE.test(label)) return false;
   if (element.name === "aside") return linked > 0 && !/note|tip|warning|callout|admonition/.test(label);
   if (!BESIDE.test(label) || (images > 0 && prose + linked === 0) || isWithinText(element, weigh)) return false;
-  const isPlain = links + images === 0 && element.parent === seed && !announces(element);
+  if (isFactSheet(element, weigh) || datesEntry(element, weigh)) return false;
+  const isPlain = links + images === 0 && isWithin(element, seed) && !announces(element);
   if (
     !BESIDE.test(
       label.replace(/\S+/g, (word) =>

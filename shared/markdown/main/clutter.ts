@@ -34,6 +34,10 @@ const DESCRIBED = 500;
 const MAX_FRONT = 1000;
 const LEADS_ELSEWHERE =
   /^(?:related|similar|recently viewed|you (?:may|might) (?:also|like)|(?:people|customers) (?:who|also)|more (?:from|like)|explore more|frequently bought|(?:latest|recent|popular) (?:posts|articles|blogs?))\b/i;
+/** A heading over the parts of a product. */
+const INCLUDED =
+  /\b(?:in the (?:box|kit|set|pack|bundle)|includ(?:ed|es)|contains|contents|comes with|what you get)\b/i;
+
 /** A column or a strip that leads to other pages. One that stands among paragraphs is a note of the text. */
 function isAside(element: Element, label: string, kind: Kind, weigh: Weigh): boolean {
   const { links, linked, prose, heads } = weigh(element);
@@ -105,6 +109,11 @@ export function dropClutter(region: Element, kind: Kind, weigh: Weigh): void {
   const commands = new Set(
     elements.filter((element) => isButton(element, weigh) || isUnseenLabel(element) || isSecondAlt(element)),
   );
+  const isIncluded = (shelf: Element): boolean => {
+    const heading =
+      shelf.children.filter(isTag).find(isHeading) ?? blocks.slice(0, blocks.indexOf(shelf)).findLast(isHeading);
+    return heading !== undefined && INCLUDED.test(textOf(heading));
+  };
   const rules = [
     blocks.filter((block, at) => isControls(block, labels[at] ?? "", kind, weigh)),
     blocks.filter((block, at) => isAside(block, labels[at] ?? "", kind, weigh)),
@@ -123,7 +132,9 @@ export function dropClutter(region: Element, kind: Kind, weigh: Weigh): void {
     kind === "product" && !(headline && REVIEWS.test(oneLine(textOf(headline)).toLowerCase()))
       ? named(REVIEWS).filter((block) => weigh(block).running > 150)
       : [],
-    kind === "product" && isOneProduct(elements, weigh) ? blocks.filter((block) => isShelf(block, weigh)) : [],
+    kind === "product" && isOneProduct(elements, weigh)
+      ? blocks.filter((block) => isShelf(block, weigh) && !isIncluded(block))
+      : [],
   ];
   const isSpare = (parts: Element[]): boolean =>
     total(parts, (part) => sizeOf(part, weigh)) < sizeOf(region, weigh) * MAX_SHARE ||

@@ -1,5 +1,5 @@
 // What a page offers to click and to fill in, which is not its text.
-import { type Element, isTag } from "domhandler";
+import { type Element, isTag, isText } from "domhandler";
 import { prevElementSibling } from "domutils";
 import { isQuestion } from "../blocks/buttons.ts";
 import {
@@ -14,6 +14,7 @@ import {
   textOf,
 } from "../blocks/nodes.ts";
 import type { Kind } from "./kind.ts";
+import { isDownload } from "./links.ts";
 import { words } from "./names.ts";
 import { isNeverShown, neighboursOf, UNSEEN } from "./screens.ts";
 import { hasPrice } from "./values.ts";
@@ -36,14 +37,22 @@ const isAnswer = (element: Element): boolean =>
 
 /** A heading over plain words, such as a product's measures, is worth the click that shows it. */
 function isPanel(element: Element, weigh: Weigh): boolean {
-  const { headings, links, fields, choices, prose } = weigh(element);
-  if (headings === 0 || links + fields + choices > 0) return false;
+  const { headings, links, fields, choices, prose, linked } = weigh(element);
+  if (headings === 0 || fields + choices > 0 || links > 1 || linked * 3 > prose) return false;
   return total(outermost(element, isHeading), (heading) => weigh(heading).prose) < prose && !isHeading(element);
 }
 
-/** The form that buys a thing also tells of its stock and its delivery. */
-const isQuantity = ({ attribs }: Element): boolean =>
-  /qty|quantity/i.test(attribs.name ?? "") && attribs.type !== "hidden";
+/** The form that buys a thing also tells of its stock and its delivery, and one for a message of who will answer. */
+function isTelling(form: Element, kind: Kind, weigh: Weigh): boolean {
+  const isContact = kind !== "thread" && kind !== "product";
+  const inside = descendants(form);
+  return (
+    inside.some(({ attribs }) => /qty|quantity/i.test(attribs.name ?? "") && attribs.type !== "hidden") ||
+    (isContact &&
+      inside.some(({ name }) => name === "textarea") &&
+      inside.some((line) => line.name === "p" && weigh(line).prose > 0 && line.children.some(isText)))
+  );
+}
 
 function looksLikeControls(element: Element, label: string, kind: Kind, weigh: Weigh): boolean {
   const { running, fields, choices, listed, heads } = weigh(element);
@@ -57,7 +66,7 @@ function looksLikeControls(element: Element, label: string, kind: Kind, weigh: W
     running < 200 &&
     weigh(element).images < 3
   )
-    return true;
+    return !descendants(element).some((line) => /^(?:legend|p|h\d)$/.test(line.name) && isQuestion(line));
   if (hasClass(element, FLOATS) && running < 500 && !hasPrice(element)) return true;
   if (element.name === "form" || POPUP.test(label)) {
     const isBare = element.name !== "form" && running + listed === 0 && !isAnswer(element);
@@ -70,15 +79,20 @@ function looksLikeControls(element: Element, label: string, kind: Kind, weigh: W
 export const isControls = (element: Element, label: string, kind: Kind, weigh: Weigh): boolean =>
   looksLikeControls(element, label, kind, weigh) &&
   !isPanel(element, weigh) &&
-  !(element.name === "form" && descendants(element).some(isQuantity));
+  !(element.name === "form" && isTelling(element, kind, weigh));
 
-/** A link that is drawn as a button is a command too, unless it gives a file or is one of a list. */
+/** A link that is drawn as a button is a command too, unless it gives a file, states a figure or is one of a list. */
 export function isButton(element: Element, weigh: Weigh): boolean {
   const { name, attribs } = element;
   if (name !== "a" || sizeOf(element, weigh) > MAX_LABEL || !hasClass(element, BUTTON)) return false;
   const line = closest(element, ({ name }) => BLOCKS.has(name)) ?? element;
   const isApart = weigh(line).own === 0 && weigh(line).links < 4 && /^(?:div|p|section|header)$/.test(line.name);
-  return isApart && !("download" in attribs) && !FILE.test(attribs.href?.replace(/^.*?\/\/[^/]*/, "") ?? "");
+  return (
+    isApart &&
+    !isDownload(element) &&
+    !/^\P{L}*\d/u.test(textOf(element)) &&
+    !FILE.test(attribs.href?.replace(/^.*?\/\/[^/]*/, "") ?? "")
+  );
 }
 
 /** A label such as "Regular price" that only a screen reader says. A figure stays, and so do the words for an icon. */

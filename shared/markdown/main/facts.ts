@@ -11,7 +11,7 @@ import {
   parentOf,
   textOf,
 } from "../blocks/nodes.ts";
-import { BESIDE } from "./beside.ts";
+import { BESIDE, isFactSheet } from "./beside.ts";
 import { COMMENTS } from "./kind.ts";
 import { fullLabel, labelOf, words } from "./names.ts";
 import { DATE, MONTHS, PRICE } from "./values.ts";
@@ -46,7 +46,8 @@ function isPublished(line: string, published: string | undefined): boolean {
 function isFact(block: Element, published: string | undefined, weigh: Weigh): boolean {
   const { prose, linked, fields, images, headings, running } = weigh(block);
   if (prose + linked > MAX_FACT || linked >= prose || fields + images > 0) return false;
-  if (block.name === "dl" || block.name === "table" || NOTE.test(labelOf(block))) return true;
+  if (block.name === "dl" || block.name === "table" || NOTE.test(labelOf(block)) || isFactSheet(block, weigh))
+    return true;
   // A label and its value may each be a block.
   const isLine = prose + linked < MAX_LINE;
   if (!isLine && (headings > 0 || block.children.some((child) => isTag(child) && BLOCKS.has(child.name)))) return false;
@@ -57,10 +58,10 @@ function isFact(block: Element, published: string | undefined, weigh: Weigh): bo
   return LABELLED.test(line) && !CREDIT.test(line) && (linked === 0 || running > linked * 3);
 }
 
-/** A table, a quotation or a folded answer that leads nowhere, with its heading. A list without one is often a byline. */
+/** A table, or a quotation or a folded answer that leads nowhere, with its heading. A list without one is often a byline. */
 function matterAt(block: Element, kept: Set<Element>, weigh: Weigh): Element[] {
   const { links, fields, images } = weigh(block);
-  if (links + fields + images > 0 || BESIDE.test(fullLabel(block))) return [];
+  if ((links > 0 && block.name !== "table") || fields + images > 0 || BESIDE.test(fullLabel(block))) return [];
   const inner = block.name === "figure" ? block.children.filter(isTag) : [block];
   const isWhole = inner.some(({ name }) => /^(?:table|details|blockquote)$/.test(name));
   if (!isWhole && !/^[ou]l$/.test(block.name)) return [];

@@ -48,10 +48,14 @@ const THREAD_URL =
 export const COMMENTS = words(`
   comments? comment-list disqus replies responses comentarios? commentaires? kommentare? commenti reacties komentarze`);
 const REPLIES = words("comments? repl(?:y|ies) answers?");
+const ANSWERS = words("replies answers");
 const APART = words(String.raw`related\w* recommend\w* popular trending sidebar widget comments?`);
 const BYLINE = words("byline dateline author date published");
 const POST = /(?:^|[\s_-])(?:post|message|comment|reply|answer)(?:$|\s)/i;
 const STORY = words("(?:article|story|post|entry|news|blog)-(?:body|content|text)");
+
+/** Forums call their threads an `Article` too, but never one of these. */
+export const isStory = ({ types }: Claims): boolean => [...types].some((type) => /newsarticle|blogposting/.test(type));
 
 export function kindOf({ url, claims }: { url: string; claims: Claims }, body: Element, elements: Element[]): Kind {
   const { meta, types } = claims;
@@ -61,7 +65,7 @@ export function kindOf({ url, claims }: { url: string; claims: Claims }, body: E
     generator.test(meta.get("generator") ?? "") || names.test(used);
   if (uses(MANUAL_GENERATOR, MANUAL_CLASS)) return "manual";
   if (uses(THREAD_GENERATOR, THREAD_CLASS)) return "thread";
-  if (!has(/newsarticle|blogposting/)) {
+  if (!isStory(claims)) {
     if (has(THREAD_TYPE) || THREAD_URL.test(url) || (types.has("comment") && url.includes("forum"))) return "thread";
     if (has(/^(?:techarticle|jobposting)$/)) return "manual";
     if (has(LIST_TYPE)) return "list";
@@ -114,11 +118,12 @@ function isInSeries(seed: Element, headline: Element | undefined, weigh: Weigh):
   return (parentOf(entry)?.children.filter(isTag).filter(isPeer).length ?? 0) > 2;
 }
 
-/** A short text that members answer is a question, of which the replies are the greater part. */
+/** A text that members answer is a question. If it is long, their comments do not make it one. */
 export function isAnswered(seed: Element, region: Element, weigh: Weigh): boolean {
-  if (weigh(seed).running > MAX_QUESTION) return false;
-  const replies = outermost(region, (element) => REPLIES.test(wordsOf(element)) && !isWithin(seed, element));
-  return replies.some((reply) => descendants(reply).some(toProfile));
+  const isReplies = (element: Element): boolean => REPLIES.test(wordsOf(element)) && !isWithin(seed, element);
+  const counts = (replies: Element): boolean =>
+    weigh(seed).running <= MAX_QUESTION || (ANSWERS.test(wordsOf(replies)) && !/comment/.test(wordsOf(replies)));
+  return outermost(region, isReplies).some((replies) => counts(replies) && descendants(replies).some(toProfile));
 }
 
 /** Whether the text only introduces a list, of goods or of jobs: many entries alike, each a link and a few facts. */

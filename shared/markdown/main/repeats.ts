@@ -4,6 +4,7 @@ import { nextElementSibling, prevElementSibling } from "domutils";
 import { isWithin } from "../../html/selectors/walk.ts";
 import { BLOCKS, closest, descendants, isHeading, oneLine, parentOf, textOf } from "../blocks/nodes.ts";
 import { isHidden } from "../blocks/unfold.ts";
+import { isDownload } from "./links.ts";
 import { shapeOf, toProfile, wordsOf } from "./names.ts";
 import { neighboursOf } from "./screens.ts";
 import { sizeOf, type Weigh } from "./weigh.ts";
@@ -132,5 +133,5 @@ export function repeatedCommands(elements: Element[], weigh: Weigh): Element[] {
     links.every(({ attribs: { href } }) => href === links[0]?.attribs.href && /^(?!#|javascript:)./.test(href ?? ""));
   return [...byWords]
     .filter((group) => isCommand(group) && !isName(group[1]))
-    .flatMap(([, links]) => links.filter(isIdle));
+    .flatMap(([, links]) => links.filter((link) => isIdle(link) && !isDownload(link)));
 }

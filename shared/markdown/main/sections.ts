@@ -1,7 +1,7 @@
 // A page's text may go on beside its longest run of paragraphs: key facts, questions, steps, sources or a correction.
 import { type Element, isTag, isText } from "domhandler";
-import { ancestorsOf, BLOCKS, isHeading, oneLine, textOf } from "../blocks/nodes.ts";
-import { announces, type Cites, refers } from "./links.ts";
+import { ancestorsOf, BLOCKS, descendants, isHeading, oneLine, textOf } from "../blocks/nodes.ts";
+import { announces, type Cites, isDownload, refers } from "./links.ts";
 import { isFiller, isSignOff } from "./trim.ts";
 import { DATE } from "./values.ts";
 import { sizeOf, type Weigh } from "./weigh.ts";
@@ -57,7 +57,8 @@ export function sectionsIn(
 
   /** With no heading, words count only in a block that had little else. Bylines stand before the text. */
   function isRemark(leaf: Element, block: Element): boolean {
-    const { prose, linked, images } = before(block);
+    const { prose, linked, images, links } = before(block);
+    if (place === "closing" && links === 1 && [leaf, ...descendants(leaf)].some(isDownload)) return true;
     if (
       (images > 0 && (linked > 0 || place !== "closing")) ||
       linked * 3 > prose ||
@@ -80,9 +81,14 @@ export function sectionsIn(
         else if (place === "above") place = "opening";
         [headings, isAnnounced] = [[], false];
       } else if (place === "above" || prose + linked === 0 || (before(child).fields > 0 && prose < MAX_PLEA)) continue;
-      else if (isOpener(child, weigh))
-        [headings, isAnnounced] = [[...above, child], announces(child) || isCard(child, parent, weigh)];
-      else if ((isAnnounced && !isPlainText(block ?? child, before)) || isSignOff(child, weigh)) continue;
+      else if (isOpener(child, weigh)) {
+        // A section's heading stays with those of its parts.
+        const higher = headings
+          .slice(above.length)
+          .filter((one) => isHeading(one) && isHeading(child) && one.name < child.name);
+        headings = [...above, ...(isAnnounced ? [] : higher), child];
+        isAnnounced = announces(child) || isCard(child, parent, weigh);
+      } else if ((isAnnounced && !isPlainText(block ?? child, before)) || isSignOff(child, weigh)) continue;
       else if (!isLeaf(child, weigh)) visit(child, headings, block ?? child);
       else if (
         headings.length > 0

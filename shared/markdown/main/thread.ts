@@ -21,6 +21,9 @@ import { sizeOf, total, type Weigh, weigher } from "./weigh.ts";
 
 const NAME = words("author user-?name nick(?:name)? creator poster");
 const ATTACHED = words(String.raw`attach\w* poll accepted rating`);
+const CLOSED = /\b(?:closed|locked|archived|(?:re)?solved|moved|merged)\b/i;
+/** In characters. */
+const MAX_NOTICE = 400;
 
 /** So many shapes are tried as that of the messages. */
 const MAX_SHAPES = 6;
@@ -127,7 +130,10 @@ export function looksLikeThread(region: Element): boolean {
   if (descendants(region).filter(toProfile).length <= 2) return false;
   const weigh = weigher(region, true);
   const thread = threadIn(region, weigh);
-  const posts = thread?.posts.filter(({ byline }) => byline.length === 2 && byline.some(toProfile)) ?? [];
+  // A list of staff may have the year in which each joined.
+  const isSigned = ({ byline: [author, time] }: Post): boolean =>
+    !!author && !!time && toProfile(author) && !/^\D*\d{4}\D*$/.test(textOf(time));
+  const posts = thread?.posts.filter(isSigned) ?? [];
   return posts.length > 2 && total(posts, ({ post }) => weigh(post).running) > weigh(region).running * 0.8;
 }
 
@@ -217,12 +223,14 @@ export function narrowThread(region: Element, title = ""): void {
   const isPost = (element: Element): boolean =>
     element.attribs.class !== undefined && repeated.has(shapeOf(element)) && descendants(element).some(toProfile);
   // A signed text, or a headed one with no links, is the page's own: the best answer, or a summary of it.
+  // So is the notice that ends the thread.
   const isOwn = (element: Element): boolean => {
     const { running, headings, links, fields } = weigh(element);
     const isBesidePosts = !holders.has(element) && holders.has(parentOf(element) ?? element);
     if (!isBesidePosts || isPost(element)) return isBesidePosts;
     const isSigned = links < 4 && descendants(element).some(toProfile);
-    return running > 0 && fields === 0 && (isSigned || (headings > 0 && links === 0));
+    const isNotice = sizeOf(element, weigh) < MAX_NOTICE && links < 3 && CLOSED.test(textOf(element));
+    return fields === 0 && (isNotice || (running > 0 && (isSigned || (headings > 0 && links === 0))));
   };
   const gone = new Set(after.filter((element) => weigh(element).code === 0 && !closest(element, isOwn)));
   if (running < weigh(region).running * 0.3) prune(region, (element) => gone.has(element));

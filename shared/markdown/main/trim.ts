@@ -1,9 +1,12 @@
 // Tidies an article: captions join their pictures, and lines that only lead elsewhere go.
 import { type Element, isTag } from "domhandler";
+import { nextElementSibling } from "domutils";
+import { names } from "../../html/syntax/elements.ts";
 import { isQuestion } from "../blocks/buttons.ts";
 import {
   BLOCKS,
   CAPTION,
+  closest,
   descendants,
   isHeading,
   isSilent,
@@ -16,6 +19,7 @@ import { isNotes, prune } from "./furniture.ts";
 import { announces, type Cites } from "./links.ts";
 import { sizeOf, type Weigh } from "./weigh.ts";
 
+const DESCRIBED = names("audio blockquote canvas embed iframe object table video");
 const MAX_CAPTION = 700;
 /** In characters. After a label, a longer link is a headline. */
 const MAX_NAME = 40;
@@ -51,12 +55,11 @@ export function foldCaptions(region: Element, kept: Set<Element>, weigh: Weigh):
     const { [CAPTION]: before = "", alt = "" } = picture?.attribs ?? {};
     if (picture && !before.includes(text) && oneLine(alt) !== text)
       picture.attribs[CAPTION] = `${before} ${text}`.trim();
-    // What it described, such as a video, is not in the Markdown either.
-    const figure = weigh(parentOf(element) ?? element);
-    const isAlone = figure.prose + figure.linked < (prose + linked) * 1.5 && figure.code + figure.heads === 0;
-    const isOfText = (): boolean =>
-      descendants(parentOf(element) ?? element).some(({ name }) => /^(?:table|blockquote)$/.test(name));
-    return picture !== undefined || (isAlone && !isOfText());
+    if (picture) return true;
+    // With nothing to describe, it is the credit of a picture that a script would load.
+    const parent = parentOf(element) ?? element;
+    const isAlone = sizeOf(parent, weigh) < (prose + linked) * 1.5 && weigh(parent).code === 0;
+    return isAlone && element.name !== "figcaption" && !descendants(parent).some(({ name }) => DESCRIBED.has(name));
   });
 }
 
@@ -118,10 +121,11 @@ export function trim(core: Element, headline: Element | undefined, cites: Cites,
     const isCited = (): boolean => /\p{Ll}/u.test(text || "a") && cites(part);
     if (((isPointer || (isAtEdge && isLinks)) && !isCited()) || (isAtEdge && isSignOff(part, weigh))) gone.add(part);
   });
-  // A heading with nothing left under it headed what has gone.
+  // A heading with nothing left under it goes with what it headed. Its links to its neighbours are from before the narrowing.
   for (const part of parts.toReversed()) {
     if (gone.has(part)) continue;
     if (!hasEdges || !isHeading(part) || part === headline) break;
+    if (!announces(part) && closest(part, (up) => up === core || nextElementSibling(up) !== null) === core) break;
     gone.add(part);
   }
   const isAdvert = (element: Element): boolean => {

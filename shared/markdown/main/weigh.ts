@@ -21,7 +21,7 @@ export interface Weight {
   heads: number;
   headings: number;
   images: number;
-  /** Fields to type in. */
+  /** Fields for a search, a message or the reader's own details. Those of a calculator or an exercise do not count. */
   fields: number;
   /** Boxes to tick, and lists to pick from. */
   choices: number;
@@ -62,6 +62,11 @@ const NOTHING = nothing();
 
 /** A Chinese character says about as much as two or three letters. */
 const lengthOf = (text: string): number => text.length + (text.match(DENSE)?.length ?? 0);
+
+const PERSONAL = /mail|password|search|query|keyword|login|name|phone|zip|post.?code|(?:^| )[qs](?: |$)/i;
+
+const asksReader = ({ attribs: { type = "text", name, id, placeholder, class: names } }: Element): boolean =>
+  /^(?:text|email|password|search)$/.test(type) && PERSONAL.test([type, name, id, placeholder, names].join(" "));
 
 /** With `isStrict`, a short paragraph full of figures is no sentence: a post's date, or the counts of a profile. */
 export function weigher(top: Element, isStrict = false): Weigh {
@@ -119,7 +124,7 @@ export function weigher(top: Element, isStrict = false): Weigh {
     else if (name === "img") weight.images++;
     else if (name === "math") weight.formulas++;
     else if (name === "th") weight.heads++;
-    else if (name === "input" && /^(?:text|email|password|search)$/.test(attribs.type ?? "text")) weight.fields++;
+    else if (name === "input" && asksReader(element)) weight.fields++;
     else if (name === "input" && /^(?:checkbox|radio)$/.test(attribs.type ?? "")) weight.choices++;
     else if (isCode(element)) weight.code++;
     weight.running += weight.own;
