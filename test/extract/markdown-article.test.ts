@@ -48,7 +48,7 @@ const PAGES: Record<string, string> = {
   ),
   "plain words that are named like links": body(
     "",
-    `<div class=tools>HAMMER</div><aside>It is OLDER than <a href=/c>tea</a></aside>${text("Tea")}`,
+    `<div class=tools>HAMMER</div><div class=market-share>A THIRD</div><aside>It is OLDER than <a href=/c>tea</a></aside>${text("Tea")}`,
   ),
   "a picture's text after it": `${body()}<div><img src=/map.png>${text("MAP")}</div>`,
   "a closing table of links": body("", "<dl><dt><a href=/a>SENCHA</a><dd><a href=/b>JAPAN</a></dl>"),

@@ -142,7 +142,7 @@ for (const [name, html] of [
   ],
   [
     "a story whose every block is a widget",
-    `${ARTICLE}<h1>TEA</h1><div><div class=widget>${text("ONE", 1)}</div><div class=widget><h2>PART</h2></div>${times(5, () => `<div class=widget>${text("TWO", 1)}</div>`)}<div class=share>junk</div></div>`,
+    `${ARTICLE}<h1>TEA</h1><div><div class=widget>${text("ONE", 1)}</div><div class=widget><h2>PART</h2></div>${times(5, () => `<div class=widget>${text("TWO", 1)}</div>`)}<div class=share>Share junk</div></div>`,
   ],
   [
     "a page whose heading comes last",
@@ -336,6 +336,19 @@ for (const [name, html] of [
   [
     "a short blog post with members' comments",
     `<main itemtype=https://schema.org/BlogPosting><h1>TEA</h1><div>${text("GREEN", 8)}</div><div class=comments><a href=/users/1>junk</a>${text("junk", 1)}</div></main>`,
+  ],
+  [
+    "a thread with a liked post, whose replies are called comments",
+    `${FORUM}<h1>TEA</h1>${text("QUESTION", 12)}<div id=comments>${["ONE", "TWO", "THREE"].map((word, n) => `<div class="post ${n === 1 ? "liked" : ""}">${byline(n)}<div class=body>${text(word, 1)}</div></div>`).join("")}</div>`,
+  ],
+  [
+    "a page of buttons, folded panels and results to tick",
+    `<main><h1>TEA</h1>${text("INTRO")}${["SHOP", "BLOG"].map((word) => `<div><a class=btn href=/${word}>${word}</a></div>`).join("")}
+     <div class=accordion-header><a href=#care>CARE</a></div><form><input name=q>${times(3, (n) => `<div><input type=checkbox><a href=/${n}>RECORD ${n}</a></div>`)}</form></main>`,
+  ],
+  [
+    "a long question that calls itself an article, and is set like its comments",
+    `<main itemtype=https://schema.org/Article><h1>TEA</h1><div class=said>${text("QUESTION", 30)}</div><div class=comments>${byline(0)}<div class=said>REPLY</div></div></main>`,
   ],
   [
     "a closed thread",

@@ -31,7 +31,8 @@ export const BESIDE = words(`
 
 /** These name blocks of links or pictures. On plain words among the paragraphs, they mean something else. */
 const OF_LINKS = words(String.raw`
-  related\w* recommend\w* popular promos? follow categor(?:y|ies) topics print tools overlay counter donat\w+`);
+  related\w* recommend\w* popular promos? follow categor(?:y|ies) topics print tools overlay counter donat\w+
+  shares? social widget`);
 const META = words("meta");
 /** What a page says of itself, and not of its subject. */
 const SIGNED = /\b(?:by|read(?:ing)?|ago|views?|comments?|shares?|likes?|updated|published|posted|words)\b/i;

@@ -15,7 +15,7 @@ import {
 import { isButton, isControls, isSecondAlt, isUnseenLabel, MAX_LABEL } from "./controls.ts";
 import { isNotes, prune } from "./furniture.ts";
 import { COMMENTS, type Kind } from "./kind.ts";
-import { labelOf, words } from "./names.ts";
+import { labelOf, shapeOf, toProfile, words } from "./names.ts";
 import { copiesIn, echoesIn, repeatedCommands } from "./repeats.ts";
 import { neighboursOf } from "./screens.ts";
 import { hasPrice } from "./values.ts";
@@ -48,6 +48,12 @@ function isAside(element: Element, label: string, kind: Kind, weigh: Weigh): boo
   if (!isColumn || isNotes(element) || linked < prose / 5 || (kind === "product" && hasPrice(element))) return false;
   return !neighboursOf(element).some(({ name }) => name === "p");
 }
+
+/** A post may be marked as liked, or as a sponsor's, and is still one of the posts. */
+const isMessage = (block: Element, weigh: Weigh): boolean =>
+  weigh(block).running > 0 &&
+  neighboursOf(block).some((other) => shapeOf(other) === shapeOf(block)) &&
+  descendants(block).some(toProfile);
 
 /** A row of other products, each with a link, a picture and a price. */
 function isShelf(element: Element, weigh: Weigh): boolean {
@@ -126,7 +132,7 @@ export function dropClutter(region: Element, kind: Kind, weigh: Weigh): void {
     copiesIn(blocks, kind === "thread", weigh),
     headline ? barsAbove(headline, region, weigh) : [],
     repeatedCommands(elements, weigh),
-    kind === "thread" ? named(TRIMMINGS) : [],
+    kind === "thread" ? named(TRIMMINGS).filter((block) => !isMessage(block, weigh)) : [],
     kind === "list" ? named(COMMENTS).filter((block) => weigh(block).running > 150) : [],
     // Reviews go as an article's comments do, unless they are what the page is for.
     kind === "product" && !(headline && REVIEWS.test(oneLine(textOf(headline)).toLowerCase()))

@@ -15,7 +15,7 @@ import {
 } from "../blocks/nodes.ts";
 import type { Kind } from "./kind.ts";
 import { isDownload } from "./links.ts";
-import { words } from "./names.ts";
+import { shapeOf, words } from "./names.ts";
 import { isNeverShown, neighboursOf, UNSEEN } from "./screens.ts";
 import { hasPrice } from "./values.ts";
 import { sizeOf, total, type Weigh } from "./weigh.ts";
@@ -58,6 +58,9 @@ function looksLikeControls(element: Element, label: string, kind: Kind, weigh: W
   const { running, fields, choices, listed, heads } = weigh(element);
   // A forum puts its posts in a form, for the moderators to pick from.
   if (heads > 0 || (element.name === "form" && descendants(element).some(({ name }) => name === "time"))) return false;
+  // A catalogue puts its results in a form too, with a box to tick beside each.
+  if (element.name === "form" && choices > 2 && weigh(element).linked > weigh(element).prose && !FILTER.test(label))
+    return false;
   if (isNeverShown(element) && running + listed === 0) return !isAnswer(element);
   if (
     element.name === "form" &&
@@ -81,6 +84,18 @@ export const isControls = (element: Element, label: string, kind: Kind, weigh: W
   !isPanel(element, weigh) &&
   !(element.name === "form" && isTelling(element, kind, weigh));
 
+/** Whether it stands in a list of rows alike, each with one link that has words of its own. */
+function namesRow(link: Element, row: Element | undefined, weigh: Weigh): boolean {
+  if (!row || weigh(row).links !== 1 || weigh(row).running + weigh(row).images + weigh(row).headings > 0) return false;
+  const isPeer = (other: Element): boolean =>
+    weigh(other).links === 1 &&
+    shapeOf(other) === shapeOf(row) &&
+    descendants(other).some(
+      (one) => one.name === "a" && one.attribs.class === link.attribs.class && textOf(one) !== textOf(link),
+    );
+  return neighboursOf(row).some(isPeer);
+}
+
 /** A link that is drawn as a button is a command too, unless it gives a file, states a figure or is one of a list. */
 export function isButton(element: Element, weigh: Weigh): boolean {
   const { name, attribs } = element;
@@ -89,6 +104,7 @@ export function isButton(element: Element, weigh: Weigh): boolean {
   const isApart = weigh(line).own === 0 && weigh(line).links < 4 && /^(?:div|p|section|header)$/.test(line.name);
   return (
     isApart &&
+    ![line, parentOf(line)].some((row) => namesRow(element, row, weigh)) &&
     !isDownload(element) &&
     !/^\P{L}*\d/u.test(textOf(element)) &&
     !FILE.test(attribs.href?.replace(/^.*?\/\/[^/]*/, "") ?? "")

@@ -42,7 +42,7 @@ const LOGO = classes("logo tagline");
 /** Words that also name content, such as a book's sidebars or a restaurant's menu. They count where links abound. */
 const DOUBTFUL_WORD = /menu|sidebar|header|banner|related|share|social|widget|toolbar/;
 /** As an id, one of these is a region of the layout. */
-const FURNITURE_ID = /^(?:header|banner|sidebar|comments)$/i;
+const FURNITURE_ID = /^(?:header|banner|sidebar)$/i;
 const NOTES = /foot ?notes?|end ?notes?|doc bibliography/;
 
 export const isNotes = (element: Element): boolean =>
@@ -139,6 +139,9 @@ export function isFurniture(element: Element, region: Element, weigh: Weigh): bo
   if (isHeader && headings > 0 && (!isLoose || links < 2 || running > 0)) return false;
   if (name === "header" && element.parent === region && isLoose) return true;
   if (isHeader && (running > 0 || linked > 100) && links < 5 && closest(element, ({ name }) => name === "article"))
+    return false;
+  // The title of a folded panel is a link to that panel.
+  if (isHeader && links === 1 && descendants(element).some(({ attribs }) => /^#./.test(attribs.href ?? "")))
     return false;
   if (name === "table" && !isHeader && label.includes("related") && weigh(element).heads > 0) return false;
   if (!(isAside || isHeader || DOUBTFUL_WORD.test(label)) || label.includes("note")) return false;

@@ -118,11 +118,15 @@ function isInSeries(seed: Element, headline: Element | undefined, weigh: Weigh):
   return (parentOf(entry)?.children.filter(isTag).filter(isPeer).length ?? 0) > 2;
 }
 
-/** A text that members answer is a question. If it is long, their comments do not make it one. */
+/** A text that members answer is a question. If it is long, comments make it one only if they are set like it. */
 export function isAnswered(seed: Element, region: Element, weigh: Weigh): boolean {
   const isReplies = (element: Element): boolean => REPLIES.test(wordsOf(element)) && !isWithin(seed, element);
+  const isAlike = ({ attribs }: Element): boolean =>
+    attribs.class !== undefined && attribs.class === seed.attribs.class;
   const counts = (replies: Element): boolean =>
-    weigh(seed).running <= MAX_QUESTION || (ANSWERS.test(wordsOf(replies)) && !/comment/.test(wordsOf(replies)));
+    weigh(seed).running <= MAX_QUESTION ||
+    (ANSWERS.test(wordsOf(replies)) && !/comment/.test(wordsOf(replies))) ||
+    descendants(replies).some(isAlike);
   return outermost(region, isReplies).some((replies) => counts(replies) && descendants(replies).some(toProfile));
 }
 

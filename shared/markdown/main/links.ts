@@ -9,7 +9,7 @@ const FILE =
 const NETWORK = /^(?:facebook|twitter|x|instagram|linkedin|pinterest|whatsapp|t|reddit|tiktok|flipboard|google)\./;
 /** A heading or a label under which a site shows its other pages, or asks for something. */
 const ANNOUNCEMENT =
-  /\b(?:related|recommended|trending|popular|(?:latest|recent)(?! updates)|suggested|newsletters?|subscribe|comments?|tags|categories|share this|about the authors?|you (?:may|might)|(?:read|see) (?:more|next)|also (?:read|like)|read also|(?:up|read) next|don.t miss|keep reading|most (?:read|viewed))\b|^(?:more|share|follow|similar|explore)\b/i;
+  /\b(?:related|recommended|trending|popular|(?:latest|recent)(?! updates)|suggested|newsletters?|subscribe|comments?|tags|categories|share this|about the authors?|you (?:may|might)|(?:read|see) (?:more|next)|also (?:read|like)|read also|(?:up|read) next|don.t miss|keep reading|most (?:read|viewed))\b|^(?:more|shar(?:e|ing)|follow|similar|explore)\b/i;
 const MAX_ANNOUNCEMENT = 50;
 
 export function announces(heading: Element): boolean {
