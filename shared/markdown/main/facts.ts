@@ -58,7 +58,7 @@ function isFact(block: Element, published: string | undefined, weigh: Weigh): bo
   return LABELLED.test(line) && !CREDIT.test(line) && (linked === 0 || running > linked * 3);
 }
 
-/** A table, or a quotation or a folded answer that leads nowhere, with its heading. A list without one is often a byline. */
+/** A table, or an unlinked quotation or folded answer, with its heading. A list without one is often a byline. */
 function matterAt(block: Element, kept: Set<Element>, weigh: Weigh): Element[] {
   const { links, fields, images } = weigh(block);
   if ((links > 0 && block.name !== "table") || fields + images > 0 || BESIDE.test(fullLabel(block))) return [];

@@ -121,7 +121,7 @@ export function trim(core: Element, headline: Element | undefined, cites: Cites,
     const isCited = (): boolean => /\p{Ll}/u.test(text || "a") && cites(part);
     if (((isPointer || (isAtEdge && isLinks)) && !isCited()) || (isAtEdge && isSignOff(part, weigh))) gone.add(part);
   });
-  // A heading with nothing left under it goes with what it headed. Its links to its neighbours are from before the narrowing.
+  // A heading with nothing left under it goes with what it headed. A removed element is still its `next`.
   for (const part of parts.toReversed()) {
     if (gone.has(part)) continue;
     if (!hasEdges || !isHeading(part) || part === headline) break;
