@@ -110,7 +110,17 @@ class Exploring {
       hasGrown = await tab.call<boolean>("nextRound");
     }
     this.isScrolling = (hasGrown && --this.#rounds > 0) || (await tab.call<boolean>("finishRounds"));
-    if (!this.isScrolling) await this.#take();
+    if (this.isScrolling) return;
+    await this.#wheel();
+    await this.#take();
+  }
+
+  async #wheel(): Promise<void> {
+    for (let added = false; this.settled && this.states.characters <= MAX_MERGED_CHARACTERS; ) {
+      const step = await this.#page.tab.call<Step | undefined>("wheel", added);
+      if (!step) return;
+      ({ added } = await this.#await(["at once", "after timers"], { ...step, kind: "scroll" }));
+    }
   }
 
   /** Waits at each pace in turn, until the page has added something. A click may change no more than a class. */

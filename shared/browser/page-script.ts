@@ -6,6 +6,7 @@ import { MOTION } from "./in-page/motion.ts";
 import { READ } from "./in-page/read.ts";
 import { SCROLL } from "./in-page/scroll.ts";
 import { WATCH } from "./in-page/watch.ts";
+import { WHEEL } from "./in-page/wheel.ts";
 
 /** The name under which the page has the functions that each part offers. */
 export const HELPER = "__orbweaver";
@@ -33,6 +34,6 @@ export const PAGE_SCRIPT = `(() => {
   const { Event, PointerEvent, WheelEvent, DOMParser, getComputedStyle, JSON: { stringify } } = window;
   const value = { url: () => location.href };
   const offer = (functions) => Object.assign(value, functions);
-  ${WATCH}${MOTION}${READ}${SCROLL}${GRIDS}${ACT}${LOGIN}
+  ${WATCH}${MOTION}${READ}${SCROLL}${WHEEL}${GRIDS}${ACT}${LOGIN}
   Object.defineProperty(window, "${HELPER}", { value: Object.freeze(value) });
 })()`;

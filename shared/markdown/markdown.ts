@@ -15,6 +15,7 @@ import { retag } from "./blocks/retag.ts";
 import { unfold } from "./blocks/unfold.ts";
 import { writeBlocks } from "./blocks/write.ts";
 import { bodyOf, mainContent } from "./main/content.ts";
+import { takeDialogs } from "./main/dialogs.ts";
 import { marksIn } from "./main/template.ts";
 
 /** The rest of a page is left out, since its tree takes dozens of times its size in memory. */
@@ -52,7 +53,7 @@ type Inspect = (root: Root, base: string) => void;
 
 /** A page's tree as a reader can see it, with what the page says of itself and what the user has selected. */
 function opened(document: Document, options: MarkdownOptions, inspect?: Inspect) {
-  const { text, charset, xml, base } = new Page(document, options.encoding, { decoded: true });
+  const { text, charset, xml, base, asBuilt } = new Page(document, options.encoding, { decoded: true });
   const cut = text.length > MAX_MARKDOWN_SOURCE ? `only the first ${MAX_MARKDOWN_SOURCE} characters were read` : "";
   const { root, warning = cut } = parseDom(text.slice(0, MAX_MARKDOWN_SOURCE), { xml });
   // A drawing gives no text, and the attributes of its parts are long.
@@ -74,7 +75,8 @@ function opened(document: Document, options: MarkdownOptions, inspect?: Inspect)
   mendGenerated(left);
 
   const content = chosen?.filter((element) => remains?.has(element));
-  return { root, content, title, claims, warning, source: { base, charset, typesets: typesets(served) } };
+  const dialogs = asBuilt && !content ? takeDialogs(root) : [];
+  return { root, content, dialogs, title, claims, warning, source: { base, charset, typesets: typesets(served) } };
 }
 
 /** What `templateOf` needs to know of a page. */
@@ -92,9 +94,9 @@ export async function toMarkdown(
   options: MarkdownOptions = {},
   inspect?: Inspect,
 ): Promise<Converted> {
-  const { root, content, title, claims, warning, source } = opened(document, options, inspect);
+  const { root, content, dialogs, title, claims, warning, source } = opened(document, options, inspect);
   const page = { url: document.url, title, claims, template: options.template };
-  const blocks = blocksOf(content ?? mainContent(root, page), source);
+  const blocks = blocksOf(content ?? [...mainContent(root, page), ...dialogs], source);
   // A rule at either end parted the content from what has gone.
   const isText = ({ type }: { type: string }): boolean => type !== "thematicBreak";
   const markdown = writeBlocks(blocks.slice(Math.max(0, blocks.findIndex(isText)), blocks.findLastIndex(isText) + 1));

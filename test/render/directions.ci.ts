@@ -37,6 +37,8 @@ for (const [name, script] of Object.entries({
   "a chat that drops as many rows as it loads": sliding(40, 9999),
   "a box that draws its own scroll bar": `${sliding(0, 0)} box.style.overflow = "hidden";
     box.onwheel = (event) => (event.preventDefault(), (box.scrollTop += event.deltaY));`,
+  "a box that only the wheel moves": `let n = 0; box.style.overflow = "hidden"; box.innerHTML = rows(0, 5);
+    box.onwheel = (event) => (event.preventDefault(), (n = Math.min(55, n + Math.round(event.deltaY / 60))), (box.innerHTML = rows(n, n + 5)));`,
   "a reversed column": negative("flex-direction:column-reverse", "-box.scrollTop > box.scrollHeight - 310"),
   "a row that reads from the right": negative("direction:rtl", "-box.scrollLeft > box.scrollWidth - 610"),
 })) {

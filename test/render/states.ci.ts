@@ -394,3 +394,19 @@ for (const [name, [style, start]] of Object.entries({
     assert.deepEqual([texts("li"), warnings], [["1", "2", "3", "4", "5"], []]);
   });
 }
+
+test("a dialog that a click opens is in the Markdown, and one that opens by itself is not", async () => {
+  const html = `<main><h1>Crew</h1><ul>${range(2, (n) => `<li><b>Sailor ${n}</b><button class=more data-n=${n}>Details</button>`).join("")}</ul></main>
+    <div role=dialog><p>Take our newsletter.</p></div><dialog id=about></dialog>`;
+  const script = `onclick = ({ target }) => {
+    about.innerHTML = "<p>Born in 199" + target.dataset.n + ".</p><button>Close</button>"; about.show(); }`;
+  const markdown = await (await shown(html, script, { click: ".more" })).markdown();
+  assert.match(markdown, /Sailor 1.*Born in 1990.*Born in 1991/s);
+  assert.doesNotMatch(markdown, /newsletter|Close/);
+});
+
+test("the template that a script copies for each row is no item, unless the rule names it", async () => {
+  const script = `for (const name of ["Ann", "Bo"]) list.appendChild(pattern.content.firstChild.cloneNode(true)).firstChild.textContent = name`;
+  const { items } = await shown("<ul id=list><template id=pattern><li><b>Name</b></li></template></ul>", script);
+  assert.deepEqual([await items("li", "b"), await items("template", "b")], [["Ann", "Bo"], ["Name"]]);
+});

@@ -1,5 +1,5 @@
 // Inside a page: its present state, as the JSON that `states/part.ts` reads. The page is left as it is.
-import { SHADOW_MARK, SHEET_NUMBER } from "../../html/syntax/built.ts";
+import { OPENED, SHADOW_MARK, SHEET_NUMBER } from "../../html/syntax/built.ts";
 import { MAX_DEPTH } from "../../html/syntax/elements.ts";
 import { FLAGS } from "../states/part.ts";
 
@@ -77,6 +77,14 @@ export const READ = String.raw`
     const rest = style?.replace(/(^|;)\s*(?:display:\s*none|visibility:\s*hidden)\b[^;]*/gi, "$1");
     // A tooltip or a menu floats over the page, and scrolling does not show it.
     if (rest !== style && (isSeen() || !/absolute|fixed/.test(getComputedStyle(element).position))) attributes.set("style", rest);
+  }
+
+  /** Of each dialog, whether it was first shown after a click. */
+  const dialogs = new WeakMap();
+  function wasOpened(element, attributes) {
+    const isDialog = element.localName === "dialog" || attributes.get("role") === "dialog" || attributes.get("aria-modal") === "true";
+    if (isDialog && !dialogs.has(element)) dialogs.set(element, clicked !== undefined);
+    return dialogs.get(element);
   }
 
   const told = new WeakMap();
@@ -173,6 +181,7 @@ export const READ = String.raw`
       const body = isWritten(node) && framed(node);
       const attributes = attributesOf(node, name);
       if (isShown) dropOverruled(attributes, node);
+      if (isShown && wasOpened(node, attributes)) attributes.set("${OPENED}", "");
       if (body) {
         for (const key of attributes.keys()) if (!/^(id|class|name|title|hidden)$/.test(key)) attributes.delete(key);
         attributes.set("data-frame", "");

@@ -1,6 +1,7 @@
 // Ways from an element to others. Those that may be long remember what they saw, so that none is walked twice.
 import type { AnyNode, Element, ParentNode } from "domhandler";
 import { nextElementSibling } from "domutils";
+import { Inert } from "../tree/nodes.ts";
 
 type Step = (element: Element) => Element | null;
 export type Test = (element: Element) => boolean;
@@ -35,7 +36,8 @@ export function collect(start: ParentNode, siblings: number, test: Test, limit: 
     const { children, type } = node as Partial<ParentNode>;
     if (children && type !== "root" && type !== "cdata" && test(node as Element)) found.push(node as Element);
     if (found.length >= limit) return found;
-    let next: AnyNode | null | undefined = children?.length ? children[0] : null;
+    let next: AnyNode | null | undefined = children?.[0];
+    if (next instanceof Inert && node !== start) next = null;
     if (!next) {
       while (node !== top && !node.next) node = node.parent as ParentNode;
       if (node !== top) next = node.next;

@@ -18,3 +18,6 @@ export const SHADOW_MARK = "orbweaver: ";
 
 /** The attribute with that number, on a `style` after the body which applies to no medium. */
 export const SHEET_NUMBER = "data-shadow-sheet";
+
+/** The attribute of a dialog that a click opened. It shows what the user asked for, unlike one that opens by itself. */
+export const OPENED = "data-opened-by-click";

@@ -1,11 +1,11 @@
 // The tree of a stored DOM. A script can nest elements as no markup can, such as a `div` in a `p` or a row outside a
 // table, and the standard's parser would pull them apart.
-import { Comment, Document, type Element, type ParentNode } from "domhandler";
+import { Comment, type Element, type ParentNode } from "domhandler";
 import { decodeHTML } from "entities/decode";
 import { foreignContent, html } from "parse5";
 import { isTagAt, nextMarkup, Tags } from "../../web/tags.ts";
 import { MAX_DEPTH, VOID } from "../syntax/elements.ts";
-import { appendChild, appendText, LazyElement } from "./nodes.ts";
+import { appendChild, appendText, Inert, LazyElement } from "./nodes.ts";
 import { type BoundedParser, impliedBodies, LazyTag } from "./parser.ts";
 
 const { HTML, SVG, MATHML } = html.NS;
@@ -60,7 +60,7 @@ export function buildExactly(text: string, { document, budget, treeAdapter }: Bo
     const element = elementAt(at, from, namespace);
     appendChild(name === "tr" && (parent as Element).name === "table" ? bodyOf(parent) : parent, element);
     if (namespace === HTML && VOID.has(name)) continue;
-    const content = namespace === HTML && name === "template" ? new Document([]) : element;
+    const content = namespace === HTML && name === "template" ? new Inert([]) : element;
     if (content !== element) appendChild(element, content);
     open.push(open.length > MAX_DEPTH ? parent : content);
     const raw = namespace === HTML ? tags.rawText() : undefined;

@@ -1,6 +1,6 @@
 // domhandler's elements and texts, made cheaply. Its own run three constructors each, and want all attributes at once.
 // Here attributes stay in the page's text until they are asked for, which most never are.
-import { type ChildNode, Element, type ParentNode, Text } from "domhandler";
+import { type ChildNode, Document, Element, type ParentNode, Text } from "domhandler";
 import { decodeHTMLAttribute } from "entities/decode";
 import { memoize } from "../../memoize.ts";
 import { Tags } from "../../web/tags.ts";
@@ -125,3 +125,6 @@ export function appendText(parent: ParentNode, text: string): void {
   if (last !== undefined && last.type === "text") last.data += text;
   else appendChild(parent, new PlainText(text));
 }
+
+/** What a `template` holds after the page's scripts have run: a pattern for rows, and none itself. */
+export class Inert extends Document {}
