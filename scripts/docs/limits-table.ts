@@ -232,7 +232,7 @@ export const LIMITS: Record<string, [what: string, most: string, beyond: string]
     ["a file's folders", "{common/names MAX_FOLDERS_BYTES}", "The rest are joined into its name."],
     [
       "the styles of a page's shadow trees in a mirror",
-      "{mirror/ MAX_STYLE_CHARACTERS} characters",
+      "{html/copy/ MAX_STYLE_CHARACTERS} characters",
       "The rest are left out.",
     ],
     ["the wait for a database server", "{export/databases CONNECT_MS}", "The export fails."],
