@@ -47,6 +47,11 @@ for (const [name, body, expected, after = ""] of [
     "A first line\n\none",
   ],
   [
+    "a field parts the words beside it",
+    `<p>Pour <label><input type=radio>tea</label><label><input type=radio>milk</label> in<select></select>cu<input type=hidden>ps</p>`,
+    "Pour tea milk in cups",
+  ],
+  [
     "each slide shows, once",
     `<div><div class="x__slide x__slide--clone">two</div><div class=x__slide>one</div><div class=x__slide aria-hidden=true>two</div></div>
      <div class=slides><section>three</section><section hidden>four</section></div><div><div class="note slide" hidden>no</div></div>`,

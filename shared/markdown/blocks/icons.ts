@@ -55,7 +55,9 @@ function checkBox(box: Element): string | undefined {
 /** What an element with no text of its own says, if it says anything. */
 export function iconText(element: Element): string | undefined {
   const { name, attribs, children } = element;
-  if (name === "input") return attribs.type === "checkbox" ? checkBox(element) : undefined;
+  if (name === "input" && attribs.type === "checkbox") return checkBox(element);
+  // Any other field says nothing, but stands between the words beside it.
+  if (name === "select" || (name === "input" && attribs.type !== "hidden")) return " ";
   if (attribs.role === "checkbox" && !showsText(element)) return checkBox(element);
   const isDrawn = name === "svg";
   const isEmpty = (name === "i" || name === "span" || name === "div") && children.length === 0;
