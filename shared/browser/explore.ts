@@ -4,7 +4,7 @@ import { MAX_VIEWS_CHARACTERS } from "../html/syntax/views.ts";
 import type { Departures } from "./departures.ts";
 import type { Widened } from "./in-page/grids.ts";
 import type { Step } from "./in-page/scroll.ts";
-import { MAX_CLICKS, MAX_MERGED_CHARACTERS } from "./limits.ts";
+import { MAX_CLICKS, MAX_GRID_WIDTH, MAX_MERGED_CHARACTERS } from "./limits.ts";
 import type { Pace, Page } from "./page.ts";
 import { intentOf } from "./states/intent.ts";
 import type { Effect } from "./states/merge.ts";
@@ -24,7 +24,7 @@ export interface Explored {
 }
 
 async function widenGrids(page: Page): Promise<Widened> {
-  const widened = await page.tab.call<Widened>("widenGrids");
+  const widened = await page.tab.call<Widened>("widenGrids", MAX_GRID_WIDTH);
   if (widened) await page.settleAfterAction("fully");
   return widened;
 }

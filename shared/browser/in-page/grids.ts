@@ -1,5 +1,4 @@
 // Inside a page: grids that draw only the columns in view. Such a one is made wide enough for all, so its rows are whole.
-import { MAX_GRID_WIDTH } from "../limits.ts";
 
 /** What `widenGrids` found: a grid that now draws all its columns, or one that must be read in strips. */
 export type Widened = "widened" | "in strips" | undefined;
@@ -30,22 +29,22 @@ export const GRIDS = `
   }
 
   /** With all the boxes around it. An animation does that, and leaves the DOM as it is. */
-  function widen(element) {
-    const more = Math.min(endOf(element, ACROSS) + 20, ${MAX_GRID_WIDTH});
+  function widen(element, maxWidth) {
+    const more = Math.min(endOf(element, ACROSS) + 20, maxWidth);
     const boxes = [];
     for (let box = element; box && box !== document.documentElement; box = box.parentElement ?? box.getRootNode().host)
       boxes.push([box, box.offsetWidth + more + "px"]);
     return boxes.map(([box, minWidth]) => box.animate({ minWidth, boxSizing: "border-box" }, { fill: "forwards" }));
   }
 
-  async function widenGrids() {
+  async function widenGrids(maxWidth) {
     const isGrid = (element) => element.closest(GRID_ROLES) || scrollsAlong(element, DOWN);
     let result;
     for (const element of all("*")) {
       if (tried.has(element) || !scrollsAlong(element, ACROSS) || !isGrid(element)) continue;
       tried.add(element);
       if (!(await dropsColumns(element))) continue;
-      const [before, own] = [all("*").length, widen(element)];
+      const [before, own] = [all("*").length, widen(element, maxWidth)];
       const hasMore = () => all("*").length > before;
       dispatchEvent(new Event("resize"));
       for (let looks = 0; looks < GRID_LOOKS && !hasMore(); looks++) await look(GRID_LOOK_MS);
