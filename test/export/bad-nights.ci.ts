@@ -48,7 +48,7 @@ test("an expired cookie, refused details, a missed list and a maintenance page r
   const home = await scratchHome(t);
   for (const [spec, faults, cause, name = "a.jsonl"] of [
     [chain, { "/more": TO_LOGIN }, /broke off.*login/],
-    [links, { "/": TO_LOGIN }, /gave nothing.*login/],
+    [links, { "/": TO_LOGIN }, /wants a login: 1 seed gave only its login page/],
     [details, { "/lamp/1": { status: 401 }, "/lamp/2": TO_LOGIN }, /2 pages failed or were refused/],
     [links, { "/list": { status: 503 } }, /2 of its 5 pages.*list \(503\)/],
     [links, { "/list": TO_LOGIN }, /2 of its 5 pages.*login/, "a.csv"],
