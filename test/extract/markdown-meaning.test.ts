@@ -52,6 +52,11 @@ for (const [name, body, expected, after = ""] of [
     "Pour tea milk in cups",
   ],
   [
+    "a slide is no copy for having such a word within its name",
+    `<div class=slides><section class=cyclone>one</section><section class="clone-tool">two</section><section class=cloned>one</section></div>`,
+    "one\n\ntwo",
+  ],
+  [
     "each slide shows, once",
     `<div><div class="x__slide x__slide--clone">two</div><div class=x__slide>one</div><div class=x__slide aria-hidden=true>two</div></div>
      <div class=slides><section>three</section><section hidden>four</section></div><div><div class="note slide" hidden>no</div></div>`,

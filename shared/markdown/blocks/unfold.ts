@@ -182,7 +182,7 @@ function showSlides(elements: Element[]): void {
   const slides = elements
     .filter((element) => hasClass(element, DECK) || isSlide(element))
     .flatMap((element) => (hasClass(element, DECK) ? element.children.filter(isTag) : element));
-  const isCopy = (slide: Element): boolean => hasClass(slide, /clone|slide-duplicate(?!\S)/);
+  const isCopy = (slide: Element): boolean => hasClass(slide, /(?:^|[\s_-])(?:cloned?|slide-duplicate)(?!\S)/);
   for (const slide of slides) if (prevElementSibling(slide) ?? nextElementSibling(slide)) show(slide);
   removeAll(slides.filter(isCopy));
 }
