@@ -17,7 +17,7 @@ import { COMMENTS } from "./kind.ts";
 import { announces, type Cites } from "./links.ts";
 import { fullLabel, labelOf, shapeOf, words } from "./names.ts";
 import { isChapter } from "./repeats.ts";
-import { neighboursOf } from "./screens.ts";
+import { peersOf } from "./screens.ts";
 import { DATE } from "./values.ts";
 import { total, type Weigh } from "./weigh.ts";
 
@@ -179,7 +179,7 @@ function datesEntry(element: Element, weigh: Weigh): boolean {
     weigh(one).links === 0 &&
     weigh(one).prose > weigh(element).prose * 3 &&
     one.children.some((part) => isTag(part) && shapeOf(part) === shapeOf(element));
-  return isEntry(entry) && neighboursOf(entry).some((other) => shapeOf(other) === shapeOf(entry) && isEntry(other));
+  return isEntry(entry) && peersOf(entry).some(isEntry);
 }
 
 export function isBeside(element: Element, seed: Element, own: Set<string>, weigh: Weigh): boolean {

@@ -15,9 +15,9 @@ import {
 import { isButton, isControls, isSecondAlt, isUnseenLabel, MAX_LABEL } from "./controls.ts";
 import { isNotes, prune } from "./furniture.ts";
 import { COMMENTS, type Kind } from "./kind.ts";
-import { labelOf, shapeOf, toProfile, words } from "./names.ts";
+import { labelOf, toProfile, words } from "./names.ts";
 import { copiesIn, echoesIn, repeatedCommands } from "./repeats.ts";
-import { neighboursOf } from "./screens.ts";
+import { neighboursOf, peersOf } from "./screens.ts";
 import { hasPrice } from "./values.ts";
 import { sizeOf, total, type Weigh } from "./weigh.ts";
 
@@ -51,9 +51,7 @@ function isAside(element: Element, label: string, kind: Kind, weigh: Weigh): boo
 
 /** A post may be marked as liked, or as a sponsor's, and is still one of the posts. */
 const isMessage = (block: Element, weigh: Weigh): boolean =>
-  weigh(block).running > 0 &&
-  neighboursOf(block).some((other) => shapeOf(other) === shapeOf(block)) &&
-  descendants(block).some(toProfile);
+  weigh(block).running > 0 && peersOf(block).length > 0 && descendants(block).some(toProfile);
 
 /** A row of other products, each with a link, a picture and a price. */
 function isShelf(element: Element, weigh: Weigh): boolean {

@@ -15,8 +15,8 @@ import {
 } from "../blocks/nodes.ts";
 import type { Kind } from "./kind.ts";
 import { isDownload } from "./links.ts";
-import { shapeOf, words } from "./names.ts";
-import { isNeverShown, neighboursOf, UNSEEN } from "./screens.ts";
+import { words } from "./names.ts";
+import { isNeverShown, neighboursOf, peersOf, UNSEEN } from "./screens.ts";
 import { hasPrice } from "./values.ts";
 import { sizeOf, total, type Weigh } from "./weigh.ts";
 
@@ -87,13 +87,12 @@ export const isControls = (element: Element, label: string, kind: Kind, weigh: W
 /** Whether it stands in a list of rows alike, each with one link that has words of its own. */
 function namesRow(link: Element, row: Element | undefined, weigh: Weigh): boolean {
   if (!row || weigh(row).links !== 1 || weigh(row).running + weigh(row).images + weigh(row).headings > 0) return false;
-  const isPeer = (other: Element): boolean =>
+  const isOtherRow = (other: Element): boolean =>
     weigh(other).links === 1 &&
-    shapeOf(other) === shapeOf(row) &&
     descendants(other).some(
       (one) => one.name === "a" && one.attribs.class === link.attribs.class && textOf(one) !== textOf(link),
     );
-  return neighboursOf(row).some(isPeer);
+  return peersOf(row).some(isOtherRow);
 }
 
 /** A link that is drawn as a button is a command too, unless it gives a file, states a figure or is one of a list. */

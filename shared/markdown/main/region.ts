@@ -5,9 +5,9 @@ import { BLOCKS, closest, descendants, isTop, nameOf, outermost, parentOf } from
 import { isHidden } from "../blocks/unfold.ts";
 import { isFurniture, isLandmark, isMain, prune } from "./furniture.ts";
 import { COMMENTS } from "./kind.ts";
-import { shapeOf, words, wordsOf } from "./names.ts";
+import { words, wordsOf } from "./names.ts";
 import { entryParts, settingOf } from "./repeats.ts";
-import { neighboursOf } from "./screens.ts";
+import { peersOf } from "./screens.ts";
 import { sizeOf, total, type Weigh } from "./weigh.ts";
 
 const CONTENT_NAME =
@@ -30,7 +30,7 @@ function isInView(element: Element, weigh: Weigh): boolean {
   const names = `${nameOf(element)} ${nameOf(parentOf(element) ?? element)}`;
   const size = sizeOf(element, weigh);
   if (size <= 20 || /clone|duplicate/i.test(names) || isApart(element)) return false;
-  const peers = neighboursOf(element).filter((other) => element.attribs.class && shapeOf(other) === shapeOf(element));
+  const peers = element.attribs.class ? peersOf(element) : [];
   // A marquee repeats its words.
   const isOneOfRow = peers.some((peer) => !isHidden(peer)) && peers.every((peer) => sizeOf(peer, weigh) !== size);
   return isOneOfRow || /slide|carousel/i.test(names);

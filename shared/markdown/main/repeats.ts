@@ -6,7 +6,7 @@ import { BLOCKS, closest, descendants, isHeading, oneLine, parentOf, textOf } fr
 import { isHidden } from "../blocks/unfold.ts";
 import { isDownload } from "./links.ts";
 import { shapeOf, toProfile, wordsOf } from "./names.ts";
-import { neighboursOf } from "./screens.ts";
+import { peersOf } from "./screens.ts";
 import { sizeOf, type Weigh } from "./weigh.ts";
 
 /** In characters. Shorter texts are the same by chance. */
@@ -51,8 +51,7 @@ export function copiesIn(blocks: Element[], isThread: boolean, weigh: Weigh): El
 /** A card often has its title and its price twice, marked up differently, for a style to choose from. */
 export function echoesIn(elements: Element[], weigh: Weigh): Element[] {
   const isPictured = (block: Element): boolean => weigh(block).images > 0 && weigh(block).links > 0;
-  const isCard = (block: Element): boolean =>
-    isPictured(block) && neighboursOf(block).some((other) => isPictured(other) && shapeOf(other) === shapeOf(block));
+  const isCard = (block: Element): boolean => isPictured(block) && peersOf(block).some(isPictured);
   const rank = (line: Element): number =>
     Number(closest(line, isHeading) !== undefined) + 2 * Number(weigh(line).linked > 0);
   const echoes: Element[] = [];

@@ -2,6 +2,7 @@
 import type { Element } from "domhandler";
 import { nextElementSibling, prevElementSibling } from "domutils";
 import { classes, hasClass } from "../blocks/nodes.ts";
+import { shapeOf } from "./names.ts";
 import { hasPrice } from "./values.ts";
 import { sizeOf, type Weigh } from "./weigh.ts";
 
@@ -16,6 +17,10 @@ export const isNeverShown = (element: Element): boolean => hasClass(element, HID
 
 export const neighboursOf = (element: Element): Element[] =>
   [prevElementSibling(element), nextElementSibling(element)].filter((other) => other !== null);
+
+/** Those of its neighbours that are marked up as it is. */
+export const peersOf = (element: Element): Element[] =>
+  neighboursOf(element).filter((other) => shapeOf(other) === shapeOf(element));
 
 /** A menu for a narrow screen, or a block whose neighbour says as much on a wide one. */
 export function isNarrowCopy(element: Element, weigh: Weigh): boolean {
