@@ -1,4 +1,6 @@
 // The notices that a webhook could not take. A series' next crawl sends them, since no later crawl tells of their changes.
+
+import { once } from "../../memoize.ts";
 import { eachCrawl, isWorking, toStatus } from "../read/status.ts";
 import { readDefinition } from "../stored/definition.ts";
 import type { Crawl, Status, Warning } from "../stored/model.ts";
@@ -25,6 +27,7 @@ async function addressOf({ blobs }: Ports, run: string, webhook: string | undefi
 export async function unsentOfSeries(ports: Ports, own: Crawl): Promise<{ status: Status; pass: number }[]> {
   const { spec, ownFetcher, sinceRun } = await readDefinition(ports.blobs, own.run);
   if (!spec.webhook || own.label === undefined) return [];
+  const ownAddress = once(() => addressOf(ports, own.run, spec.webhook));
   const unsent = [];
   let isSinceBaseline = false;
   for await (const crawl of eachCrawl(ports)) {
@@ -40,7 +43,7 @@ export async function unsentOfSeries(ports: Ports, own: Crawl): Promise<{ status
     if (!earlier || earlier.ownFetcher !== ownFetcher) continue;
     // An address that was given up may never answer again, and must not hold up the others.
     const address = await addressOf(ports, crawl.run, earlier.spec.webhook);
-    if (address && address === (await addressOf(ports, own.run, spec.webhook)))
+    if (address && address === (await ownAddress()))
       unsent.unshift({ status: toStatus(crawl, counter), pass: counter.pass });
   }
   return unsent;
