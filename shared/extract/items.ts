@@ -14,7 +14,7 @@ import { sourceOf } from "../spec/url-template.ts";
 import { decodeVariables, encodeVariables, needsOf } from "../spec/variables.ts";
 import { isHtml } from "../web/charset.ts";
 import { globMatcher } from "../web/glob.ts";
-import type { Document } from "../web/types.ts";
+import { asBuffer, type Document } from "../web/types.ts";
 import { itemsStep, picksByPosition } from "./auto/rule.ts";
 import { isList } from "./compare/item-key.ts";
 import { Answer } from "./fields/answer.ts";
@@ -271,7 +271,7 @@ async function concerns({ document, answer }: Reading, rule: ExtractRule): Promi
 
 export const extractItems: Extractor = async (spec, given, request) => {
   // A Buffer arrives in a worker thread as a plain Uint8Array.
-  const document = { ...given, body: Buffer.from(given.body.buffer, given.body.byteOffset, given.body.byteLength) };
+  const document = { ...given, body: asBuffer(given.body) };
   const result: Extraction = { items: [], calls: [], following: [], tallies: {} };
   const routes = spec.render !== undefined;
   const reading: Reading = { document, answer: new Answer(spec, document), result, length: 0, routes };

@@ -73,7 +73,7 @@ export function contentTypeOf(headers: Headers): string | undefined {
 }
 
 /** A Buffer arrives in another thread as a plain Uint8Array. */
-export const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+export const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 
 /** A body with what is needed to read it. */
 export interface Document {

@@ -7,6 +7,7 @@ import {
 } from "@aws-sdk/client-s3";
 import type { Blobs } from "../../crawl/stored/ports.ts";
 import { StoreError } from "../../errors.ts";
+import { asBuffer } from "../../web/types.ts";
 import { backOff, nameOf, orStoreError, storeError } from "./calls/client.ts";
 import type { Meter } from "./calls/meter.ts";
 import { chunks } from "./calls/parallel.ts";
@@ -34,7 +35,7 @@ export function createBlobs(client: S3Client, Bucket: string, meter: Meter, rete
         const { Body, ETag: version = "" } = await client.send(new GetObjectCommand({ Bucket, Key, Range }));
         answered = true;
         const bytes = (await Body?.transformToByteArray()) ?? new Uint8Array();
-        return { data: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), version };
+        return { data: asBuffer(bytes), version };
       } catch (error) {
         if (nameOf(error) === "NoSuchKey") return undefined;
         if (nameOf(error) === "InvalidRange") return { data: Buffer.alloc(0), version: "" };

@@ -1,7 +1,9 @@
 // The pages at hand, and the page that each example is on.
+
 import { extractItems } from "../../extract/items.ts";
 import { parseJson } from "../../spec/json.ts";
 import type { ExtractRule, Spec } from "../../spec/types.ts";
+import { asBuffer } from "../../web/types.ts";
 import { canonicalUrl } from "../../web/url.ts";
 import { distanceFrom, isBlank, type Values } from "./example.ts";
 import { type Sample, sampleOf } from "./sample.ts";
@@ -26,8 +28,7 @@ export interface Entry {
 
 export async function open(spec: Spec, given: GivenPage): Promise<Opened[]> {
   // A Buffer arrives in a thread as a plain Uint8Array.
-  const { buffer, byteOffset, byteLength } = given.document.body;
-  const sample = await sampleOf(spec, { ...given.document, body: Buffer.from(buffer, byteOffset, byteLength) });
+  const sample = await sampleOf(spec, { ...given.document, body: asBuffer(given.document.body) });
   return sample ? [{ given, sample }] : [];
 }
 

@@ -21,10 +21,10 @@ export interface GivenPage {
   loaded?: Loaded[];
 }
 
-/** All that is learnt from. */
 /** A new spec leaves these out, since their secrets are not at hand. */
 export const SECRET_KEYS = ["headers", "login", "cookies"];
 
+/** All that is learnt from. */
 export interface Lesson {
   /** Without secrets. */
   spec: Spec;
